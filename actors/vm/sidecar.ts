@@ -1,0 +1,43 @@
+import type { Duplex, Readable } from 'node:stream';
+import type { Bytes } from '../../protocol/agent-files.ts';
+import type { AskedIsolation, Isolation } from '../../protocol/settings.ts';
+
+/** One Chromium, wherever it runs: two kinds of byte stream, a place for files, and its power switch. */
+export interface Sidecar {
+  /** The DevTools protocol: JSON messages, each ended by a NUL. */
+  readonly cdp: Duplex;
+  readonly files: SidecarFiles;
+  /** Settles once every process has gone, with the last thing that Chromium said. */
+  readonly exited: Promise<string>;
+  suspend(): Promise<void>;
+  resume(): Promise<void>;
+  /** Ends every process, frozen or not, and removes every file. It may be called again. */
+  destroy(): Promise<void>;
+}
+
+/** Paths here are as Chromium sees them. */
+export interface SidecarFiles {
+  /** Where Chromium can write downloads. */
+  readonly downloadFolder: string;
+  /** A file in `downloadFolder`. */
+  readDownload(name: string): Promise<Readable>;
+  /** Stores a file under its base name, where Chromium can read it, and gives its path. */
+  putUpload(name: string, bytes: Bytes): Promise<string>;
+}
+
+export interface Launch {
+  /** Names whatever the sidecar keeps on disk, so that `sweep` can find it after a crash. */
+  id: string;
+  isolation: Isolation;
+  /** Takes each connection that Chromium makes to its SOCKS5 proxy. */
+  onConnection: (socket: Duplex) => void;
+  signal: AbortSignal;
+}
+
+export interface Sidecars {
+  /** What `asked` comes to on this machine. One that is asked for by name is given back as it is, never weakened. */
+  resolve(asked: AskedIsolation): Promise<Isolation>;
+  launch(launch: Launch): Promise<Sidecar>;
+  /** Removes what the sidecar with this id, started by an earlier host, left behind. */
+  sweep(id: string): Promise<void>;
+}

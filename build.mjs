@@ -1,0 +1,51 @@
+// Bundles the command and the library into dist/. `--types` adds the declaration files.
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { SCRIPT_SUFFIX, scriptModule } from './bundle-script.mjs';
+
+process.chdir(fileURLToPath(new URL('.', import.meta.url)));
+rmSync('dist', { recursive: true, force: true });
+
+/** @type {import('esbuild').Plugin} */
+const scripts = {
+  name: 'scripts',
+  setup(bundler) {
+    bundler.onResolve({ filter: SCRIPT_SUFFIX }, ({ path, resolveDir }) => ({
+      path: resolve(resolveDir, path),
+      namespace: 'script',
+    }));
+    bundler.onLoad({ filter: /./, namespace: 'script' }, async ({ path }) => ({ contents: await scriptModule(path) }));
+  },
+};
+
+// Dependencies are bundled too: resolving and reading them one by one would double the time a shim takes to start.
+await build({
+  entryPoints: { porthole: 'shim/cli/main.ts', index: 'actors/index.ts', sim: 'sim/index.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  sourcemap: 'linked',
+  sourcesContent: false,
+  define: { 'process.env.NODE_ENV': '"production"' },
+  external: ['bufferutil', 'utf-8-validate'],
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+  plugins: [scripts],
+  logLevel: 'warning',
+});
+
+if (process.argv.includes('--types')) {
+  const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+  execFileSync(process.execPath, [tsc, '--project', 'tsconfig.types.json'], { stdio: 'inherit' });
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+
+export const errorCode = z.enum([
+  'INVALID_ARGUMENT',
+  'ELEMENT_NOT_FOUND',
+  'ELEMENT_NOT_ACTIONABLE',
+  'STALE_REF',
+  'TAB_NOT_FOUND',
+  'BROWSER_RESTARTED',
+  'NAVIGATION_FAILED',
+  'EVALUATION_FAILED',
+  'DIALOG_OPEN',
+  'TIMEOUT',
+  'CANCELLED',
+  'PAGE_CRASHED',
+  'BLOCKED_BY_POLICY',
+  'LIMIT_REACHED',
+  'BROWSER_NOT_INSTALLED',
+  'BROWSER_START_FAILED',
+  'HOST_UNAVAILABLE',
+  'PICK_CANCELLED',
+  'USER_HAS_CONTROL',
+  'CLIENT_DISCONNECTED',
+  'INTERNAL_ERROR',
+]);
+export type ErrorCode = z.infer<typeof errorCode>;
+
+/** A failure that its reader can act on: `message` says what happened, and ends with what to do next. */
+export class PortholeError extends Error {
+  override readonly name = 'PortholeError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+
+  override toString(): string {
+    return `${this.code}: ${this.message}`;
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The `code` of a system error, such as `ENOENT`. */
+export const systemCodeOf = (error: unknown): string | undefined =>
+  error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+
+export function toPortholeError(error: unknown): PortholeError {
+  if (error instanceof PortholeError) return error;
+  const advice = 'Try once more; if it happens again, run "porthole doctor".';
+  return new PortholeError('INTERNAL_ERROR', `${messageOf(error).replace(/\.$/, '')}. ${advice}`, { cause: error });
+}

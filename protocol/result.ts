@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { toPortholeError } from './errors.ts';
+
+export const block = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({ type: z.literal('image'), data: z.string(), mimeType: z.string() }),
+]);
+export type Block = z.infer<typeof block>;
+
+/** What a tool call gives, in MCP's form. */
+export const toolResult = z.object({ content: z.array(block), isError: z.boolean().optional() });
+export type ToolResult = z.infer<typeof toolResult>;
+
+/** Tools page their text at this length, and then say how to get the rest. */
+export const MAX_TEXT_CHARS = 40_000;
+
+/** A lone surrogate makes some model APIs reject the whole conversation, so every text block is mended here. */
+export const text = (value: string): Block => ({ type: 'text', text: value.toWellFormed() });
+
+export const json = (value: unknown): Block => text(JSON.stringify(value));
+
+export const failure = (error: unknown): ToolResult => ({
+  content: [text(toPortholeError(error).toString())],
+  isError: true,
+});
+
+export const textOf = ({ content }: ToolResult): string =>
+  content.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');

@@ -1,0 +1,46 @@
+import { z } from 'zod';
+
+/** Strongest first. */
+export const isolation = z.enum(['vm', 'sandbox', 'process']);
+export type Isolation = z.infer<typeof isolation>;
+
+export const askedIsolation = z.enum(['auto', ...isolation.options]);
+export type AskedIsolation = z.infer<typeof askedIsolation>;
+
+export const network = z.enum(['open', 'loopback']);
+export type Network = z.infer<typeof network>;
+
+/** `setTimeout` takes nothing longer. */
+const milliseconds = z.int().min(1).max(2_147_483_647);
+
+export const settings = z.object({
+  isolation: askedIsolation.default('auto').describe('Where a browser runs; auto takes the strongest that works.'),
+  network: network.default('open').describe('With loopback, a browser reaches this machine and nothing else.'),
+  searchUrl: z
+    .string()
+    .regex(/^https?:\/\/.*%s/, 'must be an http or https URL with %s where the words go')
+    .default('https://www.google.com/search?q=%s')
+    .describe('Where text that is no address is searched for.'),
+  suspendMs: milliseconds.default(10_000).describe('How long after its last use a browser is frozen.'),
+  destroyMs: milliseconds.default(300_000).describe('How long after its last use a browser is destroyed.'),
+  pickMs: milliseconds.default(60_000).describe('How long the picker waits for a click.'),
+  chromium: z.string().min(1).optional().describe('The browser to run, instead of the one found or installed.'),
+  natsServer: z.string().min(1).optional().describe('The nats-server to run, instead of the one found or installed.'),
+});
+export type Settings = z.infer<typeof settings>;
+
+/** A variable that is set wins over the settings file. */
+export const VARIABLES = {
+  isolation: 'PORTHOLE_ISOLATION',
+  network: 'PORTHOLE_NETWORK',
+  searchUrl: 'PORTHOLE_SEARCH_URL',
+  suspendMs: 'PORTHOLE_SUSPEND_MS',
+  destroyMs: 'PORTHOLE_DESTROY_MS',
+  pickMs: 'PORTHOLE_PICK_MS',
+  chromium: 'PORTHOLE_CHROMIUM',
+  natsServer: 'PORTHOLE_NATS_SERVER',
+} as const satisfies Record<keyof Settings, string>;
+
+/** What each agent brings along; the rest are the host's. */
+export const sessionSettings = settings.pick({ isolation: true, network: true, searchUrl: true });
+export type SessionSettings = z.infer<typeof sessionSettings>;
