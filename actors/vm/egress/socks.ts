@@ -1,0 +1,42 @@
+// The server's side of SOCKS5 (RFC 1928), as far as Chromium uses it: no authentication, and CONNECT to a name.
+import { once } from 'node:events';
+import type { Duplex } from 'node:stream';
+
+const VERSION = 5;
+const NO_AUTHENTICATION = 0;
+const CONNECT = 1;
+const BY_NAME = 3;
+
+const reply = (status: number) => Uint8Array.of(VERSION, status, 0, 1, 0, 0, 0, 0, 0, 0);
+export const CONNECTED = reply(0);
+export const REFUSED = reply(5);
+
+export interface Destination {
+  /** A name in lower case, or an address without brackets. */
+  host: string;
+  port: number;
+}
+
+export async function readRequest(socket: Duplex, signal: AbortSignal): Promise<Destination> {
+  async function take(count: number): Promise<Buffer> {
+    if (count === 0) throw new Error('A SOCKS field is empty');
+    for (;;) {
+      const bytes: unknown = socket.read(count);
+      if (Buffer.isBuffer(bytes) && bytes.length === count) return bytes;
+      if (bytes || socket.destroyed || socket.readableEnded) throw new Error('The SOCKS request was cut short');
+      await once(socket, 'readable', { signal });
+    }
+  }
+
+  const greeting = await take(2);
+  if (greeting[0] !== VERSION || !(await take(greeting.readUInt8(1))).includes(NO_AUTHENTICATION)) {
+    throw new Error('This is not a SOCKS5 greeting');
+  }
+  socket.write(Uint8Array.of(VERSION, NO_AUTHENTICATION));
+
+  const head = await take(5);
+  if (head[0] !== VERSION || head[1] !== CONNECT || head[3] !== BY_NAME)
+    throw new Error('Only CONNECT to a name is served');
+  const host = (await take(head.readUInt8(4))).toString('latin1').toLowerCase();
+  return { host: host.replace(/^\[(.*)\]$/, '$1'), port: (await take(2)).readUInt16BE() };
+}

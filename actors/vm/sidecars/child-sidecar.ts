@@ -1,0 +1,53 @@
+import { Duplex, type Stream } from 'node:stream';
+import { PortholeError } from '../../../protocol/errors.ts';
+import type { Child } from '../../runtime/child.ts';
+import type { Sidecar, SidecarFiles } from '../sidecar.ts';
+import { removeScratch } from './scratch.ts';
+
+/** Chromium reads commands from descriptor 3, and writes to 4. */
+export const CHROMIUM_STDIO = ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] as const;
+
+/** What a healthy headless Chromium prints too. */
+const NOISE = /dbus|:(INFO|WARNING|VERBOSE\d):|^#\d+ |^\s*$/i;
+const MAX_REASON_LINES = 4;
+
+/** A sidecar whose Chromium is, or descends from, a child process of the host. `release` frees what else it holds. */
+export function childSidecar(id: string, child: Child, files: SidecarFiles, release: () => void): Sidecar {
+  const [commands, answers] = [pipeOf(child.process.stdio[3]), pipeOf(child.process.stdio[4])];
+  const cdp = Duplex.from({ writable: commands, readable: answers });
+  const exited = child.exited.then(({ ending, stderr }) => {
+    const said = stderr.split('\n').filter((line) => !NOISE.test(line));
+    return [`Chromium ${ending}`, ...said.slice(-MAX_REASON_LINES)].join(': ');
+  });
+  // A broken pipe means that Chromium has gone or is useless, and `exited` reports that better.
+  for (const stream of [cdp, commands, answers]) stream.on('error', () => child.signal('SIGKILL'));
+
+  const signal = (name: NodeJS.Signals): Promise<void> => {
+    // Windows has no such signals, so there an idle browser runs on until it is destroyed.
+    if (process.platform !== 'win32') child.signal(name);
+    return Promise.resolve();
+  };
+
+  return {
+    cdp,
+    files,
+    exited,
+    suspend: () => signal('SIGSTOP'),
+    resume: () => signal('SIGCONT'),
+    async destroy() {
+      child.signal('SIGKILL');
+      await exited;
+      cdp.destroy();
+      release();
+      await removeScratch(id);
+    },
+  };
+}
+
+function pipeOf(stream: Stream | null | undefined): Duplex {
+  if (stream instanceof Duplex) return stream;
+  throw new PortholeError(
+    'BROWSER_START_FAILED',
+    'Chromium could not be given its pipes. Raise the limit on open files.',
+  );
+}

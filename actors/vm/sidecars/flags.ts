@@ -1,0 +1,56 @@
+/** Parts of Chromium that cost start-up time or memory, or call Google, and that no page can use. */
+const UNUSED_FEATURES = [
+  'AutofillServerCommunication',
+  'InitialWebUI',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'SpareRendererForSitePerProcess',
+  'Translate',
+  'WebUIOmniboxAimPopup',
+  'WebUIOmniboxPopup',
+  'WebUIReloadButton',
+];
+
+export function chromiumFlags({ profile, proxyPort }: { profile: string; proxyPort: number }): string[] {
+  return [
+    '--headless',
+    '--remote-debugging-pipe',
+    `--user-data-dir=${profile}`,
+
+    // Everything leaves through the proxy: loopback too, and no name lookup, QUIC or WebRTC around it.
+    `--proxy-server=socks5://127.0.0.1:${proxyPort}`,
+    '--proxy-bypass-list=<-loopback>',
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    '--disable-quic',
+    '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+
+    '--no-first-run',
+    '--no-default-browser-check',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--disable-component-extensions-with-background-pages',
+    '--disable-default-apps',
+    '--disable-extensions',
+    '--disable-sync',
+    '--disable-breakpad',
+    '--password-store=basic',
+    '--use-mock-keychain',
+    '--mute-audio',
+    `--disable-features=${UNUSED_FEATURES.join()}`,
+
+    // Every tab may be some agent's current one.
+    '--disable-background-timer-throttling',
+    '--disable-backgrounding-occluded-windows',
+    '--disable-renderer-backgrounding',
+
+    // These watchdogs would take a suspension for a hang.
+    '--disable-gpu-watchdog',
+    '--disable-hang-monitor',
+
+    // Headless reports no mouse, which switches off hover styles.
+    '--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4',
+    '--force-color-profile=srgb',
+    'about:blank',
+  ];
+}

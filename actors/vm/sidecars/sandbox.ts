@@ -1,0 +1,109 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
+import { Server, type Socket } from 'node:net';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { PortholeError } from '../../../protocol/errors.ts';
+import { startChild } from '../../runtime/child.ts';
+import type { Launch, Sidecar } from '../sidecar.ts';
+import { childSidecar, CHROMIUM_STDIO } from './child-sidecar.ts';
+import { chromiumFlags } from './flags.ts';
+import listener from './sandbox-listener.ts?script';
+import { makeScratch, scratchFiles } from './scratch.ts';
+
+/** Any port will do, as the sandbox has a network of its own. */
+const PROXY_PORT = 1080;
+const PROBE_TIMEOUT_MS = 5_000;
+const FILES = '/files';
+
+/** What a program needs in order to run and to draw text. Nothing else of this machine is in the sandbox. */
+const SYSTEM = [
+  ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store', '/var/cache/fontconfig'],
+  ...['alternatives', 'ca-certificates', 'fonts', 'ld.so.cache', 'pki', 'ssl/certs'].map((name) => `/etc/${name}`),
+];
+
+/** Starts the listener with the channel to the host (descriptor 5), then becomes Chromium without it. */
+const START = 'NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$1" -e "$2" "$3" 3<&- 4>&- & shift 3; exec "$@" 5<&-';
+
+/** There is no --new-session: the host starts bubblewrap in a session of its own, so that one signal freezes it all. */
+function walls(): string[] {
+  const system = SYSTEM.flatMap((path) =>
+    lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() && dirname(path) === '/'
+      ? ['--symlink', readlinkSync(path), path]
+      : ['--ro-bind-try', path, path],
+  );
+  return [
+    ...['--unshare-all', '--unshare-user', '--uid', '1000', '--gid', '1000', '--hostname', 'porthole'],
+    ...['--cap-drop', 'ALL', '--die-with-parent', ...system],
+    ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--chdir', '/tmp'],
+  ];
+}
+
+/** Chromium's folder, and this Node with the folders of its libraries, wherever they are installed. */
+function programs(chromium: string): string[] {
+  const libraries = readFileSync('/proc/self/maps', 'utf8').match(/\/.*\.so[.\d]*$/gm) ?? [];
+  const holdsHome = (folder: string) => join(homedir(), '/').startsWith(join(folder, '/'));
+  const paths = [chromium, ...libraries].map((file) => (holdsHome(dirname(file)) ? file : dirname(file)));
+  return [...new Set([process.execPath, ...paths])]
+    .filter((path) => !SYSTEM.some((folder) => path.startsWith(`${folder}/`)))
+    .flatMap((path) => ['--ro-bind', path, path]);
+}
+
+/** Whether this machine allows the namespaces, and one more inside them for Chromium's own sandbox. */
+export function sandboxWorks(bubblewrap: string): Promise<boolean> {
+  const nested = 'if command -v unshare >/dev/null; then unshare --user true; fi';
+  return new Promise((resolve) => {
+    execFile(bubblewrap, [...walls(), '/bin/sh', '-c', nested], { timeout: PROBE_TIMEOUT_MS }, (error) =>
+      resolve(!error),
+    );
+  });
+}
+
+/** Chromium under bubblewrap: its own users, processes, files and network, with the profile in memory. */
+export async function launchSandbox(bubblewrap: string, chromium: string, launch: Launch): Promise<Sidecar> {
+  const folder = makeScratch(launch.id);
+  const files = [
+    ...['--bind', join(folder, 'downloads'), `${FILES}/downloads`],
+    ...['--ro-bind', join(folder, 'uploads'), `${FILES}/uploads`],
+  ];
+  const flags = ['--disable-gpu', ...chromiumFlags({ profile: '/tmp/profile', proxyPort: PROXY_PORT })];
+  const command = [
+    '/bin/sh',
+    '-c',
+    START,
+    'sandbox',
+    process.execPath,
+    listener,
+    String(PROXY_PORT),
+    chromium,
+    ...flags,
+  ];
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const child = startChild(bubblewrap, [...walls(), ...programs(chromium), ...files, ...command], {
+    folder,
+    env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: timeZone },
+    stdio: [...CHROMIUM_STDIO, 'ipc'],
+  });
+
+  let proxy: Server | undefined;
+  const sidecar = childSidecar(launch.id, child, scratchFiles(folder, FILES), () => proxy?.close());
+  try {
+    const handed: unknown[] = await Promise.race([
+      once(child.process, 'message', { signal: launch.signal }),
+      sidecar.exited.then((reason) => [reason]),
+    ]);
+    const [reason, server] = handed;
+    if (!(server instanceof Server)) throw new PortholeError('BROWSER_START_FAILED', String(reason));
+    proxy = server.on('connection', (socket: Socket) => {
+      socket.allowHalfOpen = true;
+      launch.onConnection(socket.setNoDelay());
+    });
+    return sidecar;
+  } catch (error) {
+    await sidecar.destroy();
+    throw error;
+  } finally {
+    if (child.process.connected) child.process.disconnect();
+  }
+}
