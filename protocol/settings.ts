@@ -11,21 +11,23 @@ export const network = z.enum(['open', 'loopback']);
 export type Network = z.infer<typeof network>;
 
 /** `setTimeout` takes nothing longer. */
-const milliseconds = z.int().min(1).max(2_147_483_647);
+const milliseconds = z.int('a whole number of milliseconds from 1 to 2147483647').min(1).max(2_147_483_647);
+const program = z.string('the path of a program').min(1);
 
+/** The message of each schema completes the advice "Give ...". */
 export const settings = z.object({
   isolation: askedIsolation.default('auto').describe('Where a browser runs; auto takes the strongest that works.'),
   network: network.default('open').describe('With loopback, a browser reaches this machine and nothing else.'),
   searchUrl: z
-    .string()
-    .regex(/^https?:\/\/.*%s/, 'must be an http or https URL with %s where the words go')
+    .string('an http or https URL with %s where the words go')
+    .regex(/^https?:\/\/.*%s/)
     .default('https://www.google.com/search?q=%s')
     .describe('Where text that is no address is searched for.'),
   suspendMs: milliseconds.default(10_000).describe('How long after its last use a browser is frozen.'),
   destroyMs: milliseconds.default(300_000).describe('How long after its last use a browser is destroyed.'),
   pickMs: milliseconds.default(60_000).describe('How long the picker waits for a click.'),
-  chromium: z.string().min(1).optional().describe('The browser to run, instead of the one found or installed.'),
-  natsServer: z.string().min(1).optional().describe('The nats-server to run, instead of the one found or installed.'),
+  chromium: program.optional().describe('The browser to run, instead of the one found or installed.'),
+  natsServer: program.optional().describe('The nats-server to run, instead of the one found or installed.'),
 });
 export type Settings = z.infer<typeof settings>;
 

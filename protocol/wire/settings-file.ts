@@ -1,10 +1,123 @@
+import { join } from 'node:path';
+import { distance } from 'fastest-levenshtein';
+import { getNodeValue, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
+import {
+  checkKey,
+  checkValue,
+  checkWorkspaceKey,
+  parseValue,
+  SETTING_KEYS,
+  settingError,
+  type SettingKey,
+} from '../setting-values.ts';
 import { settings, VARIABLES, type Settings } from '../settings.ts';
 import type { Environment } from './home.ts';
+import { lineAt, readTextFile, type TextFile } from './text-file.ts';
 
-/** The settings in force: the environment over `settings.json` in `home`, over the defaults. */
-export function loadSettings(_home: string, env: Environment = process.env): Settings {
-  const given = Object.entries(VARIABLES).flatMap(([key, name]) =>
-    env[name] ? [[key, key.endsWith('Ms') ? Number(env[name]) : env[name]] as const] : [],
-  );
-  return settings.parse(Object.fromEntries(given));
+export const SETTINGS_VERSION = 1;
+
+/** Checked values from one source, without defaults. */
+type Layer = Partial<Record<SettingKey, unknown>>;
+
+export interface SavedSettings {
+  shared: Layer;
+  workspaces: Map<string, Layer>;
+}
+
+export const settingsPath = (home: string): string => join(home, 'settings.json');
+
+/** The settings in force: the environment, over `workspace`'s part of `settings.json`, over the rest, over defaults. */
+export function loadSettings(home: string, env: Environment = process.env, workspace?: string): Settings {
+  const { shared, workspaces } = parseSettingsFile(readTextFile(settingsPath(home)));
+  const own = workspace === undefined ? undefined : workspaces.get(workspace);
+  return settings.parse({ ...shared, ...own, ...readVariables(env) });
+}
+
+function readVariables(env: Environment): Layer {
+  rejectMisspeltVariables(env);
+  const layer: Layer = {};
+  for (const key of SETTING_KEYS) {
+    const text = env[VARIABLES[key]];
+    if (text) layer[key] = parseValue(key, text, VARIABLES[key]);
+  }
+  return layer;
+}
+
+/** Only near misses: not every PORTHOLE_ variable is a setting, but a slip in one could leave the network open. */
+function rejectMisspeltVariables(env: Environment): void {
+  const known: string[] = Object.values(VARIABLES);
+  for (const name of Object.keys(env)) {
+    if (!name.startsWith('PORTHOLE_') || known.includes(name) || !env[name]) continue;
+    const meant = known.find((variable) => distance(variable, name) <= 2);
+    if (meant) throw settingError(name, `there is no such variable. Did you mean ${meant}?`);
+  }
+}
+
+export function parseSettingsFile(file: TextFile): SavedSettings {
+  const saved: SavedSettings = { shared: {}, workspaces: new Map() };
+  const root = parseJson(file);
+  const members = root ? membersOf(file, root, 'the file') : [];
+  // The version comes first, as a newer file may well hold keys that are unknown here.
+  const version = members.find(({ name }) => name === 'version');
+  if (version) checkVersion(version);
+
+  for (const { name, node, source } of members.filter((member) => member !== version)) {
+    if (name === 'workspaces') {
+      for (const workspace of membersOf(file, node, name))
+        saved.workspaces.set(workspace.name, parseWorkspace(file, workspace));
+    } else {
+      const key = checkKey(name, source, ['version', 'workspaces']);
+      saved.shared[key] = checkValue(key, getNodeValue(node), source);
+    }
+  }
+  return saved;
+}
+
+function parseWorkspace(file: TextFile, workspace: Member): Layer {
+  const layer: Layer = {};
+  for (const { name, node, source } of membersOf(file, workspace.node, `workspace "${workspace.name}"`)) {
+    const key = checkWorkspaceKey(name, source);
+    layer[key] = checkValue(key, getNodeValue(node), source);
+  }
+  return layer;
+}
+
+function checkVersion({ node, source }: Member): void {
+  const version: unknown = getNodeValue(node);
+  if (version === SETTINGS_VERSION) return;
+  if (typeof version !== 'number' || !Number.isInteger(version) || version < SETTINGS_VERSION) {
+    throw settingError(source, `version is the number of this file's format. Set it to ${SETTINGS_VERSION}.`);
+  }
+  const problem = `a newer Porthole wrote this file (version ${version}; this one reads version ${SETTINGS_VERSION}).`;
+  throw settingError(source, `${problem} Upgrade Porthole, or give this one a PORTHOLE_HOME of its own.`);
+}
+
+interface Member {
+  name: string;
+  node: Node;
+  source: string;
+}
+
+const sourceAt = ({ path, text }: TextFile, offset: number): string => `${path}, line ${lineAt(text, offset)}`;
+
+function parseJson(file: TextFile): Node | undefined {
+  const errors: ParseError[] = [];
+  const root = parseTree(file.text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first) return root;
+  const reason = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+  throw settingError(sourceAt(file, first.offset), `this is not JSON (${reason.toLowerCase()}). Mend that line.`);
+}
+
+function membersOf(file: TextFile, object: Node, label: string): Member[] {
+  if (object.type !== 'object') {
+    throw settingError(sourceAt(file, object.offset), `${label} must be an object. Put its contents in { }.`);
+  }
+  const members = new Map<string, Member>();
+  for (const { children: [key, node] = [], offset } of object.children ?? []) {
+    const [name, source] = [String(key?.value), sourceAt(file, offset)];
+    if (members.has(name)) throw settingError(source, `"${name}" is there twice. Remove one of the two.`);
+    if (node) members.set(name, { name, node, source });
+  }
+  return [...members.values()];
 }

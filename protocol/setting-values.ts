@@ -1,0 +1,60 @@
+import { closest } from 'fastest-levenshtein';
+import { z } from 'zod';
+import { PortholeError } from './errors.ts';
+import { sessionSettings, settings, type Settings } from './settings.ts';
+
+export type SettingKey = keyof Settings;
+
+export const SETTING_KEYS: readonly SettingKey[] = settings.keyof().options;
+
+/** The settings that one workspace may have its own value of. */
+export const WORKSPACE_KEYS: readonly SettingKey[] = sessionSettings.keyof().options;
+
+/** The one of `choices` that `typed` most likely stands for. */
+export function nearest(typed: string, choices: readonly string[]): string {
+  const plain = (word: string) => word.toLowerCase().replace(/^porthole_|[^a-z\d]/g, '');
+  const [word, words] = [plain(typed.slice(0, 100)), choices.map(plain)];
+  const match = words.find((choice) => choice.startsWith(word)) ?? closest(word, words);
+  return choices[words.indexOf(match)] ?? typed;
+}
+
+/** `source` is where the mistake is: a file and line, a variable or a command. */
+export const settingError = (source: string, problem: string): PortholeError =>
+  new PortholeError('INVALID_ARGUMENT', `${source}: ${problem}`);
+
+/** `others` are names that are no settings, but would also be right where `name` stands. */
+export function checkKey(name: string, source: string, others: readonly string[] = []): SettingKey {
+  const key = SETTING_KEYS.find((known) => known === name);
+  if (key) return key;
+  const guess = nearest(name, [...SETTING_KEYS, ...others]);
+  throw settingError(source, `${show(name)} is not a setting. Did you mean "${guess}"?`);
+}
+
+export function checkWorkspaceKey(name: string, source: string): SettingKey {
+  const key = checkKey(name, source);
+  if (WORKSPACE_KEYS.includes(key)) return key;
+  const advice = `Set it for all of them; one workspace can have its own ${WORKSPACE_KEYS.join(', ')}.`;
+  throw settingError(source, `${key} cannot differ between workspaces. ${advice}`);
+}
+
+export function checkValue(key: SettingKey, value: unknown, source: string): Settings[SettingKey] {
+  const { success, data, error } = settings.shape[key].safeParse(value);
+  if (success) return data;
+  const schema = settings.shape[key].unwrap();
+  const wrong = `${key} cannot be ${show(value)}.`;
+  if (!(schema instanceof z.ZodEnum)) throw settingError(source, `${wrong} Give ${error.issues[0]?.message ?? ''}.`);
+  const guess = typeof value === 'string' ? ` Did you mean "${nearest(value, schema.options)}"?` : '';
+  throw settingError(source, `${wrong} Give one of ${schema.options.join(', ')}.${guess}`);
+}
+
+/** Variables and command lines hold only text, whatever the type of the setting. */
+export function parseValue(key: SettingKey, typed: string, source: string): Settings[SettingKey] {
+  const text = typed.trim();
+  const isNumber = settings.shape[key].unwrap() instanceof z.ZodNumber && /^\d+$/.test(text);
+  return checkValue(key, isNumber ? Number(text) : text, source);
+}
+
+function show(value: unknown): string {
+  const json = JSON.stringify(value);
+  return json.length > 80 ? `${json.slice(0, 80)}…` : json;
+}
