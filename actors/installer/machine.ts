@@ -31,3 +31,9 @@ export function readSystemFile({ root }: Machine, path: string): string | undefi
     return undefined;
   }
 }
+
+/** The Linux distribution and those that it derives from, such as `['ubuntu', 'debian']`. */
+export function systemFamily(machine: Machine): string[] {
+  const lines = readSystemFile(machine, '/etc/os-release')?.match(/(?<=^ID(_LIKE)?=).*/gm) ?? [];
+  return lines.join(' ').match(/[\w.-]+/g) ?? [];
+}
