@@ -1,6 +1,56 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
+import type { Scope } from './config.ts';
+import { CLIENT_NAMES, type ClientName } from './setup/client-names.ts';
 
 /** The commands that prepare this machine. Each loads its code only when it runs, so that `porthole mcp` starts fast. */
 export function addMachineCommands(program: Command): void {
-  program.command('install').option('-y, --yes');
+  program
+    .command('install')
+    .description('Install what is missing of Chromium, nats-server and bubblewrap.')
+    .option('-y, --yes', 'go ahead without asking')
+    .action(async ({ yes = false }: { yes?: boolean }) => {
+      const { install } = await import('./install.ts');
+      if (!(await install({ yes }))) process.exitCode = 1;
+    });
+
+  program
+    .command('doctor')
+    .description('Check what Porthole depends on, and say how to mend what is wrong.')
+    .option('--json', 'print the findings as JSON')
+    .action(async ({ json = false }: { json?: boolean }) => {
+      const { doctor } = await import('./doctor.ts');
+      if (!(await doctor({ json }))) process.exitCode = 1;
+    });
+
+  program
+    .command('setup')
+    .description('Print the configuration that adds Porthole to an MCP client.')
+    .addArgument(new Argument('<client>', 'the client').choices(CLIENT_NAMES))
+    .option('--write', "merge it into the client's own file instead")
+    .action(async (client: ClientName, { write = false }: { write?: boolean }) => {
+      const { setup } = await import('./setup/setup.ts');
+      setup(client, { write });
+    });
+
+  addConfigCommands(program.command('config').description('Read or change the settings.'));
+}
+
+function addConfigCommands(config: Command): void {
+  const load = () => import('./config.ts');
+  const command = (usage: string, description: string) =>
+    config
+      .command(usage)
+      .description(description)
+      .option('--workspace [name]', "for one workspace; without a name, this folder's")
+      .option('-y, --yes', 'go ahead without asking');
+
+  command('get [key]', 'Print the value in force here, or all of them.').action(
+    async (key: string | undefined, scope: Scope) => (await load()).getSetting(key, scope),
+  );
+  command('set <key> <value>', 'Save a value, for every workspace unless one is given.').action(
+    async (key: string, value: string, scope: Scope) => (await load()).setSetting(key, value, scope),
+  );
+  command('unset <key>', 'Remove a saved value.').action(async (key: string, scope: Scope) =>
+    (await load()).unsetSetting(key, scope),
+  );
 }

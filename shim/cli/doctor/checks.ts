@@ -1,0 +1,109 @@
+import { isSnap } from '../../../actors/installer/launchers.ts';
+import { problemWithout, SNAP_PROBLEM } from '../../../actors/installer/needs.ts';
+import type { Program } from '../../../actors/installer/programs.ts';
+import manifest from '../../../package.json' with { type: 'json' };
+import type { Facts } from './facts.ts';
+import { namespaceCause } from './namespaces.ts';
+
+/** A `warning` leaves Porthole working, with less; after a `failure` no browser starts. */
+export type Finding =
+  { status: 'ok'; detail: string } | { status: 'warning' | 'failure'; detail: string; mend: string };
+
+export interface Check {
+  name: string;
+  /** Gives nothing where the check does not apply. */
+  run(facts: Facts): Finding | undefined | Promise<Finding | undefined>;
+}
+
+const OLDEST_NODE = manifest.engines.node.replace('>=', '');
+const OLDEST_NATS = '2.9';
+
+const ok = (detail: string): Finding => ({ status: 'ok', detail });
+const warning = (detail: string, mend: string): Finding => ({ status: 'warning', detail, mend });
+const failure = (detail: string, mend: string): Finding => ({ status: 'failure', detail, mend });
+const isOlder = (version: string, than: string) => version.localeCompare(than, 'en', { numeric: true }) < 0;
+
+/** `auto` falls back to process isolation, but a sandbox that was asked for by name never does. */
+const withoutSandbox = ({ settings }: Facts) => (settings.values.isolation === 'sandbox' ? failure : warning);
+
+export const CHECKS: Check[] = [
+  { name: 'node', run: node },
+  { name: 'settings', run: settings },
+  { name: 'home', run: home },
+  { name: 'chromium', run: chromium },
+  { name: 'nats-server', run: natsServer },
+  { name: 'bubblewrap', run: bubblewrap },
+  { name: 'namespaces', run: namespaces },
+  { name: 'fonts', run: fonts },
+];
+
+function node({ nodeVersion }: Facts): Finding {
+  if (!isOlder(nodeVersion, OLDEST_NODE)) return ok(nodeVersion);
+  return failure(`Node ${nodeVersion} is too old.`, `Install Node ${OLDEST_NODE} or later.`);
+}
+
+function settings({ settings: { path, error } }: Facts): Finding {
+  return error ? failure('The settings cannot be used, so the checks below go by the defaults.', error) : ok(path);
+}
+
+function home({ home: { path, error } }: Facts): Finding {
+  if (!error) return ok(path);
+  return failure(`${path} cannot be written to: ${error}.`, 'Make it yours, or set PORTHOLE_HOME to a folder that is.');
+}
+
+function chromium(facts: Facts): Finding {
+  const program = facts.programs.chromium;
+  if (program.state !== 'found' || !isSnap(program.path)) return programRuns('chromium', facts, failure);
+  const first = facts.settings.values.chromium ? 'Unset the setting chromium (PORTHOLE_CHROMIUM), then get' : 'Get';
+  return withoutSandbox(facts)(SNAP_PROBLEM, `${first} another with: ${facts.installCommand}`);
+}
+
+function natsServer(facts: Facts): Finding {
+  const program = facts.programs['nats-server'];
+  if (program.state === 'found' && program.version && isOlder(program.version, OLDEST_NATS)) {
+    const detail = `${program.path} is version ${program.version}; Porthole is made for ${OLDEST_NATS} and later.`;
+    return warning(detail, 'Upgrade it, or name a newer one in PORTHOLE_NATS_SERVER.');
+  }
+  return programRuns('nats-server', facts, failure);
+}
+
+function bubblewrap(facts: Facts): Finding | undefined {
+  if (facts.platform === 'linux') return programRuns('bubblewrap', facts, withoutSandbox(facts));
+  if (facts.settings.values.isolation !== 'sandbox') return undefined;
+  return failure('The sandbox exists only on Linux.', 'Change the setting isolation to auto.');
+}
+
+function namespaces(facts: Facts): Finding | undefined {
+  const { bubblewrap: bwrap } = facts.programs;
+  if (facts.platform !== 'linux' || bwrap.state !== 'found') return undefined;
+  if (!facts.sandboxError) return ok('bubblewrap can make a sandbox');
+  const { cause, mend } = namespaceCause(facts.kernel, bwrap.path);
+  return withoutSandbox(facts)(`No sandbox can be made: ${cause} (${facts.sandboxError}).`, mend);
+}
+
+function fonts({ platform, hasFonts, installCommand }: Facts): Finding | undefined {
+  if (platform !== 'linux') return undefined;
+  return hasFonts ? ok('installed') : warning(problemWithout('fonts'), `Run: ${installCommand}`);
+}
+
+function programRuns(name: Program, { programs, installCommand }: Facts, problem: typeof failure): Finding {
+  const program = programs[name];
+  switch (program.state) {
+    case 'found':
+      return ok(program.version ? `${program.version}, ${program.path}` : program.path);
+    case 'missing':
+      return problem(problemWithout(name), `Run: ${installCommand}`);
+    case 'misnamed':
+      return problem('A setting names a program that is not there.', program.message);
+    case 'broken':
+      return program.missingLibraries.length > 0
+        ? problem(
+            `${program.path} cannot start without ${program.missingLibraries.join(', ')}.`,
+            `Install the packages that hold them. For a Chrome that Porthole downloaded, try: ${installCommand}`,
+          )
+        : problem(
+            `${program.path} does not run: ${program.reason}.`,
+            `Reinstall it, or remove it and run: ${installCommand}`,
+          );
+  }
+}

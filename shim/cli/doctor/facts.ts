@@ -1,0 +1,121 @@
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readSystemFile, type Machine } from '../../../actors/installer/machine.ts';
+import { hasFonts, missingLibraries } from '../../../actors/installer/needs.ts';
+import { findProgram, type Places, type Program } from '../../../actors/installer/programs.ts';
+import { linesOf, runProgram } from '../../../actors/installer/run-program.ts';
+import { messageOf } from '../../../protocol/errors.ts';
+import { settings as settingsSchema, type Settings } from '../../../protocol/settings.ts';
+import { cacheFolder, homeFolder } from '../../../protocol/wire/home.ts';
+import { ownCommand } from '../../../protocol/wire/own-command.ts';
+import { projectFolder } from '../../../protocol/wire/project-folder.ts';
+import { loadSettings, settingsPath } from '../../../protocol/wire/settings-file.ts';
+
+const PROBE_TIMEOUT_MS = 20_000;
+
+export type ProgramFacts =
+  | { state: 'missing' }
+  | { state: 'misnamed'; message: string }
+  | { state: 'broken'; path: string; reason: string; missingLibraries: string[] }
+  | { state: 'found'; path: string; version?: string };
+
+export interface Kernel {
+  release: string;
+  inContainer: boolean;
+  /** Each is absent on a kernel that has no such switch. */
+  unprivilegedUsernsClone?: string;
+  maxUserNamespaces?: string;
+  apparmorRestrictsUserns?: string;
+}
+
+/** All that the checks go by. They do no I/O of their own, so a test can put any machine before them. */
+export interface Facts {
+  platform: NodeJS.Platform;
+  nodeVersion: string;
+  installCommand: string;
+  /** Where the settings are wrong, the defaults stand in, so that the other checks can still run. */
+  settings: { path: string; values: Settings; error?: string };
+  home: { path: string; error?: string };
+  programs: Record<Program, ProgramFacts>;
+  /** Why bubblewrap, where it runs at all, could not make a sandbox. */
+  sandboxError?: string;
+  kernel: Kernel;
+  hasFonts: boolean;
+}
+
+export async function gatherFacts(machine: Machine): Promise<Facts> {
+  const home = homeFolder(machine.env);
+  const settings = settingsFacts(home, machine);
+  const places = { ...settings.values, cache: cacheFolder(machine.env) };
+  const [chromium, nats, bubblewrap] = await Promise.all([
+    programFacts('chromium', places, machine),
+    programFacts('nats-server', places, machine),
+    programFacts('bubblewrap', places, machine),
+  ]);
+  return {
+    platform: machine.platform,
+    nodeVersion: process.versions.node,
+    installCommand: ownCommand('install', machine.env),
+    settings,
+    home: { path: home, error: whyUnwritable(home) },
+    programs: { chromium, 'nats-server': nats, bubblewrap },
+    sandboxError: bubblewrap.state === 'found' ? await trySandbox(bubblewrap.path, machine) : undefined,
+    kernel: kernelFacts(machine),
+    hasFonts: hasFonts(machine),
+  };
+}
+
+function settingsFacts(home: string, { env }: Machine): Facts['settings'] {
+  const path = settingsPath(home);
+  try {
+    return { path, values: loadSettings(home, env, projectFolder()) };
+  } catch (error) {
+    return { path, values: settingsSchema.parse({}), error: messageOf(error) };
+  }
+}
+
+async function programFacts(program: Program, places: Places, machine: Machine): Promise<ProgramFacts> {
+  let path: string | undefined;
+  try {
+    path = findProgram(program, places, machine);
+    if (!path) return { state: 'missing' };
+    // On Windows, Chrome answers --version by opening a window.
+    if (program === 'chromium' && machine.platform === 'win32') return { state: 'found', path };
+    const output = await runProgram([path, '--version'], { env: machine.env, timeoutMs: PROBE_TIMEOUT_MS });
+    return { state: 'found', path, version: /\d+(\.\d+)+/.exec(linesOf(output).at(-1) ?? '')?.[0] };
+  } catch (error) {
+    if (!path) return { state: 'misnamed', message: messageOf(error) };
+    return { state: 'broken', path, reason: messageOf(error), missingLibraries: await missingLibraries(path, machine) };
+  }
+}
+
+/** Many switches can forbid namespaces, and only trying shows whether one does. */
+function trySandbox(bwrap: string, { env }: Machine): Promise<string | undefined> {
+  const sandbox = ['--unshare-all', '--unshare-user', '--ro-bind', '/', '/', '--proc', '/proc', '--dev', '/dev'];
+  const run = runProgram([bwrap, ...sandbox, bwrap, '--version'], { env, timeoutMs: PROBE_TIMEOUT_MS });
+  return run.then(() => undefined, messageOf);
+}
+
+function kernelFacts(machine: Machine): Kernel {
+  const sysctl = (name: string) => readSystemFile(machine, `/proc/sys/${name}`);
+  const hasMarker = ['.dockerenv', 'run/.containerenv'].some((file) => existsSync(join(machine.root, file)));
+  return {
+    release: sysctl('kernel/osrelease') ?? '',
+    inContainer: hasMarker || Boolean(machine.env.container ?? machine.env.KUBERNETES_SERVICE_HOST),
+    unprivilegedUsernsClone: sysctl('kernel/unprivileged_userns_clone'),
+    maxUserNamespaces: sysctl('user/max_user_namespaces'),
+    apparmorRestrictsUserns: sysctl('kernel/apparmor_restrict_unprivileged_userns'),
+  };
+}
+
+/** A folder that does not exist yet is fine, if it can be made. */
+function whyUnwritable(folder: string): string | undefined {
+  if (!existsSync(folder) && dirname(folder) !== folder) return whyUnwritable(dirname(folder));
+  try {
+    if (!statSync(folder).isDirectory()) return `${folder} is not a folder`;
+    accessSync(folder, constants.W_OK | constants.X_OK);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}

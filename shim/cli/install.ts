@@ -1,0 +1,64 @@
+import { confirm } from '@clack/prompts';
+import { planInstall, runInstall, type Plan, type Shortfall } from '../../actors/installer/install.ts';
+import { thisMachine } from '../../actors/installer/machine.ts';
+import { findProgram } from '../../actors/installer/programs.ts';
+import { cacheFolder, homeFolder } from '../../protocol/wire/home.ts';
+import { ownCommand } from '../../protocol/wire/own-command.ts';
+import { loadSettings } from '../../protocol/wire/settings-file.ts';
+import { megabytes, progressPrinter } from './install-progress.ts';
+
+const NO_WAY = '  Installing it takes a known package manager, and root or sudo (with a terminal, for a password).';
+
+/** Gives whether a browser can start afterwards. */
+export async function install({ yes }: { yes: boolean }, machine = thisMachine()): Promise<boolean> {
+  const places = { ...loadSettings(homeFolder(machine.env), machine.env), cache: cacheFolder(machine.env) };
+  const atTerminal = process.stdin.isTTY && process.stdout.isTTY;
+  const plan = await planInstall(places, { canAskPassword: atTerminal, machine });
+
+  if (plan.steps.length > 0) {
+    console.log(describePlan(plan));
+    if (!yes && !(atTerminal && (await confirm({ message: 'Go ahead?' })) === true)) {
+      console.error(`Nothing was installed. To go ahead without being asked, run: ${ownCommand('install --yes')}`);
+      return false;
+    }
+  }
+
+  const shortfalls = await runInterruptibly(plan);
+  for (const shortfall of shortfalls) console.error(describeShortfall(shortfall));
+  if (shortfalls.some(({ fatal }) => fatal)) return false;
+  const programs = (['chromium', 'nats-server', 'bubblewrap'] as const).map((name) =>
+    findProgram(name, places, machine),
+  );
+  console.log(`Ready, with ${programs.filter(Boolean).join(', ')}`);
+  return true;
+}
+
+function describePlan({ steps, places }: Plan): string {
+  const lines = steps.flatMap(({ need, aboutBytes, ways }) => [
+    `  ${need} (about ${megabytes(aboutBytes)})`,
+    ...ways.map(({ description, needsPassword }, index) => {
+      return `    ${index > 0 ? 'or else: ' : ''}${description}${needsPassword ? ' (asks for your password)' : ''}`;
+    }),
+  ]);
+  return ['To install:', ...lines, `What is downloaded or unpacked goes into ${places.cache}`].join('\n');
+}
+
+function describeShortfall({ fatal, problem, failures, byHand }: Shortfall): string {
+  const tried = failures.map((failure) => `  Tried ${failure}`);
+  const reasons = tried.length > 0 ? tried : [NO_WAY];
+  return [`${fatal ? 'BROWSER_NOT_INSTALLED' : 'Warning'}: ${problem}`, ...reasons, `  ${byHand}`].join('\n');
+}
+
+/** A signal cancels the plan rather than ending the process, so that half a download is cleared away. */
+async function runInterruptibly(plan: Plan): Promise<Shortfall[]> {
+  const interruption = new AbortController();
+  const interrupt = () => interruption.abort();
+  const printer = progressPrinter(process.stdout);
+  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  try {
+    return await runInstall(plan, { signal: interruption.signal, onProgress: printer.show });
+  } finally {
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+    printer.clear();
+  }
+}

@@ -1,0 +1,44 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isTable, valueAt } from '../formats/format.ts';
+import type { Client } from './clients.ts';
+
+/** The absolute paths that start Porthole. A client has a PATH of its own, often without the person's Node. */
+export interface Launcher {
+  node: string;
+  script: string;
+}
+
+/** `text`, a client's configuration, with our entry added or brought up to date. */
+export function withPorthole(text: string, client: Client, { node, script }: Launcher): string {
+  const { format } = client;
+  const path = [...client.servers, 'porthole'];
+  const entry = entryAt(format.parse(text), path);
+  if ('url' in entry) throw new Error(`${path.join('.')} is another server, with a url`);
+
+  const launch = Object.entries(client.launch(node, [script, 'mcp', ...optionsIn(entry)]));
+  const changes = [
+    ...launch.filter(([key, value]) => !isDeepStrictEqual(entry[key], value)),
+    ...Object.entries(client.timeouts).filter(([key, least]) => !(Number(entry[key]) >= least)),
+  ];
+  const merged = changes.reduce((edited, [key, value]) => format.set(edited, [...path, key], value), text);
+  // A file that the client could not read would cost the person their other servers too.
+  format.parse(merged);
+  return merged;
+}
+
+function entryAt(document: unknown, path: string[]): Record<string, unknown> {
+  return path.reduce<Record<string, unknown>>(
+    (table, key) => {
+      const value = valueAt(table, [key]);
+      if (value !== undefined && !isTable(value)) throw new Error(`${key} should hold named entries`);
+      return value ?? {};
+    },
+    isTable(document) ? document : {},
+  );
+}
+
+/** What the person added after `mcp`, such as `--workspace NAME`. */
+function optionsIn({ command, args }: Record<string, unknown>): string[] {
+  const words = [command, args].flat().filter((word) => typeof word === 'string');
+  return words.includes('mcp') ? words.slice(words.indexOf('mcp') + 1) : [];
+}

@@ -1,0 +1,113 @@
+import { expect, test } from 'vitest';
+import type { Machine } from '../../../actors/installer/machine.ts';
+import { diagnose } from '../../../shim/cli/doctor.ts';
+import { gatherFacts, type Facts } from '../../../shim/cli/doctor/facts.ts';
+import { newUser } from '../../support/command.ts';
+import { fakeMachine } from '../../support/fake-machine.ts';
+import { putFile, putProgram } from '../../support/files.ts';
+
+const REFUSING_BWRAP = '[ "$1" = --version ] || { echo "bwrap: Operation not permitted" >&2; exit 1; }';
+
+async function healthyMachine(traits: Partial<Machine> = {}) {
+  const fake = await fakeMachine(traits);
+  fake.command('chromium', 'echo Chromium 150.0.1.2');
+  fake.command('nats-server', 'echo nats-server: v2.10.1');
+  fake.command('bwrap', 'echo bubblewrap 0.8.0');
+  putFile(fake.at('usr/share/fonts/Sans.ttf'), '');
+  const problems = async (facts: Partial<Facts> = {}) =>
+    (await diagnose({ ...(await gatherFacts(fake.machine)), ...facts })).flatMap((finding) =>
+      finding.status === 'ok' ? [] : [`${finding.status} ${finding.name}: ${finding.detail} ${finding.mend}`],
+    );
+  return { ...fake, problems };
+}
+
+const only = (pattern: RegExp) => [expect.stringMatching(pattern)];
+
+test.each(['linux', 'darwin'] as const)('a healthy %s machine has no problems', async (platform) => {
+  expect(await (await healthyMachine({ platform })).problems()).toEqual([]);
+});
+
+test('an old Node fails, and missing fonts are a warning', async () => {
+  const { problems } = await healthyMachine();
+  expect(await problems({ nodeVersion: '20.9.0' })).toEqual(only(/^failure node: .*Install Node 20\.19/));
+  expect(await problems({ hasFonts: false })).toEqual(only(/^warning fonts: .* install$/));
+});
+
+test('on an empty machine, each missing program comes with the command that installs it', async () => {
+  const findings = await diagnose(await gatherFacts((await fakeMachine()).machine));
+  const mend = expect.stringMatching(/ install$/);
+  expect(findings.filter(({ status }) => status !== 'ok')).toMatchObject([
+    { name: 'chromium', status: 'failure', mend },
+    { name: 'nats-server', status: 'failure', mend },
+    { name: 'bubblewrap', status: 'warning', mend },
+    { name: 'fonts', status: 'warning', mend },
+  ]);
+});
+
+test('a Chromium that does not run is quoted, and the libraries that it lacks are named', async () => {
+  const { problems, command } = await healthyMachine();
+  command('chromium', 'echo Illegal instruction; exit 132');
+  expect(await problems()).toEqual(only(/^failure chromium: .*Illegal instruction/));
+  command('ldd', 'echo "libnss3.so => not found"; echo "libc.so.6 => /lib/libc.so.6"');
+  expect(await problems()).toEqual(only(/^failure chromium: .*cannot start without libnss3\.so\. /));
+});
+
+test('a snap Chromium is a warning', async () => {
+  const { problems, machine, at } = await healthyMachine();
+  machine.env.PORTHOLE_CHROMIUM = putProgram(at('snap/bin/chromium'));
+  expect(await problems()).toEqual(only(/^warning chromium: .*snap.*Unset the setting/));
+});
+
+test('an old nats-server is a warning', async () => {
+  const { problems, command } = await healthyMachine();
+  command('nats-server', 'echo nats-server: v2.1.9');
+  expect(await problems()).toEqual(only(/^warning nats-server: .*2\.1\.9/));
+});
+
+test.each([
+  ['proc/sys/user/max_user_namespaces', '0', /sysctl -w user\.max_user_namespaces=/],
+  ['proc/sys/kernel/unprivileged_userns_clone', '0', /sysctl -w kernel\.unprivileged_userns_clone=1/],
+  ['proc/sys/kernel/apparmor_restrict_unprivileged_userns', '1', /AppArmor.*usr\/bin\/bwrap.*userns/],
+  ['proc/sys/kernel/osrelease', '4.4.0-19041-Microsoft', /wsl --set-version/],
+  ['proc/sys/kernel/osrelease', '6.6.87.2-microsoft-standard-WSL2', /Operation not permitted.*dmesg/],
+  ['.dockerenv', '', /container.*--security-opt/],
+])('%s at "%s" is blamed only when a sandbox really fails', async (file, value, diagnosis) => {
+  const { problems, command, at } = await healthyMachine();
+  putFile(at(file), `${value}\n`);
+  expect(await problems()).toEqual([]);
+  command('bwrap', REFUSING_BWRAP);
+  expect(await problems()).toEqual(only(diagnosis));
+});
+
+test('no sandbox is a failure only when one was asked for by name', async () => {
+  const { problems, command, machine } = await healthyMachine();
+  command('bwrap', REFUSING_BWRAP);
+  expect(await problems()).toEqual(only(/^warning namespaces/));
+  machine.env.PORTHOLE_ISOLATION = 'sandbox';
+  expect(await problems()).toEqual(only(/^failure namespaces/));
+  machine.platform = 'darwin';
+  expect(await problems()).toEqual(only(/^failure bubblewrap: .*only on Linux/));
+});
+
+test('wrong settings fail without stopping the other checks', async () => {
+  const { problems, at } = await healthyMachine();
+  putFile(at('home/settings.json'), '{"netwrk": "open"}');
+  expect(await problems()).toEqual(only(/^failure settings: .*Did you mean "network"/));
+});
+
+test('a home that cannot be made fails', async () => {
+  const { problems, machine, at } = await healthyMachine();
+  machine.env.PORTHOLE_HOME = `${putFile(at('file'), '')}/home`;
+  expect(await problems()).toContainEqual(expect.stringMatching(/^failure home: .*is not a folder.*PORTHOLE_HOME/));
+});
+
+test('the command passes on this machine, and fails when a check does', () => {
+  const { porthole } = newUser();
+  expect(porthole(['doctor'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^ok +chromium +\d+\./m) });
+  const { status, stdout } = porthole(['doctor', '--json'], { PORTHOLE_CHROMIUM: '/nowhere' });
+  expect(status).toBe(1);
+  expect(JSON.parse(stdout)).toMatchObject({
+    ok: false,
+    checks: expect.arrayContaining([expect.objectContaining({ name: 'chromium', status: 'failure' })]),
+  });
+});

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { install } from '../../../shim/cli/install.ts';
+import { newUser } from '../../support/command.ts';
+import { fakeMachine, NATS_SUMS } from '../../support/fake-machine.ts';
+
+function captureOutput(): () => string {
+  const lines: unknown[] = [];
+  const keep = (line: unknown) => lines.push(line) > 0;
+  vi.spyOn(console, 'log').mockImplementation(keep);
+  vi.spyOn(console, 'error').mockImplementation(keep);
+  vi.spyOn(process.stdout, 'write').mockImplementation(keep);
+  onTestFinished(() => void vi.restoreAllMocks());
+  return () => lines.join('\n');
+}
+
+test('with no terminal and no --yes, it prints the plan, does nothing and fails', async () => {
+  const { machine, places } = await fakeMachine();
+  const output = captureOutput();
+  expect(await install({ yes: false }, machine)).toBe(false);
+  expect(output()).toMatch(/chromium \(about \d+ MB\)\n +download Chrome for Testing.*install --yes/s);
+  expect(existsSync(places.cache)).toBe(false);
+});
+
+test('with --yes it goes ahead, and a missing bubblewrap is only a warning', async () => {
+  const { machine } = await fakeMachine();
+  const output = captureOutput();
+  expect(await install({ yes: true }, machine)).toBe(true);
+  expect(output()).toMatch(/Downloading.*Warning: bubblewrap is not installed.*Ready/s);
+});
+
+test('a program that cannot be had is a failure that says what was tried and what to do', async () => {
+  const { machine, files } = await fakeMachine();
+  files[NATS_SUMS] = undefined;
+  const output = captureOutput();
+  expect(await install({ yes: true }, machine)).toBe(false);
+  expect(output()).toMatch(/BROWSER_NOT_INSTALLED: nats-server.*HTTP 404.*PORTHOLE_NATS_SERVER/s);
+});
+
+test('with nothing to do it says so in one line, without asking', () => {
+  expect(newUser().porthole(['install'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Ready.*\n$/) });
+});
+
+test('a setting that names no program is not installed around', () => {
+  const result = newUser().porthole(['install'], { PORTHOLE_CHROMIUM: '/nowhere' });
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining('PORTHOLE_CHROMIUM is "/nowhere"') });
+});

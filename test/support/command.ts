@@ -1,0 +1,24 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { cacheFolder } from '../../protocol/wire/home.ts';
+import { ownScript } from '../../protocol/wire/own-command.ts';
+import { scratchFolder } from './files.ts';
+
+/** Someone with an empty home folder, who runs the built command there. */
+export function newUser() {
+  const home = scratchFolder();
+  const portholeHome = join(home, 'porthole');
+  const porthole = (args: string[], variables: Record<string, string> = {}) => {
+    const env = {
+      PATH: process.env.PATH,
+      HOME: home,
+      PORTHOLE_HOME: portholeHome,
+      PORTHOLE_CACHE: cacheFolder(),
+      PORTHOLE_NETWORK: 'loopback',
+    };
+    const options = { cwd: home, env: { ...env, ...variables }, encoding: 'utf8', timeout: 50_000 } as const;
+    const { status, stdout, stderr } = spawnSync(process.execPath, [ownScript(), ...args], options);
+    return { status, stdout, stderr };
+  };
+  return { home, portholeHome, porthole };
+}
