@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../protocol/errors.ts';
@@ -43,8 +43,8 @@ function asRoot(apt: string, root: Privileges, action: string, argumentsFor: (jo
     async run(job) {
       const args = [...argumentsFor(job), ...UNATTENDED];
       const aptGet = (...words: string[]) => runCommand(root.elevate([apt, ...words]), job);
-      if (!(await failsInApt(aptGet(...args), job))) return;
-      // The package lists may be missing or stale. One broken source fails the update, but the others are refreshed.
+      if (hasLists(job.machine) && !(await failsInApt(aptGet(...args), job))) return;
+      // The package lists are missing, or may be stale. One broken source fails the update, but the others are refreshed.
       await failsInApt(aptGet('update'), job);
       await aptGet(...args);
     },
@@ -60,7 +60,7 @@ function chromeDependencies({ cache }: Job): string[] {
 function unpacked(apt: string, program: 'nats-server' | 'bubblewrap'): Way {
   const prepare = async (scratch: string, job: Job) => {
     const aptGet = (...words: string[]) => runCommand([apt, ...words], job, scratch);
-    if (await failsInApt(aptGet('download', program), job)) {
+    if (!hasLists(job.machine) || (await failsInApt(aptGet('download', program), job))) {
       // Only root may refresh the system's package lists, so this fetches lists of its own.
       const ownLists = ['-o', `Dir::State::Lists=${join(scratch, 'lists')}`, '-o', `Dir::Cache=${scratch}`];
       await mkdir(join(scratch, 'lists', 'partial'), { recursive: true });
@@ -81,6 +81,12 @@ function unpacked(apt: string, program: 'nats-server' | 'bubblewrap'): Way {
     needsPassword: false,
     run: (job) => addToCache(program, job, (scratch) => prepare(scratch, job)),
   };
+}
+
+/** Container images ship without package lists. */
+function hasLists({ root }: Machine): boolean {
+  const folder = join(root, 'var/lib/apt/lists');
+  return existsSync(folder) && readdirSync(folder).some((name) => name.includes('_Packages'));
 }
 
 async function failsInApt(command: Promise<void>, { report }: Job): Promise<boolean> {

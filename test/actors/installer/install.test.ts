@@ -7,8 +7,8 @@ import { putFile, putProgram } from '../../support/files.ts';
 
 /** Like apt-get in a fresh container, it knows no package until its lists are updated. */
 const APT_GET = `
-  [ "$1" = update ] && provide lists
-  [ -e "$ROOT/lists" ] || { echo "E: Unable to locate package $2"; exit 100; }
+  [ "$1" = update ] && provide updated && provide var/lib/apt/lists/main_Packages
+  [ -e "$ROOT/updated" ] || { echo "E: Unable to locate package $2"; exit 100; }
   [ -e "$ROOT/unavailable/$2" ] && { echo "E: Package '$2' has no installation candidate"; exit 100; }
   case "$1 $2" in
     'install chromium') provide usr/lib/chromium/chromium ;;
@@ -36,7 +36,6 @@ describe('with apt', () => {
     const { plan, commandsRun } = await debian();
     expect(await runInstall(await plan())).toEqual([]);
     expect(commandsRun().map((line) => line.split(' --')[0])).toEqual([
-      'apt-get install chromium',
       'apt-get update',
       'apt-get install chromium',
       'apt-get install nats-server',
@@ -44,6 +43,17 @@ describe('with apt', () => {
       'apt-get install fonts-liberation',
     ]);
     expect((await plan()).steps).toEqual([]);
+  });
+
+  test('stale lists are updated once an install has failed with them', async () => {
+    const { plan, at, commandsRun } = await debian();
+    putFile(at('var/lib/apt/lists/main_Packages'), '');
+    expect(await runInstall(await plan())).toEqual([]);
+    expect(
+      commandsRun()
+        .slice(0, 3)
+        .map((line) => line.split(' ')[1]),
+    ).toEqual(['install', 'update', 'install']);
   });
 
   test('a plan gives sizes, and installs nothing', async () => {
