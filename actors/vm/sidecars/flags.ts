@@ -44,6 +44,11 @@ export function chromiumFlags({ profile, proxyPort }: { profile: string; proxyPo
     '--disable-backgrounding-occluded-windows',
     '--disable-renderer-backgrounding',
 
+    // A page that comes back from this cache keeps frames that the protocol does not announce again.
+    '--disable-back-forward-cache',
+    // Otherwise input is dropped until a new page has been painted.
+    '--allow-pre-commit-input',
+
     // These watchdogs would take a suspension for a hang.
     '--disable-gpu-watchdog',
     '--disable-hang-monitor',

@@ -1,0 +1,105 @@
+import { PortholeError } from '../../../protocol/errors.ts';
+import type { Block } from '../../../protocol/result.ts';
+import type { PageArgs } from '../../../protocol/tools/page-tools.ts';
+import { reportEffect } from '../effects/report.ts';
+import { Watch } from '../effects/watch.ts';
+import type { Call } from '../tab/call.ts';
+import { labelOf, matchNote, withElement } from '../tab/locate.ts';
+import { quote, squash } from '../text/quote.ts';
+import { checkEditable, fieldNow, fieldOf, focusOn, holds, type PageField } from './fields.ts';
+import { insertText, pressNamed } from './keyboard.ts';
+import { PLAIN_CLICK } from './mouse.ts';
+import { pressOn, reach } from './reach.ts';
+import { choose } from './select.ts';
+
+const MAX_SLIDER_STEPS = 1_000;
+
+const invalid = (call: Call, field: PageField, why: string) =>
+  new PortholeError('INVALID_ARGUMENT', `${labelOf(call, field)} ${why}`);
+
+export function fill(call: Call, { selector, value }: PageArgs<'fill'>): Promise<Block[]> {
+  return withElement(call, selector, async (element) => {
+    const field = await fieldOf(call, element);
+    const notes = matchNote(element);
+    if (field.kind === 'choice') return choose(call, field, [value], notes);
+    if (field.kind === 'toggle') return toggle(call, field, value, notes);
+    if (field.kind === 'file') throw invalid(call, field, 'takes files. Use browser_upload.');
+    if (field.kind === 'none') {
+      const advice = 'Choose a field from browser_snapshot, or click this and use browser_type.';
+      throw new PortholeError('ELEMENT_NOT_ACTIONABLE', `${labelOf(call, field)} is not editable. ${advice}`);
+    }
+    const isNumeric = field.kind === 'number' || field.kind === 'slider';
+    if (isNumeric && !Number.isFinite(Number(value)))
+      throw invalid(call, field, 'takes a number. Give one such as 12.5.');
+    await checkEditable(call, field);
+    const watch = await Watch.begin(call, field.world);
+    await enter(call, field, isNumeric || field.kind === 'picked' ? value.trim() : value);
+    return reportEffect(call, watch, async () => [...notes, ...(await verify(call, field, value))]);
+  });
+}
+
+async function enter(call: Call, field: PageField, value: string): Promise<void> {
+  if (field.kind !== 'picked') await focusOn(call, field, 'all');
+  call.done = `Filled ${labelOf(call, field)}`;
+  if (field.kind === 'picked') {
+    const problem = await call.answer(field.world.call('pickValue', field.id, value));
+    if (problem) throw invalid(call, field, `${problem}. Give one like that.`);
+  } else if (field.kind === 'slider') await slide(call, field, Number(value));
+  else if (value) await insertText(call, field.multiline ? value : value.replace(/\r?\n/g, ' '));
+  else if (field.value || field.kind === 'number') await pressNamed(call, 'Delete');
+}
+
+/** A slider that the page draws itself is moved as a keyboard user moves it. */
+async function slide(call: Call, { world, id }: PageField, wanted: number): Promise<void> {
+  let now = await call.answer(world.call('sliderValue', id));
+  for (let steps = 0; now !== wanted && steps < MAX_SLIDER_STEPS; steps += 1) {
+    await pressNamed(call, now < wanted ? 'ArrowRight' : 'ArrowLeft');
+    const next = await call.answer(world.call('sliderValue', id));
+    if (!(Math.abs(next - wanted) < Math.abs(now - wanted))) return;
+    now = next;
+  }
+}
+
+/** A mask or a limit may change the value, and a controlled field may put the old one back. */
+async function verify(call: Call, before: PageField, wanted: string): Promise<string[]> {
+  const after = await fieldNow(call, before);
+  const essence = (value: string) =>
+    before.kind === 'text' ? value.replace(/\r?\n/g, ' ') : squash(value).toLowerCase();
+  if (!after || essence(after.value) === essence(wanted)) return [];
+  const bare = (value: string) => value.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
+  if (after.value !== before.value || (after.value && bare(after.value) === bare(wanted)))
+    return [
+      `The page changed the value: the field holds ${holds(after)}${after.secret ? '' : `, not ${quote(wanted, 100)}`}.`,
+    ];
+  // A field that turns text into tags, or hands it on, is empty again although it took the value.
+  if (!after.value && call.tab.watch?.hasChangedPage) return ['The field is empty again.'];
+  const advice = 'Try browser_type, which sends keys, or another value.';
+  throw new PortholeError(
+    'ELEMENT_NOT_ACTIONABLE',
+    `${labelOf(call, before)} refused the value, and holds ${holds(after)}. ${advice}`,
+  );
+}
+
+async function toggle(call: Call, field: PageField, value: string, notes: string[]): Promise<Block[]> {
+  const word = value.trim().toLowerCase();
+  const wanted = ['true', 'on', 'yes', '1', 'checked', 'check'].includes(word);
+  if (!wanted && !['false', 'off', 'no', '0', 'unchecked', 'uncheck', ''].includes(word))
+    throw invalid(call, field, 'is checked or not. Give "true" or "false".');
+  const [label, state] = [labelOf(call, field), wanted ? 'checked' : 'unchecked'];
+  if (field.checked === wanted) return [{ type: 'text', text: `${label} is already ${state}.` }];
+  if (!wanted && field.head.startsWith('radio'))
+    throw invalid(call, field, 'cannot be unchecked. Check another of its group.');
+  const point = await reach(call, field, { enabled: true, stable: true });
+  const watch = await Watch.begin(call, field.world);
+  const done = `${wanted ? 'Checked' : 'Unchecked'} ${label}`;
+  await pressOn(call, field, point, PLAIN_CLICK, done);
+  if (field.checked === 'mixed' && (await fieldNow(call, field))?.checked === !wanted)
+    await pressOn(call, field, point, PLAIN_CLICK, done);
+  return reportEffect(call, watch, async () => {
+    if (((await fieldNow(call, field))?.checked ?? wanted) === wanted) return notes;
+    throw new PortholeError(
+      'ELEMENT_NOT_ACTIONABLE',
+      `${label} was clicked but is not ${state}. See why with browser_snapshot.`,
+    );
+  });
+}

@@ -1,0 +1,57 @@
+import { PortholeError } from '../../../protocol/errors.ts';
+import type { Block } from '../../../protocol/result.ts';
+import type { PageArgs } from '../../../protocol/tools/page-tools.ts';
+import { reportEffect } from '../effects/report.ts';
+import { Watch } from '../effects/watch.ts';
+import type { Point } from '../in-page/geometry.ts';
+import type { Call } from '../tab/call.ts';
+import { labelOf, matchNote, reading, withElement } from '../tab/locate.ts';
+import { parseModifier } from './keys.ts';
+import { clickAt, type Press } from './mouse.ts';
+import { hoverOn, pressOn, reach } from './reach.ts';
+
+const VERBS = ['Clicked', 'Double-clicked', 'Triple-clicked'];
+
+export async function click(call: Call, args: PageArgs<'click'>): Promise<Block[]> {
+  const { selector, x, y, button = 'left', count = 1 } = args;
+  const press = { button, count, modifiers: (args.modifiers ?? []).map(parseModifier) };
+  const verb =
+    button === 'left' ? (VERBS[count - 1] ?? 'Clicked') : `${button === 'right' ? 'Right' : 'Middle'}-clicked`;
+  if (!selector && x !== undefined && y !== undefined) return clickPoint(call, { x, y }, press, verb);
+  if (!selector || x !== undefined || y !== undefined)
+    throw new PortholeError('INVALID_ARGUMENT', 'Give either selector, or both x and y.');
+  return withElement(call, selector, async (element) => {
+    const point = await reach(call, element, { enabled: true, stable: true });
+    const watch = await Watch.begin(call, element.world);
+    await pressOn(call, element, point, press, `${verb} ${labelOf(call, element)}`);
+    return reportEffect(call, watch, () => matchNote(element));
+  });
+}
+
+export function hover(call: Call, { selector }: PageArgs<'hover'>): Promise<Block[]> {
+  return withElement(call, selector, async (element) => {
+    const point = await reach(call, element, { stable: true });
+    const watch = await Watch.begin(call, element.world);
+    await hoverOn(call, element, point);
+    call.done = `Hovered over ${labelOf(call, element)}`;
+    return reportEffect(call, watch, () => matchNote(element));
+  });
+}
+
+export function checkInViewport({ tab }: Call, { x, y }: Point): void {
+  const { width, height } = tab.emulation.current;
+  if (x >= 0 && y >= 0 && x < width && y < height) return;
+  const advice = 'Scroll first, and give a point as a screenshot of the viewport shows it.';
+  throw new PortholeError('INVALID_ARGUMENT', `${x},${y} lies outside the ${width}x${height} viewport. ${advice}`);
+}
+
+function clickPoint(call: Call, point: Point, press: Press, verb: string): Promise<Block[]> {
+  checkInViewport(call, point);
+  return reading(call, undefined, async (world) => {
+    const hit = await call.answer(world.call('describeAt', point));
+    const watch = await Watch.begin(call, world);
+    call.done = `${verb} at ${point.x},${point.y}${hit ? `, on ${labelOf(call, { world, ...hit })}` : ''}`;
+    await clickAt(call, point, press);
+    return reportEffect(call, watch);
+  });
+}

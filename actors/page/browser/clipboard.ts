@@ -1,0 +1,64 @@
+import { optional, type Session } from '../cdp/session.ts';
+import type * as scratchPad from '../in-page/scratch-pad.ts';
+import source from '../in-page/scratch-pad.ts?script';
+
+export const CLIPBOARD_URL = 'about:blank#porthole-clipboard';
+
+/**
+ * Headless Chromium keeps a clipboard of its own, apart from the machine's. It is reached through a blank tab that is
+ * never announced, so that no page sees a copy or a paste that was not meant for it.
+ */
+export class Clipboard {
+  #arrived: ((session: Session) => void) | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly browser: Session) {}
+
+  /** A page's own copy and paste buttons would otherwise wait on a prompt that nobody can see. */
+  async start(): Promise<void> {
+    const allow = (name: string) =>
+      optional(this.browser.send('Browser.setPermission', { permission: { name }, setting: 'granted' }));
+    await Promise.all([allow('clipboard-read'), allow('clipboard-write')]);
+  }
+
+  /** Tells whether this new tab is the one that was asked for. */
+  adopt(session: Session): boolean {
+    const arrived = this.#arrived;
+    this.#arrived = undefined;
+    arrived?.(session);
+    return arrived !== undefined;
+  }
+
+  read(): Promise<string> {
+    return this.#use('paste', '');
+  }
+
+  async write(text: string): Promise<void> {
+    await this.#use('copy', text);
+  }
+
+  #use(command: 'copy' | 'paste', text: string): Promise<string> {
+    const used = this.#turn.then(() => this.#inBlankTab(command, text));
+    this.#turn = optional(used);
+    return used;
+  }
+
+  async #inBlankTab(command: 'copy' | 'paste', text: string): Promise<string> {
+    const arriving = new Promise<Session>((resolve) => (this.#arrived = resolve));
+    const { targetId } = await this.browser.send('Target.createTarget', { url: CLIPBOARD_URL, background: true });
+    try {
+      const session = await arriving;
+      const run = async (name: keyof typeof scratchPad) => {
+        const expression = `${source};script.${name}(${JSON.stringify(text)})`;
+        return String((await session.send('Runtime.evaluate', { expression })).result.value);
+      };
+      session.tell('Emulation.setFocusEmulationEnabled', { enabled: true });
+      session.tell('Runtime.runIfWaitingForDebugger');
+      await run('open');
+      await session.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', commands: [command] });
+      return await run('pasted');
+    } finally {
+      this.browser.tell('Target.closeTarget', { targetId });
+    }
+  }
+}

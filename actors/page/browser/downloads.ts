@@ -1,0 +1,93 @@
+import { json, type Block } from '../../../protocol/result.ts';
+import type { CallContext } from '../driver.ts';
+import { Changes } from '../tab/waiting.ts';
+import { clip } from '../text/quote.ts';
+import type { Browser } from './browser.ts';
+
+const MAX_DOWNLOADS = 100;
+const MAX_TOTAL_BYTES = 2 * 1024 ** 3;
+const MAX_NAME_CHARS = 200;
+
+interface Download {
+  name: string;
+  bytes: number;
+  state: 'in_progress' | 'completed' | 'failed';
+  /** Its copy on the agent's side. */
+  path?: Promise<string>;
+  /** An agent has been told how it ended. */
+  told?: boolean;
+}
+
+export class Downloads {
+  readonly #all = new Map<string, Download>();
+  readonly #changes = new Changes();
+  #totalBytes = 0;
+
+  constructor(private readonly browser: Browser) {}
+
+  async start(): Promise<void> {
+    const { session, files } = this.browser;
+    session.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename }) =>
+      this.#began(guid, frameId, clip(suggestedFilename, MAX_NAME_CHARS)),
+    );
+    session.on('Browser.downloadProgress', ({ guid, receivedBytes, state }) =>
+      this.#progressed(guid, receivedBytes, state),
+    );
+    // Files are stored under their ids, so a name that a page chose never becomes a path here.
+    const behavior = { behavior: 'allowAndName', downloadPath: files.downloadFolder, eventsEnabled: true } as const;
+    await session.send('Browser.setDownloadBehavior', behavior);
+  }
+
+  /** Waits until a download that no agent has seen end has ended, and no other is under way. */
+  async list(waitMs: number, context: CallContext): Promise<Block[]> {
+    const all = () => [...this.#all.values()];
+    const hasNews = () => all().some(({ told }) => !told) && all().every(({ state }) => state !== 'in_progress');
+    if (waitMs) await this.#changes.until(hasNews, waitMs, AbortSignal.any([context.signal, this.browser.ended]));
+    const listed = [];
+    for (const [guid, download] of this.#all) {
+      const { name, bytes, state } = download;
+      const path = state === 'completed' ? await this.#keep(guid, download, context) : null;
+      download.told = state !== 'in_progress';
+      listed.push({ name, path, bytes, state });
+    }
+    return [json(listed)];
+  }
+
+  #keep(guid: string, download: Download, { files }: CallContext): Promise<string> {
+    return (download.path ??= this.browser.files
+      .readDownload(guid)
+      .then((bytes) => files.keepDownload(download.name, bytes))
+      .catch((error: unknown) => {
+        download.path = undefined;
+        throw error;
+      }));
+  }
+
+  #began(guid: string, frameId: string, name: string): void {
+    const { browser } = this;
+    if (this.#all.size >= MAX_DOWNLOADS) {
+      const [oldest] = [...this.#all].find(([, { state }]) => state !== 'in_progress') ?? [];
+      if (!oldest) return browser.session.tell('Browser.cancelDownload', { guid });
+      this.#all.delete(oldest);
+    }
+    this.#all.set(guid, { name, bytes: 0, state: 'in_progress' });
+    browser.owner.downloadChanged(guid, 'began');
+    const tab = browser.tabOf(frameId);
+    // A link that opens in a new tab downloads from there, and that tab closes at once.
+    for (const source of [tab, browser.tabOf(tab?.target.openerId ?? '')]) source?.happened({ kind: 'download', name });
+  }
+
+  #progressed(guid: string, bytes: number, state: 'inProgress' | 'completed' | 'canceled'): void {
+    const download = this.#all.get(guid);
+    if (download?.state !== 'in_progress') return;
+    this.#totalBytes += bytes - download.bytes;
+    download.bytes = bytes;
+    if (state === 'completed') download.state = 'completed';
+    else if (state === 'canceled') {
+      download.state = 'failed';
+      this.#totalBytes -= bytes;
+    } else if (this.#totalBytes > MAX_TOTAL_BYTES) this.browser.session.tell('Browser.cancelDownload', { guid });
+    this.browser.owner.downloadChanged(guid, state === 'inProgress' ? 'progressed' : 'ended');
+    this.#changes.notify();
+  }
+}

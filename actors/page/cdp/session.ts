@@ -1,0 +1,99 @@
+import { EventEmitter } from 'node:events';
+import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
+
+type Commands = ProtocolMapping.Commands;
+type Events = ProtocolMapping.Events;
+
+/** Any source of the DevTools protocol. */
+export interface Transport {
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the protocol's types vouch for a reply
+  request<Result>(
+    method: string,
+    params: object | undefined,
+    sessionId: string | undefined,
+  ): { reply: Promise<Result>; abandon: (reason: string) => void };
+}
+
+export const SESSION_CLOSED = 'The target has closed';
+
+/** For a reply that is only worth having: its page, frame or node may have gone meanwhile. */
+export const optional = <Value>(reply: Promise<Value>): Promise<Value | undefined> => reply.catch(() => undefined);
+
+/** A typed conversation with one target: the browser, a tab, a cross-site frame or a worker. */
+export class Session {
+  readonly #events = new EventEmitter();
+  readonly #unanswered = new Set<(reason: string) => void>();
+  readonly #children = new Set<Session>();
+  readonly #family: Map<string | undefined, Session>;
+  #closed = false;
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly id?: string,
+    private readonly parent?: Session,
+  ) {
+    this.#family = parent ? parent.#family : new Map<string | undefined, Session>();
+    this.#family.set(id, this);
+    this.on('Target.detachedFromTarget', ({ sessionId }) => this.#family.get(sessionId)?.close());
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  async send<Method extends keyof Commands>(
+    method: Method,
+    ...[params]: Commands[Method]['paramsType']
+  ): Promise<Commands[Method]['returnType']> {
+    if (this.#closed) throw new Error(SESSION_CLOSED);
+    const { reply, abandon } = this.transport.request<Commands[Method]['returnType']>(method, params, this.id);
+    this.#unanswered.add(abandon);
+    try {
+      return await reply;
+    } finally {
+      this.#unanswered.delete(abandon);
+    }
+  }
+
+  /** Sends a command whose outcome changes nothing for the sender. */
+  tell<Method extends keyof Commands>(method: Method, ...params: Commands[Method]['paramsType']): void {
+    void optional(this.send(method, ...params));
+  }
+
+  /** Gives the function that stops listening. */
+  on<Name extends keyof Events>(name: Name, listener: (event: Events[Name][0]) => void): () => void {
+    this.#events.on(name, listener);
+    return () => this.#events.off(name, listener);
+  }
+
+  onClose(listener: () => void): void {
+    this.#events.once('close', listener);
+  }
+
+  child(sessionId: string): Session {
+    const child = new Session(this.transport, sessionId, this);
+    this.#children.add(child);
+    return child;
+  }
+
+  route(sessionId: string | undefined, method: string, params: unknown): void {
+    const session = this.#family.get(sessionId);
+    if (session) session.#events.emit(method, params);
+  }
+
+  /** Chromium never answers what it was asked before a target crashed or went. */
+  abandonCommands(): void {
+    for (const abandon of this.#unanswered) abandon(SESSION_CLOSED);
+  }
+
+  close(): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#family.delete(this.id);
+    if (this.parent) this.parent.#children.delete(this);
+    this.#events.emit('close');
+    this.#events.removeAllListeners();
+    for (const child of this.#children) child.close();
+    this.abandonCommands();
+  }
+}

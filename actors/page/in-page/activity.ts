@@ -1,0 +1,69 @@
+// What the page does by itself, so that an action neither waits for that nor reports it.
+
+/** Two changes this close together are one. */
+const SAME_BURST_MS = 8;
+
+/** A part of the page that has not changed for this long has come to rest. */
+const RESTED_AFTER_MS = 2_500;
+
+/** A script that moves something touches it at least this often. */
+const MOTION_GAP_MS = 120;
+
+const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true };
+
+const bursts = new WeakMap<Node, { count: number; lastAt: number }>();
+const observedRoots = new WeakSet<Node>();
+let observer: MutationObserver | undefined;
+let listener: ((records: MutationRecord[]) => void) | undefined;
+let movedAt = 0;
+
+export function observeActivity(): void {
+  observer = new MutationObserver(handle);
+  observer.observe(document, OBSERVED);
+  noteMotion();
+  addEventListener('scroll', noteMotion, { capture: true, passive: true });
+}
+
+export function noticeShadowRoot(root: ShadowRoot): void {
+  if (observedRoots.has(root)) return;
+  observedRoots.add(root);
+  observer?.observe(root, OBSERVED);
+}
+
+/** While an action listens, changes are its to judge. The rest are the page's own. */
+export function listenToChanges(next: typeof listener): void {
+  handle(observer?.takeRecords() ?? []);
+  listener = next;
+}
+
+/** The element whose own text, children or attributes changed. */
+export const subjectOf = ({ type, target }: MutationRecord): Node =>
+  type === 'characterData' ? (target.parentNode ?? target) : target;
+
+export function noteOwnChange(node: Node): void {
+  const now = performance.now();
+  const known = bursts.get(node);
+  if (!known || now - known.lastAt > RESTED_AFTER_MS) bursts.set(node, { count: 1, lastAt: now });
+  else if (now - known.lastAt > SAME_BURST_MS) bursts.set(node, { count: known.count + 1, lastAt: now });
+}
+
+/** It has changed by itself more than once, and lately. */
+export function isRestless(node: Node): boolean {
+  const known = bursts.get(node);
+  return known !== undefined && known.count > 1 && performance.now() - known.lastAt < RESTED_AFTER_MS;
+}
+
+/** If not, nothing is being scrolled or moved by a script, and no frame needs to pass to be sure of it. */
+export const mayBeInMotion = (): boolean => performance.now() - movedAt < MOTION_GAP_MS;
+
+function noteMotion(): void {
+  movedAt = performance.now();
+}
+
+function handle(records: MutationRecord[]): void {
+  const moves = ({ attributeName, target }: MutationRecord) =>
+    attributeName === 'style' || (attributeName !== null && target instanceof SVGElement);
+  if (records.some(moves)) noteMotion();
+  if (listener) listener(records);
+  else for (const record of records) noteOwnChange(subjectOf(record));
+}

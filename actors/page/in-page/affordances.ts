@@ -1,0 +1,56 @@
+// What can be done with an element that has no role to say so.
+import { elementIfPresent } from './ids.ts';
+import { attributeOf, tagOf } from './tree.ts';
+
+/** What the page's own scripts listen for on an element. Only the protocol can see that, so the host reports it. */
+export type Listening = 'pointer' | 'drop' | 'nothing';
+
+export type Affordance = 'clickable' | 'draggable' | 'dropzone' | 'scrollable';
+
+const listening = new WeakMap<Element, Listening>();
+
+const DRAG_CURSORS = /^(grab|grabbing|move|all-scroll|.+-resize)$/;
+
+export function noteListeners(changes: [id: number, kind: Listening][]): void {
+  for (const [id, kind] of changes) {
+    const element = elementIfPresent(id);
+    if (element) listening.set(element, kind);
+  }
+}
+
+const isPageRoot = (element: Element) => element === document.body || element === document.documentElement;
+
+/** `cursor` is inherited, so it says something only where it differs from that of the parent. */
+export function affordanceOf(element: Element, cursor: string, parentCursor: string): Affordance | undefined {
+  if (isPageRoot(element)) return undefined;
+  const ownCursor = cursor === parentCursor ? '' : cursor;
+  if (attributeOf(element, 'draggable') === 'true' || DRAG_CURSORS.test(ownCursor)) return 'draggable';
+  const kind = listening.get(element);
+  if (kind === 'drop') return 'dropzone';
+  if (kind === 'pointer' || ownCursor === 'pointer') return 'clickable';
+  return Number(attributeOf(element, 'tabindex') ?? -1) >= 0 ? 'clickable' : undefined;
+}
+
+export function isScrollable(element: Element, style: CSSStyleDeclaration): boolean {
+  const { overflowX, overflowY } = style;
+  const scrolls = (overflow: string) => overflow === 'auto' || overflow === 'scroll';
+  if (scrolls(overflowY) && element.scrollHeight > element.clientHeight + 1) return !isViewport(element);
+  return scrolls(overflowX) && element.scrollWidth > element.clientWidth + 1 && !isViewport(element);
+}
+
+/** The body's `overflow` goes to the viewport, unless the root has one of its own. */
+const isViewport = (element: Element) =>
+  element === document.documentElement ||
+  (element === document.body && getComputedStyle(document.documentElement).overflow === 'visible');
+
+/** A list, table or run of like children under one listener: each item is what a person clicks, not the whole. */
+export function delegatesToItems(element: Element): boolean {
+  if (listening.get(element) !== 'pointer') return false;
+  if (['ul', 'ol', 'table', 'tbody', 'svg'].includes(tagOf(element))) return element.childElementCount > 0;
+  const [first, second] = [element.firstElementChild, element.lastElementChild];
+  if (!first || !second || first === second) return false;
+  const kindOf = (item: Element) => item.classList[0] ?? item.getAttributeNames().find((name) => /^data-/.test(name));
+  const kind = kindOf(first);
+  const isLikeFirst = (item: Element) => tagOf(item) === tagOf(first) && kindOf(item) === kind;
+  return kind !== undefined && [...element.querySelectorAll(':scope > *')].every(isLikeFirst);
+}

@@ -1,0 +1,80 @@
+// Finds elements for the host, and tells it about them.
+import { boxAround, cornersOf, outOfFrame, type Box, type Point } from './geometry.ts';
+import { elementIfPresent, elementOf, idOf } from './ids.ts';
+import { labelsOf } from './labels.ts';
+import { headOf } from './names.ts';
+import { isValidSelector, queryAll } from './query.ts';
+import { elementAt, isFrame, isWithin, lineageOf } from './tree.ts';
+import { boxesOf, isVisible } from './visibility.ts';
+
+export interface Described {
+  id: number;
+  head: string;
+  visible: boolean;
+}
+
+const described = (element: Element): Described => ({
+  id: idOf(element),
+  head: headOf(element),
+  visible: isVisible(element),
+});
+
+export const describe = (id: number): Described => described(elementOf(id));
+
+export function find(selector: string, scope?: number): (Described & { matches: number }) | 'invalid' | null {
+  if (!isValidSelector(selector)) return 'invalid';
+  const all = queryAll(selector, scope === undefined ? document : elementOf(scope));
+  const best = all.find(isVisible) ?? all[0];
+  return best ? { ...described(best), matches: all.length } : null;
+}
+
+export function describeAt({ x, y }: Point): (Described & { isFrame: boolean }) | null {
+  const hit = elementAt(x, y);
+  return hit && { ...described(hit), isFrame: isFrame(hit) };
+}
+
+export const nodeOf = elementOf;
+
+/** The protocol may name a text node, a pseudo-element or a node of another document. */
+export function identify(node: Node): number | null {
+  const element = node instanceof Text ? node.parentElement : node;
+  return element instanceof Element && element.ownerDocument === document ? idOf(element) : null;
+}
+
+/** The box around all that is drawn of an element, in its viewport. */
+export function boxOf(id: number): Box | null {
+  const boxes = boxesOf(elementOf(id)).slice(0, 1_000);
+  return boxes.length ? boxAround(boxes.flatMap(cornersOf)) : null;
+}
+
+/** The boxes of those elements that are not hidden behind something else. */
+export function exposedBoxes(ids: number[]): (Box | null)[] {
+  return ids.map((id) => {
+    const element = elementIfPresent(id);
+    const surface = element && [element, ...labelsOf(element)].find(isVisible);
+    const box = surface && boxOf(idOf(surface));
+    if (!box) return null;
+    const hit = elementAt(box.x + box.width / 2, box.y + box.height / 2);
+    const isLayer = (each: Element) => getComputedStyle(each).position === 'fixed' && !isWithin(surface, each);
+    return hit && lineageOf(hit).some(isLayer) ? null : box;
+  });
+}
+
+export const boxesOutOfFrame = (frameId: number, boxes: Box[]): Box[] =>
+  boxes.map((box) => boxAround(outOfFrame(elementOf(frameId), cornersOf(box))));
+
+export function pageMetrics(): { viewport: Box; width: number; height: number; zoom: number } {
+  const root = document.scrollingElement ?? document.documentElement;
+  return {
+    viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+    width: Math.max(root.scrollWidth, innerWidth),
+    height: Math.max(root.scrollHeight, innerHeight),
+    zoom: visualViewport?.scale ?? 1,
+  };
+}
+
+export function layoutOf(id: number): Record<string, string> {
+  const style = getComputedStyle(elementOf(id));
+  const names = ['display', 'position', 'margin', 'border-width', 'padding', 'color', 'background-color', 'font-size'];
+  return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name)]));
+}

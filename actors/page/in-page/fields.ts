@@ -1,0 +1,129 @@
+import { elementOf, idOf } from './ids.ts';
+import { headOf } from './names.ts';
+import { isEditingHost, roleOf } from './roles.ts';
+import { checkedOf, isReadOnly, isSecret, valueOf } from './states.ts';
+import { textOf } from './text.ts';
+import { descendantsOf, focusedElement, isFrame, isWithin } from './tree.ts';
+import { isVisible } from './visibility.ts';
+
+/** Inputs whose value is picked, not typed, with an example of the form that each takes. */
+const PICKED = new Map([
+  ['date', '2031-03-09'],
+  ['time', '17:45'],
+  ['datetime-local', '2031-03-09T17:45'],
+  ['month', '2031-03'],
+  ['week', '2031-W10'],
+  ['color', '#336699'],
+  ['range', '50'],
+]);
+
+export interface Field {
+  id: number;
+  head: string;
+  kind: 'text' | 'number' | 'rich' | 'picked' | 'toggle' | 'choice' | 'slider' | 'file' | 'none';
+  readOnly: boolean;
+  secret: boolean;
+  multiline: boolean;
+  value: string;
+  checked?: boolean | 'mixed';
+}
+
+function kindOf(element: Element): Field['kind'] {
+  const role = roleOf(element);
+  if (element instanceof HTMLInputElement) {
+    if (element.type === 'file' || element.type === 'number') return element.type;
+    if (PICKED.has(element.type)) return 'picked';
+    if (['checkbox', 'radio'].includes(element.type)) return 'toggle';
+    return ['button', 'submit', 'reset', 'image'].includes(element.type) ? 'none' : 'text';
+  }
+  if (element instanceof HTMLTextAreaElement) return 'text';
+  if (element instanceof HTMLSelectElement) return 'choice';
+  if (element instanceof HTMLElement && element.isContentEditable) return 'rich';
+  if (checkedOf(element) !== undefined) return 'toggle';
+  if (role === 'slider') return role;
+  return role === 'combobox' || role === 'listbox' ? 'choice' : 'none';
+}
+
+/** A label stands for its control, and a wrapper or a custom element for the one field inside it. */
+function fieldElementOf(element: Element): Element {
+  if (element instanceof HTMLLabelElement && element.control) return element.control;
+  const kind = kindOf(element);
+  if (element instanceof HTMLSelectElement || (kind !== 'none' && kind !== 'choice')) return element;
+  const isField = (each: Element) => each.matches('input, textarea, select') || isEditingHost(each);
+  const [only, second] = descendantsOf(element).filter((each) => isField(each) && isVisible(each));
+  return only && !second ? only : element;
+}
+
+function describeField(element: Element): Field {
+  const kind = kindOf(element);
+  return {
+    id: idOf(element),
+    head: headOf(element),
+    kind,
+    readOnly: isReadOnly(element),
+    secret: isSecret(element),
+    multiline: kind === 'rich' || element instanceof HTMLTextAreaElement,
+    value: kind === 'rich' ? textOf(element) : valueOf(element),
+    checked: checkedOf(element),
+  };
+}
+
+export const fieldOf = (id: number): Field => describeField(fieldElementOf(elementOf(id)));
+
+export function focusedField(): (Field & { isFrame: boolean }) | null {
+  const focused = focusedElement();
+  if (!focused || (focused === document.body && !document.body.isContentEditable)) return null;
+  return { ...describeField(focused), isFrame: isFrame(focused) };
+}
+
+/** Tells whether the element, or what edits it, now has the focus. A field that had it already keeps its caret. */
+export function focus(id: number, caret: 'all' | 'end' | 'keep'): boolean {
+  const element = elementOf(id);
+  const isRich = kindOf(element) === 'rich';
+  let host = element;
+  while (isRich && !isEditingHost(host) && host.parentElement) host = host.parentElement;
+  const hasFocus = () => isWithin(focusedElement() ?? document.documentElement, host);
+  const hadFocus = hasFocus() && document.hasFocus();
+  if (host instanceof HTMLElement || host instanceof SVGElement) host.focus({ preventScroll: true });
+  if (!hasFocus()) return false;
+  if (caret === 'keep' || (caret === 'end' && hadFocus)) return true;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
+  else if (isRich) getSelection()?.selectAllChildren(element);
+  else return true;
+  // `setSelectionRange` is refused by e-mail and number fields.
+  if (caret === 'end') getSelection()?.modify('move', 'forward', 'documentboundary');
+  return true;
+}
+
+/** Sets a value as the browser's own picker would. Gives what is wrong with one that the input cannot hold. */
+export function pickValue(id: number, value: string): string | null {
+  const input = elementOf(id);
+  if (!(input instanceof HTMLInputElement)) return null;
+  const trial = document.createElement('input');
+  for (const name of ['type', 'min', 'max', 'step']) trial.setAttribute(name, input.getAttribute(name) ?? '');
+  trial.value = value;
+  if (input.type === 'range' && (value === '' || Number(trial.value) !== Number(value)))
+    return `takes a number from ${Number(input.min)} to ${Number(input.max || 100)} in steps of ${Number(input.step) || 1}`;
+  const isTaken = input.type === 'color' ? /^#[\da-f]{6}$/i.test(value) : value === '' || trial.value !== '';
+  if (!isTaken) return `takes a value in the form ${PICKED.get(input.type) ?? ''}`;
+  input.focus({ preventScroll: true });
+  // Our world has the browser's own setter, so a framework that tracks the page's one sees a change.
+  input.value = value;
+  announceChange(input);
+  return null;
+}
+
+export function announceChange(field: Element): void {
+  field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+export const sliderValue = (id: number): number => Number(elementOf(id).getAttribute('aria-valuenow') ?? NaN);
+
+/** The file input that the element is, or is the label of. */
+export function fileInputOf(id: number): { id: number; multiple: boolean; disabled: boolean } | null {
+  const element = elementOf(id);
+  const input = element instanceof HTMLLabelElement ? element.control : element;
+  if (!(input instanceof HTMLInputElement) || input.type !== 'file') return null;
+  return { id: idOf(input), multiple: input.multiple, disabled: input.matches(':disabled') };
+}

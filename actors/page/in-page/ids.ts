@@ -1,0 +1,32 @@
+export const ELEMENT_GONE = 'The element is no longer in the page';
+
+const ids = new WeakMap<Element, number>();
+const elements = new Map<number, WeakRef<Element>>();
+const collected = new FinalizationRegistry<number>((id) => elements.delete(id));
+let lastId = 0;
+
+/** A number that names this element, and no other in this document, for as long as it lives. */
+export function idOf(element: Element): number {
+  const known = ids.get(element);
+  if (known) return known;
+  lastId += 1;
+  ids.set(element, lastId);
+  elements.set(lastId, new WeakRef(element));
+  collected.register(element, lastId);
+  return lastId;
+}
+
+export function elementIfPresent(id: number): Element | undefined {
+  const element = elements.get(id)?.deref();
+  return element?.isConnected && element.ownerDocument === document ? element : undefined;
+}
+
+export function elementOf(id: number): Element {
+  const element = elementIfPresent(id);
+  if (!element) throw new Error(ELEMENT_GONE);
+  return element;
+}
+
+/** The element, or the root of the document if none is named. */
+export const scopeOf = (id: number | undefined): Element | null =>
+  id === undefined ? document.documentElement : elementOf(id);

@@ -1,0 +1,38 @@
+type Root = Document | ShadowRoot;
+
+let indexes: Map<Node, Map<Element, HTMLLabelElement[]>> | undefined;
+
+/** Chromium searches the whole document for each control's `labels`, which makes naming a long form quadratic. */
+export function labelsOf(control: Element): HTMLLabelElement[] {
+  const root = control.getRootNode();
+  if (!(root instanceof Document || root instanceof ShadowRoot)) return [];
+  if (!indexes) {
+    indexes = new Map();
+    // The page cannot change until our script has returned.
+    queueMicrotask(() => (indexes = undefined));
+  }
+  const index = indexes.get(root) ?? indexOf(root);
+  indexes.set(root, index);
+  return index.get(control) ?? [];
+}
+
+function indexOf(root: Root): Map<Element, HTMLLabelElement[]> {
+  const index = new Map<Element, HTMLLabelElement[]>();
+  for (const label of root.querySelectorAll('label')) {
+    const { control } = label;
+    if (control) index.set(control, [...(index.get(control) ?? []), label]);
+  }
+  return index;
+}
+
+/** Makes the naming library use the index too. These prototypes belong to our world, not to the page's. */
+export function useLabelIndex(): void {
+  const kinds = [HTMLInputElement, HTMLButtonElement, HTMLSelectElement, HTMLTextAreaElement, HTMLOutputElement];
+  for (const { prototype } of [...kinds, HTMLMeterElement, HTMLProgressElement]) {
+    Object.defineProperty(prototype, 'labels', {
+      get(this: Element) {
+        return labelsOf(this);
+      },
+    });
+  }
+}

@@ -1,0 +1,50 @@
+import type { Line, SourcedLine } from './outline.ts';
+
+export interface Change {
+  sign: '+' | '~' | '-' | '>';
+  line: Line;
+}
+
+const textOf = ({ line }: SourcedLine) => line.head + line.tail;
+const keyOf = (each: SourcedLine) => `${each.line.id ?? ''} ${textOf(each)}`;
+
+/** Splits `lines` by whether each has a partner of its own among `others`. */
+function pair(lines: SourcedLine[], others: SourcedLine[], key: (line: SourcedLine) => string) {
+  const spare = new Map<string, number>();
+  for (const other of others) spare.set(key(other), (spare.get(key(other)) ?? 0) + 1);
+  const paired: SourcedLine[] = [];
+  const alone: SourcedLine[] = [];
+  for (const line of lines) {
+    const partners = spare.get(key(line)) ?? 0;
+    spare.set(key(line), partners - 1);
+    (partners > 0 ? paired : alone).push(line);
+  }
+  return { paired, alone };
+}
+
+export const linesOnlyIn = (lines: SourcedLine[], others: SourcedLine[]): SourcedLine[] =>
+  pair(lines, others, keyOf).alone;
+
+/** What appeared (+), changed (~), moved (>) and went (-), in linear time. */
+export function diffLines(before: SourcedLine[], after: SourcedLine[]): (Change & SourcedLine)[] {
+  const old = pair(before, after, keyOf);
+  const now = pair(after, before, keyOf);
+  const idsOf = (lines: SourcedLine[]) => new Set(lines.flatMap(({ line }) => line.id ?? []));
+  const [oldIds, newIds] = [idsOf(old.alone), idsOf(now.alone)];
+  // A line that was only rendered anew shows once, with its new ref.
+  const went = pair(old.alone, now.alone, textOf).alone.filter(({ line }) => !newIds.has(line.id ?? 0));
+  const signed = (sign: Change['sign']) => (line: SourcedLine) => ({ sign, ...line });
+  return [
+    ...now.alone.map((each) => signed(oldIds.has(each.line.id ?? 0) ? '~' : '+')(each)),
+    ...(now.alone.length && went.length ? [] : reordered(old.paired, now.paired)).map(signed('>')),
+    ...went.map(signed('-')),
+  ];
+}
+
+/** The stretch of lines whose order differs, in its new order. */
+function reordered(before: SourcedLine[], after: SourcedLine[]): SourcedLine[] {
+  const oldKeys = before.map(keyOf);
+  const differs = (line: SourcedLine, index: number) => keyOf(line) !== oldKeys[index];
+  const first = after.findIndex(differs);
+  return first < 0 ? [] : after.slice(first, after.findLastIndex(differs) + 1);
+}

@@ -1,0 +1,54 @@
+import { quote } from '../text/quote.ts';
+import { idOf, scopeOf } from './ids.ts';
+import { outlineTree, type OutlineNode } from './outline-tree.ts';
+import { focusedElement } from './tree.ts';
+
+/** Longer text goes on further lines, so that every line fits a result and a search finds the part that matters. */
+const MAX_LINE_CHARS = 2_000;
+
+const MAX_INDENT = 40;
+
+/** A snapshot line, apart from its ref. */
+export interface Line {
+  depth: number;
+  /** The role and the name. */
+  head: string;
+  /** The states, each after a space. */
+  tail: string;
+  /** The element that the line's ref is to name. */
+  id?: number;
+  /** The element whose frame's lines belong under this one. */
+  frame?: number;
+}
+
+export interface SourcedLine {
+  line: Line;
+  sources: Element[];
+}
+
+export function linesOf(root: Element | null): SourcedLine[] {
+  const lines: SourcedLine[] = [];
+  const add = ({ role, name, states, actionable, sources, children }: OutlineNode, depth: number): void => {
+    const [first, ...rest] = piecesOf(name);
+    const line: Line = { depth, head: first ? `${role} ${quote(first)}` : role, tail: '' };
+    for (const state of states) line.tail += ` ${state}`;
+    if (sources[0] && actionable) line.id = idOf(sources[0]);
+    if (sources[0] && role === 'iframe') line.frame = idOf(sources[0]);
+    lines.push({ line, sources });
+    for (const piece of rest) lines.push({ line: { depth, head: `text ${quote(piece)}`, tail: '' }, sources });
+    for (const child of children) add(child, Math.min(depth + 1, MAX_INDENT));
+  };
+  for (const node of root ? outlineTree(root) : []) add(node, 0);
+  return lines;
+}
+
+const PIECE = new RegExp(`.{1,${MAX_LINE_CHARS}}(?:\\s|$)|.{1,${MAX_LINE_CHARS}}`, 'gsu');
+
+const piecesOf = (text: string): string[] => (text.length <= MAX_LINE_CHARS ? [text] : (text.match(PIECE) ?? []));
+
+export function outline(scope: number | undefined): Line[] {
+  const focused = document.hasFocus() && focusedElement();
+  return linesOf(scopeOf(scope)).map(({ line, sources }) =>
+    line.id && sources[0] === focused ? { ...line, tail: `${line.tail} focused` } : line,
+  );
+}

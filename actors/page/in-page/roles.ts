@@ -1,0 +1,70 @@
+import { getRole } from 'dom-accessibility-api';
+import { attributeOf, isFrame, tagOf } from './tree.ts';
+
+const words = (list: string) => new Set(list.split(/\s+/));
+
+/** Roles that always get a ref. */
+export const CONTROLS = words(`button link textbox searchbox combobox listbox checkbox radio switch slider spinbutton
+  option menuitem menuitemcheckbox menuitemradio tab treeitem canvas video audio`);
+
+/** Roles whose name is their content, which therefore needs no lines of its own. */
+export const NAMED_BY_CONTENT = words(`button link checkbox radio switch option menuitem menuitemcheckbox
+  menuitemradio tab treeitem heading tooltip`);
+
+export const CELLS = words('cell gridcell columnheader rowheader');
+
+/** Roles that tell how the page is arranged. Any other adds nothing to its text. */
+const STRUCTURE = words(`alert alertdialog application article banner complementary contentinfo dialog feed figure form
+  grid group heading iframe img list listitem log main menu menubar meter navigation progressbar radiogroup region row
+  search status table tablist tabpanel timer toolbar tooltip tree treegrid`);
+
+const PLAIN_TAGS = words('div span p b i em strong small code pre br label tbody thead html body');
+
+const BY_TAG = new Map([
+  ['summary', 'button'],
+  ['canvas', 'canvas'],
+  ['video', 'video'],
+  ['audio', 'audio'],
+  ['meter', 'meter'],
+  ['search', 'search'],
+]);
+
+const BY_INPUT_TYPE = new Map([
+  ['checkbox', 'checkbox'],
+  ['radio', 'radio'],
+  ['range', 'slider'],
+  ['number', 'spinbutton'],
+  ['search', 'searchbox'],
+  ...['button', 'submit', 'reset', 'image', 'file'].map((type) => [type, 'button'] as const),
+]);
+
+export const isEditingHost = (element: Element): element is HTMLElement =>
+  element instanceof HTMLElement &&
+  (attributeOf(element, 'contenteditable') !== null || element === document.body) &&
+  element.isContentEditable &&
+  (element === document.body || !element.parentElement?.isContentEditable);
+
+/** The role that a snapshot shows. Only known words come out, since the `role` attribute is the page's own text. */
+export function roleOf(element: Element): string | undefined {
+  if (isFrame(element)) return 'iframe';
+  const stated = attributeOf(element, 'role')?.toLowerCase().split(/\s+/) ?? [];
+  const known = stated.find(isShown);
+  if (known) return known;
+  if (isEditingHost(element)) return 'textbox';
+  const native = nativeRoleOf(element);
+  const isMuted = stated.includes('presentation') || stated.includes('none');
+  return native && isShown(native) && (!isMuted || CONTROLS.has(native)) ? native : undefined;
+}
+
+const isShown = (role: string) => CONTROLS.has(role) || STRUCTURE.has(role) || CELLS.has(role);
+
+function nativeRoleOf(element: Element): string | null | undefined {
+  const tag = tagOf(element);
+  if (PLAIN_TAGS.has(tag)) return undefined;
+  if (element instanceof HTMLInputElement)
+    return BY_INPUT_TYPE.get(element.type) ?? (element.list ? 'combobox' : 'textbox');
+  if (element instanceof HTMLFormElement) return 'form';
+  if (element instanceof SVGAElement) return 'link';
+  if ((tag === 'header' || tag === 'footer') && element.closest('article, aside, main, nav, section')) return undefined;
+  return BY_TAG.get(tag) ?? getRole(element);
+}

@@ -1,0 +1,45 @@
+// A document numbers its timers and its animation frames in sequence, across worlds. So a gap between two numbers
+// that we draw tells how many the page has asked for meanwhile, without touching anything that the page can see.
+
+/** Animation frames do not run in a cross-site frame that is out of view. */
+const FRAME_TIMEOUT_MS = 100;
+
+const nothing = () => undefined;
+
+let ownTimers = 0;
+let ownFrames = 0;
+
+export interface Scheduled {
+  timers: number;
+  frames: number;
+}
+
+/** How many timers and animation frames the page has asked for so far. */
+export function scheduledSoFar(): Scheduled {
+  const timer = window.setTimeout(nothing);
+  const frame = requestAnimationFrame(nothing);
+  clearTimeout(timer);
+  cancelAnimationFrame(frame);
+  return { timers: timer - (ownTimers += 1), frames: frame - (ownFrames += 1) };
+}
+
+export function nextFrame(): Promise<void> {
+  ownTimers += 1;
+  ownFrames += 1;
+  return new Promise((resolve) => {
+    window.setTimeout(resolve, FRAME_TIMEOUT_MS);
+    requestAnimationFrame(() => resolve());
+  });
+}
+
+/** Resolves after the tasks that are queued now, such as a framework's pending render. */
+export function nextTask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}

@@ -1,0 +1,84 @@
+import { quote, squash } from '../text/quote.ts';
+import { isEditingHost } from './roles.ts';
+import { textOf } from './text.ts';
+import { attributeOf, tagOf } from './tree.ts';
+
+const MAX_VALUE_CHARS = 500;
+
+/** One length for every password, so that the length is not given away either. */
+export const MASK = '••••••••';
+
+const SHOWN_TYPES = new Set(['password', 'date', 'time', 'datetime-local', 'month', 'week', 'color', 'file']);
+const VALUELESS_TYPES = new Set(['checkbox', 'radio', 'button', 'submit', 'reset', 'image']);
+
+const everSecret = new WeakSet<Element>();
+
+/** A password stays one after the page's "show" button has made its field plain text. */
+export function isSecret(element: Element): boolean {
+  if (!(element instanceof HTMLInputElement)) return false;
+  if (element.type === 'password' || element.autocomplete.endsWith('-password')) everSecret.add(element);
+  return everSecret.has(element);
+}
+
+export const isDisabled = (element: Element): boolean =>
+  element.matches(':disabled') || element.closest('[aria-disabled="true"]') !== null;
+
+export const isReadOnly = (element: Element): boolean =>
+  attributeOf(element, 'aria-readonly') === 'true' || element.matches('input[readonly], textarea[readonly]');
+
+export function checkedOf(element: Element): boolean | 'mixed' | undefined {
+  if (element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type))
+    return element.indeterminate ? 'mixed' : element.checked;
+  const stated = attributeOf(element, 'aria-checked');
+  return stated === 'mixed' ? stated : stated === null ? undefined : stated === 'true';
+}
+
+export function valueOf(element: Element): string {
+  if (element instanceof HTMLInputElement) {
+    if (element.files) return [...element.files].map(({ name }) => name).join(', ');
+    return VALUELESS_TYPES.has(element.type) ? '' : element.value;
+  }
+  if (element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
+  if (isEditingHost(element)) return textOf(element).trim();
+  return attributeOf(element, 'aria-valuetext') ?? attributeOf(element, 'aria-valuenow') ?? '';
+}
+
+/** What follows the ref on an element's line. */
+export function statesOf(element: Element, role: string, name: string): string[] {
+  const aria = (state: string) => attributeOf(element, `aria-${state}`);
+  const value = valueOf(element);
+  const checked = checkedOf(element);
+  const expanded = tagOf(element) === 'summary' ? String(element.matches('[open] > *')) : aria('expanded');
+  const sort = aria('sort');
+  const states = [
+    role === 'heading' && `level=${Number(aria('level') ?? tagOf(element).slice(1)) || 2}`,
+    value && `value=${quote(isSecret(element) ? MASK : value, MAX_VALUE_CHARS)}`,
+    ...(element.matches('input, textarea, select') ? fieldStatesOf(element, name, value) : []),
+    checked === 'mixed' ? 'mixed' : checked && 'checked',
+    aria('pressed') === 'true' && 'pressed',
+    (element instanceof HTMLOptionElement ? element.selected : aria('selected') === 'true') && 'selected',
+    expanded === 'true' ? 'expanded' : expanded === 'false' && 'collapsed',
+    (aria('current') ?? 'false') !== 'false' && 'current',
+    (sort === 'ascending' || sort === 'descending') && sort,
+    (aria('required') === 'true' || element.matches(':required')) && 'required',
+    (aria('invalid') === 'true' || element.matches(':user-invalid')) && 'invalid',
+    aria('busy') === 'true' && 'busy',
+    isReadOnly(element) && 'readonly',
+    (aria('disabled') === 'true' || element.matches(':disabled')) && 'disabled',
+    role.endsWith('dialog') && (aria('modal') === 'true' || element.matches(':modal')) && 'modal',
+  ];
+  return states.filter((state) => typeof state === 'string' && state !== '').map(String);
+}
+
+function fieldStatesOf(field: Element, name: string, value: string): (string | false)[] {
+  const placeholder = squash(attributeOf(field, 'placeholder') ?? '');
+  const input = field instanceof HTMLInputElement ? field : undefined;
+  return [
+    input !== undefined && SHOWN_TYPES.has(input.type) && `type=${input.type}`,
+    input?.type === 'range' && `min=${Number(input.min)} max=${Number(input.max || 100)}`,
+    !value && placeholder !== '' && placeholder !== name && `placeholder=${quote(placeholder, 100)}`,
+    attributeOf(field, 'multiple') !== null && 'multiple',
+  ];
+}

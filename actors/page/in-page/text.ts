@@ -1,0 +1,78 @@
+import { squash } from '../text/quote.ts';
+import { idOf } from './ids.ts';
+import { isFrame, tagOf } from './tree.ts';
+import { isInline, renderedChildrenOf, renderedStyle } from './visibility.ts';
+
+/** Surrounds the id of an `iframe` in text, for the host to put the frame's own text there. */
+export const FRAME_MARK = '\ufdd0';
+
+export const frameMarkOf = (frame: Element): string => `${FRAME_MARK}${idOf(frame)}${FRAME_MARK}`;
+
+export const withoutMarks = (text: string): string => text.replaceAll(FRAME_MARK, '');
+
+const PARAGRAPHS = /^(p|h[1-6])$/;
+
+/** Joins pieces of text as the page lays them out: the strongest gap that was asked for between two pieces wins. */
+class Lines {
+  static readonly GAPS = ['', ' ', '\t', '\n', '\n\n'];
+  readonly pieces: string[] = [];
+  #gap = '';
+
+  gap(gap: string): void {
+    if (Lines.GAPS.indexOf(gap) > Lines.GAPS.indexOf(this.#gap)) this.#gap = gap;
+  }
+
+  add(piece: string): void {
+    if (this.pieces.length) this.pieces.push(this.#gap);
+    this.pieces.push(piece);
+    this.#gap = '';
+  }
+
+  addFlowing(text: string): void {
+    const words = squash(text);
+    if (/^\s/.test(text)) this.gap(' ');
+    if (words) this.add(words);
+    if (/\s$/.test(text)) this.gap(' ');
+  }
+}
+
+/** Like `innerText`, but through shadow roots and slots. */
+export function textOf(root: Element, { markFrames = false } = {}): string {
+  const lines = new Lines();
+  const visit = (element: Element): void => {
+    const style = renderedStyle(element);
+    if (!style) return;
+    const gap = gapAround(element, style);
+    const isShown = style.visibility === 'visible';
+    lines.gap(gap);
+    if (isShown && markFrames && isFrame(element)) lines.add(frameMarkOf(element));
+    if (isShown) lines.addFlowing(withoutMarks(shownValueOf(element)));
+    for (const child of renderedChildrenOf(element, style)) {
+      if (child instanceof Element) visit(child);
+      else if (!(child instanceof Text) || !isShown) continue;
+      else if (style.whiteSpaceCollapse === 'collapse') lines.addFlowing(withoutMarks(child.data));
+      else lines.add(withoutMarks(child.data));
+    }
+    lines.gap(gap);
+  };
+  visit(root);
+  return lines.pieces.join('');
+}
+
+function gapAround(element: Element, style: CSSStyleDeclaration): string {
+  const tag = tagOf(element);
+  if (tag === 'br' || isFrame(element)) return '\n';
+  if (isInline(style)) return '';
+  if (style.display === 'table-cell') return '\t';
+  if (style.display.startsWith('inline')) return ' ';
+  return PARAGRAPHS.test(tag) ? '\n\n' : '\n';
+}
+
+/** The text that a control draws itself. What has been typed into a one-line field is left to the snapshot. */
+export function shownValueOf(element: Element): string {
+  if (element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
+  return element instanceof HTMLInputElement && ['button', 'submit', 'reset'].includes(element.type)
+    ? element.value
+    : '';
+}

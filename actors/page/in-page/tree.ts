@@ -1,0 +1,73 @@
+// The tree as it is rendered: shadow roots in place of their hosts' children, and slots filled.
+
+/** A form's fields shadow its properties by name, even in an isolated world, so a form is read through the prototype. */
+const own = <Key extends keyof Element>(element: Element, key: Key): Element[Key] =>
+  element instanceof HTMLFormElement ? Reflect.get(Element.prototype, key, element) : element[key];
+
+export const tagOf = (element: Element): string => own(element, 'localName');
+
+export const attributeOf = (element: Element, name: string): string | null =>
+  Element.prototype.getAttribute.call(element, name);
+
+export const shadowOf = (element: Element): ShadowRoot | null => own(element, 'shadowRoot');
+
+export function childrenOf(element: Element): Node[] {
+  if (element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  const children: Node[] = [];
+  let child = shadowOf(element)?.firstChild ?? (shadowOf(element) ? null : own(element, 'firstChild'));
+  for (; child; child = child instanceof Element ? own(child, 'nextSibling') : child.nextSibling) children.push(child);
+  return children;
+}
+
+export function parentOf(node: Node): Element | null {
+  const parent =
+    node instanceof Element
+      ? (own(node, 'assignedSlot') ?? own(node, 'parentNode'))
+      : ((node instanceof Text ? node.assignedSlot : null) ?? node.parentNode);
+  if (parent instanceof ShadowRoot) return parent.host;
+  return parent instanceof Element ? parent : null;
+}
+
+/** The element and its ancestors, nearest first. */
+export function lineageOf(element: Element): Element[] {
+  const lineage = [];
+  for (let each: Element | null = element; each; each = parentOf(each)) lineage.push(each);
+  return lineage;
+}
+
+export const isWithin = (element: Element, ancestor: Element): boolean => lineageOf(element).includes(ancestor);
+
+/** Every element under `root` in document order, those in open shadow roots too. */
+export function descendantsOf(root: Document | Element | ShadowRoot, found: Element[] = []): Element[] {
+  const ownShadow = root instanceof Element && shadowOf(root);
+  if (ownShadow) descendantsOf(ownShadow, found);
+  for (const element of root.querySelectorAll('*')) {
+    found.push(element);
+    const shadow = shadowOf(element);
+    if (shadow) descendantsOf(shadow, found);
+  }
+  return found;
+}
+
+export function focusedElement(): Element | null {
+  let focused = document.activeElement;
+  while (focused && shadowOf(focused)?.activeElement) focused = shadowOf(focused)?.activeElement ?? null;
+  return focused;
+}
+
+export function elementAt(x: number, y: number): Element | null {
+  let hit = document.elementFromPoint(x, y);
+  for (;;) {
+    const inner = hit && shadowOf(hit)?.elementFromPoint(x, y);
+    if (!inner || inner === hit) return hit;
+    hit = inner;
+  }
+}
+
+export const isFrame = (element: Element): boolean =>
+  element instanceof HTMLIFrameElement ||
+  tagOf(element) === 'frame' ||
+  (element instanceof HTMLObjectElement && element.contentWindow !== null);

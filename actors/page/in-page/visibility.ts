@@ -1,0 +1,59 @@
+import { childrenOf, tagOf } from './tree.ts';
+
+const NEVER_SHOWN = new Set(['head', 'script', 'style', 'template', 'noscript', 'defs', 'title', 'desc', 'metadata']);
+
+/** What is inside these is a fallback or a value, not content. */
+const OPAQUE = new Set(['iframe', 'canvas', 'video', 'audio', 'textarea', 'select', 'progress', 'meter']);
+
+/** The element's style, unless neither it nor anything in it is rendered. */
+export function renderedStyle(element: Element): CSSStyleDeclaration | undefined {
+  if (NEVER_SHOWN.has(tagOf(element))) return undefined;
+  const style = getComputedStyle(element);
+  return style.display === 'none' || isFolded(element, style) ? undefined : style;
+}
+
+/** A panel that is closed by clipping it to nothing. */
+function isFolded(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.overflowY === 'visible' || !(element instanceof HTMLElement)) return false;
+  if (element === document.body || element === document.documentElement || element.matches('input')) return false;
+  if (style.display === 'inline' || style.display === 'contents') return false;
+  if (element.offsetHeight > 0 && element.offsetWidth > 0) return false;
+  // What is positioned against something further up escapes the clip, as a dialog in an empty portal does.
+  const escapes = (child: Element) => {
+    const { position } = getComputedStyle(child);
+    return position === 'fixed' || (position === 'absolute' && style.position === 'static');
+  };
+  return ![...element.querySelectorAll(':scope > *, :scope > * > *')].some(escapes);
+}
+
+export function renderedChildrenOf(element: Element, style: CSSStyleDeclaration): Node[] {
+  if (OPAQUE.has(tagOf(element)) || style.contentVisibility === 'hidden') return [];
+  const children = childrenOf(element);
+  if (!(element instanceof HTMLDetailsElement) || element.open) return children;
+  return children.filter((child) => child instanceof Element && tagOf(child) === 'summary').slice(0, 1);
+}
+
+export const isInline = ({ display }: CSSStyleDeclaration): boolean => display === 'inline' || display === 'contents';
+
+/** The boxes that the element is drawn in. One that has none of its own has those of its content. */
+export function boxesOf(node: Node): DOMRect[] {
+  const hasArea = ({ width, height }: DOMRect) => width > 0 && height > 0;
+  if (node instanceof Text) {
+    const range = new Range();
+    range.selectNode(node);
+    return [...range.getClientRects()].filter(hasArea);
+  }
+  if (!(node instanceof Element)) return [];
+  const style = renderedStyle(node);
+  if (!style) return [];
+  if (style.display !== 'contents' && !node.checkVisibility({ visibilityProperty: true })) return [];
+  const boxes = [...node.getClientRects()];
+  if (node instanceof SVGGeometryElement) return boxes.map(withStroke);
+  return boxes.some(hasArea) ? boxes.filter(hasArea) : renderedChildrenOf(node, style).flatMap(boxesOf);
+}
+
+/** A level or upright line has a box without area. */
+const withStroke = ({ x, y, width, height }: DOMRect) =>
+  new DOMRect(width ? x : x - 1, height ? y : y - 1, width || 2, height || 2);
+
+export const isVisible = (element: Element): boolean => boxesOf(element).length > 0;

@@ -1,0 +1,222 @@
+// Follows one action inside one document: whether what it started is still going on, and what it changed.
+import { quote } from '../text/quote.ts';
+import { isRestless, listenToChanges, noteOwnChange, subjectOf } from './activity.ts';
+import { diffLines, linesOnlyIn, type Change } from './line-diff.ts';
+import { headOf } from './names.ts';
+import { linesOf, type Line, type SourcedLine } from './outline.ts';
+import { nextFrame, nextTask, scheduledSoFar, type Scheduled } from './scheduling.ts';
+import { lineageOf } from './tree.ts';
+
+/** A larger page is not outlined twice for each action: only the parts that changed are. */
+const MAX_COMPARED_ELEMENTS = 20_000;
+
+/** A timer's delay cannot be seen, so this is how long one is given to show an effect. */
+const TIMER_PATIENCE_MS = 600;
+
+/** What keeps changing after this many rounds is an animation or a ticker, and not worth waiting for. */
+const MAX_ROUNDS = 8;
+
+const MAX_ANIMATION_MS = 1_000;
+const MAX_CHANGES = 60;
+const MAX_TOUCHED = 200;
+
+const INPUT_EVENTS = `pointerover pointermove pointerdown pointerup mouseover mousemove mousedown mouseup click dblclick
+  auxclick contextmenu keydown keyup beforeinput input change submit focusin focusout paste drop dragend wheel scroll`;
+
+/** Transitions of these change nothing that a snapshot or a click depends on. */
+const COSMETIC = /color|shadow|outline|background|border|filter|fill|stroke|decoration/;
+
+export interface PageChanges {
+  changes: Change[];
+  /** How many more there were. */
+  more: number;
+  /** Lines that came and went again. */
+  brief: Line[];
+  /** The browser's own complaints about fields, which are drawn outside the page. */
+  complaints: string[];
+  /** Something changed that no line shows, such as a class. */
+  restyled: boolean;
+  /** Parts that were already changing by themselves have been left out. */
+  ticking: boolean;
+  scrolledTo?: [x: number, y: number];
+}
+
+class Watch {
+  readonly #stop = new AbortController();
+  readonly #before = isSmall() ? linesOf(document.documentElement) : undefined;
+  readonly #oldAnimations = new Set(document.getAnimations());
+  readonly #touched = new Map<Node, number>();
+  readonly #added = new Set<Element>();
+  readonly #noisyParents = new Set<Node>();
+  readonly #noisyTrees = new Set<Node>();
+  readonly #complaints: string[] = [];
+  #midway: SourcedLine[] | undefined;
+  #scroll: [number, number] = [scrollX, scrollY];
+  #scheduled: Scheduled = scheduledSoFar();
+  #hasInput = false;
+  #inInput = false;
+  #stirred = new Set<Node>();
+  #timersOwed = 0;
+  #timersDueBy = 0;
+  #frameOwed = false;
+  #idleTimerRounds = 0;
+
+  constructor(isTarget: boolean) {
+    this.#hasInput = !isTarget;
+    const options = { capture: true, passive: true, signal: this.#stop.signal };
+    for (const type of INPUT_EVENTS.split(/\s+/)) addEventListener(type, () => this.#inputBegan(type), options);
+    addEventListener('invalid', ({ target }) => this.#complain(target), options);
+    listenToChanges((records) => records.forEach((record) => this.#changed(record)));
+  }
+
+  /** Lets the page take a turn, and tells whether it is still at work on the action. */
+  async isBusy(afterResponse: boolean): Promise<boolean> {
+    this.#hasInput = true;
+    await nextTask();
+    if (this.#frameOwed) {
+      this.#frameOwed = false;
+      await nextFrame();
+      await nextTask();
+    }
+    const stirred = [...this.#stirred].filter((node) => (this.#touched.get(node) ?? 0) < MAX_ROUNDS);
+    for (const node of this.#stirred) this.#touched.set(node, (this.#touched.get(node) ?? 0) + 1);
+    this.#stirred.clear();
+    if (stirred.length) this.#timersOwed = Math.max(0, this.#timersOwed - 1);
+    this.#countScheduled(stirred.length > 0 || afterResponse);
+    const isWaiting = (this.#timersOwed > 0 && performance.now() < this.#timersDueBy) || this.#isAnimating();
+    if (isWaiting && this.#before && this.#touched.size) this.#midway ??= linesOf(document.documentElement);
+    return isWaiting || stirred.length > 0;
+  }
+
+  /** New elements may have listeners, which the host has to look up before they are outlined. */
+  get hasNewElements(): boolean {
+    return this.#touched.size > 0;
+  }
+
+  report(): PageChanges {
+    this.stop();
+    const after = this.#before ? linesOf(document.documentElement) : this.#changedParts();
+    const all = diffLines(this.#before ?? [], after);
+    const changes = all.filter((change) => !this.#isNoise(change));
+    const brief = linesOnlyIn(linesOnlyIn(this.#midway ?? [], this.#before ?? []), after);
+    const [x, y] = this.#scroll;
+    return {
+      ...capped(changes),
+      brief: brief.flatMap((each) => (each.line.id || this.#isNoise(each) ? [] : each.line)).slice(0, 5),
+      complaints: this.#complaints,
+      restyled: this.#touched.size > 0,
+      ticking: changes.length < all.length,
+      scrolledTo: x === scrollX && y === scrollY ? undefined : [Math.round(scrollX), Math.round(scrollY)],
+    };
+  }
+
+  stop(): void {
+    listenToChanges(undefined);
+    this.#stop.abort();
+  }
+
+  #inputBegan(type: string): void {
+    // Bringing the element into view scrolls too, and is no effect of the action.
+    if (this.#inInput || (type === 'scroll' && !this.#hasInput)) return;
+    if (!this.#hasInput) this.#scroll = [scrollX, scrollY];
+    this.#hasInput = this.#inInput = true;
+    this.#scheduled = scheduledSoFar();
+    const ended = () => {
+      this.#inInput = false;
+      // Each key of a debounced field replaces the timer of the one before.
+      if (type === 'keydown') this.#timersOwed = Math.min(this.#timersOwed, 1) - 1;
+      this.#timersOwed = Math.max(this.#timersOwed, 0);
+      this.#countScheduled(true, true);
+    };
+    void scheduler.postTask(ended, { priority: 'user-blocking' });
+  }
+
+  /** Timers are the action's if they were set while it was being handled, and the page sets none by itself. */
+  #countScheduled(byAction: boolean, isCertain = false): void {
+    const [last, now] = [this.#scheduled, scheduledSoFar()];
+    this.#scheduled = now;
+    const timers = now.timers - last.timers;
+    if (!byAction && timers > 0) this.#idleTimerRounds += 1;
+    if (byAction && now.frames > last.frames) this.#frameOwed = true;
+    if (!byAction || timers <= 0 || (!isCertain && this.#idleTimerRounds > 0)) return;
+    this.#timersOwed += timers;
+    this.#timersDueBy = performance.now() + TIMER_PATIENCE_MS;
+  }
+
+  #changed(record: MutationRecord): void {
+    const subject = subjectOf(record);
+    if (!this.#inInput && (!this.#hasInput || isRestless(subject))) {
+      noteOwnChange(subject);
+      if (!isRestless(subject)) return;
+      this.#noisyParents.add(subject);
+      if (subject === document.body) return;
+      for (const node of [...record.addedNodes, ...record.removedNodes]) this.#noisyTrees.add(node);
+      return;
+    }
+    if (!this.#touched.has(subject)) this.#touched.set(subject, 0);
+    if (!this.#inInput) this.#stirred.add(subject);
+    if (this.#before || this.#added.size >= MAX_TOUCHED) return;
+    for (const node of record.type === 'childList' ? record.addedNodes : [subject]) {
+      const element = node instanceof Element ? node : node.parentElement;
+      if (element) this.#added.add(element);
+    }
+  }
+
+  #isNoise({ sources }: SourcedLine): boolean {
+    if (sources.some((source) => this.#touched.has(source))) return false;
+    const inNoisyTree = (source: Element) => lineageOf(source).some((element) => this.#noisyTrees.has(element));
+    return sources.some((source) => this.#noisyParents.has(source) || (this.#noisyTrees.size && inNoisyTree(source)));
+  }
+
+  #isAnimating(): boolean {
+    return document.getAnimations().some((animation) => {
+      if (this.#oldAnimations.has(animation) || animation.playState !== 'running') return false;
+      if (animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return false;
+      return Number(animation.effect?.getComputedTiming().endTime) <= MAX_ANIMATION_MS;
+    });
+  }
+
+  #changedParts(): SourcedLine[] {
+    const isOutermost = (part: Element) => !lineageOf(part).some((above) => above !== part && this.#added.has(above));
+    return [...this.#added].filter((part) => part.isConnected && isSmall(part) && isOutermost(part)).flatMap(linesOf);
+  }
+
+  #complain(field: EventTarget | null): void {
+    if (!(field instanceof Element && 'validationMessage' in field) || this.#complaints.length >= 5) return;
+    this.#complaints.push(`${headOf(field)}: ${quote(String(field.validationMessage), 200)}`);
+  }
+}
+
+const isSmall = (root: Document | Element = document) => root.getElementsByTagName('*').length <= MAX_COMPARED_ELEMENTS;
+
+const capped = (changes: Change[]) => ({
+  changes: changes.slice(0, MAX_CHANGES).map(({ sign, line }) => ({ sign, line })),
+  more: Math.max(0, changes.length - MAX_CHANGES),
+});
+
+let current: Watch | undefined;
+
+/** In the frame that is to get the input, whatever changes before that input is not the action's doing. */
+export function beginWatch(isTarget: boolean): void {
+  current?.stop();
+  current = new Watch(isTarget);
+}
+
+export function endWatch(): void {
+  current?.stop();
+  current = undefined;
+}
+
+export async function pollWatch(afterResponse: boolean): Promise<{ busy: boolean; changed: boolean }> {
+  const watch = current;
+  return { busy: (await watch?.isBusy(afterResponse)) ?? false, changed: watch?.hasNewElements ?? true };
+}
+
+/** In a document that came after the action began, every line is new. */
+export function reportWatch(): PageChanges {
+  const watch = current;
+  current = undefined;
+  if (watch) return watch.report();
+  const lines = isSmall() ? linesOf(document.documentElement) : [];
+  return { ...capped(diffLines([], lines)), brief: [], complaints: [], restyled: true, ticking: false };
+}

@@ -1,0 +1,38 @@
+import type { Tab } from '../tab/tab.ts';
+import { ifPrompt } from '../tab/waiting.ts';
+import { isArriving } from './progress.ts';
+
+const CATCH_UP_MS = 2_000;
+const PAGE_PATIENCE_MS = 500;
+
+/** How long a message that waited in a socket takes to reach the page. */
+const DELIVERY_MS = 15;
+
+/** How long a page that has had a message may take to act on it. Dev servers' clients debounce a full reload. */
+const REACTION_MS = 120;
+
+/** Gives a page that has just woken the time to handle what arrived while it slept, and no more. */
+export async function catchUp(tab: Tab): Promise<void> {
+  const { network, frames, changes, browser } = tab;
+  const wokeAt = performance.now();
+  const { mark } = network;
+  const turn = () =>
+    ifPrompt(
+      PAGE_PATIENCE_MS,
+      frames.main.world().then((world) => world.call('nextTask')),
+    );
+  // Only a page with an open channel can have been told anything.
+  if (tab.crashed || tab.dialog || !network.open.length) return;
+  await turn();
+  if (!(await changes.until(() => network.pushedAt > wokeAt, DELIVERY_MS, browser.ended))) return;
+  const isLoading = () =>
+    isArriving(frames.main) || network.since(mark).some(({ endedAt, type }) => !endedAt && type === 'Script');
+  let busyAt = performance.now();
+  while (performance.now() - busyAt < REACTION_MS && performance.now() - wokeAt < CATCH_UP_MS) {
+    if (await changes.until(isLoading, REACTION_MS / 4, browser.ended)) {
+      await changes.until(() => !isLoading(), REACTION_MS, browser.ended);
+      busyAt = performance.now();
+    }
+  }
+  await turn();
+}

@@ -1,0 +1,141 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Browser } from '../browser/browser.ts';
+import type { Session } from '../cdp/session.ts';
+import type { PageChange } from '../driver.ts';
+import type { Watch } from '../effects/watch.ts';
+import { ConsoleLog } from '../logs/console-log.ts';
+import { NetworkLog } from '../logs/network-log.ts';
+import { SourceMaps } from '../logs/source-maps.ts';
+import { quote } from '../text/quote.ts';
+import { Emulation } from './emulation.ts';
+import { Frames } from './frames.ts';
+import { Changes } from './waiting.ts';
+
+const MAX_DIALOG_CHARS = 1_000;
+
+/** What happens to a tab beside its page. A running action listens for these. */
+export type Happening =
+  | { kind: 'popup-expected' }
+  | { kind: 'popup'; tab: Tab }
+  | { kind: 'popup-refused' }
+  | { kind: 'download'; name: string }
+  | { kind: 'chooser'; session: Session; event: Protocol.Page.FileChooserOpenedEvent };
+
+/** What is known of one tab, kept up to date from the events of its page, cross-site frames and workers. */
+export class Tab {
+  readonly changes = new Changes();
+  readonly frames: Frames;
+  readonly network: NetworkLog;
+  readonly console: ConsoleLog;
+  readonly sourceMaps: SourceMaps;
+  readonly emulation = new Emulation();
+  readonly lifecycleListeners = new Set<(change: PageChange) => void>();
+  readonly happeningListeners = new Set<(happening: Happening) => void>();
+  /** The sessions that hold documents: the tab's own, and one for each cross-site frame. */
+  readonly documentSessions = new Set<Session>();
+  dialog: Protocol.Page.JavascriptDialogOpeningEvent | undefined;
+  crashed = false;
+  /** The watch of the action in progress. It outlasts an action that a dialog cut short, for the answer to report. */
+  watch: Watch | undefined;
+  pointer = { x: 0, y: 0 };
+
+  constructor(
+    readonly id: string,
+    readonly session: Session,
+    readonly target: Protocol.Target.TargetInfo,
+    readonly browser: Browser,
+  ) {
+    this.frames = new Frames(target.targetId, session, this.changes.notify);
+    this.network = new NetworkLog(this);
+    this.console = new ConsoleLog(this);
+    this.sourceMaps = new SourceMaps(this);
+    this.#followLifecycle();
+    session.tell('Emulation.setFocusEmulationEnabled', { enabled: true });
+    this.#attach(session, target);
+  }
+
+  /** Completes "The page shows ...". */
+  get dialogDescription(): string | undefined {
+    if (!this.dialog) return undefined;
+    const { type, message, defaultPrompt } = this.dialog;
+    if (type === 'beforeunload') return 'a beforeunload dialog that asks whether to leave';
+    const preset = defaultPrompt ? ` (default ${quote(defaultPrompt, MAX_DIALOG_CHARS)})` : '';
+    return `${type === 'alert' ? 'an' : 'a'} ${type} dialog ${quote(message, MAX_DIALOG_CHARS)}${preset}`;
+  }
+
+  /** The browser process answers this, so a stuck page cannot hold it up. */
+  async describe(): Promise<{ title: string; url: string }> {
+    const { targetInfo } = await this.browser.session.send('Target.getTargetInfo', { targetId: this.target.targetId });
+    const { url, pending, navigations } = this.frames.main;
+    return { title: targetInfo.title, url: navigations ? url : (pending?.url ?? (targetInfo.url || url)) };
+  }
+
+  happened(happening: Happening): void {
+    for (const listener of this.happeningListeners) listener(happening);
+    this.changes.notify();
+  }
+
+  #tell(change: PageChange): void {
+    for (const listener of this.lifecycleListeners) listener(change);
+    this.changes.notify();
+  }
+
+  #followLifecycle(): void {
+    const { session } = this;
+    session.on('Page.javascriptDialogOpening', (dialog) => {
+      this.dialog = dialog;
+      this.#tell('dialog.opened');
+    });
+    session.on('Page.javascriptDialogClosed', ({ result }) => {
+      if (this.dialog?.type === 'beforeunload' && !result) this.frames.giveUp(this.frames.main);
+      this.#dialogClosed();
+    });
+    session.on('Inspector.targetCrashed', () => {
+      this.#dialogClosed();
+      this.crashed = true;
+      this.frames.crashed();
+      this.#tell('crashed');
+      session.abandonCommands();
+    });
+    session.on('Page.frameNavigated', () => {
+      if (!this.crashed) return;
+      this.crashed = false;
+      this.#tell('recovered');
+    });
+    session.onClose(() => {
+      this.watch?.end();
+      this.#tell('closed');
+    });
+  }
+
+  #dialogClosed(): void {
+    if (!this.dialog) return;
+    this.dialog = undefined;
+    this.#tell('dialog.closed');
+  }
+
+  /** A new target is held until all of this has been sent, so that its first script and request are seen. */
+  #attach(session: Session, target: Protocol.Target.TargetInfo): void {
+    if (target.type === 'page' || target.type === 'iframe') this.#attachDocuments(session, target);
+    this.console.follow(session);
+    this.network.follow(session);
+    this.emulation.follow(session, target.type);
+    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) =>
+      this.#attach(session.child(sessionId), targetInfo),
+    );
+    session.tell('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
+    session.tell('Runtime.runIfWaitingForDebugger');
+  }
+
+  #attachDocuments(session: Session, target: Protocol.Target.TargetInfo): void {
+    this.documentSessions.add(session);
+    session.onClose(() => this.documentSessions.delete(session));
+    this.frames.follow(session, target);
+    session.on('Page.windowOpen', () => this.happened({ kind: 'popup-expected' }));
+    session.on('Page.frameRequestedNavigation', ({ disposition }) => {
+      if (disposition === 'newTab' || disposition === 'newWindow') this.happened({ kind: 'popup-expected' });
+    });
+    session.on('Page.fileChooserOpened', (event) => this.happened({ kind: 'chooser', session, event }));
+    session.tell('Page.setInterceptFileChooserDialog', { enabled: true });
+  }
+}

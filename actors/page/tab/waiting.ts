@@ -1,0 +1,53 @@
+/** Settles as `work` does, or rejects with the reason of `signal`. */
+export function abortable<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason instanceof Error ? signal.reason : new Error(String(signal.reason)));
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort, { once: true });
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+/** Settles as `work` does, or as `otherwise` does once the time is up. */
+export async function within<Value, Late>(
+  limitMs: number,
+  work: Promise<Value>,
+  otherwise: () => Late,
+): Promise<Value | Late> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<void>((resolve) => (timer = setTimeout(resolve, limitMs).unref())).then(otherwise);
+  try {
+    return await Promise.race([work, late]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** The value of `work`, unless it fails or is late. */
+export const ifPrompt = <Value>(limitMs: number, work: Promise<Value>): Promise<Value | undefined> =>
+  within(limitMs, work, () => undefined).catch(() => undefined);
+
+/** Lets a call wait for a condition on state that events keep up to date. */
+export class Changes {
+  readonly #waiting = new Set<() => void>();
+
+  readonly notify = (): void => {
+    for (const check of this.#waiting) check();
+  };
+
+  /** Tells whether `holds` came true in time. */
+  async until(holds: () => boolean, limitMs: number, signal: AbortSignal): Promise<boolean> {
+    signal.throwIfAborted();
+    if (holds()) return true;
+    let check = (): void => undefined;
+    const held = new Promise<true>((resolve) => {
+      check = () => void (holds() && resolve(true));
+    });
+    this.#waiting.add(check);
+    try {
+      return await within(limitMs, abortable(held, signal), holds);
+    } finally {
+      this.#waiting.delete(check);
+    }
+  }
+}
