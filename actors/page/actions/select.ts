@@ -113,7 +113,7 @@ async function chooseFromList(call: Call, field: PageField, wanted: string): Pro
   const seen = new Set<string>();
   let grewAt = performance.now();
   let mayType = takesText(field) && !field.readOnly;
-  let obstacle: Obstacle | undefined;
+  let obstacle: PortholeError | undefined;
   do {
     const { options, multiple } = await call.answer(world.call('choicesOf', field.id, wasOpened));
     const option = optionFor(options, wanted);
@@ -134,10 +134,7 @@ async function chooseFromList(call: Call, field: PageField, wanted: string): Pro
     else if (seen.size && performance.now() - grewAt > LIST_PATIENCE_MS) break;
   } while (await call.mayRetry());
   if (wasOpened) await pressNamed(call, 'Escape');
-  throw new PortholeError(
-    obstacle?.code ?? 'ELEMENT_NOT_FOUND',
-    (obstacle ?? missing(call, field, wanted, [...seen])).message,
-  );
+  throw obstacle ?? missing(call, field, wanted, [...seen]);
 }
 
 /** Tells whether it had to. */
@@ -150,7 +147,11 @@ async function open(call: Call, field: PageField): Promise<boolean> {
 }
 
 /** Gives what was in the way, if the option could not be clicked yet. */
-async function clickOption(call: Call, { world }: PageField, { id, label }: Option): Promise<Obstacle | undefined> {
+async function clickOption(
+  call: Call,
+  { world }: PageField,
+  { id, label }: Option,
+): Promise<PortholeError | undefined> {
   const target = { world, id, head: `option ${quote(label, 80)}` };
   try {
     const point = await reach(call, target, { enabled: true, stable: true });

@@ -31,7 +31,9 @@ export async function upload(call: Call, { selector, paths }: PageArgs<'upload'>
       await call.answer(
         chooser.session.send('DOM.setFileInputFiles', { files, backendNodeId: chooser.event.backendNodeId }),
       );
-    else if (input) await call.answer(world.withHandle(input.id, (objectId) => world.session.send('DOM.setFileInputFiles', { files, objectId })),
+    else if (input)
+      await call.answer(
+        world.withHandle(input.id, (objectId) => world.session.send('DOM.setFileInputFiles', { files, objectId })),
       );
     return reportEffect(call, watch, () => matchNote(element));
   });

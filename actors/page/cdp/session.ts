@@ -6,7 +6,6 @@ type Events = ProtocolMapping.Events;
 
 /** Any source of the DevTools protocol. */
 export interface Transport {
-  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the protocol's types vouch for a reply
   request<Result>(
     method: string,
     params: object | undefined,

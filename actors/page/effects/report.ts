@@ -28,15 +28,20 @@ export async function reportEffect(
   { isScroll = false } = {},
 ): Promise<Block[]> {
   await watch.settle(call);
-  const [own, place, events, problems, pages] = await Promise.all([
+  const [own, place, problems, pages] = await Promise.all([
     notes(),
     placeLines(call, watch),
-    eventLines(watch),
     problemLines(call, watch),
     watch.pageChanges(call),
   ]);
   const changes = pages.map(({ changes }) => changes);
-  const effects = [...place, ...events, ...problems, ...requestLines(call, watch), ...asideLines(changes, isScroll)];
+  const effects = [
+    ...place,
+    ...eventLines(watch),
+    ...problems,
+    ...requestLines(call, watch),
+    ...asideLines(changes, isScroll),
+  ];
   effects.push(...changeLines(call, pages));
   if (!effects.length && !isScroll) effects.push(nothingLine(changes));
   return [text([`${call.done ?? 'Done'}.`, ...own, ...effects].join('\n'))];
@@ -53,8 +58,8 @@ async function placeLines(call: Call, watch: Watch): Promise<string[]> {
   ];
 }
 
-export async function eventLines({ happenings }: Watch): Promise<string[]> {
-  const lineOf = async (happening: Happening) => {
+export function eventLines({ happenings }: Watch): string[] {
+  const lineOf = (happening: Happening) => {
     if (happening.kind === 'download') return `Download: ${quote(happening.name)}. Get it with browser_downloads.`;
     if (happening.kind === 'chooser') return 'A file chooser opened. Use browser_upload on this element instead.';
     if (happening.kind === 'popup-refused') return 'A pop-up was closed at once, as too many are open.';
@@ -64,7 +69,7 @@ export async function eventLines({ happenings }: Watch): Promise<string[]> {
     const url = frames.main.pending?.url ?? frames.main.url;
     return `New tab ${id}: ${oneLine(url)}. Use it with browser_activate_tab, or pass tab="${id}".`;
   };
-  return [...new Set((await Promise.all(happenings.map(lineOf))).flat())];
+  return [...new Set(happenings.flatMap(lineOf))];
 }
 
 /** The failed requests and console errors since the watch began. */

@@ -97,8 +97,7 @@ export class Watch {
       const nowAnswered = this.requests.filter(({ status }) => status !== undefined).length;
       const isBusy = !isArriving(main) && (await this.#poll(call, nowAnswered > answered));
       answered = nowAnswered;
-      if (isArriving(main) || this.hasNewDocument)
-        return void (await untilUsable(call, Math.max(call.remainingMs, 1_000)));
+      if (isArriving(main) || this.hasNewDocument) return untilUsable(call, Math.max(call.remainingMs, SETTLE_MS));
       const isWaiting = this.#isWaiting();
       if ((!isBusy && !wasWaiting && !isWaiting) || performance.now() > settleBy) return;
       if (isWaiting) await call.until(() => !this.#isWaiting(), POLL_MS);

@@ -73,7 +73,9 @@ export class ConsoleLog {
     });
     session.on('Runtime.exceptionThrown', ({ exceptionDetails }) => this.#threw(session, exceptionDetails));
     session.on('Log.entryAdded', ({ entry }) => this.#logged(entry));
-    session.on('Page.frameNavigated', ({ frame }) => void (frame.parentId ?? this.#routines.forget()));
+    session.on('Page.frameNavigated', ({ frame }) => {
+      if (!frame.parentId) this.#routines.forget();
+    });
     session.tell('Runtime.enable');
     session.tell('Log.enable');
   }

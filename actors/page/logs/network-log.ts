@@ -97,7 +97,6 @@ export class NetworkLog {
   async wholeBodyOf({ session, id: requestId, endedAt, mimeType = '', mark }: Exchange): Promise<string | undefined> {
     if (!/^$|^text\/|json|xml|script|urlencoded/.test(mimeType) || this.find(requestId)?.mark !== mark)
       return undefined;
-    const decode = (base64: string) => Buffer.from(base64, 'base64').toString();
     const partial = endedAt ? undefined : await optional(session.send('Network.streamResourceContent', { requestId }));
     if (partial) return decode(partial.bufferedData);
     const reply = await optional(session.send('Network.getResponseBody', { requestId }));
@@ -187,7 +186,7 @@ export class NetworkLog {
 
   #began(session: Session, event: Protocol.Network.RequestWillBeSentEvent): void {
     const { requestId: id, request, redirectResponse, loaderId, frameId, type = 'Other', initiator } = event;
-    const { method, url, postData, hasPostData } = request;
+    const { method, url, postDataEntries = [], hasPostData } = request;
     // The browser asks for an icon by itself, and most dev servers have none.
     if (!/^https?:/.test(url) || (type === 'Other' && url.endsWith('/favicon.ico'))) return;
     this.#update(id, (hop) => {
@@ -198,7 +197,8 @@ export class NetworkLog {
     const route = initiator.stack?.callFrames.map((at) => `${at.scriptId}:${at.lineNumber}:${at.columnNumber}`).join();
     const kind = `${method} ${url.split('?', 1).join()} ${route ?? ''}`;
     const routine = type !== 'Document' && this.#routines.isRoutine(kind, this.tab.watch !== undefined, route ? 1 : 2);
-    const body = postData ?? (hasPostData ? '[a file, or too large to keep]' : undefined);
+    const sent = postDataEntries.map(({ bytes = '' }) => decode(bytes)).join('');
+    const body = sent || (hasPostData ? '[a file, or too large to keep]' : undefined);
     const requestBody = body && (this.recordsBodies ? maskBody(clip(body, MAX_BODY_CHARS)) : '[not recorded]');
     const requestHeaders = this.#earlyHeaders.get(id) ?? request.headers;
     this.#earlyHeaders.delete(id);
@@ -255,6 +255,8 @@ export class NetworkLog {
     return this.tab.browser.owner.explainFailure(url) ?? 'the connection failed';
   }
 }
+
+const decode = (base64: string) => Buffer.from(base64, 'base64').toString();
 
 function answered(exchange: Exchange, response: Pick<Protocol.Network.Response, 'status' | 'mimeType' | 'headers'>) {
   exchange.status = response.status;

@@ -60,7 +60,8 @@ export class SourceMaps {
     const map = loading && (await ifPrompt(MAP_PATIENCE_MS, loading));
     const generated = { line: Math.max(lineNumber, 0) + 1, column: Math.max(columnNumber, 0) };
     const original = map ? originalPositionFor(map, generated) : undefined;
-    const { source, line, column } = typeof original?.source === 'string' ? original : { source: url, ...generated };
+    const { source, line, column } =
+      original && original.source !== null ? { ...original, source: original.source } : { source: url, ...generated };
     const page = this.tab.frames.main.url;
     const origin = URL.canParse(page) ? `${new URL(page).origin}/` : '\0';
     return `${oneLine(source.startsWith(origin) ? source.slice(origin.length - 1) : source, 200)}:${line}:${column + 1}`;

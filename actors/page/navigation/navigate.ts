@@ -84,8 +84,8 @@ async function go(
   await untilLoaded(call, waitUntil);
   if (!watch.hasNewDocument) await watch.settle(call);
   failIfUnreachable(call);
-  const lines = await Promise.all([arrivalLines(call), eventLines(watch), problemLines(call, watch)]);
-  return [text([`${done}.`, ...lines.flat()].join('\n'))];
+  const [arrival, problems] = await Promise.all([arrivalLines(call), problemLines(call, watch)]);
+  return [text([`${done}.`, ...arrival, ...eventLines(watch), ...problems].join('\n'))];
 }
 
 /** Clears what would keep the present page from being left: a dialog, a stalled navigation, a stuck script. */
@@ -102,7 +102,7 @@ async function makeWay(call: Call): Promise<void> {
 async function untilLoaded(call: Call, waitUntil: WaitUntil): Promise<void> {
   const { tab } = call;
   if (waitUntil === 'commit') return;
-  if (!waitUntil) return void (await untilUsable(call, call.remainingMs));
+  if (!waitUntil) return untilUsable(call, call.remainingMs);
   const isReached = {
     domcontentloaded: () => tab.frames.main.stage !== 'commit',
     load: () => tab.frames.main.stage === 'load',
@@ -127,9 +127,9 @@ function failIfUnreachable({ tab }: Call): void {
   throw new PortholeError('NAVIGATION_FAILED', `${start} Check the address, and that its server is running.`);
 }
 
-async function stayed(call: Call, watch: Watch, url: string): Promise<Block[]> {
+function stayed(call: Call, watch: Watch, url: string): Block[] {
   const status = watch.requests.findLast(({ type }) => type === 'Document')?.status;
-  const events = await eventLines(watch);
+  const events = eventLines(watch);
   const stays = `The tab still shows ${oneLine(call.tab.frames.main.url)}.`;
   if (events.length) return [text([...events, stays].join('\n'))];
   if (status !== undefined) return [text(`${oneLine(url)} answered ${status} without a page. ${stays}`)];

@@ -23,8 +23,8 @@ export const isArriving = (frame: Frame): boolean =>
   isRequested(frame) ||
   (frame.stage === 'commit' && performance.now() - frame.committedAt < PARSE_PATIENCE_MS);
 
-/** Follows redirects by script too. Tells whether a document arrived in time. */
-export async function untilUsable(call: Call, limitMs: number): Promise<boolean> {
+/** Follows redirects by script too. */
+export async function untilUsable(call: Call, limitMs: number): Promise<void> {
   const { main } = call.tab.frames;
   const giveUpAt = performance.now() + limitMs;
   const leftMs = () => giveUpAt - performance.now();
@@ -33,10 +33,9 @@ export async function untilUsable(call: Call, limitMs: number): Promise<boolean>
   const isComplete = () => main.stage === 'load' && !call.tab.network.open.some(isFetching);
   do {
     while (isArriving(main) && leftMs() > 0) await call.until(() => !isArriving(main), Math.min(leftMs(), 100));
-    if (main.pending) return false;
+    if (main.pending) return;
     await call.until(() => isArriving(main) || isComplete(), Math.min(leftMs(), CONTENT_PATIENCE_MS));
   } while (isArriving(main) && leftMs() > 0);
-  return true;
 }
 
 /** Streams that are meant to stay open do not count. */

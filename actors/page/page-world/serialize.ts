@@ -134,10 +134,3 @@ export function serialize(root: unknown, maxChars: number, runsGetters: boolean)
 }
 
 const isMethod = (owner: object, key: string) => typeof Reflect.get(owner, key) === 'function';
-
-/** What `browser_evaluate` makes of its expression's value: a function is called, and a promise awaited. */
-export async function finish(value: unknown, element: unknown, maxChars: number): Promise<Serialized> {
-  const isCallable = typeof value === 'function' && !/^class\b|\[native code\]\s*\}$/.test(String(value));
-  const result: unknown = isCallable ? Reflect.apply(value, undefined, [element]) : value;
-  return serialize(await result, maxChars, true);
-}

@@ -10,6 +10,8 @@ import { previewOf } from '../logs/console-text.ts';
 import { positionsIn } from '../logs/source-maps.ts';
 import { unstick } from '../navigation/unstick.ts';
 import serializer from '../page-world/serialize.ts?script';
+import { serialize, type Serialized } from '../page-world/serialize.ts';
+import settler from '../page-world/settle.ts?script';
 import type { Call } from '../tab/call.ts';
 import type { Frame } from '../tab/frames.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
@@ -20,7 +22,8 @@ import { oneLine } from '../text/quote.ts';
 
 export const EVALUATE_TIMEOUT_MS = 10_000;
 
-const FINISH = `((value, element) => { ${serializer}; return script.finish(value, element, ${PAGE_CHARS}) })`;
+const SETTLE = `((value, element) => { ${settler}; return script.settle(value, element, ${PAGE_CHARS}) })`;
+const SERIALIZE = `(value) => { ${serializer}; return script.serialize(value, ${PAGE_CHARS}, true) }`;
 
 /** Hands an element to the next script by a name that nobody can guess, and that is gone once it has been read. */
 const LEND = `function (key) {
@@ -32,20 +35,15 @@ const serialized = z.object({ json: z.string().max(2 * PAGE_CHARS), cut: z.boole
 type Outcome = Protocol.Runtime.EvaluateResponse;
 
 export async function evaluate(call: Call, { expression, selector }: PageArgs<'evaluate'>): Promise<Block[]> {
-  const lent =
-    selector && (await reading(call, selector, async (_, found) => found && { found, key: await lend(call, found) }));
-  const frame = lent ? lent.found.world.frame : call.tab.frames.main;
-  const binding = lent ? `const element = globalThis[${JSON.stringify(lent.key)}];` : '';
-  const running = run(frame, expression, binding, lent ? lent.found : undefined).catch((error: unknown) => {
-    throw failureOf(error);
-  });
-  const outcome = await within(call.remainingMs, call.wait(running), () => undefined);
-  if (!outcome) throw await timedOut(call);
-  if (outcome.exceptionDetails) throw await thrown(call, outcome.exceptionDetails);
-  const value = serialized.safeParse(outcome.result.value).data;
-  if (!value) throw new PortholeError('EVALUATION_FAILED', 'The value could not be read. Return a simpler one.');
+  const lent = selector
+    ? await reading(call, selector, async (_, element) => element && { element, key: await lend(call, element) })
+    : undefined;
+  const running = valueOf(lent?.element.world.frame ?? call.tab.frames.main, expression, lent?.key);
+  const value = await within(call.remainingMs, call.wait(running), () => undefined);
+  if (!value) throw await timedOut(call);
+  if ('exceptionDetails' in value) throw await thrown(call, value.exceptionDetails);
   const note = `The value was cut at ${PAGE_CHARS} characters, where it shows "…". Return a part of it, as with slice().`;
-  return [text(value.json), ...(value.cut ? [text(note)] : []), ...matchBlocks(lent ? lent.found : undefined)];
+  return [text(value.json), ...(value.cut ? [text(note)] : []), ...matchBlocks(lent?.element)];
 }
 
 async function lend(call: Call, { world, id }: PageElement): Promise<string> {
@@ -66,41 +64,63 @@ function compiles(source: string): boolean {
   }
 }
 
-async function run(frame: Frame, code: string, binding: string, element: PageElement | undefined): Promise<Outcome> {
+/** Most values are plain, and take one command. */
+async function run(frame: Frame, code: string, elementKey: string | undefined, objectGroup: string): Promise<Outcome> {
   const { session } = frame;
-  const options = { uniqueContextId: frame.parent && frame.contextId, awaitPromise: true, userGesture: true };
-  const inOneGo = (value: string) =>
-    session.send('Runtime.evaluate', {
-      ...options,
-      returnByValue: true,
-      expression: `(async () => { ${binding} return ${FINISH}(${value}, ${element ? 'element' : 'undefined'}) })()`,
-    });
+  const options = {
+    uniqueContextId: frame.parent && frame.contextId,
+    objectGroup,
+    awaitPromise: true,
+    userGesture: true,
+  };
+  const binding = elementKey ? `const element = globalThis[${JSON.stringify(elementKey)}];` : '';
+  const asExpression = (value: string) => {
+    const expression = `(async () => { ${binding} return ${SETTLE}(${value}, ${binding ? 'element' : 'undefined'}) })()`;
+    return session.send('Runtime.evaluate', { ...options, expression });
+  };
   const bare = code.replace(/[\s;]+$/, '');
-  if (compiles(`async () => (${bare}\n)`) && compiles(`async () => [${bare}\n]`)) return inOneGo(`(${bare}\n)`);
+  if (compiles(`async () => (${bare}\n)`) && compiles(`async () => [${bare}\n]`)) return asExpression(`(${bare}\n)`);
   // The console's own mode allows `await` and gives the last statement's value. The block keeps names from leaking.
+  const outcome = await session.send('Runtime.evaluate', {
+    ...options,
+    expression: `{ ${binding}\n${code}\n}`,
+    replMode: true,
+  });
+  const { objectId, description } = outcome.result;
+  if (description?.startsWith('SyntaxError: Illegal return')) return asExpression(`(async () => { ${code}\n})()`);
+  if (outcome.exceptionDetails || !objectId) return outcome;
+  return session.send('Runtime.callFunctionOn', {
+    objectId,
+    functionDeclaration: SETTLE,
+    arguments: [{ objectId }],
+    awaitPromise: true,
+  });
+}
+
+async function valueOf(
+  frame: Frame,
+  code: string,
+  elementKey: string | undefined,
+): Promise<Serialized | { exceptionDetails: Protocol.Runtime.ExceptionDetails }> {
+  const { session } = frame;
   const objectGroup = randomUUID();
   try {
-    const expression = `{ ${binding}\n${code}\n}`;
-    const outcome = await session.send('Runtime.evaluate', { ...options, expression, replMode: true, objectGroup });
-    const { result, exceptionDetails } = outcome;
-    if (result.description?.startsWith('SyntaxError: Illegal return'))
-      return await inOneGo(`(async () => { ${code}\n})()`);
-    return exceptionDetails ? outcome : await finish(frame, result);
+    const { result, exceptionDetails } = await run(frame, code, elementKey, objectGroup);
+    if (exceptionDetails) return { exceptionDetails };
+    const { objectId, unserializableValue } = result;
+    if (!objectId)
+      return serialize(
+        unserializableValue === '-0' ? 0 : (unserializableValue?.replace(/(?<=\d)n$/, '') ?? result.value),
+        PAGE_CHARS,
+        false,
+      );
+    const params = { objectId, functionDeclaration: SERIALIZE, arguments: [{ objectId }], returnByValue: true };
+    return serialized.parse((await session.send('Runtime.callFunctionOn', params)).result.value);
+  } catch (error) {
+    throw failureOf(error);
   } finally {
     session.tell('Runtime.releaseObjectGroup', { objectGroup });
   }
-}
-
-function finish({ session, contextId }: Frame, result: Protocol.Runtime.RemoteObject): Promise<Outcome> {
-  const { objectId, unserializableValue } = result;
-  const value: unknown = typeof result.value === 'string' ? result.value.slice(0, PAGE_CHARS + 1) : result.value;
-  return session.send('Runtime.callFunctionOn', {
-    ...(objectId ? { objectId } : { uniqueContextId: contextId }),
-    functionDeclaration: FINISH,
-    arguments: [{ objectId, unserializableValue, value }],
-    awaitPromise: true,
-    returnByValue: true,
-  });
 }
 
 function failureOf(error: unknown): PortholeError {

@@ -41,7 +41,9 @@ export class Changes {
     if (holds()) return true;
     let check = (): void => undefined;
     const held = new Promise<true>((resolve) => {
-      check = () => void (holds() && resolve(true));
+      check = () => {
+        if (holds()) resolve(true);
+      };
     });
     this.#waiting.add(check);
     try {

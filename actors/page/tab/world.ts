@@ -67,8 +67,8 @@ export class World {
     name: Name,
     ...args: Sent<Parameters<Api[Name]>>
   ): Promise<Awaited<ReturnType<Api[Name]>>> {
-    const { value }: { value?: unknown } = await this.#run(INVOKE, [name, ...args]);
-    const [result] = JSON.parse(String(value)) as [Awaited<ReturnType<Api[Name]>>];
+    const reply = await this.#run(INVOKE, [name, ...args]);
+    const [result] = JSON.parse(String(reply.value)) as [Awaited<ReturnType<Api[Name]>>];
     return result;
   }
 
@@ -81,7 +81,12 @@ export class World {
     const { session, frame } = this;
     try {
       // Asked through our world's document, Chromium gives our world wrappers with the page's prototypes.
-      this.#pageDocument ??= (await session.send('Runtime.evaluate', { expression: 'document', uniqueContextId: frame.parent && frame.contextId })).result.objectId;
+      this.#pageDocument ??= (
+        await session.send('Runtime.evaluate', {
+          expression: 'document',
+          uniqueContextId: frame.parent && frame.contextId,
+        })
+      ).result.objectId;
       const params = { objectId: this.#pageDocument ?? '', depth: -1, pierce: true };
       return (await session.send('DOMDebugger.getEventListeners', params)).listeners;
     } catch (error) {
