@@ -3,6 +3,8 @@ import { z } from 'zod';
 /** What a tool may do to a page, which is what policy judges. Only `read` and `manage` leave the page as it is. */
 export type Capability = 'read' | 'manage' | 'scroll' | 'navigate' | 'click' | 'type' | 'script' | 'upload';
 
+export const acts = (capability: Capability): boolean => capability !== 'read' && capability !== 'manage';
+
 /**
  * How a call shares its tab. `exclusive` waits for earlier calls and holds later ones up; `ordered` waits but holds
  * none up; `free` needs no answer from the page, so it runs at once, even under a dialog.

@@ -1,0 +1,19 @@
+/** NATS, as far as Porthole relies on it. A message may be lost, late or repeated. */
+export interface Bus {
+  /** Never throws for a bus that is away: the message is just lost. */
+  publish(subject: string, message: Uint8Array): void;
+  /** `pattern` may end in `>`, for any rest. Gives a function that unsubscribes. */
+  subscribe(pattern: string, receive: (message: Uint8Array, subject: string) => void): () => void;
+}
+
+/** Who is speaking follows from the subject, as a credential can publish only to its own. */
+export type Role = 'agent' | 'person';
+
+export const subjects = {
+  calls: (role: Role, workspace: string) => `porthole.calls.${role}.${workspace}`,
+  allCalls: 'porthole.calls.>',
+  inbox: (role: Role, workspace: string, client: string) => `porthole.inbox.${role}.${workspace}.${client}`,
+  mailbox: (host: string, actor: string) => `porthole.mail.${host}.${actor}`,
+  lifecycle: (actor: string) => `porthole.lifecycle.${actor}`,
+  activity: (workspace: string) => `porthole.activity.${workspace}`,
+};

@@ -1,0 +1,38 @@
+// The door is a socket in the home folder. It is the host's lock, it hands out credentials for the bus, and each end
+// learns from its closing that the other has gone. Its messages are lines of JSON.
+import { z } from 'zod';
+import { errorCode } from './errors.ts';
+import { introduction } from './requests.ts';
+
+/** Raised when a shim and a host can no longer understand each other. `greeting` and `stop` never change. */
+export const PROTOCOL = 1;
+
+export const greeting = z.object({
+  protocol: z.int(),
+  version: z.string(),
+  pid: z.int(),
+  /** It lives in a host app, whose process goes on after it stops. */
+  embedded: z.boolean(),
+});
+export type Greeting = z.infer<typeof greeting>;
+
+export const doorRequest = z.discriminatedUnion('type', [
+  /** With `ifIdle`, only a host that a shim started, and that has no client and no browser, stops. */
+  z.object({ type: z.literal('stop'), ifIdle: z.boolean().optional() }),
+  z.object({ type: z.literal('ping') }),
+  z.object({ type: z.literal('status') }),
+  /** The session lasts until this connection closes. */
+  z.object({ type: z.literal('agent'), introduction }),
+  /** Answered with one `{line}` for each record, and then `{}`. */
+  z.object({ type: z.literal('journal'), stream: z.enum(['lifecycle', 'activity']), follow: z.boolean() }),
+]);
+export type DoorRequest = z.infer<typeof doorRequest>;
+
+export const doorProblem = z.object({ problem: z.object({ code: errorCode, message: z.string() }) });
+export const stopReply = z.object({ stopping: z.boolean() });
+export const journalReply = z.object({ line: z.string().optional() });
+
+export const credential = z.object({ url: z.string(), user: z.string(), password: z.string() });
+export type Credential = z.infer<typeof credential>;
+
+export const admissionReply = z.object({ credential, workspace: z.string(), client: z.string() });

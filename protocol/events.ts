@@ -1,0 +1,142 @@
+// All that a chart can receive. Only ids, enums, flags and numbers are here, so the journal can hold no page data.
+import { z } from 'zod';
+import { isolation, network } from './settings.ts';
+import { turn } from './tools/definition.ts';
+
+export const id = z.string().regex(/^[a-z0-9_-]{1,40}$/);
+const count = z.number().min(0);
+const flag = z.boolean();
+
+/** Why a workspace no longer has the browser that it had. */
+export const loss = z.enum(['idle', 'closed', 'crashed', 'hung', 'settingChanged', 'hostEnded']);
+export type Loss = z.infer<typeof loss>;
+
+const spec = { isolation, network };
+const browserGone = { 'browser.gone': { loss } };
+
+const EVENTS = {
+  host: {
+    'client.joined': {},
+    'client.left': {},
+    'browser.launched': {},
+    'browser.removed': {},
+  },
+  pool: {
+    'workspace.changed': { workspace: id, wanting: flag, isNew: flag },
+    'browser.started': { isolation },
+    'spare.wanted': { workspace: id, isolation },
+    'spare.ready': { browser: id },
+    'spare.failed': { browser: id },
+  },
+  workspace: {
+    'session.joined': { session: id, durable: flag, hadPage: flag },
+    'session.left': { session: id },
+    'session.forgotten': { session: id },
+    'session.served': { session: id },
+    'session.told': { session: id },
+    'page.replaced': { session: id },
+    'tab.taken': { session: id, tab: id },
+    'tab.opened': { tab: id, opener: id.nullable() },
+    'tab.shown': { tab: id },
+    'tab.closed': { tab: id },
+    'refs.reserved': { upTo: count },
+    'profile.changed': { keep: flag },
+    'browser.starting': {},
+    'browser.started': { browser: id, ...spec },
+    'browser.failed': {},
+    ...browserGone,
+  },
+  vm: {
+    'use.began': { lease: id, forMs: count, ...spec },
+    'use.ended': { lease: id },
+    'use.expired': { lease: id },
+    'spare.given': { browser: id, isolation },
+    'spare.refused': {},
+    'boot.succeeded': {},
+    'boot.failed': { cause: z.enum(['notInstalled', 'error']) },
+    'wake.finished': {},
+    'probe.answered': {},
+    'browser.exited': {},
+    'destroy.requested': {},
+    'destroy.finished': {},
+    'profile.changed': { keep: flag },
+  },
+  tab: {
+    'call.queued': { call: id, turn, acts: flag, navigates: flag, patienceMs: count },
+    'call.ended': { call: id },
+    'dialog.opened': {},
+    'dialog.closed': {},
+    'page.crashed': {},
+    'page.recovered': {},
+    'page.closed': {},
+    'person.touched': {},
+    'control.held': {},
+    'control.released': {},
+    ...browserGone,
+  },
+  panel: {
+    'agent.called': {},
+    'agent.hid': {},
+    'agent.released': {},
+    'person.opened': {},
+    'person.closed': {},
+    'session.slept': {},
+    'session.woke': {},
+    'spotlight.on': {},
+    'spotlight.off': {},
+    'browser.started': {},
+    ...browserGone,
+  },
+  stage: {
+    'session.focused': { session: id.nullable() },
+    'session.forgotten': { session: id },
+    'viewer.seen': { viewer: id, visible: flag },
+    'viewer.left': { viewer: id },
+  },
+  picker: {
+    'pick.requested': { call: id, tab: id },
+    'pick.clicked': { call: id },
+    'pick.abandoned': { call: id },
+    'pick.escaped': {},
+    'tab.closed': { tab: id },
+    ...browserGone,
+  },
+  control: {
+    'handoff.requested': { call: id, tab: id },
+    'handoff.unattended': { call: id },
+    'handoff.withdrawn': {},
+    'person.took': { viewer: id, tab: id },
+    'person.touched': { viewer: id, tab: id },
+    'person.handedBack': {},
+    'viewer.left': { viewer: id },
+    'tab.opened': { tab: id, opener: id.nullable() },
+    ...browserGone,
+  },
+  profile: {
+    'change.asked': { keep: flag },
+    'change.answered': { confirmed: flag },
+  },
+} satisfies Record<string, Record<string, z.ZodRawShape>>;
+
+type Events = typeof EVENTS;
+
+export type ActorKind = keyof Events;
+
+export type EventOf<Kind extends ActorKind> = {
+  [Type in keyof Events[Kind] & string]: { type: Type } & {
+    [Field in keyof Events[Kind][Type]]: z.infer<Events[Kind][Type][Field]>;
+  };
+}[keyof Events[Kind] & string];
+
+export const isActorKind = (name: string): name is ActorKind => Object.hasOwn(EVENTS, name);
+
+export function isEventOf<Kind extends ActorKind>(kind: Kind, value: { type: string }): value is EventOf<Kind> {
+  const shapes: Record<string, Record<string, z.ZodType>> = EVENTS[kind];
+  const { type, ...rest } = value;
+  const given: Record<string, unknown> = rest;
+  if (!Object.hasOwn(shapes, type)) return false;
+  const fields = Object.entries(shapes[type] ?? {});
+  return (
+    Object.keys(given).length === fields.length && fields.every(([name, field]) => field.safeParse(given[name]).success)
+  );
+}

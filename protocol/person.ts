@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { id } from './events.ts';
+
+const command = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+/** What the person, or their host app, can do in a workspace. No agent's credential can say these. */
+export const personCommand = z.discriminatedUnion('type', [
+  command('panel.open', { session: id }),
+  command('panel.close', { session: id }),
+  /** `null` is the new-session screen. */
+  command('session.focus', { session: id.nullable() }),
+  command('session.sleep', { session: id }),
+  command('session.wake', { session: id }),
+  /** A viewer says this when it connects, when it is hidden or shown, and more often than `viewerMs`. */
+  command('viewer.report', { viewer: id, visible: z.boolean() }),
+  command('viewer.leave', { viewer: id }),
+  command('tab.show', { tab: id }),
+  /** A key or click went to this tab. */
+  command('tab.touch', { viewer: id, tab: id }),
+  command('control.take', { viewer: id, tab: id }),
+  command('control.handBack', {}),
+  command('pick.escape', {}),
+  /** Asks for the warning; nothing changes until it is confirmed. */
+  command('keepSignedIn.ask', { keep: z.boolean() }),
+  command('keepSignedIn.answer', { confirmed: z.boolean() }),
+]);
+export type PersonCommand = z.infer<typeof personCommand>;

@@ -1,0 +1,36 @@
+// What an agent's shim and the host ask of each other.
+import { z } from 'zod';
+import { toolResult } from './result.ts';
+import { sessionSettings } from './settings.ts';
+
+/** What a session must still know if the host dies and its journal is lost. The shim holds it, and hands it back. */
+export const memo = z.object({ hadPage: z.boolean(), refsReserved: z.int().min(0) });
+export type Memo = z.infer<typeof memo>;
+
+const name = z.string().min(1).max(4_096);
+
+export const introduction = z.object({
+  workspace: name,
+  session: name,
+  /** A durable session keeps its tab between connections, as `porthole call` needs. */
+  durable: z.boolean(),
+  /** What to call this agent in front of the person. */
+  agent: z.string().max(100).optional(),
+  settings: sessionSettings,
+  memo: memo.optional(),
+});
+export type Introduction = z.infer<typeof introduction>;
+
+export const callRequest = z.object({ tool: z.string(), args: z.unknown().optional() });
+export const callReply = z.object({ result: toolResult, memo });
+
+/** `stream` names bytes that the other end offers. */
+export const errand = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('read'), path: z.string() }),
+  z.object({ type: z.literal('save'), path: z.string(), stream: z.int() }),
+  z.object({ type: z.literal('keepDownload'), name: z.string(), stream: z.int() }),
+]);
+export type Errand = z.infer<typeof errand>;
+
+export const readReply = z.object({ path: z.string(), stream: z.int() });
+export const writeReply = z.object({ path: z.string() });

@@ -1,0 +1,34 @@
+/** Every delay in the charts. Settings change the first three; a host app or a simulation can change any. */
+export const DEFAULT_TIMINGS = {
+  /** From a browser's last use until it is frozen. */
+  suspendMs: 10_000,
+  /** From a browser's last use until it is destroyed. */
+  destroyMs: 300_000,
+  /** How long the picker waits for a click. */
+  pickMs: 60_000,
+  /** How long a browser may take to start. */
+  bootMs: 45_000,
+  /** The pause after a failed start. It doubles with each further failure, up to `maxBackoffMs`. */
+  backoffMs: 1_000,
+  maxBackoffMs: 30_000,
+  /** How long a waking browser may spend on what queued up. */
+  wakeMs: 3_000,
+  /** How often a browser in use is asked whether it is alive. */
+  probeMs: 2_000,
+  /** How long a download that makes no progress still counts as a use. */
+  downloadMs: 60_000,
+  /** The pause before a spare is started, which keeps it out of the way of a first page. */
+  refillMs: 500,
+  /** How long after the person's last key or click agents keep off the tab. */
+  touchMs: 2_000,
+  /** How long one `handoff` call waits. A request that is not repeated lapses after twice this. */
+  handoffMs: 50_000,
+  /** How long a viewer may be silent before it counts as gone; also how often a shown panel renews its lease. */
+  viewerMs: 30_000,
+  /** How long a warning about changing `keepSignedIn` waits for its answer. */
+  warningMs: 120_000,
+  /** How long a host that a shim started stays with no client and no browser. */
+  idleExitMs: 30_000,
+};
+
+export type Timings = typeof DEFAULT_TIMINGS;

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { PortholeError } from '../errors.ts';
+import { asIntended } from './as-intended.ts';
+import type { ToolDefinition } from './definition.ts';
+import { pageTools, type PageCall } from './page-tools.ts';
+import { workspaceTools, type WorkspaceCall } from './workspace-tools.ts';
+
+const PREFIX = 'browser_';
+const MAX_ECHO_CHARS = 80;
+
+const catalog = { ...pageTools, ...workspaceTools };
+
+export type ToolName = keyof typeof catalog;
+export type ToolCall = PageCall | WorkspaceCall;
+
+export const tools: Record<ToolName, ToolDefinition> = catalog;
+
+const isToolName = (name: string): name is ToolName => Object.hasOwn(tools, name);
+export const toolNames = Object.keys(tools).filter(isToolName);
+
+export const isPageCall = (call: ToolCall): call is PageCall => Object.hasOwn(pageTools, call.tool);
+
+export const publicName = (name: ToolName): string => PREFIX + name;
+
+const quoted = (word: string) => JSON.stringify(word.slice(0, MAX_ECHO_CHARS));
+
+/** Takes a name with or without its prefix. */
+export function toolNamed(given: string): ToolName {
+  const name = given.startsWith(PREFIX) ? given.slice(PREFIX.length) : given;
+  if (isToolName(name)) return name;
+  const known = toolNames.map(publicName).join(', ');
+  throw new PortholeError('INVALID_ARGUMENT', `There is no tool ${quoted(given)}. Use one of: ${known}.`);
+}
+
+/** A call as a model typed it, checked against the tool's schema. */
+export function parseCall(given: string, args: unknown): ToolCall {
+  const tool = toolNamed(given);
+  const { input } = tools[tool];
+  const parsed = input.safeParse(asIntended(input, args ?? {}), { reportInput: true });
+  // TypeScript cannot see that the schema was chosen by the name that it is paired with.
+  if (parsed.success) return { tool, args: parsed.data } as ToolCall;
+
+  const faults = parsed.error.issues.slice(0, 5).map(describeIssue).join('; ');
+  const known = Object.entries<z.ZodType>(input.shape).map(([name, field]) =>
+    field instanceof z.ZodOptional ? `${name}?` : name,
+  );
+  const advice = known.length ? `Call it again with: ${known.join(', ')}.` : 'Call it again without arguments.';
+  throw new PortholeError('INVALID_ARGUMENT', `${publicName(tool)}: ${faults}. ${advice}`);
+}
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  const path = issue.path.join('.') || 'the arguments';
+  if (issue.code === 'unrecognized_keys') {
+    return `unknown argument ${issue.keys
+      .slice(0, 5)
+      .map((key) => quoted([...issue.path, key].join('.')))
+      .join(', ')}`;
+  }
+  if (issue.input === undefined) return `${path} is missing`;
+  if (issue.code === 'invalid_value') return `${path} must be one of ${issue.values.map(String).join(', ')}`;
+  if (issue.code === 'invalid_type') return `${path} must be of type ${issue.expected}`;
+  if (issue.code === 'too_small' && issue.origin !== 'number') return `${path} must not be empty`;
+  return `${path}: ${issue.message.toLowerCase()}`;
+}
