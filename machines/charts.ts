@@ -1,0 +1,26 @@
+import type { ActorKind } from '../protocol/events.ts';
+import { controlChart } from './control.ts';
+import { hostChart } from './host.ts';
+import { panelChart } from './panel.ts';
+import { pickerChart } from './picker.ts';
+import { poolChart } from './pool.ts';
+import { profileChart } from './profile.ts';
+import { stageChart } from './stage.ts';
+import { tabChart } from './tab.ts';
+import { vmChart } from './vm.ts';
+import { workspaceChart } from './workspace.ts';
+
+export const charts = {
+  host: hostChart,
+  pool: poolChart,
+  workspace: workspaceChart,
+  vm: vmChart,
+  tab: tabChart,
+  stage: stageChart,
+  panel: panelChart,
+  picker: pickerChart,
+  control: controlChart,
+  profile: profileChart,
+} satisfies Record<ActorKind, unknown>;
+
+export type Charts = typeof charts;

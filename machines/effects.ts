@@ -1,0 +1,13 @@
+// A chart only names its effects. Its actor provides them, and a replay leaves them as they are here: doing nothing.
+
+export const effect = (): void => undefined;
+
+type Effect<Params> = (_: unknown, params: Params) => void;
+
+export const effectWith = <Params>(): Effect<Params> => effect;
+
+/** For `params`: hands the event itself to an action. */
+export const theEvent = <Event>({ event }: { event: Event }): Event => event;
+
+export const without = (ids: string[], id: string): string[] => ids.filter((other) => other !== id);
+export const including = (ids: string[], id: string): string[] => (ids.includes(id) ? ids : [...ids, id]);

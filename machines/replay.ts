@@ -1,0 +1,95 @@
+import { initialTransition, transition, type AnyMachineSnapshot, type AnyStateMachine } from 'xstate';
+import { messageOf, PortholeError } from '../protocol/errors.ts';
+import { isActorKind, isEventOf } from '../protocol/events.ts';
+import {
+  actorState,
+  JOURNAL_VERSION,
+  journalRecord,
+  type ActorState,
+  type JournalRecord,
+} from '../protocol/journal.ts';
+import { charts } from './charts.ts';
+
+export interface ReplayedActor extends ActorState {
+  ended: boolean;
+  /** Records are missing, and no checkpoint has come since: this is the last state that is certain. */
+  incomplete: boolean;
+}
+
+interface History {
+  snapshot: AnyMachineSnapshot;
+  n: number;
+  ended: boolean;
+  incomplete: boolean;
+}
+
+export const stateOf = (snapshot: { value: unknown; context: unknown }): ActorState =>
+  actorState.parse({ value: snapshot.value, context: snapshot.context });
+
+/** Throws a plain error that says what is wrong with the line. */
+export function parseRecord(line: string): JournalRecord {
+  let value: unknown;
+  try {
+    value = JSON.parse(line);
+  } catch {
+    throw new Error('it is not whole JSON, so it was torn or is not from a journal');
+  }
+  if (typeof value === 'object' && value && 'v' in value && typeof value.v === 'number' && value.v > JOURNAL_VERSION) {
+    throw new Error(`it has version ${value.v}, from a newer Porthole than this one`);
+  }
+  const parsed = journalRecord.safeParse(value);
+  if (!parsed.success) throw new Error('it is not a record of a Porthole journal');
+  return parsed.data;
+}
+
+/** Folds records through the charts' pure `transition`, and drops the actions that it returns: no effect is performed. */
+export class Replay {
+  readonly #histories = new Map<string, History>();
+  #lines = 0;
+
+  /** Takes the next line of a journal file. */
+  addLine(line: string): void {
+    this.#lines += 1;
+    try {
+      if (line.trim()) this.add(parseRecord(line.trim()));
+    } catch (error) {
+      const advice = 'Remove that line, or export the journal again with "porthole journal".';
+      throw new PortholeError('INVALID_ARGUMENT', `Cannot replay line ${this.#lines}: ${messageOf(error)}. ${advice}`);
+    }
+  }
+
+  add(record: JournalRecord): void {
+    const [kind = ''] = record.actor.split('.');
+    if (!isActorKind(kind)) throw new Error(`there is no chart "${kind}"`);
+    const chart: AnyStateMachine = charts[kind];
+    const history = this.#histories.get(record.actor);
+    const whole = history && !history.incomplete && record.n === history.n + 1 ? history : undefined;
+    const keep = (snapshot: AnyMachineSnapshot) =>
+      this.#histories.set(record.actor, { snapshot, n: record.n, ended: record.type === 'ended', incomplete: false });
+
+    switch (record.type) {
+      case 'started':
+        return void keep(initialTransition(chart, record.input)[0]);
+      case 'checkpoint':
+      case 'ended':
+        return void keep(whole?.snapshot ?? chart.resolveState(record.state));
+      case 'event':
+        if (!isEventOf(kind, record.event) && !record.event.type.startsWith('xstate.after.')) {
+          throw new Error(`a ${kind} takes no such event`);
+        }
+        if (whole) return void keep(transition(chart, whole.snapshot, record.event)[0]);
+        if (!history) throw new Error(`the history of ${record.actor} has no start`);
+        history.incomplete = true;
+        return;
+      case 'gap':
+        if (history) history.incomplete = true;
+    }
+  }
+
+  states(): Record<string, ReplayedActor> {
+    const entries = [...this.#histories].map(
+      ([actor, { snapshot, ended, incomplete }]) => [actor, { ...stateOf(snapshot), ended, incomplete }] as const,
+    );
+    return Object.fromEntries(entries);
+  }
+}
