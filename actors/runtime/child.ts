@@ -1,7 +1,10 @@
 import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
+import { finished } from 'node:stream/promises';
+import { ignore } from '../../protocol/abort.ts';
 import { systemCodeOf } from '../../protocol/errors.ts';
 
 const MAX_LAST_WORDS_CHARS = 4_000;
+const LAST_WORDS_TIMEOUT_MS = 200;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
 /** Waits for its input to end, which happens only when the host does, then ends process group $1 and removes $2. */
@@ -51,7 +54,8 @@ export function startChild(command: string, args: string[], options: SpawnOption
     // Its helpers go with it. After that the group's id may be reused, so nobody may signal it again.
     signal('SIGKILL');
     gone = true;
-    if (janitor) await Promise.all([endOf(janitor), janitor.kill('SIGKILL')]);
+    janitor?.kill('SIGKILL');
+    await Promise.all([janitor && endOf(janitor), lastWords(child)]);
     return { ending, stderr };
   })();
   return { process: child, exited, signal };
@@ -63,4 +67,9 @@ function endOf(child: ChildProcess): Promise<string> {
     child.on('error', (error) => resolve(`could not be run (${error.message})`));
     child.on('exit', (code, signal) => resolve(signal ? `was ended by ${signal}` : `exited with code ${String(code)}`));
   });
+}
+
+/** The exit can be reported before all that the program printed has been read. */
+async function lastWords({ stderr }: ChildProcess): Promise<void> {
+  if (stderr) await finished(stderr, { signal: AbortSignal.timeout(LAST_WORDS_TIMEOUT_MS) }).catch(ignore);
 }

@@ -29,6 +29,8 @@ export interface Launch {
   /** Names whatever the sidecar keeps on disk, so that `sweep` can find it after a crash. */
   id: string;
   isolation: Isolation;
+  /** The workspace whose sign-ins it starts with, and keeps. Without one, nothing of it outlives it. */
+  keptProfile?: string;
   /** Takes each connection that Chromium makes to its SOCKS5 proxy. */
   onConnection: (socket: Duplex) => void;
   signal: AbortSignal;

@@ -1,4 +1,6 @@
+import { ignore } from '../../../protocol/abort.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
+import { isSnap } from '../../installer/launchers.ts';
 import { findProgram, requireProgram, type Places } from '../../installer/programs.ts';
 import type { Sidecars } from '../sidecar.ts';
 import { launchProcess } from './process.ts';
@@ -9,11 +11,21 @@ import { removeScratch } from './scratch.ts';
 export function machineSidecars(places: Places): Sidecars {
   let probe: Promise<boolean> | undefined;
 
+  async function canSandbox(bubblewrap: string): Promise<boolean> {
+    // A setting that names no program is for the launch to report.
+    const chromium = await Promise.resolve()
+      .then(() => findProgram('chromium', places))
+      .catch(ignore);
+    // A snap runs only through snapd, which is outside the sandbox.
+    return !(chromium && isSnap(chromium)) && sandboxWorks(bubblewrap);
+  }
+
   return {
     async resolve(asked) {
       if (asked !== 'auto') return asked;
-      const bubblewrap = process.platform === 'linux' && findProgram('bubblewrap', places);
-      return bubblewrap && (await (probe ??= sandboxWorks(bubblewrap))) ? 'sandbox' : 'process';
+      const bubblewrap = !probe && process.platform === 'linux' && findProgram('bubblewrap', places);
+      if (bubblewrap) probe = canSandbox(bubblewrap);
+      return (await probe) ? 'sandbox' : 'process';
     },
 
     async launch(launch) {

@@ -1,0 +1,21 @@
+import { controlChart, controlDelays } from '../../machines/control.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import type { View } from '../runtime/system.ts';
+import type { Desk } from '../workspace/desk.ts';
+
+export function spawnControl(runtime: Runtime, workspace: string, desk: Desk): View<'control'> {
+  const { post } = runtime;
+  const chart = controlChart.provide({
+    delays: controlDelays(runtime.timings),
+    actions: {
+      holdTab: (_, { tab }) => post.send('tab', tab, { type: 'control.held' }),
+      releaseTabs({ context }) {
+        for (const tab of context.tabs) post.send('tab', tab, { type: 'control.released' });
+      },
+      answer({ context }, { ending }) {
+        for (const call of context.waiting) desk.handoffs.resolve(call, ending);
+      },
+    },
+  });
+  return runtime.system.spawn('control', workspace, chart, undefined);
+}

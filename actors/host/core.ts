@@ -1,0 +1,93 @@
+import { hostChart, hostDelays } from '../../machines/host.ts';
+import { emptyRoster, type Roster } from '../../machines/roster.ts';
+import { PortholeError } from '../../protocol/errors.ts';
+import type { Introduction } from '../../protocol/requests.ts';
+import { spawnPool } from '../pool/pool.ts';
+import { Journal } from '../runtime/journal.ts';
+import { Post } from '../runtime/post.ts';
+import { ONLY, type Runtime } from '../runtime/runtime.ts';
+import type { Surroundings } from '../runtime/surroundings.ts';
+import { System, type View } from '../runtime/system.ts';
+import { Browsers } from '../vm/browsers.ts';
+import { idOf, Workspace } from '../workspace/workspace.ts';
+import { Reception, type Admission } from './reception.ts';
+import { recover } from './recovery.ts';
+
+const MAX_WORKSPACES = 10_000;
+
+/** All of a host's actors, on whatever surroundings they are given: a machine's, or the simulator's. */
+export class Core {
+  readonly workspaces = new Map<string, Workspace>();
+  readonly pool: View<'pool'>;
+  readonly #self: View<'host'>;
+  readonly #reception: Reception;
+
+  static async start(surroundings: Surroundings): Promise<Core> {
+    const { clock, bus, store, report, newId, patches, inspect, onBroken } = surroundings;
+    const post = new Post(newId('h', 8), bus, clock);
+    const journal = new Journal(store, clock, report);
+    const failed = (actor: string, error: unknown) => {
+      report(`Actor ${actor} failed`, error);
+      onBroken();
+    };
+    const system = new System({ clock, post, journal, patches, inspect, failed });
+    const runtime = { ...surroundings, post, journal, system, browsers: new Browsers(surroundings, post) };
+    return new Core(runtime, await recover(runtime));
+  }
+
+  private constructor(
+    readonly runtime: Runtime,
+    private readonly remembered: Map<string, Roster>,
+  ) {
+    const chart = hostChart.provide({
+      delays: hostDelays(runtime.timings),
+      actions: { offerToExit: runtime.onUnneeded },
+    });
+    this.#self = runtime.system.spawn('host', ONLY, chart, undefined);
+    this.pool = spawnPool(runtime);
+    this.#reception = new Reception(runtime);
+  }
+
+  get isUnneeded(): boolean {
+    return this.#self.state.matches('unneeded');
+  }
+
+  /** A workspace exists from the first time that it is named. */
+  workspace(name: string): Workspace {
+    const known = this.workspaces.get(name);
+    if (known) return known;
+    if (this.workspaces.size >= MAX_WORKSPACES) {
+      throw new PortholeError(
+        'LIMIT_REACHED',
+        `This host has ${MAX_WORKSPACES} workspaces. Run "porthole stop" to clear them.`,
+      );
+    }
+    const roster = {
+      ...(this.remembered.get(idOf('w', name)) ?? emptyRoster),
+      keepsProfile: this.runtime.keepsSignIns(name),
+    };
+    const workspace = new Workspace(this.runtime, name, roster);
+    this.workspaces.set(name, workspace);
+    return workspace;
+  }
+
+  admitAgent(introduction: Introduction): Admission {
+    return this.#reception.admitAgent(this.workspace(introduction.workspace), introduction);
+  }
+
+  /** A client that only reads keeps the host too. Gives the function to call when it has gone. */
+  admitOnlooker(): () => void {
+    const { post } = this.runtime;
+    post.send('host', ONLY, { type: 'client.joined' });
+    return () => post.send('host', ONLY, { type: 'client.left' });
+  }
+
+  /** The actors stop first, so that the journal remembers who had what, and the next host can tell them. */
+  async stop(): Promise<void> {
+    const { system, post, browsers } = this.runtime;
+    system.stop();
+    post.close();
+    this.#reception.close();
+    await browsers.destroyAll();
+  }
+}

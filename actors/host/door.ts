@@ -1,0 +1,67 @@
+import { createServer, type Socket } from 'node:net';
+import manifest from '../../package.json' with { type: 'json' };
+import { doorRequest, PROTOCOL, type DoorRequest, type Greeting } from '../../protocol/door.ts';
+import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
+import { claimDoor } from '../../protocol/wire/door-socket.ts';
+import { notePid } from '../../protocol/wire/host-pid.ts';
+import { jsonLines, writeJsonLine } from '../../protocol/wire/json-lines.ts';
+
+const MAX_CLIENTS = 4_096;
+
+/** One client's connection, as whoever answers it sees it. */
+export interface Visit {
+  /** Aborts when the client has gone. */
+  signal: AbortSignal;
+  send(answer: object): Promise<void>;
+}
+
+export interface Door {
+  /** Lets go of the home, and then of every client. */
+  close(): void;
+}
+
+/** Opens this home's door, or gives nothing if another host has it. */
+export async function openDoor(
+  home: string,
+  embedded: boolean,
+  answer: (request: DoorRequest, visit: Visit) => Promise<object>,
+): Promise<Door | undefined> {
+  const clients = new Set<Socket>();
+  const hello: Greeting = { protocol: PROTOCOL, version: manifest.version, pid: process.pid, embedded };
+
+  async function serve(socket: Socket): Promise<void> {
+    const gone = new AbortController();
+    clients.add(socket.on('error', () => socket.destroy()));
+    socket.on('close', () => {
+      clients.delete(socket);
+      gone.abort();
+    });
+    const visit = { signal: gone.signal, send: (value: object) => writeJsonLine(socket, value) };
+    await visit.send(hello);
+    for await (const line of jsonLines(socket)) {
+      try {
+        const request = doorRequest.safeParse(line).data;
+        if (!request)
+          throw new PortholeError(
+            'INVALID_ARGUMENT',
+            'The host does not know that request. Check the names in it, and the versions at both ends.',
+          );
+        await visit.send(await answer(request, visit));
+      } catch (error) {
+        const { code, message } = toPortholeError(error);
+        await visit.send({ problem: { code, message } });
+      }
+    }
+  }
+
+  const server = createServer((socket) => void serve(socket));
+  server.maxConnections = MAX_CLIENTS;
+  if (!(await claimDoor(home, server))) return undefined;
+  await notePid(home, embedded ? undefined : process.pid);
+  return {
+    close() {
+      server.close();
+      for (const socket of clients) socket.destroy();
+    },
+  };
+}

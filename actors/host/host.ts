@@ -1,0 +1,166 @@
+import { randomInt } from 'node:crypto';
+import { resolve } from 'node:path';
+import { stateOf } from '../../machines/replay.ts';
+import { ignore, onAbort } from '../../protocol/abort.ts';
+import type { DoorRequest } from '../../protocol/door.ts';
+import { PortholeError } from '../../protocol/errors.ts';
+import type { ActorState } from '../../protocol/journal.ts';
+import { settings as settingsSchema, type Settings } from '../../protocol/settings.ts';
+import type { HostStatus } from '../../protocol/status.ts';
+import { DEFAULT_TIMINGS, type Timings } from '../../protocol/timings.ts';
+import { cacheFolder, homeFolder, type Environment } from '../../protocol/wire/home.ts';
+import { natsBus } from '../../protocol/wire/nats-bus.ts';
+import { ownCommand } from '../../protocol/wire/own-command.ts';
+import { loadSettings } from '../../protocol/wire/settings-file.ts';
+import { systemClock } from '../../protocol/wire/system-clock.ts';
+import { requireProgram } from '../installer/programs.ts';
+import { cdpDriver } from '../page/cdp-driver.ts';
+import { localDialer, type Dialer } from '../vm/egress/dialer.ts';
+import { machineSidecars } from '../vm/sidecars/index.ts';
+import { startBackbone, type Backbone } from './backbone.ts';
+import { Core } from './core.ts';
+import { openDoor, type Visit } from './door.ts';
+import { reporter } from './log.ts';
+import { statusOf } from './status.ts';
+
+export interface HostOptions {
+  /** `PORTHOLE_HOME` unless given. A home has one host at a time. */
+  home?: string;
+  /** Where the `PORTHOLE_` variables are read, instead of `process.env`. */
+  env?: Environment;
+  /** These win over the environment and the settings file. */
+  settings?: Partial<Settings>;
+  timings?: Partial<Timings>;
+  /** How the named workspace reaches the network, if not as this machine does. */
+  dialer?: (workspace: string) => Dialer;
+}
+
+export interface Host {
+  readonly home: string;
+  status(): Promise<HostStatus>;
+  /** The state of every living actor, by its name in the journal. */
+  states(): Record<string, ActorState>;
+  /** The lifecycle stream as JSON Lines. With `follow`, it goes on until that signal aborts. */
+  journal(options?: { follow?: AbortSignal }): AsyncIterable<string>;
+  /** Ends every browser and the bus, and resolves when they have gone. It never ends the process. */
+  close(): Promise<void>;
+  /** Resolves after `close`, or after `porthole stop`. */
+  readonly closed: Promise<void>;
+}
+
+/** `embedded` is in a host app; `foreground` is `porthole host`; `onDemand` was started by a shim, and goes when idle. */
+export type HostKind = 'embedded' | 'foreground' | 'onDemand';
+
+const newId = (prefix: string, length: number) =>
+  prefix + Array.from({ length }, () => randomInt(36).toString(36)).join('');
+
+export const homeIsTaken = (home: string): PortholeError =>
+  new PortholeError(
+    'HOST_UNAVAILABLE',
+    `A host already runs for ${home}. Choose another PORTHOLE_HOME, or end it with: ${ownCommand('stop')}`,
+  );
+
+/** Gives nothing if the home has a host already. */
+export async function startHost(options: HostOptions, kind: HostKind): Promise<Host | undefined> {
+  const { env = process.env, dialer = () => localDialer } = options;
+  const home = options.home ? resolve(options.home) : homeFolder(env);
+  const settings = settingsSchema.parse({ ...loadSettings(home, env), ...options.settings });
+  const places = { ...settings, cache: cacheFolder(env) };
+  const program = requireProgram('nats-server', places);
+  const report = reporter(home);
+  const sidecars = machineSidecars(places);
+
+  let closing: Promise<void> | undefined;
+  let noteClosed: () => void;
+  const closed = new Promise<void>((done) => (noteClosed = done));
+  const close = () => (closing ??= stop().finally(noteClosed));
+
+  async function start(): Promise<{ backbone: Backbone; core: Core }> {
+    // Finding out what isolation works takes a moment, which the bus needs anyway.
+    sidecars.resolve(settings.isolation).catch(ignore);
+    const backbone = await startBackbone({ home, program, report, onLost: () => void close() });
+    const { suspendMs, destroyMs, pickMs } = settings;
+    const core = await Core.start({
+      clock: systemClock,
+      newId,
+      bus: natsBus(backbone.nats),
+      store: backbone.store,
+      sidecars,
+      driver: cdpDriver,
+      dialerFor: dialer,
+      isOwnPort: (port) => port === backbone.server.port,
+      timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
+      settings,
+      report,
+      keepsSignIns: () => false,
+      onUnneeded: () => void (kind === 'onDemand' && close()),
+      onBroken: () => void close(),
+    });
+    return { backbone, core };
+  }
+
+  async function stop(): Promise<void> {
+    const parts = await started.catch(ignore);
+    await parts?.core.stop();
+    await parts?.core.runtime.journal.flushed();
+    await parts?.backbone.stop();
+    door?.close();
+  }
+
+  async function answer(request: DoorRequest, visit: Visit): Promise<object> {
+    if (request.type === 'ping') return closing ? closed.then(() => ({})) : {};
+    const { backbone, core } = await started;
+    if (request.type === 'stop') {
+      const stopping = !request.ifIdle || (kind === 'onDemand' && core.isUnneeded);
+      if (stopping) setImmediate(() => void close());
+      return { stopping };
+    }
+    // Whoever comes now sees the door close, and starts the next host.
+    if (closing) return closed.then(() => ({}));
+    switch (request.type) {
+      case 'status':
+        return statusOf(core);
+      case 'agent': {
+        const { leave, ...admission } = core.admitAgent(request.introduction);
+        onAbort(visit.signal, leave);
+        return { ...admission, credential: await backbone.server.credentialFor('agent', admission.workspace) };
+      }
+      case 'journal':
+        onAbort(visit.signal, core.admitOnlooker());
+        await visit.send({});
+        for await (const line of backbone.store.read(request.stream, {
+          follow: request.follow ? visit.signal : undefined,
+        })) {
+          await visit.send({ line });
+        }
+        return {};
+    }
+  }
+
+  const opening = openDoor(home, kind === 'embedded', answer);
+  const started = opening.then((opened) => (opened ? start() : Promise.reject(homeIsTaken(home))));
+  started.catch(ignore);
+  const door = await opening;
+  if (!door) return undefined;
+  const { backbone, core } = await started.catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
+
+  return {
+    home,
+    closed,
+    close,
+    status: () => statusOf(core),
+    states: () =>
+      Object.fromEntries([...core.runtime.system.states()].map(([actor, state]) => [actor, stateOf(state)])),
+    journal: ({ follow } = {}) => backbone.store.read('lifecycle', { follow }),
+  };
+}
+
+/** Starts a host inside this process. */
+export async function createHost(options: HostOptions = {}): Promise<Host> {
+  const host = await startHost(options, 'embedded');
+  if (!host) throw homeIsTaken(options.home ?? homeFolder(options.env));
+  return host;
+}

@@ -1,0 +1,71 @@
+import { subjects } from '../../protocol/bus.ts';
+import { PortholeError } from '../../protocol/errors.ts';
+import { callRequest, type Introduction, type Memo } from '../../protocol/requests.ts';
+import { filesAcross } from '../../protocol/wire/errands.ts';
+import { decode } from '../../protocol/wire/frames.ts';
+import { Link } from '../../protocol/wire/link.ts';
+import { ONLY, type Runtime } from '../runtime/runtime.ts';
+import { answer } from '../workspace/answer.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export interface Admission {
+  workspace: string;
+  client: string;
+  /** The client has gone: its calls are cancelled. */
+  leave: () => void;
+}
+
+const gone = () => new PortholeError('CLIENT_DISCONNECTED', "The agent's shim does not answer. Connect it again.");
+
+/** Takes what clients publish, and hands each message to the link that was admitted to that very subject. */
+export class Reception {
+  readonly #links = new Map<string, Link>();
+  readonly #unsubscribe: () => void;
+
+  constructor(private readonly runtime: Runtime) {
+    this.#unsubscribe = runtime.bus.subscribe(subjects.allCalls, (bytes, subject) => {
+      const message = decode(bytes);
+      if (message) this.#links.get(`${subject} ${message.link}`)?.receive(message);
+    });
+  }
+
+  admitAgent(workspace: Workspace, introduction: Introduction): Admission {
+    const { bus, clock, post, newId } = this.runtime;
+    const client = newId('k', 16);
+    const key = `${subjects.calls('agent', workspace.id)} ${client}`;
+    const session = workspace.join(introduction);
+
+    const link = new Link({
+      id: client,
+      clock,
+      publish: (message) => bus.publish(subjects.inbox('agent', workspace.id, client), message),
+      silence: gone,
+      async serve(body, signal) {
+        const { tool, args } = callRequest.parse(body);
+        const result = await answer({ workspace, session, settings: introduction.settings, files }, tool, args, signal);
+        const { sessions, refsReserved } = workspace.roster;
+        const hadPage = Boolean(sessions[session]?.served || sessions[session]?.pageLost);
+        return { result, memo: { hadPage, refsReserved } satisfies Memo };
+      },
+    });
+    const files = filesAcross(link);
+    this.#links.set(key, link);
+    workspace.agentFiles.add(files);
+    post.send('host', ONLY, { type: 'client.joined' });
+
+    const leave = () => {
+      if (!this.#links.delete(key)) return;
+      link.close(gone());
+      workspace.agentFiles.delete(files);
+      workspace.leave(session);
+      post.send('host', ONLY, { type: 'client.left' });
+    };
+    return { workspace: workspace.id, client, leave };
+  }
+
+  close(): void {
+    this.#unsubscribe();
+    for (const link of this.#links.values()) link.close(gone());
+    this.#links.clear();
+  }
+}

@@ -1,0 +1,21 @@
+import { browserStateOf } from '../../machines/browser-state.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import type { HostStatus } from '../../protocol/status.ts';
+import type { Core } from './core.ts';
+
+export async function statusOf({ runtime, workspaces, pool }: Core): Promise<HostStatus> {
+  const usual = await runtime.sidecars.resolve(runtime.settings.isolation);
+  return {
+    pid: process.pid,
+    version: manifest.version,
+    workspaces: [...workspaces.values()].map(({ name, id, vm, roster }) => ({
+      name,
+      id,
+      state: browserStateOf(vm.state),
+      isolation: vm.state.context.browser ? vm.state.context.spec.isolation : usual,
+      tabs: roster.tabs.length,
+      sessions: Object.values(roster.sessions).filter(({ connections }) => connections > 0).length,
+    })),
+    spare: pool.state.matches({ stocked: 'frozen' }) ? 'ready' : pool.state.matches('stocked') ? 'starting' : 'none',
+  };
+}

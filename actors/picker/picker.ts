@@ -1,0 +1,50 @@
+import { pickerChart, pickerDelays, type PickEnding } from '../../machines/picker.ts';
+import { onAbort } from '../../protocol/abort.ts';
+import { PortholeError } from '../../protocol/errors.ts';
+import type { Block } from '../../protocol/result.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import type { Self, View } from '../runtime/system.ts';
+import type { Desk } from '../workspace/desk.ts';
+
+const cancelled = (why: string) =>
+  new PortholeError('PICK_CANCELLED', `${why}. Ask the person what they meant, or call browser_pick_element again.`);
+
+export function spawnPicker(runtime: Runtime, workspace: string, desk: Desk): View<'picker'> {
+  const reasons: Record<Exclude<PickEnding, 'clicked'>, string> = {
+    escaped: 'The person pressed Escape',
+    abandoned: 'The pick could not go on',
+    tabGone: 'The tab went before the person clicked',
+    timedOut: `Nobody clicked within ${runtime.timings.pickMs / 1000} s`,
+  };
+  let picking = new AbortController();
+  let picked: Block[] = [];
+
+  const chart = pickerChart.provide({
+    delays: pickerDelays(runtime.timings),
+    actions: {
+      startPicking({ context: { call } }) {
+        const pick = desk.picks.parcel(call);
+        const abandon = () => self.send({ type: 'pick.abandoned', call });
+        if (!pick) return abandon();
+        const { signal } = (picking = new AbortController());
+        onAbort(pick.signal, abandon);
+        pick.page.pick({ signal, files: pick.files }).then((description) => {
+          if (signal.aborted) return;
+          picked = description ?? [];
+          self.send(description ? { type: 'pick.clicked', call } : { type: 'pick.escaped' });
+        }, abandon);
+      },
+      stopPicking: () => picking.abort(cancelled('The pick has ended')),
+      answer({ context: { call } }, { ending }) {
+        if (ending === 'clicked') desk.picks.resolve(call, picked.splice(0));
+        else desk.picks.reject(call, cancelled(reasons[ending]));
+      },
+      refuse(_, { call }) {
+        const busy = 'The person is already picking for another call. Wait for that to end, then call again.';
+        desk.picks.reject(call, new PortholeError('PICK_CANCELLED', busy));
+      },
+    },
+  });
+  const self: Self<'picker'> = runtime.system.spawn('picker', workspace, chart, undefined);
+  return self;
+}

@@ -1,0 +1,150 @@
+import {
+  DeliverPolicy,
+  DiscardPolicy,
+  headers,
+  StorageType,
+  type JetStreamClient,
+  type JetStreamManager,
+  type NatsConnection,
+} from 'nats';
+import { ignore, onAbort } from '../../protocol/abort.ts';
+import { subjects } from '../../protocol/bus.ts';
+import type { JournalStore } from './journal.ts';
+
+export type StreamName = 'lifecycle' | 'activity';
+
+/** Appends gather this long, which takes them out of the way of the call that caused them. */
+const GATHER_MS = 10;
+const TIMEOUT_MS = 3_000;
+const MAX_PENDING_APPENDS = 10_000;
+const MAX_LIFECYCLE_BYTES = 256 * 2 ** 20;
+const MAX_ACTIVITY_BYTES = 16 * 2 ** 20;
+const MAX_ACTIVITY_PER_WORKSPACE = 1_000;
+
+interface Reading {
+  subject?: string;
+  latestOnly?: boolean;
+  /** Goes on past the present end, until this aborts. */
+  follow?: AbortSignal;
+}
+
+/** The journal's two streams in JetStream. */
+export class JetStreamStore implements JournalStore {
+  readonly #pending = new Set<Promise<unknown>>();
+  #gathering: Promise<void> | undefined;
+
+  static async open(nats: NatsConnection, { durable }: { durable: boolean }): Promise<JetStreamStore> {
+    const options = { timeout: TIMEOUT_MS, checkAPI: false };
+    const store = new JetStreamStore(nats.jetstream(options), await nats.jetstreamManager(options), durable);
+    await store.ensureStreams();
+    return store;
+  }
+
+  private constructor(
+    private readonly client: JetStreamClient,
+    private readonly manager: JetStreamManager,
+    private readonly durable: boolean,
+  ) {}
+
+  /** Also after the server has restarted, as that loses what was in memory. */
+  async ensureStreams(): Promise<void> {
+    const lifecycle = {
+      name: 'lifecycle',
+      subjects: [subjects.lifecycle('>')],
+      storage: this.durable ? StorageType.File : StorageType.Memory,
+      // Only the journal knows where a history may be cut, so a full stream refuses rather than forgets.
+      max_bytes: MAX_LIFECYCLE_BYTES,
+      discard: DiscardPolicy.New,
+      allow_rollup_hdrs: true,
+    };
+    const activity = {
+      name: 'activity',
+      subjects: [subjects.activity('>')],
+      storage: StorageType.Memory,
+      max_bytes: MAX_ACTIVITY_BYTES,
+      max_msgs_per_subject: MAX_ACTIVITY_PER_WORKSPACE,
+    };
+    const { streams } = this.manager;
+    await Promise.all(
+      [lifecycle, activity].map((config) => streams.add(config).catch(() => streams.update(config.name, config))),
+    );
+  }
+
+  append(actor: string, line: string, cut: boolean): Promise<void> {
+    return this.#publish(subjects.lifecycle(actor), line, cut);
+  }
+
+  appendActivity(workspace: string, line: string): Promise<void> {
+    return this.#publish(subjects.activity(workspace), line, false);
+  }
+
+  drop(actor: string): Promise<void> {
+    return this.#purge('lifecycle', subjects.lifecycle(actor));
+  }
+
+  purgeActivity(workspace: string): Promise<void> {
+    return this.#purge('activity', subjects.activity(workspace));
+  }
+
+  latest(): Promise<string[]> {
+    return all(this.read('lifecycle', { subject: subjects.lifecycle('>'), latestOnly: true }));
+  }
+
+  history(actor: string): Promise<string[]> {
+    return all(this.read('lifecycle', { subject: subjects.lifecycle(actor) }));
+  }
+
+  /** A stream's lines in order, those that were appended before this call included. */
+  async *read(stream: StreamName, { subject, latestOnly, follow }: Reading = {}): AsyncGenerator<string> {
+    await Promise.all(this.#pending);
+    if (!follow && (await this.manager.streams.info(stream)).state.messages === 0) return;
+    const consumer = await this.client.consumers.get(stream, {
+      ...(subject && { filterSubjects: subject }),
+      deliver_policy: latestOnly ? DeliverPolicy.LastPerSubject : DeliverPolicy.All,
+    });
+    const messages = await consumer.consume({ max_messages: 500 });
+    const stopListening = onAbort(follow, () => messages.stop());
+    // A damaged stream can promise messages that never come.
+    let waiting = true;
+    const stalled = follow ? undefined : setTimeout(() => (waiting ? messages.stop() : stalled?.refresh()), TIMEOUT_MS);
+    try {
+      for await (const message of messages) {
+        waiting = false;
+        yield message.string();
+        waiting = true;
+        stalled?.refresh();
+        if (!follow && message.info.pending === 0) return;
+      }
+      if (!follow) throw new Error(`The ${stream} stream stopped before its end`);
+    } finally {
+      clearTimeout(stalled);
+      stopListening();
+      messages.stop();
+      consumer.delete().catch(ignore);
+    }
+  }
+
+  async #publish(subject: string, line: string, cut: boolean): Promise<void> {
+    if (this.#pending.size >= MAX_PENDING_APPENDS) throw new Error('JetStream is too far behind');
+    this.#gathering ??= new Promise<void>((resolve) => setTimeout(resolve, GATHER_MS)).then(
+      () => (this.#gathering = undefined),
+    );
+    const rollup = cut ? headers() : undefined;
+    rollup?.set('Nats-Rollup', 'sub');
+    const stored = this.#gathering.then(() => this.client.publish(subject, line, { headers: rollup }));
+    const settled: Promise<unknown> = stored.catch(ignore).then(() => this.#pending.delete(settled));
+    this.#pending.add(settled);
+    await stored;
+  }
+
+  async #purge(stream: StreamName, filter: string): Promise<void> {
+    await Promise.all(this.#pending);
+    await this.manager.streams.purge(stream, { filter });
+  }
+}
+
+async function all(lines: AsyncIterable<string>): Promise<string[]> {
+  const gathered = [];
+  for await (const line of lines) gathered.push(line);
+  return gathered;
+}

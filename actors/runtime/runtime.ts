@@ -1,0 +1,16 @@
+import type { Browsers } from '../vm/browsers.ts';
+import type { Journal } from './journal.ts';
+import type { Post } from './post.ts';
+import type { Surroundings } from './surroundings.ts';
+import type { System } from './system.ts';
+
+/** What all the actors of one host share. */
+export interface Runtime extends Surroundings {
+  post: Post;
+  journal: Journal;
+  system: System;
+  browsers: Browsers;
+}
+
+/** A host has one `host` actor and one `pool`. */
+export const ONLY = 'main';

@@ -1,0 +1,33 @@
+import type { Bus } from '../../protocol/bus.ts';
+import type { Clock } from '../../protocol/clock.ts';
+import type { SessionSettings } from '../../protocol/settings.ts';
+import type { Timings } from '../../protocol/timings.ts';
+import type { PageDriver } from '../page/driver.ts';
+import type { Dialer } from '../vm/egress/dialer.ts';
+import type { Sidecars } from '../vm/sidecar.ts';
+import type { JournalStore } from './journal.ts';
+import type { Instruments } from './system.ts';
+
+/** Everything that the actors are handed. The host fills it from the machine, and the simulator with fakes. */
+export interface Surroundings extends Instruments {
+  clock: Clock;
+  /** A new id that begins with `prefix`, with `length` random characters after it. */
+  newId: (prefix: string, length: number) => string;
+  bus: Bus;
+  store: JournalStore;
+  sidecars: Sidecars;
+  driver: PageDriver;
+  dialerFor(workspace: string): Dialer;
+  isOwnPort: (port: number) => boolean;
+  timings: Timings;
+  /** For a browser that the person starts, with no agent to say what kind. */
+  settings: SessionSettings;
+  /** Something failed that no caller will hear of. Neither argument may hold page data. */
+  report: (what: string, error: unknown) => void;
+  /** Whether this workspace is set to keep its sign-ins. */
+  keepsSignIns: (workspace: string) => boolean;
+  /** The host has had no client and no browser for `idleExitMs`. */
+  onUnneeded: () => void;
+  /** An actor has failed, so the rules no longer hold: the host must stop, and let the next call start another. */
+  onBroken: () => void;
+}

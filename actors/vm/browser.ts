@@ -1,0 +1,158 @@
+import { ignore, untilAborted } from '../../protocol/abort.ts';
+import { messageOf, PortholeError } from '../../protocol/errors.ts';
+import type { Isolation } from '../../protocol/settings.ts';
+import type { BrowserOwner, Page, PageChange, Pages } from '../page/driver.ts';
+import type { Surroundings } from '../runtime/surroundings.ts';
+import { fetchThrough } from './egress/fetch.ts';
+import { EgressProxy, type Route } from './egress/proxy.ts';
+import type { Launch, Sidecar } from './sidecar.ts';
+
+/** How long a Chromium that has dropped its connection gets to exit by itself, and so to say why. */
+const LAST_WORDS_MS = 500;
+
+/** The workspace that a browser serves. */
+export interface Tenant extends Pick<BrowserOwner, 'nextRef' | 'downloadChanged'> {
+  route: Route;
+  /** Gives the listener for that tab's changes. */
+  tabOpened(page: Page, opener: Page | undefined): (change: PageChange) => void;
+}
+
+export type BrowserOrder = Pick<Launch, 'id' | 'isolation' | 'keptProfile'>;
+
+/** A sidecar with its proxy and its page driver, from launch to removal. It serves at most one workspace, ever. */
+export class Browser {
+  readonly id: string;
+  readonly isolation: Isolation;
+  readonly tabs = new Map<string, Page>();
+  /** Rejects with the reason, in Chromium's own words, if it does not start. */
+  readonly started: Promise<Pages>;
+  /** Called when a started browser ends by itself. */
+  onExit: () => void = ignore;
+
+  readonly #proxy = new EgressProxy();
+  readonly #ending = new AbortController();
+  readonly #sidecar: Promise<Sidecar>;
+  readonly #listeners = new Map<Page, (change: PageChange) => void>();
+  #tenant: Tenant | undefined;
+  #switching: Promise<unknown>;
+  #frozen = false;
+  #exited = false;
+  #destroyed: Promise<void> | undefined;
+
+  constructor(
+    order: BrowserOrder,
+    private readonly surroundings: Surroundings,
+    private readonly removed: () => void,
+  ) {
+    ({ id: this.id, isolation: this.isolation } = order);
+    this.#sidecar = surroundings.sidecars.launch({
+      ...order,
+      onConnection: this.#proxy.accept,
+      signal: this.#ending.signal,
+    });
+    this.started = this.#connect().catch((error: unknown) => {
+      throw error instanceof PortholeError && error.code === 'BROWSER_NOT_INSTALLED'
+        ? error
+        : startFailure(messageOf(error));
+    });
+    this.#switching = this.started.catch(ignore);
+  }
+
+  get hasExited(): boolean {
+    return this.#exited;
+  }
+
+  serve(tenant: Tenant): void {
+    this.#tenant = tenant;
+    this.#proxy.route = tenant.route;
+    for (const page of this.tabs.values()) this.#listeners.set(page, tenant.tabOpened(page, undefined));
+  }
+
+  freeze(): Promise<void> {
+    return this.#setFrozen(true);
+  }
+
+  thaw(): Promise<void> {
+    return this.#setFrozen(false);
+  }
+
+  /** Never rejects. It waits for a launch that is under way, which it has told to stop. */
+  destroy(): Promise<void> {
+    return (this.#destroyed ??= (async () => {
+      this.#tenant = undefined;
+      this.#listeners.clear();
+      this.#ending.abort(startFailure('It was stopped'));
+      this.#proxy.close();
+      this.started.then((pages) => pages.disconnect(), ignore);
+      const sidecar = await this.#sidecar.catch(ignore);
+      await sidecar
+        ?.destroy()
+        .catch((error: unknown) => this.surroundings.report('A browser could not be removed', error));
+      this.removed();
+    })());
+  }
+
+  #setFrozen(frozen: boolean): Promise<void> {
+    const switched = this.#switching.then(async () => {
+      if (this.#frozen === frozen || this.#destroyed || this.#exited) return;
+      const sidecar = await this.#sidecar;
+      await (frozen ? sidecar.suspend() : sidecar.resume());
+      this.#frozen = frozen;
+    });
+    this.#switching = switched.catch(ignore);
+    return switched;
+  }
+
+  async #connect(): Promise<Pages> {
+    const sidecar = await this.#sidecar;
+    const { signal } = this.#ending;
+    signal.throwIfAborted();
+    const noteExit = () => {
+      if (this.#exited || signal.aborted) return;
+      this.#exited = true;
+      this.onExit();
+    };
+    // Registered before the driver's own listeners, so the loss is known by the time that its calls fail.
+    sidecar.cdp.once('end', noteExit).once('close', noteExit);
+    const died = sidecar.exited.then((reason) => {
+      noteExit();
+      throw new Error(reason);
+    });
+
+    const connected = this.surroundings.driver.connect(sidecar, this.#owner()).catch(async (error: unknown) => {
+      await new Promise<void>((resolve) => this.surroundings.clock.after(LAST_WORDS_MS, resolve));
+      throw error;
+    });
+    try {
+      return await untilAborted(Promise.race([connected, died]), signal);
+    } catch (error) {
+      connected.then((pages) => pages.disconnect(), ignore);
+      throw error;
+    }
+  }
+
+  #owner(): BrowserOwner {
+    return {
+      nextRef: () => this.#tenant?.nextRef() ?? 0,
+      nextTabId: () => this.surroundings.newId('t', 5),
+      fetch: (url, options) => fetchThrough(this.#proxy, url, options),
+      explainFailure: (url) => this.#proxy.explainFailure(url),
+      downloadChanged: (id, change) => this.#tenant?.downloadChanged(id, change),
+      tabOpened: (page, opener) => {
+        this.tabs.set(page.id, page);
+        if (this.#tenant) this.#listeners.set(page, this.#tenant.tabOpened(page, opener));
+      },
+      tabChanged: (page, change) => {
+        const listener = this.#listeners.get(page);
+        if (change === 'closed' && this.tabs.delete(page.id)) this.#listeners.delete(page);
+        listener?.(change);
+      },
+    };
+  }
+}
+
+export const startFailure = (reason: string): PortholeError =>
+  new PortholeError(
+    'BROWSER_START_FAILED',
+    `The browser did not start. ${reason.replace(/\.$/, '')}. Run "porthole doctor" to see what to mend.`,
+  );

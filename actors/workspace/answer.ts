@@ -1,0 +1,99 @@
+import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
+import { failure, text, type Block, type ToolResult } from '../../protocol/result.ts';
+import { isPageCall, parseCall, type ToolCall } from '../../protocol/tools/catalog.ts';
+import { activityOf } from './activity.ts';
+import { runBatch } from './batch.ts';
+import { asCall, type Call, type Caller } from './call.ts';
+import { newsFor } from './news.ts';
+import { pickElement } from './person-tools.ts';
+import { permit } from './policy.ts';
+import { activateTab, closeTab, listDownloads, listTabs, newTab } from './tab-tools.ts';
+import { runPageTool, useTab } from './use-tab.ts';
+import { windowAction, windowStatus } from './window-tool.ts';
+
+/** Answers one tool call. It never rejects, and the answer ends with any news that the session has not had. */
+export async function answer(
+  caller: Caller,
+  tool: string,
+  args: unknown,
+  cancellation: AbortSignal,
+): Promise<ToolResult> {
+  const { workspace, session } = caller;
+  let request: ToolCall | undefined;
+  let result: ToolResult;
+  try {
+    request = parseCall(tool, args);
+    result = { content: await perform(request, caller, cancellation) };
+  } catch (error) {
+    if (!(error instanceof PortholeError))
+      workspace.runtime.report('A call failed in a way that was not foreseen', error);
+    result = failure(error);
+  }
+
+  // News is kept for an answer that will be read, and that is about pages.
+  const quiet = !request || (request.tool === 'window' && !['open', 'handoff'].includes(request.args.action));
+  const { sessions, keepsProfile } = workspace.roster;
+  const news = sessions[session] && !quiet && !cancellation.aborted && newsFor(sessions[session], keepsProfile);
+  if (!news) return result;
+  workspace.note({ type: 'session.told', session });
+  return { ...result, content: [...result.content, text(news)] };
+}
+
+async function perform(request: ToolCall, caller: Caller, cancellation: AbortSignal): Promise<Block[]> {
+  if (request.tool === 'batch') return runBatch(request.args, (step) => perform(step, caller, cancellation));
+  if (request.tool === 'window' && request.args.action === 'status') return windowStatus(caller);
+
+  const { workspace, session } = caller;
+  const { clock, journal, post } = workspace.runtime;
+  const began = clock.now();
+  const note = (outcome: Block[] | PortholeError) => {
+    // Activity is purged with its browser, so with none there is nothing that would ever purge it.
+    if (!workspace.roster.browser) return;
+    journal.noteActivity({
+      workspace: workspace.id,
+      session,
+      tookMs: clock.now() - began,
+      ...activityOf(request, outcome),
+    });
+  };
+  // An agent that has gone on to other work has seen for itself that the person handed back.
+  if (request.tool !== 'window' && workspace.control.state.matches({ shared: 'justHandedBack' })) {
+    post.send('control', workspace.id, { type: 'handoff.withdrawn' });
+  }
+
+  try {
+    const blocks = await asCall(caller, request, cancellation, async (call) =>
+      dispatch(await permit(request, call), call),
+    );
+    note(blocks);
+    return blocks;
+  } catch (error) {
+    note(toPortholeError(error));
+    throw error;
+  }
+}
+
+function dispatch(request: ToolCall, call: Call): Promise<Block[]> {
+  if (isPageCall(request)) {
+    const target = { tab: request.args.tab, opensPage: request.tool === 'navigate' };
+    return useTab(call, target, (page) => runPageTool(request, page.id, call));
+  }
+  switch (request.tool) {
+    case 'new_tab':
+      return newTab(request.args, call);
+    case 'list_tabs':
+      return listTabs(call);
+    case 'activate_tab':
+      return activateTab(request.args, call);
+    case 'close_tab':
+      return closeTab(request.args, call);
+    case 'downloads':
+      return listDownloads(request.args, call);
+    case 'pick_element':
+      return pickElement(request.args, call);
+    case 'window':
+      return windowAction(request.args, call);
+    case 'batch':
+      throw new Error('A batch runs as its steps');
+  }
+}

@@ -1,0 +1,76 @@
+import { onAbort } from '../../protocol/abort.ts';
+import type { AgentFiles } from '../../protocol/agent-files.ts';
+import { PortholeError } from '../../protocol/errors.ts';
+import type { SessionSettings } from '../../protocol/settings.ts';
+import type { ToolCall } from '../../protocol/tools/catalog.ts';
+import { CALL_DEADLINE_MS } from '../../protocol/tools/definition.ts';
+import type { Timings } from '../../protocol/timings.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Who is calling. */
+export interface Caller {
+  workspace: Workspace;
+  session: string;
+  settings: SessionSettings;
+  files: AgentFiles;
+}
+
+/** One tool call, from its arrival to its answer. */
+export interface Call extends Caller {
+  id: string;
+  /** Aborts on cancellation, at the deadline, when the browser is lost, and at last when the call has ended. */
+  signal: AbortSignal;
+  abort(reason: Error): void;
+  deadlineMs: number;
+  /** It has begun to change a page, so a failure from now on does not mean that nothing happened. */
+  acted: boolean;
+  /** This call has its place, and the session's next may go ahead. */
+  letNextIn(): void;
+}
+
+const ENDED = new PortholeError('CANCELLED', 'The call has ended.');
+
+export const mayHaveHappened = ({ acted }: Call): string =>
+  acted ? ' The action may have happened; it was not repeated.' : '';
+
+/** Time for a browser to start, for what the call was told to wait for, and for the work itself. */
+function deadlineOf({ tool, args }: ToolCall, timings: Timings): number {
+  const asked = ('timeout' in args ? args.timeout : 'wait' in args ? args.wait : undefined) ?? 0;
+  const person = tool === 'pick_element' ? timings.pickMs : tool === 'window' ? timings.handoffMs : 0;
+  return Math.min(timings.bootMs + asked + person + CALL_DEADLINE_MS, 2 ** 31 - 1);
+}
+
+/** Runs `work` as a call: under a deadline, and after the same session's earlier calls have taken their places. */
+export async function asCall<Result>(
+  caller: Caller,
+  request: ToolCall,
+  cancellation: AbortSignal,
+  work: (call: Call) => Promise<Result>,
+): Promise<Result> {
+  const { runtime, seats } = caller.workspace;
+  const life = new AbortController();
+  const place = seats.get(caller.session)?.line.join(life.signal);
+  const call: Call = {
+    ...caller,
+    id: runtime.newId('c', 8),
+    signal: life.signal,
+    abort: (reason) => life.abort(reason),
+    deadlineMs: deadlineOf(request, runtime.timings),
+    acted: false,
+    letNextIn: () => place?.leave(),
+  };
+  const stopListening = onAbort(cancellation, (reason) => call.abort(reason));
+  const cancelDeadline = runtime.clock.after(call.deadlineMs, () => {
+    const late = `The call had not finished after ${Math.round(call.deadlineMs / 1000)} s.${mayHaveHappened(call)}`;
+    call.abort(new PortholeError('TIMEOUT', `${late} Look at the page, or reload it if it is stuck.`));
+  });
+  try {
+    await place?.entered;
+    return await work(call);
+  } finally {
+    stopListening();
+    cancelDeadline();
+    call.letNextIn();
+    call.abort(ENDED);
+  }
+}

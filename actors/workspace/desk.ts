@@ -1,0 +1,40 @@
+import type { HandoffEnding } from '../../machines/control.ts';
+import type { Block } from '../../protocol/result.ts';
+import type { Capability } from '../../protocol/tools/definition.ts';
+import type { CallContext, Page, Pages } from '../page/driver.ts';
+import type { Post } from '../runtime/post.ts';
+import { Tickets } from '../runtime/tickets.ts';
+import type { Browser } from '../vm/browser.ts';
+
+/** A browser that is running, and will be for as long as the lease is held, unless it is lost. */
+export interface Lease {
+  browser: Browser;
+  pages: Pages;
+}
+
+export interface Job extends CallContext {
+  capability: Capability;
+  /** Called when its turn has come. */
+  perform(page: Page, context: CallContext): Promise<Block[]>;
+}
+
+export interface PickOrder extends CallContext {
+  page: Page;
+  prompt: string | undefined;
+}
+
+/** Where a workspace's calls wait for its actors. */
+export class Desk {
+  /** Answered with nothing if the browser went before it could be used. */
+  readonly leases: Tickets<undefined, Lease | undefined>;
+  readonly jobs: Tickets<Job, Block[]>;
+  readonly picks: Tickets<PickOrder, Block[]>;
+  readonly handoffs: Tickets<{ prompt: string | undefined }, HandoffEnding>;
+
+  constructor(post: Post) {
+    this.leases = new Tickets(post);
+    this.jobs = new Tickets(post);
+    this.picks = new Tickets(post);
+    this.handoffs = new Tickets(post);
+  }
+}

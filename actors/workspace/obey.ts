@@ -1,0 +1,48 @@
+import type { PersonCommand } from '../../protocol/person.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Passes what the person did to the actors that it concerns. */
+export function obey(workspace: Workspace, command: PersonCommand): void {
+  const { id, runtime, seats, roster } = workspace;
+  const { post } = runtime;
+  // What the person saw a moment ago may have gone since.
+  if ('session' in command && command.session !== null && !seats.has(command.session)) return;
+  if ('tab' in command && !roster.tabs.some((tab) => tab.id === command.tab)) return;
+  // Control lapses when its viewer leaves, so that must be a viewer whose leaving will be noticed.
+  const present = (viewer: string) => post.send('stage', id, { type: 'viewer.seen', viewer, visible: true });
+
+  switch (command.type) {
+    case 'panel.open':
+      return workspace.tellPanel(command.session, { type: 'person.opened' });
+    case 'panel.close':
+      return workspace.tellPanel(command.session, { type: 'person.closed' });
+    case 'session.sleep':
+      return workspace.tellPanel(command.session, { type: 'session.slept' });
+    case 'session.wake':
+      return workspace.tellPanel(command.session, { type: 'session.woke' });
+    case 'session.focus':
+      return post.send('stage', id, { ...command, type: 'session.focused' });
+    case 'viewer.report':
+      return post.send('stage', id, { ...command, type: 'viewer.seen' });
+    case 'viewer.leave':
+      return post.send('stage', id, { ...command, type: 'viewer.left' });
+    case 'tab.show':
+      return post.send('workspace', id, { ...command, type: 'tab.shown' });
+    case 'tab.touch':
+      post.send('tab', command.tab, { type: 'person.touched' });
+      if (!workspace.control.state.matches('persons')) return;
+      present(command.viewer);
+      return post.send('control', id, { ...command, type: 'person.touched' });
+    case 'control.take':
+      present(command.viewer);
+      return post.send('control', id, { ...command, type: 'person.took' });
+    case 'control.handBack':
+      return post.send('control', id, { type: 'person.handedBack' });
+    case 'pick.escape':
+      return post.send('picker', id, { type: 'pick.escaped' });
+    case 'keepSignedIn.ask':
+      return post.send('profile', id, { ...command, type: 'change.asked' });
+    case 'keepSignedIn.answer':
+      return post.send('profile', id, { ...command, type: 'change.answered' });
+  }
+}

@@ -1,0 +1,84 @@
+// The tools in which an agent asks something of the person.
+import { ignore } from '../../protocol/abort.ts';
+import { PortholeError, type ErrorCode } from '../../protocol/errors.ts';
+import type { Block } from '../../protocol/result.ts';
+import type { WorkspaceArgs } from '../../protocol/tools/workspace-tools.ts';
+import { until } from '../runtime/system.ts';
+import { personHasControl } from '../tab/refusals.ts';
+import type { Call } from './call.ts';
+import { useTab } from './use-tab.ts';
+
+/** Long enough for a viewer that is reconnecting, or being opened. */
+const VIEWER_WAIT_MS = 3_000;
+
+/** Gives nothing if `wait` has not settled after `ms`. Its signal aborts then, or when the call's does. */
+async function within<Value>(
+  ms: number,
+  call: Call,
+  wait: (signal: AbortSignal) => Promise<Value>,
+): Promise<Value | undefined> {
+  const patience = new AbortController();
+  const cancel = call.workspace.runtime.clock.after(ms, () => patience.abort());
+  const value = await wait(AbortSignal.any([call.signal, patience.signal])).catch(ignore);
+  cancel();
+  call.signal.throwIfAborted();
+  return value;
+}
+
+async function requireViewer(call: Call, code: ErrorCode): Promise<void> {
+  const { stage, runtime } = call.workspace;
+  const hasViewer = () => Object.keys(stage.state.context.viewers).length > 0;
+  if (!hasViewer())
+    await within(Math.min(VIEWER_WAIT_MS, runtime.timings.pickMs), call, (signal) => until(stage, hasViewer, signal));
+  if (hasViewer()) return;
+  throw new PortholeError(
+    code,
+    'Nobody has the panel open. Ask the person to run "porthole open" in the project folder, then call again.',
+  );
+}
+
+export function pickElement({ tab, prompt }: WorkspaceArgs<'pick_element'>, call: Call): Promise<Block[]> {
+  const { workspace, id, signal, files } = call;
+  return useTab(call, { tab }, async (page) => {
+    call.letNextIn();
+    await requireViewer(call, 'PICK_CANCELLED');
+    if (workspace.control.state.context.tabs.includes(page.id)) throw personHasControl();
+    const picked = workspace.desk.picks.wait(id, { page, prompt, signal, files }, signal);
+    workspace.runtime.post.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
+    workspace.runtime.post.send('picker', workspace.id, { type: 'pick.requested', call: id, tab: page.id });
+    return picked;
+  });
+}
+
+/** Says where the person ended up, and never what they typed. */
+export function handOff(prompt: string | undefined, call: Call): Promise<object> {
+  const { workspace, id } = call;
+  const { post, timings } = workspace.runtime;
+  return useTab(call, {}, async (page) => {
+    call.letNextIn();
+    if (workspace.control.state.matches({ shared: 'quiet' })) await requireViewer(call, 'CLIENT_DISCONNECTED');
+    const ending = await within(timings.handoffMs, call, (signal) => {
+      const ended = workspace.desk.handoffs.wait(id, { prompt }, signal);
+      if (!workspace.control.state.matches('persons'))
+        post.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
+      post.send('control', workspace.id, { type: 'handoff.requested', call: id, tab: page.id });
+      return ended;
+    }).finally(() => post.send('control', workspace.id, { type: 'handoff.unattended', call: id }));
+
+    if (!ending)
+      return { handoff: 'waiting', next: 'The person has not handed back yet. Call handoff again to wait on.' };
+    const shown =
+      workspace.runtime.browsers.get(workspace.roster.browser?.id ?? null)?.tabs.get(workspace.roster.onShow ?? '') ??
+      page;
+    const { title, url } = await shown.describe();
+    return {
+      handoff: ending === 'handedBack' ? 'handed back' : 'the person left',
+      tab: shown.id,
+      title: title.toWellFormed(),
+      url: withoutSecrets(url),
+    };
+  });
+}
+
+/** A form that is sent by GET, and an OAuth callback, put what was typed or granted after the path. */
+const withoutSecrets = (url: string) => url.replace(/[?#].*/s, '').replace(/\/\/[^/]*@/, '//');

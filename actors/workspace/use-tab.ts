@@ -1,0 +1,107 @@
+import { freeTabFor } from '../../machines/roster.ts';
+import type { Block } from '../../protocol/result.ts';
+import { tools } from '../../protocol/tools/catalog.ts';
+import { acts, ACTION_TIMEOUT_MS, type Turn } from '../../protocol/tools/definition.ts';
+import type { PageCall } from '../../protocol/tools/page-tools.ts';
+import type { Page } from '../page/driver.ts';
+import { tabNotFound } from '../tab/refusals.ts';
+import type { Call } from './call.ts';
+import type { Job, Lease } from './desk.ts';
+import { browserRestarted } from './news.ts';
+import { useBrowser } from './use-browser.ts';
+
+const sessionOf = ({ workspace, session }: Call) => workspace.roster.sessions[session];
+
+/** Rule 9: a call that was meant for a page that has gone never runs on a blank one. */
+function requireOwnPage(call: Call): void {
+  const lost = sessionOf(call)?.pageLost;
+  if (lost) throw browserRestarted(lost);
+}
+
+/** Throws unless the workspace has this tab. It starts no browser to find out. */
+export function requireTab(call: Call, tab: string): void {
+  if (call.workspace.roster.tabs.some(({ id }) => id === tab)) return;
+  requireOwnPage(call);
+  throw tabNotFound(tab);
+}
+
+/** Runs `work` on the tab that the call names, or else on its session's. */
+export async function useTab<Result>(
+  call: Call,
+  { tab, opensPage = false }: { tab?: string; opensPage?: boolean },
+  work: (page: Page) => Promise<Result>,
+): Promise<Result> {
+  const check = () => {
+    if (tab) requireTab(call, tab);
+    // With a tab but no page yet, the session has a navigation queued, and that is checked when the call's turn comes.
+    else if (!opensPage && !sessionOf(call)?.tab) requireOwnPage(call);
+  };
+  check();
+  return useBrowser(call, { anyBrowser: opensPage && !tab }, async (lease) => {
+    check();
+    const id = tab ?? sessionOf(call)?.tab ?? (await takeTab(call, lease));
+    const page = lease.browser.tabs.get(id);
+    if (!page) throw tabNotFound(id, 'has just closed');
+    return work(page);
+  });
+}
+
+/** Makes a tab the session's current one: the one on show if it is free and that will do, or else a new one. */
+export async function takeTab(call: Call, { pages }: Lease, { fresh = false } = {}): Promise<string> {
+  const { workspace, session, signal } = call;
+  const place = workspace.choosingTabs.join(signal);
+  try {
+    await place.entered;
+    const tab = (!fresh && freeTabFor(workspace.roster, session)) || (await pages.openTab()).id;
+    await workspace.runtime.post.delivered();
+    signal.throwIfAborted();
+    workspace.note({ type: 'tab.taken', session, tab });
+    return tab;
+  } finally {
+    place.leave();
+  }
+}
+
+/** From now on the session works on the page that it has, whatever it had before. */
+export function notePageReplaced(call: Call): void {
+  if (sessionOf(call)?.pageLost) call.workspace.note({ type: 'page.replaced', session: call.session });
+}
+
+interface Order extends Pick<Job, 'capability' | 'perform'> {
+  turn: Turn;
+  patienceMs?: number;
+}
+
+/** Hands work to a tab's actor, which runs it in its turn. */
+export function queueOn(
+  tab: string,
+  call: Call,
+  { turn, capability, perform, patienceMs = ACTION_TIMEOUT_MS }: Order,
+): Promise<Block[]> {
+  const { workspace, id, signal, files } = call;
+  const { jobs } = workspace.desk;
+  const result = jobs.wait(id, { capability, perform, signal, files }, signal);
+  workspace.runtime.post.send(
+    'tab',
+    tab,
+    { type: 'call.queued', call: id, turn, acts: acts(capability), navigates: capability === 'navigate', patienceMs },
+    () => jobs.reject(id, tabNotFound(tab, 'has just closed')),
+  );
+  return result;
+}
+
+export function runPageTool(request: PageCall, tab: string, call: Call): Promise<Block[]> {
+  const { capability, turn = 'exclusive' } = tools[request.tool];
+  const result = queueOn(tab, call, {
+    turn,
+    capability,
+    patienceMs: 'timeout' in request.args ? request.args.timeout : undefined,
+    perform(page, context) {
+      if (!request.args.tab) (request.tool === 'navigate' ? notePageReplaced : requireOwnPage)(call);
+      call.acted = acts(capability);
+      return page.run(request, context);
+    },
+  });
+  call.letNextIn();
+  return result;
+}

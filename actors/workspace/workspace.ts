@@ -1,0 +1,147 @@
+import { createHash } from 'node:crypto';
+import type { Roster } from '../../machines/roster.ts';
+import { workspaceChart } from '../../machines/workspace.ts';
+import type { AgentFiles } from '../../protocol/agent-files.ts';
+import type { EventOf, Loss } from '../../protocol/events.ts';
+import type { Introduction } from '../../protocol/requests.ts';
+import { spawnControl } from '../control/control.ts';
+import { panelId, spawnPanel } from '../panel/panel.ts';
+import { spawnStage } from '../panel/stage.ts';
+import { spawnPicker } from '../picker/picker.ts';
+import { ONLY, type Runtime } from '../runtime/runtime.ts';
+import type { Self, Supervised, View } from '../runtime/system.ts';
+import { spawnVm } from '../vm/vm.ts';
+import { Desk } from './desk.ts';
+import { FileSite } from './file-site.ts';
+import { Line } from './line.ts';
+import { spawnProfile } from './profile.ts';
+
+/** Refs are reserved in the journal this many at a time, so that a later host starts above all that were given out. */
+const REFS_PER_RESERVATION = 500;
+/** Sessions that are not connected are forgotten, oldest first, beyond this many. */
+const MAX_ABSENT_SESSIONS = 32;
+
+/** A name may be any text, such as a path. Subjects and the journal get this in its place. */
+export const idOf = (prefix: 'w' | 's', name: string): string =>
+  prefix + createHash('sha256').update(name).digest('hex').slice(0, 11);
+
+/** What this host knows of a session besides its place in the roster. */
+export interface Seat {
+  name: string;
+  agent: string | undefined;
+  panel: Supervised<'panel'>;
+  /** Keeps the session's calls in order until each has reached its tab. */
+  line: Line;
+}
+
+/** The workspace actor, and the actors that it supervises. */
+export class Workspace {
+  readonly id: string;
+  readonly desk: Desk;
+  readonly seats = new Map<string, Seat>();
+  /** Sessions without a tab choose one at a time, so that no two take the same. */
+  readonly choosingTabs = new Line();
+  /** The files of each connected agent. */
+  readonly agentFiles = new Set<AgentFiles>();
+  readonly fileSite: FileSite;
+  /** Each is told when the browser goes. */
+  readonly onLoss = new Set<(loss: Loss) => void>();
+
+  readonly vm: View<'vm'>;
+  readonly stage: View<'stage'>;
+  readonly picker: View<'picker'>;
+  readonly control: View<'control'>;
+  readonly profile: View<'profile'>;
+  readonly #self: Self<'workspace'>;
+  #lastRef: number;
+
+  constructor(
+    readonly runtime: Runtime,
+    readonly name: string,
+    remembered: Roster,
+  ) {
+    const id = (this.id = idOf('w', name));
+    const desk = (this.desk = new Desk(runtime.post));
+    const { keepsProfile } = remembered;
+    this.#lastRef = remembered.refsReserved;
+    this.fileSite = new FileSite(runtime.newId('f', 32), this.agentFiles);
+
+    const chart = workspaceChart.provide({
+      actions: {
+        tellPool: (_, demand) =>
+          runtime.post.send('pool', ONLY, { type: 'workspace.changed', workspace: id, ...demand }),
+        spreadStart: () => {
+          for (const session of this.seats.keys()) this.tellPanel(session, { type: 'browser.started' });
+        },
+        spreadLoss: ({ event }) => {
+          if (event.type === 'browser.gone') this.#spreadLoss(event);
+        },
+      },
+    });
+    this.#self = runtime.system.spawn('workspace', id, chart, remembered);
+
+    const route = { dialer: runtime.dialerFor(name), isOwnPort: runtime.isOwnPort, ownSite: this.fileSite.connect };
+    this.vm = spawnVm(runtime, { id, desk, keepsProfile, route, nextRef: () => this.#nextRef() });
+    this.stage = spawnStage(runtime, id);
+    this.picker = spawnPicker(runtime, id, desk);
+    this.control = spawnControl(runtime, id, desk);
+    this.profile = spawnProfile(runtime, id, keepsProfile);
+  }
+
+  get roster(): Roster {
+    return this.#self.state.context;
+  }
+
+  /** Records what one of this actor's own calls has done. */
+  note(event: EventOf<'workspace'>): void {
+    this.#self.send(event);
+  }
+
+  tellPanel(session: string, event: EventOf<'panel'>): void {
+    this.runtime.post.send('panel', panelId(this.id, session), event);
+  }
+
+  /** Gives the session's id. */
+  join({ session: name, durable, agent, memo }: Omit<Introduction, 'workspace' | 'settings'>): string {
+    const session = idOf('s', name);
+    if (!this.seats.has(session)) {
+      this.seats.set(session, { name, agent, panel: spawnPanel(this.runtime, this.id, session), line: new Line() });
+    }
+    if (memo && memo.refsReserved > this.roster.refsReserved) {
+      this.note({ type: 'refs.reserved', upTo: (this.#lastRef = memo.refsReserved) });
+    }
+    this.note({ type: 'session.joined', session, durable, hadPage: memo?.hadPage ?? false });
+    return session;
+  }
+
+  leave(session: string): void {
+    this.note({ type: 'session.left', session });
+    const absent = Object.entries(this.roster.sessions).filter(([, { connections }]) => connections === 0);
+    for (const [oldest] of absent.slice(0, -MAX_ABSENT_SESSIONS)) this.#forget(oldest);
+  }
+
+  #forget(session: string): void {
+    const { post } = this.runtime;
+    this.note({ type: 'session.forgotten', session });
+    post.send('stage', this.id, { type: 'session.forgotten', session });
+    this.seats.get(session)?.panel.end();
+    this.seats.delete(session);
+  }
+
+  #nextRef(): number {
+    this.#lastRef += 1;
+    if (this.#lastRef > this.roster.refsReserved) {
+      this.note({ type: 'refs.reserved', upTo: this.#lastRef + REFS_PER_RESERVATION - 1 });
+    }
+    return this.#lastRef;
+  }
+
+  #spreadLoss(gone: Extract<EventOf<'workspace'>, { type: 'browser.gone' }>): void {
+    const { post, journal } = this.runtime;
+    for (const tell of this.onLoss) tell(gone.loss);
+    post.send('picker', this.id, gone);
+    post.send('control', this.id, gone);
+    for (const session of this.seats.keys()) this.tellPanel(session, gone);
+    journal.purgeActivity(this.id);
+  }
+}
