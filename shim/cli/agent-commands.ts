@@ -1,0 +1,47 @@
+import { Option, type Command } from 'commander';
+import { homeFolder } from '../../protocol/wire/home.ts';
+import { dialOrStart } from '../../protocol/wire/start-host.ts';
+import type { SessionOptions } from '../mcp/session.ts';
+
+const WORKSPACE = ['--workspace <name>', 'whose browser to use (default: the project folder)'] as const;
+
+/** Lets the host start while this process loads the rest of itself. A failure is for the first call to meet again. */
+function startHostAhead(): void {
+  dialOrStart(homeFolder(), process.env).then(
+    (door) => typeof door === 'string' || door.destroy(),
+    () => undefined,
+  );
+}
+
+/** The commands through which an agent uses the browser. */
+export function addAgentCommands(program: Command): void {
+  program
+    .command('mcp')
+    .description('Serve one agent over MCP on standard input and output.')
+    .option(...WORKSPACE)
+    .option('--session <id>', 'a name under which the session keeps its tab from one run to the next')
+    .addOption(new Option('--browser <which>', 'the browser to drive').choices(['sidecar']))
+    .addOption(new Option('--tools <set>', 'the tools to offer').choices(['browser', 'all']))
+    .action(async (options: SessionOptions) => {
+      startHostAhead();
+      await (await import('../mcp/server.ts')).serveMcp(options);
+    });
+
+  program
+    .command('call')
+    .description('Run one tool, as in: porthole call click --selector "#pay". Without a tool, list them.')
+    .argument('[tool]', 'with or without browser_; add --help for its arguments')
+    .argument('[arguments...]', '--NAME VALUE, or bare values for the required ones')
+    .option(...WORKSPACE)
+    .option('--session <id>', 'each session has a tab of its own (default: cli)')
+    .passThroughOptions()
+    .action(async (tool: string | undefined, words: string[], options: SessionOptions) => {
+      if (!(await (await import('./call.ts')).call(tool, words, options))) process.exitCode = 1;
+    });
+
+  program
+    .command('demo')
+    .description('Watch an MCP client sign up on a bundled page, and find the request that fails.')
+    .option('--screenshot <file>', 'where to save the picture', 'porthole-demo.png')
+    .action(async (options: { screenshot: string }) => (await import('./demo/demo.ts')).demo(options));
+}

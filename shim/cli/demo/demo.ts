@@ -1,0 +1,77 @@
+import { execFile } from 'node:child_process';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { promisify, styleText } from 'node:util';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import manifest from '../../../package.json' with { type: 'json' };
+import { textOf, toolResult, type ToolResult } from '../../../protocol/result.ts';
+import { VARIABLES } from '../../../protocol/settings.ts';
+import { homeFolder } from '../../../protocol/wire/home.ts';
+import { ownCommand, ownScript } from '../../../protocol/wire/own-command.ts';
+import { portOf } from '../../../protocol/wire/port.ts';
+import { loadSettings } from '../../../protocol/wire/settings-file.ts';
+import { serveDemoSite } from './site.ts';
+
+type Step = (tool: string, args?: Record<string, unknown>) => Promise<ToolResult>;
+
+const bold = (words: string) => (process.stdout.isTTY ? styleText('bold', words) : words);
+
+/** Runs `porthole mcp` as any MCP client would. It has a home of its own, so the person's host is left alone. */
+export async function demo({ screenshot }: { screenshot: string }): Promise<void> {
+  const { chromium = '', natsServer = '', isolation } = loadSettings(homeFolder());
+  const site = await serveDemoSite();
+  const home = await mkdtemp(join(tmpdir(), 'porthole-demo-'));
+  const env = {
+    ...process.env,
+    PORTHOLE_HOME: home,
+    [VARIABLES.network]: 'loopback',
+    [VARIABLES.isolation]: isolation,
+    [VARIABLES.chromium]: chromium,
+    [VARIABLES.natsServer]: natsServer,
+  };
+  const client = new Client({ name: 'Porthole demo', version: manifest.version });
+  try {
+    await client.connect(
+      new StdioClientTransport({ command: process.execPath, args: [ownScript(), 'mcp', '--workspace', 'demo'], env }),
+    );
+    await signUp(stepsOf(client), `localhost:${portOf(site)}`, resolve(screenshot));
+    console.log(`\nTo give Claude Code this browser, run: ${ownCommand('setup claude --write')}`);
+  } finally {
+    await client.close();
+    await promisify(execFile)(process.execPath, [ownScript(), 'stop'], { env });
+    await rm(home, { recursive: true, force: true });
+    site.close().closeAllConnections();
+  }
+}
+
+const stepsOf =
+  (client: Client): Step =>
+  async (tool, args = {}) => {
+    console.log(`\n${bold(`browser_${tool}`)} ${Object.keys(args).length ? JSON.stringify(args) : ''}`.trimEnd());
+    const result = toolResult.parse(await client.callTool({ name: `browser_${tool}`, arguments: args }));
+    if (result.isError) throw new Error(textOf(result));
+    if (textOf(result)) console.log(textOf(result).replace(/^/gm, '  '));
+    return result;
+  };
+
+async function signUp(step: Step, address: string, picture: string): Promise<void> {
+  await step('navigate', { url: address });
+  await step('window', { action: 'status' });
+  const snapshot = textOf(await step('snapshot'));
+  const refOf = (name: string) => new RegExp(`"${name}" (@e\\d+)`).exec(snapshot)?.[1];
+
+  await step('fill', { selector: refOf('Team name'), value: 'Lighthouse' });
+  await step('fill', { selector: refOf('Email'), value: 'team@example.test' });
+  await step('click', { selector: refOf('Create account') });
+  await step('wait_for', { text: 'Welcome, Lighthouse' });
+
+  const failed = /\/api\/[\w-]+/.exec(textOf(await step('network', { status: '5xx' })))?.[0];
+  if (!failed) throw new Error('The network log does not show the request that failed');
+  const image = (await step('screenshot')).content.find((block) => block.type === 'image');
+  if (!image) throw new Error('The screenshot has no image');
+  await writeFile(picture, image.data, 'base64');
+  console.log(`  Saved to ${picture}`);
+  console.log(`\n${bold(`The page said that all went well, but ${failed} failed.`)}`);
+}

@@ -1,0 +1,54 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import type { SimOptions } from './sim.ts';
+
+const wholeNumber = (least: number) => (value: string) => {
+  if (/^-?\d{1,15}$/.test(value) && Number(value) >= least) return Number(value);
+  throw new InvalidArgumentError(least > 0 ? `Give a whole number, ${least} or more.` : 'Give a whole number.');
+};
+
+/** The commands that run the host, and look into it. */
+export function addHostCommands(program: Command): void {
+  program
+    .command('status')
+    .description("Show the host, and the state of each workspace's browser.")
+    .option('--json', 'print it as JSON')
+    .action(async (options: { json?: boolean }) => (await import('./status.ts')).status(options));
+
+  program
+    .command('stop')
+    .description('End the host and all that it started.')
+    .action(async () => (await import('./stop.ts')).stop());
+
+  program
+    .command('host')
+    .description('Run the host in the foreground. Agents start one by themselves, so this is rarely needed.')
+    .option('--exit-when-idle', 'end when it has had no client and no browser for 30 s')
+    .action(async (options: { exitWhenIdle?: boolean }) => (await import('./host.ts')).runHost(options));
+
+  program
+    .command('journal')
+    .description('Print the lifecycle events as JSON Lines.')
+    .option('-f, --follow', 'go on printing new events')
+    .option('--activity', "print the living browsers' calls instead")
+    .action(async (options: { follow?: boolean; activity?: boolean }) =>
+      (await import('./journal.ts')).exportJournal(options),
+    );
+
+  program
+    .command('replay')
+    .description('Fold a journal back into the state of each actor, performing no effect.')
+    .argument('<file>', 'what "porthole journal" printed, or - for standard input')
+    .option('--json', 'print each state with its context, as JSON')
+    .action(async (file: string, options: { json?: boolean }) => (await import('./replay.ts')).replay(file, options));
+
+  program
+    .command('sim')
+    .description('Check the lifecycle rules on random scenarios, with the real actors on a virtual clock.')
+    .option('--seed <n>', 'one seed gives one result (default: random)', wholeNumber(-Infinity))
+    .option('--runs <n>', 'how many scenarios', wholeNumber(1), 200)
+    .option('--path <path>', 'go straight to the scenario of an earlier failure')
+    .option('--json', 'print only the summary on standard output')
+    .action(async (options: SimOptions) => {
+      if (!(await (await import('./sim.ts')).sim(options))) process.exitCode = 1;
+    });
+}

@@ -1,0 +1,71 @@
+/* eslint-disable @typescript-eslint/no-deprecated -- McpServer would check arguments itself, and reject what models type. */
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import {
+  CallToolRequestSchema,
+  ErrorCode,
+  ListResourcesRequestSchema,
+  ListResourceTemplatesRequestSchema,
+  ListToolsRequestSchema,
+  McpError,
+  ReadResourceRequestSchema,
+} from '@modelcontextprotocol/sdk/types.js';
+import manifest from '../../package.json' with { type: 'json' };
+import { ignore } from '../../protocol/abort.ts';
+import { GUIDE, INSTRUCTIONS } from '../../protocol/guide.ts';
+import { listTools } from '../../protocol/tools/listing.ts';
+import { openSession, type SessionOptions } from './session.ts';
+
+const PROGRESS_EVERY_MS = 1_000;
+
+const guide = {
+  uri: 'porthole://guide',
+  name: 'guide',
+  description: 'How to work with the browser',
+  mimeType: 'text/markdown',
+};
+
+/** Serves one agent over stdio, until its client goes. Tools are listed from here, so even while the host is away. */
+export async function serveMcp(options: SessionOptions): Promise<void> {
+  // Nothing but JSON-RPC may reach stdout.
+  globalThis.console = new console.Console(process.stderr);
+
+  const server = new Server(
+    { name: 'porthole', title: 'Porthole', version: manifest.version },
+    { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS },
+  );
+  const session = openSession(options, () => server.getClientVersion()?.name);
+  server.oninitialized = () => session.warmUp();
+
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
+  server.setRequestHandler(ListResourcesRequestSchema, () => ({ resources: [guide] }));
+  server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
+  server.setRequestHandler(ReadResourceRequestSchema, ({ params: { uri } }) => {
+    if (uri !== guide.uri) throw new McpError(ErrorCode.InvalidParams, `There is no such resource. Read ${guide.uri}.`);
+    return { contents: [{ uri, mimeType: guide.mimeType, text: GUIDE }] };
+  });
+
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+    const progressToken = params._meta?.progressToken;
+    let seconds = 0;
+    const ticker =
+      progressToken === undefined
+        ? undefined
+        : setInterval(() => {
+            seconds += PROGRESS_EVERY_MS / 1000;
+            const progress = { progressToken, progress: seconds, message: `Waited ${seconds} s` };
+            sendNotification({ method: 'notifications/progress', params: progress }).catch(ignore);
+          }, PROGRESS_EVERY_MS);
+    return session.call(params.name, params.arguments, signal).finally(() => clearInterval(ticker));
+  });
+
+  const clientGone = new Promise((resolve) => {
+    process.stdin.once('end', resolve).once('close', resolve);
+    process.stdout.on('error', resolve);
+    server.onclose = () => resolve(undefined);
+  });
+  await server.connect(new StdioServerTransport());
+  await clientGone;
+  await server.close();
+  await session.close();
+}

@@ -1,0 +1,42 @@
+import type { ToolResult } from '../protocol/result.ts';
+import type { Action, SimulatedTool } from './actions.ts';
+import type { Fate } from './fakes/bus.ts';
+import type { BrowserFact } from './fakes/machine.ts';
+import type { Work } from './fakes/page.ts';
+
+/** A call as its agent knows it, and the work that it really caused. */
+export interface CallRecord {
+  number: number;
+  workspace: string;
+  agent: string;
+  tool: SimulatedTool;
+  /** The tab that it names, if any. */
+  tab: string | undefined;
+  takesMs: number;
+  sentAt: number;
+  /** The agent cancelled it, or went, or the host did. */
+  abandoned: boolean;
+  works: Work[];
+  answer?: ToolResult;
+  /** The answer's error code. */
+  code?: string;
+}
+
+/** Something that could be seen from outside the charts. */
+export type Fact = { at: number } & (
+  | BrowserFact
+  | { type: 'action'; action: Action }
+  | { type: 'call.sent' | 'call.answered'; call: CallRecord }
+  | { type: 'agent.joined'; workspace: string; agent: string }
+  | { type: 'message.mishap'; subject: string; fate: Fate }
+  | { type: 'host.started' | 'host.ended' }
+  | { type: 'host.reported'; what: string; error: unknown }
+);
+
+/** `Omit`, for each member of the union. */
+export type NewFact = Fact extends infer Each ? (Each extends Fact ? Omit<Each, 'at'> : never) : never;
+
+/** Every call's arguments hold this and its number, so the fake page knows whose work it does. It stands for page data. */
+export const MARK = 'page-data-';
+
+export const callNumberOf = (request: object): number => Number(/page-data-(\d+)/.exec(JSON.stringify(request))?.[1]);

@@ -1,0 +1,64 @@
+import type { Bus } from '../../protocol/bus.ts';
+import type { Clock } from '../../protocol/clock.ts';
+
+/** What becomes of a message: it arrives after each of these delays. `[]` loses it, and `[0, 0]` repeats it. */
+export type Fate = number[];
+
+interface Subscription {
+  pattern: string;
+  receive: (message: Uint8Array, subject: string) => void;
+}
+
+const matches = (pattern: string, subject: string) =>
+  pattern.endsWith('>') ? subject.startsWith(pattern.slice(0, -1)) : subject === pattern;
+
+/** A bus in memory, on which each delivery is a timer. */
+export class VirtualBus implements Bus {
+  readonly subscriptions = new Set<Subscription>();
+  /** The fates of the next messages. With none, a message arrives once, at once. */
+  fates: (Fate | undefined)[] = [];
+  inFlight = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly onMishap: (subject: string, fate: Fate) => void = () => undefined,
+  ) {}
+
+  publish(subject: string, message: Uint8Array): void {
+    const fate = this.fates.shift();
+    if (fate) this.onMishap(subject, fate);
+    const listening = [...this.subscriptions].filter(({ pattern }) => matches(pattern, subject));
+    for (const delayMs of fate ?? [0]) {
+      this.inFlight += 1;
+      this.clock.after(delayMs, () => {
+        this.inFlight -= 1;
+        for (const subscription of listening)
+          if (this.subscriptions.has(subscription)) subscription.receive(message, subject);
+      });
+    }
+  }
+
+  subscribe(pattern: string, receive: Subscription['receive']): () => void {
+    const subscription = { pattern, receive };
+    this.subscriptions.add(subscription);
+    return () => this.subscriptions.delete(subscription);
+  }
+
+  /** One process's connection. After `kill`, it neither sends nor hears. */
+  forProcess(): Bus & { kill(): void } {
+    const own: (() => void)[] = [];
+    let alive = true;
+    return {
+      publish: (subject, message) => (alive ? this.publish(subject, message) : undefined),
+      subscribe: (pattern, receive) => {
+        const unsubscribe = this.subscribe(pattern, receive);
+        own.push(unsubscribe);
+        return unsubscribe;
+      },
+      kill() {
+        alive = false;
+        for (const unsubscribe of own) unsubscribe();
+      },
+    };
+  }
+}

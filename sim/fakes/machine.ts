@@ -1,0 +1,74 @@
+import type { BrowserOwner, PageDriver, Pages } from '../../actors/page/driver.ts';
+import type { Launch, Sidecar, Sidecars } from '../../actors/vm/sidecar.ts';
+import type { Clock } from '../../protocol/clock.ts';
+import { PortholeError } from '../../protocol/errors.ts';
+import type { AskedIsolation, Isolation } from '../../protocol/settings.ts';
+import type { PageCall } from '../../protocol/tools/page-tools.ts';
+import { FakeBrowser } from './browser.ts';
+import type { Work } from './page.ts';
+
+const BOOT_MS = 400;
+
+/** What really happened to the browsers, whatever the charts believe. */
+export type BrowserFact =
+  | { type: `browser.${'launched' | 'ready' | 'frozen' | 'thawed' | 'died'}`; browser: FakeBrowser }
+  | { type: 'browser.destroyed'; browser: FakeBrowser; healthy: boolean }
+  /** With what it found there. `behind` is a browser that has woken and not yet caught up. */
+  | {
+      type: 'work.began';
+      work: Work;
+      beside: Work[];
+      dialog: boolean;
+      crashed: boolean;
+      frozen: boolean;
+      behind: boolean;
+    }
+  | { type: 'work.ended'; work: Work };
+
+export type BootFault = 'fails' | 'notInstalled' | { takesMs: number };
+
+/** The sidecars and the page driver of one simulated host. */
+export class FakeMachine implements Sidecars, PageDriver {
+  /** Those that still have a process or a file. */
+  readonly browsers = new Map<string, FakeBrowser>();
+  readonly swept: string[] = [];
+  /** What goes wrong with the next launches. */
+  bootFaults: BootFault[] = [];
+  readonly #faults = new WeakMap<FakeBrowser, BootFault | undefined>();
+
+  constructor(
+    readonly clock: Clock,
+    readonly note: (fact: BrowserFact) => void = () => undefined,
+    readonly durationOf: (request: PageCall) => number = () => 10,
+  ) {}
+
+  resolve(asked: AskedIsolation): Promise<Isolation> {
+    return Promise.resolve(asked === 'auto' ? 'sandbox' : asked);
+  }
+
+  launch(launch: Launch): Promise<FakeBrowser> {
+    const fault = this.bootFaults.shift();
+    if (fault === 'notInstalled') {
+      return Promise.reject(
+        new PortholeError('BROWSER_NOT_INSTALLED', 'chromium is not installed. Run "porthole install".'),
+      );
+    }
+    const browser = new FakeBrowser(launch, this);
+    this.browsers.set(launch.id, browser);
+    this.#faults.set(browser, fault);
+    this.note({ type: 'browser.launched', browser });
+    return Promise.resolve(browser);
+  }
+
+  sweep(id: string): Promise<void> {
+    this.swept.push(id);
+    return Promise.resolve();
+  }
+
+  connect(sidecar: Pick<Sidecar, 'cdp'>, owner: BrowserOwner): Promise<Pages> {
+    if (!(sidecar instanceof FakeBrowser))
+      return Promise.reject(new Error('A simulated driver needs a simulated browser'));
+    const fault = this.#faults.get(sidecar);
+    return sidecar.boot(owner, typeof fault === 'object' ? fault.takesMs : BOOT_MS, fault === 'fails');
+  }
+}

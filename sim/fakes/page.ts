@@ -1,0 +1,141 @@
+import type { CallContext, Page } from '../../actors/page/driver.ts';
+import { onAbort } from '../../protocol/abort.ts';
+import { PortholeError } from '../../protocol/errors.ts';
+import { text, type Block } from '../../protocol/result.ts';
+import type { PageCall } from '../../protocol/tools/page-tools.ts';
+import type { FakeBrowser } from './browser.ts';
+
+/** One tool, or one pick, running on a page. */
+export interface Work {
+  page: FakePage;
+  request: PageCall | { tool: 'pick' };
+  beganAt: number;
+  /** `stopped` is by the host; `broken` is by the end of the tab or the browser. */
+  outcome?: 'done' | 'stopped' | 'broken';
+}
+
+interface Running extends Work {
+  finish(blocks?: Block[]): void;
+  fail(error: Error): void;
+}
+
+export const PICKED = 'selector: #picked';
+
+export class FakePage implements Page {
+  dialog: string | undefined;
+  url = 'about:blank';
+  crashed = false;
+  closed = false;
+  recordsBodies = true;
+  readonly running = new Set<Running>();
+
+  constructor(
+    readonly id: string,
+    readonly browser: FakeBrowser,
+  ) {}
+
+  describe(): Promise<{ title: string; url: string }> {
+    return this.browser.ping().then(() => ({ title: '', url: this.url }));
+  }
+
+  async run(request: PageCall, { signal }: CallContext): Promise<Block[]> {
+    if (request.tool === 'dialog' && !this.dialog)
+      throw new PortholeError('INVALID_ARGUMENT', 'No dialog is open. Look at the page.');
+    const blocks = await this.#begin(request, signal, (work) => {
+      if (request.tool === 'dialog') this.closeDialog();
+      if (request.tool === 'navigate') this.#load(request.args.url);
+      return this.browser.later(this.browser.machine.durationOf(request), () =>
+        work.finish([text(`Did ${request.tool}.`)]),
+      );
+    });
+    return blocks ?? [];
+  }
+
+  pick({ signal }: CallContext): Promise<Block[] | undefined> {
+    return this.#begin({ tool: 'pick' }, signal, () => () => undefined);
+  }
+
+  recordBodies(on: boolean): void {
+    this.recordsBodies = on;
+  }
+
+  close(): Promise<void> {
+    return this.browser.ping().then(() => this.closeItself());
+  }
+
+  /** The person clicks an element, or presses Escape in the page, while it is picking. */
+  endPick(clicked: boolean): void {
+    for (const work of this.running)
+      if (work.request.tool === 'pick') work.finish(clicked ? [text(PICKED)] : undefined);
+  }
+
+  openDialog(): void {
+    if (this.dialog || this.crashed) return;
+    this.dialog = 'an alert dialog';
+    this.browser.owner?.tabChanged(this, 'dialog.opened');
+    for (const work of this.running) if (work.request.tool !== 'pick') work.finish([text('A dialog opened.')]);
+  }
+
+  closeDialog(): void {
+    if (!this.dialog) return;
+    this.dialog = undefined;
+    this.browser.owner?.tabChanged(this, 'dialog.closed');
+  }
+
+  crash(): void {
+    if (this.crashed) return;
+    [this.crashed, this.dialog] = [true, undefined];
+    this.browser.owner?.tabChanged(this, 'crashed');
+    this.breakWork(new PortholeError('PAGE_CRASHED', 'The tab crashed. Reload it.'));
+  }
+
+  closeItself(): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.browser.pages.splice(this.browser.pages.indexOf(this), 1);
+    this.browser.owner?.tabChanged(this, 'closed');
+    this.breakWork(new PortholeError('TAB_NOT_FOUND', 'The tab closed. Use another.'));
+  }
+
+  breakWork(error: Error): void {
+    for (const work of this.running) work.fail(error);
+  }
+
+  #load(url: string): void {
+    this.url = url;
+    if (!this.crashed) return;
+    this.crashed = false;
+    this.browser.owner?.tabChanged(this, 'recovered');
+  }
+
+  /** `start` gives a function that undoes whatever it has set going. */
+  #begin(
+    request: Work['request'],
+    signal: AbortSignal,
+    start: (work: Running) => () => void,
+  ): Promise<Block[] | undefined> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      if (this.closed || !this.browser.isAlive) throw new Error('The page has gone');
+      const { machine } = this.browser;
+      const end = (outcome: Work['outcome'], settle: () => void) => {
+        if (!this.running.delete(work)) return;
+        work.outcome = outcome;
+        for (const undo of undoing) undo();
+        machine.note({ type: 'work.ended', work });
+        settle();
+      };
+      const work: Running = {
+        page: this,
+        request,
+        beganAt: machine.clock.now(),
+        finish: (blocks) => end('done', () => resolve(blocks)),
+        fail: (error) => end('broken', () => reject(error)),
+      };
+      const found = { beside: [...this.running], dialog: this.dialog !== undefined, crashed: this.crashed };
+      machine.note({ type: 'work.began', work, ...found, frozen: this.browser.frozen, behind: this.browser.isBehind });
+      this.running.add(work);
+      const undoing = [start(work), onAbort(signal, (reason) => end('stopped', () => reject(reason)))];
+    });
+  }
+}

@@ -1,0 +1,27 @@
+import { answeredOnce, takesTurns, toldOnce } from './calls.ts';
+import { closesOnlyItsOwn, personWins } from './control.ts';
+import type { Invariant } from './invariant.ts';
+import { noAutoReopen, panelFollowsFocus } from './panels.ts';
+import { onePick } from './picker.ts';
+import { oneSpare } from './pool.ts';
+import { journalIsTheTruth, settles } from './settling.ts';
+import { disposable, idleTimers, lazy, neverSuspendedInUse } from './use.ts';
+
+/** The lifecycle rules, written without reference to the charts' guards, delays or transitions. */
+export const RULES: Invariant[] = [
+  lazy,
+  neverSuspendedInUse,
+  idleTimers,
+  noAutoReopen,
+  panelFollowsFocus,
+  onePick,
+  oneSpare,
+  disposable,
+  answeredOnce,
+  toldOnce,
+  takesTurns,
+  personWins,
+  closesOnlyItsOwn,
+  settles,
+  journalIsTheTruth,
+];

@@ -1,0 +1,152 @@
+import { setImmediate as drainPromises } from 'node:timers/promises';
+import type { Instruments } from '../actors/runtime/system.ts';
+import { messageOf } from '../protocol/errors.ts';
+import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
+import type { Action } from './actions.ts';
+import { RULES } from './invariants/index.ts';
+import type { Invariant, Watcher } from './invariants/invariant.ts';
+import { stirPage, strike } from './mishaps.ts';
+import { World } from './world.ts';
+
+/** More than this between two actions means that something is going round in circles. */
+const MAX_STEPS_PER_WAIT = 200_000;
+
+export interface RunOptions extends Instruments {
+  timings?: Partial<Timings>;
+  /** Checked besides the lifecycle rules. */
+  invariants?: Invariant[];
+}
+
+export class Violation extends Error {
+  constructor(
+    readonly invariant: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Plays actions in one world. A step is one action, one message or one timer, and every invariant is checked after each. */
+export class Run {
+  readonly world: World;
+  steps = 0;
+  readonly #watchers: [string, Watcher][];
+  #factsSeen = 0;
+
+  constructor({ timings, invariants = [], ...instruments }: RunOptions) {
+    this.world = new World({ ...DEFAULT_TIMINGS, ...timings }, instruments);
+    this.#watchers = [...RULES, ...invariants].map((invariant) => [invariant.name, invariant.watch(this.world)]);
+  }
+
+  async perform(action: Action): Promise<void> {
+    const { world } = this;
+    if (action.do === 'wait' || action.do === 'jump') {
+      const deadlines = world.clock.deadlines();
+      const until =
+        action.do === 'wait'
+          ? world.now + action.ms
+          : (deadlines[action.nth % deadlines.length] ?? world.now) + action.offsetMs;
+      return this.#runUntil(Math.max(until, world.now), action.hurry);
+    }
+    await this.#step(() => {
+      const position = world.facts.length;
+      // Only what took place is a fact, and it comes before its consequences.
+      if (this.#apply(action)) world.facts.splice(position, 0, { type: 'action', action, at: world.now });
+    });
+    if (!action.hurry) await this.#runUntil(world.now);
+  }
+
+  /** Stops the faults, sends the people and then the agents away, and lets time run out. */
+  async settle(): Promise<void> {
+    const { world } = this;
+    const { destroyMs, downloadMs, viewerMs, idleExitMs } = world.timings;
+    world.bus.fates = [];
+    world.bootFaults.length = 0;
+    await this.perform({ do: 'freeDisk' });
+    for (const { workspace, name } of [...world.people.viewers.values()])
+      await this.perform({ do: 'leave', workspace, viewer: name });
+
+    // A spare may be started for the last browser to go, and it takes as long again to expire.
+    await this.#runUntil(world.now + 2 * world.longestCallMs + downloadMs + 2 * viewerMs + 3 * destroyMs);
+    this.#check((watcher) => watcher.onSettled?.());
+    await this.#step(() => world.agents.disconnectAll());
+    await this.#runUntil(world.now + idleExitMs + world.longestCallMs);
+    this.#check((watcher) => watcher.onEnd?.());
+  }
+
+  #apply(action: Exclude<Action, { do: 'wait' | 'jump' }>): boolean {
+    switch (action.do) {
+      case 'connect':
+      case 'disconnect':
+      case 'call':
+      case 'cancel':
+        this.world.agents.perform(action);
+        return true;
+      case 'openDialog':
+      case 'closeDialog':
+      case 'popUp':
+      case 'closeTab':
+      case 'crashTab':
+      case 'download':
+      case 'finishDownload':
+        return stirPage(this.world, action);
+      case 'crashBrowser':
+      case 'hangBrowser':
+      case 'spoilBoot':
+      case 'loseMessages':
+      case 'delayMessages':
+      case 'repeatMessages':
+      case 'killHost':
+      case 'stopHost':
+      case 'fillDisk':
+      case 'freeDisk':
+      case 'loseJournal':
+        return strike(this.world, action);
+      default:
+        return this.world.people.perform(action);
+    }
+  }
+
+  /** In a hurry, what is due at `time` itself is left for after the next action. */
+  async #runUntil(time: number, hurry = false): Promise<void> {
+    const { clock } = this.world;
+    for (let steps = 0; clock.nextDeadline < time || (clock.nextDeadline === time && !hurry); steps += 1) {
+      if (steps > MAX_STEPS_PER_WAIT)
+        throw new Violation('The world comes to rest', `${steps} steps have not led anywhere`);
+      this.#moveTo(clock.nextDeadline);
+      await this.#step(() => clock.fireNext());
+    }
+    if (this.#moveTo(time)) await this.#step(() => undefined);
+  }
+
+  #moveTo(time: number): boolean {
+    const { world } = this;
+    if (time === world.now) return false;
+    world.clock.moveTo(time);
+    if (!world.isMailDelivered) world.mailLateAt = time;
+    this.#check((watcher) => watcher.onTime?.());
+    return true;
+  }
+
+  async #step(act: () => void): Promise<void> {
+    act();
+    await drainPromises();
+    this.steps += 1;
+    const facts = this.world.facts.slice(this.#factsSeen);
+    this.#factsSeen += facts.length;
+    this.#check((watcher) => {
+      for (const fact of facts) watcher.onFact?.(fact);
+      watcher.afterStep?.();
+    });
+  }
+
+  #check(check: (watcher: Watcher) => void): void {
+    for (const [name, watcher] of this.#watchers) {
+      try {
+        check(watcher);
+      } catch (error) {
+        throw new Violation(name, messageOf(error));
+      }
+    }
+  }
+}

@@ -1,0 +1,131 @@
+import fc from 'fast-check';
+import type { Timings } from '../protocol/timings.ts';
+import { SIMULATED_TOOLS, type Action, type SimulatedTool } from './actions.ts';
+
+const MAX_PHRASES = 60;
+
+type Phrase = fc.Arbitrary<Action[]>;
+
+const weighted = <Value>(...choices: [number, fc.Arbitrary<Value>][]) =>
+  fc.oneof(...choices.map(([weight, arbitrary]) => ({ weight, arbitrary })));
+const oneOf = <const Values extends unknown[]>(...values: Values): fc.Arbitrary<Values[number]> =>
+  fc.constantFrom(...values);
+const rarely = <Value>(value: fc.Arbitrary<Value>) =>
+  weighted<Value | undefined>([5, fc.constant(undefined)], [1, value]);
+
+// Most of what happens, happens in one place, so that the actors there get in each other's way.
+const workspace = oneOf('shop', 'shop', 'shop', 'shop', 'shop', 'blog', 'docs');
+const agent = oneOf('first', 'first', 'first', 'second', 'cli');
+const viewer = oneOf('left', 'left', 'right');
+const tab = oneOf(0, 0, 1, 2);
+const hurry = oneOf(false, false, false, true);
+
+const one = <Shape>(shape: { [Key in keyof Shape]: fc.Arbitrary<Shape[Key]> }) =>
+  fc.tuple(fc.record(shape), hurry).map(([action, hurry]) => ({ ...action, hurry }));
+
+/** Random lives of agents, people, pages and faults. Each shrinks towards fewer and plainer actions. */
+export function scenarios(timings: Timings): fc.Arbitrary<Action[]> {
+  const single = actions(timings).map((action) => [action]);
+  const phrases = weighted<Action[]>([6, single], [1, situations(timings)]);
+  return fc.array(phrases, { maxLength: MAX_PHRASES, size: 'max' }).map((all) => all.flat());
+}
+
+function actions(timings: Timings): fc.Arbitrary<Action> {
+  const { suspendMs, destroyMs, bootMs, viewerMs } = timings;
+  const tool = weighted<SimulatedTool>(
+    [3, oneOf('navigate')],
+    [3, oneOf('click', 'snapshot')],
+    [6, oneOf(...SIMULATED_TOOLS)],
+  );
+  const takesMs = oneOf(10, 10, 10, 0, 900, 4_000, suspendMs + 1, destroyMs + 1);
+  const deadline = fc.tuple(oneOf(...Object.values(timings)), oneOf(0, -1, 1)).map(([ms, offset]) => ms + offset);
+  // A viewer whose reports came later than this would rightly be taken for gone.
+  const lateMs = oneOf(1, 300, 1_500, 4_000).map((ms) => Math.min(ms, Math.floor(viewerMs / 8)));
+  const bootFault = oneOf('fails', 'notInstalled', { takesMs: 5_000 }, { takesMs: bootMs + 1 });
+  const settings = oneOf({}, { isolation: 'process' }, { network: 'open' });
+
+  return weighted<Action>(
+    [30, one({ do: oneOf('call'), workspace, agent, tool, takesMs, tab: rarely(tab) })],
+    [3, one({ do: oneOf('connect'), workspace, agent, settings })],
+    [4, one({ do: oneOf('cancel', 'cancel', 'disconnect'), workspace, agent })],
+
+    [12, one({ do: oneOf('wait'), ms: oneOf(20, 500, 1_000) })],
+    [6, one({ do: oneOf('wait'), ms: deadline })],
+    [10, one({ do: oneOf('jump'), nth: fc.nat(4), offsetMs: oneOf(0, -1, 1) })],
+
+    [5, one({ do: oneOf('openPanel', 'closePanel', 'sleep', 'wake', 'focus'), workspace, agent })],
+    [1, one({ do: oneOf('focus'), workspace, agent: oneOf(null) })],
+    [2, one({ do: oneOf('watch'), workspace, viewer, visible: oneOf(true, true, false) })],
+    [2, one({ do: oneOf('leave', 'vanish'), workspace, viewer })],
+    [6, one({ do: oneOf('touch', 'touch', 'takeControl', 'showTab'), workspace, viewer, tab })],
+    [4, one({ do: oneOf('handBack', 'handBack', 'clickElement', 'escape', 'escapeInPage'), workspace })],
+    [1, one({ do: oneOf('askToKeepSignIns'), workspace, keep: fc.boolean() })],
+    [1, one({ do: oneOf('answerWarning'), workspace, confirmed: fc.boolean() })],
+
+    [
+      7,
+      one({
+        do: oneOf('openDialog', 'closeDialog', 'popUp', 'closeTab', 'crashTab', 'download', 'finishDownload'),
+        workspace,
+        tab,
+      }),
+    ],
+
+    [3, one({ do: oneOf('crashBrowser', 'hangBrowser'), workspace: fc.option(workspace, { nil: undefined }) })],
+    [2, one({ do: oneOf('spoilBoot'), fault: bootFault })],
+    [
+      3,
+      one({
+        do: oneOf('loseMessages', 'delayMessages', 'repeatMessages'),
+        count: oneOf(1, 2, 5),
+        skip: fc.nat(6),
+        ms: lateMs,
+      }),
+    ],
+    [2, one({ do: oneOf('killHost', 'stopHost', 'fillDisk', 'freeDisk', 'loseJournal') })],
+  );
+}
+
+/** The beginnings of situations that single random actions would seldom reach. What follows them is random again. */
+function situations({ suspendMs, refillMs, handoffMs, backoffMs }: Timings): Phrase {
+  const where = fc.record({ workspace, agent, viewer });
+  const kind = fc.nat({ max: 2 ** 20 });
+  return fc.tuple(where, kind).map(([{ workspace, agent, viewer }, choice]) => {
+    const call = (tool: SimulatedTool, takesMs = 10): Action => ({ do: 'call', workspace, agent, tool, takesMs });
+    const wait = (ms: number): Action => ({ do: 'wait', ms });
+    const page = [call('navigate'), wait(500)];
+    const watched: Action[] = [...page, { do: 'focus', workspace, agent }, { do: 'watch', workspace, viewer }];
+    const handoff = [...watched, call('handoff')];
+    const spare: Action[] = [...page, { do: 'connect', workspace: 'docs', agent }];
+    const change: Action[] = [
+      { do: 'askToKeepSignIns', workspace, keep: choice % 3 > 0 },
+      { do: 'answerWarning', workspace, confirmed: true },
+    ];
+    const all: Action[][] = [
+      page,
+      watched,
+      [...page, wait(suspendMs)],
+      [...page, wait(suspendMs), { do: 'hangBrowser', workspace }, call('navigate')],
+      [...watched, call('pick_element'), wait(20)],
+      [...watched, call('pick_element'), call('pick_element'), { do: 'closeTab', workspace }],
+      [...watched, call('pick_element'), { do: 'clickElement', workspace }, call('pick_element')],
+      [...watched, { do: 'touch', workspace, viewer }, call('click'), call('dialog')],
+      [...watched, { do: 'takeControl', workspace, viewer }, { do: 'popUp', workspace }, call('click')],
+      [...watched, call('wait_for', 4_000), { do: 'takeControl', workspace, viewer }, call('close')],
+      handoff,
+      [...handoff, wait(handoffMs), { do: 'handBack', workspace }],
+      [...handoff, wait(handoffMs), { do: 'handBack', workspace }, call('handoff')],
+      [...handoff, call(choice % 2 ? 'handoff' : 'release')],
+      [...handoff, { do: 'touch', workspace, viewer }, call('handoff')],
+      [...page, { do: 'openDialog', workspace }, call('click')],
+      [...page, { do: 'openDialog', workspace }, { do: 'crashTab', workspace }, call('click')],
+      [...page, { do: 'call', workspace, agent: 'second', tool: 'navigate' }, wait(500), call('close')],
+      [...spare, wait(refillMs + 1)],
+      [...spare, wait(refillMs + 500), { do: 'call', workspace: 'docs', agent, tool: 'navigate' }],
+      [{ do: 'spoilBoot', fault: 'fails' }, call('close'), ...page, call('navigate'), wait(backoffMs)],
+      [...page, ...change],
+      [call('close'), wait(50), call('navigate'), ...change],
+    ];
+    return all[choice % all.length] ?? [];
+  });
+}

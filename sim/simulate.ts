@@ -1,0 +1,99 @@
+import { createHash } from 'node:crypto';
+import fc from 'fast-check';
+import { DEFAULT_TIMINGS } from '../protocol/timings.ts';
+import type { Action } from './actions.ts';
+import { Coverage, type CoverageReport } from './coverage.ts';
+import { Run, Violation, type RunOptions } from './run.ts';
+import { scenarios } from './scenarios.ts';
+import { timelineOf } from './timeline.ts';
+
+export interface Failure {
+  invariant: string;
+  message: string;
+  /** The scenario, which `play` repeats. */
+  actions: Action[];
+  timeline: string[];
+}
+
+export interface Outcome {
+  steps: number;
+  timeline: string[];
+  failure?: Failure;
+}
+
+/** Plays one scenario on the production actors, and then lets everything settle. */
+export async function play(actions: Action[], options: RunOptions = {}): Promise<Outcome> {
+  const run = new Run(options);
+  let violation: Violation | undefined;
+  try {
+    for (const action of actions) await run.perform(action);
+    await run.settle();
+  } catch (error) {
+    if (!(error instanceof Violation)) throw error;
+    violation = error;
+  }
+  const timeline = timelineOf(run.world.facts);
+  const failure = violation && { invariant: violation.invariant, message: violation.message, actions, timeline };
+  return { steps: run.steps, timeline, failure };
+}
+
+export interface SimulationOptions extends Omit<RunOptions, 'inspect'> {
+  seed: number;
+  runs: number;
+  /** From a failure's `path`: goes straight to that scenario. */
+  path?: string;
+  /** Whether to look for the smallest scenario that still fails. It does unless told. */
+  shrink?: boolean;
+  /** Played before each random scenario. */
+  opening?: Action[];
+  onRun?: (done: number) => void;
+}
+
+export interface Simulation {
+  runs: number;
+  steps: number;
+  violations: number;
+  /** Of all that happened. One seed gives one digest. */
+  digest: string;
+  coverage: CoverageReport;
+  failure?: Failure & { path: string };
+}
+
+/** Plays random scenarios until one breaks an invariant, which it then shrinks. */
+export async function simulate(options: SimulationOptions): Promise<Simulation> {
+  const { seed, runs, path, shrink = true, opening = [], onRun, ...runOptions } = options;
+  const coverage = new Coverage();
+  const digest = createHash('sha256');
+  let [done, steps] = [0, 0];
+  let smallest: Failure | undefined;
+
+  const holds = async (actions: Action[]) => {
+    const outcome = await play([...opening, ...actions], { ...runOptions, inspect: coverage.inspect });
+    if (!smallest) {
+      steps += outcome.steps;
+      digest.update(`${outcome.steps}\n${outcome.timeline.join('\n')}`);
+      done += 1;
+      onRun?.(done);
+    }
+    smallest = outcome.failure ?? smallest;
+    return !outcome.failure;
+  };
+  const property = fc.asyncProperty(scenarios({ ...DEFAULT_TIMINGS, ...options.timings }), holds);
+  const result = await fc.check(property, {
+    seed,
+    numRuns: runs,
+    endOnFailure: !shrink || path !== undefined,
+    plugins: [fc.unbiased()],
+    ...(path && { path }),
+  });
+  if (result.failed && !smallest) throw result.errorInstance;
+
+  return {
+    runs: result.numRuns,
+    steps,
+    violations: smallest ? 1 : 0,
+    digest: digest.digest('hex').slice(0, 16),
+    coverage: coverage.report(),
+    failure: smallest && { ...smallest, path: result.counterexamplePath ?? '' },
+  };
+}

@@ -1,0 +1,106 @@
+import { Core } from '../actors/host/core.ts';
+import type { Instruments } from '../actors/runtime/system.ts';
+import { localDialer } from '../actors/vm/egress/dialer.ts';
+import type { Introduction } from '../protocol/requests.ts';
+import { sessionSettings } from '../protocol/settings.ts';
+import type { Connection } from '../protocol/wire/agent-session.ts';
+import { callNumberOf } from './facts.ts';
+import { FakeMachine } from './fakes/machine.ts';
+import { MemoryStore } from './fakes/store.ts';
+import type { World } from './world.ts';
+
+/** One life of a host: the production actors, in a process that can be killed. */
+export class SimulatedHost {
+  readonly machine: FakeMachine;
+  readonly store: MemoryStore;
+  readonly started: Promise<Core>;
+  readonly ended: Promise<void>;
+  core: Core | undefined;
+  isStopping = false;
+
+  readonly #clock;
+  readonly #bus;
+  readonly #doors = new Set<() => void>();
+  #alive = true;
+  #noteEnd: () => void = () => undefined;
+
+  constructor(
+    private readonly world: World,
+    instruments: Instruments,
+  ) {
+    const note: World['note'] = (fact) => (this.#alive ? world.note(fact) : undefined);
+    this.#clock = world.clock.forProcess();
+    this.#bus = world.bus.forProcess();
+    this.store = new MemoryStore(world.disk);
+    this.machine = new FakeMachine(this.#clock, note, (request) => world.calls[callNumberOf(request)]?.takesMs ?? 0);
+    this.machine.bootFaults = world.bootFaults;
+    this.ended = new Promise((resolve) => (this.#noteEnd = resolve));
+
+    this.started = Core.start({
+      ...instruments,
+      clock: this.#clock,
+      newId: (prefix) => world.newId(prefix),
+      bus: this.#bus,
+      store: this.store,
+      sidecars: this.machine,
+      driver: this.machine,
+      // Never dialled: a simulated browser makes no connection.
+      dialerFor: () => localDialer,
+      isOwnPort: () => false,
+      timings: world.timings,
+      settings: sessionSettings.parse({ network: 'loopback' }),
+      report: (what, error) => note({ type: 'host.reported', what, error }),
+      keepsSignIns: (workspace) => world.keptProfiles.has(workspace),
+      onUnneeded: () => this.stop(),
+      onBroken: () => this.stop(),
+    }).then((core) => {
+      this.core = core;
+      note({ type: 'host.started' });
+      return core;
+    });
+  }
+
+  /** What the door does for a real shim. Gives nothing if this host has ended. */
+  async admit(introduction: Introduction): Promise<Connection | undefined> {
+    const core = await this.started;
+    if (this.isStopping) return this.ended.then(() => undefined);
+    const { leave, ...admission } = core.admitAgent(introduction);
+    let close = (): void => undefined;
+    const closed = new Promise<void>((resolve) => (close = resolve));
+    this.#doors.add(close);
+    this.world.note({ type: 'agent.joined', workspace: introduction.workspace, agent: introduction.session });
+    return {
+      ...admission,
+      bus: this.world.bus,
+      closed,
+      isAlive: () => (this.isStopping ? closed.then(() => false) : Promise.resolve(true)),
+      close: () => {
+        if (this.#doors.delete(close) && !this.isStopping) leave();
+        close();
+      },
+    };
+  }
+
+  stop(): void {
+    if (this.isStopping) return;
+    this.#beginToEnd();
+    void this.started.then((core) => core.stop()).then(() => this.kill());
+  }
+
+  kill(): void {
+    if (!this.#alive) return;
+    if (!this.isStopping) this.#beginToEnd();
+    this.#alive = false;
+    this.#clock.kill();
+    this.#bus.kill();
+    this.store.kill();
+    this.world.host = undefined;
+    for (const close of this.#doors) close();
+    this.#noteEnd();
+  }
+
+  #beginToEnd(): void {
+    this.isStopping = true;
+    this.world.note({ type: 'host.ended' });
+  }
+}

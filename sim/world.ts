@@ -1,0 +1,123 @@
+import type { Instruments } from '../actors/runtime/system.ts';
+import { idOf, type Workspace } from '../actors/workspace/workspace.ts';
+import { browserStateOf } from '../machines/browser-state.ts';
+import type { BrowserState } from '../protocol/status.ts';
+import type { Timings } from '../protocol/timings.ts';
+import { CALL_DEADLINE_MS } from '../protocol/tools/definition.ts';
+import { Agents } from './agents.ts';
+import { callNumberOf, type CallRecord, type Fact, type NewFact } from './facts.ts';
+import type { FakeBrowser } from './fakes/browser.ts';
+import { VirtualBus } from './fakes/bus.ts';
+import { VirtualClock } from './fakes/clock.ts';
+import type { BootFault } from './fakes/machine.ts';
+import type { FakePage } from './fakes/page.ts';
+import type { Disk } from './fakes/store.ts';
+import { People } from './people.ts';
+import { SimulatedHost } from './simulated-host.ts';
+
+/** All that exists in one run, and what an invariant may look at. */
+export class World {
+  readonly clock = new VirtualClock();
+  readonly bus = new VirtualBus(this.clock, (subject, fate) => this.note({ type: 'message.mishap', subject, fate }));
+  readonly disk: Disk = { histories: new Map(), isFull: false };
+  readonly bootFaults: BootFault[] = [];
+  /** The workspaces whose settings say to keep their sign-ins. */
+  readonly keptProfiles = new Set<string>();
+  readonly agents = new Agents(this);
+  readonly people = new People(this);
+  readonly calls: CallRecord[] = [];
+  readonly facts: Fact[] = [];
+  host: SimulatedHost | undefined;
+
+  /** Until then, a lost or late message between a shim and the host may still be having its effect. */
+  linksDisturbedUntil = -1;
+  /** The last time that came while a letter between actors was still under way. */
+  mailLateAt = -1;
+  #ids = 0;
+
+  constructor(
+    readonly timings: Timings,
+    private readonly instruments: Instruments,
+  ) {}
+
+  get now(): number {
+    return this.clock.now();
+  }
+
+  /** No call takes longer than this. A batch takes it for each step. */
+  get longestCallMs(): number {
+    return this.timings.bootMs + Math.max(this.timings.pickMs, this.timings.handoffMs) + CALL_DEADLINE_MS;
+  }
+
+  /** Every actor has heard all that was said to it, and nothing more is due at this instant. */
+  get isAtRest(): boolean {
+    return this.clock.nextDeadline > this.now && this.isMailDelivered && this.host?.isStopping !== true;
+  }
+
+  get isMailDelivered(): boolean {
+    return this.host?.core?.runtime.post.isIdle ?? true;
+  }
+
+  get browsers(): FakeBrowser[] {
+    return [...(this.host?.machine.browsers.values() ?? [])];
+  }
+
+  get workspaceNames(): string[] {
+    return this.host?.isStopping ? [] : [...(this.host?.core?.workspaces.keys() ?? [])];
+  }
+
+  workspace(name: string): Workspace | undefined {
+    return this.host?.isStopping ? undefined : this.host?.core?.workspaces.get(name);
+  }
+
+  /** As `porthole status` gives it. */
+  stateOf(workspace: string): BrowserState {
+    const vm = this.workspace(workspace)?.vm;
+    return vm ? browserStateOf(vm.state) : 'absent';
+  }
+
+  browserOf(workspace: string): FakeBrowser | undefined {
+    return this.host?.machine.browsers.get(this.workspace(workspace)?.vm.state.context.browser ?? '');
+  }
+
+  /** The living browsers that belong to no workspace. */
+  spares(): FakeBrowser[] {
+    const owned = this.workspaceNames.map((name) => this.browserOf(name));
+    return this.host?.isStopping ? [] : this.browsers.filter((browser) => browser.isAlive && !owned.includes(browser));
+  }
+
+  tabOf({ workspace, tab = 0 }: { workspace: string; tab?: number }): FakePage | undefined {
+    const browser = this.browserOf(workspace);
+    return browser?.state === 'running' ? browser.pages[tab % browser.pages.length] : undefined;
+  }
+
+  /** What the person would see of this agent's panel. */
+  panelOf(workspace: string, agent: string): { open: boolean; shown: boolean } {
+    const panel = this.workspace(workspace)?.seats.get(idOf('s', agent))?.panel.state;
+    return { open: panel?.matches({ door: 'open' }) ?? false, shown: panel?.matches({ view: 'shown' }) ?? false };
+  }
+
+  startHost(): SimulatedHost {
+    return (this.host ??= new SimulatedHost(this, this.instruments));
+  }
+
+  newId(prefix: string): string {
+    return `${prefix}${(this.#ids += 1)}x`;
+  }
+
+  readonly note = (fact: NewFact): void => {
+    this.facts.push({ ...fact, at: this.now });
+    if (fact.type === 'work.began') this.calls[callNumberOf(fact.work.request)]?.works.push(fact.work);
+    if (fact.type === 'message.mishap' && !fact.subject.includes('.mail.')) {
+      this.linksDisturbedUntil = this.now + Math.max(0, ...fact.fate) + 2 * this.longestCallMs;
+    }
+    if (fact.type === 'host.ended') {
+      this.people.forgetAll();
+      for (const call of this.agents.pending.keys()) call.abandoned = true;
+      for (const [name, { profile }] of this.host?.core?.workspaces ?? []) {
+        if (profile.state.context.keep) this.keptProfiles.add(name);
+        else this.keptProfiles.delete(name);
+      }
+    }
+  };
+}
