@@ -7,7 +7,7 @@ import {
   type JetStreamManager,
   type NatsConnection,
 } from 'nats';
-import { ignore, onAbort } from '../../protocol/abort.ts';
+import { ignore, onAbort, untilAborted } from '../../protocol/abort.ts';
 import { subjects } from '../../protocol/bus.ts';
 import type { JournalStore } from './journal.ts';
 
@@ -100,9 +100,10 @@ export class JetStreamStore implements JournalStore {
     if (!follow && (await this.manager.streams.info(stream)).state.messages === 0) return;
     const consumer = await this.client.consumers.get(stream, {
       ...(subject && { filterSubjects: subject }),
-      deliver_policy: latestOnly ? DeliverPolicy.LastPerSubject : DeliverPolicy.All,
+      ...(latestOnly && { deliver_policy: DeliverPolicy.LastPerSubject }),
     });
-    const messages = await consumer.consume({ max_messages: 500 });
+    // The client would go on trying for minutes.
+    const messages = await untilAborted(consumer.consume({ max_messages: 500 }), AbortSignal.timeout(TIMEOUT_MS));
     const stopListening = onAbort(follow, () => messages.stop());
     // A damaged stream can promise messages that never come.
     let waiting = true;
