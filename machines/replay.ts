@@ -17,11 +17,14 @@ export interface ReplayedActor extends ActorState {
 }
 
 interface History {
-  snapshot: AnyMachineSnapshot;
+  /** Nothing, if the record of its start could not be stored. */
+  snapshot: AnyMachineSnapshot | undefined;
   n: number;
   ended: boolean;
   incomplete: boolean;
 }
+
+const UNKNOWN = { value: 'unknown', context: {} };
 
 export const stateOf = (snapshot: { value: unknown; context: unknown }): ActorState =>
   actorState.parse({ value: snapshot.value, context: snapshot.context });
@@ -63,7 +66,7 @@ export class Replay {
     if (!isActorKind(kind)) throw new Error(`there is no chart "${kind}"`);
     const chart: AnyStateMachine = charts[kind];
     const history = this.#histories.get(record.actor);
-    const whole = history && !history.incomplete && record.n === history.n + 1 ? history : undefined;
+    const whole = history && !history.incomplete && record.n === history.n + 1 ? history.snapshot : undefined;
     const keep = (snapshot: AnyMachineSnapshot) =>
       this.#histories.set(record.actor, { snapshot, n: record.n, ended: record.type === 'ended', incomplete: false });
 
@@ -72,23 +75,20 @@ export class Replay {
         return void keep(initialTransition(chart, record.input)[0]);
       case 'checkpoint':
       case 'ended':
-        return void keep(whole?.snapshot ?? chart.resolveState(record.state));
+        return void keep(whole ?? chart.resolveState(record.state));
       case 'event':
         if (!isEventOf(kind, record.event) && !record.event.type.startsWith('xstate.after.')) {
           throw new Error(`a ${kind} takes no such event`);
         }
-        if (whole) return void keep(transition(chart, whole.snapshot, record.event)[0]);
-        if (!history) throw new Error(`the history of ${record.actor} has no start`);
-        history.incomplete = true;
-        return;
-      case 'gap':
-        if (history) history.incomplete = true;
+        if (whole) return void keep(transition(chart, whole, record.event)[0]);
     }
+    this.#histories.set(record.actor, { snapshot: history?.snapshot, n: record.n, ended: false, incomplete: true });
   }
 
   states(): Record<string, ReplayedActor> {
     const entries = [...this.#histories].map(
-      ([actor, { snapshot, ended, incomplete }]) => [actor, { ...stateOf(snapshot), ended, incomplete }] as const,
+      ([actor, { snapshot = UNKNOWN, ended, incomplete }]) =>
+        [actor, { ...stateOf(snapshot), ended, incomplete }] as const,
     );
     return Object.fromEntries(entries);
   }

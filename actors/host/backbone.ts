@@ -52,7 +52,7 @@ async function start(
   const server = new NatsServer({
     program,
     storeFolder,
-    spareFolder: runFolder(home),
+    runFolder: runFolder(home),
     onRestart(error) {
       report(
         error ? 'nats-server ended, and cannot be started again' : 'nats-server ended, and was started again',

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -11,6 +11,7 @@ import { startChild, type Child } from '../runtime/child.ts';
 const ANSWER_TIMEOUT_MS = 10_000;
 const STOP_TIMEOUT_MS = 2_000;
 const HOST_USER = 'host';
+const FOLDER_PREFIX = 'porthole-bus-';
 
 interface User {
   user: string;
@@ -22,8 +23,8 @@ export interface NatsOptions {
   program: string;
   /** Where JetStream keeps its files. Without it, they go with the server. */
   storeFolder: string | undefined;
-  /** Another place for the configuration, in case the temporary folder is full. */
-  spareFolder: string;
+  /** Where its configuration goes. No other running server may use this folder. */
+  runFolder: string;
   /** The server died, and another now runs on the same port; or, with an error, none could be started. */
   onRestart: (error?: unknown) => void;
 }
@@ -49,6 +50,10 @@ export class NatsServer {
 
   /** Gives the host's own credential, which alone reaches the mailboxes and JetStream. */
   async start(): Promise<Credential> {
+    const { runFolder } = this.options;
+    for (const left of readdirSync(runFolder).filter((name) => name.startsWith(FOLDER_PREFIX))) {
+      rmSync(join(runFolder, left), { recursive: true, force: true });
+    }
     await this.#inTurn(() => this.#run());
     return this.#credential(HOST_USER);
   }
@@ -150,10 +155,10 @@ export class NatsServer {
   /** A full disk must not keep the host from starting, so the first place with room will do. */
   #makeFolder(): void {
     let failure: unknown;
-    for (const parent of [tmpdir(), this.options.spareFolder, '/dev/shm']) {
+    for (const parent of [this.options.runFolder, tmpdir(), '/dev/shm']) {
       this.#folder = '';
       try {
-        this.#folder = mkdtempSync(join(parent, 'porthole-bus-'));
+        this.#folder = mkdtempSync(join(parent, FOLDER_PREFIX));
         return this.#writeConfig();
       } catch (error) {
         failure ??= error;
