@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { PortholeError } from '../../protocol/errors.ts';
 import { text, type Block } from '../../protocol/result.ts';
 import type { PageCall } from '../../protocol/tools/page-tools.ts';
@@ -6,7 +7,7 @@ import { pick } from './picker/pick.ts';
 import { Call } from './tab/call.ts';
 import type { Tab } from './tab/tab.ts';
 import { abortable } from './tab/waiting.ts';
-import { needsNoPage, runTool, startsWatch, timeoutOf } from './tools.ts';
+import { needsNoPage, runsUnderDialog, runTool, startsWatch, timeoutOf } from './tools.ts';
 
 const CLOSE_RETRY_MS = 1_000;
 
@@ -23,7 +24,7 @@ export class CdpPage implements Page {
   }
 
   get dialog(): string | undefined {
-    return this.tab.dialogDescription;
+    return this.tab.dialogs.description;
   }
 
   describe(): Promise<{ title: string; url: string }> {
@@ -33,10 +34,11 @@ export class CdpPage implements Page {
 
   async run(request: PageCall, context: CallContext): Promise<Block[]> {
     const endsOn: PageChange[] = needsNoPage(request) ? ['closed'] : ['closed', 'crashed', 'dialog.opened'];
+    if (this.dialog && !runsUnderDialog(request)) throw this.#errorFor('dialog.opened');
     try {
       return await this.#interruptible(context, timeoutOf(request), endsOn, (call) => runTool(call, request));
     } finally {
-      if (startsWatch(request) && !this.tab.dialog) this.tab.watch?.end();
+      if (startsWatch(request) && !this.dialog) this.tab.watch?.end();
     }
   }
 
@@ -67,6 +69,8 @@ export class CdpPage implements Page {
     context.signal.throwIfAborted();
     if (tab.session.closed) throw this.#errorFor('closed');
     const stop = new AbortController();
+    // A call waits on each of a page's frames at once.
+    setMaxListeners(0, stop.signal);
     const call = new Call(tab, stop.signal, context.files, timeoutMs);
     let effect: string | undefined;
     const interrupt = (change: PageChange) => {

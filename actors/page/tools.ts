@@ -1,6 +1,6 @@
 import type { Block } from '../../protocol/result.ts';
 import { ACTION_TIMEOUT_MS } from '../../protocol/tools/definition.ts';
-import type { PageArgs, PageCall, PageToolName } from '../../protocol/tools/page-tools.ts';
+import { pageTools, type PageArgs, type PageCall, type PageToolName } from '../../protocol/tools/page-tools.ts';
 import { answerDialog } from './actions/dialog.ts';
 import { drag } from './actions/drag.ts';
 import { emulate } from './actions/emulate.ts';
@@ -62,6 +62,8 @@ const tools: { [Name in PageToolName]: Tool<Name> } = {
 };
 
 export const needsNoPage = ({ tool }: PageCall): boolean => tools[tool].uses === 'logs';
+
+export const runsUnderDialog = ({ tool }: PageCall): boolean => pageTools[tool].turn === 'free';
 
 export const startsWatch = ({ tool }: PageCall): boolean => tools[tool].uses === 'watch';
 

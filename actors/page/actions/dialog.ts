@@ -8,7 +8,7 @@ import type { Call } from '../tab/call.ts';
 /** Reports the rest of the effect of the action that the dialog cut short. */
 export async function answerDialog(call: Call, { accept, text }: PageArgs<'dialog'>): Promise<Block[]> {
   const { tab } = call;
-  const { dialog } = tab;
+  const dialog = tab.dialogs.open;
   if (!dialog)
     throw new PortholeError(
       'INVALID_ARGUMENT',
@@ -19,6 +19,6 @@ export async function answerDialog(call: Call, { accept, text }: PageArgs<'dialo
   await call.answer(
     tab.session.send('Page.handleJavaScriptDialog', { accept, promptText: text ?? dialog.defaultPrompt }),
   );
-  await call.until(() => tab.dialog !== dialog);
+  await call.until(() => tab.dialogs.open !== dialog);
   return reportEffect(call, watch);
 }

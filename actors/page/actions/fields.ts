@@ -13,7 +13,14 @@ export type PageField = Field & { world: World };
 export const takesText = ({ kind }: Field): boolean => kind === 'text' || kind === 'number' || kind === 'rich';
 
 export async function fieldOf(call: Call, { world, id }: PageElement): Promise<PageField> {
-  return { world, ...(await call.answer(world.call('fieldOf', id))) };
+  const field = { world, ...(await call.answer(world.call('fieldOf', id))) };
+  // Many rich text editors are a frame whose body is editable.
+  const frame = field.kind === 'frame' && (await call.answer(frameIn(field)));
+  const inner = frame && (await call.world(frame));
+  const body = inner && (await call.answer(inner.call('find', 'body')));
+  if (!inner || !body || body === 'invalid') return field;
+  const editor = await fieldOf(call, { world: inner, id: body.id });
+  return takesText(editor) ? editor : field;
 }
 
 /** The field as it is after an action, unless the action has taken it away. */

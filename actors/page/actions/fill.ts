@@ -1,18 +1,20 @@
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { Block } from '../../../protocol/result.ts';
 import type { PageArgs } from '../../../protocol/tools/page-tools.ts';
+import { optional } from '../cdp/session.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { Call } from '../tab/call.ts';
 import { labelOf, matchNote, withElement } from '../tab/locate.ts';
 import { quote, squash } from '../text/quote.ts';
 import { checkEditable, fieldNow, fieldOf, focusOn, holds, type PageField } from './fields.ts';
-import { insertText, pressNamed } from './keyboard.ts';
+import { insertText, pressNamed, typeText } from './keyboard.ts';
 import { PLAIN_CLICK } from './mouse.ts';
 import { pressOn, reach } from './reach.ts';
 import { choose } from './select.ts';
 
 const MAX_SLIDER_STEPS = 1_000;
+const MAX_MASK_CHARS = 100;
 
 const invalid = (call: Call, field: PageField, why: string) =>
   new PortholeError('INVALID_ARGUMENT', `${labelOf(call, field)} ${why}`);
@@ -24,7 +26,7 @@ export function fill(call: Call, { selector, value }: PageArgs<'fill'>): Promise
     if (field.kind === 'choice') return choose(call, field, [value], notes);
     if (field.kind === 'toggle') return toggle(call, field, value, notes);
     if (field.kind === 'file') throw invalid(call, field, 'takes files. Use browser_upload.');
-    if (field.kind === 'none') {
+    if (field.kind === 'none' || field.kind === 'frame') {
       const advice = 'Choose a field from browser_snapshot, or click this and use browser_type.';
       throw new PortholeError('ELEMENT_NOT_ACTIONABLE', `${labelOf(call, field)} is not editable. ${advice}`);
     }
@@ -45,8 +47,17 @@ async function enter(call: Call, field: PageField, value: string): Promise<void>
     const problem = await call.answer(field.world.call('pickValue', field.id, value));
     if (problem) throw invalid(call, field, `${problem}. Give one like that.`);
   } else if (field.kind === 'slider') await slide(call, field, Number(value));
-  else if (value) await insertText(call, field.multiline ? value : value.replace(/\r?\n/g, ' '));
+  else await replaceText(call, field, field.multiline ? value : value.replace(/\r?\n/g, ' '));
+}
+
+async function replaceText(call: Call, field: PageField, value: string): Promise<void> {
+  if (value) await insertText(call, value);
   else if (field.value || field.kind === 'number') await pressNamed(call, 'Delete');
+  if (field.kind === 'rich' || value === field.value) return;
+  const { world, id } = field;
+  const hadInput = await call.unlessLeaving(world.frame, optional(world.call('commitValue', id)));
+  // Some masks take nothing but keys.
+  if (hadInput === false && !field.multiline && value.length <= MAX_MASK_CHARS) await typeText(call, value);
 }
 
 /** A slider that the page draws itself is moved as a keyboard user moves it. */
@@ -73,7 +84,7 @@ async function verify(call: Call, before: PageField, wanted: string): Promise<st
     ];
   // A field that turns text into tags, or hands it on, is empty again although it took the value.
   if (!after.value && call.tab.watch?.hasChangedPage) return ['The field is empty again.'];
-  const advice = 'Try browser_type, which sends keys, or another value.';
+  const advice = 'Try another value, or browser_type.';
   throw new PortholeError(
     'ELEMENT_NOT_ACTIONABLE',
     `${labelOf(call, before)} refused the value, and holds ${holds(after)}. ${advice}`,

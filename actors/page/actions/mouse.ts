@@ -20,7 +20,6 @@ const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 export async function sendMouse(call: Call, point: Point, events: MouseEvent[]): Promise<void> {
   call.signal.throwIfAborted();
   const { tab } = call;
-  tab.pointer = point;
   const sent = events.map((event) => tab.session.send('Input.dispatchMouseEvent', { ...event, ...point }));
   await call.answer(Promise.all(sent));
 }

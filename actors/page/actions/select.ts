@@ -19,6 +19,9 @@ const MAX_LISTED = 50;
 /** How long a list that lacks the option must stay the same before it counts as complete. */
 const LIST_PATIENCE_MS = 1_000;
 
+/** Options may have to be fetched first. */
+const EMPTY_LIST_PATIENCE_MS = 4_000;
+
 /** How long a field gets to open its list when it is clicked, before the option's name is typed into it. */
 const TYPE_AFTER_MS = 250;
 
@@ -64,9 +67,8 @@ function listOf(labels: string[]): string {
 function missing(call: Call, field: Target, wanted: string, labels: string[]): PortholeError {
   const isNear = (label: string) => Number(label.toLowerCase().includes(wanted.toLowerCase()));
   const listed = labels.length > MAX_LISTED ? labels.toSorted((one, other) => isNear(other) - isNear(one)) : labels;
-  const rest = labels.length
-    ? `It has ${listOf(listed)}. Choose one of those.`
-    : 'It shows none. Click it, and take a browser_snapshot.';
+  const none = `${call.done ? 'It was clicked, and showed' : 'It has'} none. Take a browser_snapshot.`;
+  const rest = labels.length ? `It has ${listOf(listed)}. Choose one of those.` : none;
   return new PortholeError('ELEMENT_NOT_FOUND', `${labelOf(call, field)} has no option ${quote(wanted, 100)}. ${rest}`);
 }
 
@@ -131,7 +133,7 @@ async function chooseFromList(call: Call, field: PageField, wanted: string): Pro
       await typeText(call, wanted);
       grewAt = performance.now();
     } else if (last && (await call.answer(optional(world.call('scrollOptions', last.id))))) grewAt = performance.now();
-    else if (seen.size && performance.now() - grewAt > LIST_PATIENCE_MS) break;
+    else if (performance.now() - grewAt > (seen.size ? LIST_PATIENCE_MS : EMPTY_LIST_PATIENCE_MS)) break;
   } while (await call.mayRetry());
   if (wasOpened) await pressNamed(call, 'Escape');
   throw obstacle ?? missing(call, field, wanted, [...seen]);

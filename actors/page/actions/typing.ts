@@ -61,16 +61,29 @@ async function typeInto(call: Call, watch: Watch, field: PageField, args: PageAr
   const { text, clear, submit } = args;
   call.done = `Typed into ${labelOf(call, field)}`;
   if (clear && field.value) await pressNamed(call, 'Backspace');
-  await typeText(call, text);
+  // The keys of a date go to its parts in the order of the locale, which makes nonsense of the standard form.
+  const isPicked =
+    field.kind === 'picked' && text && !(await call.answer(field.world.call('pickValue', field.id, text)));
+  if (!isPicked) await typeText(call, text);
   const after = takesText(field) && text && !text.includes('\n') ? await fieldNow(call, field) : undefined;
-  const isAsTyped =
-    !after || (after.value.replace(/\s/g, ' ').includes(text.trim()) && (clear || after.value !== field.value));
-  const remark = isAsTyped ? [] : [`The field did not take the text as it was typed: it holds ${holds(after)}.`];
+  const isUnchanged = after?.value === (clear ? '' : field.value);
+  const isAsTyped = !after || (after.value.replace(/\s/g, ' ').includes(text.trim()) && !isUnchanged);
+  // The boxes of a one-time code pass the focus on.
+  const hasMovedOn = !isAsTyped && (await focused(call)).field?.id !== field.id;
   if (submit) {
     call.done += ' and pressed Enter';
     await pressNamed(call, 'Enter');
   }
-  return reportEffect(call, watch, () => [...notes, ...remark]);
+  return reportEffect(call, watch, () => {
+    if (isAsTyped || hasMovedOn) return notes;
+    if (!isUnchanged || submit || watch.hasChangedPage || watch.requests.length || after.value.includes(text))
+      return [...notes, `The page changed what was typed: the field holds ${holds(after)}.`];
+    const advice = 'See what it takes with browser_snapshot, or try other text.';
+    throw new PortholeError(
+      'ELEMENT_NOT_ACTIONABLE',
+      `${labelOf(call, field)} refused the text, and holds ${holds(after)}. ${advice}`,
+    );
+  });
 }
 
 export function pressKey(call: Call, { key, selector }: PageArgs<'press_key'>): Promise<Block[]> {

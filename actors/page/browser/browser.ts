@@ -49,13 +49,14 @@ export class Browser implements Pages {
 
   async start(): Promise<void> {
     const { session } = this;
-    const attach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: [{ type: 'page' }] };
+    const filter = [{ type: 'page' }, { type: 'shared_worker' }];
+    const attach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter };
     await Promise.all([session.send('Target.setAutoAttach', attach), this.#downloads.start(), this.clipboard.start()]);
     await this.#ready(() => [...this.#pages.values()][0]);
   }
 
   tabOf(frameId: string): Tab | undefined {
-    return this.#tabs.find((tab) => tab.frames.get(frameId));
+    return this.tabs.find((tab) => tab.frames.get(frameId));
   }
 
   async openTab(): Promise<Page> {
@@ -74,14 +75,14 @@ export class Browser implements Pages {
   }
 
   async catchUp(): Promise<void> {
-    await Promise.all(this.#tabs.map((tab) => optional(catchUp(tab))));
+    await Promise.all(this.tabs.map((tab) => optional(catchUp(tab))));
   }
 
   disconnect(): void {
     this.session.close();
   }
 
-  get #tabs(): Tab[] {
+  get tabs(): Tab[] {
     return [...this.#pages.values()].map(({ tab }) => tab);
   }
 
@@ -93,12 +94,22 @@ export class Browser implements Pages {
     return page;
   }
 
+  /** It belongs to no tab, so it is logged in one that shows its origin. */
+  #attachSharedWorker(session: Session, target: Protocol.Target.TargetInfo): void {
+    const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : url);
+    const isUser = ({ frames }: Tab) => frames.main.family().some(({ url }) => originOf(url) === originOf(target.url));
+    const user = this.tabs.findLast(isUser);
+    if (user) user.attach(session, target);
+    else session.tell('Runtime.runIfWaitingForDebugger');
+  }
+
   #attached({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
     const session = this.session.child(sessionId);
     const { targetId, openerId, url } = targetInfo;
+    if (targetInfo.type === 'shared_worker') return this.#attachSharedWorker(session, targetInfo);
     if (url === CLIPBOARD_URL && !openerId && this.clipboard.adopt(session)) return;
     const opener = this.#pages.get(openerId ?? '');
-    if (opener && this.#tabs.filter((tab) => tab.target.openerId).length >= MAX_POPUPS) {
+    if (opener && this.tabs.filter((tab) => tab.target.openerId).length >= MAX_POPUPS) {
       // Its opener is held too, until the pop-up is let go.
       session.tell('Runtime.runIfWaitingForDebugger');
       this.session.tell('Target.closeTarget', { targetId });
@@ -109,7 +120,7 @@ export class Browser implements Pages {
     session.onClose(() => this.#pages.delete(targetId));
     this.owner.tabOpened(page, opener);
     // A link opened with a modifier or the middle button names no opener.
-    const source = opener?.tab ?? this.#tabs.find((tab) => tab.watch?.expectsPopup);
+    const source = opener?.tab ?? this.tabs.find((tab) => tab.watch?.expectsPopup);
     source?.happened({ kind: 'popup', tab: page.tab });
     this.#changes.notify();
   }

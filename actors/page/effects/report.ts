@@ -20,6 +20,8 @@ const MAX_NAME_CHARS = 400;
 const BODY_START_CHARS = 200;
 const BODY_PATIENCE_MS = 300;
 
+const isData = ({ type }: Exchange) => type === 'XHR' || type === 'Fetch';
+
 /** Waits for the action's effect, and tells it after the sentence that says what was done. */
 export async function reportEffect(
   call: Call,
@@ -35,8 +37,10 @@ export async function reportEffect(
     watch.pageChanges(call),
   ]);
   const changes = pages.map(({ changes }) => changes);
+  const title = pages.find(({ world }) => !world.frame.parent)?.changes.title;
   const effects = [
     ...place,
+    ...(title === undefined ? [] : [`Title: ${quote(title, 200)}`]),
     ...eventLines(watch),
     ...problems,
     ...requestLines(call, watch),
@@ -48,25 +52,25 @@ export async function reportEffect(
 }
 
 async function placeLines(call: Call, watch: Watch): Promise<string[]> {
-  const { pending } = call.tab.frames.main;
+  const { pending, url } = call.tab.frames.main;
   if (pending) return [`Still loading ${oneLine(pending.url)}. Wait for it with browser_wait_for.`];
   if (watch.hasNewDocument) return arrivalLines(call);
-  const [{ url, title }, titleBefore] = await Promise.all([call.tab.describe(), watch.titleBefore]);
-  return [
-    ...(url === watch.before.url ? [] : [`URL: ${oneLine(url, 2_000)}`]),
-    ...(title === titleBefore ? [] : [`Title: ${quote(title, 200)}`]),
-  ];
+  return url === watch.before.url ? [] : [`URL: ${oneLine(url, 2_000)}`];
 }
 
 export function eventLines({ happenings }: Watch): string[] {
+  // A tab that is opened with a modifier key is still blank when it is announced.
+  const asked = happenings.findLast((happening) => happening.kind === 'popup-expected')?.url;
   const lineOf = (happening: Happening) => {
     if (happening.kind === 'download') return `Download: ${quote(happening.name)}. Get it with browser_downloads.`;
     if (happening.kind === 'chooser') return 'A file chooser opened. Use browser_upload on this element instead.';
     if (happening.kind === 'popup-refused') return 'A pop-up was closed at once, as too many are open.';
+    if (happening.kind === 'dialog-muted') return 'The page kept opening the same dialog, so it was stopped.';
     if (happening.kind !== 'popup') return [];
     const { id, session, frames } = happening.tab;
+    const { pending, url: shown } = frames.main;
+    const url = pending?.url ?? (shown === 'about:blank' && asked ? asked : shown);
     if (session.closed) return 'A new tab opened and closed again.';
-    const url = frames.main.pending?.url ?? frames.main.url;
     return `New tab ${id}: ${oneLine(url)}. Use it with browser_activate_tab, or pass tab="${id}".`;
   };
   return [...new Set(happenings.flatMap(lineOf))];
@@ -76,10 +80,11 @@ export function eventLines({ happenings }: Watch): string[] {
 export async function problemLines({ tab }: Call, watch: Watch): Promise<string[]> {
   const isNews = (exchange: Exchange) => exchange.id !== tab.frames.main.loaderId && !exchange.cancelled;
   const failed = watch.requests.filter((exchange) => hasFailed(exchange) && isNews(exchange));
+  // A missing icon must not crowd out the call that failed.
+  failed.sort((one, other) => Number(isData(other)) - Number(isData(one)));
   const errors = tab.console.errorsSince(watch.before.message);
   const failure = async (exchange: Exchange) => {
-    const isData = exchange.type === 'XHR' || exchange.type === 'Fetch';
-    const body = isData && (await ifPrompt(BODY_PATIENCE_MS, tab.network.bodyOf(exchange)));
+    const body = isData(exchange) && (await ifPrompt(BODY_PATIENCE_MS, tab.network.bodyOf(exchange)));
     const start = body ? ` ${quote(squash(body), BODY_START_CHARS)}` : '';
     return `Failed request: ${requestLine(exchange, tab.frames.main.url)}${start}`;
   };
@@ -94,7 +99,6 @@ export async function problemLines({ tab }: Call, watch: Watch): Promise<string[
 
 function requestLines({ tab }: Call, watch: Watch): string[] {
   const { url, loaderId } = tab.frames.main;
-  const isData = ({ type }: Exchange) => type === 'XHR' || type === 'Fetch';
   const isLost = ({ type, id, status }: Exchange) => type === 'Document' && id !== loaderId && status === 204;
   const calls = watch.requests.filter((exchange) => (isData(exchange) || isLost(exchange)) && !hasFailed(exchange));
   const isPending = ({ endedAt, status }: Exchange) => !endedAt && status === undefined;
@@ -139,7 +143,9 @@ function shortened(head: string): string {
 }
 
 function nothingLine(pages: PageChanges[]): string {
-  if (pages.some(({ restyled }) => restyled)) return 'No text or control changed, only markup or styling.';
-  const isTicking = pages.some(({ ticking }) => ticking);
-  return isTicking ? 'Nothing changed, apart from what was already updating by itself.' : 'Nothing changed.';
+  const has = (reason: keyof PageChanges['unseen']) => pages.some(({ unseen }) => unseen[reason]);
+  const later = has('timer') ? ' The page has set a timer: if you expect more, use browser_wait_for.' : '';
+  if (has('size')) return `Nothing changed near it. The page is too large to compare as a whole.${later}`;
+  if (has('styling')) return `Nothing changed in any text or control, only in markup or styling.${later}`;
+  return `Nothing changed${has('ticking') ? ', apart from what was already updating by itself' : ''}.${later}`;
 }

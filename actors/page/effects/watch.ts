@@ -29,7 +29,6 @@ const AWAITED_TYPES = new Set(['XHR', 'Fetch', 'Script', 'Stylesheet']);
 export class Watch {
   readonly happenings: Happening[] = [];
   readonly before: { url: string; loaderId: string; request: number; message: number };
-  readonly #title: Promise<string | undefined>;
   readonly #loaders = new Map<Frame, string>();
   readonly #alreadyLoading = new Set<string>();
   readonly #worlds = new Set<World>();
@@ -41,7 +40,6 @@ export class Watch {
     tab.watch = this;
     const { url, loaderId } = tab.frames.main;
     this.before = { url, loaderId, request: tab.network.mark, message: tab.console.mark };
-    this.#title = optional(tab.describe()).then((page) => page?.title);
     for (const frame of tab.frames.main.family()) {
       this.#loaders.set(frame, frame.loaderId);
       if (frame.pending) this.#alreadyLoading.add(frame.pending.loaderId);
@@ -53,6 +51,7 @@ export class Watch {
   static async begin(call: Call, target: World, { scrolls = false } = {}): Promise<Watch> {
     const watch = new Watch(call.tab);
     watch.#target = target.frame;
+    call.tab.dialogs.actionBegan();
     const begin = async (world: World) => {
       await learnListeners(world);
       await world.call('beginWatch', world === target && !scrolls);
@@ -66,8 +65,9 @@ export class Watch {
     return watch;
   }
 
-  get titleBefore(): Promise<string | undefined> {
-    return this.#title;
+  /** Stands for the action, until it has led to a new document: what that one does as it loads is its own doing. */
+  get action(): object | undefined {
+    return this.hasNewDocument ? undefined : this.before;
   }
 
   get expectsPopup(): boolean {
@@ -77,7 +77,7 @@ export class Watch {
 
   /** The requests that the action caused, without those of a poll that was running anyway. */
   get requests(): Exchange[] {
-    return this.tab.network.since(this.before.request).filter(({ routine }) => !routine);
+    return this.tab.network.since(this.before.request).filter(({ isRoutine }) => this.hasNewDocument || !isRoutine?.());
   }
 
   get hasChangedPage(): boolean {

@@ -3,7 +3,7 @@ import { elementIfPresent } from './ids.ts';
 import { attributeOf, tagOf } from './tree.ts';
 
 /** What the page's own scripts listen for on an element. Only the protocol can see that, so the host reports it. */
-export type Listening = 'pointer' | 'drop' | 'nothing';
+export type Listening = 'drag' | 'drop' | 'press' | 'hover' | 'nothing';
 
 export type Affordance = 'clickable' | 'draggable' | 'dropzone' | 'scrollable';
 
@@ -24,12 +24,15 @@ const isPageRoot = (element: Element) => element === document.body || element ==
 export function affordanceOf(element: Element, cursor: string, parentCursor: string): Affordance | undefined {
   if (isPageRoot(element)) return undefined;
   const ownCursor = cursor === parentCursor ? '' : cursor;
-  if (attributeOf(element, 'draggable') === 'true' || DRAG_CURSORS.test(ownCursor)) return 'draggable';
   const kind = listening.get(element);
+  if (kind === 'drag' || attributeOf(element, 'draggable') === 'true' || DRAG_CURSORS.test(ownCursor))
+    return 'draggable';
   if (kind === 'drop') return 'dropzone';
-  if (kind === 'pointer' || ownCursor === 'pointer') return 'clickable';
+  if (kind === 'press' || kind === 'hover' || ownCursor === 'pointer') return 'clickable';
   return Number(attributeOf(element, 'tabindex') ?? -1) >= 0 ? 'clickable' : undefined;
 }
+
+export const isOnlyHovered = (element: Element): boolean => listening.get(element) === 'hover';
 
 export function isScrollable(element: Element, style: CSSStyleDeclaration): boolean {
   const { overflowX, overflowY } = style;
@@ -45,7 +48,7 @@ const isViewport = (element: Element) =>
 
 /** A list, table or run of like children under one listener: each item is what a person clicks, not the whole. */
 export function delegatesToItems(element: Element): boolean {
-  if (listening.get(element) !== 'pointer') return false;
+  if (listening.get(element) !== 'press') return false;
   if (['ul', 'ol', 'table', 'tbody', 'svg'].includes(tagOf(element))) return element.childElementCount > 0;
   const [first, second] = [element.firstElementChild, element.lastElementChild];
   if (!first || !second || first === second) return false;

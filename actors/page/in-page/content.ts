@@ -19,7 +19,7 @@ const CAPTCHA_WORDS = /verify (that )?you are (a )?human|are you a robot|not a r
 export function readText(scope: number | undefined, format: 'text' | 'markdown'): string {
   const root = scopeOf(scope);
   if (!root) return '';
-  return format === 'markdown' ? markdownOf(root) : textOf(root, { markFrames: true });
+  return format === 'markdown' ? markdownOf(root) : textOf(root, { markFrames: true, skipsFaded: true });
 }
 
 export interface Link {

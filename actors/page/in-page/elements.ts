@@ -4,8 +4,8 @@ import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { labelsOf } from './labels.ts';
 import { headOf } from './names.ts';
 import { isValidSelector, queryAll } from './query.ts';
-import { elementAt, isFrame, isWithin, lineageOf } from './tree.ts';
-import { boxesOf, isVisible } from './visibility.ts';
+import { elementAt, isFrame, isWithin, lineageOf, tagOf } from './tree.ts';
+import { boxesOf, isSeen, isVisible } from './visibility.ts';
 
 export interface Described {
   id: number;
@@ -16,7 +16,7 @@ export interface Described {
 const described = (element: Element): Described => ({
   id: idOf(element),
   head: headOf(element),
-  visible: isVisible(element),
+  visible: isSeen(element),
 });
 
 export const describe = (id: number): Described => described(elementOf(id));
@@ -24,13 +24,19 @@ export const describe = (id: number): Described => described(elementOf(id));
 export function find(selector: string, scope?: number): (Described & { matches: number }) | 'invalid' | null {
   if (!isValidSelector(selector)) return 'invalid';
   const all = queryAll(selector, scope === undefined ? document : elementOf(scope));
-  const best = all.find(isVisible) ?? all[0];
+  const best = all.find(isSeen) ?? all.find(isVisible) ?? all[0];
   return best ? { ...described(best), matches: all.length } : null;
 }
 
 export function describeAt({ x, y }: Point): (Described & { isFrame: boolean }) | null {
   const hit = elementAt(x, y);
   return hit && { ...described(hit), isFrame: isFrame(hit) };
+}
+
+/** Two items of one list, as in a list that is sorted by dragging. */
+export function areSiblings(oneId: number, otherId: number): boolean {
+  const [one, other] = [elementOf(oneId), elementOf(otherId)];
+  return one.parentNode === other.parentNode && tagOf(one) === tagOf(other);
 }
 
 export const nodeOf = elementOf;

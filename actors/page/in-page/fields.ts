@@ -1,4 +1,4 @@
-import { elementOf, idOf } from './ids.ts';
+import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { headOf } from './names.ts';
 import { isEditingHost, roleOf } from './roles.ts';
 import { checkedOf, isReadOnly, isSecret, valueOf } from './states.ts';
@@ -17,10 +17,13 @@ const PICKED = new Map([
   ['range', '50'],
 ]);
 
+/** What a field held when it was focused, until its next input event. */
+const untouched = new WeakMap<Element, string>();
+
 export interface Field {
   id: number;
   head: string;
-  kind: 'text' | 'number' | 'rich' | 'picked' | 'toggle' | 'choice' | 'slider' | 'file' | 'none';
+  kind: 'text' | 'number' | 'rich' | 'picked' | 'toggle' | 'choice' | 'slider' | 'file' | 'frame' | 'none';
   readOnly: boolean;
   secret: boolean;
   multiline: boolean;
@@ -38,6 +41,7 @@ function kindOf(element: Element): Field['kind'] {
   }
   if (element instanceof HTMLTextAreaElement) return 'text';
   if (element instanceof HTMLSelectElement) return 'choice';
+  if (isFrame(element)) return 'frame';
   if (element instanceof HTMLElement && element.isContentEditable) return 'rich';
   if (checkedOf(element) !== undefined) return 'toggle';
   if (role === 'slider') return role;
@@ -86,6 +90,8 @@ export function focus(id: number, caret: 'all' | 'end' | 'keep'): boolean {
   const hadFocus = hasFocus() && document.hasFocus();
   if (host instanceof HTMLElement || host instanceof SVGElement) host.focus({ preventScroll: true });
   if (!hasFocus()) return false;
+  untouched.set(element, valueOf(element));
+  element.getRootNode().addEventListener('input', () => untouched.delete(element), { capture: true, once: true });
   if (caret === 'keep' || (caret === 'end' && hadFocus)) return true;
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
   else if (isRich) getSelection()?.selectAllChildren(element);
@@ -111,6 +117,27 @@ export function pickValue(id: number, value: string): string | null {
   input.value = value;
   announceChange(input);
   return null;
+}
+
+/**
+ * Tells the page of a new value now, as the browser would only once the field is left. The browser's own event for
+ * that value is then kept from the page, which would otherwise hear of it twice. Tells whether the field has been edited since it was focused.
+ */
+export function commitValue(id: number): boolean {
+  const field = elementIfPresent(id);
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) || field !== focusedElement())
+    return true;
+  const { value } = field;
+  if (untouched.get(field) === value) return false;
+  const over = new AbortController();
+  const options = { capture: true, signal: over.signal };
+  const dropRepeat = (event: Event) => {
+    if (event.target === field && event.isTrusted && field.value === value) event.stopImmediatePropagation();
+  };
+  field.getRootNode().addEventListener('change', dropRepeat, options);
+  for (const type of ['blur', 'input']) field.addEventListener(type, () => over.abort(), options);
+  field.dispatchEvent(new Event('change', { bubbles: true }));
+  return true;
 }
 
 export function announceChange(field: Element): void {

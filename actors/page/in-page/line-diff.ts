@@ -1,3 +1,4 @@
+import { idOf } from './ids.ts';
 import type { Line, SourcedLine } from './outline.ts';
 
 export interface Change {
@@ -7,6 +8,10 @@ export interface Change {
 
 const textOf = ({ line }: SourcedLine) => line.head + line.tail;
 const keyOf = (each: SourcedLine) => `${each.line.id ?? ''} ${textOf(each)}`;
+
+/** Two lines in one place are the same thing, before and after it changed. */
+const placeOf = ({ line, sources: [source] }: SourcedLine) =>
+  String(line.id ?? `${source ? idOf(source) : ''} ${line.head.split(' ', 1).join()}`);
 
 /** Splits `lines` by whether each has a partner of its own among `others`. */
 function pair(lines: SourcedLine[], others: SourcedLine[], key: (line: SourcedLine) => string) {
@@ -29,13 +34,13 @@ export const linesOnlyIn = (lines: SourcedLine[], others: SourcedLine[]): Source
 export function diffLines(before: SourcedLine[], after: SourcedLine[]): (Change & SourcedLine)[] {
   const old = pair(before, after, keyOf);
   const now = pair(after, before, keyOf);
-  const idsOf = (lines: SourcedLine[]) => new Set(lines.flatMap(({ line }) => line.id ?? []));
-  const [oldIds, newIds] = [idsOf(old.alone), idsOf(now.alone)];
   // A line that was only rendered anew shows once, with its new ref.
-  const went = pair(old.alone, now.alone, textOf).alone.filter(({ line }) => !newIds.has(line.id ?? 0));
+  const gone = pair(old.alone, now.alone, textOf).alone;
+  const isChanged = new Set(pair(now.alone, old.alone, placeOf).paired);
+  const went = pair(gone, now.alone, placeOf).alone;
   const signed = (sign: Change['sign']) => (line: SourcedLine) => ({ sign, ...line });
   return [
-    ...now.alone.map((each) => signed(oldIds.has(each.line.id ?? 0) ? '~' : '+')(each)),
+    ...now.alone.map((each) => signed(isChanged.has(each) ? '~' : '+')(each)),
     ...(now.alone.length && went.length ? [] : reordered(old.paired, now.paired)).map(signed('>')),
     ...went.map(signed('-')),
   ];

@@ -7,12 +7,12 @@ export { noteListeners } from './affordances.ts';
 export { drawMarks } from './annotation.ts';
 export { firstLook, readHtml, readLinks, readText } from './content.ts';
 export * from './elements.ts';
-export { fieldOf, fileInputOf, focus, focusedField, pickValue, sliderValue } from './fields.ts';
+export { commitValue, fieldOf, fileInputOf, focus, focusedField, pickValue, sliderValue } from './fields.ts';
 export { beginGuard, endGuard, isHovered } from './guard.ts';
-export { choicesOf, chooseNative, noteShownOptions, scrollOptions } from './options.ts';
+export { choicesOf, chooseNative, dropDownOf, noteShownOptions, scrollOptions } from './options.ts';
 export { outline } from './outline.ts';
 export { nextFrame, nextTask } from './scheduling.ts';
-export { reveal, revealIfHidden, scroll } from './scrolling.ts';
+export { reveal, revealIfHidden, scroll, scrollsNatively } from './scrolling.ts';
 export { selectorStepsOf } from './unique-selector.ts';
 export { beginWatch, endWatch, pollWatch, reportWatch } from './watch.ts';
 

@@ -2,7 +2,7 @@ import TurndownService from 'turndown';
 import { squash } from '../text/quote.ts';
 import { frameMarkOf, shownValueOf, withoutMarks } from './text.ts';
 import { attributeOf, isFrame, tagOf } from './tree.ts';
-import { isInline, renderedChildrenOf, renderedStyle } from './visibility.ts';
+import { isFadedOut, isInline, renderedChildrenOf, renderedStyle } from './visibility.ts';
 
 const KEPT_TAGS = /^(h[1-6]|p|a|ul|ol|li|pre|code|blockquote|hr|br|em|i|strong|b|img|table|tr|td|th|caption)$/;
 
@@ -31,7 +31,7 @@ export function markdownOf(root: Element): string {
 /** What is rendered, as plain HTML: shadow roots unfolded, hidden parts left out and links made absolute. */
 function copyOf(element: Element, inert: Document): Node | undefined {
   const style = renderedStyle(element);
-  if (!style) return undefined;
+  if (!style || isFadedOut(element, style)) return undefined;
   const isShown = style.visibility === 'visible';
   const copy = inert.createElement(plainTagOf(element, style));
   if (isShown) copy.append(isFrame(element) ? frameMarkOf(element) : withoutMarks(shownValueOf(element)));

@@ -1,5 +1,6 @@
 import { computeAccessibleName } from 'dom-accessibility-api';
-import { clip, quote, squash } from '../text/quote.ts';
+import { quote, squash } from '../text/quote.ts';
+import { hintOf } from './hints.ts';
 import { labelsOf } from './labels.ts';
 import { CONTROLS, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { textOf } from './text.ts';
@@ -50,21 +51,6 @@ function accessibleNameOf(element: Element): string {
   const hidden = getComputedStyle(element).display === 'none' || getComputedStyle(element).visibility !== 'visible';
   const name = computeAccessibleName(element, { computedStyleSupportsPseudoElements: true, hidden });
   return squash(name.replace(PRIVATE_USE, ''));
-}
-
-/** Something to tell a nameless control by: an icon's title, its id, its classes or its picture. */
-export function hintOf(element: Element): string {
-  const icon = element.querySelector('svg, img, i, use');
-  const fileOf = (url: string | null | undefined) => (url?.startsWith('data:') ? '' : url?.split(/[/#]/).pop());
-  const picture = /url\("([^"]*)"\)/.exec(getComputedStyle(element).backgroundImage)?.[1];
-  const hints = [
-    ...['title', 'alt', 'data-testid', 'name', 'id', 'class'].map((name) => attributeOf(element, name)),
-    element.querySelector('title')?.textContent,
-    fileOf(attributeOf(element, 'src') ?? picture),
-    icon && (fileOf(attributeOf(icon, 'src')) ?? attributeOf(icon, 'class')),
-    attributeOf(element, 'href'),
-  ];
-  return clip(squash(hints.find((hint) => hint?.trim()) ?? ''), 40);
 }
 
 /** How results and errors refer to an element: its role or tag, and its name or text. */

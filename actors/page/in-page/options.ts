@@ -4,6 +4,7 @@ import { elementOf, idOf } from './ids.ts';
 import { nameOf } from './names.ts';
 import { roleOf } from './roles.ts';
 import { checkedOf, isDisabled } from './states.ts';
+import { textOf } from './text.ts';
 import { attributeOf, descendantsOf } from './tree.ts';
 import { isVisible } from './visibility.ts';
 
@@ -25,6 +26,8 @@ export interface Choices {
 
 const OPTION_ROLES = new Set(['option', 'menuitem', 'menuitemradio', 'menuitemcheckbox', 'treeitem', 'radio']);
 
+const PLAIN_ITEMS = 'li, [data-value], [class*=option], [class*=suggestion], [class*=dropdown-item]';
+
 /** What was on show before a combobox was opened, and so is not its list. */
 let shownBefore = new WeakSet<Element>();
 
@@ -32,7 +35,21 @@ const optionsIn = (root: Document | Element) =>
   descendantsOf(root).filter((each) => OPTION_ROLES.has(attributeOf(each, 'role') ?? '') && isVisible(each));
 
 export function noteShownOptions(): void {
-  shownBefore = new WeakSet(optionsIn(document));
+  shownBefore = new WeakSet([...optionsIn(document), ...plainItems()]);
+}
+
+/** A list of suggestions often has no roles at all. */
+const plainItems = () =>
+  descendantsOf(document).filter(
+    (each) => each.matches(PLAIN_ITEMS) && !each.querySelector(PLAIN_ITEMS) && isVisible(each),
+  );
+
+/** The drop-down that an option is in, if it is in one. */
+export function dropDownOf(id: number): { id: number; label: string } | null {
+  const option = elementOf(id);
+  const select = option.closest('select');
+  if (!(option instanceof HTMLOptionElement) || !select || select.multiple || select.size > 1) return null;
+  return { id: idOf(select), label: squash(option.label) };
 }
 
 export function choicesOf(id: number, wasOpened: boolean): Choices {
@@ -41,12 +58,23 @@ export function choicesOf(id: number, wasOpened: boolean): Choices {
     const options = [...element.options].filter((option) => !option.hidden).map(describeOption);
     return { native: true, multiple: element.multiple, open: true, options };
   }
+  if (element instanceof HTMLInputElement && element.list)
+    return {
+      native: true,
+      multiple: false,
+      open: true,
+      options: [...element.list.options].map((option) => ({
+        ...describeOption(option),
+        selected: option.value === element.value,
+      })),
+    };
   const owner = element.closest('[role=combobox]') ?? element;
   const lists = [owner, ...listsOf(element), ...listsOf(owner)];
   const isExpanded = attributeOf(owner, 'aria-expanded') === 'true';
   let options = [...new Set(lists.flatMap(optionsIn))];
   if (!options.length && wasOpened) options = optionsIn(document).filter((option) => !shownBefore.has(option));
   else if (!options.length && isExpanded) options = optionsIn(document);
+  if (!options.length && wasOpened) options = plainItems().filter((item) => !shownBefore.has(item));
   const multiple = lists.some((list) => attributeOf(list, 'aria-multiselectable') === 'true');
   return { native: false, multiple, open: isExpanded || options.length > 0, options: options.map(describeOption) };
 }
@@ -63,7 +91,7 @@ function describeOption(option: Element): Option {
   const isNative = option instanceof HTMLOptionElement;
   return {
     id: idOf(option),
-    label: isNative ? squash(option.label) : nameOf(option, roleOf(option)),
+    label: isNative ? squash(option.label || option.value) : nameOf(option, roleOf(option)) || squash(textOf(option)),
     value: isNative ? option.value : (attributeOf(option, 'data-value') ?? attributeOf(option, 'value') ?? ''),
     disabled: isDisabled(option),
     selected: isNative
@@ -75,11 +103,14 @@ function describeOption(option: Element): Option {
 /** A select's own list is drawn outside the page, where input events cannot reach it. */
 export function chooseNative(id: number, optionIds: number[]): void {
   const select = elementOf(id);
-  if (!(select instanceof HTMLSelectElement)) return;
-  const chosen = new Set(optionIds.map(elementOf));
+  if (!(select instanceof HTMLSelectElement || select instanceof HTMLInputElement)) return;
+  const chosen = optionIds.map(elementOf).filter((option) => option instanceof HTMLOptionElement);
   select.focus({ preventScroll: true });
-  select.selectedIndex = -1;
-  for (const option of select.options) if (chosen.has(option)) option.selected = true;
+  if (select instanceof HTMLInputElement) select.value = chosen[0]?.value ?? '';
+  else {
+    select.selectedIndex = -1;
+    for (const option of chosen) option.selected = true;
+  }
   announceChange(select);
 }
 

@@ -1,12 +1,16 @@
 import { quote } from '../text/quote.ts';
+import type { OutlineNode } from './folding.ts';
+import { colorOf } from './hints.ts';
 import { idOf, scopeOf } from './ids.ts';
-import { outlineTree, type OutlineNode } from './outline-tree.ts';
+import { outlineTree } from './outline-tree.ts';
 import { focusedElement } from './tree.ts';
 
 /** Longer text goes on further lines, so that every line fits a result and a search finds the part that matters. */
 const MAX_LINE_CHARS = 2_000;
 
 const MAX_INDENT = 40;
+
+const PLACED_ROLES = new Set(['shape', 'clickable', 'draggable', 'dropzone']);
 
 /** A snapshot line, apart from its ref. */
 export interface Line {
@@ -24,17 +28,20 @@ export interface Line {
 export interface SourcedLine {
   line: Line;
   sources: Element[];
+  /** It is acted on by coordinates, or known by its size and place. */
+  isPlaced?: boolean;
 }
 
 export function linesOf(root: Element | null): SourcedLine[] {
   const lines: SourcedLine[] = [];
-  const add = ({ role, name, states, actionable, sources, children }: OutlineNode, depth: number): void => {
+  const add = ({ role, name, states, actionable, wordless, sources, children }: OutlineNode, depth: number): void => {
     const [first, ...rest] = piecesOf(name);
     const line: Line = { depth, head: first ? `${role} ${quote(first)}` : role, tail: '' };
     for (const state of states) line.tail += ` ${state}`;
     if (sources[0] && actionable) line.id = idOf(sources[0]);
     if (sources[0] && role === 'iframe') line.frame = idOf(sources[0]);
-    lines.push({ line, sources });
+    const isPlaced = role === 'canvas' || (wordless && PLACED_ROLES.has(role)) || sources[0] instanceof SVGTextElement;
+    lines.push({ line, sources, isPlaced });
     for (const piece of rest) lines.push({ line: { depth, head: `text ${quote(piece)}`, tail: '' }, sources });
     for (const child of children) add(child, Math.min(depth + 1, MAX_INDENT));
   };
@@ -46,9 +53,20 @@ const PIECE = new RegExp(`.{1,${MAX_LINE_CHARS}}(?:\\s|$)|.{1,${MAX_LINE_CHARS}}
 
 const piecesOf = (text: string): string[] => (text.length <= MAX_LINE_CHARS ? [text] : (text.match(PIECE) ?? []));
 
+/** Adds what would only be noise in the report of a change: the focus, and looks that any hover or scroll alters. */
 export function outline(scope: number | undefined): Line[] {
   const focused = document.hasFocus() && focusedElement();
-  return linesOf(scopeOf(scope)).map(({ line, sources }) =>
-    line.id && sources[0] === focused ? { ...line, tail: `${line.tail} focused` } : line,
-  );
+  return linesOf(scopeOf(scope)).map(({ line, sources: [element], isPlaced }) => {
+    if (line.id && element && isPlaced) line.tail += looksOf(element);
+    if (line.id && element === focused) line.tail += ' focused';
+    return line;
+  });
+}
+
+/** A point in a frame would be of no use to a tool, which takes points in the tab's viewport. */
+function looksOf(element: Element): string {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const middle = window === top ? ` at=${Math.round(x + width / 2)},${Math.round(y + height / 2)}` : '';
+  const color = colorOf(element);
+  return `${color ? ` color=${quote(color, 40)}` : ''} size=${Math.round(width)}x${Math.round(height)}${middle}`;
 }

@@ -24,10 +24,10 @@ export function scheduledSoFar(): Scheduled {
 }
 
 export function nextFrame(): Promise<void> {
-  ownTimers += 1;
   ownFrames += 1;
   return new Promise((resolve) => {
-    window.setTimeout(resolve, FRAME_TIMEOUT_MS);
+    // A timer would be refused, with an error in the console, where the page may run no scripts.
+    void scheduler.postTask(resolve, { delay: FRAME_TIMEOUT_MS });
     requestAnimationFrame(() => resolve());
   });
 }

@@ -40,6 +40,12 @@ function mainScroller(sideways: boolean): Element {
 const scrollerAround = (element: Element, sideways: boolean) =>
   lineageOf(element).find((box) => scrolls(box, sideways)) ?? pageScroller();
 
+/** If not, the page may still answer the wheel, as a map or a list that draws its own scrolling does. */
+export function scrollsNatively(id: number | undefined, direction: Direction): boolean {
+  const sideways = direction === 'left' || direction === 'right';
+  return rangeOf(id === undefined ? mainScroller(sideways) : scrollerAround(elementOf(id), sideways), sideways) > 1;
+}
+
 export async function scroll(id: number | undefined, direction: Direction, amount?: number): Promise<ScrollPosition> {
   const sideways = direction === 'left' || direction === 'right';
   const box = id === undefined ? mainScroller(sideways) : scrollerAround(elementOf(id), sideways);

@@ -1,7 +1,7 @@
 import { squash } from '../text/quote.ts';
 import { idOf } from './ids.ts';
 import { isFrame, tagOf } from './tree.ts';
-import { isInline, renderedChildrenOf, renderedStyle } from './visibility.ts';
+import { isFadedOut, isInline, renderedChildrenOf, renderedStyle } from './visibility.ts';
 
 /** Surrounds the id of an `iframe` in text, for the host to put the frame's own text there. */
 export const FRAME_MARK = '\ufdd0';
@@ -37,11 +37,11 @@ class Lines {
 }
 
 /** Like `innerText`, but through shadow roots and slots. */
-export function textOf(root: Element, { markFrames = false } = {}): string {
+export function textOf(root: Element, { markFrames = false, skipsFaded = false } = {}): string {
   const lines = new Lines();
   const visit = (element: Element): void => {
     const style = renderedStyle(element);
-    if (!style) return;
+    if (!style || (skipsFaded && isFadedOut(element, style))) return;
     const gap = gapAround(element, style);
     const isShown = style.visibility === 'visible';
     lines.gap(gap);

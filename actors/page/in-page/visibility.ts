@@ -1,4 +1,4 @@
-import { childrenOf, tagOf } from './tree.ts';
+import { childrenOf, lineageOf, tagOf } from './tree.ts';
 
 const NEVER_SHOWN = new Set(['head', 'script', 'style', 'template', 'noscript', 'defs', 'title', 'desc', 'metadata']);
 
@@ -24,6 +24,17 @@ function isFolded(element: Element, style: CSSStyleDeclaration): boolean {
     return position === 'fixed' || (position === 'absolute' && style.position === 'static');
   };
   return ![...element.querySelectorAll(':scope > *, :scope > * > *')].some(escapes);
+}
+
+/**
+ * It is transparent, as a toast is until it is needed. One that is fading in, or that lies beyond the viewport and so
+ * may fade in when it is scrolled to, counts as shown.
+ */
+export function isFadedOut(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.opacity !== '0' || element.matches('input, select, textarea')) return false;
+  if (element.getAnimations().some(({ playState }) => playState === 'running')) return false;
+  const { top, bottom } = element.getBoundingClientRect();
+  return style.position === 'fixed' || (top < innerHeight && bottom > 0);
 }
 
 export function renderedChildrenOf(element: Element, style: CSSStyleDeclaration): Node[] {
@@ -57,3 +68,9 @@ const withStroke = ({ x, y, width, height }: DOMRect) =>
   new DOMRect(width ? x : x - 1, height ? y : y - 1, width || 2, height || 2);
 
 export const isVisible = (element: Element): boolean => boxesOf(element).length > 0;
+
+/** A transparent element can be pressed, and often shows once the pointer is on it, but nobody sees it yet. */
+export const isSeen = (element: Element): boolean =>
+  isVisible(element) &&
+  (element.checkVisibility({ opacityProperty: true }) ||
+    !lineageOf(element).some((each) => isFadedOut(each, getComputedStyle(each))));

@@ -1,14 +1,12 @@
 // Follows one action inside one document: whether what it started is still going on, and what it changed.
 import { quote } from '../text/quote.ts';
 import { isRestless, listenToChanges, noteOwnChange, subjectOf } from './activity.ts';
+import { Comparison, isSmall } from './comparison.ts';
 import { diffLines, linesOnlyIn, type Change } from './line-diff.ts';
 import { headOf } from './names.ts';
 import { linesOf, type Line, type SourcedLine } from './outline.ts';
 import { nextFrame, nextTask, scheduledSoFar, type Scheduled } from './scheduling.ts';
 import { lineageOf } from './tree.ts';
-
-/** A larger page is not outlined twice for each action: only the parts that changed are. */
-const MAX_COMPARED_ELEMENTS = 20_000;
 
 /** A timer's delay cannot be seen, so this is how long one is given to show an effect. */
 const TIMER_PATIENCE_MS = 600;
@@ -18,7 +16,6 @@ const MAX_ROUNDS = 8;
 
 const MAX_ANIMATION_MS = 1_000;
 const MAX_CHANGES = 60;
-const MAX_TOUCHED = 200;
 
 const INPUT_EVENTS = `pointerover pointermove pointerdown pointerup mouseover mousemove mousedown mouseup click dblclick
   auxclick contextmenu keydown keyup beforeinput input change submit focusin focusout paste drop dragend wheel scroll`;
@@ -34,19 +31,28 @@ export interface PageChanges {
   brief: Line[];
   /** The browser's own complaints about fields, which are drawn outside the page. */
   complaints: string[];
-  /** Something changed that no line shows, such as a class. */
-  restyled: boolean;
-  /** Parts that were already changing by themselves have been left out. */
-  ticking: boolean;
+  /** The title, if it is a new one. */
+  title?: string;
   scrolledTo?: [x: number, y: number];
+  /** Why there may be more to it than the lines show. */
+  unseen: {
+    /** Something changed that no line shows, such as a class. */
+    styling?: boolean;
+    /** Parts that were already changing by themselves have been left out. */
+    ticking?: boolean;
+    /** The action set a timer that has shown no effect yet. */
+    timer?: boolean;
+    /** The page is too large to compare as a whole. */
+    size?: boolean;
+  };
 }
 
 class Watch {
   readonly #stop = new AbortController();
-  readonly #before = isSmall() ? linesOf(document.documentElement) : undefined;
+  readonly #comparison = new Comparison();
+  readonly #title = document.title;
   readonly #oldAnimations = new Set(document.getAnimations());
   readonly #touched = new Map<Node, number>();
-  readonly #added = new Set<Element>();
   readonly #noisyParents = new Set<Node>();
   readonly #noisyTrees = new Set<Node>();
   readonly #complaints: string[] = [];
@@ -64,7 +70,7 @@ class Watch {
   constructor(isTarget: boolean) {
     this.#hasInput = !isTarget;
     const options = { capture: true, passive: true, signal: this.#stop.signal };
-    for (const type of INPUT_EVENTS.split(/\s+/)) addEventListener(type, () => this.#inputBegan(type), options);
+    for (const type of INPUT_EVENTS.split(/\s+/)) addEventListener(type, (event) => this.#inputBegan(event), options);
     addEventListener('invalid', ({ target }) => this.#complain(target), options);
     listenToChanges((records) => records.forEach((record) => this.#changed(record)));
   }
@@ -84,7 +90,7 @@ class Watch {
     if (stirred.length) this.#timersOwed = Math.max(0, this.#timersOwed - 1);
     this.#countScheduled(stirred.length > 0 || afterResponse);
     const isWaiting = (this.#timersOwed > 0 && performance.now() < this.#timersDueBy) || this.#isAnimating();
-    if (isWaiting && this.#before && this.#touched.size) this.#midway ??= linesOf(document.documentElement);
+    if (isWaiting && this.#touched.size) this.#midway ??= this.#comparison.now();
     return isWaiting || stirred.length > 0;
   }
 
@@ -95,18 +101,24 @@ class Watch {
 
   report(): PageChanges {
     this.stop();
-    const after = this.#before ? linesOf(document.documentElement) : this.#changedParts();
-    const all = diffLines(this.#before ?? [], after);
+    const { before, isWhole } = this.#comparison;
+    const after = this.#comparison.now();
+    const all = diffLines(before, after);
     const changes = all.filter((change) => !this.#isNoise(change));
-    const brief = linesOnlyIn(linesOnlyIn(this.#midway ?? [], this.#before ?? []), after);
+    const brief = linesOnlyIn(linesOnlyIn(this.#midway ?? [], before), after);
     const [x, y] = this.#scroll;
     return {
       ...capped(changes),
       brief: brief.flatMap((each) => (each.line.id || this.#isNoise(each) ? [] : each.line)).slice(0, 5),
       complaints: this.#complaints,
-      restyled: this.#touched.size > 0,
-      ticking: changes.length < all.length,
+      title: document.title === this.#title || this.#isTitleTicking() ? undefined : document.title,
       scrolledTo: x === scrollX && y === scrollY ? undefined : [Math.round(scrollX), Math.round(scrollY)],
+      unseen: {
+        styling: [...this.#touched.keys()].some((node) => !isRestless(node)),
+        ticking: changes.length < all.length,
+        timer: this.#timersOwed > 0,
+        size: !isWhole,
+      },
     };
   }
 
@@ -115,7 +127,9 @@ class Watch {
     this.#stop.abort();
   }
 
-  #inputBegan(type: string): void {
+  #inputBegan(event: Event): void {
+    const { type } = event;
+    this.#comparison.noteTarget(event.composedPath()[0]);
     // Bringing the element into view scrolls too, and is no effect of the action.
     if (this.#inInput || (type === 'scroll' && !this.#hasInput)) return;
     if (!this.#hasInput) this.#scroll = [scrollX, scrollY];
@@ -155,17 +169,18 @@ class Watch {
     }
     if (!this.#touched.has(subject)) this.#touched.set(subject, 0);
     if (!this.#inInput) this.#stirred.add(subject);
-    if (this.#before || this.#added.size >= MAX_TOUCHED) return;
-    for (const node of record.type === 'childList' ? record.addedNodes : [subject]) {
-      const element = node instanceof Element ? node : node.parentElement;
-      if (element) this.#added.add(element);
-    }
+    this.#comparison.noteChange(record);
   }
 
   #isNoise({ sources }: SourcedLine): boolean {
     if (sources.some((source) => this.#touched.has(source))) return false;
     const inNoisyTree = (source: Element) => lineageOf(source).some((element) => this.#noisyTrees.has(element));
     return sources.some((source) => this.#noisyParents.has(source) || (this.#noisyTrees.size && inNoisyTree(source)));
+  }
+
+  #isTitleTicking(): boolean {
+    const title = document.querySelector('title');
+    return title !== null && this.#noisyParents.has(title) && !this.#touched.has(title);
   }
 
   #isAnimating(): boolean {
@@ -176,18 +191,11 @@ class Watch {
     });
   }
 
-  #changedParts(): SourcedLine[] {
-    const isOutermost = (part: Element) => !lineageOf(part).some((above) => above !== part && this.#added.has(above));
-    return [...this.#added].filter((part) => part.isConnected && isSmall(part) && isOutermost(part)).flatMap(linesOf);
-  }
-
   #complain(field: EventTarget | null): void {
     if (!(field instanceof Element && 'validationMessage' in field) || this.#complaints.length >= 5) return;
     this.#complaints.push(`${headOf(field)}: ${quote(String(field.validationMessage), 200)}`);
   }
 }
-
-const isSmall = (root: Document | Element = document) => root.getElementsByTagName('*').length <= MAX_COMPARED_ELEMENTS;
 
 const capped = (changes: Change[]) => ({
   changes: changes.slice(0, MAX_CHANGES).map(({ sign, line }) => ({ sign, line })),
@@ -218,5 +226,5 @@ export function reportWatch(): PageChanges {
   current = undefined;
   if (watch) return watch.report();
   const lines = isSmall() ? linesOf(document.documentElement) : [];
-  return { ...capped(diffLines([], lines)), brief: [], complaints: [], restyled: true, ticking: false };
+  return { ...capped(diffLines([], lines)), brief: [], complaints: [], unseen: { styling: true } };
 }

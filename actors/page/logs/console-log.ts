@@ -16,6 +16,9 @@ const MAX_STACK_FRAMES = 12;
 /** In a flood, objects keep the previews that came with them. */
 const MAX_OBJECT_READS = 20;
 
+const FLOOD_MESSAGES = 500;
+const FLOOD_GAP_MS = 1_000;
+
 const LEVEL_OF = new Map<string, Level>([
   ...LEVELS.map((level) => [level, level] as const),
   ['verbose', 'debug'],
@@ -45,12 +48,18 @@ export class ConsoleLog {
   #others: Message[] = [];
   #last: Message | undefined;
   #objectReads = 0;
+  #burst = { size: 0, lastAt: 0 };
   readonly #routines = new Routines();
 
   constructor(private readonly tab: Tab) {}
 
   get messages(): Message[] {
     return [...this.#errors, ...this.#others].sort((one, other) => one.mark - other.mark);
+  }
+
+  /** Chromium hands over some thousands of messages a second, and the page waits for it. */
+  get isFlooding(): boolean {
+    return this.#burst.size > FLOOD_MESSAGES && performance.now() - this.#burst.lastAt < FLOOD_GAP_MS;
   }
 
   errorsSince(mark: number): Message[] {
@@ -130,8 +139,11 @@ export class ConsoleLog {
   #add(level: Level, whole: string, stack: Position[], thrown: boolean, mayRepeat: boolean): Message {
     // A slice would keep the whole of a huge string alive.
     const text = whole.length > MAX_TEXT_CHARS ? Buffer.from(clip(whole, MAX_TEXT_CHARS)).toString() : whole;
-    const quiet = level === 'error' && this.#routines.isRoutine(text.replace(/\d+/g, ''), this.tab.watch !== undefined);
+    const action = this.tab.watch?.action;
+    const quiet = level === 'error' && this.#routines.note(text.replace(/\d+/g, ''), action)() && action !== undefined;
     const mark = (this.mark += 1);
+    const now = performance.now();
+    this.#burst = { size: now - this.#burst.lastAt < FLOOD_GAP_MS ? this.#burst.size + 1 : 1, lastAt: now };
     const last = this.#last;
     if (mayRepeat && last?.text === text && last.level === level)
       return Object.assign(last, { mark, quiet, times: last.times + 1 });

@@ -1,5 +1,6 @@
 import { text, type Block } from '../../../protocol/result.ts';
 import type { PageArgs } from '../../../protocol/tools/page-tools.ts';
+import { optional } from '../cdp/session.ts';
 import type { Call } from '../tab/call.ts';
 import type { Tab } from '../tab/tab.ts';
 import { ifPrompt } from '../tab/waiting.ts';
@@ -12,6 +13,7 @@ const DEFAULT_LIMIT = 100;
 const BRIEF_CHARS = 400;
 const MAX_SHOWN_FRAMES = 6;
 const OBJECT_PATIENCE_MS = 300;
+const FLOOD_PATIENCE_MS = 25_000;
 
 /** Starts with the level, so that nothing a page logs can start a line. */
 export async function messageLine(tab: Tab, message: Message, form: 'brief' | 'full'): Promise<string> {
@@ -26,10 +28,19 @@ export async function messageLine(tab: Tab, message: Message, form: 'brief' | 'f
   return [line, ...places.slice(1).map((place) => `    from ${place}`)].join('\n');
 }
 
-export async function consoleMessages({ tab }: Call, args: PageArgs<'console'>): Promise<Block[]> {
+/** The page's answer comes after every message that it has logged so far. */
+async function untilDelivered(call: Call): Promise<void> {
+  const { tab } = call;
+  const answered = optional(tab.session.send('Runtime.evaluate', { expression: '0' })).then(() => true);
+  const giveUpAt = performance.now() + FLOOD_PATIENCE_MS;
+  while (!(await call.wait(ifPrompt(OBJECT_PATIENCE_MS, answered))))
+    if (!tab.console.isFlooding || performance.now() > giveUpAt) return;
+}
+
+export async function consoleMessages(call: Call, args: PageArgs<'console'>): Promise<Block[]> {
+  const { tab } = call;
   const { level = 'debug', limit = DEFAULT_LIMIT, clear } = args;
-  // The page's answer comes after every message that it has logged so far.
-  if (!tab.dialog) await ifPrompt(OBJECT_PATIENCE_MS, tab.session.send('Runtime.getIsolateId'));
+  if (!tab.dialogs.open && !tab.crashed) await untilDelivered(call);
   const { messages, dropped } = tab.console;
   if (clear) tab.console.clear();
   const lowest = LEVELS.indexOf(level === 'info' ? 'log' : level);

@@ -27,7 +27,7 @@ export interface Exchange {
   readonly frameId?: string;
   readonly beganAt: number;
   /** The page was sending this request over and over anyway. */
-  readonly routine: boolean;
+  readonly isRoutine?: () => boolean;
   session: Session;
   requestHeaders: Protocol.Network.Headers;
   requestBody?: string;
@@ -168,7 +168,6 @@ export class NetworkLog {
         method: 'GET',
         type: 'WebSocket',
         loaderId: '',
-        routine: false,
         session,
         requestHeaders: {},
       }),
@@ -196,13 +195,13 @@ export class NetworkLog {
     // A poll and a button may ask for the same address, but not from the same line by the same route.
     const route = initiator.stack?.callFrames.map((at) => `${at.scriptId}:${at.lineNumber}:${at.columnNumber}`).join();
     const kind = `${method} ${url.split('?', 1).join()} ${route ?? ''}`;
-    const routine = type !== 'Document' && this.#routines.isRoutine(kind, this.tab.watch !== undefined, route ? 1 : 2);
+    const isRoutine = type === 'Document' ? undefined : this.#routines.note(kind, this.tab.watch?.action);
     const sent = postDataEntries.map(({ bytes = '' }) => decode(bytes)).join('');
     const body = sent || (hasPostData ? '[a file, or too large to keep]' : undefined);
     const requestBody = body && (this.recordsBodies ? maskBody(clip(body, MAX_BODY_CHARS)) : '[not recorded]');
     const requestHeaders = this.#earlyHeaders.get(id) ?? request.headers;
     this.#earlyHeaders.delete(id);
-    this.#add({ id, method, url, type, loaderId, frameId, routine, session, requestHeaders, requestBody });
+    this.#add({ id, method, url, type, loaderId, frameId, isRoutine, session, requestHeaders, requestBody });
   }
 
   #add(start: Omit<Exchange, 'mark' | 'beganAt'>): void {

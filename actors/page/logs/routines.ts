@@ -3,20 +3,39 @@ const MAX_KINDS = 200;
 /** What has not recurred for this long has stopped. */
 const STOPPED_AFTER_MS = 15_000;
 
+/** Two this close together are one, as when React runs an effect twice. */
+const SAME_BURST_MS = 15;
+
+interface History {
+  lastAt: number;
+  /** How often it has happened with no action under way. */
+  unprompted: number;
+  /** The latest action during which it happened, and how often it did. */
+  prompt?: { action: object; times: number };
+}
+
 /** Learns what a page does over and over by itself, such as a poll, so that an action is not blamed for it. */
 export class Routines {
-  readonly #seen = new Map<string, { times: number; lastAt: number }>();
+  readonly #seen = new Map<string, History>();
 
-  /** Notes one more of this kind, and tells whether it had already happened `times` times unprompted. */
-  isRoutine(kind: string, prompted: boolean, times = 2): boolean {
+  /**
+   * Notes one more of this kind, and gives a way to ask whether it has turned out to be routine. Once is no routine: a list is fetched by the same code when the page loads and when
+   * its Next button is clicked.
+   */
+  note(kind: string, action: object | undefined): () => boolean {
     const now = performance.now();
     const known = this.#seen.get(kind);
-    const before = known && now - known.lastAt < STOPPED_AFTER_MS ? known.times : 0;
-    if (!prompted) {
-      if (this.#seen.size >= MAX_KINDS) this.#seen.clear();
-      this.#seen.set(kind, { times: before + 1, lastAt: now });
-    }
-    return before >= times;
+    const history: History =
+      known && now - known.lastAt < STOPPED_AFTER_MS ? known : { lastAt: -Infinity, unprompted: 0 };
+    const step = Number(now - history.lastAt > SAME_BURST_MS);
+    const times = action && history.prompt?.action === action ? history.prompt.times : 0;
+    if (action) history.prompt = { action, times: times + step };
+    else history.unprompted += step;
+    history.lastAt = now;
+    if (!known && this.#seen.size >= MAX_KINDS) this.#seen.clear();
+    this.#seen.set(kind, history);
+    const { unprompted } = history;
+    return () => unprompted >= 2 || (unprompted === 1 && (history.prompt?.times ?? 0) >= 2);
   }
 
   forget(): void {

@@ -1,8 +1,14 @@
+import type { Exchange } from '../logs/network-log.ts';
 import type { Call } from '../tab/call.ts';
 import { ifPrompt } from '../tab/waiting.ts';
 import { oneLine, quote } from '../text/quote.ts';
 
 const PAGE_PATIENCE_MS = 2_000;
+
+const asksForPassword = ({ responseHeaders = {} }: Exchange) =>
+  Object.entries(responseHeaders).some(
+    ([name, value]) => /^www-authenticate$/i.test(name) && /^(basic|digest)/i.test(value),
+  );
 
 /** Where the tab has got to. */
 export async function arrivalLines(call: Call): Promise<string[]> {
@@ -22,6 +28,10 @@ export async function arrivalLines(call: Call): Promise<string[]> {
     `URL: ${oneLine(main.url, 2_000)}`,
     request?.status !== undefined && `Status: ${request.status}`,
     `Title: ${quote(title, 200)}`,
+    request?.status === 401 &&
+      asksForPassword(request) &&
+      'The server asks for a user name and a password. Give them in the URL, as in http://user:password@host.',
+    request?.mimeType === 'application/pdf' && 'This is a PDF. A snapshot cannot read it: use browser_screenshot.',
     !seen && 'The page is busy and does not answer yet.',
     main.stage === 'commit' && 'The page is still loading, so parts of it may be missing.',
     seen?.captcha && 'The page seems to show a CAPTCHA. Ask the person to solve it: browser_window, action handoff.',

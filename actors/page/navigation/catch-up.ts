@@ -22,7 +22,7 @@ export async function catchUp(tab: Tab): Promise<void> {
       frames.main.world().then((world) => world.call('nextTask')),
     );
   // Only a page with an open channel can have been told anything.
-  if (tab.crashed || tab.dialog || !network.open.length) return;
+  if (tab.crashed || tab.dialogs.open || !network.open.length) return;
   await turn();
   if (!(await changes.until(() => network.pushedAt > wokeAt, DELIVERY_MS, browser.ended))) return;
   const isLoading = () =>

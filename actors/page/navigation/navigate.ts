@@ -9,7 +9,7 @@ import { within } from '../tab/waiting.ts';
 import { oneLine } from '../text/quote.ts';
 import { arrivalLines } from './arrival.ts';
 import { isNetworkIdle, untilUsable } from './progress.ts';
-import { unstick } from './unstick.ts';
+import { keepLeaving, unstick } from './unstick.ts';
 
 export const NAVIGATION_TIMEOUT_MS = 25_000;
 
@@ -30,30 +30,35 @@ export function navigate(call: Call, { url, waitUntil }: PageArgs<'navigate'>): 
 
 export function reload(call: Call, { ignoreCache }: PageArgs<'reload'>): Promise<Block[]> {
   return go(call, 'Reloaded', call.tab.frames.main.url, undefined, async () => {
-    await call.tab.session.send('Page.reload', { ignoreCache });
+    await betweenDocuments(call, () => call.tab.session.send('Page.reload', { ignoreCache }));
     return 'started';
   });
 }
 
 export async function traverse(call: Call, direction: 'back' | 'forward'): Promise<Block[]> {
   const { session } = call.tab;
-  const { currentIndex, entries } = await historyOf(call);
+  const { currentIndex, entries } = await betweenDocuments(call, () =>
+    call.answer(session.send('Page.getNavigationHistory')),
+  );
   const entry = entries[currentIndex + (direction === 'back' ? -1 : 1)];
   if (!entry)
     throw new PortholeError('NAVIGATION_FAILED', `There is no page to go ${direction} to. Use browser_navigate.`);
   return go(call, `Went ${direction}`, entry.url, undefined, async () => {
-    await session.send('Page.navigateToHistoryEntry', { entryId: entry.id });
+    await betweenDocuments(call, () => session.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
     return 'started';
   });
 }
 
-/** Chromium refuses this for a moment while one document replaces another. */
-async function historyOf(call: Call) {
+/** Chromium refuses some commands for a moment while one document replaces another. */
+async function betweenDocuments<Reply>(call: Call, send: () => Promise<Reply>): Promise<Reply> {
   for (;;) {
     try {
-      return await call.answer(call.tab.session.send('Page.getNavigationHistory'));
+      return await send();
     } catch (error) {
-      if (error instanceof PortholeError || !(await call.mayRetry())) throw error;
+      if (error instanceof PortholeError) throw error;
+      if (await call.mayRetry()) continue;
+      const advice = 'Use browser_navigate, or close the tab and open another.';
+      throw new PortholeError('NAVIGATION_FAILED', `The tab is stuck between two pages. ${advice}`, { cause: error });
     }
   }
 }
@@ -88,15 +93,12 @@ async function go(
   return [text([`${done}.`, ...arrival, ...eventLines(watch), ...problems].join('\n'))];
 }
 
-/** Clears what would keep the present page from being left: a dialog, a stalled navigation, a stuck script. */
+/** Clears what would keep the present page from being left: a stalled navigation, or a stuck script. */
 async function makeWay(call: Call): Promise<void> {
   const { tab } = call;
-  if (tab.dialog) {
-    await call.answer(optional(tab.session.send('Page.handleJavaScriptDialog', { accept: false })));
-    await call.until(() => !tab.dialog);
-  }
   if (tab.frames.main.pending) await call.answer(optional(tab.session.send('Page.stopLoading')));
-  if (!tab.crashed) await call.wait(unstick(tab));
+  if (!tab.crashed) await unstick(call, { toLeave: true });
+  keepLeaving(call);
 }
 
 async function untilLoaded(call: Call, waitUntil: WaitUntil): Promise<void> {

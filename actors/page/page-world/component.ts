@@ -1,4 +1,5 @@
 // Runs among the page's own scripts, since only they can see what a framework's development build leaves on elements.
+import { at } from './at.ts';
 
 export interface Component {
   framework: string;
@@ -7,12 +8,6 @@ export interface Component {
   source?: string;
   /** Else the stack from when it was created. */
   stack?: string;
-}
-
-function at(owner: unknown, ...path: string[]): unknown {
-  const step = (value: unknown, key: string): unknown =>
-    (typeof value === 'object' || typeof value === 'function') && value !== null ? Reflect.get(value, key) : undefined;
-  return path.reduce(step, owner);
 }
 
 function textAt(owner: unknown, ...path: string[]): string | undefined {

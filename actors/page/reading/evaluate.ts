@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { Script } from 'node:vm';
 import type { Protocol } from 'devtools-protocol';
 import { z } from 'zod';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
@@ -15,10 +14,10 @@ import settler from '../page-world/settle.ts?script';
 import type { Call } from '../tab/call.ts';
 import type { Frame } from '../tab/frames.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
-import { within } from '../tab/waiting.ts';
 import { asGone, Gone, type PageElement } from '../tab/world.ts';
 import { PAGE_CHARS } from '../text/paging.ts';
 import { oneLine } from '../text/quote.ts';
+import { asExpression } from './script-form.ts';
 
 export const EVALUATE_TIMEOUT_MS = 10_000;
 
@@ -39,8 +38,11 @@ export async function evaluate(call: Call, { expression, selector }: PageArgs<'e
     ? await reading(call, selector, async (_, element) => element && { element, key: await lend(call, element) })
     : undefined;
   const running = valueOf(lent?.element.world.frame ?? call.tab.frames.main, expression, lent?.key);
-  const value = await within(call.remainingMs, call.wait(running), () => undefined);
-  if (!value) throw await timedOut(call);
+  const value = await call.answer(running, call.remainingMs).catch(async (error: unknown) => {
+    throw error instanceof PortholeError && error.code === 'TIMEOUT' && !call.signal.aborted
+      ? await timedOut(call)
+      : error;
+  });
   if ('exceptionDetails' in value) throw await thrown(call, value.exceptionDetails);
   const note = `The value was cut at ${PAGE_CHARS} characters, where it shows "…". Return a part of it, as with slice().`;
   return [text(value.json), ...(value.cut ? [text(note)] : []), ...matchBlocks(lent?.element)];
@@ -55,15 +57,6 @@ async function lend(call: Call, { world, id }: PageElement): Promise<string> {
   return key;
 }
 
-/** Only compiles, to tell an expression from statements. Nothing that an agent sends is ever run on the host. */
-function compiles(source: string): boolean {
-  try {
-    return new Script(source) instanceof Script;
-  } catch {
-    return false;
-  }
-}
-
 /** Most values are plain, and take one command. */
 async function run(frame: Frame, code: string, elementKey: string | undefined, objectGroup: string): Promise<Outcome> {
   const { session } = frame;
@@ -74,12 +67,12 @@ async function run(frame: Frame, code: string, elementKey: string | undefined, o
     userGesture: true,
   };
   const binding = elementKey ? `const element = globalThis[${JSON.stringify(elementKey)}];` : '';
-  const asExpression = (value: string) => {
+  const settled = (value: string) => {
     const expression = `(async () => { ${binding} return ${SETTLE}(${value}, ${binding ? 'element' : 'undefined'}) })()`;
     return session.send('Runtime.evaluate', { ...options, expression });
   };
-  const bare = code.replace(/[\s;]+$/, '');
-  if (compiles(`async () => (${bare}\n)`) && compiles(`async () => [${bare}\n]`)) return asExpression(`(${bare}\n)`);
+  const value = asExpression(code);
+  if (value) return settled(value);
   // The console's own mode allows `await` and gives the last statement's value. The block keeps names from leaking.
   const outcome = await session.send('Runtime.evaluate', {
     ...options,
@@ -87,7 +80,7 @@ async function run(frame: Frame, code: string, elementKey: string | undefined, o
     replMode: true,
   });
   const { objectId, description } = outcome.result;
-  if (description?.startsWith('SyntaxError: Illegal return')) return asExpression(`(async () => { ${code}\n})()`);
+  if (description?.startsWith('SyntaxError: Illegal return')) return settled(`(async () => { ${code}\n})()`);
   if (outcome.exceptionDetails || !objectId) return outcome;
   return session.send('Runtime.callFunctionOn', {
     objectId,
@@ -143,6 +136,6 @@ async function timedOut(call: Call): Promise<PortholeError> {
   const start = `The script gave no value within ${call.timeoutMs} ms.`;
   if (pending) return new PortholeError('TIMEOUT', `${start} The tab is loading ${oneLine(pending.url)}: wait for it.`);
   // An endless loop would otherwise leave the page of no use to the next call.
-  await call.wait(unstick(call.tab));
+  await unstick(call);
   return new PortholeError('TIMEOUT', `${start} Pass a longer timeout, or use browser_reload if the page is stuck.`);
 }

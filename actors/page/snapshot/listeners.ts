@@ -1,8 +1,12 @@
 import type { Protocol } from 'devtools-protocol';
+import { z } from 'zod';
+import { optional } from '../cdp/session.ts';
 import type { Listening } from '../in-page/affordances.ts';
-import type { World } from '../tab/world.ts';
+import delegated from '../page-world/delegated.ts?script';
+import { asGone, type World } from '../tab/world.ts';
 
-const POINTER_EVENTS = /^(click|dblclick|contextmenu|touchstart|(mouse|pointer)(down|up|enter|over))$/;
+const PRESS_EVENTS = /^(click|dblclick|contextmenu|touchstart|(mouse|pointer)(down|up))$/;
+const HOVER_EVENTS = /^(mouse|pointer)(enter|over)$/;
 
 /** A framework's root listens for everything, on behalf of whatever is inside it. */
 const MAX_EVENT_TYPES = 25;
@@ -10,14 +14,27 @@ const MAX_EVENT_TYPES = 25;
 /** Each newly found element costs a few commands, so a page with more is learnt over several calls. */
 const MAX_NEW_ELEMENTS = 3_000;
 
-const known = new WeakMap<World, Map<number, { id: number | undefined; kind: Listening }>>();
+const DELEGATED = `function (hasRoot) { ${delegated}; return script.delegatedHandlers(hasRoot) }`;
+
+const handlerKind = z.object({ value: z.enum(['drag', 'drop', 'press', 'hover']) });
+const handlerNode = z.object({ value: z.object({ backendNodeId: z.number() }) });
+
+interface Known {
+  /** The document as the page's scripts see it. Ours would give our world wrappers with the page's prototypes. */
+  document: string | undefined;
+  elements: Map<number, { id: number | undefined; kind: Listening }>;
+}
+
+const known = new WeakMap<World, Known>();
 
 /** Tells the world which of its elements the page listens on. Its own scripts have no way to see that. */
 export async function learnListeners(world: World): Promise<void> {
-  const listeners = await world.listeners();
-  const before = known.get(world) ?? new Map<number, { id: number | undefined; kind: Listening }>();
-  known.set(world, before);
-  const now = kindsOf(listeners);
+  const own: Known = known.get(world) ?? { document: undefined, elements: new Map() };
+  known.set(world, own);
+  const before = own.elements;
+  const now = await kindsNow(world, own).catch((error: unknown) => {
+    throw asGone(error);
+  });
   const changes: [number, Listening][] = [];
   for (const [node, { id }] of before) {
     if (now.has(node)) continue;
@@ -35,15 +52,56 @@ export async function learnListeners(world: World): Promise<void> {
   if (changes.length) await world.call('noteListeners', changes);
 }
 
-function kindsOf(listeners: Protocol.DOMDebugger.EventListener[]): Map<number, Listening> {
+async function kindsNow(world: World, own: Known): Promise<Map<number, Listening>> {
+  const { session, frame } = world;
+  const uniqueContextId = frame.parent && frame.contextId;
+  own.document ??= (
+    await session.send('Runtime.evaluate', { expression: 'document', uniqueContextId })
+  ).result.objectId;
+  const objectId = own.document ?? '';
+  const { listeners } = await session.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true });
+  const typesByNode = typesOf(listeners);
+  const kinds = new Map<number, Listening>();
+  for (const [node, types] of typesByNode) {
+    const kind = types.size <= MAX_EVENT_TYPES && kindOf([...types]);
+    if (kind) kinds.set(node, kind);
+  }
+  const hasRoot = [...typesByNode.values()].some((types) => types.size > MAX_EVENT_TYPES);
+  if (!hasRoot && !kinds.size) return kinds;
+  for (const [node, kind] of (await delegatedKinds(world, objectId, hasRoot)).reverse())
+    if (kind !== 'hover' || !kinds.has(node)) kinds.set(node, kind);
+  return kinds;
+}
+
+function typesOf(listeners: Protocol.DOMDebugger.EventListener[]): Map<number, Set<string>> {
   const typesByNode = new Map<number, Set<string>>();
   for (const { backendNodeId, type } of listeners)
     if (backendNodeId) typesByNode.set(backendNodeId, (typesByNode.get(backendNodeId) ?? new Set<string>()).add(type));
-  const kinds = new Map<number, Listening>();
-  for (const [node, types] of typesByNode) {
-    if (types.size > MAX_EVENT_TYPES) continue;
-    if (types.has('drop') || types.has('dragover')) kinds.set(node, 'drop');
-    else if ([...types].some((type) => POINTER_EVENTS.test(type))) kinds.set(node, 'pointer');
-  }
-  return kinds;
+  return typesByNode;
+}
+
+function kindOf(types: string[]): Listening | undefined {
+  if (types.includes('drop') || types.includes('dragover')) return 'drop';
+  if (types.some((type) => PRESS_EVENTS.test(type))) return 'press';
+  return types.some((type) => HOVER_EVENTS.test(type)) ? 'hover' : undefined;
+}
+
+/** The page can break this script or forge its answer, and then only hides or adds refs in its own snapshot. */
+async function delegatedKinds({ session }: World, objectId: string, hasRoot: boolean): Promise<[number, Listening][]> {
+  const reply = await optional(
+    session.send('Runtime.callFunctionOn', {
+      objectId,
+      functionDeclaration: DELEGATED,
+      arguments: [{ value: hasRoot }],
+      silent: true,
+      serializationOptions: { serialization: 'deep', maxDepth: 1, additionalParameters: { maxNodeDepth: 0 } },
+    }),
+  );
+  if (reply?.result.objectId) session.tell('Runtime.releaseObject', { objectId: reply.result.objectId });
+  const items = z.array(z.unknown()).safeParse(reply?.result.deepSerializedValue?.value).data ?? [];
+  return items.flatMap((item, index): [number, Listening][] => {
+    const kind = index % 2 === 0 && handlerKind.safeParse(item).data;
+    const node = kind && handlerNode.safeParse(items[index + 1]).data;
+    return kind && node ? [[node.value.backendNodeId, kind.value]] : [];
+  });
 }

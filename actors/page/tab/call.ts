@@ -38,11 +38,16 @@ export class Call {
     return abortable(work, this.signal);
   }
 
-  /** Awaits something that a stuck page would never finish. */
-  answer<Value>(reply: Promise<Value>, limitMs = Math.max(this.remainingMs, MIN_ANSWER_MS)): Promise<Value> {
-    return within(limitMs, this.wait(reply), () => {
-      throw this.#silence();
-    });
+  /** Awaits something that a stuck page would never finish. One that shows signs of life gets longer. */
+  async answer<Value>(reply: Promise<Value>, limitMs = Math.max(this.remainingMs, MIN_ANSWER_MS)): Promise<Value> {
+    const answered = this.wait(reply).then((value) => ({ value }));
+    const beganAt = performance.now();
+    const leftMs = () => beganAt + Math.max(limitMs, this.tab.isToiling ? MAX_WORK_MS : 0) - performance.now();
+    do {
+      const outcome = await within(Math.min(leftMs(), MIN_ANSWER_MS), answered, () => undefined);
+      if (outcome) return outcome.value;
+    } while (leftMs() > 0 && !this.tab.heldBy);
+    throw this.#silence();
   }
 
   /** Runs work that grows with the page. A stuck page still times out as soon as it would for a small question. */
@@ -86,10 +91,14 @@ export class Call {
   }
 
   #silence(): PortholeError {
-    const { pending } = this.tab.frames.main;
-    const cause = pending
-      ? `The tab is still waiting for ${oneLine(pending.url)}. Wait with browser_wait_for, or navigate elsewhere.`
-      : 'The page does not answer: a script may be stuck. Try again, or use browser_reload or browser_navigate.';
-    return new PortholeError('TIMEOUT', this.done ? `${this.done}. ${cause}` : cause);
+    const { frames, heldBy } = this.tab;
+    const { pending } = frames.main;
+    let cause =
+      'The page does not answer: a script may be stuck. Try again, or use browser_reload or browser_navigate.';
+    if (pending)
+      cause = `The tab is still waiting for ${oneLine(pending.url)}. Wait with browser_wait_for, or navigate elsewhere.`;
+    if (heldBy)
+      cause = `Tab ${heldBy.id} holds this page up with ${heldBy.dialogs.description ?? ''}. Answer it with browser_dialog and tab="${heldBy.id}".`;
+    return new PortholeError(heldBy ? 'DIALOG_OPEN' : 'TIMEOUT', this.done ? `${this.done}. ${cause}` : cause);
   }
 }

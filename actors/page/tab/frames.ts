@@ -209,7 +209,10 @@ export class Frames {
   /** Learns of what was there before we listened. */
   #learn({ frame: info, childFrames = [] }: Protocol.Page.FrameTree, session: Session): void {
     const frame = this.get(info.id) ?? this.#add(info.id, info.parentId, session);
-    if (frame && !frame.loaderId) adoptAddress(frame, info);
+    // A frame that needs no request, such as a sandboxed `srcdoc`, can commit in its new process before we listen there.
+    const hasCommitted = frame?.pending?.loaderId === info.loaderId;
+    if (frame && (hasCommitted || !frame.loaderId)) adoptAddress(frame, info);
+    if (frame && hasCommitted) this.giveUp(frame);
     for (const child of childFrames) this.#learn(child, session);
   }
 

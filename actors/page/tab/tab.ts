@@ -6,18 +6,17 @@ import type { Watch } from '../effects/watch.ts';
 import { ConsoleLog } from '../logs/console-log.ts';
 import { NetworkLog } from '../logs/network-log.ts';
 import { SourceMaps } from '../logs/source-maps.ts';
-import { quote } from '../text/quote.ts';
+import { Dialogs } from './dialogs.ts';
 import { Emulation } from './emulation.ts';
 import { Frames } from './frames.ts';
 import { Changes } from './waiting.ts';
 
-const MAX_DIALOG_CHARS = 1_000;
-
 /** What happens to a tab beside its page. A running action listens for these. */
 export type Happening =
-  | { kind: 'popup-expected' }
+  | { kind: 'popup-expected'; url: string }
   | { kind: 'popup'; tab: Tab }
   | { kind: 'popup-refused' }
+  | { kind: 'dialog-muted' }
   | { kind: 'download'; name: string }
   | { kind: 'chooser'; session: Session; event: Protocol.Page.FileChooserOpenedEvent };
 
@@ -25,6 +24,7 @@ export type Happening =
 export class Tab {
   readonly changes = new Changes();
   readonly frames: Frames;
+  readonly dialogs: Dialogs;
   readonly network: NetworkLog;
   readonly console: ConsoleLog;
   readonly sourceMaps: SourceMaps;
@@ -33,11 +33,9 @@ export class Tab {
   readonly happeningListeners = new Set<(happening: Happening) => void>();
   /** The sessions that hold documents: the tab's own, and one for each cross-site frame. */
   readonly documentSessions = new Set<Session>();
-  dialog: Protocol.Page.JavascriptDialogOpeningEvent | undefined;
   crashed = false;
   /** The watch of the action in progress. It outlasts an action that a dialog cut short, for the answer to report. */
   watch: Watch | undefined;
-  pointer = { x: 0, y: 0 };
 
   constructor(
     readonly id: string,
@@ -46,21 +44,20 @@ export class Tab {
     readonly browser: Browser,
   ) {
     this.frames = new Frames(target.targetId, session, this.changes.notify);
+    this.dialogs = new Dialogs(this, (change) => this.#tell(change));
     this.network = new NetworkLog(this);
     this.console = new ConsoleLog(this);
     this.sourceMaps = new SourceMaps(this);
     this.#followLifecycle();
     session.tell('Emulation.setFocusEmulationEnabled', { enabled: true });
-    this.#attach(session, target);
+    this.attach(session, target);
   }
 
-  /** Completes "The page shows ...". */
-  get dialogDescription(): string | undefined {
-    if (!this.dialog) return undefined;
-    const { type, message, defaultPrompt } = this.dialog;
-    if (type === 'beforeunload') return 'a beforeunload dialog that asks whether to leave';
-    const preset = defaultPrompt ? ` (default ${quote(defaultPrompt, MAX_DIALOG_CHARS)})` : '';
-    return `${type === 'alert' ? 'an' : 'a'} ${type} dialog ${quote(message, MAX_DIALOG_CHARS)}${preset}`;
+  /** A pop-up and its opener may share a process, and then a dialog in one stops the scripts of both. */
+  get heldBy(): Tab | undefined {
+    const isRelated = ({ target }: Tab) =>
+      target.openerId === this.target.targetId || target.targetId === this.target.openerId;
+    return this.browser.tabs.find((other) => other.dialogs.open && isRelated(other));
   }
 
   /** The browser process answers this, so a stuck page cannot hold it up. */
@@ -68,6 +65,16 @@ export class Tab {
     const { targetInfo } = await this.browser.session.send('Target.getTargetInfo', { targetId: this.target.targetId });
     const { url, pending, navigations } = this.frames.main;
     return { title: targetInfo.title, url: navigations ? url : (pending?.url ?? (targetInfo.url || url)) };
+  }
+
+  /** The page is slow to answer, but is getting on with something that will end. */
+  get isToiling(): boolean {
+    return this.console.isFlooding || this.dialogs.isStoppingLoop;
+  }
+
+  /** Ends the script that is running. The command is handled off the page's thread, so it gets through. */
+  endScript(): void {
+    this.session.tell('Runtime.terminateExecution');
   }
 
   happened(happening: Happening): void {
@@ -82,16 +89,8 @@ export class Tab {
 
   #followLifecycle(): void {
     const { session } = this;
-    session.on('Page.javascriptDialogOpening', (dialog) => {
-      this.dialog = dialog;
-      this.#tell('dialog.opened');
-    });
-    session.on('Page.javascriptDialogClosed', ({ result }) => {
-      if (this.dialog?.type === 'beforeunload' && !result) this.frames.giveUp(this.frames.main);
-      this.#dialogClosed();
-    });
     session.on('Inspector.targetCrashed', () => {
-      this.#dialogClosed();
+      this.dialogs.closed();
       this.crashed = true;
       this.frames.crashed();
       this.#tell('crashed');
@@ -108,20 +107,14 @@ export class Tab {
     });
   }
 
-  #dialogClosed(): void {
-    if (!this.dialog) return;
-    this.dialog = undefined;
-    this.#tell('dialog.closed');
-  }
-
   /** A new target is held until all of this has been sent, so that its first script and request are seen. */
-  #attach(session: Session, target: Protocol.Target.TargetInfo): void {
+  attach(session: Session, target: Protocol.Target.TargetInfo): void {
     if (target.type === 'page' || target.type === 'iframe') this.#attachDocuments(session, target);
     this.console.follow(session);
     this.network.follow(session);
     this.emulation.follow(session, target.type);
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) =>
-      this.#attach(session.child(sessionId), targetInfo),
+      this.attach(session.child(sessionId), targetInfo),
     );
     session.tell('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
     session.tell('Runtime.runIfWaitingForDebugger');
@@ -131,9 +124,9 @@ export class Tab {
     this.documentSessions.add(session);
     session.onClose(() => this.documentSessions.delete(session));
     this.frames.follow(session, target);
-    session.on('Page.windowOpen', () => this.happened({ kind: 'popup-expected' }));
-    session.on('Page.frameRequestedNavigation', ({ disposition }) => {
-      if (disposition === 'newTab' || disposition === 'newWindow') this.happened({ kind: 'popup-expected' });
+    session.on('Page.windowOpen', ({ url }) => this.happened({ kind: 'popup-expected', url }));
+    session.on('Page.frameRequestedNavigation', ({ disposition, url }) => {
+      if (disposition === 'newTab' || disposition === 'newWindow') this.happened({ kind: 'popup-expected', url });
     });
     session.on('Page.fileChooserOpened', (event) => this.happened({ kind: 'chooser', session, event }));
     session.tell('Page.setInterceptFileChooserDialog', { enabled: true });

@@ -40,16 +40,22 @@ export class Changes {
     signal.throwIfAborted();
     if (holds()) return true;
     let check = (): void => undefined;
-    const held = new Promise<true>((resolve) => {
+    const held = new Promise<void>((resolve) => {
       check = () => {
-        if (holds()) resolve(true);
+        if (signal.aborted || holds()) resolve();
       };
     });
     this.#waiting.add(check);
-    try {
-      return await within(limitMs, abortable(held, signal), holds);
-    } finally {
+    signal.addEventListener('abort', check);
+    const cameTrue = await within(
+      limitMs,
+      held.then(() => true),
+      holds,
+    ).finally(() => {
       this.#waiting.delete(check);
-    }
+      signal.removeEventListener('abort', check);
+    });
+    signal.throwIfAborted();
+    return cameTrue;
   }
 }

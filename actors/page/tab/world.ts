@@ -1,4 +1,3 @@
-import type { Protocol } from 'devtools-protocol';
 import { messageOf } from '../../../protocol/errors.ts';
 import { optional, SESSION_CLOSED, type Session } from '../cdp/session.ts';
 import { ELEMENT_GONE } from '../in-page/ids.ts';
@@ -40,7 +39,6 @@ export class World {
   /** The ref of each element that has been shown to an agent. */
   readonly refs = new Map<number, number>();
   readonly ended = new AbortController();
-  #pageDocument: string | undefined;
 
   private constructor(
     readonly frame: Frame,
@@ -74,24 +72,6 @@ export class World {
 
   async ping(): Promise<void> {
     await this.#run('function () {}', []);
-  }
-
-  /** Every listener that the page's scripts have added, in shadow roots too. */
-  async listeners(): Promise<Protocol.DOMDebugger.EventListener[]> {
-    const { session, frame } = this;
-    try {
-      // Asked through our world's document, Chromium gives our world wrappers with the page's prototypes.
-      this.#pageDocument ??= (
-        await session.send('Runtime.evaluate', {
-          expression: 'document',
-          uniqueContextId: frame.parent && frame.contextId,
-        })
-      ).result.objectId;
-      const params = { objectId: this.#pageDocument ?? '', depth: -1, pierce: true };
-      return (await session.send('DOMDebugger.getEventListeners', params)).listeners;
-    } catch (error) {
-      throw asGone(error);
-    }
   }
 
   /** Lends an element to `use` as the protocol knows it. */

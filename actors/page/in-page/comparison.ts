@@ -1,0 +1,50 @@
+// How a document looked before an action, and how it looks after.
+import { quote, squash } from '../text/quote.ts';
+import { linesOf, type SourcedLine } from './outline.ts';
+import { lineageOf, tagOf } from './tree.ts';
+
+/** A larger page is not outlined twice for each action: only the parts that were touched or that changed are. */
+const MAX_COMPARED_ELEMENTS = 15_000;
+
+const MAX_PARTS = 200;
+const MAX_TARGETS = 5;
+
+export const isSmall = (root: Document | Element = document): boolean =>
+  root.getElementsByTagName('*').length <= MAX_COMPARED_ELEMENTS;
+
+export class Comparison {
+  readonly isWhole = isSmall();
+  readonly before = this.isWhole ? linesOf(document.documentElement) : [];
+  readonly #parts = new Set<Element>();
+
+  /** Input is about to reach this element. */
+  noteTarget(target: EventTarget | undefined): void {
+    if (this.isWhole || !(target instanceof Element) || this.#parts.size >= MAX_TARGETS || !isSmall(target)) return;
+    const part = target.closest('label') ?? target;
+    if (this.#parts.has(part)) return;
+    this.#parts.add(part);
+    this.before.push(...linesOf(part).slice(0, MAX_PARTS));
+  }
+
+  noteChange({ type, target, addedNodes, removedNodes }: MutationRecord): void {
+    if (this.isWhole || this.#parts.size >= MAX_PARTS) return;
+    for (const node of type === 'childList' ? addedNodes : [target]) {
+      const element = node instanceof Element ? node : node.parentElement;
+      if (element) this.#parts.add(element);
+    }
+    // What has gone can no longer be outlined, but it still has its text.
+    for (const node of removedNodes) {
+      const isContent = node instanceof Element && !['script', 'style'].includes(tagOf(node));
+      const words = isContent && !this.#parts.has(node) && squash(node.textContent.slice(0, 1_000));
+      if (words && this.before.length < 2 * MAX_PARTS)
+        this.before.push({ line: { depth: 0, head: `text ${quote(words, 200)}`, tail: '' }, sources: [node] });
+    }
+  }
+
+  now(): SourcedLine[] {
+    if (this.isWhole) return linesOf(document.documentElement);
+    const parts = new Set([...this.#parts].filter((part) => part.isConnected && isSmall(part)));
+    const isOutermost = (part: Element) => !lineageOf(part).some((above) => above !== part && parts.has(above));
+    return [...parts].filter(isOutermost).flatMap(linesOf);
+  }
+}
