@@ -16,6 +16,8 @@ export class Comparison {
   readonly isWhole = isSmall();
   readonly before = this.isWhole ? linesOf(document.documentElement) : [];
   readonly #parts = new Set<Element>();
+  /** New text in an element that is too large to outline. */
+  readonly #looseTexts = new Set<Node>();
 
   /** Input is about to reach this element. */
   noteTarget(target: EventTarget | undefined): void {
@@ -30,14 +32,13 @@ export class Comparison {
     if (this.isWhole || this.#parts.size >= MAX_PARTS) return;
     for (const node of type === 'childList' ? addedNodes : [target]) {
       const element = node instanceof Element ? node : node.parentElement;
-      if (element) this.#parts.add(element);
+      if (element && (element === node || isSmall(element))) this.#parts.add(element);
+      else if (element && this.#looseTexts.size < MAX_PARTS) this.#looseTexts.add(node);
     }
     // What has gone can no longer be outlined, but it still has its text.
     for (const node of removedNodes) {
-      const isContent = node instanceof Element && !['script', 'style'].includes(tagOf(node));
-      const words = isContent && !this.#parts.has(node) && squash(node.textContent.slice(0, 1_000));
-      if (words && this.before.length < 2 * MAX_PARTS)
-        this.before.push({ line: { depth: 0, head: `text ${quote(words, 200)}`, tail: '' }, sources: [node] });
+      const isContent = node instanceof Element && !['script', 'style'].includes(tagOf(node)) && !this.#parts.has(node);
+      if (isContent && this.before.length < 2 * MAX_PARTS) this.before.push(...textLine(node, node));
     }
   }
 
@@ -45,6 +46,14 @@ export class Comparison {
     if (this.isWhole) return linesOf(document.documentElement);
     const parts = new Set([...this.#parts].filter((part) => part.isConnected && isSmall(part)));
     const isOutermost = (part: Element) => !lineageOf(part).some((above) => above !== part && parts.has(above));
-    return [...parts].filter(isOutermost).flatMap(linesOf);
+    const loose = [...this.#looseTexts].flatMap((node) =>
+      node.parentElement ? textLine(node, node.parentElement) : [],
+    );
+    return [...[...parts].filter(isOutermost).flatMap(linesOf), ...loose];
   }
+}
+
+function textLine(node: Node, source: Element): SourcedLine[] {
+  const words = squash(node.textContent?.slice(0, 1_000) ?? '');
+  return words ? [{ line: { depth: 0, head: `text ${quote(words, 200)}`, tail: '' }, sources: [source] }] : [];
 }
