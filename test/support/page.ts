@@ -20,9 +20,12 @@ function memoryFiles() {
   return { stored, read, save, keepDownload: save };
 }
 
-/** One real browser for the tests of a file. `open` gives each test a tab of its own, on pages that it serves. */
+/**
+ * One real browser for the tests of a file. `open` gives each test a tab of its own, on pages that it serves; `load` also
+ * waits for their frames.
+ */
 export function useBrowser() {
-  const browser = { tabs: new Set(), changes: [], open };
+  const browser = { tabs: new Set(), changes: [], open, load: (pages) => open(pages, { waitUntil: 'load' }) };
 
   beforeAll(async () => {
     const { sidecar, proxy } = await launchSidecar();
@@ -47,27 +50,58 @@ export function useBrowser() {
     await browser.sidecar?.destroy();
   });
 
-  async function open(pages) {
+  async function open(pages, args = {}) {
     const site = pages && (await serve(typeof pages === 'string' ? { '/': pages } : pages));
     const before = new Set(browser.tabs);
     const tab = drive(await browser.pages.openTab());
     onTestFinished(() =>
       Promise.all([...browser.tabs].filter((page) => !before.has(page)).map((page) => page.close())),
     );
-    return { ...tab, site, arrival: site && (await tab.run('navigate', { url: site.url })) };
+    return { ...tab, site, arrival: site && (await tab.run('navigate', { url: site.url, ...args })) };
   }
 
   return browser;
 }
 
+/** A response for `serve`. */
+export const reply =
+  (status, body = '', headers = {}) =>
+  (_, response) =>
+    response.writeHead(status, headers).end(body);
+
+export const script = (source) => reply(200, source, { 'content-type': 'text/javascript' });
+
+/** A response for `serve` that is held back until `release` is called. */
+export function heldReply(body = '', headers = { 'content-type': 'text/html' }) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const handler = (_, response) => void released.then(() => response.writeHead(200, headers).end(body));
+  return Object.assign(handler, { release });
+}
+
+/** Each ref as a bare `@`, since their numbers depend on the tests before. */
+export const bare = (text) => text.replace(/@e\d+/g, '@');
+
+/** The width and height of a PNG, given as bytes or as an image block. */
+export function sizeOf(png) {
+  const bytes = png.data ? Buffer.from(png.data, 'base64') : png;
+  return [bytes.readUInt32BE(16), bytes.readUInt32BE(20)];
+}
+
+/** A test that is not about a time limit must not meet one on a busy machine. */
+const PATIENT = { timeout: 25_000 };
+
 /** The tools of one tab. Errors read as an agent sees them, with their code first. */
 export function drive(page) {
   const files = memoryFiles();
   const context = (signal = new AbortController().signal) => ({ signal, files });
-  const blocks = (tool, args = {}, signal) =>
-    page.run({ tool, args: pageTools[tool].input.parse(args) }, context(signal)).catch((error) => {
+  const blocks = (tool, args = {}, signal) => {
+    const { input } = pageTools[tool];
+    const parsed = input.parse({ ...(input.shape.timeout && PATIENT), ...args });
+    return page.run({ tool, args: parsed }, context(signal)).catch((error) => {
       throw new Error(String(error), { cause: error });
     });
+  };
   const run = async (tool, args, signal) => textOf(await blocks(tool, args, signal));
   const evaluate = async (expression, args) => JSON.parse((await blocks('evaluate', { expression, ...args }))[0].text);
   return {
@@ -80,8 +114,15 @@ export function drive(page) {
     title: () => evaluate('document.title'),
     click: (selector, args) => run('click', { selector, ...args }),
     fill: (selector, value, args) => run('fill', { selector, value, ...args }),
-    /** The snapshot with each ref as a bare `@`, since their numbers depend on the tests before. */
-    outline: async (args) => (await run('snapshot', args)).replace(/@e\d+/g, '@'),
+    outline: async (args) => bare(await run('snapshot', args)),
+    /** The colour of a pixel of an image block, as the page's own canvas decodes it. */
+    pixel: ({ data }, x, y) =>
+      evaluate(`const image = new Image();
+        image.src = 'data:image/png;base64,${data}';
+        await image.decode();
+        const pen = new OffscreenCanvas(image.width, image.height).getContext('2d');
+        pen.drawImage(image, 0, 0);
+        pen.getImageData(${x}, ${y}, 1, 1).data.slice(0, 3).join()`),
     async ref(name) {
       const snapshot = await run('snapshot');
       const ref = snapshot.split(`${JSON.stringify(name)} @`)[1]?.match(/^e\d+/);
