@@ -1,14 +1,17 @@
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { PortholeError } from './errors.ts';
-import { sessionSettings, settings, type Settings } from './settings.ts';
+import { guardSettings, sessionSettings, settings, type Settings } from './settings.ts';
 
 export type SettingKey = keyof Settings;
 
 export const SETTING_KEYS: readonly SettingKey[] = settings.keyof().options;
 
 /** The settings that one workspace may have its own value of. */
-export const WORKSPACE_KEYS: readonly SettingKey[] = sessionSettings.keyof().options;
+export const WORKSPACE_KEYS: readonly SettingKey[] = [
+  ...sessionSettings.keyof().options,
+  ...guardSettings.keyof().options,
+];
 
 /** The one of `choices` that `typed` most likely stands for. */
 export function nearest(typed: string, choices: readonly string[]): string {
@@ -41,7 +44,9 @@ export function checkValue(key: SettingKey, value: unknown, source: string): Set
   const { success, data, error } = settings.shape[key].safeParse(value);
   if (success) return data;
   const schema = settings.shape[key].unwrap();
-  const wrong = `${key} cannot be ${show(value)}.`;
+  const [index] = error.issues[0]?.path ?? [];
+  const isEntry = Array.isArray(value) && typeof index === 'number';
+  const wrong = isEntry ? `${key} cannot hold ${show(value[index])}.` : `${key} cannot be ${show(value)}.`;
   if (!(schema instanceof z.ZodEnum)) throw settingError(source, `${wrong} Give ${error.issues[0]?.message ?? ''}.`);
   const guess = typeof value === 'string' ? ` Did you mean "${nearest(value, schema.options)}"?` : '';
   throw settingError(source, `${wrong} Give one of ${schema.options.join(', ')}.${guess}`);
@@ -50,8 +55,15 @@ export function checkValue(key: SettingKey, value: unknown, source: string): Set
 /** Variables and command lines hold only text, whatever the type of the setting. */
 export function parseValue(key: SettingKey, typed: string, source: string): Settings[SettingKey] {
   const text = typed.trim();
-  const isNumber = settings.shape[key].unwrap() instanceof z.ZodNumber && /^\d+$/.test(text);
-  return checkValue(key, isNumber ? Number(text) : text, source);
+  return checkValue(key, meaningOf(text, settings.shape[key].unwrap()), source);
+}
+
+function meaningOf(text: string, schema: z.ZodType): unknown {
+  if (schema instanceof z.ZodNumber && /^\d+$/.test(text)) return Number(text);
+  if (schema instanceof z.ZodBoolean && /^(true|on|yes|false|off|no)$/i.test(text)) return /^(t|on|y)/i.test(text);
+  // People type a list as JSON too.
+  if (schema instanceof z.ZodArray) return text.replace(/^\[\s*(?:("[^]*")\s*)?\]$/, '$1').match(/[^\s,"]+/g) ?? [];
+  return text;
 }
 
 function show(value: unknown): string {

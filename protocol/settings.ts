@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseHostPattern } from './host-pattern.ts';
 
 /** Strongest first. */
 export const isolation = z.enum(['vm', 'sandbox', 'process']);
@@ -14,6 +15,9 @@ export type Network = z.infer<typeof network>;
 const milliseconds = z.int('a whole number of milliseconds from 1 to 2147483647').min(1).max(2_147_483_647);
 const program = z.string('the path of a program').min(1);
 
+const HOSTS = 'a list of at most 1000 hosts, such as example.com, *.example.com, localhost:5432 or 10.0.0.0/8';
+const hosts = z.array(z.string(HOSTS).refine(parseHostPattern, HOSTS), HOSTS).max(1_000, HOSTS);
+
 /** The message of each schema completes the advice "Give ...". */
 export const settings = z.object({
   isolation: askedIsolation.default('auto').describe('Where a browser runs; auto takes the strongest that works.'),
@@ -23,6 +27,8 @@ export const settings = z.object({
     .regex(/^https?:\/\/.*%s/)
     .default('https://www.google.com/search?q=%s')
     .describe('Where text that is no address is searched for.'),
+  allowHosts: hosts.default([]).describe('Hosts that count as opened, and that a denyHosts of * lets through.'),
+  denyHosts: hosts.default([]).describe('Hosts that a browser never reaches.'),
   suspendMs: milliseconds.default(10_000).describe('How long after its last use a browser is frozen.'),
   destroyMs: milliseconds.default(300_000).describe('How long after its last use a browser is destroyed.'),
   pickMs: milliseconds.default(60_000).describe('How long the picker waits for a click.'),
@@ -30,6 +36,10 @@ export const settings = z.object({
   natsServer: program.optional().describe('The nats-server to run, instead of the one found or installed.'),
 });
 export type Settings = z.infer<typeof settings>;
+
+/** The host reads these from the file itself, for each workspace, so no agent's environment has a say in them. */
+export const guardSettings = settings.pick({ allowHosts: true, denyHosts: true });
+export type GuardSettings = z.infer<typeof guardSettings>;
 
 /** A variable that is set wins over the settings file. */
 export const VARIABLES = {
@@ -41,7 +51,12 @@ export const VARIABLES = {
   pickMs: 'PORTHOLE_PICK_MS',
   chromium: 'PORTHOLE_CHROMIUM',
   natsServer: 'PORTHOLE_NATS_SERVER',
-} as const satisfies Record<keyof Settings, string>;
+} as const satisfies Record<Exclude<keyof Settings, keyof GuardSettings>, string>;
+
+export function variableOf(key: keyof Settings): string | undefined {
+  const variables: Partial<Record<keyof Settings, string>> = VARIABLES;
+  return variables[key];
+}
 
 /** What each agent brings along; the rest are the host's. */
 export const sessionSettings = settings.pick({ isolation: true, network: true, searchUrl: true });

@@ -7,6 +7,8 @@ export type BrowserState = z.infer<typeof browserState>;
 export const hostStatus = z.object({
   pid: z.int(),
   version: z.string(),
+  /** By which a dev server on this machine is reached from its network. */
+  lanAddress: z.string().nullable().default(null),
   workspaces: z.array(
     z.object({
       name: z.string(),

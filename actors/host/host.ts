@@ -11,12 +11,14 @@ import { DEFAULT_TIMINGS, type Timings } from '../../protocol/timings.ts';
 import { cacheFolder, homeFolder, type Environment } from '../../protocol/wire/home.ts';
 import { natsBus } from '../../protocol/wire/nats-bus.ts';
 import { ownCommand } from '../../protocol/wire/own-command.ts';
-import { loadSettings } from '../../protocol/wire/settings-file.ts';
+import { currentSettings, loadSettings } from '../../protocol/wire/settings-file.ts';
 import { systemClock } from '../../protocol/wire/system-clock.ts';
 import { requireProgram } from '../installer/programs.ts';
 import { cdpDriver } from '../page/cdp-driver.ts';
 import { localDialer, type Dialer } from '../vm/egress/dialer.ts';
+import { upstreamsIn } from '../vm/egress/upstream.ts';
 import { machineSidecars } from '../vm/sidecars/index.ts';
+import { isProxyPort } from '../vm/sidecars/process.ts';
 import { startBackbone, type Backbone } from './backbone.ts';
 import { Core } from './core.ts';
 import { openDoor, type Visit } from './door.ts';
@@ -65,6 +67,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const { env = process.env, dialer = () => localDialer } = options;
   const home = options.home ? resolve(options.home) : homeFolder(env);
   const settings = settingsSchema.parse({ ...loadSettings(home, env), ...options.settings });
+  const savedFor = currentSettings(home, env);
+  const settingsFor = (workspace: string) => ({ ...savedFor(workspace), ...options.settings });
   const places = { ...settings, cache: cacheFolder(env) };
   const program = requireProgram('nats-server', places);
   const report = reporter(home);
@@ -88,7 +92,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       sidecars,
       driver: cdpDriver,
       dialerFor: dialer,
-      isOwnPort: (port) => port === backbone.server.port,
+      rulesFor: (workspace) => ({ lists: () => settingsFor(workspace), upstreamFor: upstreamsIn(env) }),
+      isOwnPort: (port) => isProxyPort(port) || port === backbone.server.port,
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
       settings,
       report,

@@ -1,6 +1,7 @@
 import { browserStateOf } from '../../machines/browser-state.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import type { HostStatus } from '../../protocol/status.ts';
+import { lanAddress } from '../vm/egress/addresses.ts';
 import type { Core } from './core.ts';
 
 export async function statusOf({ runtime, workspaces, pool }: Core): Promise<HostStatus> {
@@ -8,6 +9,7 @@ export async function statusOf({ runtime, workspaces, pool }: Core): Promise<Hos
   return {
     pid: process.pid,
     version: manifest.version,
+    lanAddress: lanAddress(),
     workspaces: [...workspaces.values()].map(({ name, id, vm, roster }) => ({
       name,
       id,

@@ -1,6 +1,7 @@
 import type { AgentFiles } from '../../protocol/agent-files.ts';
 import type { Block } from '../../protocol/result.ts';
 import type { PageCall } from '../../protocol/tools/page-tools.ts';
+import type { Sighting } from '../vm/egress/witness.ts';
 import type { Sidecar } from '../vm/sidecar.ts';
 
 /** Page automation as the actors see it. They decide when a call may run; the driver knows how. */
@@ -18,6 +19,8 @@ export interface BrowserOwner {
   fetch(url: string, options: { page: string; maxBytes: number; signal: AbortSignal }): Promise<Uint8Array>;
   /** Why the proxy last failed or refused to connect to this URL's host and port. Chromium only knows that it did. */
   explainFailure(url: string): string | undefined;
+  /** Who made a request, for the proxy, which cannot always tell from its headers. */
+  requestSeen?(sighting: Sighting): void;
   /** Every tab is announced, whoever opened it, before `openTab` resolves and before any of its events. */
   tabOpened(page: Page, opener: Page | undefined): void;
   tabChanged(page: Page, change: PageChange): void;

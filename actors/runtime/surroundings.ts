@@ -4,6 +4,7 @@ import type { SessionSettings } from '../../protocol/settings.ts';
 import type { Timings } from '../../protocol/timings.ts';
 import type { PageDriver } from '../page/driver.ts';
 import type { Dialer } from '../vm/egress/dialer.ts';
+import type { EgressRules } from '../vm/egress/egress-policy.ts';
 import type { Sidecars } from '../vm/sidecar.ts';
 import type { JournalStore } from './journal.ts';
 import type { Instruments } from './system.ts';
@@ -18,6 +19,8 @@ export interface Surroundings extends Instruments {
   sidecars: Sidecars;
   driver: PageDriver;
   dialerFor(workspace: string): Dialer;
+  /** The workspace's allow and deny lists, and the machine's own proxy. */
+  rulesFor?(workspace: string): Pick<EgressRules, 'lists' | 'upstreamFor'>;
   isOwnPort: (port: number) => boolean;
   timings: Timings;
   /** For a browser that the person starts, with no agent to say what kind. */

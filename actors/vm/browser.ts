@@ -48,6 +48,7 @@ export class Browser {
     this.#sidecar = surroundings.sidecars.launch({
       ...order,
       onConnection: this.#proxy.accept,
+      trustedKey: this.#proxy.trustedKey,
       signal: this.#ending.signal,
     });
     this.started = this.#connect().catch((error: unknown) => {
@@ -137,6 +138,7 @@ export class Browser {
       nextTabId: () => this.surroundings.newId('t', 5),
       fetch: (url, options) => fetchThrough(this.#proxy, url, options),
       explainFailure: (url) => this.#proxy.explainFailure(url),
+      requestSeen: this.#proxy.witness.saw,
       downloadChanged: (id, change) => this.#tenant?.downloadChanged(id, change),
       tabOpened: (page, opener) => {
         this.tabs.set(page.id, page);

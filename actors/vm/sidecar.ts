@@ -33,6 +33,8 @@ export interface Launch {
   keptProfile?: string;
   /** Takes each connection that Chromium makes to its SOCKS5 proxy. */
   onConnection: (socket: Duplex) => void;
+  /** The SHA-256 of the one key whose certificates Chromium accepts for any name, in base64. */
+  trustedKey?: string;
   signal: AbortSignal;
 }
 

@@ -17,9 +17,14 @@ export async function permit(request: ToolCall, caller: Caller): Promise<ToolCal
   }
 }
 
-async function permitAddress(typed: string, { settings, workspace, files }: Caller): Promise<string> {
+/** What the agent or the person typed, as the URL to load. A local origin is reachable because it was opened here. */
+export async function permitAddress(
+  typed: string,
+  { settings, workspace, files }: Omit<Caller, 'session'>,
+): Promise<string> {
   const url = resolveAddress(typed, settings.searchUrl);
   if (url.protocol === 'file:') return workspace.fileSite.addressOf(url, files);
+  if (['http:', 'https:'].includes(url.protocol)) workspace.opened.add(url);
   if (['http:', 'https:', 'data:'].includes(url.protocol) || /^about:blank([?#]|$)/.test(url.href)) return url.href;
   const instead = url.protocol === 'javascript:' ? 'Run scripts with browser_evaluate.' : 'Use one of those.';
   throw new PortholeError(

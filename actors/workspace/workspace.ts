@@ -10,6 +10,7 @@ import { spawnStage } from '../panel/stage.ts';
 import { spawnPicker } from '../picker/picker.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
 import type { Self, Supervised, View } from '../runtime/system.ts';
+import { Opened } from '../vm/egress/opened.ts';
 import { spawnVm } from '../vm/vm.ts';
 import { Desk } from './desk.ts';
 import { FileSite } from './file-site.ts';
@@ -44,6 +45,7 @@ export class Workspace {
   /** The files of each connected agent. */
   readonly agentFiles = new Set<AgentFiles>();
   readonly fileSite: FileSite;
+  readonly opened = new Opened();
   /** Each is told when the browser goes. */
   readonly onLoss = new Set<(loss: Loss) => void>();
 
@@ -80,7 +82,13 @@ export class Workspace {
     });
     this.#self = runtime.system.spawn('workspace', id, chart, remembered);
 
-    const route = { dialer: runtime.dialerFor(name), isOwnPort: runtime.isOwnPort, ownSite: this.fileSite.connect };
+    const route = {
+      ...runtime.rulesFor?.(name),
+      opened: this.opened,
+      dialer: runtime.dialerFor(name),
+      isOwnPort: runtime.isOwnPort,
+      ownSite: this.fileSite.connect,
+    };
     this.vm = spawnVm(runtime, { id, desk, keepsProfile, route, nextRef: () => this.#nextRef() });
     this.stage = spawnStage(runtime, id);
     this.picker = spawnPicker(runtime, id, desk);
@@ -143,5 +151,7 @@ export class Workspace {
     post.send('control', this.id, gone);
     for (const session of this.seats.keys()) this.tellPanel(session, gone);
     journal.purgeActivity(this.id);
+    // After any other loss, a navigation that has been permitted may be on its way to the next browser.
+    if (gone.loss === 'idle' || gone.loss === 'closed') this.opened.clear();
   }
 }

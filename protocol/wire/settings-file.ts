@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { getNodeValue, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
@@ -10,7 +11,7 @@ import {
   settingError,
   type SettingKey,
 } from '../setting-values.ts';
-import { settings, VARIABLES, type Settings } from '../settings.ts';
+import { settings, variableOf, VARIABLES, type Settings } from '../settings.ts';
 import type { Environment } from './home.ts';
 import { lineAt, readTextFile, type TextFile } from './text-file.ts';
 
@@ -33,12 +34,28 @@ export function loadSettings(home: string, env: Environment = process.env, works
   return settings.parse({ ...shared, ...own, ...readVariables(env) });
 }
 
+/** As `loadSettings`, for a host that asks often: the file is parsed again only when it has changed. */
+export function currentSettings(home: string, env: Environment): (workspace: string) => Settings {
+  const known = new Map<string, Settings>();
+  let readAt: string | undefined;
+  return (workspace) => {
+    const stats = statSync(settingsPath(home), { throwIfNoEntry: false });
+    const stamp = [stats?.ino, stats?.size, stats?.ctimeMs].join();
+    if (stamp !== readAt) known.clear();
+    readAt = stamp;
+    const current = known.get(workspace) ?? loadSettings(home, env, workspace);
+    known.set(workspace, current);
+    return current;
+  };
+}
+
 function readVariables(env: Environment): Layer {
   rejectMisspeltVariables(env);
   const layer: Layer = {};
   for (const key of SETTING_KEYS) {
-    const text = env[VARIABLES[key]];
-    if (text) layer[key] = parseValue(key, text, VARIABLES[key]);
+    const variable = variableOf(key);
+    const text = variable && env[variable];
+    if (text) layer[key] = parseValue(key, text, variable);
   }
   return layer;
 }

@@ -21,7 +21,9 @@ export async function status({ json = false }: { json?: boolean }): Promise<void
 
   const host = hostStatus.parse(answer);
   if (json) return console.log(JSON.stringify(host));
-  console.log(`Porthole ${host.version}, pid ${host.pid}. Spare browser: ${host.spare}.`);
+  console.log(
+    `Porthole ${host.version}, pid ${host.pid}. Spare browser: ${host.spare}. LAN address: ${host.lanAddress ?? 'none'}.`,
+  );
   for (const { name, state, isolation, tabs, sessions } of host.workspaces) {
     console.log(
       `${state.padEnd(10)} ${isolation.padEnd(8)} ${count(tabs, 'tab').padEnd(8)} ${count(sessions, 'agent').padEnd(9)} ${name}`,

@@ -36,6 +36,7 @@ export function useBrowser() {
       nextTabId: () => `t${++last.tab}`,
       fetch: (url, options) => fetchThrough(proxy, url, options),
       explainFailure: (url) => proxy.explainFailure(url),
+      requestSeen: proxy.witness.saw,
       tabOpened: (page) => browser.tabs.add(page),
       tabChanged(page, change) {
         browser.changes.push(`${page.id} ${change}`);

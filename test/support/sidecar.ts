@@ -16,6 +16,7 @@ export async function launchSidecar(asked = 'auto') {
     id,
     isolation,
     onConnection: proxy.accept,
+    trustedKey: proxy.trustedKey,
     signal: AbortSignal.timeout(30_000),
   });
   void sidecar.exited.then(() => proxy.close());

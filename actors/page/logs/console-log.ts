@@ -110,8 +110,8 @@ export class ConsoleLog {
     // A worker's messages also come from the worker itself, with their objects.
     if (source === 'worker' || source === 'recommendation' || url.endsWith('/favicon.ico')) return;
     const isRequest = source === 'network' && text.startsWith('Failed to load resource');
-    const cause = this.tab.browser.owner.explainFailure(url) ?? 'the connection failed';
-    const said = text.replace(/net::ERR_SOCKS_\w+/, cause) + (isRequest ? ` ${url}` : '');
+    const cause = this.tab.browser.owner.explainFailure(url) ?? (text.includes('SOCKS') && 'the connection failed');
+    const said = text.replace(/net::ERR_\w+/, (code) => cause || code) + (isRequest ? ` ${url}` : '');
     const stack = stackTrace?.callFrames ?? (lineNumber === undefined ? [] : [{ url, lineNumber, columnNumber: 0 }]);
     const message = this.#add(LEVEL_OF.get(level) ?? 'log', said, stack, false, true);
     message.quiet ||= isRequest;

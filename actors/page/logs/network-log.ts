@@ -3,6 +3,7 @@ import { optional, type Session } from '../cdp/session.ts';
 import type { Tab } from '../tab/tab.ts';
 import { clip } from '../text/quote.ts';
 import { maskBody } from './masking.ts';
+import { sightingOf } from './provenance.ts';
 import { Routines } from './routines.ts';
 
 const MAX_EXCHANGES = 1_000;
@@ -186,6 +187,7 @@ export class NetworkLog {
   #began(session: Session, event: Protocol.Network.RequestWillBeSentEvent): void {
     const { requestId: id, request, redirectResponse, loaderId, frameId, type = 'Other', initiator } = event;
     const { method, url, postDataEntries = [], hasPostData } = request;
+    if (/^https?:/.test(url)) this.tab.browser.owner.requestSeen?.(sightingOf(event, this.tab.frames.get(frameId)));
     // The browser asks for an icon by itself, and most dev servers have none.
     if (!/^https?:/.test(url) || (type === 'Other' && url.endsWith('/favicon.ico'))) return;
     this.#update(id, (hop) => {
@@ -250,8 +252,8 @@ export class NetworkLog {
     const { errorText, blockedReason, corsErrorStatus } = event;
     if (corsErrorStatus) return `blocked by CORS (${corsErrorStatus.corsError})`;
     if (blockedReason) return `blocked (${blockedReason})`;
-    if (!PROXY_FAILURE.test(errorText)) return errorText;
-    return this.tab.browser.owner.explainFailure(url) ?? 'the connection failed';
+    const fallback = PROXY_FAILURE.test(errorText) ? 'the connection failed' : errorText;
+    return this.tab.browser.owner.explainFailure(url) ?? fallback;
   }
 }
 

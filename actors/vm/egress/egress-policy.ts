@@ -1,16 +1,40 @@
-import ipaddr from 'ipaddr.js';
 import type { Network } from '../../../protocol/settings.ts';
-import type { Dialer } from './dialer.ts';
+import type { Dialer } from '../../../protocol/wire/dialer.ts';
+import { hostOf, isLocalhost, isOwnAddress, literalOf, reachOf, type Reach } from './addresses.ts';
+import { listed } from './host-list.ts';
+import type { Opened } from './opened.ts';
 import type { Destination } from './socks.ts';
 
+export interface HostLists {
+  allowHosts: readonly string[];
+  denyHosts: readonly string[];
+}
+
+/** How one workspace reaches the network. */
 export interface EgressRules {
   network: Network;
-  /** The loopback ports on which Porthole itself listens. */
+  dialer: Dialer;
+  /** The ports on which Porthole itself listens. */
   isOwnPort: (port: number) => boolean;
+  opened?: Opened;
+  /** Asked at each connection, so that a change to the lists needs no new browser. */
+  lists?: () => HostLists;
+  /** The machine's own proxy, if public traffic to this destination must go through one. */
+  upstreamFor?: (destination: Destination) => URL | undefined;
 }
 
 /** Its message is the reason, as the network log gives it. */
 export class Refusal extends Error {}
+
+/** A destination that has been judged. Only `addresses` may be dialled; they are empty if only a proxy knows the name. */
+export interface Place extends Destination {
+  reach: Exclude<Reach, 'never'>;
+  addresses: string[];
+  isAllowListed: boolean;
+}
+
+const MAX_PINNED_NAMES = 50_000;
+const NO_LISTS: HostLists = { allowHosts: [], denyHosts: [] };
 
 /** Dev servers often bind only one of these. */
 const LOOPBACK = ['127.0.0.1', '::1'];
@@ -19,34 +43,83 @@ const LOOPBACK = ['127.0.0.1', '::1'];
 const CHROMIUM_OWN =
   /^((android\.clients|clients2|mtalk)\.google\.com|(update|safebrowsing|content-autofill|optimizationguide-pa)\.googleapis\.com)$/;
 
-const rangeOf = (address: string) => ipaddr.process(address).range();
+/** Names that no public DNS serves, so nobody far away can point them at this network. */
+export const isPrivateName = (name: string): boolean => /^[^.]+$|\.(local|test|internal|home\.arpa)$/.test(name);
 
-/** On Linux and macOS, dialling the unspecified address reaches this machine. */
-const isThisMachine = (address: string) => rangeOf(address) === 'loopback' || /^(0\.0\.0\.0|::)$/.test(address);
+/** Decides where one browser may be connected to, whoever in it asks. */
+export class EgressPolicy {
+  /** A name stays on the side where this browser first found it, which is what defeats DNS rebinding. */
+  readonly #sides = new Map<string, 'local' | 'public'>();
 
-/** The addresses that a browser may be connected to for this destination. Throws a `Refusal` if there are none. */
-export async function allowedAddresses(
-  { host, port }: Destination,
-  rules: EgressRules,
-  dialer: Pick<Dialer, 'resolve'>,
-): Promise<string[]> {
-  const known = /(^|\.)localhost\.?$/.test(host)
-    ? LOOPBACK
-    : ipaddr.isValid(host)
-      ? [ipaddr.process(host).toString()]
-      : [];
-  // Judged before any lookup, which would itself leave the machine.
-  if (rules.network === 'loopback' && !known.some(isThisMachine)) {
-    throw new Refusal('PORTHOLE_NETWORK is loopback, so the browser reaches only this machine');
-  }
-  if (CHROMIUM_OWN.test(host)) throw new Refusal("it is one of Chromium's background services");
+  /** Throws a `Refusal` if there is nowhere that it may go. */
+  async locate(destination: Destination, rules: EgressRules): Promise<Place> {
+    const { host, port } = destination;
+    const literal = literalOf(host);
+    const known = isLocalhost(host) ? LOOPBACK : literal ? [literal] : [];
+    // All that can be judged without a lookup comes first, as a lookup itself leaves the machine.
+    if (rules.network === 'loopback' && !known.some((address) => reachOf(address) === 'loopback')) {
+      throw new Refusal('PORTHOLE_NETWORK is loopback, so the browser reaches only this machine');
+    }
+    if (CHROMIUM_OWN.test(host)) throw new Refusal("it is one of Chromium's background services");
+    const { allowHosts, denyHosts } = rules.lists?.() ?? NO_LISTS;
+    const isAllowListed = listed(allowHosts, destination) !== undefined;
+    const refuseIfDenied = (candidate: string) => {
+      const denying = denyHosts.filter((pattern) => pattern !== '*' || !isAllowListed);
+      const entry = listed(denying, { host: candidate, port });
+      if (entry) throw new Refusal(`the setting denyHosts has "${entry}"`);
+    };
+    refuseIfDenied(host);
 
-  const addresses = known.length ? known : await dialer.resolve(host);
-  if (addresses.some((address) => rangeOf(address) === 'linkLocal')) {
-    throw new Refusal('link-local addresses are never reachable');
+    const found = known.length ? known : await resolve(destination, rules);
+    found.forEach(refuseIfDenied);
+    if (found.some((address) => reachOf(address) === 'never')) {
+      throw new Refusal('link-local, multicast and cloud metadata addresses are never reachable');
+    }
+    const addresses = known.length ? known : this.#onItsSide(host, found, isAllowListed, rules);
+    const reaches = addresses.map(reachOf);
+    if (rules.isOwnPort(port) && (reaches.includes('loopback') || addresses.some(isOwnAddress))) {
+      throw new Refusal("that port is Porthole's own");
+    }
+    const reach = reaches.includes('private') ? 'private' : reaches.includes('loopback') ? 'loopback' : 'public';
+    return { host, port, reach, addresses, isAllowListed };
   }
-  if (rules.isOwnPort(port) && addresses.some((address) => ['loopback', 'unspecified'].includes(rangeOf(address)))) {
-    throw new Refusal("that port is Porthole's own");
+
+  /** Whether this URL, or origin, belongs to a page that came from a loopback or private address. */
+  isLocalPage(url: string): boolean {
+    const origin = URL.canParse(url) ? new URL(url).origin : 'null';
+    if (origin === 'null') return false;
+    const host = hostOf(new URL(origin).hostname);
+    const literal = literalOf(host);
+    if (literal) return ['loopback', 'private'].includes(reachOf(literal));
+    return isLocalhost(host) || this.#sides.get(host) === 'local';
   }
-  return addresses;
+
+  #onItsSide(name: string, found: string[], isAllowListed: boolean, { opened }: EgressRules): string[] {
+    const far = found.filter((address) => reachOf(address) === 'public');
+    const near = found.filter((address) => !far.includes(address));
+    // Forgetting a name would let it change sides, so with no room left every new name is public.
+    const isFull = this.#sides.size >= MAX_PINNED_NAMES;
+    const side = this.#sides.get(name) ?? (far.length || !near.length || isFull ? 'public' : 'local');
+    if (side === 'public' ? near.length && !far.length : !near.length) {
+      const move = side === 'public' ? 'a public address to a private one' : 'a private address to a public one';
+      throw new Refusal(`the name has moved from ${move}, as in DNS rebinding; a new browser forgets the old one`);
+    }
+    if (side === 'local' && !isAllowListed && !isPrivateName(name) && !opened?.hasHost(name)) {
+      throw new Refusal('this public name leads to a private address; open it by its address, or add it to allowHosts');
+    }
+    if (!isFull) this.#sides.set(name, side);
+    return side === 'public' ? far : near;
+  }
+}
+
+async function resolve(destination: Destination, { dialer, upstreamFor }: EgressRules): Promise<string[]> {
+  try {
+    const addresses = (await dialer.resolve(destination.host)).flatMap((address) => literalOf(address) ?? []);
+    if (addresses.length === 0) throw new Error('the name is not known');
+    return addresses;
+  } catch (error) {
+    // Behind a company's proxy, often only the proxy can look up public names.
+    if (upstreamFor?.(destination)) return [];
+    throw error;
+  }
 }

@@ -1,20 +1,18 @@
 import { once } from 'node:events';
 import { IncomingMessage, request } from 'node:http';
-import { isIP } from 'node:net';
-import { connect as secure } from 'node:tls';
-import { destinationOf, type EgressProxy } from './proxy.ts';
+import type { EgressProxy } from './proxy.ts';
 
 const MAX_REDIRECTS = 5;
 
-/** A GET without cookies that goes where the browser itself may go, redirects included. Only a 200 is an answer. */
+/** A GET without cookies that goes only where `page` itself may go, redirects included. Only a 200 is an answer. */
 export async function fetchThrough(
   proxy: EgressProxy,
   address: string,
-  { maxBytes, signal }: { maxBytes: number; signal: AbortSignal },
+  { page, maxBytes, signal }: { page: string; maxBytes: number; signal: AbortSignal },
 ): Promise<Uint8Array> {
   let url = new URL(address);
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects += 1) {
-    const response = await get(proxy, url, signal);
+    const response = await get(proxy, page, url, signal);
     try {
       const { statusCode = 0, headers } = response;
       if (statusCode === 200) return await bodyOf(response, maxBytes);
@@ -28,19 +26,16 @@ export async function fetchThrough(
   throw new Error('The server redirects too often');
 }
 
-async function get(proxy: EgressProxy, url: URL, signal: AbortSignal): Promise<IncomingMessage> {
+async function get(proxy: EgressProxy, page: string, url: URL, signal: AbortSignal): Promise<IncomingMessage> {
   if (!['http:', 'https:'].includes(url.protocol)) throw new Error('Only http and https can be fetched');
-  const destination = destinationOf(url);
-  const { host } = destination;
-  const plain = await proxy.connect(destination, signal);
-  const socket = url.protocol === 'http:' ? plain : secure({ socket: plain, host, servername: isIP(host) ? '' : host });
+  const socket = await proxy.connectFor(page, url, signal);
   const sent = request({
     path: url.pathname + url.search,
     headers: { host: url.host },
     createConnection: () => socket,
     signal,
   });
-  const answer: unknown[] = await once(sent.on('error', () => plain.destroy()).end(), 'response');
+  const answer: unknown[] = await once(sent.on('error', () => socket.destroy()).end(), 'response');
   if (answer[0] instanceof IncomingMessage) return answer[0];
   throw new Error('The server gave no response');
 }

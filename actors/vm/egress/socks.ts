@@ -1,6 +1,7 @@
 // The server's side of SOCKS5 (RFC 1928), as far as Chromium uses it: no authentication, and CONNECT to a name.
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
+import { hostOf } from './addresses.ts';
 
 const VERSION = 5;
 const NO_AUTHENTICATION = 0;
@@ -16,6 +17,14 @@ export interface Destination {
   host: string;
   port: number;
 }
+
+export function destinationOf(url: URL): Destination {
+  const port = Number(url.port || (['https:', 'wss:'].includes(url.protocol) ? 443 : 80));
+  return { host: hostOf(url.hostname), port };
+}
+
+export const authorityOf = ({ host, port }: Destination): string =>
+  `${host.includes(':') ? `[${host}]` : host}:${port}`;
 
 export async function readRequest(socket: Duplex, signal: AbortSignal): Promise<Destination> {
   async function take(count: number): Promise<Buffer> {
@@ -38,5 +47,7 @@ export async function readRequest(socket: Duplex, signal: AbortSignal): Promise<
   if (head[0] !== VERSION || head[1] !== CONNECT || head[3] !== BY_NAME)
     throw new Error('Only CONNECT to a name is served');
   const host = (await take(head.readUInt8(4))).toString('latin1').toLowerCase();
-  return { host: host.replace(/^\[(.*)\]$/, '$1'), port: (await take(2)).readUInt16BE() };
+  // The name goes into URLs, and into requests to the machine's own proxy.
+  if (!/^([\w.*-]+|\[?[\da-f:.]+\]?)$/.test(host)) throw new Error('This is not the name of a host');
+  return { host: hostOf(host), port: (await take(2)).readUInt16BE() };
 }

@@ -5,16 +5,25 @@ import { portOf } from '../../../protocol/wire/port.ts';
 import { startChild } from '../../runtime/child.ts';
 import type { Launch, Sidecar } from '../sidecar.ts';
 import { childSidecar, CHROMIUM_STDIO } from './child-sidecar.ts';
-import { chromiumFlags } from './flags.ts';
+import { launchFlags } from './launch-flags.ts';
 import { makeScratch, scratchFiles } from './scratch.ts';
 
+const proxyPorts = new Set<number>();
+
+/** A page that reached another browser's proxy would get that workspace's way out. */
+export const isProxyPort = (port: number): boolean => proxyPorts.has(port);
+
 /** Plain Chromium with a throwaway profile. Only its own sandbox stands between a page and this machine. */
-export async function launchProcess(chromium: string, { id, onConnection }: Launch): Promise<Sidecar> {
+export async function launchProcess(chromium: string, launch: Launch): Promise<Sidecar> {
+  const { id, onConnection } = launch;
   const folder = makeScratch(id);
   const proxy = createServer({ allowHalfOpen: true, noDelay: true }, onConnection).listen(0, '127.0.0.1');
   await once(proxy, 'listening');
+  const proxyPort = portOf(proxy);
+  proxyPorts.add(proxyPort);
+  proxy.once('close', () => proxyPorts.delete(proxyPort));
 
-  const flags = chromiumFlags({ profile: join(folder, 'profile'), proxyPort: portOf(proxy) });
+  const flags = launchFlags(launch, { profile: join(folder, 'profile'), proxyPort });
   // Chromium refuses to start its sandbox as root.
   if (process.getuid?.() === 0) flags.unshift('--no-sandbox');
   // A container's /dev/shm is often too small.

@@ -8,7 +8,7 @@ import { PortholeError } from '../../../protocol/errors.ts';
 import { startChild } from '../../runtime/child.ts';
 import type { Launch, Sidecar } from '../sidecar.ts';
 import { childSidecar, CHROMIUM_STDIO } from './child-sidecar.ts';
-import { chromiumFlags } from './flags.ts';
+import { launchFlags } from './launch-flags.ts';
 import listener from './sandbox-listener.ts?script';
 import { makeScratch, scratchFiles } from './scratch.ts';
 
@@ -67,7 +67,7 @@ export async function launchSandbox(bubblewrap: string, chromium: string, launch
     ...['--bind', join(folder, 'downloads'), `${FILES}/downloads`],
     ...['--ro-bind', join(folder, 'uploads'), `${FILES}/uploads`],
   ];
-  const flags = ['--disable-gpu', ...chromiumFlags({ profile: '/tmp/profile', proxyPort: PROXY_PORT })];
+  const flags = ['--disable-gpu', ...launchFlags(launch, { profile: '/tmp/profile', proxyPort: PROXY_PORT })];
   const command = [
     '/bin/sh',
     '-c',

@@ -1,6 +1,6 @@
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { toml } from '../../../../shim/cli/formats/toml.ts';
+import { toml } from '../../../../protocol/wire/formats/toml.ts';
 
 test.each([
   ['', '[s.p]\nk = 2\n'],

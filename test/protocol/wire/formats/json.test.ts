@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { parse, type ParseError } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { json5, jsonc } from '../../../../shim/cli/formats/json.ts';
+import { json5, jsonc } from '../../../../protocol/wire/formats/json.ts';
 
 test.each([
   ['', '{\n  "b": 2\n}\n'],

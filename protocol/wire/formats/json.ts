@@ -8,7 +8,7 @@ import {
   type ValueNode,
 } from '@humanwhocodes/momoa';
 import { stripComments } from 'jsonc-parser';
-import { lineEndingOf } from '../../../protocol/wire/text-file.ts';
+import { lineEndingOf } from '../text-file.ts';
 import { splice, type Format, type Value } from './format.ts';
 
 const startOf = ({ loc }: Node | Token) => loc.start.offset;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
-import { lineEndingOf } from '../../../protocol/wire/text-file.ts';
+import { lineEndingOf } from '../text-file.ts';
 import { splice, type Format } from './format.ts';
 
 type Path = readonly (string | number)[];

@@ -1,0 +1,71 @@
+import { networkInterfaces } from 'node:os';
+import ipaddr from 'ipaddr.js';
+
+/** `loopback` and `private` are the local ones. */
+export type Reach = 'loopback' | 'private' | 'public' | 'never';
+
+/** Cloud metadata services that are not link-local: those of Alibaba, Azure, and AWS over IPv6. */
+const METADATA = ['100.100.100.200', '168.63.129.16', 'fd00:ec2::254'];
+const NEVER = ['linkLocal', 'multicast', 'broadcast', 'unspecified'];
+const PRIVATE = ['private', 'uniqueLocal', 'carrierGradeNat', 'deprecatedSiteLocal'];
+const INTERFACES_FRESH_MS = 2_000;
+
+/** Bridges and tunnels, whose addresses a phone on the same network cannot reach. */
+const VIRTUAL_INTERFACE = /^(docker|br-|veth|virbr|vmnet|vboxnet|tun|tap|utun|wg|tailscale|vEthernet)/;
+
+/** An address in its one canonical spelling, or nothing for a name. */
+export const literalOf = (host: string): string | undefined =>
+  ipaddr.isValid(host) ? ipaddr.process(host.replace(/%.*/, '')).toString() : undefined;
+
+export const isLocalhost = (name: string): boolean => /(^|\.)localhost$/.test(name);
+
+/** A URL's host as the proxy names it: without brackets, and without the dot that may end a name. */
+export const hostOf = (hostname: string): string => hostname.replace(/^\[(.*)\]$/, '$1').replace(/\.$/, '');
+
+export function reachOf(address: string): Reach {
+  const parsed = carriedIn(ipaddr.process(address));
+  const [text, range] = [parsed.toString(), parsed.range()];
+  // Dev servers print the unspecified address, and dialling it reaches this machine.
+  if (range === 'loopback' || text === '0.0.0.0' || text === '::') return 'loopback';
+  if (NEVER.includes(range) || METADATA.includes(text)) return 'never';
+  return PRIVATE.includes(range) || isOwnAddress(text) ? 'private' : 'public';
+}
+
+/** NAT64 and 6to4 deliver to an IPv4 address that is written inside the IPv6 one. */
+function carriedIn(address: ipaddr.IPv4 | ipaddr.IPv6): ipaddr.IPv4 | ipaddr.IPv6 {
+  const range = address.range();
+  const at = range === 'rfc6052' || range === 'rfc6145' ? 12 : range === '6to4' ? 2 : undefined;
+  if (at === undefined) return address;
+  const carried = ipaddr.fromByteArray(address.toByteArray().slice(at, at + 4));
+  // Such a packet goes to a gateway, whose loopback is nobody's dev server.
+  return ['loopback', 'unspecified'].includes(carried.range()) ? ipaddr.parse('255.255.255.255') : carried;
+}
+
+let own = { readAt: -Infinity, addresses: new Set<string | undefined>() };
+
+/** Even a public address is local if it is this machine's: nothing that listens here expects pages on it. */
+export function isOwnAddress(address: string): boolean {
+  if (performance.now() - own.readAt > INTERFACES_FRESH_MS) {
+    const all = Object.values(interfaces()).flatMap((each) => each ?? []);
+    own = { readAt: performance.now(), addresses: new Set(all.map((each) => literalOf(each.address))) };
+  }
+  return own.addresses.has(address);
+}
+
+/** The address by which others on this machine's network reach it. */
+export function lanAddress(all = interfaces()): string | null {
+  const candidates = Object.entries(all)
+    .sort(([a], [b]) => Number(VIRTUAL_INTERFACE.test(a)) - Number(VIRTUAL_INTERFACE.test(b)))
+    .flatMap(([, addresses]) => addresses ?? [])
+    .filter(({ family, address }) => family === 'IPv4' && PRIVATE.includes(ipaddr.parse(address).range()));
+  return candidates[0]?.address ?? null;
+}
+
+/** Some containers forbid the system call. */
+function interfaces(): ReturnType<typeof networkInterfaces> {
+  try {
+    return networkInterfaces();
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,47 @@
+import { messageOf, systemCodeOf } from '../../../protocol/errors.ts';
+import { Refusal } from './egress-policy.ts';
+
+const MAX_REMEMBERED = 1_024;
+
+const CAUSES: Record<string, string> = {
+  ECONNREFUSED: 'connection refused: nothing listens there',
+  ENOTFOUND: 'the name is not known',
+  EAI_AGAIN: 'the name could not be looked up',
+  ENETUNREACH: 'the network is unreachable',
+  EHOSTUNREACH: 'the host is unreachable',
+  ETIMEDOUT: 'the connection timed out',
+  ABORT_ERR: 'the connection timed out',
+  ERR_SSL_WRONG_VERSION_NUMBER: 'the server does not speak https; try http',
+  ERR_SSL_PACKET_LENGTH_TOO_LONG: 'the server does not speak https; try http',
+};
+
+function causeOf(error: unknown): string {
+  if (error instanceof Refusal) return `blocked by policy: ${error.message}`;
+  const code = systemCodeOf(error) ?? '';
+  const isCertificate = /CERT|UNABLE_TO_/.test(code);
+  return CAUSES[code] ?? (isCertificate ? `its certificate is not valid (${code})` : messageOf(error));
+}
+
+/** Why the latest attempt at each destination or URL failed. Chromium only learns that it did. */
+export class Failures {
+  readonly #causes = new Map<string, string>();
+
+  of(key: string): string | undefined {
+    return this.#causes.get(key);
+  }
+
+  /** Runs `attempt`, and remembers how it went. */
+  async noting<Result>(key: string, attempt: () => Promise<Result>): Promise<Result> {
+    try {
+      const result = await attempt();
+      this.#causes.delete(key);
+      return result;
+    } catch (error) {
+      this.#causes.delete(key);
+      this.#causes.set(key, causeOf(error));
+      const [oldest] = this.#causes.keys();
+      if (oldest && this.#causes.size > MAX_REMEMBERED) this.#causes.delete(oldest);
+      throw error;
+    }
+  }
+}

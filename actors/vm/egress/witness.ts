@@ -1,0 +1,69 @@
+import { EventEmitter, once } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
+import { ignore } from '../../../protocol/abort.ts';
+
+const MAX_SIGHTINGS = 4_096;
+/** The browser reports a request before it sends it, but by another path, which may be the slower. */
+const PATIENCE_MS = 5_000;
+const STALE_AFTER_MS = 60_000;
+/** Chromium sends a request again at once, unreported, if a connection that it had kept is closed without an answer. */
+const REPEAT_MS = 250;
+
+/** What the browser itself says of a request. */
+export interface Sighting {
+  method: string;
+  url: string;
+  /** It loads a tab's own page, rather than a frame or a part of one. */
+  isPage: boolean;
+  /** The URLs of the documents and redirects that had a say in it; empty if that cannot be told. */
+  madeBy: string[];
+}
+
+interface Entry {
+  sighting: Sighting;
+  unused: number;
+  /** When it was last reported or used. */
+  at: number;
+}
+
+/** Says who made a request whose headers do not. Each sighting vouches for one request. */
+export class Witness {
+  readonly #entries = new Map<string, Entry>();
+  readonly #news = new EventEmitter().setMaxListeners(0);
+
+  readonly saw = (sighting: Sighting): void => {
+    const key = `${sighting.method} ${sighting.url}`;
+    const earlier = this.#entries.get(key);
+    const unused = earlier && isDeepStrictEqual(earlier.sighting, sighting) ? earlier.unused + 1 : 1;
+    this.#entries.delete(key);
+    this.#entries.set(key, { sighting, unused, at: performance.now() });
+    const [oldest] = this.#entries.keys();
+    if (oldest && this.#entries.size > MAX_SIGHTINGS) this.#entries.delete(oldest);
+    this.#news.emit(key);
+  };
+
+  async ask(method: string, url: string): Promise<Sighting | undefined> {
+    const key = `${method} ${url}`;
+    const fresh = this.take(method, url);
+    if (fresh) return fresh;
+    const last = this.#entries.get(key);
+    const repeated = last && performance.now() - last.at < REPEAT_MS ? last.sighting : undefined;
+    const signal = AbortSignal.timeout(repeated ? REPEAT_MS : PATIENCE_MS);
+    while (!signal.aborted) {
+      await once(this.#news, key, { signal }).catch(ignore);
+      const sighting = this.take(method, url);
+      if (sighting) return sighting;
+    }
+    if (repeated && last) last.at = performance.now();
+    return repeated;
+  }
+
+  /** Does not wait. A request that needs no witness takes its sighting too, so that no later one can use it. */
+  take(method: string, url: string): Sighting | undefined {
+    const entry = this.#entries.get(`${method} ${url}`);
+    if (!entry?.unused || performance.now() - entry.at > STALE_AFTER_MS) return undefined;
+    entry.unused -= 1;
+    entry.at = performance.now();
+    return entry.sighting;
+  }
+}
