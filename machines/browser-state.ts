@@ -3,7 +3,9 @@ import type { BrowserState } from '../protocol/status.ts';
 import type { vmChart } from './vm.ts';
 
 /** The vm chart's state, in the words that status uses. */
-export function browserStateOf(vm: SnapshotFrom<typeof vmChart>): BrowserState {
-  if (vm.matches({ running: { idle: 'suspended' } })) return 'suspended';
-  return (['starting', 'running', 'stopping', 'failed'] as const).find((state) => vm.matches(state)) ?? 'absent';
+export function browserStateOf({ value }: SnapshotFrom<typeof vmChart>): BrowserState {
+  if (typeof value === 'string') return value;
+  if ('starting' in value) return 'starting';
+  if ('failed' in value) return 'failed';
+  return typeof value.running === 'object' && value.running.idle === 'suspended' ? 'suspended' : 'running';
 }

@@ -9,30 +9,28 @@ const stateValue: z.ZodType<StateValue> = z.lazy(() => z.union([z.string(), z.re
 export const actorState = z.object({ value: stateValue, context: z.record(z.string(), z.unknown()) });
 export type ActorState = z.infer<typeof actorState>;
 
-const entry = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('started'), input: z.unknown().optional() }),
-  z.object({ type: z.literal('event'), event: z.looseObject({ type: z.string() }) }),
-  z.object({ type: z.literal('checkpoint'), state: actorState }),
-  /** Some records before this one could not be stored. A checkpoint follows. */
-  z.object({ type: z.literal('gap') }),
-  z.object({ type: z.literal('ended'), state: actorState }),
-]);
-export type JournalEntry = z.infer<typeof entry>;
+const heading = z.object({
+  v: z.literal(JOURNAL_VERSION),
+  /** Milliseconds since 1970. */
+  at: z.number(),
+  /** `KIND.ID`, which is also the end of its mailbox's subject. */
+  actor: z.string().regex(/^[a-z]+\.[a-z0-9_-]+$/),
+  /** Counts this actor's records, from 0 where its history was last cut. */
+  n: z.int().min(0),
+});
 
 /** One line of the `lifecycle` stream. */
-export const journalRecord = z.intersection(
-  z.object({
-    v: z.literal(JOURNAL_VERSION),
-    /** Milliseconds since 1970. */
-    at: z.number(),
-    /** `KIND.ID`, which is also the end of its mailbox's subject. */
-    actor: z.string().regex(/^[a-z]+\.[a-z0-9_-]+$/),
-    /** Counts this actor's records, from 0 where its history was last cut. */
-    n: z.int().min(0),
-  }),
-  entry,
-);
+export const journalRecord = z.discriminatedUnion('type', [
+  heading.extend({ type: z.literal('started'), input: z.unknown().optional() }),
+  heading.extend({ type: z.literal('event'), event: z.looseObject({ type: z.string() }) }),
+  heading.extend({ type: z.literal('checkpoint'), state: actorState }),
+  /** Some records before this one could not be stored. A checkpoint follows. */
+  heading.extend({ type: z.literal('gap') }),
+  heading.extend({ type: z.literal('ended'), state: actorState }),
+]);
 export type JournalRecord = z.infer<typeof journalRecord>;
+
+export type JournalEntry<Each = JournalRecord> = Each extends unknown ? Omit<Each, keyof typeof heading.shape> : never;
 
 /** One line of the `activity` stream, which is kept in memory and purged with its browser. */
 export const activityRecord = z.object({

@@ -1,5 +1,5 @@
 import type { Instruments } from '../actors/runtime/system.ts';
-import { idOf, type Workspace } from '../actors/workspace/workspace.ts';
+import type { Workspace } from '../actors/workspace/workspace.ts';
 import { browserStateOf } from '../machines/browser-state.ts';
 import type { BrowserState } from '../protocol/status.ts';
 import type { Timings } from '../protocol/timings.ts';
@@ -93,8 +93,10 @@ export class World {
 
   /** What the person would see of this agent's panel. */
   panelOf(workspace: string, agent: string): { open: boolean; shown: boolean } {
-    const panel = this.workspace(workspace)?.seats.get(idOf('s', agent))?.panel.state;
-    return { open: panel?.matches({ door: 'open' }) ?? false, shown: panel?.matches({ view: 'shown' }) ?? false };
+    for (const { name, panel } of this.workspace(workspace)?.seats.values() ?? []) {
+      if (name === agent) return { open: panel.state.value.door === 'open', shown: panel.state.value.view === 'shown' };
+    }
+    return { open: false, shown: false };
   }
 
   startHost(): SimulatedHost {

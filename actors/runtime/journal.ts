@@ -12,7 +12,9 @@ import {
 export const MAX_HISTORY_RECORDS = 1_000;
 /** Of each kind, this many actors that have ended are remembered. */
 export const MAX_ENDED_ACTORS = 200;
+/** A gap is mended after this long. The pause doubles for as long as the store refuses, as a full disk will. */
 const MEND_AFTER_MS = 1_000;
+const MAX_MEND_AFTER_MS = 60_000;
 
 /** The two streams. Appends are stored in the order in which they are made. */
 export interface JournalStore {
@@ -78,11 +80,13 @@ export class Journal {
     let latest = first;
     let cancelMend: (() => void) | undefined;
     let ended = false;
+    let pauseMs = MEND_AFTER_MS;
     const checkpoint = () => this.#append(actor, { type: 'checkpoint', state: stateOf(latest) }, mendSoon);
     const mendSoon = () => {
       if (ended || cancelMend) return;
-      cancelMend = this.clock.after(MEND_AFTER_MS, () => {
+      cancelMend = this.clock.after(pauseMs, () => {
         cancelMend = undefined;
+        pauseMs = this.#failing ? Math.min(2 * pauseMs, MAX_MEND_AFTER_MS) : MEND_AFTER_MS;
         this.#append(actor, { type: 'gap' }, mendSoon);
         checkpoint();
       });

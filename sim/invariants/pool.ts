@@ -9,6 +9,8 @@ function lacksBrowser(world: World, name: string): boolean {
   return connected && !roster?.keepsProfile && ['absent', 'failed', 'stopping'].includes(world.stateOf(name));
 }
 
+const isAbsent = (world: World, name: string) => lacksBrowser(world, name) && world.stateOf(name) === 'absent';
+
 export const oneSpare: Invariant = {
   name: 'Rule 7: one frozen, unused spare, while a connected workspace has no browser',
   watch(world) {
@@ -36,7 +38,7 @@ export const oneSpare: Invariant = {
           const call = world.calls[callNumberOf(fact.work.request)];
           if (call) serve(fact.work.page.browser, call.workspace);
         }
-        if (fact.type === 'agent.joined' && used && world.stateOf(fact.workspace) === 'absent') dueSince ??= world.now;
+        if (fact.type === 'agent.joined' && used && isAbsent(world, fact.workspace)) dueSince ??= world.now;
         const isLoss = fact.type === 'browser.destroyed' && served.has(fact.browser) && !fact.healthy;
         const mayBeLoss =
           (fact.type === 'call.sent' && fact.call.tool === 'close') ||
