@@ -45,7 +45,6 @@ export const pickerChart = setup({
         'pick.abandoned': { guard: 'isThisPick', ...end('abandoned') },
         'pick.escaped': end('escaped'),
         'tab.closed': { guard: 'isThisTab', ...end('tabGone') },
-        'browser.gone': end('tabGone'),
       },
     },
   },

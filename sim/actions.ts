@@ -49,10 +49,15 @@ export type Fault =
   | { do: 'loseMessages' | 'delayMessages' | 'repeatMessages'; count: number; skip?: number; ms?: number }
   | { do: 'killHost' | 'stopHost' | 'fillDisk' | 'freeDisk' | 'loseJournal' };
 
+/** Has the journal replayed, and compared with the live states, once the run has settled. */
+export interface Audit {
+  do: 'auditJournal';
+}
+
 export type TimeAction =
   | { do: 'wait'; ms: number }
   /** To the `nth` deadline from now, or a millisecond before or after it. */
   | { do: 'jump'; nth: number; offsetMs: -1 | 0 | 1 };
 
 /** With `hurry`, the next action comes before this one's messages have been delivered. */
-export type Action = (AgentAction | PersonAction | PageAction | Fault | TimeAction) & { hurry?: boolean };
+export type Action = (AgentAction | PersonAction | PageAction | Fault | TimeAction | Audit) & { hurry?: boolean };

@@ -102,6 +102,8 @@ export class Run {
       case 'freeDisk':
       case 'loseJournal':
         return strike(this.world, action);
+      case 'auditJournal':
+        return true;
       default:
         return this.world.people.perform(action);
     }

@@ -83,8 +83,25 @@ function actions(timings: Timings): fc.Arbitrary<Action> {
       }),
     ],
     [2, one({ do: oneOf('killHost', 'stopHost', 'fillDisk', 'freeDisk', 'loseJournal') })],
+    [1, one({ do: oneOf('auditJournal') })],
   );
 }
+
+/** The workspace stops being one that can take a spare, while it is asking for one. */
+const spareThatComesTooLate = (agent: string, skip: number): Action[] => [
+  { do: 'askToKeepSignIns', workspace: 'docs', keep: true },
+  { do: 'delayMessages', count: 1, skip: 1 + skip, ms: 100 },
+  { do: 'call', workspace: 'docs', agent, tool: 'navigate' },
+  { do: 'answerWarning', workspace: 'docs', confirmed: true },
+  { do: 'wait', ms: 500 },
+];
+
+/** More sessions than a workspace remembers. */
+const passersBy = (workspace: string): Action[] =>
+  Array.from({ length: 33 }, (_, n): Action[] => [
+    { do: 'connect', workspace, agent: `passer${n}` },
+    { do: 'disconnect', workspace, agent: `passer${n}` },
+  ]).flat();
 
 /** The beginnings of situations that single random actions would seldom reach. What follows them is random again. */
 function situations({ suspendMs, refillMs, handoffMs, backoffMs }: Timings): Phrase {
@@ -125,6 +142,16 @@ function situations({ suspendMs, refillMs, handoffMs, backoffMs }: Timings): Phr
       [{ do: 'spoilBoot', fault: 'fails' }, call('close'), ...page, call('navigate'), wait(backoffMs)],
       [...page, ...change],
       [call('close'), wait(50), call('navigate'), ...change],
+      [...page, call('close'), wait(50), ...change],
+      [
+        ...page,
+        { do: 'askToKeepSignIns', workspace, keep: true },
+        { do: 'answerWarning', workspace, confirmed: false },
+      ],
+      [...watched, { do: 'sleep', workspace, agent }, wait(suspendMs), { do: 'wake', workspace, agent }],
+      [...spare, wait(refillMs + 500), { do: 'disconnect', workspace: 'docs', agent }],
+      [...spare, wait(refillMs + 500), ...spareThatComesTooLate(agent, choice % 2)],
+      [...watched, { do: 'disconnect', workspace, agent }, ...(choice % 3 ? [] : passersBy(workspace))],
     ];
     return all[choice % all.length] ?? [];
   });

@@ -25,6 +25,8 @@ export function spawnPicker(runtime: Runtime, workspace: string, desk: Desk): Vi
       startPicking({ context: { call } }) {
         const pick = desk.picks.parcel(call);
         const abandon = () => self.send({ type: 'pick.abandoned', call });
+        // If its tab closed, that news is in the post, and is the better reason.
+        const abandonUnlessExplained = () => runtime.post.delivered().then(abandon);
         if (!pick) return abandon();
         const { signal } = (picking = new AbortController());
         onAbort(pick.signal, abandon);
@@ -32,7 +34,7 @@ export function spawnPicker(runtime: Runtime, workspace: string, desk: Desk): Vi
           if (signal.aborted) return;
           picked = description ?? [];
           self.send(description ? { type: 'pick.clicked', call } : { type: 'pick.escaped' });
-        }, abandon);
+        }, abandonUnlessExplained);
       },
       stopPicking: () => picking.abort(cancelled('The pick has ended')),
       answer({ context: { call } }, { ending }) {

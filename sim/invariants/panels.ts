@@ -11,6 +11,12 @@ interface Door {
   is: 'untouched' | 'closedByPerson' | 'open' | 'unknown';
 }
 
+/** A workspace remembers only so many sessions that have left. One that comes back after that is a new one. */
+function isForgotten(world: World, { workspace, agent }: Omit<Door, 'is'>): boolean {
+  const seats = world.workspace(workspace)?.seats;
+  return seats !== undefined && seats.size >= 32 && ![...seats.values()].some(({ name }) => name === agent);
+}
+
 export const noAutoReopen: Invariant = {
   name: 'Rule 4: a call reveals its panel, unless the person closed it',
   watch(world) {
@@ -43,6 +49,7 @@ export const noAutoReopen: Invariant = {
           if (doorOf(call).is === 'untouched') doorOf(call).is = 'unknown';
         }
         for (const workspace of hiding) mayHide(workspace);
+        for (const [key, door] of doors) if (isForgotten(world, door)) doors.delete(key);
         if (!world.isAtRest) return;
         if (world.now > world.linksDisturbedUntil) hiding.clear();
         for (const { workspace, agent, is } of doors.values()) {
@@ -74,17 +81,20 @@ export const panelFollowsFocus: Invariant = {
   name: 'Rule 5: the panel that is shown is the open one of the focused, waking session',
   watch(world) {
     const focused = new Map<string, string | null>();
-    const asleep = new Set<string>();
+    const asleep = new Map<string, Omit<Door, 'is'>>();
     return {
       onFact(fact) {
         if (fact.type === 'host.ended') for (const notes of [focused, asleep]) notes.clear();
         if (fact.type !== 'action') return;
         const { action } = fact;
         if (action.do === 'focus') focused.set(action.workspace, action.agent);
-        if (action.do === 'sleep') asleep.add(keyOf(action));
+        if (action.do === 'sleep') asleep.set(keyOf(action), action);
         if (action.do === 'wake') asleep.delete(keyOf(action));
       },
       afterStep() {
+        for (const [key, session] of asleep) if (isForgotten(world, session)) asleep.delete(key);
+        for (const [workspace, agent] of focused)
+          if (agent && isForgotten(world, { workspace, agent })) focused.delete(workspace);
         if (!world.isAtRest) return;
         for (const workspace of world.workspaceNames) {
           const watched = isWatched(world, workspace);

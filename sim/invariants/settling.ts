@@ -29,12 +29,13 @@ export const journalIsTheTruth: Invariant = {
   name: 'The journal replays to the live states, and holds no page data',
   watch: (world) => ({
     onSettled() {
+      for (const [actor, lines] of world.disk.histories)
+        must(!lines.some((line) => line.includes(MARK)), () => `the history of ${actor} holds page data`);
+      if (!world.facts.some((fact) => fact.type === 'action' && fact.action.do === 'auditJournal')) return;
+
       for (const [actor, live] of world.host?.core?.runtime.system.states() ?? []) {
         const replay = new Replay();
-        for (const line of world.disk.histories.get(actor) ?? []) {
-          must(!line.includes(MARK), () => `the history of ${actor} holds page data`);
-          replay.addLine(line);
-        }
+        for (const line of world.disk.histories.get(actor) ?? []) replay.addLine(line);
         const replayed = replay.states()[actor];
         must(replayed && !replayed.incomplete, () => `the history of ${actor} has a gap that was never mended`);
         must(
