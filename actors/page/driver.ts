@@ -3,6 +3,7 @@ import type { Block } from '../../protocol/result.ts';
 import type { PageCall } from '../../protocol/tools/page-tools.ts';
 import type { Sighting } from '../vm/egress/witness.ts';
 import type { Sidecar } from '../vm/sidecar.ts';
+import type { LiveBrowser } from './view/live.ts';
 
 /** Page automation as the actors see it. They decide when a call may run; the driver knows how. */
 export interface PageDriver {
@@ -45,6 +46,8 @@ export interface Pages {
   ping(): Promise<void>;
   /** After a wake, lets pages handle what queued up (a hot reload). Bounded, and it never rejects. */
   catchUp(): Promise<void>;
+  /** The same tabs, for a person to watch and drive. A driver that has no pictures to show leaves this out. */
+  live?(): Promise<LiveBrowser>;
   /** Lets go of the connection, and of every timer. Calls that still run reject. */
   disconnect(): void;
 }

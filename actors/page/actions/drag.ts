@@ -155,6 +155,7 @@ class Gesture {
 
   async #dragEvent(type: 'dragEnter' | 'dragOver' | 'drop', data: Protocol.Input.DragData): Promise<void> {
     this.call.signal.throwIfAborted();
-    await this.call.answer(this.call.tab.session.send('Input.dispatchDragEvent', { type, data, ...this.at }));
+    const { session, emulation } = this.call.tab;
+    await this.call.answer(session.send('Input.dispatchDragEvent', { type, data, ...emulation.inWindow(this.at) }));
   }
 }

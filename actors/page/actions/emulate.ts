@@ -15,6 +15,7 @@ export async function emulate(call: Call, args: PageArgs<'emulate'>): Promise<Bl
   const next: Emulated = {
     width: args.width ?? device?.width ?? base.width,
     height: args.height ?? device?.height ?? base.height,
+    pinned: base.pinned || [args.width, args.height, device].some(Boolean),
     device: device ?? base.device,
     colorScheme: args.colorScheme ?? base.colorScheme,
     locale: args.locale ? checkedLocale(args.locale) : base.locale,
@@ -26,7 +27,10 @@ export async function emulate(call: Call, args: PageArgs<'emulate'>): Promise<Bl
   await reading(call, undefined, (world) => call.answer(world.call('nextFrame')));
   const isReadAtLoad = next.device?.userAgent !== before.device?.userAgent || next.locale !== before.locale;
   return [
-    text(summaryOf(next) + (isReadAtLoad ? '\nA page may read these only as it loads: use browser_reload.' : '')),
+    text(
+      summaryOf(emulation.current) +
+        (isReadAtLoad ? '\nA page may read these only as it loads: use browser_reload.' : ''),
+    ),
   ];
 }
 

@@ -20,7 +20,9 @@ const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 export async function sendMouse(call: Call, point: Point, events: MouseEvent[]): Promise<void> {
   call.signal.throwIfAborted();
   const { tab } = call;
-  const sent = events.map((event) => tab.session.send('Input.dispatchMouseEvent', { ...event, ...point }));
+  tab.pointer = point;
+  const at = tab.emulation.inWindow(point);
+  const sent = events.map((event) => tab.session.send('Input.dispatchMouseEvent', { ...event, ...at }));
   await call.answer(Promise.all(sent));
 }
 

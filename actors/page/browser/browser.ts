@@ -9,6 +9,7 @@ import { catchUp } from '../navigation/catch-up.ts';
 import { Refs } from '../tab/refs.ts';
 import { Tab } from '../tab/tab.ts';
 import { Changes } from '../tab/waiting.ts';
+import type { LiveBrowser } from '../view/live.ts';
 import { Clipboard, CLIPBOARD_URL } from './clipboard.ts';
 import { Downloads } from './downloads.ts';
 
@@ -27,6 +28,7 @@ export class Browser implements Pages {
   readonly #pages = new Map<string, CdpPage>();
   readonly #changes = new Changes();
   readonly #ended = new AbortController();
+  #live: Promise<LiveBrowser> | undefined;
 
   constructor(
     readonly session: Session,
@@ -78,6 +80,12 @@ export class Browser implements Pages {
     await Promise.all(this.tabs.map((tab) => optional(catchUp(tab))));
   }
 
+  live(): Promise<LiveBrowser> {
+    return (this.#live ??= import('../view/live-browser.ts').then(
+      ({ CdpLiveBrowser }) => new CdpLiveBrowser(this, this.#downloads.all),
+    ));
+  }
+
   disconnect(): void {
     this.session.close();
   }
@@ -104,6 +112,8 @@ export class Browser implements Pages {
   }
 
   #attached({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
+    // A second session on a tab belongs to whoever asked for it.
+    if (this.#pages.has(targetInfo.targetId)) return;
     const session = this.session.child(sessionId);
     const { targetId, openerId, url } = targetInfo;
     if (targetInfo.type === 'shared_worker') return this.#attachSharedWorker(session, targetInfo);

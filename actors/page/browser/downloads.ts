@@ -25,6 +25,10 @@ export class Downloads {
 
   constructor(private readonly browser: Browser) {}
 
+  get all(): ReadonlyMap<string, Readonly<Download>> {
+    return this.#all;
+  }
+
   async start(): Promise<void> {
     const { session, files } = this.browser;
     session.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename }) =>

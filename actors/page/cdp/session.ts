@@ -65,6 +65,12 @@ export class Session {
     return () => this.#events.off(name, listener);
   }
 
+  /** For a bridge, which passes on commands and events without knowing them. */
+  relay(listener: (method: string, params: unknown) => void): (method: string, params?: object) => Promise<unknown> {
+    this.#events.on('*', listener);
+    return (method, params) => this.send(method as keyof Commands, params);
+  }
+
   onClose(listener: () => void): void {
     this.#events.once('close', listener);
   }
@@ -77,7 +83,9 @@ export class Session {
 
   route(sessionId: string | undefined, method: string, params: unknown): void {
     const session = this.#family.get(sessionId);
-    if (session) session.#events.emit(method, params);
+    if (!session) return;
+    session.#events.emit(method, params);
+    session.#events.emit('*', method, params);
   }
 
   /** Chromium never answers what it was asked before a target crashed or went. */

@@ -2,6 +2,7 @@
 import { observeActivity } from './activity.ts';
 import { useLabelIndex } from './labels.ts';
 
+export * from '../view/in-page.ts';
 export { aim, aimThrough } from './actionability.ts';
 export { noteListeners } from './affordances.ts';
 export { drawMarks } from './annotation.ts';

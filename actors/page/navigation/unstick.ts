@@ -12,7 +12,7 @@ const MAX_TERMINATIONS = 3;
 const TURNS_BEFORE_ENDING = 4;
 
 /** Ends the script that keeps a page from answering, if one does. A page that is to be left loses its timers too. */
-export async function unstick(call: Call, { toLeave = false } = {}): Promise<void> {
+export async function unstick(call: Pick<Call, 'tab' | 'wait'>, { toLeave = false } = {}): Promise<void> {
   const { tab } = call;
   const run = (expression: string) => optional(tab.session.send('Runtime.evaluate', { expression })).then(() => true);
   if (await call.wait(ifPrompt(toLeave ? BUSY_PATIENCE_MS : STUCK_AFTER_MS, run('0')))) return;

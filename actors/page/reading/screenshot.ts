@@ -122,8 +122,8 @@ function limitNotes({ y, height }: Box, scale: number, covered: number): string[
 async function capture({ tab }: Call, shot: Shot, viewport: Box, format: Format, small: boolean): Promise<string> {
   const seen = intersection(shot, viewport);
   const isInView = seen !== undefined && seen.width > shot.width - 1 && seen.height > shot.height - 1;
-  const { device, width } = tab.emulation.current;
-  const scale = shot.scale / (device?.scale ?? 1);
+  const { width } = tab.emulation.current;
+  const scale = shot.scale / tab.emulation.pixelRatio;
   // A clip makes Chromium lay the page out again, which the plain viewport has no need of.
   const isViewport = isInView && scale === 1 && shot.width === width && shot.height === viewport.height;
   const { data } = await tab.session.send('Page.captureScreenshot', {

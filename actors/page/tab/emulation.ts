@@ -1,5 +1,6 @@
-import type { Protocol } from 'devtools-protocol';
+import type { Room } from '../../../protocol/viewer.ts';
 import { optional, type Session } from '../cdp/session.ts';
+import type { Point } from '../in-page/geometry.ts';
 
 export interface Device {
   name: string;
@@ -13,6 +14,8 @@ export interface Device {
 export interface Emulated {
   width: number;
   height: number;
+  /** An agent chose the size, so it does not follow a panel. */
+  pinned?: boolean;
   device?: Device;
   colorScheme?: 'light' | 'dark';
   locale?: string;
@@ -22,39 +25,76 @@ export interface Emulated {
 
 export const NOTHING_EMULATED: Emulated = { width: 1280, height: 720 };
 
+const MAX_ZOOM = 2;
+const MAX_ZOOMED_PIXELS = 8_000_000;
+
 /** What a tab pretends to be. Each of its processes has to be told, those that start later too. */
 export class Emulation {
-  current = NOTHING_EMULATED;
+  #asked = NOTHING_EMULATED;
+  #room: Room | undefined;
   readonly #sessions = new Map<Session, string>();
+
+  get current(): Emulated {
+    const { width, height } = this.#asked.pinned ? this.#asked : (this.#room ?? NOTHING_EMULATED);
+    return { ...this.#asked, width, height };
+  }
+
+  /** The page's `devicePixelRatio`. */
+  get pixelRatio(): number {
+    return this.#asked.device?.scale ?? this.zoom;
+  }
+
+  /** A screencast has one pixel to each of the window's, so for a dense screen the page is drawn in a larger window. */
+  get zoom(): number {
+    const { width, height } = this.current;
+    return Math.max(1, Math.min(this.#room?.density ?? 1, MAX_ZOOM, Math.sqrt(MAX_ZOOMED_PIXELS / width / height)));
+  }
+
+  /** Where input must be sent to land on this point of the viewport. */
+  inWindow({ x, y }: Point): Point {
+    return { x: x * this.zoom, y: y * this.zoom };
+  }
+
+  /** Follows the size and density of the panel that shows the tab. */
+  fit(room: Room | undefined): void {
+    this.#room = room;
+    for (const [session, targetType] of this.#sessions) if (targetType === 'page') void optional(this.#resize(session));
+  }
 
   follow(session: Session, targetType: string): void {
     this.#sessions.set(session, targetType);
     session.onClose(() => this.#sessions.delete(session));
-    if (this.current !== NOTHING_EMULATED) void optional(apply(session, targetType, this.current));
-    else if (targetType === 'page') session.tell('Emulation.setDeviceMetricsOverride', metricsOf(this.current));
+    if (targetType === 'page') void optional(this.#resize(session));
+    if (this.#asked !== NOTHING_EMULATED) void optional(apply(session, this.#asked));
   }
 
   /** Resolves once the tab's own page has taken it in. A stuck frame or worker catches up when it can. */
   async change(next: Emulated): Promise<void> {
-    this.current = next;
+    this.#asked = next;
     const awaited = [...this.#sessions].map(([session, targetType]) => {
-      const applied = apply(session, targetType, next);
+      const applied = Promise.all([targetType === 'page' && this.#resize(session), apply(session, next)]);
       return targetType === 'page' ? applied : Promise.resolve(void optional(applied));
     });
     await Promise.all(awaited);
   }
+
+  async #resize(session: Session): Promise<void> {
+    const { zoom, pixelRatio: deviceScaleFactor } = this;
+    const { width, height, device } = this.current;
+    const screen = { screenWidth: width, screenHeight: height, deviceScaleFactor, mobile: Boolean(device?.userAgent) };
+    const zoomed = zoom > 1 && { scale: zoom, dontSetVisibleSize: true };
+    const window = { width: Math.round(width * zoom), height: Math.round(height * zoom) };
+    await Promise.all([
+      session.send('Emulation.setDeviceMetricsOverride', { width, height, ...screen, ...zoomed }),
+      zoomed && session.send('Emulation.setVisibleSize', window),
+    ]);
+  }
 }
 
-function metricsOf({ width, height, device }: Emulated): Protocol.Emulation.SetDeviceMetricsOverrideRequest {
-  const mobile = Boolean(device?.userAgent);
-  return { width, height, screenWidth: width, screenHeight: height, deviceScaleFactor: device?.scale ?? 1, mobile };
-}
-
-async function apply(session: Session, targetType: string, emulated: Emulated): Promise<void> {
+async function apply(session: Session, emulated: Emulated): Promise<void> {
   const { device, colorScheme = '', locale, timezone = '', offline = false } = emulated;
   const unthrottled = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
   await Promise.all([
-    targetType === 'page' && session.send('Emulation.setDeviceMetricsOverride', metricsOf(emulated)),
     session.send('Network.emulateNetworkConditions', { offline, ...unthrottled }),
     session.send('Emulation.setUserAgentOverride', { userAgent: device?.userAgent ?? '', acceptLanguage: locale }),
     session.send('Emulation.setTouchEmulationEnabled', { enabled: Boolean(device?.userAgent) }),

@@ -3,6 +3,7 @@ import type { Browser } from '../browser/browser.ts';
 import type { Session } from '../cdp/session.ts';
 import type { PageChange } from '../driver.ts';
 import type { Watch } from '../effects/watch.ts';
+import type { Point } from '../in-page/geometry.ts';
 import { ConsoleLog } from '../logs/console-log.ts';
 import { NetworkLog } from '../logs/network-log.ts';
 import { SourceMaps } from '../logs/source-maps.ts';
@@ -34,6 +35,8 @@ export class Tab {
   /** The sessions that hold documents: the tab's own, and one for each cross-site frame. */
   readonly documentSessions = new Set<Session>();
   crashed = false;
+  /** Where an agent last pointed, which the panel draws. */
+  pointer: Point | undefined;
   /** The watch of the action in progress. It outlasts an action that a dialog cut short, for the answer to report. */
   watch: Watch | undefined;
 

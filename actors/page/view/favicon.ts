@@ -1,0 +1,25 @@
+import type { Tab } from '../tab/tab.ts';
+
+const MAX_ICON_BYTES = 128 * 1024;
+const FETCH_TIMEOUT_MS = 10_000;
+
+/** By how a file begins, in Latin-1: servers often give icons the wrong type, or answer with their home page. */
+const KINDS: [start: RegExp, type: string][] = [
+  [/^.PNG/s, 'image/png'],
+  [/^\0\0.\0/s, 'image/x-icon'],
+  [/^GIF8/, 'image/gif'],
+  [/^ÿØÿ/, 'image/jpeg'],
+  [/^RIFF....WEBP/s, 'image/webp'],
+  [/^(?!.*<html).*<svg/is, 'image/svg+xml'],
+];
+
+/** The icon at this address as a `data:` URL, so that the person's own browser never fetches for a page. */
+export async function loadIcon({ browser, frames }: Tab, address: string): Promise<string | undefined> {
+  if (address.startsWith('data:')) return address.startsWith('data:image/') ? address : undefined;
+  const signal = AbortSignal.any([browser.ended, AbortSignal.timeout(FETCH_TIMEOUT_MS)]);
+  const options = { page: frames.main.url, maxBytes: MAX_ICON_BYTES, signal };
+  const bytes = Buffer.from(await browser.owner.fetch(address, options));
+  const start = bytes.toString('latin1', 0, 1_000);
+  const type = KINDS.find(([pattern]) => pattern.test(start))?.[1];
+  return type && `data:${type};base64,${bytes.toString('base64')}`;
+}

@@ -1,0 +1,101 @@
+import type { PageState, SiteInformation } from '../../../protocol/panel-state.ts';
+import type { Answer, Move, PageInput, Room } from '../../../protocol/viewer.ts';
+import { optional } from '../cdp/session.ts';
+import { unstick } from '../navigation/unstick.ts';
+import type { Tab } from '../tab/tab.ts';
+import { inspect } from './devtools-bridge.ts';
+import { Hands } from './hands.ts';
+import type { Audience, Inspection, LivePage } from './live.ts';
+import { PageFacts } from './page-facts.ts';
+import { Questions } from './questions.ts';
+import { Screencast } from './screencast.ts';
+import { siteOf } from './site.ts';
+
+export class CdpLivePage implements LivePage {
+  readonly id: string;
+  readonly #facts: PageFacts;
+  readonly #screencast: Screencast;
+  readonly #questions: Questions;
+  readonly #hands: Hands;
+  #room: Room | undefined;
+
+  constructor(private readonly tab: Tab) {
+    this.id = tab.id;
+    this.#facts = new PageFacts(tab);
+    this.#screencast = new Screencast(tab);
+    this.#questions = new Questions(tab, this.#screencast, this.#facts.announce);
+    this.#hands = new Hands(tab, this.#screencast, this.#questions);
+  }
+
+  get state(): PageState {
+    const { pointer, emulation, crashed } = this.tab;
+    const { pageScale } = this.#screencast;
+    return {
+      ...this.#facts.current,
+      crashed,
+      pinned: emulation.current.pinned ?? false,
+      question: this.#questions.current,
+      pointer: pointer && { x: pointer.x * pageScale, y: pointer.y * pageScale },
+    };
+  }
+
+  get icon(): string | undefined {
+    return this.#facts.icon;
+  }
+
+  watch(changed: () => void): () => void {
+    return this.#facts.watch(changed);
+  }
+
+  show(audience: Audience): () => void {
+    return this.#screencast.add(audience);
+  }
+
+  fit(room: Room | undefined): void {
+    if (JSON.stringify(room) === JSON.stringify(this.#room)) return;
+    const { emulation } = this.tab;
+    const { zoom } = emulation;
+    emulation.fit((this.#room = room));
+    if (emulation.zoom !== zoom) this.#screencast.restart();
+  }
+
+  input(input: PageInput, from: Audience): void {
+    this.#hands.take(input, from);
+  }
+
+  answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void> {
+    return this.#questions.answer(answer, files);
+  }
+
+  async navigate(url: string): Promise<void> {
+    await this.#makeWay();
+    this.tab.session.tell('Page.navigate', { url });
+  }
+
+  async go(move: Move): Promise<void> {
+    const { session } = this.tab;
+    if (move === 'stop') return session.tell('Page.stopLoading');
+    await this.#makeWay();
+    if (move === 'reload' || move === 'reloadAfresh')
+      return session.tell('Page.reload', { ignoreCache: move === 'reloadAfresh' });
+    const history = await optional(session.send('Page.getNavigationHistory'));
+    const entry = history?.entries[history.currentIndex + (move === 'back' ? -1 : 1)];
+    if (entry) session.tell('Page.navigateToHistoryEntry', { entryId: entry.id });
+  }
+
+  site(): Promise<SiteInformation> {
+    return siteOf(this.tab);
+  }
+
+  inspect(listener: Parameters<LivePage['inspect']>[0]): Promise<Inspection> {
+    return inspect(this.tab, listener);
+  }
+
+  /** A dialog, a stalled navigation or a stuck script would each keep the page from being left. */
+  async #makeWay(): Promise<void> {
+    const { session, dialogs, frames, crashed } = this.tab;
+    if (dialogs.open) await optional(session.send('Page.handleJavaScriptDialog', { accept: false }));
+    if (frames.main.pending) await optional(session.send('Page.stopLoading'));
+    if (!crashed) await unstick({ tab: this.tab, wait: (work) => work }, { toLeave: true });
+  }
+}

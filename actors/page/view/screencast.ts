@@ -1,0 +1,53 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Tab } from '../tab/tab.ts';
+import type { Audience, Picture } from './live.ts';
+
+/** Fine detail hides the losses of compression, and has four times the pixels to compress. */
+const QUALITY = { plain: 85, dense: 70 };
+
+/** One stream of pictures for all who have a tab on show. Chromium sends none while nothing changes. */
+export class Screencast {
+  /** Below 1 where a phone shrinks a wide page. */
+  pageScale = 1;
+  readonly #audiences = new Set<Audience>();
+  #latest: Picture | undefined;
+
+  constructor(private readonly tab: Tab) {
+    tab.session.on('Page.screencastFrame', (frame) => this.#receive(frame));
+    tab.lifecycleListeners.add((change) => change === 'recovered' && this.restart());
+  }
+
+  add(audience: Audience): () => void {
+    this.#audiences.add(audience);
+    if (this.#audiences.size === 1) this.restart();
+    else if (this.#latest) audience.picture(this.#latest);
+    return () => {
+      if (!this.#audiences.delete(audience) || this.#audiences.size > 0) return;
+      this.#latest = undefined;
+      this.tab.session.tell('Page.stopScreencast');
+    };
+  }
+
+  /** It begins with a picture, whether or not anything has changed. */
+  restart(): void {
+    if (this.#audiences.size === 0) return;
+    const { session, emulation } = this.tab;
+    const quality = emulation.zoom >= 1.5 ? QUALITY.dense : QUALITY.plain;
+    session.tell('Page.stopScreencast');
+    session.tell('Page.startScreencast', { format: 'jpeg', quality, sendLastFrame: true });
+  }
+
+  #receive({ data, metadata, sessionId }: Protocol.Page.ScreencastFrameEvent): void {
+    const { session, emulation } = this.tab;
+    // No viewer is waited for: each drops what it cannot keep up with.
+    session.tell('Page.screencastFrameAck', { sessionId });
+    const { width, height } = emulation.current;
+    const window = emulation.inWindow({ x: width, y: height });
+    // An agent's screenshot gives the window another size for a moment.
+    const isViewport = Math.hypot(metadata.deviceWidth - window.x, metadata.deviceHeight - window.y) < 2;
+    if (!isViewport || this.#audiences.size === 0) return;
+    this.pageScale = metadata.pageScaleFactor || 1;
+    this.#latest = { jpeg: Buffer.from(data, 'base64'), width, height };
+    for (const audience of this.#audiences) audience.picture(this.#latest);
+  }
+}

@@ -1,0 +1,121 @@
+// What the gateway says to a panel. Every string here that came from a page is to be shown as text.
+import type { BrowserState } from './status.ts';
+
+export interface Area {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export interface Choice {
+  label: string;
+  group?: string;
+  disabled: boolean;
+  /** Its place among the select's options, hidden ones included. */
+  index: number;
+}
+
+/** A control whose pop-up is a window of its own, and so is missing from the picture. */
+export type Control =
+  | { kind: 'select'; choices: Choice[]; selected: number }
+  | { kind: 'value'; inputType: string; value: string; min: string; max: string; step: string };
+
+/** What a page asks of the person, which a browser would draw around or over it. */
+export type Asking =
+  | { kind: 'dialog'; dialogType: string; site: string; message: string; preset: string }
+  | { kind: 'signIn'; site: string; realm: string; refused: boolean }
+  | { kind: 'files'; multiple: boolean; accept: string }
+  | (Control & { area: Area });
+export type Question = Asking & { id: number };
+
+export interface PageState {
+  title: string;
+  url: string;
+  loading: boolean;
+  canGoBack: boolean;
+  canGoForward: boolean;
+  crashed: boolean;
+  /** Why the address could not be loaded. */
+  failure?: string;
+  /** The agent chose the viewport's size. */
+  pinned: boolean;
+  question?: Question;
+  /** Where an agent last pointed. */
+  pointer?: { x: number; y: number };
+}
+
+export interface TabState extends PageState {
+  id: string;
+  /** The agents that are acting on it. */
+  agents: string[];
+}
+
+export interface DownloadState {
+  id: string;
+  name: string;
+  bytes: number;
+  state: 'in_progress' | 'completed' | 'failed';
+}
+
+export type InstallState =
+  | { stage: 'installed' }
+  /** `offered` has not been answered on this machine yet. */
+  | { stage: 'offered' | 'declined'; bytes: number }
+  | { stage: 'running'; doing: string; fraction?: number }
+  | { stage: 'failed'; problem: string };
+
+export interface PanelState {
+  open: boolean;
+  /** An agent waits for the person. */
+  attention: boolean;
+  browser: BrowserState;
+  /** Why the browser did not start, and whether it is too soon to try again. */
+  failure?: { reason: string; pausing: boolean };
+  install: InstallState;
+  isolation?: string;
+  tabs: TabState[];
+  shown?: string;
+  downloads: DownloadState[];
+  control: 'shared' | 'requested' | 'taken';
+  handoff?: { prompt?: string };
+  pick?: { prompt?: string; tab: string };
+  keepSignedIn: { on: boolean; warning: boolean };
+}
+
+export interface Certificate {
+  subject: string;
+  issuer: string;
+  validFrom: string;
+  validTo: string;
+  names: string[];
+  fingerprint: string;
+}
+
+export interface SiteInformation {
+  origin: string;
+  connection: 'secure' | 'untrusted' | 'local' | 'plain' | 'none';
+  /** The site's own first. */
+  certificates: Certificate[];
+}
+
+/** What is under the person's pointer. */
+export interface Hover {
+  cursor: string;
+  tooltip?: string;
+  link?: string;
+  /** While the picker runs: the element that a click would choose. */
+  candidate?: { area: Area; label: string };
+}
+
+/** Each binary message is a JPEG of the tab and size that the last `picture` announced. */
+export type GatewayMessage =
+  /** `key` opens this viewer's uploads, downloads and DevTools, for as long as its socket is open. */
+  | { type: 'welcome'; key: string }
+  | { type: 'state'; state: PanelState }
+  | { type: 'picture'; tab: string; width: number; height: number }
+  | { type: 'icon'; tab: string; dataUrl?: string }
+  | { type: 'hover'; hover: Hover }
+  | { type: 'copied'; text: string }
+  | { type: 'site'; tab: string; site: SiteInformation }
+  | { type: 'notice'; text: string };

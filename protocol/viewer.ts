@@ -1,0 +1,123 @@
+// What a panel says to the gateway. Points are in the page's viewport, in the units of the picture's announced size.
+import { z } from 'zod';
+import { id } from './events.ts';
+
+export const MAX_PASTE_CHARS = 4_000_000;
+export const MAX_FILES = 100;
+
+const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+const distance = z.number().min(-1e6).max(1e6);
+/** Alt 1, Control 2, Meta 4, Shift 8. */
+const modifiers = z.int().min(0).max(15);
+const pointer = { x: distance, y: distance, modifiers };
+const words = z.string().max(100_000);
+const pasted = z.string().max(MAX_PASTE_CHARS);
+
+/** Chromium binds these to keys by the platform that it runs on, which need not be the person's. */
+const editingCommand = z.enum([
+  'selectAll',
+  'copy',
+  'cut',
+  'undo',
+  'redo',
+  'deleteWordBackward',
+  'deleteToBeginningOfLine',
+  ...(
+    [
+      'moveWordLeft',
+      'moveWordRight',
+      'moveToBeginningOfLine',
+      'moveToEndOfLine',
+      'moveToBeginningOfDocument',
+      'moveToEndOfDocument',
+    ] as const
+  ).flatMap((move) => [move, `${move}AndModifySelection`] as const),
+]);
+export type EditingCommand = z.infer<typeof editingCommand>;
+
+export const pageInput = z.discriminatedUnion('type', [
+  message('mouse', {
+    ...pointer,
+    action: z.enum(['move', 'down', 'up']),
+    button: z.enum(['none', 'left', 'middle', 'right']),
+    buttons: z.int().min(0).max(7),
+    clicks: z.int().min(0).max(3),
+  }),
+  message('wheel', { ...pointer, deltaX: distance, deltaY: distance }),
+  message('key', {
+    action: z.enum(['down', 'up']),
+    key: z.string().max(40),
+    code: z.string().max(40),
+    keyCode: z.int().min(0).max(255),
+    location: z.int().min(0).max(3),
+    repeat: z.boolean(),
+    modifiers,
+    text: z.string().max(3).optional(),
+    command: editingCommand.optional(),
+  }),
+  /** Text that came without key events. It also ends a composition. */
+  message('text', { text: words }),
+  /** What an input method has so far. */
+  message('compose', { text: words }),
+  message('paste', {
+    text: pasted,
+    html: pasted,
+    image: z.object({ type: z.string().max(100), base64: pasted }).optional(),
+  }),
+]);
+export type PageInput = z.infer<typeof pageInput>;
+export type InputOf<Type extends PageInput['type']> = Extract<PageInput, { type: Type }>;
+
+/** The answer to a page's question. Which of the fields count follows from its kind. */
+export const answer = z.object({
+  question: z.int(),
+  accept: z.boolean(),
+  /** A prompt's text, a user name, a picked value, or the index of an option. */
+  text: words.optional(),
+  password: words.optional(),
+  /** What the gateway gave for each file that was sent to it. */
+  uploads: z.array(id).max(MAX_FILES).optional(),
+});
+export type Answer = z.infer<typeof answer>;
+
+export const move = z.enum(['back', 'forward', 'reload', 'reloadAfresh', 'stop']);
+export type Move = z.infer<typeof move>;
+
+export const room = z.object({
+  width: z.int().min(1).max(8_000),
+  height: z.int().min(1).max(8_000),
+  /** Pixels of the person's screen to one CSS pixel. */
+  density: z.number().min(0.1).max(16),
+});
+export type Room = z.infer<typeof room>;
+
+const tab = id;
+
+export const viewerMessage = z.discriminatedUnion('type', [
+  /** `room` is what the page may fill, once the panel has been laid out. */
+  message('view', { visible: z.boolean(), room: room.optional() }),
+  /** One for each picture, whether it was drawn or dropped. */
+  message('painted', {}),
+  message('panel', { open: z.boolean() }),
+  message('input', { tab, input: pageInput }),
+  message('answer', { tab, answer }),
+  message('go', { tab, move }),
+  /** Without a tab, it opens one. */
+  message('navigate', { tab: tab.optional(), address: words }),
+  message('tab.new', {}),
+  message('tab.show', { tab }),
+  message('tab.close', { tab }),
+  /** The person is typing this tab's next address. */
+  message('tab.touch', { tab }),
+  message('site.ask', { tab }),
+  message('devtools', { open: z.boolean() }),
+  message('control.take', { tab }),
+  message('control.handBack', {}),
+  message('pick.escape', {}),
+  message('install', { agreed: z.boolean() }),
+  message('keepSignedIn.ask', { keep: z.boolean() }),
+  message('keepSignedIn.answer', { confirmed: z.boolean() }),
+]);
+export type ViewerMessage = z.infer<typeof viewerMessage>;
