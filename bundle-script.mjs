@@ -13,6 +13,8 @@ export async function scriptModule(path) {
     format: 'iife',
     globalName: 'script',
     target: 'es2022',
+    // For the scripts that Node runs, in a sandbox or a VM.
+    external: ['node:*'],
   });
   return `export default ${JSON.stringify(outputFiles[0]?.text)}`;
 }

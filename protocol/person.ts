@@ -24,5 +24,7 @@ export const personCommand = z.discriminatedUnion('type', [
   /** Asks for the warning; nothing changes until it is confirmed. */
   command('keepSignedIn.ask', { keep: z.boolean() }),
   command('keepSignedIn.answer', { confirmed: z.boolean() }),
+  /** Deletes the cookies and storage that the workspace keeps, and closes its browser. */
+  command('signIns.forget', {}),
 ]);
 export type PersonCommand = z.infer<typeof personCommand>;

@@ -29,6 +29,7 @@ export const settings = z.object({
     .describe('Where text that is no address is searched for.'),
   allowHosts: hosts.default([]).describe('Hosts that count as opened, and that a denyHosts of * lets through.'),
   denyHosts: hosts.default([]).describe('Hosts that a browser never reaches.'),
+  keepSignedIn: z.boolean('true or false').default(false).describe('Whether cookies and storage outlive a browser.'),
   suspendMs: milliseconds.default(10_000).describe('How long after its last use a browser is frozen.'),
   destroyMs: milliseconds.default(300_000).describe('How long after its last use a browser is destroyed.'),
   pickMs: milliseconds.default(60_000).describe('How long the picker waits for a click.'),
@@ -38,7 +39,7 @@ export const settings = z.object({
 export type Settings = z.infer<typeof settings>;
 
 /** The host reads these from the file itself, for each workspace, so no agent's environment has a say in them. */
-export const guardSettings = settings.pick({ allowHosts: true, denyHosts: true });
+export const guardSettings = settings.pick({ allowHosts: true, denyHosts: true, keepSignedIn: true });
 export type GuardSettings = z.infer<typeof guardSettings>;
 
 /** A variable that is set wins over the settings file. */

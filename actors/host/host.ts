@@ -19,6 +19,8 @@ import { localDialer, type Dialer } from '../vm/egress/dialer.ts';
 import { upstreamsIn } from '../vm/egress/upstream.ts';
 import { machineSidecars } from '../vm/sidecars/index.ts';
 import { isProxyPort } from '../vm/sidecars/process.ts';
+import { keepingSignIns } from '../vm/sign-ins/index.ts';
+import { changeSignIns } from '../workspace/sign-ins.ts';
 import { startBackbone, type Backbone } from './backbone.ts';
 import { Core } from './core.ts';
 import { openDoor, type Visit } from './door.ts';
@@ -72,7 +74,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const places = { ...settings, cache: cacheFolder(env) };
   const program = requireProgram('nats-server', places);
   const report = reporter(home);
-  const sidecars = machineSidecars(places);
+  const { sidecars, signIns } = keepingSignIns(machineSidecars(places), { home, env, report });
 
   let closing: Promise<void> | undefined;
   let noteClosed: () => void;
@@ -97,7 +99,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
       settings,
       report,
-      keepsSignIns: () => false,
+      keepsSignIns: (workspace) => settingsFor(workspace).keepSignedIn,
+      signIns,
       onUnneeded: () => void (kind === 'onDemand' && close()),
       onBroken: () => void close(),
     });
@@ -130,6 +133,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
         onAbort(visit.signal, leave);
         return { ...admission, credential: await backbone.server.credentialFor('agent', admission.workspace) };
       }
+      case 'signIns':
+        return changeSignIns(core.workspace(request.workspace), request.change, visit.signal).then(() => ({}));
       case 'journal':
         onAbort(visit.signal, core.admitOnlooker());
         await visit.send({});

@@ -6,6 +6,7 @@ import type { PageDriver } from '../page/driver.ts';
 import type { Dialer } from '../vm/egress/dialer.ts';
 import type { EgressRules } from '../vm/egress/egress-policy.ts';
 import type { Sidecars } from '../vm/sidecar.ts';
+import type { SignIns } from '../vm/sign-ins/index.ts';
 import type { JournalStore } from './journal.ts';
 import type { Instruments } from './system.ts';
 
@@ -29,6 +30,7 @@ export interface Surroundings extends Instruments {
   report: (what: string, error: unknown) => void;
   /** Whether this workspace is set to keep its sign-ins. */
   keepsSignIns: (workspace: string) => boolean;
+  signIns?: SignIns;
   /** The host has had no client and no browser for `idleExitMs`. */
   onUnneeded: () => void;
   /** An actor has failed, so the rules no longer hold: the host must stop, and let the next call start another. */

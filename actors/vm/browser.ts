@@ -52,9 +52,7 @@ export class Browser {
       signal: this.#ending.signal,
     });
     this.started = this.#connect().catch((error: unknown) => {
-      throw error instanceof PortholeError && error.code === 'BROWSER_NOT_INSTALLED'
-        ? error
-        : startFailure(messageOf(error));
+      throw isRefusal(error) ? error : startFailure(messageOf(error));
     });
     this.#switching = this.started.catch(ignore);
   }
@@ -152,6 +150,11 @@ export class Browser {
     };
   }
 }
+
+/** No browser was tried, and the error says what to do. There is no reason to pause before the next attempt. */
+export const isRefusal = (error: unknown): error is PortholeError =>
+  error instanceof PortholeError &&
+  ['BROWSER_NOT_INSTALLED', 'SIGN_INS_UNREADABLE', 'LIMIT_REACHED'].includes(error.code);
 
 export const startFailure = (reason: string): PortholeError =>
   new PortholeError(

@@ -9,6 +9,8 @@ export interface Sidecar {
   readonly files: SidecarFiles;
   /** Settles once every process has gone, with the last thing that Chromium said. */
   readonly exited: Promise<string>;
+  /** For a launch with `storage`: the same, as it was when Chromium exited. Ask before `destroy`. */
+  storageAtExit?: () => Promise<Buffer>;
   suspend(): Promise<void>;
   resume(): Promise<void>;
   /** Ends every process, frozen or not, and removes every file. It may be called again. */
@@ -31,6 +33,8 @@ export interface Launch {
   isolation: Isolation;
   /** The workspace whose sign-ins it starts with, and keeps. Without one, nothing of it outlives it. */
   keptProfile?: string;
+  /** The packed localStorage and IndexedDB to start with. */
+  storage?: Buffer;
   /** Takes each connection that Chromium makes to its SOCKS5 proxy. */
   onConnection: (socket: Duplex) => void;
   /** The SHA-256 of the one key whose certificates Chromium accepts for any name, in base64. */

@@ -6,7 +6,7 @@ import { ONLY, type Runtime } from '../runtime/runtime.ts';
 import type { Self, View } from '../runtime/system.ts';
 import { spawnTab } from '../tab/tab.ts';
 import type { Desk, Lease } from '../workspace/desk.ts';
-import { startFailure, type Browser, type Tenant } from './browser.ts';
+import { isRefusal, startFailure, type Browser, type Tenant } from './browser.ts';
 import type { Route } from './egress/proxy.ts';
 
 export interface VmOptions extends Pick<Tenant, 'nextRef'> {
@@ -44,7 +44,7 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
       failure = toPortholeError(error);
       tell(browser, {
         type: 'boot.failed',
-        cause: failure.code === 'BROWSER_NOT_INSTALLED' ? 'notInstalled' : 'error',
+        cause: isRefusal(error) ? 'notInstalled' : 'error',
       });
     }
   }

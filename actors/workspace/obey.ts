@@ -1,4 +1,5 @@
 import type { PersonCommand } from '../../protocol/person.ts';
+import { forgetSignIns } from './sign-ins.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Passes what the person did to the actors that it concerns. */
@@ -44,5 +45,9 @@ export function obey(workspace: Workspace, command: PersonCommand): void {
       return post.send('profile', id, { ...command, type: 'change.asked' });
     case 'keepSignedIn.answer':
       return post.send('profile', id, { ...command, type: 'change.answered' });
+    case 'signIns.forget':
+      return void forgetSignIns(workspace).catch((error: unknown) =>
+        runtime.report('Sign-ins were not forgotten', error),
+      );
   }
 }

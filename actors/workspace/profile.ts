@@ -2,12 +2,15 @@ import { profileChart, profileDelays } from '../../machines/profile.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { View } from '../runtime/system.ts';
 
-export function spawnProfile(runtime: Runtime, workspace: string, keep: boolean): View<'profile'> {
+export function spawnProfile(runtime: Runtime, workspace: string, name: string, keep: boolean): View<'profile'> {
   const chart = profileChart.provide({
     delays: profileDelays(runtime.timings),
     actions: {
       restartBrowser({ context }) {
         const changed = { type: 'profile.changed', keep: context.keep } as const;
+        runtime.signIns
+          ?.setKept({ id: workspace, name }, context.keep)
+          .catch((error: unknown) => runtime.report('keepSignedIn could not be saved', error));
         runtime.post.send('workspace', workspace, changed);
         runtime.post.send('vm', workspace, changed);
       },

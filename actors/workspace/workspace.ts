@@ -93,7 +93,7 @@ export class Workspace {
     this.stage = spawnStage(runtime, id);
     this.picker = spawnPicker(runtime, id, desk);
     this.control = spawnControl(runtime, id, desk);
-    this.profile = spawnProfile(runtime, id, keepsProfile);
+    this.profile = spawnProfile(runtime, id, name, keepsProfile);
   }
 
   get roster(): Roster {

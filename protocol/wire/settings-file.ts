@@ -84,6 +84,8 @@ export function parseSettingsFile(file: TextFile): SavedSettings {
         saved.workspaces.set(workspace.name, parseWorkspace(file, workspace));
     } else {
       const key = checkKey(name, source, ['version', 'workspaces']);
+      if (key === 'keepSignedIn')
+        throw settingError(source, `${key} is for one workspace at a time. Move it under "workspaces".`);
       saved.shared[key] = checkValue(key, getNodeValue(node), source);
     }
   }

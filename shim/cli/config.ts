@@ -18,9 +18,13 @@ import { loadSettings, settingsPath } from '../../protocol/wire/settings-file.ts
 export interface Scope {
   /** A name, or `true` for the workspace of this folder. */
   workspace?: string | true;
+  yes?: boolean;
 }
 
-const workspaceName = ({ workspace }: Scope) => (typeof workspace === 'string' ? workspace : projectFolder());
+export function workspaceName({ workspace }: Scope): string {
+  if (workspace === '') throw settingError('--workspace', 'it is empty. Give a name, or leave it out.');
+  return typeof workspace === 'string' ? workspace : projectFolder();
+}
 
 export function getSetting(name: string | undefined, scope: Scope): void {
   const key = name === undefined ? undefined : checkKey(name, 'config get');
@@ -29,20 +33,19 @@ export function getSetting(name: string | undefined, scope: Scope): void {
   else for (const each of SETTING_KEYS) console.log(`${each.padEnd(15)}${String(settings[each] ?? '')}`.trimEnd());
 }
 
-export function setSetting(name: string, typed: string, scope: Scope): void {
+export function setSetting(name: string, typed: string, scope: Scope): Promise<void> {
   const { key, path } = locate(name, scope, 'config set');
   const value = parseValue(key, isRelativeProgram(key, typed) ? resolve(typed) : typed, 'config set');
-  change(key, scope, path, value);
+  return change(key, scope, path, value);
 }
 
-export function unsetSetting(name: string, scope: Scope): void {
+export function unsetSetting(name: string, scope: Scope): Promise<void> {
   const { key, path } = locate(name, scope, 'config unset');
-  change(key, scope, path, undefined);
+  return change(key, scope, path, undefined);
 }
 
 function locate(name: string, scope: Scope, source: string): { key: SettingKey; path: string[] } {
   if (scope.workspace === undefined) return { key: checkKey(name, source), path: [name] };
-  if (scope.workspace === '') throw settingError(source, '--workspace is empty. Give a name, or leave it out.');
   return { key: checkWorkspaceKey(name, source), path: ['workspaces', workspaceName(scope), name] };
 }
 
@@ -50,7 +53,11 @@ function locate(name: string, scope: Scope, source: string): { key: SettingKey; 
 const isRelativeProgram = (key: SettingKey, typed: string): boolean =>
   (key === 'chromium' || key === 'natsServer') && typed !== basename(typed) && !typed.startsWith('~');
 
-function change(key: SettingKey, scope: Scope, path: string[], value: Value): void {
+async function change(key: SettingKey, scope: Scope, path: string[], value: Value): Promise<void> {
+  if (key === 'keepSignedIn') {
+    const { setKeepSignedIn } = await import('./sign-ins.ts');
+    return setKeepSignedIn(workspaceName(scope), typeof value === 'boolean' ? value : undefined, scope.yes ?? false);
+  }
   const home = homeFolder();
   const saved = saveSetting(home, path, value);
   if (!saved) return console.error(`${settingsPath(home)} already says so.`);

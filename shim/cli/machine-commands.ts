@@ -32,6 +32,19 @@ export function addMachineCommands(program: Command): void {
       setup(client, { write });
     });
 
+  program
+    .command('forget-sign-ins')
+    .description('Delete the cookies and storage that a workspace keeps, and close its browser.')
+    .option('--workspace <name>', "the workspace (default: this folder's)")
+    .option('-y, --yes', 'go ahead without asking')
+    .action(async (scope: Scope) => {
+      const [{ workspaceName }, { forgetSignIns }] = await Promise.all([
+        import('./config.ts'),
+        import('./sign-ins.ts'),
+      ]);
+      await forgetSignIns(workspaceName(scope), scope.yes ?? false);
+    });
+
   addConfigCommands(program.command('config').description('Read or change the settings.'));
 }
 

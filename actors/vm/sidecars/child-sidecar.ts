@@ -19,8 +19,8 @@ export function childSidecar(id: string, child: Child, files: SidecarFiles, rele
     const said = stderr.split('\n').filter((line) => !NOISE.test(line));
     return [`Chromium ${ending}`, ...said.slice(-MAX_REASON_LINES)].join(': ');
   });
-  // A broken pipe means that Chromium has gone or is useless, and `exited` reports that better.
-  for (const stream of [cdp, commands, answers]) stream.on('error', () => child.signal('SIGKILL'));
+  // A broken pipe means that Chromium is on its way out. It may still be saving, and `exited` will say more.
+  for (const stream of [cdp, commands, answers]) stream.on('error', () => cdp.destroy());
 
   const signal = (name: NodeJS.Signals): Promise<void> => {
     // Windows has no such signals, so there an idle browser runs on until it is destroyed.
@@ -44,7 +44,7 @@ export function childSidecar(id: string, child: Child, files: SidecarFiles, rele
   };
 }
 
-function pipeOf(stream: Stream | null | undefined): Duplex {
+export function pipeOf(stream: Stream | null | undefined): Duplex {
   if (stream instanceof Duplex) return stream;
   throw new PortholeError(
     'BROWSER_START_FAILED',

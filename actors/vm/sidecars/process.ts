@@ -15,15 +15,18 @@ export const isProxyPort = (port: number): boolean => proxyPorts.has(port);
 
 /** Plain Chromium with a throwaway profile. Only its own sandbox stands between a page and this machine. */
 export async function launchProcess(chromium: string, launch: Launch): Promise<Sidecar> {
-  const { id, onConnection } = launch;
+  const { id, onConnection, storage } = launch;
   const folder = makeScratch(id);
+  const profile = join(folder, 'profile');
+  const kept = storage && (await import('../sign-ins/storage-files.ts'));
+  if (storage) kept?.unpackStorage(storage, profile);
   const proxy = createServer({ allowHalfOpen: true, noDelay: true }, onConnection).listen(0, '127.0.0.1');
   await once(proxy, 'listening');
   const proxyPort = portOf(proxy);
   proxyPorts.add(proxyPort);
   proxy.once('close', () => proxyPorts.delete(proxyPort));
 
-  const flags = launchFlags(launch, { profile: join(folder, 'profile'), proxyPort });
+  const flags = launchFlags(launch, { profile, proxyPort });
   // Chromium refuses to start its sandbox as root.
   if (process.getuid?.() === 0) flags.unshift('--no-sandbox');
   // A container's /dev/shm is often too small.
@@ -37,5 +40,6 @@ export async function launchProcess(chromium: string, launch: Launch): Promise<S
     XDG_DATA_HOME: folder,
   };
   const child = startChild(chromium, flags, { folder, env, stdio: [...CHROMIUM_STDIO] });
-  return childSidecar(id, child, scratchFiles(folder, folder), () => proxy.close());
+  const sidecar = childSidecar(id, child, scratchFiles(folder, folder), () => proxy.close());
+  return { ...sidecar, storageAtExit: kept && (() => sidecar.exited.then(() => kept.packStorage(profile))) };
 }

@@ -4,11 +4,15 @@ import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { Server, type Socket } from 'node:net';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { ignore } from '../../../protocol/abort.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
-import { startChild } from '../../runtime/child.ts';
+import { collect } from '../../../protocol/wire/streams.ts';
+import { startChild, type Child } from '../../runtime/child.ts';
 import type { Launch, Sidecar } from '../sidecar.ts';
-import { childSidecar, CHROMIUM_STDIO } from './child-sidecar.ts';
+import { MAX_STORAGE_BYTES } from '../sign-ins/storage-files.ts';
+import { childSidecar, CHROMIUM_STDIO, pipeOf } from './child-sidecar.ts';
 import { launchFlags } from './launch-flags.ts';
+import keeper from './sandbox-keeper.ts?script';
 import listener from './sandbox-listener.ts?script';
 import { makeScratch, scratchFiles } from './scratch.ts';
 
@@ -23,8 +27,16 @@ const SYSTEM = [
   ...['alternatives', 'ca-certificates', 'fonts', 'ld.so.cache', 'pki', 'ssl/certs'].map((name) => `/etc/${name}`),
 ];
 
-/** Starts the listener with the channel to the host (descriptor 5), then becomes Chromium without it. */
-const START = 'NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$1" -e "$2" "$3" 3<&- 4>&- & shift 3; exec "$@" 5<&-';
+const PROFILE = '/tmp/profile';
+
+/** Starts the listener with the channel to the host (descriptor 5), which Chromium does not get. */
+const LISTEN = `node=$1 keeper=$3; NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$node" -e "$2" ${PROXY_PORT} 3<&- 4>&- &
+  shift 3; exec 5<&-; unset NODE_CHANNEL_FD`;
+const START = `${LISTEN}; exec "$@"`;
+
+/** The kept storage comes in by descriptor 6 and goes out by 7, so it is never on a disk in the clear. */
+const START_KEEPING = `${LISTEN}; keep() { ELECTRON_RUN_AS_NODE=1 "$node" -e "$keeper" "$1" ${PROFILE}; }
+  keep unpack <&6 || exit; "$@" 6<&- 7>&-; status=$?; keep pack >&7; exit $status`;
 
 /** There is no --new-session: the host starts bubblewrap in a session of its own, so that one signal freezes it all. */
 function walls(): string[] {
@@ -67,15 +79,15 @@ export async function launchSandbox(bubblewrap: string, chromium: string, launch
     ...['--bind', join(folder, 'downloads'), `${FILES}/downloads`],
     ...['--ro-bind', join(folder, 'uploads'), `${FILES}/uploads`],
   ];
-  const flags = ['--disable-gpu', ...launchFlags(launch, { profile: '/tmp/profile', proxyPort: PROXY_PORT })];
+  const flags = ['--disable-gpu', ...launchFlags(launch, { profile: PROFILE, proxyPort: PROXY_PORT })];
   const command = [
     '/bin/sh',
     '-c',
-    START,
+    launch.storage ? START_KEEPING : START,
     'sandbox',
     process.execPath,
     listener,
-    String(PROXY_PORT),
+    launch.storage ? keeper : '',
     chromium,
     ...flags,
   ];
@@ -83,12 +95,13 @@ export async function launchSandbox(bubblewrap: string, chromium: string, launch
   const child = startChild(bubblewrap, [...walls(), ...programs(chromium), ...files, ...command], {
     folder,
     env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: timeZone },
-    stdio: [...CHROMIUM_STDIO, 'ipc'],
+    stdio: [...CHROMIUM_STDIO, 'ipc', ...(launch.storage ? (['pipe', 'pipe'] as const) : [])],
   });
 
   let proxy: Server | undefined;
   const sidecar = childSidecar(launch.id, child, scratchFiles(folder, FILES), () => proxy?.close());
   try {
+    if (launch.storage) sidecar.storageAtExit = exchangeStorage(child, launch.storage);
     const handed: unknown[] = await Promise.race([
       once(child.process, 'message', { signal: launch.signal }),
       sidecar.exited.then((reason) => [reason]),
@@ -106,4 +119,12 @@ export async function launchSandbox(bubblewrap: string, chromium: string, launch
   } finally {
     if (child.process.connected) child.process.disconnect();
   }
+}
+
+function exchangeStorage({ process: { stdio } }: Child, storage: Buffer): () => Promise<Buffer> {
+  // A sandbox that did not take it has exited, and says why.
+  pipeOf(stdio.at(6)).on('error', ignore).end(storage);
+  const packed = collect(pipeOf(stdio.at(7)), MAX_STORAGE_BYTES + 4).then((bytes) => Buffer.from(bytes));
+  packed.catch(ignore);
+  return () => packed;
 }

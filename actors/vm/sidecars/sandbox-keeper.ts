@@ -1,0 +1,7 @@
+// Runs inside the sandbox: before Chromium, to unpack the kept storage from its input, and after it, to pack it again.
+import { readFileSync } from 'node:fs';
+import { packStorage, unpackStorage } from '../sign-ins/storage-files.ts';
+
+const [, job, profile = ''] = process.argv;
+if (job === 'unpack') unpackStorage(readFileSync(0), profile);
+else process.stdout.write(packStorage(profile));
