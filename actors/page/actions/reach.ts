@@ -45,6 +45,7 @@ export async function reach(call: Call, target: Target, needs: Needs): Promise<P
 async function aimIn(call: Call, target: Target, needs: Needs): Promise<Point> {
   const aim = await call.answer(target.world.call('aim', target.id, needs));
   if ('problem' in aim) throw obstacleOf(call, target, target.world, aim);
+  call.heardFrom(target.world);
   return aim;
 }
 

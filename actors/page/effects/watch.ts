@@ -1,8 +1,8 @@
 import { optional } from '../cdp/session.ts';
-import type { PageChanges } from '../in-page/watch.ts';
+import type { PageChanges, Progress } from '../in-page/watch.ts';
 import type { Exchange } from '../logs/network-log.ts';
 import { isArriving, untilUsable } from '../navigation/progress.ts';
-import { learnListeners } from '../snapshot/listeners.ts';
+import { learnListeners, withListeners } from '../snapshot/listeners.ts';
 import type { Call } from '../tab/call.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Happening, Tab } from '../tab/tab.ts';
@@ -33,6 +33,8 @@ export class Watch {
   readonly #alreadyLoading = new Set<string>();
   readonly #worlds = new Set<World>();
   readonly #changed = new Set<World>();
+  /** New elements may have listeners, which have to be looked up before they are outlined. */
+  readonly #grown = new Set<World>();
   #target: Frame | undefined;
 
   constructor(private readonly tab: Tab) {
@@ -53,8 +55,7 @@ export class Watch {
     watch.#target = target.frame;
     call.tab.dialogs.actionBegan();
     const begin = async (world: World) => {
-      await learnListeners(world);
-      await world.call('beginWatch', world === target && !scrolls);
+      await withListeners(world, () => world.call('beginWatch', world === target && !scrolls));
       watch.#worlds.add(world);
     };
     const others = watch.#frames.filter((frame) => frame !== target.frame && !frame.pending);
@@ -95,13 +96,14 @@ export class Watch {
     for (;;) {
       const wasWaiting = this.#isWaiting();
       const nowAnswered = this.requests.filter(({ status }) => status !== undefined).length;
-      const isBusy = !isArriving(main) && (await this.#poll(call, nowAnswered > answered));
+      const states = isArriving(main) ? [] : await this.#poll(call, nowAnswered > answered);
+      const isBusy = states.includes('changing') || states.includes('waiting');
       answered = nowAnswered;
       if (isArriving(main) || this.hasNewDocument) return untilUsable(call, Math.max(call.remainingMs, SETTLE_MS));
       const isWaiting = this.#isWaiting();
       if ((!isBusy && !wasWaiting && !isWaiting) || performance.now() > settleBy) return;
       if (isWaiting) await call.until(() => !this.#isWaiting(), POLL_MS);
-      else if (isBusy) await call.pause(POLL_MS);
+      else if (states.includes('waiting')) await call.pause(POLL_MS);
     }
   }
 
@@ -111,7 +113,7 @@ export class Watch {
     const report = async (world: World) => {
       const isNew = this.#loaders.get(world.frame) !== world.frame.loaderId;
       if (!this.#worlds.delete(world) && (!isNew || world.frame.unreachableUrl)) return undefined;
-      if (isNew || this.#changed.has(world)) await learnListeners(world);
+      if (isNew || this.#grown.has(world)) await learnListeners(world);
       return { world, changes: await world.call('reportWatch') };
     };
     const frames = this.#frames.filter((frame) => !frame.pending);
@@ -143,16 +145,17 @@ export class Watch {
     return call.unlessLeaving(frame, optional(frame.world().then(ask)));
   }
 
-  async #poll(call: Call, afterResponse: boolean): Promise<boolean> {
+  async #poll(call: Call, afterResponse: boolean): Promise<(Progress['state'] | undefined)[]> {
     const poll = async (world: World) => {
-      const { busy, changed } = await world.call('pollWatch', afterResponse);
+      const { state, changed, grown } = await world.call('pollWatch', afterResponse);
       if (changed) this.#changed.add(world);
-      return busy;
+      if (grown) this.#grown.add(world);
+      return state;
     };
     const frames = [...this.#worlds].flatMap(({ frame, ended }) =>
       ended.signal.aborted || frame.pending ? [] : frame,
     );
-    return (await call.wait(Promise.all(frames.map((frame) => this.#ask(frame, poll, call))))).includes(true);
+    return call.wait(Promise.all(frames.map((frame) => this.#ask(frame, poll, call))));
   }
 
   #isWaiting(): boolean {

@@ -6,12 +6,15 @@ const SAME_BURST_MS = 8;
 /** A part of the page that has not changed for this long has come to rest. */
 const RESTED_AFTER_MS = 2_500;
 
+/** How late a busy page's timer may be. */
+const LATE_MS = 250;
+
 /** A script that moves something touches it at least this often. */
 const MOTION_GAP_MS = 120;
 
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true };
 
-const bursts = new WeakMap<Node, { count: number; lastAt: number }>();
+const bursts = new WeakMap<Node, { count: number; lastAt: number; gapMs: number }>();
 const observedRoots = new WeakSet<Node>();
 let observer: MutationObserver | undefined;
 let listener: ((records: MutationRecord[]) => void) | undefined;
@@ -43,14 +46,16 @@ export const subjectOf = ({ type, target }: MutationRecord): Node =>
 export function noteOwnChange(node: Node): void {
   const now = performance.now();
   const known = bursts.get(node);
-  if (!known || now - known.lastAt > RESTED_AFTER_MS) bursts.set(node, { count: 1, lastAt: now });
-  else if (now - known.lastAt > SAME_BURST_MS) bursts.set(node, { count: known.count + 1, lastAt: now });
+  const gapMs = now - (known?.lastAt ?? -Infinity);
+  if (!known || gapMs > RESTED_AFTER_MS) bursts.set(node, { count: 1, lastAt: now, gapMs: 0 });
+  else if (gapMs > SAME_BURST_MS)
+    bursts.set(node, { count: known.count + 1, lastAt: now, gapMs: Math.max(gapMs, known.gapMs / 2) });
 }
 
-/** It has changed by itself more than once, and lately. */
+/** It keeps changing by itself. A list that went from "Loading" to its items has changed twice, and then stopped. */
 export function isRestless(node: Node): boolean {
   const known = bursts.get(node);
-  return known !== undefined && known.count > 1 && performance.now() - known.lastAt < RESTED_AFTER_MS;
+  return known !== undefined && known.count > 2 && performance.now() - known.lastAt < 3 * known.gapMs + LATE_MS;
 }
 
 /** If not, nothing is being scrolled or moved by a script, and no frame needs to pass to be sure of it. */

@@ -47,6 +47,14 @@ export interface PageChanges {
   };
 }
 
+export interface Progress {
+  /** `waiting` is for a timer or an animation. */
+  state: 'changing' | 'waiting' | 'settled';
+  changed: boolean;
+  /** Elements were added. */
+  grown: boolean;
+}
+
 class Watch {
   readonly #stop = new AbortController();
   readonly #comparison = new Comparison();
@@ -61,6 +69,7 @@ class Watch {
   #scheduled: Scheduled = scheduledSoFar();
   #hasInput = false;
   #inInput = false;
+  #hasGrown = false;
   #stirred = new Set<Node>();
   #timersOwed = 0;
   #timersDueBy = 0;
@@ -76,7 +85,7 @@ class Watch {
   }
 
   /** Lets the page take a turn, and tells whether it is still at work on the action. */
-  async isBusy(afterResponse: boolean): Promise<boolean> {
+  async progress(afterResponse: boolean): Promise<Progress> {
     this.#hasInput = true;
     await nextTask();
     if (this.#frameOwed) {
@@ -91,12 +100,8 @@ class Watch {
     this.#countScheduled(stirred.length > 0 || afterResponse);
     const isWaiting = (this.#timersOwed > 0 && performance.now() < this.#timersDueBy) || this.#isAnimating();
     if (isWaiting && this.#touched.size) this.#midway ??= this.#comparison.now();
-    return isWaiting || stirred.length > 0;
-  }
-
-  /** New elements may have listeners, which the host has to look up before they are outlined. */
-  get hasNewElements(): boolean {
-    return this.#touched.size > 0;
+    const state = isWaiting ? 'waiting' : stirred.length ? 'changing' : 'settled';
+    return { state, changed: this.#touched.size > 0, grown: this.#hasGrown };
   }
 
   report(): PageChanges {
@@ -169,6 +174,7 @@ class Watch {
     }
     if (!this.#touched.has(subject)) this.#touched.set(subject, 0);
     if (!this.#inInput) this.#stirred.add(subject);
+    this.#hasGrown ||= [...record.addedNodes].some((node) => node instanceof Element);
     this.#comparison.noteChange(record);
   }
 
@@ -215,10 +221,8 @@ export function endWatch(): void {
   current = undefined;
 }
 
-export async function pollWatch(afterResponse: boolean): Promise<{ busy: boolean; changed: boolean }> {
-  const watch = current;
-  return { busy: (await watch?.isBusy(afterResponse)) ?? false, changed: watch?.hasNewElements ?? true };
-}
+export const pollWatch = async (afterResponse: boolean): Promise<Progress> =>
+  current?.progress(afterResponse) ?? { state: 'settled', changed: true, grown: true };
 
 /** In a document that came after the action began, every line is new. */
 export function reportWatch(): PageChanges {

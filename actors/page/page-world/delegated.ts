@@ -23,10 +23,10 @@ const WIDGETS = {
 type Kind = keyof typeof HANDLERS | keyof typeof WIDGETS;
 
 /** A flat list in which each element follows the kind of its handler. Of two kinds, the first holds. */
-export function delegatedHandlers(hasRoot: boolean): (Kind | Element)[] {
+export function delegatedHandlers(hasRoot: boolean): (Kind | Element)[] | null {
   const jQuery = at(globalThis, 'jQuery');
   // A page with neither sees no call of ours.
-  if (!hasRoot && !jQuery) return [];
+  if (!hasRoot && !jQuery) return null;
   const found: (Kind | Element)[] = [];
   const add = (kind: Kind, elements: Iterable<Element>) => {
     for (const element of elements) if (found.length < 2 * MAX_ELEMENTS) found.push(kind, element);

@@ -97,10 +97,12 @@ async function valueOf(
 ): Promise<Serialized | { exceptionDetails: Protocol.Runtime.ExceptionDetails }> {
   const { session } = frame;
   const objectGroup = randomUUID();
+  let holdsObjects = true;
   try {
     const { result, exceptionDetails } = await run(frame, code, elementKey, objectGroup);
     if (exceptionDetails) return { exceptionDetails };
     const { objectId, unserializableValue } = result;
+    holdsObjects = objectId !== undefined;
     if (!objectId)
       return serialize(
         unserializableValue === '-0' ? 0 : (unserializableValue?.replace(/(?<=\d)n$/, '') ?? result.value),
@@ -112,7 +114,7 @@ async function valueOf(
   } catch (error) {
     throw failureOf(error);
   } finally {
-    session.tell('Runtime.releaseObjectGroup', { objectGroup });
+    if (holdsObjects) session.tell('Runtime.releaseObjectGroup', { objectGroup });
   }
 }
 

@@ -66,6 +66,7 @@ const formatOf = (path = ''): Format => (/\.jpe?g$/i.test(path) ? 'jpeg' : /\.we
 async function areaOf(call: Call, world: World, { region, fullPage }: Args, element: Located | undefined) {
   const box = element && (await boxInView(call, world, element));
   const { viewport, width, height } = await call.answer(world.call('pageMetrics'));
+  call.heardFrom(world);
   const page = { x: 0, y: 0, width, height };
   const inPage = (part: Box) => ({ ...part, x: part.x + viewport.x, y: part.y + viewport.y });
   const wanted = box ? inPage(box) : region ? (fullPage ? region : inPage(region)) : fullPage ? page : viewport;

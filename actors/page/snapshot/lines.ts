@@ -3,7 +3,7 @@ import type { Call } from '../tab/call.ts';
 import { frameIn } from '../tab/frames.ts';
 import type { Refs } from '../tab/refs.ts';
 import type { World } from '../tab/world.ts';
-import { learnListeners } from './listeners.ts';
+import { withListeners } from './listeners.ts';
 
 export interface PageLine extends Line {
   world: World;
@@ -17,10 +17,7 @@ export async function pageLines(call: Call, world: World, scope?: number): Promi
   return call.wait(withFrames(world, await call.work(world, () => ownLines(world, scope))));
 }
 
-async function ownLines(world: World, scope?: number): Promise<Line[]> {
-  await learnListeners(world);
-  return world.call('outline', scope);
-}
+const ownLines = (world: World, scope?: number) => withListeners(world, () => world.call('outline', scope));
 
 async function withFrames(world: World, lines: Line[]): Promise<PageLine[]> {
   const frames = lines.filter((line) => line.frame);

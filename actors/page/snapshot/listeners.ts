@@ -22,13 +22,25 @@ const handlerNode = z.object({ value: z.object({ backendNodeId: z.number() }) })
 interface Known {
   /** The document as the page's scripts see it. Ours would give our world wrappers with the page's prototypes. */
   document: string | undefined;
+  /** How many listeners it had when it was found to have no framework. One that starts later adds some. */
+  plainWith?: number;
   elements: Map<number, { id: number | undefined; kind: Listening }>;
 }
 
 const known = new WeakMap<World, Known>();
 
-/** Tells the world which of its elements the page listens on. Its own scripts have no way to see that. */
-export async function learnListeners(world: World): Promise<void> {
+/** Runs a read that depends on the page's listeners. Once known they seldom change, so it need not wait for them. */
+export async function withListeners<Value>(world: World, read: () => Promise<Value>): Promise<Value> {
+  const isKnown = known.has(world);
+  const [hasChanged, early] = await Promise.all([
+    learnListeners(world),
+    isKnown && read().then((value) => ({ value })),
+  ]);
+  return early && !hasChanged ? early.value : read();
+}
+
+/** Tells the world which of its elements the page listens on, which it cannot see. Resolves to whether that changed. */
+export async function learnListeners(world: World): Promise<boolean> {
   const own: Known = known.get(world) ?? { document: undefined, elements: new Map() };
   known.set(world, own);
   const before = own.elements;
@@ -49,7 +61,9 @@ export async function learnListeners(world: World): Promise<void> {
       if (id) changes.push([id, kind]);
     }),
   );
-  if (changes.length) await world.call('noteListeners', changes);
+  // Whatever is asked of the world next is answered after this.
+  if (changes.length) void optional(world.call('noteListeners', changes));
+  return changes.length > 0;
 }
 
 async function kindsNow(world: World, own: Known): Promise<Map<number, Listening>> {
@@ -67,8 +81,10 @@ async function kindsNow(world: World, own: Known): Promise<Map<number, Listening
     if (kind) kinds.set(node, kind);
   }
   const hasRoot = [...typesByNode.values()].some((types) => types.size > MAX_EVENT_TYPES);
-  if (!hasRoot && !kinds.size) return kinds;
-  for (const [node, kind] of (await delegatedKinds(world, objectId, hasRoot)).reverse())
+  if ((!hasRoot && !kinds.size) || own.plainWith === listeners.length) return kinds;
+  const inFramework = await delegatedKinds(world, objectId, hasRoot);
+  if (!inFramework) own.plainWith = listeners.length;
+  for (const [node, kind] of inFramework?.reverse() ?? [])
     if (kind !== 'hover' || !kinds.has(node)) kinds.set(node, kind);
   return kinds;
 }
@@ -87,7 +103,7 @@ function kindOf(types: string[]): Listening | undefined {
 }
 
 /** The page can break this script or forge its answer, and then only hides or adds refs in its own snapshot. */
-async function delegatedKinds({ session }: World, objectId: string, hasRoot: boolean): Promise<[number, Listening][]> {
+async function delegatedKinds({ session }: World, objectId: string, hasRoot: boolean) {
   const reply = await optional(
     session.send('Runtime.callFunctionOn', {
       objectId,
@@ -98,8 +114,8 @@ async function delegatedKinds({ session }: World, objectId: string, hasRoot: boo
     }),
   );
   if (reply?.result.objectId) session.tell('Runtime.releaseObject', { objectId: reply.result.objectId });
-  const items = z.array(z.unknown()).safeParse(reply?.result.deepSerializedValue?.value).data ?? [];
-  return items.flatMap((item, index): [number, Listening][] => {
+  const items = z.array(z.unknown()).safeParse(reply?.result.deepSerializedValue?.value).data;
+  return items?.flatMap((item, index): [number, Listening][] => {
     const kind = index % 2 === 0 && handlerKind.safeParse(item).data;
     const node = kind && handlerNode.safeParse(items[index + 1]).data;
     return kind && node ? [[node.value.backendNodeId, kind.value]] : [];

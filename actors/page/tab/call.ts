@@ -21,6 +21,7 @@ export class Call {
   /** Set once input or a navigation has been sent, as "Clicked …": a dialog after that is an effect, not a failure. */
   done: string | undefined;
   readonly #beganAt = performance.now();
+  readonly #heard = new WeakSet<World>();
   #retryMs = FIRST_RETRY_MS;
 
   constructor(
@@ -50,9 +51,17 @@ export class Call {
     throw this.#silence();
   }
 
+  /** This world has just answered, so the work that follows needs no check that it does. */
+  heardFrom(world: World): void {
+    this.#heard.add(world);
+  }
+
   /** Runs work that grows with the page. A stuck page still times out as soon as it would for a small question. */
   async work<Value>(world: World, work: () => Promise<Value>): Promise<Value> {
-    const [, value] = await Promise.all([this.answer(world.ping()), this.answer(work(), MAX_WORK_MS)]);
+    const [, value] = await Promise.all([
+      this.#heard.has(world) || this.answer(world.ping()),
+      this.answer(work(), MAX_WORK_MS),
+    ]);
     return value;
   }
 
