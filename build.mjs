@@ -23,11 +23,9 @@ const scripts = {
 };
 
 // Dependencies are bundled too: resolving and reading them one by one would double the time a shim takes to start.
-await build({
-  entryPoints: { porthole: 'shim/cli/main.ts', index: 'actors/index.ts', sim: 'sim/index.ts' },
-  outdir: 'dist',
+/** @type {import('esbuild').BuildOptions} */
+const forNode = {
   bundle: true,
-  splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
@@ -43,7 +41,17 @@ await build({
   },
   plugins: [scripts],
   logLevel: 'warning',
-});
+};
+await Promise.all([
+  build({
+    ...forNode,
+    entryPoints: { porthole: 'shim/cli/main.ts', index: 'actors/index.ts', sim: 'sim/index.ts' },
+    outdir: 'dist',
+    splitting: true,
+  }),
+  // One file, as `porthole setup guest` copies it to where there is nothing else of Porthole.
+  build({ ...forNode, entryPoints: ['shim/guest/main.ts'], outfile: 'dist/porthole-guest.mjs', sourcemap: false }),
+]);
 
 if (process.argv.includes('--types')) {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');

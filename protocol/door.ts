@@ -25,6 +25,8 @@ export const doorRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('agent'), introduction }),
   /** What the person has confirmed at the command line. Answered once the old browser has gone. */
   z.object({ type: z.literal('signIns'), workspace: z.string(), change: z.enum(['keep', 'stopKeeping', 'forget']) }),
+  /** The register of guests has changed. */
+  z.object({ type: z.literal('guests') }),
   /** Answered with one `{line}` for each record, and then `{}`. */
   z.object({ type: z.literal('journal'), stream: z.enum(['lifecycle', 'activity']), follow: z.boolean() }),
 ]);

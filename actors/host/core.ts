@@ -10,7 +10,7 @@ import type { Surroundings } from '../runtime/surroundings.ts';
 import { System, type View } from '../runtime/system.ts';
 import { Browsers } from '../vm/browsers.ts';
 import { idOf, Workspace } from '../workspace/workspace.ts';
-import { Reception, type Admission } from './reception.ts';
+import { Reception, type Admission, type Deliver } from './reception.ts';
 import { recover } from './recovery.ts';
 
 const MAX_WORKSPACES = 10_000;
@@ -71,8 +71,8 @@ export class Core {
     return workspace;
   }
 
-  admitAgent(introduction: Introduction): Admission {
-    return this.#reception.admitAgent(this.workspace(introduction.workspace), introduction);
+  admitAgent(introduction: Introduction, deliver?: Deliver): Admission {
+    return this.#reception.admitAgent(this.workspace(introduction.workspace), introduction, deliver);
   }
 
   /** A client that only reads keeps the host too. Gives the function to call when it has gone. */

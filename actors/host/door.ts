@@ -2,7 +2,9 @@ import { createServer, type Socket } from 'node:net';
 import manifest from '../../package.json' with { type: 'json' };
 import { doorRequest, PROTOCOL, type DoorRequest, type Greeting } from '../../protocol/door.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
+import { carryRequest, type CarryRequest } from '../../protocol/far.ts';
 import { claimDoor } from '../../protocol/wire/door-socket.ts';
+import { takeFirstLine } from '../../protocol/wire/first-line.ts';
 import { notePid } from '../../protocol/wire/host-pid.ts';
 import { jsonLines, writeJsonLine } from '../../protocol/wire/json-lines.ts';
 
@@ -25,6 +27,7 @@ export async function openDoor(
   home: string,
   embedded: boolean,
   answer: (request: DoorRequest, visit: Visit) => Promise<object>,
+  carry: (request: CarryRequest, stream: Socket) => void,
 ): Promise<Door | undefined> {
   const clients = new Set<Socket>();
   const hello: Greeting = { protocol: PROTOCOL, version: manifest.version, pid: process.pid, embedded };
@@ -38,6 +41,8 @@ export async function openDoor(
     });
     const visit = { signal: gone.signal, send: (value: object) => writeJsonLine(socket, value) };
     await visit.send(hello);
+    const carried = await takeFirstLine(socket, (line) => carryRequest.safeParse(line).data);
+    if (carried) return carry(carried, socket);
     for await (const line of jsonLines(socket)) {
       try {
         const request = doorRequest.safeParse(line).data;

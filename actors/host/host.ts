@@ -1,9 +1,11 @@
 import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { stateOf } from '../../machines/replay.ts';
 import { ignore, onAbort } from '../../protocol/abort.ts';
 import type { DoorRequest } from '../../protocol/door.ts';
 import { PortholeError } from '../../protocol/errors.ts';
+import type { CarryRequest, Hello } from '../../protocol/far.ts';
 import type { ActorState } from '../../protocol/journal.ts';
 import { settings as settingsSchema, type Settings } from '../../protocol/settings.ts';
 import type { HostStatus } from '../../protocol/status.ts';
@@ -24,6 +26,9 @@ import { changeSignIns } from '../workspace/sign-ins.ts';
 import { startBackbone, type Backbone } from './backbone.ts';
 import { Core } from './core.ts';
 import { openDoor, type Visit } from './door.ts';
+import { FarAgents } from './far/far-agents.ts';
+import { workspaceOfGuest } from './far/guest-register.ts';
+import { GuestSockets } from './far/guest-sockets.ts';
 import { reporter } from './log.ts';
 import { statusOf } from './status.ts';
 
@@ -75,6 +80,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const program = requireProgram('nats-server', places);
   const report = reporter(home);
   const { sidecars, signIns } = keepingSignIns(machineSidecars(places), { home, env, report });
+  const farAgents = new FarAgents(settingsFor);
+  const guestSockets = new GuestSockets(home, (socket) => carry({}, socket), report);
 
   let closing: Promise<void> | undefined;
   let noteClosed: () => void;
@@ -93,7 +100,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       store: backbone.store,
       sidecars,
       driver: cdpDriver,
-      dialerFor: dialer,
+      dialerFor: (workspace) => farAgents.dialerFor(workspace, dialer(workspace)),
       rulesFor: (workspace) => ({ lists: () => settingsFor(workspace), upstreamFor: upstreamsIn(env) }),
       isOwnPort: (port) => isProxyPort(port) || port === backbone.server.port,
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
@@ -104,15 +111,28 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       onUnneeded: () => void (kind === 'onDemand' && close()),
       onBroken: () => void close(),
     });
+    await guestSockets.open();
     return { backbone, core };
   }
 
   async function stop(): Promise<void> {
     const parts = await started.catch(ignore);
-    await parts?.core.stop();
+    guestSockets.close();
+    // As with any agent, the actors stop before it leaves, so that the next host can tell it what it lost.
+    const stopping = parts?.core.stop();
+    farAgents.close();
+    await stopping;
     await parts?.core.runtime.journal.flushed();
     await parts?.backbone.stop();
     door?.close();
+  }
+
+  function carry({ vouchedAs }: Omit<CarryRequest, 'type'>, stream: Duplex): void {
+    const authority = (hello: Hello) =>
+      vouchedAs === undefined ? workspaceOfGuest(home, hello) : `remote:${vouchedAs}:${hello.workspace}`;
+    const hangUp = () => void stream.destroy();
+    stream.on('error', hangUp);
+    started.then(({ core }) => (closing ? hangUp() : farAgents.serve(stream, core, authority)), hangUp);
   }
 
   async function answer(request: DoorRequest, visit: Visit): Promise<object> {
@@ -135,6 +155,9 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       }
       case 'signIns':
         return changeSignIns(core.workspace(request.workspace), request.change, visit.signal).then(() => ({}));
+      case 'guests':
+        farAgents.review();
+        return guestSockets.open().then(() => ({}));
       case 'journal':
         onAbort(visit.signal, core.admitOnlooker());
         await visit.send({});
@@ -147,7 +170,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     }
   }
 
-  const opening = openDoor(home, kind === 'embedded', answer);
+  const opening = openDoor(home, kind === 'embedded', answer, carry);
   const started = opening.then((opened) => (opened ? start() : Promise.reject(homeIsTaken(home))));
   started.catch(ignore);
   const door = await opening;

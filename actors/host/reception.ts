@@ -1,5 +1,6 @@
 import { subjects } from '../../protocol/bus.ts';
 import { PortholeError } from '../../protocol/errors.ts';
+import { isFar } from '../../protocol/far.ts';
 import { callRequest, type Introduction, type Memo } from '../../protocol/requests.ts';
 import { filesAcross } from '../../protocol/wire/errands.ts';
 import { decode } from '../../protocol/wire/frames.ts';
@@ -13,7 +14,12 @@ export interface Admission {
   client: string;
   /** The client has gone: its calls are cancelled. */
   leave: () => void;
+  /** Takes a message that did not come by the bus. */
+  receive: (message: Uint8Array) => void;
 }
+
+/** Sends a message to a far agent, which has a stream of its own in place of the bus. */
+export type Deliver = (message: Uint8Array) => void;
 
 const gone = () => new PortholeError('CLIENT_DISCONNECTED', "The agent's shim does not answer. Connect it again.");
 
@@ -29,7 +35,7 @@ export class Reception {
     });
   }
 
-  admitAgent(workspace: Workspace, introduction: Introduction): Admission {
+  admitAgent(workspace: Workspace, introduction: Introduction, deliver?: Deliver): Admission {
     const { bus, clock, post, newId } = this.runtime;
     const client = newId('k', 16);
     const key = `${subjects.calls('agent', workspace.id)} ${client}`;
@@ -38,7 +44,7 @@ export class Reception {
     const link = new Link({
       id: client,
       clock,
-      publish: (message) => bus.publish(subjects.inbox('agent', workspace.id, client), message),
+      publish: deliver ?? ((message) => bus.publish(subjects.inbox('agent', workspace.id, client), message)),
       silence: gone,
       async serve(body, signal) {
         const { tool, args } = callRequest.parse(body);
@@ -50,7 +56,8 @@ export class Reception {
     });
     const files = filesAcross(link);
     this.#links.set(key, link);
-    workspace.agentFiles.add(files);
+    // A far agent can read whatever its workspace's `file:` pages can, so those never come from this machine.
+    if (deliver || !isFar(workspace.name)) workspace.agentFiles.add(files);
     post.send('host', ONLY, { type: 'client.joined' });
 
     const leave = () => {
@@ -60,7 +67,11 @@ export class Reception {
       workspace.leave(session);
       post.send('host', ONLY, { type: 'client.left' });
     };
-    return { workspace: workspace.id, client, leave };
+    const receive = (bytes: Uint8Array) => {
+      const message = decode(bytes);
+      if (message) link.receive(message);
+    };
+    return { workspace: workspace.id, client, leave, receive };
   }
 
   close(): void {

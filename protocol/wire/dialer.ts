@@ -8,6 +8,8 @@ export interface Dialer {
   resolve(name: string): Promise<string[]>;
   /** Connects to the first of `addresses` that answers. */
   dial(addresses: string[], port: number, signal: AbortSignal): Promise<Duplex>;
+  /** Set if local addresses are another machine's. It is the way to the host's own proxy, and to nothing else. */
+  hostsOwn?: Dialer;
 }
 
 /** The network as the host's own machine sees it. */

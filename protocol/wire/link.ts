@@ -8,6 +8,7 @@ const POLL_MS = 1_000;
 const MAX_SILENT_POLLS = 10;
 const MAX_OPEN_REQUESTS = 256;
 const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
+const MAX_LARGE_ARRIVALS = 8;
 
 export interface LinkOptions {
   /** Both ends use the same one. */
@@ -39,6 +40,9 @@ export class Link {
   readonly streams: Streams;
   readonly #asked = new Map<number, Asked>();
   readonly #served = new Map<number, Served>();
+  /** A large frame that is polled for again and again is held only once. */
+  readonly #large = new WeakMap<Frame, Uint8Array>();
+  #largeArrivals = 0;
   #lastId = 0;
   /** The other end's newest request, which says which of its older ones are still wanted. */
   #newest = { id: 0, open: new Array<number>() };
@@ -158,13 +162,16 @@ export class Link {
   }
 
   async #receiveLarge(stream: number): Promise<void> {
-    const message = decode(await collect(this.streams.read(stream), MAX_MESSAGE_BYTES));
+    if (this.#largeArrivals >= MAX_LARGE_ARRIVALS) return;
+    this.#largeArrivals += 1;
+    const arrival = collect(this.streams.read(stream), MAX_MESSAGE_BYTES).finally(() => (this.#largeArrivals -= 1));
+    const message = decode(await arrival);
     if (message && message.frame.type !== 'large') this.receive(message);
   }
 
   #send(frame: Frame, bytes?: Uint8Array): void {
     if (this.#closed) return;
-    const message = encode(this.options.id, frame, bytes);
+    const message = this.#large.get(frame) ?? encode(this.options.id, frame, bytes);
     if (bytes || message.length <= 2 * CHUNK_BYTES) return this.options.publish(message);
     if (message.length > MAX_MESSAGE_BYTES) {
       throw new PortholeError(
@@ -172,6 +179,7 @@ export class Link {
         'A call or its result is larger than 64 MB. Send or ask for less at a time.',
       );
     }
+    this.#large.set(frame, message);
     this.#send({ type: 'large', stream: this.streams.offer([message]) });
   }
 }

@@ -24,7 +24,11 @@ export function addAgentCommands(program: Command): void {
     .addOption(new Option('--tools <set>', 'the tools to offer').choices(['browser', 'all']))
     .action(async (options: SessionOptions) => {
       startHostAhead();
-      await (await import('../mcp/server.ts')).serveMcp(options);
+      const [{ serveTools }, { openSession }] = await Promise.all([
+        import('../mcp/server.ts'),
+        import('../mcp/session.ts'),
+      ]);
+      await serveTools((agent) => openSession(options, agent));
     });
 
   program

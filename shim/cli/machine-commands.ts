@@ -1,6 +1,7 @@
 import { Argument, type Command } from 'commander';
 import type { Scope } from './config.ts';
 import { CLIENT_NAMES, type ClientName } from './setup/client-names.ts';
+import type { GuestSetup } from './setup/guest.ts';
 
 /** The commands that prepare this machine. Each loads its code only when it runs, so that `porthole mcp` starts fast. */
 export function addMachineCommands(program: Command): void {
@@ -25,12 +26,34 @@ export function addMachineCommands(program: Command): void {
   program
     .command('setup')
     .description('Print the configuration that adds Porthole to an MCP client.')
-    .addArgument(new Argument('<client>', 'the client').choices(CLIENT_NAMES))
+    .addArgument(
+      new Argument('<client>', 'the client, or guest for an agent in a VM or container').choices([
+        ...CLIENT_NAMES,
+        'guest',
+      ]),
+    )
+    .argument('[dir]', 'for a guest: the folder to write its shim and credential to')
     .option('--write', "merge it into the client's own file instead")
-    .action(async (client: ClientName, { write = false }: { write?: boolean }) => {
-      const { setup } = await import('./setup/setup.ts');
-      setup(client, { write });
-    });
+    .option('--workspace <name>', 'for a guest: its workspace is guest:NAME (default: the path of its folder)')
+    .option('--remove', "for a guest: revoke the folder's credential")
+    .action(
+      async (
+        client: ClientName | 'guest',
+        dir: string | undefined,
+        options: GuestSetup & { write?: boolean },
+        command: Command,
+      ) => {
+        if (client === 'guest') return (await import('./setup/guest.ts')).setupGuest(dir, options);
+        if (dir !== undefined || options.workspace !== undefined || options.remove)
+          command.error('error: a folder, --workspace and --remove are only for: setup guest');
+        (await import('./setup/setup.ts')).setup(client, { write: options.write ?? false });
+      },
+    );
+
+  program
+    .command('guest-link')
+    .description("Join standard input and output to the host, as the far end of a guest's --dial.")
+    .action(async () => (await import('./setup/guest.ts')).linkGuest());
 
   program
     .command('forget-sign-ins')

@@ -14,7 +14,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { ignore } from '../../protocol/abort.ts';
 import { GUIDE, INSTRUCTIONS } from '../../protocol/guide.ts';
 import { listTools } from '../../protocol/tools/listing.ts';
-import { openSession, type SessionOptions } from './session.ts';
+import type { AgentSession } from '../../protocol/wire/agent-session.ts';
 
 const PROGRESS_EVERY_MS = 1_000;
 
@@ -26,7 +26,7 @@ const guide = {
 };
 
 /** Serves one agent over stdio, until its client goes. Tools are listed from here, so even while the host is away. */
-export async function serveMcp(options: SessionOptions): Promise<void> {
+export async function serveTools(open: (agent: () => string | undefined) => AgentSession): Promise<void> {
   // Nothing but JSON-RPC may reach stdout.
   globalThis.console = new console.Console(process.stderr);
 
@@ -34,7 +34,7 @@ export async function serveMcp(options: SessionOptions): Promise<void> {
     { name: 'porthole', title: 'Porthole', version: manifest.version },
     { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS },
   );
-  const session = openSession(options, () => server.getClientVersion()?.name);
+  const session = open(() => server.getClientVersion()?.name);
   server.oninitialized = () => session.warmUp();
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));

@@ -77,7 +77,8 @@ export class EgressPolicy {
     }
     const addresses = known.length ? known : this.#onItsSide(host, found, isAllowListed, rules);
     const reaches = addresses.map(reachOf);
-    if (rules.isOwnPort(port) && (reaches.includes('loopback') || addresses.some(isOwnAddress))) {
+    const isHost = !rules.dialer.hostsOwn && (reaches.includes('loopback') || addresses.some(isOwnAddress));
+    if (isHost && rules.isOwnPort(port)) {
       throw new Refusal("that port is Porthole's own");
     }
     const reach = reaches.includes('private') ? 'private' : reaches.includes('loopback') ? 'loopback' : 'public';
@@ -119,7 +120,8 @@ async function resolve(destination: Destination, { dialer, upstreamFor }: Egress
     return addresses;
   } catch (error) {
     // Behind a company's proxy, often only the proxy can look up public names.
-    if (upstreamFor?.(destination)) return [];
+    // It would take a private name for one on the host's network, which a far agent must not reach.
+    if (upstreamFor?.(destination) && !(dialer.hostsOwn && isPrivateName(destination.host))) return [];
     throw error;
   }
 }

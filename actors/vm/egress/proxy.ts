@@ -114,7 +114,7 @@ export class EgressProxy {
     const { dialer, upstreamFor } = this.#route;
     const upstream = place.reach === 'public' ? upstreamFor?.(place) : undefined;
     const socket = upstream
-      ? await (await import('./upstream-tunnel.ts')).tunnelThrough(upstream, place, dialer, signal)
+      ? await (await import('./upstream-tunnel.ts')).tunnelThrough(upstream, place, dialer.hostsOwn ?? dialer, signal)
       : await dialer.dial(place.addresses, place.port, signal);
     if (!isSecure) return socket;
     const { secure, mustVerify } = await import('./tls.ts');

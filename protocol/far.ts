@@ -1,0 +1,45 @@
+// What passes between the host and a far agent: one on another machine, which reaches the host over a byte stream and
+// is not trusted. Each of these opens, or answers, a channel of `wire/mux.ts`.
+import { z } from 'zod';
+import { introduction } from './requests.ts';
+
+/**
+ * The name says whose `localhost` a workspace has, so no file that is lost or damaged can give a far one the host's.
+ * A `guest:` is admitted by its credential, and a `remote:` on the word of a program of the person's that carries it.
+ */
+export const isFar = (workspace: string): boolean => /^(guest|remote):/.test(workspace);
+
+/** The part of `hello` that no version changes. */
+export const helloVersion = z.object({ protocol: z.int(), version: z.string().max(40) });
+
+/** Opens the far agent's one channel, which then carries the messages of its link. It brings no settings. */
+export const hello = helloVersion.extend({
+  ...introduction.omit({ settings: true }).shape,
+  secret: z.string().max(200).optional(),
+  /** It may ask to reach less than its workspace's settings allow, never more. */
+  loopbackOnly: z.boolean(),
+});
+export type Hello = z.infer<typeof hello>;
+
+export const welcome = z.object({ workspace: z.string(), client: z.string() });
+
+/** What the host opens channels for. A dial is accepted once it has connected. */
+export const networkErrand = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('resolve'), name: z.string() }),
+  z.object({ type: z.literal('dial'), addresses: z.array(z.string()), port: z.int() }),
+]);
+export type NetworkErrand = z.infer<typeof networkErrand>;
+
+export const resolved = z.object({ addresses: z.array(z.string().max(64)).max(256) });
+
+/**
+ * As the first line at the door, this makes the rest of the connection a far agent's stream. With `vouchedAs`, the
+ * agent needs no credential, and the workspace that it names is `remote:VOUCHED_AS:NAME`.
+ */
+export const carryRequest = z.object({ type: z.literal('carry'), vouchedAs: z.string().max(200).optional() });
+export type CarryRequest = z.infer<typeof carryRequest>;
+
+/** `credential.json`, in the folder that a guest mounts. */
+export const guestCredential = z.object({ version: z.literal(1), workspace: z.string(), secret: z.string() });
+
+export const GUEST_FILES = { shim: 'porthole-guest.mjs', credential: 'credential.json', socket: 'host.sock' } as const;

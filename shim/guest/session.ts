@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { messageOf, PortholeError } from '../../protocol/errors.ts';
+import { GUEST_FILES, guestCredential } from '../../protocol/far.ts';
+import type { Memo } from '../../protocol/requests.ts';
+import { AgentSession } from '../../protocol/wire/agent-session.ts';
+import { commandStream } from '../../protocol/wire/command-stream.ts';
+import { connectOver } from '../../protocol/wire/far-agent.ts';
+import { projectFolder } from '../../protocol/wire/project-folder.ts';
+import { systemClock } from '../../protocol/wire/system-clock.ts';
+import { workspaceFiles } from '../mcp/workspace-files.ts';
+
+const FIRST_PAUSE_MS = 100;
+const MAX_PAUSE_MS = 5_000;
+
+export interface GuestOptions {
+  socket?: string;
+  dial?: string;
+  session?: string;
+}
+
+const unreachable = (reason: string) =>
+  new PortholeError(
+    'HOST_UNAVAILABLE',
+    `The host cannot be reached (${reason}), and nothing was done. This shim keeps trying: ask the person to run "porthole host" outside this machine, then call again.`,
+  );
+
+/** `folder` is the one that `porthole setup guest` wrote, as it is mounted here. */
+export function openGuestSession(folder: string, options: GuestOptions, agent: () => string | undefined): AgentSession {
+  const { dial, socket = join(folder, GUEST_FILES.socket), session = randomUUID() } = options;
+  let pauseMs = FIRST_PAUSE_MS;
+  let retry: NodeJS.Timeout | undefined;
+
+  async function joinHost(memo: Memo | undefined) {
+    const { workspace, secret } = readCredential(join(folder, GUEST_FILES.credential));
+    const durable = options.session !== undefined;
+    const loopbackOnly = process.env.PORTHOLE_NETWORK === 'loopback';
+    const hello = { workspace, secret, session, durable, agent: agent()?.slice(0, 100), memo, loopbackOnly };
+    const connection = await connectOver(dial ? commandStream(dial) : connect(socket), { hello, unreachable });
+    pauseMs = FIRST_PAUSE_MS;
+    return connection;
+  }
+
+  /** It does not wait for a call, as the person's pages need this machine's `localhost` too. */
+  function tryAgain(): void {
+    clearTimeout(retry);
+    retry = setTimeout(() => agentSession.warmUp(), pauseMs).unref();
+    pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS);
+  }
+
+  const agentSession = new AgentSession({
+    clock: systemClock,
+    files: workspaceFiles({ folder: projectFolder(), home: folder }),
+    connect(memo) {
+      const joined = joinHost(memo);
+      void joined.then(({ closed }) => closed).then(tryAgain, tryAgain);
+      return joined;
+    },
+  });
+  return agentSession;
+}
+
+/** Read at each attempt, so that a new credential needs no restart. */
+function readCredential(path: string) {
+  try {
+    const credential = guestCredential.safeParse(JSON.parse(readFileSync(path, 'utf8'))).data;
+    if (!credential) throw new Error('it is not a credential of this version');
+    return credential;
+  } catch (cause) {
+    const advice = 'Mount the folder that "porthole setup guest" wrote, and run as a user who may read it.';
+    throw new PortholeError('HOST_UNAVAILABLE', `${path} cannot be read: ${messageOf(cause)}. ${advice}`, { cause });
+  }
+}
