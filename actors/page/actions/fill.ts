@@ -51,13 +51,25 @@ async function enter(call: Call, field: PageField, value: string): Promise<void>
 }
 
 async function replaceText(call: Call, field: PageField, value: string): Promise<void> {
-  if (value) await insertText(call, value);
+  if (value) await insertInto(call, field, value);
   else if (field.value || field.kind === 'number') await pressNamed(call, 'Delete');
   if (field.kind === 'rich' || value === field.value) return;
   const { world, id } = field;
   const hadInput = await call.unlessLeaving(world.frame, optional(world.call('commitValue', id)));
   // Some masks take nothing but keys.
   if (hadInput === false && !field.multiline && value.length <= MAX_MASK_CHARS) await typeText(call, value);
+}
+
+async function insertInto(call: Call, field: PageField, value: string): Promise<void> {
+  const { world, id } = field;
+  await call.answer(world.call('guardText', id));
+  await insertText(call, value);
+  const other = await call.unlessLeaving(world.frame, optional(world.call('divertedTo')));
+  if (!other) return;
+  throw new PortholeError(
+    'ELEMENT_NOT_ACTIONABLE',
+    `${labelOf(call, field)} passes the focus to ${labelOf(call, { world, ...other })}, so nothing was entered. Fill that one if it is meant.`,
+  );
 }
 
 /** A slider that the page draws itself is moved as a keyboard user moves it. */

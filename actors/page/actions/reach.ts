@@ -6,7 +6,7 @@ import type { Call } from '../tab/call.ts';
 import type { Frame } from '../tab/frames.ts';
 import { labelOf, Obstacle } from '../tab/locate.ts';
 import type { PageElement, World } from '../tab/world.ts';
-import { clickAt, moveTo, type Press } from './mouse.ts';
+import { clickAt, moveTo, sendMouse, type Press } from './mouse.ts';
 
 export type Target = PageElement & { head: string };
 
@@ -86,20 +86,33 @@ export async function pressOn(call: Call, target: Target, point: Point, press: P
   const { tab } = call;
   const doneBefore = call.done;
   let ending;
-  await call.answer(world.call('beginGuard', target.id));
+  const leavesField = await call.answer(world.call('beginGuard', target.id));
   try {
     // The browser routes input between processes by the last frame that it drew, which may be out of date.
     if (tab.documentSessions.size > 1 || world.frame.parent) await arrive(call, target, point);
     call.done = done;
-    await clickAt(call, point, press);
+    const isPlain = press.button === 'left' && press.count === 1 && !press.modifiers.length;
+    await (leavesField && isPlain ? clickFollowing(call, target, point) : clickAt(call, point, press));
   } finally {
     ending = optional(world.call('endGuard'));
   }
   const landing = await call.unlessLeaving(world.frame, ending);
   if (landing === 'unseen') call.done = `${done}, but the page did not confirm that the press reached it`;
+  if (landing === 'slipped')
+    call.done = `${done}, but it moved or was covered under the press, so the release missed it`;
   if (landing !== 'missed') return;
   call.done = doneBefore;
   throw new Obstacle(
     `${labelOf(call, target)} moves or is covered when the pointer nears it. Take a browser_snapshot.`,
   );
+}
+
+/** Releases the button where the element is by then: a message under the field that was left may have moved it. */
+async function clickFollowing(call: Call, target: Target, point: Point): Promise<void> {
+  const { world } = target;
+  const click = { button: 'left', clickCount: 1 } as const;
+  await sendMouse(call, point, [{ type: 'mouseMoved' }, { type: 'mousePressed', ...click, buttons: 1, force: 0.5 }]);
+  const hasShifted = await call.unlessLeaving(world.frame, optional(world.call('hasShifted')));
+  const end = hasShifted && (await optional(reach(call, target, {})));
+  await sendMouse(call, end || point, [{ type: 'mouseReleased', ...click, buttons: 0 }]);
 }

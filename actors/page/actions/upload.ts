@@ -3,6 +3,7 @@ import type { Block } from '../../../protocol/result.ts';
 import type { PageArgs } from '../../../protocol/tools/page-tools.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
+import { withListeners } from '../snapshot/listeners.ts';
 import type { Call } from '../tab/call.ts';
 import { labelOf, matchNote, Obstacle, withElement, type Located } from '../tab/locate.ts';
 import { quote } from '../text/quote.ts';
@@ -10,6 +11,9 @@ import { PLAIN_CLICK } from './mouse.ts';
 import { pressOn, reach } from './reach.ts';
 
 const CHOOSER_PATIENCE_MS = 2_000;
+
+/** The drag operation that a file manager offers. */
+const COPY = 1;
 
 export async function upload(call: Call, { selector, paths }: PageArgs<'upload'>): Promise<Block[]> {
   const files: string[] = [];
@@ -23,6 +27,8 @@ export async function upload(call: Call, { selector, paths }: PageArgs<'upload'>
     const label = labelOf(call, element);
     const input = await call.answer(world.call('fileInputOf', element.id));
     if (input?.disabled) throw new Obstacle(`${label} is disabled. Do what enables it first.`);
+    if (!input && (await call.work(world, () => withListeners(world, () => world.call('takesDrops', element.id)))))
+      return dropOn(call, element, files, `Dropped ${names} on ${label}`);
     const { watch, chooser } = input ? { watch: await Watch.begin(call, world) } : await openChooser(call, element);
     if (files.length > 1 && !(input?.multiple ?? chooser?.event.mode === 'selectMultiple'))
       throw new PortholeError('INVALID_ARGUMENT', `${label} takes one file. Give one path.`);
@@ -37,6 +43,17 @@ export async function upload(call: Call, { selector, paths }: PageArgs<'upload'>
       );
     return reportEffect(call, watch, () => matchNote(element));
   });
+}
+
+async function dropOn(call: Call, element: Located, files: string[], done: string): Promise<Block[]> {
+  const { session, emulation } = call.tab;
+  const point = await reach(call, element, { stable: true });
+  const watch = await Watch.begin(call, element.world);
+  const data = { items: [], files, dragOperationsMask: COPY };
+  call.done = done;
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+    await call.answer(session.send('Input.dispatchDragEvent', { type, data, ...emulation.inWindow(point) }));
+  return reportEffect(call, watch, () => matchNote(element));
 }
 
 async function openChooser(call: Call, element: Located) {

@@ -2,12 +2,23 @@
 import { mayBeInMotion } from './activity.ts';
 import { intersection, outOfFrame, viewportBox, type Box, type Point } from './geometry.ts';
 import { elementOf, idOf } from './ids.ts';
+import { imageOf } from './image-maps.ts';
 import { labelsOf } from './labels.ts';
 import { headOf } from './names.ts';
 import { CONTROLS, roleOf } from './roles.ts';
 import { nextFrame } from './scheduling.ts';
 import { isDisabled } from './states.ts';
-import { attributeOf, childrenOf, elementAt, isFrame, isWithin, lineageOf, parentOf } from './tree.ts';
+import {
+  attributeOf,
+  childrenOf,
+  elementAt,
+  isFrame,
+  isWithin,
+  lineageOf,
+  parentOf,
+  shadowOf,
+  slotOf,
+} from './tree.ts';
 import { boxesOf, isVisible } from './visibility.ts';
 
 export interface Needs {
@@ -76,7 +87,8 @@ export async function aimThrough(frameId: number, inner: Point, needs: Needs): P
 }
 
 export function scrollTo(element: Element, block: ScrollLogicalPosition = 'center'): void {
-  const boxed = element.getClientRects().length ? element : childrenOf(element).find((it) => it instanceof Element);
+  const inner = imageOf(element) ?? childrenOf(element).find((it) => it instanceof Element);
+  const boxed = element.getClientRects().length ? element : inner;
   (boxed ?? parentOf(element))?.scrollIntoView({ block, inline: block, behavior: 'instant' });
 }
 
@@ -107,12 +119,12 @@ function pointOn(surface: Element, element: Element, needs: Needs): Point | Hind
 }
 
 /** Text that is slotted into a shadow root is reported as its host, though events pass through the slot. */
-function hitAt({ x, y }: Point, surface: Element): Element | null {
+export function hitAt({ x, y }: Point, surface: Element): Element | null {
   const hit = elementAt(x, y);
-  if (!hit?.shadowRoot || !isWithin(surface, hit)) return hit;
+  if (!hit || !shadowOf(hit) || !isWithin(surface, hit)) return hit;
   const covers = ({ left, right, top, bottom }: DOMRect) => x >= left && x <= right && y >= top && y <= bottom;
   const text = [...hit.childNodes].find((child): child is Text => child instanceof Text && boxesOf(child).some(covers));
-  return text?.assignedSlot ?? hit;
+  return (text && slotOf(text)) ?? hit;
 }
 
 function* candidatesOn(surface: Element): Generator<Point> {

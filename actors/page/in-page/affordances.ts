@@ -1,6 +1,6 @@
 // What can be done with an element that has no role to say so.
-import { elementIfPresent } from './ids.ts';
-import { attributeOf, tagOf } from './tree.ts';
+import { elementIfPresent, elementOf } from './ids.ts';
+import { attributeOf, matches, tagOf } from './tree.ts';
 
 /** What the page's own scripts listen for on an element. Only the protocol can see that, so the host reports it. */
 export type Listening = 'drag' | 'drop' | 'press' | 'hover' | 'nothing';
@@ -8,6 +8,9 @@ export type Listening = 'drag' | 'drop' | 'press' | 'hover' | 'nothing';
 export type Affordance = 'clickable' | 'draggable' | 'dropzone' | 'scrollable';
 
 const listening = new WeakMap<Element, Listening>();
+
+/** The marks that a listener on the whole document commonly looks for. A form's own are about submitting it. */
+const DECLARED_USES = '[tabindex], :is([data-action], [data-toggle], [data-bs-toggle], [phx-click]):not(form)';
 
 const DRAG_CURSORS = /^(grab|grabbing|move|all-scroll|.+-resize)$/;
 
@@ -29,8 +32,11 @@ export function affordanceOf(element: Element, cursor: string, parentCursor: str
     return 'draggable';
   if (kind === 'drop') return 'dropzone';
   if (kind === 'press' || kind === 'hover' || ownCursor === 'pointer') return 'clickable';
-  return Number(attributeOf(element, 'tabindex') ?? -1) >= 0 ? 'clickable' : undefined;
+  if (!matches(element, DECLARED_USES)) return undefined;
+  return Number(attributeOf(element, 'tabindex') ?? 0) >= 0 ? 'clickable' : undefined;
 }
+
+export const takesDrops = (id: number): boolean => listening.get(elementOf(id)) === 'drop';
 
 export const isOnlyHovered = (element: Element): boolean => listening.get(element) === 'hover';
 

@@ -3,12 +3,16 @@ import { clip, squash } from '../text/quote.ts';
 import { idOf, scopeOf } from './ids.ts';
 import { markdownOf } from './markdown.ts';
 import { nameOf } from './names.ts';
+import { linesOf } from './outline.ts';
+import { nextFrame, scheduledSoFar } from './scheduling.ts';
 import { isSecret, MASK } from './states.ts';
 import { textOf } from './text.ts';
-import { descendantsOf, isFrame, shadowOf } from './tree.ts';
+import { descendantsOf, isFrame, matches, shadowOf } from './tree.ts';
 import { isVisible } from './visibility.ts';
 
 const MAX_HREF_CHARS = 8_000;
+const MAX_BLANK_ELEMENTS = 30;
+const BLANK_PATIENCE_MS = 800;
 
 const CAPTCHA_FRAMES =
   /recaptcha\/.*anchor(?!.*size=invisible)|hcaptcha\.com|challenges\.cloudflare\.com|arkoselabs|captcha-delivery/;
@@ -32,7 +36,7 @@ export function readLinks(scope: number | undefined): (Link | number)[] {
   const root = scopeOf(scope);
   return (root ? [root, ...descendantsOf(root)] : []).flatMap((element): (Link | number)[] => {
     if (isFrame(element)) return isVisible(element) ? [idOf(element)] : [];
-    const address = element.matches('a, area') ? element.getAttribute('href') : null;
+    const address = matches(element, 'a, area') ? element.getAttribute('href') : null;
     if (address === null || !URL.canParse(address, document.baseURI)) return [];
     const text = squash(textOf(element)) || nameOf(element, 'link');
     return [
@@ -58,7 +62,17 @@ export function readHtml(scope: number | undefined): string {
   return html;
 }
 
-export const firstLook = () => ({ title: document.title, captcha: showsCaptcha() });
+/** An app often has nothing to show when it has loaded, and is given a moment if it has a timer that may draw it. */
+export async function firstLook(): Promise<{ title: string; captcha: boolean }> {
+  const giveUpAt = performance.now() + BLANK_PATIENCE_MS;
+  while (scheduledSoFar().timers > 0 && isBlank() && performance.now() < giveUpAt) await nextFrame();
+  return { title: document.title, captcha: showsCaptcha() };
+}
+
+function isBlank(): boolean {
+  const body = document.querySelector('body');
+  return body !== null && !body.getElementsByTagName('*')[MAX_BLANK_ELEMENTS] && !linesOf(body).length;
+}
 
 function showsCaptcha(): boolean {
   if ([...document.querySelectorAll('iframe')].some(({ src }) => CAPTCHA_FRAMES.test(src))) return true;

@@ -3,7 +3,7 @@ import { headOf } from './names.ts';
 import { isEditingHost, roleOf } from './roles.ts';
 import { checkedOf, isReadOnly, isSecret, valueOf } from './states.ts';
 import { textOf } from './text.ts';
-import { descendantsOf, focusedElement, isFrame, isWithin } from './tree.ts';
+import { descendantsOf, focusedElement, isFrame, isWithin, matches } from './tree.ts';
 import { isVisible } from './visibility.ts';
 
 /** Inputs whose value is picked, not typed, with an example of the form that each takes. */
@@ -19,6 +19,10 @@ const PICKED = new Map([
 
 /** What a field held when it was focused, until its next input event. */
 const untouched = new WeakMap<Element, string>();
+
+const TEXT_GUARD_MS = 2_000;
+
+let diverted: { id: number; head: string } | undefined;
 
 export interface Field {
   id: number;
@@ -53,7 +57,7 @@ function fieldElementOf(element: Element): Element {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   const kind = kindOf(element);
   if (element instanceof HTMLSelectElement || (kind !== 'none' && kind !== 'choice')) return element;
-  const isField = (each: Element) => each.matches('input, textarea, select') || isEditingHost(each);
+  const isField = (each: Element) => matches(each, 'input, textarea, select') || isEditingHost(each);
   const [only, second] = descendantsOf(element).filter((each) => isField(each) && isVisible(each));
   return only && !second ? only : element;
 }
@@ -101,6 +105,25 @@ export function focus(id: number, caret: 'all' | 'end' | 'keep'): boolean {
   return true;
 }
 
+/** Keeps the next text from any other element, to which the page may have passed the focus by then. */
+export function guardText(id: number): void {
+  const field = elementOf(id);
+  const endsAt = performance.now() + TEXT_GUARD_MS;
+  diverted = undefined;
+  const judge = (event: Event) => {
+    const receiver = focusedElement();
+    if (!receiver || !field.isConnected || isWithin(receiver, field) || isWithin(field, receiver)) return;
+    if (performance.now() > endsAt) return;
+    diverted = { id: idOf(receiver), head: headOf(receiver) };
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  addEventListener('beforeinput', judge, { capture: true, once: true });
+}
+
+/** The element from which the guarded text was kept. */
+export const divertedTo = (): typeof diverted => diverted;
+
 /** Sets a value as the browser's own picker would. Gives what is wrong with one that the input cannot hold. */
 export function pickValue(id: number, value: string): string | null {
   const input = elementOf(id);
@@ -147,10 +170,11 @@ export function announceChange(field: Element): void {
 
 export const sliderValue = (id: number): number => Number(elementOf(id).getAttribute('aria-valuenow') ?? NaN);
 
-/** The file input that the element is, or is the label of. */
+/** The file input that the element is, is the label of, or has as its only one. */
 export function fileInputOf(id: number): { id: number; multiple: boolean; disabled: boolean } | null {
   const element = elementOf(id);
-  const input = element instanceof HTMLLabelElement ? element.control : element;
+  const [only, second] = descendantsOf(element).filter((each) => matches(each, 'input[type=file]'));
+  const input = element instanceof HTMLLabelElement ? element.control : only && !second ? only : element;
   if (!(input instanceof HTMLInputElement) || input.type !== 'file') return null;
   return { id: idOf(input), multiple: input.multiple, disabled: input.matches(':disabled') };
 }

@@ -1,6 +1,7 @@
 // The page can change between the check and the press. This keeps a press that would land elsewhere from the page.
-import { standsFor } from './actionability.ts';
+import { hitAt, standsFor } from './actionability.ts';
 import { elementOf } from './ids.ts';
+import { focusedElement, hasClosedRoot, matches } from './tree.ts';
 
 const PRESS_EVENTS = [
   'pointerdown',
@@ -16,33 +17,63 @@ const PRESS_EVENTS = [
 /** So that a guard whose call was cut short never swallows a later click. */
 const GUARD_MS = 10_000;
 
-export type Landing = 'hit' | 'missed' | 'unseen';
+/** `slipped`: it got the press, and something else got the release. */
+export type Landing = 'hit' | 'slipped' | 'missed' | 'unseen';
 
-let guard: { stop: AbortController; element: Element; landing: Landing; hovered: boolean } | undefined;
+interface Guard {
+  stop: AbortController;
+  element: Element;
+  box: DOMRect;
+  landing: Landing;
+  hovered: boolean;
+}
 
-export function beginGuard(id: number): void {
+let guard: Guard | undefined;
+
+/** Tells whether the press will make a field lose the focus, which often makes a form show a message and shift. */
+export function beginGuard(id: number): boolean {
   guard?.stop.abort();
   const element = elementOf(id);
-  const own: NonNullable<typeof guard> = { stop: new AbortController(), element, landing: 'unseen', hovered: false };
+  const box = element.getBoundingClientRect();
+  const own: Guard = { stop: new AbortController(), element, box, landing: 'unseen', hovered: false };
   guard = own;
   const endsAt = performance.now() + GUARD_MS;
-  const isOnTarget = (event: Event) => {
-    const path = event.composedPath();
-    return path.includes(element) || (path[0] instanceof Element && standsFor(path[0], element));
-  };
   const judge = (event: Event) => {
     if (!event.isTrusted || performance.now() > endsAt) return;
-    if (own.landing === 'unseen') own.landing = isOnTarget(event) ? 'hit' : 'missed';
-    if (own.landing === 'hit') return own.stop.abort();
-    event.preventDefault();
-    event.stopImmediatePropagation();
+    if (own.landing === 'unseen') own.landing = isOn(element, event) ? 'hit' : 'missed';
+    if (own.landing === 'missed') {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else if (event.type === 'pointerup') {
+      if (element.isConnected && !isOn(element, event)) own.landing = 'slipped';
+      own.stop.abort();
+    }
   };
   const options = { capture: true, signal: own.stop.signal };
   for (const type of PRESS_EVENTS) addEventListener(type, judge, options);
-  addEventListener('pointermove', (event) => (own.hovered = isOnTarget(event)), options);
+  addEventListener('pointermove', (event) => (own.hovered = isOn(element, event)), options);
+  const focused = focusedElement();
+  return focused !== null && focused !== element && matches(focused, 'input, textarea, select, :read-write');
 }
 
-export const isHovered = (): boolean => guard !== undefined && (guard.hovered || guard.element.matches(':hover'));
+function isOn(element: Element, event: Event): boolean {
+  const path = event.composedPath();
+  if (path.includes(element)) return true;
+  // The path leaves out what is inside a closed shadow root.
+  const isHidden = path.some((step) => step instanceof Element && hasClosedRoot(step));
+  const hit =
+    isHidden && event instanceof MouseEvent ? hitAt({ x: event.clientX, y: event.clientY }, element) : path[0];
+  return hit instanceof Element && standsFor(hit, element);
+}
+
+/** The element has got the press, and is no longer where it was. */
+export function hasShifted(): boolean {
+  if (guard?.landing !== 'hit' || !guard.element.isConnected) return false;
+  const { x, y } = guard.element.getBoundingClientRect();
+  return Math.hypot(x - guard.box.x, y - guard.box.y) > 2;
+}
+
+export const isHovered = (): boolean => guard !== undefined && (guard.hovered || matches(guard.element, ':hover'));
 
 export function endGuard(): Landing {
   const ended = guard;
@@ -50,5 +81,5 @@ export function endGuard(): Landing {
   ended?.stop.abort();
   if (!ended) return 'unseen';
   // A listener of the page's that came before ours may have stopped the event.
-  return ended.landing === 'unseen' && ended.element.matches(':hover') ? 'hit' : ended.landing;
+  return ended.landing === 'unseen' && matches(ended.element, ':hover') ? 'hit' : ended.landing;
 }

@@ -7,12 +7,14 @@ const MAX_HINT_CHARS = 50;
 /** Classes that come and go with the pointer, or say nothing of what the element is for. */
 const INCIDENTAL = /hover|focus|state-|corner|widget|[:[]/;
 
-/** An icon's title, the element's id, its classes or its picture. */
+/** The words that a style draws, an icon's title, the element's id, its classes or its picture. */
 export function hintOf(element: Element): string {
   const icon = element.querySelector('svg, img, i, use');
   const { backgroundImage, content } = getComputedStyle(element);
   const picture = /url\("([^"]*)"\)/.exec(backgroundImage + content)?.[1];
+  const drawnWords = (part: string) => /^"(.*\p{L}{2}.*)"$/u.exec(getComputedStyle(element, part).content)?.[1];
   const hints = [
+    drawnWords('::before') ?? drawnWords('::after'),
     ...['title', 'alt', 'data-testid', 'name', 'id'].map((name) => attributeOf(element, name)),
     element.querySelector('title')?.textContent,
     classesOf(element),

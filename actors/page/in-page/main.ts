@@ -4,16 +4,28 @@ import { useLabelIndex } from './labels.ts';
 
 export * from '../view/in-page.ts';
 export { aim, aimThrough } from './actionability.ts';
-export { noteListeners } from './affordances.ts';
+export { noteListeners, takesDrops } from './affordances.ts';
 export { drawMarks } from './annotation.ts';
+export { suspectedHosts } from './closed-roots.ts';
 export { firstLook, readHtml, readLinks, readText } from './content.ts';
 export * from './elements.ts';
-export { commitValue, fieldOf, fileInputOf, focus, focusedField, pickValue, sliderValue } from './fields.ts';
-export { beginGuard, endGuard, isHovered } from './guard.ts';
+export {
+  commitValue,
+  divertedTo,
+  guardText,
+  fieldOf,
+  fileInputOf,
+  focus,
+  focusedField,
+  pickValue,
+  sliderValue,
+} from './fields.ts';
+export { beginGuard, endGuard, hasShifted, isHovered } from './guard.ts';
 export { choicesOf, chooseNative, dropDownOf, noteShownOptions, scrollOptions } from './options.ts';
 export { outline } from './outline.ts';
 export { nextFrame, nextTask } from './scheduling.ts';
 export { reveal, revealIfHidden, scroll, scrollsNatively } from './scrolling.ts';
+export { noteClosedRoot } from './tree.ts';
 export { selectorStepsOf } from './unique-selector.ts';
 export { beginWatch, endWatch, pollWatch, reportWatch } from './watch.ts';
 

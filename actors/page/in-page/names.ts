@@ -4,7 +4,7 @@ import { hintOf } from './hints.ts';
 import { labelsOf } from './labels.ts';
 import { CONTROLS, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { textOf } from './text.ts';
-import { attributeOf, shadowOf, tagOf } from './tree.ts';
+import { attributeOf, matches, shadowOf, tagOf } from './tree.ts';
 
 /** The library's time grows with the square of what is inside the element. */
 const MAX_NAMED_DESCENDANTS = 200;
@@ -56,7 +56,7 @@ function accessibleNameOf(element: Element): string {
 /** How results and errors refer to an element: its role or tag, and its name or text. */
 export function headOf(element: Element): string {
   const role = roleOf(element);
-  const isField = element.matches('input, textarea, select') || role === 'textbox';
+  const isField = matches(element, 'input, textarea, select') || role === 'textbox';
   const isPage = element === document.body || element === document.documentElement;
   const name = nameOf(element, role) || (!isField && !isPage && squash(textOf(element))) || hintOf(element);
   const kind = role ?? tagOf(element).replace(/[^\w-]/g, '');

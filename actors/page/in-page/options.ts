@@ -5,7 +5,7 @@ import { nameOf } from './names.ts';
 import { roleOf } from './roles.ts';
 import { checkedOf, isDisabled } from './states.ts';
 import { textOf } from './text.ts';
-import { attributeOf, descendantsOf } from './tree.ts';
+import { attributeOf, descendantsOf, matches } from './tree.ts';
 import { isVisible } from './visibility.ts';
 
 export interface Option {
@@ -41,7 +41,7 @@ export function noteShownOptions(): void {
 /** A list of suggestions often has no roles at all. */
 const plainItems = () =>
   descendantsOf(document).filter(
-    (each) => each.matches(PLAIN_ITEMS) && !each.querySelector(PLAIN_ITEMS) && isVisible(each),
+    (each) => matches(each, PLAIN_ITEMS) && !each.querySelector(PLAIN_ITEMS) && isVisible(each),
   );
 
 /** The drop-down that an option is in, if it is in one. */

@@ -2,6 +2,7 @@
 import { noticeShadowRoot } from './activity.ts';
 import { affordanceOf, delegatesToItems, isScrollable } from './affordances.ts';
 import { controlsIn, nodeOf, shape, type OutlineNode } from './folding.ts';
+import { areasOf } from './image-maps.ts';
 import { labelsOf } from './labels.ts';
 import { nameOf } from './names.ts';
 import { isEditingHost, roleOf } from './roles.ts';
@@ -84,6 +85,8 @@ function visitRendered(element: Element, style: CSSStyleDeclaration, siblings: S
   const inLabel = outer.inLabel || (control !== null && isNamedByLabel(control));
   const context = { depth: outer.depth + 1, cursor, inLabel, delegated };
   const kind = role ?? use ?? (isShown ? graphicKindOf(element) : undefined);
+  if (isShown && element instanceof HTMLImageElement)
+    siblings.add(areasOf(element).flatMap((area) => shape(area, 'link', undefined, [])));
   if (kind) {
     const inner = new Siblings();
     if (!isEditingHost(element)) visitChildren(element, style, inner, context);

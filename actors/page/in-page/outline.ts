@@ -23,6 +23,8 @@ export interface Line {
   id?: number;
   /** The element whose frame's lines belong under this one. */
   frame?: number;
+  /** That frame loads only when it comes near the viewport. */
+  isLazy?: boolean;
 }
 
 export interface SourcedLine {
@@ -40,6 +42,7 @@ export function linesOf(root: Element | null): SourcedLine[] {
     for (const state of states) line.tail += ` ${state}`;
     if (sources[0] && actionable) line.id = idOf(sources[0]);
     if (sources[0] && role === 'iframe') line.frame = idOf(sources[0]);
+    if (sources[0] instanceof HTMLIFrameElement && sources[0].loading === 'lazy') line.isLazy = true;
     const isPlaced = role === 'canvas' || (wordless && PLACED_ROLES.has(role)) || sources[0] instanceof SVGTextElement;
     lines.push({ line, sources, isPlaced });
     for (const piece of rest) lines.push({ line: { depth, head: `text ${quote(piece)}`, tail: '' }, sources });

@@ -1,4 +1,4 @@
-import { descendantsOf, lineageOf, shadowOf } from './tree.ts';
+import { descendantsOf, lineageOf, matches, shadowOf } from './tree.ts';
 
 export function isValidSelector(selector: string): boolean {
   try {
@@ -12,7 +12,7 @@ export function isValidSelector(selector: string): boolean {
 /** Matches in document order, through open shadow roots. */
 export function queryAll(selector: string, scope: Document | Element): Element[] {
   const elements = descendantsOf(scope);
-  const plain = elements.filter((element) => element.matches(selector));
+  const plain = elements.filter((element) => matches(element, selector));
   if (plain.length || !elements.some(shadowOf)) return plain;
   const chains = split(selector, /,/).map((chain) => split(chain.replace(/\s*([>+~])\s*/g, '$1'), /[\s>]/));
   const usable = chains.filter((chain) => chain.length > 1 && chain.every(isValidSelector));
@@ -22,10 +22,10 @@ export function queryAll(selector: string, scope: Document | Element): Element[]
 /** CSS itself never matches `my-card button` when the button is in the card's shadow root. */
 function matchesAcrossRoots(element: Element, chain: string[]): boolean {
   const wanted = [...chain];
-  if (!element.matches(wanted.pop() ?? '*')) return false;
+  if (!matches(element, wanted.pop() ?? '*')) return false;
   for (const ancestor of lineageOf(element).slice(1)) {
     const next = wanted.at(-1);
-    if (next && ancestor.matches(next)) wanted.pop();
+    if (next && matches(ancestor, next)) wanted.pop();
   }
   return wanted.length === 0;
 }

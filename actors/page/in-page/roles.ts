@@ -14,7 +14,8 @@ export const NAMED_BY_CONTENT = words(`button link checkbox radio switch option 
 export const CELLS = words('cell gridcell columnheader rowheader');
 
 /** Roles that tell how the page is arranged. Any other adds nothing to its text. */
-const STRUCTURE = words(`alert alertdialog application article banner complementary contentinfo dialog feed figure form
+const STRUCTURE =
+  words(`alert alertdialog application article banner complementary contentinfo deletion dialog feed figure form
   grid group heading iframe img list listitem log main menu menubar meter navigation progressbar radiogroup region row
   search status table tablist tabpanel timer toolbar tooltip tree treegrid`);
 
@@ -25,6 +26,8 @@ const BY_TAG = new Map([
   ['canvas', 'canvas'],
   ['video', 'video'],
   ['audio', 'audio'],
+  ['del', 'deletion'],
+  ['s', 'deletion'],
   ['meter', 'meter'],
   ['search', 'search'],
 ]);

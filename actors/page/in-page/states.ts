@@ -1,7 +1,7 @@
 import { quote, squash } from '../text/quote.ts';
 import { isEditingHost } from './roles.ts';
 import { textOf } from './text.ts';
-import { attributeOf, tagOf } from './tree.ts';
+import { attributeOf, matches, tagOf } from './tree.ts';
 
 const MAX_VALUE_CHARS = 500;
 
@@ -21,10 +21,10 @@ export function isSecret(element: Element): boolean {
 }
 
 export const isDisabled = (element: Element): boolean =>
-  element.matches(':disabled') || element.closest('[aria-disabled="true"]') !== null;
+  matches(element, ':disabled') || matches(element, '[aria-disabled="true"], [aria-disabled="true"] *');
 
 export const isReadOnly = (element: Element): boolean =>
-  attributeOf(element, 'aria-readonly') === 'true' || element.matches('input[readonly], textarea[readonly]');
+  attributeOf(element, 'aria-readonly') === 'true' || matches(element, 'input[readonly], textarea[readonly]');
 
 export function checkedOf(element: Element): boolean | 'mixed' | undefined {
   if (element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type))
@@ -50,24 +50,24 @@ export function statesOf(element: Element, role: string, name: string): string[]
   const aria = (state: string) => attributeOf(element, `aria-${state}`);
   const value = valueOf(element);
   const checked = checkedOf(element);
-  const expanded = tagOf(element) === 'summary' ? String(element.matches('[open] > *')) : aria('expanded');
+  const expanded = tagOf(element) === 'summary' ? String(matches(element, '[open] > *')) : aria('expanded');
   const sort = aria('sort');
   const states = [
     role === 'heading' && `level=${Number(aria('level') ?? tagOf(element).slice(1)) || 2}`,
     value && `value=${quote(isSecret(element) ? MASK : value, MAX_VALUE_CHARS)}`,
-    ...(element.matches('input, textarea, select') ? fieldStatesOf(element, name, value) : []),
+    ...(matches(element, 'input, textarea, select') ? fieldStatesOf(element, name, value) : []),
     checked === 'mixed' ? 'mixed' : checked && 'checked',
     aria('pressed') === 'true' && 'pressed',
     (element instanceof HTMLOptionElement ? element.selected : aria('selected') === 'true') && 'selected',
     expanded === 'true' ? 'expanded' : expanded === 'false' && 'collapsed',
     (aria('current') ?? 'false') !== 'false' && 'current',
     (sort === 'ascending' || sort === 'descending') && sort,
-    (aria('required') === 'true' || element.matches(':required')) && 'required',
-    (aria('invalid') === 'true' || element.matches(':user-invalid')) && 'invalid',
+    (aria('required') === 'true' || matches(element, ':required')) && 'required',
+    (aria('invalid') === 'true' || matches(element, ':user-invalid')) && 'invalid',
     aria('busy') === 'true' && 'busy',
     isReadOnly(element) && 'readonly',
-    (aria('disabled') === 'true' || element.matches(':disabled')) && 'disabled',
-    role.endsWith('dialog') && (aria('modal') === 'true' || element.matches(':modal')) && 'modal',
+    (aria('disabled') === 'true' || matches(element, ':disabled')) && 'disabled',
+    role.endsWith('dialog') && (aria('modal') === 'true' || matches(element, ':modal')) && 'modal',
   ];
   return states.filter((state) => typeof state === 'string' && state !== '').map(String);
 }

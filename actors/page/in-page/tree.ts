@@ -9,7 +9,29 @@ export const tagOf = (element: Element): string => own(element, 'localName');
 export const attributeOf = (element: Element, name: string): string | null =>
   Element.prototype.getAttribute.call(element, name);
 
-export const shadowOf = (element: Element): ShadowRoot | null => own(element, 'shadowRoot');
+export const matches = (element: Element, selector: string): boolean =>
+  Element.prototype.matches.call(element, selector);
+
+/** Only the protocol can see these, so the host reports them. */
+const closedRoots = new WeakMap<Element, ShadowRoot>();
+
+export function noteClosedRoot(root: Node): void {
+  if (root instanceof ShadowRoot) closedRoots.set(root.host, root);
+}
+
+export const hasClosedRoot = (element: Element): boolean => closedRoots.has(element);
+
+export const shadowOf = (element: Element): ShadowRoot | null =>
+  own(element, 'shadowRoot') ?? closedRoots.get(element) ?? null;
+
+export function slotOf(node: Element | Text): HTMLSlotElement | null {
+  const [slot, parent] =
+    node instanceof Element
+      ? [own(node, 'assignedSlot'), own(node, 'parentElement')]
+      : [node.assignedSlot, node.parentElement];
+  const root = parent && closedRoots.get(parent);
+  return root ? ([...root.querySelectorAll('slot')].find((each) => each.assignedNodes().includes(node)) ?? null) : slot;
+}
 
 export function childrenOf(element: Element): Node[] {
   if (element instanceof HTMLSlotElement) {
@@ -23,10 +45,8 @@ export function childrenOf(element: Element): Node[] {
 }
 
 export function parentOf(node: Node): Element | null {
-  const parent =
-    node instanceof Element
-      ? (own(node, 'assignedSlot') ?? own(node, 'parentNode'))
-      : ((node instanceof Text ? node.assignedSlot : null) ?? node.parentNode);
+  const slot = node instanceof Element || node instanceof Text ? slotOf(node) : null;
+  const parent = slot ?? (node instanceof Element ? own(node, 'parentNode') : node.parentNode);
   if (parent instanceof ShadowRoot) return parent.host;
   return parent instanceof Element ? parent : null;
 }
@@ -40,7 +60,7 @@ export function lineageOf(element: Element): Element[] {
 
 export const isWithin = (element: Element, ancestor: Element): boolean => lineageOf(element).includes(ancestor);
 
-/** Every element under `root` in document order, those in open shadow roots too. */
+/** Every element under `root` in document order, those in shadow roots too. */
 export function descendantsOf(root: Document | Element | ShadowRoot, found: Element[] = []): Element[] {
   const ownShadow = root instanceof Element && shadowOf(root);
   if (ownShadow) descendantsOf(ownShadow, found);

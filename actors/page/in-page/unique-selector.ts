@@ -1,6 +1,6 @@
 import { elementOf } from './ids.ts';
 import { queryAll } from './query.ts';
-import { attributeOf, tagOf } from './tree.ts';
+import { attributeOf, matches, tagOf } from './tree.ts';
 
 /** Ids and classes that a build or a framework made up, and that the next run would not have. */
 const GENERATED = /\d{3}|[:«»]|^_r_|^(css|sc|svelte|jsx)-/;
@@ -50,6 +50,6 @@ function stepTo(element: Element): string {
   const siblings = [...(element.parentNode?.querySelectorAll('*') ?? [])].filter(
     (each) => each.parentNode === element.parentNode,
   );
-  const isAlone = siblings.filter((each) => each.matches(name)).length === 1;
+  const isAlone = siblings.filter((each) => matches(each, name)).length === 1;
   return isAlone ? name : `${name}:nth-child(${siblings.indexOf(element) + 1})`;
 }

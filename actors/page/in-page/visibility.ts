@@ -1,6 +1,18 @@
-import { childrenOf, lineageOf, tagOf } from './tree.ts';
+import { boxesOfArea } from './image-maps.ts';
+import { childrenOf, lineageOf, matches, tagOf } from './tree.ts';
 
-const NEVER_SHOWN = new Set(['head', 'script', 'style', 'template', 'noscript', 'defs', 'title', 'desc', 'metadata']);
+const NEVER_SHOWN = new Set([
+  'head',
+  'area',
+  'script',
+  'style',
+  'template',
+  'noscript',
+  'defs',
+  'title',
+  'desc',
+  'metadata',
+]);
 
 /** What is inside these is a fallback or a value, not content. */
 const OPAQUE = new Set(['iframe', 'canvas', 'video', 'audio', 'textarea', 'select', 'progress', 'meter']);
@@ -15,7 +27,7 @@ export function renderedStyle(element: Element): CSSStyleDeclaration | undefined
 /** A panel that is closed by clipping it to nothing. */
 function isFolded(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.overflowY === 'visible' || !(element instanceof HTMLElement)) return false;
-  if (element === document.body || element === document.documentElement || element.matches('input')) return false;
+  if (element === document.body || element === document.documentElement || matches(element, 'input')) return false;
   if (style.display === 'inline' || style.display === 'contents') return false;
   if (element.offsetHeight > 0 && element.offsetWidth > 0) return false;
   // What is positioned against something further up escapes the clip, as a dialog in an empty portal does.
@@ -31,7 +43,7 @@ function isFolded(element: Element, style: CSSStyleDeclaration): boolean {
  * may fade in when it is scrolled to, counts as shown.
  */
 export function isFadedOut(element: Element, style: CSSStyleDeclaration): boolean {
-  if (style.opacity !== '0' || element.matches('input, select, textarea')) return false;
+  if (style.opacity !== '0' || matches(element, 'input, select, textarea')) return false;
   if (element.getAnimations().some(({ playState }) => playState === 'running')) return false;
   const { top, bottom } = element.getBoundingClientRect();
   return style.position === 'fixed' || (top < innerHeight && bottom > 0);
@@ -54,6 +66,7 @@ export function boxesOf(node: Node): DOMRect[] {
     range.selectNode(node);
     return [...range.getClientRects()].filter(hasArea);
   }
+  if (node instanceof HTMLAreaElement) return boxesOfArea(node);
   if (!(node instanceof Element)) return [];
   const style = renderedStyle(node);
   if (!style) return [];

@@ -22,7 +22,10 @@ export async function messageLine(tab: Tab, message: Message, form: 'brief' | 'f
   // The first frame in the app's own code says more than one deep in a framework.
   const own = stack.filter(({ url }) => !isLibrary(url));
   const frames = (own.length ? own : stack).slice(0, thrown && form === 'full' ? MAX_SHOWN_FRAMES : 1);
-  const places = await Promise.all(frames.map((frame) => tab.sourceMaps.describe(frame)));
+  const mapped = await Promise.all(frames.map((frame) => tab.sourceMaps.describe(frame)));
+  // A bundle shows which of its frames are a library's only once it is mapped.
+  const ownPlaces = mapped.filter((place) => !isLibrary(place));
+  const places = ownPlaces.length ? ownPlaces : mapped;
   const said = oneLine(message.text, form === 'brief' ? BRIEF_CHARS : Infinity);
   const line = `${level}: ${said}${times > 1 ? ` (${times} times)` : ''}${places[0] ? ` (at ${places[0]})` : ''}`;
   return [line, ...places.slice(1).map((place) => `    from ${place}`)].join('\n');

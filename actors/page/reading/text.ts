@@ -2,6 +2,7 @@ import { text, type Block } from '../../../protocol/result.ts';
 import type { PageArgs } from '../../../protocol/tools/page-tools.ts';
 import type { Link } from '../in-page/content.ts';
 import { FRAME_MARK } from '../in-page/text.ts';
+import { withClosedRoots } from '../snapshot/closed-roots.ts';
 import type { Call } from '../tab/call.ts';
 import { frameIn } from '../tab/frames.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
@@ -17,14 +18,15 @@ async function inFrame<Value>(world: World, id: number, read: (world: World) => 
 }
 
 export async function pageText(call: Call, world: World, scope: number | undefined, format: Format): Promise<string> {
+  const ownText = (of: World, within?: number) => withClosedRoots(of, () => of.call('readText', within, format));
   const withFrames = async (outer: World, marked: string): Promise<string> => {
-    const read = async (inner: World) => withFrames(inner, await inner.call('readText', undefined, format));
+    const read = async (inner: World) => withFrames(inner, await ownText(inner));
     const parts = marked
       .split(FRAME_MARK)
       .map(async (part, index) => (index % 2 ? inFrame(outer, Number(part), read) : part));
     return (await Promise.all(parts)).join('');
   };
-  return call.wait(withFrames(world, await call.work(world, () => world.call('readText', scope, format))));
+  return call.wait(withFrames(world, await call.work(world, () => ownText(world, scope))));
 }
 
 export function getText(call: Call, { selector, format = 'text', offset }: PageArgs<'get_text'>): Promise<Block[]> {

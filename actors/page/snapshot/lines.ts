@@ -3,6 +3,7 @@ import type { Call } from '../tab/call.ts';
 import { frameIn } from '../tab/frames.ts';
 import type { Refs } from '../tab/refs.ts';
 import type { World } from '../tab/world.ts';
+import { withClosedRoots } from './closed-roots.ts';
 import { withListeners } from './listeners.ts';
 
 export interface PageLine extends Line {
@@ -17,7 +18,8 @@ export async function pageLines(call: Call, world: World, scope?: number): Promi
   return call.wait(withFrames(world, await call.work(world, () => ownLines(world, scope))));
 }
 
-const ownLines = (world: World, scope?: number) => withListeners(world, () => world.call('outline', scope));
+const ownLines = (world: World, scope?: number) =>
+  withClosedRoots(world, () => withListeners(world, () => world.call('outline', scope)));
 
 async function withFrames(world: World, lines: Line[]): Promise<PageLine[]> {
   const frames = lines.filter((line) => line.frame);
@@ -32,5 +34,7 @@ async function linesUnder(world: World, line: Line): Promise<PageLine[]> {
   const lines = await frame?.ifAnswering(async (inner) => withFrames(inner, await ownLines(inner)));
   if (!lines?.length && (!frame || frame.pending || frame.stage === 'commit')) return flagged('loading');
   if (!lines) return flagged('unresponsive');
+  // It loads when it is scrolled to, which takes a ref.
+  if (line.isLazy && frame?.url === 'about:blank') return flagged('unloaded').map((it) => ({ ...it, id: line.frame }));
   return [{ ...line, world }, ...lines.map((each) => ({ ...each, depth: each.depth + line.depth + 1 }))];
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { optional } from '../cdp/session.ts';
 import type { Listening } from '../in-page/affordances.ts';
 import delegated from '../page-world/delegated.ts?script';
-import { asGone, type World } from '../tab/world.ts';
+import { asGone, NODES_IN_LIST, type World } from '../tab/world.ts';
 
 const PRESS_EVENTS = /^(click|dblclick|contextmenu|touchstart|(mouse|pointer)(down|up))$/;
 const HOVER_EVENTS = /^(mouse|pointer)(enter|over)$/;
@@ -110,7 +110,7 @@ async function delegatedKinds({ session }: World, objectId: string, hasRoot: boo
       functionDeclaration: DELEGATED,
       arguments: [{ value: hasRoot }],
       silent: true,
-      serializationOptions: { serialization: 'deep', maxDepth: 1, additionalParameters: { maxNodeDepth: 0 } },
+      serializationOptions: NODES_IN_LIST,
     }),
   );
   if (reply?.result.objectId) session.tell('Runtime.releaseObject', { objectId: reply.result.objectId });

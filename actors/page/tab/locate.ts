@@ -66,6 +66,10 @@ export async function withElement<Value>(
       // Once input has been sent, another try would repeat it.
       else if (!(error instanceof Gone) || call.done) throw error;
       else if (parseRef(selector) !== undefined) await find(call, selector);
+      else
+        failure = new Obstacle(
+          `The page keeps replacing ${quote(selector, 200)}. Wait until it rests, then try again.`,
+        );
     }
     if (performance.now() > giveUpAt || !(await call.mayRetry())) throw failure ?? notFound(selector);
   }

@@ -1,3 +1,5 @@
+import type { Protocol } from 'devtools-protocol';
+import { z } from 'zod';
 import { messageOf } from '../../../protocol/errors.ts';
 import { optional, SESSION_CLOSED, type Session } from '../cdp/session.ts';
 import { ELEMENT_GONE } from '../in-page/ids.ts';
@@ -13,6 +15,9 @@ const INVOKE = 'async function (name, ...args) { return JSON.stringify([await th
 
 const LOST =
   /context|Could not find object|navigated or closed|No frame|No node|not belong to the document|was collected/i;
+
+/** Describes each node of a list, without its children. */
+export const NODES_IN_LIST = { serialization: 'deep', maxDepth: 1, additionalParameters: { maxNodeDepth: 0 } } as const;
 
 /** The element, or its whole document, is no longer there. */
 export class Gone extends Error {}
@@ -99,15 +104,32 @@ export class World {
 
   /** The id of a node that the protocol named, if it is an element of this document. */
   async adopt(backendNodeId: number): Promise<number | undefined> {
+    return (await this.withNode(backendNodeId, (handle) => this.call('identify', handle))) ?? undefined;
+  }
+
+  /** Lends a node that the protocol named to one call, unless the node has gone. */
+  async withNode<Value>(backendNodeId: number, use: (handle: Handle) => Promise<Value>): Promise<Value | undefined> {
     const params = { backendNodeId, executionContextId: this.contextId };
     const objectId = (await optional(this.session.send('DOM.resolveNode', params)))?.object.objectId;
     if (!objectId) return undefined;
-    const id = this.call('identify', new Handle(objectId));
+    const value = use(new Handle(objectId));
     this.session.tell('Runtime.releaseObject', { objectId });
-    return (await id) ?? undefined;
+    return value;
   }
 
-  async #run(functionDeclaration: string, args: unknown[]) {
+  /** The elements that a helper lists, as the protocol describes them: it shows more than any script can see. */
+  async describeNodes(name: 'suspectedHosts'): Promise<unknown[]> {
+    const listed = 'function (name) { const nodes = this[name](); return nodes.length ? nodes : null }';
+    const { objectId, deepSerializedValue } = await this.#run(listed, [name], NODES_IN_LIST);
+    if (objectId) this.session.tell('Runtime.releaseObject', { objectId });
+    return z.array(z.unknown()).safeParse(deepSerializedValue?.value).data ?? [];
+  }
+
+  async #run(
+    functionDeclaration: string,
+    args: unknown[],
+    serializationOptions?: Protocol.Runtime.SerializationOptions,
+  ) {
     try {
       if (this.ended.signal.aborted) throw new Gone();
       const { result, exceptionDetails } = await this.session.send('Runtime.callFunctionOn', {
@@ -115,6 +137,7 @@ export class World {
         functionDeclaration,
         arguments: args.map((value) => (value instanceof Handle ? { objectId: value.objectId } : { value })),
         awaitPromise: true,
+        serializationOptions,
       });
       if (exceptionDetails) throw new Error(oneLineOf(exceptionDetails.exception?.description));
       return result;

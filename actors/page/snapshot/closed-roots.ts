@@ -1,0 +1,24 @@
+import { z } from 'zod';
+import type { World } from '../tab/world.ts';
+
+const MAX_NESTING = 6;
+
+const host = z.object({
+  value: z.object({ shadowRoot: z.object({ value: z.object({ backendNodeId: z.number() }) }) }),
+});
+
+/** Runs a read that must see into closed shadow roots. Few pages have any, so it is repeated only if one turns up. */
+export async function withClosedRoots<Value>(world: World, read: () => Promise<Value>): Promise<Value> {
+  const [hasFound, value] = await Promise.all([learnClosedRoots(world), read()]);
+  if (!hasFound) return value;
+  for (let depth = 1; depth < MAX_NESTING; depth += 1) if (!(await learnClosedRoots(world))) break;
+  return read();
+}
+
+async function learnClosedRoots(world: World): Promise<boolean> {
+  const roots = (await world.describeNodes('suspectedHosts')).flatMap(
+    (suspect) => host.safeParse(suspect).data?.value.shadowRoot.value.backendNodeId ?? [],
+  );
+  await Promise.all(roots.map((root) => world.withNode(root, (handle) => world.call('noteClosedRoot', handle))));
+  return roots.length > 0;
+}

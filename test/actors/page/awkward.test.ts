@@ -1,0 +1,117 @@
+import { describe, expect, test } from 'vitest';
+import { bare, useBrowser } from '../../support/page.ts';
+
+const browser = useBrowser();
+
+describe('a closed shadow root', () => {
+  const page = `<x-card>Slotted</x-card><div id="plain"></div><script>
+    customElements.define('x-card', class extends HTMLElement {
+      constructor() {
+        super();
+        this.attachShadow({ mode: 'closed' }).innerHTML =
+          '<label>Code <input></label><button onclick="document.title = this.previousSibling.control.value"><slot></slot></button>';
+      }
+    });
+    const outer = plain.attachShadow({ mode: 'closed' });
+    outer.innerHTML = '<div></div>';
+    outer.firstChild.attachShadow({ mode: 'closed' }).innerHTML = '<p>Deep</p>';
+  </script>`;
+
+  test('is in the snapshot, and its controls can be used', async () => {
+    const tab = await browser.open(page);
+    expect(await tab.outline()).toBe('textbox "Code" @\nbutton "Slotted" @\ntext "Deep"');
+    await tab.fill(await tab.ref('Code'), '42');
+    expect(bare(await tab.click(await tab.ref('Slotted')))).toBe('Clicked button "Slotted" @.\nTitle: "42"');
+  });
+
+  test('is in the text', async () => {
+    expect(await (await browser.open(page)).run('get_text')).toContain('Deep');
+  });
+});
+
+describe('a button that does not stay under the press', () => {
+  test('is still clicked when leaving a field shows a message above it', async () => {
+    const tab = await browser.open(`<input onblur="note.hidden = false">
+      <p id="note" hidden style="height: 80px">Too short</p><button onclick="document.title += 'x'">Send</button>`);
+    await tab.fill('input', 'a');
+    await tab.click('button');
+    expect(await tab.title()).toBe('x');
+  });
+
+  test('is not said to have had a whole click when something covers it', async () => {
+    const tab = await browser.open(`<button onmousedown="cover.hidden = false">Send</button>
+      <div id="cover" hidden style="position: fixed; inset: 0"></div>`);
+    expect(await tab.click('button')).toContain('the release missed it');
+  });
+});
+
+test('a value never lands in another field that took the focus', async () => {
+  const tab = await browser.open(`<input id="a" aria-label="PIN"><input id="b" aria-label="Search"><script>
+    a.onfocus = () => scheduler.postTask(() => b.focus(), { priority: 'user-blocking' });
+  </script>`);
+  await tab.fill('#a', '1234').catch(({ message }) => expect(message).toMatch(/passes the focus to textbox "Search"/));
+  expect(await tab.evaluate('b.value')).toBe('');
+});
+
+describe('upload', () => {
+  async function withFile(page) {
+    const tab = await browser.open(page);
+    tab.files.stored.set('a.txt', 'hello');
+    return tab;
+  }
+
+  test('drops files on a zone that has no input', async () => {
+    const tab = await withFile(`<div ondragover="event.preventDefault()"
+      ondrop="event.preventDefault(); event.dataTransfer.files[0].text().then((text) => (document.title = text))">Drop</div>`);
+    expect(await tab.run('upload', { selector: 'div', paths: ['a.txt'] })).toMatch(/^Dropped "a.txt" on/);
+    await expect.poll(tab.title).toBe('hello');
+  });
+
+  test('finds the one input inside a wrapper', async () => {
+    const tab = await withFile(
+      `<div>CV <input type="file" hidden onchange="document.title = this.files[0].name"></div>`,
+    );
+    await tab.run('upload', { selector: 'div', paths: ['a.txt'] });
+    expect(await tab.title()).toBe('a.txt');
+  });
+});
+
+test('the areas of an image map are links', async () => {
+  const tab = await browser.open(`<div style="height: 2000px"></div>
+    <img usemap="#m" width="200" height="200" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+    <map name="m"><area coords="0,0,30,30" href="#north" alt="North"><area shape="circle" coords="150,150,9" href="#south" alt="South"></map>`);
+  expect(await tab.outline()).toBe('link "North" @\nlink "South" @');
+  expect(await tab.click(await tab.ref('South'))).toContain('/#south');
+});
+
+test('a lazy frame has a ref by which to scroll to it', async () => {
+  const tab = await browser.open({
+    '/': '<div style="height: 20000px"></div><iframe loading="lazy" title="Map" src="/frame"></iframe>',
+    '/frame': '<button>Zoom</button>',
+  });
+  expect(await tab.outline()).toBe('iframe "Map" @ unloaded');
+  await tab.run('scroll', { selector: await tab.ref('Map') });
+  await expect.poll(tab.outline).toBe('iframe "Map"\n  button "Zoom" @');
+});
+
+test('a snapshot has struck-out text, words that a style draws, and actions that markup declares', async () => {
+  const tab = await browser.open(`<style>.x::before { content: "Close" }</style>
+    <p><del>10</del> 8</p><div class="x" onclick="void 0"></div><div data-action="save">Save</div>`);
+  expect(await tab.outline()).toMatch(/^deletion "10"\ntext "8"\nclickable "Close" @ .*\nclickable "Save" @$/);
+});
+
+test('fields named after the methods of a form do not break it', async () => {
+  const fields = ['matches', 'closest', 'children', 'parentElement'].map(
+    (name) => `<input type="hidden" name="${name}">`,
+  );
+  const tab = await browser.open(`<form onsubmit="return false">${fields.join('')}<button>Go</button></form>`);
+  expect(await tab.outline()).toBe('form\n  button "Go" @');
+  expect(await tab.click('form button')).toMatch(/^Clicked/);
+});
+
+test('a navigation waits for an app that a timer draws', async () => {
+  const tab = await browser.open(`<div id="app"></div><script>
+    onload = () => setTimeout(() => (app.innerHTML = '<h1>Ready</h1>'), 150);
+  </script>`);
+  expect(await tab.outline()).toBe('heading "Ready" level=1');
+});

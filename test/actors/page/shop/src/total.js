@@ -1,0 +1,3 @@
+export function totalOf(cart) {
+  return cart.reduce((sum, item) => sum + item.cost.amount, 0);
+}
