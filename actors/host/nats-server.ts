@@ -34,6 +34,8 @@ const newPassword = () => randomBytes(24).toString('hex');
 /** The host's own nats-server: on loopback, at a random port, with generated credentials, and gone when the host is. */
 export class NatsServer {
   readonly #users = new Map<string, User>([[HOST_USER, { user: HOST_USER, password: newPassword() }]]);
+  /** The users that the server has been told of. */
+  #known = new Set<string>();
   #port = -1;
   #folder = '';
   #child: Child | undefined;
@@ -61,17 +63,17 @@ export class NatsServer {
   /** A credential that can publish only to its workspace's call subject, and read only that workspace's inboxes. */
   async credentialFor(role: Role, workspace: string): Promise<Credential> {
     const user = `${role}-${workspace}`;
+    const permissions = {
+      publish: [subjects.calls(role, workspace)],
+      subscribe: [subjects.inbox(role, workspace, '*')],
+    };
+    if (!this.#users.has(user)) this.#users.set(user, { user, password: newPassword(), permissions });
+    // One reload lets in all who have come since the last.
     await this.#inTurn(async () => {
-      if (this.#users.has(user)) return;
-      const permissions = {
-        publish: [subjects.calls(role, workspace)],
-        subscribe: [subjects.inbox(role, workspace, '*')],
-      };
-      this.#users.set(user, { user, password: newPassword(), permissions });
-      await this.#reload().catch((error: unknown) => {
-        this.#users.delete(user);
-        throw error;
-      });
+      if (this.#known.has(user)) return;
+      const users = new Set(this.#users.keys());
+      await this.#reload();
+      this.#known = users;
     });
     return this.#credential(user);
   }
