@@ -1,8 +1,11 @@
+import { createRequire } from 'node:module';
 import { defineConfig } from 'vitest/config';
 import { SCRIPT_SUFFIX, scriptModule } from './bundle-script.mjs';
 
 export default defineConfig({
   plugins: [{ name: 'scripts', enforce: 'pre', load: (id) => (SCRIPT_SUFFIX.test(id) ? scriptModule(id) : undefined) }],
+  // XState's production build, as in dist/. The other warns of every actor that an effect starts.
+  resolve: { alias: { xstate: createRequire(import.meta.url).resolve('xstate') } },
   test: {
     include: ['test/**/*.test.ts'],
     env: { PORTHOLE_NETWORK: 'loopback' },

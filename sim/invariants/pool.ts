@@ -11,6 +11,8 @@ function lacksBrowser(world: World, name: string): boolean {
 
 const isAbsent = (world: World, name: string) => lacksBrowser(world, name) && world.stateOf(name) === 'absent';
 
+const isClosing = (world: World) => [...world.agents.pending.keys()].some(({ tool }) => tool === 'close');
+
 export const oneSpare: Invariant = {
   name: 'Rule 7: one frozen, unused spare, while a connected workspace has no browser',
   watch(world) {
@@ -57,7 +59,7 @@ export const oneSpare: Invariant = {
             hasReason || world.now <= world.linksDisturbedUntil,
             () => 'a spare was started for no reason but an idle destroy',
           );
-          hasReason = !world.isMailDelivered || [...world.agents.pending.keys()].some(({ tool }) => tool === 'close');
+          hasReason = !world.isMailDelivered || isClosing(world);
         }
       },
       afterStep() {
@@ -71,6 +73,7 @@ export const oneSpare: Invariant = {
         const lacking = world.workspaceNames.some((name) => lacksBrowser(world, name));
         if (!lacking || spares.length > 0 || world.bootFaults.length > 0) dueSince = undefined;
         if (!world.isAtRest) return;
+        if (!lacking && !isClosing(world)) hasReason = false;
 
         must(spares.length <= 1, () => `there are ${spares.length} spares`);
         must(

@@ -1,0 +1,120 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { startHost } from '../../../actors/host/host.ts';
+import { createHost } from '../../../actors/index.ts';
+import { subjects } from '../../../protocol/bus.ts';
+import { PROTOCOL } from '../../../protocol/door.ts';
+import { claimDoor } from '../../../protocol/wire/door-socket.ts';
+import { jsonLines, writeJsonLine } from '../../../protocol/wire/json-lines.ts';
+import { connectNats } from '../../../protocol/wire/nats-bus.ts';
+import { ownScript } from '../../../protocol/wire/own-command.ts';
+import { realBackbone } from '../../support/backbone.ts';
+import { scratchFolder } from '../../support/files.ts';
+import { newProject } from '../../support/host.ts';
+
+test('shims that start together end up with one host', async () => {
+  const project = newProject();
+  const names = ['a', 'b', 'c', 'd'];
+  const agents = await Promise.all(names.map((name) => project.agent(['--workspace', name])));
+  await Promise.all(agents.map((agent) => agent.state()));
+
+  expect((await project.status()).workspaces.map(({ name }) => name).sort()).toEqual(names);
+});
+
+test('a home has one host, and closing an embedded one frees it', async () => {
+  const { env, porthole } = newProject();
+  const first = await createHost({ env });
+  await expect(createHost({ env })).rejects.toThrow(/A host already runs/);
+  expect((await porthole('host')).stderr).toMatch(/^HOST_UNAVAILABLE: A host already runs/);
+
+  expect((await porthole('stop')).status).toBe(0);
+  await first.closed;
+  await (await createHost({ env })).close();
+});
+
+test('a host that a shim started goes when it has no client and no browser', async () => {
+  const { env, status } = newProject();
+  const host = await startHost({ env, timings: { idleExitMs: 50 } }, 'onDemand');
+  await host.closed;
+  expect(await status()).toEqual({ pid: null, workspaces: [] });
+});
+
+test('a very long home with spaces and accents works', async () => {
+  const project = newProject({ PORTHOLE_HOME: join(scratchFolder(), 'très long '.repeat(15), 'home') });
+  expect(await project.porthole('call', 'evaluate', '1 + 1')).toMatchObject({ status: 0, stdout: '2\n' });
+});
+
+test('a full disk does not keep the host from starting', () => {
+  const project = newProject({ PORTHOLE_ISOLATION: 'process' });
+  mkdirSync(project.home);
+  // The small disk exists only inside this mount namespace.
+  const script = `cat /dev/zero > "$PORTHOLE_HOME/ballast" 2> /dev/null; "$@" call window status; "$@" journal; "$@" stop`;
+  const disk = ['--dev-bind', '/', '/', '--size', '1048576', '--tmpfs', project.home];
+  const args = [...disk, 'sh', '-c', script, 'sh', process.execPath, ownScript()];
+  const output = execFileSync('bwrap', args, { env: project.env, cwd: project.folder, encoding: 'utf8' });
+
+  expect(output).toMatch(/"state":"absent"[^]*session\.joined[^]*has stopped/);
+});
+
+/** A host of another version, which knows only how to greet and whether to stop. */
+async function otherHost(project, { protocol, idle }) {
+  const server = createServer(async (socket) => {
+    socket.on('error', () => socket.destroy());
+    await writeJsonLine(socket, { protocol, version: '0.0.1', pid: 4242, embedded: false });
+    for await (const { ifIdle } of jsonLines(socket)) {
+      const stopping = idle || !ifIdle;
+      await writeJsonLine(socket, { stopping });
+      if (stopping) server.close() && socket.end();
+    }
+  });
+  await claimDoor(project.home, server);
+  onTestFinished(() => void server.close());
+}
+
+test.each([
+  ['older and idle', { protocol: PROTOCOL - 1, idle: true }, /"state":"absent"/],
+  ['older and in use', { protocol: PROTOCOL - 1 }, /^HOST_UNAVAILABLE: .*pid 4242.*0\.0\.1.*too old.* stop$/m],
+  ['newer', { protocol: PROTOCOL + 1 }, /^HOST_UNAVAILABLE: .*too new.*Upgrade this one/],
+])('a shim deals with a host that is %s', async (_, host, outcome) => {
+  const project = newProject();
+  await otherHost(project, host);
+  const { stdout, stderr } = await project.porthole('call', 'window', 'status');
+  expect(stdout + stderr).toMatch(outcome);
+});
+
+test('agents join the bus while it is being told of others', async () => {
+  const { server } = await realBackbone();
+  const joining = [];
+  for (let n = 0; n < 30; n += 1) joining.push(connectNats(await server.credentialFor('agent', `w${n}`)));
+  const joined = await Promise.all(joining);
+  expect(joined.filter((nats) => nats.isClosed())).toEqual([]);
+  await Promise.all(joined.map((nats) => nats.close()));
+});
+
+test("an agent's credential reaches only its own workspace's subjects", async () => {
+  const { server } = await realBackbone();
+  const agent = await connectNats(await server.credentialFor('agent', 'mine'));
+  onTestFinished(() => agent.close());
+  const refused = [];
+  void (async () => {
+    for await (const { permissionContext } of agent.status()) refused.push(permissionContext?.subject);
+  })();
+
+  const toSend = [
+    subjects.calls('agent', 'other'),
+    subjects.calls('person', 'mine'),
+    subjects.mailbox('h', 'vm.mine'),
+    subjects.lifecycle('vm.mine'),
+    '$JS.API.STREAM.DELETE.lifecycle',
+  ];
+  const toHear = [subjects.inbox('agent', 'other', 'k'), subjects.allCalls, '_INBOX.>', '>'];
+  agent.publish(subjects.calls('agent', 'mine'));
+  agent.subscribe(subjects.inbox('agent', 'mine', 'k'));
+  for (const subject of toSend) agent.publish(subject);
+  for (const subject of toHear) agent.subscribe(subject, { callback() {} });
+
+  await expect.poll(() => refused).toEqual([...toSend, ...toHear]);
+});

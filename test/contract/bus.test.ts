@@ -1,0 +1,67 @@
+// One suite for the simulator's bus and journal store, and for the real ones, so that the fakes cannot drift.
+import { describe, expect, test } from 'vitest';
+import { natsBus } from '../../protocol/wire/nats-bus.ts';
+import { systemClock } from '../../protocol/wire/system-clock.ts';
+import { VirtualBus } from '../../sim/fakes/bus.ts';
+import { MemoryStore } from '../../sim/fakes/store.ts';
+import { realBackbone } from '../support/backbone.ts';
+
+async function real() {
+  const { nats, store } = await realBackbone();
+  return { bus: natsBus(nats), store };
+}
+
+const fake = () => ({ bus: new VirtualBus(systemClock), store: new MemoryStore() });
+
+function listen(bus, pattern) {
+  const heard = [];
+  const stop = bus.subscribe(pattern, (message, subject) => heard.push(`${subject} ${Buffer.from(message)}`));
+  return { heard, stop };
+}
+
+describe.each([
+  ['NATS', real],
+  ["the simulator's", fake],
+])('%s', (_, open) => {
+  test('bus delivers in order, later, to each subscription that matches', async () => {
+    const { bus } = await open();
+    const [exact, all] = [listen(bus, 'a.b'), listen(bus, 'a.>')];
+    for (const [n, subject] of ['a.b', 'a', 'a.b.c', 'ab.b', 'a.b'].entries())
+      bus.publish(subject, Buffer.from(`${n}`));
+
+    expect(all.heard).toEqual([]);
+    await expect.poll(() => all.heard).toEqual(['a.b 0', 'a.b.c 2', 'a.b 4']);
+    await expect.poll(() => exact.heard).toEqual(['a.b 0', 'a.b 4']);
+  });
+
+  test('bus keeps nothing for a later subscriber, and gives nothing to a former one', async () => {
+    const { bus } = await open();
+    const former = listen(bus, 'a');
+    bus.publish('a', Buffer.from('early'));
+    former.stop();
+    const later = listen(bus, 'a');
+    bus.publish('a', Buffer.from('late'));
+
+    await expect.poll(() => later.heard).toEqual(['a late']);
+    expect(former.heard).toEqual([]);
+  });
+
+  test('store keeps each history in order, without being waited for', async () => {
+    const { store } = await open();
+    expect(await store.latest()).toEqual([]);
+    for (const line of ['a1', 'b1', 'b2', 'a2']) void store.append(`vm.${line[0]}`, line, false);
+
+    expect(await store.history('vm.a')).toEqual(['a1', 'a2']);
+    expect(await store.latest()).toEqual(['b2', 'a2']);
+  });
+
+  test('store cuts and drops one history, and leaves the others', async () => {
+    const { store } = await open();
+    for (const line of ['a1', 'b1', 'c1']) await store.append(`vm.${line[0]}`, line, false);
+    await store.append('vm.a', 'checkpoint', true);
+    await store.drop('vm.c');
+
+    expect(await store.history('vm.a')).toEqual(['checkpoint']);
+    expect(await store.latest()).toEqual(['b1', 'checkpoint']);
+  });
+});

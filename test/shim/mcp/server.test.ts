@@ -1,0 +1,104 @@
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { putFile } from '../../support/files.ts';
+import { newProject } from '../../support/host.ts';
+import { serve } from '../../support/site.ts';
+
+test('lists small, flat tools and a guide while no host can start, and says what to install', async () => {
+  const project = newProject();
+  const agent = await project.agent([], { PORTHOLE_NATS_SERVER: join(project.folder, 'missing') });
+  const { tools } = await agent.client.listTools();
+
+  expect(tools.map(({ name }) => name)).toContain('browser_navigate');
+  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(15_900);
+  expect(JSON.stringify(tools)).not.toMatch(/\$ref|anyOf|oneOf|outputSchema/);
+  expect(agent.client.getInstructions()).toContain('snapshot');
+  expect((await agent.client.readResource({ uri: 'porthole://guide' })).contents[0].text).toContain('localhost');
+  await expect(agent.goto('about:blank')).rejects.toThrow(/^BROWSER_NOT_INSTALLED: .*missing/);
+});
+
+test('writes only JSON-RPC to stdout, whatever it is sent', async () => {
+  const { child, output } = newProject().start('mcp');
+  const send = (id, method, params) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
+  send(1, 'initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 't', version: '1' } });
+  child.stdin.write('not json\n{"half":\n');
+  send(2, 'tools/call', { name: 'nothing' });
+  send(3, 'no/such/method');
+  send(4, 'tools/call', { name: 'browser_evaluate', arguments: { expression: 'console.log("noise"), 4' } });
+
+  await expect.poll(() => output.stdout.split('\n')).toHaveLength(5);
+  const replies = output.stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .sort((a, b) => a.id - b.id);
+  expect(replies).toMatchObject([
+    { jsonrpc: '2.0', result: { serverInfo: { name: 'porthole' } } },
+    { result: { isError: true, content: [{ text: expect.stringMatching(/^INVALID_ARGUMENT/) }] } },
+    { error: { code: -32601 } },
+    { result: { content: [{ text: '4' }] } },
+  ]);
+  child.stdin.end();
+  await expect.poll(() => child.exitCode).toBe(0);
+});
+
+test('reports progress on a long wait, and cancelling frees the tab', async () => {
+  const agent = await newProject().agent();
+  const cancellation = new AbortController();
+  const endless = { expression: 'new Promise(() => {})', timeout: 600_000 };
+  await agent.goto('about:blank');
+  const cancelled = agent.result('evaluate', endless, {
+    signal: cancellation.signal,
+    onprogress: () => cancellation.abort(),
+  });
+
+  await expect(cancelled).rejects.toThrow(/abort/i);
+  expect(await agent.evaluate('1 + 1')).toBe(2);
+});
+
+test('five agents with twenty calls each keep their own tabs, and their own order', async () => {
+  const site = await serve({ '*': '<script>seen = []</script>' });
+  const project = newProject();
+  const agents = await Promise.all(Array.from({ length: 5 }, () => project.agent()));
+  const numbers = Array.from({ length: 20 }, (_, n) => n);
+  await Promise.all(agents.map((agent, n) => agent.goto(`${site.url}/${n}`)));
+  await Promise.all(agents.flatMap((agent) => numbers.map((n) => agent.evaluate(`seen.push(${n})`))));
+
+  for (const [n, agent] of agents.entries())
+    expect(await agent.evaluate('[location.pathname, seen]')).toEqual([`/${n}`, numbers]);
+});
+
+test('a batch runs in order, and stops at its first error', async () => {
+  const agent = await newProject().agent();
+  const step = (expression) => ({ tool: 'browser_evaluate', args: { expression } });
+  const steps = [step('window.n = 1'), { tool: 'navigate', args: { url: 'chrome://version' } }, step('window.n = 3')];
+
+  await expect(agent.call('batch', { steps })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
+  expect(await agent.evaluate('window.n')).toBe(1);
+});
+
+test("opens only the workspace's own files, and never a dot-file or a link that leads out", async () => {
+  const project = newProject();
+  const inFolder = (...path) => join(project.folder, ...path);
+  putFile(inFolder('site', 'index.html'), '<input type="file"><script src="app.js"></script>');
+  putFile(inFolder('site', 'app.js'), 'document.title = "Loaded"');
+  putFile(inFolder('.env'), 'secret');
+  mkdirSync(inFolder('..', 'elsewhere'));
+  symlinkSync(putFile(inFolder('..', 'elsewhere', 'key'), 'secret'), inFolder('link'));
+  symlinkSync(inFolder('..', 'elsewhere'), inFolder('door'));
+  const agent = await project.agent();
+
+  expect(await agent.goto(`file://${inFolder('site', 'index.html')}`)).toContain('Loaded');
+  await agent.call('upload', { selector: 'input', paths: 'site/app.js' });
+  expect(await agent.evaluate('document.querySelector("input").files[0].text()')).toContain('Loaded');
+  await agent.call('screenshot', { path: 'shots/page.png' });
+  expect(readFileSync(inFolder('shots', 'page.png')).subarray(1, 4).toString()).toBe('PNG');
+
+  for (const path of ['.env', 'link', '../elsewhere/key']) {
+    await expect(agent.call('upload', { selector: 'input', paths: path })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
+    await expect(agent.goto(`file://${inFolder(path)}`)).rejects.toThrow(/^BLOCKED_BY_POLICY/);
+  }
+  await expect(agent.call('screenshot', { path: 'door/page.png' })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
+  await expect(agent.call('screenshot', { path: 'site/app.js' })).rejects.toThrow(/^INVALID_ARGUMENT/);
+});

@@ -1,0 +1,105 @@
+import { expect, test } from 'vitest';
+import { and, assign, stateIn } from 'xstate';
+import { play, simulate } from '../../sim/index.ts';
+
+const nothing = () => undefined;
+const NEVER_MS = 1e9;
+
+/** `changes` is what `provide` takes, or a function that makes it from the actor's real implementations. */
+const bug = (kind, changes) => ({
+  [kind]: (chart) => chart.provide(typeof changes === 'function' ? changes(chart.implementations) : changes),
+});
+
+const reopens = bug('panel', { guards: { personClosedIt: () => false } });
+
+const isOpenAndLit = and([stateIn('#panel.door.open'), stateIn('#panel.spotlight.on')]);
+// Any change to a guard also makes the journal replay differently, which random scenarios would find first.
+const sleeping = ['connect', 'openPanel', 'focus', 'sleep', 'watch'].map((verb) => ({
+  do: verb,
+  workspace: 'shop',
+  agent: 'first',
+  viewer: 'left',
+}));
+const freezesWhenProbed = ({ actions }) => ({ actions: { probe: actions.freeze } });
+
+/** The timers run for a browser's first spell of disuse only. */
+function forgetsTimersAfterWake({ actions, delays }) {
+  let woken = false;
+  const thaw = (...args) => {
+    woken = true;
+    actions.thaw(...args);
+  };
+  return { actions: { thaw }, delays: { suspendAfter: () => (woken ? NEVER_MS : delays.suspendAfter) } };
+}
+
+/** It goes on offering the last spare that it gave away. */
+function givesSpareTwice({ actions }) {
+  let given;
+  return {
+    actions: {
+      give: (args, params) => actions.give((given = args), params),
+      refuse: (args, params) => (given ? actions.give(given, params) : actions.refuse(args, params)),
+    },
+  };
+}
+
+/** One click answers the pick that it was for, and the next one too. */
+function answersTwice({ actions }) {
+  let clicked = false;
+  return {
+    actions: {
+      answer(args, params) {
+        clicked = params.ending === 'clicked';
+        actions.answer(args, params);
+      },
+      startPicking(args) {
+        actions.startPicking(args);
+        if (clicked) actions.answer(args, { ending: 'clicked' });
+      },
+    },
+  };
+}
+
+test.each([
+  ['a panel reopens after the person closed it', /Rule 4/, reopens],
+  ["a sleeping session's panel is shown", /Rule 5/, bug('panel', { guards: { showable: isOpenAndLit } }), sleeping],
+  ['a browser is suspended under a call', /Rule [23]/, bug('vm', freezesWhenProbed)],
+  ['the timers are not armed again after a wake', /Rule 3/, bug('vm', forgetsTimersAfterWake)],
+  ['a browser is suspended a moment early', /Rule 3/, bug('vm', { delays: { suspendAfter: 9_999 } })],
+  ['a browser is destroyed a moment late', /Rule 3/, bug('vm', { delays: { destroyAfter: 300_001 } })],
+  ['a call runs before the page has caught up', /Rule 2/, bug('vm', { delays: { wakeDeadline: 0 } })],
+  ['a kept profile takes a spare', /Rule 8/, bug('vm', { guards: { keepsProfile: () => false } })],
+  ['a spare is handed out twice', /Rule 7/, bug('pool', givesSpareTwice)],
+  ['a spare is left running', /Rule 7/, bug('pool', { actions: { freeze: nothing } })],
+  ['an idle destroy starts a spare', /Rule 7/, bug('pool', { guards: { isNewDemand: ({ event }) => event.wanting } })],
+  ['the picker answers twice', /Rule 6/, bug('picker', answersTwice)],
+  ['the picker never gives up', /Rule 6/, bug('picker', { delays: { giveUpAfter: NEVER_MS } })],
+  ['a setting changes without consent', /Rule 8/, bug('profile', { guards: { confirmed: () => true } })],
+  ['an agent acts while the person types', /Rule 10/, bug('tab', { guards: { nextActs: () => false } })],
+  [
+    "bodies are recorded while the tab is the person's",
+    /Rule 10/,
+    bug('tab', { actions: { hideFromAgents: nothing } }),
+  ],
+  ['two actions share a tab', /order|turn/i, bug('tab', { guards: { nextHoldsTab: () => false } })],
+  ['an idle host stays', /nothing is left/, bug('host', { actions: { offerToExit: nothing } })],
+  [
+    'a chart does what its journal cannot repeat',
+    /journal/,
+    bug('vm', { actions: { countProbe: assign({ odd: 1 }) } }),
+  ],
+])('the simulator notices when %s', async (_, rule, patches, opening = []) => {
+  const { failure } = await simulate({ seed: 1, runs: 150, shrink: false, patches, opening });
+  expect(failure?.invariant).toMatch(rule);
+});
+
+test('a failure shrinks to a few actions, which its path and `play` both repeat', async () => {
+  const { failure } = await simulate({ seed: 1, runs: 150, patches: reopens });
+  expect(failure.actions.length).toBeLessThan(8);
+  expect(failure.timeline.join('\n')).toMatch(/> closePanel[^]*> call \d+/);
+
+  const again = await simulate({ seed: 1, runs: 1, path: failure.path, patches: reopens });
+  expect(again.failure.timeline).toEqual(failure.timeline);
+  expect((await play(failure.actions, { patches: reopens })).failure.message).toBe(failure.message);
+  expect((await play(failure.actions)).failure).toBeUndefined();
+});
