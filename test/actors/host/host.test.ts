@@ -67,7 +67,9 @@ async function otherHost(project, { protocol, idle }) {
     for await (const { ifIdle } of jsonLines(socket)) {
       const stopping = idle || !ifIdle;
       await writeJsonLine(socket, { stopping });
-      if (stopping) server.close() && socket.end();
+      if (!stopping) continue;
+      server.close();
+      socket.end();
     }
   });
   await claimDoor(project.home, server);
