@@ -34,9 +34,10 @@ export async function checkEditable(call: Call, field: PageField): Promise<void>
     throw new Obstacle(`${labelOf(call, field)} is read-only. Click it to see whether it opens a picker, or leave it.`);
 }
 
-export async function focusOn(call: Call, field: PageField, caret: 'all' | 'end' | 'keep'): Promise<void> {
+export async function focusOn(call: Call, field: PageField, caret: 'replace' | 'all' | 'end' | 'keep'): Promise<void> {
   call.signal.throwIfAborted();
-  if (await call.answer(field.world.call('focus', field.id, caret))) return;
+  const { world, id } = field;
+  if (await call.answer(caret === 'replace' ? world.call('focusForText', id) : world.call('focus', id, caret))) return;
   throw new Obstacle(`${labelOf(call, field)} does not take the focus. Click it, then type without a selector.`);
 }
 

@@ -7,7 +7,7 @@ import { Watch } from '../effects/watch.ts';
 import type { Call } from '../tab/call.ts';
 import { labelOf, matchNote, withElement } from '../tab/locate.ts';
 import { quote, squash } from '../text/quote.ts';
-import { checkEditable, fieldNow, fieldOf, focusOn, holds, type PageField } from './fields.ts';
+import { checkEditable, fieldNow, fieldOf, focusOn, holds, takesText, type PageField } from './fields.ts';
 import { insertText, pressNamed, typeText } from './keyboard.ts';
 import { PLAIN_CLICK } from './mouse.ts';
 import { pressOn, reach } from './reach.ts';
@@ -41,35 +41,28 @@ export function fill(call: Call, { selector, value }: PageArgs<'fill'>): Promise
 }
 
 async function enter(call: Call, field: PageField, value: string): Promise<void> {
-  if (field.kind !== 'picked') await focusOn(call, field, 'all');
+  const isReplaced = takesText(field) && Boolean(value || field.value || field.kind === 'number');
+  if (field.kind !== 'picked') await focusOn(call, field, isReplaced ? 'replace' : 'all');
   call.done = `Filled ${labelOf(call, field)}`;
   if (field.kind === 'picked') {
     const problem = await call.answer(field.world.call('pickValue', field.id, value));
     if (problem) throw invalid(call, field, `${problem}. Give one like that.`);
   } else if (field.kind === 'slider') await slide(call, field, Number(value));
-  else await replaceText(call, field, field.multiline ? value : value.replace(/\r?\n/g, ' '));
+  else if (isReplaced) await replaceText(call, field, field.multiline ? value : value.replace(/\r?\n/g, ' '));
 }
 
 async function replaceText(call: Call, field: PageField, value: string): Promise<void> {
-  if (value) await insertInto(call, field, value);
-  else if (field.value || field.kind === 'number') await pressNamed(call, 'Delete');
-  if (field.kind === 'rich' || value === field.value) return;
+  await (value ? insertText(call, value) : pressNamed(call, 'Delete'));
   const { world, id } = field;
-  const hadInput = await call.unlessLeaving(world.frame, optional(world.call('commitValue', id)));
+  const commits = field.kind !== 'rich' && value !== field.value;
+  const outcome = await call.unlessLeaving(world.frame, optional(world.call('endText', id, commits)));
+  if (typeof outcome === 'object')
+    throw new PortholeError(
+      'ELEMENT_NOT_ACTIONABLE',
+      `${labelOf(call, field)} passes the focus to ${labelOf(call, { world, ...outcome })}, so nothing was entered. Fill that one if it is meant.`,
+    );
   // Some masks take nothing but keys.
-  if (hadInput === false && !field.multiline && value.length <= MAX_MASK_CHARS) await typeText(call, value);
-}
-
-async function insertInto(call: Call, field: PageField, value: string): Promise<void> {
-  const { world, id } = field;
-  await call.answer(world.call('guardText', id));
-  await insertText(call, value);
-  const other = await call.unlessLeaving(world.frame, optional(world.call('divertedTo')));
-  if (!other) return;
-  throw new PortholeError(
-    'ELEMENT_NOT_ACTIONABLE',
-    `${labelOf(call, field)} passes the focus to ${labelOf(call, { world, ...other })}, so nothing was entered. Fill that one if it is meant.`,
-  );
+  if (outcome === false && !field.multiline && value.length <= MAX_MASK_CHARS) await typeText(call, value);
 }
 
 /** A slider that the page draws itself is moved as a keyboard user moves it. */

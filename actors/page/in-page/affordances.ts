@@ -1,9 +1,9 @@
 // What can be done with an element that has no role to say so.
-import { elementIfPresent, elementOf } from './ids.ts';
+import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { attributeOf, matches, tagOf } from './tree.ts';
 
 /** What the page's own scripts listen for on an element. Only the protocol can see that, so the host reports it. */
-export type Listening = 'drag' | 'drop' | 'press' | 'hover' | 'nothing';
+export type Listening = 'drag' | 'drop' | 'press' | 'hover';
 
 export type Affordance = 'clickable' | 'draggable' | 'dropzone' | 'scrollable';
 
@@ -14,14 +14,18 @@ const DECLARED_USES = '[tabindex], :is([data-action], [data-toggle], [data-bs-to
 
 const DRAG_CURSORS = /^(grab|grabbing|move|all-scroll|.+-resize)$/;
 
-export function noteListeners(changes: [id: number, kind: Listening][]): void {
-  for (const [id, kind] of changes) {
-    const element = elementIfPresent(id);
-    if (element) listening.set(element, kind);
-  }
+/** Gives the element's id, if the node is an element of this document. */
+export function noteListener(node: Node, kind: Listening): number | null {
+  if (!(node instanceof Element) || node.ownerDocument !== document) return null;
+  listening.set(node, kind);
+  return idOf(node);
 }
 
-const isPageRoot = (element: Element) => element === document.body || element === document.documentElement;
+export function forgetListeners(ids: number[]): void {
+  for (const element of ids.map(elementIfPresent)) if (element) listening.delete(element);
+}
+
+const isPageRoot = (element: Element) => ['body', 'html'].includes(tagOf(element));
 
 /** `cursor` is inherited, so it says something only where it differs from that of the parent. */
 export function affordanceOf(element: Element, cursor: string, parentCursor: string): Affordance | undefined {

@@ -105,11 +105,11 @@ export function focus(id: number, caret: 'all' | 'end' | 'keep'): boolean {
   return true;
 }
 
-/** Keeps the next text from any other element, to which the page may have passed the focus by then. */
-export function guardText(id: number): void {
+/** Selects all of a field, and keeps the next text from any other element to which the page passes the focus. */
+export function focusForText(id: number): boolean {
+  if (!focus(id, 'all')) return false;
   const field = elementOf(id);
   const endsAt = performance.now() + TEXT_GUARD_MS;
-  diverted = undefined;
   const judge = (event: Event) => {
     const receiver = focusedElement();
     if (!receiver || !field.isConnected || isWithin(receiver, field) || isWithin(field, receiver)) return;
@@ -118,11 +118,14 @@ export function guardText(id: number): void {
     event.preventDefault();
     event.stopImmediatePropagation();
   };
+  diverted = undefined;
   addEventListener('beforeinput', judge, { capture: true, once: true });
+  return true;
 }
 
-/** The element from which the guarded text was kept. */
-export const divertedTo = (): typeof diverted => diverted;
+/** What came of the text: the element from which it was kept, or else whether the field took it. */
+export const endText = (id: number, commits: boolean): NonNullable<typeof diverted> | boolean =>
+  diverted ?? (!commits || commitValue(id));
 
 /** Sets a value as the browser's own picker would. Gives what is wrong with one that the input cannot hold. */
 export function pickValue(id: number, value: string): string | null {
@@ -144,9 +147,10 @@ export function pickValue(id: number, value: string): string | null {
 
 /**
  * Tells the page of a new value now, as the browser would only once the field is left. The browser's own event for
- * that value is then kept from the page, which would otherwise hear of it twice. Tells whether the field has been edited since it was focused.
+ * that value is then kept from the page, which would otherwise hear of it twice. Tells whether the
+ * field has been edited since it was focused.
  */
-export function commitValue(id: number): boolean {
+function commitValue(id: number): boolean {
   const field = elementIfPresent(id);
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) || field !== focusedElement())
     return true;

@@ -4,22 +4,12 @@ import { useLabelIndex } from './labels.ts';
 
 export * from '../view/in-page.ts';
 export { aim, aimThrough } from './actionability.ts';
-export { noteListeners, takesDrops } from './affordances.ts';
+export { forgetListeners, noteListener, takesDrops } from './affordances.ts';
 export { drawMarks } from './annotation.ts';
 export { suspectedHosts } from './closed-roots.ts';
 export { firstLook, readHtml, readLinks, readText } from './content.ts';
 export * from './elements.ts';
-export {
-  commitValue,
-  divertedTo,
-  guardText,
-  fieldOf,
-  fileInputOf,
-  focus,
-  focusedField,
-  pickValue,
-  sliderValue,
-} from './fields.ts';
+export { endText, fieldOf, fileInputOf, focus, focusedField, focusForText, pickValue, sliderValue } from './fields.ts';
 export { beginGuard, endGuard, hasShifted, isHovered } from './guard.ts';
 export { choicesOf, chooseNative, dropDownOf, noteShownOptions, scrollOptions } from './options.ts';
 export { outline } from './outline.ts';

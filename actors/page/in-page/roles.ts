@@ -22,6 +22,9 @@ const STRUCTURE =
 const PLAIN_TAGS = words('div span p b i em strong small code pre br label tbody thead html body');
 
 const BY_TAG = new Map([
+  ['td', 'cell'],
+  ['tr', 'row'],
+  ['button', 'button'],
   ['summary', 'button'],
   ['canvas', 'canvas'],
   ['video', 'video'],
@@ -41,11 +44,13 @@ const BY_INPUT_TYPE = new Map([
   ...['button', 'submit', 'reset', 'image', 'file'].map((type) => [type, 'button'] as const),
 ]);
 
-export const isEditingHost = (element: Element): element is HTMLElement =>
-  element instanceof HTMLElement &&
-  (attributeOf(element, 'contenteditable') !== null || element === document.body) &&
-  element.isContentEditable &&
-  (element === document.body || !element.parentElement?.isContentEditable);
+export function isEditingHost(element: Element): element is HTMLElement {
+  const isBody = tagOf(element) === 'body';
+  if (!isBody && attributeOf(element, 'contenteditable') === null) return false;
+  return (
+    element instanceof HTMLElement && element.isContentEditable && (isBody || !element.parentElement?.isContentEditable)
+  );
+}
 
 /** The role that a snapshot shows. Only known words come out, since the `role` attribute is the page's own text. */
 export function roleOf(element: Element): string | undefined {
@@ -64,10 +69,12 @@ const isShown = (role: string) => CONTROLS.has(role) || STRUCTURE.has(role) || C
 function nativeRoleOf(element: Element): string | null | undefined {
   const tag = tagOf(element);
   if (PLAIN_TAGS.has(tag)) return undefined;
+  const known = BY_TAG.get(tag);
+  if (known) return known;
   if (element instanceof HTMLInputElement)
     return BY_INPUT_TYPE.get(element.type) ?? (element.list ? 'combobox' : 'textbox');
   if (element instanceof HTMLFormElement) return 'form';
   if (element instanceof SVGAElement) return 'link';
   if ((tag === 'header' || tag === 'footer') && element.closest('article, aside, main, nav, section')) return undefined;
-  return BY_TAG.get(tag) ?? getRole(element);
+  return getRole(element);
 }

@@ -11,6 +11,9 @@ export const MASK = '••••••••';
 const SHOWN_TYPES = new Set(['password', 'date', 'time', 'datetime-local', 'month', 'week', 'color', 'file']);
 const VALUELESS_TYPES = new Set(['checkbox', 'radio', 'button', 'submit', 'reset', 'image']);
 
+/** Only ARIA gives these a state. */
+const STATELESS_TAGS = new Set(['a', 'td', 'th', 'tr', 'li', 'ul', 'div', 'span', 'img']);
+
 const everSecret = new WeakSet<Element>();
 
 /** A password stays one after the page's "show" button has made its field plain text. */
@@ -47,7 +50,10 @@ export function valueOf(element: Element): string {
 
 /** What follows the ref on an element's line. */
 export function statesOf(element: Element, role: string, name: string): string[] {
-  const aria = (state: string) => attributeOf(element, `aria-${state}`);
+  const attributes = Element.prototype.getAttributeNames.call(element);
+  const hasAria = attributes.some((attribute) => attribute.startsWith('aria-'));
+  if (!hasAria && STATELESS_TAGS.has(tagOf(element)) && role !== 'heading' && !isEditingHost(element)) return [];
+  const aria = (state: string) => (hasAria ? attributeOf(element, `aria-${state}`) : null);
   const value = valueOf(element);
   const checked = checkedOf(element);
   const expanded = tagOf(element) === 'summary' ? String(matches(element, '[open] > *')) : aria('expanded');

@@ -4,7 +4,10 @@
 const own = <Key extends keyof Element>(element: Element, key: Key): Element[Key] =>
   element instanceof HTMLFormElement ? Reflect.get(Element.prototype, key, element) : element[key];
 
-export const tagOf = (element: Element): string => own(element, 'localName');
+export function tagOf(element: Element): string {
+  const tag: unknown = element.localName;
+  return typeof tag === 'string' ? tag : 'form';
+}
 
 export const attributeOf = (element: Element, name: string): string | null =>
   Element.prototype.getAttribute.call(element, name);
@@ -22,7 +25,7 @@ export function noteClosedRoot(root: Node): void {
 export const hasClosedRoot = (element: Element): boolean => closedRoots.has(element);
 
 export const shadowOf = (element: Element): ShadowRoot | null =>
-  own(element, 'shadowRoot') ?? closedRoots.get(element) ?? null;
+  (element.shadowRoot && own(element, 'shadowRoot')) ?? closedRoots.get(element) ?? null;
 
 export function slotOf(node: Element | Text): HTMLSlotElement | null {
   const [slot, parent] =
@@ -39,7 +42,8 @@ export function childrenOf(element: Element): Node[] {
     if (assigned.length) return assigned;
   }
   const children: Node[] = [];
-  let child = shadowOf(element)?.firstChild ?? (shadowOf(element) ? null : own(element, 'firstChild'));
+  const shadow = shadowOf(element);
+  let child = shadow ? shadow.firstChild : own(element, 'firstChild');
   for (; child; child = child instanceof Element ? own(child, 'nextSibling') : child.nextSibling) children.push(child);
   return children;
 }
@@ -87,7 +91,8 @@ export function elementAt(x: number, y: number): Element | null {
   }
 }
 
-export const isFrame = (element: Element): boolean =>
-  element instanceof HTMLIFrameElement ||
-  tagOf(element) === 'frame' ||
-  (element instanceof HTMLObjectElement && element.contentWindow !== null);
+export function isFrame(element: Element): boolean {
+  const tag = tagOf(element);
+  if (tag === 'object') return element instanceof HTMLObjectElement && element.contentWindow !== null;
+  return tag === 'iframe' || tag === 'frame';
+}

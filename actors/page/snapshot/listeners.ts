@@ -24,7 +24,7 @@ interface Known {
   document: string | undefined;
   /** How many listeners it had when it was found to have no framework. One that starts later adds some. */
   plainWith?: number;
-  elements: Map<number, { id: number | undefined; kind: Listening }>;
+  elements: Map<number, { id: Promise<number | null | undefined>; kind: Listening }>;
 }
 
 const known = new WeakMap<World, Known>();
@@ -47,23 +47,18 @@ export async function learnListeners(world: World): Promise<boolean> {
   const now = await kindsNow(world, own).catch((error: unknown) => {
     throw asGone(error);
   });
-  const changes: [number, Listening][] = [];
-  for (const [node, { id }] of before) {
-    if (now.has(node)) continue;
-    before.delete(node);
-    if (id) changes.push([id, 'nothing']);
-  }
+  const gone = [...before].filter(([node]) => !now.has(node));
+  for (const [node] of gone) before.delete(node);
+  const goneIds = (await Promise.all(gone.map(([, { id }]) => id))).flatMap((id) => id ?? []);
+  // Whatever is asked of the world next is answered after these calls, so nothing waits for them.
+  if (goneIds.length) void optional(world.call('forgetListeners', goneIds));
   const news = [...now].filter(([node, kind]) => before.get(node)?.kind !== kind).slice(0, MAX_NEW_ELEMENTS);
-  await Promise.all(
-    news.map(async ([node, kind]) => {
-      const id = before.get(node)?.id ?? (await world.adopt(node));
-      before.set(node, { id, kind });
-      if (id) changes.push([id, kind]);
-    }),
-  );
-  // Whatever is asked of the world next is answered after this.
-  if (changes.length) void optional(world.call('noteListeners', changes));
-  return changes.length > 0;
+  const note = ([node, kind]: [number, Listening]) =>
+    world.withNode(node, (handle) =>
+      before.set(node, { kind, id: optional(world.call('noteListener', handle, kind)) }),
+    );
+  await Promise.all(news.map(note));
+  return goneIds.length + news.length > 0;
 }
 
 async function kindsNow(world: World, own: Known): Promise<Map<number, Listening>> {

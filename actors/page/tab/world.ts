@@ -108,7 +108,10 @@ export class World {
   }
 
   /** Lends a node that the protocol named to one call, unless the node has gone. */
-  async withNode<Value>(backendNodeId: number, use: (handle: Handle) => Promise<Value>): Promise<Value | undefined> {
+  async withNode<Value>(
+    backendNodeId: number,
+    use: (handle: Handle) => Value | Promise<Value>,
+  ): Promise<Value | undefined> {
     const params = { backendNodeId, executionContextId: this.contextId };
     const objectId = (await optional(this.session.send('DOM.resolveNode', params)))?.object.objectId;
     if (!objectId) return undefined;

@@ -5,6 +5,8 @@ const UNUSED_FEATURES = [
   'MediaRouter',
   'NetworkTimeServiceQuerying',
   'OptimizationHints',
+  // Builds a new frame and compositor for each page of one site.
+  'RenderDocument',
   'SpareRendererForSitePerProcess',
   'Translate',
   'WebUIOmniboxAimPopup',
@@ -38,6 +40,10 @@ export function chromiumFlags({ profile, proxyPort }: { profile: string; proxyPo
     '--use-mock-keychain',
     '--mute-audio',
     `--disable-features=${UNUSED_FEATURES.join()}`,
+    // A screenshot then needs one frame, not two.
+    '--enable-features=CDPScreenshotNewSurface',
+    '--disable-field-trial-config',
+    '--disable-client-side-phishing-detection',
 
     // Every tab may be some agent's current one.
     '--disable-background-timer-throttling',
