@@ -53,6 +53,23 @@ await Promise.all([
   build({ ...forNode, entryPoints: ['shim/guest/main.ts'], outfile: 'dist/porthole-guest.mjs', sourcemap: false }),
 ]);
 
+// These run in the person's browser: the panel for any host app, and the app of `porthole open`.
+await build({
+  entryPoints: {
+    panel: 'shim/panel/index.ts',
+    'app/app': 'shim/panel/app/main.ts',
+    'app/index': 'shim/panel/app/index.html',
+    'app/icon': 'shim/panel/app/icon.svg',
+  },
+  outdir: 'dist',
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2022',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  logLevel: 'warning',
+});
+
 if (process.argv.includes('--types')) {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
   execFileSync(process.execPath, [tsc, '--project', 'tsconfig.types.json'], { stdio: 'inherit' });

@@ -27,6 +27,12 @@ export const doorRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('signIns'), workspace: z.string(), change: z.enum(['keep', 'stopKeeping', 'forget']) }),
   /** The register of guests has changed. */
   z.object({ type: z.literal('guests') }),
+  /** The host stays until this connection closes. */
+  z.object({ type: z.literal('hostApp') }),
+  /** A request of the embedding API, answered with `{value}`. */
+  z.object({ type: z.literal('embedding'), request: z.unknown() }),
+  /** Answered with `{}`, and then with one `{event}` for each event of the embedding API. */
+  z.object({ type: z.literal('events') }),
   /** Answered with one `{line}` for each record, and then `{}`. */
   z.object({ type: z.literal('journal'), stream: z.enum(['lifecycle', 'activity']), follow: z.boolean() }),
 ]);

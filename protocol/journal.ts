@@ -41,7 +41,7 @@ export const activityRecord = z.object({
   tool: z.string(),
   /** The URL or selector that the call named. Never what it typed. */
   target: z.string().optional(),
-  /** The first line of an action's answer. */
+  /** What an action did, a line for each effect. */
   effect: z.string().optional(),
   error: errorCode.optional(),
   tookMs: z.number(),

@@ -33,6 +33,8 @@ export interface PageState {
   title: string;
   url: string;
   loading: boolean;
+  /** It has no address, and nothing has been put in it. */
+  blank: boolean;
   canGoBack: boolean;
   canGoForward: boolean;
   crashed: boolean;
@@ -67,6 +69,8 @@ export type InstallState =
 
 export interface PanelState {
   open: boolean;
+  /** A session is focused and awake. */
+  canOpen: boolean;
   /** An agent waits for the person. */
   attention: boolean;
   browser: BrowserState;
@@ -74,11 +78,13 @@ export interface PanelState {
   failure?: { reason: string; pausing: boolean };
   install: InstallState;
   isolation?: string;
+  /** By which a dev server on the host's machine is reached from its network. */
+  lanAddress?: string;
   tabs: TabState[];
   shown?: string;
   downloads: DownloadState[];
   control: 'shared' | 'requested' | 'taken';
-  handoff?: { prompt?: string };
+  handoff?: { agent: string; prompt?: string };
   pick?: { prompt?: string; tab: string };
   keepSignedIn: { on: boolean; warning: boolean };
 }

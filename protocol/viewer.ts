@@ -1,9 +1,7 @@
 // What a panel says to the gateway. Points are in the page's viewport, in the units of the picture's announced size.
 import { z } from 'zod';
 import { id } from './events.ts';
-
-export const MAX_PASTE_CHARS = 4_000_000;
-export const MAX_FILES = 100;
+import { MAX_FILES, MAX_PASTE_CHARS, MAX_ROOM_PIXELS, MAX_WORDS_CHARS } from './viewer-limits.ts';
 
 const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -12,7 +10,7 @@ const distance = z.number().min(-1e6).max(1e6);
 /** Alt 1, Control 2, Meta 4, Shift 8. */
 const modifiers = z.int().min(0).max(15);
 const pointer = { x: distance, y: distance, modifiers };
-const words = z.string().max(100_000);
+const words = z.string().max(MAX_WORDS_CHARS);
 const pasted = z.string().max(MAX_PASTE_CHARS);
 
 /** Chromium binds these to keys by the platform that it runs on, which need not be the person's. */
@@ -86,8 +84,8 @@ export const move = z.enum(['back', 'forward', 'reload', 'reloadAfresh', 'stop']
 export type Move = z.infer<typeof move>;
 
 export const room = z.object({
-  width: z.int().min(1).max(8_000),
-  height: z.int().min(1).max(8_000),
+  width: z.int().min(1).max(MAX_ROOM_PIXELS),
+  height: z.int().min(1).max(MAX_ROOM_PIXELS),
   /** Pixels of the person's screen to one CSS pixel. */
   density: z.number().min(0.1).max(16),
 });
@@ -106,6 +104,8 @@ export const viewerMessage = z.discriminatedUnion('type', [
   message('go', { tab, move }),
   /** Without a tab, it opens one. */
   message('navigate', { tab: tab.optional(), address: words }),
+  /** Tries again to start a browser that did not. */
+  message('start', {}),
   message('tab.new', {}),
   message('tab.show', { tab }),
   message('tab.close', { tab }),
@@ -119,5 +119,6 @@ export const viewerMessage = z.discriminatedUnion('type', [
   message('install', { agreed: z.boolean() }),
   message('keepSignedIn.ask', { keep: z.boolean() }),
   message('keepSignedIn.answer', { confirmed: z.boolean() }),
+  message('signIns.forget', {}),
 ]);
 export type ViewerMessage = z.infer<typeof viewerMessage>;

@@ -4,7 +4,9 @@ import type { Duplex } from 'node:stream';
 import { stateOf } from '../../machines/replay.ts';
 import { ignore, onAbort } from '../../protocol/abort.ts';
 import type { DoorRequest } from '../../protocol/door.ts';
+import type { HostApi } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
+import { hostApi } from '../../protocol/host-api.ts';
 import type { CarryRequest, Hello } from '../../protocol/far.ts';
 import type { ActorState } from '../../protocol/journal.ts';
 import { settings as settingsSchema, type Settings } from '../../protocol/settings.ts';
@@ -15,6 +17,7 @@ import { natsBus } from '../../protocol/wire/nats-bus.ts';
 import { ownCommand } from '../../protocol/wire/own-command.ts';
 import { currentSettings, loadSettings } from '../../protocol/wire/settings-file.ts';
 import { systemClock } from '../../protocol/wire/system-clock.ts';
+import { Front } from '../gateway/front.ts';
 import { requireProgram } from '../installer/programs.ts';
 import { cdpDriver } from '../page/cdp-driver.ts';
 import { localDialer, type Dialer } from '../vm/egress/dialer.ts';
@@ -44,7 +47,7 @@ export interface HostOptions {
   dialer?: (workspace: string) => Dialer;
 }
 
-export interface Host {
+export interface Host extends HostApi {
   readonly home: string;
   status(): Promise<HostStatus>;
   /** The state of every living actor, by its name in the journal. */
@@ -83,6 +86,11 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const farAgents = new FarAgents(settingsFor);
   const guestSockets = new GuestSockets(home, (socket) => carry({}, socket), report);
 
+  const front = new Front(async () => {
+    const { core, backbone } = await started;
+    return { core, home, places, activity: (follow) => backbone.store.read('activity', { follow }) };
+  });
+
   let closing: Promise<void> | undefined;
   let noteClosed: () => void;
   const closed = new Promise<void>((done) => (noteClosed = done));
@@ -102,7 +110,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       driver: cdpDriver,
       dialerFor: (workspace) => farAgents.dialerFor(workspace, dialer(workspace)),
       rulesFor: (workspace) => ({ lists: () => settingsFor(workspace), upstreamFor: upstreamsIn(env) }),
-      isOwnPort: (port) => isProxyPort(port) || port === backbone.server.port,
+      isOwnPort: (port) => isProxyPort(port) || port === backbone.server.port || port === front.port,
+      isInstalling: () => front.isInstalling,
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
       settings,
       report,
@@ -117,6 +126,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
 
   async function stop(): Promise<void> {
     const parts = await started.catch(ignore);
+    await front.close();
     guestSockets.close();
     // As with any agent, the actors stop before it leaves, so that the next host can tell it what it lost.
     const stopping = parts?.core.stop();
@@ -158,6 +168,15 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       case 'guests':
         farAgents.review();
         return guestSockets.open().then(() => ({}));
+      case 'hostApp':
+        onAbort(visit.signal, core.admitOnlooker());
+        return {};
+      case 'embedding':
+        return { value: await front.ask(request.request) };
+      case 'events':
+        await visit.send({});
+        await front.listen((event) => visit.send({ event }), visit.signal);
+        return {};
       case 'journal':
         onAbort(visit.signal, core.admitOnlooker());
         await visit.send({});
@@ -181,6 +200,11 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   });
 
   return {
+    ...hostApi({
+      ask: (request) => front.ask(request),
+      listen: (listener, signal) =>
+        void front.listen(listener, signal).catch((error: unknown) => report('Events cannot be followed', error)),
+    }),
     home,
     closed,
     close,

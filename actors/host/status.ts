@@ -1,4 +1,3 @@
-import { browserStateOf } from '../../machines/browser-state.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import type { HostStatus } from '../../protocol/status.ts';
 import { lanAddress } from '../vm/egress/addresses.ts';
@@ -10,10 +9,10 @@ export async function statusOf({ runtime, workspaces, pool }: Core): Promise<Hos
     pid: process.pid,
     version: manifest.version,
     lanAddress: lanAddress(),
-    workspaces: [...workspaces.values()].map(({ name, id, vm, roster }) => ({
+    workspaces: [...workspaces.values()].map(({ name, id, vm, roster, browserState }) => ({
       name,
       id,
-      state: browserStateOf(vm.state),
+      state: browserState,
       isolation: vm.state.context.browser ? vm.state.context.spec.isolation : usual,
       tabs: roster.tabs.length,
       sessions: Object.values(roster.sessions).filter(({ connections }) => connections > 0).length,

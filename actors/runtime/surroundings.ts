@@ -23,6 +23,8 @@ export interface Surroundings extends Instruments {
   /** The workspace's allow and deny lists, and the machine's own proxy. */
   rulesFor?(workspace: string): Pick<EgressRules, 'lists' | 'upstreamFor'>;
   isOwnPort: (port: number) => boolean;
+  /** Whether the person is having the browser installed. */
+  isInstalling?: () => boolean;
   timings: Timings;
   /** For a browser that the person starts, with no agent to say what kind. */
   settings: SessionSettings;

@@ -63,6 +63,7 @@ interface Parts extends Instruments {
 /** Runs charts as actors: each on the host's clock, with a mailbox on the bus and its history in the journal. */
 export class System {
   readonly #living = new Map<string, { actor: AnyActor; end: () => void }>();
+  readonly #watchers = new Set<(actor: string) => void>();
 
   constructor(private readonly parts: Parts) {}
 
@@ -86,6 +87,7 @@ export class System {
         if (seen.type !== '@xstate.snapshot' || !this.#living.has(name) || seen.event.type === 'xstate.init') return;
         recorder.event(seen.event, snapshot());
         if (snapshot().status === 'done') end();
+        for (const watcher of this.#watchers) watcher(name);
       },
     });
     const snapshot = (): AnyMachineSnapshot => actor.getSnapshot() as AnyMachineSnapshot;
@@ -118,6 +120,16 @@ export class System {
         return () => subscription.unsubscribe();
       },
     };
+  }
+
+  /** Calls `watcher` after each event of any actor, with its name in the journal. Gives the function that stops that. */
+  watch(watcher: (actor: string) => void): () => void {
+    this.#watchers.add(watcher);
+    return () => this.#watchers.delete(watcher);
+  }
+
+  stateOf(actor: string): AnyMachineSnapshot | undefined {
+    return this.#living.get(actor)?.actor.getSnapshot() as AnyMachineSnapshot | undefined;
   }
 
   /** The state of every living actor, by its name in the journal. */

@@ -2,8 +2,13 @@ import { PortholeError } from '../../protocol/errors.ts';
 import type { ActivityRecord } from '../../protocol/journal.ts';
 import type { Block } from '../../protocol/result.ts';
 import { tools, type ToolCall } from '../../protocol/tools/catalog.ts';
+import type { Capability } from '../../protocol/tools/definition.ts';
 
 const MAX_CHARS = 300;
+const MAX_EFFECTS = 6;
+
+/** The lines of an answer that hold no text of the page's, up to where a body or advice to the agent begins. */
+const EFFECTS = /^(URL: \S+|Status: \d+|(Failed request|Request): \S+ \S+ \w+|New tab \w+: \S+|Download: ".*")/;
 
 const clip = (words: string) =>
   words
@@ -21,6 +26,25 @@ export function activityOf(
   const target = named && clip(named);
   if (outcome instanceof PortholeError) return { tool, target, error: outcome.code };
   const [first] = outcome;
-  const told = ['navigate', 'click', 'scroll'].includes(tools[tool].capability) && first?.type === 'text';
-  return { tool, target, effect: told ? clip(first.text.split('\n', 1).join()) : undefined };
+  return {
+    tool,
+    target,
+    effect: (first?.type === 'text' && effectIn(first.text, tools[tool].capability)) || undefined,
+  };
+}
+
+function effectIn(answer: string, capability: Capability): string {
+  if (!['navigate', 'click', 'scroll', 'type', 'upload'].includes(capability)) return '';
+  const [sentence = '', ...rest] = answer.split('\n');
+  // What a key or a choice did is told with that key or choice.
+  const isTellable = capability !== 'type' || /^(Filled|Typed into|Checked|Unchecked) /.test(sentence);
+  const effects = rest.flatMap((line) => EFFECTS.exec(line)?.[0] ?? []).slice(0, MAX_EFFECTS);
+  const errors = rest.filter((line) => line.startsWith('Console ')).length;
+  return [
+    ...(isTellable ? [sentence] : []),
+    ...effects,
+    ...(errors ? [`${errors} console error${errors > 1 ? 's' : ''}`] : []),
+  ]
+    .map((line) => clip(line.replace(/([/\w])[?#]\S+/g, '$1')))
+    .join('\n');
 }

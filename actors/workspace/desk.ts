@@ -29,7 +29,7 @@ export class Desk {
   readonly leases: Tickets<undefined, Lease | undefined>;
   readonly jobs: Tickets<Job, Block[]>;
   readonly picks: Tickets<PickOrder, Block[]>;
-  readonly handoffs: Tickets<{ prompt: string | undefined }, HandoffEnding>;
+  readonly handoffs: Tickets<{ session: string; prompt: string | undefined }, HandoffEnding>;
 
   constructor(post: Post) {
     this.leases = new Tickets(post);

@@ -58,7 +58,7 @@ export function handOff(prompt: string | undefined, call: Call): Promise<object>
     call.letNextIn();
     if (workspace.control.state.matches({ shared: 'quiet' })) await requireViewer(call, 'CLIENT_DISCONNECTED');
     const ending = await within(timings.handoffMs, call, (signal) => {
-      const ended = workspace.desk.handoffs.wait(id, { prompt }, signal);
+      const ended = workspace.desk.handoffs.wait(id, { session: call.session, prompt }, signal);
       if (!workspace.control.state.matches('persons'))
         post.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
       post.send('control', workspace.id, { type: 'handoff.requested', call: id, tab: page.id });

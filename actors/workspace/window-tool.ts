@@ -1,4 +1,3 @@
-import { browserStateOf } from '../../machines/browser-state.ts';
 import { holders } from '../../machines/roster.ts';
 import { json, type Block } from '../../protocol/result.ts';
 import type { WorkspaceArgs } from '../../protocol/tools/workspace-tools.ts';
@@ -18,7 +17,7 @@ export async function windowStatus({ workspace, session, settings }: Caller, mor
   const panel = seats.get(session)?.panel.state;
   return [
     json({
-      state: browserStateOf(vm.state),
+      state: workspace.browserState,
       isolation,
       network,
       tabs: roster.tabs.length,

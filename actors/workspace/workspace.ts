@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
+import { browserStateOf } from '../../machines/browser-state.ts';
 import type { Roster } from '../../machines/roster.ts';
 import { workspaceChart } from '../../machines/workspace.ts';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
 import type { EventOf, Loss } from '../../protocol/events.ts';
 import type { Introduction } from '../../protocol/requests.ts';
+import type { BrowserState } from '../../protocol/status.ts';
 import { spawnControl } from '../control/control.ts';
 import { panelId, spawnPanel } from '../panel/panel.ts';
 import { spawnStage } from '../panel/stage.ts';
@@ -100,6 +102,12 @@ export class Workspace {
     return this.#self.state.context;
   }
 
+  /** In the words that status uses. An installation is the whole host's, so no vm's chart knows of it. */
+  get browserState(): BrowserState {
+    const state = browserStateOf(this.vm.state);
+    return state !== 'running' && state !== 'suspended' && this.runtime.isInstalling?.() ? 'installing' : state;
+  }
+
   /** Records what one of this actor's own calls has done. */
   note(event: EventOf<'workspace'>): void {
     this.#self.send(event);
@@ -112,9 +120,9 @@ export class Workspace {
   /** Gives the session's id. */
   join({ session: name, durable, agent, memo }: Omit<Introduction, 'workspace' | 'settings'>): string {
     const session = idOf('s', name);
-    if (!this.seats.has(session)) {
-      this.seats.set(session, { name, agent, panel: spawnPanel(this.runtime, this.id, session), line: new Line() });
-    }
+    const seat = this.seats.get(session);
+    if (seat) seat.agent = agent ?? seat.agent;
+    else this.seats.set(session, { name, agent, panel: spawnPanel(this.runtime, this.id, session), line: new Line() });
     if (memo && memo.refsReserved > this.roster.refsReserved) {
       this.note({ type: 'refs.reserved', upTo: (this.#lastRef = memo.refsReserved) });
     }

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import type { OpenOptions } from './open.ts';
 import type { SimOptions } from './sim.ts';
 
 const wholeNumber = (least: number) => (value: string) => {
@@ -8,6 +9,14 @@ const wholeNumber = (least: number) => (value: string) => {
 
 /** The commands that run the host, and look into it. */
 export function addHostCommands(program: Command): void {
+  program
+    .command('open')
+    .description("Watch and drive the workspace's browser, beside a timeline of what its agents do.")
+    .argument('[url]', 'an address or a search to open in a tab')
+    .option('--workspace <name>', 'whose browser to show (default: the project folder)')
+    .option('--print', 'print the address of the app instead of opening a window')
+    .action(async (url: string | undefined, options: OpenOptions) => (await import('./open.ts')).open(url, options));
+
   program
     .command('status')
     .description("Show the host, and the state of each workspace's browser.")

@@ -127,6 +127,8 @@ export function nextCopy(withinMs: number): Promise<boolean> {
   }).finally(() => over.abort());
 }
 
+export const isEmpty = (): boolean => document.querySelector('body:not(:empty), body[style], style') === null;
+
 export function iconAddress(): string | null {
   const link = [...document.querySelectorAll('link[rel~="icon" i][href]')].at(-1);
   if (link instanceof HTMLLinkElement) return link.href.slice(0, 200_000);

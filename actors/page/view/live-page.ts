@@ -25,6 +25,9 @@ export class CdpLivePage implements LivePage {
     this.#screencast = new Screencast(tab);
     this.#questions = new Questions(tab, this.#screencast, this.#facts.announce);
     this.#hands = new Hands(tab, this.#screencast, this.#questions);
+    tab.session.on('Page.frameNavigated', ({ frame }) => {
+      if (!frame.parentId) tab.pointer = undefined;
+    });
   }
 
   get state(): PageState {

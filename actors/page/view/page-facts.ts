@@ -25,6 +25,8 @@ export class PageFacts {
   readonly #watchers = new Set<() => void>();
   #asked = { title: '', canGoBack: false, canGoForward: false };
   #asking: 'idle' | 'asking' | 'askAgain' = 'idle';
+  #isEmpty = true;
+  #isLookingInside = false;
   #poll: NodeJS.Timeout | undefined;
   #iconAddress: string | undefined;
   /** The document and stage of loading at which the icon was last looked for. */
@@ -41,7 +43,8 @@ export class PageFacts {
     // As in any browser, the address changes only once the page does, so that one site cannot pass for another.
     const shown = url === 'about:blank' && pending && !this.tab.target.openerId ? pending.url : url;
     const loading = !this.tab.crashed && (pending !== undefined || stage !== 'load');
-    return { ...this.#asked, url: clip(shown, MAX_URL_CHARS), loading, failure: this.#failure() };
+    const blank = shown === 'about:blank' && this.#isEmpty;
+    return { ...this.#asked, url: clip(shown, MAX_URL_CHARS), loading, blank, failure: this.#failure() };
   }
 
   readonly announce = (): void => {
@@ -73,6 +76,7 @@ export class PageFacts {
     if (this.#watchers.size === 0) return;
     this.announce();
     void optional(this.#seekIcon());
+    void this.#lookInside();
     if (this.#asking !== 'idle') return void (this.#asking = 'askAgain');
     this.#asking = 'asking';
     void optional(this.#ask()).then(() => {
@@ -91,6 +95,16 @@ export class PageFacts {
       canGoBack: currentIndex > 0,
       canGoForward: currentIndex < entries.length - 1,
     };
+  }
+
+  /** A pop-up's opener, or an agent, may draw a whole page in a blank tab. */
+  async #lookInside(): Promise<void> {
+    const { main } = this.tab.frames;
+    if (main.url !== 'about:blank' || this.#isLookingInside) return;
+    this.#isLookingInside = true;
+    this.#isEmpty = (await optional(main.world().then((world) => world.call('isEmpty')))) ?? true;
+    this.#isLookingInside = false;
+    this.announce();
   }
 
   async #seekIcon(): Promise<void> {

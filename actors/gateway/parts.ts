@@ -1,0 +1,11 @@
+import type { Core } from '../host/core.ts';
+import type { Places } from '../installer/programs.ts';
+
+/** What the host hands to the side of it that faces the person. */
+export interface HostParts {
+  core: Core;
+  home: string;
+  places: Places;
+  /** The lines of the activity stream, from its start until `follow` aborts. */
+  activity(follow: AbortSignal): AsyncIterable<string>;
+}

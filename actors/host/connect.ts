@@ -1,0 +1,81 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { ignore, onAbort } from '../../protocol/abort.ts';
+import { journalReply, type DoorRequest } from '../../protocol/door.ts';
+import type { HostEvent } from '../../protocol/embedding.ts';
+import { PortholeError } from '../../protocol/errors.ts';
+import { hostApi } from '../../protocol/host-api.ts';
+import { hostStatus } from '../../protocol/status.ts';
+import { DoorClient } from '../../protocol/wire/door-client.ts';
+import { dialDoor } from '../../protocol/wire/door-socket.ts';
+import { askHost } from '../../protocol/wire/find-host.ts';
+import { homeFolder } from '../../protocol/wire/home.ts';
+import type { Host, HostOptions } from './host.ts';
+
+/** A host in another process. `close` lets go of it and ends nothing; `closed` also resolves when the host goes. */
+export type HostConnection = Omit<Host, 'states'>;
+
+const valueReply = z.object({ value: z.unknown().optional() });
+const eventReply = z.object({ event: z.custom<HostEvent>().optional() });
+
+const hostGone = () =>
+  new PortholeError('HOST_UNAVAILABLE', 'This connection to the host has closed. Call connectHost again.');
+
+/** Connects to the host of a home, starting one if none runs. That host stays for as long as the connection does. */
+export async function connectHost(options: Pick<HostOptions, 'home' | 'env'> = {}): Promise<HostConnection> {
+  const { env = process.env } = options;
+  const home = options.home ? resolve(options.home) : homeFolder(env);
+  const { door } = await askHost(home, env, { type: 'hostApp' });
+  const ended = new AbortController();
+  const closed = door.closed.then(() => ended.abort());
+
+  async function ask(request: DoorRequest): Promise<unknown> {
+    const answer = await door.ask(request);
+    if (answer === undefined) throw hostGone();
+    return answer;
+  }
+
+  /** A stream takes a connection of its own, as answers come in order. */
+  async function* stream(request: DoorRequest, signal: AbortSignal | undefined): AsyncGenerator {
+    const own = ended.signal.aborted ? undefined : await DoorClient.over(await dialDoor(home));
+    if (!own) throw hostGone();
+    const stops = [ended.signal, signal].map((each) => onAbort(each, () => own.close()));
+    try {
+      await own.ask(request);
+      for (let answer; (answer = await own.nextAnswer()) !== undefined;) yield answer;
+    } finally {
+      for (const stop of stops) stop();
+      own.close();
+    }
+  }
+
+  async function listen(listener: (event: HostEvent) => void, signal: AbortSignal): Promise<void> {
+    for await (const answer of stream({ type: 'events' }, signal)) {
+      const { event } = eventReply.parse(answer);
+      if (event) listener(event);
+    }
+  }
+
+  return {
+    ...hostApi({
+      ask: async (request) => valueReply.parse(await ask({ type: 'embedding', request })).value,
+      // It ends when the host goes, which `closed` tells.
+      listen: (listener, signal) => void listen(listener, signal).catch(ignore),
+    }),
+    home,
+    closed,
+    close() {
+      door.close();
+      return closed;
+    },
+    status: async () => hostStatus.parse(await ask({ type: 'status' })),
+    async *journal({ follow } = {}) {
+      for await (const answer of stream({ type: 'journal', stream: 'lifecycle', follow: Boolean(follow) }, follow)) {
+        const { line } = journalReply.parse(answer);
+        if (line === undefined) return;
+        yield line;
+      }
+      if (!follow) throw hostGone();
+    },
+  };
+}

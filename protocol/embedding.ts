@@ -1,0 +1,91 @@
+// The embedding API: what a host app sees of a host, wherever that runs.
+import type { ErrorCode } from './errors.ts';
+import type { BrowserState } from './status.ts';
+
+export interface SessionState {
+  name: string;
+  /** What its MCP client calls itself, once one has connected. */
+  agent: string | null;
+  connected: boolean;
+  asleep: boolean;
+  /** An open panel is on screen only while its session is focused and awake. */
+  panelOpen: boolean;
+  /** The agent has used the browser, and has not released it. */
+  acting: boolean;
+}
+
+export interface WorkspaceState {
+  name: string;
+  browser: BrowserState;
+  tabs: number;
+  /** The session whose panel is on screen. */
+  focused: string | null;
+  /** What an agent is waiting for the person to do. */
+  waitingFor: 'pick' | 'handoff' | null;
+  /** The one that connected last comes last. */
+  sessions: SessionState[];
+}
+
+/** A tool call that has ended. It never holds what was typed, read or run. */
+export interface CallRecord {
+  workspace: string;
+  session: string;
+  /** Milliseconds since 1970. */
+  at: number;
+  tookMs: number;
+  /** Without `browser_`. */
+  tool: string;
+  /** The URL or selector that it named. */
+  target?: string;
+  /** What an action did, a line for each effect: where it led, its requests, new tabs, downloads and errors. */
+  effect?: string;
+  error?: ErrorCode;
+}
+
+export type HostEvent = { type: 'workspace'; workspace: WorkspaceState } | { type: 'call'; call: CallRecord };
+
+/** How an MCP client starts the server for one session. */
+export interface McpConfig {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}
+
+/** One agent's conversation. It exists from the first time that it is used. */
+export interface Session {
+  readonly name: string;
+  mcpConfig(): Promise<McpConfig>;
+  /** Makes this the session whose panel the workspace shows. */
+  focus(): Promise<void>;
+  /** A sleeping session never shows its panel. Its agent's calls still run. */
+  sleep(): Promise<void>;
+  wake(): Promise<void>;
+  openPanel(): Promise<void>;
+  /** As when the person closes it: no call of an agent opens it again. */
+  closePanel(): Promise<void>;
+}
+
+/** One browser, and the sessions that share it. It exists from the first time that it is used. */
+export interface Workspace {
+  readonly name: string;
+  state(): Promise<WorkspaceState>;
+  session(name: string): Session;
+  /** Focuses no session, as on a new-session screen. */
+  blur(): Promise<void>;
+  /** Opens a tab as the person would, by the address field's rules. It does not wait for the browser or the page. */
+  openTab(address: string): Promise<void>;
+  /** The `src` of a `<porthole-panel>` on a page of this origin. Whoever has it can drive this workspace's browser. */
+  panelUrl(options?: { origin?: string }): Promise<string>;
+  /** The address of the `porthole open` app, with this workspace in front. It opens the host's other workspaces too. */
+  appUrl(options?: { singleUse?: boolean }): Promise<string>;
+}
+
+export interface HostApi {
+  workspace(name: string): Workspace;
+  workspaces(): Promise<WorkspaceState[]>;
+  /**
+   * Tells `listener` the state of each workspace and the calls that each living browser has served, and from then on
+   * every change and call. Gives the function that stops that.
+   */
+  subscribe(listener: (event: HostEvent) => void): () => void;
+}

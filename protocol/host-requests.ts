@@ -1,0 +1,51 @@
+// The embedding API as messages, which cross a function call, the door or a WebSocket alike.
+import { z } from 'zod';
+import type { HostEvent, McpConfig, WorkspaceState } from './embedding.ts';
+
+const name = (what: string) => z.string(`Give the ${what} a name`).min(1, `Give the ${what} a name`).max(4_096);
+const [workspace, session] = [name('workspace'), name('session')];
+
+const ORIGIN_ADVICE = 'Give the origin of the page that holds the panel, such as http://localhost:3000, without a path';
+const origin = z.string(ORIGIN_ADVICE).regex(/^(file:\/\/|[a-z][a-z\d+.-]*:\/\/[^/?#\s*]{1,300})$/, ORIGIN_ADVICE);
+
+const request = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+export const hostRequest = z.discriminatedUnion('type', [
+  request('workspaces', {}),
+  request('state', { workspace }),
+  request('blur', { workspace }),
+  request('openTab', { workspace, address: z.string('Give an address').trim().min(1, 'Give an address') }),
+  request('panelUrl', { workspace, origin: origin.optional() }),
+  request('appUrl', { workspace, singleUse: z.boolean().optional() }),
+  request('mcpConfig', { workspace, session }),
+  request('session', { workspace, session, action: z.enum(['focus', 'sleep', 'wake', 'openPanel', 'closePanel']) }),
+]);
+export type HostRequest = z.infer<typeof hostRequest>;
+
+export interface HostReplies {
+  workspaces: WorkspaceState[];
+  state: WorkspaceState;
+  blur: undefined;
+  openTab: undefined;
+  panelUrl: string;
+  appUrl: string;
+  mcpConfig: McpConfig;
+  session: undefined;
+}
+
+/** A way to a host. */
+export interface HostLine {
+  ask(request: HostRequest): Promise<unknown>;
+  /** Goes on until `signal` aborts, or the host goes. */
+  listen(listener: (event: HostEvent) => void, signal: AbortSignal): void;
+}
+
+/** What the app of `porthole open` says over its WebSocket. */
+export const appMessage = z.object({ id: z.int(), request: z.unknown() });
+
+export type AppReply =
+  /** `token` replaces one that was for a single use. */
+  | { type: 'welcome'; workspace: string; token: string }
+  | { type: 'event'; event: HostEvent }
+  | { type: 'reply'; id: number; value?: unknown; problem?: string };

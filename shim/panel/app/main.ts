@@ -1,0 +1,84 @@
+// The app of `porthole open`: a host app like any other, built on the embedding API and the two elements.
+import { html, LitElement, nothing, type CSSResultGroup, type TemplateResult } from 'lit';
+import { Notices } from '../chrome/notices.ts';
+import { PortholePanel } from '../index.ts';
+import { controlStyles } from '../styles/controls.ts';
+import { stageStyles } from '../styles/stage.ts';
+import { theme } from '../styles/theme.ts';
+import { takeToken } from './line.ts';
+import { Model } from './model.ts';
+import { browserStanding, sessionTitle, workspaceTitle } from './names.ts';
+import { newSession, noCalls, screen } from './screens.ts';
+import { sidebar } from './sidebar.ts';
+import { appStyles } from './styles.ts';
+import { timeline } from './timeline.ts';
+
+const WIDTH_KEY = 'porthole-width';
+const FAILURES_BEFORE_ADVICE = 3;
+
+class PortholeApp extends LitElement {
+  static override styles: CSSResultGroup = [theme, controlStyles, stageStyles, appStyles];
+
+  readonly #notices = new Notices(() => this.requestUpdate());
+  readonly #width = localStorage.getItem(WIDTH_KEY);
+  readonly #model = takeToken()
+    ? new Model(
+        () => this.requestUpdate(),
+        (problem) => this.#notices.show(problem),
+      )
+    : undefined;
+
+  protected override render(): TemplateResult {
+    const model = this.#model;
+    if (!model || (model.failures >= FAILURES_BEFORE_ADVICE && !model.front))
+      return screen('lock', 'This address opens nothing', 'Run “porthole open” in your project folder for a new one.');
+    const { workspace, session, front, failures } = model;
+    const title = workspace ? workspaceTitle(workspace) : 'Porthole';
+    const isAsking = [...model.workspaces.values()].some(({ waitingFor }) => waitingFor);
+    document.title = `${isAsking ? '● ' : ''}${workspace ? `${title} – ` : ''}Porthole`;
+    return html`
+      <header>
+        <img src="icon.svg" alt="" />
+        <h1 class="one-line">
+          ${title} ${workspace && session ? html`<span>/ ${sessionTitle(session, workspace)}</span>` : nothing}
+        </h1>
+        <span role="status" class=${failures ? 'away' : ''}>
+          ${failures ? 'Not connected' : workspace && browserStanding(workspace)}
+        </span>
+        <porthole-globe></porthole-globe>
+      </header>
+      <div class="split">
+        <div class="desk">
+          <div>
+            ${sidebar(model)}
+            <main>${this.#main(model)} ${this.#notices.render()}</main>
+          </div>
+        </div>
+        <porthole-panel
+          src=${front?.panelUrl ?? nothing}
+          width=${this.#width ?? nothing}
+          @porthole-resize=${keepWidth}
+        ></porthole-panel>
+      </div>
+    `;
+  }
+
+  #main(model: Model): unknown {
+    const { workspace, session, failures } = model;
+    if (failures >= FAILURES_BEFORE_ADVICE)
+      return screen('warning', 'Porthole does not answer', 'If it was stopped, run “porthole open” again.');
+    if (!workspace) return nothing;
+    if (!session) return newSession(model, workspace);
+    const calls = model.calls.get(workspace.name);
+    if (!calls || (!session.agent && !session.connected && !session.panelOpen)) return noCalls(model, this.#notices);
+    return html`<div class="scroller" tabindex="0">${timeline(calls, workspace)}</div>`;
+  }
+}
+
+function keepWidth({ target }: Event): void {
+  if (target instanceof PortholePanel) localStorage.setItem(WIDTH_KEY, String(target.width));
+}
+
+customElements.define('porthole-app', PortholeApp);
+// A new address that is pasted into this tab differs only in its fragment, which loads nothing by itself.
+addEventListener('hashchange', () => location.reload());

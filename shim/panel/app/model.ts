@@ -1,0 +1,117 @@
+import type {
+  CallRecord,
+  HostApi,
+  HostEvent,
+  McpConfig,
+  SessionState,
+  WorkspaceState,
+} from '../../../protocol/embedding.ts';
+import { hostApi } from '../../../protocol/host-api.ts';
+import { problemOf } from '../words.ts';
+import { AppLine } from './line.ts';
+
+const MAX_CALLS = 500;
+
+/** What the app knows of the host, all of it through the embedding API. */
+export class Model {
+  readonly workspaces = new Map<string, WorkspaceState>();
+  readonly calls = new Map<string, CallRecord[]>();
+  /** The workspace in front, and the address of its panel. */
+  front: { name: string; panelUrl?: string } | undefined;
+  /** The attempts to reach the host that have failed since the last connection. */
+  failures = 0;
+  readonly #host: HostApi;
+  #config: { of: string; config?: McpConfig } | undefined;
+
+  constructor(
+    private readonly changed: () => void,
+    private readonly complain: (problem: string) => void,
+  ) {
+    const line = new AppLine({
+      welcomed: (workspace) => {
+        this.failures = 0;
+        this.calls.clear();
+        this.bringToFront(this.front?.name ?? workspace);
+      },
+      lost: (failures) => {
+        this.failures = failures;
+        changed();
+      },
+    });
+    this.#host = hostApi(line);
+    this.#host.subscribe((event) => {
+      this.#note(event);
+      changed();
+    });
+  }
+
+  get workspace(): WorkspaceState | undefined {
+    return this.front && this.workspaces.get(this.front.name);
+  }
+
+  get session(): SessionState | undefined {
+    return this.workspace?.sessions.find(({ name }) => name === this.workspace?.focused);
+  }
+
+  /** How to connect an agent to the focused session, once the host has said. */
+  get mcpConfig(): McpConfig | undefined {
+    const { workspace, session } = this;
+    if (!workspace || !session) return undefined;
+    const of = JSON.stringify([workspace.name, session.name]);
+    if (this.#config?.of === of) return this.#config.config;
+    const asked: { of: string; config?: McpConfig } = (this.#config = { of });
+    this.#try(
+      async () => (asked.config = await this.#host.workspace(workspace.name).session(session.name).mcpConfig()),
+    );
+    return undefined;
+  }
+
+  bringToFront(name: string): void {
+    const front = (this.front = this.front?.name === name ? this.front : { name });
+    this.#try(async () => (front.panelUrl = await this.#host.workspace(name).panelUrl()));
+  }
+
+  /** A workspace that nobody has looked at yet opens on its latest session. */
+  visit({ name, focused, sessions }: WorkspaceState): void {
+    const latest = sessions.findLast(({ connected }) => connected) ?? sessions.at(-1);
+    if (focused === null && latest) this.focus(name, latest.name);
+    else this.bringToFront(name);
+  }
+
+  /** Without a session, it shows the new-session screen. */
+  focus(name: string, session?: string): void {
+    const workspace = this.#host.workspace(name);
+    this.bringToFront(name);
+    this.#try(() => (session === undefined ? workspace.blur() : workspace.session(session).focus()));
+  }
+
+  setAsleep(workspace: string, name: string, asleep: boolean): void {
+    const session = this.#host.workspace(workspace).session(name);
+    this.#try(() => (asleep ? session.sleep() : session.wake()));
+  }
+
+  #note(event: HostEvent): void {
+    if (event.type === 'call') {
+      const { workspace } = event.call;
+      return void this.calls.set(workspace, [...(this.calls.get(workspace) ?? []), event.call].slice(-MAX_CALLS));
+    }
+    const { workspace } = event;
+    const before = this.workspaces.get(workspace.name);
+    this.workspaces.set(workspace.name, workspace);
+    // What was done in a browser goes with it.
+    if (workspace.browser === 'stopping' || workspace.browser === 'absent') this.calls.delete(workspace.name);
+    if (before && workspace === this.workspace) this.#followNewcomer(before, workspace);
+  }
+
+  /** Someone who watches a session that has no agent is waiting for the one that now begins. */
+  #followNewcomer(before: WorkspaceState, now: WorkspaceState): void {
+    const { session } = this;
+    const wasActing = (name: string) => before.sessions.some((each) => each.name === name && each.acting);
+    const newcomer = now.sessions.find(({ name, acting }) => acting && !wasActing(name));
+    if (newcomer && session?.panelOpen && !session.connected && !session.acting) this.focus(now.name, newcomer.name);
+  }
+
+  #try(work: () => Promise<unknown>): void {
+    work().then(this.changed, (error: unknown) => this.complain(problemOf(error)));
+  }
+}

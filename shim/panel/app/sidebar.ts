@@ -1,0 +1,54 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import { repeat } from 'lit/directives/repeat.js';
+import type { SessionState, WorkspaceState } from '../../../protocol/embedding.ts';
+import { tool } from '../chrome/tool.ts';
+import { icon } from '../icons.ts';
+import type { Model } from './model.ts';
+import { sessionStanding, sessionTitle, workspaceTitle } from './names.ts';
+
+export const sidebar = (model: Model): TemplateResult =>
+  html`<nav aria-label="Workspaces">
+    ${repeat(
+      model.workspaces.values(),
+      ({ name }) => name,
+      (workspace) => group(model, workspace),
+    )}
+  </nav>`;
+
+function group(model: Model, workspace: WorkspaceState) {
+  const title = workspaceTitle(workspace);
+  return html`<section role="group" aria-label=${title}>
+    <div class="workspace ${workspace === model.workspace ? 'front' : ''}">
+      <button title=${workspace.name} @click=${() => model.visit(workspace)}>
+        ${icon('folder')}<span class="one-line">${title}</span>
+        ${workspace.waitingFor ? html`<span class="dot asking" title="An agent is waiting for you"></span>` : nothing}
+      </button>
+      ${tool({ label: 'New session', icon: 'plus', click: () => model.focus(workspace.name) })}
+    </div>
+    ${repeat(
+      workspace.sessions.toReversed(),
+      ({ name }) => name,
+      (session) => row(model, workspace, session),
+    )}
+  </section>`;
+}
+
+function row(model: Model, workspace: WorkspaceState, session: SessionState) {
+  const { name, asleep, acting, connected } = session;
+  const title = sessionTitle(session, workspace);
+  const isCurrent = session === model.session;
+  return html`<div class="session ${isCurrent ? 'current' : ''}">
+    <button aria-current=${isCurrent} @click=${() => model.focus(workspace.name, name)}>
+      <span class="dot ${asleep ? '' : acting ? 'acting' : connected ? 'yours' : ''}"></span>
+      <span class="words">
+        <span class="one-line">${title}</span> <small class="one-line">${sessionStanding(session)}</small>
+      </span>
+    </button>
+    ${tool({
+      label: asleep ? `Wake ${title}` : `Put ${title} to sleep`,
+      icon: 'moon',
+      pressed: asleep || undefined,
+      click: () => model.setAsleep(workspace.name, name, !asleep),
+    })}
+  </div>`;
+}

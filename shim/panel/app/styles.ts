@@ -1,0 +1,257 @@
+import { css } from 'lit';
+
+export const appStyles = css`
+  :host {
+    display: flex;
+    flex-direction: column;
+    height: 100dvh;
+    overflow: clip;
+    background: var(--surface);
+  }
+  header {
+    display: flex;
+    flex: none;
+    align-items: center;
+    gap: 8px;
+    height: 44px;
+    padding: 0 6px 0 14px;
+    border-bottom: 1px solid var(--line);
+    background: var(--chrome);
+  }
+  header img {
+    width: 20px;
+    height: 20px;
+  }
+  h1 {
+    font-size: 13px;
+    font-weight: 600;
+  }
+  h1 span {
+    color: var(--muted);
+    font-weight: 400;
+  }
+  header [role='status'] {
+    flex: none;
+    margin-left: auto;
+    color: var(--muted);
+    font-size: 12px;
+  }
+  header .away[role='status'] {
+    color: var(--bad);
+  }
+
+  .split {
+    position: relative;
+    display: flex;
+    flex: 1;
+    min-height: 0;
+  }
+  .desk {
+    container: desk / inline-size;
+    flex: 1;
+    min-width: 0;
+    overflow: clip;
+  }
+  .desk > div {
+    display: flex;
+    height: 100%;
+  }
+  main {
+    position: relative;
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+    min-height: 0;
+  }
+
+  nav {
+    flex: none;
+    width: 220px;
+    padding: 6px 8px;
+    overflow: auto;
+    border-right: 1px solid var(--line);
+    background: color-mix(in srgb, var(--chrome) 60%, var(--surface));
+  }
+  nav section + section {
+    margin-top: 8px;
+  }
+  .workspace,
+  .session {
+    display: flex;
+    align-items: center;
+    border-radius: var(--radius);
+  }
+  :is(.workspace, .session) > :first-child {
+    display: flex;
+    flex: 1;
+    align-items: center;
+    gap: 8px;
+    min-width: 0;
+    padding: 6px 0 6px 8px;
+    border-radius: inherit;
+    text-align: start;
+  }
+  .workspace {
+    height: 32px;
+    color: var(--muted);
+    font-size: 12px;
+    font-weight: 600;
+  }
+  .workspace.front {
+    color: var(--text);
+  }
+  nav .tool {
+    margin-right: 3px;
+  }
+  nav .icon {
+    width: 14px;
+    height: 14px;
+  }
+  .session {
+    margin-bottom: 2px;
+  }
+  .session:hover {
+    background: var(--tint);
+  }
+  .session.current {
+    background: var(--hover);
+  }
+  .session .dot {
+    margin: 0 3px;
+  }
+  .session:not(:hover, :focus-within) .tool:not([aria-pressed]) {
+    opacity: 0;
+  }
+  .words {
+    display: grid;
+    min-width: 0;
+    line-height: 1.3;
+  }
+  .words small {
+    color: var(--muted);
+    font-size: 11.5px;
+  }
+  @container desk (width < 520px) {
+    .desk > div {
+      flex-direction: column;
+    }
+    nav {
+      width: auto;
+      max-height: 32%;
+      border-right: 0;
+      border-bottom: 1px solid var(--line);
+    }
+  }
+  @container desk (width < 200px) {
+    .desk > div {
+      display: none;
+    }
+  }
+
+  /* Reversed, a scroller stays at its end as it grows, until the person scrolls away from there. */
+  .scroller {
+    display: flex;
+    flex: 1;
+    flex-direction: column-reverse;
+    min-height: 0;
+    overflow: auto;
+  }
+  .timeline {
+    flex: 1 0 auto;
+    width: 100%;
+    max-width: 760px;
+    margin: 0 auto;
+    padding: 4px 20px 12px;
+  }
+  .timeline h2 {
+    display: flex;
+    gap: 8px;
+    padding: 14px 0 12px;
+    font-size: 13px;
+    font-weight: 600;
+  }
+  time {
+    flex: none;
+    margin-left: auto;
+    color: var(--muted);
+    font-size: 11.5px;
+    font-variant-numeric: tabular-nums;
+    font-weight: 400;
+  }
+  article {
+    position: relative;
+    display: flex;
+    gap: 10px;
+    padding-bottom: 12px;
+    animation: appear 0.2s;
+  }
+  article:has(+ article)::before {
+    content: '';
+    position: absolute;
+    inset: 26px auto 2px 11.5px;
+    width: 1px;
+    background: var(--line);
+  }
+  article > div {
+    flex: 1;
+    min-width: 0;
+  }
+  .mark {
+    display: grid;
+    flex: none;
+    place-items: center;
+    width: 24px;
+    height: 24px;
+    border-radius: 50%;
+    background: var(--tint);
+    color: var(--muted);
+  }
+  .mark .icon {
+    width: 13px;
+    height: 13px;
+  }
+  article:last-child .mark {
+    background: var(--agent);
+    color: #fff;
+  }
+  article.failed .mark {
+    background: color-mix(in srgb, var(--bad) 14%, transparent);
+    color: var(--bad);
+  }
+  .call {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    height: 24px;
+  }
+  .call strong {
+    flex: none;
+    font-weight: 500;
+  }
+  code {
+    padding: 1px 5px;
+    border-radius: 4px;
+    background: var(--tint);
+    font: 11.5px/1.5 var(--mono);
+  }
+  article p {
+    color: var(--muted);
+    font-size: 12px;
+    line-height: 1.5;
+    overflow-wrap: anywhere;
+  }
+  article p.trouble {
+    color: var(--bad);
+  }
+
+  .face pre {
+    max-height: 280px;
+  }
+  .new-session {
+    display: flex;
+    gap: 8px;
+    width: min(300px, 100%);
+    margin-top: 12px;
+  }
+`;

@@ -1,0 +1,94 @@
+import { html, type TemplateResult } from 'lit';
+import { live } from 'lit/directives/live.js';
+import { MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
+import type { Shell } from '../shell.ts';
+import { shortAddress } from '../words.ts';
+
+/** The address field. What the person has typed in it stays, and stays for the same tab, whatever an agent does. */
+export class Address {
+  #draft: { text: string; tab: string | undefined } | undefined;
+  #isFocused = false;
+  #isFirstClick = false;
+
+  constructor(private readonly shell: Shell) {}
+
+  focus(): void {
+    const field = this.shell.find('.address');
+    field?.focus();
+    if (field instanceof HTMLInputElement) field.select();
+  }
+
+  /** The person may type on before the new tab is here, and that must not go to the tab that they are leaving. */
+  beginNewTab(): void {
+    this.#draft = { text: '', tab: undefined };
+    this.focus();
+    void this.shell.redraw();
+  }
+
+  render(): TemplateResult {
+    return html`<input
+      class="address"
+      type="text"
+      aria-label="Search or enter URL"
+      placeholder="Search or enter URL"
+      autocomplete="off"
+      autocapitalize="off"
+      spellcheck="false"
+      enterkeyhint="go"
+      maxlength=${MAX_WORDS_CHARS}
+      .value=${live(this.#text)}
+      @mousedown=${() => (this.#isFirstClick = !this.#isFocused)}
+      @click=${this.#clicked}
+      @focus=${this.#focused}
+      @blur=${this.#left}
+      @input=${this.#typed}
+      @keydown=${this.#pressed}
+    />`;
+  }
+
+  get #text(): string {
+    const { url = 'about:blank' } = this.shell.link.tab ?? {};
+    return this.#draft?.text ?? (this.#isFocused && url !== 'about:blank' ? url : shortAddress(url));
+  }
+
+  readonly #focused = ({ currentTarget: field }: Event): void => {
+    if (this.#isFocused || !(field instanceof HTMLInputElement)) return;
+    this.#isFocused = true;
+    field.value = this.#text;
+    field.select();
+  };
+
+  /** The press that gave it the focus also put a caret where the whole was selected. */
+  readonly #clicked = ({ currentTarget: field }: Event): void => {
+    if (this.#isFirstClick && field instanceof HTMLInputElement && field.selectionStart === field.selectionEnd)
+      field.select();
+  };
+
+  readonly #left = ({ currentTarget: field }: Event): void => {
+    // Going to another window, as to copy part of an address, is not leaving.
+    if (this.shell.focused() === field) return;
+    [this.#isFocused, this.#draft] = [false, undefined];
+    void this.shell.redraw();
+  };
+
+  readonly #typed = ({ currentTarget: field }: Event): void => {
+    if (!(field instanceof HTMLInputElement)) return;
+    const { link } = this.shell;
+    this.#draft = { text: field.value, tab: this.#draft ? this.#draft.tab : link.tab?.id };
+    const tab = this.#draftTab;
+    if (tab) link.send({ type: 'tab.touch', tab });
+  };
+
+  get #draftTab(): string | undefined {
+    const { state, tab } = this.shell.link;
+    return this.#draft ? state?.tabs.find(({ id }) => id === this.#draft?.tab)?.id : tab?.id;
+  }
+
+  readonly #pressed = (event: KeyboardEvent): void => {
+    if (event.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return;
+    event.preventDefault();
+    const address = this.#text.trim();
+    if (event.key === 'Enter' && address) this.shell.link.send({ type: 'navigate', tab: this.#draftTab, address });
+    this.shell.focusPage();
+  };
+}

@@ -1,0 +1,113 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import { repeat } from 'lit/directives/repeat.js';
+import type { TabState } from '../../../protocol/panel-state.ts';
+import { icon } from '../icons.ts';
+import type { Shell } from '../shell.ts';
+import { KEYS, type Shortcut } from '../shortcuts.ts';
+import { listOf, problemOf, titleOf } from '../words.ts';
+import type { Address } from './address.ts';
+import type { Popovers } from './popovers.ts';
+import { tool } from './tool.ts';
+
+interface BarParts {
+  address: Address;
+  popovers: Popovers;
+  perform: (shortcut: Shortcut) => void;
+}
+
+/** The tab on show is always the same elements, so that the address field keeps the focus when the tabs change. */
+export function bar(shell: Shell, parts: BarParts): TemplateResult {
+  const { perform } = parts;
+  const { state, tab, isConnected } = shell.link;
+  const tabs = state?.tabs ?? [];
+  const place = tab ? tabs.indexOf(tab) : tabs.length;
+  const pills = (some: TabState[]) =>
+    repeat(
+      some,
+      ({ id }) => id,
+      (each) => pill(shell, each),
+    );
+  const canOpenTabs = isConnected && state?.install.stage === 'installed';
+  return html`<div class="bar" role="group" aria-label="Navigation">
+    ${tool({ label: 'Back', icon: 'back', keys: KEYS.back, disabled: !tab?.canGoBack, click: () => perform('back') })}
+    ${tool({ label: 'Forward', icon: 'forward', keys: KEYS.forward, disabled: !tab?.canGoForward, click: () => perform('forward') })}
+    <div class="pills ${tabs.length > 1 ? 'several' : ''}" role="group" aria-label="Tabs">
+      ${pills(tabs.slice(0, place))} ${activePill(shell, parts)} ${pills(tabs.slice(place + 1))}
+    </div>
+    ${tool({ label: 'New tab', icon: 'plus', keys: KEYS.newTab, disabled: !canOpenTabs, click: () => perform('newTab') })}
+    ${tool({ label: 'Share', icon: 'share', disabled: !/^https?:/.test(tab?.url ?? ''), click: () => void share(shell) })}
+  </div>`;
+}
+
+/** It scrolls only the strip of tabs, and never the host app. */
+export function revealActivePill(shell: Shell): void {
+  const [strip, pill] = [shell.find('.pills'), shell.find('.pill.active')];
+  if (strip && pill) strip.scrollLeft = pill.offsetLeft - (strip.clientWidth - pill.offsetWidth) / 2;
+}
+
+function favicon({ link }: Shell, tab: TabState | undefined) {
+  if (tab?.loading) return html`<span class="spinner" role="img" aria-label="Loading"></span>`;
+  if (tab?.crashed) return icon('warning');
+  const image = tab && link.icons.get(tab.id);
+  if (image) return html`<img src=${image} alt="" draggable="false" />`;
+  return icon(!tab || tab.blank ? 'search' : 'globe');
+}
+
+function activePill(shell: Shell, { address, popovers, perform }: BarParts) {
+  const { link } = shell;
+  const { tab, state } = link;
+  const stop = () => tab && link.send({ type: 'go', tab: tab.id, move: 'stop' });
+  const canClose = (state?.tabs.length ?? 0) > 1;
+  return html`<div class="pill active ${tab?.loading ? 'loading' : ''}">
+    <button
+      class="tool favicon"
+      aria-label="Site information"
+      title="Site information"
+      aria-expanded=${popovers.open === 'site'}
+      ?disabled=${!tab}
+      @click=${() => popovers.toggle('site')}
+    >
+      ${favicon(shell, tab)}
+    </button>
+    ${address.render()}
+    ${tab?.loading ? html`<span class="stop">${tool({ label: 'Stop', icon: 'close', click: stop })}</span>` : nothing}
+    ${tool({ label: 'Reload', icon: 'reload', keys: KEYS.reload, disabled: !tab, click: () => perform('reload') })}
+    ${
+      canClose && !tab?.loading
+        ? tool({ label: 'Close tab', icon: 'close', keys: KEYS.closeTab, click: () => perform('closeTab') })
+        : nothing
+    }
+  </div>`;
+}
+
+function pill(shell: Shell, tab: TabState) {
+  const { link } = shell;
+  const title = titleOf(tab);
+  const close = () => link.send({ type: 'tab.close', tab: tab.id });
+  const show = () => {
+    link.send({ type: 'tab.show', tab: tab.id });
+    shell.focusPage();
+  };
+  const note = tab.question ? 'It asks you something' : tab.agents.length ? `In use by ${listOf(tab.agents)}` : '';
+  return html`<div class="pill" @auxclick=${({ button }: MouseEvent) => button === 1 && close()}>
+    <button class="show" aria-label=${title} title=${note ? `${title}\n${note}` : title} @click=${show}>
+      <span class="favicon">
+        ${favicon(shell, tab)} ${note ? html`<span class="dot ${tab.question ? 'asking' : 'acting'}"></span>` : nothing}
+      </span>
+      <span class="title">${title}</span>
+    </button>
+    ${tool({ label: `Close ${title}`, icon: 'close', click: close })}
+  </div>`;
+}
+
+async function share({ link: { tab }, notices }: Shell): Promise<void> {
+  if (!tab) return;
+  const { title, url } = tab;
+  if (!('share' in navigator)) return notices.copy(url, 'Link copied');
+  try {
+    await navigator.share({ title, url });
+  } catch (error) {
+    const isCancelled = error instanceof DOMException && error.name === 'AbortError';
+    if (!isCancelled) await notices.copy(url, `Link copied, as it could not be shared: ${problemOf(error)}`);
+  }
+}

@@ -1,0 +1,85 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import type { PanelState, TabState } from '../../../protocol/panel-state.ts';
+import type { PageView } from '../page/view.ts';
+import type { Shell } from '../shell.ts';
+import { listOf } from '../words.ts';
+import type { DevTools } from './devtools.ts';
+import type { Popovers } from './popovers.ts';
+import { tool } from './tool.ts';
+
+interface FooterParts {
+  view: PageView;
+  devTools: DevTools;
+  popovers: Popovers;
+}
+
+/** Who has the browser, and how to change that. */
+export function footer(shell: Shell, { view, devTools, popovers }: FooterParts): TemplateResult {
+  const { link } = shell;
+  const { tab, isConnected } = link;
+  const state = isConnected ? link.state : undefined;
+  const { mood, words } = standing(state, tab);
+  const take = () => {
+    if (tab) link.send({ type: 'control.take', tab: tab.id });
+    shell.focusPage();
+  };
+  const handBack = () => {
+    link.send({ type: 'control.handBack' });
+    shell.focusPage();
+  };
+  const popoverTool = (name: 'downloads' | 'settings', label: string) => ({
+    label,
+    expanded: popovers.open === name,
+    disabled: !state,
+    click: () => popovers.toggle(name),
+  });
+  const size = tab?.pinned ? view.pageSize : undefined;
+  const percent = Math.round(100 * (view.placement?.scale ?? 1));
+  return html`
+    ${
+      state?.handoff
+        ? html`<div class="request" role="alert">
+            <strong>${state.handoff.agent} asks you to take over</strong>
+            <p>${state.handoff.prompt ?? 'Do what the page needs, then hand back.'}</p>
+            <small>It cannot see or touch this tab until you hand back.</small>
+          </div>`
+        : nothing
+    }
+    <div class="footer ${state?.handoff ? 'asked' : ''}" role="group" aria-label="Control">
+      <span class="dot ${mood}"></span>
+      <span class="standing" role="status">${words}</span>
+      ${
+        size
+          ? html`<span class="size" title="The agent chose this size">
+              ${size.width} × ${size.height}${percent < 100 ? ` · ${percent}%` : ''}
+            </span>`
+          : nothing
+      }
+      ${
+        state?.control === 'taken'
+          ? nothing
+          : html`<button class="button small" ?disabled=${!state || !tab} @click=${take}>Take control</button>`
+      }
+      ${
+        state && state.control !== 'shared'
+          ? html`<button class="button small primary" @click=${handBack}>Hand back</button>`
+          : nothing
+      }
+      <span class="rule"></span>
+      ${state?.downloads.length ? tool({ ...popoverTool('downloads', 'Downloads'), icon: 'download' }) : nothing}
+      ${tool({ label: 'DevTools', icon: 'code', keys: 'F12', pressed: devTools.isOpen, disabled: !state || !tab, click: () => devTools.toggle() })}
+      ${tool({ ...popoverTool('settings', 'Settings'), icon: 'settings' })}
+    </div>
+  `;
+}
+
+function standing(state: PanelState | undefined, tab: TabState | undefined): { mood: string; words: string } {
+  if (!state) return { mood: '', words: 'Not connected' };
+  if (state.control === 'taken') return { mood: 'yours', words: 'You have control' };
+  if (state.attention) return { mood: 'asking', words: 'Waiting for you' };
+  const anywhere = state.tabs.flatMap(({ agents }) => agents);
+  const agents = new Set(tab?.agents.length ? tab.agents : anywhere);
+  if (agents.size === 0) return { mood: '', words: tab ? 'Shared with your agent' : 'No page' };
+  const doing = tab?.agents.length ? 'browsing' : 'in another tab';
+  return { mood: 'acting', words: `${listOf([...agents])} ${agents.size > 1 ? 'are' : 'is'} ${doing}` };
+}

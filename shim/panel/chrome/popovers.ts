@@ -1,0 +1,89 @@
+import { html, nothing } from 'lit';
+import { onEscape } from '../page/card.ts';
+import type { Questions } from '../page/questions.ts';
+import type { Shell } from '../shell.ts';
+import { downloadList } from './downloads.ts';
+import { settings } from './settings.ts';
+import { siteInformation } from './site.ts';
+
+const LABELS = { site: 'Site information', downloads: 'Downloads', settings: 'Settings' };
+type Name = keyof typeof LABELS;
+
+interface PopoverParts {
+  questions: Questions;
+  toggleFullScreen: () => void;
+}
+
+/** The one popover that is open. It closes with Escape, or when the focus or a press goes elsewhere. */
+export class Popovers {
+  open: Name | undefined;
+  #opener: Element | null = null;
+  /** The page that the site information was asked about. */
+  #askedAbout = '';
+
+  constructor(
+    private readonly shell: Shell,
+    private readonly parts: PopoverParts,
+  ) {}
+
+  toggle(name: Name): void {
+    this.open = this.open === name ? undefined : name;
+    this.#opener = this.shell.find(`button[aria-label="${LABELS[name]}"]`);
+    this.#askedAbout = '';
+    void this.shell.redraw().then(() => this.shell.find('.popover')?.focus());
+  }
+
+  close(): void {
+    this.open = undefined;
+    void this.shell.redraw();
+  }
+
+  /** For a press or a focus anywhere in the document. */
+  readonly closeUnlessWithin = (event: Event): void => {
+    if (!this.open) return;
+    const own = [this.shell.find('.popover'), this.#opener];
+    if (!event.composedPath().some((target) => own.some((each) => each === target))) this.close();
+  };
+
+  render(): unknown {
+    const { open } = this;
+    const { state, isConnected } = this.shell.link;
+    if (!open || !state || !isConnected) return nothing;
+    const escape = () => {
+      if (this.#opener instanceof HTMLElement) this.#opener.focus();
+      this.close();
+    };
+    const done = () => {
+      this.shell.focusPage();
+      this.close();
+    };
+    const content = {
+      site: () => this.#site(),
+      downloads: () => downloadList(this.shell, state.downloads),
+      settings: () => settings(this.shell, state, { ...this.parts, done }),
+    }[open]();
+    const leftOf = (element: Element | null) => element?.getBoundingClientRect().left ?? 0;
+    const anchor = leftOf(this.#opener) - leftOf(this.shell.find('.panel'));
+    return html`<div
+      class="popover ${open}"
+      role="dialog"
+      aria-label=${LABELS[open]}
+      tabindex="-1"
+      .style=${`--anchor: ${anchor}px`}
+      @keydown=${onEscape(escape)}
+    >
+      ${content}
+    </div>`;
+  }
+
+  /** What is said of one page must not stand beside the address of the next. */
+  #site(): unknown {
+    const { link } = this.shell;
+    const { tab } = link;
+    if (tab && this.#askedAbout !== (this.#askedAbout = `${tab.id} ${tab.url} ${String(tab.loading)}`)) {
+      link.site = undefined;
+      link.send({ type: 'site.ask', tab: tab.id });
+    }
+    return siteInformation(link.site?.tab === tab?.id ? link.site?.site : undefined);
+  }
+}

@@ -1,0 +1,59 @@
+import { html, nothing, type TemplateResult } from 'lit';
+
+/** A question that the person must answer before they go on. Any kind of question is one of these. */
+export interface Card {
+  title: string;
+  text?: string;
+  /** Inputs, whose values reach each choice by their names. */
+  fields?: TemplateResult;
+  /** The last is the one that Enter makes. */
+  choices: { label: string; choose: (values: FormData) => void; danger?: boolean; disabled?: boolean }[];
+  /** What Escape does. */
+  dismiss: () => void;
+}
+
+export function card({ title, text, fields, choices, dismiss }: Card): TemplateResult {
+  const chooser = (choice: Card['choices'][number] | undefined) => (event: Event) => {
+    event.preventDefault();
+    const form = event.composedPath().find((each) => each instanceof HTMLFormElement);
+    if (!choice?.disabled) choice?.choose(new FormData(form));
+  };
+  const last = choices.at(-1);
+  return html`<div class="scrim" @keydown=${onEscape(dismiss)}>
+    <form
+      class="card"
+      role="alertdialog"
+      tabindex="-1"
+      aria-labelledby="card-title"
+      aria-describedby="card-text"
+      @submit=${chooser(last)}
+    >
+      <h2 id="card-title">${title}</h2>
+      ${text ? html`<p id="card-text">${text}</p>` : nothing} ${fields ?? nothing}
+      <div class="actions">
+        ${choices.map(
+          (choice) =>
+            html`<button
+              type=${choice === last ? 'submit' : 'button'}
+              class="button ${choice.danger ? 'danger' : choice === last ? 'primary' : ''}"
+              ?disabled=${choice.disabled}
+              @click=${chooser(choice)}
+            >
+              ${choice.label}
+            </button>`,
+        )}
+      </div>
+    </form>
+  </div>`;
+}
+
+export const onEscape = (act: () => void) => (event: KeyboardEvent) => {
+  if (event.key !== 'Escape' || event.isComposing) return;
+  event.stopPropagation();
+  act();
+};
+
+export function textIn(values: FormData, name: string): string {
+  const value = values.get(name);
+  return typeof value === 'string' ? value : '';
+}

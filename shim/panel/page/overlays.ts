@@ -1,0 +1,69 @@
+// What is drawn over the page to say who is doing what. None of it takes the person's input, but for its buttons.
+import { html, nothing, type TemplateResult } from 'lit';
+import type { PanelState, TabState } from '../../../protocol/panel-state.ts';
+import { icon } from '../icons.ts';
+import type { Shell } from '../shell.ts';
+import { listOf } from '../words.ts';
+import { boxStyle, type PageView } from './view.ts';
+
+const LABEL_HEIGHT = 24;
+const LABEL_WIDTH = 150;
+/** The banner moves to the bottom while what the person points at is within this much of the top. */
+const BANNER_REACH = 90;
+
+export function overlays(shell: Shell, view: PageView, state: PanelState, tab: TabState): TemplateResult {
+  const isActing = tab.agents.length > 0 && state.control === 'shared' && !state.pick;
+  const ring = state.control === 'requested' ? 'asking' : isActing || state.pick ? 'acting' : undefined;
+  const { link } = shell.link.hover;
+  return html`<div class="overlays">
+    ${ring ? html`<div class="ring ${ring}"></div>` : nothing} ${isActing ? agentPointer(view, tab) : nothing}
+    ${state.pick ? picker(shell, view, state.pick, tab) : nothing}
+    ${link && !state.pick ? html`<div class="link">${link}</div>` : nothing}
+  </div>`;
+}
+
+function agentPointer(view: PageView, { pointer, agents }: TabState) {
+  if (!pointer || !view.placement) return nothing;
+  const { x, y } = view.inView({ ...pointer, width: 0, height: 0 });
+  const side = x > view.element.clientWidth - LABEL_WIDTH ? 'leftwards' : '';
+  return html`<div class="agent-pointer ${side}" .style=${`translate: ${x}px ${y}px`}>
+    ${icon('pointer')}<span>${listOf(agents)}</span>
+  </div>`;
+}
+
+function picker({ link }: Shell, view: PageView, pick: NonNullable<PanelState['pick']>, tab: TabState) {
+  const isHere = pick.tab === tab.id;
+  const candidate = isHere ? link.hover.candidate : undefined;
+  const area = candidate && view.inView(candidate.area);
+  const isInTheWay = area !== undefined && area.y + area.height < 2 * BANNER_REACH && area.y < BANNER_REACH;
+  const labelAt = area && {
+    x: Math.max(4, Math.min(area.x, view.element.clientWidth - LABEL_WIDTH)),
+    y:
+      area.y > LABEL_HEIGHT
+        ? area.y - LABEL_HEIGHT
+        : Math.min(area.y + area.height + 4, view.element.clientHeight - LABEL_HEIGHT),
+  };
+  return html`
+    ${
+      candidate && area && labelAt
+        ? html`<div class="candidate" .style=${boxStyle(area)}></div>
+            <div class="candidate-label" .style=${`left: ${labelAt.x}px; top: ${labelAt.y}px`}>
+              ${candidate.label} <span>${Math.round(candidate.area.width)} × ${Math.round(candidate.area.height)}</span>
+            </div>`
+        : nothing
+    }
+    <div class="banner ${isInTheWay ? 'low' : ''}" role="status">
+      ${icon('target')}
+      <div>
+        <strong>Click an element${isHere ? '' : ' in another tab'}</strong>
+        ${pick.prompt ? html`<p>${pick.prompt}</p>` : nothing}
+      </div>
+      ${
+        isHere ? nothing : html`<button @click=${() => link.send({ type: 'tab.show', tab: pick.tab })}>Show it</button>`
+      }
+      <button aria-keyshortcuts="Escape" @click=${() => link.send({ type: 'pick.escape' })}>
+        Cancel <kbd aria-hidden="true">esc</kbd>
+      </button>
+    </div>
+  `;
+}

@@ -1,0 +1,212 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
+import type { Question } from '../../../protocol/panel-state.ts';
+import type { Answer } from '../../../protocol/viewer.ts';
+import { MAX_FILES, MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
+import type { Shell } from '../shell.ts';
+import { problemOf } from '../words.ts';
+import { card, textIn, type Card } from './card.ts';
+import { popUp } from './pop-ups.ts';
+import type { PageView } from './view.ts';
+
+type Reply = (answer: Omit<Answer, 'question'>) => void;
+type Of<Kind extends Question['kind']> = Extract<Question, { kind: Kind }>;
+
+interface Asked {
+  /** A question with another key is another question, so it gets fresh fields and may take the focus. */
+  key: string;
+  content: TemplateResult;
+}
+
+/** Shows the one question that is most pressing. A new kind needs a `Card`, and a line in `#asked`. */
+export class Questions {
+  #own: Card | undefined;
+  #key: string | undefined;
+  #focusedKey: string | undefined;
+  #hadFocus = false;
+  #isSending = false;
+
+  constructor(
+    private readonly shell: Shell,
+    private readonly view: PageView,
+  ) {}
+
+  /** Asks on the panel's own account, before it does something that cannot be undone. */
+  confirm({ title, text, label }: { title: string; text: string; label: string }, act: () => void): void {
+    const dismiss = () => {
+      this.#own = undefined;
+      void this.shell.redraw();
+    };
+    const agree = { label, danger: true, choose: () => (act(), dismiss()) };
+    this.#own = { title, text, dismiss, choices: [{ label: 'Cancel', choose: dismiss }, agree] };
+    void this.shell.redraw();
+  }
+
+  render(): unknown {
+    const asked = this.shell.link.isConnected ? this.#asked() : undefined;
+    this.#key = asked?.key;
+    this.#hadFocus = Boolean(this.shell.focused()?.closest('.scrim, .view'));
+    return asked ? keyed(asked.key, asked.content) : nothing;
+  }
+
+  /** A question takes the focus only from the page, so that one which an agent raises never interrupts typing elsewhere. */
+  settleFocus(): void {
+    if (this.#focusedKey === (this.#focusedKey = this.#key) || !this.#hadFocus) return;
+    const { shell } = this;
+    const first = ['input:not([hidden])', '[data-first]', '[type=submit]:not(.danger)', '[tabindex]']
+      .map((selector) => shell.find(`.scrim ${selector}`))
+      .find(Boolean);
+    if (!first) return shell.focusPage();
+    first.focus();
+    if (first instanceof HTMLInputElement && first.type === 'text') first.select();
+    this.#showPicker();
+  }
+
+  /** The click on the page's control still counts as the person's gesture, unless it was long in coming back. */
+  #showPicker(): void {
+    const field = this.shell.find('.scrim [data-picker]');
+    const isAllowed = navigator.userActivation.isActive && window === window.top;
+    if (field instanceof HTMLInputElement && isAllowed) field.showPicker();
+  }
+
+  #asked(): Asked | undefined {
+    const { link } = this.shell;
+    const { state, tab } = link;
+    if (this.#own) return { key: this.#own.title, content: card(this.#own) };
+    if (state?.keepSignedIn.warning) {
+      const answer = (confirmed: boolean) => () => link.send({ type: 'keepSignedIn.answer', confirmed });
+      return { key: 'keepSignedIn', content: card(signInsWarning(state.keepSignedIn.on, answer)) };
+    }
+    if (!tab?.question) return undefined;
+    const { question } = tab;
+    const reply: Reply = (answer) =>
+      link.send({ type: 'answer', tab: tab.id, answer: { ...answer, question: question.id } });
+    return { key: `${tab.id} ${question.id}`, content: this.#pageQuestion(question, reply) };
+  }
+
+  #pageQuestion(question: Question, reply: Reply): TemplateResult {
+    switch (question.kind) {
+      case 'dialog':
+        return card(dialog(question, reply));
+      case 'signIn':
+        return card(signIn(question, reply));
+      case 'files':
+        return card(this.#files(question, reply));
+      case 'select':
+      case 'value': {
+        const { clientWidth: width, clientHeight: height } = this.view.element;
+        const answer = (text?: string) => reply({ accept: text !== undefined, text });
+        return popUp(question, { anchor: this.view.inView(question.area), room: { width, height }, answer });
+      }
+    }
+  }
+
+  #files({ multiple, accept }: Of<'files'>, reply: Reply): Card {
+    const dismiss = () => reply({ accept: false });
+    const chosen = ({ currentTarget: field }: Event) => {
+      if (field instanceof HTMLInputElement && field.files?.length) void this.#upload([...field.files], reply);
+    };
+    const label = this.#isSending ? 'Sending…' : multiple ? 'Choose files…' : 'Choose a file…';
+    return {
+      title: multiple ? 'This page asks for files' : 'This page asks for a file',
+      text: 'It gets a copy of what you choose, and nothing else from your computer.',
+      fields: html`<input
+        type="file"
+        hidden
+        data-picker
+        ?multiple=${multiple}
+        accept=${accept}
+        @change=${chosen}
+        @cancel=${dismiss}
+      />`,
+      choices: [
+        { label: 'Cancel', choose: dismiss },
+        { label, disabled: this.#isSending, choose: () => this.shell.find('.scrim [type=file]')?.click() },
+      ],
+      dismiss,
+    };
+  }
+
+  async #upload(files: File[], reply: Reply): Promise<void> {
+    const { link, notices } = this.shell;
+    if (files.length > MAX_FILES) return notices.show(`Choose ${MAX_FILES} files at most.`);
+    this.#isSending = true;
+    void this.shell.redraw();
+    try {
+      const uploads = [];
+      for (const file of files) {
+        // A body without a type needs no preflight from another origin.
+        const sent = { method: 'POST', body: new Blob([file]) };
+        uploads.push(await (await link.fetch(`upload?name=${encodeURIComponent(file.name)}`, sent)).text());
+      }
+      reply({ accept: true, uploads });
+    } catch (error) {
+      notices.show(problemOf(error));
+    } finally {
+      this.#isSending = false;
+      void this.shell.redraw();
+    }
+  }
+}
+
+function dialog({ dialogType, site, message, preset }: Of<'dialog'>, reply: Reply): Card {
+  const dismiss = () => reply({ accept: false });
+  const choose = (values: FormData) => reply({ accept: true, text: textIn(values, 'text') });
+  if (dialogType === 'beforeunload') {
+    const choices = [
+      { label: 'Stay', choose: dismiss },
+      { label: 'Leave', choose },
+    ];
+    return { title: 'Leave this page?', text: 'Changes that you made may not be saved.', choices, dismiss };
+  }
+  return {
+    title: `${site} says`,
+    text: message,
+    fields:
+      dialogType === 'prompt'
+        ? html`<input
+            type="text"
+            name="text"
+            aria-label="Answer"
+            autocomplete="off"
+            maxlength=${MAX_WORDS_CHARS}
+            value=${preset}
+          />`
+        : undefined,
+    choices: [...(dialogType === 'alert' ? [] : [{ label: 'Cancel', choose: dismiss }]), { label: 'OK', choose }],
+    dismiss,
+  };
+}
+
+function signIn({ site, realm, refused }: Of<'signIn'>, reply: Reply): Card {
+  const dismiss = () => reply({ accept: false });
+  const choose = (values: FormData) =>
+    reply({ accept: true, text: textIn(values, 'user'), password: textIn(values, 'password') });
+  return {
+    title: `Sign in to ${site}`,
+    text: realm ? `The site says: “${realm}”` : undefined,
+    fields: html`${refused ? html`<p class="problem">That name and password were refused.</p>` : nothing}
+      <label>User name <input name="user" autocomplete="off" autocapitalize="off" spellcheck="false" /></label>
+      <label>Password <input name="password" type="password" autocomplete="off" /></label>`,
+    choices: [
+      { label: 'Cancel', choose: dismiss },
+      { label: 'Sign in', choose },
+    ],
+    dismiss,
+  };
+}
+
+function signInsWarning(isOn: boolean, answer: (confirmed: boolean) => () => void): Card {
+  const restart = 'The browser restarts now, and its open tabs close.';
+  return {
+    title: isOn ? 'Stop staying signed in?' : 'Stay signed in?',
+    text: isOn
+      ? `The cookies and site data that this workspace keeps are deleted.\n\n${restart}`
+      : `Cookies and site data are kept on this machine, encrypted. Every agent in this workspace can then act as you on the sites that you sign in to.\n\n${restart}`,
+    choices: [
+      { label: 'Cancel', choose: answer(false) },
+      { label: isOn ? 'Sign out and restart' : 'Turn on and restart', danger: isOn, choose: answer(true) },
+    ],
+    dismiss: answer(false),
+  };
+}

@@ -1,0 +1,174 @@
+import type { Area } from '../../../protocol/panel-state.ts';
+import type { PageInput, Room } from '../../../protocol/viewer.ts';
+import { MAX_ROOM_PIXELS } from '../../../protocol/viewer-limits.ts';
+import type { Announced } from '../link.ts';
+import type { Shell } from '../shell.ts';
+import { Keyboard } from './keyboard.ts';
+import { followPointer, type Point } from './pointer.ts';
+
+/** The page is laid out again for each size that it is told, so a drag of the split tells it only this often. */
+const RESIZE_EVERY_MS = 60;
+/** A page of a size that an agent chose stands this far from the edges. */
+const PINNED_MARGIN = 12;
+
+function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes: Record<string, string> = {}) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  return made;
+}
+
+/** The live page: its pictures, its size, and the person's input to it. Pictures bypass the panel's own drawing. */
+export class PageView {
+  readonly element = element('div', {
+    class: 'view',
+    role: 'application',
+    tabindex: '-1',
+    'aria-label': 'Page',
+    'aria-description': 'Every key goes to the page. F6 leaves it.',
+  });
+  readonly #canvas = element('canvas');
+  readonly #keys = element('textarea', {
+    'aria-label': 'Keyboard input',
+    autocapitalize: 'off',
+    autocomplete: 'off',
+    spellcheck: 'false',
+  });
+  readonly #context = this.#canvas.getContext('bitmaprenderer', { alpha: false });
+  #drawn: Announced | undefined;
+  #drawing = Promise.resolve();
+  #room: Room | undefined;
+  #resizing: ReturnType<typeof setTimeout> | undefined;
+  #isOnScreen = true;
+  #reported = '';
+
+  constructor(private readonly shell: Shell) {
+    const send = (input: PageInput) => this.#send(input);
+    this.element.append(this.#canvas, this.#keys);
+    this.element.addEventListener('focus', () => this.#keys.focus({ preventScroll: true }));
+    new Keyboard(this.#keys, send, (problem) => shell.notices.show(problem));
+    followPointer(this.element, {
+      send,
+      locate: (event) => this.#locate(event),
+      scale: () => this.placement?.scale ?? 1,
+      go: (move) => this.#drawn && shell.link.send({ type: 'go', tab: this.#drawn.tab, move }),
+      pressed: (point) => {
+        // An input method puts its candidates beside the field that it believes is being typed in.
+        const { x, y } = this.inView({ ...point, width: 0, height: 0 });
+        this.#keys.style.translate = `${x}px ${y}px`;
+      },
+    });
+  }
+
+  /** Where the picture of the tab on show is in the view, once there is one. */
+  get placement(): (Area & { scale: number }) | undefined {
+    const [drawn, room, { tab }] = [this.#drawn, this.#room, this.shell.link];
+    if (!drawn || !room || drawn.tab !== tab?.id) return undefined;
+    const margins = tab.pinned ? 2 * PINNED_MARGIN : 0;
+    const scale = Math.max(
+      0.01,
+      Math.min(1, (room.width - margins) / drawn.width, (room.height - margins) / drawn.height),
+    );
+    const [width, height] = [drawn.width * scale, drawn.height * scale];
+    const centre = (spare: number) => (tab.pinned ? Math.round(spare / 2) : 0);
+    return { x: centre(room.width - width), y: centre(room.height - height), width, height, scale };
+  }
+
+  get pageSize(): { width: number; height: number } | undefined {
+    return this.placement && this.#drawn;
+  }
+
+  /** Where an area of the page's viewport is in the view. */
+  inView({ x, y, width, height }: Area): Area {
+    const { x: left = 0, y: top = 0, scale = 1 } = this.placement ?? {};
+    return { x: left + x * scale, y: top + y * scale, width: width * scale, height: height * scale };
+  }
+
+  /** Follows the view's size, density and visibility until `signal` aborts. */
+  watch(signal: AbortSignal): void {
+    const sizes = new ResizeObserver(() => this.#measure());
+    const sight = new IntersectionObserver((entries) => {
+      this.#isOnScreen = entries.at(-1)?.isIntersecting ?? true;
+      this.report();
+    });
+    for (const observer of [sizes, sight]) {
+      observer.observe(this.element);
+      signal.addEventListener('abort', () => observer.disconnect());
+    }
+    document.addEventListener('visibilitychange', () => this.report(), { signal });
+    const followDensity = () => {
+      this.#measure();
+      matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', followDensity, {
+        signal,
+        once: true,
+      });
+    };
+    followDensity();
+  }
+
+  /** `afresh` is for a new connection, which has not heard the last report. */
+  report({ afresh = false } = {}): void {
+    const view = { type: 'view', visible: !document.hidden && this.#isOnScreen, room: this.#room } as const;
+    if (this.#reported !== (this.#reported = JSON.stringify(view)) || afresh) this.shell.link.send(view);
+  }
+
+  /** Pictures are decoded side by side, and drawn in order. The gateway sends only two ahead. */
+  draw(jpeg: Blob, of: Announced): void {
+    const decoded = createImageBitmap(jpeg).catch(() => undefined);
+    this.#drawing = this.#drawing.then(async () => {
+      const bitmap = await decoded;
+      this.shell.link.send({ type: 'painted' });
+      if (!bitmap) return;
+      const canvas = this.#canvas;
+      if (canvas.width !== bitmap.width || canvas.height !== bitmap.height)
+        [canvas.width, canvas.height] = [bitmap.width, bitmap.height];
+      this.#context?.transferFromImageBitmap(bitmap);
+      if (this.#drawn === of) return;
+      this.#drawn = of;
+      void this.shell.redraw();
+    });
+  }
+
+  /** Called whenever the panel is drawn. */
+  arrange(): void {
+    const { placement } = this;
+    const { tab, hover, state } = this.shell.link;
+    this.#canvas.style.cssText = placement ? boxStyle(placement) : 'display: none';
+    this.element.classList.toggle('pinned', tab?.pinned === true);
+    this.element.style.cursor = state?.pick && state.pick.tab === tab?.id ? 'crosshair' : hover.cursor;
+    this.element.title = hover.tooltip ?? '';
+  }
+
+  #measure(): void {
+    const [width = 0, height = 0] = [this.element.clientWidth, this.element.clientHeight].map((length) =>
+      Math.min(length, MAX_ROOM_PIXELS),
+    );
+    if (!width || !height) return;
+    this.#room = { width, height, density: devicePixelRatio };
+    void this.shell.redraw();
+    if (this.#resizing) return;
+    this.report();
+    this.#resizing = setTimeout(() => {
+      this.#resizing = undefined;
+      this.report();
+    }, RESIZE_EVERY_MS);
+  }
+
+  /** It goes by the canvas as it is on screen, so that a host app's own zoom or transform changes nothing. */
+  #locate({ clientX, clientY, type, buttons }: MouseEvent): Point | undefined {
+    const size = this.pageSize;
+    if (!size) return undefined;
+    const box = this.#canvas.getBoundingClientRect();
+    const [across, down] = [(clientX - box.left) / box.width, (clientY - box.top) / box.height];
+    const isInside = across >= 0 && across < 1 && down >= 0 && down < 1;
+    const isDrag = type === 'mouseup' || (type === 'mousemove' && buttons !== 0);
+    return box.width && (isInside || isDrag) ? { x: across * size.width, y: down * size.height } : undefined;
+  }
+
+  #send(input: PageInput): void {
+    const { link } = this.shell;
+    if (link.tab) link.send({ type: 'input', tab: link.tab.id, input });
+  }
+}
+
+export const boxStyle = ({ x, y, width, height }: Area): string =>
+  `left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px`;

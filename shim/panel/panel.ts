@@ -1,0 +1,240 @@
+import { html, LitElement, nothing, type CSSResultGroup, type PropertyDeclarations, type TemplateResult } from 'lit';
+import type { PanelState } from '../../protocol/panel-state.ts';
+import { Address } from './chrome/address.ts';
+import { bar, revealActivePill } from './chrome/bar.ts';
+import { DevTools } from './chrome/devtools.ts';
+import { announceDownloads } from './chrome/downloads.ts';
+import { footer } from './chrome/footer.ts';
+import { clamp, grip } from './chrome/grip.ts';
+import { Notices } from './chrome/notices.ts';
+import { Popovers } from './chrome/popovers.ts';
+import { toggleFullScreen } from './full-screen.ts';
+import { Link } from './link.ts';
+import { face } from './page/faces.ts';
+import { overlays } from './page/overlays.ts';
+import { Questions } from './page/questions.ts';
+import { PageView } from './page/view.ts';
+import type { Shell } from './shell.ts';
+import { isToggle, shortcutOf, type Shortcut } from './shortcuts.ts';
+import { chromeStyles } from './styles/chrome.ts';
+import { controlStyles } from './styles/controls.ts';
+import { stageStyles } from './styles/stage.ts';
+import { theme } from './styles/theme.ts';
+import { problemOf } from './words.ts';
+
+const WIDTH = { min: 380, usual: 640, max: 1400 };
+/** A drag that aims for the minimum may overshoot by this much without closing the panel. */
+const OVERSHOOT_PIXELS = 8;
+/** A panel that has never connected shows itself after this many attempts, to say so. */
+const FAILURES_BEFORE_SHOWING = 3;
+
+/**
+ * A workspace's browser, as the right-hand split of a flex row. It fires `porthole-change` when `state` or `open`
+ * changes, and `porthole-resize` when the person has changed `width`.
+ */
+export class PortholePanel extends LitElement {
+  static override styles: CSSResultGroup = [theme, controlStyles, chromeStyles, stageStyles];
+  static override properties: PropertyDeclarations = { src: {}, width: { type: Number }, theme: { reflect: true } };
+
+  /** What `workspace.panelUrl()` gave. */
+  declare src: string | null;
+  /** In CSS pixels, from 380 to 1400. */
+  declare width: number;
+  /** Without one, it follows the system. */
+  declare theme: 'light' | 'dark' | undefined;
+
+  readonly #shell: Shell = {
+    link: new Link({
+      welcomed: () => {
+        this.#view.report({ afresh: true });
+        this.#devTools.report();
+      },
+      changed: () => this.#follow(),
+      picture: (jpeg, of) => this.#view.draw(jpeg, of),
+      copied: (text) => void this.#shell.notices.copy(text),
+      notice: (text) => this.#shell.notices.show(text),
+    }),
+    notices: new Notices(() => this.requestUpdate()),
+    redraw: () => (this.requestUpdate(), this.updateComplete),
+    find: (selector) => this.shadowRoot?.querySelector(selector) ?? null,
+    focused: () => this.shadowRoot?.activeElement ?? null,
+    focusPage: () => this.#view.element.focus(),
+  };
+  readonly #view: PageView = new PageView(this.#shell);
+  readonly #address = new Address(this.#shell);
+  readonly #devTools: DevTools = new DevTools(this.#shell);
+  readonly #questions = new Questions(this.#shell, this.#view);
+  readonly #popovers = new Popovers(this.#shell, {
+    questions: this.#questions,
+    toggleFullScreen: () =>
+      void toggleFullScreen(this).catch((error: unknown) => this.#shell.notices.show(problemOf(error))),
+  });
+  #attached: AbortController | undefined;
+  #told: { state?: PanelState; open: boolean } = { open: false };
+  /** Whether the person wants it open while the host cannot be asked. */
+  #openWhileAway: boolean | undefined;
+  /** Where the focus was when the person opened it, and goes back to when they close it. */
+  #focusedBefore: Element | null = null;
+  #wantsFocus = false;
+  #revealed = '';
+  #dragged: number | undefined;
+
+  constructor() {
+    super();
+    this.width = WIDTH.usual;
+    this.addEventListener('keydown', (event) => this.#pressed(event), { capture: true });
+  }
+
+  /** What the host last said. */
+  get state(): PanelState | undefined {
+    return this.#shell.link.state;
+  }
+
+  get open(): boolean {
+    const { state, failures } = this.#shell.link;
+    return this.#openWhileAway ?? state?.open ?? failures >= FAILURES_BEFORE_SHOWING;
+  }
+
+  /** Opens or closes it as the person would: once closed, no agent opens it again. */
+  toggle(open = !this.open): void {
+    const { link } = this.#shell;
+    if (open && !this.open) [this.#focusedBefore, this.#wantsFocus] = [document.activeElement, true];
+    if (!open && this.#shell.focused() && this.#focusedBefore instanceof HTMLElement) this.#focusedBefore.focus();
+    if (link.isConnected) return link.send({ type: 'panel', open });
+    this.#openWhileAway = open;
+    this.#follow();
+  }
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    const { signal } = (this.#attached = new AbortController());
+    const options = { signal, capture: true };
+    addEventListener('keydown', (event) => this.#pressedAnywhere(event), options);
+    addEventListener('pointerdown', this.#popovers.closeUnlessWithin, options);
+    this.renderRoot.addEventListener('focusin', this.#popovers.closeUnlessWithin, options);
+    document.addEventListener('visibilitychange', () => this.requestUpdate(), options);
+    this.#view.watch(signal);
+    this.requestUpdate();
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#attached?.abort();
+    this.#shell.link.connect('');
+  }
+
+  protected override willUpdate(): void {
+    this.#shell.link.connect((this.isConnected && this.src) || '');
+    const { open, state } = this;
+    this.toggleAttribute('open', open);
+    this.style.setProperty('--width', `${this.#boundedWidth}px`);
+    if (!open && this.matches(':fullscreen')) void document.exitFullscreen();
+    const before = this.#told;
+    if (before.state === state && before.open === open) return;
+    this.#told = { state, open };
+    if (before.state && state) announceDownloads(this.#shell, before.state.downloads, state.downloads);
+    this.dispatchEvent(new Event('porthole-change', { bubbles: true }));
+  }
+
+  protected override render(): TemplateResult {
+    const [shell, view, popovers, devTools] = [this.#shell, this.#view, this.#popovers, this.#devTools];
+    const { state, tab, isConnected } = shell.link;
+    return html`<section class="panel ${isPastMinimum(this.#dragged) ? 'closing' : ''}" aria-label="Shared browser">
+      ${bar(shell, { address: this.#address, popovers, perform: (shortcut) => this.#perform(shortcut) })}
+      <div class="stage">
+        ${view.element} ${face(shell.link) ?? nothing}
+        ${state && tab && isConnected ? overlays(shell, view, state, tab) : nothing} ${this.#questions.render()}
+        ${shell.notices.render()}
+      </div>
+      ${devTools.render(this.open && !document.hidden)} ${footer(shell, { view, devTools, popovers })}
+      ${popovers.render()}
+      ${grip({
+        label: 'Panel width',
+        orientation: 'vertical',
+        ...WIDTH,
+        value: this.#boundedWidth,
+        measure: () => this.offsetWidth,
+        resize: (size, stage) => this.#resize(size, stage),
+      })}
+    </section>`;
+  }
+
+  protected override updated(): void {
+    const shell = this.#shell;
+    this.#view.arrange();
+    this.#questions.settleFocus();
+    if (this.#revealed !== (this.#revealed = `${shell.link.tab?.id ?? ''} ${this.state?.tabs.length ?? 0}`))
+      revealActivePill(shell);
+    if (!this.#wantsFocus || !this.open) return;
+    this.#wantsFocus = false;
+    if (shell.link.tab && !shell.link.tab.blank) shell.focusPage();
+    else this.#address.focus();
+  }
+
+  get #boundedWidth(): number {
+    return clamp(this.#dragged ?? (this.width || WIDTH.usual), WIDTH.min, WIDTH.max);
+  }
+
+  #follow(): void {
+    const { link } = this.#shell;
+    if (link.isConnected && this.#openWhileAway !== undefined) {
+      link.send({ type: 'panel', open: this.#openWhileAway });
+      this.#openWhileAway = undefined;
+    }
+    this.requestUpdate();
+  }
+
+  #resize(size: number, stage: 'dragging' | 'dropped' | 'stepped'): void {
+    this.#dragged = stage === 'dragging' ? size : undefined;
+    this.requestUpdate();
+    if (stage === 'dragging') return;
+    if (stage === 'dropped' && isPastMinimum(size) && size < this.offsetWidth) return this.toggle(false);
+    this.width = clamp(size, WIDTH.min, WIDTH.max);
+    this.dispatchEvent(new Event('porthole-resize', { bubbles: true }));
+  }
+
+  #pressedAnywhere(event: KeyboardEvent): void {
+    const { link } = this.#shell;
+    if (event.key === 'Escape' && this.open && link.state?.pick && !event.isComposing)
+      link.send({ type: 'pick.escape' });
+    else if (!isToggle(event)) return;
+    else if (!event.repeat) this.toggle();
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  #pressed(event: KeyboardEvent): void {
+    const shortcut = shortcutOf(event);
+    if (!shortcut) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) this.#perform(shortcut);
+  }
+
+  #perform(shortcut: Shortcut): void {
+    const { link } = this.#shell;
+    const { tab, state } = link;
+    if (shortcut === 'address') return this.#address.focus();
+    if (shortcut === 'newTab') {
+      link.send({ type: 'tab.new' });
+      return this.#address.beginNewTab();
+    }
+    if (!tab || !state) return;
+    switch (shortcut) {
+      case 'closeTab':
+        link.send({ type: 'tab.close', tab: tab.id });
+        return this.#shell.focusPage();
+      case 'nextTab':
+      case 'previousTab': {
+        const next = state.tabs.at((state.tabs.indexOf(tab) + (shortcut === 'nextTab' ? 1 : -1)) % state.tabs.length);
+        return next && link.send({ type: 'tab.show', tab: next.id });
+      }
+      case 'devTools':
+        return this.#devTools.toggle();
+      default:
+        return link.send({ type: 'go', tab: tab.id, move: shortcut });
+    }
+  }
+}
+
+const isPastMinimum = (width: number | undefined) => width !== undefined && width < WIDTH.min - OVERSHOOT_PIXELS;
