@@ -17,6 +17,7 @@ import { hoverOn, reach } from './reach.ts';
 const START_PIXELS = 8;
 
 const STEPS = 6;
+const MAX_LINGERS = 3;
 
 /** A sorted list makes room once the middle of an item has been passed. */
 const PAST_PIXELS = 3;
@@ -47,6 +48,7 @@ export async function drag(call: Call, { from, to }: PageArgs<'drag'>): Promise<
     if (!('x' in place)) await gesture.shake();
     const end = 'x' in place ? { point: place, label: `${place.x},${place.y}` } : await endOf(call, start, place, to);
     await gesture.moveTo(end.point);
+    if (!('x' in place)) await gesture.linger(place.world);
     call.done = `Dragged ${start.label} to ${end.label}`;
     await gesture.drop();
   } finally {
@@ -125,6 +127,14 @@ class Gesture {
       await this.#step({ x: x + ((end.x - x) * step) / STEPS, y: y + ((end.y - y) * step) / STEPS });
     // Some targets accept a drop only on the second event that they see.
     await this.#step(end);
+  }
+
+  /** A sorted list ignores the pointer while its items slide. */
+  async linger(world: World): Promise<void> {
+    for (let turns = 0; turns < MAX_LINGERS; turns += 1) {
+      if (!(await this.call.answer(optional(world.call('animationsEnd'))))) return;
+      await this.#step(this.at);
+    }
   }
 
   async drop(): Promise<void> {

@@ -6,6 +6,8 @@ import { frameIn } from '../tab/frames.ts';
 import { labelOf, Obstacle } from '../tab/locate.ts';
 import type { PageElement, World } from '../tab/world.ts';
 import { quote } from '../text/quote.ts';
+import { press, pressNamed } from './keyboard.ts';
+import { parseChord } from './keys.ts';
 import { reach } from './reach.ts';
 
 export type PageField = Field & { world: World };
@@ -53,3 +55,9 @@ export async function focused(call: Call): Promise<{ world: World; field?: PageF
 
 export const holds = ({ secret, value }: Field): string =>
   secret ? `${value.length} characters` : value ? quote(value, 300) : 'nothing';
+
+/** Only an editor itself can select what it draws. */
+export async function clearEditor(call: Call): Promise<void> {
+  await press(call, parseChord('Control+A'));
+  await pressNamed(call, 'Backspace');
+}

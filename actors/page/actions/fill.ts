@@ -7,7 +7,7 @@ import { Watch } from '../effects/watch.ts';
 import type { Call } from '../tab/call.ts';
 import { labelOf, matchNote, withElement } from '../tab/locate.ts';
 import { quote, squash } from '../text/quote.ts';
-import { checkEditable, fieldNow, fieldOf, focusOn, holds, takesText, type PageField } from './fields.ts';
+import { checkEditable, clearEditor, fieldNow, fieldOf, focusOn, holds, takesText, type PageField } from './fields.ts';
 import { insertText, pressNamed, typeText } from './keyboard.ts';
 import { PLAIN_CLICK } from './mouse.ts';
 import { pressOn, reach } from './reach.ts';
@@ -48,7 +48,13 @@ async function enter(call: Call, field: PageField, value: string): Promise<void>
     const problem = await call.answer(field.world.call('pickValue', field.id, value));
     if (problem) throw invalid(call, field, `${problem}. Give one like that.`);
   } else if (field.kind === 'slider') await slide(call, field, Number(value));
+  else if (field.kind === 'editor') await replaceInEditor(call, value);
   else if (isReplaced) await replaceText(call, field, field.multiline ? value : value.replace(/\r?\n/g, ' '));
+}
+
+async function replaceInEditor(call: Call, value: string): Promise<void> {
+  await clearEditor(call);
+  if (value) await insertText(call, value);
 }
 
 async function replaceText(call: Call, field: PageField, value: string): Promise<void> {
@@ -78,7 +84,7 @@ async function slide(call: Call, { world, id }: PageField, wanted: number): Prom
 
 /** A mask or a limit may change the value, and a controlled field may put the old one back. */
 async function verify(call: Call, before: PageField, wanted: string): Promise<string[]> {
-  const after = await fieldNow(call, before);
+  const after = before.kind !== 'editor' && (await fieldNow(call, before));
   const essence = (value: string) =>
     before.kind === 'text' ? value.replace(/\r?\n/g, ' ') : squash(value).toLowerCase();
   if (!after || essence(after.value) === essence(wanted)) return [];

@@ -7,7 +7,17 @@ import type { Call } from '../tab/call.ts';
 import { labelOf, matchNote, Obstacle, reading, withElement } from '../tab/locate.ts';
 import { pageOfText } from '../text/paging.ts';
 import { count, quote } from '../text/quote.ts';
-import { checkEditable, fieldNow, fieldOf, focused, focusOn, holds, takesText, type PageField } from './fields.ts';
+import {
+  checkEditable,
+  clearEditor,
+  fieldNow,
+  fieldOf,
+  focused,
+  focusOn,
+  holds,
+  takesText,
+  type PageField,
+} from './fields.ts';
 import { press, pressNamed, typeText } from './keyboard.ts';
 import { parseChord, type Chord } from './keys.ts';
 import { PLAIN_CLICK } from './mouse.ts';
@@ -60,7 +70,8 @@ async function takeFocus(call: Call, field: PageField, clear = false): Promise<P
 async function typeInto(call: Call, watch: Watch, field: PageField, args: PageArgs<'type'>, notes: string[]) {
   const { text, clear, submit } = args;
   call.done = `Typed into ${labelOf(call, field)}`;
-  if (clear && field.value) await pressNamed(call, 'Backspace');
+  if (clear && field.kind === 'editor') await clearEditor(call);
+  else if (clear && field.value) await pressNamed(call, 'Backspace');
   // The keys of a date go to its parts in the order of the locale, which makes nonsense of the standard form.
   const isPicked =
     field.kind === 'picked' && text && !(await call.answer(field.world.call('pickValue', field.id, text)));

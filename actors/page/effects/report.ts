@@ -47,7 +47,7 @@ export async function reportEffect(
     ...asideLines(changes, isScroll),
   ];
   effects.push(...changeLines(call, pages));
-  if (!effects.length && !isScroll) effects.push(nothingLine(changes));
+  if (!effects.length && !isScroll) effects.push(nothingLine(changes), ...changes.flatMap(({ traces }) => traces));
   return [text([`${call.done ?? 'Done'}.`, ...own, ...effects].join('\n'))];
 }
 

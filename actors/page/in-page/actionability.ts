@@ -7,7 +7,7 @@ import { labelsOf } from './labels.ts';
 import { headOf } from './names.ts';
 import { CONTROLS, roleOf } from './roles.ts';
 import { nextFrame } from './scheduling.ts';
-import { isDisabled } from './states.ts';
+import { isDisabled, isKeyCatcher } from './states.ts';
 import {
   attributeOf,
   childrenOf,
@@ -154,7 +154,7 @@ function isDecoration(hit: Element, field: Element): boolean {
     .slice(1, 3)
     .find((wrapper) => isWithin(hit, wrapper));
   const isSnug = (each: Element) => each.getBoundingClientRect().height <= field.getBoundingClientRect().height + 40;
-  return frame !== undefined && frame !== document.body && isSnug(frame) && isSnug(hit);
+  return frame !== undefined && frame !== document.body && (isKeyCatcher(field) || (isSnug(frame) && isSnug(hit)));
 }
 
 function whyNot(hit: Element, surface: Element): Hindrance {

@@ -1,9 +1,13 @@
 // What can be done with an element that has no role to say so.
 import { elementIfPresent, elementOf, idOf } from './ids.ts';
+import { isEditingHost } from './roles.ts';
 import { attributeOf, matches, tagOf } from './tree.ts';
 
-/** What the page's own scripts listen for on an element. Only the protocol can see that, so the host reports it. */
-export type Listening = 'drag' | 'drop' | 'press' | 'hover';
+/**
+ * What the page's own scripts listen for on an element. Only the protocol can see that, so the host reports it.
+ * `sort` is both presses and drops, as a list does whose items can be dragged.
+ */
+export type Listening = 'drag' | 'drop' | 'sort' | 'press' | 'hover';
 
 export type Affordance = 'clickable' | 'draggable' | 'dropzone' | 'scrollable';
 
@@ -34,13 +38,13 @@ export function affordanceOf(element: Element, cursor: string, parentCursor: str
   const kind = listening.get(element);
   if (kind === 'drag' || attributeOf(element, 'draggable') === 'true' || DRAG_CURSORS.test(ownCursor))
     return 'draggable';
-  if (kind === 'drop') return 'dropzone';
+  if (kind === 'drop' || kind === 'sort') return 'dropzone';
   if (kind === 'press' || kind === 'hover' || ownCursor === 'pointer') return 'clickable';
   if (!matches(element, DECLARED_USES)) return undefined;
   return Number(attributeOf(element, 'tabindex') ?? 0) >= 0 ? 'clickable' : undefined;
 }
 
-export const takesDrops = (id: number): boolean => listening.get(elementOf(id)) === 'drop';
+export const takesDrops = (id: number): boolean => ['drop', 'sort'].includes(listening.get(elementOf(id)) ?? '');
 
 export const isOnlyHovered = (element: Element): boolean => listening.get(element) === 'hover';
 
@@ -56,9 +60,15 @@ const isViewport = (element: Element) =>
   element === document.documentElement ||
   (element === document.body && getComputedStyle(document.documentElement).overflow === 'visible');
 
-/** A list, table or run of like children under one listener: each item is what a person clicks, not the whole. */
-export function delegatesToItems(element: Element): boolean {
-  if (listening.get(element) !== 'press') return false;
+/** Under one listener for a list, a table or a run of like children, a person clicks or drags an item, not the whole. */
+export function useOfItems(element: Element): Affordance | undefined {
+  const kind = listening.get(element);
+  if (kind !== 'press' && (kind !== 'sort' || isEditingHost(element))) return undefined;
+  if (!hasLikeItems(element)) return undefined;
+  return kind === 'sort' ? 'draggable' : 'clickable';
+}
+
+function hasLikeItems(element: Element): boolean {
   if (['ul', 'ol', 'table', 'tbody', 'svg'].includes(tagOf(element))) return element.childElementCount > 0;
   const [first, second] = [element.firstElementChild, element.lastElementChild];
   if (!first || !second || first === second) return false;

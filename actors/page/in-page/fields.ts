@@ -1,7 +1,7 @@
 import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { headOf } from './names.ts';
 import { isEditingHost, roleOf } from './roles.ts';
-import { checkedOf, isReadOnly, isSecret, valueOf } from './states.ts';
+import { checkedOf, isKeyCatcher, isReadOnly, isSecret, valueOf } from './states.ts';
 import { textOf } from './text.ts';
 import { descendantsOf, focusedElement, isFrame, isWithin, matches } from './tree.ts';
 import { isVisible } from './visibility.ts';
@@ -27,7 +27,7 @@ let diverted: { id: number; head: string } | undefined;
 export interface Field {
   id: number;
   head: string;
-  kind: 'text' | 'number' | 'rich' | 'picked' | 'toggle' | 'choice' | 'slider' | 'file' | 'frame' | 'none';
+  kind: 'text' | 'number' | 'rich' | 'editor' | 'picked' | 'toggle' | 'choice' | 'slider' | 'file' | 'frame' | 'none';
   readOnly: boolean;
   secret: boolean;
   multiline: boolean;
@@ -43,7 +43,7 @@ function kindOf(element: Element): Field['kind'] {
     if (['checkbox', 'radio'].includes(element.type)) return 'toggle';
     return ['button', 'submit', 'reset', 'image'].includes(element.type) ? 'none' : 'text';
   }
-  if (element instanceof HTMLTextAreaElement) return 'text';
+  if (element instanceof HTMLTextAreaElement) return isKeyCatcher(element) ? 'editor' : 'text';
   if (element instanceof HTMLSelectElement) return 'choice';
   if (isFrame(element)) return 'frame';
   if (element instanceof HTMLElement && element.isContentEditable) return 'rich';
@@ -96,7 +96,7 @@ export function focus(id: number, caret: 'all' | 'end' | 'keep'): boolean {
   if (!hasFocus()) return false;
   untouched.set(element, valueOf(element));
   element.getRootNode().addEventListener('input', () => untouched.delete(element), { capture: true, once: true });
-  if (caret === 'keep' || (caret === 'end' && hadFocus)) return true;
+  if (caret === 'keep' || isKeyCatcher(element) || (caret === 'end' && hadFocus)) return true;
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
   else if (isRich) getSelection()?.selectAllChildren(element);
   else return true;

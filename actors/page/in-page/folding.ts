@@ -88,7 +88,7 @@ export function shape(
   const name = nameOf(element, role === use ? undefined : role);
   const actionable = isControl || role === 'shape' || use !== undefined;
   const node = { role, name, states: statesOf(element, role, name), actionable, sources: [element], children };
-  if (use && use !== role && use !== 'clickable') node.states.push(use);
+  if (use && use !== role && use !== 'clickable' && (use !== 'dropzone' || role !== 'textbox')) node.states.push(use);
 
   if (element instanceof HTMLSelectElement) node.children = optionsOf(element);
   else if (role === 'row') foldRow(node);

@@ -1,6 +1,6 @@
 // One pass over the rendered page, which keeps what has a role, a use or text.
 import { noticeShadowRoot } from './activity.ts';
-import { affordanceOf, delegatesToItems, isScrollable } from './affordances.ts';
+import { affordanceOf, isScrollable, useOfItems, type Affordance } from './affordances.ts';
 import { controlsIn, nodeOf, shape, type OutlineNode } from './folding.ts';
 import { areasOf } from './image-maps.ts';
 import { labelsOf } from './labels.ts';
@@ -16,8 +16,8 @@ interface Context {
   cursor: string;
   /** Within a label whose text is already its control's name. */
   inLabel: boolean;
-  /** A listener further up acts for the items here. */
-  delegated: boolean;
+  /** What a listener further up lets a person do with the items here. */
+  delegated?: Affordance;
 }
 
 /** Collects the nodes under one parent, joining text that flows together into one. */
@@ -52,7 +52,7 @@ class Siblings {
 
 export function outlineTree(root: Element): OutlineNode[] {
   const top = new Siblings();
-  visit(root, top, { depth: 0, cursor: 'auto', inLabel: false, delegated: false });
+  visit(root, top, { depth: 0, cursor: 'auto', inLabel: false });
   return top.finish();
 }
 
@@ -76,11 +76,11 @@ function visitRendered(element: Element, style: CSSStyleDeclaration, siblings: S
   const isShown = style.visibility === 'visible';
   const role = isShown ? roleOf(element) : undefined;
   const control = element instanceof HTMLLabelElement ? element.control : null;
-  const isItem = outer.delegated && !['tbody', 'thead', 'g'].includes(tagOf(element));
+  const asItem = outer.delegated && !['tbody', 'thead', 'g'].includes(tagOf(element)) ? outer.delegated : undefined;
   let use = isShown && !control ? affordanceOf(element, cursor, outer.cursor) : undefined;
-  const delegated = (use === 'clickable' && !isItem && delegatesToItems(element)) || (outer.delegated && !isItem);
-  if (delegated && tagOf(element) !== 'svg') use = undefined;
-  if (isShown) use ??= isItem ? 'clickable' : isScrollable(element, style) ? 'scrollable' : undefined;
+  const delegated = asItem ? undefined : (use && use !== 'draggable' && useOfItems(element)) || outer.delegated;
+  if (delegated && use !== 'dropzone' && tagOf(element) !== 'svg') use = undefined;
+  if (isShown) use ??= asItem ?? (isScrollable(element, style) ? 'scrollable' : undefined);
 
   const inLabel = outer.inLabel || (control !== null && isNamedByLabel(control));
   const context = { depth: outer.depth + 1, cursor, inLabel, delegated };

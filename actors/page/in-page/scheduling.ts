@@ -4,6 +4,8 @@
 /** Animation frames do not run in a cross-site frame that is out of view. */
 const FRAME_TIMEOUT_MS = 100;
 
+const SHORT_ANIMATION_MS = 500;
+
 const nothing = () => undefined;
 
 let ownTimers = 0;
@@ -42,4 +44,16 @@ export function nextTask(): Promise<void> {
     };
     port2.postMessage(null);
   });
+}
+
+/** Waits for the short animations that are running, and tells whether there were any. */
+export async function animationsEnd(): Promise<boolean> {
+  const isShort = ({ playState, effect }: Animation) =>
+    playState === 'running' && Number(effect?.getComputedTiming().endTime) <= SHORT_ANIMATION_MS;
+  const giveUpAt = performance.now() + SHORT_ANIMATION_MS;
+  if (!document.getAnimations().some(isShort)) return false;
+  while (document.getAnimations().some(isShort) && performance.now() < giveUpAt) await nextFrame();
+  // A library often learns of the end from a timer of its own.
+  await nextFrame();
+  return true;
 }

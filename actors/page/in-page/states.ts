@@ -29,6 +29,15 @@ export const isDisabled = (element: Element): boolean =>
 export const isReadOnly = (element: Element): boolean =>
   attributeOf(element, 'aria-readonly') === 'true' || matches(element, 'input[readonly], textarea[readonly]');
 
+/** A code editor or a terminal draws its own text, and takes keys through a field that nobody sees. */
+export function isKeyCatcher(element: Element): boolean {
+  if (!(element instanceof HTMLTextAreaElement)) return false;
+  const isTiny = (box: HTMLElement | null) => box !== null && Math.min(box.offsetWidth, box.offsetHeight) <= 3;
+  const { parentElement: parent } = element;
+  const isClipped = parent !== null && isTiny(parent) && getComputedStyle(parent).overflowY !== 'visible';
+  return isTiny(element) || isClipped || getComputedStyle(element).opacity === '0';
+}
+
 export function checkedOf(element: Element): boolean | 'mixed' | undefined {
   if (element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type))
     return element.indeterminate ? 'mixed' : element.checked;

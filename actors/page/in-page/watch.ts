@@ -6,6 +6,7 @@ import { diffLines, linesOnlyIn, type Change } from './line-diff.ts';
 import { headOf } from './names.ts';
 import { linesOf, type Line, type SourcedLine } from './outline.ts';
 import { nextFrame, nextTask, scheduledSoFar, type Scheduled } from './scheduling.ts';
+import { Traces } from './traces.ts';
 import { lineageOf } from './tree.ts';
 
 /** A timer's delay cannot be seen, so this is how long one is given to show an effect. */
@@ -31,6 +32,8 @@ export interface PageChanges {
   brief: Line[];
   /** The browser's own complaints about fields, which are drawn outside the page. */
   complaints: string[];
+  /** Sentences about what no line shows, if no line changed. */
+  traces: string[];
   /** The title, if it is a new one. */
   title?: string;
   scrolledTo?: [x: number, y: number];
@@ -58,6 +61,7 @@ export interface Progress {
 class Watch {
   readonly #stop = new AbortController();
   readonly #comparison = new Comparison();
+  readonly #traces = new Traces();
   readonly #title = document.title;
   readonly #oldAnimations = new Set(document.getAnimations());
   readonly #touched = new Map<Node, number>();
@@ -110,12 +114,22 @@ class Watch {
     const after = this.#comparison.now();
     const all = diffLines(before, after);
     const changes = all.filter((change) => !this.#isNoise(change));
-    const brief = linesOnlyIn(linesOnlyIn(this.#midway ?? [], before), after);
+    // Text that turned out to be clickable has not gone.
+    const isGone = ({ line, sources: [source] }: SourcedLine) => {
+      const name = line.head.slice(line.head.indexOf(' '));
+      return !all.some(
+        (change) => source && change.sources.includes(source) && change.line.id && change.line.head.endsWith(name),
+      );
+    };
+    const brief = linesOnlyIn(linesOnlyIn(this.#midway ?? [], before), after)
+      .slice(0, MAX_CHANGES)
+      .filter(isGone);
     const [x, y] = this.#scroll;
     return {
       ...capped(changes),
       brief: brief.flatMap((each) => (each.line.id || this.#isNoise(each) ? [] : each.line)).slice(0, 5),
       complaints: this.#complaints,
+      traces: changes.length ? [] : this.#traces.sentences(),
       title: document.title === this.#title || this.#isTitleTicking() ? undefined : document.title,
       scrolledTo: x === scrollX && y === scrollY ? undefined : [Math.round(scrollX), Math.round(scrollY)],
       unseen: {
@@ -134,6 +148,7 @@ class Watch {
 
   #inputBegan(event: Event): void {
     const { type } = event;
+    this.#traces.noteInput(event);
     this.#comparison.noteTarget(event.composedPath()[0]);
     // Bringing the element into view scrolls too, and is no effect of the action.
     if (this.#inInput || (type === 'scroll' && !this.#hasInput)) return;
@@ -230,5 +245,5 @@ export function reportWatch(): PageChanges {
   current = undefined;
   if (watch) return watch.report();
   const lines = isSmall() ? linesOf(document.documentElement) : [];
-  return { ...capped(diffLines([], lines)), brief: [], complaints: [], unseen: { styling: true } };
+  return { ...capped(diffLines([], lines)), brief: [], complaints: [], traces: [], unseen: { styling: true } };
 }

@@ -92,7 +92,8 @@ function typesOf(listeners: Protocol.DOMDebugger.EventListener[]): Map<number, S
 }
 
 function kindOf(types: string[]): Listening | undefined {
-  if (types.includes('drop') || types.includes('dragover')) return 'drop';
+  if (types.includes('drop') || types.includes('dragover'))
+    return types.includes('pointerdown') || types.includes('mousedown') ? 'sort' : 'drop';
   if (types.some((type) => PRESS_EVENTS.test(type))) return 'press';
   return types.some((type) => HOVER_EVENTS.test(type)) ? 'hover' : undefined;
 }

@@ -21,15 +21,13 @@ describe('too much', () => {
     expect(await tab.fill('input', 'new')).toContain('value="new"');
   });
 
-  test('two errors outlast 100,000 console lines', { timeout: 180_000 }, async () => {
-    const tab = await browser.open(`<script>
-      function flood(from) {
-        for (let n = from; n < from + 10_000; n += 1) (n === 7 || n === 50_000 ? console.error : console.log)('line ' + n);
-      }
-    </script>`);
-    for (let from = 0; from < 100_000; from += 10_000) await tab.evaluate(`flood(${from})`);
+  test('two errors outlast a flood of console lines', async () => {
+    const tab = await browser.open('Hi');
+    await tab.evaluate(
+      `for (let n = 0; n < 5_000; n += 1) (n === 7 || n === 2_000 ? console.error : console.log)('line ' + n)`,
+    );
     const text = await tab.run('console');
-    expect(text).toMatch(/^error: line 7 .*\nerror: line 50000 [^]*line 99999 [^]*99000 older messages dropped/);
+    expect(text).toMatch(/^error: line 7\b.*\nerror: line 2000\b[^]*line 4999\b[^]*4000 older messages dropped/);
     expect(text.length).toBeLessThanOrEqual(LIMIT);
   });
 

@@ -115,3 +115,53 @@ test('a navigation waits for an app that a timer draws', async () => {
   </script>`);
   expect(await tab.outline()).toBe('heading "Ready" level=1');
 });
+
+test('each item of a list that is sorted by dragging has a ref', async () => {
+  const tab = await browser.open(`<ul onpointerdown="void 0" ondragover="void 0"><li>One<li>Two</ul>`);
+  expect(await tab.outline()).toMatch(
+    /^list.* @ dropzone.*\n {2}listitem "One" @ draggable\n {2}listitem "Two" @ draggable$/,
+  );
+});
+
+test('an editor that draws its own text is filled and typed into', async () => {
+  const tab = await browser.open(`<div id="editor" style="position: relative">
+    <div style="position: relative; overflow: hidden; height: 0"><textarea style="position: absolute"></textarea></div>
+    <pre style="position: relative; height: 200px; margin: 0">old</pre></div><script>
+      const [keys, shown] = document.querySelectorAll('textarea, pre');
+      let hasAll = false;
+      keys.onkeydown = ({ key, ctrlKey }) => {
+        if (key === 'Backspace' && hasAll) shown.textContent = '';
+        hasAll = key === 'a' && ctrlKey;
+      };
+      keys.oninput = () => { shown.textContent += keys.value; keys.value = ''; };
+    </script>`);
+  expect(await tab.fill('#editor', 'new')).toContain('~ text "new"');
+  expect(await tab.run('type', { selector: '#editor', text: 'er' })).toContain('~ text "newer"');
+  expect(await tab.run('type', { selector: '#editor', text: 'x', clear: true })).toContain('~ text "x"');
+});
+
+test.each([
+  [
+    'a class',
+    `<p class="off" onclick="this.className = 'on'"><b>Like</b></p>`,
+    1,
+    'gained the class "on".\nThe p lost',
+  ],
+  ['selected text', '<p>Some words</p>', 3, 'The selected text is "Some words".'],
+  ['a canvas', '<p style="width: fit-content"><canvas></canvas></p>', 1, 'only in browser_screenshot'],
+])('a click that changes no line tells of %s', async (_, page, count, trace) => {
+  expect(await (await browser.open(page)).click('p', { count })).toContain(trace);
+});
+
+test('a drag stays over its target until a list has stopped sliding', async () => {
+  const tab = await browser.open(`<ul id="list"><li draggable="true">A<li>B<li>C<li>D</ul><script>
+    const held = list.firstChild;
+    list.ondragover = ({ target }) => {
+      if (target.parentNode !== list || target === held || document.getAnimations().length) return;
+      target.after(held);
+      target.animate({ opacity: [0.5, 1] }, 400);
+    };
+  </script>`);
+  await tab.run('drag', { from: 'li', to: 'li:last-child' });
+  expect(await tab.evaluate('list.textContent')).toBe('BCDA');
+});
