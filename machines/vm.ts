@@ -1,6 +1,6 @@
 import { assertEvent, assign, enqueueActions, not, setup } from 'xstate';
 import type { EventOf, Loss } from '../protocol/events.ts';
-import type { Isolation, Network } from '../protocol/settings.ts';
+import type { AskedIsolation, Isolation, Network } from '../protocol/settings.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
 import { effect, effectWith, including, theEvent, without } from './effects.ts';
 
@@ -27,18 +27,27 @@ export interface VmContext extends VmInput {
   missedProbes: number;
 }
 
+/** A VM may be emulated, and then takes longer to start and to answer. */
+export const patienceWith = (isolation: AskedIsolation, timings: Timings): number =>
+  isolation === 'vm' ? timings.vmPatience : 1;
+
 export const vmDelays = (timings: Timings) => ({
   suspendAfter: timings.suspendMs,
   destroyAfter: timings.destroyMs,
-  bootDeadline: timings.bootMs,
+  bootDeadline: ({ context }: { context: VmContext }) => timings.bootMs * patienceWith(context.spec.isolation, timings),
   wakeDeadline: timings.wakeMs,
-  probeEvery: timings.probeMs,
+  probeEvery: ({ context }: { context: VmContext }) => timings.probeMs * patienceWith(context.spec.isolation, timings),
   backoff: ({ context }: { context: VmContext }) =>
     Math.min(timings.backoffMs * 2 ** (context.failures - 1), timings.maxBackoffMs),
 });
 
 const lost = (loss: Loss) =>
   ({ target: '#vm.stopping', actions: [{ type: 'announceLoss', params: { loss } }, 'dropLeases'] }) as const;
+const asRequested = ({ event }: { event: { type: string; loss?: Loss } }) => ({ loss: event.loss ?? 'closed' });
+const destroyed = {
+  target: '#vm.stopping',
+  actions: [{ type: 'announceLoss', params: asRequested }, 'dropLeases'],
+} as const;
 const restart = { target: '#vm.stopping', actions: ['noteProfile', ...lost('settingChanged').actions] } as const;
 
 /** Rules 1, 2, 3 and 8: a workspace's browser starts when it is needed, runs while it is used, and then goes. */
@@ -132,7 +141,7 @@ export const vmChart = setup({
           { guard: 'notInstalled', target: 'stopping', actions: ['announceFailure', 'dropLeases'] },
           { target: 'failed' },
         ],
-        'destroy.requested': lost('closed'),
+        'destroy.requested': destroyed,
         'profile.changed': restart,
       },
       states: {
@@ -159,7 +168,7 @@ export const vmChart = setup({
       on: {
         'probe.answered': { actions: 'noteHealthy' },
         'browser.exited': lost('crashed'),
-        'destroy.requested': lost('closed'),
+        'destroy.requested': destroyed,
         'profile.changed': restart,
       },
       states: {

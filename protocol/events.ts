@@ -8,7 +8,16 @@ const count = z.number().min(0);
 const flag = z.boolean();
 
 /** Why a workspace no longer has the browser that it had. */
-export const loss = z.enum(['idle', 'closed', 'crashed', 'hung', 'settingChanged', 'hostEnded']);
+export const loss = z.enum([
+  'idle',
+  'closed',
+  'crashed',
+  'hung',
+  'settingChanged',
+  'hostEnded',
+  'outOfMemory',
+  'displaced',
+]);
 export type Loss = z.infer<typeof loss>;
 
 const spec = { isolation, network };
@@ -57,7 +66,7 @@ const EVENTS = {
     'wake.finished': {},
     'probe.answered': {},
     'browser.exited': {},
-    'destroy.requested': {},
+    'destroy.requested': { loss: loss.optional() },
     'destroy.finished': {},
     'profile.changed': { keep: flag },
   },
@@ -122,10 +131,12 @@ type Events = typeof EVENTS;
 
 export type ActorKind = keyof Events;
 
+type Fields<Shape> = { [Field in keyof Shape]?: z.infer<Shape[Field]> } & {
+  [Field in keyof Shape as Shape[Field] extends z.ZodOptional ? never : Field]: z.infer<Shape[Field]>;
+};
+
 export type EventOf<Kind extends ActorKind> = {
-  [Type in keyof Events[Kind] & string]: { type: Type } & {
-    [Field in keyof Events[Kind][Type]]: z.infer<Events[Kind][Type][Field]>;
-  };
+  [Type in keyof Events[Kind] & string]: { type: Type } & Fields<Events[Kind][Type]>;
 }[keyof Events[Kind] & string];
 
 export const isActorKind = (name: string): name is ActorKind => Object.hasOwn(EVENTS, name);
@@ -137,6 +148,7 @@ export function isEventOf<Kind extends ActorKind>(kind: Kind, value: { type: str
   if (!Object.hasOwn(shapes, type)) return false;
   const fields = Object.entries(shapes[type] ?? {});
   return (
-    Object.keys(given).length === fields.length && fields.every(([name, field]) => field.safeParse(given[name]).success)
+    Object.keys(given).every((name) => fields.some(([known]) => known === name)) &&
+    fields.every(([name, field]) => field.safeParse(given[name]).success)
   );
 }

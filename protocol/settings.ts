@@ -13,6 +13,7 @@ export type Network = z.infer<typeof network>;
 
 /** `setTimeout` takes nothing longer. */
 const milliseconds = z.int('a whole number of milliseconds from 1 to 2147483647').min(1).max(2_147_483_647);
+const whole = (least: number, most: number) => z.int(`a whole number from ${least} to ${most}`).min(least).max(most);
 const program = z.string('the path of a program').min(1);
 
 const HOSTS = 'a list of at most 1000 hosts, such as example.com, *.example.com, localhost:5432 or 10.0.0.0/8';
@@ -33,6 +34,11 @@ export const settings = z.object({
   suspendMs: milliseconds.default(10_000).describe('How long after its last use a browser is frozen.'),
   destroyMs: milliseconds.default(300_000).describe('How long after its last use a browser is destroyed.'),
   pickMs: milliseconds.default(60_000).describe('How long the picker waits for a click.'),
+  maxBrowsers: whole(1, 1_000).default(16).describe('How many browsers a host runs; an idle one makes room.'),
+  maxMemoryMb: whole(512, 65_536).default(4_096).describe('How much memory one browser may take.'),
+  maxFilesMb: whole(1, 8_192)
+    .default(2_048)
+    .describe("How large one browser's downloads may be in all, and its uploads."),
   chromium: program.optional().describe('The browser to run, instead of the one found or installed.'),
   natsServer: program.optional().describe('The nats-server to run, instead of the one found or installed.'),
 });
@@ -42,6 +48,9 @@ export type Settings = z.infer<typeof settings>;
 export const guardSettings = settings.pick({ allowHosts: true, denyHosts: true, keepSignedIn: true });
 export type GuardSettings = z.infer<typeof guardSettings>;
 
+export const limits = settings.pick({ maxBrowsers: true, maxMemoryMb: true, maxFilesMb: true });
+export type Limits = z.infer<typeof limits>;
+
 /** A variable that is set wins over the settings file. */
 export const VARIABLES = {
   isolation: 'PORTHOLE_ISOLATION',
@@ -50,6 +59,9 @@ export const VARIABLES = {
   suspendMs: 'PORTHOLE_SUSPEND_MS',
   destroyMs: 'PORTHOLE_DESTROY_MS',
   pickMs: 'PORTHOLE_PICK_MS',
+  maxBrowsers: 'PORTHOLE_MAX_BROWSERS',
+  maxMemoryMb: 'PORTHOLE_MAX_MEMORY_MB',
+  maxFilesMb: 'PORTHOLE_MAX_FILES_MB',
   chromium: 'PORTHOLE_CHROMIUM',
   natsServer: 'PORTHOLE_NATS_SERVER',
 } as const satisfies Record<Exclude<keyof Settings, keyof GuardSettings>, string>;

@@ -8,6 +8,8 @@ export const DEFAULT_TIMINGS = {
   pickMs: 60_000,
   /** How long a browser may take to start. */
   bootMs: 45_000,
+  /** How many times `bootMs` and `probeMs` a VM gets, as it may be emulated. */
+  vmPatience: 5,
   /** The pause after a failed start. It doubles with each further failure, up to `maxBackoffMs`. */
   backoffMs: 1_000,
   maxBackoffMs: 30_000,

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '../../protocol/errors.ts';
 import { addToCache } from './cache.ts';
 import { systemFamily, type Machine } from './machine.ts';
-import type { Need } from './needs.ts';
+import type { Package } from './needs.ts';
 import type { Privileges } from './privileges.ts';
 import { linesOf, ProgramFailure } from './run-program.ts';
 import { cachedFile } from './usual-places.ts';
@@ -15,7 +15,7 @@ const APT_FAILED = 100;
 const UNATTENDED = ['--yes', '--no-install-recommends', '-o', 'DPkg::Lock::Timeout=300'];
 
 /** The ways that Debian and its relatives offer, the best first. */
-export function aptWays(apt: string, need: Need, machine: Machine, root: Privileges | undefined): Way[] {
+export function aptWays(apt: string, need: Package, machine: Machine, root: Privileges | undefined): Way[] {
   const install = (name: string) => (root ? [asRoot(apt, root, `install ${name}`, () => ['install', name])] : []);
   switch (need) {
     case 'chromium':
@@ -30,6 +30,10 @@ export function aptWays(apt: string, need: Need, machine: Machine, root: Privile
     }
     case 'bubblewrap':
       return [...install(need), unpacked(apt, need)];
+    case 'qemu':
+      return install(machine.arch === 'arm64' ? 'qemu-system-arm' : 'qemu-system-x86');
+    case 'e2fsprogs':
+      return install(need);
     case 'fonts':
       return install('fonts-liberation');
   }
@@ -89,7 +93,7 @@ function hasLists({ root }: Machine): boolean {
   return existsSync(folder) && readdirSync(folder).some((name) => name.includes('_Packages'));
 }
 
-async function failsInApt(command: Promise<void>, { report }: Job): Promise<boolean> {
+export async function failsInApt(command: Promise<void>, { report }: Job): Promise<boolean> {
   try {
     await command;
     return false;

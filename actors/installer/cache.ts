@@ -19,15 +19,22 @@ export async function addToCache(
   { cache, machine, signal }: Job,
   prepare: (scratch: string) => Promise<string>,
 ): Promise<void> {
-  await mkdir(cache, { recursive: true });
-  await removeAbandoned(cache);
   const file = cachedFile(program, machine);
-  const scratch = await mkdtemp(join(cache, SCRATCH_PREFIX));
-  try {
+  await inScratch(cache, async (scratch) => {
     const prepared = await prepare(scratch);
     signal.throwIfAborted();
     if (!isExecutable(join(prepared, file))) throw new Error(`the archive holds no program named ${file}`);
     await moveIn(prepared, join(cache, program), file);
+  });
+}
+
+/** Lends `work` a folder on the cache's own disk, from which a rename can reach the cache. */
+export async function inScratch(cache: string, work: (scratch: string) => Promise<void>): Promise<void> {
+  await mkdir(cache, { recursive: true });
+  await removeAbandoned(cache);
+  const scratch = await mkdtemp(join(cache, SCRATCH_PREFIX));
+  try {
+    await work(scratch);
   } finally {
     await remove(scratch);
   }

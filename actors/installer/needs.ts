@@ -9,6 +9,9 @@ import { runProgram } from './run-program.ts';
 /** `libraries` are the shared libraries of a downloaded Chrome; a packaged browser brings its own. */
 export type Need = Program | 'libraries' | 'fonts';
 
+/** The last two are only for the VM. */
+export type Package = Need | 'qemu' | 'e2fsprogs';
+
 /** In the order to install them: a browser's package often brings fonts along. */
 export const needsOf = ({ platform }: Machine): Need[] =>
   platform === 'linux' ? ['chromium', 'libraries', 'nats-server', 'bubblewrap', 'fonts'] : ['chromium', 'nats-server'];

@@ -1,7 +1,7 @@
 import { findOnPath } from '../../protocol/wire/search-path.ts';
 import { aptWays } from './apt.ts';
 import type { Machine } from './machine.ts';
-import type { Need } from './needs.ts';
+import type { Package } from './needs.ts';
 import { AS_ONESELF, type Privileges } from './privileges.ts';
 import { runCommand, type Way } from './way.ts';
 
@@ -9,7 +9,7 @@ interface PackageManager {
   program: string;
   platform: NodeJS.Platform;
   install: string[];
-  packages: Partial<Record<Need, string>>;
+  packages: Partial<Record<Package, string>>;
   /** For one that is not run as root, but asks for rights itself when it needs them. */
   privileges?: Privileges;
 }
@@ -22,13 +22,13 @@ const MANAGERS: PackageManager[] = [
     program: 'dnf',
     platform: 'linux',
     install: ['install', '--assumeyes'],
-    packages: { ...LINUX_PACKAGES, fonts: 'liberation-sans-fonts' },
+    packages: { ...LINUX_PACKAGES, fonts: 'liberation-sans-fonts', qemu: 'qemu-kvm-core' },
   },
   {
     program: 'pacman',
     platform: 'linux',
     install: ['--sync', '--needed', '--noconfirm'],
-    packages: { ...LINUX_PACKAGES, 'nats-server': 'nats-server', fonts: 'ttf-liberation' },
+    packages: { ...LINUX_PACKAGES, 'nats-server': 'nats-server', fonts: 'ttf-liberation', qemu: 'qemu-base' },
   },
   {
     program: 'apk',
@@ -46,7 +46,7 @@ const MANAGERS: PackageManager[] = [
     program: 'brew',
     platform: 'darwin',
     install: ['install'],
-    packages: { chromium: 'google-chrome', 'nats-server': 'nats-server' },
+    packages: { chromium: 'google-chrome', 'nats-server': 'nats-server', qemu: 'qemu' },
     privileges: AS_ONESELF,
   },
   {
@@ -59,7 +59,7 @@ const MANAGERS: PackageManager[] = [
 ];
 
 /** What the system's package manager offers for `need`. `root` is how to act as root, if there is a way. */
-export function packageWays(need: Need, machine: Machine, root: Privileges | undefined): Way[] {
+export function packageWays(need: Package, machine: Machine, root: Privileges | undefined): Way[] {
   const apt = machine.platform === 'linux' && findOnPath('apt-get', machine.env);
   if (apt) return aptWays(apt, need, machine, root);
   for (const { program, platform, install, packages, privileges = root } of MANAGERS) {

@@ -5,7 +5,7 @@ import type { BrowserOwner, Page, PageChange, Pages } from '../page/driver.ts';
 import type { Surroundings } from '../runtime/surroundings.ts';
 import { fetchThrough } from './egress/fetch.ts';
 import { EgressProxy, type Route } from './egress/proxy.ts';
-import type { Launch, Sidecar } from './sidecar.ts';
+import type { Launch, Sidecar, Sidecars } from './sidecar.ts';
 
 /** How long a Chromium that has dropped its connection gets to exit by itself, and so to say why. */
 const LAST_WORDS_MS = 500;
@@ -15,6 +15,10 @@ export interface Tenant extends Pick<BrowserOwner, 'nextRef' | 'downloadChanged'
   route: Route;
   /** Gives the listener for that tab's changes. */
   tabOpened(page: Page, opener: Page | undefined): (change: PageChange) => void;
+  /** When it was last in use, or nothing while it is in use. */
+  idleSince(): number | undefined;
+  /** Ends the browser, for a bound that it has met. */
+  takeAway(loss: 'outOfMemory' | 'displaced'): void;
 }
 
 export type BrowserOrder = Pick<Launch, 'id' | 'isolation' | 'keptProfile'>;
@@ -43,11 +47,13 @@ export class Browser {
     order: BrowserOrder,
     private readonly surroundings: Surroundings,
     private readonly removed: () => void,
+    start: Sidecars['launch'],
   ) {
     ({ id: this.id, isolation: this.isolation } = order);
-    this.#sidecar = surroundings.sidecars.launch({
+    this.#sidecar = start({
       ...order,
       onConnection: this.#proxy.accept,
+      onOutOfMemory: () => this.#tenant?.takeAway('outOfMemory'),
       trustedKey: this.#proxy.trustedKey,
       signal: this.#ending.signal,
     });
@@ -59,6 +65,21 @@ export class Browser {
 
   get hasExited(): boolean {
     return this.#exited;
+  }
+
+  get isEnding(): boolean {
+    return this.#destroyed !== undefined;
+  }
+
+  /** One that serves no workspace has never been used. */
+  get idleSince(): number | undefined {
+    return this.#tenant ? this.#tenant.idleSince() : -Infinity;
+  }
+
+  /** Asks its owner to end it. The pool takes this for the loss of its spare; a vm that is starting it does nothing. */
+  giveWay(): void {
+    if (this.#tenant) this.#tenant.takeAway('displaced');
+    else this.onExit();
   }
 
   serve(tenant: Tenant): void {

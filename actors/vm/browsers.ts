@@ -1,11 +1,19 @@
+import { PortholeError } from '../../protocol/errors.ts';
 import type { Post } from '../runtime/post.ts';
 import { ONLY } from '../runtime/runtime.ts';
 import type { Surroundings } from '../runtime/surroundings.ts';
 import { Browser, type BrowserOrder } from './browser.ts';
 
+const noRoom = (most = 0) =>
+  new PortholeError(
+    'LIMIT_REACHED',
+    `This host's limit on browsers is ${most}, and none is idle. Try again soon, or ask the person to raise the setting maxBrowsers.`,
+  );
+
 /** Every browser of this host, by the id that the charts know it by, until its last process and file have gone. */
 export class Browsers {
   readonly #all = new Map<string, Browser>();
+  readonly #refused = new WeakSet<Browser>();
 
   constructor(
     private readonly surroundings: Surroundings,
@@ -16,11 +24,18 @@ export class Browsers {
     return id === null ? undefined : this.#all.get(id);
   }
 
-  launch(order: BrowserOrder): Browser {
-    const browser = new Browser(order, this.surroundings, () => {
+  /** With no room, the browser fails to start. Only one that somebody `isWaiting` for takes the place of another. */
+  launch(order: BrowserOrder, { isWaiting = false } = {}): Browser {
+    const { sidecars } = this.surroundings;
+    const hasRoom = isWaiting ? this.#makeRoom() : this.#hasRoom();
+    const removed = () => {
       this.#all.delete(order.id);
       this.post.send('host', ONLY, { type: 'browser.removed' });
-    });
+    };
+    const browser = new Browser(order, this.surroundings, removed, (launch) =>
+      hasRoom ? sidecars.launch(launch) : Promise.reject(noRoom(sidecars.maxBrowsers)),
+    );
+    if (!hasRoom) this.#refused.add(browser);
     this.#all.set(order.id, browser);
     this.post.send('host', ONLY, { type: 'browser.launched' });
     return browser;
@@ -28,5 +43,22 @@ export class Browsers {
 
   async destroyAll(): Promise<void> {
     await Promise.all([...this.#all.values()].map((browser) => browser.destroy()));
+  }
+
+  #living(): Browser[] {
+    return [...this.#all.values()].filter((browser) => !browser.isEnding && !this.#refused.has(browser));
+  }
+
+  #hasRoom(): boolean {
+    return this.#living().length < (this.surroundings.sidecars.maxBrowsers ?? Infinity);
+  }
+
+  /** The spare goes first, and then whichever has been idle longest. One that is in use never does. */
+  #makeRoom(): boolean {
+    const idle = this.#living().filter(({ idleSince }) => idleSince !== undefined);
+    for (const browser of idle.sort((a, b) => (a.idleSince ?? 0) - (b.idleSince ?? 0) || 0)) {
+      if (!this.#hasRoom()) browser.giveWay();
+    }
+    return this.#hasRoom();
   }
 }

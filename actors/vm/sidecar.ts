@@ -7,6 +7,8 @@ export interface Sidecar {
   /** The DevTools protocol: JSON messages, each ended by a NUL. */
   readonly cdp: Duplex;
   readonly files: SidecarFiles;
+  /** The leader of its process group, if Chromium's processes are this machine's. */
+  readonly pid?: number;
   /** Settles once every process has gone, with the last thing that Chromium said. */
   readonly exited: Promise<string>;
   /** For a launch with `storage`: the same, as it was when Chromium exited. Ask before `destroy`. */
@@ -21,6 +23,8 @@ export interface Sidecar {
 export interface SidecarFiles {
   /** Where Chromium can write downloads. */
   readonly downloadFolder: string;
+  /** How much it may write there in all. */
+  readonly maxDownloadBytes?: number;
   /** A file in `downloadFolder`. */
   readDownload(name: string): Promise<Readable>;
   /** Stores a file under its base name, where Chromium can read it, and gives its path. */
@@ -37,12 +41,16 @@ export interface Launch {
   storage?: Buffer;
   /** Takes each connection that Chromium makes to its SOCKS5 proxy. */
   onConnection: (socket: Duplex) => void;
+  /** It holds more memory than it may. A VM never does, as it has no more. */
+  onOutOfMemory?: () => void;
   /** The SHA-256 of the one key whose certificates Chromium accepts for any name, in base64. */
   trustedKey?: string;
   signal: AbortSignal;
 }
 
 export interface Sidecars {
+  /** How many this machine has room for. */
+  readonly maxBrowsers?: number;
   /** What `asked` comes to on this machine. One that is asked for by name is given back as it is, never weakened. */
   resolve(asked: AskedIsolation): Promise<Isolation>;
   launch(launch: Launch): Promise<Sidecar>;

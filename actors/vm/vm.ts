@@ -1,4 +1,4 @@
-import { vmChart, vmDelays, type VmContext } from '../../machines/vm.ts';
+import { patienceWith, vmChart, vmDelays, type VmContext } from '../../machines/vm.ts';
 import { ignore } from '../../protocol/abort.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
 import type { EventOf } from '../../protocol/events.ts';
@@ -23,12 +23,14 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
   let lease: Lease | undefined;
   let failure: PortholeError | undefined;
   let downloads = new Map<string, string>();
+  let usedAt = 0;
 
   /** An outcome counts only while the browser that it concerns is still this vm's. */
   const tell = (browser: Browser, event: EventOf<'vm'>) => {
     if (self.state.context.browser === browser.id) self.send(event);
   };
-  const lastFailure = () => failure ?? startFailure(`It was not ready after ${timings.bootMs / 1000} s`);
+  const bootMs = () => timings.bootMs * patienceWith(self.state.context.spec.isolation, timings);
+  const lastFailure = () => failure ?? startFailure(`It was not ready after ${bootMs() / 1000} s`);
 
   async function awaitStart(browser: Browser): Promise<void> {
     try {
@@ -52,6 +54,8 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
   const tenant = ({ spec }: VmContext): Tenant => ({
     route: { ...route, network: spec.network },
     nextRef,
+    idleSince: () => (self.state.matches({ running: 'idle' }) ? usedAt : undefined),
+    takeAway: (loss) => self.send({ type: 'destroy.requested', loss }),
     tabOpened: (page, opener) => spawnTab(runtime, { workspace: id, desk, page, opener }),
     downloadChanged(download, change) {
       const use = downloads.get(download) ?? runtime.newId('d', 8);
@@ -74,7 +78,8 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
       },
       launch({ context }) {
         const keptProfile = context.keepsProfile ? id : undefined;
-        if (context.browser) browsers.launch({ id: context.browser, isolation: context.spec.isolation, keptProfile });
+        const { browser, spec } = context;
+        if (browser) browsers.launch({ id: browser, isolation: spec.isolation, keptProfile }, { isWaiting: true });
       },
       askForSpare: ({ context }) =>
         post.send('pool', ONLY, { type: 'spare.wanted', workspace: id, isolation: context.spec.isolation }),
@@ -104,6 +109,7 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
       },
 
       grantLeases({ context }) {
+        usedAt = runtime.clock.now();
         for (const waiting of context.leases) desk.leases.resolve(waiting, lease);
       },
       refuseLease({ context }, refused) {

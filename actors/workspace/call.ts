@@ -1,3 +1,4 @@
+import { patienceWith } from '../../machines/vm.ts';
 import { onAbort } from '../../protocol/abort.ts';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
 import { PortholeError } from '../../protocol/errors.ts';
@@ -34,10 +35,10 @@ export const mayHaveHappened = ({ acted }: Call): string =>
   acted ? ' The action may have happened; it was not repeated.' : '';
 
 /** Time for a browser to start, for what the call was told to wait for, and for the work itself. */
-function deadlineOf({ tool, args }: ToolCall, timings: Timings): number {
+function deadlineOf({ tool, args }: ToolCall, { isolation }: SessionSettings, timings: Timings): number {
   const asked = ('timeout' in args ? args.timeout : 'wait' in args ? args.wait : undefined) ?? 0;
   const person = tool === 'pick_element' ? timings.pickMs : tool === 'window' ? timings.handoffMs : 0;
-  return Math.min(timings.bootMs + asked + person + CALL_DEADLINE_MS, 2 ** 31 - 1);
+  return Math.min(timings.bootMs * patienceWith(isolation, timings) + asked + person + CALL_DEADLINE_MS, 2 ** 31 - 1);
 }
 
 /** Runs `work` as a call: under a deadline, and after the same session's earlier calls have taken their places. */
@@ -55,7 +56,7 @@ export async function asCall<Result>(
     id: runtime.newId('c', 8),
     signal: life.signal,
     abort: (reason) => life.abort(reason),
-    deadlineMs: deadlineOf(request, runtime.timings),
+    deadlineMs: deadlineOf(request, caller.settings, runtime.timings),
     acted: false,
     letNextIn: () => place?.leave(),
   };

@@ -9,6 +9,8 @@ const WHY: Record<Loss, string> = {
   hung: 'stopped answering and was replaced',
   settingChanged: 'was restarted because keepSignedIn changed',
   hostEnded: "ended with Porthole's host",
+  outOfMemory: 'was ended for taking more memory than the setting maxMemoryMb allows',
+  displaced: 'was idle, and made room for another, as the setting maxBrowsers allows no more',
 };
 
 export const browserRestarted = (loss: Loss, more = ''): PortholeError =>

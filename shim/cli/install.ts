@@ -2,6 +2,7 @@ import { confirm } from '@clack/prompts';
 import { planInstall, runInstall, type Plan, type Shortfall } from '../../actors/installer/install.ts';
 import { thisMachine } from '../../actors/installer/machine.ts';
 import { findProgram } from '../../actors/installer/programs.ts';
+import type { Job } from '../../actors/installer/way.ts';
 import { cacheFolder, homeFolder } from '../../protocol/wire/home.ts';
 import { ownCommand } from '../../protocol/wire/own-command.ts';
 import { loadSettings } from '../../protocol/wire/settings-file.ts';
@@ -12,18 +13,14 @@ const NO_WAY = '  Installing it takes a known package manager, and root or sudo 
 /** Gives whether a browser can start afterwards. */
 export async function install({ yes }: { yes: boolean }, machine = thisMachine()): Promise<boolean> {
   const places = { ...loadSettings(homeFolder(machine.env), machine.env), cache: cacheFolder(machine.env) };
-  const atTerminal = process.stdin.isTTY && process.stdout.isTTY;
-  const plan = await planInstall(places, { canAskPassword: atTerminal, machine });
+  const plan = await planInstall(places, { canAskPassword: isAtTerminal(), machine });
 
   if (plan.steps.length > 0) {
     console.log(describePlan(plan));
-    if (!yes && !(atTerminal && (await confirm({ message: 'Go ahead?' })) === true)) {
-      console.error(`Nothing was installed. To go ahead without being asked, run: ${ownCommand('install --yes')}`);
-      return false;
-    }
+    if (!(await agrees(yes, `run: ${ownCommand('install --yes')}`))) return false;
   }
 
-  const shortfalls = await runInterruptibly(plan);
+  const shortfalls = await interruptibly((signal, onProgress) => runInstall(plan, { signal, onProgress }));
   for (const shortfall of shortfalls) console.error(describeShortfall(shortfall));
   if (shortfalls.some(({ fatal }) => fatal)) return false;
   const programs = (['chromium', 'nats-server', 'bubblewrap'] as const).map((name) =>
@@ -31,6 +28,15 @@ export async function install({ yes }: { yes: boolean }, machine = thisMachine()
   );
   console.log(`Ready, with ${programs.filter(Boolean).join(', ')}`);
   return true;
+}
+
+export const isAtTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
+
+/** `how` completes "To go ahead without being asked, ...". */
+export async function agrees(yes: boolean, how: string): Promise<boolean> {
+  if (yes || (isAtTerminal() && (await confirm({ message: 'Go ahead?' })) === true)) return true;
+  console.error(`Nothing was installed. To go ahead without being asked, ${how}`);
+  return false;
 }
 
 function describePlan({ steps, places }: Plan): string {
@@ -50,13 +56,15 @@ function describeShortfall({ fatal, problem, failures, byHand }: Shortfall): str
 }
 
 /** A signal cancels the plan rather than ending the process, so that half a download is cleared away. */
-async function runInterruptibly(plan: Plan): Promise<Shortfall[]> {
+export async function interruptibly<Result>(
+  work: (signal: AbortSignal, report: Job['report']) => Promise<Result>,
+): Promise<Result> {
   const interruption = new AbortController();
   const interrupt = () => interruption.abort();
   const printer = progressPrinter(process.stdout);
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   try {
-    return await runInstall(plan, { signal: interruption.signal, onProgress: printer.show });
+    return await work(interruption.signal, printer.show);
   } finally {
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
     printer.clear();

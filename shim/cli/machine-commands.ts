@@ -1,7 +1,11 @@
-import { Argument, type Command } from 'commander';
+import { Argument, Option, type Command } from 'commander';
 import type { Scope } from './config.ts';
+import type { VmOptions } from './install-vm.ts';
 import { CLIENT_NAMES, type ClientName } from './setup/client-names.ts';
 import type { GuestSetup } from './setup/guest.ts';
+
+const forVm = (flags: string, description: string) =>
+  new Option(flags, `with --vm: ${description}`).implies({ vm: true });
 
 /** The commands that prepare this machine. Each loads its code only when it runs, so that `porthole mcp` starts fast. */
 export function addMachineCommands(program: Command): void {
@@ -9,9 +13,17 @@ export function addMachineCommands(program: Command): void {
     .command('install')
     .description('Install what is missing of Chromium, nats-server and bubblewrap.')
     .option('-y, --yes', 'go ahead without asking')
-    .action(async ({ yes = false }: { yes?: boolean }) => {
-      const { install } = await import('./install.ts');
-      if (!(await install({ yes }))) process.exitCode = 1;
+    .option('--vm', 'install QEMU and the image for vm isolation instead')
+    .addOption(forVm('--image <file|url>', 'take an image that was built elsewhere'))
+    .addOption(forVm('--export <file>', 'save the image for another machine'))
+    .addOption(forVm('--refresh', 'build the image again, with the newest Chromium'))
+    .addOption(new Option('--remove', 'with --vm: delete the image').conflicts(['image', 'export', 'refresh']))
+    .action(async (options: VmOptions & { vm?: boolean }, command: Command) => {
+      if (options.remove && !options.vm) command.error('error: --remove is only for: install --vm');
+      const isDone = options.vm
+        ? await (await import('./install-vm.ts')).installVm(options)
+        : await (await import('./install.ts')).install({ yes: options.yes ?? false });
+      if (!isDone) process.exitCode = 1;
     });
 
   program

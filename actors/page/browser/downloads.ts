@@ -5,13 +5,14 @@ import { clip } from '../text/quote.ts';
 import type { Browser } from './browser.ts';
 
 const MAX_DOWNLOADS = 100;
-const MAX_TOTAL_BYTES = 2 * 1024 ** 3;
 const MAX_NAME_CHARS = 200;
 
 interface Download {
   name: string;
   bytes: number;
   state: 'in_progress' | 'completed' | 'failed';
+  /** Why it was stopped, if Porthole did that. */
+  error?: string;
   /** Its copy on the agent's side. */
   path?: Promise<string>;
   /** An agent has been told how it ended. */
@@ -49,10 +50,10 @@ export class Downloads {
     if (waitMs) await this.#changes.until(hasNews, waitMs, AbortSignal.any([context.signal, this.browser.ended]));
     const listed = [];
     for (const [guid, download] of this.#all) {
-      const { name, bytes, state } = download;
+      const { name, bytes, state, error } = download;
       const path = state === 'completed' ? await this.#keep(guid, download, context) : null;
       download.told = state !== 'in_progress';
-      listed.push({ name, path, bytes, state });
+      listed.push({ name, path, bytes, state, error });
     }
     return [json(listed)];
   }
@@ -86,11 +87,16 @@ export class Downloads {
     if (download?.state !== 'in_progress') return;
     this.#totalBytes += bytes - download.bytes;
     download.bytes = bytes;
-    if (state === 'completed') download.state = 'completed';
+    const { maxDownloadBytes = Infinity } = this.browser.files;
+    if (this.#totalBytes > maxDownloadBytes) {
+      const advice = 'Close the browser with browser_window, or ask the person to raise the setting maxFilesMb.';
+      download.error = `LIMIT_REACHED: One browser's downloads may come to ${maxDownloadBytes / 2 ** 20} MB. ${advice}`;
+    }
+    if (state === 'completed') download.state = download.error ? 'failed' : 'completed';
     else if (state === 'canceled') {
       download.state = 'failed';
       this.#totalBytes -= bytes;
-    } else if (this.#totalBytes > MAX_TOTAL_BYTES) this.browser.session.tell('Browser.cancelDownload', { guid });
+    } else if (download.error) this.browser.session.tell('Browser.cancelDownload', { guid });
     this.browser.owner.downloadChanged(guid, state === 'inProgress' ? 'progressed' : 'ended');
     this.#changes.notify();
   }

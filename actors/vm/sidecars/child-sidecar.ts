@@ -15,10 +15,7 @@ const MAX_REASON_LINES = 4;
 export function childSidecar(id: string, child: Child, files: SidecarFiles, release: () => void): Sidecar {
   const [commands, answers] = [pipeOf(child.process.stdio[3]), pipeOf(child.process.stdio[4])];
   const cdp = Duplex.from({ writable: commands, readable: answers });
-  const exited = child.exited.then(({ ending, stderr }) => {
-    const said = stderr.split('\n').filter((line) => !NOISE.test(line));
-    return [`Chromium ${ending}`, ...said.slice(-MAX_REASON_LINES)].join(': ');
-  });
+  const exited = child.exited.then((exit) => lastWordsOf('Chromium', exit));
   // A broken pipe means that Chromium is on its way out. It may still be saving, and `exited` will say more.
   for (const stream of [cdp, commands, answers]) stream.on('error', () => cdp.destroy());
 
@@ -31,6 +28,7 @@ export function childSidecar(id: string, child: Child, files: SidecarFiles, rele
   return {
     cdp,
     files,
+    pid: child.process.pid,
     exited,
     suspend: () => signal('SIGSTOP'),
     resume: () => signal('SIGCONT'),
@@ -42,6 +40,11 @@ export function childSidecar(id: string, child: Child, files: SidecarFiles, rele
       await removeScratch(id);
     },
   };
+}
+
+export function lastWordsOf(program: string, { ending, stderr }: Awaited<Child['exited']>): string {
+  const said = stderr.split(/\r?\n/).filter((line) => !NOISE.test(line));
+  return [`${program} ${ending}`, ...said.slice(-MAX_REASON_LINES)].join(': ');
 }
 
 export function pipeOf(stream: Stream | null | undefined): Duplex {
