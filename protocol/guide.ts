@@ -48,7 +48,7 @@ so do not assume that the action worked. Whatever takes over a second is reporte
 ## Refs and selectors
 
 A ref names one element for as long as it lives. \`STALE_REF\` means that it has gone: take a new snapshot. CSS works too,
-through open shadow roots and into frames; the first visible match wins. \`iframe#pay >>> button\` names one frame or
+through shadow roots and into frames; the first visible match wins. \`iframe#pay >>> button\` names one frame or
 shadow root to look in. There are no text selectors: use \`browser_snapshot\` with \`query\`.
 
 Lines such as \`clickable\`, \`draggable\`, \`dropzone\` and \`scrollable\` are elements without a role that respond all the
@@ -61,6 +61,7 @@ same. On a canvas, take a screenshot, then click by \`x\` and \`y\` or drag betw
 | Set a field, a date (\`2031-03-09\`), a slider or a checkbox (\`true\`) | \`browser_fill\` |
 | Trigger suggestions, a mask or key handlers | \`browser_type\` |
 | Choose from a select or a combobox | \`browser_select\` |
+| Give files to an input, its button or a drop zone | \`browser_upload\` |
 | Read an article or a table | \`browser_get_text\`, format \`markdown\` |
 | Judge the look | \`browser_screenshot\`; \`annotate\` draws the refs |
 | Learn why something is misplaced | \`browser_get_html\` with \`styles\`: the winning rules, with file and line |

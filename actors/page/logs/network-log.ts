@@ -95,7 +95,10 @@ export class NetworkLog {
     return body;
   }
 
-  async wholeBodyOf({ session, id: requestId, endedAt, mimeType = '', mark }: Exchange): Promise<string | undefined> {
+  async wholeBodyOf(exchange: Exchange): Promise<string | undefined> {
+    const { session, id: requestId, endedAt, mimeType = '', mark, bytes = 0 } = exchange;
+    // Asking for the start of an open response makes Chromium send all the rest of it too.
+    if (!endedAt && bytes > MAX_EAGER_BODY_BYTES) return undefined;
     if (!/^$|^text\/|json|xml|script|urlencoded/.test(mimeType) || this.find(requestId)?.mark !== mark)
       return undefined;
     const partial = endedAt ? undefined : await optional(session.send('Network.streamResourceContent', { requestId }));
