@@ -1,6 +1,7 @@
 import { thisMachine } from '../../actors/installer/machine.ts';
 import { CHECKS, type Finding } from './doctor/checks.ts';
 import { gatherFacts, type Facts } from './doctor/facts.ts';
+import { loadPage } from './doctor/page-load.ts';
 
 export type NamedFinding = { name: string } & Finding;
 
@@ -15,8 +16,11 @@ export async function diagnose(facts: Facts): Promise<NamedFinding[]> {
 
 /** Gives whether no check failed. */
 export async function doctor({ json }: { json: boolean }): Promise<boolean> {
-  const checks = await diagnose(await gatherFacts(thisMachine()));
-  const ok = checks.every(({ status }) => status !== 'failure');
+  const facts = await gatherFacts(thisMachine());
+  const checks = await diagnose(facts);
+  const isSound = () => checks.every(({ status }) => status !== 'failure');
+  if (isSound()) checks.push({ name: 'page', ...(await loadPage(facts.settings.values)) });
+  const ok = isSound();
   console.log(json ? JSON.stringify({ ok, checks }) : checks.map(describe).join('\n'));
   return ok;
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { messageOf } from '../../../protocol/errors.ts';
 import type { Hypervisor } from '../../vm/sidecars/microvm/available.ts';
 import { readManifest, type Trial } from '../../vm/sidecars/microvm/image.ts';
@@ -20,7 +21,8 @@ export async function trialBoot(qemu: string, folder: string, job: Job): Promise
     const hypervisor = { qemu, image: { ...manifest, folder, accelerator } };
     return { version: 1, accelerator, bootMs: await timeBoot(hypervisor, withinMs, job.signal) };
   };
-  const hardware = job.machine.platform === 'darwin' ? 'hvf' : existsSync('/dev/kvm') ? 'kvm' : undefined;
+  const hardware =
+    job.machine.platform === 'darwin' ? 'hvf' : existsSync(join(job.machine.root, 'dev/kvm')) ? 'kvm' : undefined;
   try {
     if (hardware) return await attempt(hardware, ACCELERATED_WITHIN_MS);
   } catch (error) {

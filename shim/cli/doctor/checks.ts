@@ -17,6 +17,7 @@ export interface Check {
 
 const OLDEST_NODE = manifest.engines.node.replace('>=', '');
 const OLDEST_NATS = '2.9';
+const STALE_IMAGE_DAYS = 60;
 
 const ok = (detail: string): Finding => ({ status: 'ok', detail });
 const warning = (detail: string, mend: string): Finding => ({ status: 'warning', detail, mend });
@@ -35,6 +36,7 @@ export const CHECKS: Check[] = [
   { name: 'bubblewrap', run: bubblewrap },
   { name: 'namespaces', run: namespaces },
   { name: 'fonts', run: fonts },
+  { name: 'vm', run: vm },
 ];
 
 function node({ nodeVersion }: Facts): Finding {
@@ -84,6 +86,20 @@ function namespaces(facts: Facts): Finding | undefined {
 function fonts({ platform, hasFonts, installCommand }: Facts): Finding | undefined {
   if (platform !== 'linux') return undefined;
   return hasFonts ? ok('installed') : warning(problemWithout('fonts'), `Run: ${installCommand}`);
+}
+
+function vm({ vm: { qemu, image, error }, settings, installCommand }: Facts): Finding | undefined {
+  const isWanted = settings.values.isolation === 'vm';
+  const problem = isWanted ? failure : warning;
+  if (error) return problem('No VM can start.', error);
+  if (!image && !isWanted) return undefined;
+  if (!image || !qemu)
+    return problem(`${image ? 'QEMU' : "The VM's image"} is not installed.`, `Run: ${installCommand} --vm`);
+  const days = Math.floor((Date.now() - Date.parse(image.builtAt)) / 86_400_000);
+  if (days > STALE_IMAGE_DAYS) {
+    return warning(`The VM's Chromium has had no update for ${days} days.`, `Run: ${installCommand} --vm --refresh`);
+  }
+  return ok(`Chromium ${image.chromium}, ${image.accelerator === 'tcg' ? 'emulated' : `with ${image.accelerator}`}`);
 }
 
 function programRuns(name: Program, { programs, installCommand }: Facts, problem: typeof failure): Finding {

@@ -4,6 +4,8 @@ import { readSystemFile, type Machine } from '../../../actors/installer/machine.
 import { hasFonts, missingLibraries } from '../../../actors/installer/needs.ts';
 import { findProgram, type Places, type Program } from '../../../actors/installer/programs.ts';
 import { linesOf, runProgram } from '../../../actors/installer/run-program.ts';
+import { findQemu } from '../../../actors/vm/sidecars/microvm/available.ts';
+import { installedImage, type Image } from '../../../actors/vm/sidecars/microvm/image.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { settings as settingsSchema, type Settings } from '../../../protocol/settings.ts';
 import { cacheFolder, homeFolder } from '../../../protocol/wire/home.ts';
@@ -41,6 +43,7 @@ export interface Facts {
   sandboxError?: string;
   kernel: Kernel;
   hasFonts: boolean;
+  vm: { qemu?: string; image?: Image; error?: string };
 }
 
 export async function gatherFacts(machine: Machine): Promise<Facts> {
@@ -62,6 +65,7 @@ export async function gatherFacts(machine: Machine): Promise<Facts> {
     sandboxError: bubblewrap.state === 'found' ? await trySandbox(bubblewrap.path, machine) : undefined,
     kernel: kernelFacts(machine),
     hasFonts: hasFonts(machine),
+    vm: vmFacts(places.cache, machine),
   };
 }
 
@@ -71,6 +75,14 @@ function settingsFacts(home: string, { env }: Machine): Facts['settings'] {
     return { path, values: loadSettings(home, env, projectFolder()) };
   } catch (error) {
     return { path, values: settingsSchema.parse({}), error: messageOf(error) };
+  }
+}
+
+function vmFacts(cache: string, { env }: Machine): Facts['vm'] {
+  try {
+    return { qemu: findQemu(env), image: installedImage(cache) };
+  } catch (error) {
+    return { error: messageOf(error) };
   }
 }
 

@@ -101,9 +101,32 @@ test('a home that cannot be made fails', async () => {
   expect(await problems()).toContainEqual(expect.stringMatching(/^failure home: .*is not a folder.*PORTHOLE_HOME/));
 });
 
+test('a VM that is asked for needs its image, and an old image is a warning', async () => {
+  const { problems, machine } = await healthyMachine();
+  const image = { chromium: '150', accelerator: 'kvm', builtAt: '2020-01-01T00:00:00Z' };
+  expect(await problems({ vm: { qemu: 'qemu', image } })).toEqual(only(/^warning vm: .*--refresh$/));
+  machine.env.PORTHOLE_ISOLATION = 'vm';
+  expect(await problems()).toEqual(only(/^failure vm: .* install --vm$/));
+});
+
+test('a Chromium that tells its version but shows no page fails, in its own words', () => {
+  const { porthole, home } = newUser();
+  const PORTHOLE_CHROMIUM = putProgram(
+    `${home}/bin/chromium`,
+    '[ "$1" = --version ] || { echo no display >&2; exit 3; }',
+  );
+  expect(porthole(['doctor'], { PORTHOLE_CHROMIUM })).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/^failure +page .*no display/m),
+  });
+});
+
 test('the command passes on this machine, and fails when a check does', () => {
   const { porthole } = newUser();
-  expect(porthole(['doctor'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^ok +chromium +\d+\./m) });
+  expect(porthole(['doctor'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^ok +chromium +\d+\..*^ok +page +loaded/ms),
+  });
   const { status, stdout } = porthole(['doctor', '--json'], { PORTHOLE_CHROMIUM: '/nowhere' });
   expect(status).toBe(1);
   expect(JSON.parse(stdout)).toMatchObject({

@@ -28,11 +28,11 @@ export function requireHypervisor(cache: string): Hypervisor {
 }
 
 /** Whether a timed boot has shown hardware acceleration, and this user may still use it. */
-export function hasFastVm(cache: string): boolean {
+export function hasFastVm(cache: string, env: Environment = process.env): boolean {
   try {
     const accelerator = installedImage(cache)?.accelerator ?? 'tcg';
     if (accelerator === 'kvm') accessSync('/dev/kvm', constants.R_OK | constants.W_OK);
-    return accelerator !== 'tcg' && findQemu(process.env) !== undefined;
+    return accelerator !== 'tcg' && findQemu(env) !== undefined;
   } catch {
     return false;
   }

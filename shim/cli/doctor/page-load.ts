@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createHost } from '../../../actors/host/host.ts';
+import { messageOf } from '../../../protocol/errors.ts';
+import { textOf } from '../../../protocol/result.ts';
+import { sessionSettings, type Settings } from '../../../protocol/settings.ts';
+import { AgentSession } from '../../../protocol/wire/agent-session.ts';
+import { connectAgent } from '../../../protocol/wire/find-host.ts';
+import { portOf } from '../../../protocol/wire/port.ts';
+import { systemClock } from '../../../protocol/wire/system-clock.ts';
+import { workspaceFiles } from '../../mcp/workspace-files.ts';
+import type { Finding } from './checks.ts';
+
+/** Goes an agent's whole way, from the bus to a page on loopback, in a home of its own. */
+export async function loadPage(values: Settings): Promise<Finding> {
+  const title = randomUUID();
+  const site = createServer((_, response) => response.end(`<!doctype html><title>${title}</title>Porthole`));
+  const home = await mkdtemp(join(tmpdir(), 'porthole-doctor-'));
+  const began = performance.now();
+  try {
+    await once(site.listen(0, '127.0.0.1'), 'listening');
+    const { answer, isolation } = await visit(`http://localhost:${portOf(site)}/`, home, values);
+    if (!answer.includes(title)) throw new Error(answer);
+    const seconds = ((performance.now() - began) / 1000).toFixed(1);
+    return { status: 'ok', detail: `loaded in ${seconds} s from a cold start, with ${isolation ?? 'no'} isolation` };
+  } catch (error) {
+    return {
+      status: 'failure',
+      detail: `No page loads. ${messageOf(error).replace(/ Run "porthole doctor".*/, '')}`,
+      mend: 'Mend what that names. To tell whether the isolation is at fault, try with PORTHOLE_ISOLATION=process.',
+    };
+  } finally {
+    site.close().closeAllConnections();
+    await rm(home, { recursive: true, force: true });
+  }
+}
+
+async function visit(url: string, home: string, values: Settings) {
+  const settings = { ...values, network: 'loopback' } as const;
+  const host = await createHost({ home, settings });
+  const introduction = {
+    workspace: 'doctor',
+    session: 'doctor',
+    durable: false,
+    settings: sessionSettings.parse(settings),
+  };
+  const session = new AgentSession({
+    clock: systemClock,
+    files: workspaceFiles({ folder: home, home }),
+    connect: () => connectAgent(home, process.env, introduction),
+  });
+  try {
+    const answer = textOf(await session.call('browser_navigate', { url }));
+    return { answer, isolation: (await host.status()).workspaces[0]?.isolation };
+  } finally {
+    await session.close();
+    await host.close();
+  }
+}
