@@ -1,6 +1,7 @@
 import type { ActorKind } from '../protocol/events.ts';
 import { controlChart } from './control.ts';
 import { hostChart } from './host.ts';
+import { leaseChart } from './lease.ts';
 import { panelChart } from './panel.ts';
 import { pickerChart } from './picker.ts';
 import { poolChart } from './pool.ts';
@@ -21,6 +22,7 @@ export const charts = {
   picker: pickerChart,
   control: controlChart,
   profile: profileChart,
+  lease: leaseChart,
 } satisfies Record<ActorKind, unknown>;
 
 export type Charts = typeof charts;

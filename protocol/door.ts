@@ -25,6 +25,8 @@ export const doorRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('agent'), introduction }),
   /** What the person has confirmed at the command line. Answered once the old browser has gone. */
   z.object({ type: z.literal('signIns'), workspace: z.string(), change: z.enum(['keep', 'stopKeeping', 'forget']) }),
+  /** A host of a fleet hands its workspaces over, and then stops. */
+  z.object({ type: z.literal('drain') }),
   /** The register of guests has changed. */
   z.object({ type: z.literal('guests') }),
   /** The host stays until this connection closes. */

@@ -22,6 +22,8 @@ export const errorCode = z.enum([
   'PICK_CANCELLED',
   'USER_HAS_CONTROL',
   'CLIENT_DISCONNECTED',
+  'BROWSER_REMOTE_EVALUATE_BLOCKED',
+  'BROWSER_REMOTE_UPLOAD_NOT_SUPPORTED',
   'INTERNAL_ERROR',
 ]);
 export type ErrorCode = z.infer<typeof errorCode>;

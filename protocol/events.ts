@@ -108,7 +108,6 @@ const EVENTS = {
     'pick.abandoned': { call: id },
     'pick.escaped': {},
     'tab.closed': { tab: id },
-    ...browserGone,
   },
   control: {
     'handoff.requested': { call: id, tab: id },
@@ -120,6 +119,13 @@ const EVENTS = {
     'viewer.left': { viewer: id },
     'tab.opened': { tab: id, opener: id.nullable() },
     ...browserGone,
+  },
+  lease: {
+    'renewal.succeeded': { forMs: count },
+    'renewal.failed': {},
+    'renewal.refused': {},
+    'drain.requested': {},
+    'drain.finished': {},
   },
   profile: {
     'change.asked': { keep: flag },

@@ -5,9 +5,9 @@ import { introduction } from './requests.ts';
 
 /**
  * The name says whose `localhost` a workspace has, so no file that is lost or damaged can give a far one the host's.
- * A `guest:` is admitted by its credential, and a `remote:` on the word of a program of the person's that carries it.
+ * A `guest:` is admitted by its credential, a `remote:` on the word of the person's relay, and a `fleet:` by NATS.
  */
-export const isFar = (workspace: string): boolean => /^(guest|remote):/.test(workspace);
+export const isFar = (workspace: string): boolean => /^(guest|remote|fleet):/.test(workspace);
 
 /** The part of `hello` that no version changes. */
 export const helloVersion = z.object({ protocol: z.int(), version: z.string().max(40) });

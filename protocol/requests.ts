@@ -1,10 +1,11 @@
 // What an agent's shim and the host ask of each other.
 import { z } from 'zod';
+import { id } from './events.ts';
 import { toolResult } from './result.ts';
 import { sessionSettings } from './settings.ts';
 
-/** What a session must still know if the host dies and its journal is lost. The shim holds it, and hands it back. */
-export const memo = z.object({ hadPage: z.boolean(), refsReserved: z.int().min(0) });
+/** What a session must still know after its link, or its host and journal, were lost. The shim hands it back. */
+export const memo = z.object({ hadPage: z.boolean(), refsReserved: z.int().min(0), tab: id.optional() });
 export type Memo = z.infer<typeof memo>;
 
 const name = z.string().min(1).max(4_096);

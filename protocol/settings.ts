@@ -31,6 +31,7 @@ export const settings = z.object({
   allowHosts: hosts.default([]).describe('Hosts that count as opened, and that a denyHosts of * lets through.'),
   denyHosts: hosts.default([]).describe('Hosts that a browser never reaches.'),
   keepSignedIn: z.boolean('true or false').default(false).describe('Whether cookies and storage outlive a browser.'),
+  allowRemoteEvaluate: z.boolean('true or false').default(true).describe('Whether relayed agents may run scripts.'),
   suspendMs: milliseconds.default(10_000).describe('How long after its last use a browser is frozen.'),
   destroyMs: milliseconds.default(300_000).describe('How long after its last use a browser is destroyed.'),
   pickMs: milliseconds.default(60_000).describe('How long the picker waits for a click.'),
@@ -45,7 +46,12 @@ export const settings = z.object({
 export type Settings = z.infer<typeof settings>;
 
 /** The host reads these from the file itself, for each workspace, so no agent's environment has a say in them. */
-export const guardSettings = settings.pick({ allowHosts: true, denyHosts: true, keepSignedIn: true });
+export const guardSettings = settings.pick({
+  allowHosts: true,
+  denyHosts: true,
+  keepSignedIn: true,
+  allowRemoteEvaluate: true,
+});
 export type GuardSettings = z.infer<typeof guardSettings>;
 
 export const limits = settings.pick({ maxBrowsers: true, maxMemoryMb: true, maxFilesMb: true });

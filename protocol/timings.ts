@@ -31,6 +31,10 @@ export const DEFAULT_TIMINGS = {
   warningMs: 120_000,
   /** How long a host that a shim started stays with no client and no browser. */
   idleExitMs: 30_000,
+  /** How long a host of a fleet keeps its workspaces without renewing its lease. All of them must agree on this. */
+  leaseMs: 10_000,
+  /** How long a draining host waits for its browsers to fall idle. */
+  drainMs: 300_000,
 };
 
 export type Timings = typeof DEFAULT_TIMINGS;

@@ -15,7 +15,7 @@ export class Backstage {
   #knownTabs = new Set<string>();
   #starting: string | null = null;
 
-  constructor(private readonly workspace: Workspace) {}
+  constructor(readonly workspace: Workspace) {}
 
   /** Called after each event of the workspace's actors. */
   follow(): void {

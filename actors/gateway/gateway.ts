@@ -49,19 +49,24 @@ export class Gateway {
   }
 
   async panelUrl(workspace: Workspace, origin: string | undefined): Promise<string> {
-    const port = portOf(await this.#listen());
-    return `ws://127.0.0.1:${port}/panel/${this.#grants.issue({ kind: 'panel', workspace, origin })}`;
+    await this.#listen();
+    return `ws://127.0.0.1:${this.port ?? 0}/panel/${this.#grants.issue({ kind: 'panel', workspace, origin })}`;
   }
 
   /** The token is in the fragment, which no request, referrer or log repeats. */
   async appUrl(workspace: Workspace, singleUse: boolean): Promise<string> {
-    const port = portOf(await this.#listen());
+    await this.#listen();
     this.#invite();
-    return `http://127.0.0.1:${port}/#${this.#grants.issue({ kind: 'app', workspace, singleUse })}`;
+    return `http://127.0.0.1:${this.port ?? 0}/#${this.#grants.issue({ kind: 'app', workspace, singleUse })}`;
+  }
+
+  async accept(connection: Duplex): Promise<void> {
+    (await this.#listen()).emit('connection', connection);
   }
 
   backstage(workspace: Workspace): Backstage {
-    const backstage = this.#backstages.get(workspace.id) ?? new Backstage(workspace);
+    const known = this.#backstages.get(workspace.id);
+    const backstage = known?.workspace === workspace ? known : new Backstage(workspace);
     this.#backstages.set(workspace.id, backstage);
     backstage.follow();
     return backstage;
@@ -87,8 +92,8 @@ export class Gateway {
       });
       server.maxConnections = MAX_CONNECTIONS;
       server.on('upgrade', (request, socket, head) => this.#upgrade(request, socket, head));
-      await once(server.listen(0, '127.0.0.1'), 'listening');
-      this.port = portOf(server);
+      if (!this.parts.forwardedPort) await once(server.listen(0, '127.0.0.1'), 'listening');
+      this.port = this.parts.forwardedPort ?? portOf(server);
       return server;
     })());
   }

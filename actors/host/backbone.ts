@@ -1,17 +1,20 @@
 import { existsSync, renameSync, rmSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Events, type NatsConnection } from 'nats';
+import type { NatsConnection } from 'nats';
 import { runFolder } from '../../protocol/wire/door-socket.ts';
 import { connectNats } from '../../protocol/wire/nats-bus.ts';
+import type { Cluster } from '../fleet/cluster.ts';
 import { JetStreamStore } from '../runtime/jetstream.ts';
 import type { Surroundings } from '../runtime/surroundings.ts';
 import { NatsServer } from './nats-server.ts';
 
 const MIN_FREE_BYTES = 16 * 2 ** 20;
 
-/** The bus and the journal of a host on this machine. */
+/** The bus and the journal of a host. */
 export interface Backbone {
-  server: NatsServer;
+  /** It has either a server of its own, or a cluster. */
+  server?: NatsServer;
+  cluster?: Cluster;
   nats: NatsConnection;
   store: JetStreamStore;
   stop(): Promise<void>;
@@ -68,21 +71,10 @@ async function start(
   try {
     nats = await connectNats(await server.start());
     const store = await JetStreamStore.open(nats, { durable: storeFolder !== undefined });
-    void restoreStreams(nats, store, report);
+    void store.restoreOnReconnect(nats, report);
     return { server, nats, store, stop };
   } catch (error) {
     await stop();
     throw error;
-  }
-}
-
-async function restoreStreams(
-  nats: NatsConnection,
-  store: JetStreamStore,
-  report: Surroundings['report'],
-): Promise<void> {
-  for await (const { type } of nats.status()) {
-    if (type === Events.Reconnect)
-      await store.ensureStreams().catch((error: unknown) => report('The journal cannot be reopened', error));
   }
 }

@@ -25,6 +25,7 @@ const hostGone = () =>
 export async function connectHost(options: Pick<HostOptions, 'home' | 'env'> = {}): Promise<HostConnection> {
   const { env = process.env } = options;
   const home = options.home ? resolve(options.home) : homeFolder(env);
+  if (env.PORTHOLE_NATS_URL) return (await import('../fleet/connect.ts')).connectFleet(home, env);
   const { door } = await askHost(home, env, { type: 'hostApp' });
   const ended = new AbortController();
   const closed = door.closed.then(() => ended.abort());

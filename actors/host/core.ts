@@ -7,10 +7,10 @@ import { Journal } from '../runtime/journal.ts';
 import { Post } from '../runtime/post.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
 import type { Surroundings } from '../runtime/surroundings.ts';
-import { System, type View } from '../runtime/system.ts';
+import { System, until, type View } from '../runtime/system.ts';
 import { Browsers } from '../vm/browsers.ts';
 import { idOf, Workspace } from '../workspace/workspace.ts';
-import { Reception, type Admission, type Deliver } from './reception.ts';
+import { Reception, type Admission, type FarEnd } from './reception.ts';
 import { recover } from './recovery.ts';
 
 const MAX_WORKSPACES = 10_000;
@@ -71,8 +71,33 @@ export class Core {
     return workspace;
   }
 
-  admitAgent(introduction: Introduction, deliver?: Deliver): Admission {
-    return this.#reception.admitAgent(this.workspace(introduction.workspace), introduction, deliver);
+  admitAgent(introduction: Introduction, far?: FarEnd): Admission {
+    return this.#reception.admitAgent(this.workspace(introduction.workspace), introduction, far);
+  }
+
+  /** Destroys a workspace's browser, and then forgets the workspace unless somebody has come back to it. */
+  async evict(name: string): Promise<void> {
+    const workspace = this.workspaces.get(name);
+    if (!workspace) return;
+    const { post, system, timings } = this.runtime;
+    const [hasGone, patience] = [() => !workspace.vm.state.context.browser, AbortSignal.timeout(timings.bootMs)];
+    post.send('vm', workspace.id, { type: 'destroy.requested', loss: 'hostEnded' });
+    await post.delivered();
+    await until(workspace.vm, hasGone, patience);
+    await post.delivered();
+    const { roster, stage } = workspace;
+    const isVisited = Object.values(roster.sessions).some(({ connections }) => connections > 0);
+    if (isVisited || !hasGone() || Object.keys(stage.state.context.viewers).length > 0) return;
+    if (this.workspaces.get(name) !== workspace) return;
+    system.stop(workspace.id);
+    this.workspaces.delete(name);
+    this.remembered.set(workspace.id, roster);
+    const [oldest] = this.remembered.keys();
+    if (oldest && this.remembered.size > MAX_WORKSPACES) this.remembered.delete(oldest);
+  }
+
+  onAnswer(listener: Reception['onAnswer']): void {
+    this.#reception.onAnswer = listener;
   }
 
   /** A client that only reads keeps the host too. Gives the function to call when it has gone. */

@@ -7,7 +7,7 @@ import type { DoorRequest } from '../../protocol/door.ts';
 import type { HostApi } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { hostApi } from '../../protocol/host-api.ts';
-import type { CarryRequest, Hello } from '../../protocol/far.ts';
+import type { CarryRequest } from '../../protocol/far.ts';
 import type { ActorState } from '../../protocol/journal.ts';
 import { settings as settingsSchema, type Settings } from '../../protocol/settings.ts';
 import type { HostStatus } from '../../protocol/status.ts';
@@ -17,7 +17,9 @@ import { natsBus } from '../../protocol/wire/nats-bus.ts';
 import { ownCommand } from '../../protocol/wire/own-command.ts';
 import { currentSettings, loadSettings } from '../../protocol/wire/settings-file.ts';
 import { systemClock } from '../../protocol/wire/system-clock.ts';
+import type { Member } from '../fleet/member.ts';
 import { Front } from '../gateway/front.ts';
+import type { HostParts } from '../gateway/parts.ts';
 import { requireProgram } from '../installer/programs.ts';
 import { cdpDriver } from '../page/cdp-driver.ts';
 import { localDialer, type Dialer } from '../vm/egress/dialer.ts';
@@ -29,10 +31,12 @@ import { changeSignIns } from '../workspace/sign-ins.ts';
 import { startBackbone, type Backbone } from './backbone.ts';
 import { Core } from './core.ts';
 import { openDoor, type Visit } from './door.ts';
-import { FarAgents } from './far/far-agents.ts';
+import { FarAgents, type Authority } from './far/far-agents.ts';
 import { workspaceOfGuest } from './far/guest-register.ts';
 import { GuestSockets } from './far/guest-sockets.ts';
+import { relayed } from './far/relayed.ts';
 import { reporter } from './log.ts';
+import type { Monitoring } from './monitoring.ts';
 import { statusOf } from './status.ts';
 
 export interface HostOptions {
@@ -45,10 +49,16 @@ export interface HostOptions {
   timings?: Partial<Timings>;
   /** How the named workspace reaches the network, if not as this machine does. */
   dialer?: (workspace: string) => Dialer;
+  /** In a fleet: how many workspaces this host takes. It is `maxBrowsers` unless given. */
+  capacity?: number;
+  /** Where to serve `/healthz` and `/metrics`: `PORT`, which is on loopback, or `HOST:PORT`. */
+  metrics?: string;
 }
 
 export interface Host extends HostApi {
   readonly home: string;
+  /** Where `/healthz` and `/metrics` are served, if that was asked for. */
+  readonly metricsUrl?: string;
   status(): Promise<HostStatus>;
   /** The state of every living actor, by its name in the journal. */
   states(): Record<string, ActorState>;
@@ -80,16 +90,19 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const savedFor = currentSettings(home, env);
   const settingsFor = (workspace: string) => ({ ...savedFor(workspace), ...options.settings });
   const places = { ...settings, cache: cacheFolder(env) };
-  const program = requireProgram('nats-server', places);
+  const program = env.PORTHOLE_NATS_URL ? undefined : requireProgram('nats-server', places);
   const report = reporter(home);
   const { sidecars, signIns } = keepingSignIns(machineSidecars(places), { home, env, report });
   const farAgents = new FarAgents(settingsFor);
   const guestSockets = new GuestSockets(home, (socket) => carry({}, socket), report);
 
-  const front = new Front(async () => {
+  const hostParts = async (): Promise<HostParts> => {
     const { core, backbone } = await started;
     return { core, home, places, activity: (follow) => backbone.store.read('activity', { follow }) };
-  });
+  };
+  const front = new Front(hostParts);
+  let member: Member | undefined;
+  let monitoring: Monitoring | undefined;
 
   let closing: Promise<void> | undefined;
   let noteClosed: () => void;
@@ -99,7 +112,9 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   async function start(): Promise<{ backbone: Backbone; core: Core }> {
     // Finding out what isolation works takes a moment, which the bus needs anyway.
     sidecars.resolve(settings.isolation).catch(ignore);
-    const backbone = await startBackbone({ home, program, report, onLost: () => void close() });
+    const backbone = program
+      ? await startBackbone({ home, program, report, onLost: () => void close() })
+      : await (await import('../fleet/cluster.ts')).joinCluster(home, env, report);
     const { suspendMs, destroyMs, pickMs } = settings;
     const core = await Core.start({
       clock: systemClock,
@@ -110,7 +125,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       driver: cdpDriver,
       dialerFor: (workspace) => farAgents.dialerFor(workspace, dialer(workspace)),
       rulesFor: (workspace) => ({ lists: () => settingsFor(workspace), upstreamFor: upstreamsIn(env) }),
-      isOwnPort: (port) => isProxyPort(port) || port === backbone.server.port || port === front.port,
+      isOwnPort: (port) => isProxyPort(port) || [backbone.server?.port, front.port, monitoring?.port].includes(port),
       isInstalling: () => front.isInstalling,
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
       settings,
@@ -121,6 +136,17 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       onBroken: () => void close(),
     });
     await guestSockets.open();
+    // A host that a command started for itself would go again without a word, so it takes no workspace.
+    if (backbone.cluster && kind !== 'onDemand') {
+      member = new (await import('../fleet/member.ts')).Member({
+        cluster: backbone.cluster,
+        core,
+        capacity: options.capacity ?? settings.maxBrowsers,
+        serveAgent: (stream, authority) => farAgents.serve(stream, core, authority),
+        hostParts,
+        onDrained: () => void close(),
+      });
+    }
     return { backbone, core };
   }
 
@@ -131,18 +157,19 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     // As with any agent, the actors stop before it leaves, so that the next host can tell it what it lost.
     const stopping = parts?.core.stop();
     farAgents.close();
-    await stopping;
+    monitoring?.close();
+    await Promise.all([member?.close(), stopping]);
     await parts?.core.runtime.journal.flushed();
     await parts?.backbone.stop();
     door?.close();
   }
 
   function carry({ vouchedAs }: Omit<CarryRequest, 'type'>, stream: Duplex): void {
-    const authority = (hello: Hello) =>
-      vouchedAs === undefined ? workspaceOfGuest(home, hello) : `remote:${vouchedAs}:${hello.workspace}`;
+    const authority = (core: Core): Authority =>
+      vouchedAs === undefined ? { workspaceFor: (hello) => workspaceOfGuest(home, hello) } : relayed(vouchedAs, core);
     const hangUp = () => void stream.destroy();
     stream.on('error', hangUp);
-    started.then(({ core }) => (closing ? hangUp() : farAgents.serve(stream, core, authority)), hangUp);
+    started.then(({ core }) => (closing ? hangUp() : farAgents.serve(stream, core, authority(core))), hangUp);
   }
 
   async function answer(request: DoorRequest, visit: Visit): Promise<object> {
@@ -158,7 +185,17 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     switch (request.type) {
       case 'status':
         return statusOf(core);
+      case 'drain':
+        if (!member)
+          throw new PortholeError('INVALID_ARGUMENT', `This host is in no fleet. End it with: ${ownCommand('stop')}`);
+        member.drain();
+        return {};
       case 'agent': {
+        if (!backbone.server)
+          throw new PortholeError(
+            'HOST_UNAVAILABLE',
+            "This home's host is in a fleet. Set PORTHOLE_NATS_URL for the agent too.",
+          );
         const { leave, ...admission } = core.admitAgent(request.introduction);
         onAbort(visit.signal, leave);
         return { ...admission, credential: await backbone.server.credentialFor('agent', admission.workspace) };
@@ -194,7 +231,12 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   started.catch(ignore);
   const door = await opening;
   if (!door) return undefined;
-  const { backbone, core } = await started.catch(async (error: unknown) => {
+  const monitored = started.then(async (parts) => {
+    if (options.metrics)
+      monitoring = await (await import('./monitoring.ts')).startMonitoring(options.metrics, parts.core, member);
+    return parts;
+  });
+  const { backbone, core } = await monitored.catch(async (error: unknown) => {
     await close();
     throw error;
   });
@@ -206,6 +248,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
         void front.listen(listener, signal).catch((error: unknown) => report('Events cannot be followed', error)),
     }),
     home,
+    metricsUrl: monitoring?.url,
     closed,
     close,
     status: () => statusOf(core),

@@ -2,11 +2,13 @@ import { subjects } from '../../protocol/bus.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { isFar } from '../../protocol/far.ts';
 import { callRequest, type Introduction, type Memo } from '../../protocol/requests.ts';
+import { textOf } from '../../protocol/result.ts';
 import { filesAcross } from '../../protocol/wire/errands.ts';
 import { decode } from '../../protocol/wire/frames.ts';
 import { Link } from '../../protocol/wire/link.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
 import { answer } from '../workspace/answer.ts';
+import type { Caller } from '../workspace/call.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface Admission {
@@ -18,13 +20,17 @@ export interface Admission {
   receive: (message: Uint8Array) => void;
 }
 
-/** Sends a message to a far agent, which has a stream of its own in place of the bus. */
-export type Deliver = (message: Uint8Array) => void;
+/** An agent on another machine, which has a stream of its own in place of the bus. */
+export interface FarEnd extends Pick<Caller, 'restrict'> {
+  deliver: (message: Uint8Array) => void;
+}
 
 const gone = () => new PortholeError('CLIENT_DISCONNECTED', "The agent's shim does not answer. Connect it again.");
 
 /** Takes what clients publish, and hands each message to the link that was admitted to that very subject. */
 export class Reception {
+  /** `outcome` is an error code, or `ok`. */
+  onAnswer: ((outcome: string, tookMs: number) => void) | undefined;
   readonly #links = new Map<string, Link>();
   readonly #unsubscribe: () => void;
 
@@ -35,7 +41,7 @@ export class Reception {
     });
   }
 
-  admitAgent(workspace: Workspace, introduction: Introduction, deliver?: Deliver): Admission {
+  admitAgent(workspace: Workspace, introduction: Introduction, far?: FarEnd): Admission {
     const { bus, clock, post, newId } = this.runtime;
     const client = newId('k', 16);
     const key = `${subjects.calls('agent', workspace.id)} ${client}`;
@@ -44,20 +50,23 @@ export class Reception {
     const link = new Link({
       id: client,
       clock,
-      publish: deliver ?? ((message) => bus.publish(subjects.inbox('agent', workspace.id, client), message)),
+      publish: far?.deliver ?? ((message) => bus.publish(subjects.inbox('agent', workspace.id, client), message)),
       silence: gone,
-      async serve(body, signal) {
+      serve: async (body, signal) => {
+        const began = clock.now();
         const { tool, args } = callRequest.parse(body);
-        const result = await answer({ workspace, session, settings: introduction.settings, files }, tool, args, signal);
+        const caller = { workspace, session, settings: introduction.settings, files, restrict: far?.restrict };
+        const result = await answer(caller, tool, args, signal);
+        this.onAnswer?.(result.isError ? textOf(result).split(':', 1).join() : 'ok', clock.now() - began);
         const { sessions, refsReserved } = workspace.roster;
         const hadPage = Boolean(sessions[session]?.served || sessions[session]?.pageLost);
-        return { result, memo: { hadPage, refsReserved } satisfies Memo };
+        return { result, memo: { hadPage, refsReserved, tab: sessions[session]?.tab ?? undefined } satisfies Memo };
       },
     });
     const files = filesAcross(link);
     this.#links.set(key, link);
     // A far agent can read whatever its workspace's `file:` pages can, so those never come from this machine.
-    if (deliver || !isFar(workspace.name)) workspace.agentFiles.add(files);
+    if (far || !isFar(workspace.name)) workspace.agentFiles.add(files);
     post.send('host', ONLY, { type: 'client.joined' });
 
     const leave = () => {

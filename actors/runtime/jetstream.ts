@@ -1,6 +1,7 @@
 import {
   DeliverPolicy,
   DiscardPolicy,
+  Events,
   headers,
   StorageType,
   type JetStreamClient,
@@ -28,38 +29,62 @@ interface Reading {
   follow?: AbortSignal;
 }
 
+interface StoreOptions {
+  durable: boolean;
+  /** In a fleet, each host has its own two streams. */
+  member?: { name: string; replicas: number };
+}
+
 /** The journal's two streams in JetStream. */
 export class JetStreamStore implements JournalStore {
   readonly #pending = new Set<Promise<unknown>>();
   #gathering: Promise<void> | undefined;
 
-  static async open(nats: NatsConnection, { durable }: { durable: boolean }): Promise<JetStreamStore> {
-    const options = { timeout: TIMEOUT_MS, checkAPI: false };
-    const store = new JetStreamStore(nats.jetstream(options), await nats.jetstreamManager(options), durable);
-    await store.ensureStreams();
+  static async open(nats: NatsConnection, options: StoreOptions): Promise<JetStreamStore> {
+    const api = { timeout: TIMEOUT_MS, checkAPI: false };
+    const store = new JetStreamStore(nats.jetstream(api), await nats.jetstreamManager(api), options);
+    await store.#ensureStreams();
     return store;
   }
 
   private constructor(
     private readonly client: JetStreamClient,
     private readonly manager: JetStreamManager,
-    private readonly durable: boolean,
+    private readonly options: StoreOptions,
   ) {}
 
-  /** Also after the server has restarted, as that loses what was in memory. */
-  async ensureStreams(): Promise<void> {
+  /** A server that restarts loses what was in memory. This goes on until the connection closes. */
+  async restoreOnReconnect(nats: NatsConnection, report: (what: string, error: unknown) => void): Promise<void> {
+    for await (const { type } of nats.status()) {
+      if (type === Events.Reconnect)
+        await this.#ensureStreams().catch((error: unknown) => report('The journal cannot be reopened', error));
+    }
+  }
+
+  #name(stream: StreamName): string {
+    return this.options.member ? `porthole-${stream}-${this.options.member.name}` : stream;
+  }
+
+  #subject(stream: StreamName, rest: string): string {
+    return subjects[stream](this.options.member ? `${this.options.member.name}.${rest}` : rest);
+  }
+
+  async #ensureStreams(): Promise<void> {
+    const num_replicas = this.options.member?.replicas ?? 1;
     const lifecycle = {
-      name: 'lifecycle',
-      subjects: [subjects.lifecycle('>')],
-      storage: this.durable ? StorageType.File : StorageType.Memory,
+      name: this.#name('lifecycle'),
+      num_replicas,
+      subjects: [this.#subject('lifecycle', '>')],
+      storage: this.options.durable ? StorageType.File : StorageType.Memory,
       // Only the journal knows where a history may be cut, so a full stream refuses rather than forgets.
       max_bytes: MAX_LIFECYCLE_BYTES,
       discard: DiscardPolicy.New,
       allow_rollup_hdrs: true,
     };
     const activity = {
-      name: 'activity',
-      subjects: [subjects.activity('>')],
+      name: this.#name('activity'),
+      num_replicas,
+      subjects: [this.#subject('activity', '>')],
       storage: StorageType.Memory,
       max_bytes: MAX_ACTIVITY_BYTES,
       max_msgs_per_subject: MAX_ACTIVITY_PER_WORKSPACE,
@@ -71,34 +96,34 @@ export class JetStreamStore implements JournalStore {
   }
 
   append(actor: string, line: string, cut: boolean): Promise<void> {
-    return this.#publish(subjects.lifecycle(actor), line, cut);
+    return this.#publish(this.#subject('lifecycle', actor), line, cut);
   }
 
   appendActivity(workspace: string, line: string): Promise<void> {
-    return this.#publish(subjects.activity(workspace), line, false);
+    return this.#publish(this.#subject('activity', workspace), line, false);
   }
 
   drop(actor: string): Promise<void> {
-    return this.#purge('lifecycle', subjects.lifecycle(actor));
+    return this.#purge('lifecycle', this.#subject('lifecycle', actor));
   }
 
   purgeActivity(workspace: string): Promise<void> {
-    return this.#purge('activity', subjects.activity(workspace));
+    return this.#purge('activity', this.#subject('activity', workspace));
   }
 
   latest(): Promise<string[]> {
-    return all(this.read('lifecycle', { subject: subjects.lifecycle('>'), latestOnly: true }));
+    return all(this.read('lifecycle', { subject: this.#subject('lifecycle', '>'), latestOnly: true }));
   }
 
   history(actor: string): Promise<string[]> {
-    return all(this.read('lifecycle', { subject: subjects.lifecycle(actor) }));
+    return all(this.read('lifecycle', { subject: this.#subject('lifecycle', actor) }));
   }
 
   /** A stream's lines in order, those that were appended before this call included. */
   async *read(stream: StreamName, { subject, latestOnly, follow }: Reading = {}): AsyncGenerator<string> {
     await Promise.all(this.#pending);
-    if (!follow && (await this.manager.streams.info(stream)).state.messages === 0) return;
-    const consumer = await this.client.consumers.get(stream, {
+    if (!follow && (await this.manager.streams.info(this.#name(stream))).state.messages === 0) return;
+    const consumer = await this.client.consumers.get(this.#name(stream), {
       ...(subject && { filterSubjects: subject }),
       ...(latestOnly && { deliver_policy: DeliverPolicy.LastPerSubject }),
     });
@@ -140,7 +165,7 @@ export class JetStreamStore implements JournalStore {
 
   async #purge(stream: StreamName, filter: string): Promise<void> {
     await Promise.all(this.#pending);
-    await this.manager.streams.purge(stream, { filter });
+    await this.manager.streams.purge(this.#name(stream), { filter });
   }
 }
 

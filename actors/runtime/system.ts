@@ -137,7 +137,8 @@ export class System {
     for (const [name, { actor }] of this.#living) yield [name, actor.getSnapshot() as AnyMachineSnapshot];
   }
 
-  stop(): void {
-    for (const { end } of this.#living.values()) end();
+  /** Ends every actor, or those whose names hold this id. */
+  stop(id = ''): void {
+    for (const [name, { end }] of this.#living) if (name.includes(id)) end();
   }
 }

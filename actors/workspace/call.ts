@@ -14,6 +14,8 @@ export interface Caller {
   session: string;
   settings: SessionSettings;
   files: AgentFiles;
+  /** Throws for what this agent may not do because of where it is. */
+  restrict?: (request: ToolCall) => void;
 }
 
 /** One tool call, from its arrival to its answer. */

@@ -7,6 +7,7 @@ import type { Caller } from './call.ts';
 
 /** The one check in front of every tool, a batch's steps included. Gives the call as it may run, or throws. */
 export async function permit(request: ToolCall, caller: Caller): Promise<ToolCall> {
+  caller.restrict?.(request);
   switch (request.tool) {
     case 'navigate':
       return { ...request, args: { ...request.args, url: await permitAddress(request.args.url, caller) } };

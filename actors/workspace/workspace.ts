@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { browserStateOf } from '../../machines/browser-state.ts';
 import type { Roster } from '../../machines/roster.ts';
 import { workspaceChart } from '../../machines/workspace.ts';
@@ -6,6 +5,7 @@ import type { AgentFiles } from '../../protocol/agent-files.ts';
 import type { EventOf, Loss } from '../../protocol/events.ts';
 import type { Introduction } from '../../protocol/requests.ts';
 import type { BrowserState } from '../../protocol/status.ts';
+import { idOf } from '../../protocol/wire/ids.ts';
 import { spawnControl } from '../control/control.ts';
 import { panelId, spawnPanel } from '../panel/panel.ts';
 import { spawnStage } from '../panel/stage.ts';
@@ -24,9 +24,7 @@ const REFS_PER_RESERVATION = 500;
 /** Sessions that are not connected are forgotten, oldest first, beyond this many. */
 const MAX_ABSENT_SESSIONS = 32;
 
-/** A name may be any text, such as a path. Subjects and the journal get this in its place. */
-export const idOf = (prefix: 'w' | 's', name: string): string =>
-  prefix + createHash('sha256').update(name).digest('hex').slice(0, 11);
+export { idOf };
 
 /** What this host knows of a session besides its place in the roster. */
 export interface Seat {
@@ -127,6 +125,7 @@ export class Workspace {
       this.note({ type: 'refs.reserved', upTo: (this.#lastRef = memo.refsReserved) });
     }
     this.note({ type: 'session.joined', session, durable, hadPage: memo?.hadPage ?? false });
+    if (memo?.tab && !this.roster.sessions[session]?.tab) this.note({ type: 'tab.taken', session, tab: memo.tab });
     return session;
   }
 
@@ -155,7 +154,6 @@ export class Workspace {
   #spreadLoss(gone: Extract<EventOf<'workspace'>, { type: 'browser.gone' }>): void {
     const { post, journal } = this.runtime;
     for (const tell of this.onLoss) tell(gone.loss);
-    post.send('picker', this.id, gone);
     post.send('control', this.id, gone);
     for (const session of this.seats.keys()) this.tellPanel(session, gone);
     journal.purgeActivity(this.id);

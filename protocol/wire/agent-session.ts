@@ -19,15 +19,22 @@ export interface Connection {
   /** Whether the host is there now. Rejects if it neither answers nor goes. */
   isAlive(): Promise<boolean>;
   close(): void;
+  /** The error for a call that was sent and never answered, if that is not the host's failure. */
+  unanswered?: (why: string) => PortholeError;
 }
 
 export interface AgentSessionOptions {
   connect: (memo: Memo | undefined) => Promise<Connection>;
   files: AgentFiles;
   clock: Clock;
+  /** It reconnects without waiting for a call, as the person's pages need this machine's `localhost` too. */
+  staysConnected?: boolean;
 }
 
-const unanswered = (why: string) =>
+const FIRST_PAUSE_MS = 100;
+const MAX_PAUSE_MS = 5_000;
+
+const unansweredByHost = (why: string) =>
   new PortholeError(
     'HOST_UNAVAILABLE',
     `The host ${why} before it answered, so the action may have happened. It was not repeated: check before you repeat it.`,
@@ -38,6 +45,8 @@ export class AgentSession {
   #line: Promise<{ connection: Connection; link: Link }> | undefined;
   #memo: Memo | undefined;
   #closed = false;
+  #pauseMs = FIRST_PAUSE_MS;
+  #cancelRetry: () => void = ignore;
 
   constructor(private readonly options: AgentSessionOptions) {}
 
@@ -59,11 +68,12 @@ export class AgentSession {
 
   /** Connects ahead of the first call. A failure is left for that call to meet and report. */
   warmUp(): void {
-    this.#connect().catch(ignore);
+    if (!this.#closed) this.#connect().catch(ignore);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
+    this.#cancelRetry();
     (await this.#line?.catch(ignore))?.connection.close();
   }
 
@@ -80,13 +90,22 @@ export class AgentSession {
     return (this.#line ??= this.options.connect(this.#memo).then(
       (connection) => ({ connection, link: this.#openLink(connection) }),
       (error: unknown) => {
-        this.#line = undefined;
+        this.#dropLine();
         throw error;
       },
     ));
   }
 
-  #openLink({ bus, workspace, client, closed }: Connection): Link {
+  #dropLine(): void {
+    this.#line = undefined;
+    this.#cancelRetry();
+    if (this.#closed || !this.options.staysConnected) return;
+    this.#cancelRetry = this.options.clock.after(this.#pauseMs, () => this.warmUp());
+    this.#pauseMs = Math.min(2 * this.#pauseMs, MAX_PAUSE_MS);
+  }
+
+  #openLink({ bus, workspace, client, closed, unanswered = unansweredByHost }: Connection): Link {
+    this.#pauseMs = FIRST_PAUSE_MS;
     const link: Link = new Link({
       id: client,
       clock: this.options.clock,
@@ -99,7 +118,7 @@ export class AgentSession {
       if (message) link.receive(message);
     });
     void closed.then(() => {
-      this.#line = undefined;
+      this.#dropLine();
       unsubscribe();
       link.close(unanswered('went away'));
     });

@@ -1,4 +1,9 @@
 import { realpathSync } from 'node:fs';
+import { hostname } from 'node:os';
 
 /** The real path of the folder that this command was started in, which is also the default workspace's name. */
 export const projectFolder = (): string => realpathSync(process.cwd());
+
+/** In a fleet, two machines' folders with one path are two projects. */
+export const defaultWorkspace = (): string =>
+  process.env.PORTHOLE_NATS_URL ? `fleet:${hostname()}:${projectFolder()}` : projectFolder();

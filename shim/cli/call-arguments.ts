@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { PortholeError } from '../../protocol/errors.ts';
 import { tools, type ToolName } from '../../protocol/tools/catalog.ts';
+import { BROWSERS } from '../mcp/browsers.ts';
+import type { SessionOptions } from '../mcp/session.ts';
 
-export interface CallLine {
+export interface CallLine extends SessionOptions {
   args: Record<string, unknown>;
-  workspace?: string;
-  session?: string;
 }
 
 const unwrap = (field: z.ZodType | undefined) => (field instanceof z.ZodOptional ? field.unwrap() : field);
@@ -41,9 +41,11 @@ export function parseCallLine(tool: ToolName, words: string[]): CallLine {
     add(name, word);
   }
 
-  const { workspace, session, ...named } = Object.fromEntries(given);
+  const { workspace, session, browser: [which] = [], ...named } = Object.fromEntries(given);
   const args = Object.entries(named).map(([name, values]) => [name, values.length === 1 ? values[0] : values] as const);
-  return { args: Object.fromEntries(args), workspace: workspace?.at(-1), session: session?.at(-1) };
+  const browser = BROWSERS.find((known) => known === which);
+  if (which !== browser) fail(`There is no such --browser. Give one of ${BROWSERS.join(', ')}.`);
+  return { browser, args: Object.fromEntries(args), workspace: workspace?.at(-1), session: session?.at(-1) };
 }
 
 function fail(message: string): never {

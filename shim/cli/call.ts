@@ -22,8 +22,13 @@ export async function call(name: string | undefined, words: string[], options: S
     return true;
   }
 
-  const { args, workspace = options.workspace, session: id = options.session ?? 'cli' } = parseCallLine(tool, words);
-  const session = openSession({ workspace, session: id }, () => 'porthole call');
+  const {
+    args,
+    browser = options.browser,
+    workspace = options.workspace,
+    session: id = options.session ?? 'cli',
+  } = parseCallLine(tool, words);
+  const session = openSession({ browser, workspace, session: id }, () => 'porthole call');
   const { content, isError = false } = await session.call(tool, args);
   await session.close();
   (isError ? console.error : console.log)(content.map(printable).join('\n'));

@@ -67,7 +67,7 @@ async function change(key: SettingKey, scope: Scope, path: string[], value: Valu
 }
 
 function whenItApplies(key: SettingKey): string {
-  if (key in guardSettings.shape) return 'It holds for every connection that a browser makes from now on.';
+  if (key in guardSettings.shape) return 'It holds from now on, for browsers that are running too.';
   const stop = ownCommand('stop');
   return key in sessionSettings.shape
     ? `Agents that start from now on use it. A running browser keeps what it has, until you run: ${stop}`

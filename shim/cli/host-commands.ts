@@ -1,5 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import type { OpenOptions } from './open.ts';
+import type { HostFlags } from './host.ts';
 import type { SimOptions } from './sim.ts';
 
 const wholeNumber = (least: number) => (value: string) => {
@@ -30,9 +31,11 @@ export function addHostCommands(program: Command): void {
 
   program
     .command('host')
-    .description('Run the host in the foreground. Agents start one by themselves, so this is rarely needed.')
+    .description('Run the host in the foreground. With PORTHOLE_NATS_URL, it joins that fleet.')
     .option('--exit-when-idle', 'end when it has had no client and no browser for 30 s')
-    .action(async (options: { exitWhenIdle?: boolean }) => (await import('./host.ts')).runHost(options));
+    .option('--metrics <address>', 'serve /healthz and /metrics at PORT, on loopback, or at HOST:PORT')
+    .option('--capacity <n>', 'in a fleet: how many workspaces to take (default: maxBrowsers)', wholeNumber(1))
+    .action(async (options: HostFlags) => (await import('./host.ts')).runHost(options));
 
   program
     .command('journal')

@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { addAgentCommands } from './agent-commands.ts';
 import { addHostCommands } from './host-commands.ts';
 import { addMachineCommands } from './machine-commands.ts';
+import { addRemoteCommands } from './remote-commands.ts';
 
 const program = new Command('porthole')
   .description('The browser that a coding agent and its person share.')
@@ -14,6 +15,7 @@ const program = new Command('porthole')
 addAgentCommands(program);
 addHostCommands(program);
 addMachineCommands(program);
+addRemoteCommands(program);
 
 try {
   await program.parseAsync();

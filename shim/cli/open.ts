@@ -1,7 +1,8 @@
 import { connectHost } from '../../actors/host/connect.ts';
 import type { Workspace } from '../../protocol/embedding.ts';
+import { PortholeError } from '../../protocol/errors.ts';
 import { homeFolder } from '../../protocol/wire/home.ts';
-import { projectFolder } from '../../protocol/wire/project-folder.ts';
+import { defaultWorkspace } from '../../protocol/wire/project-folder.ts';
 import { addressAdvice, openWindow } from './window.ts';
 
 export interface OpenOptions {
@@ -13,15 +14,22 @@ export interface OpenOptions {
 export async function open(address: string | undefined, options: OpenOptions): Promise<void> {
   const host = await connectHost();
   try {
-    const workspace = host.workspace(options.workspace ?? projectFolder());
+    const workspace = host.workspace(options.workspace ?? defaultWorkspace());
     if (address !== undefined) await workspace.openTab(address);
     await showLatestSession(workspace);
-    if (options.print) return console.log(await workspace.appUrl());
-    const opened = await openWindow(await workspace.appUrl({ singleUse: true }), homeFolder());
-    console.log(opened ? `Opened the panel for ${workspace.name}.` : addressAdvice(await workspace.appUrl()));
+    console.log(options.print ? await workspace.appUrl() : await showApp(workspace));
+    if (!process.env.PORTHOLE_NATS_URL) return;
+    console.error('The panel reaches the fleet through this command. Press Ctrl+C when you are done.');
+    await host.closed;
+    throw new PortholeError('HOST_UNAVAILABLE', "The workspace's host has gone. Run this again to find the next one.");
   } finally {
     await host.close();
   }
+}
+
+async function showApp(workspace: Workspace): Promise<string> {
+  const opened = await openWindow(await workspace.appUrl({ singleUse: true }), homeFolder());
+  return opened ? `Opened the panel for ${workspace.name}.` : addressAdvice(await workspace.appUrl());
 }
 
 export async function showLatestSession(workspace: Workspace): Promise<void> {

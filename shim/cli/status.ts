@@ -1,4 +1,4 @@
-import { hostStatus } from '../../protocol/status.ts';
+import { hostStatus, type HostStatus } from '../../protocol/status.ts';
 import { DoorClient } from '../../protocol/wire/door-client.ts';
 import { dialDoor } from '../../protocol/wire/door-socket.ts';
 import { requireSameProtocol } from '../../protocol/wire/find-host.ts';
@@ -8,6 +8,7 @@ const count = (number: number, noun: string) => `${number} ${noun}${number === 1
 
 /** It starts no host, and wakes no browser. */
 export async function status({ json = false }: { json?: boolean }): Promise<void> {
+  if (process.env.PORTHOLE_NATS_URL) return showFleet(json);
   const door = await DoorClient.over(await dialDoor(homeFolder()));
   let answer: unknown;
   try {
@@ -24,9 +25,28 @@ export async function status({ json = false }: { json?: boolean }): Promise<void
   console.log(
     `Porthole ${host.version}, pid ${host.pid}. Spare browser: ${host.spare}. LAN address: ${host.lanAddress ?? 'none'}.`,
   );
-  for (const { name, state, isolation, tabs, sessions } of host.workspaces) {
+  showWorkspaces(host);
+}
+
+async function showFleet(json: boolean): Promise<void> {
+  const members = await (await import('../../protocol/wire/find-in-fleet.ts')).fleetStatus(process.env);
+  members.sort((a, b) => a.name.localeCompare(b.name));
+  const workspaces = members.flatMap(({ name: host, workspaces }) => workspaces.map((each) => ({ ...each, host })));
+  const fleet = members.map(({ workspaces: _listed, ...member }) => member);
+  if (json) return console.log(JSON.stringify({ pid: null, workspaces, fleet }));
+  if (members.length === 0) console.log('No host has joined this cluster.');
+  for (const member of members) {
+    const { name, state, placed, capacity, version, pid } = member;
+    console.log(`${name}: ${state}, ${placed} of ${count(capacity, 'workspace')}. Porthole ${version}, pid ${pid}.`);
+    showWorkspaces(member);
+  }
+}
+
+/** A name may come from another machine, which may not steer the terminal. */
+function showWorkspaces({ workspaces }: HostStatus): void {
+  for (const { name, state, isolation, tabs, sessions } of workspaces) {
     console.log(
-      `${state.padEnd(10)} ${isolation.padEnd(8)} ${count(tabs, 'tab').padEnd(8)} ${count(sessions, 'agent').padEnd(9)} ${name}`,
+      `${state.padEnd(10)} ${isolation.padEnd(8)} ${count(tabs, 'tab').padEnd(8)} ${count(sessions, 'agent').padEnd(9)} ${name.replace(/\p{Cc}/gu, '\ufffd')}`,
     );
   }
 }

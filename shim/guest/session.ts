@@ -12,9 +12,6 @@ import { projectFolder } from '../../protocol/wire/project-folder.ts';
 import { systemClock } from '../../protocol/wire/system-clock.ts';
 import { workspaceFiles } from '../mcp/workspace-files.ts';
 
-const FIRST_PAUSE_MS = 100;
-const MAX_PAUSE_MS = 5_000;
-
 export interface GuestOptions {
   socket?: string;
   dial?: string;
@@ -30,36 +27,17 @@ const unreachable = (reason: string) =>
 /** `folder` is the one that `porthole setup guest` wrote, as it is mounted here. */
 export function openGuestSession(folder: string, options: GuestOptions, agent: () => string | undefined): AgentSession {
   const { dial, socket = join(folder, GUEST_FILES.socket), session = randomUUID() } = options;
-  let pauseMs = FIRST_PAUSE_MS;
-  let retry: NodeJS.Timeout | undefined;
 
   async function joinHost(memo: Memo | undefined) {
     const { workspace, secret } = readCredential(join(folder, GUEST_FILES.credential));
     const durable = options.session !== undefined;
     const loopbackOnly = process.env.PORTHOLE_NETWORK === 'loopback';
     const hello = { workspace, secret, session, durable, agent: agent()?.slice(0, 100), memo, loopbackOnly };
-    const connection = await connectOver(dial ? commandStream(dial) : connect(socket), { hello, unreachable });
-    pauseMs = FIRST_PAUSE_MS;
-    return connection;
+    return connectOver(dial ? commandStream(dial) : connect(socket), { hello, unreachable });
   }
 
-  /** It does not wait for a call, as the person's pages need this machine's `localhost` too. */
-  function tryAgain(): void {
-    clearTimeout(retry);
-    retry = setTimeout(() => agentSession.warmUp(), pauseMs).unref();
-    pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS);
-  }
-
-  const agentSession = new AgentSession({
-    clock: systemClock,
-    files: workspaceFiles({ folder: projectFolder(), home: folder }),
-    connect(memo) {
-      const joined = joinHost(memo);
-      void joined.then(({ closed }) => closed).then(tryAgain, tryAgain);
-      return joined;
-    },
-  });
-  return agentSession;
+  const files = workspaceFiles({ folder: projectFolder(), home: folder });
+  return new AgentSession({ clock: systemClock, files, connect: joinHost, staysConnected: true });
 }
 
 /** Read at each attempt, so that a new credential needs no restart. */

@@ -1,32 +1,44 @@
 import { randomUUID } from 'node:crypto';
 import { PortholeError } from '../../protocol/errors.ts';
+import type { Introduction } from '../../protocol/requests.ts';
 import { sessionSettings } from '../../protocol/settings.ts';
-import { AgentSession } from '../../protocol/wire/agent-session.ts';
+import { AgentSession, type Connection } from '../../protocol/wire/agent-session.ts';
 import { connectAgent } from '../../protocol/wire/find-host.ts';
 import { homeFolder } from '../../protocol/wire/home.ts';
-import { projectFolder } from '../../protocol/wire/project-folder.ts';
+import { defaultWorkspace, projectFolder } from '../../protocol/wire/project-folder.ts';
 import { loadSettings } from '../../protocol/wire/settings-file.ts';
 import { systemClock } from '../../protocol/wire/system-clock.ts';
+import { whereIs, type BROWSERS } from './browsers.ts';
 import { workspaceFiles } from './workspace-files.ts';
 
 export interface SessionOptions {
   workspace?: string;
   /** A named session keeps its tab between connections. */
   session?: string;
+  browser?: (typeof BROWSERS)[number];
 }
+
+const WAYS = {
+  here: (home, introduction) => connectAgent(home, process.env, introduction),
+  desktop: async (home, introduction) => (await import('../relay/session.ts')).connectDesktop(home, introduction),
+  fleet: async (_, introduction) =>
+    (await import('../../protocol/wire/find-in-fleet.ts')).connectFleetAgent(process.env, introduction),
+} satisfies Record<string, (home: string, introduction: Introduction) => Promise<Connection>>;
 
 /** One agent's session with the host of this environment's home, in the project folder that it was started in. */
 export function openSession(options: SessionOptions, agent: () => string | undefined): AgentSession {
   const [home, folder] = [homeFolder(), projectFolder()];
-  const { workspace = folder, session = randomUUID() } = options;
+  const browserIsAt = whereIs(options.browser);
+  const { workspace = defaultWorkspace(), session = randomUUID() } = options;
   if (!workspace || !session)
     throw new PortholeError('INVALID_ARGUMENT', '--workspace or --session is empty. Give a name, or leave it out.');
   return new AgentSession({
     clock: systemClock,
+    staysConnected: browserIsAt !== 'here',
     files: workspaceFiles({ folder, home }),
     // Settings are read here, so that a mistake in them is the answer to a call, and mending it needs no restart.
     connect: async (memo) =>
-      connectAgent(home, process.env, {
+      WAYS[browserIsAt](home, {
         workspace,
         session,
         durable: options.session !== undefined,

@@ -3,26 +3,32 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { PROTOCOL } from '../../../protocol/door.ts';
 import { PortholeError, toPortholeError } from '../../../protocol/errors.ts';
 import { hello as helloSchema, helloVersion, isFar, type Hello } from '../../../protocol/far.ts';
-import { sessionSettings, type SessionSettings } from '../../../protocol/settings.ts';
+import { sessionSettings, type Settings } from '../../../protocol/settings.ts';
 import { onMessage, sendMessage } from '../../../protocol/wire/channel-messages.ts';
+import type { ToolCall } from '../../../protocol/tools/catalog.ts';
 import type { Dialer } from '../../../protocol/wire/dialer.ts';
 import { Mux, type Channel } from '../../../protocol/wire/mux.ts';
 import type { Core } from '../core.ts';
 import { farDialer } from './far-dialer.ts';
 
 const HELLO_TIMEOUT_MS = 10_000;
-const MAX_STREAMS = 1_024;
+const MAX_STREAMS = 4_096;
 const MAX_AGENTS_PER_WORKSPACE = 64;
 
-/** Gives the far workspace that this agent may have, or throws. It is asked again at each `review`. */
-export type Authority = (hello: Hello) => string;
+/** What lets an agent in. */
+export interface Authority {
+  /** Gives the far workspace that this agent may have, or throws. It is asked again at each `review`. */
+  workspaceFor(hello: Hello): string;
+  /** Throws for a call that this agent may not make. */
+  restrict?: (request: ToolCall, settings: Settings) => void;
+}
 
 /** The agents that reach this host over a byte stream. Each gets one workspace's tools, and lends it their network. */
 export class FarAgents {
   readonly #streams = new Set<Mux>();
   readonly #admitted = new Map<Mux, { workspace: string; authorize: () => string }>();
 
-  constructor(private readonly settingsFor: (workspace: string) => SessionSettings) {}
+  constructor(private readonly settingsFor: (workspace: string) => Settings) {}
 
   /** `own` is the host's way to the network, of which a far workspace gets only the public part. */
   dialerFor(workspace: string, own: Dialer): Dialer {
@@ -78,7 +84,7 @@ export class FarAgents {
 
   #admit(hello: Hello, on: { mux: Mux; channel: Channel; core: Core; authority: Authority }): void {
     const { mux, channel, core, authority } = on;
-    const workspace = authority(hello);
+    const workspace = authority.workspaceFor(hello);
     if (!isFar(workspace)) throw new Error("A far agent cannot have one of this machine's workspaces");
     if (this.#agentsOf(workspace).length >= MAX_AGENTS_PER_WORKSPACE) {
       throw new PortholeError('LIMIT_REACHED', `This workspace has ${MAX_AGENTS_PER_WORKSPACE} agents. End some.`);
@@ -89,9 +95,12 @@ export class FarAgents {
     const { receive, leave, ...welcome } = core.admitAgent(
       // The prefix keeps it out of the sessions that the person starts here.
       { workspace, session: `far:${hello.session}`, durable, agent, memo, settings },
-      (message) => sendMessage(channel, message),
+      {
+        deliver: (message) => sendMessage(channel, message),
+        restrict: (request) => authority.restrict?.(request, this.settingsFor(workspace)),
+      },
     );
-    this.#admitted.set(mux, { workspace, authorize: () => authority(hello) });
+    this.#admitted.set(mux, { workspace, authorize: () => authority.workspaceFor(hello) });
     void mux.closed.then(leave);
     channel.accept(welcome);
     onMessage(channel, receive);

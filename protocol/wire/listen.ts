@@ -1,0 +1,33 @@
+import { once } from 'node:events';
+import type { Server } from 'node:net';
+import { messageOf, PortholeError } from '../errors.ts';
+import { portOf } from './port.ts';
+
+export interface ListenAddress {
+  host: string;
+  port: number;
+}
+
+export const isLoopbackName = (host: string): boolean => /^(localhost|127(\.\d+){3}|::1|\[::1\])$/i.test(host);
+
+/** `PORT`, which is on loopback, or `HOST:PORT`. Port 0 takes any that is free. */
+export function parseListenAddress(typed: string, flag: string): ListenAddress {
+  const [, host = '127.0.0.1', port] = /^(?:([\w.-]+|\[[\da-f:]+\]):)?(\d{1,5})$/i.exec(typed.trim()) ?? [];
+  if (Number(port) <= 65_535) return { host: host.replace(/[[\]]/g, ''), port: Number(port) };
+  throw new PortholeError('INVALID_ARGUMENT', `${flag} cannot be ${JSON.stringify(typed)}. Give PORT, or HOST:PORT.`);
+}
+
+export async function listenAt<Listener extends Server>(
+  server: Listener,
+  { host, port }: ListenAddress,
+): Promise<Listener> {
+  await once(server.listen(port, host), 'listening').catch((error: unknown) => {
+    const problem = `Cannot listen on ${host}:${port} (${messageOf(error)}).`;
+    throw new PortholeError('INVALID_ARGUMENT', `${problem} Choose another address or port.`);
+  });
+  return server;
+}
+
+/** As it stands in a URL. */
+export const authorityOfListener = (server: Server, { host }: ListenAddress): string =>
+  `${host.includes(':') ? `[${host}]` : host}:${portOf(server)}`;

@@ -1,0 +1,30 @@
+import { PortholeError } from '../../protocol/errors.ts';
+import type { Introduction } from '../../protocol/requests.ts';
+import type { Connection } from '../../protocol/wire/agent-session.ts';
+import { dialDoor } from '../../protocol/wire/door-socket.ts';
+import { connectOver } from '../../protocol/wire/far-agent.ts';
+import { landingOf } from './landing.ts';
+
+const RELAY_ADVICE = 'Ask the person to run "porthole relay ssh://THIS_MACHINE" on their desktop, then call again.';
+
+const noDesktop = (reason: string) =>
+  new PortholeError(
+    'CLIENT_DISCONNECTED',
+    `No desktop is connected (${reason}), and nothing was done. ${RELAY_ADVICE}`,
+  );
+
+/** Joins the desktop whose relay serves this home. Of the agent's settings, it hears only a wish to reach less. */
+export async function connectDesktop(home: string, { settings, ...hello }: Introduction): Promise<Connection> {
+  const stream = await dialDoor(landingOf(home));
+  if (!stream) throw noDesktop('no relay runs');
+  const connection = await connectOver(stream, {
+    hello: { ...hello, loopbackOnly: settings.network === 'loopback' },
+    unreachable: noDesktop,
+  });
+  const unanswered = (why: string) =>
+    new PortholeError(
+      'CLIENT_DISCONNECTED',
+      `The desktop ${why} before it answered, so the action may have happened. Its tabs stay while the relay reconnects: call again, and check before you repeat it.`,
+    );
+  return { ...connection, unanswered };
+}

@@ -1,0 +1,89 @@
+// A relay over a WebSocket, for a remote machine that has no ssh.
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer as createPlainServer, type IncomingMessage, type Server } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
+import { createWebSocketStream, WebSocket, WebSocketServer } from 'ws';
+import { ignore } from '../../protocol/abort.ts';
+import { messageOf, PortholeError, systemCodeOf } from '../../protocol/errors.ts';
+import { isLoopbackName, listenAt, type ListenAddress } from '../../protocol/wire/listen.ts';
+import { readTextFile, writeTextFile } from '../../protocol/wire/text-file.ts';
+
+const HANDSHAKE_TIMEOUT_MS = 10_000;
+const MAX_CONNECTIONS = 32;
+const SOCKET_OPTIONS = { maxPayload: 2 ** 20, perMessageDeflate: false };
+
+export const TOKEN_VARIABLE = 'PORTHOLE_RELAY_TOKEN';
+
+/** The remote's own token, which is made the first time that it is needed. Deleting its file revokes it. */
+export function ownToken(home: string): { token: string; path: string } {
+  const file = readTextFile(join(home, 'relay-token'));
+  const token = file.text.trim() || `v1.${randomBytes(32).toString('base64url')}`;
+  if (!file.text.trim()) writeTextFile({ ...file, text: `${token}\n` }, 0o600);
+  return { token, path: file.path };
+}
+
+export async function dialWebSocket(url: URL, token: string, ca: string | undefined): Promise<Duplex> {
+  const headers = { authorization: `Bearer ${token}` };
+  const socket = new WebSocket(url, { ...SOCKET_OPTIONS, headers, ca, handshakeTimeout: HANDSHAKE_TIMEOUT_MS });
+  const stream = streamOf(socket);
+  await once(socket, 'open').catch((error: unknown) => {
+    if (messageOf(error).endsWith(' 401')) {
+      throw new PortholeError(
+        'BLOCKED_BY_POLICY',
+        `${url.host} refuses this token. Copy it from its file there again.`,
+      );
+    }
+    if (!/CERT|SIGNATURE/.test(systemCodeOf(error) ?? '')) throw error;
+    const advice = 'If its certificate is your own, name the file with --ca.';
+    throw new PortholeError('BLOCKED_BY_POLICY', `${url.host} cannot be trusted: ${messageOf(error)}. ${advice}`);
+  });
+  return stream;
+}
+
+interface Listening {
+  address: ListenAddress;
+  tls: { cert: string; key: string } | undefined;
+  /** Asked at each connection. */
+  token: () => string;
+  onDesktop: (stream: Duplex) => void;
+}
+
+export async function listenForDesktops({ address, tls, token, onDesktop }: Listening): Promise<Server> {
+  if (!tls && !isLoopbackName(address.host)) {
+    throw new PortholeError('BLOCKED_BY_POLICY', 'Off loopback, a relay needs TLS. Add --cert FILE and --key FILE.');
+  }
+  const server = tls ? secureServer(tls) : createPlainServer();
+  const sockets = new WebSocketServer({ ...SOCKET_OPTIONS, noServer: true });
+  server.maxConnections = MAX_CONNECTIONS;
+  server.setTimeout(HANDSHAKE_TIMEOUT_MS);
+  server.on('request', (_, response) => response.writeHead(426, { connection: 'close' }).end());
+  server.on('upgrade', (request, socket, head) => {
+    socket.on('error', ignore);
+    if (hasToken(request, token())) sockets.handleUpgrade(request, socket, head, (ws) => onDesktop(streamOf(ws)));
+    else socket.end('HTTP/1.1 401 Unauthorized\r\nconnection: close\r\n\r\n', () => socket.destroy());
+  });
+  return listenAt(server, address);
+}
+
+function secureServer(tls: { cert: string; key: string }): Server {
+  try {
+    return createSecureServer({ ...tls, handshakeTimeout: HANDSHAKE_TIMEOUT_MS });
+  } catch (error) {
+    const advice = 'Give a PEM certificate, and its key.';
+    throw new PortholeError('INVALID_ARGUMENT', `--cert and --key cannot be used: ${messageOf(error)}. ${advice}`);
+  }
+}
+
+/** No web page can set this header on a WebSocket. */
+function hasToken({ headers }: IncomingMessage, token: string): boolean {
+  const hash = (text: string) => createHash('sha256').update(text).digest();
+  return timingSafeEqual(hash(headers.authorization ?? ''), hash(`Bearer ${token}`));
+}
+
+function streamOf(socket: WebSocket): Duplex {
+  const stream = createWebSocketStream(socket).on('error', ignore);
+  return stream.once('end', () => stream.destroy());
+}
