@@ -68,7 +68,7 @@ async function replaceText(call: Call, field: PageField, value: string): Promise
       `${labelOf(call, field)} passes the focus to ${labelOf(call, { world, ...outcome })}, so nothing was entered. Fill that one if it is meant.`,
     );
   // Some masks take nothing but keys.
-  if (outcome === false && !field.multiline && value.length <= MAX_MASK_CHARS) await typeText(call, value);
+  if (outcome === false && !field.multiline && value.length <= MAX_MASK_CHARS) await typeText(call, world, value);
 }
 
 /** A slider that the page draws itself is moved as a keyboard user moves it. */

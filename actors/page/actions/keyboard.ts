@@ -1,5 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
+import { optional } from '../cdp/session.ts';
 import type { Call } from '../tab/call.ts';
+import type { World } from '../tab/world.ts';
 import { bitsOf, keyFor, MODIFIER_BITS, namedKey, type Chord, type Key, type Modifier } from './keys.ts';
 
 type KeyEvent = Protocol.Input.DispatchKeyEventRequest;
@@ -17,6 +19,9 @@ const EDITING_COMMANDS = new Map([
 
 /** A key event carries no more text than this. */
 const MAX_KEY_TEXT_UNITS = 3;
+
+/** Pacing doubles the time of a key, which longer text cannot spare. */
+const MAX_PACED_CHARS = 1_000;
 
 const eventOf = (type: KeyEvent['type'], { key, code, keyCode }: Key, modifiers: number): KeyEvent => ({
   type,
@@ -62,10 +67,12 @@ export async function insertText(call: Call, text: string): Promise<void> {
 }
 
 /** Each key waits for the one before, so that a page which moves the focus or reformats as it goes can keep up. */
-export async function typeText(call: Call, text: string): Promise<void> {
+export async function typeText(call: Call, world: World, text: string): Promise<void> {
   for (const { segment } of new Intl.Segmenter().segment(text)) {
     // A tab is text here: the key would move the focus, and the rest would land in another field.
     if (segment.length > MAX_KEY_TEXT_UNITS || segment === '\t') await insertText(call, segment);
     else await press(call, { modifiers: [], key: keyFor(segment) });
+    // Chromium handles input before timers, so without this a page's own work between keys would never get a turn.
+    if (text.length <= MAX_PACED_CHARS) await call.unlessLeaving(world.frame, optional(world.call('nextLull')));
   }
 }

@@ -130,7 +130,7 @@ async function chooseFromList(call: Call, field: PageField, wanted: string): Pro
     if (mayType && (last || performance.now() - grewAt > TYPE_AFTER_MS)) {
       mayType = false;
       await focusOn(call, field, 'all');
-      await typeText(call, wanted);
+      await typeText(call, world, wanted);
       grewAt = performance.now();
     } else if (last && (await call.answer(optional(world.call('scrollOptions', last.id))))) grewAt = performance.now();
     else if (performance.now() - grewAt > (seen.size ? LIST_PATIENCE_MS : EMPTY_LIST_PATIENCE_MS)) break;

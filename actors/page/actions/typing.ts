@@ -75,7 +75,7 @@ async function typeInto(call: Call, watch: Watch, field: PageField, args: PageAr
   // The keys of a date go to its parts in the order of the locale, which makes nonsense of the standard form.
   const isPicked =
     field.kind === 'picked' && text && !(await call.answer(field.world.call('pickValue', field.id, text)));
-  if (!isPicked) await typeText(call, text);
+  if (!isPicked) await typeText(call, field.world, text);
   const after = takesText(field) && text && !text.includes('\n') ? await fieldNow(call, field) : undefined;
   const isUnchanged = after?.value === (clear ? '' : field.value);
   const isAsTyped = !after || (after.value.replace(/\s/g, ' ').includes(text.trim()) && !isUnchanged);

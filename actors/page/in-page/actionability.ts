@@ -1,5 +1,6 @@
 // Whether a person could act on an element now, and at which point.
 import { mayBeInMotion } from './activity.ts';
+import { isScrollable } from './affordances.ts';
 import { intersection, outOfFrame, viewportBox, type Box, type Point } from './geometry.ts';
 import { elementOf, idOf } from './ids.ts';
 import { imageOf } from './image-maps.ts';
@@ -43,6 +44,7 @@ export type Aim = Point | Hindrance;
 /** A fixed bar may cover any one of these. */
 const ALIGNMENTS = ['center', 'end', 'start'] as const;
 
+const GAP_STEPS = 16;
 const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
 
 const MOVING_PROPERTIES =
@@ -70,6 +72,8 @@ export async function aim(id: number, needs: Needs): Promise<Aim> {
       if (!hindrance?.by) hindrance = found;
     }
   }
+  const inGap = hindrance?.by && pointInGap(main, element, needs);
+  if (inGap) return inGap;
   if (!hindrance?.by && lineageOf(element).some((each) => attributeOf(each, 'inert') !== null))
     return { problem: 'inert' };
   return hindrance ?? { problem: 'out of view' };
@@ -95,6 +99,24 @@ export function scrollTo(element: Element, block: ScrollLogicalPosition = 'cente
 /** An event at `hit` counts as one on `element`. */
 export const standsFor = (hit: Element, element: Element): boolean =>
   lineageOf(hit).some((each) => each === element || (each instanceof HTMLLabelElement && each.control === element));
+
+/** Between a tall header and a tall footer, the free part of the view need not be at an edge or in the middle. */
+function pointInGap(surface: Element, element: Element, needs: Needs): Point | undefined {
+  const scroller =
+    lineageOf(surface)
+      .slice(1)
+      .find((box) => isScrollable(box, getComputedStyle(box))) ?? document.scrollingElement;
+  if (!scroller) return undefined;
+  scrollTo(surface);
+  const { scrollTop, clientHeight } = scroller;
+  for (let step = 1; step < GAP_STEPS; step += 1) {
+    scroller.scrollTo({ top: scrollTop + clientHeight * (step / GAP_STEPS - 0.5), behavior: 'instant' });
+    const found = pointOn(surface, element, needs);
+    if ('x' in found) return found;
+  }
+  scrollTo(surface);
+  return undefined;
+}
 
 function pointOnAny(surfaces: Element[], element: Element, needs: Needs): Point | Hindrance | undefined {
   const found = surfaces.map((surface) => pointOn(surface, element, needs));

@@ -13,7 +13,7 @@ export { endText, fieldOf, fileInputOf, focus, focusedField, focusForText, pickV
 export { beginGuard, endGuard, hasShifted, isHovered } from './guard.ts';
 export { choicesOf, chooseNative, dropDownOf, noteShownOptions, scrollOptions } from './options.ts';
 export { outline } from './outline.ts';
-export { animationsEnd, nextFrame, nextTask } from './scheduling.ts';
+export { animationsEnd, nextFrame, nextLull, nextTask } from './scheduling.ts';
 export { reveal, revealIfHidden, scroll, scrollsNatively } from './scrolling.ts';
 export { noteClosedRoot } from './tree.ts';
 export { selectorStepsOf } from './unique-selector.ts';

@@ -5,6 +5,7 @@
 const FRAME_TIMEOUT_MS = 100;
 
 const SHORT_ANIMATION_MS = 500;
+const LULL_TIMEOUT_MS = 10;
 
 const nothing = () => undefined;
 
@@ -56,4 +57,12 @@ export async function animationsEnd(): Promise<boolean> {
   // A library often learns of the end from a timer of its own.
   await nextFrame();
   return true;
+}
+
+/** Resolves once the page has nothing else to do, its due timers included, or soon if it always has. */
+export function nextLull(): Promise<void> {
+  return new Promise((resolve) => {
+    void scheduler.postTask(resolve, { priority: 'background' });
+    void scheduler.postTask(resolve, { delay: LULL_TIMEOUT_MS });
+  });
 }

@@ -2,7 +2,7 @@ import { messageOf, PortholeError } from '../../../protocol/errors.ts';
 import { text, type Block } from '../../../protocol/result.ts';
 import type { PageArgs } from '../../../protocol/tools/page-tools.ts';
 import { optional } from '../cdp/session.ts';
-import { eventLines, problemLines } from '../effects/report.ts';
+import { eventLines, problemLines, reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { Call } from '../tab/call.ts';
 import { within } from '../tab/waiting.ts';
@@ -65,25 +65,38 @@ async function betweenDocuments<Reply>(call: Call, send: () => Promise<Reply>): 
 
 async function go(
   call: Call,
-  done: string,
+  done: 'Navigated' | 'Reloaded' | `Went ${'back' | 'forward'}`,
   url: string,
   waitUntil: WaitUntil,
   start: () => Promise<'started' | 'ended'>,
 ): Promise<Block[]> {
   const { tab } = call;
   const { main } = tab.frames;
+  const isTraversal = done.startsWith('Went');
   await makeWay(call);
   const watch = new Watch(tab);
   const { navigations } = main;
   const hasMoved = () => main.navigations > navigations;
+  const inner = main
+    .family()
+    .slice(1)
+    .map((frame) => ({ frame, navigations: frame.navigations }));
+  // A step in the history may concern only a frame.
+  const movedFrame = () => isTraversal && inner.find((each) => each.frame.navigations > each.navigations)?.frame;
   call.done = `Started to load ${oneLine(url)}`;
   const started = await within(call.remainingMs, call.wait(start()), () => 'late' as const);
-  if (started === 'started') await call.until(() => hasMoved() || main.pending !== undefined, START_PATIENCE_MS);
+  if (started === 'started')
+    await call.until(() => hasMoved() || Boolean(main.pending ?? movedFrame()), START_PATIENCE_MS);
   if (started === 'late' || !(await call.until(() => hasMoved() || !main.pending))) {
     // Until it is stopped, a pending navigation holds back every command to the page that is still on show.
     await call.answer(optional(tab.session.send('Page.stopLoading')));
     const advice = 'Check that the server is up, or pass a longer timeout.';
     throw new PortholeError('TIMEOUT', `${oneLine(url)} did not answer within ${call.timeoutMs} ms. ${advice}`);
+  }
+  const frame = !hasMoved() && movedFrame();
+  if (frame) {
+    call.done = `${done} in a frame, which now shows ${oneLine(frame.url)}`;
+    return reportEffect(call, watch);
   }
   if (!hasMoved()) return stayed(call, watch, url);
   await untilLoaded(call, waitUntil);

@@ -25,6 +25,9 @@ const tagOf = (value: unknown) => ({}).toString.call(value).slice(8, -1);
 
 const isNode = (value: object): value is Node => typeof Node === 'function' && value instanceof Node;
 
+/** Old pages have classes of their own called `Map`, so `instanceof` proves nothing. */
+const isMap = (value: object): value is Map<unknown, unknown> => tagOf(value) === 'Map';
+
 function describeNode(node: Node): string {
   const text = (node.textContent ?? '').slice(0, 2_000).replace(/\s+/g, ' ').trim().slice(0, 100);
   if (!(node instanceof Element)) return `${node.nodeName} ${text}`.trim();
@@ -47,7 +50,7 @@ function standIn(value: object): unknown {
       stack: value.stack,
     };
   if (value instanceof ArrayBuffer) return `[ArrayBuffer of ${value.byteLength} bytes]`;
-  if (value instanceof Map) {
+  if (isMap(value)) {
     const entries: [unknown, unknown][] = [...value];
     return entries.every(([key]) => typeof key === 'string') ? Object.fromEntries(entries) : entries;
   }

@@ -1,6 +1,8 @@
 /** Parts of Chromium that cost start-up time or memory, or call Google, and that no page can use. */
 const UNUSED_FEATURES = [
   'AutofillServerCommunication',
+  // Holds back a page's timers after each key or click, until the next frame.
+  'DeferRendererTasksAfterInput',
   'InitialWebUI',
   'MediaRouter',
   'NetworkTimeServiceQuerying',

@@ -165,3 +165,43 @@ test('a drag stays over its target until a list has stopped sliding', async () =
   await tab.run('drag', { from: 'li', to: 'li:last-child' });
   expect(await tab.evaluate('list.textContent')).toBe('BCDA');
 });
+
+test('a click finds the gap between a tall header and a tall footer', async () => {
+  const tab = await browser.open(`<header style="position: sticky; top: 0; height: 280px"></header>
+    <button style="margin: 2000px 0" onclick="document.title = 'hit'">Go</button>
+    <footer style="position: fixed; inset: 340px 0 0"></footer>`);
+  expect(await tab.click('button')).toContain('Title: "hit"');
+});
+
+test('typing keeps pace with a field whose value comes back from a timer', async () => {
+  const tab = await browser.open(`<input id="field"><script>
+    let state = '';
+    field.oninput = () => {
+      const { value } = field;
+      field.value = state;
+      setTimeout(() => (field.value = state = value));
+    };
+  </script>`);
+  expect(await tab.run('type', { selector: 'input', text: 'hello world' })).toContain('value="hello world"');
+});
+
+describe('going back', () => {
+  test('in a frame says so', async () => {
+    const tab = await browser.load({
+      '/': '<iframe src="/one"></iframe>',
+      '/one': '<a href="/two">On</a>',
+      '/two': 'Two',
+    });
+    await tab.click('a');
+    await tab.run('wait_for', { text: 'Two' });
+    expect(await tab.run('back')).toContain(`Went back in a frame, which now shows ${tab.site.url}/one.`);
+  });
+
+  test('works in an app that intercepts its navigations', async () => {
+    const tab = await browser.open(
+      `<a href="/two">On</a><script>navigation.onnavigate = (event) => event.intercept()</script>`,
+    );
+    await tab.click('a');
+    expect(await tab.run('back')).toContain(`Went back.\nURL: ${tab.site.url}/\n`);
+  });
+});
