@@ -2,6 +2,7 @@
 // counts round the workspace's open tabs, and an action that finds nothing to act on does nothing.
 import type { SessionSettings } from '../protocol/settings.ts';
 import type { BootFault } from './fakes/machine.ts';
+import type { LinkState } from './fleet/register.ts';
 
 export const SIMULATED_TOOLS = [
   ...['navigate', 'snapshot', 'click', 'evaluate', 'wait_for', 'dialog', 'network', 'batch', 'pick_element'],
@@ -15,6 +16,8 @@ export type SimulatedTool = (typeof SIMULATED_TOOLS)[number];
 export type AgentAction = { workspace: string; agent: string } & (
   | { do: 'connect'; settings?: Partial<SessionSettings> }
   | { do: 'disconnect' }
+  /** As when a relay drops. The agent lives on, and its next call connects again. */
+  | { do: 'loseLink' }
   /** It connects first if it must. `takesMs` is how long the page takes. */
   | { do: 'call'; tool: SimulatedTool; takesMs?: number; tab?: number }
   /** Its oldest call that has no answer. */
@@ -54,10 +57,22 @@ export interface Audit {
   do: 'auditJournal';
 }
 
+/** `member` is any name for a host of the fleet. */
+export type FleetAction = { do: 'fleet'; member: string } & (
+  | { change: 'start' | 'stop' | 'kill' | 'freeze' | 'thaw' | 'drain' }
+  | { change: 'link'; link: LinkState }
+  /** An agent's request for its workspace reaches this host. */
+  | { change: 'ask'; workspace: string }
+  /** Its agents stop using their browsers, or go. */
+  | { change: 'rest' | 'leave' }
+);
+
 export type TimeAction =
   | { do: 'wait'; ms: number }
   /** To the `nth` deadline from now, or a millisecond before or after it. */
   | { do: 'jump'; nth: number; offsetMs: -1 | 0 | 1 };
 
 /** With `hurry`, the next action comes before this one's messages have been delivered. */
-export type Action = (AgentAction | PersonAction | PageAction | Fault | TimeAction | Audit) & { hurry?: boolean };
+export type Action = (AgentAction | PersonAction | PageAction | Fault | FleetAction | TimeAction | Audit) & {
+  hurry?: boolean;
+};

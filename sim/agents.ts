@@ -1,7 +1,7 @@
 import type { AgentFiles } from '../protocol/agent-files.ts';
 import { textOf } from '../protocol/result.ts';
 import { sessionSettings, type SessionSettings } from '../protocol/settings.ts';
-import { AgentSession } from '../protocol/wire/agent-session.ts';
+import { AgentSession, type Connection } from '../protocol/wire/agent-session.ts';
 import type { AgentAction, SimulatedTool } from './actions.ts';
 import { MARK, type CallRecord } from './facts.ts';
 import type { World } from './world.ts';
@@ -49,6 +49,7 @@ export class Agents {
   /** The calls that have no answer yet, each with its way to be cancelled. */
   readonly pending = new Map<CallRecord, AbortController>();
   readonly #sessions = new Map<string, AgentSession>();
+  readonly #connections = new Map<string, Connection>();
 
   constructor(private readonly world: World) {}
 
@@ -67,6 +68,9 @@ export class Agents {
           cancellation.abort();
         }
         return;
+      case 'loseLink':
+        for (const [call] of own) call.abandoned = true;
+        return this.#connections.get(keyOf(action))?.close();
       case 'disconnect':
         for (const [call] of own) call.abandoned = true;
         void this.#sessions.get(keyOf(action))?.close();
@@ -91,7 +95,9 @@ export class Agents {
             const connection = await this.world
               .startHost()
               .admit({ workspace, session: agent, durable: agent === 'cli', settings, memo });
-            if (connection) return connection;
+            if (!connection) continue;
+            this.#connections.set(keyOf({ workspace, agent }), connection);
+            return connection;
           }
         },
       });

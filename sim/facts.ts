@@ -28,6 +28,7 @@ export type Fact = { at: number } & (
   | { type: 'action'; action: Action }
   | { type: 'call.sent' | 'call.answered'; call: CallRecord }
   | { type: 'agent.joined'; workspace: string; agent: string }
+  | { type: 'member.serves'; member: string; workspace: string; revision: number }
   | { type: 'message.mishap'; subject: string; fate: Fate }
   | { type: 'host.started' | 'host.ended' }
   | { type: 'host.reported'; what: string; error: unknown }

@@ -3,6 +3,7 @@ import type { Instruments } from '../actors/runtime/system.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
 import type { Action } from './actions.ts';
+import { settleFleet } from './fleet/settling.ts';
 import { RULES } from './invariants/index.ts';
 import type { Invariant, Watcher } from './invariants/invariant.ts';
 import { stirPage, strike } from './mishaps.ts';
@@ -62,7 +63,10 @@ export class Run {
     const { destroyMs, downloadMs, viewerMs, idleExitMs } = world.timings;
     world.bus.fates = [];
     world.bootFaults.length = 0;
-    await this.perform({ do: 'freeDisk' });
+    if (world.disk.isFull) await this.perform({ do: 'freeDisk' });
+    const [unserved] = await settleFleet(world, (action) => this.perform(action));
+    if (unserved)
+      throw new Violation('Fleet: once faults stop, every workspace finds a host', `nobody serves ${unserved}`);
     for (const { workspace, name } of [...world.people.viewers.values()])
       await this.perform({ do: 'leave', workspace, viewer: name });
 
@@ -78,6 +82,7 @@ export class Run {
     switch (action.do) {
       case 'connect':
       case 'disconnect':
+      case 'loseLink':
       case 'call':
       case 'cancel':
         this.world.agents.perform(action);
@@ -102,6 +107,8 @@ export class Run {
       case 'freeDisk':
       case 'loseJournal':
         return strike(this.world, action);
+      case 'fleet':
+        return this.world.fleet.perform(action);
       case 'auditJournal':
         return true;
       default:

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import type { Timings } from '../protocol/timings.ts';
 import { SIMULATED_TOOLS, type Action, type SimulatedTool } from './actions.ts';
+import { fleetScenarios } from './fleet/scenarios.ts';
 
 const MAX_PHRASES = 60;
 
@@ -27,7 +28,8 @@ const one = <Shape>(shape: { [Key in keyof Shape]: fc.Arbitrary<Shape[Key]> }) =
 export function scenarios(timings: Timings): fc.Arbitrary<Action[]> {
   const single = actions(timings).map((action) => [action]);
   const phrases = weighted<Action[]>([6, single], [1, situations(timings)]);
-  return fc.array(phrases, { maxLength: MAX_PHRASES, size: 'max' }).map((all) => all.flat());
+  const onOneHost = fc.array(phrases, { maxLength: MAX_PHRASES, size: 'max' }).map((all) => all.flat());
+  return weighted([7, onOneHost], [1, fleetScenarios(timings)]);
 }
 
 function actions(timings: Timings): fc.Arbitrary<Action> {
@@ -47,7 +49,7 @@ function actions(timings: Timings): fc.Arbitrary<Action> {
   return weighted<Action>(
     [30, one({ do: oneOf('call'), workspace, agent, tool, takesMs, tab: rarely(tab) })],
     [3, one({ do: oneOf('connect'), workspace, agent, settings })],
-    [4, one({ do: oneOf('cancel', 'cancel', 'disconnect'), workspace, agent })],
+    [5, one({ do: oneOf('cancel', 'cancel', 'disconnect', 'loseLink'), workspace, agent })],
 
     [12, one({ do: oneOf('wait'), ms: oneOf(20, 500, 1_000) })],
     [6, one({ do: oneOf('wait'), ms: deadline })],

@@ -35,6 +35,8 @@ function describe(fact: Fact): string | undefined {
       return `  call ${fact.call.number} is answered: ${fact.call.answer ? textOf(fact.call.answer).replace(/\s+/g, ' ').slice(0, MAX_ANSWER_CHARS) : ''}`;
     case 'agent.joined':
       return `  ${fact.agent} joins ${fact.workspace}`;
+    case 'member.serves':
+      return `  ${fact.member} serves ${fact.workspace} under lease ${fact.revision}`;
     case 'work.began':
       return `  tab ${fact.work.page.id} begins ${describeWork(fact.work)}`;
     case 'work.ended':

@@ -12,6 +12,7 @@ import { VirtualClock } from './fakes/clock.ts';
 import type { BootFault } from './fakes/machine.ts';
 import type { FakePage } from './fakes/page.ts';
 import type { Disk } from './fakes/store.ts';
+import { Fleet } from './fleet/fleet.ts';
 import { People } from './people.ts';
 import { SimulatedHost } from './simulated-host.ts';
 
@@ -27,6 +28,7 @@ export class World {
   readonly people = new People(this);
   readonly calls: CallRecord[] = [];
   readonly facts: Fact[] = [];
+  readonly fleet: Fleet;
   host: SimulatedHost | undefined;
 
   /** Until then, a lost or late message between a shim and the host may still be having its effect. */
@@ -38,7 +40,9 @@ export class World {
   constructor(
     readonly timings: Timings,
     private readonly instruments: Instruments,
-  ) {}
+  ) {
+    this.fleet = new Fleet(this, instruments);
+  }
 
   get now(): number {
     return this.clock.now();

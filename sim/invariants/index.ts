@@ -1,5 +1,6 @@
 import { answeredOnce, takesTurns, toldOnce } from './calls.ts';
 import { closesOnlyItsOwn, personWins } from './control.ts';
+import { oneHostPerWorkspace } from './fleet.ts';
 import type { Invariant } from './invariant.ts';
 import { noAutoReopen, panelFollowsFocus } from './panels.ts';
 import { onePick } from './picker.ts';
@@ -22,6 +23,7 @@ export const RULES: Invariant[] = [
   takesTurns,
   personWins,
   closesOnlyItsOwn,
+  oneHostPerWorkspace,
   settles,
   journalIsTheTruth,
 ];

@@ -19,7 +19,7 @@ export const onePick: Invariant = {
         if (fact.type === 'host.ended') live.clear();
         if (
           fact.type === 'action' &&
-          ['escape', 'cancel', 'disconnect', 'takeControl'].includes(fact.action.do) &&
+          ['escape', 'cancel', 'disconnect', 'loseLink', 'takeControl'].includes(fact.action.do) &&
           'workspace' in fact.action
         ) {
           cause.add(fact.action.workspace ?? '');

@@ -20,6 +20,16 @@ const sleeping = ['connect', 'openPanel', 'focus', 'sleep', 'watch'].map((verb) 
   agent: 'first',
   viewer: 'left',
 }));
+const fleet = (change, member, more) => [
+  { do: 'fleet', change, member, workspace: 'shop', ...more },
+  { do: 'wait', ms: 2_000 },
+];
+const cutOff = [
+  ...fleet('start', 'north'),
+  ...fleet('start', 'south'),
+  ...fleet('ask', 'north'),
+  ...fleet('link', 'north', { link: 'cut' }),
+];
 const freezesWhenProbed = ({ actions }) => ({ actions: { probe: actions.freeze } });
 
 /** The timers run for a browser's first spell of disuse only. */
@@ -82,6 +92,13 @@ test.each([
     bug('tab', { actions: { hideFromAgents: nothing } }),
   ],
   ['two actions share a tab', /order|turn/i, bug('tab', { guards: { nextHoldsTab: () => false } })],
+  [
+    'a host serves on after its lease has lapsed',
+    /two hosts/,
+    bug('lease', { actions: { stopServing: nothing } }),
+    cutOff,
+  ],
+  ['a host never renews its lease', /Fleet/, bug('lease', { actions: { renew: nothing } })],
   ['an idle host stays', /nothing is left/, bug('host', { actions: { offerToExit: nothing } })],
   [
     'a chart does what its journal cannot repeat',

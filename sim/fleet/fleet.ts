@@ -1,0 +1,80 @@
+import type { Instruments } from '../../actors/runtime/system.ts';
+import { ignore } from '../../protocol/abort.ts';
+import type { FleetAction } from '../actions.ts';
+import type { World } from '../world.ts';
+import { SimulatedMember } from './member.ts';
+import { VirtualRegister } from './register.ts';
+
+/** The hosts of a fleet and their cluster. It stands beside the world's own host, and shares only its clock. */
+export class Fleet {
+  readonly members = new Map<string, SimulatedMember>();
+  readonly register: VirtualRegister;
+  /** Those that an agent has asked for. */
+  readonly workspaces = new Set<string>();
+
+  constructor(
+    private readonly world: World,
+    private readonly instruments: Instruments,
+  ) {
+    this.register = new VirtualRegister(world.clock);
+  }
+
+  /** The members on which an agent's link to this workspace is open. */
+  servers(workspace: string): SimulatedMember[] {
+    return [...this.members.values()].filter(({ tenancies }) => tenancies.get(workspace)?.isConnected);
+  }
+
+  /** Gives whether there was anything to act on. */
+  perform(action: FleetAction): boolean {
+    const member = this.members.get(action.member);
+    if (!member && action.change === 'start')
+      this.members.set(action.member, new SimulatedMember(action.member, this.world, this.instruments));
+    if (!member || action.change === 'start') return !member && action.change === 'start';
+    switch (action.change) {
+      case 'kill':
+        member.kill();
+        return true;
+      case 'freeze':
+        return (member.isFrozen = true);
+      case 'thaw':
+        member.thaw();
+        return true;
+      case 'link':
+        member.link = action.link;
+        return true;
+    }
+    if (member.isFrozen) return false;
+    switch (action.change) {
+      case 'stop':
+        void member.stop();
+        return true;
+      case 'drain':
+        member.placements.lease.tell('drain.requested');
+        return true;
+      case 'ask':
+        this.workspaces.add(action.workspace);
+        this.#place(member, action.workspace).catch(ignore);
+        return true;
+      case 'rest':
+      case 'leave':
+        for (const tenancy of member.tenancies.values()) {
+          tenancy.isBusy = false;
+          if (action.change === 'leave') tenancy.disconnect();
+        }
+        return true;
+    }
+  }
+
+  /** What an agent's request comes to when it reaches `asked`. The revision that it is told leads it to a host. */
+  async #place(asked: SimulatedMember, workspace: string): Promise<void> {
+    const reachable = () => [...this.members.values()].filter(({ isReachable }) => isReachable);
+    const taker = () => [asked, ...reachable()].find(({ hasRoom }) => hasRoom);
+    const revision = (await asked.placements.find(workspace)) ?? (await taker()?.placements.take(workspace));
+    for (const { name, tenancies } of reachable()) {
+      const tenancy = tenancies.get(workspace);
+      if (!tenancy || tenancy.revision !== revision || !tenancy.isHeld()) continue;
+      Object.assign(tenancy, { isConnected: true, isBusy: true });
+      this.world.note({ type: 'member.serves', member: name, workspace, revision });
+    }
+  }
+}

@@ -1,0 +1,41 @@
+import fc from 'fast-check';
+import type { Timings } from '../../protocol/timings.ts';
+import type { Action } from '../actions.ts';
+import { LINKS } from './register.ts';
+
+const MAX_PHRASES = 25;
+
+/** Random lives of a fleet. They are scenarios of their own, as hosts that renew every second make long waits slow. */
+export function fleetScenarios({ leaseMs, drainMs }: Timings): fc.Arbitrary<Action[]> {
+  const parts = fc.record({
+    member: fc.constantFrom('north', 'north', 'south', 'south', 'east'),
+    other: fc.constantFrom('south', 'north', 'east'),
+    workspace: fc.constantFrom('shop', 'shop', 'blog', 'docs'),
+    change: fc.constantFrom('start', 'start', 'thaw', 'rest', 'leave', 'freeze', 'kill', 'stop', 'drain'),
+    link: fc.constantFrom('whole', ...LINKS),
+    ms: fc.constantFrom(20, 0.1 * leaseMs, 0.5 * leaseMs, 0.9 * leaseMs, leaseMs, 1.3 * leaseMs),
+    nth: fc.nat(4),
+    choice: fc.nat(2 ** 20),
+  });
+  const phrase = parts.map(({ member, other, workspace, change, link, ms, nth, choice }) => {
+    const wait = (ms: number): Action => ({ do: 'wait', ms });
+    const ask = (member: string): Action => ({ do: 'fleet', change: 'ask', member, workspace });
+    const linked: Action = { do: 'fleet', change: 'link', member, link };
+    const changed: Action = { do: 'fleet', change, member };
+    const all: Action[][] = [
+      [ask(member), wait(ms)],
+      [ask(member), ask(other), wait(50)],
+      [changed],
+      [linked],
+      [{ do: 'jump', nth, offsetMs: 0 }],
+      [ask(member), wait(50), changed, wait(ms), ask(other), wait(50)],
+      [ask(member), wait(50), linked, wait(ms), ask(other), wait(50), { ...linked, link: 'whole' }],
+      [ask(member), wait(50), { do: 'fleet', change: 'drain', member }, wait(choice % 5 ? ms : drainMs)],
+    ];
+    return all[choice % all.length] ?? [];
+  });
+  const opening = ['north', 'south'].map((member): Action => ({ do: 'fleet', change: 'start', member }));
+  return fc
+    .array(phrase, { maxLength: MAX_PHRASES, size: 'max' })
+    .map((phrases) => [...opening, { do: 'wait', ms: 20 }, ...phrases.flat()]);
+}
