@@ -74,7 +74,8 @@ export function handOff(prompt: string | undefined, call: Call): Promise<object>
     return {
       handoff: ending === 'handedBack' ? 'handed back' : 'the person left',
       tab: shown.id,
-      title: title.toWellFormed(),
+      // A page often repeats its query in its title, and a page without one goes by its whole address.
+      title: withoutSecrets(url) === url ? title.toWellFormed() : undefined,
       url: withoutSecrets(url),
     };
   });

@@ -47,5 +47,7 @@ export function addAgentCommands(program: Command): void {
     .command('demo')
     .description('Watch an MCP client sign up on a bundled page, and find the request that fails.')
     .option('--screenshot <file>', 'where to save the picture', 'porthole-demo.png')
-    .action(async (options: { screenshot: string }) => (await import('./demo/demo.ts')).demo(options));
+    .option('--open', 'play it in the panel, and stay open (default: at a terminal)')
+    .option('--no-open', 'only print it')
+    .action(async (options: { screenshot: string; open?: boolean }) => (await import('./demo/demo.ts')).demo(options));
 }

@@ -1,5 +1,5 @@
 import { connectHost } from '../../actors/host/connect.ts';
-import type { Workspace } from '../../protocol/embedding.ts';
+import type { Session, Workspace } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { homeFolder } from '../../protocol/wire/home.ts';
 import { defaultWorkspace } from '../../protocol/wire/project-folder.ts';
@@ -16,7 +16,7 @@ export async function open(address: string | undefined, options: OpenOptions): P
   try {
     const workspace = host.workspace(options.workspace ?? defaultWorkspace());
     if (address !== undefined) await workspace.openTab(address);
-    await showLatestSession(workspace);
+    await showSession(await latestSession(workspace));
     console.log(options.print ? await workspace.appUrl() : await showApp(workspace));
     if (!process.env.PORTHOLE_NATS_URL) return;
     console.error('The panel reaches the fleet through this command. Press Ctrl+C when you are done.');
@@ -32,10 +32,13 @@ async function showApp(workspace: Workspace): Promise<string> {
   return opened ? `Opened the panel for ${workspace.name}.` : addressAdvice(await workspace.appUrl());
 }
 
-export async function showLatestSession(workspace: Workspace): Promise<void> {
+async function latestSession(workspace: Workspace): Promise<Session> {
   const { sessions } = await workspace.state();
   const latest = sessions.findLast(({ connected }) => connected) ?? sessions.at(-1);
-  const session = workspace.session(latest?.name ?? 'cli');
+  return workspace.session(latest?.name ?? 'cli');
+}
+
+export async function showSession(session: Session): Promise<void> {
   await session.wake();
   await session.openPanel();
   await session.focus();

@@ -9,6 +9,8 @@ export const CLIPBOARD_URL = 'about:blank#porthole-clipboard';
  * never announced, so that no page sees a copy or a paste that was not meant for it.
  */
 export class Clipboard {
+  /** What an agent last put here, which must not pass on to the person's clipboard. */
+  lastWritten: string | undefined;
   #arrived: ((session: Session) => void) | undefined;
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -34,6 +36,7 @@ export class Clipboard {
   }
 
   async write(text: string): Promise<void> {
+    this.lastWritten = text;
     await this.#use('copy', text);
   }
 

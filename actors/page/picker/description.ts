@@ -11,6 +11,7 @@ import type { PageElement } from '../tab/world.ts';
 import { oneLine, quote, squash } from '../text/quote.ts';
 
 const MAX_TEXT_CHARS = 500;
+const MAX_STACK_FRAMES = 5;
 
 /** All that an agent needs to find a picked element again, in the page and in the source. */
 export async function describePick(call: Call, element: PageElement): Promise<Block[]> {
@@ -56,10 +57,19 @@ async function originLines(call: Call, { world, id }: PageElement): Promise<stri
     ),
   );
   const { framework, name, source, stack = '' } = (result.value ?? {}) as Partial<Component>;
-  const created = positionsIn(stack).find(({ url }) => !isLibrary(url));
-  const place = source ?? (created && (await call.tab.sourceMaps.describe({ ...created, functionName: undefined })));
+  const place = source ?? (await firstOwnPlace(call, stack));
   return [
     ...(framework && name ? [`component: ${oneLine(name, 100)} (${oneLine(framework, 20)})`] : []),
     ...(place ? [`source: ${oneLine(place)}`] : []),
   ];
+}
+
+/** A bundled library may show what it is only through its source map. */
+async function firstOwnPlace({ tab }: Call, stack: string): Promise<string | undefined> {
+  for (const position of positionsIn(stack).slice(0, MAX_STACK_FRAMES)) {
+    if (isLibrary(position.url)) continue;
+    const place = await tab.sourceMaps.describe({ ...position, functionName: undefined });
+    if (!isLibrary(place)) return place;
+  }
+  return undefined;
 }

@@ -22,6 +22,8 @@ const COPY_PATIENCE_MS = 5_000;
 
 const OPENS_CONTROLS = /^( |Enter|ArrowDown|ArrowUp|F4)$/;
 
+const isCopy = (input: PageInput) => input.type === 'key' && (input.command === 'copy' || input.command === 'cut');
+
 /** Takes the person's input to the page, in order, or to the picker while that waits. */
 export class Hands {
   readonly #mouse: Mouse;
@@ -46,8 +48,8 @@ export class Hands {
     this.#unhandled += 1;
     const turn = this.#queue.then(() => ({ handled: optional(this.#send(input, from)) }));
     const handled = turn.then((sent) => sent.handled).finally(() => (this.#unhandled -= 1));
-    // The browser keeps the order of what it is sent. Only a paste takes several steps, which others must wait for.
-    this.#queue = input.type === 'paste' ? ifPrompt(PAGE_PATIENCE_MS, handled) : turn;
+    // The browser keeps the order of what it is sent. Only the clipboard takes several steps, which others must wait for.
+    this.#queue = input.type === 'paste' || isCopy(input) ? ifPrompt(PAGE_PATIENCE_MS, handled) : turn;
   }
 
   async #send(input: PageInput, from: Audience): Promise<void> {
@@ -116,7 +118,11 @@ export class Hands {
     const mayActivate = isDown && (key === 'Enter' || key === ' ') && !repeat;
     this.questions.notePerson();
     if (mayActivate) void optional(this.#passOnCopy(focusedElement(tab.frames.main), from));
-    const copies = command === 'copy' || command === 'cut';
+    if (isCopy(input)) {
+      const focused = focusedElement(tab.frames.main);
+      void optional(this.#passOnCopy(focused, from));
+      await (await focused)?.world.ping();
+    }
     await tab.session.send('Input.dispatchKeyEvent', {
       type: isDown ? (text ? 'keyDown' : 'rawKeyDown') : 'keyUp',
       key,
@@ -129,7 +135,6 @@ export class Hands {
       text,
       commands: command ? [command] : [],
     });
-    if (copies) await this.#passOnClipboard(from);
     if (OPENS_CONTROLS.test(key)) await this.questions.lookForControl();
   }
 
@@ -141,12 +146,10 @@ export class Hands {
   }
 
   async #passOnCopy(pressed: Promise<PageElement | undefined>, to: Audience): Promise<void> {
-    if (await (await pressed)?.world.call('nextCopy', COPY_PATIENCE_MS)) await this.#passOnClipboard(to);
-  }
-
-  async #passOnClipboard(to: Audience): Promise<void> {
-    const text = await this.tab.browser.clipboard.read();
-    if (text) to.copied(text);
+    const { clipboard } = this.tab.browser;
+    const copy = await (await pressed)?.world.call('nextCopy', COPY_PATIENCE_MS);
+    const text = copy && (await clipboard.read());
+    if (text && (copy === 'command' || text !== clipboard.lastWritten)) to.copied(text);
   }
 
   /** Asks about one point at a time, and then about the newest. */

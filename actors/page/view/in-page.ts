@@ -111,18 +111,31 @@ export function offerPaste(pasted: { text: string; html: string; image?: { type:
   return (focusedElement() ?? document).dispatchEvent(event);
 }
 
-let endWaitForCopy: ((copied: boolean) => void) | undefined;
+function hasSelection(): boolean {
+  const focused = focusedElement();
+  if (focused instanceof HTMLInputElement && focused.type === 'password') return false;
+  return Boolean(getSelection()?.toString());
+}
 
-/** Tells whether anything is copied within this time, and before the next such wait begins. */
-export function nextCopy(withinMs: number): Promise<boolean> {
+type Copy = 'command' | 'script' | false;
+
+let endWaitForCopy: ((copy: Copy) => void) | undefined;
+
+/** Tells how something is copied, if it is within this time, and before the next such wait begins. */
+export function nextCopy(withinMs: number): Promise<Copy> {
   endWaitForCopy?.(false);
   const over = new AbortController();
-  return new Promise<boolean>((resolve) => {
+  return new Promise<Copy>((resolve) => {
     endWaitForCopy = resolve;
     const options = { capture: true, signal: over.signal };
-    const copied = ({ isTrusted }: Event) => isTrusted && resolve(true);
-    for (const type of ['copy', 'cut']) addEventListener(type, copied, options);
-    if (isSecureContext) navigator.clipboard.addEventListener('clipboardchange', copied, options);
+    const copying = (event: Event) => {
+      // With nothing selected, something is copied only if one of the page's own handlers, which run later, supplies it.
+      const isSelected = hasSelection();
+      if (event.isTrusted) setTimeout(() => (isSelected || event.defaultPrevented) && resolve('command'));
+    };
+    for (const type of ['copy', 'cut']) addEventListener(type, copying, options);
+    const changed = ({ isTrusted }: Event) => isTrusted && setTimeout(resolve, 0, 'script');
+    if (isSecureContext) navigator.clipboard.addEventListener('clipboardchange', changed, options);
     setTimeout(resolve, withinMs, false);
   }).finally(() => over.abort());
 }

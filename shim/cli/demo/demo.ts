@@ -12,14 +12,20 @@ import { homeFolder } from '../../../protocol/wire/home.ts';
 import { ownCommand, ownScript } from '../../../protocol/wire/own-command.ts';
 import { portOf } from '../../../protocol/wire/port.ts';
 import { loadSettings } from '../../../protocol/wire/settings-file.ts';
+import { openShow, type Show } from './show.ts';
 import { serveDemoSite } from './site.ts';
+
+interface DemoOptions {
+  screenshot: string;
+  open?: boolean;
+}
 
 type Step = (tool: string, args?: Record<string, unknown>) => Promise<ToolResult>;
 
 const bold = (words: string) => (process.stdout.isTTY ? styleText('bold', words) : words);
 
 /** Runs `porthole mcp` as any MCP client would. It has a home of its own, so the person's host is left alone. */
-export async function demo({ screenshot }: { screenshot: string }): Promise<void> {
+export async function demo({ screenshot, open = process.stdout.isTTY && !process.env.CI }: DemoOptions): Promise<void> {
   const { chromium = '', natsServer = '', isolation } = loadSettings(homeFolder());
   const site = await serveDemoSite();
   const home = await mkdtemp(join(tmpdir(), 'porthole-demo-'));
@@ -32,13 +38,25 @@ export async function demo({ screenshot }: { screenshot: string }): Promise<void
     [VARIABLES.natsServer]: natsServer,
   };
   const client = new Client({ name: 'Porthole demo', version: manifest.version });
+  const interrupted = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupted.abort());
+  let show: Show | undefined;
   try {
     await client.connect(
-      new StdioClientTransport({ command: process.execPath, args: [ownScript(), 'mcp', '--workspace', 'demo'], env }),
+      new StdioClientTransport({
+        command: process.execPath,
+        args: [ownScript(), 'mcp', '--workspace', 'demo', '--session', 'sign-up'],
+        env,
+      }),
     );
-    await signUp(stepsOf(client), `localhost:${portOf(site)}`, resolve(screenshot));
+    show = open ? await openShow({ home, env, signal: interrupted.signal }) : undefined;
+    await signUp(stepsOf(client, show, interrupted.signal), `localhost:${portOf(site)}`, resolve(screenshot));
     console.log(`\nTo give Claude Code this browser, run: ${ownCommand('setup claude --write')}`);
+    await show?.stay();
+  } catch (error) {
+    if (!interrupted.signal.aborted) throw error;
   } finally {
+    await show?.close();
     await client.close();
     await promisify(execFile)(process.execPath, [ownScript(), 'stop'], { env });
     await rm(home, { recursive: true, force: true });
@@ -47,8 +65,10 @@ export async function demo({ screenshot }: { screenshot: string }): Promise<void
 }
 
 const stepsOf =
-  (client: Client): Step =>
+  (client: Client, show: Show | undefined, signal: AbortSignal): Step =>
   async (tool, args = {}) => {
+    await show?.pause();
+    signal.throwIfAborted();
     console.log(`\n${bold(`browser_${tool}`)} ${Object.keys(args).length ? JSON.stringify(args) : ''}`.trimEnd());
     const result = toolResult.parse(await client.callTool({ name: `browser_${tool}`, arguments: args }));
     if (result.isError) throw new Error(textOf(result));

@@ -1,0 +1,101 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { atPanel } from '../../support/person.ts';
+
+test('a select’s menu and a date picker are drawn in the panel, and the page hears what is chosen', async () => {
+  const { person, page, clickOn } = await atPanel({
+    '/': `<body onchange="document.title = event.target.value">
+      <select><option>Apple<optgroup label="Stone"><option>Cherry<option disabled>Peach<option>Plum</optgroup></select>
+      <input type="date" value="2030-01-02" onclick="this.showPicker()">`,
+  });
+  const menu = person.getByRole('listbox');
+  await clickOn('select');
+  await menu.getByRole('option', { name: 'Cherry' }).click();
+  await page('document.title').toBe('Cherry');
+
+  await menu.waitFor({ state: 'detached' });
+  await person.keyboard.press('Space');
+  await menu.waitFor();
+  await person.keyboard.press('p');
+  await person.keyboard.press('Enter');
+  await page('document.title').toBe('Plum');
+
+  await clickOn('select');
+  await menu.press('Escape');
+  await menu.waitFor({ state: 'detached' });
+
+  await clickOn('input');
+  const value = person.getByLabel('Value', { exact: true });
+  expect(await value.inputValue()).toBe('2030-01-02');
+  await value.fill('2031-03-04');
+  await page('document.title').toBe('2031-03-04');
+});
+
+test('dialogs are shown as text, answered by the person, and take the focus only from the page', async () => {
+  const { person, agent, page, clickOn, button, address, urls } = await atPanel({
+    '*': `<button id="ask" onclick="document.title = prompt('<b>Name?</b>', 'Ada')">Ask</button>
+      <button id="sure" onclick="document.title = confirm('Sure?')">Sure</button>
+      <a href="/away" onclick="onbeforeunload = (event) => event.preventDefault()">Away</a>`,
+  });
+  const dialog = person.getByRole('alertdialog');
+  await clickOn('#ask');
+  expect(await dialog.textContent()).toContain('<b>Name?</b>');
+  await person.keyboard.type('Grace\n');
+  await page('document.title').toBe('Grace');
+
+  await clickOn('#sure');
+  await dialog.press('Escape');
+  await page('document.title').toBe('false');
+
+  await address.focus();
+  await agent.call('click', { selector: '#sure' });
+  await dialog.waitFor();
+  expect(await address.evaluate((field) => field.matches(':focus'))).toBe(true);
+  await agent.call('dialog', { accept: true });
+  await dialog.waitFor({ state: 'detached' });
+
+  await clickOn('a');
+  await button('Leave').click();
+  await expect.poll(urls).toEqual(['/away']);
+});
+
+test('HTTP sign-in asks again after a wrong password', async () => {
+  const { person, site, page, address, sees } = await atPanel({
+    '/': 'Home',
+    '/private': ({ headers }, response) =>
+      headers.authorization === `Basic ${btoa('ada:right')}`
+        ? response.setHeader('content-type', 'text/html').end('<title>Inside</title>')
+        : response.writeHead(401, { 'www-authenticate': 'Basic realm="Staff"' }).end(),
+  });
+  const signIn = async (password: string) => {
+    await person.getByLabel('User name').fill('ada');
+    await person.getByLabel('Password').fill(password);
+    await person.keyboard.press('Enter');
+  };
+  await address.fill(`${site.url}/private`);
+  await address.press('Enter');
+  await sees('Staff');
+  await signIn('wrong');
+  await sees('were refused');
+  await signIn('right');
+  await page('document.title').toBe('Inside');
+});
+
+test('files go from the person to the page, and downloads from the page to the person', async () => {
+  const { person, page, clickOn, button, sees } = await atPanel({
+    '/': `<input type="file" multiple onchange="Promise.all([...files].map(async (file) => file.name + await file.text())).then((all) => (window.got = all))">
+      <a href="/report">Report</a>`,
+    '/report': (_, response) => response.setHeader('content-disposition', 'attachment; filename=report.csv').end('a,b'),
+  });
+  const [chooser] = await Promise.all([person.waitForEvent('filechooser'), clickOn('input')]);
+  const file = (name: string) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(':hi') });
+  await chooser.setFiles([file('café.txt'), file('b.txt')]);
+  await page('window.got').toEqual(['café.txt:hi', 'b.txt:hi']);
+
+  await person.getByRole('alertdialog').waitFor({ state: 'detached' });
+  await clickOn('a');
+  await sees('Downloaded report.csv');
+  await button('Downloads').click();
+  const [download] = await Promise.all([person.waitForEvent('download'), button('Save report.csv').click()]);
+  expect([download.suggestedFilename(), readFileSync(await download.path(), 'utf8')]).toEqual(['report.csv', 'a,b']);
+});
