@@ -21,11 +21,19 @@ export type Control =
   | { kind: 'select'; choices: Choice[]; selected: number }
   | { kind: 'value'; inputType: string; value: string; min: string; max: string; step: string };
 
+/** What was right-clicked. */
+export interface MenuFacts {
+  link?: string;
+  editable: boolean;
+  selected: boolean;
+}
+
 /** What a page asks of the person, which a browser would draw around or over it. */
 export type Asking =
   | { kind: 'dialog'; dialogType: string; site: string; message: string; preset: string }
   | { kind: 'signIn'; site: string; realm: string; refused: boolean }
   | { kind: 'files'; multiple: boolean; accept: string }
+  | ({ kind: 'menu'; area: Area } & MenuFacts)
   | (Control & { area: Area });
 export type Question = Asking & { id: number };
 

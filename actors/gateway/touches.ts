@@ -1,8 +1,8 @@
-import type { PageInput } from '../../protocol/viewer.ts';
 import type { Clock } from '../../protocol/clock.ts';
+import type { PageInput } from '../../protocol/viewer.ts';
 
 /** Each touch is a record in the journal, which has no business with the count or rhythm of a password's keys. */
-const TOUCH_EVERY_MS = 400;
+const TOUCHES_PER_HOLD = 5;
 
 const MODIFIER = /^(Alt|AltGraph|Control|Meta|Shift)$/;
 
@@ -19,6 +19,8 @@ export class Touches {
 
   constructor(
     private readonly clock: Clock,
+    /** How long one touch keeps agents off. */
+    private readonly holdMs: number,
     private readonly tell: (tab: string) => void,
   ) {}
 
@@ -26,7 +28,7 @@ export class Touches {
     if (this.#resting?.tab === tab) return void (this.#resting.touched = true);
     this.stop();
     this.tell(tab);
-    const cancel = this.clock.after(TOUCH_EVERY_MS, () => {
+    const cancel = this.clock.after(this.holdMs / TOUCHES_PER_HOLD, () => {
       const touched = this.#resting?.touched;
       this.#resting = undefined;
       if (touched) this.note(tab);

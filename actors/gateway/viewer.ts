@@ -55,7 +55,7 @@ export class Viewer {
     const id = (this.#id = newId('v', 10));
     this.#tabs = new Tabs(workspace, this.#changed);
     this.#screen = new Screen({ say: (message) => this.#say(message), sendPicture: (jpeg) => void peer.send(jpeg) });
-    this.#touches = new Touches(clock, (tab) => backstage.touch(id, tab));
+    this.#touches = new Touches(clock, timings.touchMs, (tab) => backstage.touch(id, tab));
 
     const noteLoss = (loss: Loss) => {
       if (LOSS_NOTICES[loss] && isPanelOpen(workspace)) this.tell(LOSS_NOTICES[loss]);

@@ -7,7 +7,7 @@ const WHY: Record<Loss, string> = {
   closed: 'was closed',
   crashed: 'crashed',
   hung: 'stopped answering and was replaced',
-  settingChanged: 'was restarted because keepSignedIn changed',
+  settingChanged: 'was restarted because keepSignedIn changed or its sign-ins were forgotten',
   hostEnded: "ended with Porthole's host",
   outOfMemory: 'was ended for taking more memory than the setting maxMemoryMb allows',
   displaced: 'was idle, and made room for another, as the setting maxBrowsers allows no more',

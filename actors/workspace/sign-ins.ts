@@ -4,7 +4,7 @@ import type { Workspace } from './workspace.ts';
 /** The browser goes too, as it is still signed in. */
 export async function forgetSignIns({ runtime, id }: Workspace): Promise<void> {
   const forgotten = runtime.signIns?.forget(id);
-  runtime.post.send('vm', id, { type: 'destroy.requested' });
+  runtime.post.send('vm', id, { type: 'destroy.requested', loss: 'settingChanged' });
   await forgotten;
 }
 

@@ -59,6 +59,7 @@ export class PortholePanel extends LitElement {
     find: (selector) => this.shadowRoot?.querySelector(selector) ?? null,
     focused: () => this.shadowRoot?.activeElement ?? null,
     focusPage: () => this.#view.element.focus(),
+    perform: (shortcut) => this.#perform(shortcut),
   };
   readonly #view: PageView = new PageView(this.#shell);
   readonly #address = new Address(this.#shell);
@@ -92,7 +93,9 @@ export class PortholePanel extends LitElement {
 
   get open(): boolean {
     const { state, failures } = this.#shell.link;
-    return this.#openWhileAway ?? state?.open ?? failures >= FAILURES_BEFORE_SHOWING;
+    // It stays as it is while it changes to another workspace.
+    const wasOpen = Boolean(this.src) && this.#told.open;
+    return this.#openWhileAway ?? state?.open ?? (wasOpen || failures >= FAILURES_BEFORE_SHOWING);
   }
 
   /** Opens or closes it as the person would: once closed, no agent opens it again. */
@@ -140,7 +143,7 @@ export class PortholePanel extends LitElement {
     const [shell, view, popovers, devTools] = [this.#shell, this.#view, this.#popovers, this.#devTools];
     const { state, tab, isConnected } = shell.link;
     return html`<section class="panel ${isPastMinimum(this.#dragged) ? 'closing' : ''}" aria-label="Shared browser">
-      ${bar(shell, { address: this.#address, popovers, perform: (shortcut) => this.#perform(shortcut) })}
+      ${bar(shell, { address: this.#address, popovers })}
       <div class="stage">
         ${view.element} ${face(shell.link) ?? nothing}
         ${state && tab && isConnected ? overlays(shell, view, state, tab) : nothing} ${this.#questions.render()}

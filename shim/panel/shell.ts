@@ -1,5 +1,6 @@
-import type { Link } from './link.ts';
 import type { Notices } from './chrome/notices.ts';
+import type { Link } from './link.ts';
+import type { Shortcut } from './shortcuts.ts';
 
 /** What each part of the panel may ask of the whole. */
 export interface Shell {
@@ -11,4 +12,6 @@ export interface Shell {
   /** The element of the panel that has the focus. */
   focused(): Element | null;
   focusPage(): void;
+  /** Does what that shortcut does. */
+  perform(shortcut: Shortcut): void;
 }

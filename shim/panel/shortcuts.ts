@@ -56,5 +56,13 @@ export const isToggle = (event: KeyboardEvent): boolean => chordOf(event) === `C
 
 /** For tooltips. */
 export const KEYS = isMac
-  ? { toggle: '⌃⌘B', newTab: '⌃T', closeTab: '⌃W', back: '⌘[', forward: '⌘]', reload: '⌘R' }
-  : { toggle: 'Ctrl+Alt+B', newTab: 'Alt+T', closeTab: 'Alt+W', back: 'Ctrl+[', forward: 'Ctrl+]', reload: 'Ctrl+R' };
+  ? { toggle: '⌃⌘B', newTab: '⌃T', closeTab: '⌃W', back: '⌘[', forward: '⌘]', reload: '⌘R', paste: '⌘V' }
+  : {
+      toggle: 'Ctrl+Alt+B',
+      newTab: 'Alt+T',
+      closeTab: 'Alt+W',
+      back: 'Ctrl+[',
+      forward: 'Ctrl+]',
+      reload: 'Ctrl+R',
+      paste: 'Ctrl+V',
+    };

@@ -65,7 +65,7 @@ export async function newWorkspace({ timings, dialer, variables }: Scene = {}) {
   const host = await createHost({
     home: project.home,
     env: project.env,
-    timings: { touchMs: 100, ...timings },
+    timings: { touchMs: 400, ...timings },
     dialer,
   });
   onTestFinished(() => host.close());

@@ -43,6 +43,7 @@ export function fill(call: Call, { selector, value }: PageArgs<'fill'>): Promise
 async function enter(call: Call, field: PageField, value: string): Promise<void> {
   const isReplaced = takesText(field) && Boolean(value || field.value || field.kind === 'number');
   if (field.kind !== 'picked') await focusOn(call, field, isReplaced ? 'replace' : 'all');
+  call.tab.pointer = field;
   call.done = `Filled ${labelOf(call, field)}`;
   if (field.kind === 'picked') {
     const problem = await call.answer(field.world.call('pickValue', field.id, value));

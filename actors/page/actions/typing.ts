@@ -69,6 +69,7 @@ async function takeFocus(call: Call, field: PageField, clear = false): Promise<P
 
 async function typeInto(call: Call, watch: Watch, field: PageField, args: PageArgs<'type'>, notes: string[]) {
   const { text, clear, submit } = args;
+  call.tab.pointer = field;
   call.done = `Typed into ${labelOf(call, field)}`;
   if (clear && field.kind === 'editor') await clearEditor(call);
   else if (clear && field.value) await pressNamed(call, 'Backspace');

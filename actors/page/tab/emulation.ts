@@ -55,6 +55,11 @@ export class Emulation {
     return { x: x * this.zoom, y: y * this.zoom };
   }
 
+  /** In a zoomed window the wheel scrolls as far as ever, but a page's own handlers see its distance divided by this. */
+  get wheelLoss(): number {
+    return this.zoom > 1 ? this.zoom * this.pixelRatio : 1;
+  }
+
   /** Follows the size and density of the panel that shows the tab. */
   fit(room: Room | undefined): void {
     this.#room = room;

@@ -11,6 +11,7 @@ import { Dialogs } from './dialogs.ts';
 import { Emulation } from './emulation.ts';
 import { Frames } from './frames.ts';
 import { Changes } from './waiting.ts';
+import type { PageElement } from './world.ts';
 
 /** What happens to a tab beside its page. A running action listens for these. */
 export type Happening =
@@ -35,8 +36,8 @@ export class Tab {
   /** The sessions that hold documents: the tab's own, and one for each cross-site frame. */
   readonly documentSessions = new Set<Session>();
   crashed = false;
-  /** Where an agent last pointed, which the panel draws. */
-  pointer: Point | undefined;
+  /** Where an agent last pointed or typed, which the panel draws. */
+  pointer: Point | PageElement | undefined;
   /** The watch of the action in progress. It outlasts an action that a dialog cut short, for the answer to report. */
   watch: Watch | undefined;
 

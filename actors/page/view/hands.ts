@@ -102,7 +102,9 @@ export class Hands {
     this.questions.notePerson();
     if (action === 'down') void optional(this.#passOnCopy(elementAt(tab.frames.main, point), from));
     await this.#mouse.send(input, point);
-    if (action === 'up') await Promise.all([this.questions.lookForControl(), this.#look(point, from)]);
+    if (action === 'down') return;
+    const opened = button === 'right' ? this.questions.lookForMenu(point) : this.questions.lookForControl();
+    await Promise.all([opened, this.#look(point, from)]);
   }
 
   async #press(input: InputOf<'key'>, from: Audience): Promise<void> {

@@ -1,5 +1,5 @@
 // What the live view asks of a document. It runs in the isolated world, with the other helpers.
-import type { Choice, Control } from '../../../protocol/panel-state.ts';
+import type { Choice, Control, MenuFacts } from '../../../protocol/panel-state.ts';
 import { announceChange } from '../in-page/fields.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { elementOf, idOf } from '../in-page/ids.ts';
@@ -7,6 +7,7 @@ import { attributeOf, elementAt, focusedElement, isFrame, lineageOf, tagOf } fro
 
 const MAX_CHOICES = 5_000;
 const MAX_LABEL_CHARS = 200;
+const MAX_LINK_CHARS = 8_000;
 const NOT_TYPED_IN =
   /^(button|checkbox|color|date|datetime-local|file|image|month|radio|range|reset|submit|time|week)$/;
 
@@ -17,7 +18,26 @@ export interface Met {
 
 const met = (element: Element | null): Met | null => element && { id: idOf(element), isFrame: isFrame(element) };
 
-export const metAt = ({ x, y }: Point): Met | null => met(elementAt(x, y));
+/** The latest of each kind since the person's pointer came here. Read later, they tell what the page made of them. */
+const latest = new Map<string, Event>();
+const keep = (event: Event) => event.isTrusted && latest.set(event.type, event);
+
+export function metAt({ x, y }: Point): Met | null {
+  for (const type of ['wheel', 'contextmenu']) addEventListener(type, keep, { capture: true, passive: true });
+  return met(elementAt(x, y));
+}
+
+export const wasWheelTaken = (): boolean => latest.get('wheel')?.defaultPrevented ?? false;
+
+/** What the browser's own menu would offer for this element, unless the page has shown one of its own. */
+export function menuFor(id: number): MenuFacts | null {
+  const event = latest.get('contextmenu');
+  latest.delete('contextmenu');
+  if (!event || event.defaultPrevented) return null;
+  const element = elementOf(id);
+  const link = lineageOf(element).find((each) => each instanceof HTMLAnchorElement)?.href;
+  return { link: link?.slice(0, MAX_LINK_CHARS), editable: element.matches(':read-write'), selected: hasSelection() };
+}
 
 export const metFocus = (): Met | null => met(focusedElement() ?? document.documentElement);
 

@@ -1,6 +1,7 @@
 import type { PageState, SiteInformation } from '../../../protocol/panel-state.ts';
 import type { Answer, Move, PageInput, Room } from '../../../protocol/viewer.ts';
 import { optional } from '../cdp/session.ts';
+import type { Point } from '../in-page/geometry.ts';
 import { unstick } from '../navigation/unstick.ts';
 import type { Tab } from '../tab/tab.ts';
 import { inspect } from './devtools-bridge.ts';
@@ -10,6 +11,7 @@ import { PageFacts } from './page-facts.ts';
 import { Questions } from './questions.ts';
 import { Screencast } from './screencast.ts';
 import { siteOf } from './site.ts';
+import { areaOf } from './whereabouts.ts';
 
 export class CdpLivePage implements LivePage {
   readonly id: string;
@@ -18,6 +20,7 @@ export class CdpLivePage implements LivePage {
   readonly #questions: Questions;
   readonly #hands: Hands;
   #room: Room | undefined;
+  #pointed: { at: Tab['pointer']; point?: Point } = { at: undefined };
 
   constructor(private readonly tab: Tab) {
     this.id = tab.id;
@@ -31,7 +34,8 @@ export class CdpLivePage implements LivePage {
   }
 
   get state(): PageState {
-    const { pointer, emulation, crashed } = this.tab;
+    const { emulation, crashed } = this.tab;
+    const pointer = this.#agentPointer();
     const { pageScale } = this.#screencast;
     return {
       ...this.#facts.current,
@@ -64,6 +68,10 @@ export class CdpLivePage implements LivePage {
 
   input(input: PageInput, from: Audience): void {
     this.#hands.take(input, from);
+    // The page moves from under the agent's pointer.
+    if (input.type !== 'wheel' || !this.tab.pointer) return;
+    this.tab.pointer = undefined;
+    this.#facts.announce();
   }
 
   answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void> {
@@ -92,6 +100,19 @@ export class CdpLivePage implements LivePage {
 
   inspect(listener: Parameters<LivePage['inspect']>[0]): Promise<Inspection> {
     return inspect(this.tab, listener);
+  }
+
+  /** A field is measured only when somebody asks, so that it costs an agent nothing. Until then the last point stands. */
+  #agentPointer(): Point | undefined {
+    const at = this.tab.pointer;
+    if (at === this.#pointed.at) return this.#pointed.point;
+    if (!at || !('world' in at)) return (this.#pointed = { at, point: at }).point;
+    const pointed = (this.#pointed = { ...this.#pointed, at });
+    void optional(areaOf(at, 1)).then((area) => {
+      pointed.point = area && { x: area.x + 0.8 * area.width, y: area.y + area.height / 2 };
+      this.#facts.announce();
+    });
+    return pointed.point;
   }
 
   /** A dialog, a stalled navigation or a stuck script would each keep the page from being left. */

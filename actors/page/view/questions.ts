@@ -2,11 +2,12 @@ import type { Protocol } from 'devtools-protocol';
 import type { Asking, Question } from '../../../protocol/panel-state.ts';
 import type { Answer } from '../../../protocol/viewer.ts';
 import { optional, type Session } from '../cdp/session.ts';
+import type { Point } from '../in-page/geometry.ts';
 import type { Tab } from '../tab/tab.ts';
 import { clip } from '../text/quote.ts';
 import type { Screencast } from './screencast.ts';
 import { challengeOf, signIn } from './sign-in.ts';
-import { areaOf, focusedElement } from './whereabouts.ts';
+import { areaOf, elementAt, focusedElement } from './whereabouts.ts';
 
 const MAX_MESSAGE_CHARS = 5_000;
 /** As long as a browser lets a page act on a click. */
@@ -78,6 +79,18 @@ export class Questions {
     this.#opened = this.#open({ ...control, area }, async ({ accept, text = '' }) => {
       if (accept) await world.call('setControl', id, text);
     });
+    this.changed();
+  }
+
+  /** `point` is in the page's viewport. */
+  async lookForMenu(point: Point): Promise<void> {
+    const element = await elementAt(this.tab.frames.main, point);
+    const facts = await element?.world.call('menuFor', element.id);
+    if (!facts) return;
+    const { pageScale } = this.screencast;
+    const area = { x: point.x * pageScale, y: point.y * pageScale, width: 0, height: 0 };
+    // The panel does what is chosen by its usual means.
+    this.#opened = this.#open({ kind: 'menu', area, ...facts }, () => Promise.resolve());
     this.changed();
   }
 

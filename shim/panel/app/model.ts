@@ -17,7 +17,7 @@ export class Model {
   readonly workspaces = new Map<string, WorkspaceState>();
   readonly calls = new Map<string, CallRecord[]>();
   /** The workspace in front, and the address of its panel. */
-  front: { name: string; panelUrl?: string } | undefined;
+  front: { name: string; panelUrl: string } | undefined;
   /** The attempts to reach the host that have failed since the last connection. */
   failures = 0;
   readonly #host: HostApi;
@@ -67,8 +67,7 @@ export class Model {
   }
 
   bringToFront(name: string): void {
-    const front = (this.front = this.front?.name === name ? this.front : { name });
-    this.#try(async () => (front.panelUrl = await this.#host.workspace(name).panelUrl()));
+    this.#try(async () => (this.front = { name, panelUrl: await this.#host.workspace(name).panelUrl() }));
   }
 
   /** A workspace that nobody has looked at yet opens on its latest session. */

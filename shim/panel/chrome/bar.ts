@@ -3,7 +3,7 @@ import { repeat } from 'lit/directives/repeat.js';
 import type { TabState } from '../../../protocol/panel-state.ts';
 import { icon } from '../icons.ts';
 import type { Shell } from '../shell.ts';
-import { KEYS, type Shortcut } from '../shortcuts.ts';
+import { KEYS } from '../shortcuts.ts';
 import { listOf, problemOf, titleOf } from '../words.ts';
 import type { Address } from './address.ts';
 import type { Popovers } from './popovers.ts';
@@ -12,12 +12,10 @@ import { tool } from './tool.ts';
 interface BarParts {
   address: Address;
   popovers: Popovers;
-  perform: (shortcut: Shortcut) => void;
 }
 
 /** The tab on show is always the same elements, so that the address field keeps the focus when the tabs change. */
 export function bar(shell: Shell, parts: BarParts): TemplateResult {
-  const { perform } = parts;
   const { state, tab, isConnected } = shell.link;
   const tabs = state?.tabs ?? [];
   const place = tab ? tabs.indexOf(tab) : tabs.length;
@@ -29,14 +27,19 @@ export function bar(shell: Shell, parts: BarParts): TemplateResult {
     );
   const canOpenTabs = isConnected && state?.install.stage === 'installed';
   return html`<div class="bar" role="group" aria-label="Navigation">
-    ${tool({ label: 'Back', icon: 'back', keys: KEYS.back, disabled: !tab?.canGoBack, click: () => perform('back') })}
-    ${tool({ label: 'Forward', icon: 'forward', keys: KEYS.forward, disabled: !tab?.canGoForward, click: () => perform('forward') })}
-    <div class="pills ${tabs.length > 1 ? 'several' : ''}" role="group" aria-label="Tabs">
+    ${tool({ label: 'Back', icon: 'back', keys: KEYS.back, disabled: !tab?.canGoBack, click: () => shell.perform('back') })}
+    ${tool({ label: 'Forward', icon: 'forward', keys: KEYS.forward, disabled: !tab?.canGoForward, click: () => shell.perform('forward') })}
+    <div class="pills" role="group" aria-label="Tabs" @wheel=${{ handleEvent: scrollAcross, passive: true }}>
       ${pills(tabs.slice(0, place))} ${activePill(shell, parts)} ${pills(tabs.slice(place + 1))}
     </div>
-    ${tool({ label: 'New tab', icon: 'plus', keys: KEYS.newTab, disabled: !canOpenTabs, click: () => perform('newTab') })}
+    ${tool({ label: 'New tab', icon: 'plus', keys: KEYS.newTab, disabled: !canOpenTabs, click: () => shell.perform('newTab') })}
     ${tool({ label: 'Share', icon: 'share', disabled: !/^https?:/.test(tab?.url ?? ''), click: () => void share(shell) })}
   </div>`;
+}
+
+/** A mouse has no other way to reach the tabs that do not fit. */
+function scrollAcross({ currentTarget: strip, deltaY }: WheelEvent): void {
+  if (strip instanceof HTMLElement) strip.scrollLeft += deltaY;
 }
 
 /** It scrolls only the strip of tabs, and never the host app. */
@@ -53,7 +56,7 @@ function favicon({ link }: Shell, tab: TabState | undefined) {
   return icon(!tab || tab.blank ? 'search' : 'globe');
 }
 
-function activePill(shell: Shell, { address, popovers, perform }: BarParts) {
+function activePill(shell: Shell, { address, popovers }: BarParts) {
   const { link } = shell;
   const { tab, state } = link;
   const stop = () => tab && link.send({ type: 'go', tab: tab.id, move: 'stop' });
@@ -71,10 +74,10 @@ function activePill(shell: Shell, { address, popovers, perform }: BarParts) {
     </button>
     ${address.render()}
     ${tab?.loading ? html`<span class="stop">${tool({ label: 'Stop', icon: 'close', click: stop })}</span>` : nothing}
-    ${tool({ label: 'Reload', icon: 'reload', keys: KEYS.reload, disabled: !tab, click: () => perform('reload') })}
+    ${tool({ label: 'Reload', icon: 'reload', keys: KEYS.reload, disabled: !tab, click: () => shell.perform('reload') })}
     ${
       canClose && !tab?.loading
-        ? tool({ label: 'Close tab', icon: 'close', keys: KEYS.closeTab, click: () => perform('closeTab') })
+        ? tool({ label: 'Close tab', icon: 'close', keys: KEYS.closeTab, click: () => shell.perform('closeTab') })
         : nothing
     }
   </div>`;

@@ -91,7 +91,13 @@ function installFace(link: Link, install: InstallState): Face | undefined {
 function browserFace(link: Link, { browser, failure }: PanelState): Face {
   if (failure) {
     const more = button('Try again', () => link.send({ type: 'start' }), { disabled: failure.pausing });
-    return { icon: 'warning', kind: 'bad', title: 'The browser did not start', detail: failure.reason, more };
+    return {
+      icon: 'warning',
+      kind: 'bad',
+      title: 'The browser did not start',
+      detail: failure.reason.replace(/^The browser did not start\. /, ''),
+      more,
+    };
   }
   if (browser !== 'running')
     return { title: browser === 'stopping' ? 'Closing the browser…' : 'Starting the browser…' };

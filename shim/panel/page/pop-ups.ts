@@ -1,6 +1,6 @@
 // The pop-ups of a page's own controls. In the real browser they are windows, so they are not in its picture.
 import { html, nothing, type TemplateResult } from 'lit';
-import type { Area, Choice, Control } from '../../../protocol/panel-state.ts';
+import type { Area, Control } from '../../../protocol/panel-state.ts';
 import { icon } from '../icons.ts';
 import { onEscape } from './card.ts';
 
@@ -10,7 +10,7 @@ const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 10,
 /** Their pickers report a value only once it is whole. */
 const CHOSEN_AT_ONCE = ['date', 'month', 'week'];
 
-interface PopUp {
+export interface PopUp {
   /** The control, in the view. */
   anchor: Area;
   room: { width: number; height: number };
@@ -18,7 +18,35 @@ interface PopUp {
   answer: (value?: string) => void;
 }
 
-export function popUp(control: Control, { anchor, room, answer }: PopUp): TemplateResult {
+/** A line of a menu. */
+export interface Item {
+  label: string;
+  choose: () => void;
+  disabled?: boolean;
+  /** It begins a group, which may have a heading. */
+  group?: string | true;
+  /** Only the options of a select have this. */
+  selected?: boolean;
+}
+
+export function controlPopUp(control: Control, popUp: PopUp): TemplateResult {
+  const { answer } = popUp;
+  if (control.kind === 'value') return placed(popUp, (style) => valuePicker(control, style, answer));
+  const { choices, selected } = control;
+  const items = choices.map(({ label, group, disabled, index }, place) => ({
+    label,
+    disabled,
+    group: group === choices[place - 1]?.group ? undefined : group,
+    selected: index === selected,
+    choose: () => answer(String(index)),
+  }));
+  return menuPopUp(items, popUp);
+}
+
+export const menuPopUp = (items: Item[], popUp: PopUp): TemplateResult =>
+  placed(popUp, (style) => menu(items, style, popUp.answer));
+
+function placed({ anchor, room, answer }: PopUp, content: (style: string) => TemplateResult): TemplateResult {
   const [above, below] = [anchor.y, room.height - anchor.y - anchor.height];
   const isBelow = below >= Math.min(above, 240);
   const isLeft = anchor.x < room.width - 220;
@@ -38,37 +66,46 @@ export function popUp(control: Control, { anchor, room, answer }: PopUp): Templa
     event.preventDefault();
     answer();
   };
-  return html`<div class="scrim clear" @mousedown=${dismiss} @keydown=${onEscape(() => answer())}>
-    ${control.kind === 'select' ? menu(control.choices, control.selected, style, answer) : valuePicker(control, style, answer)}
+  return html`<div
+    class="scrim clear"
+    @mousedown=${dismiss}
+    @contextmenu=${(event: Event) => event.preventDefault()}
+    @keydown=${onEscape(() => answer())}
+  >
+    ${content(style)}
   </div>`;
 }
 
-function menu(choices: Choice[], selected: number, style: string, answer: PopUp['answer']) {
-  const option = ({ label, group, disabled, index }: Choice, place: number) =>
-    html`${group && group !== choices[place - 1]?.group ? html`<div class="group" role="presentation">${group}</div>` : nothing}
+function menu(items: Item[], style: string, dismiss: () => void) {
+  const isSelect = items.some(({ selected }) => selected !== undefined);
+  const heading = (group: Item['group']) =>
+    group === true ? html`<hr />` : group ? html`<div class="group" role="presentation">${group}</div>` : nothing;
+  const follow = ({ currentTarget }: Event) =>
+    currentTarget instanceof HTMLElement && currentTarget.focus({ preventScroll: true });
+  const line = ({ label, group, disabled, selected, choose }: Item) =>
+    html`${heading(group)}
       <button
-        role="option"
+        role=${isSelect ? 'option' : 'menuitem'}
         tabindex="-1"
-        aria-selected=${index === selected}
-        ?data-first=${index === selected && !disabled}
+        aria-selected=${selected ?? nothing}
+        ?data-first=${selected && !disabled}
         ?disabled=${disabled}
-        @mousemove=${({ currentTarget }: Event) =>
-          currentTarget instanceof HTMLElement && currentTarget.focus({ preventScroll: true })}
-        @click=${() => answer(String(index))}
+        @mousemove=${follow}
+        @click=${choose}
       >
-        ${index === selected ? icon('check') : nothing}<span>${label}</span>
+        ${selected ? icon('check') : nothing}<span>${label}</span>
       </button>`;
   const steer = (event: KeyboardEvent) =>
-    event.key === 'Tab' ? (event.preventDefault(), answer()) : moveInMenu(event);
+    event.key === 'Tab' ? (event.preventDefault(), dismiss()) : moveInMenu(event);
   return html`<div
     class="pop-up menu"
-    role="listbox"
+    role=${isSelect ? 'listbox' : 'menu'}
     aria-label="Options"
     tabindex="-1"
     .style=${style}
     @keydown=${steer}
   >
-    ${choices.map(option)}
+    ${items.map(line)}
   </div>`;
 }
 

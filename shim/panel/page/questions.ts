@@ -1,12 +1,13 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
-import type { Question } from '../../../protocol/panel-state.ts';
+import type { Question, TabState } from '../../../protocol/panel-state.ts';
 import type { Answer } from '../../../protocol/viewer.ts';
 import { MAX_FILES, MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
 import type { Shell } from '../shell.ts';
 import { problemOf } from '../words.ts';
 import { card, textIn, type Card } from './card.ts';
-import { popUp } from './pop-ups.ts';
+import { contextMenu } from './context-menu.ts';
+import { controlPopUp, menuPopUp } from './pop-ups.ts';
 import type { PageView } from './view.ts';
 
 type Reply = (answer: Omit<Answer, 'question'>) => void;
@@ -81,10 +82,10 @@ export class Questions {
     const { question } = tab;
     const reply: Reply = (answer) =>
       link.send({ type: 'answer', tab: tab.id, answer: { ...answer, question: question.id } });
-    return { key: `${tab.id} ${question.id}`, content: this.#pageQuestion(question, reply) };
+    return { key: `${tab.id} ${question.id}`, content: this.#pageQuestion(tab, question, reply) };
   }
 
-  #pageQuestion(question: Question, reply: Reply): TemplateResult {
+  #pageQuestion(tab: TabState, question: Question, reply: Reply): TemplateResult {
     switch (question.kind) {
       case 'dialog':
         return card(dialog(question, reply));
@@ -92,11 +93,14 @@ export class Questions {
         return card(signIn(question, reply));
       case 'files':
         return card(this.#files(question, reply));
+      case 'menu':
       case 'select':
       case 'value': {
         const { clientWidth: width, clientHeight: height } = this.view.element;
         const answer = (text?: string) => reply({ accept: text !== undefined, text });
-        return popUp(question, { anchor: this.view.inView(question.area), room: { width, height }, answer });
+        const popUp = { anchor: this.view.inView(question.area), room: { width, height }, answer };
+        if (question.kind !== 'menu') return controlPopUp(question, popUp);
+        return menuPopUp(contextMenu(this.shell, tab, question, answer), popUp);
       }
     }
   }

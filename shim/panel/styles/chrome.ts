@@ -171,12 +171,12 @@ export const chromeStyles = css`
     outline: 1.5px solid var(--chrome);
   }
   .pill.active {
-    flex: 1 1 300px;
+    flex: 1 1 230px;
     min-width: 168px;
     max-width: 680px;
     padding: 0 3px;
     overflow: hidden;
-    background: var(--raised);
+    background: light-dark(var(--raised), color-mix(in srgb, var(--text) 6%, var(--raised)));
     box-shadow:
       0 0 0 1px var(--line),
       0 1px 2px #00000014;
@@ -193,6 +193,18 @@ export const chromeStyles = css`
     background: var(--accent);
     transform-origin: left;
     animation: load 8s cubic-bezier(0.05, 0.8, 0.2, 1) forwards;
+  }
+  @container panel (width < 520px) {
+    .pills:has(.address:focus) .pill:not(.active) {
+      display: none;
+    }
+    .pill.active:not(:hover, :focus-within) [aria-label='Close tab'] {
+      width: 0;
+      opacity: 0;
+    }
+  }
+  .panel:has(.popover.downloads) .notice {
+    display: none;
   }
   .pill .stop {
     order: 1;

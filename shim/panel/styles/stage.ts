@@ -176,10 +176,10 @@ export const stageStyles = css`
   }
   .agent-pointer .icon {
     position: absolute;
-    top: -3px;
-    left: -5px;
-    width: 22px;
-    height: 22px;
+    top: -4px;
+    left: -6px;
+    width: 28px;
+    height: 28px;
     fill: var(--agent);
     stroke: #fff;
     stroke-width: 1.1;
@@ -198,8 +198,8 @@ export const stageStyles = css`
     white-space: nowrap;
   }
   .agent-pointer span {
-    top: 15px;
-    left: 12px;
+    top: 18px;
+    left: 14px;
     max-width: 136px;
   }
   .agent-pointer.leftwards span {
@@ -408,6 +408,15 @@ export const stageStyles = css`
     width: 12px;
     height: 12px;
     stroke-width: 2;
+  }
+  .menu[role='menu'] button {
+    min-width: 150px;
+    padding-left: 10px;
+  }
+  .menu hr {
+    margin: 4px 8px;
+    border: 0;
+    border-top: 1px solid var(--line);
   }
   .menu .group {
     padding: 6px 8px 2px;

@@ -50,7 +50,7 @@ test('a panel needs its token, its origin and the gateway’s own name, and no p
   expect(await statusOf(url, { origin: ORIGIN, headers: { host: `rebound.test:${port}` } })).toBe(403);
   const [download] = await once(get(`http://${host}/viewer/guess/download/1`), 'response');
   expect(download.resume().statusCode).toBe(401);
-  await expect(agent.goto(await workspace.appUrl())).rejects.toThrow(/own port/i);
+  await expect(agent.goto(await workspace.appUrl())).rejects.toThrow("that port is Porthole's own");
 
   const { socket } = await viewerOf(workspace);
   socket.send('{"type":"nonsense"}');

@@ -9,12 +9,15 @@ test('an overlay shows who acts and where, until it is released; taken control k
   await agent.call('click', { selector: 'button' });
   await sees('test is browsing');
   const pointer = person.locator('.agent-pointer');
-  const [x, y] = await middleOf('button');
+  const [x, buttonY] = await middleOf('button');
   const distance = async () => {
     const box = await pointer.boundingBox();
-    return Math.hypot(box.x - x, box.y - y);
+    return Math.hypot(box.x - x, box.y - buttonY);
   };
   await expect.poll(distance).toBeLessThan(2);
+  await agent.call('fill', { selector: '#word', value: 'here' });
+  const [, y] = await middleOf('#word');
+  await expect.poll(async () => Math.abs((await pointer.boundingBox()).y - y)).toBeLessThan(2);
   await agent.call('window', { action: 'release' });
   await pointer.waitFor({ state: 'detached' });
   await sees('Shared with your agent');

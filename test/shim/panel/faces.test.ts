@@ -66,7 +66,7 @@ test('a browser that does not start says why, and starts when it is tried again'
     variables: { PORTHOLE_CHROMIUM: program, PORTHOLE_ISOLATION: 'process' },
     timings: { backoffMs: 50, refillMs: 60_000 },
   };
-  const [{ session, workspace }, person] = await Promise.all([newWorkspace(scene), newPerson()]);
+  const [{ agent, session, workspace }, person] = await Promise.all([newWorkspace(scene), newPerson()]);
   const { button, sees } = controlsOf(person);
   await session.openPanel();
   await person.goto(await workspace.appUrl());
@@ -74,6 +74,7 @@ test('a browser that does not start says why, and starts when it is tried again'
   putFile(`${folder}/mended`, '');
   await button('Try again').click();
   await sees('Start browsing');
+  expect(await agent.json('list_tabs')).toHaveLength(1);
 });
 
 test('an address that fails, a crashed page, a crashed browser and a host that has gone each say so', async () => {

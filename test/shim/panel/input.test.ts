@@ -9,7 +9,7 @@ const LOG = `<script>
 
 test('the mouse clicks, hovers, scrolls and drags, and takes the shape that the page asks for', async () => {
   const { person, view, page, onScreen, middleOf, sees } = await atPanel({
-    '/': `<body style="height: 3000px">${LOG}<a href="/terms">Terms</a>
+    '/': `<body style="height: 3000px" oncontextmenu="return false">${LOG}<a href="/terms">Terms</a>
       <p draggable="true" ondragstart="event.dataTransfer.setData('text', 'parcel')" style="width: 80px">Parcel</p>
       <div style="height: 60px" ondragover="event.preventDefault()" ondrop="this.textContent = event.dataTransfer.getData('text')">Van</div>
       <input type="range" value="0">`,
@@ -95,6 +95,9 @@ test('copy and paste use the person’s clipboard, and the agent cannot read wha
   await expect.poll(clipboard).toBe('hunter2!');
   await clickOn('button');
   await expect.poll(clipboard).toBe('from a button');
+  await clickOn('#field', { button: 'right' });
+  await person.getByRole('menuitem', { name: 'Paste' }).click();
+  await page('field.value').toBe('from a button');
 });
 
 test('on a dense screen the picture has every pixel, and clicks land at any size that the agent pins', async () => {
@@ -111,6 +114,12 @@ test('on a dense screen the picture has every pixel, and clicks land at any size
   await page('seen.splice(0)').toEqual(['click 100 200 false']);
   await view.dispatchEvent('wheel', { deltaY: 300, clientX: 900, clientY: 300 });
   await page('scrollY').toBe(300);
+  await agent.evaluate(
+    'addEventListener("wheel", (event) => (event.preventDefault(), (window.turned = event.deltaY)), { passive: false })',
+  );
+  const turned = () =>
+    view.dispatchEvent('wheel', { deltaY: 40, clientX: 900, clientY: 300 }).then(() => agent.evaluate('window.turned'));
+  await expect.poll(turned).toBe(40);
 
   await agent.call('emulate', { width: 1280, height: 800 });
   await sees('1280 × 800 · 48%');

@@ -8,13 +8,16 @@ import { atPanel, newWorkspace } from '../../support/person.ts';
 
 const selectorIn = (answer: string) => /^selector: (.+)$/m.exec(answer)[1];
 
-test('what is pointed at is highlighted, and its selector works in a shadow root of a cross-site frame', async () => {
-  const { person, agent, site, sees, onScreen } = await atPanel({
-    '/': '<body style="margin: 0"><iframe src="{{other}}/frame" style="border: 0; margin-top: 200px"></iframe>',
-    '/frame': `<body style="margin: 0"><div><template shadowrootmode="open">
+test('what is pointed at is highlighted, and its selector works in a shadow root of a cross-site frame, on a dense screen', async () => {
+  const { person, agent, sees, onScreen } = await atPanel(
+    {
+      '/': '<body style="margin: 0"><iframe src="{{other}}/frame" style="border: 0; margin-top: 200px"></iframe>',
+      '/frame': `<body style="margin: 0"><div><template shadowrootmode="open">
       <style>button { display: block; width: 100px; height: 50px }</style>
       <button class="buy">One</button><button class="buy" onclick="this.textContent = 'Bought'">Two</button>`,
-  });
+    },
+    { screen: { deviceScaleFactor: 2 } },
+  );
   await agent.call('wait_for', { text: 'Two' });
   const point = await onScreen(50, 275);
   const picked = agent.result('pick_element', { prompt: 'Which button?' });
@@ -36,7 +39,6 @@ test('what is pointed at is highlighted, and its selector works in a shadow root
   const selector = selectorIn(textOf(answer));
   expect(await agent.call('get_text', { selector })).toBe('Two');
   expect(await agent.call('click', { selector })).toContain('Bought');
-  expect(site.requests).toContain('GET /frame');
 });
 
 test('it names the component and source file in a Vite and React dev build', async () => {

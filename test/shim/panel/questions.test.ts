@@ -99,3 +99,16 @@ test('files go from the person to the page, and downloads from the page to the p
   const [download] = await Promise.all([person.waitForEvent('download'), button('Save report.csv').click()]);
   expect([download.suggestedFilename(), readFileSync(await download.path(), 'utf8')]).toEqual(['report.csv', 'a,b']);
 });
+
+test('a right click offers to copy or open a link', async () => {
+  const { person, site, clickOn, urls } = await atPanel({ '*': '<a href="/terms">Terms</a>' });
+  const choose = async (name: string) => {
+    await clickOn('a', { button: 'right' });
+    await person.getByRole('menuitem', { name }).click();
+    await person.getByRole('menu').waitFor({ state: 'detached' });
+  };
+  await choose('Copy link');
+  await expect.poll(() => person.evaluate(() => navigator.clipboard.readText())).toBe(`${site.url}/terms`);
+  await choose('Open link in new tab');
+  await expect.poll(urls).toEqual(['/', '/terms']);
+});

@@ -1,0 +1,73 @@
+import type { Question, TabState } from '../../../protocol/panel-state.ts';
+import type { EditingCommand, PageInput } from '../../../protocol/viewer.ts';
+import { MAX_PASTE_CHARS } from '../../../protocol/viewer-limits.ts';
+import type { Shell } from '../shell.ts';
+import { KEYS, type Shortcut } from '../shortcuts.ts';
+import type { Item } from './pop-ups.ts';
+
+const MIDDLE_BUTTON_BIT = 4;
+
+/** What a right click offers. `close` puts the menu away. */
+export function contextMenu(
+  shell: Shell,
+  tab: TabState,
+  menu: Extract<Question, { kind: 'menu' }>,
+  close: () => void,
+): Item[] {
+  const { link, editable, selected, area } = menu;
+  const send = (input: PageInput) => shell.link.send({ type: 'input', tab: tab.id, input });
+  const item = (label: string, act: () => unknown, more?: Partial<Item>): Item => ({
+    label,
+    choose: () => (close(), act()),
+    ...more,
+  });
+  const perform = (shortcut: Shortcut) => () => shell.perform(shortcut);
+  const edit = (command: EditingCommand) => () =>
+    send({
+      type: 'key',
+      action: 'down',
+      key: '',
+      code: '',
+      keyCode: 0,
+      location: 0,
+      repeat: false,
+      modifiers: 0,
+      command,
+    });
+
+  // As a middle click, the request is the page's own, with its referrer and under its policy.
+  function openLink(): void {
+    const click = { type: 'mouse', x: area.x, y: area.y, button: 'middle', clicks: 1, modifiers: 0 } as const;
+    send({ ...click, action: 'down', buttons: MIDDLE_BUTTON_BIT });
+    send({ ...click, action: 'up', buttons: 0 });
+  }
+  const paste = () =>
+    navigator.clipboard.readText().then(
+      (text) => send({ type: 'paste', text: text.slice(0, MAX_PASTE_CHARS), html: '' }),
+      () => shell.notices.show(`Your browser does not let this menu read the clipboard. Press ${KEYS.paste}.`),
+    );
+
+  const groups = [
+    link ? [item('Open link in new tab', openLink), item('Copy link', () => shell.notices.copy(link))] : [],
+    editable
+      ? [
+          item('Cut', edit('cut'), { disabled: !selected }),
+          item('Copy', edit('copy'), { disabled: !selected }),
+          item('Paste', paste),
+          item('Select all', edit('selectAll')),
+        ]
+      : selected
+        ? [item('Copy', edit('copy'))]
+        : [],
+    [
+      item('Back', perform('back'), { disabled: !tab.canGoBack }),
+      item('Forward', perform('forward'), { disabled: !tab.canGoForward }),
+      item('Reload', perform('reload')),
+    ],
+  ];
+  return groups
+    .filter((group) => group.length > 0)
+    .flatMap((group, place) =>
+      group.map((each, line) => (place > 0 && line === 0 ? { ...each, group: true as const } : each)),
+    );
+}
