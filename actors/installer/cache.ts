@@ -8,7 +8,7 @@ import type { Job } from './way.ts';
 const SCRATCH_PREFIX = '.partial-';
 const ABANDONED_AFTER_MS = 24 * 60 * 60_000;
 
-const remove = (path: string) => rm(path, { recursive: true, force: true });
+const remove = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 5 });
 
 /**
  * `prepare` works in a scratch folder, and returns the folder in it that holds `program`. One rename then puts that in

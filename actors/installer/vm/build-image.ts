@@ -9,7 +9,16 @@ import { failsInApt } from '../apt.ts';
 import { runProgram } from '../run-program.ts';
 import { runCommand, type Job } from '../way.ts';
 
-const PACKAGES = ['chromium', 'nodejs', 'busybox-static', 'coreutils', 'fonts-liberation', 'fonts-noto-color-emoji'];
+/** Without the UTF-8 locale of libc-bin, Chromium finds no file that has an accent in its name. */
+const PACKAGES = [
+  'chromium',
+  'nodejs',
+  'busybox-static',
+  'coreutils',
+  'libc-bin',
+  'fonts-liberation',
+  'fonts-noto-color-emoji',
+];
 /** In the order to load them. One that a kernel has built in is not there to be found. */
 const DRIVERS = ['virtio_ring', 'virtio', 'virtio_mmio', 'virtio_blk', 'virtio_console', 'virtio-rng'];
 const UNUSED = ['doc', 'man', 'info', 'locale', 'icons'].map((name) => `--exclude=./usr/share/${name}`);

@@ -20,6 +20,9 @@ import { qemuArguments, SOCKETS } from './qemu-arguments.ts';
 const ANSWER_TIMEOUT_MS = 60_000;
 const MAX_CONSOLE_CHARS = 2_000;
 
+/** A helper process gives up on Chromium after 15 s, which an emulated start can take, and its requests are then lost. */
+const VM_FLAGS = ['--disable-gpu', '--ipc-connection-timeout=600'];
+
 const exit = z.object({ ending: z.string().max(100), stderr: z.string().max(4_000) });
 
 type Ask = (errand: VmErrand) => Channel;
@@ -75,7 +78,7 @@ export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memo
 }
 
 function runChromium(ask: Ask, launch: Launch) {
-  const flags = ['--disable-gpu', ...launchFlags(launch, { profile: PROFILE, proxyPort: PROXY_PORT })];
+  const flags = [...VM_FLAGS, ...launchFlags(launch, { profile: PROFILE, proxyPort: PROXY_PORT })];
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   const channel = ask({ type: 'run', flags, timeZone, keepsStorage: launch.storage !== undefined });
   channel.end(launch.storage ?? '');
