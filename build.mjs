@@ -1,6 +1,6 @@
 // Bundles the command and the library into dist/. `--types` adds the declaration files.
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -45,7 +45,12 @@ const forNode = {
 await Promise.all([
   build({
     ...forNode,
-    entryPoints: { porthole: 'shim/cli/main.ts', index: 'actors/index.ts', sim: 'sim/index.ts' },
+    entryPoints: {
+      porthole: 'shim/cli/main.ts',
+      index: 'actors/index.ts',
+      sim: 'sim/index.ts',
+      'html-worker': 'actors/web/html-worker.ts',
+    },
     outdir: 'dist',
     splitting: true,
   }),
@@ -69,6 +74,26 @@ await build({
   loader: { '.html': 'copy', '.svg': 'copy' },
   logLevel: 'warning',
 });
+
+// The extension is not minified, so that whoever lends it their browser can read it.
+await build({
+  entryPoints: ['worker.ts', 'pages/*.html', 'pages/style.css', 'pages/settings.ts', 'pages/side-panel.ts'].map(
+    (file) => `shim/extension/${file}`,
+  ),
+  entryNames: '[name]',
+  outdir: 'dist/extension',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  target: 'chrome125',
+  loader: { '.html': 'copy' },
+  logLevel: 'warning',
+});
+const [extension, { version }] = ['shim/extension/manifest.json', 'package.json'].map((path) =>
+  JSON.parse(readFileSync(path, 'utf8')),
+);
+writeFileSync('dist/extension/manifest.json', JSON.stringify({ ...extension, version }, undefined, 2));
+cpSync('shim/extension/icon-128.png', 'dist/extension/icon-128.png');
 
 if (process.argv.includes('--types')) {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');

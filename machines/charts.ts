@@ -6,6 +6,7 @@ import { panelChart } from './panel.ts';
 import { pickerChart } from './picker.ts';
 import { poolChart } from './pool.ts';
 import { profileChart } from './profile.ts';
+import { runChart } from './run.ts';
 import { stageChart } from './stage.ts';
 import { tabChart } from './tab.ts';
 import { vmChart } from './vm.ts';
@@ -22,6 +23,7 @@ export const charts = {
   picker: pickerChart,
   control: controlChart,
   profile: profileChart,
+  run: runChart,
   lease: leaseChart,
 } satisfies Record<ActorKind, unknown>;
 

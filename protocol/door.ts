@@ -27,6 +27,8 @@ export const doorRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('signIns'), workspace: z.string(), change: z.enum(['keep', 'stopKeeping', 'forget']) }),
   /** A host of a fleet hands its workspaces over, and then stops. */
   z.object({ type: z.literal('drain') }),
+  /** The pairing key has been replaced. */
+  z.object({ type: z.literal('pairingKey') }),
   /** The register of guests has changed. */
   z.object({ type: z.literal('guests') }),
   /** The host stays until this connection closes. */

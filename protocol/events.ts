@@ -20,6 +20,9 @@ export const loss = z.enum([
 ]);
 export type Loss = z.infer<typeof loss>;
 
+/** A model can ask for a tool by any name, and only those that exist are journalled. */
+const stepTool = z.string().regex(/^(unknown|ask_user|browser_[a-z_]{1,30})$/);
+
 const spec = { isolation, network };
 const browserGone = { 'browser.gone': { loss } };
 
@@ -118,6 +121,20 @@ const EVENTS = {
     'person.handedBack': {},
     'viewer.left': { viewer: id },
     'tab.opened': { tab: id, opener: id.nullable() },
+    ...browserGone,
+  },
+  run: {
+    'model.called': { count },
+    'model.concluded': {},
+    'model.misfit': {},
+    'model.busy': { afterMs: count },
+    'model.failed': {},
+    'step.began': { tool: stepTool },
+    'step.ended': {},
+    'question.asked': { question: id },
+    'question.answered': { question: id },
+    'run.aborted': {},
+    'tab.lost': {},
     ...browserGone,
   },
   lease: {

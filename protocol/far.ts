@@ -12,9 +12,9 @@ export const isFar = (workspace: string): boolean => /^(guest|remote|fleet):/.te
 /** The part of `hello` that no version changes. */
 export const helloVersion = z.object({ protocol: z.int(), version: z.string().max(40) });
 
-/** Opens the far agent's one channel, which then carries the messages of its link. It brings no settings. */
+/** Opens the far agent's one channel, which then carries the messages of its link. It chooses no settings, browser or model. */
 export const hello = helloVersion.extend({
-  ...introduction.omit({ settings: true }).shape,
+  ...introduction.omit({ settings: true, browser: true, model: true }).shape,
   secret: z.string().max(200).optional(),
   /** It may ask to reach less than its workspace's settings allow, never more. */
   loopbackOnly: z.boolean(),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { id } from './events.ts';
+import { runCommands } from './runs.ts';
 
 const command = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -26,5 +27,6 @@ export const personCommand = z.discriminatedUnion('type', [
   command('keepSignedIn.answer', { confirmed: z.boolean() }),
   /** Deletes the cookies and storage that the workspace keeps, and closes its browser. */
   command('signIns.forget', {}),
+  ...runCommands,
 ]);
 export type PersonCommand = z.infer<typeof personCommand>;

@@ -1,8 +1,9 @@
 // What an agent's shim and the host ask of each other.
 import { z } from 'zod';
 import { id } from './events.ts';
+import { verdict } from './grants.ts';
 import { toolResult } from './result.ts';
-import { sessionSettings } from './settings.ts';
+import { modelSettings, sessionSettings } from './settings.ts';
 
 /** What a session must still know after its link, or its host and journal, were lost. The shim hands it back. */
 export const memo = z.object({ hadPage: z.boolean(), refsReserved: z.int().min(0), tab: id.optional() });
@@ -18,6 +19,10 @@ export const introduction = z.object({
   /** What to call this agent in front of the person. */
   agent: z.string().max(100).optional(),
   settings: sessionSettings,
+  /** Asks for the person's own browser, in place of the workspace's. */
+  browser: z.literal('mine').optional(),
+  /** For its tasks. Only that of an agent on the host's machine is used. */
+  model: modelSettings.optional(),
   memo: memo.optional(),
 });
 export type Introduction = z.infer<typeof introduction>;
@@ -32,6 +37,10 @@ export const errand = z.discriminatedUnion('type', [
   z.object({ type: z.literal('keepDownload'), name: z.string(), stream: z.int() }),
 ]);
 export type Errand = z.infer<typeof errand>;
+
+/** The host asks the agent's client to put a permission to the person. No answer means that it could not. */
+export const elicitation = z.object({ type: z.literal('elicit'), question: z.string() });
+export const elicited = z.object({ answer: verdict.optional() });
 
 export const readReply = z.object({ path: z.string(), stream: z.int() });
 export const writeReply = z.object({ path: z.string() });

@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { PortholeError } from './errors.ts';
-import { guardSettings, sessionSettings, settings, type Settings } from './settings.ts';
+import { guardSettings, modelSettings, sessionSettings, settings, type Settings } from './settings.ts';
 
 export type SettingKey = keyof Settings;
 
@@ -11,6 +11,7 @@ export const SETTING_KEYS: readonly SettingKey[] = settings.keyof().options;
 export const WORKSPACE_KEYS: readonly SettingKey[] = [
   ...sessionSettings.keyof().options,
   ...guardSettings.keyof().options,
+  ...modelSettings.keyof().options,
 ];
 
 /** The one of `choices` that `typed` most likely stands for. */
@@ -46,7 +47,9 @@ export function checkValue(key: SettingKey, value: unknown, source: string): Set
   const schema = settings.shape[key].unwrap();
   const [index] = error.issues[0]?.path ?? [];
   const isEntry = Array.isArray(value) && typeof index === 'number';
-  const wrong = isEntry ? `${key} cannot hold ${show(value[index])}.` : `${key} cannot be ${show(value)}.`;
+  const wrong = isEntry
+    ? `${key} cannot hold ${show(value[index])}.`
+    : `${key} cannot be ${key === 'modelKey' ? 'that' : show(value)}.`;
   if (!(schema instanceof z.ZodEnum)) throw settingError(source, `${wrong} Give ${error.issues[0]?.message ?? ''}.`);
   const guess = typeof value === 'string' ? ` Did you mean "${nearest(value, schema.options)}"?` : '';
   throw settingError(source, `${wrong} Give one of ${schema.options.join(', ')}.${guess}`);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { parseHostPattern } from './host-pattern.ts';
+import { DEFAULT_BRIDGE } from './own-browser.ts';
 
 /** Strongest first. */
 export const isolation = z.enum(['vm', 'sandbox', 'process']);
@@ -15,6 +16,11 @@ export type Network = z.infer<typeof network>;
 const milliseconds = z.int('a whole number of milliseconds from 1 to 2147483647').min(1).max(2_147_483_647);
 const whole = (least: number, most: number) => z.int(`a whole number from ${least} to ${most}`).min(least).max(most);
 const program = z.string('the path of a program').min(1);
+
+const flag = z.boolean('true or false').default(false);
+
+const MODEL_URL = 'an http or https URL with no user name, such as http://localhost:1234/v1';
+const isModelUrl = (url: string) => /^https?:\/\/[^/@]+(\/|$)/.test(url) && URL.canParse(url);
 
 const HOSTS = 'a list of at most 1000 hosts, such as example.com, *.example.com, localhost:5432 or 10.0.0.0/8';
 const hosts = z.array(z.string(HOSTS).refine(parseHostPattern, HOSTS), HOSTS).max(1_000, HOSTS);
@@ -40,10 +46,43 @@ export const settings = z.object({
   maxFilesMb: whole(1, 8_192)
     .default(2_048)
     .describe("How large one browser's downloads may be in all, and its uploads."),
+  model: z.string('the name of a model').min(1).max(200).optional().describe('The model that carries out tasks.'),
+  modelUrl: z
+    .string(MODEL_URL)
+    .refine(isModelUrl, MODEL_URL)
+    .optional()
+    .describe("The base URL of the model's server."),
+  modelKey: z
+    .string('the key, with no spaces in it')
+    .regex(/^[!-~]{1,4096}$/)
+    .optional()
+    .describe("The key for the model's server."),
+  modelApi: z.enum(['openai', 'anthropic']).optional().describe("The server's format, where its URL does not tell."),
+  modelContext: whole(4_096, 2_000_000).default(32_768).describe("How many tokens the model's context holds."),
+  lendModel: flag.describe('Whether agents on other machines may run tasks with the saved model and key.'),
+  agentApproves: flag.describe('Whether browser_respond may grant permissions in a signed-in browser.'),
+  ownBrowserTools: flag.describe("Whether agents may call browser tools in the person's own browser."),
+  bridgePort: whole(1, 65_535).default(DEFAULT_BRIDGE.port).describe('The loopback port that the extension dials.'),
+  bridgePath: z
+    .string('a path such as /extension')
+    .regex(/^\/[\w./-]*$/)
+    .default(DEFAULT_BRIDGE.path)
+    .describe('The path that it asks for there.'),
   chromium: program.optional().describe('The browser to run, instead of the one found or installed.'),
   natsServer: program.optional().describe('The nats-server to run, instead of the one found or installed.'),
 });
 export type Settings = z.infer<typeof settings>;
+
+export const modelSettings = settings.pick({
+  model: true,
+  modelUrl: true,
+  modelKey: true,
+  modelApi: true,
+  modelContext: true,
+});
+export type ModelSettings = z.infer<typeof modelSettings>;
+
+export type TaskSettings = Pick<Settings, 'lendModel' | 'agentApproves' | 'ownBrowserTools'>;
 
 /** The host reads these from the file itself, for each workspace, so no agent's environment has a say in them. */
 export const guardSettings = settings.pick({
@@ -51,6 +90,9 @@ export const guardSettings = settings.pick({
   denyHosts: true,
   keepSignedIn: true,
   allowRemoteEvaluate: true,
+  lendModel: true,
+  agentApproves: true,
+  ownBrowserTools: true,
 });
 export type GuardSettings = z.infer<typeof guardSettings>;
 
@@ -68,6 +110,13 @@ export const VARIABLES = {
   maxBrowsers: 'PORTHOLE_MAX_BROWSERS',
   maxMemoryMb: 'PORTHOLE_MAX_MEMORY_MB',
   maxFilesMb: 'PORTHOLE_MAX_FILES_MB',
+  model: 'PORTHOLE_MODEL',
+  modelUrl: 'PORTHOLE_MODEL_URL',
+  modelKey: 'PORTHOLE_MODEL_KEY',
+  modelApi: 'PORTHOLE_MODEL_API',
+  modelContext: 'PORTHOLE_MODEL_CONTEXT',
+  bridgePort: 'PORTHOLE_BRIDGE_PORT',
+  bridgePath: 'PORTHOLE_BRIDGE_PATH',
   chromium: 'PORTHOLE_CHROMIUM',
   natsServer: 'PORTHOLE_NATS_SERVER',
 } as const satisfies Record<Exclude<keyof Settings, keyof GuardSettings>, string>;

@@ -29,6 +29,14 @@ export const DEFAULT_TIMINGS = {
   viewerMs: 30_000,
   /** How long a warning about changing `keepSignedIn` waits for its answer. */
   warningMs: 120_000,
+  /** How long a run may work since it began, or since its last question was answered. */
+  runMs: 900_000,
+  /** How long a run waits for one reply of its model. Node's own `fetch` gives up after 300 s. */
+  modelMs: 280_000,
+  /** How long a run's question waits for its answer. */
+  questionMs: 1_800_000,
+  /** How long `fetch_url` and `research_url` may take. */
+  fetchMs: 30_000,
   /** How long a host that a shim started stays with no client and no browser. */
   idleExitMs: 30_000,
   /** How long a host of a fleet keeps its workspaces without renewing its lease. All of them must agree on this. */

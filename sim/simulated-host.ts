@@ -5,6 +5,7 @@ import type { Introduction } from '../protocol/requests.ts';
 import { sessionSettings } from '../protocol/settings.ts';
 import type { Connection } from '../protocol/wire/agent-session.ts';
 import { callNumberOf } from './facts.ts';
+import { FakeDelegation, noOwnBrowser } from './fakes/delegation.ts';
 import { FakeMachine } from './fakes/machine.ts';
 import { MemoryStore } from './fakes/store.ts';
 import type { World } from './world.ts';
@@ -44,6 +45,8 @@ export class SimulatedHost {
       store: this.store,
       sidecars: this.machine,
       driver: this.machine,
+      delegation: new FakeDelegation(this.#clock),
+      ownBrowser: noOwnBrowser,
       // Never dialled: a simulated browser makes no connection.
       dialerFor: () => localDialer,
       isOwnPort: () => false,

@@ -2,7 +2,7 @@
 import { holders } from '../../machines/roster.ts';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
 import { PortholeError } from '../../protocol/errors.ts';
-import { permit } from '../workspace/policy.ts';
+import { permitAddress } from '../workspace/policy.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const refuseFile = () =>
@@ -12,12 +12,9 @@ const refuseFile = () =>
 const NO_FILES: AgentFiles = { read: refuseFile, save: refuseFile, keepDownload: refuseFile };
 
 /** The URL that `browser_navigate` would open for this text. It throws where that would. */
-export async function allowAddress(workspace: Workspace, typed: string): Promise<string> {
+export function allowAddress(workspace: Workspace, typed: string): Promise<string> {
   const files = [...workspace.agentFiles].at(-1) ?? NO_FILES;
-  const caller = { workspace, session: '', settings: workspace.runtime.settings, files };
-  const allowed = await permit({ tool: 'navigate', args: { url: typed } }, caller);
-  if (allowed.tool !== 'navigate') throw new Error('Policy turned a navigation into another call');
-  return allowed.args.url;
+  return permitAddress(typed, { workspace, settings: workspace.runtime.settings, files });
 }
 
 interface TabOrder {

@@ -1,8 +1,11 @@
 import { hostChart, hostDelays } from '../../machines/host.ts';
 import { emptyRoster, type Roster } from '../../machines/roster.ts';
 import { PortholeError } from '../../protocol/errors.ts';
+import { isFar } from '../../protocol/far.ts';
+import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import type { Introduction } from '../../protocol/requests.ts';
 import { spawnPool } from '../pool/pool.ts';
+import { Runs } from '../run/runs.ts';
 import { Journal } from '../runtime/journal.ts';
 import { Post } from '../runtime/post.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
@@ -31,7 +34,14 @@ export class Core {
       onBroken();
     };
     const system = new System({ clock, post, journal, patches, inspect, failed });
-    const runtime = { ...surroundings, post, journal, system, browsers: new Browsers(surroundings, post) };
+    const runtime = {
+      ...surroundings,
+      post,
+      journal,
+      system,
+      browsers: new Browsers(surroundings, post),
+      runs: new Runs(),
+    };
     return new Core(runtime, await recover(runtime));
   }
 
@@ -64,7 +74,7 @@ export class Core {
     }
     const roster = {
       ...(this.remembered.get(idOf('w', name)) ?? emptyRoster),
-      keepsProfile: this.runtime.keepsSignIns(name),
+      keepsProfile: name === OWN_BROWSER || this.runtime.keepsSignIns(name),
     };
     const workspace = new Workspace(this.runtime, name, roster);
     this.workspaces.set(name, workspace);
@@ -72,7 +82,19 @@ export class Core {
   }
 
   admitAgent(introduction: Introduction, far?: FarEnd): Admission {
-    return this.#reception.admitAgent(this.workspace(introduction.workspace), introduction, far);
+    const { workspace, session, browser } = introduction;
+    if (browser !== 'mine' && workspace !== OWN_BROWSER)
+      return this.#reception.admitAgent(this.workspace(workspace), introduction, far);
+
+    // Of the agents on other machines, only those of the person's own relay can have been lent it.
+    if ((far || isFar(workspace)) && !workspace.startsWith('remote:'))
+      throw new PortholeError(
+        'BLOCKED_BY_POLICY',
+        "The person's own browser is not lent to this agent. Use a sidecar.",
+      );
+    this.runtime.ownBrowser.open();
+    const seated = { ...introduction, session: `${session} in ${workspace}` };
+    return this.#reception.admitAgent(this.workspace(OWN_BROWSER), seated, far);
   }
 
   /** Destroys a workspace's browser, and then forgets the workspace unless somebody has come back to it. */
@@ -109,9 +131,10 @@ export class Core {
 
   /** The actors stop first, so that the journal remembers who had what, and the next host can tell them. */
   async stop(): Promise<void> {
-    const { system, post, browsers } = this.runtime;
+    const { system, post, browsers, runs } = this.runtime;
     system.stop();
     post.close();
+    runs.close();
     this.#reception.close();
     await browsers.destroyAll();
   }

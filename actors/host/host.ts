@@ -17,11 +17,13 @@ import { natsBus } from '../../protocol/wire/nats-bus.ts';
 import { ownCommand } from '../../protocol/wire/own-command.ts';
 import { currentSettings, loadSettings } from '../../protocol/wire/settings-file.ts';
 import { systemClock } from '../../protocol/wire/system-clock.ts';
+import { lendingOwnBrowser } from '../bridge/own-browser.ts';
 import type { Member } from '../fleet/member.ts';
 import { Front } from '../gateway/front.ts';
 import type { HostParts } from '../gateway/parts.ts';
 import { requireProgram } from '../installer/programs.ts';
 import { cdpDriver } from '../page/cdp-driver.ts';
+import { machineDelegation } from '../run/machine-delegation.ts';
 import { localDialer, type Dialer } from '../vm/egress/dialer.ts';
 import { upstreamsIn } from '../vm/egress/upstream.ts';
 import { machineSidecars } from '../vm/sidecars/index.ts';
@@ -93,6 +95,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const program = env.PORTHOLE_NATS_URL ? undefined : requireProgram('nats-server', places);
   const report = reporter(home);
   const { sidecars, signIns } = keepingSignIns(machineSidecars(places), { home, env, report });
+  const bridge = { home, port: settings.bridgePort, path: settings.bridgePath };
+  const ownBrowser = lendingOwnBrowser(bridge, async () => (await started).core.runtime);
   const farAgents = new FarAgents(settingsFor);
   const guestSockets = new GuestSockets(home, (socket) => carry({}, socket), report);
 
@@ -121,11 +125,14 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       newId,
       bus: natsBus(backbone.nats),
       store: backbone.store,
-      sidecars,
+      sidecars: ownBrowser.among(sidecars),
       driver: cdpDriver,
+      delegation: machineDelegation(home),
+      ownBrowser,
       dialerFor: (workspace) => farAgents.dialerFor(workspace, dialer(workspace)),
       rulesFor: (workspace) => ({ lists: () => settingsFor(workspace), upstreamFor: upstreamsIn(env) }),
-      isOwnPort: (port) => isProxyPort(port) || [backbone.server?.port, front.port, monitoring?.port].includes(port),
+      isOwnPort: (port) =>
+        isProxyPort(port) || [backbone.server?.port, front.port, monitoring?.port, bridge.port].includes(port),
       isInstalling: () => front.isInstalling,
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
       settings,
@@ -159,6 +166,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     farAgents.close();
     monitoring?.close();
     await Promise.all([member?.close(), stopping]);
+    await ownBrowser.close();
     await parts?.core.runtime.journal.flushed();
     await parts?.backbone.stop();
     door?.close();
@@ -202,6 +210,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       }
       case 'signIns':
         return changeSignIns(core.workspace(request.workspace), request.change, visit.signal).then(() => ({}));
+      case 'pairingKey':
+        return ownBrowser.reviewKey().then(() => ({}));
       case 'guests':
         farAgents.review();
         return guestSockets.open().then(() => ({}));

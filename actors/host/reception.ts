@@ -1,7 +1,7 @@
 import { subjects } from '../../protocol/bus.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { isFar } from '../../protocol/far.ts';
-import { callRequest, type Introduction, type Memo } from '../../protocol/requests.ts';
+import { callRequest, elicited, type Introduction, type Memo } from '../../protocol/requests.ts';
 import { textOf } from '../../protocol/result.ts';
 import { filesAcross } from '../../protocol/wire/errands.ts';
 import { decode } from '../../protocol/wire/frames.ts';
@@ -47,7 +47,7 @@ export class Reception {
     const key = `${subjects.calls('agent', workspace.id)} ${client}`;
     const session = workspace.join(introduction);
 
-    const link = new Link({
+    const link: Link = new Link({
       id: client,
       clock,
       publish: far?.deliver ?? ((message) => bus.publish(subjects.inbox('agent', workspace.id, client), message)),
@@ -55,7 +55,6 @@ export class Reception {
       serve: async (body, signal) => {
         const began = clock.now();
         const { tool, args } = callRequest.parse(body);
-        const caller = { workspace, session, settings: introduction.settings, files, restrict: far?.restrict };
         const result = await answer(caller, tool, args, signal);
         this.onAnswer?.(result.isError ? textOf(result).split(':', 1).join() : 'ok', clock.now() - began);
         const { sessions, refsReserved } = workspace.roster;
@@ -64,6 +63,12 @@ export class Reception {
       },
     });
     const files = filesAcross(link);
+    const elicit: Caller['elicit'] = async (question, signal) =>
+      elicited.parse(await link.request({ type: 'elicit', question }, signal)).answer;
+    const { workspace: project, settings, model } = introduction;
+    // What a far shim says that the person answered cannot be told from what its agent would like.
+    const trusted = far ? { restrict: far.restrict } : { model, elicit };
+    const caller: Caller = { workspace, session, project, settings, files, ...trusted };
     this.#links.set(key, link);
     // A far agent can read whatever its workspace's `file:` pages can, so those never come from this machine.
     if (far || !isFar(workspace.name)) workspace.agentFiles.add(files);

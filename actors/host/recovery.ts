@@ -19,7 +19,7 @@ const remembered = z.object({
 const hadBrowser = z.object({ browser: id });
 
 /** Clears away what the last host left behind, and gives what each workspace must remember, by its id. */
-export async function recover({ journal, sidecars, report }: Runtime): Promise<Map<string, Roster>> {
+export async function recover({ journal, sidecars, runs, report }: Runtime): Promise<Map<string, Roster>> {
   const rosters = new Map<string, Roster>();
   const histories = await journal.recover().catch((error: unknown) => {
     report('The journal cannot be read', error);
@@ -27,6 +27,7 @@ export async function recover({ journal, sidecars, report }: Runtime): Promise<M
   });
   for (const { actor, state, crashed } of histories) {
     const [kind, name = ''] = actor.split('.');
+    if (kind === 'run') runs.remember(name, state);
     const left = crashed && (kind === 'vm' || kind === 'pool') && hadBrowser.safeParse(state.context).data;
     if (left)
       await sidecars

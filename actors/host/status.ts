@@ -1,4 +1,5 @@
 import manifest from '../../package.json' with { type: 'json' };
+import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import type { HostStatus } from '../../protocol/status.ts';
 import { lanAddress } from '../vm/egress/addresses.ts';
 import type { Core } from './core.ts';
@@ -13,7 +14,7 @@ export async function statusOf({ runtime, workspaces, pool }: Core): Promise<Hos
       name,
       id,
       state: browserState,
-      isolation: vm.state.context.browser ? vm.state.context.spec.isolation : usual,
+      isolation: vm.state.context.browser ? vm.state.context.spec.isolation : name === OWN_BROWSER ? 'process' : usual,
       tabs: roster.tabs.length,
       sessions: Object.values(roster.sessions).filter(({ connections }) => connections > 0).length,
     })),

@@ -1,8 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { PortholeError } from '../../protocol/errors.ts';
+import { BORROWED } from '../../protocol/own-browser.ts';
 import { text, type Block } from '../../protocol/result.ts';
 import type { PageCall } from '../../protocol/tools/page-tools.ts';
 import type { CallContext, Page, PageChange } from './driver.ts';
+import { inputCheck, judged } from './judging/judging.ts';
 import { pick } from './picker/pick.ts';
 import { Call } from './tab/call.ts';
 import type { Tab } from './tab/tab.ts';
@@ -23,6 +25,10 @@ export class CdpPage implements Page {
     });
   }
 
+  get isBorrowed(): boolean {
+    return this.tab.target.subtype === BORROWED;
+  }
+
   get dialog(): string | undefined {
     return this.tab.dialogs.description;
   }
@@ -35,8 +41,14 @@ export class CdpPage implements Page {
   async run(request: PageCall, context: CallContext): Promise<Block[]> {
     const endsOn: PageChange[] = needsNoPage(request) ? ['closed'] : ['closed', 'crashed', 'dialog.opened'];
     if (this.dialog && !runsUnderDialog(request)) throw this.#errorFor('dialog.opened');
+    const { judge, mayDownload } = context;
+    if (mayDownload) this.tab.browser.heldDownloads.judgeBy(this.tab, mayDownload);
     try {
-      return await this.#interruptible(context, timeoutOf(request), endsOn, (call) => runTool(call, request));
+      return await this.#interruptible(context, timeoutOf(request), endsOn, async (call) => {
+        if (!judge) return runTool(call, request);
+        call.inputCheck = inputCheck(call, judge);
+        return runTool(call, await judged(call, request, judge));
+      });
     } finally {
       if (startsWatch(request) && !this.dialog) this.tab.watch?.end();
     }

@@ -35,7 +35,23 @@ export interface CallContext {
   /** The call was cancelled or is overdue: stop, start nothing more, and reject with the signal's reason. */
   signal: AbortSignal;
   files: AgentFiles;
+  /** If given, nothing is done to a page until it has been told where that lands, and has not thrown. */
+  judge?: Judge;
+  /** Asked of a download that this call sets off in the person's own browser. */
+  mayDownload?: (origin: string) => boolean;
 }
+
+/** Where an action is about to land. */
+export interface Landing {
+  /** That of the frame that gets it. */
+  origin: string;
+  /** The element's role and name. */
+  label?: string;
+  /** What it would set off there. */
+  also?: 'submit' | 'download';
+}
+
+export type Judge = (landing: Landing) => void;
 
 /** The tabs of one browser. */
 export interface Pages {
@@ -48,12 +64,18 @@ export interface Pages {
   catchUp(): Promise<void>;
   /** The same tabs, for a person to watch and drive. A driver that has no pictures to show leaves this out. */
   live?(): Promise<LiveBrowser>;
+  /** In the person's own browser: the tab of a target that the extension has lent. */
+  tabOfTarget?(target: string): Promise<Page>;
+  /** In the person's own browser: whether a download that the extension holds may go on. */
+  mayDownload?(target: string, frame: string, name: string): boolean;
   /** Lets go of the connection, and of every timer. Calls that still run reject. */
   disconnect(): void;
 }
 
 export interface Page {
   readonly id: string;
+  /** The person had it open in their own browser, so it is not ours to close. */
+  readonly isBorrowed?: boolean;
   /** Needs no answer from the page, so it works on a stuck one. */
   describe(): Promise<{ title: string; url: string }>;
   /** Completes "The page shows ...", as in `a confirm dialog "Delete?"`, while one is open. */

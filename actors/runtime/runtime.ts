@@ -1,3 +1,4 @@
+import type { Runs } from '../run/runs.ts';
 import type { Browsers } from '../vm/browsers.ts';
 import type { Journal } from './journal.ts';
 import type { Post } from './post.ts';
@@ -10,6 +11,7 @@ export interface Runtime extends Surroundings {
   journal: Journal;
   system: System;
   browsers: Browsers;
+  runs: Runs;
 }
 
 /** A host has one `host` actor and one `pool`. */

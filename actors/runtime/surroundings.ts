@@ -2,7 +2,9 @@ import type { Bus } from '../../protocol/bus.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import type { SessionSettings } from '../../protocol/settings.ts';
 import type { Timings } from '../../protocol/timings.ts';
+import type { OwnBrowser } from '../bridge/own-browser.ts';
 import type { PageDriver } from '../page/driver.ts';
+import type { Delegation } from '../run/delegation.ts';
 import type { Dialer } from '../vm/egress/dialer.ts';
 import type { EgressRules } from '../vm/egress/egress-policy.ts';
 import type { Sidecars } from '../vm/sidecar.ts';
@@ -19,6 +21,8 @@ export interface Surroundings extends Instruments {
   store: JournalStore;
   sidecars: Sidecars;
   driver: PageDriver;
+  delegation: Delegation;
+  ownBrowser: OwnBrowser;
   dialerFor(workspace: string): Dialer;
   /** The workspace's allow and deny lists, and the machine's own proxy. */
   rulesFor?(workspace: string): Pick<EgressRules, 'lists' | 'upstreamFor'>;

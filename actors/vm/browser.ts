@@ -175,7 +175,7 @@ export class Browser {
 /** No browser was tried, and the error says what to do. There is no reason to pause before the next attempt. */
 export const isRefusal = (error: unknown): error is PortholeError =>
   error instanceof PortholeError &&
-  ['BROWSER_NOT_INSTALLED', 'SIGN_INS_UNREADABLE', 'LIMIT_REACHED'].includes(error.code);
+  ['BROWSER_NOT_INSTALLED', 'SIGN_INS_UNREADABLE', 'EXTENSION_UNAVAILABLE', 'LIMIT_REACHED'].includes(error.code);
 
 export const startFailure = (reason: string): PortholeError =>
   new PortholeError(

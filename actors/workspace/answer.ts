@@ -1,15 +1,29 @@
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
 import { failure, text, type Block, type ToolResult } from '../../protocol/result.ts';
-import { isPageCall, parseCall, type ToolCall } from '../../protocol/tools/catalog.ts';
+import {
+  isBrowserCall,
+  isPageCall,
+  isWebCall,
+  parseAnyCall,
+  type AnyCall,
+  type ToolCall,
+} from '../../protocol/tools/catalog.ts';
+import { runTaskTool } from '../run/task-tools.ts';
 import { activityOf } from './activity.ts';
 import { runBatch } from './batch.ts';
 import { asCall, type Call, type Caller } from './call.ts';
+import { directMandate, PermissionNeeded } from './mandate.ts';
 import { newsFor } from './news.ts';
 import { pickElement } from './person-tools.ts';
 import { permit } from './policy.ts';
 import { activateTab, closeTab, listDownloads, listTabs, newTab } from './tab-tools.ts';
 import { runPageTool, useTab } from './use-tab.ts';
 import { windowAction, windowStatus } from './window-tool.ts';
+
+/** A page that keeps changing where a call would land gets no endless row of questions. */
+const MAX_QUESTIONS_PER_CALL = 6;
+
+const LET_GO = "Note: Porthole had let go of the person's browser, so earlier tab ids and refs no longer hold.";
 
 /** Answers one tool call. It never rejects, and the answer ends with any news that the session has not had. */
 export async function answer(
@@ -19,11 +33,11 @@ export async function answer(
   cancellation: AbortSignal,
 ): Promise<ToolResult> {
   const { workspace, session } = caller;
-  let request: ToolCall | undefined;
+  let request: AnyCall | undefined;
   let result: ToolResult;
   try {
-    request = parseCall(tool, args);
-    result = { content: await perform(request, caller, cancellation) };
+    request = parseAnyCall(tool, args);
+    result = { content: await performAny(request, caller, cancellation) };
   } catch (error) {
     if (!(error instanceof PortholeError))
       workspace.runtime.report('A call failed in a way that was not foreseen', error);
@@ -31,17 +45,51 @@ export async function answer(
   }
 
   // News is kept for an answer that will be read, and that is about pages.
-  const quiet = !request || (request.tool === 'window' && !['open', 'handoff'].includes(request.args.action));
+  const quiet = !request || !isAboutPages(request, caller);
   const { sessions, keepsProfile } = workspace.roster;
   const news = sessions[session] && !quiet && !cancellation.aborted && newsFor(sessions[session], keepsProfile);
   if (!news) return result;
+  const isLetGo = workspace.isOwnBrowser && sessions[session]?.news !== 'tabClosed';
   workspace.note({ type: 'session.told', session });
-  return { ...result, content: [...result.content, text(news)] };
+  return { ...result, content: [...result.content, text(isLetGo ? LET_GO : news)] };
+}
+
+function isAboutPages(request: AnyCall, { workspace }: Caller): boolean {
+  if (request.tool === 'window') return ['open', 'handoff'].includes(request.args.action);
+  return isBrowserCall(request) || (!workspace.isOwnBrowser && ['run', 'extract'].includes(request.tool));
+}
+
+function performAny(request: AnyCall, caller: Caller, cancellation: AbortSignal): Promise<Block[]> {
+  if (isWebCall(request))
+    return import('../web/web-tools.ts').then(({ runWebTool }) => runWebTool(request, caller, cancellation));
+  if (!isBrowserCall(request)) return runTaskTool(request, caller, cancellation, performAsking);
+  if (!caller.workspace.isOwnBrowser) return perform(request, caller, cancellation);
+  return performAsking(request, { ...caller, mandate: directMandate(caller, cancellation) }, cancellation);
+}
+
+/** The person is asked between two tries, so no deadline runs and no tab is held meanwhile, and the page is judged afresh. */
+async function performAsking(request: ToolCall, caller: Caller, cancellation: AbortSignal): Promise<Block[]> {
+  try {
+    for (let questions = 0; ; questions += 1) {
+      try {
+        return await perform(request, caller, cancellation);
+      } catch (error) {
+        if (!(error instanceof PermissionNeeded) || !caller.mandate || questions >= MAX_QUESTIONS_PER_CALL) throw error;
+        await caller.mandate.seek(error.need, caller);
+      }
+    }
+  } finally {
+    caller.mandate?.endStep();
+  }
 }
 
 async function perform(request: ToolCall, caller: Caller, cancellation: AbortSignal): Promise<Block[]> {
-  if (request.tool === 'batch') return runBatch(request.args, (step) => perform(step, caller, cancellation));
-  if (request.tool === 'window' && request.args.action === 'status') return windowStatus(caller);
+  // A run's batch goes on to the gate, which refuses it.
+  const isStep = caller.mandate?.tabs !== undefined;
+  const performStep = caller.mandate ? performAsking : perform;
+  if (request.tool === 'batch' && !isStep)
+    return runBatch(request.args, (step) => performStep(step, caller, cancellation));
+  if (request.tool === 'window' && request.args.action === 'status' && !caller.mandate) return windowStatus(caller);
 
   const { workspace, session } = caller;
   const { clock, journal, post } = workspace.runtime;
@@ -68,7 +116,7 @@ async function perform(request: ToolCall, caller: Caller, cancellation: AbortSig
     note(blocks);
     return blocks;
   } catch (error) {
-    note(toPortholeError(error));
+    if (!(error instanceof PermissionNeeded)) note(toPortholeError(error));
     throw error;
   }
 }

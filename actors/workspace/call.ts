@@ -2,24 +2,33 @@ import { patienceWith } from '../../machines/vm.ts';
 import { onAbort } from '../../protocol/abort.ts';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
 import { PortholeError } from '../../protocol/errors.ts';
-import type { SessionSettings } from '../../protocol/settings.ts';
+import type { ModelSettings, SessionSettings } from '../../protocol/settings.ts';
 import type { ToolCall } from '../../protocol/tools/catalog.ts';
 import { CALL_DEADLINE_MS } from '../../protocol/tools/definition.ts';
 import type { Timings } from '../../protocol/timings.ts';
+import type { Elicit } from '../../protocol/wire/agent-session.ts';
+import type { CallContext } from '../page/driver.ts';
+import type { Mandate } from './mandate.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Who is calling. */
 export interface Caller {
   workspace: Workspace;
   session: string;
+  /** The workspace that the agent named. It is another than `workspace` if it has the person's own browser. */
+  project: string;
   settings: SessionSettings;
   files: AgentFiles;
   /** Throws for what this agent may not do because of where it is. */
   restrict?: (request: ToolCall) => void;
+  model?: ModelSettings;
+  elicit?: Elicit;
+  /** What the person has allowed, for a step of a run and for any call on their own browser. */
+  mandate?: Mandate;
 }
 
 /** One tool call, from its arrival to its answer. */
-export interface Call extends Caller {
+export interface Call extends Caller, Pick<CallContext, 'judge' | 'mayDownload'> {
   id: string;
   /** Aborts on cancellation, at the deadline, when the browser is lost, and at last when the call has ended. */
   signal: AbortSignal;

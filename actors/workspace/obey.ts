@@ -9,6 +9,8 @@ export function obey(workspace: Workspace, command: PersonCommand): void {
   // What the person saw a moment ago may have gone since.
   if ('session' in command && command.session !== null && !seats.has(command.session)) return;
   if ('tab' in command && !roster.tabs.some((tab) => tab.id === command.tab)) return;
+  // Its profile is not ours to keep or to forget.
+  if (workspace.isOwnBrowser && /^(keepSignedIn|signIns)\./.test(command.type)) return;
   // Control lapses when its viewer leaves, so that must be a viewer whose leaving will be noticed.
   const present = (viewer: string) => post.send('stage', id, { type: 'viewer.seen', viewer, visible: true });
 
@@ -45,6 +47,9 @@ export function obey(workspace: Workspace, command: PersonCommand): void {
       return post.send('profile', id, { ...command, type: 'change.asked' });
     case 'keepSignedIn.answer':
       return post.send('profile', id, { ...command, type: 'change.answered' });
+    case 'question.answer':
+    case 'run.stop':
+      return runtime.runs.obey(id, command);
     case 'signIns.forget':
       return void forgetSignIns(workspace).catch((error: unknown) =>
         runtime.report('Sign-ins were not forgotten', error),

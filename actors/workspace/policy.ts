@@ -3,11 +3,13 @@ import { resolveAddress } from '../../protocol/address.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { isolation } from '../../protocol/settings.ts';
 import type { ToolCall } from '../../protocol/tools/catalog.ts';
-import type { Caller } from './call.ts';
+import type { Call, Caller } from './call.ts';
+import { gate } from './gate.ts';
 
-/** The one check in front of every tool, a batch's steps included. Gives the call as it may run, or throws. */
-export async function permit(request: ToolCall, caller: Caller): Promise<ToolCall> {
-  caller.restrict?.(request);
+/** The one check in front of every tool, the steps of a batch or a run included. Gives the call as it may run, or throws. */
+export async function permit(asked: ToolCall, caller: Call): Promise<ToolCall> {
+  caller.restrict?.(asked);
+  const request = caller.mandate || caller.workspace.isOwnBrowser ? await gate(asked, caller) : asked;
   switch (request.tool) {
     case 'navigate':
       return { ...request, args: { ...request.args, url: await permitAddress(request.args.url, caller) } };
@@ -21,7 +23,7 @@ export async function permit(request: ToolCall, caller: Caller): Promise<ToolCal
 /** What the agent or the person typed, as the URL to load. A local origin is reachable because it was opened here. */
 export async function permitAddress(
   typed: string,
-  { settings, workspace, files }: Omit<Caller, 'session'>,
+  { settings, workspace, files }: Pick<Caller, 'settings' | 'workspace' | 'files'>,
 ): Promise<string> {
   const url = resolveAddress(typed, settings.searchUrl);
   if (url.protocol === 'file:') return workspace.fileSite.addressOf(url, files);

@@ -4,7 +4,7 @@ import type { WorkspaceArgs } from '../../protocol/tools/workspace-tools.ts';
 import { personHasControl } from '../tab/refusals.ts';
 import type { Call } from './call.ts';
 import { useBrowser } from './use-browser.ts';
-import { notePageReplaced, queueOn, requireTab, runPageTool, takeTab } from './use-tab.ts';
+import { makeCurrent, notePageReplaced, queueOn, requireTab, runPageTool, takeTab } from './use-tab.ts';
 
 /** Short enough that the list of as many tabs as a browser may have stays within the bound on text. */
 const MAX_TITLE_CHARS = 150;
@@ -17,23 +17,30 @@ export function newTab({ url }: WorkspaceArgs<'new_tab'>, call: Call): Promise<B
   const before = call.workspace.roster.browser?.id;
   return useBrowser(call, { anyBrowser: true }, async (lease) => {
     // A browser that started for this call has a blank tab already.
-    const tab = await takeTab(call, lease, { fresh: lease.browser.id === before });
+    const tab = await takeTab(call, lease, { fresh: lease.browser.id === before || call.workspace.isOwnBrowser });
     notePageReplaced(call);
     const opened = `Opened tab ${tab}, which is now current.`;
     if (!url) return [text(opened)];
-    const [first, ...rest] = await runPageTool({ tool: 'navigate', args: { url } }, tab, call);
+    const [first, ...rest] = await runPageTool(
+      { tool: 'navigate', args: { url, tab: call.mandate?.tabs && tab } },
+      tab,
+      call,
+    );
     return [text(first?.type === 'text' ? `${opened}\n${first.text}` : opened), ...rest];
   });
 }
 
 export async function listTabs(call: Call): Promise<Block[]> {
   const { workspace, session } = call;
+  const ofRun = call.mandate?.tabs;
   if (workspace.vm.state.matches('absent') || workspace.vm.state.matches('failed')) return [json([])];
   return useBrowser(call, {}, async ({ browser }) => {
     const described = await Promise.all(
-      [...browser.tabs].map(async ([id, page]) => ({ id, ...(await page.describe()) })),
+      [...browser.tabs]
+        .filter(([id]) => ofRun?.reaches(id) ?? true)
+        .map(async ([id, page]) => ({ id, ...(await page.describe()) })),
     );
-    const current = workspace.roster.sessions[session]?.tab ?? freeTabFor(workspace.roster, session);
+    const current = ofRun?.current ?? workspace.roster.sessions[session]?.tab ?? freeTabFor(workspace.roster, session);
     const tabs = described.map(({ id, title, url }) =>
       workspace.control.state.context.tabs.includes(id)
         ? { id, title: '(the person has control)', url: '', active: id === current }
@@ -44,12 +51,12 @@ export async function listTabs(call: Call): Promise<Block[]> {
 }
 
 export async function activateTab({ id }: WorkspaceArgs<'activate_tab'>, call: Call): Promise<Block[]> {
-  const { workspace, session } = call;
+  const { workspace } = call;
   requireTab(call, id);
   return useBrowser(call, {}, async ({ browser }) => {
     requireTab(call, id);
     if (workspace.control.state.context.tabs.includes(id)) throw personHasControl();
-    workspace.note({ type: 'tab.taken', session, tab: id });
+    makeCurrent(id, call);
     notePageReplaced(call);
     const { title = '', url = '' } = (await browser.tabs.get(id)?.describe()) ?? {};
     return [
@@ -70,7 +77,7 @@ export async function closeTab({ id }: WorkspaceArgs<'close_tab'>, call: Call): 
   requireTab(call, id);
   return useBrowser(call, {}, async () => {
     await closeOneTab(id, call);
-    const current = call.workspace.roster.sessions[call.session]?.tab;
+    const current = call.mandate?.tabs?.current ?? call.workspace.roster.sessions[call.session]?.tab;
     return [text(`Closed tab ${id}. ${current ? `The current tab is ${current}.` : 'You have no current tab.'}`)];
   });
 }

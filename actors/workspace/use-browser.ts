@@ -8,6 +8,9 @@ import { permitBrowser } from './policy.ts';
 
 const MAX_LEASE_ATTEMPTS = 3;
 
+/** The person's own browser is as they run it, and they see it without a panel. */
+const UNCONFINED = { isolation: 'process', network: 'open' } as const;
+
 interface Use {
   /** It can do with a fresh browser, so it is worth a round trip to find out first that this one is not dead. */
   anyBrowser?: boolean;
@@ -24,8 +27,10 @@ export async function useBrowser<Result>(
 ): Promise<Result> {
   const { workspace, session, id, signal } = call;
   const { post, sidecars } = workspace.runtime;
-  const asked = { isolation: await sidecars.resolve(call.settings.isolation), network: call.settings.network };
-  workspace.tellPanel(session, { type: 'agent.called' });
+  const asked = workspace.isOwnBrowser
+    ? UNCONFINED
+    : { isolation: await sidecars.resolve(call.settings.isolation), network: call.settings.network };
+  if (!workspace.isOwnBrowser) workspace.tellPanel(session, { type: 'agent.called' });
 
   try {
     for (let attempt = 0; attempt < MAX_LEASE_ATTEMPTS; attempt += 1) {

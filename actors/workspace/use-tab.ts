@@ -47,24 +47,41 @@ export async function useTab<Result>(
 }
 
 /** Makes a tab the session's current one: the one on show if it is free and that will do, or else a new one. */
-export async function takeTab(call: Call, { pages }: Lease, { fresh = false } = {}): Promise<string> {
+export async function takeTab(call: Call, lease: Lease, { fresh = false } = {}): Promise<string> {
   const { workspace, session, signal } = call;
   const place = workspace.choosingTabs.join(signal);
   try {
     await place.entered;
-    const tab = (!fresh && freeTabFor(workspace.roster, session)) || (await pages.openTab()).id;
+    const free =
+      !fresh && (workspace.isOwnBrowser ? await borrowSelectedTab(call, lease) : freeTabFor(workspace.roster, session));
+    const tab = free || (await lease.pages.openTab()).id;
     await workspace.runtime.post.delivered();
     signal.throwIfAborted();
-    workspace.note({ type: 'tab.taken', session, tab });
+    makeCurrent(tab, call);
     return tab;
   } finally {
     place.leave();
   }
 }
 
+/** A run has a current tab of its own. */
+export function makeCurrent(tab: string, { workspace, session, mandate }: Call): void {
+  if (mandate?.tabs) mandate.tabs.moveTo(tab);
+  else workspace.note({ type: 'tab.taken', session, tab });
+}
+
+/** The tab that the person has selected now, in their own browser. */
+export async function borrowSelectedTab({ workspace: { runtime } }: Call, { pages }: Lease): Promise<string> {
+  const page = await pages.tabOfTarget?.(await runtime.ownBrowser.borrowSelected());
+  if (!page) throw new Error("This driver cannot use the person's own browser");
+  await runtime.post.delivered();
+  return page.id;
+}
+
 /** From now on the session works on the page that it has, whatever it had before. */
 export function notePageReplaced(call: Call): void {
-  if (sessionOf(call)?.pageLost) call.workspace.note({ type: 'page.replaced', session: call.session });
+  if (!call.mandate?.tabs && sessionOf(call)?.pageLost)
+    call.workspace.note({ type: 'page.replaced', session: call.session });
 }
 
 interface Order extends Pick<Job, 'capability' | 'perform'> {
@@ -99,7 +116,7 @@ export function runPageTool(request: PageCall, tab: string, call: Call): Promise
     perform(page, context) {
       if (!request.args.tab) (request.tool === 'navigate' ? notePageReplaced : requireOwnPage)(call);
       call.acted = acts(capability);
-      return page.run(request, context);
+      return page.run(request, { ...context, judge: call.judge, mayDownload: call.mayDownload });
     },
   });
   call.letNextIn();

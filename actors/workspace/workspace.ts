@@ -3,6 +3,7 @@ import type { Roster } from '../../machines/roster.ts';
 import { workspaceChart } from '../../machines/workspace.ts';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
 import type { EventOf, Loss } from '../../protocol/events.ts';
+import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import type { Introduction } from '../../protocol/requests.ts';
 import type { BrowserState } from '../../protocol/status.ts';
 import { idOf } from '../../protocol/wire/ids.ts';
@@ -96,6 +97,10 @@ export class Workspace {
     this.profile = spawnProfile(runtime, id, name, keepsProfile);
   }
 
+  get isOwnBrowser(): boolean {
+    return this.name === OWN_BROWSER;
+  }
+
   get roster(): Roster {
     return this.#self.state.context;
   }
@@ -104,6 +109,11 @@ export class Workspace {
   get browserState(): BrowserState {
     const state = browserStateOf(this.vm.state);
     return state !== 'running' && state !== 'suspended' && this.runtime.isInstalling?.() ? 'installing' : state;
+  }
+
+  /** Calls `listener` after each change of the roster. Gives the function that stops that. */
+  watch(listener: () => void): () => void {
+    return this.#self.watch(listener);
   }
 
   /** Records what one of this actor's own calls has done. */

@@ -3,42 +3,66 @@ import { PortholeError } from '../errors.ts';
 import { asIntended } from './as-intended.ts';
 import type { ToolDefinition } from './definition.ts';
 import { pageTools, type PageCall } from './page-tools.ts';
+import { taskTools, type TaskCall } from './task-tools.ts';
+import { webTools, type WebCall } from './web-tools.ts';
 import { workspaceTools, type WorkspaceCall } from './workspace-tools.ts';
 
 const PREFIX = 'browser_';
 const MAX_ECHO_CHARS = 80;
 
-const catalog = { ...pageTools, ...workspaceTools };
+const browserTools = { ...pageTools, ...workspaceTools };
+const catalog = { ...browserTools, ...taskTools, ...webTools };
 
 export type ToolName = keyof typeof catalog;
+
+/** A call of a browser tool, which is what a batch and a run are made of. */
 export type ToolCall = PageCall | WorkspaceCall;
+export type AnyCall = ToolCall | TaskCall | WebCall;
 
 export const tools: Record<ToolName, ToolDefinition> = catalog;
 
 const isToolName = (name: string): name is ToolName => Object.hasOwn(tools, name);
 export const toolNames = Object.keys(tools).filter(isToolName);
 
+/** What `--tools` chooses among. */
+export const toolSets = {
+  browser: Object.keys(browserTools).filter(isToolName),
+  tasks: Object.keys(taskTools).filter(isToolName),
+  web: Object.keys(webTools).filter(isToolName),
+};
+export type ToolSet = keyof typeof toolSets;
+
+export const isBrowserCall = (call: AnyCall): call is ToolCall => Object.hasOwn(browserTools, call.tool);
+export const isWebCall = (call: AnyCall): call is WebCall => Object.hasOwn(webTools, call.tool);
 export const isPageCall = (call: ToolCall): call is PageCall => Object.hasOwn(pageTools, call.tool);
 
-export const publicName = (name: ToolName): string => PREFIX + name;
+export const publicName = (name: ToolName): string => (Object.hasOwn(webTools, name) ? name : PREFIX + name);
 
 const quoted = (word: string) => JSON.stringify(word.slice(0, MAX_ECHO_CHARS));
 
 /** Takes a name with or without its prefix. */
-export function toolNamed(given: string): ToolName {
+export function toolNamed(given: string, among = toolNames): ToolName {
   const name = given.startsWith(PREFIX) ? given.slice(PREFIX.length) : given;
-  if (isToolName(name)) return name;
-  const known = toolNames.map(publicName).join(', ');
+  if (isToolName(name) && among.includes(name)) return name;
+  const known = among.map(publicName).join(', ');
   throw new PortholeError('INVALID_ARGUMENT', `There is no tool ${quoted(given)}. Use one of: ${known}.`);
 }
 
 /** A call as a model typed it, checked against the tool's schema. */
+export const parseAnyCall = (given: string, args: unknown): AnyCall => parseArguments(toolNamed(given), args);
+
+/** As `parseAnyCall`, where only a browser tool will do. */
 export function parseCall(given: string, args: unknown): ToolCall {
-  const tool = toolNamed(given);
+  const call = parseArguments(toolNamed(given, toolSets.browser), args);
+  if (isBrowserCall(call)) return call;
+  throw new Error(`${call.tool} is no browser tool`);
+}
+
+function parseArguments(tool: ToolName, args: unknown): AnyCall {
   const { input } = tools[tool];
   const parsed = input.safeParse(asIntended(input, args ?? {}), { reportInput: true });
   // TypeScript cannot see that the schema was chosen by the name that it is paired with.
-  if (parsed.success) return { tool, args: parsed.data } as ToolCall;
+  if (parsed.success) return { tool, args: parsed.data } as AnyCall;
 
   const faults = parsed.error.issues.slice(0, 5).map(describeIssue).join('; ');
   const known = Object.entries<z.ZodType>(input.shape).map(([name, field]) =>

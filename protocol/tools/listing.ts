@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { publicName, toolNames, tools, type ToolName } from './catalog.ts';
+import { publicName, tools, toolSets, type ToolName, type ToolSet } from './catalog.ts';
 
 export interface ListedTool {
   name: string;
@@ -18,26 +18,29 @@ const inputSchema = z.object({
 });
 
 /** The answer to MCP's `tools/list`: flat schemas that every client accepts. */
-export function listTools(): ListedTool[] {
-  return toolNames.map((name) => {
-    const { description, capability, input } = tools[name];
-    const lean = JSON.stringify(z.toJSONSchema(input), (key, value: unknown) =>
-      UNSTATED.test(key) ? undefined : value,
-    );
-    return {
-      name: publicName(name),
-      description,
-      inputSchema: inputSchema.parse(JSON.parse(lean)),
-      annotations: { readOnlyHint: capability === 'read' },
-    };
-  });
+export function listTools(sets: readonly ToolSet[] = ['browser']): ListedTool[] {
+  return sets
+    .flatMap((set) => toolSets[set])
+    .map((name) => {
+      const { description, capability, input } = tools[name];
+      const lean = JSON.stringify(z.toJSONSchema(input), (key, value: unknown) =>
+        UNSTATED.test(key) ? undefined : value,
+      );
+      return {
+        name: publicName(name),
+        description,
+        inputSchema: inputSchema.parse(JSON.parse(lean)),
+        annotations: { readOnlyHint: capability === 'read' },
+      };
+    });
 }
 
 function typeOf(field: z.core.$ZodType): string {
   if (field instanceof z.ZodOptional) return typeOf(field.unwrap());
   if (field instanceof z.ZodEnum) return field.options.join(' | ');
   if (field instanceof z.ZodArray) return `list of ${typeOf(field.element)}`;
-  if (field instanceof z.ZodObject) return `{${Object.keys(field.shape).join(', ')}}`;
+  if (field instanceof z.ZodObject && Object.keys(field.shape).length > 0)
+    return `{${Object.keys(field.shape).join(', ')}}`;
   return field._zod.def.type;
 }
 

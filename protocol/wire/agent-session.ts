@@ -3,7 +3,8 @@ import type { AgentFiles } from '../agent-files.ts';
 import { subjects, type Bus } from '../bus.ts';
 import type { Clock } from '../clock.ts';
 import { PortholeError } from '../errors.ts';
-import { callReply, type Memo } from '../requests.ts';
+import type { Verdict } from '../grants.ts';
+import { callReply, elicitation, type Memo } from '../requests.ts';
 import { failure, type ToolResult } from '../result.ts';
 import { runErrand } from './errands.ts';
 import { decode } from './frames.ts';
@@ -22,6 +23,9 @@ export interface Connection {
   /** The error for a call that was sent and never answered, if that is not the host's failure. */
   unanswered?: (why: string) => PortholeError;
 }
+
+/** Puts a permission to the person, through the agent's client. Gives nothing if they were not asked, or did not say. */
+export type Elicit = (question: string, signal: AbortSignal) => Promise<Verdict | undefined>;
 
 export interface AgentSessionOptions {
   connect: (memo: Memo | undefined) => Promise<Connection>;
@@ -42,6 +46,7 @@ const unansweredByHost = (why: string) =>
 
 /** One agent's conversation. It outlives any one host, and answers each call exactly once. */
 export class AgentSession {
+  elicit: Elicit | undefined;
   #line: Promise<{ connection: Connection; link: Link }> | undefined;
   #memo: Memo | undefined;
   #closed = false;
@@ -110,7 +115,12 @@ export class AgentSession {
       id: client,
       clock: this.options.clock,
       publish: (message) => bus.publish(subjects.calls('agent', workspace), message),
-      serve: (body) => runErrand(body, this.options.files, link),
+      serve: async (body, signal) => {
+        const asked = elicitation.safeParse(body).data;
+        return asked
+          ? { answer: await this.elicit?.(asked.question, signal) }
+          : runErrand(body, this.options.files, link);
+      },
       silence: () => unanswered('fell silent'),
     });
     const unsubscribe = bus.subscribe(subjects.inbox('agent', workspace, client), (bytes) => {

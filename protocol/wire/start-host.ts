@@ -16,7 +16,8 @@ function startHost(home: string, env: Environment): Promise<string> {
   const host = spawn(process.execPath, [ownScript(), 'host', '--exit-when-idle'], {
     // It must not keep the project folder in use.
     cwd: parse(home).root,
-    env: { ...withAbsolutePaths(env), PORTHOLE_HOME: home, ELECTRON_RUN_AS_NODE: '1' },
+    // Each agent brings its own key, so no process of the host's need have this one's.
+    env: { ...withAbsolutePaths(env), PORTHOLE_MODEL_KEY: undefined, PORTHOLE_HOME: home, ELECTRON_RUN_AS_NODE: '1' },
     stdio: ['ignore', 'pipe', 'pipe'],
     detached: true,
     windowsHide: true,

@@ -7,7 +7,7 @@ import {
   settingError,
   type SettingKey,
 } from '../../protocol/setting-values.ts';
-import { guardSettings, sessionSettings, variableOf } from '../../protocol/settings.ts';
+import { guardSettings, modelSettings, sessionSettings, variableOf } from '../../protocol/settings.ts';
 import type { Value } from '../../protocol/wire/formats/format.ts';
 import { homeFolder } from '../../protocol/wire/home.ts';
 import { ownCommand } from '../../protocol/wire/own-command.ts';
@@ -29,6 +29,7 @@ export function workspaceName({ workspace }: Scope): string {
 export function getSetting(name: string | undefined, scope: Scope): void {
   const key = name === undefined ? undefined : checkKey(name, 'config get');
   const settings = loadSettings(homeFolder(), process.env, workspaceName(scope));
+  settings.modelKey &&= '(set)';
   if (key) console.log(String(settings[key] ?? ''));
   else for (const each of SETTING_KEYS) console.log(`${each.padEnd(15)}${String(settings[each] ?? '')}`.trimEnd());
 }
@@ -68,6 +69,7 @@ async function change(key: SettingKey, scope: Scope, path: string[], value: Valu
 
 function whenItApplies(key: SettingKey): string {
   if (key in guardSettings.shape) return 'It holds from now on, for browsers that are running too.';
+  if (key in modelSettings.shape) return 'Agents that start from now on use it.';
   const stop = ownCommand('stop');
   return key in sessionSettings.shape
     ? `Agents that start from now on use it. A running browser keeps what it has, until you run: ${stop}`

@@ -39,10 +39,10 @@ export function addMachineCommands(program: Command): void {
     .command('setup')
     .description('Print the configuration that adds Porthole to an MCP client.')
     .addArgument(
-      new Argument('<client>', 'the client, or guest for an agent in a VM or container').choices([
-        ...CLIENT_NAMES,
-        'guest',
-      ]),
+      new Argument(
+        '<client>',
+        'the client; guest for an agent in a VM or container; extension for your own browser',
+      ).choices([...CLIENT_NAMES, 'guest', 'extension']),
     )
     .argument('[dir]', 'for a guest: the folder to write its shim and credential to')
     .option('--write', "merge it into the client's own file instead")
@@ -50,7 +50,7 @@ export function addMachineCommands(program: Command): void {
     .option('--remove', "for a guest: revoke the folder's credential")
     .action(
       async (
-        client: ClientName | 'guest',
+        client: ClientName | 'guest' | 'extension',
         dir: string | undefined,
         options: GuestSetup & { write?: boolean },
         command: Command,
@@ -58,6 +58,7 @@ export function addMachineCommands(program: Command): void {
         if (client === 'guest') return (await import('./setup/guest.ts')).setupGuest(dir, options);
         if (dir !== undefined || options.workspace !== undefined || options.remove)
           command.error('error: a folder, --workspace and --remove are only for: setup guest');
+        if (client === 'extension') return (await import('./setup/extension.ts')).setupExtension();
         (await import('./setup/setup.ts')).setup(client, { write: options.write ?? false });
       },
     );

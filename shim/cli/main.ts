@@ -5,6 +5,7 @@ import { addAgentCommands } from './agent-commands.ts';
 import { addHostCommands } from './host-commands.ts';
 import { addMachineCommands } from './machine-commands.ts';
 import { addRemoteCommands } from './remote-commands.ts';
+import { addTaskCommands } from './task-commands.ts';
 
 const program = new Command('porthole')
   .description('The browser that a coding agent and its person share.')
@@ -16,6 +17,7 @@ addAgentCommands(program);
 addHostCommands(program);
 addMachineCommands(program);
 addRemoteCommands(program);
+addTaskCommands(program);
 
 try {
   await program.parseAsync();

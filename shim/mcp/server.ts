@@ -12,9 +12,11 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../package.json' with { type: 'json' };
 import { ignore } from '../../protocol/abort.ts';
-import { GUIDE, INSTRUCTIONS } from '../../protocol/guide.ts';
+import { GUIDE, instructionsFor } from '../../protocol/guide.ts';
+import type { ToolSet } from '../../protocol/tools/catalog.ts';
 import { listTools } from '../../protocol/tools/listing.ts';
 import type { AgentSession } from '../../protocol/wire/agent-session.ts';
+import { askPermission } from './elicitation.ts';
 
 const PROGRESS_EVERY_MS = 1_000;
 
@@ -26,18 +28,24 @@ const guide = {
 };
 
 /** Serves one agent over stdio, until its client goes. Tools are listed from here, so even while the host is away. */
-export async function serveTools(open: (agent: () => string | undefined) => AgentSession): Promise<void> {
+export async function serveTools(
+  open: (agent: () => string | undefined) => AgentSession,
+  sets: readonly ToolSet[] = ['browser'],
+): Promise<void> {
   // Nothing but JSON-RPC may reach stdout.
   globalThis.console = new console.Console(process.stderr);
 
   const server = new Server(
     { name: 'porthole', title: 'Porthole', version: manifest.version },
-    { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {}, resources: {} }, instructions: instructionsFor(sets) },
   );
   const session = open(() => server.getClientVersion()?.name);
+  session.elicit = async (question, signal) =>
+    server.getClientCapabilities()?.elicitation &&
+    askPermission((form, options) => server.elicitInput(form, options), question, signal);
   server.oninitialized = () => session.warmUp();
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools(sets) }));
   server.setRequestHandler(ListResourcesRequestSchema, () => ({ resources: [guide] }));
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
   server.setRequestHandler(ReadResourceRequestSchema, ({ params: { uri } }) => {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { PortholeError } from '../../protocol/errors.ts';
 import type { Introduction } from '../../protocol/requests.ts';
-import { sessionSettings } from '../../protocol/settings.ts';
+import { modelSettings, sessionSettings } from '../../protocol/settings.ts';
 import { AgentSession, type Connection } from '../../protocol/wire/agent-session.ts';
 import { connectAgent } from '../../protocol/wire/find-host.ts';
 import { homeFolder } from '../../protocol/wire/home.ts';
@@ -37,14 +37,19 @@ export function openSession(options: SessionOptions, agent: () => string | undef
     staysConnected: browserIsAt !== 'here',
     files: workspaceFiles({ folder, home }),
     // Settings are read here, so that a mistake in them is the answer to a call, and mending it needs no restart.
-    connect: async (memo) =>
-      WAYS[browserIsAt](home, {
+    connect: async (memo) => {
+      const settings = loadSettings(home, process.env, workspace);
+      return WAYS[browserIsAt](home, {
         workspace,
         session,
         durable: options.session !== undefined,
         agent: agent()?.slice(0, 100),
-        settings: sessionSettings.parse(loadSettings(home, process.env, workspace)),
+        settings: sessionSettings.parse(settings),
+        browser: options.browser === 'mine' ? 'mine' : undefined,
+        // The key never leaves this machine.
+        model: browserIsAt === 'here' ? modelSettings.parse(settings) : undefined,
         memo,
-      }),
+      });
+    },
   });
 }

@@ -44,6 +44,7 @@ export function holding(modifiers: Modifier[]): { down: KeyEvent[]; up: KeyEvent
 }
 
 export async function sendKeys(call: Call, events: KeyEvent[]): Promise<void> {
+  if (call.inputCheck) await call.inputCheck.keys(events);
   call.signal.throwIfAborted();
   await call.answer(Promise.all(events.map((event) => call.tab.session.send('Input.dispatchKeyEvent', event))));
 }
@@ -62,6 +63,7 @@ export const pressNamed = (call: Call, name: string): Promise<void> =>
   press(call, { modifiers: [], key: namedKey(name) });
 
 export async function insertText(call: Call, text: string): Promise<void> {
+  if (call.inputCheck) await call.inputCheck.keys([{ type: 'char' }]);
   call.signal.throwIfAborted();
   await call.answer(call.tab.session.send('Input.insertText', { text }));
 }

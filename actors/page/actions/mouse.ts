@@ -18,6 +18,7 @@ const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 
 /** A lone move waits for the next frame, but one that is sent together with a press is handled at once. */
 export async function sendMouse(call: Call, point: Point, events: MouseEvent[]): Promise<void> {
+  if (call.inputCheck && events.some(({ type }) => type === 'mousePressed')) await call.inputCheck.press(point);
   call.signal.throwIfAborted();
   const { tab } = call;
   tab.pointer = point;

@@ -1,10 +1,12 @@
 import type { Protocol } from 'devtools-protocol';
 import { PortholeError } from '../../../protocol/errors.ts';
+import { BORROWED } from '../../../protocol/own-browser.ts';
 import type { Block } from '../../../protocol/result.ts';
 import type { SidecarFiles } from '../../vm/sidecar.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { CdpPage } from '../cdp-page.ts';
 import type { BrowserOwner, CallContext, Page, Pages } from '../driver.ts';
+import { HeldDownloads } from '../judging/held-downloads.ts';
 import { catchUp } from '../navigation/catch-up.ts';
 import { Refs } from '../tab/refs.ts';
 import { Tab } from '../tab/tab.ts';
@@ -24,6 +26,9 @@ const TAB_READY_MS = 120_000;
 export class Browser implements Pages {
   readonly refs: Refs;
   readonly clipboard: Clipboard;
+  readonly heldDownloads = new HeldDownloads();
+  /** It is the person's own, and has lent us a tab. */
+  isPersons = false;
   readonly #downloads: Downloads;
   readonly #pages = new Map<string, CdpPage>();
   readonly #changes = new Changes();
@@ -68,8 +73,17 @@ export class Browser implements Pages {
     return this.#ready(() => this.#pages.get(targetId));
   }
 
-  downloads(waitMs: number, context: CallContext): Promise<Block[]> {
-    return this.#downloads.list(waitMs, context);
+  tabOfTarget(target: string): Promise<Page> {
+    return this.#ready(() => this.#pages.get(target));
+  }
+
+  mayDownload(target: string, frame: string, name: string): boolean {
+    const tab = this.#pages.get(target)?.tab;
+    return tab !== undefined && this.heldDownloads.judge(tab, frame, name);
+  }
+
+  async downloads(waitMs: number, context: CallContext): Promise<Block[]> {
+    return this.heldDownloads.list() ?? this.#downloads.list(waitMs, context);
   }
 
   async ping(): Promise<void> {
@@ -118,6 +132,7 @@ export class Browser implements Pages {
     const { targetId, openerId, url } = targetInfo;
     if (targetInfo.type === 'shared_worker') return this.#attachSharedWorker(session, targetInfo);
     if (url === CLIPBOARD_URL && !openerId && this.clipboard.adopt(session)) return;
+    this.isPersons ||= targetInfo.subtype === BORROWED;
     const opener = this.#pages.get(openerId ?? '');
     if (opener && this.tabs.filter((tab) => tab.target.openerId).length >= MAX_POPUPS) {
       // Its opener is held too, until the pop-up is let go.

@@ -2,6 +2,7 @@
 import { observeActivity } from './activity.ts';
 import { useLabelIndex } from './labels.ts';
 
+export { consequenceOf, ownOrigin, pixelRatio } from '../judging/in-page.ts';
 export * from '../view/in-page.ts';
 export { aim, aimThrough } from './actionability.ts';
 export { forgetListeners, noteListener, takesDrops } from './affordances.ts';

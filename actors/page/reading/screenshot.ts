@@ -124,7 +124,9 @@ async function capture({ tab }: Call, shot: Shot, viewport: Box, format: Format,
   const seen = intersection(shot, viewport);
   const isInView = seen !== undefined && seen.width > shot.width - 1 && seen.height > shot.height - 1;
   const { width } = tab.emulation.current;
-  const scale = shot.scale / tab.emulation.pixelRatio;
+  const { isPersons } = tab.browser;
+  const ratio = isPersons ? await (await tab.frames.main.world()).call('pixelRatio') : tab.emulation.pixelRatio;
+  const scale = shot.scale / ratio;
   // A clip makes Chromium lay the page out again, which the plain viewport has no need of.
   const isViewport = isInView && scale === 1 && shot.width === width && shot.height === viewport.height;
   const { data } = await tab.session.send('Page.captureScreenshot', {

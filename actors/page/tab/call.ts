@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentFiles } from '../../../protocol/agent-files.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
+import type { Point } from '../in-page/geometry.ts';
 import { oneLine } from '../text/quote.ts';
 import type { Frame } from './frames.ts';
 import type { Tab } from './tab.ts';
@@ -16,10 +17,18 @@ const MAX_WORK_MS = 25_000;
 const FIRST_RETRY_MS = 10;
 const LAST_RETRY_MS = 100;
 
+/** Each rejects if that input may not be sent where it would land now. */
+export interface InputCheck {
+  press(point: Point): Promise<void>;
+  keys(events: { type: string; key?: string }[]): Promise<void>;
+}
+
 /** One tool call on one tab. Whatever it awaits through here ends with its signal, and in time. */
 export class Call {
   /** Set once input or a navigation has been sent, as "Clicked …": a dialog after that is an effect, not a failure. */
   done: string | undefined;
+  /** Only a call that is under the gate has one. */
+  inputCheck: InputCheck | undefined;
   readonly #beganAt = performance.now();
   readonly #heard = new WeakSet<World>();
   #retryMs = FIRST_RETRY_MS;

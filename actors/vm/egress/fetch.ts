@@ -26,12 +26,19 @@ export async function fetchThrough(
   throw new Error('The server redirects too often');
 }
 
-async function get(proxy: EgressProxy, page: string, url: URL, signal: AbortSignal): Promise<IncomingMessage> {
+/** One request, to where `page` itself may go. */
+export async function get(
+  proxy: EgressProxy,
+  page: string,
+  url: URL,
+  signal: AbortSignal,
+  headers: Record<string, string> = {},
+): Promise<IncomingMessage> {
   if (!['http:', 'https:'].includes(url.protocol)) throw new Error('Only http and https can be fetched');
   const socket = await proxy.connectFor(page, url, signal);
   const sent = request({
     path: url.pathname + url.search,
-    headers: { host: url.host },
+    headers: { ...headers, host: url.host },
     createConnection: () => socket,
     signal,
   });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseCall, toolNames, tools } from '../../../protocol/tools/catalog.ts';
+import { parseCall, tools, toolSets } from '../../../protocol/tools/catalog.ts';
 
 test.each([
   ['click', { selector: ' #pay ', count: '2', button: 'Right' }, { selector: '#pay', count: 2, button: 'right' }],
@@ -25,7 +25,7 @@ test.each([
 ])('%s with %j says what to do', (tool, typed, advice) => expect(() => parseCall(tool, typed)).toThrow(advice));
 
 test('any arguments are either taken, and then stay as they are, or refused briefly', () => {
-  const call = fc.constantFrom(...toolNames).chain((tool) => {
+  const call = fc.constantFrom(...toolSets.browser).chain((tool) => {
     const name = fc.constantFrom('__proto__', ...Object.keys(tools[tool].input.shape));
     return fc.tuple(fc.constant(tool), fc.oneof(fc.jsonValue(), fc.dictionary(name, fc.jsonValue(), { maxKeys: 3 })));
   });

@@ -1,0 +1,77 @@
+// Where a model is served, and what to tell the person when that server fails.
+import { messageOf, PortholeError, systemCodeOf } from '../../../protocol/errors.ts';
+import type { ModelSettings } from '../../../protocol/settings.ts';
+
+const ANTHROPIC_URL = 'https://api.anthropic.com/v1';
+const ANTHROPIC_VERSION = '2023-06-01';
+const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
+const MAX_QUOTED_CHARS = 400;
+const CHECK_TIMEOUT_MS = 5_000;
+
+export interface Endpoint {
+  api: 'openai' | 'anthropic';
+  model: string;
+  url: string;
+  key: string | undefined;
+}
+
+export function endpointOf({ model = '', modelUrl, modelApi, modelKey }: ModelSettings): Endpoint {
+  const isAnthropic = modelUrl ? modelUrl.startsWith('https://api.anthropic.com/') : model.startsWith('claude');
+  const api = modelApi ?? (isAnthropic ? 'anthropic' : 'openai');
+  const url = modelUrl ?? (api === 'anthropic' ? ANTHROPIC_URL : undefined);
+  if (url) return { api, model, url: url.replace(/\/(chat\/completions|messages)?\/*$/, ''), key: modelKey };
+  throw new PortholeError(
+    'MODEL_NOT_CONFIGURED',
+    `The model "${model}" has no server. Set PORTHOLE_MODEL_URL to its base URL, such as http://localhost:1234/v1.`,
+  );
+}
+
+/** A redirect would take the key, and the pages, to a server that the person never named. */
+export const modelFetch: typeof fetch = async (input, init) => {
+  const response = await fetch(input, { ...init, redirect: 'error' });
+  let bytes = 0;
+  const bounded = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, next) {
+      if ((bytes += chunk.length) > MAX_RESPONSE_BYTES) throw new Error('its reply is larger than 8 MB');
+      next.enqueue(chunk);
+    },
+  });
+  return new Response(response.body?.pipeThrough(bounded) ?? null, response);
+};
+
+function adviceFor(status: number | undefined, words: string): string {
+  if (status === undefined) return 'Check that it runs, and PORTHOLE_MODEL_URL.';
+  if (status === 401 || status === 403) return 'Check PORTHOLE_MODEL_KEY.';
+  if (status === 404) return 'Check PORTHOLE_MODEL, and that PORTHOLE_MODEL_URL is the base URL, often ending in /v1.';
+  if (status === 429 || status >= 500) return 'Wait, and start the task again.';
+  if (/context|too long|tokens/i.test(words)) return "Set PORTHOLE_MODEL_CONTEXT to the model's context length.";
+  return 'Check that PORTHOLE_MODEL names a model that can call tools, and PORTHOLE_MODEL_API.';
+}
+
+/** `status` is that of the server's answer, if it gave one. Some providers quote the key in their errors. */
+export function complaintAbout({ url, key }: Endpoint, status: number | undefined, words: string): string {
+  const quoted = (key ? words.replaceAll(key, '[the key]') : words).replace(/\s+/g, ' ').slice(0, MAX_QUOTED_CHARS);
+  const what = status === undefined ? 'gave no usable answer' : `answered ${status}`;
+  return `The model's server at ${new URL(url).origin} ${what}: ${JSON.stringify(quoted)}. ${adviceFor(status, words)}`;
+}
+
+export function rootCauseOf(error: unknown): string {
+  let root = error;
+  for (let depth = 0; depth < 5 && root instanceof Error && root.cause instanceof Error; depth += 1) root = root.cause;
+  return messageOf(root) || (systemCodeOf(root) ?? 'no reason');
+}
+
+/** Asks for the list of models, which costs nothing. A server that has no such list may still work. */
+export async function checkEndpoint(settings: ModelSettings): Promise<void> {
+  const endpoint = endpointOf(settings);
+  const { api, url, key } = endpoint;
+  const headers: Record<string, string> = api === 'anthropic' ? { 'anthropic-version': ANTHROPIC_VERSION } : {};
+  if (key) Object.assign(headers, api === 'anthropic' ? { 'x-api-key': key } : { authorization: `Bearer ${key}` });
+  const failed = (status: number | undefined, words: string) =>
+    new PortholeError('MODEL_FAILED', complaintAbout(endpoint, status, words));
+  const response = await modelFetch(`${url}/models`, { headers, signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) }).catch(
+    (error: unknown) => Promise.reject(failed(undefined, rootCauseOf(error))),
+  );
+  await response.body?.cancel();
+  if (response.status === 401 || response.status === 403) throw failed(response.status, response.statusText);
+}

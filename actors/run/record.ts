@@ -1,0 +1,53 @@
+import type { RunSnapshot, RunStatus, RunStep } from '../../protocol/runs.ts';
+
+export const MAX_RUN_BYTES = 256 * 1024;
+
+/** The rest is for the steps, of which a run has at most 60, each with two short texts. */
+export const MAX_RESULT_BYTES = 160 * 1024;
+const MAX_STEP_TEXT_BYTES = 700;
+
+/** Cuts `words` so that they take at most `maxBytes` as JSON. */
+export function within(words: string, maxBytes: number): string {
+  let kept = words.slice(0, maxBytes).toWellFormed();
+  for (let bytes; (bytes = Buffer.byteLength(JSON.stringify(kept))) > maxBytes;) {
+    kept = kept.slice(0, Math.floor((kept.length * maxBytes) / bytes) - 1).toWellFormed();
+  }
+  return kept;
+}
+
+/** What is kept of a run, in memory only, as it holds what pages said. It stays within `MAX_RUN_BYTES`. */
+export class RunRecord {
+  status: RunStatus = 'running';
+  result: unknown;
+  error: string | undefined;
+  truncated = false;
+  readonly steps: RunStep[] = [];
+
+  constructor(
+    readonly id: string,
+    readonly owner: string,
+  ) {}
+
+  get isOver(): boolean {
+    return this.status !== 'running' && this.status !== 'needs_user_input';
+  }
+
+  conclude(words: string): void {
+    this.result = within(words, MAX_RESULT_BYTES);
+    this.truncated ||= this.result !== words;
+  }
+
+  /** Changes the last step. */
+  amend({ outcome, target, detail }: Partial<RunStep>): void {
+    const step = this.steps.at(-1);
+    if (!step) return;
+    step.outcome = outcome ?? step.outcome;
+    if (target) step.target = within(target, MAX_STEP_TEXT_BYTES);
+    if (detail) step.detail = within(detail, MAX_STEP_TEXT_BYTES);
+  }
+
+  snapshot(asking?: Partial<RunSnapshot>): RunSnapshot {
+    const { id, status, result, error, steps, truncated } = this;
+    return { run_id: id, status, result, error, ...asking, steps, truncated: truncated || undefined };
+  }
+}

@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import { onAbort } from '../../protocol/abort.ts';
+import { PortholeError } from '../../protocol/errors.ts';
+import { id as idSchema } from '../../protocol/events.ts';
+import type { ActorState } from '../../protocol/journal.ts';
+import type { RunBoard, RunCommand, RunStep, ShownRun } from '../../protocol/runs.ts';
+import { verdict } from '../../protocol/grants.ts';
+import { Questions } from './questions.ts';
+import { RunRecord } from './record.ts';
+import type { Run } from './run.ts';
+
+/** Of those that have ended: for each workspace that agents name, and for the whole host. */
+export const MAX_KEPT_RUNS = 50;
+const MAX_KEPT_RUNS_IN_ALL = 1_000;
+const MAX_SHOWN_ENDED_RUNS = 5;
+const MAX_SHOWN_CHARS = 2_000;
+
+const remembered = z.object({ owner: idSchema, taken: z.array(z.string()) });
+const ending = z.enum(['completed', 'failed', 'aborted']);
+
+interface Entry {
+  record: RunRecord;
+  /** Where and what to show the person. A run of an earlier host has none. */
+  shown?: Pick<ShownRun, 'asker' | 'task' | 'mode'> & { workspace: string };
+}
+
+/** A host's runs, living and lately ended, and their questions. */
+export class Runs {
+  readonly questions = new Questions((workspace) => this.changed(workspace));
+  readonly live = new Map<string, Run>();
+  readonly #entries = new Map<string, Entry>();
+  readonly #watchers = new Set<(workspace: string) => void>();
+
+  add(record: RunRecord, shown?: Entry['shown']): void {
+    this.#entries.set(record.id, { record, shown });
+    const ended = (records: RunRecord[], kept: number) => records.slice(0, -kept).filter(({ isOver }) => isOver);
+    const all = [...this.#entries.values()].map((entry) => entry.record);
+    for (const { id } of [...ended(this.of(record.owner), MAX_KEPT_RUNS), ...ended(all, MAX_KEPT_RUNS_IN_ALL)])
+      this.#entries.delete(id);
+  }
+
+  /** Oldest first. */
+  of(owner: string): RunRecord[] {
+    return [...this.#entries.values()].flatMap(({ record }) => (record.owner === owner ? [record] : []));
+  }
+
+  require(id: string, owner: string): RunRecord {
+    const record = this.#entries.get(id)?.record;
+    if (record?.owner === owner) return record;
+    const advice = `Only the last ${MAX_KEPT_RUNS} are kept: call browser_status without run_id for those.`;
+    throw new PortholeError('RUN_NOT_FOUND', `This workspace has no run ${JSON.stringify(id)}. ${advice}`);
+  }
+
+  /** Takes in a run of an earlier host. The journal holds no page data, so only its status and its tools are known. */
+  remember(id: string, { value, context }: ActorState): void {
+    const known = remembered.safeParse(context).data;
+    if (!known) return;
+    const record = new RunRecord(id, known.owner);
+    const ended = ending.safeParse(value).data;
+    const stepOf = (tool: string): RunStep => ({
+      tool,
+      outcome: 'interrupted',
+      detail: 'What came of it went with the last host.',
+    });
+    record.steps.push(...known.taken.map(stepOf));
+    record.status = ended ?? 'failed';
+    record.truncated = true;
+    record.error = ended
+      ? "HOST_UNAVAILABLE: The run had ended, and its result went with Porthole's host. Start it again if you need that."
+      : "HOST_UNAVAILABLE: Porthole's host ended during the run. Its steps may have happened, and none was repeated: check the page before you start it again.";
+    this.add(record);
+  }
+
+  boardOf(workspace: string): RunBoard {
+    const all = [...this.#entries.values()].reverse().flatMap(({ record, shown }): ShownRun[] => {
+      if (shown?.workspace !== workspace) return [];
+      const { id, status, steps, result, error } = record;
+      const said = error ?? (typeof result === 'string' || result === undefined ? result : JSON.stringify(result));
+      const { asker, task, mode } = shown;
+      const clip = (words: string) => words.slice(0, MAX_SHOWN_CHARS).toWellFormed();
+      return [{ id, asker, task: clip(task), mode, status, steps, ending: said && clip(said) }];
+    });
+    return {
+      runs: all.filter(({ id }, index) => this.live.has(id) || index < MAX_SHOWN_ENDED_RUNS),
+      questions: this.questions.in(workspace).map(({ id, run, kind, asker, text }) => ({ id, run, kind, asker, text })),
+    };
+  }
+
+  /** What the person saw a moment ago may have been answered, or have ended, since. */
+  obey(workspace: string, command: RunCommand): void {
+    if (command.type === 'run.stop') {
+      if (this.#entries.get(command.run)?.shown?.workspace === workspace) this.live.get(command.run)?.abort();
+      return;
+    }
+    const question = this.questions.get(command.question);
+    if (question?.workspace !== workspace) return;
+    if (question.kind === 'question' || verdict.safeParse(command.answer).success)
+      this.questions.answer(question, command.answer);
+  }
+
+  /** Calls `watcher`, with the workspace's id, whenever one of its runs or questions has changed. */
+  watch(watcher: (workspace: string) => void): () => void {
+    this.#watchers.add(watcher);
+    return () => this.#watchers.delete(watcher);
+  }
+
+  changed(workspace: string): void {
+    for (const watcher of this.#watchers) watcher(workspace);
+  }
+
+  until(holds: () => boolean, signal: AbortSignal): Promise<void> {
+    const stops: (() => void)[] = [];
+    return new Promise<void>((resolve, reject) => {
+      const check = () => (holds() ? resolve() : undefined);
+      check();
+      stops.push(this.watch(check), onAbort(signal, reject));
+    }).finally(() => stops.forEach((stop) => stop()));
+  }
+
+  /** The host is ending, and its actors have stopped. */
+  close(): void {
+    for (const run of this.live.values()) run.letGo();
+  }
+}

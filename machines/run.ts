@@ -1,0 +1,136 @@
+import { assign, setup } from 'xstate';
+import type { EventOf } from '../protocol/events.ts';
+import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
+import { effect, effectWith, theEvent } from './effects.ts';
+
+export const MAX_STEPS = 60;
+export const MAX_REPAIRS = 2;
+export const MAX_RETRIES = 4;
+
+export type RunFailure =
+  'overdue' | 'outOfSteps' | 'modelSilent' | 'modelFailed' | 'misfit' | 'unanswered' | 'tabGone' | 'browserGone';
+
+export interface RunInput {
+  /** The id of the workspace that its agent named. Only that workspace's agents can see it. */
+  owner: string;
+}
+
+export interface RunContext extends RunInput {
+  /** The tool of each step that has begun, which is all that a later host can tell of them. */
+  taken: string[];
+  /** The calls of the model's last reply that have not begun. */
+  pending: number;
+  repairs: number;
+  retries: number;
+  /** How long the provider asked to be left alone. */
+  retryAfterMs: number;
+  question: string | null;
+}
+
+export const runDelays = (timings: Timings) => ({
+  runDeadline: timings.runMs,
+  modelDeadline: timings.modelMs,
+  questionLapses: timings.questionMs,
+  backoff: ({ context }: { context: RunContext }) =>
+    Math.max(context.retryAfterMs, timings.backoffMs * 2 ** (context.retries - 1)),
+});
+
+const fail = (failure: RunFailure) =>
+  ({ target: '#run.failed', actions: { type: 'explain', params: { failure } } }) as const;
+
+/** Rule 11: a run takes one step at a time, none while it asks or after its end, and it always ends. */
+export const runChart = setup({
+  types: { context: {} as RunContext, events: {} as EventOf<'run'>, input: {} as RunInput },
+  delays: runDelays(DEFAULT_TIMINGS),
+  guards: {
+    nonePending: ({ context }) => context.pending === 0,
+    outOfSteps: ({ context }) => context.taken.length >= MAX_STEPS,
+    mayRepair: ({ context }) => context.repairs < MAX_REPAIRS,
+    mayRetry: ({ context }) => context.retries < MAX_RETRIES,
+    isThisQuestion: ({ context, event }) => 'question' in event && event.question === context.question,
+  },
+  actions: {
+    noteCalls: assign((_, { count }: { count: number }) => ({ pending: count, retries: 0 })),
+    noteStep: assign(({ context }, { tool }: { tool: string }) => ({
+      taken: [...context.taken, tool],
+      pending: context.pending - 1,
+    })),
+    countRepair: assign(({ context }) => ({ repairs: context.repairs + 1, retries: 0 })),
+    countRetry: assign(({ context }, { afterMs }: { afterMs: number }) => ({
+      retries: context.retries + 1,
+      retryAfterMs: afterMs,
+    })),
+    noteQuestion: assign((_, { question }: { question: string }) => ({ question })),
+
+    holdBrowser: effect,
+    think: effect,
+    stopThinking: effect,
+    takeStep: effect,
+    resume: effect,
+    explain: effectWith<{ failure: RunFailure }>(),
+    finish: effect,
+  },
+}).createMachine({
+  id: 'run',
+  context: ({ input }) => ({
+    ...input,
+    taken: [],
+    pending: 0,
+    repairs: 0,
+    retries: 0,
+    retryAfterMs: 0,
+    question: null,
+  }),
+  initial: 'working',
+  on: { 'run.aborted': '.aborted', 'tab.lost': fail('tabGone'), 'browser.gone': fail('browserGone') },
+  states: {
+    working: {
+      entry: 'holdBrowser',
+      initial: 'thinking',
+      after: { runDeadline: fail('overdue') },
+      states: {
+        thinking: {
+          entry: 'think',
+          exit: 'stopThinking',
+          after: { modelDeadline: fail('modelSilent') },
+          on: {
+            'model.called': { target: 'choosing', actions: { type: 'noteCalls', params: theEvent } },
+            'model.concluded': '#run.completed',
+            'model.misfit': [
+              { guard: 'mayRepair', target: 'thinking', reenter: true, actions: 'countRepair' },
+              fail('misfit'),
+            ],
+            'model.busy': [
+              { guard: 'mayRetry', target: 'backingOff', actions: { type: 'countRetry', params: theEvent } },
+              fail('modelFailed'),
+            ],
+            'model.failed': fail('modelFailed'),
+          },
+        },
+        backingOff: { after: { backoff: 'thinking' } },
+        choosing: {
+          always: [
+            { guard: 'nonePending', target: 'thinking' },
+            { guard: 'outOfSteps', ...fail('outOfSteps') },
+            { target: 'acting', actions: 'takeStep' },
+          ],
+        },
+        acting: {
+          on: {
+            'step.began': { actions: { type: 'noteStep', params: theEvent } },
+            'step.ended': 'choosing',
+            'question.asked': { target: '#run.asking', actions: { type: 'noteQuestion', params: theEvent } },
+          },
+        },
+      },
+    },
+    asking: {
+      entry: 'holdBrowser',
+      after: { questionLapses: fail('unanswered') },
+      on: { 'question.answered': { guard: 'isThisQuestion', target: 'working.acting', actions: 'resume' } },
+    },
+    completed: { type: 'final', entry: 'finish' },
+    failed: { type: 'final', entry: 'finish' },
+    aborted: { type: 'final', entry: 'finish' },
+  },
+});

@@ -1,0 +1,19 @@
+import { z } from 'zod';
+
+/** What the person can permit on an origin. `submit` is asked for on top of the click or key that sends a form. */
+export const power = z.enum(['navigate', 'click', 'type', 'script', 'upload', 'download', 'submit']);
+export type Power = z.infer<typeof power>;
+
+export const verdict = z.enum(['once', 'always', 'deny']);
+export type Verdict = z.infer<typeof verdict>;
+
+/** A grant never carries over from one kind to another: an agent can give itself those of a disposable browser. */
+export const browserKind = z.enum(['disposable', 'signedIn', 'mine']);
+export type BrowserKind = z.infer<typeof browserKind>;
+
+/** What was answered with `always`. It holds for the agents of one workspace. */
+export const grant = z.object({ workspace: z.string(), browser: browserKind, power, origin: z.string() });
+export type Grant = z.infer<typeof grant>;
+
+export const isSameGrant = (one: Grant, other: Grant): boolean =>
+  grant.keyof().options.every((field) => one[field] === other[field]);

@@ -1,0 +1,72 @@
+// Delegated tasks, as agents and people see them.
+import { z } from 'zod';
+import { MAX_ANSWER_CHARS, runMode } from './tools/task-tools.ts';
+
+export const runStatus = z.enum(['running', 'needs_user_input', 'completed', 'failed', 'aborted']);
+export type RunStatus = z.infer<typeof runStatus>;
+
+export const runStep = z.object({
+  tool: z.string(),
+  /** The URL or selector that it named. Never what it typed. */
+  target: z.string().optional(),
+  /** An `interrupted` step may have happened. */
+  outcome: z.enum(['running', 'done', 'refused', 'failed', 'interrupted']),
+  /** What an action did, or why it did not. */
+  detail: z.string().optional(),
+});
+export type RunStep = z.infer<typeof runStep>;
+
+/** What the task tools answer with. */
+export interface RunSnapshot {
+  run_id: string;
+  status: RunStatus;
+  result?: unknown;
+  error?: string;
+  question?: string;
+  clarify_id?: string;
+  /** For a permission: the answers that it takes. */
+  options?: string[];
+  /** What the agent should do now. */
+  next?: string;
+  steps: RunStep[];
+  truncated?: true;
+}
+
+export const shownQuestion = z.object({
+  id: z.string(),
+  /** A browser tool that an agent calls itself asks without a run. */
+  run: z.string().optional(),
+  /** Porthole words a `permission`. The model words a `question`, so it is never shown as one of ours. */
+  kind: z.enum(['permission', 'question']),
+  /** Who wants it: the agent and its workspace. */
+  asker: z.string(),
+  text: z.string(),
+});
+export type ShownQuestion = z.infer<typeof shownQuestion>;
+
+export const shownRun = z.object({
+  id: z.string(),
+  asker: z.string(),
+  task: z.string(),
+  mode: runMode,
+  status: runStatus,
+  steps: z.array(runStep),
+  /** The beginning of its result or its error. */
+  ending: z.string().optional(),
+});
+export type ShownRun = z.infer<typeof shownRun>;
+
+/** A workspace's latest runs, newest first, and all that waits for the person's answer. */
+export const runBoard = z.object({ runs: z.array(shownRun), questions: z.array(shownQuestion) });
+export type RunBoard = z.infer<typeof runBoard>;
+
+/** What the person can do about them, in a panel or in the extension. */
+export const runCommands = [
+  z.object({
+    type: z.literal('question.answer'),
+    question: z.string().max(100),
+    answer: z.string().min(1).max(MAX_ANSWER_CHARS),
+  }),
+  z.object({ type: z.literal('run.stop'), run: z.string().max(100) }),
+] as const;
+export type RunCommand = z.infer<(typeof runCommands)[number]>;

@@ -1,0 +1,19 @@
+import { dirname, join } from 'node:path';
+import { homeFolder } from '../../../protocol/wire/home.ts';
+import { ownCommand, ownScript } from '../../../protocol/wire/own-command.ts';
+import { loadSettings } from '../../../protocol/wire/settings-file.ts';
+
+export function setupExtension(): void {
+  const { bridgePort, bridgePath } = loadSettings(homeFolder());
+  console.log(`To let agents hand tasks to the Chrome, Edge or Brave that you are signed in to:
+
+1. Open chrome://extensions, and switch on Developer mode.
+2. Press "Load unpacked", and choose this folder:
+     ${join(dirname(ownScript()), 'extension')}
+3. Its settings open. Check that the address is ws://127.0.0.1:${bridgePort}${bridgePath}, and paste the key from:
+     ${ownCommand('pairing-key')}
+4. Give your MCP client this server, with PORTHOLE_MODEL and PORTHOLE_MODEL_URL set for it:
+     ${ownCommand('mcp --browser mine')}
+
+Press the extension's button to open its side panel, where you see each step and answer its questions.`);
+}

@@ -1,0 +1,87 @@
+import {
+  parseMessage,
+  PING_EVERY_MS,
+  toExtension,
+  type FromExtension,
+  type ToExtension,
+} from '../../protocol/bridge.ts';
+import { pair, statusAfter } from './pairing.ts';
+import type { LinkStatus, Saved } from './state.ts';
+
+const REDIAL_MS = 2_000;
+
+/** More than this from a far end that has not proved itself is no pairing. */
+const MAX_EARLY_MESSAGES = 16;
+
+export interface LinkListeners {
+  onStatus: (status: LinkStatus) => void;
+  /** Only from a host that has proved that it holds the key. */
+  onMessage: (message: ToExtension) => void;
+}
+
+/** The socket to the host. It dials again and again, as the host listens only while an agent wants this browser. */
+export class Link {
+  #socket: WebSocket | undefined;
+  #isPaired = false;
+  #isClosed = false;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    private readonly saved: Saved,
+    private readonly listeners: LinkListeners,
+  ) {
+    void this.#dial();
+  }
+
+  send(message: FromExtension): void {
+    if (this.#isPaired) this.#socket?.send(JSON.stringify(message));
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#isPaired = false;
+    clearTimeout(this.#timer);
+    this.#socket?.close();
+  }
+
+  async #dial(): Promise<void> {
+    const socket = (this.#socket = new WebSocket(this.saved.url));
+    const closed = new Promise<number>((resolve) => socket.addEventListener('close', ({ code }) => resolve(code)));
+    const early: string[] = [];
+    let arrived = (): void => undefined;
+    socket.addEventListener('message', ({ data }) => {
+      if (this.#isPaired) return this.#receive(data);
+      if (early.push(String(data)) > MAX_EARLY_MESSAGES) socket.close();
+      arrived();
+    });
+    const next = async () => {
+      if (early.length === 0) await Promise.race([closed, new Promise<void>((resolve) => (arrived = resolve))]);
+      return early.shift();
+    };
+
+    const outcome = await pair(socket, this.saved.key, next);
+    if (outcome === 'connected' && socket.readyState === WebSocket.OPEN) {
+      this.#isPaired = true;
+      this.#tell('connected');
+      for (const data of early.splice(0)) this.#receive(data);
+    }
+    const pinging = setInterval(() => this.send({ type: 'ping' }), PING_EVERY_MS);
+    const code = await closed;
+    clearInterval(pinging);
+    this.#isPaired = false;
+    this.#tell(outcome && outcome !== 'connected' ? outcome : statusAfter(code));
+    if (this.#isClosed) return;
+    // Any call to the browser keeps the service worker alive for the next try.
+    void chrome.runtime.getPlatformInfo();
+    this.#timer = setTimeout(() => void this.#dial(), REDIAL_MS);
+  }
+
+  #tell(status: LinkStatus): void {
+    if (!this.#isClosed) this.listeners.onStatus(status);
+  }
+
+  #receive(data: unknown): void {
+    const message = parseMessage(toExtension, data);
+    if (message && !this.#isClosed) this.listeners.onMessage(message);
+  }
+}

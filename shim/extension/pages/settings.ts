@@ -1,0 +1,75 @@
+import { DEFAULT_URL, isBridgeUrl, loadSaved, type LinkStatus } from '../state.ts';
+import { html, nothing, render } from 'lit';
+import { PAIRING_KEY } from '../../../protocol/bridge.ts';
+import { follow, statusView } from './status.ts';
+
+let saved = await loadSaved();
+let status: LinkStatus = 'waiting';
+let problem: string | undefined;
+
+async function save(change: Partial<typeof saved>): Promise<void> {
+  await chrome.storage.local.set(change);
+  saved = await loadSaved();
+  draw();
+}
+
+function submit(event: SubmitEvent): void {
+  event.preventDefault();
+  const form = new FormData(event.target instanceof HTMLFormElement ? event.target : undefined);
+  const typed = (name: string) =>
+    form
+      .getAll(name)
+      .filter((value) => typeof value === 'string')
+      .join()
+      .trim();
+  const [url, key] = [typed('url') || DEFAULT_URL, typed('key').toLowerCase()];
+  problem = undefined;
+  if (!isBridgeUrl(url)) problem = `The address must be on this machine, as ${DEFAULT_URL} is.`;
+  else if (!PAIRING_KEY.test(key)) problem = 'A pairing key has 64 letters and digits. Copy the whole of it.';
+  else void save({ url, key });
+  draw();
+}
+
+function draw(): void {
+  const page = html`
+    <main class="settings">
+      <header>
+        <img src="icon-128.png" alt="" />
+        <h1>Porthole</h1>
+        <label class="switch">
+          Lend tabs to agents
+          <input
+            type="checkbox"
+            role="switch"
+            .checked=${saved.enabled}
+            @change=${() => void save({ enabled: !saved.enabled })}
+          />
+        </label>
+      </header>
+      ${statusView(status)}
+      <form class="card" @submit=${submit}>
+        <label for="key">Pairing key</label>
+        <input id="key" name="key" type="password" autocomplete="off" aria-describedby="hint" .value=${saved.key} />
+        <p id="hint" class="hint">Run <code>porthole pairing-key</code> to see it. It never leaves this browser.</p>
+        <label for="url">Address</label>
+        <input id="url" name="url" spellcheck="false" .value=${saved.url} />
+        ${problem ? html`<p class="problem" role="alert">${problem}</p>` : nothing}
+        <button class="primary">Save and connect</button>
+      </form>
+      <section class="card">
+        <h2>What a paired agent can do</h2>
+        <ul>
+          <li>Read the tab that you have selected when its task begins, and tabs that the task opens.</li>
+          <li>Click, type, navigate or submit only once you permit it, for each site, in the side panel.</li>
+          <li>Never export your cookies or storage. A script that you permit can read all that its page can.</li>
+        </ul>
+      </section>
+    </main>
+  `;
+  render(page, document.body);
+}
+
+follow((report) => {
+  status = report.status;
+  draw();
+});

@@ -1,0 +1,42 @@
+// What the extension's pages and its service worker share.
+import { z } from 'zod';
+import { PAIRING_KEY } from '../../protocol/bridge.ts';
+import { DEFAULT_BRIDGE } from '../../protocol/own-browser.ts';
+import { runBoard } from '../../protocol/runs.ts';
+
+// An extension may not compile code, which zod would otherwise try.
+z.config({ jitless: true });
+
+export const DEFAULT_URL = `ws://127.0.0.1:${DEFAULT_BRIDGE.port}${DEFAULT_BRIDGE.path}`;
+
+/** The socket is not encrypted, so it never leaves this machine. */
+export const isBridgeUrl = (url: string): boolean =>
+  /^ws:\/\/(127\.0\.0\.1|localhost):\d+(\/[\w./-]*)?$/.test(url) && URL.canParse(url);
+
+const saved = z.object({
+  url: z.string().refine(isBridgeUrl).catch(DEFAULT_URL),
+  key: z.string().regex(PAIRING_KEY).catch(''),
+  enabled: z.boolean().catch(true),
+});
+export type Saved = z.infer<typeof saved>;
+
+/** They are in local storage, which is never synced to another machine. */
+export const loadSaved = async (): Promise<Saved> => saved.parse(await chrome.storage.local.get());
+
+export const linkStatus = z.enum([
+  'off',
+  'unpaired',
+  'waiting',
+  'connected',
+  'wrongKey',
+  'impostor',
+  'busy',
+  'otherVersion',
+]);
+export type LinkStatus = z.infer<typeof linkStatus>;
+
+/** What the service worker tells each open page, whenever it changes. */
+export const report = z.object({ status: linkStatus, board: runBoard });
+export type Report = z.infer<typeof report>;
+
+export const EMPTY_BOARD: Report['board'] = { runs: [], questions: [] };

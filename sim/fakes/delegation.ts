@@ -1,0 +1,89 @@
+import type { OwnBrowser } from '../../actors/bridge/own-browser.ts';
+import {
+  ModelBusy,
+  type Conversation,
+  type Delegation,
+  type Extraction,
+  type Reply,
+} from '../../actors/run/delegation.ts';
+import { onAbort } from '../../protocol/abort.ts';
+import type { Clock } from '../../protocol/clock.ts';
+import { PortholeError } from '../../protocol/errors.ts';
+import { isSameGrant, type Grant } from '../../protocol/grants.ts';
+import { settings } from '../../protocol/settings.ts';
+
+/** What a simulated model does when it is asked. `silent` never answers, and `flood` calls more tools than a run may. */
+export const MOVES = ['read', 'click', 'both', 'ask', 'unknown', 'flood', 'misfit', 'busy', 'fail', 'silent'] as const;
+export type Move = (typeof MOVES)[number];
+
+const THINKING_MS = 10;
+const FLOOD_CALLS = 70;
+const FITS = 'fits';
+
+const SAVED = settings.parse({});
+
+const absent = () => Promise.reject(new PortholeError('EXTENSION_UNAVAILABLE', 'None is simulated. Use a sidecar.'));
+export const noOwnBrowser: OwnBrowser = { open: () => undefined, check: absent, borrowSelected: absent };
+
+/** A task is a mark, and then the model's moves. After the last, the model concludes. */
+export class FakeDelegation implements Delegation {
+  readonly #grants: Grant[] = [];
+
+  constructor(private readonly clock: Clock) {}
+
+  converse: Delegation['converse'] = (_model, { task }) => {
+    const [mark = '', ...moves] = task.split(' ');
+    const conversation: Conversation = {
+      next: (signal) =>
+        new Promise<void>((resolve, reject) => {
+          if (moves[0] !== 'silent') onAbort(signal, this.clock.after(THINKING_MS, resolve));
+          onAbort(signal, reject);
+        }).then(() => replyTo(moves.shift(), mark)),
+      report: () => undefined,
+      say: () => undefined,
+    };
+    return Promise.resolve(conversation);
+  };
+
+  checkModel = (): Promise<void> => Promise.resolve();
+
+  compile = (): Promise<Extraction> =>
+    Promise.resolve((reply) => (reply.startsWith(FITS) ? { value: reply } : { fault: reply }));
+
+  savedFor: Delegation['savedFor'] = () => SAVED;
+
+  isGranted(grant: Grant): boolean {
+    return this.#grants.some((kept) => isSameGrant(kept, grant));
+  }
+
+  keep(grant: Grant): void {
+    this.#grants.push(grant);
+  }
+}
+
+function replyTo(move: string | undefined, mark: string): Reply {
+  const call = (tool: string) => ({ id: mark, tool, args: { selector: `#${mark}` } });
+  const calling = (...tools: string[]) => ({ text: '', calls: tools.map(call) });
+  switch (move) {
+    case 'read':
+      return calling('browser_snapshot');
+    case 'click':
+      return calling('browser_click');
+    case 'both':
+      return calling('browser_snapshot', 'browser_click');
+    case 'unknown':
+      return calling(mark);
+    case 'flood':
+      return calling(...Array.from({ length: FLOOD_CALLS }, () => mark));
+    case 'ask':
+      return { text: '', calls: [{ id: mark, tool: 'ask_user', args: { question: mark } }] };
+    case 'misfit':
+      return { text: mark, calls: [] };
+    case 'busy':
+      throw new ModelBusy('The model is busy. Wait.');
+    case 'fail':
+      throw new PortholeError('MODEL_FAILED', 'The model failed. Use another.');
+    default:
+      return { text: `${FITS} ${mark}`, calls: [] };
+  }
+}
