@@ -108,8 +108,8 @@ export class Bridge {
           onCommand: (command) => this.runtime.runs.obey(WORKSPACE, command),
           mayDownload: ({ target, frame, name }) => this.#mayDownload(target, frame, name),
           onGone: () => {
- if (this.#extension === extension) this.#extension = undefined;
-},
+            if (this.#extension === extension) this.#extension = undefined;
+          },
         });
         [this.#extension, this.#refusal] = [extension, undefined];
         this.#showBoard();

@@ -131,7 +131,7 @@ export class Extension {
     switch (message.type) {
       case 'cdp':
         if (message.loan === this.#loan) this.#cdp?.push(`${message.message}\0`);
-return;
+        return;
       case 'lent':
         return this.#requests.get(message.request)?.(message.target);
       case 'refused':

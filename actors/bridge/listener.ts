@@ -45,8 +45,8 @@ export async function listen(options: ListenerOptions): Promise<{ close(): void 
     sockets.handleUpgrade(request, stream, head, (socket) => {
       let bytes = 0;
       const meter = (chunk: Buffer) => {
-if ((bytes += chunk.length) > MAX_UNPAIRED_BYTES) stream.destroy();
-};
+        if ((bytes += chunk.length) > MAX_UNPAIRED_BYTES) stream.destroy();
+      };
       stream.on('data', meter);
       socket.on('error', () => socket.terminate());
       pair(socket, options, (outcome) => {

@@ -24,7 +24,8 @@ const REFUSALS = ['BLOCKED_BY_POLICY', 'PERMISSION_DENIED'];
 const OVER = new PortholeError('CANCELLED', 'The run has ended.');
 
 const knownNameOf = (tool: string) =>
-  [ASK_USER, ...toolSets.browser.map(publicName)].find((name) => name === tool || name === `browser_${tool}`) ?? 'unknown';
+  [ASK_USER, ...toolSets.browser.map(publicName)].find((name) => name === tool || name === `browser_${tool}`) ??
+  'unknown';
 
 export interface RunOptions {
   /** The agent that started it. Its steps are that agent's calls, under that agent's limits and the run's own. */

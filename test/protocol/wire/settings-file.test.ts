@@ -61,6 +61,6 @@ test.each([
 });
 
 test('variables that are no settings are left alone', () => {
-  const env = { PORTHOLE_HOME: 'a', PORTHOLE_NATS_URL: 'b', PORTHOLE_NATS_MIRROR: 'c', PORTHOLE_MODEL_URL: 'd' };
+  const env = { PORTHOLE_HOME: 'a', PORTHOLE_NATS_URL: 'b', PORTHOLE_NATS_MIRROR: 'c', PORTHOLE_NATS_CREDS: 'd' };
   expect(loadSettings(scratchFolder(), env).isolation).toBe('auto');
 });
