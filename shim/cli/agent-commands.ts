@@ -1,9 +1,13 @@
 import { Option, type Command } from 'commander';
 import { homeFolder } from '../../protocol/wire/home.ts';
 import { dialOrStart } from '../../protocol/wire/start-host.ts';
+import { BROWSERS, whereIs } from '../mcp/browsers.ts';
 import type { SessionOptions } from '../mcp/session.ts';
 
 const WORKSPACE = ['--workspace <name>', 'whose browser to use (default: the project folder)'] as const;
+const BROWSER = new Option('--browser <which>', "the browser to drive; desktop needs the person's relay").choices(
+  BROWSERS,
+);
 
 /** Lets the host start while this process loads the rest of itself. A failure is for the first call to meet again. */
 function startHostAhead(): void {
@@ -20,10 +24,10 @@ export function addAgentCommands(program: Command): void {
     .description('Serve one agent over MCP on standard input and output.')
     .option(...WORKSPACE)
     .option('--session <id>', 'a name under which the session keeps its tab from one run to the next')
-    .addOption(new Option('--browser <which>', 'the browser to drive').choices(['sidecar']))
+    .addOption(BROWSER)
     .addOption(new Option('--tools <set>', 'the tools to offer').choices(['browser', 'all']))
     .action(async (options: SessionOptions) => {
-      startHostAhead();
+      if (whereIs(options.browser) === 'here') startHostAhead();
       const [{ serveTools }, { openSession }] = await Promise.all([
         import('../mcp/server.ts'),
         import('../mcp/session.ts'),
@@ -38,6 +42,7 @@ export function addAgentCommands(program: Command): void {
     .argument('[arguments...]', '--NAME VALUE, or bare values for the required ones')
     .option(...WORKSPACE)
     .option('--session <id>', 'each session has a tab of its own (default: cli)')
+    .addOption(BROWSER)
     .passThroughOptions()
     .action(async (tool: string | undefined, words: string[], options: SessionOptions) => {
       if (!(await (await import('./call.ts')).call(tool, words, options))) process.exitCode = 1;

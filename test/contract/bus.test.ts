@@ -1,17 +1,23 @@
-// One suite for the simulator's bus and journal store, and for the real ones, so that the fakes cannot drift.
+// One suite for the simulator's bus, journal store and register, and for the real ones, so that the fakes cannot drift.
 import { describe, expect, test } from 'vitest';
+import { openBucket, registerIn } from '../../actors/fleet/cluster.ts';
 import { natsBus } from '../../protocol/wire/nats-bus.ts';
 import { systemClock } from '../../protocol/wire/system-clock.ts';
 import { VirtualBus } from '../../sim/fakes/bus.ts';
 import { MemoryStore } from '../../sim/fakes/store.ts';
+import { VirtualRegister } from '../../sim/fleet/register.ts';
 import { realBackbone } from '../support/backbone.ts';
 
 async function real() {
   const { nats, store } = await realBackbone();
-  return { bus: natsBus(nats), store };
+  return { bus: natsBus(nats), store, register: registerIn(await openBucket(nats, 1)) };
 }
 
-const fake = () => ({ bus: new VirtualBus(systemClock), store: new MemoryStore() });
+const fake = () => ({
+  bus: new VirtualBus(systemClock),
+  store: new MemoryStore(),
+  register: new VirtualRegister(systemClock).through(() => 'whole', systemClock),
+});
 
 function listen(bus, pattern) {
   const heard = [];
@@ -53,6 +59,19 @@ describe.each([
 
     expect(await store.history('vm.a')).toEqual(['a1', 'a2']);
     expect(await store.latest()).toEqual(['b2', 'a2']);
+  });
+
+  test('register writes a key only at the revision that it has', async () => {
+    const { register } = await open();
+    expect(await register.read('a')).toEqual({ value: '', revision: 0 });
+    const [won, lost] = await Promise.all([register.swap('a', 'first', 0), register.swap('a', 'second', 0)]);
+    await register.swap('b', 'other', 0);
+    expect([lost, await register.read('a')]).toEqual([undefined, { value: 'first', revision: won }]);
+
+    const emptied = await register.swap('a', '', won);
+    expect(emptied).toBeGreaterThan(won);
+    expect(await register.swap('a', 'late', won)).toBeUndefined();
+    expect(await register.read('a')).toEqual({ value: '', revision: emptied });
   });
 
   test('store cuts and drops one history, and leaves the others', async () => {

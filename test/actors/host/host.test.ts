@@ -5,9 +5,11 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startHost } from '../../../actors/host/host.ts';
 import { createHost } from '../../../actors/index.ts';
+import { requireProgram } from '../../../actors/installer/programs.ts';
 import { subjects } from '../../../protocol/bus.ts';
 import { PROTOCOL } from '../../../protocol/door.ts';
 import { claimDoor } from '../../../protocol/wire/door-socket.ts';
+import { cacheFolder } from '../../../protocol/wire/home.ts';
 import { jsonLines, writeJsonLine } from '../../../protocol/wire/json-lines.ts';
 import { connectNats } from '../../../protocol/wire/nats-bus.ts';
 import { ownScript } from '../../../protocol/wire/own-command.ts';
@@ -54,7 +56,11 @@ test('a full disk does not keep the host from starting', () => {
   const script = `cat /dev/zero > "$PORTHOLE_HOME/ballast" 2> /dev/null; "$@" call window status; "$@" journal; "$@" stop`;
   const disk = ['--dev-bind', '/', '/', '--size', '1048576', '--tmpfs', project.home];
   const args = [...disk, 'sh', '-c', script, 'sh', process.execPath, ownScript()];
-  const output = execFileSync('bwrap', args, { env: project.env, cwd: project.folder, encoding: 'utf8' });
+  const output = execFileSync(requireProgram('bubblewrap', { cache: cacheFolder() }), args, {
+    env: project.env,
+    cwd: project.folder,
+    encoding: 'utf8',
+  });
 
   expect(output).toMatch(/"state":"absent"[^]*session\.joined[^]*has stopped/);
 });

@@ -1,18 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { setImmediate as drainPromises } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { decode, encode } from '../../../protocol/wire/frames.ts';
 import { Link } from '../../../protocol/wire/link.ts';
 import { CHUNK_BYTES, collect } from '../../../protocol/wire/streams.ts';
-import { VirtualBus } from '../../../sim/fakes/bus.ts';
-import { VirtualClock } from '../../../sim/fakes/clock.ts';
+import { virtualNetwork } from '../../support/virtual.ts';
 
-/** Two ends of a link on a virtual bus. `pass` lets that much time go by. */
+/** Two ends of a link on a virtual bus. */
 function connect(serve) {
-  const clock = new VirtualClock();
-  const bus = new VirtualBus(clock);
+  const { clock, bus, pass } = virtualNetwork();
   const sizes = [];
   const end = (own, other) => {
     const publish = (message) => (sizes.push(message.length), bus.publish(other, message));
@@ -20,14 +17,6 @@ function connect(serve) {
     bus.subscribe(own, (message) => link.receive(decode(message)));
     return link;
   };
-  async function pass(ms) {
-    const until = clock.now() + ms;
-    for (await drainPromises(); clock.nextDeadline <= until; await drainPromises()) {
-      clock.moveTo(clock.nextDeadline);
-      clock.fireNext();
-    }
-    clock.moveTo(until);
-  }
   return { bus, sizes, pass, asker: end('a', 'b'), server: end('b', 'a') };
 }
 
