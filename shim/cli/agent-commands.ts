@@ -2,7 +2,9 @@ import { Option, type Command } from 'commander';
 import { homeFolder } from '../../protocol/wire/home.ts';
 import { dialOrStart } from '../../protocol/wire/start-host.ts';
 import { BROWSERS, whereIs } from '../mcp/browsers.ts';
+import { BROWSERS, whereIs } from '../mcp/browsers.ts';
 import type { SessionOptions } from '../mcp/session.ts';
+import { toolSetsIn } from '../mcp/tool-sets.ts';
 
 const WORKSPACE = ['--workspace <name>', 'whose browser to use (default: the project folder)'] as const;
 const BROWSER = new Option('--browser <which>', "the browser to drive; desktop needs the person's relay").choices(
@@ -32,7 +34,7 @@ export function addAgentCommands(program: Command): void {
         import('../mcp/server.ts'),
         import('../mcp/session.ts'),
       ]);
-      await serveTools((agent) => openSession(options, agent));
+      await serveTools((agent) => openSession(options, agent), sets);
     });
 
   program
@@ -43,6 +45,7 @@ export function addAgentCommands(program: Command): void {
     .option(...WORKSPACE)
     .option('--session <id>', 'each session has a tab of its own (default: cli)')
     .addOption(BROWSER)
+    .addOption(new Option('--browser <which>', 'the browser to drive').choices(BROWSERS))
     .passThroughOptions()
     .action(async (tool: string | undefined, words: string[], options: SessionOptions) => {
       if (!(await (await import('./call.ts')).call(tool, words, options))) process.exitCode = 1;
