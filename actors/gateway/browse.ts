@@ -1,6 +1,7 @@
 // Opening addresses and tabs for the person, who has no call and no session's tab.
 import { holders } from '../../machines/roster.ts';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
+import { patienceWith } from '../../machines/vm.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { permitAddress } from '../workspace/policy.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -29,7 +30,7 @@ export async function openTab(workspace: Workspace, { url, reuseBlank = false, s
   const { runtime, desk, id } = workspace;
   const { post, sidecars, settings, timings } = runtime;
   const spec = { isolation: await sidecars.resolve(settings.isolation), network: settings.network };
-  const [lease, forMs] = [runtime.newId('n', 8), 2 * timings.bootMs];
+  const [lease, forMs] = [runtime.newId('n', 8), 2 * timings.bootMs * patienceWith(spec.isolation, timings)];
   const granted = desk.leases.wait(lease, undefined, AbortSignal.timeout(forMs));
   post.send('vm', id, { type: 'use.began', lease, forMs, ...spec });
   try {

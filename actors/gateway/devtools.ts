@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import mime from 'mime/lite';
+import { patienceWith } from '../../machines/vm.ts';
 import { ignore, onAbort, untilAborted } from '../../protocol/abort.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Browser } from '../vm/browser.ts';
@@ -65,7 +66,9 @@ export class DevTools {
     const reading = (this.#source ??= this.#launch()).then(async ({ started }) =>
       (await (await started).live?.())?.devToolsFile(path),
     );
-    const bytes = await untilAborted(reading, AbortSignal.timeout(this.runtime.timings.bootMs));
+    const { timings, settings } = this.runtime;
+    const patienceMs = timings.bootMs * patienceWith(settings.isolation, timings);
+    const bytes = await untilAborted(reading, AbortSignal.timeout(patienceMs));
     if (bytes && !this.#kept.has(path) && this.#keptBytes + bytes.length <= MAX_KEPT_BYTES) {
       this.#kept.set(path, bytes);
       this.#keptBytes += bytes.length;

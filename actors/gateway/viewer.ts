@@ -26,6 +26,7 @@ const MAX_OPEN_COMMANDS = 64;
 const LOSS_NOTICES: Partial<Record<Loss, string>> = {
   crashed: 'The browser crashed, so its tabs are gone. This is a fresh one.',
   hung: 'The browser stopped answering, so it was replaced with a fresh one.',
+  outOfMemory: 'The browser took more memory than the setting maxMemoryMb allows, so it was replaced with a fresh one.',
 };
 
 /** One connected panel. It tells the charts what the person does, and the person what the charts and pages do. */

@@ -6,6 +6,7 @@ import { textOf } from '../../protocol/result.ts';
 import { cacheFolder } from '../../protocol/wire/home.ts';
 import { putFile } from '../support/files.ts';
 import { newProject } from '../support/host.ts';
+import { controlsOf, newPerson } from '../support/person.ts';
 import { commandOf, cpuTicksOf, descendantsOf, isAlive } from '../support/processes.ts';
 import { SIGN_IN, SIGNED_IN, signInSite, WHO_AM_I } from '../support/sign-ins.ts';
 import { serve } from '../support/site.ts';
@@ -90,7 +91,7 @@ test('a spare VM is a boot of its own, and every VM goes with a host that is kil
   await expect.poll(() => [...vms.filter(isAlive), ...scratches.filter(existsSync)]).toEqual([]);
 });
 
-test('sign-ins outlive a VM', async () => {
+test('sign-ins outlive a VM, and the person sees and clicks its page in the panel', async () => {
   const project = vmProject();
   await project.porthole('config', 'set', 'keepSignedIn', 'true', '--yes');
   const [site, agent] = [await signInSite(), await project.agent()];
@@ -99,4 +100,13 @@ test('sign-ins outlive a VM', async () => {
   await agent.call('window', { action: 'close' });
   await agent.goto(site.url);
   expect(await agent.evaluate(WHO_AM_I)).toEqual(SIGNED_IN);
+
+  await agent.evaluate(`document.body.style.background = 'red';
+    onclick = () => (document.body.style.background = 'blue')`);
+  const { person, view, colourAt } = controlsOf(await newPerson());
+  person.setDefaultTimeout(PATIENT.timeout);
+  await person.goto((await project.porthole('open', '--print')).stdout.trim());
+  await expect.poll(colourAt).toBe('100');
+  await view.click();
+  await expect.poll(colourAt).toBe('001');
 });
