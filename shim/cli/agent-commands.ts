@@ -2,7 +2,6 @@ import { Option, type Command } from 'commander';
 import { homeFolder } from '../../protocol/wire/home.ts';
 import { dialOrStart } from '../../protocol/wire/start-host.ts';
 import { BROWSERS, whereIs } from '../mcp/browsers.ts';
-import { BROWSERS, whereIs } from '../mcp/browsers.ts';
 import type { SessionOptions } from '../mcp/session.ts';
 import { toolSetsIn } from '../mcp/tool-sets.ts';
 
@@ -27,8 +26,9 @@ export function addAgentCommands(program: Command): void {
     .option(...WORKSPACE)
     .option('--session <id>', 'a name under which the session keeps its tab from one run to the next')
     .addOption(BROWSER)
-    .addOption(new Option('--tools <set>', 'the tools to offer').choices(['browser', 'all']))
-    .action(async (options: SessionOptions) => {
+    .option('--tools <sets>', 'browser, tasks and web, with commas; or all (default: browser, but tasks for mine)')
+    .action(async (options: SessionOptions & { tools?: string }) => {
+      const sets = toolSetsIn(options.tools ?? (options.browser === 'mine' ? 'tasks' : 'browser'));
       if (whereIs(options.browser) === 'here') startHostAhead();
       const [{ serveTools }, { openSession }] = await Promise.all([
         import('../mcp/server.ts'),
@@ -45,7 +45,6 @@ export function addAgentCommands(program: Command): void {
     .option(...WORKSPACE)
     .option('--session <id>', 'each session has a tab of its own (default: cli)')
     .addOption(BROWSER)
-    .addOption(new Option('--browser <which>', 'the browser to drive').choices(BROWSERS))
     .passThroughOptions()
     .action(async (tool: string | undefined, words: string[], options: SessionOptions) => {
       if (!(await (await import('./call.ts')).call(tool, words, options))) process.exitCode = 1;
