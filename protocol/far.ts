@@ -36,7 +36,12 @@ export const resolved = z.object({ addresses: z.array(z.string().max(64)).max(25
  * As the first line at the door, this makes the rest of the connection a far agent's stream. With `vouchedAs`, the
  * agent needs no credential, and the workspace that it names is `remote:VOUCHED_AS:NAME`.
  */
-export const carryRequest = z.object({ type: z.literal('carry'), vouchedAs: z.string().max(200).optional() });
+export const carryRequest = z.object({
+  type: z.literal('carry'),
+  vouchedAs: z.string().max(200).optional(),
+  /** The person lends that machine their own browser. */
+  browser: introduction.shape.browser,
+});
 export type CarryRequest = z.infer<typeof carryRequest>;
 
 /** `credential.json`, in the folder that a guest mounts. */

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { stateOf } from '../../machines/replay.ts';
-import { ignore, onAbort } from '../../protocol/abort.ts';
+import { ignore } from '../../protocol/abort.ts';
 import type { DoorRequest } from '../../protocol/door.ts';
 import type { HostApi } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
@@ -29,9 +29,9 @@ import { upstreamsIn } from '../vm/egress/upstream.ts';
 import { machineSidecars } from '../vm/sidecars/index.ts';
 import { isProxyPort } from '../vm/sidecars/process.ts';
 import { keepingSignIns } from '../vm/sign-ins/index.ts';
-import { changeSignIns } from '../workspace/sign-ins.ts';
 import { startBackbone, type Backbone } from './backbone.ts';
 import { Core } from './core.ts';
+import { answerVisit } from './door-answers.ts';
 import { openDoor, type Visit } from './door.ts';
 import { FarAgents, type Authority } from './far/far-agents.ts';
 import { workspaceOfGuest } from './far/guest-register.ts';
@@ -172,9 +172,11 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     door?.close();
   }
 
-  function carry({ vouchedAs }: Omit<CarryRequest, 'type'>, stream: Duplex): void {
+  function carry({ vouchedAs, browser }: Omit<CarryRequest, 'type'>, stream: Duplex): void {
     const authority = (core: Core): Authority =>
-      vouchedAs === undefined ? { workspaceFor: (hello) => workspaceOfGuest(home, hello) } : relayed(vouchedAs, core);
+      vouchedAs === undefined
+        ? { workspaceFor: (hello) => workspaceOfGuest(home, hello) }
+        : { ...relayed(vouchedAs, core), browser };
     const hangUp = () => void stream.destroy();
     stream.on('error', hangUp);
     started.then(({ core }) => (closing ? hangUp() : farAgents.serve(stream, core, authority(core))), hangUp);
@@ -190,50 +192,17 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     }
     // Whoever comes now sees the door close, and starts the next host.
     if (closing) return closed.then(() => ({}));
-    switch (request.type) {
-      case 'status':
-        return statusOf(core);
-      case 'drain':
-        if (!member)
-          throw new PortholeError('INVALID_ARGUMENT', `This host is in no fleet. End it with: ${ownCommand('stop')}`);
-        member.drain();
-        return {};
-      case 'agent': {
-        if (!backbone.server)
-          throw new PortholeError(
-            'HOST_UNAVAILABLE',
-            "This home's host is in a fleet. Set PORTHOLE_NATS_URL for the agent too.",
-          );
-        const { leave, ...admission } = core.admitAgent(request.introduction);
-        onAbort(visit.signal, leave);
-        return { ...admission, credential: await backbone.server.credentialFor('agent', admission.workspace) };
-      }
-      case 'signIns':
-        return changeSignIns(core.workspace(request.workspace), request.change, visit.signal).then(() => ({}));
-      case 'pairingKey':
-        return ownBrowser.reviewKey().then(() => ({}));
-      case 'guests':
+    return answerVisit(request, visit, {
+      backbone,
+      core,
+      front,
+      member,
+      reviewPairingKey: () => ownBrowser.reviewKey(),
+      reviewGuests() {
         farAgents.review();
-        return guestSockets.open().then(() => ({}));
-      case 'hostApp':
-        onAbort(visit.signal, core.admitOnlooker());
-        return {};
-      case 'embedding':
-        return { value: await front.ask(request.request) };
-      case 'events':
-        await visit.send({});
-        await front.listen((event) => visit.send({ event }), visit.signal);
-        return {};
-      case 'journal':
-        onAbort(visit.signal, core.admitOnlooker());
-        await visit.send({});
-        for await (const line of backbone.store.read(request.stream, {
-          follow: request.follow ? visit.signal : undefined,
-        })) {
-          await visit.send({ line });
-        }
-        return {};
-    }
+        return guestSockets.open();
+      },
+    });
   }
 
   const opening = openDoor(home, kind === 'embedded', answer, carry);

@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander';
 import { homeFolder } from '../../protocol/wire/home.ts';
 import { dialOrStart } from '../../protocol/wire/start-host.ts';
 import { BROWSERS, whereIs } from '../mcp/browsers.ts';
+import type { Offer } from '../mcp/server.ts';
 import type { SessionOptions } from '../mcp/session.ts';
 import { toolSetsIn } from '../mcp/tool-sets.ts';
 
@@ -27,14 +28,14 @@ export function addAgentCommands(program: Command): void {
     .option('--session <id>', 'a name under which the session keeps its tab from one run to the next')
     .addOption(BROWSER)
     .option('--tools <sets>', 'browser, tasks and web, with commas; or all (default: browser, but tasks for mine)')
-    .action(async (options: SessionOptions & { tools?: string }) => {
+    .addOption(new Option('--http [port]', 'serve Streamable HTTP on loopback instead, with a token').preset('17375'))
+    .action(async (options: SessionOptions & { tools?: string; http?: string }) => {
       const sets = toolSetsIn(options.tools ?? (options.browser === 'mine' ? 'tasks' : 'browser'));
       if (whereIs(options.browser) === 'here') startHostAhead();
-      const [{ serveTools }, { openSession }] = await Promise.all([
-        import('../mcp/server.ts'),
-        import('../mcp/session.ts'),
-      ]);
-      await serveTools((agent) => openSession(options, agent), sets);
+      const { openSession } = await import('../mcp/session.ts');
+      const offer: Offer = { sets, open: (agent) => openSession(options, agent) };
+      if (options.http) await (await import('../mcp/http.ts')).serveHttp(options.http, offer);
+      else await (await import('../mcp/stdio.ts')).serveStdio(offer);
     });
 
   program

@@ -1,11 +1,13 @@
+import { join } from 'node:path';
 import { PortholeError } from '../../protocol/errors.ts';
 import { stdioStream } from '../../protocol/wire/command-stream.ts';
 import { homeFolder } from '../../protocol/wire/home.ts';
 import { authorityOfListener, parseListenAddress } from '../../protocol/wire/listen.ts';
+import { tokenIn } from '../../protocol/wire/token.ts';
 import { land } from '../relay/landing.ts';
 import { lend } from '../relay/lend.ts';
 import { readNamedFile, throughCommand, wayTo, type Way, type WayOptions } from '../relay/ways.ts';
-import { listenForDesktops, ownToken } from '../relay/web-socket.ts';
+import { listenForDesktops } from '../relay/web-socket.ts';
 
 export interface RelayOptions extends WayOptions {
   exec?: string;
@@ -16,6 +18,9 @@ export interface RelayOptions extends WayOptions {
   cert?: string;
   key?: string;
 }
+
+const OWN_BROWSER_WARNING =
+  "Warning: this lends your own browser, with your sign-ins. The remote's agents can read the tab that you share, and act as far as you permit. Its traffic is not proxied, so its localhost and its network are this desktop's.";
 
 /** Much of this comes from the remote, which may not steer the terminal. */
 const say = (news: string) => console.error(news.replace(/\p{Cc}+/gu, ' '));
@@ -34,21 +39,24 @@ export async function relay(address: string | undefined, options: RelayOptions):
   if (stdio) await land(homeFolder(), stdioStream());
 }
 
-async function lendTo(way: Way, { name = way.name }: RelayOptions): Promise<never> {
+async function lendTo(way: Way, { name = way.name, lend: which }: RelayOptions): Promise<never> {
   // A colon ends this part of a workspace's name.
   if (!/^[^:\p{Cc}]{1,200}$/u.test(name)) throw invalid('--name must be a short name with no colon. Give another.');
-  say(`Lending this machine's browsers. The remote's workspaces appear here as remote:${name}:NAME.`);
-  return lend({ home: homeFolder(), terms: { vouchedAs: name }, dial: way.dial, say });
+  const browser = which === 'mine' ? which : undefined;
+  say(browser ? OWN_BROWSER_WARNING : `The remote's workspaces appear here as remote:${name}:NAME.`);
+  return lend({ home: homeFolder(), terms: { vouchedAs: name, browser }, dial: way.dial, say });
 }
 
 async function awaitDesktops(typed: string, { cert, key }: RelayOptions): Promise<void> {
   if (!cert !== !key) throw invalid('--cert and --key go together. Give both.');
   const [home, address] = [homeFolder(), parseListenAddress(typed, '--listen')];
   const tls = cert && key ? { cert: readNamedFile('--cert', cert), key: readNamedFile('--key', key) } : undefined;
+  const tokenFile = join(home, 'relay-token');
+  tokenIn(tokenFile);
   const server = await listenForDesktops({
     address,
     tls,
-    token: () => ownToken(home).token,
+    token: () => tokenIn(tokenFile),
     onDesktop(stream) {
       say('A desktop has connected.');
       const ended = (reason: unknown) => {
@@ -59,5 +67,5 @@ async function awaitDesktops(typed: string, { cert, key }: RelayOptions): Promis
     },
   });
   say(`Listening at ${tls ? 'wss' : 'ws'}://${authorityOfListener(server, address)}`);
-  say(`The desktop needs the token in ${ownToken(home).path}`);
+  say(`The desktop needs the token in ${tokenFile}`);
 }

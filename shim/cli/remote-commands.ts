@@ -9,7 +9,7 @@ export function addRemoteCommands(program: Command): void {
     .argument('[address]', 'ssh://[USER@]HOST[:PORT], or wss://HOST[:PORT]')
     .option('--exec <command>', 'instead of an address: a shell line that runs "porthole relay --stdio" there')
     .option('--name <name>', "what to call that machine in its workspaces' names")
-    .addOption(new Option('--lend <which>', 'the browser to lend').choices(['sidecar']).default('sidecar'))
+    .addOption(new Option('--lend <which>', 'the browser to lend').choices(['sidecar', 'mine']).default('sidecar'))
     .option('--remote-command <command>', 'for ssh: how to run Porthole there (default: porthole)')
     .option('--token-file <file>', "for wss: the remote's token (default: PORTHOLE_RELAY_TOKEN)")
     .option('--ca <file>', "for wss: the certificate that vouches for the remote's")

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { messageOf } from '../../protocol/errors.ts';
 import { GUEST_FILES } from '../../protocol/far.ts';
-import { serveTools } from '../mcp/server.ts';
+import { serveStdio } from '../mcp/stdio.ts';
 import { toolSetsIn } from '../mcp/tool-sets.ts';
 import { openGuestSession } from './session.ts';
 
@@ -24,7 +24,11 @@ try {
   });
   const folder = dirname(fileURLToPath(import.meta.url));
   if (values.help) console.log(USAGE);
-  else await serveTools((agent) => openGuestSession(folder, values, agent), toolSetsIn(values.tools ?? 'browser'));
+  else
+    await serveStdio({
+      open: (agent) => openGuestSession(folder, values, agent),
+      sets: toolSetsIn(values.tools ?? 'browser'),
+    });
 } catch (error) {
   console.error(`${messageOf(error)}\n\n${USAGE}`);
   process.exitCode = 1;

@@ -1,6 +1,6 @@
 /* eslint-disable @typescript-eslint/no-deprecated -- McpServer would check arguments itself, and reject what models type. */
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   CallToolRequestSchema,
   ErrorCode,
@@ -27,14 +27,14 @@ const guide = {
   mimeType: 'text/markdown',
 };
 
-/** Serves one agent over stdio, until its client goes. Tools are listed from here, so even while the host is away. */
-export async function serveTools(
-  open: (agent: () => string | undefined) => AgentSession,
-  sets: readonly ToolSet[] = ['browser'],
-): Promise<void> {
-  // Nothing but JSON-RPC may reach stdout.
-  globalThis.console = new console.Console(process.stderr);
+export interface Offer {
+  /** `agent` gives what the client calls itself. */
+  open: (agent: () => string | undefined) => AgentSession;
+  sets: readonly ToolSet[];
+}
 
+/** Serves one agent until its transport closes. Tools are listed from here, so even while the host is away. */
+export async function serveTools(transport: Transport, { open, sets }: Offer): Promise<{ closed: Promise<void> }> {
   const server = new Server(
     { name: 'porthole', title: 'Porthole', version: manifest.version },
     { capabilities: { tools: {}, resources: {} }, instructions: instructionsFor(sets) },
@@ -67,13 +67,7 @@ export async function serveTools(
     return session.call(params.name, params.arguments, signal).finally(() => clearInterval(ticker));
   });
 
-  const clientGone = new Promise((resolve) => {
-    process.stdin.once('end', resolve).once('close', resolve);
-    process.stdout.on('error', resolve);
-    server.onclose = () => resolve(undefined);
-  });
-  await server.connect(new StdioServerTransport());
-  await clientGone;
-  await server.close();
-  await session.close();
+  const closed = new Promise<void>((resolve) => (server.onclose = resolve)).then(() => session.close());
+  await server.connect(transport);
+  return { closed };
 }

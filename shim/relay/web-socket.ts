@@ -1,29 +1,19 @@
 // A relay over a WebSocket, for a remote machine that has no ssh.
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer as createPlainServer, type IncomingMessage, type Server } from 'node:http';
+import { createServer as createPlainServer, type Server } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
-import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { createWebSocketStream, WebSocket, WebSocketServer } from 'ws';
 import { ignore } from '../../protocol/abort.ts';
 import { messageOf, PortholeError, systemCodeOf } from '../../protocol/errors.ts';
 import { isLoopbackName, listenAt, type ListenAddress } from '../../protocol/wire/listen.ts';
-import { readTextFile, writeTextFile } from '../../protocol/wire/text-file.ts';
+import { bearsToken } from '../../protocol/wire/token.ts';
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 const MAX_CONNECTIONS = 32;
 const SOCKET_OPTIONS = { maxPayload: 2 ** 20, perMessageDeflate: false };
 
 export const TOKEN_VARIABLE = 'PORTHOLE_RELAY_TOKEN';
-
-/** The remote's own token, which is made the first time that it is needed. Deleting its file revokes it. */
-export function ownToken(home: string): { token: string; path: string } {
-  const file = readTextFile(join(home, 'relay-token'));
-  const token = file.text.trim() || `v1.${randomBytes(32).toString('base64url')}`;
-  if (!file.text.trim()) writeTextFile({ ...file, text: `${token}\n` }, 0o600);
-  return { token, path: file.path };
-}
 
 export async function dialWebSocket(url: URL, token: string, ca: string | undefined): Promise<Duplex> {
   const headers = { authorization: `Bearer ${token}` };
@@ -62,7 +52,7 @@ export async function listenForDesktops({ address, tls, token, onDesktop }: List
   server.on('request', (_, response) => response.writeHead(426, { connection: 'close' }).end());
   server.on('upgrade', (request, socket, head) => {
     socket.on('error', ignore);
-    if (hasToken(request, token())) sockets.handleUpgrade(request, socket, head, (ws) => onDesktop(streamOf(ws)));
+    if (bearsToken(request, token())) sockets.handleUpgrade(request, socket, head, (ws) => onDesktop(streamOf(ws)));
     else socket.end('HTTP/1.1 401 Unauthorized\r\nconnection: close\r\n\r\n', () => socket.destroy());
   });
   return listenAt(server, address);
@@ -75,12 +65,6 @@ function secureServer(tls: { cert: string; key: string }): Server {
     const advice = 'Give a PEM certificate, and its key.';
     throw new PortholeError('INVALID_ARGUMENT', `--cert and --key cannot be used: ${messageOf(error)}. ${advice}`);
   }
-}
-
-/** No web page can set this header on a WebSocket. */
-function hasToken({ headers }: IncomingMessage, token: string): boolean {
-  const hash = (text: string) => createHash('sha256').update(text).digest();
-  return timingSafeEqual(hash(headers.authorization ?? ''), hash(`Bearer ${token}`));
 }
 
 function streamOf(socket: WebSocket): Duplex {

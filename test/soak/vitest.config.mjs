@@ -3,5 +3,5 @@ import base from '../../vitest.config.mjs';
 
 export default defineConfig({
   ...base,
-  test: { ...base.test, include: ['test/soak/pages.ts'], testTimeout: 300_000 },
+  test: { ...base.test, include: ['test/soak/*.ts'], maxWorkers: 1, testTimeout: 300_000 },
 });

@@ -19,6 +19,7 @@ const MAX_AGENTS_PER_WORKSPACE = 64;
 export interface Authority {
   /** Gives the far workspace that this agent may have, or throws. It is asked again at each `review`. */
   workspaceFor(hello: Hello): string;
+  browser?: 'mine';
   /** Throws for a call that this agent may not make. */
   restrict?: (request: ToolCall, settings: Settings) => void;
 }
@@ -94,7 +95,7 @@ export class FarAgents {
     const { durable, agent, memo } = hello;
     const { receive, leave, ...welcome } = core.admitAgent(
       // The prefix keeps it out of the sessions that the person starts here.
-      { workspace, session: `far:${hello.session}`, durable, agent, memo, settings },
+      { workspace, session: `far:${hello.session}`, durable, agent, memo, settings, browser: authority.browser },
       {
         deliver: (message) => sendMessage(channel, message),
         restrict: (request) => authority.restrict?.(request, this.settingsFor(workspace)),

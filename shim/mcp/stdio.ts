@@ -1,0 +1,15 @@
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { serveTools, type Offer } from './server.ts';
+
+/** Serves one agent on standard input and output, until its client goes. */
+export async function serveStdio(offer: Offer): Promise<void> {
+  // Nothing but JSON-RPC may reach stdout.
+  globalThis.console = new console.Console(process.stderr);
+
+  const transport = new StdioServerTransport();
+  const hangUp = () => void transport.close();
+  process.stdin.once('end', hangUp).once('close', hangUp);
+  process.stdout.on('error', hangUp);
+  const { closed } = await serveTools(transport, offer);
+  await closed;
+}

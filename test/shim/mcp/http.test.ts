@@ -1,0 +1,51 @@
+import { readFileSync, rmSync, statSync } from 'node:fs';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { newProject } from '../../support/host.ts';
+
+async function overHttp() {
+  const project = newProject();
+  const { output } = project.start('mcp', '--http', '0');
+  await expect.poll(() => output.stdout).toContain('/mcp');
+  const tokenFile = join(project.home, 'mcp-token');
+  const headers = { authorization: `Bearer ${readFileSync(tokenFile, 'utf8').trim()}` };
+  return { project, tokenFile, headers, url: new URL(output.stdout) };
+}
+
+test('each HTTP client has a session of its own, which ends with it', async () => {
+  const { project, headers, url } = await overHttp();
+  async function connect() {
+    const client = new Client({ name: 'test', version: '1' });
+    const transport = new StreamableHTTPClientTransport(url, { requestInit: { headers } });
+    await client.connect(transport);
+    onTestFinished(() => client.close());
+    const evaluate = async (expression) =>
+      (await client.callTool({ name: 'browser_evaluate', arguments: { expression } })).content[0].text;
+    return { transport, evaluate };
+  }
+  const [one, other] = [await connect(), await connect()];
+  await one.evaluate('window.mine = 1');
+  expect([await one.evaluate('window.mine'), await other.evaluate('window.mine')]).toEqual(['1', 'null']);
+
+  await one.transport.terminateSession();
+  await expect.poll(async () => (await project.status()).workspaces).toMatchObject([{ sessions: 1 }]);
+});
+
+test('a request needs the token, and a local host and origin', async () => {
+  const { tokenFile, headers, url } = await overHttp();
+  const statusWith = (headers) =>
+    new Promise((resolve) =>
+      request(url, { method: 'POST', headers }, (response) => resolve(response.resume().statusCode)).end(),
+    );
+
+  expect(statSync(tokenFile).mode & 0o777).toBe(0o600);
+  expect(await statusWith({})).toBe(401);
+  expect(await statusWith({ ...headers, host: 'rebound.test' })).toBe(403);
+  expect(await statusWith({ ...headers, origin: 'https://page.test' })).toBe(403);
+  expect(await statusWith({ ...headers, 'mcp-session-id': 'unknown' })).toBe(404);
+  rmSync(tokenFile);
+  expect(await statusWith(headers)).toBe(401);
+});
