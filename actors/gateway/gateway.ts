@@ -122,6 +122,8 @@ export class Gateway {
   }
 
   #requireOrigin({ headers: { origin } }: IncomingMessage, grant: Grant): void {
+    // A page from a file, as in Electron, gives either name, depending on the kind of request.
+    if (origin === 'null' && grant.origin === 'file://') return;
     if (origin && [grant.origin, ...this.#ownHosts.map((host) => `http://${host}`)].includes(origin)) return;
     throw new Refusal(403, "This page's origin may not use that address. Pass it to panelUrl({ origin }).");
   }
