@@ -45,6 +45,8 @@ export class CdpPage implements Page {
     if (mayDownload) this.tab.browser.heldDownloads.judgeBy(this.tab, mayDownload);
     try {
       return await this.#interruptible(context, timeoutOf(request), endsOn, async (call) => {
+        const { change } = this.tab.browser.screen;
+        if (change) await call.wait(change);
         if (!judge) return runTool(call, request);
         call.inputCheck = inputCheck(call, judge);
         return runTool(call, await judged(call, request, judge));

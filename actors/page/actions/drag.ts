@@ -165,7 +165,6 @@ class Gesture {
 
   async #dragEvent(type: 'dragEnter' | 'dragOver' | 'drop', data: Protocol.Input.DragData): Promise<void> {
     this.call.signal.throwIfAborted();
-    const { session, emulation } = this.call.tab;
-    await this.call.answer(session.send('Input.dispatchDragEvent', { type, data, ...emulation.inWindow(this.at) }));
+    await this.call.answer(this.call.tab.session.send('Input.dispatchDragEvent', { type, data, ...this.at }));
   }
 }

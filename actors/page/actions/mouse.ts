@@ -22,8 +22,7 @@ export async function sendMouse(call: Call, point: Point, events: MouseEvent[]):
   call.signal.throwIfAborted();
   const { tab } = call;
   tab.pointer = point;
-  const at = tab.emulation.inWindow(point);
-  const sent = events.map((event) => tab.session.send('Input.dispatchMouseEvent', { ...event, ...at }));
+  const sent = events.map((event) => tab.session.send('Input.dispatchMouseEvent', { ...event, ...point }));
   await call.answer(Promise.all(sent));
 }
 

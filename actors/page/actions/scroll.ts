@@ -48,9 +48,7 @@ async function turnWheel(
   const [deltaX, deltaY] = direction === 'left' || direction === 'right' ? [delta, 0] : [0, delta];
   const what = element ? labelOf(call, element) : 'the page';
   call.done = `Turned the wheel over ${what}, which has no scroll bar and stays at ${deltaX ? 'x' : 'y'}=0`;
-  const { wheelLoss } = call.tab.emulation;
-  const wheel = { type: 'mouseWheel', deltaX: deltaX * wheelLoss, deltaY: deltaY * wheelLoss } as const;
-  await sendMouse(call, point, [{ type: 'mouseMoved' }, wheel]);
+  await sendMouse(call, point, [{ type: 'mouseMoved' }, { type: 'mouseWheel', deltaX, deltaY }]);
   // A passive listener hears of the wheel with the next frame.
   await call.unlessLeaving(world.frame, optional(world.call('nextFrame')));
   return reportEffect(call, watch, () => (element ? matchNote(element) : []));

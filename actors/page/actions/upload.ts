@@ -46,13 +46,13 @@ export async function upload(call: Call, { selector, paths }: PageArgs<'upload'>
 }
 
 async function dropOn(call: Call, element: Located, files: string[], done: string): Promise<Block[]> {
-  const { session, emulation } = call.tab;
+  const { session } = call.tab;
   const point = await reach(call, element, { stable: true });
   const watch = await Watch.begin(call, element.world);
   const data = { items: [], files, dragOperationsMask: COPY };
   call.done = done;
   for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
-    await call.answer(session.send('Input.dispatchDragEvent', { type, data, ...emulation.inWindow(point) }));
+    await call.answer(session.send('Input.dispatchDragEvent', { type, data, ...point }));
   return reportEffect(call, watch, () => matchNote(element));
 }
 

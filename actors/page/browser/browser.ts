@@ -8,6 +8,7 @@ import { CdpPage } from '../cdp-page.ts';
 import type { BrowserOwner, CallContext, Page, Pages } from '../driver.ts';
 import { HeldDownloads } from '../judging/held-downloads.ts';
 import { catchUp } from '../navigation/catch-up.ts';
+import type { Screen } from '../tab/emulation.ts';
 import { Refs } from '../tab/refs.ts';
 import { Tab } from '../tab/tab.ts';
 import { Changes } from '../tab/waiting.ts';
@@ -27,6 +28,7 @@ export class Browser implements Pages {
   readonly refs: Refs;
   readonly clipboard: Clipboard;
   readonly heldDownloads = new HeldDownloads();
+  readonly screen: Screen = { density: 1 };
   /** It is the person's own, and has lent us a tab. */
   isPersons = false;
   readonly #downloads: Downloads;

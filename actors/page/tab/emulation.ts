@@ -1,6 +1,5 @@
 import type { Room } from '../../../protocol/viewer.ts';
 import { optional, type Session } from '../cdp/session.ts';
-import type { Point } from '../in-page/geometry.ts';
 
 export interface Device {
   name: string;
@@ -25,14 +24,20 @@ export interface Emulated {
 
 export const NOTHING_EMULATED: Emulated = { width: 1280, height: 720 };
 
-const MAX_ZOOM = 2;
-const MAX_ZOOMED_PIXELS = 8_000_000;
+/** The screen that all of a browser's tabs are drawn on. */
+export interface Screen {
+  density: number;
+  /** While it changes no tab has a size of its own, so calls wait. */
+  change?: Promise<void>;
+}
 
 /** What a tab pretends to be. Each of its processes has to be told, those that start later too. */
 export class Emulation {
   #asked = NOTHING_EMULATED;
   #room: Room | undefined;
   readonly #sessions = new Map<Session, string>();
+
+  constructor(private readonly screen: () => Screen) {}
 
   get current(): Emulated {
     const { width, height } = this.#asked.pinned ? this.#asked : (this.#room ?? NOTHING_EMULATED);
@@ -41,28 +46,16 @@ export class Emulation {
 
   /** The page's `devicePixelRatio`. */
   get pixelRatio(): number {
-    return this.#asked.device?.scale ?? this.zoom;
+    return this.#asked.device?.scale ?? this.screen().density;
   }
 
-  /** A screencast has one pixel to each of the window's, so for a dense screen the page is drawn in a larger window. */
-  get zoom(): number {
-    const { width, height } = this.current;
-    return Math.max(1, Math.min(this.#room?.density ?? 1, MAX_ZOOM, Math.sqrt(MAX_ZOOMED_PIXELS / width / height)));
-  }
-
-  /** Where input must be sent to land on this point of the viewport. */
-  inWindow({ x, y }: Point): Point {
-    return { x: x * this.zoom, y: y * this.zoom };
-  }
-
-  /** In a zoomed window the wheel scrolls as far as ever, but a page's own handlers see its distance divided by this. */
-  get wheelLoss(): number {
-    return this.zoom > 1 ? this.zoom * this.pixelRatio : 1;
-  }
-
-  /** Follows the size and density of the panel that shows the tab. */
+  /** Follows the size of the panel that shows the tab. */
   fit(room: Room | undefined): void {
     this.#room = room;
+    this.resize();
+  }
+
+  resize(): void {
     for (const [session, targetType] of this.#sessions) if (targetType === 'page') void optional(this.#resize(session));
   }
 
@@ -84,15 +77,15 @@ export class Emulation {
   }
 
   async #resize(session: Session): Promise<void> {
-    const { zoom, pixelRatio: deviceScaleFactor } = this;
+    if (this.screen().change) return;
     const { width, height, device } = this.current;
-    const screen = { screenWidth: width, screenHeight: height, deviceScaleFactor, mobile: Boolean(device?.userAgent) };
-    const zoomed = zoom > 1 && { scale: zoom, dontSetVisibleSize: true };
-    const window = { width: Math.round(width * zoom), height: Math.round(height * zoom) };
-    await Promise.all([
-      session.send('Emulation.setDeviceMetricsOverride', { width, height, ...screen, ...zoomed }),
-      zoomed && session.send('Emulation.setVisibleSize', window),
-    ]);
+    const screen = { screenWidth: width, screenHeight: height, deviceScaleFactor: this.pixelRatio };
+    await session.send('Emulation.setDeviceMetricsOverride', {
+      width,
+      height,
+      ...screen,
+      mobile: Boolean(device?.userAgent),
+    });
   }
 }
 

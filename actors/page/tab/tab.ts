@@ -30,7 +30,7 @@ export class Tab {
   readonly network: NetworkLog;
   readonly console: ConsoleLog;
   readonly sourceMaps: SourceMaps;
-  readonly emulation = new Emulation();
+  readonly emulation = new Emulation(() => this.browser.screen);
   readonly lifecycleListeners = new Set<(change: PageChange) => void>();
   readonly happeningListeners = new Set<(happening: Happening) => void>();
   /** The sessions that hold documents: the tab's own, and one for each cross-site frame. */

@@ -18,21 +18,19 @@ export interface Met {
 
 const met = (element: Element | null): Met | null => element && { id: idOf(element), isFrame: isFrame(element) };
 
-/** The latest of each kind since the person's pointer came here. Read later, they tell what the page made of them. */
-const latest = new Map<string, Event>();
-const keep = (event: Event) => event.isTrusted && latest.set(event.type, event);
+/** Read later, it tells what the page made of it. */
+let menuEvent: Event | undefined;
+const keepMenuEvent = (event: Event) => event.isTrusted && (menuEvent = event);
 
 export function metAt({ x, y }: Point): Met | null {
-  for (const type of ['wheel', 'contextmenu']) addEventListener(type, keep, { capture: true, passive: true });
+  addEventListener('contextmenu', keepMenuEvent, true);
   return met(elementAt(x, y));
 }
 
-export const wasWheelTaken = (): boolean => latest.get('wheel')?.defaultPrevented ?? false;
-
 /** What the browser's own menu would offer for this element, unless the page has shown one of its own. */
 export function menuFor(id: number): MenuFacts | null {
-  const event = latest.get('contextmenu');
-  latest.delete('contextmenu');
+  const event = menuEvent;
+  menuEvent = undefined;
   if (!event || event.defaultPrevented) return null;
   const element = elementOf(id);
   const link = lineageOf(element).find((each) => each instanceof HTMLAnchorElement)?.href;

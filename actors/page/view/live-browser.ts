@@ -6,21 +6,25 @@ import { CdpPage } from '../cdp-page.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Page } from '../driver.ts';
 import { openDevToolsOrigin, readDevToolsFile } from './devtools-files.ts';
+import { Display } from './display.ts';
 import { CdpLivePage } from './live-page.ts';
 import type { LiveBrowser, LivePage } from './live.ts';
 
 export class CdpLiveBrowser implements LiveBrowser {
   readonly #pages = new WeakMap<Page, LivePage>();
+  readonly #display: Display;
   #devToolsOrigin: Promise<Session> | undefined;
 
   constructor(
     private readonly browser: Browser,
     private readonly downloaded: ReadonlyMap<string, Omit<DownloadState, 'id'>>,
-  ) {}
+  ) {
+    this.#display = new Display(browser);
+  }
 
   page(page: Page): LivePage {
     if (!(page instanceof CdpPage)) throw new Error('That page belongs to another driver');
-    const live = this.#pages.get(page) ?? new CdpLivePage(page.tab);
+    const live = this.#pages.get(page) ?? new CdpLivePage(page.tab, this.#display);
     this.#pages.set(page, live);
     return live;
   }

@@ -5,6 +5,7 @@ import type { Point } from '../in-page/geometry.ts';
 import { unstick } from '../navigation/unstick.ts';
 import type { Tab } from '../tab/tab.ts';
 import { inspect } from './devtools-bridge.ts';
+import type { Display } from './display.ts';
 import { Hands } from './hands.ts';
 import type { Audience, Inspection, LivePage } from './live.ts';
 import { PageFacts } from './page-facts.ts';
@@ -22,7 +23,10 @@ export class CdpLivePage implements LivePage {
   #room: Room | undefined;
   #pointed: { at: Tab['pointer']; point?: Point } = { at: undefined };
 
-  constructor(private readonly tab: Tab) {
+  constructor(
+    private readonly tab: Tab,
+    private readonly display: Display,
+  ) {
     this.id = tab.id;
     this.#facts = new PageFacts(tab);
     this.#screencast = new Screencast(tab);
@@ -60,10 +64,8 @@ export class CdpLivePage implements LivePage {
 
   fit(room: Room | undefined): void {
     if (JSON.stringify(room) === JSON.stringify(this.#room)) return;
-    const { emulation } = this.tab;
-    const { zoom } = emulation;
-    emulation.fit((this.#room = room));
-    if (emulation.zoom !== zoom) this.#screencast.restart();
+    this.display.want(this.tab, room?.density);
+    this.tab.emulation.fit((this.#room = room));
   }
 
   input(input: PageInput, from: Audience): void {

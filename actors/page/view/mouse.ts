@@ -3,16 +3,12 @@ import type { InputOf } from '../../../protocol/viewer.ts';
 import { optional } from '../cdp/session.ts';
 import type { Point } from '../in-page/geometry.ts';
 import type { Tab } from '../tab/tab.ts';
-import { elementAt } from './whereabouts.ts';
 
 const EVENT_TYPES = { move: 'mouseMoved', down: 'mousePressed', up: 'mouseReleased' } as const;
 
 /** The person's mouse. If a press starts an HTML drag, the browser hands that to us to carry. */
 export class Mouse {
   #gesture: { at: Point; released: boolean; data?: Protocol.Input.DragData } | undefined;
-  /** Where the page last used the wheel for itself, as a map does, instead of being scrolled. */
-  #wheelTakenAt: string | undefined;
-  #isAskingAboutWheel = false;
 
   constructor(private readonly tab: Tab) {
     tab.session.on('Input.dragIntercepted', ({ data }) => {
@@ -26,9 +22,8 @@ export class Mouse {
   }
 
   /** Resolves once the page has handled it. */
-  async send({ action, button, buttons, clicks, modifiers }: InputOf<'mouse'>, point: Point): Promise<void> {
-    const { session, emulation } = this.tab;
-    const at = emulation.inWindow(point);
+  async send({ action, button, buttons, clicks, modifiers }: InputOf<'mouse'>, at: Point): Promise<void> {
+    const { session } = this.tab;
     if (action === 'down' && button === 'left') {
       this.#gesture = { at, released: false };
       session.tell('Input.setInterceptDrags', { enabled: true });
@@ -48,16 +43,13 @@ export class Mouse {
   }
 
   async wheel({ deltaX, deltaY, modifiers }: InputOf<'wheel'>, point: Point): Promise<void> {
-    const { session, emulation, frames } = this.tab;
-    const spot = `${point.x} ${point.y}`;
-    const gain = spot === this.#wheelTakenAt ? emulation.wheelLoss : 1;
-    const event = { type: 'mouseWheel', deltaX: deltaX * gain, deltaY: deltaY * gain, modifiers } as const;
-    await session.send('Input.dispatchMouseEvent', { ...event, ...emulation.inWindow(point) });
-    if (emulation.wheelLoss === 1 || this.#isAskingAboutWheel) return;
-    this.#isAskingAboutWheel = true;
-    const asked = elementAt(frames.main, point).then((element) => element?.world.call('wasWheelTaken'));
-    this.#wheelTakenAt = (await optional(asked)) ? spot : undefined;
-    this.#isAskingAboutWheel = false;
+    await this.tab.session.send('Input.dispatchMouseEvent', {
+      type: 'mouseWheel',
+      deltaX,
+      deltaY,
+      modifiers,
+      ...point,
+    });
   }
 
   /** A target takes a drop only if it has just agreed to one. */

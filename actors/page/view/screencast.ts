@@ -4,12 +4,14 @@ import type { Audience, Picture } from './live.ts';
 
 /** Fine detail hides the losses of compression, and has four times the pixels to compress. */
 const QUALITY = { plain: 85, dense: 70 };
+const MAX_SIDE_PIXELS = 4_096;
 
 /** One stream of pictures for all who have a tab on show. Chromium sends none while nothing changes. */
 export class Screencast {
   /** Below 1 where a phone shrinks a wide page. */
   pageScale = 1;
   readonly #audiences = new Set<Audience>();
+  #density = 1;
   #latest: Picture | undefined;
 
   constructor(private readonly tab: Tab) {
@@ -31,20 +33,27 @@ export class Screencast {
   /** It begins with a picture, whether or not anything has changed. */
   restart(): void {
     if (this.#audiences.size === 0) return;
-    const { session, emulation } = this.tab;
-    const quality = emulation.zoom >= 1.5 ? QUALITY.dense : QUALITY.plain;
+    const { session, browser } = this.tab;
+    this.#density = browser.screen.density;
+    const quality = this.#density > 1 ? QUALITY.dense : QUALITY.plain;
     session.tell('Page.stopScreencast');
-    session.tell('Page.startScreencast', { format: 'jpeg', quality, sendLastFrame: true });
+    session.tell('Page.startScreencast', {
+      format: 'jpeg',
+      quality,
+      maxWidth: MAX_SIDE_PIXELS,
+      maxHeight: MAX_SIDE_PIXELS,
+      sendLastFrame: true,
+    });
   }
 
   #receive({ data, metadata, sessionId }: Protocol.Page.ScreencastFrameEvent): void {
-    const { session, emulation } = this.tab;
+    const { session, emulation, browser } = this.tab;
     // No viewer is waited for: each drops what it cannot keep up with.
     session.tell('Page.screencastFrameAck', { sessionId });
+    if (browser.screen.density !== this.#density) return this.restart();
     const { width, height } = emulation.current;
-    const window = emulation.inWindow({ x: width, y: height });
     // An agent's screenshot gives the window another size for a moment.
-    const isViewport = Math.hypot(metadata.deviceWidth - window.x, metadata.deviceHeight - window.y) < 2;
+    const isViewport = Math.hypot(metadata.deviceWidth - width, metadata.deviceHeight - height) < 2;
     if (!isViewport || this.#audiences.size === 0) return;
     this.pageScale = metadata.pageScaleFactor || 1;
     this.#latest = { jpeg: Buffer.from(data, 'base64'), width, height };

@@ -114,12 +114,6 @@ test('on a dense screen the picture has every pixel, and clicks land at any size
   await page('seen.splice(0)').toEqual(['click 100 200 false']);
   await view.dispatchEvent('wheel', { deltaY: 300, clientX: 900, clientY: 300 });
   await page('scrollY').toBe(300);
-  await agent.evaluate(
-    'addEventListener("wheel", (event) => (event.preventDefault(), (window.turned = event.deltaY)), { passive: false })',
-  );
-  const turned = () =>
-    view.dispatchEvent('wheel', { deltaY: 40, clientX: 900, clientY: 300 }).then(() => agent.evaluate('window.turned'));
-  await expect.poll(turned).toBe(40);
 
   await agent.call('emulate', { width: 1280, height: 800 });
   await sees('1280 × 800 · 48%');
@@ -128,4 +122,44 @@ test('on a dense screen the picture has every pixel, and clicks land at any size
 
   await agent.call('emulate', { reset: true });
   await page('innerWidth').toBe(640);
+});
+
+test('a dense screen changes nothing for an agent, in nested cross-site frames and in a tab that is not on show', async () => {
+  const frame = (src: string) => `<iframe src="${src}" style="margin: 40px; width: 80%; height: 300px"></iframe>`;
+  const { agent, site, view, button } = await atPanel(
+    {
+      '/': frame('{{other}}/outer'),
+      '/outer': `${frame('')}<script>document.querySelector('iframe').src = location.ancestorOrigins[0] + '/inner'</script>`,
+      '/inner': `<button onclick="this.textContent = 'Paid at ' + devicePixelRatio">Pay</button>`,
+      '/drag': `<p draggable="true" style="width: 80px" ondragstart="event.dataTransfer.setData('text', 'Dropped')">Parcel</p>
+        <div style="margin: 99px" ondragover="event.preventDefault()" ondrop="this.textContent = event.dataTransfer.getData('text')">Van</div>`,
+    },
+    { screen: { deviceScaleFactor: 2 } },
+  );
+  const [{ id: tab }] = await agent.json('list_tabs');
+  const density = (more = {}) => expect.poll(() => agent.json('evaluate', { expression: 'devicePixelRatio', ...more }));
+  const pay = async () => {
+    await expect.poll(() => agent.call('snapshot', { tab })).toMatch(/button "Pa.*" @e/);
+    return agent.call('click', {
+      selector: /button "Pa.*" (@e\d+)/.exec(await agent.call('snapshot', { tab }))[1],
+      tab,
+    });
+  };
+  await agent.call('new_tab', { url: `${site.url}/drag` });
+  await density().toBe(2);
+  expect(await agent.call('drag', { from: 'p', to: 'div' })).toContain('Dropped');
+  const [{ data }] = (await agent.result('screenshot')).content;
+  expect(Buffer.from(data, 'base64').readUInt32BE(16)).toBe(640);
+  expect(await pay()).toContain('Paid at 2');
+
+  await button('Browser').click();
+  await density().toBe(1);
+  await density({ tab }).toBe(1);
+  expect(await pay()).toContain('Paid at 1');
+  await button('Browser').click();
+  await density().toBe(2);
+  await agent.call('activate_tab', { id: tab });
+  await density().toBe(2);
+  await expect.poll(() => view.locator('canvas').evaluate((canvas: HTMLCanvasElement) => canvas.width)).toBe(1280);
+  expect(await pay()).toContain('Paid at 2');
 });
