@@ -14,6 +14,7 @@ function node(...args) {
 const npm = process.env.npm_execpath;
 if (!npm) throw new Error('Run this through "npm start" or "npm test".');
 
-if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) node(npm, 'ci', '--include=dev');
+if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json'))
+  node(npm, 'ci', '--include=dev', '--ignore-scripts');
 node('build.mjs');
 node('dist/porthole.js', 'install', '--yes');
