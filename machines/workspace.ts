@@ -3,7 +3,7 @@ import type { EventOf } from '../protocol/events.ts';
 import { effect, effectWith } from './effects.ts';
 import { project, type Roster } from './roster.ts';
 
-interface Demand {
+export interface Demand {
   wanting: boolean;
   /** A reason to start a spare: an agent came, or a browser in use was lost. Disuse and failed starts are none. */
   isNew: boolean;
