@@ -1,6 +1,6 @@
 import type { TabState } from '../../protocol/panel-state.ts';
 
-export const isMac = /^(Mac|iP)/.test(navigator.platform);
+export const isMac = typeof navigator === 'object' && /^(Mac|iP)/.test(navigator.platform);
 
 export const problemOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
