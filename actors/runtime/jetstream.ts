@@ -2,7 +2,6 @@ import {
   DeliverPolicy,
   DiscardPolicy,
   Events,
-  headers,
   StorageType,
   type JetStreamClient,
   type JetStreamManager,
@@ -10,14 +9,12 @@ import {
 } from 'nats';
 import { ignore, onAbort, untilAborted } from '../../protocol/abort.ts';
 import { subjects } from '../../protocol/bus.ts';
+import { Appender } from './appender.ts';
 import type { JournalStore } from './journal.ts';
 
 export type StreamName = 'lifecycle' | 'activity';
 
-/** Appends gather this long, which takes them out of the way of the call that caused them. */
-const GATHER_MS = 10;
 const TIMEOUT_MS = 3_000;
-const MAX_PENDING_APPENDS = 10_000;
 const MAX_LIFECYCLE_BYTES = 256 * 2 ** 20;
 const MAX_ACTIVITY_BYTES = 16 * 2 ** 20;
 const MAX_ACTIVITY_PER_WORKSPACE = 1_000;
@@ -37,21 +34,23 @@ interface StoreOptions {
 
 /** The journal's two streams in JetStream. */
 export class JetStreamStore implements JournalStore {
-  readonly #pending = new Set<Promise<unknown>>();
-  #gathering: Promise<void> | undefined;
+  readonly #appenders: Record<StreamName, Appender>;
 
   static async open(nats: NatsConnection, options: StoreOptions): Promise<JetStreamStore> {
     const api = { timeout: TIMEOUT_MS, checkAPI: false };
-    const store = new JetStreamStore(nats.jetstream(api), await nats.jetstreamManager(api), options);
+    const store = new JetStreamStore(nats, nats.jetstream(api), await nats.jetstreamManager(api), options);
     await store.#ensureStreams();
     return store;
   }
 
   private constructor(
+    nats: NatsConnection,
     private readonly client: JetStreamClient,
     private readonly manager: JetStreamManager,
     private readonly options: StoreOptions,
-  ) {}
+  ) {
+    this.#appenders = { lifecycle: new Appender(nats, client), activity: new Appender(nats, client) };
+  }
 
   /** A server that restarts loses what was in memory. This goes on until the connection closes. */
   async restoreOnReconnect(nats: NatsConnection, report: (what: string, error: unknown) => void): Promise<void> {
@@ -96,11 +95,11 @@ export class JetStreamStore implements JournalStore {
   }
 
   append(actor: string, line: string, cut: boolean): Promise<void> {
-    return this.#publish(this.#subject('lifecycle', actor), line, cut);
+    return this.#appenders.lifecycle.append({ subject: this.#subject('lifecycle', actor), line, cut });
   }
 
   appendActivity(workspace: string, line: string): Promise<void> {
-    return this.#publish(this.#subject('activity', workspace), line, false);
+    return this.#appenders.activity.append({ subject: this.#subject('activity', workspace), line, cut: false });
   }
 
   drop(actor: string): Promise<void> {
@@ -121,7 +120,7 @@ export class JetStreamStore implements JournalStore {
 
   /** A stream's lines in order, those that were appended before this call included. */
   async *read(stream: StreamName, { subject, latestOnly, follow }: Reading = {}): AsyncGenerator<string> {
-    await Promise.all(this.#pending);
+    await this.#appenders[stream].flush();
     if (!follow && (await this.manager.streams.info(this.#name(stream))).state.messages === 0) return;
     const consumer = await this.client.consumers.get(this.#name(stream), {
       ...(subject && { filterSubjects: subject }),
@@ -150,21 +149,8 @@ export class JetStreamStore implements JournalStore {
     }
   }
 
-  async #publish(subject: string, line: string, cut: boolean): Promise<void> {
-    if (this.#pending.size >= MAX_PENDING_APPENDS) throw new Error('JetStream is too far behind');
-    this.#gathering ??= new Promise<void>((resolve) => setTimeout(resolve, GATHER_MS)).then(
-      () => (this.#gathering = undefined),
-    );
-    const rollup = cut ? headers() : undefined;
-    rollup?.set('Nats-Rollup', 'sub');
-    const stored = this.#gathering.then(() => this.client.publish(subject, line, { headers: rollup }));
-    const settled: Promise<unknown> = stored.catch(ignore).then(() => this.#pending.delete(settled));
-    this.#pending.add(settled);
-    await stored;
-  }
-
   async #purge(stream: StreamName, filter: string): Promise<void> {
-    await Promise.all(this.#pending);
+    await this.#appenders[stream].flush();
     await this.manager.streams.purge(this.#name(stream), { filter });
   }
 }

@@ -30,7 +30,7 @@ export async function useBrowser<Result>(
   const asked = workspace.isOwnBrowser
     ? UNCONFINED
     : { isolation: await sidecars.resolve(call.settings.isolation), network: call.settings.network };
-  if (!workspace.isOwnBrowser) workspace.tellPanel(session, { type: 'agent.called' });
+  if (!workspace.isOwnBrowser) revealPanel(call);
 
   try {
     for (let attempt = 0; attempt < MAX_LEASE_ATTEMPTS; attempt += 1) {
@@ -50,6 +50,13 @@ export async function useBrowser<Result>(
   } finally {
     post.send('vm', workspace.id, { type: 'use.ended', lease: id });
   }
+}
+
+/** Most calls follow another, and would tell the panel nothing new. */
+function revealPanel({ workspace, session }: Call): void {
+  const { door, overlay } = workspace.seats.get(session)?.panel.state.value ?? {};
+  const isRevealed = door === 'open' && overlay === 'drawn' && workspace.runtime.post.isIdle;
+  if (!isRevealed) workspace.tellPanel(session, { type: 'agent.called' });
 }
 
 const isCurrent = ({ browser }: Lease, { workspace }: Call) => workspace.roster.browser?.id === browser.id;
