@@ -1,0 +1,74 @@
+import { once } from 'node:events';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { dirname, join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
+import { requireProgram } from '../../actors/installer/programs.ts';
+import { cacheFolder } from '../../protocol/wire/home.ts';
+import { ownScript } from '../../protocol/wire/own-command.ts';
+import { scratchFolder } from './files.ts';
+
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await new Promise((closed) => server.close(closed));
+  return port;
+}
+
+/** A person's own Chromium with the built extension in it, and their hands on it. It reaches only this machine. */
+export async function personsBrowser() {
+  const extension = join(dirname(ownScript()), 'extension');
+  const folder = scratchFolder();
+  const downloads = join(folder, 'downloads');
+  for (const made of [downloads, join(folder, 'profile', 'Default')]) mkdirSync(made, { recursive: true });
+  const preferences = { download: { default_directory: downloads, prompt_for_download: false } };
+  writeFileSync(join(folder, 'profile', 'Default', 'Preferences'), JSON.stringify(preferences));
+  const context = await chromium.launchPersistentContext(join(folder, 'profile'), {
+    executablePath: requireProgram('chromium', { cache: cacheFolder(), chromium: process.env.PORTHOLE_CHROMIUM }),
+    viewport: null,
+    ignoreDefaultArgs: ['--disable-extensions'],
+    args: [
+      `--load-extension=${extension}`,
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
+    ],
+  });
+  onTestFinished(() => context.close());
+  context.setDefaultTimeout(20_000);
+
+  // The extension opens its settings when it is installed.
+  const isSettings = (page) => page.url().endsWith('/settings.html');
+  await expect.poll(() => context.pages().some(isSettings)).toBe(true);
+  const settings = context.pages().find(isSettings);
+  // Playwright has taken downloads over, and a person's browser handles its own.
+  await (await context.browser().newBrowserCDPSession()).send('Browser.setDownloadBehavior', { behavior: 'default' });
+  const open = async (url) => {
+    const page = await context.newPage();
+    await page.goto(url);
+    return page;
+  };
+  return {
+    context,
+    downloads,
+    settings,
+    open,
+    status: () => settings.getByRole('status').textContent(),
+    async pair(port, key) {
+      await settings.getByLabel('Pairing key').fill(key);
+      await settings.getByLabel('Address').fill(`ws://127.0.0.1:${port}/extension`);
+      await settings.getByRole('button', { name: 'Save and connect' }).click();
+    },
+    /** Headless Chromium has no side panel, so the same page is opened in a tab. */
+    sidePanel: () => open(settings.url().replace('settings.html', 'side-panel.html')),
+    /** The addresses of the tabs that the extension itself is attached to. */
+    lentTabs: () =>
+      settings.evaluate(async () => {
+        const { tabs, debugger: debug } = globalThis.chrome;
+        const isLent = ({ id }) => debug.sendCommand({ tabId: id }, 'Page.getFrameTree').then(Boolean, () => false);
+        const all = await tabs.query({});
+        const lent = await Promise.all(all.map(isLent));
+        return all.filter((_, index) => lent[index]).map(({ url }) => url);
+      }),
+  };
+}
