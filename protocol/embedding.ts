@@ -21,7 +21,7 @@ export interface WorkspaceState {
   /** The session whose panel is on screen. */
   focused: string | null;
   /** What an agent is waiting for the person to do. */
-  waitingFor: 'pick' | 'handoff' | null;
+  waitingFor: 'pick' | 'handoff' | 'answer' | null;
   /** The one that connected last comes last. */
   sessions: SessionState[];
 }

@@ -1,4 +1,5 @@
 // What the gateway says to a panel. Every string here that came from a page is to be shown as text.
+import type { ShownQuestion } from './runs.ts';
 import type { BrowserState } from './status.ts';
 
 export interface Area {
@@ -94,6 +95,10 @@ export interface PanelState {
   control: 'shared' | 'requested' | 'taken';
   handoff?: { agent: string; prompt?: string };
   pick?: { prompt?: string; tab: string };
+  /** The runs that go on, and the oldest question that waits for the person. */
+  tasks: { runs: { id: string; task: string }[]; question?: ShownQuestion };
+  /** It is the person's own, which they see for themselves, so the panel has only its tasks. */
+  isOwnBrowser: boolean;
   keepSignedIn: { on: boolean; warning: boolean };
 }
 

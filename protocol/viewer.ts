@@ -1,6 +1,7 @@
 // What a panel says to the gateway. Points are in the page's viewport, in the units of the picture's announced size.
 import { z } from 'zod';
 import { id } from './events.ts';
+import { runCommands } from './runs.ts';
 import { MAX_FILES, MAX_PASTE_CHARS, MAX_ROOM_PIXELS, MAX_WORDS_CHARS } from './viewer-limits.ts';
 
 const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
@@ -120,5 +121,6 @@ export const viewerMessage = z.discriminatedUnion('type', [
   message('keepSignedIn.ask', { keep: z.boolean() }),
   message('keepSignedIn.answer', { confirmed: z.boolean() }),
   message('signIns.forget', {}),
+  ...runCommands,
 ]);
 export type ViewerMessage = z.infer<typeof viewerMessage>;

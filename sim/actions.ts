@@ -3,6 +3,7 @@
 import type { SessionSettings } from '../protocol/settings.ts';
 import type { BootFault } from './fakes/machine.ts';
 import type { LinkState } from './fleet/register.ts';
+import type { TaskAction } from './tasks/tasks.ts';
 
 export const SIMULATED_TOOLS = [
   ...['navigate', 'snapshot', 'click', 'evaluate', 'wait_for', 'dialog', 'network', 'batch', 'pick_element'],
@@ -73,6 +74,6 @@ export type TimeAction =
   | { do: 'jump'; nth: number; offsetMs: -1 | 0 | 1 };
 
 /** With `hurry`, the next action comes before this one's messages have been delivered. */
-export type Action = (AgentAction | PersonAction | PageAction | Fault | FleetAction | TimeAction | Audit) & {
+export type Action = (AgentAction | PersonAction | PageAction | Fault | FleetAction | TaskAction | TimeAction | Audit) & {
   hurry?: boolean;
 };

@@ -1,6 +1,6 @@
 import type { AgentFiles } from '../protocol/agent-files.ts';
 import { textOf } from '../protocol/result.ts';
-import { sessionSettings, type SessionSettings } from '../protocol/settings.ts';
+import { modelSettings, sessionSettings, type SessionSettings } from '../protocol/settings.ts';
 import { AgentSession, type Connection } from '../protocol/wire/agent-session.ts';
 import type { AgentAction, SimulatedTool } from './actions.ts';
 import { MARK, type CallRecord } from './facts.ts';
@@ -8,6 +8,8 @@ import type { World } from './world.ts';
 
 const noFiles = () => Promise.reject(new Error('A simulated agent has no files'));
 const files: AgentFiles = { read: noFiles, save: noFiles, keepDownload: noFiles };
+
+const model = modelSettings.parse({ model: 'simulated' });
 
 function requestFor(tool: SimulatedTool, mark: string, tab: string | undefined): [string, object] {
   const url = `http://localhost/${mark}`;
@@ -83,7 +85,7 @@ export class Agents {
     this.#sessions.clear();
   }
 
-  #session({ workspace, agent }: AgentAction, given?: Partial<SessionSettings>): AgentSession {
+  #session({ workspace, agent }: Pick<AgentAction, 'workspace' | 'agent'>, given?: Partial<SessionSettings>): AgentSession {
     const settings = sessionSettings.parse({ network: 'loopback', ...given });
     const session =
       this.#sessions.get(keyOf({ workspace, agent })) ??
@@ -94,7 +96,7 @@ export class Agents {
           for (;;) {
             const connection = await this.world
               .startHost()
-              .admit({ workspace, session: agent, durable: agent === 'cli', settings, memo });
+              .admit({ workspace, session: agent, durable: agent === 'cli', settings, memo, model });
             if (!connection) continue;
             this.#connections.set(keyOf({ workspace, agent }), connection);
             return connection;
@@ -107,9 +109,18 @@ export class Agents {
 
   #call(action: Extract<AgentAction, { do: 'call' }>): void {
     const { world } = this;
-    const { workspace, agent, tool, takesMs = 10 } = action;
+    const { tool } = action;
     const namesTab = action.tab !== undefined || tool === 'activate_tab' || tool === 'close_tab';
     const tab = namesTab && tool !== 'new_tab' ? world.tabOf(action)?.id : undefined;
+    this.send({ ...action, tab }, tool, requestFor(tool, `${MARK}${world.calls.length}`, tab));
+  }
+
+  send(
+    { workspace, agent, tab, takesMs = 10 }: { workspace: string; agent: string; tab?: string; takesMs?: number },
+    tool: CallRecord['tool'],
+    request: [tool: string, args: object],
+  ): void {
+    const { world } = this;
     const call: CallRecord = {
       number: world.calls.length,
       workspace,
@@ -126,8 +137,8 @@ export class Agents {
     this.pending.set(call, cancellation);
     world.note({ type: 'call.sent', call });
 
-    void this.#session(action)
-      .call(...requestFor(tool, `${MARK}${call.number}`, tab), cancellation.signal)
+    void this.#session({ workspace, agent })
+      .call(...request, cancellation.signal)
       .then((answer) => {
         this.pending.delete(call);
         Object.assign(call, { answer, code: answer.isError ? textOf(answer).split(':', 1).join() : undefined });

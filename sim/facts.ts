@@ -9,7 +9,7 @@ export interface CallRecord {
   number: number;
   workspace: string;
   agent: string;
-  tool: SimulatedTool;
+  tool: SimulatedTool | 'run' | 'respond' | 'abort';
   /** The tab that it names, if any. */
   tab: string | undefined;
   takesMs: number;
@@ -30,6 +30,8 @@ export type Fact = { at: number } & (
   | { type: 'agent.joined'; workspace: string; agent: string }
   | { type: 'member.serves'; member: string; workspace: string; revision: number }
   | { type: 'message.mishap'; subject: string; fate: Fate }
+  | { type: 'model.asked'; mark: string }
+  | { type: 'model.replied'; mark: string; move: string; calls: number }
   | { type: 'host.started' | 'host.ended' }
   | { type: 'host.reported'; what: string; error: unknown }
 );

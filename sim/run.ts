@@ -1,13 +1,13 @@
 import { setImmediate as drainPromises } from 'node:timers/promises';
 import type { Instruments } from '../actors/runtime/system.ts';
 import { messageOf } from '../protocol/errors.ts';
-import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
+import type { Timings } from '../protocol/timings.ts';
 import type { Action } from './actions.ts';
 import { settleFleet } from './fleet/settling.ts';
 import { RULES } from './invariants/index.ts';
 import type { Invariant, Watcher } from './invariants/invariant.ts';
 import { stirPage, strike } from './mishaps.ts';
-import { World } from './world.ts';
+import { SIMULATED_TIMINGS, World } from './world.ts';
 
 /** More than this between two actions means that something is going round in circles. */
 const MAX_STEPS_PER_WAIT = 200_000;
@@ -35,7 +35,7 @@ export class Run {
   #factsSeen = 0;
 
   constructor({ timings, invariants = [], ...instruments }: RunOptions) {
-    this.world = new World({ ...DEFAULT_TIMINGS, ...timings }, instruments);
+    this.world = new World({ ...SIMULATED_TIMINGS, ...timings }, instruments);
     this.#watchers = [...RULES, ...invariants].map((invariant) => [invariant.name, invariant.watch(this.world)]);
   }
 
@@ -107,6 +107,8 @@ export class Run {
       case 'freeDisk':
       case 'loseJournal':
         return strike(this.world, action);
+      case 'task':
+        return this.world.tasks.perform(action);
       case 'fleet':
         return this.world.fleet.perform(action);
       case 'auditJournal':

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import type { Timings } from '../protocol/timings.ts';
 import { SIMULATED_TOOLS, type Action, type SimulatedTool } from './actions.ts';
 import { fleetScenarios } from './fleet/scenarios.ts';
+import { taskScenarios } from './tasks/scenarios.ts';
 
 const MAX_PHRASES = 60;
 
@@ -29,7 +30,7 @@ export function scenarios(timings: Timings): fc.Arbitrary<Action[]> {
   const single = actions(timings).map((action) => [action]);
   const phrases = weighted<Action[]>([6, single], [1, situations(timings)]);
   const onOneHost = fc.array(phrases, { maxLength: MAX_PHRASES, size: 'max' }).map((all) => all.flat());
-  return weighted([7, onOneHost], [1, fleetScenarios(timings)]);
+  return weighted([7, onOneHost], [1, fleetScenarios(timings)], [1, taskScenarios(timings, actions(timings))]);
 }
 
 function actions(timings: Timings): fc.Arbitrary<Action> {
@@ -136,7 +137,7 @@ function situations({ suspendMs, refillMs, handoffMs, backoffMs }: Timings): Phr
       [...handoff, wait(handoffMs), { do: 'handBack', workspace }, call('handoff')],
       [...handoff, call(choice % 2 ? 'handoff' : 'release')],
       [...handoff, { do: 'touch', workspace, viewer }, call('handoff')],
-      [...page, { do: 'openDialog', workspace }, call('click')],
+      [...page, { do: 'openDialog', workspace }, call('click'), ...(choice % 2 ? [call('dialog')] : [])],
       [...page, { do: 'openDialog', workspace }, { do: 'crashTab', workspace }, call('click')],
       [...page, { do: 'call', workspace, agent: 'second', tool: 'navigate' }, wait(500), call('close')],
       [...spare, wait(refillMs + 1)],

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
-import { DEFAULT_TIMINGS } from '../protocol/timings.ts';
 import type { Action } from './actions.ts';
 import { Coverage, type CoverageReport } from './coverage.ts';
 import { Run, Violation, type RunOptions } from './run.ts';
 import { scenarios } from './scenarios.ts';
 import { timelineOf } from './timeline.ts';
+import { SIMULATED_TIMINGS } from './world.ts';
 
 export interface Failure {
   invariant: string;
@@ -78,7 +78,7 @@ export async function simulate(options: SimulationOptions): Promise<Simulation> 
     smallest = outcome.failure ?? smallest;
     return !outcome.failure;
   };
-  const property = fc.asyncProperty(scenarios({ ...DEFAULT_TIMINGS, ...options.timings }), holds);
+  const property = fc.asyncProperty(scenarios({ ...SIMULATED_TIMINGS, ...options.timings }), holds);
   const result = await fc.check(property, {
     seed,
     numRuns: runs,

@@ -5,9 +5,9 @@ import type { Introduction } from '../protocol/requests.ts';
 import { sessionSettings } from '../protocol/settings.ts';
 import type { Connection } from '../protocol/wire/agent-session.ts';
 import { callNumberOf } from './facts.ts';
-import { FakeDelegation, noOwnBrowser } from './fakes/delegation.ts';
 import { FakeMachine } from './fakes/machine.ts';
 import { MemoryStore } from './fakes/store.ts';
+import { FakeDelegation, noOwnBrowser } from './tasks/model.ts';
 import type { World } from './world.ts';
 
 /** One life of a host: the production actors, in a process that can be killed. */
@@ -33,7 +33,7 @@ export class SimulatedHost {
     this.#clock = world.clock.forProcess();
     this.#bus = world.bus.forProcess();
     this.store = new MemoryStore(world.disk);
-    this.machine = new FakeMachine(this.#clock, note, (request) => world.calls[callNumberOf(request)]?.takesMs ?? 0);
+    this.machine = new FakeMachine(this.#clock, note, (request) => (world.calls[callNumberOf(request)] ?? world.tasks.markedIn(request))?.takesMs ?? 0);
     this.machine.bootFaults = world.bootFaults;
     this.ended = new Promise((resolve) => (this.#noteEnd = resolve));
 
@@ -45,7 +45,7 @@ export class SimulatedHost {
       store: this.store,
       sidecars: this.machine,
       driver: this.machine,
-      delegation: new FakeDelegation(this.#clock),
+      delegation: new FakeDelegation(this.#clock, note),
       ownBrowser: noOwnBrowser,
       // Never dialled: a simulated browser makes no connection.
       dialerFor: () => localDialer,

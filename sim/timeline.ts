@@ -7,7 +7,7 @@ import type { Work } from './fakes/page.ts';
 const MAX_ANSWER_CHARS = 110;
 
 const describeWork = ({ request }: Work) =>
-  request.tool === 'pick' ? 'picking' : `${request.tool} of call ${callNumberOf(request)}`;
+  request.tool === 'pick' ? 'picking' : `${request.tool} of ${isNaN(callNumberOf(request)) ? 'a run' : `call ${callNumberOf(request)}`}`;
 
 function describeAction({ do: verb, hurry: _, ...details }: Action): string {
   const given = Object.entries<unknown>(details).filter(([, value]) => value !== undefined);
@@ -37,6 +37,10 @@ function describe(fact: Fact): string | undefined {
       return `  ${fact.agent} joins ${fact.workspace}`;
     case 'member.serves':
       return `  ${fact.member} serves ${fact.workspace} under lease ${fact.revision}`;
+    case 'model.asked':
+      return `  the model of ${fact.mark} is asked`;
+    case 'model.replied':
+      return `  the model of ${fact.mark} replies: ${fact.move}`;
     case 'work.began':
       return `  tab ${fact.work.page.id} begins ${describeWork(fact.work)}`;
     case 'work.ended':

@@ -2,7 +2,7 @@ import type { Instruments } from '../actors/runtime/system.ts';
 import type { Workspace } from '../actors/workspace/workspace.ts';
 import { browserStateOf } from '../machines/browser-state.ts';
 import type { BrowserState } from '../protocol/status.ts';
-import type { Timings } from '../protocol/timings.ts';
+import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
 import { CALL_DEADLINE_MS } from '../protocol/tools/definition.ts';
 import { Agents } from './agents.ts';
 import { callNumberOf, type CallRecord, type Fact, type NewFact } from './facts.ts';
@@ -15,6 +15,10 @@ import type { Disk } from './fakes/store.ts';
 import { Fleet } from './fleet/fleet.ts';
 import { People } from './people.ts';
 import { SimulatedHost } from './simulated-host.ts';
+import { Tasks } from './tasks/tasks.ts';
+
+/** A browser in use is probed every 2 s, so a run's real deadlines would each take thousands of steps. */
+export const SIMULATED_TIMINGS: Timings = { ...DEFAULT_TIMINGS, runMs: 30_000, modelMs: 12_000, questionMs: 20_000 };
 
 /** All that exists in one run, and what an invariant may look at. */
 export class World {
@@ -25,6 +29,7 @@ export class World {
   /** The workspaces whose settings say to keep their sign-ins. */
   readonly keptProfiles = new Set<string>();
   readonly agents = new Agents(this);
+  readonly tasks = new Tasks(this);
   readonly people = new People(this);
   readonly calls: CallRecord[] = [];
   readonly facts: Fact[] = [];

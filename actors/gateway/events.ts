@@ -62,6 +62,7 @@ export async function streamEvents(
 
   const stops = [
     runtime.system.watch((actor) => note(workspaceIdIn(actor))),
+    runtime.runs.watch(note),
     installation.watch(noteAll),
     onAbort(signal, () => wake()),
   ];

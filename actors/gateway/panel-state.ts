@@ -36,6 +36,8 @@ export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
     pausing: vm.state.matches({ failed: 'backingOff' }),
   };
   const seat = focusedSeat(workspace);
+  const { runs, questions } = workspace.runtime.runs.boardOf(workspace.id);
+  const going = runs.filter(({ id }) => workspace.runtime.runs.live.has(id));
   const clip = (prompt: string | undefined) => prompt?.slice(0, MAX_PROMPT_CHARS);
   return {
     open: isPanelOpen(workspace),
@@ -56,6 +58,8 @@ export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
         : 'requested',
     handoff: seen.handoff && { ...seen.handoff, prompt: clip(seen.handoff.prompt) },
     pick: picker.state.matches('picking') ? { tab, prompt: clip(desk.picks.parcel(call)?.prompt) } : undefined,
+    tasks: { runs: going.map(({ id, task }) => ({ id, task })), question: questions[0] },
+    isOwnBrowser: workspace.isOwnBrowser,
     keepSignedIn: { on: profile.state.context.keep, warning: profile.state.matches('warning') },
   };
 }

@@ -17,7 +17,7 @@ export class Tabs {
   /** Only pages that are `watched` are asked anything, so a panel that nobody sees costs the browser nothing. */
   follow(watched: boolean): void {
     const { roster, runtime } = this.workspace;
-    const running = runtime.browsers.get(roster.browser?.id ?? null);
+    const running = this.workspace.isOwnBrowser ? undefined : runtime.browsers.get(roster.browser?.id ?? null);
     if (running?.id !== this.#browserId) {
       [this.#browserId, this.browser] = [running?.id, undefined];
       running?.started

@@ -52,7 +52,7 @@ export class Viewer {
     private readonly backstage: Backstage,
     private readonly installation: Installation,
   ) {
-    const { newId, clock, system, timings } = workspace.runtime;
+    const { newId, clock, system, runs, timings } = workspace.runtime;
     const id = (this.#id = newId('v', 10));
     this.#tabs = new Tabs(workspace, this.#changed);
     this.#screen = new Screen({ say: (message) => this.#say(message), sendPicture: (jpeg) => void peer.send(jpeg) });
@@ -64,6 +64,7 @@ export class Viewer {
     workspace.onLoss.add(noteLoss);
     const stops = [
       system.watch((actor) => workspaceIdIn(actor) === workspace.id && this.#changed()),
+      runs.watch((changed) => changed === workspace.id && this.#changed()),
       installation.watch(this.#changed),
       () => workspace.onLoss.delete(noteLoss),
       () => this.#leave(),

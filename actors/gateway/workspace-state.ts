@@ -15,8 +15,9 @@ export const agentName = ({ seats }: Workspace, session: string): string => seat
 export const focusedSeat = ({ seats, stage }: Workspace): Seat | undefined =>
   seats.get(stage.state.context.focused ?? '');
 
-export function waitingFor({ picker, control }: Workspace): WorkspaceState['waitingFor'] {
+export function waitingFor({ id, runtime, picker, control }: Workspace): WorkspaceState['waitingFor'] {
   if (picker.state.matches('picking')) return 'pick';
+  if (runtime.runs.questions.in(id).length > 0) return 'answer';
   return control.state.matches({ persons: 'requested' }) ? 'handoff' : null;
 }
 

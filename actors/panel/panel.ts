@@ -5,8 +5,8 @@ import type { Supervised } from '../runtime/system.ts';
 /** A session's id is unique only within its workspace. */
 export const panelId = (workspace: string, session: string): string => `${workspace}-${session}`;
 
-/** The effects of the panel chart: while it is shown, it holds a lease on the browser. */
-export function spawnPanel(runtime: Runtime, workspace: string, session: string): Supervised<'panel'> {
+/** The effects of the panel chart: while it is shown, it holds a lease on a browser that it `showsPages` of. */
+export function spawnPanel(runtime: Runtime, workspace: string, session: string, showsPages: boolean): Supervised<'panel'> {
   const { post, timings, settings } = runtime;
   const lease = `p${session}`;
   let shown = false;
@@ -19,7 +19,7 @@ export function spawnPanel(runtime: Runtime, workspace: string, session: string)
     delays: panelDelays(timings),
     actions: {
       useBrowser() {
-        shown = true;
+        shown = showsPages;
         void runtime.sidecars.resolve(settings.isolation).then((isolation) => {
           if (shown)
             post.send('vm', workspace, {

@@ -16,6 +16,7 @@ import { Questions } from './page/questions.ts';
 import { PageView } from './page/view.ts';
 import type { Shell } from './shell.ts';
 import { isToggle, shortcutOf, type Shortcut } from './shortcuts.ts';
+import { tasks, taskStyles } from './chrome/tasks.ts';
 import { chromeStyles } from './styles/chrome.ts';
 import { controlStyles } from './styles/controls.ts';
 import { stageStyles } from './styles/stage.ts';
@@ -33,7 +34,7 @@ const FAILURES_BEFORE_SHOWING = 3;
  * changes, and `porthole-resize` when the person has changed `width`.
  */
 export class PortholePanel extends LitElement {
-  static override styles: CSSResultGroup = [theme, controlStyles, chromeStyles, stageStyles];
+  static override styles: CSSResultGroup = [theme, controlStyles, chromeStyles, stageStyles, taskStyles];
   static override properties: PropertyDeclarations = { src: {}, width: { type: Number }, theme: { reflect: true } };
 
   /** What `workspace.panelUrl()` gave. */
@@ -149,7 +150,7 @@ export class PortholePanel extends LitElement {
         ${state && tab && isConnected ? overlays(shell, view, state, tab) : nothing} ${this.#questions.render()}
         ${shell.notices.render()}
       </div>
-      ${devTools.render(this.open && !document.hidden)} ${footer(shell, { view, devTools, popovers })}
+      ${devTools.render(this.open && !document.hidden)} ${tasks(shell.link)} ${footer(shell, { view, devTools, popovers })}
       ${popovers.render()}
       ${grip({
         label: 'Panel width',

@@ -20,7 +20,7 @@ const RUN_ON_A_PAGE = [
   'network',
   'batch',
 ];
-const OPEN_A_PAGE = ['new_tab', 'activate_tab', 'open'];
+const OPEN_A_PAGE = ['new_tab', 'activate_tab', 'open', 'run'];
 
 const turnOf = ({ request }: Work) => (request.tool === 'pick' ? 'free' : (tools[request.tool].turn ?? 'exclusive'));
 const named = ({ number, tool }: CallRecord) => `call ${number} (${tool})`;

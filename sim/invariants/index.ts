@@ -5,6 +5,7 @@ import type { Invariant } from './invariant.ts';
 import { noAutoReopen, panelFollowsFocus } from './panels.ts';
 import { onePick } from './picker.ts';
 import { oneSpare } from './pool.ts';
+import { actsOnlyAsPermitted, oneStepAtATime, runsEnd } from './runs.ts';
 import { journalIsTheTruth, settles } from './settling.ts';
 import { disposable, idleTimers, lazy, neverSuspendedInUse } from './use.ts';
 
@@ -24,6 +25,9 @@ export const RULES: Invariant[] = [
   personWins,
   closesOnlyItsOwn,
   oneHostPerWorkspace,
+  actsOnlyAsPermitted,
+  oneStepAtATime,
+  runsEnd,
   settles,
   journalIsTheTruth,
 ];

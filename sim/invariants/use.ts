@@ -3,7 +3,7 @@ import type { FakeBrowser } from '../fakes/browser.ts';
 import type { World } from '../world.ts';
 import { must, type Invariant } from './invariant.ts';
 
-const NO_USE = ['status', 'hide', 'release'];
+const NO_USE = ['status', 'hide', 'release', 'respond', 'abort'];
 
 const isWorking = (browser: FakeBrowser) => browser.pages.some(({ running }) => running.size > 0);
 
@@ -136,7 +136,7 @@ export const idleTimers: Invariant = {
           };
           uses.set(browser, use);
           const shown = isShown(world, workspace);
-          use.isCertain = isWorking(browser) || (shown && isAtRest);
+          use.isCertain = isWorking(browser) || (shown && isAtRest) || world.tasks.liveIn(workspace).length > 0;
           use.isPossible =
             use.isCertain || shown || isCalled(world, workspace) || !world.isMailDelivered || isWaking(world, browser);
           extend(browser, use);

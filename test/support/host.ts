@@ -3,17 +3,19 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished } from 'vitest';
 import { textOf } from '../../protocol/result.ts';
 import { cacheFolder } from '../../protocol/wire/home.ts';
 import { ownScript } from '../../protocol/wire/own-command.ts';
 import { scratchFolder } from './files.ts';
 
-/** A real MCP client on a real shim. */
-export async function connectClient({ env, folder }, flags = []) {
+/** A real MCP client on a real shim. With `elicit`, it can put a server's forms to its person. */
+export async function connectClient({ env, folder, elicit }, flags = []) {
   const args = [ownScript(), 'mcp', ...flags];
   const transport = new StdioClientTransport({ command: process.execPath, args, env, cwd: folder });
-  const client = new Client({ name: 'test', version: '1' });
+  const client = new Client({ name: 'test', version: '1' }, { capabilities: elicit ? { elicitation: {} } : {} });
+  if (elicit) client.setRequestHandler(ElicitRequestSchema, elicit);
   await client.connect(transport);
 
   const result = (tool, args = {}, options = undefined) =>
@@ -84,8 +86,8 @@ export function newProject(variables = {}) {
       cleanUps.push(() => child.kill());
       return { child, output };
     },
-    async agent(flags = [], more = {}) {
-      const agent = await connectClient({ env: { ...env, ...more }, folder }, flags);
+    async agent(flags = [], more = {}, elicit = undefined) {
+      const agent = await connectClient({ env: { ...env, ...more }, folder, elicit }, flags);
       cleanUps.push(() => agent.client.close());
       return agent;
     },

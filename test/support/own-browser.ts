@@ -1,6 +1,4 @@
-import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
@@ -8,14 +6,6 @@ import { requireProgram } from '../../actors/installer/programs.ts';
 import { cacheFolder } from '../../protocol/wire/home.ts';
 import { ownScript } from '../../protocol/wire/own-command.ts';
 import { scratchFolder } from './files.ts';
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await new Promise((closed) => server.close(closed));
-  return port;
-}
 
 /** A person's own Chromium with the built extension in it, and their hands on it. It reaches only this machine. */
 export async function personsBrowser() {

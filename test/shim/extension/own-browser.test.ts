@@ -2,7 +2,8 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { newProject } from '../../support/host.ts';
 import { calls, scriptedModel } from '../../support/model.ts';
-import { freePort, personsBrowser } from '../../support/own-browser.ts';
+import { personsBrowser } from '../../support/own-browser.ts';
+import { freePort } from '../../support/ports.ts';
 import { serve } from '../../support/site.ts';
 
 const SESSION = 'sid=cookie-of-the-person';

@@ -11,6 +11,7 @@ import type { Clock } from '../../protocol/clock.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { isSameGrant, type Grant } from '../../protocol/grants.ts';
 import { settings } from '../../protocol/settings.ts';
+import type { NewFact } from '../facts.ts';
 
 /** What a simulated model does when it is asked. `silent` never answers, and `flood` calls more tools than a run may. */
 export const MOVES = ['read', 'click', 'both', 'ask', 'unknown', 'flood', 'misfit', 'busy', 'fail', 'silent'] as const;
@@ -29,16 +30,22 @@ export const noOwnBrowser: OwnBrowser = { open: () => undefined, check: absent, 
 export class FakeDelegation implements Delegation {
   readonly #grants: Grant[] = [];
 
-  constructor(private readonly clock: Clock) {}
+  constructor(private readonly clock: Clock, private readonly note: (fact: NewFact) => void) {}
 
   converse: Delegation['converse'] = (_model, { task }) => {
     const [mark = '', ...moves] = task.split(' ');
     const conversation: Conversation = {
-      next: (signal) =>
-        new Promise<void>((resolve, reject) => {
-          if (moves[0] !== 'silent') onAbort(signal, this.clock.after(THINKING_MS, resolve));
+      next: async (signal) => {
+        const move = moves.shift() ?? 'done';
+        this.note({ type: 'model.asked', mark });
+        await new Promise<void>((resolve, reject) => {
+          if (move !== 'silent') onAbort(signal, this.clock.after(THINKING_MS, resolve));
           onAbort(signal, reject);
-        }).then(() => replyTo(moves.shift(), mark)),
+        });
+        const reply = replyTo(move, mark);
+        this.note({ type: 'model.replied', mark, move, calls: reply.calls.length });
+        return reply;
+      },
       report: () => undefined,
       say: () => undefined,
     };
@@ -61,7 +68,7 @@ export class FakeDelegation implements Delegation {
   }
 }
 
-function replyTo(move: string | undefined, mark: string): Reply {
+function replyTo(move: string, mark: string): Reply {
   const call = (tool: string) => ({ id: mark, tool, args: { selector: `#${mark}` } });
   const calling = (...tools: string[]) => ({ text: '', calls: tools.map(call) });
   switch (move) {

@@ -1,0 +1,71 @@
+import { css, html, nothing, type TemplateResult } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
+import type { ShownQuestion } from '../../../protocol/runs.ts';
+import type { Link } from '../link.ts';
+
+export const taskStyles = css`
+  .task {
+    display: flex;
+    flex: none;
+    align-items: center;
+    gap: 8px;
+    padding: 6px 6px 6px 13px;
+    border-top: 1px solid var(--line);
+  }
+  .task span {
+    flex: 1;
+    overflow: hidden;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+  }
+  .answers {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 6px;
+    padding: 8px 0 11px;
+  }
+  .answers input {
+    flex: 1;
+    width: auto;
+    min-width: 0;
+  }
+`;
+
+/** The tasks that are going, and the oldest question that waits for the person. */
+export function tasks(link: Link): TemplateResult {
+  const { runs = [], question } = (link.isConnected ? link.state?.tasks : undefined) ?? {};
+  const rows = runs.map(
+    ({ id, task }) =>
+      html`<div class="task" role="group" aria-label="Task">
+        <strong>Task</strong><span title=${task}>${task}</span>
+        <button class="button small" @click=${() => link.send({ type: 'run.stop', run: id })}>Stop task</button>
+      </div>`,
+  );
+  return html`${rows}${question ? keyed(question.id, request(link, question)) : nothing}`;
+}
+
+function request(link: Link, { id, kind, asker, text }: ShownQuestion): TemplateResult {
+  const answer = (words: string) => link.send({ type: 'question.answer', question: id, answer: words });
+  const submit = (event: SubmitEvent) => {
+    event.preventDefault();
+    const typed = event.target instanceof HTMLFormElement && new FormData(event.target).get('answer');
+    if (typeof typed === 'string' && typed) answer(typed);
+  };
+  return html`<div class="request" role="alert">
+    <strong>${kind === 'permission' ? 'Permission' : 'The model asks'}</strong>
+    <p>${text}</p>
+    <small>${asker}</small>
+    ${
+      kind === 'permission'
+        ? html`<div class="answers">
+            <button class="button small primary" @click=${() => answer('once')}>Allow once</button>
+            <button class="button small" @click=${() => answer('always')}>Always allow</button>
+            <button class="button small" @click=${() => answer('deny')}>Deny</button>
+          </div>`
+        : html`<form class="answers" @submit=${submit}>
+            <input name="answer" aria-label="Your answer" autocomplete="off" maxlength="10000" required />
+            <button class="button primary">Send</button>
+          </form>`
+    }
+  </div>`;
+}

@@ -1,0 +1,49 @@
+import fc from 'fast-check';
+import type { Timings } from '../../protocol/timings.ts';
+import type { Action } from '../actions.ts';
+import { MOVES, type Move } from './model.ts';
+
+const MAX_PHRASES = 12;
+
+/** Random lives of delegated tasks. `others` is whatever else can happen meanwhile. */
+export function taskScenarios(timings: Timings, others: fc.Arbitrary<Action>): fc.Arbitrary<Action[]> {
+  const { runMs, modelMs, questionMs, backoffMs } = timings;
+  const parts = fc.record({
+    agent: fc.constantFrom('first', 'first', 'second'),
+    mode: fc.constantFrom('act', 'act', 'ask', 'extract'),
+    moves: fc.array(fc.constantFrom('click', 'click', 'both', ...MOVES), { maxLength: 4 }),
+    answer: fc.constantFrom('once', 'once', 'deny', 'always'),
+    by: fc.constantFrom('person', 'agent'),
+    takesMs: fc.constantFrom(10, 900, 4_000),
+    other: others,
+    choice: fc.nat(2 ** 20),
+  });
+  const phrase = parts.map(({ agent, mode, moves, answer, by, takesMs, other, choice }) => {
+    const who = { do: 'task', workspace: 'shop', agent } as const;
+    const wait = (ms: number): Action => ({ do: 'wait', ms });
+    const start = (as: typeof mode, moves: Move[], takesMs = 10): Action[] => [
+      { do: 'call', workspace: 'shop', agent, tool: 'navigate' },
+      wait(500),
+      { ...who, change: 'start', mode: as, moves, takesMs },
+      wait(100),
+    ];
+    const times = (count: number, move: Move) => Array.from({ length: count }, () => move);
+    const answered: Action[] = [{ ...who, change: 'answer', answer, by }, wait(100)];
+    const stopped: Action[] = [{ ...who, change: 'stop', by }, wait(takesMs)];
+    const all: Action[][] = [
+      [...start(mode, moves, takesMs), other, ...answered, ...stopped],
+      [...start(mode, ['both', 'click'], takesMs), wait(takesMs), ...answered, other, wait(takesMs)],
+      [...start('act', ['ask', 'click']), ...answered, ...answered],
+      [...start('ask', ['read', 'read'], 4_000), { ...who, change: 'start', mode, moves }, wait(100), ...stopped],
+      [...start('ask', ['ask']), wait(questionMs)],
+      [...start('ask', ['silent']), wait(modelMs)],
+      [...start('ask', times(4, 'read'), Math.ceil(runMs / 3)), wait(runMs)],
+      [...start('ask', times(5, 'busy')), wait(16 * backoffMs)],
+      [...start('extract', times(3, 'misfit')), ...start('ask', [choice % 5 < 2 ? 'flood' : 'fail'])],
+      [...start('act', ['ask']), { do: choice % 5 < 2 ? 'closeTab' : 'crashBrowser', workspace: 'shop' }, ...stopped],
+      [...start(mode, ['read', 'click'], takesMs), { do: choice % 5 < 2 ? 'stopHost' : 'killHost' }],
+    ];
+    return all[choice % all.length] ?? [];
+  });
+  return fc.array(phrase, { maxLength: MAX_PHRASES, size: 'max' }).map((phrases) => phrases.flat());
+}

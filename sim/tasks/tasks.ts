@@ -1,0 +1,84 @@
+import { obey } from '../../actors/workspace/obey.ts';
+import type { Verdict } from '../../protocol/grants.ts';
+import type { RunBoard } from '../../protocol/runs.ts';
+import type { RunMode } from '../../protocol/tools/task-tools.ts';
+import { MARK } from '../facts.ts';
+import type { World } from '../world.ts';
+import type { Move } from './model.ts';
+
+export type TaskAction = { do: 'task'; workspace: string; agent: string } & (
+  | { change: 'start'; mode: RunMode | 'extract'; moves: Move[]; takesMs?: number }
+  /** Each concerns the workspace's oldest open question, or its oldest run that goes on. */
+  | { change: 'answer'; answer: Verdict; by: 'person' | 'agent' }
+  | { change: 'stop'; by: 'person' | 'agent' }
+);
+
+/** A task as its agent gave it, and what was really said about it. */
+export interface Task {
+  mark: string;
+  workspace: string;
+  mode: RunMode | 'extract';
+  takesMs: number;
+  /** Somebody has answered one of its requests with `once`. */
+  isPermitted: boolean;
+  /** The person has pressed Stop. */
+  isStopped: boolean;
+}
+
+const NO_RUNS: RunBoard = { runs: [], questions: [] };
+
+/** The tasks that agents hand over, and the people and agents who answer and stop them. */
+export class Tasks {
+  readonly all: Task[] = [];
+  /** The workspaces in which somebody has answered `always`. */
+  readonly trusting = new Set<string>();
+
+  constructor(private readonly world: World) {}
+
+  /** The task that these words, or this call, stem from. */
+  markedIn(thing: unknown): Task | undefined {
+    return this.all.length ? this.all[Number(/task(\d+)x/.exec(JSON.stringify(thing))?.[1])] : undefined;
+  }
+
+  /** What the person would see. */
+  boardOf(name: string): RunBoard {
+    const workspace = this.all.length ? this.world.workspace(name) : undefined;
+    return workspace ? workspace.runtime.runs.boardOf(workspace.id) : NO_RUNS;
+  }
+
+  liveIn(workspace: string): RunBoard['runs'] {
+    return this.boardOf(workspace).runs.filter(({ status }) => status === 'running' || status === 'needs_user_input');
+  }
+
+  /** Gives whether there was anything to act on. */
+  perform(action: TaskAction): boolean {
+    const { agents } = this.world;
+    if (action.change === 'start') {
+      const { workspace, mode, moves, takesMs = 10 } = action;
+      const mark = `${MARK}task${this.all.length}x`;
+      this.all.push({ mark, workspace, mode, takesMs, isPermitted: false, isStopped: false });
+      const args = { task: [mark, ...moves].join(' '), timeout_seconds: 1 };
+      if (mode === 'extract') agents.send(action, 'run', ['extract', { ...args, output_schema: {} }]);
+      else agents.send(action, 'run', ['run', { ...args, mode }]);
+      return true;
+    }
+
+    const workspace = this.world.workspace(action.workspace);
+    const [question] = action.change === 'answer' ? this.boardOf(action.workspace).questions : [];
+    const run = this.liveIn(action.workspace).findLast(({ id }) => action.change === 'stop' || id === question?.run);
+    const task = this.markedIn(run?.task);
+    if (!workspace || !run || !task) return false;
+    if (action.change === 'stop') {
+      task.isStopped ||= action.by === 'person';
+      if (action.by === 'person') obey(workspace, { type: 'run.stop', run: run.id });
+      else agents.send(action, 'abort', ['abort', { run_id: run.id }]);
+    } else if (question) {
+      const { answer } = action;
+      task.isPermitted ||= question.kind === 'permission' && answer === 'once';
+      if (question.kind === 'permission' && answer === 'always') this.trusting.add(action.workspace);
+      if (action.by === 'person') obey(workspace, { type: 'question.answer', question: question.id, answer });
+      else agents.send(action, 'respond', ['respond', { run_id: run.id, clarify_id: question.id, answer, wait: false }]);
+    }
+    return true;
+  }
+}
