@@ -74,6 +74,8 @@ export type TimeAction =
   | { do: 'jump'; nth: number; offsetMs: -1 | 0 | 1 };
 
 /** With `hurry`, the next action comes before this one's messages have been delivered. */
-export type Action = (AgentAction | PersonAction | PageAction | Fault | FleetAction | TaskAction | TimeAction | Audit) & {
+export type Action = (
+  AgentAction | PersonAction | PageAction | Fault | FleetAction | TaskAction | TimeAction | Audit
+) & {
   hurry?: boolean;
 };

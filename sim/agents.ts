@@ -85,7 +85,10 @@ export class Agents {
     this.#sessions.clear();
   }
 
-  #session({ workspace, agent }: Pick<AgentAction, 'workspace' | 'agent'>, given?: Partial<SessionSettings>): AgentSession {
+  #session(
+    { workspace, agent }: Pick<AgentAction, 'workspace' | 'agent'>,
+    given?: Partial<SessionSettings>,
+  ): AgentSession {
     const settings = sessionSettings.parse({ network: 'loopback', ...given });
     const session =
       this.#sessions.get(keyOf({ workspace, agent })) ??

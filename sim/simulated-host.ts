@@ -33,7 +33,11 @@ export class SimulatedHost {
     this.#clock = world.clock.forProcess();
     this.#bus = world.bus.forProcess();
     this.store = new MemoryStore(world.disk);
-    this.machine = new FakeMachine(this.#clock, note, (request) => (world.calls[callNumberOf(request)] ?? world.tasks.markedIn(request))?.takesMs ?? 0);
+    this.machine = new FakeMachine(
+      this.#clock,
+      note,
+      (request) => (world.calls[callNumberOf(request)] ?? world.tasks.markedIn(request))?.takesMs ?? 0,
+    );
     this.machine.bootFaults = world.bootFaults;
     this.ended = new Promise((resolve) => (this.#noteEnd = resolve));
 

@@ -7,7 +7,9 @@ import type { Work } from './fakes/page.ts';
 const MAX_ANSWER_CHARS = 110;
 
 const describeWork = ({ request }: Work) =>
-  request.tool === 'pick' ? 'picking' : `${request.tool} of ${isNaN(callNumberOf(request)) ? 'a run' : `call ${callNumberOf(request)}`}`;
+  request.tool === 'pick'
+    ? 'picking'
+    : `${request.tool} of ${isNaN(callNumberOf(request)) ? 'a run' : `call ${callNumberOf(request)}`}`;
 
 function describeAction({ do: verb, hurry: _, ...details }: Action): string {
   const given = Object.entries<unknown>(details).filter(([, value]) => value !== undefined);

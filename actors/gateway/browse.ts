@@ -28,7 +28,8 @@ interface TabOrder {
 /** Opens a tab and puts it on show, starting or waking the browser for that. */
 export async function openTab(workspace: Workspace, { url, reuseBlank = false, show }: TabOrder): Promise<void> {
   const { runtime, desk, id } = workspace;
-  if (workspace.isOwnBrowser) throw new PortholeError('BLOCKED_BY_POLICY', 'This is your own browser. Open the tab there.');
+  if (workspace.isOwnBrowser)
+    throw new PortholeError('BLOCKED_BY_POLICY', 'This is your own browser. Open the tab there.');
   const { post, sidecars, settings, timings } = runtime;
   const spec = { isolation: await sidecars.resolve(settings.isolation), network: settings.network };
   const [lease, forMs] = [runtime.newId('n', 8), 2 * timings.bootMs * patienceWith(spec.isolation, timings)];

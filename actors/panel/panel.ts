@@ -6,7 +6,12 @@ import type { Supervised } from '../runtime/system.ts';
 export const panelId = (workspace: string, session: string): string => `${workspace}-${session}`;
 
 /** The effects of the panel chart: while it is shown, it holds a lease on a browser that it `showsPages` of. */
-export function spawnPanel(runtime: Runtime, workspace: string, session: string, showsPages: boolean): Supervised<'panel'> {
+export function spawnPanel(
+  runtime: Runtime,
+  workspace: string,
+  session: string,
+  showsPages: boolean,
+): Supervised<'panel'> {
   const { post, timings, settings } = runtime;
   const lease = `p${session}`;
   let shown = false;

@@ -130,7 +130,13 @@ export class Workspace {
     const session = idOf('s', name);
     const seat = this.seats.get(session);
     if (seat) seat.agent = agent ?? seat.agent;
-    else this.seats.set(session, { name, agent, panel: spawnPanel(this.runtime, this.id, session, !this.isOwnBrowser), line: new Line() });
+    else
+      this.seats.set(session, {
+        name,
+        agent,
+        panel: spawnPanel(this.runtime, this.id, session, !this.isOwnBrowser),
+        line: new Line(),
+      });
     if (memo && memo.refsReserved > this.roster.refsReserved) {
       this.note({ type: 'refs.reserved', upTo: (this.#lastRef = memo.refsReserved) });
     }

@@ -150,8 +150,8 @@ export class PortholePanel extends LitElement {
         ${state && tab && isConnected ? overlays(shell, view, state, tab) : nothing} ${this.#questions.render()}
         ${shell.notices.render()}
       </div>
-      ${devTools.render(this.open && !document.hidden)} ${tasks(shell.link)} ${footer(shell, { view, devTools, popovers })}
-      ${popovers.render()}
+      ${devTools.render(this.open && !document.hidden)} ${tasks(shell.link)}
+      ${footer(shell, { view, devTools, popovers })} ${popovers.render()}
       ${grip({
         label: 'Panel width',
         orientation: 'vertical',

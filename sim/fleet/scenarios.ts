@@ -30,7 +30,17 @@ export function fleetScenarios({ leaseMs, drainMs }: Timings): fc.Arbitrary<Acti
       [{ do: 'jump', nth, offsetMs: 0 }],
       [ask(member), wait(50), changed, wait(ms), ask(other), wait(50)],
       [ask(member), wait(50), linked, wait(ms), ask(other), wait(50), { ...linked, link: 'whole' }],
-      [ask(member), wait(50), { ...linked, link: 'cut' }, ask(other), wait(1.3 * leaseMs), ask(other), wait(50), { ...linked, link: 'whole' }, wait(0.5 * leaseMs)],
+      [
+        ask(member),
+        wait(50),
+        { ...linked, link: 'cut' },
+        ask(other),
+        wait(1.3 * leaseMs),
+        ask(other),
+        wait(50),
+        { ...linked, link: 'whole' },
+        wait(0.5 * leaseMs),
+      ],
       [ask(member), wait(50), { do: 'fleet', change: 'drain', member }, wait(choice % 5 ? ms : drainMs)],
     ];
     return all[choice % all.length] ?? [];

@@ -17,7 +17,8 @@ export const actsOnlyAsPermitted: Invariant = {
   name: 'Rule 11: a run acts only in act mode, and only once that is permitted',
   watch: ({ tasks }) => ({
     onFact(fact) {
-      const task = fact.type === 'work.began' && fact.work.request.tool === 'click' && tasks.markedIn(fact.work.request);
+      const task =
+        fact.type === 'work.began' && fact.work.request.tool === 'click' && tasks.markedIn(fact.work.request);
       if (!task) return;
       must(task.mode === 'act', () => `${task.mark} clicked in ${task.mode} mode`);
       must(task.isPermitted || tasks.trusting.has(task.workspace), () => `${task.mark} clicked without permission`);
@@ -46,10 +47,16 @@ export const oneStepAtATime: Invariant = {
         must(status === 'running' && !task.isStopped, () => `${task.mark} went on while it was ${status ?? 'over'}`);
         if (fact.type !== 'work.began') return;
         must((own.owed -= 1) >= 0, () => `${task.mark} took a step that its model had not asked for`);
-        must(!fact.beside.some(({ request }) => tasks.markedIn(request) === task), () => `${task.mark} took two steps at once`);
+        must(
+          !fact.beside.some(({ request }) => tasks.markedIn(request) === task),
+          () => `${task.mark} took two steps at once`,
+        );
         own.page = fact.work.page;
         for (const [other, { page }] of notes)
-          must(other === task || page !== own.page || !isLive(shownOf(world, other)), () => `${own.page?.id ?? ''} has two runs`);
+          must(
+            other === task || page !== own.page || !isLive(shownOf(world, other)),
+            () => `${own.page?.id ?? ''} has two runs`,
+          );
       },
       afterStep() {
         for (const [task, { page }] of world.isAtRest ? notes : []) {
@@ -73,7 +80,10 @@ export const runsEnd: Invariant = {
           for (const run of runs) {
             must(run.steps.length <= MOST_STEPS, () => `${run.id} took ${run.steps.length} steps`);
             const question = questions.find((open) => open.run === run.id);
-            must(!question === (run.status !== 'needs_user_input'), () => `${run.id} is ${run.status} at odds with its question`);
+            must(
+              !question === (run.status !== 'needs_user_input'),
+              () => `${run.id} is ${run.status} at odds with its question`,
+            );
             if (!isLive(run)) continue;
             const phase = question?.id ?? 'working';
             const last = phases.get(run.id);
@@ -87,7 +97,8 @@ export const runsEnd: Invariant = {
         }
       },
       onSettled() {
-        for (const name of world.workspaceNames) must(world.tasks.liveIn(name).length === 0, () => `a run in ${name} never ended`);
+        for (const name of world.workspaceNames)
+          must(world.tasks.liveIn(name).length === 0, () => `a run in ${name} never ended`);
       },
     };
   },

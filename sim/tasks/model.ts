@@ -30,7 +30,10 @@ export const noOwnBrowser: OwnBrowser = { open: () => undefined, check: absent, 
 export class FakeDelegation implements Delegation {
   readonly #grants: Grant[] = [];
 
-  constructor(private readonly clock: Clock, private readonly note: (fact: NewFact) => void) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly note: (fact: NewFact) => void,
+  ) {}
 
   converse: Delegation['converse'] = (_model, { task }) => {
     const [mark = '', ...moves] = task.split(' ');

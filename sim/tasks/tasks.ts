@@ -77,7 +77,8 @@ export class Tasks {
       task.isPermitted ||= question.kind === 'permission' && answer === 'once';
       if (question.kind === 'permission' && answer === 'always') this.trusting.add(action.workspace);
       if (action.by === 'person') obey(workspace, { type: 'question.answer', question: question.id, answer });
-      else agents.send(action, 'respond', ['respond', { run_id: run.id, clarify_id: question.id, answer, wait: false }]);
+      else
+        agents.send(action, 'respond', ['respond', { run_id: run.id, clarify_id: question.id, answer, wait: false }]);
     }
     return true;
   }

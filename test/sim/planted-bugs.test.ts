@@ -39,7 +39,9 @@ const task = (mode, moves, ...then) => [
   { do: 'wait', ms: 60_000 },
 ];
 const stop = { do: 'task', change: 'stop', workspace: 'shop', agent: 'first', by: 'person' };
-const thinksAtItsEnd = ({ actions }) => ({ actions: { finish: (...args) => [actions.finish, actions.think].map((act) => act(...args)) } });
+const thinksAtItsEnd = ({ actions }) => ({
+  actions: { finish: (...args) => [actions.finish, actions.think].map((act) => act(...args)) },
+});
 const freezesWhenProbed = ({ actions }) => ({ actions: { probe: actions.freeze } });
 
 /** The timers run for a browser's first spell of disuse only. */
@@ -109,12 +111,27 @@ test.each([
     cutOff,
   ],
   ['a host never renews its lease', /Fleet/, bug('lease', { actions: { renew: nothing } })],
-  ['a stopped run leaves its step running', /Rule 11/, bug('run', { actions: { finish: nothing } }), task('ask', ['read'], stop)],
+  [
+    'a stopped run leaves its step running',
+    /Rule 11/,
+    bug('run', { actions: { finish: nothing } }),
+    task('ask', ['read'], stop),
+  ],
   ['a stopped run asks its model again', /Rule 11/, bug('run', thinksAtItsEnd), task('ask', ['read'], stop)],
   ['a question never expires', /Rule 11/, bug('run', { delays: { questionLapses: NEVER_MS } }), task('ask', ['ask'])],
-  ['a run lets its browser sleep', /Rule (3|11)/, bug('run', { actions: { holdBrowser: nothing } }), task('ask', ['ask'])],
+  [
+    'a run lets its browser sleep',
+    /Rule (3|11)/,
+    bug('run', { actions: { holdBrowser: nothing } }),
+    task('ask', ['ask']),
+  ],
   ['a run has no last step', /Rule 11/, bug('run', { guards: { outOfSteps: () => false } }), task('ask', ['flood'])],
-  ['a reply is repaired without end', /Rule 11/, bug('run', { guards: { mayRepair: () => true } }), task('extract', Array(5).fill('misfit'))],
+  [
+    'a reply is repaired without end',
+    /Rule 11/,
+    bug('run', { guards: { mayRepair: () => true } }),
+    task('extract', Array(5).fill('misfit')),
+  ],
   ['an idle host stays', /nothing is left/, bug('host', { actions: { offerToExit: nothing } })],
   [
     'a chart does what its journal cannot repeat',

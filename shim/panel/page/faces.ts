@@ -42,7 +42,8 @@ function faceOf(link: Link): Face | undefined {
     return { title: state ? 'Reconnecting…' : 'Connecting…', text, kind: 'veil' };
   }
   if (state.isOwnBrowser) {
-    const text = 'Its pages are in front of you already. Its tasks and their questions show here, and in the extension.';
+    const text =
+      'Its pages are in front of you already. Its tasks and their questions show here, and in the extension.';
     return { icon: 'globe', title: 'Your own browser', text, kind: 'quiet' };
   }
   if (tab) return pageFace(link, tab);

@@ -60,7 +60,9 @@ test('the gate holds a run to what is granted, by capability and by the frame th
   const denied = await actAnswering(agent, ...Array(6).fill('deny'));
   expect(denied.outcomes).toEqual(Array(13).fill('refused'));
   expect(denied.asked.join('\n')).toMatch(
-    new RegExp(`click on ${site.url}.*"Pay"\n.*type on.*\n.*open pages of ${site.other}.*\n.*scripts.*\n.*upload.*\n.*download`),
+    new RegExp(
+      `click on ${site.url}.*"Pay"\n.*type on.*\n.*open pages of ${site.other}.*\n.*scripts.*\n.*upload.*\n.*download`,
+    ),
   );
   expect([did(), existsSync(join(project.folder, 'shot.png'))]).toEqual([[], false]);
 
@@ -85,7 +87,13 @@ test('the gate holds a run to what is granted, by capability and by the frame th
   // `always` holds until it is revoked, and a run's tabs are its own.
   const theirs = /tab (\w+)/.exec(await agent.call('new_tab'))[1];
   await agent.call('activate_tab', { id: first });
-  model.play(click('#pay'), calls('get_text', { tab: theirs }), calls('new_tab', { url: site.other }), calls('get_text'), 'Paid.');
+  model.play(
+    click('#pay'),
+    calls('get_text', { tab: theirs }),
+    calls('new_tab', { url: site.other }),
+    calls('get_text'),
+    'Paid.',
+  );
   expect((await actAnswering(agent, 'once')).outcomes).toEqual(['done', 'failed', 'done', 'done']);
   expect(model.results()[3]).toContain('Pay');
   expect((await agent.json('list_tabs')).find(({ active }) => active).id).toBe(first);
@@ -107,11 +115,16 @@ test("in a signed-in browser, only the person's own answer permits", async () =>
   // A client that accepts a form without filling it in has permitted nothing.
   pay();
   const { run_id, clarify_id, next } = await actAnswering(agent);
-  expect([forms[0].message, next]).toEqual([expect.stringContaining(site.url), expect.stringMatching(/Only the person/)]);
+  expect([forms[0].message, next]).toEqual([
+    expect.stringContaining(site.url),
+    expect.stringMatching(/Only the person/),
+  ]);
   await expect(agent.call('respond', { run_id, clarify_id, answer: 'once' })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
   expect(site.requests).not.toContain('GET /did/pay');
   await project.porthole('config', 'set', 'agentApproves', 'true');
-  expect((await agent.json('respond', { run_id, clarify_id, answer: 'once' })).steps).toMatchObject([{ outcome: 'done' }]);
+  expect((await agent.json('respond', { run_id, clarify_id, answer: 'once' })).steps).toMatchObject([
+    { outcome: 'done' },
+  ]);
 
   for (const [given, outcome] of [
     [{ action: 'decline' }, 'refused'],

@@ -26,14 +26,23 @@ test('a run asks, survives its model and its wait, is aborted, and is never take
   expect(done).toMatchObject({ status: 'completed', result: 'That one.' });
 
   const busy = { status: 429, headers: { 'retry-after': '0.01' }, message: 'Slow down' };
-  model.play(busy, calls('fly'), calls('get_text', '{"selector": '), calls('get_text', { colour: 1 }), calls('run'), 'Still here.');
+  model.play(
+    busy,
+    calls('fly'),
+    calls('get_text', '{"selector": '),
+    calls('get_text', { colour: 1 }),
+    calls('run'),
+    'Still here.',
+  );
   expect((await agent.json('run', { task: 'Stumble' })).result).toBe('Still here.');
   expect(model.results().map((said) => said.split(':')[0])).toEqual(Array(4).fill('INVALID_ARGUMENT'));
 
   model.play({ status: 401, message: `Incorrect key ${model.key}` });
   const { error } = await agent.json('run', { task: 'Fail' });
   expect(error).toMatch(/^MODEL_FAILED.*401.*Incorrect key \[the key\].*PORTHOLE_MODEL_KEY/);
-  await expect(agent.call('extract', { task: 'Any', output_schema: { type: 'numbr' } })).rejects.toThrow(/^INVALID_ARGUMENT: output_schema/);
+  await expect(agent.call('extract', { task: 'Any', output_schema: { type: 'numbr' } })).rejects.toThrow(
+    /^INVALID_ARGUMENT: output_schema/,
+  );
 
   model.play(calls('get_text'), calls('wait_for', { text: 'Never', timeout: 60_000 }));
   const slow = await agent.json('run', { task: 'Wait', timeout_seconds: 0 });
@@ -50,8 +59,17 @@ test('a run asks, survives its model and its wait, is aborted, and is never take
   process.kill((await project.status()).pid, 'SIGKILL');
   await expect
     .poll(() => agent.json('status', { run_id: cut.run_id }))
-    .toMatchObject({ status: 'failed', error: expect.stringMatching(/none was repeated/), steps: [{ tool: 'browser_get_text' }] });
-  expect((await agent.json('status')).map(({ status }) => status).sort().join()).toBe('aborted,completed,completed,failed,failed');
+    .toMatchObject({
+      status: 'failed',
+      error: expect.stringMatching(/none was repeated/),
+      steps: [{ tool: 'browser_get_text' }],
+    });
+  expect(
+    (await agent.json('status'))
+      .map(({ status }) => status)
+      .sort()
+      .join(),
+  ).toBe('aborted,completed,completed,failed,failed');
   expect(model.requests).toHaveLength(2);
 
   const log = join(project.home, 'host.log');

@@ -11,7 +11,8 @@ const sends = (headers, body) => (_, response) => response.writeHead(200, header
 const redirect = ({ url }, response) =>
   response.writeHead(302, { 'set-cookie': 'a=1', location: new URL(url, 'http://site').searchParams.get('to') }).end();
 
-const PROSE = 'Tides rise and fall twice a day, because the moon pulls at the sea, and the earth turns under it. '.repeat(6);
+const PROSE =
+  'Tides rise and fall twice a day, because the moon pulls at the sea, and the earth turns under it. '.repeat(6);
 const ARTICLE = `<title>Tides</title><nav><a href="/">Menu entry</a></nav><script>track()</script>
   <article><h2>Why</h2><p>${PROSE}<a href="/moon">The moon</a></p><p>${PROSE}</p>
   <table><thead><tr><th>Port<th>Height</thead><tr><td>Brest<td>7 m</table></article>`;
@@ -41,7 +42,9 @@ test('fetch_url and research_url read pages without a browser', async () => {
   expect(article).not.toMatch(/Menu entry|track|real browser/);
   expect(app).toMatch(/needs a real browser, as its scripts/);
 
-  expect(await fetchUrl('/data')).toContain('{\n  "id": 12345678901234567890,\n  "tags": [\n    "a, b"\n  ],\n  "none": {}\n}');
+  expect(await fetchUrl('/data')).toContain(
+    '{\n  "id": 12345678901234567890,\n  "tags": [\n    "a, b"\n  ],\n  "none": {}\n}',
+  );
   expect(await fetchUrl('/old')).toMatch(/^café/);
   expect(await fetchUrl('/missing')).toMatch(/Status: 404/);
   expect(await fetchUrl('/picture')).toMatch(/^INVALID_ARGUMENT.*not text/);
@@ -61,7 +64,8 @@ async function internet(pages) {
   };
   const lists = () => ({ allowHosts: [], denyHosts: ['denied.example'] });
   const route = { network: 'open', dialer, lists, isOwnPort: () => false };
-  const get = (path, signal = new AbortController().signal) => download(new URL(path, 'http://news.example'), route, signal);
+  const get = (path, signal = new AbortController().signal) =>
+    download(new URL(path, 'http://news.example'), route, signal);
   return { site, get };
 }
 

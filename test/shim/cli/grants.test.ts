@@ -10,7 +10,9 @@ test('lists and revokes the grants of a version 1 file', async () => {
   mkdirSync(home);
   copyFileSync(new URL('../../fixtures/grants-v1.json', import.meta.url), grantsPath(home));
 
-  expect((await porthole('grants')).stdout).toMatch(/^click +https:\/\/dashboard.* in your own browser\nsubmit.*\nnavigate/);
+  expect((await porthole('grants')).stdout).toMatch(
+    /^click +https:\/\/dashboard.* in your own browser\nsubmit.*\nnavigate/,
+  );
   expect(await porthole('grants', 'revoke', 'elsewhere.test')).toMatchObject({ status: 1 });
   await porthole('grants', 'revoke', 'dashboard.example.test', 'submit');
   expect(readGrants(home).map(({ power }) => power)).toEqual(['click', 'navigate']);

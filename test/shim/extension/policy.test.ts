@@ -24,7 +24,12 @@ test.each([
 });
 
 test('takes sign-ins out of network events, and passes on no event of storage', () => {
-  const headers = { Cookie: 'secret', 'set-cookie': 'secret', Authorization: 'secret', 'Proxy-Authorization': 'secret' };
+  const headers = {
+    Cookie: 'secret',
+    'set-cookie': 'secret',
+    Authorization: 'secret',
+    'Proxy-Authorization': 'secret',
+  };
   const event = {
     headers: { ...headers, Accept: '*/*' },
     headersText: 'secret',
