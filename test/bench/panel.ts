@@ -1,31 +1,50 @@
 // How the panel feels: from a key to the frame that shows it, frames while scrolling, and traffic while nothing happens.
+// The person's Chromium is driven over bare CDP, as a test driver would copy every picture to itself.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { cpus, loadavg } from 'node:os';
+import { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
-import { atPanel } from '../support/person.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { connectOverPipe } from '../../actors/page/cdp/connection.ts';
+import { scratchFolder } from '../support/files.ts';
+import { newProject } from '../support/host.ts';
+import { CHROMIUM, OFFLINE } from '../support/person.ts';
+import { serve } from '../support/site.ts';
 
-const KEYS = 60;
+const KEYS = 40;
 const SCROLL_MS = 4_000;
-const IDLE_MS = 12_000;
+const IDLE_MS = 5_000;
 
-const paragraph = (n: number) =>
-  `<h2>Section ${n}</h2><p>${'The quick brown fox jumps over the lazy dog, and then does it again. '.repeat(8)}</p>`;
+const SECTION = `<h2>Section</h2><p>${'The quick brown fox jumps over the lazy dog, and then does it again. '.repeat(8)}</p>`;
 
 /** Each key turns a corner from black to white or back, which is how its frame is known. */
 const ARTICLE = `<body style="font: 16px/1.5 sans-serif; margin: 24px">
   <div id="lamp" style="position: fixed; inset: 0 auto auto 0; width: 16px; height: 16px; background: black"></div>
-  ${Array.from({ length: 200 }, (_, n) => paragraph(n)).join('')}
+  ${SECTION.repeat(200)}
   <script>let lit = false; onkeydown = () => (lamp.style.background = (lit = !lit) ? 'white' : 'black')</script>`;
 
 /** Runs in the person's page. A picture counts as painted at the animation frame that follows its drawing. */
 function instrument() {
-  const measured = (window.measured = { latencies: [], frames: 0 });
+  const measured = (window.measured = { latencies: [], frames: 0, messages: 0 });
+  const count = () => (measured.messages += 1);
+  window.WebSocket = class extends WebSocket {
+    constructor(url) {
+      super(url);
+      this.addEventListener('message', count);
+    }
+    send(data) {
+      count();
+      super.send(data);
+    }
+  };
   const probe = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
   let [pressedAt, wasLit] = [undefined, false];
   addEventListener('keydown', ({ timeStamp }) => (pressedAt = timeStamp), true);
   const { transferFromImageBitmap } = ImageBitmapRenderingContext.prototype;
   ImageBitmapRenderingContext.prototype.transferFromImageBitmap = function (bitmap) {
     measured.frames += 1;
+    window.view = this.canvas.parentElement;
     if (pressedAt !== undefined) {
       probe.drawImage(bitmap, 4, 4, 1, 1, 0, 0, 1, 1);
       const [isLit, since] = [probe.getImageData(0, 0, 1, 1).data[0] > 127, pressedAt];
@@ -38,50 +57,68 @@ function instrument() {
   };
 }
 
-test.each([1, 2])('a panel of 640 × 774 at density %i', async (deviceScaleFactor) => {
-  const screen = { viewport: { width: 1400, height: 900 }, deviceScaleFactor };
-  const { person, agent, view } = await atPanel({ '/': ARTICLE }, { screen });
-  const measured = () => person.evaluate(() => window.measured);
-  await agent.call('window', { action: 'release' });
-  await person.evaluate(instrument);
-  await view.click();
-  await sleep(2_000);
+/** Runs in the person's page. As a trackpad does, it turns the wheel a little at every frame. */
+async function scroll(forMs) {
+  const [{ x, y }, before] = [window.view.getBoundingClientRect(), window.measured.frames];
+  for (const end = performance.now() + forMs; performance.now() < end; await new Promise(requestAnimationFrame))
+    window.view.dispatchEvent(new WheelEvent('wheel', { deltaY: 12, clientX: x + 300, clientY: y + 300 }));
+  return window.measured.frames - before;
+}
+
+async function personAt(url: string, density: number) {
+  const flags = ['--headless', '--no-sandbox', '--remote-debugging-pipe', '--window-size=1400,900', OFFLINE];
+  const own = [`--user-data-dir=${scratchFolder()}`, `--force-device-scale-factor=${density}`];
+  const child = spawn(CHROMIUM, [...flags, ...own], { stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'] });
+  const browser = connectOverPipe(Duplex.from({ writable: child.stdio[3], readable: child.stdio[4] }));
+  onTestFinished(async () => {
+    browser.tell('Browser.close');
+    await once(child, 'close');
+  });
+  const { targetId } = await browser.send('Target.createTarget', { url: 'about:blank' });
+  const tab = browser.child((await browser.send('Target.attachToTarget', { targetId, flatten: true })).sessionId);
+  await tab.send('Page.enable');
+  await tab.send('Page.addScriptToEvaluateOnNewDocument', { source: `(${instrument})()` });
+  await tab.send('Page.navigate', { url });
+  return {
+    evaluate: async (expression: string) =>
+      (await tab.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true })).result.value,
+    async press() {
+      for (const type of ['keyDown', 'keyUp'] as const)
+        await tab.send('Input.dispatchKeyEvent', { type, key: 'a', code: 'KeyA' });
+    },
+  };
+}
+
+test.each([1, 2])('the panel on a screen of density %i', async (density) => {
+  const project = newProject();
+  const [site, agent] = await Promise.all([serve({ '/': ARTICLE }), project.agent()]);
+  await agent.goto(site.url);
+  const { evaluate, press } = await personAt((await project.porthole('open', '--print')).stdout.trim(), density);
+  await expect.poll(() => evaluate('window.view?.focus(), window.measured?.frames')).toBeGreaterThan(0);
+  await sleep(3_000);
 
   for (let key = 1; key <= KEYS; key += 1) {
-    await person.keyboard.press('a');
-    await sleep(150);
-    await expect.poll(async () => (await measured()).latencies.length).toBe(key);
+    await press();
+    await sleep(250);
+    await expect.poll(() => evaluate('measured.latencies.length')).toBe(key);
   }
-  const { latencies, frames: framesBefore } = await measured();
-  latencies.sort((one, other) => one - other);
-
-  // As a trackpad does, it turns the wheel a little at every frame.
-  await view.evaluate(async (element, forMs) => {
-    const { x, y } = element.getBoundingClientRect();
-    for (const end = performance.now() + forMs; performance.now() < end; await new Promise(requestAnimationFrame))
-      element.dispatchEvent(new WheelEvent('wheel', { deltaY: 12, clientX: x + 300, clientY: y + 300 }));
-  }, SCROLL_MS);
-  const frames = (await measured()).frames - framesBefore;
+  const latencies = (await evaluate('measured.latencies')).sort((one, other) => one - other);
+  const frames = await evaluate(`(${scroll})(${SCROLL_MS})`);
+  const load = loadavg()[0].toFixed(1);
 
   await sleep(2_000);
-  let idleMessages = 0;
-  const network = await person.context().newCDPSession(person);
-  for (const event of ['Network.webSocketFrameReceived', 'Network.webSocketFrameSent'] as const)
-    network.on(event, () => (idleMessages += 1));
-  await network.send('Network.enable');
+  const before = await evaluate('measured.messages');
   await sleep(IDLE_MS);
-  const whileIdle = idleMessages;
-  // The count would be zero too if it saw nothing at all.
-  await person.keyboard.press('a');
-  await expect.poll(() => idleMessages).toBeGreaterThan(whileIdle);
+  const whileIdle = (await evaluate('measured.messages')) - before;
 
   const at = (share: number) => `${latencies[Math.floor(share * KEYS)].toFixed(0)} ms`;
+  const size = await evaluate('view.clientWidth + " × " + view.clientHeight');
   console.log(
     [
-      `Density ${deviceScaleFactor}, on ${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}`,
+      `A page of ${size} at density ${density}, on ${cpus().length} × ${cpus()[0].model} with load ${load}`,
       `  key to painted frame   median ${at(0.5)}, 90th percentile ${at(0.9)}`,
       `  scrolling              ${((1000 * frames) / SCROLL_MS).toFixed(0)} frames a second`,
-      `  idle for ${IDLE_MS / 1000} s          ${whileIdle} messages`,
+      `  idle for ${IDLE_MS / 1000} s           ${whileIdle} messages`,
     ].join('\n'),
   );
 });

@@ -9,12 +9,13 @@ import { serve } from './site.ts';
 
 export const CHROMIUM = requireProgram('chromium', { cache: cacheFolder(), chromium: process.env.PORTHOLE_CHROMIUM });
 
+export const OFFLINE = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost';
+
 let launched: Promise<Browser> | undefined;
 afterAll(async () => (await launched)?.close());
 
 export async function newPerson(options: BrowserContextOptions = {}): Promise<Page> {
-  const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'];
-  launched ??= chromium.launch({ executablePath: CHROMIUM, args });
+  launched ??= chromium.launch({ executablePath: CHROMIUM, args: [OFFLINE] });
   const permissions = ['clipboard-read', 'clipboard-write'];
   const context = await (
     await launched

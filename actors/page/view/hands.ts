@@ -58,6 +58,7 @@ export class Hands {
       case 'mouse':
         return this.#point(input, from);
       case 'wheel':
+        this.screencast.noteScrolling();
         await this.#mouse.wheel(input, this.#inPage(input));
         return this.#look(this.#inPage(input), from);
       case 'key':

@@ -5,6 +5,8 @@ import type { Audience, Picture } from './live.ts';
 /** Fine detail hides the losses of compression, and has four times the pixels to compress. */
 const QUALITY = { plain: 85, dense: 70 };
 const MAX_SIDE_PIXELS = 4_096;
+/** How long after the last turn of the wheel a dense picture has all its pixels again. */
+const REST_MS = 200;
 
 /** One stream of pictures for all who have a tab on show. Chromium sends none while nothing changes. */
 export class Screencast {
@@ -12,6 +14,7 @@ export class Screencast {
   pageScale = 1;
   readonly #audiences = new Set<Audience>();
   #density = 1;
+  #resting: NodeJS.Timeout | undefined;
   #latest: Picture | undefined;
 
   constructor(private readonly tab: Tab) {
@@ -30,18 +33,30 @@ export class Screencast {
     };
   }
 
+  /** Nobody reads a page that is flying by, so meanwhile a dense picture gives up three pixels in four for speed. */
+  noteScrolling(): void {
+    if (this.#density === 1) return;
+    if (this.#resting) return void this.#resting.refresh();
+    this.#resting = setTimeout(() => {
+      this.#resting = undefined;
+      this.restart();
+    }, REST_MS).unref();
+    this.restart();
+  }
+
   /** It begins with a picture, whether or not anything has changed. */
   restart(): void {
     if (this.#audiences.size === 0) return;
-    const { session, browser } = this.tab;
+    const { session, browser, emulation } = this.tab;
+    const { width, height } = this.#resting ? emulation.current : { width: MAX_SIDE_PIXELS, height: MAX_SIDE_PIXELS };
     this.#density = browser.screen.density;
     const quality = this.#density > 1 ? QUALITY.dense : QUALITY.plain;
     session.tell('Page.stopScreencast');
     session.tell('Page.startScreencast', {
       format: 'jpeg',
       quality,
-      maxWidth: MAX_SIDE_PIXELS,
-      maxHeight: MAX_SIDE_PIXELS,
+      maxWidth: width,
+      maxHeight: height,
       sendLastFrame: true,
     });
   }

@@ -114,6 +114,7 @@ test('on a dense screen the picture has every pixel, and clicks land at any size
   await page('seen.splice(0)').toEqual(['click 100 200 false']);
   await view.dispatchEvent('wheel', { deltaY: 300, clientX: 900, clientY: 300 });
   await page('scrollY').toBe(300);
+  await expect.poll(pixels).toBe(1280);
 
   await agent.call('emulate', { width: 1280, height: 800 });
   await sees('1280 × 800 · 48%');
