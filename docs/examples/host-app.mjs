@@ -13,7 +13,7 @@ host.subscribe((event) => event.type === 'call' && console.log(`${event.call.ses
 const server = createServer();
 await once(server.listen(0, '127.0.0.1'), 'listening');
 const origin = `http://127.0.0.1:${server.address().port}`;
-const script = readFileSync(new URL(import.meta.resolve('porthole-browser/panel')));
+const script = readFileSync(new URL(import.meta.resolve('porthole-browser/panel.js')));
 const page = `<!doctype html><title>My app</title><script type="module" src="/panel.js"></script>
   <body style="display: flex; height: 100vh; margin: 0">
   <main style="flex: 1; padding: 1em"><h1>My app</h1><porthole-globe></porthole-globe></main>

@@ -8,6 +8,7 @@ import { footer } from './chrome/footer.ts';
 import { clamp, grip } from './chrome/grip.ts';
 import { Notices } from './chrome/notices.ts';
 import { Popovers } from './chrome/popovers.ts';
+import { tasks, taskStyles } from './chrome/tasks.ts';
 import { toggleFullScreen } from './full-screen.ts';
 import { Link } from './link.ts';
 import { face } from './page/faces.ts';
@@ -16,11 +17,7 @@ import { Questions } from './page/questions.ts';
 import { PageView } from './page/view.ts';
 import type { Shell } from './shell.ts';
 import { isToggle, shortcutOf, type Shortcut } from './shortcuts.ts';
-import { tasks, taskStyles } from './chrome/tasks.ts';
-import { chromeStyles } from './styles/chrome.ts';
-import { controlStyles } from './styles/controls.ts';
-import { stageStyles } from './styles/stage.ts';
-import { theme } from './styles/theme.ts';
+import { panelStyles } from './styles/panel.ts';
 import { problemOf } from './words.ts';
 
 const WIDTH = { min: 380, usual: 640, max: 1400 };
@@ -34,7 +31,7 @@ const FAILURES_BEFORE_SHOWING = 3;
  * changes, and `porthole-resize` when the person has changed `width`.
  */
 export class PortholePanel extends LitElement {
-  static override styles: CSSResultGroup = [theme, controlStyles, chromeStyles, stageStyles, taskStyles];
+  static override styles: CSSResultGroup = [panelStyles, taskStyles];
   static override properties: PropertyDeclarations = { src: {}, width: { type: Number }, theme: { reflect: true } };
 
   /** What `workspace.panelUrl()` gave. */

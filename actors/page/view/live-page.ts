@@ -64,8 +64,11 @@ export class CdpLivePage implements LivePage {
 
   fit(room: Room | undefined): void {
     if (JSON.stringify(room) === JSON.stringify(this.#room)) return;
+    // The page is laid out again, so what an agent pointed at is no longer there.
+    if (!this.tab.emulation.current.pinned) this.tab.pointer = undefined;
     this.display.want(this.tab, room?.density);
     this.tab.emulation.fit((this.#room = room));
+    this.#facts.announce();
   }
 
   input(input: PageInput, from: Audience): void {

@@ -6,7 +6,7 @@ const PAGE = `<!doctype html>
 <title>Harbour: sign up</title>
 <link rel="icon" href="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><circle cx='8' cy='8' r='5.5' fill='none' stroke='%230b6bcb' stroke-width='3'/></svg>">
 <style>
-  body { margin: 0; min-height: 100vh; display: grid; place-items: center; background: #eef3f8; color: #15222e; font: 16px/1.5 system-ui, sans-serif }
+  body { margin: 0; padding-top: 16vh; display: grid; justify-content: center; background: #eef3f8; color: #15222e; font: 16px/1.5 system-ui, sans-serif }
   main { width: min(340px, 76vw); padding: 28px 32px; border-radius: 16px; background: white; box-shadow: 0 8px 32px #15222e1f }
   h1 { margin: 0 0 8px; font-size: 24px }
   label { display: block; margin: 14px 0; font-size: 14px; font-weight: 600 }

@@ -3,6 +3,7 @@ import { html, LitElement, nothing, type CSSResultGroup, type TemplateResult } f
 import { Notices } from '../chrome/notices.ts';
 import { PortholePanel } from '../index.ts';
 import { controlStyles } from '../styles/controls.ts';
+import { overlayStyles } from '../styles/overlays.ts';
 import { stageStyles } from '../styles/stage.ts';
 import { theme } from '../styles/theme.ts';
 import { takeToken } from './line.ts';
@@ -17,7 +18,7 @@ const WIDTH_KEY = 'porthole-width';
 const FAILURES_BEFORE_ADVICE = 3;
 
 class PortholeApp extends LitElement {
-  static override styles: CSSResultGroup = [theme, controlStyles, stageStyles, appStyles];
+  static override styles: CSSResultGroup = [theme, controlStyles, stageStyles, overlayStyles, appStyles];
 
   readonly #notices = new Notices(() => this.requestUpdate());
   readonly #width = localStorage.getItem(WIDTH_KEY);

@@ -44,13 +44,19 @@ export function timeline(calls: CallRecord[], workspace: WorkspaceState): Templa
 
 function entry({ tool, target, effect, error, at, tookMs }: CallRecord) {
   const took = tookMs < 1_000 ? `${Math.round(tookMs)} ms` : `${(tookMs / 1_000).toFixed(1)} s`;
-  const lines = effect?.split('\n') ?? [];
+  // Refs mean nothing to a person, and neither does a line that only repeats the tool's name.
+  const lines =
+    effect
+      ?.replace(/ @e\d+/g, '')
+      .split('\n')
+      .filter((line) => line.includes(' ')) ?? [];
+  const isNamed = target !== undefined && !(effect && /^@?e\d+$/.test(target));
   return html`<article class=${error ? 'failed' : ''}>
     <span class="mark">${icon(error ? 'warning' : (ICONS.find(([tools]) => tools.test(tool))?.[1] ?? 'eye'))}</span>
     <div>
       <div class="call">
         <strong>${sentence(tool)}</strong>
-        ${target ? html`<code class="one-line" title=${target}>${target}</code>` : nothing}
+        ${isNamed ? html`<code class="one-line" title=${target}>${target}</code>` : nothing}
         <time title=${clock.format(at)}>${took}</time>
       </div>
       ${lines.map((line) => html`<p class=${TROUBLE.test(line) ? 'trouble' : ''}>${line}</p>`)}

@@ -1,5 +1,6 @@
 // What is drawn over the page to say who is doing what. None of it takes the person's input, but for its buttons.
 import { html, nothing, type TemplateResult } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
 import type { PanelState, TabState } from '../../../protocol/panel-state.ts';
 import { icon } from '../icons.ts';
 import type { Shell } from '../shell.ts';
@@ -22,12 +23,13 @@ export function overlays(shell: Shell, view: PageView, state: PanelState, tab: T
   </div>`;
 }
 
+/** Its name is drawn anew with each move, and then fades, so that it hides nothing for long. */
 function agentPointer(view: PageView, { pointer, agents }: TabState) {
   if (!pointer || !view.placement) return nothing;
   const { x, y } = view.inView({ ...pointer, width: 0, height: 0 });
   const side = x > view.element.clientWidth - LABEL_WIDTH ? 'leftwards' : '';
   return html`<div class="agent-pointer ${side}" .style=${`translate: ${x}px ${y}px`}>
-    ${icon('pointer')}<span>${listOf(agents)}</span>
+    ${icon('pointer')}${keyed(`${x} ${y}`, html`<span>${listOf(agents)}</span>`)}
   </div>`;
 }
 

@@ -1,0 +1,19 @@
+import { barStyles } from './bar.ts';
+import { controlStyles } from './controls.ts';
+import { frameStyles } from './frame.ts';
+import { overlayStyles } from './overlays.ts';
+import { popoverStyles } from './popovers.ts';
+import { questionStyles } from './questions.ts';
+import { stageStyles } from './stage.ts';
+import { theme } from './theme.ts';
+
+export const panelStyles = [
+  theme,
+  controlStyles,
+  frameStyles,
+  barStyles,
+  popoverStyles,
+  stageStyles,
+  overlayStyles,
+  questionStyles,
+];
