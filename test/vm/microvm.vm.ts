@@ -91,7 +91,7 @@ test('a spare VM is a boot of its own, and every VM goes with a host that is kil
   await expect.poll(() => [...vms.filter(isAlive), ...scratches.filter(existsSync)]).toEqual([]);
 });
 
-test('sign-ins outlive a VM, and the person sees and clicks its page in the panel', async () => {
+test('sign-ins outlive a VM', async () => {
   const project = vmProject();
   await project.porthole('config', 'set', 'keepSignedIn', 'true', '--yes');
   const [site, agent] = [await signInSite(), await project.agent()];
@@ -100,9 +100,14 @@ test('sign-ins outlive a VM, and the person sees and clicks its page in the pane
   await agent.call('window', { action: 'close' });
   await agent.goto(site.url);
   expect(await agent.evaluate(WHO_AM_I)).toEqual(SIGNED_IN);
+});
 
-  await agent.evaluate(`document.body.style.background = 'red';
-    onclick = () => (document.body.style.background = 'blue')`);
+test("the person sees and clicks a VM's page in the panel", async () => {
+  const project = vmProject();
+  const site = await serve({
+    '/': `<body style="background: red; height: 100vh" onclick="this.style.background = 'blue'">`,
+  });
+  await (await project.agent()).goto(site.url);
   const { person, view, colourAt } = controlsOf(await newPerson());
   person.setDefaultTimeout(PATIENT.timeout);
   await person.goto((await project.porthole('open', '--print')).stdout.trim());
