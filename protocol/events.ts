@@ -111,8 +111,6 @@ const EVENTS = {
     'pick.abandoned': { call: id },
     'pick.escaped': {},
     'tab.closed': { tab: id },
-    // Nothing sends it, but journals of version 1 hold it.
-    ...browserGone,
   },
   control: {
     'handoff.requested': { call: id, tab: id },
