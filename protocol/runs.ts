@@ -9,8 +9,8 @@ export const runStep = z.object({
   tool: z.string(),
   /** The URL or selector that it named. Never what it typed. */
   target: z.string().optional(),
-  /** An `interrupted` step may have happened. */
-  outcome: z.enum(['running', 'done', 'refused', 'failed', 'interrupted']),
+  /** An `interrupted` step may have happened. Those of an earlier host are `unknown`. */
+  outcome: z.enum(['running', 'done', 'refused', 'failed', 'interrupted', 'unknown']),
   /** What an action did, or why it did not. */
   detail: z.string().optional(),
 });

@@ -3,19 +3,16 @@ import { join } from 'node:path';
 import { ignore } from '../../protocol/abort.ts';
 import { CLOSED } from '../../protocol/bridge.ts';
 import { messageOf, systemCodeOf, type PortholeError } from '../../protocol/errors.ts';
-import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import { ownCommand } from '../../protocol/wire/own-command.ts';
 import { readPairingKey } from '../../protocol/wire/pairing-key.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Sidecar } from '../vm/sidecar.ts';
-import { idOf } from '../workspace/workspace.ts';
 import { Extension, unavailable } from './extension.ts';
 import { listen } from './listener.ts';
+import { OWN_BROWSER_ID } from './own-browser.ts';
 
 /** An extension that was waiting for the listener finds it within this time. */
 const REDIAL_MS = 7_000;
-
-const WORKSPACE = idOf('w', OWN_BROWSER);
 
 export interface BridgeOptions {
   home: string;
@@ -39,7 +36,7 @@ export class Bridge {
     private readonly options: BridgeOptions,
     private readonly runtime: Runtime,
   ) {
-    runtime.runs.watch((workspace) => (workspace === WORKSPACE ? this.#showBoard() : undefined));
+    runtime.runs.watch((workspace) => (workspace === OWN_BROWSER_ID ? this.#showBoard() : undefined));
   }
 
   get url(): string {
@@ -105,7 +102,7 @@ export class Bridge {
       },
       onPaired: (socket, paired) => {
         const extension: Extension = new Extension(socket, paired, {
-          onCommand: (command) => this.runtime.runs.obey(WORKSPACE, command),
+          onCommand: (command) => this.runtime.runs.obey(OWN_BROWSER_ID, command),
           mayDownload: ({ target, frame, name }) => this.#mayDownload(target, frame, name),
           onGone: () => {
             if (this.#extension === extension) this.#extension = undefined;
@@ -131,7 +128,7 @@ export class Bridge {
     this.#isBoardDue = true;
     setImmediate(() => {
       this.#isBoardDue = false;
-      this.#extension?.send({ type: 'board', board: this.runtime.runs.boardOf(WORKSPACE) });
+      this.#extension?.send({ type: 'board', board: this.runtime.runs.boardOf(OWN_BROWSER_ID) });
     });
   }
 

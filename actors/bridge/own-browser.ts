@@ -1,9 +1,12 @@
 import { ignore } from '../../protocol/abort.ts';
 import { OWN_BROWSER } from '../../protocol/own-browser.ts';
+import { idOf } from '../../protocol/wire/ids.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Sidecars } from '../vm/sidecar.ts';
-import { idOf } from '../workspace/workspace.ts';
 import type { Bridge, BridgeOptions } from './bridge.ts';
+
+/** Of its workspace. */
+export const OWN_BROWSER_ID = idOf('w', OWN_BROWSER);
 
 /** The person's own browser, as the actors see it. Its tabs come through `Sidecars`, as any browser's do. */
 export interface OwnBrowser {
@@ -24,7 +27,6 @@ export interface Lending extends OwnBrowser {
 
 /** No code is loaded, and no port opened, until an agent asks for the person's browser. */
 export function lendingOwnBrowser(options: BridgeOptions, runtime: () => Promise<Runtime>): Lending {
-  const profile = idOf('w', OWN_BROWSER);
   let loaded: Promise<Bridge> | undefined;
   const bridge = () =>
     (loaded ??= Promise.all([import('./bridge.ts'), runtime()]).then(
@@ -43,7 +45,7 @@ export function lendingOwnBrowser(options: BridgeOptions, runtime: () => Promise
     among: (sidecars) => ({
       ...sidecars,
       launch: (launch) =>
-        launch.keptProfile === profile ? bridge().then((open) => open.lend(launch.id)) : sidecars.launch(launch),
+        launch.keptProfile === OWN_BROWSER_ID ? bridge().then((open) => open.lend(launch.id)) : sidecars.launch(launch),
     }),
     reviewKey: async () => (await loaded)?.reviewKey(),
     close: async () => (await loaded?.catch(ignore))?.close(),

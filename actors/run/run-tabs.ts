@@ -1,5 +1,7 @@
 import type { Workspace } from '../workspace/workspace.ts';
 
+const MAX_ROUNDS_OF_POST = 100;
+
 /** The tabs that one run may reach: the one that it began on, those that it opened, and their pop-ups. */
 export class RunTabs {
   readonly #own = new Set<string>();
@@ -46,12 +48,13 @@ export class RunTabs {
   }
 
   /** Detaches from the person's browser as soon as nothing else needs it, which takes its banner away. */
-  giveBack(): void {
+  async giveBack(): Promise<void> {
     const { id, runtime, vm } = this.workspace;
-    void runtime.post.delivered().then(() => {
-      const isWanted = Object.values(this.workspace.roster.sessions).some(({ tab }) => tab !== null);
-      if (!isWanted && runtime.post.isIdle && vm.state.matches({ running: 'idle' }))
-        runtime.post.send('vm', id, { type: 'destroy.requested' });
-    });
+    const { post } = runtime;
+    // A call's request for a lease may be in the post. On a host that never rests, the browser's idle timer does this.
+    for (let rounds = 0; rounds < MAX_ROUNDS_OF_POST && !post.isIdle; rounds += 1) await post.delivered();
+    const isWanted = Object.values(this.workspace.roster.sessions).some(({ tab }) => tab !== null);
+    if (!isWanted && post.isIdle && vm.state.matches({ running: 'idle' }))
+      post.send('vm', id, { type: 'destroy.requested' });
   }
 }

@@ -107,7 +107,7 @@ export class Run {
     this.#thinking.abort(OVER);
     this.#life.abort(OVER);
     post.send('vm', workspace.id, { type: 'use.ended', lease: record.id });
-    if (workspace.isOwnBrowser) this.tabs.giveBack();
+    if (workspace.isOwnBrowser) void this.tabs.giveBack();
   }
 
   readonly #onLoss = (loss: Loss): void => {

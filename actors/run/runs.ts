@@ -57,12 +57,7 @@ export class Runs {
     if (!known) return;
     const record = new RunRecord(id, known.owner);
     const ended = ending.safeParse(value).data;
-    const stepOf = (tool: string): RunStep => ({
-      tool,
-      outcome: 'interrupted',
-      detail: 'What came of it went with the last host.',
-    });
-    record.steps.push(...known.taken.map(stepOf));
+    record.steps.push(...known.taken.map((tool): RunStep => ({ tool, outcome: 'unknown' })));
     record.status = ended ?? 'failed';
     record.truncated = true;
     record.error = ended

@@ -2,6 +2,7 @@ import { patienceWith, vmChart, vmDelays, type VmContext } from '../../machines/
 import { ignore } from '../../protocol/abort.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
 import type { EventOf } from '../../protocol/events.ts';
+import { OWN_BROWSER_ID } from '../bridge/own-browser.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
 import type { Self, View } from '../runtime/system.ts';
 import { spawnTab } from '../tab/tab.ts';
@@ -93,7 +94,8 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
         if (!lease) return;
         const { browser } = lease;
         post.send('workspace', id, { type: 'browser.started', browser: browser.id, ...context.spec });
-        post.send('pool', ONLY, { type: 'browser.started', isolation: browser.isolation });
+        // The person's own browser is no guide to what kind of spare will be wanted.
+        if (id !== OWN_BROWSER_ID) post.send('pool', ONLY, { type: 'browser.started', isolation: browser.isolation });
         downloads = new Map();
         browser.serve(tenant(context));
         for (const tab of browser.tabs.keys()) post.send('workspace', id, { type: 'tab.shown', tab });

@@ -61,10 +61,13 @@ export async function gate(request: ToolCall, call: Call): Promise<ToolCall> {
   } else if (isPageCall(held)) {
     const subject = held.tool === 'evaluate' ? quoted(held.args.expression) : undefined;
     call.judge = ({ origin, label, also }) => {
-      require({ power, origin, subject: subject ?? label });
+      require({ power, origin, subject: subject ?? label ?? publicName(held.tool) });
       if (also) require({ power: also, origin, subject: label });
     };
-  } else require({ power, origin: await originOfTab(held.tool === 'close_tab' ? held.args.id : undefined, call) });
+  } else {
+    const origin = await originOfTab(held.tool === 'close_tab' ? held.args.id : undefined, call);
+    require({ power, origin, subject: publicName(held.tool) });
+  }
   return held;
 }
 

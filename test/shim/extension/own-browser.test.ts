@@ -1,10 +1,14 @@
-import { readdirSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
 import { newProject } from '../../support/host.ts';
 import { calls, scriptedModel } from '../../support/model.ts';
 import { personsBrowser } from '../../support/own-browser.ts';
 import { freePort } from '../../support/ports.ts';
+import { newRemote, portholeOn, startRelay } from '../../support/relay.ts';
 import { serve } from '../../support/site.ts';
+
+vi.setConfig({ testTimeout: 150_000 });
 
 const SESSION = 'sid=cookie-of-the-person';
 
@@ -39,8 +43,13 @@ async function signedIn() {
     await expect.poll(person.status).toMatch(/Connected/);
     await tab.bringToFront();
   };
+  // The panel's tab is in the background, where a pointer's click waits seconds for a frame.
   const answer = async (question, button) =>
-    panel.getByRole('region').filter({ hasText: question }).getByRole('button', { name: button }).click();
+    panel
+      .getByRole('region')
+      .filter({ hasText: question })
+      .getByRole('button', { name: button })
+      .dispatchEvent('click');
   const ended = async ({ run_id }) => {
     await expect.poll(async () => (await agent.json('status', { run_id })).status).toMatch(/completed|failed|aborted/);
     return agent.json('status', { run_id });
@@ -100,7 +109,7 @@ test("pairs through its settings, and asks, extracts and acts in the person's si
   await answer(`click on ${site.url}`, 'Allow once');
   await answer(`click on ${site.other}`, 'Deny');
   await panel.getByLabel('Your answer').fill('Paid twice');
-  await panel.getByRole('button', { name: 'Send' }).click();
+  await panel.getByRole('button', { name: 'Send' }).dispatchEvent('click');
   await answer('type on', 'Always allow');
   await answer('submit a form', 'Allow once');
   expect(await ended(run)).toMatchObject({ status: 'completed', result: 'Refunded.' });
@@ -111,6 +120,18 @@ test("pairs through its settings, and asks, extracts and acts in the person's si
   );
   expect(tab.url()).toBe(`${site.url}/refund`);
   expect((await project.porthole('grants')).stdout).toMatch(/^type +http.* in your own browser\n$/);
+
+  // A relayed agent has the grants of no other workspace, and its own limits hold in its runs.
+  const lent = { lendModel: true, model: 'scripted', modelUrl: model.url, allowRemoteEvaluate: false };
+  writeFileSync(join(project.home, 'settings.json'), JSON.stringify(lent));
+  const remote = newRemote();
+  await startRelay(project, '--lend', 'mine', '--exec', `${portholeOn(remote)} relay --stdio`);
+  const far = await remote.agent(['--browser', 'desktop', '--tools', 'tasks']);
+  model.play(calls('get_text'), calls('evaluate', { expression: '1' }), calls('press_key', { key: 'a' }));
+  const relayed = await far.json('run', { task: 'From afar', mode: 'act' });
+  expect(model.results()).toEqual(['Thanks', expect.stringMatching(/^BROWSER_REMOTE_EVALUATE_BLOCKED/)]);
+  expect(relayed.question).toMatch(/type on/);
+  await expect(far.call('status', { run_id })).rejects.toThrow(/^RUN_NOT_FOUND/);
 
   await project.porthole('pairing-key', '--rotate');
   await expect.poll(person.status).toMatch(/Wrong pairing key/);
@@ -150,7 +171,7 @@ test('lends the tabs that a run opens, holds its downloads, stops when told, and
   const other = await project.agent(['--browser', 'mine', '--workspace', 'other', '--tools', 'all']);
   await expect(other.call('run', { task: 'Me too' })).rejects.toThrow(/^TAB_BUSY/);
   expect(await other.json('status')).toEqual([]);
-  await panel.getByRole('button', { name: 'Stop' }).click();
+  await panel.getByRole('button', { name: 'Stop' }).dispatchEvent('click');
   expect((await ended(run)).status).toBe('aborted');
 
   await expect(other.call('get_text')).rejects.toThrow(/^BLOCKED_BY_POLICY.*ownBrowserTools/);
