@@ -5,7 +5,7 @@ import type { Point } from '../in-page/geometry.ts';
 import { pointing } from '../picker/pointing.ts';
 import type { Tab } from '../tab/tab.ts';
 import { ifPrompt } from '../tab/waiting.ts';
-import type { PageElement } from '../tab/world.ts';
+import type { World } from '../tab/world.ts';
 import type { Audience } from './live.ts';
 import { Mouse } from './mouse.ts';
 import type { Questions } from './questions.ts';
@@ -19,10 +19,17 @@ const MAX_UNHANDLED_MOVES = 30;
 const PAGE_PATIENCE_MS = 5_000;
 /** A page's copy button may fetch what it copies, so this is as long as a browser lets a click count. */
 const COPY_PATIENCE_MS = 5_000;
+/** How long a press waits for a busy page to begin listening for what it copies. */
+const LISTENING_PATIENCE_MS = 500;
 
 const OPENS_CONTROLS = /^( |Enter|ArrowDown|ArrowUp|F4)$/;
 
-const isCopy = (input: PageInput) => input.type === 'key' && (input.command === 'copy' || input.command === 'cut');
+/** A copy command, or whatever can press a page's copy button. */
+function mayCopy(input: PageInput): boolean {
+  if (input.type === 'mouse') return input.action === 'down' && input.button === 'left';
+  if (input.type !== 'key' || input.action !== 'down' || input.repeat) return false;
+  return input.command === 'copy' || input.command === 'cut' || input.key === 'Enter' || input.key === ' ';
+}
 
 /** Takes the person's input to the page, in order, or to the picker while that waits. */
 export class Hands {
@@ -46,10 +53,13 @@ export class Hands {
     const isMove = input.type === 'mouse' && input.action === 'move';
     if (this.tab.dialogs.open || this.#unhandled >= (isMove ? MAX_UNHANDLED_MOVES : MAX_UNHANDLED)) return;
     this.#unhandled += 1;
-    const turn = this.#queue.then(() => ({ handled: optional(this.#send(input, from)) }));
+    const turn = this.#queue.then(async () => {
+      if (mayCopy(input)) await ifPrompt(LISTENING_PATIENCE_MS, this.#listenForCopy(input, from));
+      return { handled: optional(this.#send(input, from)) };
+    });
     const handled = turn.then((sent) => sent.handled).finally(() => (this.#unhandled -= 1));
-    // The browser keeps the order of what it is sent. Only the clipboard takes several steps, which others must wait for.
-    this.#queue = input.type === 'paste' || isCopy(input) ? ifPrompt(PAGE_PATIENCE_MS, handled) : turn;
+    // The browser keeps the order of what it is sent. Only a paste takes several steps, which others must wait for.
+    this.#queue = input.type === 'paste' ? ifPrompt(PAGE_PATIENCE_MS, handled) : turn;
   }
 
   async #send(input: PageInput, from: Audience): Promise<void> {
@@ -62,7 +72,7 @@ export class Hands {
         await this.#mouse.wheel(input, this.#inPage(input));
         return this.#look(this.#inPage(input), from);
       case 'key':
-        return this.#press(input, from);
+        return this.#press(input);
       case 'text':
         return session.send('Input.insertText', { text: input.text });
       case 'compose': {
@@ -101,14 +111,13 @@ export class Hands {
       return;
     }
     this.questions.notePerson();
-    if (action === 'down') void optional(this.#passOnCopy(elementAt(tab.frames.main, point), from));
     await this.#mouse.send(input, point);
     if (action === 'down') return;
     const opened = button === 'right' ? this.questions.lookForMenu(point) : this.questions.lookForControl();
     await Promise.all([opened, this.#look(point, from)]);
   }
 
-  async #press(input: InputOf<'key'>, from: Audience): Promise<void> {
+  async #press(input: InputOf<'key'>): Promise<void> {
     const { tab } = this;
     const { action, key, code, keyCode, location, repeat, modifiers, text, command } = input;
     const choose = pointing.get(tab);
@@ -118,14 +127,7 @@ export class Hands {
       return;
     }
     const isDown = action === 'down';
-    const mayActivate = isDown && (key === 'Enter' || key === ' ') && !repeat;
     this.questions.notePerson();
-    if (mayActivate) void optional(this.#passOnCopy(focusedElement(tab.frames.main), from));
-    if (isCopy(input)) {
-      const focused = focusedElement(tab.frames.main);
-      void optional(this.#passOnCopy(focused, from));
-      await (await focused)?.world.ping();
-    }
     await tab.session.send('Input.dispatchKeyEvent', {
       type: isDown ? (text ? 'keyDown' : 'rawKeyDown') : 'keyUp',
       key,
@@ -148,9 +150,18 @@ export class Hands {
     if (isLeftToUs && text) await this.tab.session.send('Input.insertText', { text });
   }
 
-  async #passOnCopy(pressed: Promise<PageElement | undefined>, to: Audience): Promise<void> {
+  /** Resolves once the document that this input goes to is listening. */
+  async #listenForCopy(input: PageInput, from: Audience): Promise<void> {
+    const { main } = this.tab.frames;
+    const pressed = await (input.type === 'mouse' ? elementAt(main, this.#inPage(input)) : focusedElement(main));
+    if (!pressed) return;
+    void optional(this.#passOnCopy(pressed.world, from));
+    await pressed.world.ping();
+  }
+
+  async #passOnCopy(world: World, to: Audience): Promise<void> {
     const { clipboard } = this.tab.browser;
-    const copy = await (await pressed)?.world.call('nextCopy', COPY_PATIENCE_MS);
+    const copy = await world.call('nextCopy', COPY_PATIENCE_MS);
     const text = copy && (await clipboard.read());
     if (text && (copy === 'command' || text !== clipboard.lastWritten)) to.copied(text);
   }

@@ -77,6 +77,10 @@ test('porthole open shows a URL, with an address that works once, and says what 
   const latecomer = await newPerson();
   await latecomer.goto(await opened());
   await latecomer.getByText('This address opens nothing').waitFor();
+
+  Object.assign(project.env, { DISPLAY: ':99', PORTHOLE_CHROMIUM: project.env.BROWSER });
+  await project.porthole('open');
+  expect(await opened()).toMatch(/^--app=http:\/\/127\.0\.0\.1:\d+\/#./);
 });
 
 test('the demo plays in the app, and stays until it is interrupted', async () => {

@@ -143,6 +143,8 @@ test('DevTools has the page’s elements, a console that runs in it, and its req
     { '/': '<main id="needle">Page</main>', '/api/cart': '{}' },
     { screen: { viewport: { width: 1200, height: 900 } } },
   );
+  // It has hundreds of files to load.
+  person.setDefaultTimeout(60_000);
   await view.press('F12');
   const tools = person.frameLocator('iframe[title=DevTools]');
   await tools.getByText('needle').first().waitFor();
@@ -161,4 +163,4 @@ test('DevTools has the page’s elements, a console that runs in it, and its req
     .waitFor();
   await button('DevTools').click();
   await person.locator('iframe').waitFor({ state: 'detached' });
-});
+}, 120_000);

@@ -107,7 +107,7 @@ test('an address that fails, a crashed page, a crashed browser and a host that h
 });
 
 test('staying signed in and forgetting each warn first, and restart the browser', async () => {
-  const { person, agent, site, button, sees } = await atPanel({ '/': 'Page' });
+  const { person, agent, host, site, button, sees } = await atPanel({ '/': 'Page' });
   const toggle = person.getByRole('switch', { name: 'Stay signed in' });
   const cookies = () => agent.goto(site.url).then(() => agent.evaluate('document.cookie'));
   await button('Settings').click();
@@ -122,6 +122,7 @@ test('staying signed in and forgetting each warn first, and restart the browser'
 
   await button('Settings').click();
   expect(await toggle.isChecked()).toBe(true);
+  expect(await button('Copy LAN address').count()).toBe((await host.status()).lanAddress ? 1 : 0);
   await button('Forget sign-ins').click();
   await button('Forget and restart').click();
   await sees('Start browsing');
