@@ -1,11 +1,12 @@
-import { controlChart, controlDelays } from '../../machines/control.ts';
+import { controlDelays } from '../../machines/control.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import type { View } from '../runtime/system.ts';
 import type { Desk } from '../workspace/desk.ts';
 
 export function spawnControl(runtime: Runtime, workspace: string, desk: Desk): View<'control'> {
   const { post } = runtime;
-  const chart = controlChart.provide({
+  const effects: Effects<'control'> = {
     delays: controlDelays(runtime.timings),
     actions: {
       holdTab: (_, { tab }) => post.send('tab', tab, { type: 'control.held' }),
@@ -16,6 +17,6 @@ export function spawnControl(runtime: Runtime, workspace: string, desk: Desk): V
         for (const call of context.waiting) desk.handoffs.resolve(call, ending);
       },
     },
-  });
-  return runtime.system.spawn('control', workspace, chart, undefined);
+  };
+  return runtime.system.spawn('control', workspace, effects, undefined);
 }

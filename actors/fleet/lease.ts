@@ -1,7 +1,8 @@
-import { leaseChart, leaseDelays } from '../../machines/lease.ts';
+import { leaseDelays } from '../../machines/lease.ts';
 import { ignore } from '../../protocol/abort.ts';
 import type { EventOf } from '../../protocol/events.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self } from '../runtime/system.ts';
 import type { Register } from './register.ts';
 
@@ -46,7 +47,7 @@ export class Lease {
     private readonly holder: LeaseHolder,
   ) {
     this.term = runtime.newId('m', 12);
-    const chart = leaseChart.provide({
+    const effects: Effects<'lease'> = {
       delays: leaseDelays(runtime.timings),
       actions: {
         renew: () => void this.#renew().then((outcome) => this.#self.send(outcome)),
@@ -58,8 +59,8 @@ export class Lease {
         },
         leave: () => holder.leave(),
       },
-    });
-    this.#self = runtime.system.spawn('lease', ONLY, chart, undefined);
+    };
+    this.#self = runtime.system.spawn('lease', ONLY, effects, undefined);
   }
 
   /** A process that was frozen wakes with its timers overdue, so this reads the clock too. */

@@ -1,4 +1,4 @@
-import { hostChart, hostDelays } from '../../machines/host.ts';
+import { hostDelays } from '../../machines/host.ts';
 import { emptyRoster, type Roster } from '../../machines/roster.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { isFar } from '../../protocol/far.ts';
@@ -10,6 +10,7 @@ import { Journal } from '../runtime/journal.ts';
 import { Post } from '../runtime/post.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
 import type { Surroundings } from '../runtime/surroundings.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import { System, until, type View } from '../runtime/system.ts';
 import { Browsers } from '../vm/browsers.ts';
 import { idOf, Workspace } from '../workspace/workspace.ts';
@@ -49,11 +50,11 @@ export class Core {
     readonly runtime: Runtime,
     private readonly remembered: Map<string, Roster>,
   ) {
-    const chart = hostChart.provide({
+    const effects: Effects<'host'> = {
       delays: hostDelays(runtime.timings),
       actions: { offerToExit: runtime.onUnneeded },
-    });
-    this.#self = runtime.system.spawn('host', ONLY, chart, undefined);
+    };
+    this.#self = runtime.system.spawn('host', ONLY, effects, undefined);
     this.pool = spawnPool(runtime);
     this.#reception = new Reception(runtime);
   }

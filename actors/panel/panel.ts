@@ -1,5 +1,6 @@
-import { panelChart, panelDelays } from '../../machines/panel.ts';
+import { panelDelays } from '../../machines/panel.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import type { Supervised } from '../runtime/system.ts';
 
 /** A session's id is unique only within its workspace. */
@@ -20,7 +21,7 @@ export function spawnPanel(
     post.send('vm', workspace, { type: 'use.ended', lease });
   }
 
-  const chart = panelChart.provide({
+  const effects: Effects<'panel'> = {
     delays: panelDelays(timings),
     actions: {
       useBrowser() {
@@ -38,8 +39,8 @@ export function spawnPanel(
       },
       releaseBrowser,
     },
-  });
-  const self = runtime.system.spawn('panel', panelId(workspace, session), chart, undefined);
+  };
+  const self = runtime.system.spawn('panel', panelId(workspace, session), effects, undefined);
   return {
     get state() {
       return self.state;

@@ -1,5 +1,6 @@
-import { stageChart, stageDelays } from '../../machines/stage.ts';
+import { stageDelays } from '../../machines/stage.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import type { View } from '../runtime/system.ts';
 import { panelId } from './panel.ts';
 
@@ -8,13 +9,13 @@ export function spawnStage(runtime: Runtime, workspace: string): View<'stage'> {
   const tellPanel = (session: string | null, type: 'spotlight.on' | 'spotlight.off') => {
     if (session) post.send('panel', panelId(workspace, session), { type });
   };
-  const chart = stageChart.provide({
+  const effects: Effects<'stage'> = {
     delays: stageDelays(runtime.timings),
     actions: {
       light: ({ context }) => tellPanel(context.focused, 'spotlight.on'),
       dim: ({ context }) => tellPanel(context.focused, 'spotlight.off'),
       announceLeft: (_, { viewer }) => post.send('control', workspace, { type: 'viewer.left', viewer }),
     },
-  });
-  return runtime.system.spawn('stage', workspace, chart, undefined);
+  };
+  return runtime.system.spawn('stage', workspace, effects, undefined);
 }

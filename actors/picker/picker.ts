@@ -1,8 +1,9 @@
-import { pickerChart, pickerDelays, type PickEnding } from '../../machines/picker.ts';
+import { pickerDelays, type PickEnding } from '../../machines/picker.ts';
 import { onAbort } from '../../protocol/abort.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import type { Block } from '../../protocol/result.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, View } from '../runtime/system.ts';
 import type { Desk } from '../workspace/desk.ts';
 
@@ -19,7 +20,7 @@ export function spawnPicker(runtime: Runtime, workspace: string, desk: Desk): Vi
   let picking = new AbortController();
   let picked: Block[] = [];
 
-  const chart = pickerChart.provide({
+  const effects: Effects<'picker'> = {
     delays: pickerDelays(runtime.timings),
     actions: {
       startPicking({ context: { call } }) {
@@ -46,7 +47,7 @@ export function spawnPicker(runtime: Runtime, workspace: string, desk: Desk): Vi
         desk.picks.reject(call, new PortholeError('PICK_CANCELLED', busy));
       },
     },
-  });
-  const self: Self<'picker'> = runtime.system.spawn('picker', workspace, chart, undefined);
+  };
+  const self: Self<'picker'> = runtime.system.spawn('picker', workspace, effects, undefined);
   return self;
 }

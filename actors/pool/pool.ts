@@ -1,12 +1,13 @@
-import { poolChart, poolDelays } from '../../machines/pool.ts';
+import { poolDelays } from '../../machines/pool.ts';
 import { ignore } from '../../protocol/abort.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, View } from '../runtime/system.ts';
 
 /** The effects of the pool chart. A spare belongs to the pool until it is given away, which may be before it is ready. */
 export function spawnPool(runtime: Runtime): View<'pool'> {
   const { post, browsers } = runtime;
-  const chart = poolChart.provide({
+  const effects: Effects<'pool'> = {
     delays: poolDelays(runtime.timings),
     actions: {
       boot({ context: { browser: id, spareIsolation: isolation } }) {
@@ -22,7 +23,7 @@ export function spawnPool(runtime: Runtime): View<'pool'> {
       },
       refuse: (_, { workspace }) => post.send('vm', workspace, { type: 'spare.refused' }),
     },
-  });
-  const self: Self<'pool'> = runtime.system.spawn('pool', ONLY, chart, { prefix: runtime.newId('s', 7) });
+  };
+  const self: Self<'pool'> = runtime.system.spawn('pool', ONLY, effects, { prefix: runtime.newId('s', 7) });
   return self;
 }

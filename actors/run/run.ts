@@ -1,5 +1,5 @@
 import type { Spec } from '../../machines/vm.ts';
-import { MAX_STEPS, runChart, runDelays } from '../../machines/run.ts';
+import { MAX_STEPS, runDelays } from '../../machines/run.ts';
 import { untilAborted } from '../../protocol/abort.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
 import type { Loss } from '../../protocol/events.ts';
@@ -8,6 +8,7 @@ import { text, type Block } from '../../protocol/result.ts';
 import type { RunStep, ShownQuestion } from '../../protocol/runs.ts';
 import { parseCall, publicName, toolSets, type ToolCall } from '../../protocol/tools/catalog.ts';
 import type { RunMode } from '../../protocol/tools/task-tools.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self } from '../runtime/system.ts';
 import { activityOf } from '../workspace/activity.ts';
 import type { Caller } from '../workspace/call.ts';
@@ -60,7 +61,7 @@ export class Run {
     this.#caller = { ...caller, mandate };
 
     const forMs = Math.min(Math.max(timings.runMs, timings.questionMs) + 1, 2 ** 31 - 1);
-    const chart = runChart.provide({
+    const effects: Effects<'run'> = {
       delays: runDelays(timings),
       actions: {
         holdBrowser: () => post.send('vm', workspace.id, { type: 'use.began', lease: record.id, forMs, ...spec }),
@@ -71,11 +72,11 @@ export class Run {
         explain: (_, { failure }) => (record.error = errorFor(failure, this.#causes, workspace).toString()),
         finish: () => this.letGo(),
       },
-    });
+    };
     runs.live.set(record.id, this);
     workspace.onLoss.add(this.#onLoss);
     this.#stopWatching = workspace.watch(this.#onRosterChange);
-    this.#self = system.spawn('run', record.id, chart, { owner: record.owner });
+    this.#self = system.spawn('run', record.id, effects, { owner: record.owner });
     this.#self.watch(() => this.#publish());
   }
 

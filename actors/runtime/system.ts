@@ -13,6 +13,7 @@ import type { Clock } from '../../protocol/clock.ts';
 import type { ActorKind, EventOf } from '../../protocol/events.ts';
 import type { Journal, Recorder } from './journal.ts';
 import type { Post } from './post.ts';
+import { ownChart, withEffects, type Effects } from './shared-charts.ts';
 
 /** Ways into the running charts, for the simulator. */
 export interface Instruments {
@@ -70,26 +71,28 @@ export class System {
   spawn<Kind extends ActorKind>(
     kind: Kind,
     id: string,
-    chart: Charts[Kind],
+    effects: Effects<Kind>,
     input: InputFrom<Charts[Kind]>,
   ): Self<Kind> {
     const { clock, post, journal, patches, inspect, failed } = this.parts;
     const name = `${kind}.${id}`;
-    const logic: AnyStateMachine = patches?.[kind]?.(chart) ?? chart;
-    const actor = new Actor(logic, {
-      input,
-      clock: {
-        setTimeout: (fire: () => void, ms) => clock.after(ms, fire),
-        clearTimeout: (cancel: () => void) => cancel(),
-      },
-      inspect: (seen) => {
-        inspect?.(name, seen);
-        if (seen.type !== '@xstate.snapshot' || !this.#living.has(name) || seen.event.type === 'xstate.init') return;
-        recorder.event(seen.event, snapshot());
-        if (snapshot().status === 'done') end();
-        for (const watcher of this.#watchers) watcher(name);
-      },
-    });
+    const make = (chart: AnyStateMachine) =>
+      new Actor(chart, {
+        input,
+        clock: {
+          setTimeout: (fire: () => void, ms) => clock.after(ms, fire),
+          clearTimeout: (cancel: () => void) => cancel(),
+        },
+        inspect: (seen) => {
+          inspect?.(name, seen);
+          if (seen.type !== '@xstate.snapshot' || !this.#living.has(name) || seen.event.type === 'xstate.init') return;
+          recorder.event(seen.event, snapshot());
+          if (snapshot().status === 'done') end();
+          for (const watcher of this.#watchers) watcher(name);
+        },
+      });
+    const patch = patches?.[kind];
+    const actor: AnyActor = patch ? make(patch(ownChart(kind, effects))) : withEffects(kind, effects, make);
     const snapshot = (): AnyMachineSnapshot => actor.getSnapshot() as AnyMachineSnapshot;
     const recorder: Recorder = journal.begin(name, input, snapshot());
     const send = (event: EventOf<Kind>) => (this.#living.get(name)?.actor === actor ? actor.send(event) : undefined);

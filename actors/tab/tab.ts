@@ -1,7 +1,8 @@
-import { tabChart, tabDelays } from '../../machines/tab.ts';
+import { tabDelays } from '../../machines/tab.ts';
 import { onAbort, untilAborted } from '../../protocol/abort.ts';
 import type { Page, PageChange } from '../page/driver.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self } from '../runtime/system.ts';
 import type { Desk, Job } from '../workspace/desk.ts';
 import { personInterrupted, refusal, tabNotFound } from './refusals.ts';
@@ -50,7 +51,7 @@ export function spawnTab(
     for (const [job, stop] of running) if (concerns(job)) stop.abort(personInterrupted());
   }
 
-  const chart = tabChart.provide({
+  const effects: Effects<'tab'> = {
     delays: tabDelays(runtime.timings),
     actions: {
       admit(_, { call }) {
@@ -79,8 +80,8 @@ export function spawnTab(
         for (const { call } of context.waiting) desk.jobs.reject(call, tabNotFound(tab, 'closed before this call ran'));
       },
     },
-  });
-  const self: Self<'tab'> = runtime.system.spawn('tab', tab, chart, undefined);
+  };
+  const self: Self<'tab'> = runtime.system.spawn('tab', tab, effects, undefined);
 
   const opened = { type: 'tab.opened', tab, opener: opener?.id ?? null } as const;
   post.send('workspace', workspace, opened);

@@ -1,9 +1,10 @@
-import { patienceWith, vmChart, vmDelays, type VmContext } from '../../machines/vm.ts';
+import { patienceWith, vmDelays, type VmContext } from '../../machines/vm.ts';
 import { ignore } from '../../protocol/abort.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
 import type { EventOf } from '../../protocol/events.ts';
 import { OWN_BROWSER_ID } from '../bridge/own-browser.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, View } from '../runtime/system.ts';
 import { spawnTab } from '../tab/tab.ts';
 import type { Desk, Lease } from '../workspace/desk.ts';
@@ -70,7 +71,7 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
     },
   });
 
-  const chart = vmChart.provide({
+  const effects: Effects<'vm'> = {
     delays: vmDelays(timings),
     actions: {
       announceStart() {
@@ -144,7 +145,7 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
         else self.send({ type: 'destroy.finished' });
       },
     },
-  });
-  const self: Self<'vm'> = runtime.system.spawn('vm', id, chart, { prefix: runtime.newId('b', 7), keepsProfile });
+  };
+  const self: Self<'vm'> = runtime.system.spawn('vm', id, effects, { prefix: runtime.newId('b', 7), keepsProfile });
   return self;
 }

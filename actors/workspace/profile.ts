@@ -1,9 +1,10 @@
-import { profileChart, profileDelays } from '../../machines/profile.ts';
+import { profileDelays } from '../../machines/profile.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import type { View } from '../runtime/system.ts';
 
 export function spawnProfile(runtime: Runtime, workspace: string, name: string, keep: boolean): View<'profile'> {
-  const chart = profileChart.provide({
+  const effects: Effects<'profile'> = {
     delays: profileDelays(runtime.timings),
     actions: {
       restartBrowser({ context }) {
@@ -15,6 +16,6 @@ export function spawnProfile(runtime: Runtime, workspace: string, name: string, 
         runtime.post.send('vm', workspace, changed);
       },
     },
-  });
-  return runtime.system.spawn('profile', workspace, chart, { keep });
+  };
+  return runtime.system.spawn('profile', workspace, effects, { keep });
 }

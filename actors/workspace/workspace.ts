@@ -1,6 +1,5 @@
 import { browserStateOf } from '../../machines/browser-state.ts';
 import type { Roster } from '../../machines/roster.ts';
-import { workspaceChart } from '../../machines/workspace.ts';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
 import type { EventOf, Loss } from '../../protocol/events.ts';
 import { OWN_BROWSER } from '../../protocol/own-browser.ts';
@@ -12,6 +11,7 @@ import { panelId, spawnPanel } from '../panel/panel.ts';
 import { spawnStage } from '../panel/stage.ts';
 import { spawnPicker } from '../picker/picker.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
+import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, Supervised, View } from '../runtime/system.ts';
 import { Opened } from '../vm/egress/opened.ts';
 import { spawnVm } from '../vm/vm.ts';
@@ -69,7 +69,7 @@ export class Workspace {
     this.#lastRef = remembered.refsReserved;
     this.fileSite = new FileSite(runtime.newId('f', 32), this.agentFiles);
 
-    const chart = workspaceChart.provide({
+    const effects: Effects<'workspace'> = {
       actions: {
         tellPool: (_, demand) =>
           runtime.post.send('pool', ONLY, { type: 'workspace.changed', workspace: id, ...demand }),
@@ -80,8 +80,8 @@ export class Workspace {
           if (event.type === 'browser.gone') this.#spreadLoss(event);
         },
       },
-    });
-    this.#self = runtime.system.spawn('workspace', id, chart, remembered);
+    };
+    this.#self = runtime.system.spawn('workspace', id, effects, remembered);
 
     const route = {
       ...runtime.rulesFor?.(name),
