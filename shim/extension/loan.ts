@@ -79,6 +79,13 @@ export class Loan {
     this.send({ method, params, sessionId: sessionId ?? tab.session });
   }
 
+  /** The browser itself takes back a tab that goes to one of its own pages, but not one that goes to a file. */
+  onNavigation(tabId: number, url: string): void {
+    if (!this.#tabs.has(tabId) || !url.startsWith('file:')) return;
+    this.onDetach(tabId);
+    chrome.debugger.detach({ tabId }).catch(ignore);
+  }
+
   /** The tab has closed, or the person has taken it back. */
   onDetach(tabId: number | undefined): void {
     const tab = this.#tabs.get(tabId ?? -1);

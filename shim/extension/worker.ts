@@ -89,6 +89,9 @@ chrome.debugger.onEvent.addListener((source, method, params) => {
   loan?.onEvent(source, method, params);
 });
 chrome.debugger.onDetach.addListener(({ tabId }) => loan?.onDetach(tabId));
+chrome.webNavigation.onBeforeNavigate.addListener(({ tabId, frameId, url }) => {
+  if (frameId === 0) loan?.onNavigation(tabId, url);
+});
 chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) =>
   loan?.onPopUp(sourceTabId, tabId),
 );
@@ -104,7 +107,9 @@ chrome.runtime.onConnect.addListener((page) => {
   page.postMessage(report);
 });
 chrome.storage.local.onChanged.addListener(() => void connect());
-chrome.runtime.onInstalled.addListener(({ reason }) => void (reason === 'install' && chrome.runtime.openOptionsPage()));
+chrome.runtime.onInstalled.addListener(() => {
+  void loadSaved().then(({ key }) => (key ? undefined : chrome.runtime.openOptionsPage()));
+});
 
 // These start the service worker again after the browser has ended it.
 chrome.runtime.onStartup.addListener(ignore);

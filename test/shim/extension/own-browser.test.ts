@@ -1,5 +1,6 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test, vi } from 'vitest';
 import { newProject } from '../../support/host.ts';
 import { calls, scriptedModel } from '../../support/model.ts';
@@ -186,6 +187,12 @@ test('lends the tabs that a run opens, holds its downloads, stops when told, and
   await expect(other.call('close_tab', { id })).rejects.toThrow(/the person's/);
 
   model.play();
+  const leaving = await person.open(`${site.url}/leaving`);
+  const left = await agent.json('run', { task: 'Think', wait: false });
+  await leaving.goto(pathToFileURL(person.downloads).href);
+  expect((await ended(left)).error).toMatch(/^TAB_NOT_FOUND.*took it back/);
+
+  await tab.bringToFront();
   const cutOff = await agent.json('run', { task: 'Think', wait: false });
   await person.settings.getByRole('switch').click();
   expect(await ended(cutOff)).toMatchObject({
