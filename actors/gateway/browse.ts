@@ -15,7 +15,7 @@ const NO_FILES: AgentFiles = { read: refuseFile, save: refuseFile, keepDownload:
 /** The URL that `browser_navigate` would open for this text. It throws where that would. */
 export function allowAddress(workspace: Workspace, typed: string): Promise<string> {
   const files = [...workspace.agentFiles].at(-1) ?? NO_FILES;
-  return permitAddress(typed, { workspace, settings: workspace.runtime.settings, files });
+  return permitAddress(typed, { workspace, settings: workspace.settings, files });
 }
 
 interface TabOrder {
@@ -27,10 +27,10 @@ interface TabOrder {
 
 /** Opens a tab and puts it on show, starting or waking the browser for that. */
 export async function openTab(workspace: Workspace, { url, reuseBlank = false, show }: TabOrder): Promise<void> {
-  const { runtime, desk, id } = workspace;
+  const { runtime, desk, id, settings } = workspace;
   if (workspace.isOwnBrowser)
     throw new PortholeError('BLOCKED_BY_POLICY', 'This is your own browser. Open the tab there.');
-  const { post, sidecars, settings, timings } = runtime;
+  const { post, sidecars, timings } = runtime;
   const spec = { isolation: await sidecars.resolve(settings.isolation), network: settings.network };
   const [lease, forMs] = [runtime.newId('n', 8), 2 * timings.bootMs * patienceWith(spec.isolation, timings)];
   const granted = desk.leases.wait(lease, undefined, AbortSignal.timeout(forMs));

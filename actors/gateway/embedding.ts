@@ -88,7 +88,7 @@ export class Embedding {
   /** An agent brings its own settings, so it is given those in which this host differs from the defaults. */
   #mcpConfig({ workspace, session }: { workspace: string; session: string }): McpConfig {
     const { home, core } = this.parts;
-    const [usual, own] = [settingsSchema.parse({}), core.runtime.settings];
+    const [usual, own] = [settingsSchema.parse({}), core.workspace(workspace).settings];
     const differing = (['isolation', 'network', 'searchUrl'] as const).filter((key) => own[key] !== usual[key]);
     return {
       command: process.execPath,

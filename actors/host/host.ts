@@ -136,6 +136,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       isInstalling: () => front.isInstalling,
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
       settings,
+      settingsFor,
       report,
       keepsSignIns: (workspace) => settingsFor(workspace).keepSignedIn,
       signIns,

@@ -1,21 +1,23 @@
 import { panelDelays } from '../../machines/panel.ts';
-import type { Runtime } from '../runtime/runtime.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Supervised } from '../runtime/system.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** A session's id is unique only within its workspace. */
 export const panelId = (workspace: string, session: string): string => `${workspace}-${session}`;
 
-/** The effects of the panel chart: while it is shown, it holds a lease on a browser that it `showsPages` of. */
-export function spawnPanel(
-  runtime: Runtime,
-  workspace: string,
-  session: string,
-  showsPages: boolean,
-): Supervised<'panel'> {
-  const { post, timings, settings } = runtime;
+/** The effects of the panel chart: while it is shown, it holds a lease on its workspace's sidecar. */
+export function spawnPanel(owner: Workspace, session: string): Supervised<'panel'> {
+  const { runtime, id: workspace } = owner;
+  const { post, timings } = runtime;
   const lease = `p${session}`;
   let shown = false;
+  async function holdLease(): Promise<void> {
+    const { isolation: asked, network } = owner.settings;
+    const isolation = await runtime.sidecars.resolve(asked);
+    if (shown)
+      post.send('vm', workspace, { type: 'use.began', lease, forMs: 2 * timings.viewerMs, isolation, network });
+  }
   function releaseBrowser(): void {
     shown = false;
     post.send('vm', workspace, { type: 'use.ended', lease });
@@ -25,17 +27,8 @@ export function spawnPanel(
     delays: panelDelays(timings),
     actions: {
       useBrowser() {
-        shown = showsPages;
-        void runtime.sidecars.resolve(settings.isolation).then((isolation) => {
-          if (shown)
-            post.send('vm', workspace, {
-              type: 'use.began',
-              lease,
-              forMs: 2 * timings.viewerMs,
-              isolation,
-              network: settings.network,
-            });
-        });
+        shown = !owner.isOwnBrowser;
+        holdLease().catch((error: unknown) => runtime.report('A panel cannot start its browser', error));
       },
       releaseBrowser,
     },

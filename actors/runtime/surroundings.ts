@@ -30,8 +30,9 @@ export interface Surroundings extends Instruments {
   /** Whether the person is having the browser installed. */
   isInstalling?: () => boolean;
   timings: Timings;
-  /** For a browser that the person starts, with no agent to say what kind. */
+  /** For a browser that no agent has asked for. `settingsFor` gives a workspace's own, and throws if they are wrong. */
   settings: SessionSettings;
+  settingsFor?: (workspace: string) => SessionSettings;
   /** Something failed that no caller will hear of. Neither argument may hold page data. */
   report: (what: string, error: unknown) => void;
   /** Whether this workspace is set to keep its sign-ins. */

@@ -5,6 +5,7 @@ import type { EventOf, Loss } from '../../protocol/events.ts';
 import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import type { Introduction } from '../../protocol/requests.ts';
 import type { BrowserState } from '../../protocol/status.ts';
+import type { SessionSettings } from '../../protocol/settings.ts';
 import { idOf } from '../../protocol/wire/ids.ts';
 import { spawnControl } from '../control/control.ts';
 import { panelId, spawnPanel } from '../panel/panel.ts';
@@ -101,6 +102,11 @@ export class Workspace {
     return this.name === OWN_BROWSER;
   }
 
+  /** For a browser that the person starts here. */
+  get settings(): SessionSettings {
+    return this.runtime.settingsFor?.(this.name) ?? this.runtime.settings;
+  }
+
   get roster(): Roster {
     return this.#self.state.context;
   }
@@ -134,7 +140,7 @@ export class Workspace {
       this.seats.set(session, {
         name,
         agent,
-        panel: spawnPanel(this.runtime, this.id, session, !this.isOwnBrowser),
+        panel: spawnPanel(this, session),
         line: new Line(),
       });
     if (memo && memo.refsReserved > this.roster.refsReserved) {

@@ -44,6 +44,18 @@ test('a host that a shim started goes when it has no client and no browser', asy
   expect(await status()).toEqual({ pid: null, workspaces: [] });
 });
 
+test("a browser that the person starts has its workspace's own settings", async () => {
+  const { env, porthole } = newProject();
+  await porthole('config', 'set', 'isolation', 'process', '--workspace', 'plain');
+  const host = await createHost({ env: { ...env, PORTHOLE_ISOLATION: '' } });
+  onTestFinished(() => host.close());
+  await host.workspace('plain').openTab('about:blank');
+
+  await expect
+    .poll(async () => (await host.status()).workspaces)
+    .toMatchObject([{ state: 'running', isolation: 'process' }]);
+});
+
 test('a very long home with spaces and accents works', async () => {
   const project = newProject({ PORTHOLE_HOME: join(scratchFolder(), 'très long '.repeat(15), 'home') });
   expect(await project.porthole('call', 'evaluate', '1 + 1')).toMatchObject({ status: 0, stdout: '2\n' });
