@@ -110,7 +110,8 @@ export const closesOnlyItsOwn: Invariant = {
     return {
       onFact(fact) {
         if (fact.type === 'host.ended') current.clear();
-        if (fact.type === 'action' && fact.action.do === 'disconnect') current.delete(keyOf(fact.action));
+        if (fact.type === 'action' && (fact.action.do === 'disconnect' || fact.action.do === 'loseLink'))
+          current.delete(keyOf(fact.action));
         if (fact.type === 'action' && fact.action.do === 'answerWarning') mayEnd.add(fact.action.workspace);
         const call = fact.type === 'work.began' && world.calls[callNumberOf(fact.work.request)];
         if (call && !call.tab && !call.abandoned)
