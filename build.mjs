@@ -22,6 +22,24 @@ const scripts = {
   },
 };
 
+/**
+ * Parts of libraries that Porthole never reaches, and that every start would have to parse: zod's other languages, and
+ * chrome-remote-interface's ways to a debugging port.
+ * @type {import('esbuild').Plugin}
+ */
+const withoutUnused = {
+  name: 'without unused',
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js'",
+    }));
+    bundler.onResolve({ filter: /^(ws|\.\/devtools\.js)$/ }, ({ path, importer }) =>
+      importer.includes('chrome-remote-interface') ? { path, namespace: 'unused' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+  },
+};
+
 // Dependencies are bundled too: resolving and reading them one by one would double the time a shim takes to start.
 /** @type {import('esbuild').BuildOptions} */
 const forNode = {
@@ -39,7 +57,7 @@ const forNode = {
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
-  plugins: [scripts],
+  plugins: [scripts, withoutUnused],
   logLevel: 'warning',
 };
 await Promise.all([

@@ -22,7 +22,6 @@ import type { Member } from '../fleet/member.ts';
 import { Front } from '../gateway/front.ts';
 import type { HostParts } from '../gateway/parts.ts';
 import { requireProgram } from '../installer/programs.ts';
-import { cdpDriver } from '../page/cdp-driver.ts';
 import { machineDelegation } from '../run/machine-delegation.ts';
 import { localDialer, type Dialer } from '../vm/egress/dialer.ts';
 import { upstreamsIn } from '../vm/egress/upstream.ts';
@@ -109,6 +108,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   let monitoring: Monitoring | undefined;
 
   let closing: Promise<void> | undefined;
+  /** A shim whose ping gets no answer makes its call again, to the next host. */
+  let takesCalls = true;
   let noteClosed: () => void;
   const closed = new Promise<void>((done) => (noteClosed = done));
   const close = () => (closing ??= stop().finally(noteClosed));
@@ -126,7 +127,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       bus: natsBus(backbone.nats),
       store: backbone.store,
       sidecars: ownBrowser.among(sidecars),
-      driver: cdpDriver,
+      // It loads while the first browser starts.
+      driver: { connect: async (...given) => (await import('../page/cdp-driver.ts')).cdpDriver.connect(...given) },
       delegation: machineDelegation(home),
       ownBrowser,
       dialerFor: (workspace) => farAgents.dialerFor(workspace, dialer(workspace)),
@@ -163,6 +165,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     await front.close();
     guestSockets.close();
     // As with any agent, the actors stop before it leaves, so that the next host can tell it what it lost.
+    takesCalls = false;
     const stopping = parts?.core.stop();
     farAgents.close();
     monitoring?.close();
@@ -184,7 +187,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   }
 
   async function answer(request: DoorRequest, visit: Visit): Promise<object> {
-    if (request.type === 'ping') return closing ? closed.then(() => ({})) : {};
+    if (request.type === 'ping') return takesCalls ? {} : closed.then(() => ({}));
     const { backbone, core } = await started;
     if (request.type === 'stop') {
       const stopping = !request.ifIdle || (kind === 'onDemand' && core.isUnneeded);

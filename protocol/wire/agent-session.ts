@@ -19,6 +19,8 @@ export interface Connection {
   closed: Promise<void>;
   /** Whether the host is there now. Rejects if it neither answers nor goes. */
   isAlive(): Promise<boolean>;
+  /** The answer to `isAlive` cannot be lost, and is given before a later call has any effect. So no call waits for it. */
+  answersBeforeActing?: boolean;
   close(): void;
   /** The error for a call that was sent and never answered, if that is not the host's failure. */
   unanswered?: (why: string) => PortholeError;
@@ -58,8 +60,7 @@ export class AgentSession {
   /** Never rejects: a failure is a result too. */
   async call(tool: string, args: unknown, signal?: AbortSignal): Promise<ToolResult> {
     try {
-      const link = await untilAborted(this.#liveLink(), signal);
-      const { result, memo } = callReply.parse(await link.request({ tool, args }, signal));
+      const { result, memo } = callReply.parse(await untilAborted(this.#request({ tool, args }, signal), signal));
       this.#memo = memo;
       return result;
     } catch (error) {
@@ -82,12 +83,16 @@ export class AgentSession {
     (await this.#line?.catch(ignore))?.connection.close();
   }
 
-  /** A host that died a moment ago is found out before the call is sent, while it is still safe to go to the next. */
-  async #liveLink(): Promise<Link> {
+  /** A host that died a moment ago is found out before it can have acted, while it is still safe to go to the next. */
+  async #request(body: object, signal: AbortSignal | undefined): Promise<unknown> {
     const { connection, link } = await this.#connect();
-    if (await connection.isAlive()) return link;
+    const isAlive = connection.isAlive();
+    const early = connection.answersBeforeActing ? link.request(body, signal) : undefined;
+    early?.catch(ignore);
+    // If a host that has the call falls silent, only the link can say what became of it.
+    if (await (early ? isAlive.catch(() => true) : isAlive)) return early ?? link.request(body, signal);
     await connection.closed;
-    return (await this.#connect()).link;
+    return (await this.#connect()).link.request(body, signal);
   }
 
   #connect() {

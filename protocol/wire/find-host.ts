@@ -84,6 +84,8 @@ export async function connectAgent(home: string, env: Environment, introduction:
     client,
     closed: door.closed,
     isAlive: async () => (await door.ask({ type: 'ping' })) !== undefined,
+    // The ping is on the door's socket before the call leaves, and a call acts only after a further trip over the bus.
+    answersBeforeActing: true,
     close: () => door.close(),
   };
 }

@@ -16,6 +16,13 @@ const UNUSED_FEATURES = [
   'WebUIReloadButton',
 ];
 
+const USED_FEATURES = [
+  // A screenshot then needs one frame, not two.
+  'CDPScreenshotNewSurface',
+  // On Linux, Chromium gives its network process no sandbox, so that process costs memory and keeps nothing apart.
+  ...(process.platform === 'linux' ? ['NetworkServiceInProcess2'] : []),
+];
+
 export function chromiumFlags({ profile, proxyPort }: { profile: string; proxyPort: number }): string[] {
   return [
     '--headless',
@@ -42,8 +49,7 @@ export function chromiumFlags({ profile, proxyPort }: { profile: string; proxyPo
     '--use-mock-keychain',
     '--mute-audio',
     `--disable-features=${UNUSED_FEATURES.join()}`,
-    // A screenshot then needs one frame, not two.
-    '--enable-features=CDPScreenshotNewSurface',
+    `--enable-features=${USED_FEATURES.join()}`,
     '--disable-field-trial-config',
     '--disable-client-side-phishing-detection',
 

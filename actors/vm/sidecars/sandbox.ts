@@ -27,6 +27,8 @@ const SYSTEM = [
   ...['alternatives', 'ca-certificates', 'fonts', 'ld.so.cache', 'pki', 'ssl/certs'].map((name) => `/etc/${name}`),
 ];
 
+const timeZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 const PROFILE = '/tmp/profile';
 
 /** Starts the listener with the channel to the host (descriptor 5), which Chromium does not get. */
@@ -69,6 +71,8 @@ export function sandboxWorks(bubblewrap: string): Promise<boolean> {
     execFile(bubblewrap, [...walls(), '/bin/sh', '-c', nested], { timeout: PROBE_TIMEOUT_MS }, (error) =>
       resolve(!error),
     );
+    // The first lookup is slow, and is better spent here than at a launch.
+    timeZone();
   });
 }
 
@@ -91,10 +95,9 @@ export async function launchSandbox(bubblewrap: string, chromium: string, launch
     chromium,
     ...flags,
   ];
-  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   const child = startChild(bubblewrap, [...walls(), ...programs(chromium), ...files, ...command], {
     folder,
-    env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: timeZone },
+    env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: timeZone() },
     stdio: [...CHROMIUM_STDIO, 'ipc', ...(launch.storage ? (['pipe', 'pipe'] as const) : [])],
   });
 
