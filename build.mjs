@@ -67,6 +67,7 @@ await Promise.all([
       porthole: 'shim/cli/main.ts',
       index: 'actors/index.ts',
       sim: 'sim/index.ts',
+      'sim-worker': 'sim/worker.ts',
       // For a host app that renders on a server, where Lit stands in for the DOM.
       'panel-node': 'shim/panel/index.ts',
       'html-worker': 'actors/web/html-worker.ts',

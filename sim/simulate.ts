@@ -46,6 +46,8 @@ export interface SimulationOptions extends Omit<RunOptions, 'inspect'> {
   shrink?: boolean;
   /** Played before each random scenario. */
   opening?: Action[];
+  /** Plays only every `of`th scenario, from `index` on. */
+  share?: { index: number; of: number };
   onRun?: (done: number) => void;
 }
 
@@ -59,19 +61,24 @@ export interface Simulation {
   failure?: Failure & { path: string };
 }
 
+/** In any order, and however they are grouped, the same runs give the same digest. */
+export const joinDigests = (one: string, other: string): string =>
+  (BigInt(`0x${one}`) ^ BigInt(`0x${other}`)).toString(16).padStart(16, '0');
+
 /** Plays random scenarios until one breaks an invariant, which it then shrinks. */
 export async function simulate(options: SimulationOptions): Promise<Simulation> {
-  const { seed, runs, path, shrink = true, opening = [], onRun, ...runOptions } = options;
+  const { seed, runs, path, shrink = true, opening = [], share = { index: 0, of: 1 }, onRun, ...runOptions } = options;
   const coverage = new Coverage();
-  const digest = createHash('sha256');
-  let [done, steps] = [0, 0];
+  let [drawn, done, steps, digest] = [0, 0, 0, '0'];
   let smallest: Failure | undefined;
 
   const holds = async (actions: Action[]) => {
+    if (!smallest && drawn++ % share.of !== share.index) return true;
     const outcome = await play([...opening, ...actions], { ...runOptions, inspect: coverage.inspect });
     if (!smallest) {
       steps += outcome.steps;
-      digest.update(`${outcome.steps}\n${outcome.timeline.join('\n')}`);
+      const hash = createHash('sha256').update([drawn, outcome.steps, ...outcome.timeline].join('\n'));
+      digest = joinDigests(digest, hash.digest('hex').slice(0, 16));
       done += 1;
       onRun?.(done);
     }
@@ -92,7 +99,7 @@ export async function simulate(options: SimulationOptions): Promise<Simulation> 
     runs: result.numRuns,
     steps,
     violations: smallest ? 1 : 0,
-    digest: digest.digest('hex').slice(0, 16),
+    digest,
     coverage: coverage.report(),
     failure: smallest && { ...smallest, path: result.counterexamplePath ?? '' },
   };

@@ -83,6 +83,7 @@ export async function asCall<Result>(
     stopListening();
     cancelDeadline();
     call.letNextIn();
-    call.abort(ENDED);
+    // Freeing its tab and its lease can wait until the answer has left.
+    runtime.clock.after(0, () => call.abort(ENDED));
   }
 }

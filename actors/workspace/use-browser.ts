@@ -1,4 +1,4 @@
-import { untilAborted } from '../../protocol/abort.ts';
+import { onAbort, untilAborted } from '../../protocol/abort.ts';
 import type { Loss } from '../../protocol/events.ts';
 import { startFailure } from '../vm/browser.ts';
 import { mayHaveHappened, type Call } from './call.ts';
@@ -17,7 +17,7 @@ interface Use {
 }
 
 /**
- * Runs `work` under a lease, which starts or wakes the browser and keeps it awake. If the browser goes before the work
+ * Runs `work` under a lease, which starts or wakes the browser and keeps it awake until the call ends. If the browser goes before the work
  * has begun, another is taken; if it goes after, the call fails, and is never repeated.
  */
 export async function useBrowser<Result>(
@@ -48,7 +48,7 @@ export async function useBrowser<Result>(
     }
     throw startFailure(`It went away ${MAX_LEASE_ATTEMPTS} times before it could be used`);
   } finally {
-    post.send('vm', workspace.id, { type: 'use.ended', lease: id });
+    onAbort(signal, () => post.send('vm', workspace.id, { type: 'use.ended', lease: id }));
   }
 }
 

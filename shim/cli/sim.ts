@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { ownCommand } from '../../protocol/wire/own-command.ts';
-import { simulate } from '../../sim/index.ts';
+import { simulateOnAllCores } from '../../sim/parallel.ts';
 
 export interface SimOptions {
   seed?: number;
@@ -12,7 +12,7 @@ export interface SimOptions {
 /** Gives whether every rule held. The last line is always the summary, as JSON. */
 export async function sim({ seed = randomInt(2 ** 31), runs, path, json = false }: SimOptions): Promise<boolean> {
   const showProgress = (done: number) => process.stderr.write(`Run ${done} of ${runs}\r`);
-  const { coverage, failure, ...summary } = await simulate({
+  const { coverage, failure, ...summary } = await simulateOnAllCores({
     seed,
     runs,
     path,

@@ -6,9 +6,8 @@ import { must, play, simulate } from '../../sim/index.ts';
 import { newProject } from '../support/host.ts';
 
 test('every rule holds in a seeded simulation, which reaches every state and transition', async () => {
-  const { failure, coverage } = await simulate({ seed: 1, runs: 200 });
-  expect(failure).toBeUndefined();
-  expect([...coverage.states.missed, ...coverage.transitions.missed]).toEqual([]);
+  const { stdout } = await newProject().porthole('sim', '--seed', '1', '--runs', '200');
+  expect(stdout).toMatch(/every rule held.*\nReached (\d+) of \1 states\.\nReached (\d+) of \2 transitions\./);
 }, 180_000);
 
 test('the rules hold with other timings too', async () => {
@@ -16,14 +15,14 @@ test('the rules hold with other timings too', async () => {
   expect((await simulate({ seed: 2, runs: 25, timings })).failure).toBeUndefined();
 });
 
-test('one seed gives one digest, in any process, and another seed gives another', async () => {
+test('one seed gives one digest, on any number of threads, and another seed gives another', async () => {
   const { porthole } = newProject();
-  const { status, stdout } = await porthole('sim', '--seed', '7', '--runs', '5', '--json');
-  const { steps, digest } = await simulate({ seed: 7, runs: 5 });
+  const { status, stdout } = await porthole('sim', '--seed', '7', '--runs', '80', '--json');
+  const { steps, digest } = await simulate({ seed: 7, runs: 80 });
 
   expect(status).toBe(0);
-  expect(JSON.parse(stdout)).toEqual({ runs: 5, steps, violations: 0, digest });
-  expect((await simulate({ seed: 8, runs: 5 })).digest).not.toBe(digest);
+  expect(JSON.parse(stdout)).toEqual({ runs: 80, steps, violations: 0, digest });
+  expect((await simulate({ seed: 8, runs: 2 })).digest).not.toBe((await simulate({ seed: 7, runs: 2 })).digest);
 });
 
 test('a scripted scenario gives the timeline of the rules', async () => {

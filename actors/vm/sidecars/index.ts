@@ -11,9 +11,13 @@ import { launchProcess } from './process.ts';
 import { launchSandbox, sandboxWorks } from './sandbox.ts';
 import { removeScratch } from './scratch.ts';
 
+/** Every call asks what `auto` comes to, and finding out takes several files. */
+const RECHECK_VM_MS = 5_000;
+
 /** The sidecars that this machine can run. Programs are looked for at each launch, as they may be installed meanwhile. */
 export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
   const { maxBrowsers, maxMemoryMb, maxFilesMb } = limits.parse(places);
+  let vm = { isFast: false, checkedAt: -Infinity };
   let probe: Promise<boolean> | undefined;
 
   async function canSandbox(bubblewrap: string): Promise<boolean> {
@@ -44,7 +48,8 @@ export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
 
     async resolve(asked) {
       if (asked !== 'auto') return asked;
-      if (hasFastVm(places.cache)) return 'vm';
+      if (Date.now() - vm.checkedAt > RECHECK_VM_MS) vm = { isFast: hasFastVm(places.cache), checkedAt: Date.now() };
+      if (vm.isFast) return 'vm';
       const bubblewrap = !probe && process.platform === 'linux' && findProgram('bubblewrap', places);
       if (bubblewrap) probe = canSandbox(bubblewrap);
       return (await probe) ? 'sandbox' : 'process';
