@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { SCRIPT_SUFFIX, scriptModule } from './bundle-script.mjs';
 
@@ -12,6 +13,7 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 25 } },
-    maxWorkers: 2,
+    // Much of a test's time is spent waiting for a deadline or another process.
+    maxWorkers: Math.min(availableParallelism() + 1, 6),
   },
 });

@@ -7,6 +7,7 @@ const HEAD_BYTES = 5;
 const SEGMENT_BYTES = 64 * 1024;
 const WINDOW_BYTES = 1024 * 1024;
 const RESEND_MS = 300;
+const STALLED_AFTER_RESENDS = 2;
 const MAX_RESENDS = 50;
 const NOTHING = Buffer.alloc(0);
 
@@ -16,7 +17,10 @@ function messageOf(kind: number, number: number, payload: Buffer = NOTHING): Buf
   return message;
 }
 
-/** Segments are numbered, and sent until there is a receipt for them. It ends by being destroyed, at either end. */
+/**
+ * Segments are numbered, and sent until there is a receipt for them; it emits `stall` when one is late. It ends by being
+ * destroyed, at either end.
+ */
 export class BusStream extends Duplex {
   readonly #unconfirmed = new Map<number, { message: Buffer; settle?: (arrived: boolean) => void }>();
   #unconfirmedBytes = 0;
@@ -101,6 +105,7 @@ export class BusStream extends Duplex {
   #resendLater(resends: number): void {
     this.#cancelResend = this.clock.after(RESEND_MS, () => {
       if (resends >= MAX_RESENDS) return void this.destroy();
+      if (resends === STALLED_AFTER_RESENDS) this.emit('stall');
       this.#resendLater(resends + 1);
       for (const { message } of this.#unconfirmed.values()) this.send(message);
     });

@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ErrorCode, type NatsConnection } from 'nats';
+import { ignore } from '../abort.ts';
 import type { Role } from '../bus.ts';
 import { PortholeError, systemCodeOf } from '../errors.ts';
 import {
@@ -58,12 +59,11 @@ export async function streamToWorkspace(env: Environment, role: Role, name: stri
 
 async function place(nats: NatsConnection, role: Role, name: string): Promise<BusStream> {
   const workspace = fleetIdOf(name);
+  const ask = () =>
+    nats.request(fleetSubjects.place(role, workspace), JSON.stringify({ name }), { timeout: ASK_TIMEOUT_MS });
   let asksOfNobody = 0;
   for (const deadline = Date.now() + PLACE_TIMEOUT_MS; Date.now() < deadline; await sleep(PAUSE_MS)) {
-    const asked = nats.request(fleetSubjects.place(role, workspace), JSON.stringify({ name }), {
-      timeout: ASK_TIMEOUT_MS,
-    });
-    const answer = await asked.then(jsonOf, (error: unknown) => {
+    const answer = await ask().then(jsonOf, (error: unknown) => {
       const isNobody = systemCodeOf(error) === ErrorCode.NoResponders.valueOf();
       const failure = isNobody && (asksOfNobody += 1) >= MAX_ASKS_OF_NOBODY ? noHost() : refusal(error, `use ${name}`);
       if (failure) throw failure;
@@ -71,7 +71,8 @@ async function place(nats: NatsConnection, role: Role, name: string): Promise<Bu
     const { revision, problem } = placeReply.safeParse(answer).data ?? {};
     if (problem) throw new PortholeError(problem.code, problem.message);
     const stream = revision && (await open(nats, role, workspace, revision));
-    if (stream) return stream;
+    // A host that has never heard from the holder begins to time its silence when it is asked.
+    if (stream) return stream.on('stall', () => void ask().catch(ignore));
   }
   throw unavailable(
     `No host took ${name} within ${PLACE_TIMEOUT_MS / 1000} s`,

@@ -32,14 +32,15 @@ test('a call through a relay, and through a fleet, beside a local one', async ()
   );
 });
 
-/** How much a host and its children grow from one workspace with a connected agent to a thousand. */
-async function growthOf(pid, connect) {
+/** How much a host and its children grow from one idle workspace to a thousand. */
+async function growthOf(pid, connect, { staysConnected }) {
   const settings = sessionSettings.parse({ network: 'loopback' });
   async function add(n) {
     const introduction = { workspace: `project ${n}`, session: 'one', durable: false, settings };
     const session = new AgentSession({ clock: systemClock, connect: () => connect(introduction) });
     onTestFinished(() => session.close());
     expect(textOf(await session.call('window', { action: 'status' }))).toContain('"absent"');
+    if (!staysConnected) await session.close();
   }
   const size = async () => {
     // Node gives memory back only after a while of quiet.
@@ -57,17 +58,28 @@ async function growthOf(pid, connect) {
   };
 }
 
-test('a thousand idle workspaces on one machine', async () => {
-  const project = newProject();
-  const { child, output } = project.start('host');
-  await expect.poll(() => output.stdout).toContain('host runs');
-  console.table(await growthOf(child.pid, (introduction) => connectAgent(project.home, project.env, introduction)));
-});
+test.each([false, true])(
+  'a thousand idle workspaces on one machine, with their agents connected: %s',
+  async (staysConnected) => {
+    const project = newProject();
+    const { child, output } = project.start('host');
+    await expect.poll(() => output.stdout).toContain('host runs');
+    console.table(
+      await growthOf(child.pid, (introduction) => connectAgent(project.home, project.env, introduction), {
+        staysConnected,
+      }),
+    );
+  },
+);
 
-test('a thousand idle workspaces on a host of a fleet', async () => {
+test('a thousand idle workspaces on a host of a fleet, with their agents connected', async () => {
   const cluster = await startCluster(1);
   const { child } = await cluster.startHost(['--capacity', '1000']);
-  console.table(await growthOf(child.pid, (introduction) => connectFleetAgent(cluster.envFor('agent'), introduction)));
+  console.table(
+    await growthOf(child.pid, (introduction) => connectFleetAgent(cluster.envFor('agent'), introduction), {
+      staysConnected: true,
+    }),
+  );
 });
 
 test('each further browser on a host, and the move away from a dead host', async () => {
