@@ -39,7 +39,10 @@ export async function answerVisit(
         );
       const { leave, ...admission } = core.admitAgent(request.introduction);
       onAbort(visit.signal, leave);
-      return { ...admission, credential: await backbone.server.credentialFor('agent', admission.workspace) };
+      return {
+        ...admission,
+        credential: await backbone.server.credentialFor('agent', admission.workspace, visit.signal),
+      };
     }
     case 'embedding':
       return { value: await front.ask(request.request) };

@@ -3,13 +3,15 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { ignore, untilAborted } from '../../protocol/abort.ts';
+import { ignore, onAbort, untilAborted } from '../../protocol/abort.ts';
 import { subjects, type Role } from '../../protocol/bus.ts';
 import type { Credential } from '../../protocol/door.ts';
 import { startChild, type Child } from '../runtime/child.ts';
 
 const ANSWER_TIMEOUT_MS = 10_000;
 const STOP_TIMEOUT_MS = 2_000;
+/** These spare the next `porthole call` a reload. Every user makes each reload slower, and the server larger. */
+const MAX_UNHELD_USERS = 32;
 const HOST_USER = 'host';
 const FOLDER_PREFIX = 'porthole-bus-';
 
@@ -35,7 +37,9 @@ const newPassword = () => randomBytes(24).toString('hex');
 export class NatsServer {
   readonly #users = new Map<string, User>([[HOST_USER, { user: HOST_USER, password: newPassword() }]]);
   /** The users that the server has been told of. */
-  #known = new Set<string>();
+  #known = new Set<User>();
+  /** How many clients hold each credential. The one that was let go of last comes last. */
+  readonly #holders = new Map<string, number>();
   #port = -1;
   #folder = '';
   #child: Child | undefined;
@@ -61,17 +65,20 @@ export class NatsServer {
   }
 
   /** A credential that can publish only to its workspace's call subject, and read only that workspace's inboxes. */
-  async credentialFor(role: Role, workspace: string): Promise<Credential> {
+  async credentialFor(role: Role, workspace: string, heldUntil?: AbortSignal): Promise<Credential> {
     const user = `${role}-${workspace}`;
     const permissions = {
       publish: [subjects.calls(role, workspace)],
       subscribe: [subjects.inbox(role, workspace, '*')],
     };
     if (!this.#users.has(user)) this.#users.set(user, { user, password: newPassword(), permissions });
+    this.#holders.set(user, (this.#holders.get(user) ?? 0) + 1);
+    onAbort(heldUntil, () => this.#release(user));
     // One reload lets in all who have come since the last.
     await this.#inTurn(async () => {
-      if (this.#known.has(user)) return;
-      const users = new Set(this.#users.keys());
+      const wanted = this.#users.get(user);
+      if (!wanted || this.#known.has(wanted)) return;
+      const users = new Set(this.#users.values());
       await this.#reload();
       this.#known = users;
     });
@@ -81,6 +88,17 @@ export class NatsServer {
   async stop(): Promise<void> {
     this.#stopping = true;
     await this.#inTurn(() => this.#end());
+  }
+
+  #release(user: string): void {
+    const holders = (this.#holders.get(user) ?? 1) - 1;
+    this.#holders.delete(user);
+    this.#holders.set(user, holders);
+    const unheld = [...this.#holders].filter(([, count]) => count === 0);
+    for (const [oldest] of unheld.slice(0, -MAX_UNHELD_USERS)) {
+      this.#holders.delete(oldest);
+      this.#users.delete(oldest);
+    }
   }
 
   #credential(user: string): Credential {

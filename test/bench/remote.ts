@@ -45,7 +45,7 @@ async function growthOf(pid, connect, { staysConnected }) {
   const size = async () => {
     // Node gives memory back only after a while of quiet.
     await sleep(40_000);
-    return { host: memoryMiB([pid]), children: memoryMiB(descendantsOf(pid)) };
+    return { host: memoryMiB([pid], 'Pss_Anon'), children: memoryMiB(descendantsOf(pid), 'Pss_Anon') };
   };
   await add(0);
   const one = await size();

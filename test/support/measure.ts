@@ -10,11 +10,13 @@ export async function timed(work): Promise<number> {
   return performance.now() - began;
 }
 
-/** The processes' proportional set size, in which shared pages count once. */
-export function memoryMiB(pids: number[]): number {
+/** The processes' proportional set size, in which shared pages count once. `Pss_Anon` leaves out their programs' files. */
+export function memoryMiB(pids: number[], field = 'Pss'): number {
   const sizeOf = (pid) => {
     try {
-      return Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1] ?? 0);
+      return Number(
+        new RegExp(`^${field}: +(\\d+)`, 'm').exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1] ?? 0,
+      );
     } catch {
       return 0;
     }

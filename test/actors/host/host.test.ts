@@ -114,6 +114,19 @@ test('agents join the bus while it is being told of others', async () => {
   await Promise.all(joined.map((nats) => nats.close()));
 });
 
+test('a credential that nobody has held for long is replaced, and one that is held is not', async () => {
+  const { server } = await realBackbone();
+  const [held, dropped] = await Promise.all([
+    server.credentialFor('agent', 'held'),
+    server.credentialFor('agent', 'dropped', AbortSignal.abort()),
+  ]);
+  await Promise.all(Array.from({ length: 40 }, (_, n) => server.credentialFor('agent', `w${n}`, AbortSignal.abort())));
+
+  const renewed = await server.credentialFor('agent', 'dropped');
+  expect(renewed.password).not.toBe(dropped.password);
+  for (const credential of [held, renewed]) await (await connectNats(credential)).close();
+});
+
 test("an agent's credential reaches only its own workspace's subjects", async () => {
   const { server } = await realBackbone();
   const agent = await connectNats(await server.credentialFor('agent', 'mine'));

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { loadSettings, settingsPath } from '../../../protocol/wire/settings-file.ts';
+import version1 from '../../fixtures/settings-v1.json' with { type: 'json' };
 import { putFile, scratchFolder } from '../../support/files.ts';
 
 function homeWith(content: string | Buffer): string {
@@ -15,6 +16,11 @@ test.each(['', '// nothing yet\n', '{}'])('the file %j gives the defaults, as no
 test.each(['utf8', 'utf16le'] as const)('%s with a BOM, CRLF, comments and a trailing comma is read', (encoding) => {
   const text = '\uFEFF{\r\n  // mine\r\n  "version": 1, /* too */\r\n  "pickMs": 5,\r\n}\r\n';
   expect(loadSettings(homeWith(Buffer.from(text, encoding)), {}).pickMs).toBe(5);
+});
+
+test('a file of version 1 opens with every value', () => {
+  const { version: _, workspaces, ...shared } = version1;
+  expect(loadSettings(homeWith(JSON.stringify(version1)), {}, 'shop')).toMatchObject({ ...shared, ...workspaces.shop });
 });
 
 test('a variable wins over the workspace, which wins over the rest of the file', () => {
