@@ -23,8 +23,8 @@ const scripts = {
 };
 
 /**
- * Parts of libraries that Porthole never reaches, and that every start would have to parse: zod's other languages, and
- * chrome-remote-interface's ways to a debugging port.
+ * Parts of libraries that Porthole never reaches, and that every start would have to parse: zod's other languages,
+ * chrome-remote-interface's ways to a debugging port, and the MCP server's own checker of forms.
  * @type {import('esbuild').Plugin}
  */
 const withoutUnused = {
@@ -36,7 +36,24 @@ const withoutUnused = {
     bundler.onResolve({ filter: /^(ws|\.\/devtools\.js)$/ }, ({ path, importer }) =>
       importer.includes('chrome-remote-interface') ? { path, namespace: 'unused' } : undefined,
     );
-    bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+    bundler.onResolve({ filter: /ajv-provider\.js$/ }, ({ path, importer }) =>
+      /server.index\.js$/.test(importer) ? { path, namespace: 'unused' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {}' }));
+  },
+};
+
+/** Large libraries that few runs reach. Each is a file of its own, so that the others need not hold it in memory. */
+const RARELY_USED = ['undici', 'fast-check', 'ai', '@ai-sdk/anthropic', '@ai-sdk/openai-compatible'];
+
+/** @type {import('esbuild').Plugin} */
+const withoutRarelyUsed = {
+  name: 'without rarely used',
+  setup(bundler) {
+    bundler.onResolve({ filter: new RegExp(`^(${RARELY_USED.join('|')})$`) }, ({ path }) => ({
+      path: `./libraries/${path}.cjs`,
+      external: true,
+    }));
   },
 };
 
@@ -64,7 +81,6 @@ await Promise.all([
   build({
     ...forNode,
     entryPoints: {
-      porthole: 'shim/cli/main.ts',
       index: 'actors/index.ts',
       sim: 'sim/index.ts',
       'sim-worker': 'sim/worker.ts',
@@ -74,6 +90,29 @@ await Promise.all([
     },
     outdir: 'dist',
     splitting: true,
+  }),
+  build({ ...forNode, entryPoints: ['shim/cli/launch.ts'], outfile: 'dist/porthole.js', banner: {} }),
+  // One function in a plain script, as V8 can cache the code of that, but not of a module.
+  build({
+    ...forNode,
+    entryPoints: ['shim/cli/main.ts'],
+    outfile: 'dist/command.js',
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    define: { ...forNode.define, 'import.meta.url': '__url' },
+    legalComments: 'linked',
+    banner: { js: "(function (require, __url) { 'use strict';" },
+    footer: { js: '})' },
+    plugins: [scripts, withoutUnused, withoutRarelyUsed],
+  }),
+  build({
+    ...forNode,
+    entryPoints: Object.fromEntries(RARELY_USED.map((name) => [name, name])),
+    outdir: 'dist/libraries',
+    outExtension: { '.js': '.cjs' },
+    format: 'cjs',
+    sourcemap: false,
+    banner: {},
   }),
   // One file, as `porthole setup guest` copies it to where there is nothing else of Porthole.
   build({ ...forNode, entryPoints: ['shim/guest/main.ts'], outfile: 'dist/porthole-guest.mjs', sourcemap: false }),

@@ -12,9 +12,12 @@ import { dialOrStart } from './start-host.ts';
 /** A host can be on its way out just as a client arrives. */
 const MAX_ATTEMPTS = 4;
 
+/** The first comparison by locale takes 10 ms, which the usual case is spared. */
+const precedesOurs = (version: string) =>
+  version !== manifest.version && version.localeCompare(manifest.version, 'en', { numeric: true }) < 0;
+
 const isOlder = ({ protocol, version }: Greeting) =>
-  protocol < PROTOCOL ||
-  (protocol === PROTOCOL && version.localeCompare(manifest.version, 'en', { numeric: true }) < 0);
+  protocol < PROTOCOL || (protocol === PROTOCOL && precedesOurs(version));
 
 export function requireSameProtocol({ protocol, version, pid, embedded }: Greeting): void {
   if (protocol === PROTOCOL) return;

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addAgentCommands } from './agent-commands.ts';
@@ -19,10 +18,8 @@ addMachineCommands(program);
 addRemoteCommands(program);
 addTaskCommands(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch(async (error: unknown) => {
   const { messageOf, PortholeError } = await import('../../protocol/errors.ts');
   console.error(error instanceof PortholeError ? error.toString() : `porthole: ${messageOf(error)}`);
   process.exitCode = 1;
-}
+});

@@ -16,7 +16,7 @@ import { GUIDE, instructionsFor } from '../../protocol/guide.ts';
 import type { ToolSet } from '../../protocol/tools/catalog.ts';
 import { listTools } from '../../protocol/tools/listing.ts';
 import type { AgentSession } from '../../protocol/wire/agent-session.ts';
-import { askPermission } from './elicitation.ts';
+import { askPermission, jsonSchemaValidator } from './elicitation.ts';
 
 const PROGRESS_EVERY_MS = 1_000;
 
@@ -37,7 +37,7 @@ export interface Offer {
 export async function serveTools(transport: Transport, { open, sets }: Offer): Promise<{ closed: Promise<void> }> {
   const server = new Server(
     { name: 'porthole', title: 'Porthole', version: manifest.version },
-    { capabilities: { tools: {}, resources: {} }, instructions: instructionsFor(sets) },
+    { capabilities: { tools: {}, resources: {} }, instructions: instructionsFor(sets), jsonSchemaValidator },
   );
   const session = open(() => server.getClientVersion()?.name);
   session.elicit = async (question, signal) =>

@@ -8,7 +8,7 @@ const KINDS: [start: RegExp, type: string][] = [
   [/^.PNG/s, 'image/png'],
   [/^\0\0.\0/s, 'image/x-icon'],
   [/^GIF8/, 'image/gif'],
-  [/^ÿØÿ/, 'image/jpeg'],
+  [/^\xff\xd8\xff/, 'image/jpeg'],
   [/^RIFF....WEBP/s, 'image/webp'],
   [/^(?!.*<html).*<svg/is, 'image/svg+xml'],
 ];

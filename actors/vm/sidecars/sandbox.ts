@@ -20,6 +20,7 @@ import { makeScratch, scratchFiles } from './scratch.ts';
 const PROXY_PORT = 1080;
 const PROBE_TIMEOUT_MS = 5_000;
 const FILES = '/files';
+const LOCAL_TIME = '/etc/localtime';
 
 /** What a program needs in order to run and to draw text. Nothing else of this machine is in the sandbox. */
 const SYSTEM = [
@@ -27,7 +28,12 @@ const SYSTEM = [
   ...['alternatives', 'ca-certificates', 'fonts', 'ld.so.cache', 'pki', 'ssl/certs'].map((name) => `/etc/${name}`),
 ];
 
-const timeZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+/** `Intl` knows it in every case, but takes 20 ms to start. */
+function timeZone(): string {
+  const isLinked = !process.env.TZ && lstatSync(LOCAL_TIME, { throwIfNoEntry: false })?.isSymbolicLink();
+  const name = isLinked && /\/zoneinfo\/(?:posix\/|right\/)?(.+)$/.exec(readlinkSync(LOCAL_TIME))?.[1];
+  return name || Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
 
 const PROFILE = '/tmp/profile';
 
@@ -71,8 +77,6 @@ export function sandboxWorks(bubblewrap: string): Promise<boolean> {
     execFile(bubblewrap, [...walls(), '/bin/sh', '-c', nested], { timeout: PROBE_TIMEOUT_MS }, (error) =>
       resolve(!error),
     );
-    // The first lookup is slow, and is better spent here than at a launch.
-    timeZone();
   });
 }
 
