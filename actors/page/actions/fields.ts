@@ -14,7 +14,11 @@ export type PageField = Field & { world: World };
 
 export const takesText = ({ kind }: Field): boolean => kind === 'text' || kind === 'number' || kind === 'rich';
 
-export async function fieldOf(call: Call, { world, id }: PageElement): Promise<PageField> {
+export async function fieldOf(
+  call: Call,
+  { world, id, field: known }: PageElement & { field?: Field },
+): Promise<PageField> {
+  if (known?.id === id) return { world, ...known };
   const field = { world, ...(await call.answer(world.call('fieldOf', id))) };
   // Many rich text editors are a frame whose body is editable.
   const frame = field.kind === 'frame' && (await call.answer(frameIn(field)));

@@ -34,9 +34,9 @@ export function fill(call: Call, { selector, value }: PageArgs<'fill'>): Promise
     if (isNumeric && !Number.isFinite(Number(value)))
       throw invalid(call, field, 'takes a number. Give one such as 12.5.');
     await checkEditable(call, field);
-    const watch = await Watch.begin(call, field.world);
+    const watch = await Watch.begin(call, field.world, { field: field.id });
     await enter(call, field, isNumeric || field.kind === 'picked' ? value.trim() : value);
-    return reportEffect(call, watch, async () => [...notes, ...(await verify(call, field, value))]);
+    return reportEffect(call, watch, async () => [...notes, ...(await verify(call, watch, field, value))]);
   });
 }
 
@@ -84,8 +84,8 @@ async function slide(call: Call, { world, id }: PageField, wanted: number): Prom
 }
 
 /** A mask or a limit may change the value, and a controlled field may put the old one back. */
-async function verify(call: Call, before: PageField, wanted: string): Promise<string[]> {
-  const after = before.kind !== 'editor' && (await fieldNow(call, before));
+async function verify(call: Call, watch: Watch, before: PageField, wanted: string): Promise<string[]> {
+  const after = before.kind !== 'editor' && (watch.fieldAtRest ?? (await fieldNow(call, before)));
   const essence = (value: string) =>
     before.kind === 'text' ? value.replace(/\r?\n/g, ' ') : squash(value).toLowerCase();
   if (!after || essence(after.value) === essence(wanted)) return [];
@@ -95,7 +95,7 @@ async function verify(call: Call, before: PageField, wanted: string): Promise<st
       `The page changed the value: the field holds ${holds(after)}${after.secret ? '' : `, not ${quote(wanted, 100)}`}.`,
     ];
   // A field that turns text into tags, or hands it on, is empty again although it took the value.
-  if (!after.value && call.tab.watch?.hasChangedPage) return ['The field is empty again.'];
+  if (!after.value && watch.hasChangedPage) return ['The field is empty again.'];
   const advice = 'Try another value, or browser_type.';
   throw new PortholeError(
     'ELEMENT_NOT_ACTIONABLE',

@@ -1,5 +1,5 @@
 import { optional } from '../cdp/session.ts';
-import type { PageChanges, Progress } from '../in-page/watch.ts';
+import type { AtRest, PageChanges, Progress } from '../in-page/watch.ts';
 import type { Exchange } from '../logs/network-log.ts';
 import { isArriving, untilUsable } from '../navigation/progress.ts';
 import { learnListeners, withListeners } from '../snapshot/listeners.ts';
@@ -36,6 +36,9 @@ export class Watch {
   /** New elements may have listeners, which have to be looked up before they are outlined. */
   readonly #grown = new Set<World>();
   #target: Frame | undefined;
+  #field: number | undefined;
+  /** The report of a lone document that came with its last poll. */
+  #atRest: (AtRest & { world: World }) | undefined;
 
   constructor(private readonly tab: Tab) {
     tab.watch?.end();
@@ -49,10 +52,15 @@ export class Watch {
     tab.happeningListeners.add(this.#note);
   }
 
-  /** Also notes how each document looks now. `target` is the one that is to get the input. */
-  static async begin(call: Call, target: World, { scrolls = false } = {}): Promise<Watch> {
+  /** Also notes how each document looks now. `target` is the one that is to get the input, and may have its `field`. */
+  static async begin(
+    call: Call,
+    target: World,
+    { scrolls = false, field }: { scrolls?: boolean; field?: number } = {},
+  ): Promise<Watch> {
     const watch = new Watch(call.tab);
     watch.#target = target.frame;
+    watch.#field = field;
     call.tab.dialogs.actionBegan();
     const begin = async (world: World) => {
       await withListeners(world, () => world.call('beginWatch', world === target && !scrolls));
@@ -81,6 +89,11 @@ export class Watch {
     return this.tab.network.since(this.before.request).filter(({ isRoutine }) => this.hasNewDocument || !isRoutine?.());
   }
 
+  /** The field as it was when the page had settled, if the page said. */
+  get fieldAtRest(): AtRest['field'] {
+    return this.#atRest?.field;
+  }
+
   get hasChangedPage(): boolean {
     return this.#changed.size > 0;
   }
@@ -92,15 +105,19 @@ export class Watch {
   async settle(call: Call): Promise<void> {
     const settleBy = performance.now() + SETTLE_MS;
     const { main } = this.tab.frames;
+    this.#atRest = undefined;
     let answered = 0;
     for (;;) {
       const wasWaiting = this.#isWaiting();
       const nowAnswered = this.requests.filter(({ status }) => status !== undefined).length;
-      const states = isArriving(main) ? [] : await this.#poll(call, nowAnswered > answered);
+      const polled = isArriving(main) ? [] : await this.#poll(call, nowAnswered > answered, !wasWaiting);
+      const states = polled.map((each) => each?.state);
       const isBusy = states.includes('changing') || states.includes('waiting');
       answered = nowAnswered;
       if (isArriving(main) || this.hasNewDocument) return untilUsable(call, Math.max(call.remainingMs, SETTLE_MS));
       const isWaiting = this.#isWaiting();
+      const [only] = polled;
+      if (only?.atRest && !isWaiting) this.#atRest = { ...only.atRest, world: only.world };
       if ((!isBusy && !wasWaiting && !isWaiting) || performance.now() > settleBy) return;
       if (isWaiting) await call.until(() => !this.#isWaiting(), POLL_MS);
       else if (states.includes('waiting')) await call.pause(POLL_MS);
@@ -110,6 +127,7 @@ export class Watch {
   /** What changed in each document that answers. */
   async pageChanges(call: Call): Promise<{ world: World; changes: PageChanges }[]> {
     if (this.tab.frames.main.pending) return [];
+    if (this.#atRest && this.#frames.length === 1) return [this.#atRest];
     const report = async (world: World) => {
       const isNew = this.#loaders.get(world.frame) !== world.frame.loaderId;
       if (!this.#worlds.delete(world) && (!isNew || world.frame.unreachableUrl)) return undefined;
@@ -145,12 +163,13 @@ export class Watch {
     return call.unlessLeaving(frame, optional(frame.world().then(ask)));
   }
 
-  async #poll(call: Call, afterResponse: boolean): Promise<(Progress['state'] | undefined)[]> {
-    const poll = async (world: World) => {
-      const { state, changed, grown } = await world.call('pollWatch', afterResponse);
-      if (changed) this.#changed.add(world);
-      if (grown) this.#grown.add(world);
-      return state;
+  async #poll(call: Call, afterResponse: boolean, mayBeLast: boolean) {
+    const ifAtRest = mayBeLast && this.#frames.length === 1 ? { field: this.#field } : undefined;
+    const poll = async (world: World): Promise<Progress & { world: World }> => {
+      const progress = await world.call('pollWatch', afterResponse, ifAtRest);
+      if (progress.changed) this.#changed.add(world);
+      if (progress.grown) this.#grown.add(world);
+      return { ...progress, world };
     };
     const frames = [...this.#worlds].flatMap(({ frame, ended }) =>
       ended.signal.aborted || frame.pending ? [] : frame,

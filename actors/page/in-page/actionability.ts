@@ -1,7 +1,8 @@
 // Whether a person could act on an element now, and at which point.
 import { mayBeInMotion } from './activity.ts';
 import { isScrollable } from './affordances.ts';
-import { intersection, outOfFrame, viewportBox, type Box, type Point } from './geometry.ts';
+import { outOfFrame } from './frame-geometry.ts';
+import { intersection, viewportBox, type Box, type Point } from './geometry.ts';
 import { elementOf, idOf } from './ids.ts';
 import { imageOf } from './image-maps.ts';
 import { labelsOf } from './labels.ts';

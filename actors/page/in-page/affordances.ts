@@ -1,7 +1,7 @@
 // What can be done with an element that has no role to say so.
 import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { isEditingHost } from './roles.ts';
-import { attributeOf, matches, tagOf } from './tree.ts';
+import { attributeOf, hasAttributes, matches, tagOf } from './tree.ts';
 
 /**
  * What the page's own scripts listen for on an element. Only the protocol can see that, so the host reports it.
@@ -33,9 +33,9 @@ const isPageRoot = (element: Element) => ['body', 'html'].includes(tagOf(element
 
 /** `cursor` is inherited, so it says something only where it differs from that of the parent. */
 export function affordanceOf(element: Element, cursor: string, parentCursor: string): Affordance | undefined {
-  if (isPageRoot(element)) return undefined;
   const ownCursor = cursor === parentCursor ? '' : cursor;
   const kind = listening.get(element);
+  if ((!kind && !ownCursor && !hasAttributes(element)) || isPageRoot(element)) return undefined;
   if (kind === 'drag' || attributeOf(element, 'draggable') === 'true' || DRAG_CURSORS.test(ownCursor))
     return 'draggable';
   if (kind === 'drop' || kind === 'sort') return 'dropzone';

@@ -1,22 +1,27 @@
 // Finds elements for the host, and tells it about them.
-import { boxAround, cornersOf, outOfFrame, type Box, type Point } from './geometry.ts';
+import { describeField, type Field } from './fields.ts';
+import { outOfFrame } from './frame-geometry.ts';
+import { boxAround, cornersOf, type Box, type Point } from './geometry.ts';
 import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { labelsOf } from './labels.ts';
 import { headOf } from './names.ts';
 import { isValidSelector, queryAll } from './query.ts';
-import { elementAt, isFrame, isWithin, lineageOf, tagOf } from './tree.ts';
+import { elementAt, isFrame, isWithin, lineageOf, matches, tagOf } from './tree.ts';
 import { boxesOf, isSeen, isVisible } from './visibility.ts';
 
 export interface Described {
   id: number;
   head: string;
   visible: boolean;
+  /** For an input or a text area, which saves asking. */
+  field?: Field;
 }
 
 const described = (element: Element): Described => ({
   id: idOf(element),
   head: headOf(element),
   visible: isSeen(element),
+  field: matches(element, 'input, textarea') ? describeField(element) : undefined,
 });
 
 export const describe = (id: number): Described => described(elementOf(id));

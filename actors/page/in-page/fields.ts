@@ -62,7 +62,7 @@ function fieldElementOf(element: Element): Element {
   return only && !second ? only : element;
 }
 
-function describeField(element: Element): Field {
+export function describeField(element: Element): Field {
   const kind = kindOf(element);
   return {
     id: idOf(element),

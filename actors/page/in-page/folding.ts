@@ -17,13 +17,15 @@ const MAX_FOLDED_CONTROLS = 4;
 
 const FIELDS = new Set(['textbox', 'searchbox', 'spinbutton', 'combobox', 'slider']);
 
+const TOO_MUCH_FOR_ROW = new Set(['table', 'grid', 'heading', 'form']);
+
 export interface OutlineNode {
   role: string;
   name: string;
   states: string[];
   actionable: boolean;
   /** The page gives it no words, so it is told apart by a hint, and by where it is. */
-  wordless?: boolean;
+  wordless: boolean;
   /** The element itself, or for text the elements that hold its pieces. */
   sources: Element[];
   children: OutlineNode[];
@@ -34,6 +36,7 @@ export const nodeOf = (role: string, name: string, sources: Element[]): OutlineN
   name,
   states: [],
   actionable: false,
+  wordless: false,
   sources,
   children: [],
 });
@@ -53,8 +56,13 @@ function wordsOf(nodes: OutlineNode[], maxChars: number, counts: (node: OutlineN
 const needsOwnLine = ({ actionable, role }: OutlineNode) => actionable || role === 'iframe';
 
 /** The outermost nodes that something can be done with. */
-export const controlsIn = (nodes: OutlineNode[]): OutlineNode[] =>
-  nodes.flatMap((node) => (needsOwnLine(node) ? [node] : controlsIn(node.children)));
+export function controlsIn(nodes: OutlineNode[], found: OutlineNode[] = []): OutlineNode[] {
+  for (const node of nodes) {
+    if (needsOwnLine(node)) found.push(node);
+    else if (node.children.length) controlsIn(node.children, found);
+  }
+  return found;
+}
 
 const hasLooseText = (nodes: OutlineNode[]): boolean =>
   nodes.some((node) => !node.actionable && (node.name !== '' || hasLooseText(node.children)));
@@ -87,10 +95,11 @@ export function shape(
     return role === use ? children : shape(element, role, undefined, children);
   const name = nameOf(element, role === use ? undefined : role);
   const actionable = isControl || role === 'shape' || use !== undefined;
-  const node = { role, name, states: statesOf(element, role, name), actionable, sources: [element], children };
+  const states = statesOf(element, role, name);
+  const node = { role, name, states, actionable, wordless: false, sources: [element], children };
   if (use && use !== role && use !== 'clickable' && (use !== 'dropzone' || role !== 'textbox')) node.states.push(use);
 
-  if (element instanceof HTMLSelectElement) node.children = optionsOf(element);
+  if (tagOf(element) === 'select' && element instanceof HTMLSelectElement) node.children = optionsOf(element);
   else if (role === 'row') foldRow(node);
   else if (NAMED_BY_CONTENT.has(role)) foldNamed(node);
   else if (role === 'combobox' || role === 'textbox') foldValue(node);
@@ -104,12 +113,14 @@ export function shape(
   return role === 'listitem' && !second ? [only] : [node];
 }
 
+const tight = (text: string) => text.replace(/\s/g, '');
+
 function foldNamed(node: OutlineNode): void {
   const words = wordsOf(node.children, Infinity);
-  const tight = (text: string) => text.replace(/\s/g, '');
   if (node.name.length > MAX_NAME_CHARS && node.children.length) node.name = clip(node.name, SHORT_NAME_CHARS);
   // An `aria-label` can hide what the element shows, such as a count.
-  else if (tight(node.name).includes(tight(words)) || !/[\p{L}\p{N}]/u.test(words)) absorbText(node);
+  else if (words === node.name || tight(node.name).includes(tight(words)) || !/[\p{L}\p{N}]/u.test(words))
+    absorbText(node);
 }
 
 function absorbText(node: OutlineNode): void {
@@ -137,20 +148,25 @@ function nameByText(node: OutlineNode): void {
 /** A row is one line with its cells between bars, then a line for each control. */
 function foldRow(row: OutlineNode): void {
   const cells = row.children;
-  const isSimple = (node: OutlineNode): boolean =>
-    !['table', 'grid', 'heading', 'form'].includes(node.role) && node.children.every(isSimple);
-  if (!cells.every(isSimple)) return;
-  const isWhole = ({ name, wordless, actionable, children }: OutlineNode) =>
-    name && !wordless && !(actionable && children.length);
-  const textOf = (cell: OutlineNode) =>
-    isWhole(cell) ? cell.name : wordsOf(hasLooseText(cell.children) ? cell.children : [cell], Infinity);
-  const texts = cells.map((cell) => squash(textOf(cell)).replaceAll('|', '\\|'));
+  if (!cells.every(fitsInRow)) return;
+  const texts = cells.map(textInRow);
   if (texts.some(Boolean)) row.name = texts.join(' | ');
-  for (const cell of cells) row.sources.push(...cell.sources, ...cell.children.flatMap(({ sources }) => sources));
-  row.children = cells.flatMap((cell, index) => {
-    if (!cell.actionable && !cell.states.length) return controlsIn(cell.children);
-    return [{ ...cell, name: texts[index] || cell.name, children: controlsIn(cell.children) }];
+  row.children = [];
+  cells.forEach((cell, index) => {
+    row.sources.push(...cell.sources);
+    for (const { sources } of cell.children) row.sources.push(...sources);
+    if (!cell.actionable && !cell.states.length) controlsIn(cell.children, row.children);
+    else row.children.push({ ...cell, name: texts[index] || cell.name, children: controlsIn(cell.children) });
   });
+}
+
+const fitsInRow = ({ role, children }: OutlineNode): boolean =>
+  !TOO_MUCH_FOR_ROW.has(role) && children.every(fitsInRow);
+
+function textInRow(cell: OutlineNode): string {
+  const { name, wordless, actionable, children } = cell;
+  const isWhole = name && !wordless && !(actionable && children.length);
+  return squash(isWhole ? name : wordsOf(hasLooseText(children) ? children : [cell], Infinity)).replaceAll('|', '\\|');
 }
 
 function optionsOf(select: HTMLSelectElement): OutlineNode[] {

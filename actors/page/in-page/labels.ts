@@ -1,9 +1,15 @@
+import { tagOf } from './tree.ts';
+
+/** A custom element can be a form's control too. */
+const LABELABLE = /^(input|button|select|textarea|output|meter|progress)$|-/;
+
 type Root = Document | ShadowRoot;
 
 let indexes: Map<Node, Map<Element, HTMLLabelElement[]>> | undefined;
 
 /** Chromium searches the whole document for each control's `labels`, which makes naming a long form quadratic. */
 export function labelsOf(control: Element): HTMLLabelElement[] {
+  if (!LABELABLE.test(tagOf(control))) return [];
   const root = control.getRootNode();
   if (!(root instanceof Document || root instanceof ShadowRoot)) return [];
   if (!indexes) {

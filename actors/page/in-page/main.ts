@@ -1,24 +1,29 @@
 // All that the host can call in a document's isolated world.
 import { observeActivity } from './activity.ts';
+import { withSuspects } from './closed-roots.ts';
+import { readText as textIn } from './content.ts';
 import { useLabelIndex } from './labels.ts';
+import { outline as outlineOf } from './outline.ts';
 
 export { consequenceOf, ownOrigin, pixelRatio } from '../judging/in-page.ts';
 export * from '../view/in-page.ts';
 export { aim, aimThrough } from './actionability.ts';
 export { forgetListeners, noteListener, takesDrops } from './affordances.ts';
 export { drawMarks } from './annotation.ts';
-export { suspectedHosts } from './closed-roots.ts';
-export { firstLook, readHtml, readLinks, readText } from './content.ts';
+export { findSuspects, suspectedHosts } from './closed-roots.ts';
+export { firstLook, readHtml, readLinks } from './content.ts';
 export * from './elements.ts';
 export { endText, fieldOf, fileInputOf, focus, focusedField, focusForText, pickValue, sliderValue } from './fields.ts';
 export { beginGuard, endGuard, hasShifted, isHovered } from './guard.ts';
 export { choicesOf, chooseNative, dropDownOf, noteShownOptions, scrollOptions } from './options.ts';
-export { outline } from './outline.ts';
 export { animationsEnd, nextFrame, nextLull, nextTask } from './scheduling.ts';
 export { reveal, revealIfHidden, scroll, scrollsNatively } from './scrolling.ts';
 export { noteClosedRoot } from './tree.ts';
 export { selectorStepsOf } from './unique-selector.ts';
 export { beginWatch, endWatch, pollWatch, reportWatch } from './watch.ts';
+
+export const outline = withSuspects(outlineOf);
+export const readText = withSuspects(textIn);
 
 useLabelIndex();
 observeActivity();

@@ -1,8 +1,9 @@
 import TurndownService from 'turndown';
 import { squash } from '../text/quote.ts';
+import type { Look } from './look.ts';
 import { frameMarkOf, shownValueOf, withoutMarks } from './text.ts';
 import { attributeOf, isFrame, tagOf } from './tree.ts';
-import { isFadedOut, isInline, renderedChildrenOf, renderedStyle } from './visibility.ts';
+import { isFadedOut, renderedChildrenOf, renderedLook } from './visibility.ts';
 
 const KEPT_TAGS = /^(h[1-6]|p|a|ul|ol|li|pre|code|blockquote|hr|br|em|i|strong|b|img|table|tr|td|th|caption)$/;
 
@@ -30,10 +31,10 @@ export function markdownOf(root: Element): string {
 
 /** What is rendered, as plain HTML: shadow roots unfolded, hidden parts left out and links made absolute. */
 function copyOf(element: Element, inert: Document): Node | undefined {
-  const style = renderedStyle(element);
-  if (!style || isFadedOut(element, style)) return undefined;
-  const isShown = style.visibility === 'visible';
-  const copy = inert.createElement(plainTagOf(element, style));
+  const look = renderedLook(element);
+  if (!look || isFadedOut(element, look.style)) return undefined;
+  const { isShown } = look;
+  const copy = inert.createElement(plainTagOf(element, look));
   if (isShown) copy.append(isFrame(element) ? frameMarkOf(element) : withoutMarks(shownValueOf(element)));
   if (element instanceof HTMLAnchorElement && element.href) copy.setAttribute('href', element.href);
   if (element instanceof HTMLImageElement) {
@@ -45,7 +46,7 @@ function copyOf(element: Element, inert: Document): Node | undefined {
     const value = attributeOf(element, name);
     if (value) copy.setAttribute(name, value);
   }
-  let children = renderedChildrenOf(element, style).flatMap((child) => {
+  let children = renderedChildrenOf(element, look).flatMap((child) => {
     if (child instanceof Element) return copyOf(child, inert) ?? [];
     return child instanceof Text && isShown ? inert.createTextNode(withoutMarks(child.data)) : [];
   });
@@ -53,16 +54,16 @@ function copyOf(element: Element, inert: Document): Node | undefined {
   copy.normalize();
   for (const child of children) copy.append(child);
   if (copy.localName === 'pre' && copy.firstChild?.nodeName !== 'CODE') wrapInCode(copy, inert);
-  if (style.display.startsWith('inline-') && copy.localName === 'span') copy.append(' ');
+  if (look.display.startsWith('inline-') && copy.localName === 'span') copy.append(' ');
   return copy;
 }
 
-function plainTagOf(element: Element, style: CSSStyleDeclaration): string {
+function plainTagOf(element: Element, look: Look): string {
   const role = attributeOf(element, 'role') ?? '';
   if (role === 'heading') return `h${/^[1-6]$/.exec(attributeOf(element, 'aria-level') ?? '')?.[0] ?? 2}`;
   const tag = TAG_BY_ROLE.get(role) ?? tagOf(element);
   if (KEPT_TAGS.test(tag)) return tag;
-  return (isInline(style) || style.display.startsWith('inline')) && !isFrame(element) ? 'span' : 'div';
+  return (look.isInline || look.display.startsWith('inline')) && !isFrame(element) ? 'span' : 'div';
 }
 
 function grouped(nodes: Node[], inert: Document): Node[] {

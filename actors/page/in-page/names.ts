@@ -4,7 +4,7 @@ import { hintOf } from './hints.ts';
 import { labelsOf } from './labels.ts';
 import { CONTROLS, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { textOf } from './text.ts';
-import { attributeOf, matches, shadowOf, tagOf } from './tree.ts';
+import { attributeOf, hasAttributes, matches, shadowOf, tagOf } from './tree.ts';
 
 /** The library's time grows with the square of what is inside the element. */
 const MAX_NAMED_DESCENDANTS = 200;
@@ -16,18 +16,23 @@ const PRIVATE_USE = /[\ue000-\uf8ff]/g;
 
 const NAMED_BY_CHILD = new Set(['fieldset', 'table', 'svg', 'img', 'progress', 'meter', 'output']);
 
+const PLAIN_FIELD =
+  'textarea:not([role]), select:not([role]), input:not([role], [type=button], [type=submit], [type=reset])';
+const PLAIN_LABEL = ':not([role], [hidden], [aria-hidden], [aria-label], [aria-labelledby], [aria-owns])';
+
 const isNamedByAuthor = (element: Element) =>
   Boolean(attributeOf(element, 'aria-label') ?? attributeOf(element, 'aria-labelledby'));
 
 /** The accessible name, or failing that what a person would call the element. */
 export function nameOf(element: Element, role: string | undefined): string {
   const fromContent = role !== undefined && NAMED_BY_CONTENT.has(role);
-  const isAuthored = isNamedByAuthor(element);
+  const isAuthored = hasAttributes(element) && isNamedByAuthor(element);
   if (!isAuthored && !CONTROLS.has(role ?? '') && !fromContent && !NAMED_BY_CHILD.has(tagOf(element)))
     return role ? squash(attributeOf(element, 'title') ?? '') : '';
-  const mayBeContent = fromContent && !isAuthored && !labelsOf(element).length;
+  const labels = isAuthored ? undefined : labelsOf(element);
   return (
-    (mayBeContent && nameFromPlainContent(element)) ||
+    (fromContent && labels?.length === 0 && nameFromPlainContent(element)) ||
+    (labels?.[0] && !labels[1] && nameFromPlainLabel(element, labels[0])) ||
     accessibleNameOf(element) ||
     (fromContent && squash(textOf(element))) ||
     squash(attributeOf(element, 'placeholder') ?? attributeOf(element, 'aria-placeholder') ?? '') ||
@@ -42,6 +47,19 @@ function nameFromPlainContent(element: Element): string {
   if (firstChild === lastChild && firstChild instanceof Text) return squash(firstChild.data.replace(PRIVATE_USE, ''));
   const inside = element.querySelectorAll('*');
   return inside.length > MAX_NAMED_DESCENDANTS || [...inside].some(shadowOf) ? squash(textOf(element)) : '';
+}
+
+/** The commonest name of a field, for which the library takes as long as the rest of a small form's outline. */
+function nameFromPlainLabel(field: Element, label: HTMLLabelElement): string {
+  const isPlain =
+    matches(field, PLAIN_FIELD) &&
+    matches(label, PLAIN_LABEL) &&
+    [...label.children].every((child) => child === field) &&
+    label.checkVisibility({ visibilityProperty: true }) &&
+    ['::before', '::after'].every((part) => getComputedStyle(label, part).content === 'none');
+  if (!isPlain) return '';
+  const words = [...label.childNodes].map((child) => (child instanceof Text ? child.data : child === field ? ' ' : ''));
+  return squash(words.join('').replace(PRIVATE_USE, ''));
 }
 
 function accessibleNameOf(element: Element): string {

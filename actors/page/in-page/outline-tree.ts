@@ -4,10 +4,11 @@ import { affordanceOf, isScrollable, useOfItems, type Affordance } from './affor
 import { controlsIn, nodeOf, shape, type OutlineNode } from './folding.ts';
 import { areasOf } from './image-maps.ts';
 import { labelsOf } from './labels.ts';
+import type { Look } from './look.ts';
 import { nameOf } from './names.ts';
 import { isEditingHost, roleOf } from './roles.ts';
 import { attributeOf, shadowOf, tagOf } from './tree.ts';
-import { isFadedOut, isInline, isVisible, renderedChildrenOf, renderedStyle } from './visibility.ts';
+import { isFadedOut, isVisible, renderedChildrenOf, renderedLook } from './visibility.ts';
 
 const MAX_DEPTH = 1_000;
 
@@ -57,13 +58,13 @@ export function outlineTree(root: Element): OutlineNode[] {
 }
 
 function visit(element: Element, siblings: Siblings, outer: Context): void {
-  const style = outer.depth < MAX_DEPTH && renderedStyle(element);
-  if (!style) return;
-  const isFaded = isFadedOut(element, style);
-  if (!isFaded && attributeOf(element, 'aria-hidden') !== 'true') return visitRendered(element, style, siblings, outer);
-  if (isFaded && style.pointerEvents === 'none') return;
+  const look = outer.depth < MAX_DEPTH && renderedLook(element);
+  if (!look) return;
+  const isFaded = isFadedOut(element, look.style);
+  if (!isFaded && attributeOf(element, 'aria-hidden') !== 'true') return visitRendered(element, look, siblings, outer);
+  if (isFaded && look.style.pointerEvents === 'none') return;
   const inner = new Siblings();
-  visitRendered(element, style, inner, outer);
+  visitRendered(element, look, inner, outer);
   const nodes = inner.finish();
   const controls = controlsIn(nodes);
   // A transparent button shows when the pointer is on it. What is hidden from screen readers and has no control in it
@@ -71,46 +72,48 @@ function visit(element: Element, siblings: Siblings, outer: Context): void {
   if (controls.length) siblings.add(isFaded ? controls : nodes);
 }
 
-function visitRendered(element: Element, style: CSSStyleDeclaration, siblings: Siblings, outer: Context): void {
+function visitRendered(element: Element, look: Look, siblings: Siblings, outer: Context): void {
+  const { tag, isShown, style } = look;
   const { cursor } = style;
-  const isShown = style.visibility === 'visible';
   const role = isShown ? roleOf(element) : undefined;
-  const control = element instanceof HTMLLabelElement ? element.control : null;
-  const asItem = outer.delegated && !['tbody', 'thead', 'g'].includes(tagOf(element)) ? outer.delegated : undefined;
+  const control = tag === 'label' && element instanceof HTMLLabelElement ? element.control : null;
+  const asItem = outer.delegated && !['tbody', 'thead', 'g'].includes(tag) ? outer.delegated : undefined;
   let use = isShown && !control ? affordanceOf(element, cursor, outer.cursor) : undefined;
   const delegated = asItem ? undefined : (use && use !== 'draggable' && useOfItems(element)) || outer.delegated;
-  if (delegated && use !== 'dropzone' && tagOf(element) !== 'svg') use = undefined;
-  if (isShown) use ??= asItem ?? (isScrollable(element, style) ? 'scrollable' : undefined);
+  if (delegated && use !== 'dropzone' && tag !== 'svg') use = undefined;
+  if (isShown) use ??= asItem ?? (look.clips && isScrollable(element, style) ? 'scrollable' : undefined);
 
   const inLabel = outer.inLabel || (control !== null && isNamedByLabel(control));
   const context = { depth: outer.depth + 1, cursor, inLabel, delegated };
   const kind = role ?? use ?? (isShown ? graphicKindOf(element) : undefined);
-  if (isShown && element instanceof HTMLImageElement)
+  if (isShown && tag === 'img' && element instanceof HTMLImageElement)
     siblings.add(areasOf(element).flatMap((area) => shape(area, 'link', undefined, [])));
   if (kind) {
     const inner = new Siblings();
-    if (!isEditingHost(element)) visitChildren(element, style, inner, context);
+    if (!isEditingHost(element)) visitChildren(element, look, inner, context);
     return siblings.add(shape(element, kind, use, inner.finish()));
   }
   if (control && isShown) siblings.add(standInFor(control, element));
-  const endFlow = () => {
-    if (style.display.startsWith('inline-')) siblings.addText(' ', element);
-    else if (!isInline(style) || tagOf(element) === 'br' || element instanceof SVGTextElement) siblings.endText();
-  };
-  endFlow();
-  visitChildren(element, style, siblings, context);
-  endFlow();
+  endFlow(element, look, siblings);
+  visitChildren(element, look, siblings, context);
+  endFlow(element, look, siblings);
 }
 
-function visitChildren(element: Element, style: CSSStyleDeclaration, siblings: Siblings, context: Context): void {
+function endFlow(element: Element, { tag, display, isInline }: Look, siblings: Siblings): void {
+  if (display.startsWith('inline-')) siblings.addText(' ', element);
+  else if (!isInline || tag === 'br' || element instanceof SVGTextElement) siblings.endText();
+}
+
+function visitChildren(element: Element, look: Look, siblings: Siblings, context: Context): void {
   const shadow = shadowOf(element);
   if (shadow) noticeShadowRoot(shadow);
-  for (const child of renderedChildrenOf(element, style)) {
-    if (child instanceof Element) visit(child, siblings, context);
-    else if (child instanceof Text && !context.inLabel && style.visibility === 'visible') {
+  for (const child of renderedChildrenOf(element, look)) {
+    if (!(child instanceof Text)) {
+      if (child instanceof Element) visit(child, siblings, context);
+    } else if (!context.inLabel && look.isShown) {
       const { data } = child;
-      const flows = !data.includes('\n') || style.whiteSpaceCollapse === 'collapse';
-      siblings.addText(flows ? data.replaceAll('\n', ' ') : data, element);
+      const isWrapped = data.includes('\n') && look.style.whiteSpaceCollapse === 'collapse';
+      siblings.addText(isWrapped ? data.replaceAll('\n', ' ') : data, element);
     }
   }
 }

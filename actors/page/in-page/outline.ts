@@ -37,15 +37,20 @@ export interface SourcedLine {
 export function linesOf(root: Element | null): SourcedLine[] {
   const lines: SourcedLine[] = [];
   const add = ({ role, name, states, actionable, wordless, sources, children }: OutlineNode, depth: number): void => {
-    const [first, ...rest] = piecesOf(name);
-    const line: Line = { depth, head: first ? `${role} ${quote(first)}` : role, tail: '' };
-    for (const state of states) line.tail += ` ${state}`;
-    if (sources[0] && actionable) line.id = idOf(sources[0]);
-    if (sources[0] && role === 'iframe') line.frame = idOf(sources[0]);
-    if (sources[0] instanceof HTMLIFrameElement && sources[0].loading === 'lazy') line.isLazy = true;
-    const isPlaced = role === 'canvas' || (wordless && PLACED_ROLES.has(role)) || sources[0] instanceof SVGTextElement;
+    const pieces = name.length > MAX_LINE_CHARS ? name.match(PIECE) : null;
+    const first = pieces?.shift() ?? name;
+    const source = sources[0];
+    const tail = states.length ? ` ${states.join(' ')}` : '';
+    const line: Line = { depth, head: first ? `${role} ${quote(first)}` : role, tail };
+    if (source && actionable) line.id = idOf(source);
+    if (source && role === 'iframe') {
+      line.frame = idOf(source);
+      if (source instanceof HTMLIFrameElement && source.loading === 'lazy') line.isLazy = true;
+    }
+    const isPlaced = role === 'canvas' || (wordless && PLACED_ROLES.has(role)) || source instanceof SVGTextElement;
     lines.push({ line, sources, isPlaced });
-    for (const piece of rest) lines.push({ line: { depth, head: `text ${quote(piece)}`, tail: '' }, sources });
+    if (pieces)
+      for (const piece of pieces) lines.push({ line: { depth, head: `text ${quote(piece)}`, tail: '' }, sources });
     for (const child of children) add(child, Math.min(depth + 1, MAX_INDENT));
   };
   for (const node of root ? outlineTree(root) : []) add(node, 0);
@@ -53,8 +58,6 @@ export function linesOf(root: Element | null): SourcedLine[] {
 }
 
 const PIECE = new RegExp(`.{1,${MAX_LINE_CHARS}}(?:\\s|$)|.{1,${MAX_LINE_CHARS}}`, 'gsu');
-
-const piecesOf = (text: string): string[] => (text.length <= MAX_LINE_CHARS ? [text] : (text.match(PIECE) ?? []));
 
 /** Adds what would only be noise in the report of a change: the focus, and looks that any hover or scroll alters. */
 export function outline(scope: number | undefined): Line[] {

@@ -54,23 +54,24 @@ export function isEditingHost(element: Element): element is HTMLElement {
 
 /** The role that a snapshot shows. Only known words come out, since the `role` attribute is the page's own text. */
 export function roleOf(element: Element): string | undefined {
-  if (isFrame(element)) return 'iframe';
-  const stated = attributeOf(element, 'role')?.toLowerCase().split(/\s+/) ?? [];
-  const known = stated.find(isShown);
+  const tag = tagOf(element);
+  if (isFrame(element, tag)) return 'iframe';
+  const stated = attributeOf(element, 'role')?.toLowerCase().split(/\s+/);
+  const known = stated?.find(isShown);
   if (known) return known;
   if (isEditingHost(element)) return 'textbox';
-  const native = nativeRoleOf(element);
-  const isMuted = stated.includes('presentation') || stated.includes('none');
+  const native = nativeRoleOf(element, tag);
+  const isMuted = stated?.some((role) => role === 'presentation' || role === 'none');
   return native && isShown(native) && (!isMuted || CONTROLS.has(native)) ? native : undefined;
 }
 
 const isShown = (role: string) => CONTROLS.has(role) || STRUCTURE.has(role) || CELLS.has(role);
 
-function nativeRoleOf(element: Element): string | null | undefined {
-  const tag = tagOf(element);
+function nativeRoleOf(element: Element, tag: string): string | null | undefined {
   if (PLAIN_TAGS.has(tag)) return undefined;
   const known = BY_TAG.get(tag);
   if (known) return known;
+  if (tag === 'a' && attributeOf(element, 'href') !== null) return 'link';
   if (element instanceof HTMLInputElement)
     return BY_INPUT_TYPE.get(element.type) ?? (element.list ? 'combobox' : 'textbox');
   if (element instanceof HTMLFormElement) return 'form';

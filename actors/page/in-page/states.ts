@@ -1,7 +1,7 @@
 import { quote, squash } from '../text/quote.ts';
 import { isEditingHost } from './roles.ts';
 import { textOf } from './text.ts';
-import { attributeOf, matches, tagOf } from './tree.ts';
+import { attributeOf, hasAttributes, matches, tagOf } from './tree.ts';
 
 const MAX_VALUE_CHARS = 500;
 
@@ -12,7 +12,9 @@ const SHOWN_TYPES = new Set(['password', 'date', 'time', 'datetime-local', 'mont
 const VALUELESS_TYPES = new Set(['checkbox', 'radio', 'button', 'submit', 'reset', 'image']);
 
 /** Only ARIA gives these a state. */
-const STATELESS_TAGS = new Set(['a', 'td', 'th', 'tr', 'li', 'ul', 'div', 'span', 'img']);
+const STATELESS_TAGS = new Set(['a', 'td', 'th', 'tr', 'li', 'ul', 'div', 'span', 'img', 'nav', 'main', 'table']);
+
+const isAria = (attribute: string) => attribute.startsWith('aria-');
 
 const everSecret = new WeakSet<Element>();
 
@@ -59,16 +61,17 @@ export function valueOf(element: Element): string {
 
 /** What follows the ref on an element's line. */
 export function statesOf(element: Element, role: string, name: string): string[] {
-  const attributes = Element.prototype.getAttributeNames.call(element);
-  const hasAria = attributes.some((attribute) => attribute.startsWith('aria-'));
-  if (!hasAria && STATELESS_TAGS.has(tagOf(element)) && role !== 'heading' && !isEditingHost(element)) return [];
+  const tag = tagOf(element);
+  const hasAria = hasAttributes(element) && Element.prototype.getAttributeNames.call(element).some(isAria);
+  const isStateless = STATELESS_TAGS.has(tag) || (tag === 'button' && !matches(element, ':disabled'));
+  if (!hasAria && isStateless && role !== 'heading' && !isEditingHost(element)) return [];
   const aria = (state: string) => (hasAria ? attributeOf(element, `aria-${state}`) : null);
   const value = valueOf(element);
   const checked = checkedOf(element);
-  const expanded = tagOf(element) === 'summary' ? String(matches(element, '[open] > *')) : aria('expanded');
+  const expanded = tag === 'summary' ? String(matches(element, '[open] > *')) : aria('expanded');
   const sort = aria('sort');
   const states = [
-    role === 'heading' && `level=${Number(aria('level') ?? tagOf(element).slice(1)) || 2}`,
+    role === 'heading' && `level=${Number(aria('level') ?? tag.slice(1)) || 2}`,
     value && `value=${quote(isSecret(element) ? MASK : value, MAX_VALUE_CHARS)}`,
     ...(matches(element, 'input, textarea, select') ? fieldStatesOf(element, name, value) : []),
     checked === 'mixed' ? 'mixed' : checked && 'checked',

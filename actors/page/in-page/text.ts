@@ -1,10 +1,9 @@
+import { FRAME_MARK } from '../text/frame-mark.ts';
 import { squash } from '../text/quote.ts';
 import { idOf } from './ids.ts';
-import { isFrame, tagOf } from './tree.ts';
-import { isFadedOut, isInline, renderedChildrenOf, renderedStyle } from './visibility.ts';
-
-/** Surrounds the id of an `iframe` in text, for the host to put the frame's own text there. */
-export const FRAME_MARK = '\ufdd0';
+import type { Look } from './look.ts';
+import { isFrame } from './tree.ts';
+import { isFadedOut, renderedChildrenOf, renderedLook } from './visibility.ts';
 
 export const frameMarkOf = (frame: Element): string => `${FRAME_MARK}${idOf(frame)}${FRAME_MARK}`;
 
@@ -40,14 +39,14 @@ class Lines {
 export function textOf(root: Element, { markFrames = false, skipsFaded = false } = {}): string {
   const lines = new Lines();
   const visit = (element: Element): void => {
-    const style = renderedStyle(element);
-    if (!style || (skipsFaded && isFadedOut(element, style))) return;
-    const gap = gapAround(element, style);
-    const isShown = style.visibility === 'visible';
+    const look = renderedLook(element);
+    if (!look || (skipsFaded && isFadedOut(element, look.style))) return;
+    const gap = gapAround(element, look);
+    const { isShown, style } = look;
     lines.gap(gap);
     if (isShown && markFrames && isFrame(element)) lines.add(frameMarkOf(element));
     if (isShown) lines.addFlowing(withoutMarks(shownValueOf(element)));
-    for (const child of renderedChildrenOf(element, style)) {
+    for (const child of renderedChildrenOf(element, look)) {
       if (child instanceof Element) visit(child);
       else if (!(child instanceof Text) || !isShown) continue;
       else if (style.whiteSpaceCollapse === 'collapse') lines.addFlowing(withoutMarks(child.data));
@@ -59,12 +58,11 @@ export function textOf(root: Element, { markFrames = false, skipsFaded = false }
   return lines.pieces.join('');
 }
 
-function gapAround(element: Element, style: CSSStyleDeclaration): string {
-  const tag = tagOf(element);
-  if (tag === 'br' || isFrame(element)) return '\n';
-  if (isInline(style)) return '';
-  if (style.display === 'table-cell') return '\t';
-  if (style.display.startsWith('inline')) return ' ';
+function gapAround(element: Element, { tag, display, isInline }: Look): string {
+  if (tag === 'br' || isFrame(element, tag)) return '\n';
+  if (isInline) return '';
+  if (display === 'table-cell') return '\t';
+  if (display.startsWith('inline')) return ' ';
   return PARAGRAPHS.test(tag) ? '\n\n' : '\n';
 }
 

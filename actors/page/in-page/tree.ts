@@ -1,16 +1,25 @@
 // The tree as it is rendered: shadow roots in place of their hosts' children, and slots filled.
 
-/** A form's fields shadow its properties by name, even in an isolated world, so a form is read through the prototype. */
-const own = <Key extends keyof Element>(element: Element, key: Key): Element[Key] =>
-  element instanceof HTMLFormElement ? Reflect.get(Element.prototype, key, element) : element[key];
-
-export function tagOf(element: Element): string {
-  const tag: unknown = element.localName;
-  return typeof tag === 'string' ? tag : 'form';
+/** A form's fields shadow its properties by name, even in an isolated world, so they are read through the prototype. */
+function reader<Owner extends Node, Key extends keyof Owner>(prototype: Owner, key: Key): (node: Owner) => Owner[Key] {
+  const { get } = Object.getOwnPropertyDescriptor(prototype, key) as { get: () => unknown };
+  return Function.prototype.call.bind(get) as (node: Owner) => Owner[Key];
 }
+
+const firstChildOf = reader(Node.prototype, 'firstChild');
+const nextSiblingOf = reader(Node.prototype, 'nextSibling');
+const parentNodeOf = reader(Node.prototype, 'parentNode');
+const parentElementOf = reader(Node.prototype, 'parentElement');
+const openShadowOf = reader(Element.prototype, 'shadowRoot');
+const assignedSlotOf = reader(Element.prototype, 'assignedSlot');
+
+export const tagOf = reader(Element.prototype, 'localName');
 
 export const attributeOf = (element: Element, name: string): string | null =>
   Element.prototype.getAttribute.call(element, name);
+
+/** Most elements have none, which answers many questions at once. */
+export const hasAttributes = (element: Element): boolean => Element.prototype.hasAttributes.call(element);
 
 export const matches = (element: Element, selector: string): boolean =>
   Element.prototype.matches.call(element, selector);
@@ -25,13 +34,11 @@ export function noteClosedRoot(root: Node): void {
 export const hasClosedRoot = (element: Element): boolean => closedRoots.has(element);
 
 export const shadowOf = (element: Element): ShadowRoot | null =>
-  (element.shadowRoot && own(element, 'shadowRoot')) ?? closedRoots.get(element) ?? null;
+  openShadowOf(element) ?? closedRoots.get(element) ?? null;
 
 export function slotOf(node: Element | Text): HTMLSlotElement | null {
-  const [slot, parent] =
-    node instanceof Element
-      ? [own(node, 'assignedSlot'), own(node, 'parentElement')]
-      : [node.assignedSlot, node.parentElement];
+  const slot = node instanceof Element ? assignedSlotOf(node) : node.assignedSlot;
+  const parent = parentElementOf(node);
   const root = parent && closedRoots.get(parent);
   return root ? ([...root.querySelectorAll('slot')].find((each) => each.assignedNodes().includes(node)) ?? null) : slot;
 }
@@ -42,15 +49,14 @@ export function childrenOf(element: Element): Node[] {
     if (assigned.length) return assigned;
   }
   const children: Node[] = [];
-  const shadow = shadowOf(element);
-  let child = shadow ? shadow.firstChild : own(element, 'firstChild');
-  for (; child; child = child instanceof Element ? own(child, 'nextSibling') : child.nextSibling) children.push(child);
+  for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextSiblingOf(child))
+    children.push(child);
   return children;
 }
 
 export function parentOf(node: Node): Element | null {
   const slot = node instanceof Element || node instanceof Text ? slotOf(node) : null;
-  const parent = slot ?? (node instanceof Element ? own(node, 'parentNode') : node.parentNode);
+  const parent = slot ?? parentNodeOf(node);
   if (parent instanceof ShadowRoot) return parent.host;
   return parent instanceof Element ? parent : null;
 }
@@ -68,7 +74,10 @@ export const isWithin = (element: Element, ancestor: Element): boolean => lineag
 export function descendantsOf(root: Document | Element | ShadowRoot, found: Element[] = []): Element[] {
   const ownShadow = root instanceof Element && shadowOf(root);
   if (ownShadow) descendantsOf(ownShadow, found);
-  for (const element of root.querySelectorAll('*')) {
+  const all = root.querySelectorAll('*');
+  // A node list's iterator takes several times as long.
+  for (let index = 0, { length } = all; index < length; index += 1) {
+    const element = all.item(index);
     found.push(element);
     const shadow = shadowOf(element);
     if (shadow) descendantsOf(shadow, found);
@@ -91,8 +100,7 @@ export function elementAt(x: number, y: number): Element | null {
   }
 }
 
-export function isFrame(element: Element): boolean {
-  const tag = tagOf(element);
+export function isFrame(element: Element, tag = tagOf(element)): boolean {
   if (tag === 'object') return element instanceof HTMLObjectElement && element.contentWindow !== null;
   return tag === 'iframe' || tag === 'frame';
 }

@@ -1,4 +1,5 @@
 import { boxesOfArea } from './image-maps.ts';
+import { Look } from './look.ts';
 import { childrenOf, lineageOf, matches, tagOf } from './tree.ts';
 
 const NEVER_SHOWN = new Set([
@@ -17,18 +18,18 @@ const NEVER_SHOWN = new Set([
 /** What is inside these is a fallback or a value, not content. */
 const OPAQUE = new Set(['iframe', 'canvas', 'video', 'audio', 'textarea', 'select', 'progress', 'meter']);
 
-/** The element's style, unless neither it nor anything in it is rendered. */
-export function renderedStyle(element: Element): CSSStyleDeclaration | undefined {
-  if (NEVER_SHOWN.has(tagOf(element))) return undefined;
-  const style = getComputedStyle(element);
-  return style.display === 'none' || isFolded(element, style) ? undefined : style;
+/** The element's look, unless neither it nor anything in it is rendered. */
+export function renderedLook(element: Element): Look | undefined {
+  const tag = tagOf(element);
+  if (NEVER_SHOWN.has(tag)) return undefined;
+  const look = new Look(tag, getComputedStyle(element));
+  return look.display === 'none' || (look.clips && isFolded(element, look)) ? undefined : look;
 }
 
 /** A panel that is closed by clipping it to nothing. */
-function isFolded(element: Element, style: CSSStyleDeclaration): boolean {
-  if (style.overflowY === 'visible' || !(element instanceof HTMLElement)) return false;
-  if (element === document.body || element === document.documentElement || matches(element, 'input')) return false;
-  if (style.display === 'inline' || style.display === 'contents') return false;
+function isFolded(element: Element, { tag, style, isInline }: Look): boolean {
+  if (isInline || tag === 'input' || !(element instanceof HTMLElement)) return false;
+  if (element === document.body || element === document.documentElement) return false;
   if (element.offsetHeight > 0 && element.offsetWidth > 0) return false;
   // What is positioned against something further up escapes the clip, as a dialog in an empty portal does.
   const escapes = (child: Element) => {
@@ -49,14 +50,12 @@ export function isFadedOut(element: Element, style: CSSStyleDeclaration): boolea
   return style.position === 'fixed' || (top < innerHeight && bottom > 0);
 }
 
-export function renderedChildrenOf(element: Element, style: CSSStyleDeclaration): Node[] {
-  if (OPAQUE.has(tagOf(element)) || style.contentVisibility === 'hidden') return [];
+export function renderedChildrenOf(element: Element, { tag, style }: Look): Node[] {
+  if (OPAQUE.has(tag) || style.contentVisibility === 'hidden') return [];
   const children = childrenOf(element);
-  if (!(element instanceof HTMLDetailsElement) || element.open) return children;
+  if (tag !== 'details' || !(element instanceof HTMLDetailsElement) || element.open) return children;
   return children.filter((child) => child instanceof Element && tagOf(child) === 'summary').slice(0, 1);
 }
-
-export const isInline = ({ display }: CSSStyleDeclaration): boolean => display === 'inline' || display === 'contents';
 
 /** The boxes that the element is drawn in. One that has none of its own has those of its content. */
 export function boxesOf(node: Node): DOMRect[] {
@@ -68,12 +67,12 @@ export function boxesOf(node: Node): DOMRect[] {
   }
   if (node instanceof HTMLAreaElement) return boxesOfArea(node);
   if (!(node instanceof Element)) return [];
-  const style = renderedStyle(node);
-  if (!style) return [];
-  if (style.display !== 'contents' && !node.checkVisibility({ visibilityProperty: true })) return [];
+  const look = renderedLook(node);
+  if (!look) return [];
+  if (look.display !== 'contents' && !node.checkVisibility({ visibilityProperty: true })) return [];
   const boxes = [...node.getClientRects()];
   if (node instanceof SVGGeometryElement) return boxes.map(withStroke);
-  return boxes.some(hasArea) ? boxes.filter(hasArea) : renderedChildrenOf(node, style).flatMap(boxesOf);
+  return boxes.some(hasArea) ? boxes.filter(hasArea) : renderedChildrenOf(node, look).flatMap(boxesOf);
 }
 
 /** A level or upright line has a box without area. */

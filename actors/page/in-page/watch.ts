@@ -2,6 +2,8 @@
 import { quote } from '../text/quote.ts';
 import { isRestless, listenToChanges, noteOwnChange, subjectOf } from './activity.ts';
 import { Comparison, isSmall } from './comparison.ts';
+import { describeField, type Field } from './fields.ts';
+import { elementIfPresent } from './ids.ts';
 import { diffLines, linesOnlyIn, type Change } from './line-diff.ts';
 import { headOf } from './names.ts';
 import { linesOf, type Line, type SourcedLine } from './outline.ts';
@@ -56,6 +58,13 @@ export interface Progress {
   changed: boolean;
   /** Elements were added. */
   grown: boolean;
+  atRest?: AtRest;
+}
+
+/** What the host would ask next, if nothing is left to wait for on its side either. */
+export interface AtRest {
+  changes: PageChanges;
+  field?: Field;
 }
 
 class Watch {
@@ -109,7 +118,6 @@ class Watch {
   }
 
   report(): PageChanges {
-    this.stop();
     const { before, isWhole } = this.#comparison;
     const after = this.#comparison.now();
     const all = diffLines(before, after);
@@ -236,13 +244,21 @@ export function endWatch(): void {
   current = undefined;
 }
 
-export const pollWatch = async (afterResponse: boolean): Promise<Progress> =>
-  current?.progress(afterResponse) ?? { state: 'settled', changed: true, grown: true };
+/** With `ifAtRest`, a page that has settled adds its report, unless it has new elements whose listeners are unknown. */
+export async function pollWatch(afterResponse: boolean, ifAtRest?: { field?: number }): Promise<Progress> {
+  const watch = current;
+  if (!watch) return { state: 'settled', changed: true, grown: true };
+  const progress = await watch.progress(afterResponse);
+  if (!ifAtRest || progress.state !== 'settled' || progress.grown) return progress;
+  const field = ifAtRest.field && elementIfPresent(ifAtRest.field);
+  return { ...progress, atRest: { changes: watch.report(), field: field ? describeField(field) : undefined } };
+}
 
 /** In a document that came after the action began, every line is new. */
 export function reportWatch(): PageChanges {
   const watch = current;
   current = undefined;
+  watch?.stop();
   if (watch) return watch.report();
   const lines = isSmall() ? linesOf(document.documentElement) : [];
   return { ...capped(diffLines([], lines)), brief: [], complaints: [], traces: [], unseen: { styling: true } };

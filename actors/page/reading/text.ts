@@ -1,12 +1,12 @@
 import { text, type Block } from '../../../protocol/result.ts';
 import type { PageArgs } from '../../../protocol/tools/page-tools.ts';
 import type { Link } from '../in-page/content.ts';
-import { FRAME_MARK } from '../in-page/text.ts';
 import { withClosedRoots } from '../snapshot/closed-roots.ts';
 import type { Call } from '../tab/call.ts';
 import { frameIn } from '../tab/frames.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
 import type { World } from '../tab/world.ts';
+import { FRAME_MARK } from '../text/frame-mark.ts';
 import { pageOfItems, pageOfText } from '../text/paging.ts';
 
 type Format = 'text' | 'markdown';

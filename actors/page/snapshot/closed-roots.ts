@@ -8,11 +8,15 @@ const host = z.object({
 });
 
 /** Runs a read that must see into closed shadow roots. Few pages have any, so it is repeated only if one turns up. */
-export async function withClosedRoots<Value>(world: World, read: () => Promise<Value>): Promise<Value> {
-  const [hasFound, value] = await Promise.all([learnClosedRoots(world), read()]);
-  if (!hasFound) return value;
-  for (let depth = 1; depth < MAX_NESTING; depth += 1) if (!(await learnClosedRoots(world))) break;
-  return read();
+export async function withClosedRoots<Value>(
+  world: World,
+  read: () => Promise<{ value: Value; hasSuspects: boolean }>,
+): Promise<Value> {
+  const { value, hasSuspects } = await read();
+  if (!hasSuspects || !(await learnClosedRoots(world))) return value;
+  for (let depth = 1; depth < MAX_NESTING; depth += 1)
+    if (!(await world.call('findSuspects')) || !(await learnClosedRoots(world))) break;
+  return (await read()).value;
 }
 
 async function learnClosedRoots(world: World): Promise<boolean> {

@@ -4,7 +4,7 @@ import { frameIn } from '../tab/frames.ts';
 import type { Refs } from '../tab/refs.ts';
 import type { World } from '../tab/world.ts';
 import { withClosedRoots } from './closed-roots.ts';
-import { withListeners } from './listeners.ts';
+import { listListeners, withListeners, type Listed } from './listeners.ts';
 
 export interface PageLine extends Line {
   world: World;
@@ -15,11 +15,14 @@ export const renderLine = (refs: Refs, world: World, { head, id, tail }: Line): 
 
 /** The outline of a document or of an element, with each frame's lines under its `iframe`. */
 export async function pageLines(call: Call, world: World, scope?: number): Promise<PageLine[]> {
-  return call.wait(withFrames(world, await call.work(world, () => ownLines(world, scope))));
+  const listed = listListeners(world);
+  return call.wait(withFrames(world, await call.work(world, () => ownLines(world, scope, listed), listed)));
 }
 
-const ownLines = (world: World, scope?: number) =>
-  withClosedRoots(world, () => withListeners(world, () => world.call('outline', scope)));
+function ownLines(world: World, scope?: number, listed?: Promise<Listed>): Promise<Line[]> {
+  const fresh = [listed];
+  return withClosedRoots(world, () => withListeners(world, () => world.call('outline', scope), fresh.pop()));
+}
 
 async function withFrames(world: World, lines: Line[]): Promise<PageLine[]> {
   const frames = lines.filter((line) => line.frame);

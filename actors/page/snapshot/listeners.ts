@@ -21,54 +21,87 @@ const handlerNode = z.object({ value: z.object({ backendNodeId: z.number() }) })
 
 interface Known {
   /** The document as the page's scripts see it. Ours would give our world wrappers with the page's prototypes. */
-  document: string | undefined;
+  document?: string;
   /** How many listeners it had when it was found to have no framework. One that starts later adds some. */
   plainWith?: number;
   elements: Map<number, { id: Promise<number | null | undefined>; kind: Listening }>;
+  /** Counts what the world has been told. */
+  told: number;
+  /** Settles when they have been learnt for the first time. */
+  first?: Promise<unknown>;
+  isLearnt: boolean;
 }
+
+export type Listed = Protocol.DOMDebugger.EventListener[];
 
 const known = new WeakMap<World, Known>();
 
-/** Runs a read that depends on the page's listeners. Once known they seldom change, so it need not wait for them. */
-export async function withListeners<Value>(world: World, read: () => Promise<Value>): Promise<Value> {
-  const isKnown = known.has(world);
-  const [hasChanged, early] = await Promise.all([
-    learnListeners(world),
-    isKnown && read().then((value) => ({ value })),
-  ]);
-  return early && !hasChanged ? early.value : read();
+function knownOf(world: World): Known {
+  const own = known.get(world) ?? { elements: new Map(), told: 0, isLearnt: false };
+  known.set(world, own);
+  return own;
 }
 
-/** Tells the world which of its elements the page listens on, which it cannot see. Resolves to whether that changed. */
-export async function learnListeners(world: World): Promise<boolean> {
-  const own: Known = known.get(world) ?? { document: undefined, elements: new Map() };
-  known.set(world, own);
-  const before = own.elements;
-  const now = await kindsNow(world, own).catch((error: unknown) => {
+/** Runs a read that depends on the page's listeners. Once known they seldom change, so it need not wait for them. */
+export async function withListeners<Value>(
+  world: World,
+  read: () => Promise<Value>,
+  listed = listListeners(world),
+): Promise<Value> {
+  const own = knownOf(world);
+  const { told, isLearnt } = own;
+  const [, early] = await Promise.all([learnListeners(world, listed), isLearnt && read().then((value) => ({ value }))]);
+  return early && own.told === told ? early.value : read();
+}
+
+/** Every listener in the world's document, as the protocol lists them. */
+export async function listListeners(world: World): Promise<Listed> {
+  const { session, frame } = world;
+  const own = knownOf(world);
+  const uniqueContextId = frame.parent && frame.contextId;
+  try {
+    own.document ??= (
+      await session.send('Runtime.evaluate', { expression: 'document', uniqueContextId })
+    ).result.objectId;
+    const everywhere = { objectId: own.document ?? '', depth: -1, pierce: true };
+    return (await session.send('DOMDebugger.getEventListeners', everywhere)).listeners;
+  } catch (error) {
     throw asGone(error);
-  });
+  }
+}
+
+/** Tells the world which of its elements the page listens on, which it cannot see. */
+export async function learnListeners(world: World, listed = listListeners(world)): Promise<void> {
+  const own = knownOf(world);
+  const { first } = own;
+  // The first time is the long one, and is not made twice at once.
+  const learning = Promise.all([listed, first]).then(([listeners]) => tellWorld(world, own, listeners));
+  own.first ??= optional(learning);
+  await learning;
+  own.isLearnt = true;
+}
+
+async function tellWorld(world: World, own: Known, listeners: Listed): Promise<void> {
+  const before = own.elements;
+  const now = await kindsOf(world, own, listeners);
   const gone = [...before].filter(([node]) => !now.has(node));
-  for (const [node] of gone) before.delete(node);
-  const goneIds = (await Promise.all(gone.map(([, { id }]) => id))).flatMap((id) => id ?? []);
-  // Whatever is asked of the world next is answered after these calls, so nothing waits for them.
-  if (goneIds.length) void optional(world.call('forgetListeners', goneIds));
+  if (gone.length) {
+    for (const [node] of gone) before.delete(node);
+    const ids = (await Promise.all(gone.map(([, { id }]) => id))).flatMap((id) => id ?? []);
+    own.told += ids.length;
+    // Whatever is asked of the world next is answered after these calls, so nothing waits for them.
+    if (ids.length) void optional(world.call('forgetListeners', ids));
+  }
   const news = [...now].filter(([node, kind]) => before.get(node)?.kind !== kind).slice(0, MAX_NEW_ELEMENTS);
   const note = ([node, kind]: [number, Listening]) =>
-    world.withNode(node, (handle) =>
-      before.set(node, { kind, id: optional(world.call('noteListener', handle, kind)) }),
-    );
+    world.withNode(node, (handle) => {
+      own.told += 1;
+      before.set(node, { kind, id: optional(world.call('noteListener', handle, kind)) });
+    });
   await Promise.all(news.map(note));
-  return goneIds.length + news.length > 0;
 }
 
-async function kindsNow(world: World, own: Known): Promise<Map<number, Listening>> {
-  const { session, frame } = world;
-  const uniqueContextId = frame.parent && frame.contextId;
-  own.document ??= (
-    await session.send('Runtime.evaluate', { expression: 'document', uniqueContextId })
-  ).result.objectId;
-  const objectId = own.document ?? '';
-  const { listeners } = await session.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true });
+async function kindsOf(world: World, own: Known, listeners: Listed): Promise<Map<number, Listening>> {
   const typesByNode = typesOf(listeners);
   const kinds = new Map<number, Listening>();
   for (const [node, types] of typesByNode) {
@@ -77,14 +110,14 @@ async function kindsNow(world: World, own: Known): Promise<Map<number, Listening
   }
   const hasRoot = [...typesByNode.values()].some((types) => types.size > MAX_EVENT_TYPES);
   if ((!hasRoot && !kinds.size) || own.plainWith === listeners.length) return kinds;
-  const inFramework = await delegatedKinds(world, objectId, hasRoot);
+  const inFramework = await delegatedKinds(world, own.document ?? '', hasRoot);
   if (!inFramework) own.plainWith = listeners.length;
   for (const [node, kind] of inFramework?.reverse() ?? [])
     if (kind !== 'hover' || !kinds.has(node)) kinds.set(node, kind);
   return kinds;
 }
 
-function typesOf(listeners: Protocol.DOMDebugger.EventListener[]): Map<number, Set<string>> {
+function typesOf(listeners: Listed): Map<number, Set<string>> {
   const typesByNode = new Map<number, Set<string>>();
   for (const { backendNodeId, type } of listeners)
     if (backendNodeId) typesByNode.set(backendNodeId, (typesByNode.get(backendNodeId) ?? new Set<string>()).add(type));

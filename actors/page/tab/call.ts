@@ -65,10 +65,13 @@ export class Call {
     this.#heard.add(world);
   }
 
-  /** Runs work that grows with the page. A stuck page still times out as soon as it would for a small question. */
-  async work<Value>(world: World, work: () => Promise<Value>): Promise<Value> {
+  /**
+   * Runs work that grows with the page. A stuck page still times out as soon as it would for a small question: the one
+   * that has just been `asked`, or else a ping.
+   */
+  async work<Value>(world: World, work: () => Promise<Value>, asked?: Promise<unknown>): Promise<Value> {
     const [, value] = await Promise.all([
-      this.#heard.has(world) || this.answer(world.ping()),
+      this.#heard.has(world) || this.answer(asked ?? world.ping()),
       this.answer(work(), MAX_WORK_MS),
     ]);
     return value;

@@ -1,5 +1,6 @@
 import { PortholeError } from '../../../protocol/errors.ts';
 import { text, type Block } from '../../../protocol/result.ts';
+import type { Field } from '../in-page/fields.ts';
 import { quote } from '../text/quote.ts';
 import type { Call } from './call.ts';
 import { frameIn, type Frame } from './frames.ts';
@@ -17,6 +18,7 @@ export interface Located extends PageElement {
   head: string;
   visible: boolean;
   matches: number;
+  field?: Field;
 }
 
 /** Why an attempt failed for now. It becomes the call's error if it still holds when the time is up. */
