@@ -34,7 +34,8 @@ function machineWithQemu() {
   qemu(bootsWith('tcg'));
   const project = newProject({ PATH: `${programs}:${process.env.PATH}`, PORTHOLE_CACHE: cache });
   const install = (...flags) => project.porthole('install', '--vm', ...flags);
-  return { ...project, cache, qemu, install, kept: () => readdirSync(cache).sort() };
+  const kept = () => readdirSync(cache).filter((name) => name !== 'code');
+  return { ...project, cache, qemu, install, kept: () => kept().sort() };
 }
 
 test('an image is installed only with consent, from a URL too, and can be exported and removed', async () => {
