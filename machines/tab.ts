@@ -38,6 +38,8 @@ export const tabChart = setup({
     nextEnded: ({ context, event }) => event.type === 'call.ended' && event.call === context.waiting[0]?.call,
     runningEnded: ({ context, event }) => event.type === 'call.ended' && event.call === context.running,
     needsNoTurn: ({ event }) => event.type === 'call.queued' && event.turn === 'free',
+    holdsTab: ({ event }) => event.type === 'call.queued' && event.turn === 'exclusive',
+    nothingInTheWay: and([stateIn('#tab.open.page.live'), stateIn('#tab.open.hands.free')]),
     acts: ({ event }) => event.type === 'call.queued' && event.acts,
     personIsHere,
     personHolds,
@@ -48,7 +50,7 @@ export const tabChart = setup({
     withdraw: assign(({ context }, { call }: { call: string }) => ({
       waiting: context.waiting.filter((queued) => queued.call !== call),
     })),
-    holdTab: assign({ running: (args) => next(args).call }),
+    holdTab: assign((_, { call }: { call: string }) => ({ running: call })),
     freeTab: assign({ running: null }),
 
     admit: effectWith<{ call: string }>(),
@@ -115,7 +117,20 @@ export const tabChart = setup({
             'call.ended': { actions: { type: 'withdraw', params: theEvent } },
           },
           states: {
-            idle: { always: { guard: 'anyWaits', target: 'choosing' } },
+            idle: {
+              always: { guard: 'anyWaits', target: 'choosing' },
+              on: {
+                'call.queued': {
+                  guard: and(['holdsTab', 'nothingInTheWay']),
+                  target: 'busy',
+                  actions: [
+                    { type: 'admit', params: theEvent },
+                    { type: 'holdTab', params: theEvent },
+                    { type: 'start', params: theEvent },
+                  ],
+                },
+              },
+            },
             choosing: {
               always: [
                 { guard: and(['nextActs', 'personIsHere']), target: 'yielding' },
@@ -126,7 +141,7 @@ export const tabChart = setup({
                   target: 'idle',
                   actions: refuseNext('crash'),
                 },
-                { guard: 'nextHoldsTab', target: 'busy', actions: ['holdTab', ...startNext] },
+                { guard: 'nextHoldsTab', target: 'busy', actions: [{ type: 'holdTab', params: next }, ...startNext] },
                 { target: 'idle', actions: startNext },
               ],
             },

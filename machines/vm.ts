@@ -173,6 +173,7 @@ export const vmChart = setup({
       },
       states: {
         inUse: {
+          tags: 'awake',
           entry: 'grantLeases',
           always: { guard: not('leased'), target: 'idle' },
           on: { 'use.began': { actions: ['holdLease', 'grantLeases'] } },
@@ -188,6 +189,7 @@ export const vmChart = setup({
           after: { destroyAfter: lost('idle') },
           states: {
             awake: {
+              tags: 'awake',
               after: { suspendAfter: 'suspended' },
               on: { 'use.began': { target: '#vm.running.inUse', actions: 'holdLease' } },
             },

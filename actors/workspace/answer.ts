@@ -17,7 +17,7 @@ import { newsFor } from './news.ts';
 import { pickElement } from './person-tools.ts';
 import { permit } from './policy.ts';
 import { activateTab, closeTab, listDownloads, listTabs, newTab } from './tab-tools.ts';
-import { runPageTool, useTab } from './use-tab.ts';
+import { usePageTool } from './use-tab.ts';
 import { windowAction, windowStatus } from './window-tool.ts';
 
 /** A page that keeps changing where a call would land gets no endless row of questions. */
@@ -122,10 +122,7 @@ async function perform(request: ToolCall, caller: Caller, cancellation: AbortSig
 }
 
 function dispatch(request: ToolCall, call: Call): Promise<Block[]> {
-  if (isPageCall(request)) {
-    const target = { tab: request.args.tab, opensPage: request.tool === 'navigate' };
-    return useTab(call, target, (page) => runPageTool(request, page.id, call));
-  }
+  if (isPageCall(request)) return usePageTool(request, call);
   switch (request.tool) {
     case 'new_tab':
       return newTab(request.args, call);

@@ -14,15 +14,17 @@ const UNCONFINED = { isolation: 'process', network: 'open' } as const;
 interface Use {
   /** It can do with a fresh browser, so it is worth a round trip to find out first that this one is not dead. */
   anyBrowser?: boolean;
+  /** Called once the lease has been asked for. What it posts shares that trip over the bus. */
+  meanwhile?: () => void;
 }
 
 /**
- * Runs `work` under a lease, which starts or wakes the browser and keeps it awake until the call ends. If the browser goes before the work
- * has begun, another is taken; if it goes after, the call fails, and is never repeated.
+ * Runs `work` under a lease, which starts or wakes the browser and keeps it awake until the call ends. If the browser
+ * goes before the work has begun, another is taken; if it goes after, the call fails, and is never repeated.
  */
 export async function useBrowser<Result>(
   call: Call,
-  { anyBrowser }: Use,
+  { anyBrowser, meanwhile }: Use,
   work: (lease: Lease) => Promise<Result>,
 ): Promise<Result> {
   const { workspace, session, id, signal } = call;
@@ -37,6 +39,7 @@ export async function useBrowser<Result>(
       signal.throwIfAborted();
       const granted = workspace.desk.leases.wait(id, undefined, signal);
       post.send('vm', workspace.id, { type: 'use.began', lease: id, forMs: call.deadlineMs, ...asked });
+      if (attempt === 0) meanwhile?.();
       const lease = await granted;
       if (lease && anyBrowser && isCurrent(lease, call)) await untilAnsweredOrLost(lease, call);
       const { browser, sessions } = workspace.roster;

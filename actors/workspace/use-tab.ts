@@ -1,4 +1,5 @@
 import { freeTabFor } from '../../machines/roster.ts';
+import { ignore } from '../../protocol/abort.ts';
 import type { Block } from '../../protocol/result.ts';
 import { tools } from '../../protocol/tools/catalog.ts';
 import { acts, ACTION_TIMEOUT_MS, type Turn } from '../../protocol/tools/definition.ts';
@@ -107,18 +108,49 @@ export function queueOn(
   return result;
 }
 
+/** Runs a page tool on the tab that it names, or else on its session's. */
+export function usePageTool(request: PageCall, call: Call): Promise<Block[]> {
+  const opensPage = request.tool === 'navigate';
+  const tab = request.args.tab ?? (opensPage ? undefined : sessionOf(call)?.tab);
+  // One that does not hold its tab could be overtaken between its turn and its lease.
+  const holdsTab = turnOf(request) === 'exclusive';
+  if (!tab || !holdsTab || !call.workspace.vm.state.hasTag('awake'))
+    return useTab(call, { tab: request.args.tab, opensPage }, (page) => runPageTool(request, page.id, call));
+
+  // Most calls find their browser awake, and take their place at the tab while they wait for their lease.
+  requireTab(call, tab);
+  let noteLeased: () => void = ignore;
+  const leased = new Promise<void>((resolve) => (noteLeased = resolve));
+  let result: Promise<Block[]>;
+  const meanwhile = () => (result = queueOn(tab, call, orderFor(request, call, leased))).catch(ignore);
+  return useBrowser(call, { meanwhile }, () => {
+    requireTab(call, tab);
+    noteLeased();
+    call.letNextIn();
+    return result;
+  });
+}
+
 export function runPageTool(request: PageCall, tab: string, call: Call): Promise<Block[]> {
-  const { capability, turn = 'exclusive' } = tools[request.tool];
-  const result = queueOn(tab, call, {
-    turn,
+  const result = queueOn(tab, call, orderFor(request, call));
+  call.letNextIn();
+  return result;
+}
+
+const turnOf = ({ tool }: PageCall): Turn => tools[tool].turn ?? 'exclusive';
+
+function orderFor(request: PageCall, call: Call, leased?: Promise<void>): Order {
+  const { capability } = tools[request.tool];
+  return {
+    turn: turnOf(request),
     capability,
     patienceMs: 'timeout' in request.args ? request.args.timeout : undefined,
-    perform(page, context) {
+    async perform(page, context) {
+      if (leased) await leased;
+      context.signal.throwIfAborted();
       if (!request.args.tab) (request.tool === 'navigate' ? notePageReplaced : requireOwnPage)(call);
       call.acted = acts(capability);
       return page.run(request, { ...context, judge: call.judge, mayDownload: call.mayDownload });
     },
-  });
-  call.letNextIn();
-  return result;
+  };
 }

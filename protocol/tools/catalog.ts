@@ -21,6 +21,7 @@ export type AnyCall = ToolCall | TaskCall | WebCall;
 
 export const tools: Record<ToolName, ToolDefinition> = catalog;
 
+const withoutPrefix = (name: string) => (name.startsWith(PREFIX) ? name.slice(PREFIX.length) : name);
 const isToolName = (name: string): name is ToolName => Object.hasOwn(tools, name);
 export const toolNames = Object.keys(tools).filter(isToolName);
 
@@ -36,13 +37,19 @@ export const isBrowserCall = (call: AnyCall): call is ToolCall => Object.hasOwn(
 export const isWebCall = (call: AnyCall): call is WebCall => Object.hasOwn(webTools, call.tool);
 export const isPageCall = (call: ToolCall): call is PageCall => Object.hasOwn(pageTools, call.tool);
 
+/** Whether a tool, named with or without its prefix, only reads a page. Repeating such a call can do no harm. */
+export function onlyReadsPage(given: string): boolean {
+  const name = withoutPrefix(given);
+  return isToolName(name) && Object.hasOwn(pageTools, name) && tools[name].capability === 'read';
+}
+
 export const publicName = (name: ToolName): string => (Object.hasOwn(webTools, name) ? name : PREFIX + name);
 
 const quoted = (word: string) => JSON.stringify(word.slice(0, MAX_ECHO_CHARS));
 
 /** Takes a name with or without its prefix. */
 export function toolNamed(given: string, among = toolNames): ToolName {
-  const name = given.startsWith(PREFIX) ? given.slice(PREFIX.length) : given;
+  const name = withoutPrefix(given);
   if (isToolName(name) && among.includes(name)) return name;
   const known = among.map(publicName).join(', ');
   throw new PortholeError('INVALID_ARGUMENT', `There is no tool ${quoted(given)}. Use one of: ${known}.`);

@@ -6,6 +6,7 @@ import { PortholeError } from '../errors.ts';
 import type { Verdict } from '../grants.ts';
 import { callReply, elicitation, type Memo } from '../requests.ts';
 import { failure, type ToolResult } from '../result.ts';
+import { onlyReadsPage } from '../tools/catalog.ts';
 import { runErrand } from './errands.ts';
 import { decode } from './frames.ts';
 import { Link } from './link.ts';
@@ -39,6 +40,7 @@ export interface AgentSessionOptions {
 
 const FIRST_PAUSE_MS = 100;
 const MAX_PAUSE_MS = 5_000;
+const QUICK_MS = 100;
 
 const unansweredByHost = (why: string) =>
   new PortholeError(
@@ -84,15 +86,35 @@ export class AgentSession {
   }
 
   /** A host that died a moment ago is found out before it can have acted, while it is still safe to go to the next. */
-  async #request(body: object, signal: AbortSignal | undefined): Promise<unknown> {
+  async #request(body: { tool: string; args: unknown }, signal: AbortSignal | undefined): Promise<unknown> {
     const { connection, link } = await this.#connect();
-    const isAlive = connection.isAlive();
-    const early = connection.answersBeforeActing ? link.request(body, signal) : undefined;
-    early?.catch(ignore);
-    // If a host that has the call falls silent, only the link can say what became of it.
-    if (await (early ? isAlive.catch(() => true) : isAlive)) return early ?? link.request(body, signal);
+    const send = () => link.request(body, signal);
+    const sent = await (connection.answersBeforeActing
+      ? this.#sendAtOnce(connection, send, onlyReadsPage(body.tool))
+      : connection.isAlive().then((isAlive) => isAlive && { reply: send() }));
+    if (sent) return sent.reply;
     await connection.closed;
     return (await this.#connect()).link.request(body, signal);
+  }
+
+  /** Gives the reply to wait for, unless the host had gone. A quick answer to a harmless call needs no other proof. */
+  async #sendAtOnce(connection: Connection, send: () => Promise<unknown>, isHarmless: boolean) {
+    const asked = isHarmless ? undefined : connection.isAlive();
+    const reply = send();
+    const isAnswered = reply.then(
+      () => true,
+      () => false,
+    );
+    if (isHarmless && (await this.#inTime(isAnswered))) return { reply };
+    // If a host that has the call falls silent, only the link can say what became of it.
+    return (await (asked ?? connection.isAlive()).catch(() => true)) && { reply };
+  }
+
+  #inTime(isAnswered: Promise<boolean>): Promise<boolean> {
+    return new Promise((resolve) => {
+      const cancel = this.options.clock.after(QUICK_MS, () => resolve(false));
+      void isAnswered.then(resolve).finally(cancel);
+    });
   }
 
   #connect() {

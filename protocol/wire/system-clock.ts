@@ -3,6 +3,11 @@ import type { Clock } from '../clock.ts';
 export const systemClock: Clock = {
   now: () => Date.now(),
   after(delayMs, fire) {
+    // A timer takes a millisecond at least.
+    if (delayMs === 0) {
+      const immediate = setImmediate(fire);
+      return () => clearImmediate(immediate);
+    }
     const timer = setTimeout(fire, delayMs);
     return () => clearTimeout(timer);
   },
