@@ -43,6 +43,20 @@ const withoutUnused = {
   },
 };
 
+/**
+ * Importing one of Node's modules loads all that it could export, such as the streams behind `process.stdout`.
+ * @type {import('esbuild').Plugin}
+ */
+const lazyBuiltins = {
+  name: 'lazy builtins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: 'builtin' }));
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule('${path}')`,
+    }));
+  },
+};
+
 /** Large libraries that few runs reach. Each is a file of its own, so that the others need not hold it in memory. */
 const RARELY_USED = ['undici', 'fast-check', 'ai', '@ai-sdk/anthropic', '@ai-sdk/openai-compatible'];
 
@@ -91,7 +105,13 @@ await Promise.all([
     outdir: 'dist',
     splitting: true,
   }),
-  build({ ...forNode, entryPoints: ['shim/cli/launch.ts'], outfile: 'dist/porthole.js', banner: {} }),
+  build({
+    ...forNode,
+    entryPoints: ['shim/cli/launch.ts'],
+    outfile: 'dist/porthole.js',
+    banner: {},
+    plugins: [lazyBuiltins],
+  }),
   // One function in a plain script, as V8 can cache the code of that, but not of a module.
   build({
     ...forNode,

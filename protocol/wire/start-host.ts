@@ -8,8 +8,9 @@ import { ownScript } from './own-command.ts';
 const START_TIMEOUT_MS = 30_000;
 const MAX_COMPLAINT_CHARS = 2_000;
 
-/** The start that is under way in this process, by home. */
-const starting = new Map<string, Promise<string>>();
+/** The start that is under way in this process, by home. The launcher is bundled with its own copy of this module. */
+const shared: typeof globalThis & { portholeHostStarts?: Map<string, Promise<string>> } = globalThis;
+const starting = (shared.portholeHostStarts ??= new Map<string, Promise<string>>());
 
 /** Settles when the new host is ready or has given up, with whatever it complained of. */
 function startHost(home: string, env: Environment): Promise<string> {

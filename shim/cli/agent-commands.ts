@@ -1,7 +1,5 @@
 import { Option, type Command } from 'commander';
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { dialOrStart } from '../../protocol/wire/start-host.ts';
-import { BROWSERS, whereIs } from '../mcp/browsers.ts';
+import { BROWSERS } from '../mcp/browsers.ts';
 import type { Offer } from '../mcp/server.ts';
 import type { SessionOptions } from '../mcp/session.ts';
 import { toolSetsIn } from '../mcp/tool-sets.ts';
@@ -10,14 +8,6 @@ const WORKSPACE = ['--workspace <name>', 'whose browser to use (default: the pro
 const BROWSER = new Option('--browser <which>', "the browser to drive; desktop needs the person's relay").choices(
   BROWSERS,
 );
-
-/** Lets the host start while this process loads the rest of itself. A failure is for the first call to meet again. */
-function startHostAhead(): void {
-  dialOrStart(homeFolder(), process.env).then(
-    (door) => typeof door === 'string' || door.destroy(),
-    () => undefined,
-  );
-}
 
 /** The commands through which an agent uses the browser. */
 export function addAgentCommands(program: Command): void {
@@ -31,7 +21,6 @@ export function addAgentCommands(program: Command): void {
     .addOption(new Option('--http [port]', 'serve Streamable HTTP on loopback instead, with a token').preset('17375'))
     .action(async (options: SessionOptions & { tools?: string; http?: string }) => {
       const sets = toolSetsIn(options.tools ?? (options.browser === 'mine' ? 'tasks' : 'browser'));
-      if (whereIs(options.browser) === 'here') startHostAhead();
       const { openSession } = await import('../mcp/session.ts');
       const offer: Offer = { sets, open: (agent) => openSession(options, agent) };
       if (options.http) await (await import('../mcp/http.ts')).serveHttp(options.http, offer);

@@ -6,12 +6,15 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { cacheFolder } from '../../protocol/wire/home.ts';
 import { compileCached } from './code-cache.ts';
+import { startHostAhead } from './head-start.ts';
 
 /** By then a server has usually done its first work, and V8 has not yet dropped the code of its start. */
 const SAVE_AFTER_MS = 10_000;
 
 /** A shorter run has little to add to a cache, and would feel the time that it takes to find that out. */
 const MIN_UPTIME_S = 1;
+
+await startHostAhead(process.argv.slice(2));
 
 const bundle = fileURLToPath(new URL('./command.js', import.meta.url));
 const role = ['mcp', 'host'].find((command) => command === process.argv[2]) ?? 'other';

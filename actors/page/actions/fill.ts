@@ -33,14 +33,24 @@ export function fill(call: Call, { selector, value }: PageArgs<'fill'>): Promise
     const isNumeric = field.kind === 'number' || field.kind === 'slider';
     if (isNumeric && !Number.isFinite(Number(value)))
       throw invalid(call, field, 'takes a number. Give one such as 12.5.');
-    await checkEditable(call, field);
-    const watch = await Watch.begin(call, field.world, { field: field.id });
-    await enter(call, field, isNumeric || field.kind === 'picked' ? value.trim() : value);
-    return reportEffect(call, watch, async () => [...notes, ...(await verify(call, watch, field, value))]);
+    const watch = await checkAndWatch(call, field);
+    await enter(call, watch, field, isNumeric || field.kind === 'picked' ? value.trim() : value);
+    const allNotes = async () => [...notes, ...(await verify(call, watch, field, value))];
+    return reportEffect(call, watch, allNotes, { hasSettled: true });
   });
 }
 
-async function enter(call: Call, field: PageField, value: string): Promise<void> {
+/** In the main frame the check is one question, which the page answers before it takes the next. */
+async function checkAndWatch(call: Call, field: PageField): Promise<Watch> {
+  const checked = checkEditable(call, field);
+  if (field.world.frame.parent) await checked;
+  const watching = Watch.begin(call, field.world, { field: field.id });
+  await Promise.allSettled([checked, watching]);
+  return checked.then(() => watching);
+}
+
+/** Resolves once the page has come to rest after it. */
+async function enter(call: Call, watch: Watch, field: PageField, value: string): Promise<void> {
   const isReplaced = takesText(field) && Boolean(value || field.value || field.kind === 'number');
   if (field.kind !== 'picked') await focusOn(call, field, isReplaced ? 'replace' : 'all');
   call.tab.pointer = field;
@@ -50,7 +60,8 @@ async function enter(call: Call, field: PageField, value: string): Promise<void>
     if (problem) throw invalid(call, field, `${problem}. Give one like that.`);
   } else if (field.kind === 'slider') await slide(call, field, Number(value));
   else if (field.kind === 'editor') await replaceInEditor(call, value);
-  else if (isReplaced) await replaceText(call, field, field.multiline ? value : value.replace(/\r?\n/g, ' '));
+  else if (isReplaced) return replaceText(call, watch, field, field.multiline ? value : value.replace(/\r?\n/g, ' '));
+  await watch.settle(call);
 }
 
 async function replaceInEditor(call: Call, value: string): Promise<void> {
@@ -58,18 +69,21 @@ async function replaceInEditor(call: Call, value: string): Promise<void> {
   if (value) await insertText(call, value);
 }
 
-async function replaceText(call: Call, field: PageField, value: string): Promise<void> {
+async function replaceText(call: Call, watch: Watch, field: PageField, value: string): Promise<void> {
   await (value ? insertText(call, value) : pressNamed(call, 'Delete'));
   const { world, id } = field;
   const commits = field.kind !== 'rich' && value !== field.value;
-  const outcome = await call.unlessLeaving(world.frame, optional(world.call('endText', id, commits)));
+  const ended = call.unlessLeaving(world.frame, optional(world.call('endText', id, commits)));
+  const [outcome] = await Promise.all([ended, watch.settle(call)]);
   if (typeof outcome === 'object')
     throw new PortholeError(
       'ELEMENT_NOT_ACTIONABLE',
       `${labelOf(call, field)} passes the focus to ${labelOf(call, { world, ...outcome })}, so nothing was entered. Fill that one if it is meant.`,
     );
+  if (outcome !== false || field.multiline || value.length > MAX_MASK_CHARS) return;
   // Some masks take nothing but keys.
-  if (outcome === false && !field.multiline && value.length <= MAX_MASK_CHARS) await typeText(call, world, value);
+  await typeText(call, world, value);
+  await watch.settle(call);
 }
 
 /** A slider that the page draws itself is moved as a keyboard user moves it. */

@@ -27,9 +27,9 @@ export async function reportEffect(
   call: Call,
   watch: Watch,
   notes: () => Promise<string[]> | string[] = () => [],
-  { isScroll = false } = {},
+  { isScroll = false, hasSettled = false } = {},
 ): Promise<Block[]> {
-  await watch.settle(call);
+  if (!hasSettled) await watch.settle(call);
   const [own, place, problems, pages] = await Promise.all([
     notes(),
     placeLines(call, watch),

@@ -1,4 +1,5 @@
 // What the page does by itself, so that an action neither waits for that nor reports it.
+import { scheduledSoFar } from './scheduling.ts';
 
 /** Two changes this close together are one. */
 const SAME_BURST_MS = 8;
@@ -23,7 +24,9 @@ let movedAt = 0;
 export function observeActivity(): void {
   observer = new MutationObserver(handle);
   observer.observe(document, OBSERVED);
-  noteMotion();
+  // What went before was not seen. A page that has never asked for a timer or a frame was not moving anything.
+  const { timers, frames } = scheduledSoFar();
+  if (timers || frames || location.hash) noteMotion();
   addEventListener('scroll', noteMotion, { capture: true, passive: true });
 }
 

@@ -111,7 +111,9 @@ async function findRef(call: Call, ref: number): Promise<Located> {
   if (!holder) throw gone();
   if (holder !== tab) throw stale(`belongs to tab ${holder.id}, not ${tab.id}. Pass tab="${holder.id}" to use it.`);
   try {
-    return { ...element, ...(await call.answer(element.world.call('describe', element.id))), matches: 1 };
+    const described = await call.answer(element.world.call('describe', element.id));
+    call.heardFrom(element.world);
+    return { ...element, ...described, matches: 1 };
   } catch (error) {
     throw error instanceof Gone ? gone() : error;
   }

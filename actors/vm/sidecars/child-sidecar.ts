@@ -14,7 +14,7 @@ const MAX_REASON_LINES = 4;
 /** A sidecar whose Chromium is, or descends from, a child process of the host. `release` frees what else it holds. */
 export function childSidecar(id: string, child: Child, files: SidecarFiles, release: () => void): Sidecar {
   const [commands, answers] = [pipeOf(child.process.stdio[3]), pipeOf(child.process.stdio[4])];
-  const cdp = Duplex.from({ writable: commands, readable: answers });
+  const cdp = joined(commands, answers);
   const exited = child.exited.then((exit) => lastWordsOf('Chromium', exit));
   // A broken pipe means that Chromium is on its way out. It may still be saving, and `exited` will say more.
   for (const stream of [cdp, commands, answers]) stream.on('error', () => cdp.destroy());
@@ -40,6 +40,21 @@ export function childSidecar(id: string, child: Child, files: SidecarFiles, rele
       await removeScratch(id);
     },
   };
+}
+
+/** As `Duplex.from`, which takes a further tick and a copy for each chunk. */
+function joined(outgoing: Duplex, incoming: Duplex): Duplex {
+  const both = new Duplex({
+    read: () => void incoming.resume(),
+    writev: (chunks, done) => void outgoing.write(Buffer.concat(chunks.map(({ chunk }) => chunk as Buffer)), done),
+    final: (done) => void outgoing.end(done),
+    destroy(error, done) {
+      for (const stream of [outgoing, incoming]) stream.destroy();
+      done(error);
+    },
+  });
+  incoming.on('data', (chunk: Buffer) => both.push(chunk) || incoming.pause()).on('end', () => both.push(null));
+  return both;
 }
 
 export function lastWordsOf(program: string, { ending, stderr }: Awaited<Child['exited']>): string {

@@ -6,6 +6,7 @@ import { startChild } from '../../runtime/child.ts';
 import type { Launch, Sidecar } from '../sidecar.ts';
 import { childSidecar, CHROMIUM_STDIO } from './child-sidecar.ts';
 import { launchFlags } from './launch-flags.ts';
+import { writePreferences } from './preferences.ts';
 import { makeScratch, scratchFiles } from './scratch.ts';
 
 const proxyPorts = new Set<number>();
@@ -18,6 +19,7 @@ export async function launchProcess(chromium: string, launch: Launch): Promise<S
   const { id, onConnection, storage } = launch;
   const folder = makeScratch(id);
   const profile = join(folder, 'profile');
+  writePreferences(profile);
   const kept = storage && (await import('../sign-ins/storage-files.ts'));
   if (storage) kept?.unpackStorage(storage, profile);
   const proxy = createServer({ allowHalfOpen: true, noDelay: true }, onConnection).listen(0, '127.0.0.1');

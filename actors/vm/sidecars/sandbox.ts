@@ -12,6 +12,7 @@ import type { Launch, Sidecar } from '../sidecar.ts';
 import { MAX_STORAGE_BYTES } from '../sign-ins/storage-files.ts';
 import { childSidecar, CHROMIUM_STDIO, pipeOf } from './child-sidecar.ts';
 import { launchFlags } from './launch-flags.ts';
+import { PREFERENCES, PREFERENCES_FILE } from './preferences.ts';
 import keeper from './sandbox-keeper.ts?script';
 import listener from './sandbox-listener.ts?script';
 import { makeScratch, scratchFiles } from './scratch.ts';
@@ -37,13 +38,13 @@ function timeZone(): string {
 
 const PROFILE = '/tmp/profile';
 
-/** Starts the listener with the channel to the host (descriptor 5), which Chromium does not get. */
-const LISTEN = `node=$1 keeper=$3; NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$node" -e "$2" ${PROXY_PORT} 3<&- 4>&- &
-  shift 3; exec 5<&-; unset NODE_CHANNEL_FD`;
-const START = `${LISTEN}; exec "$@"`;
+/** Starts the listener with the channel to the host (descriptor 5), which Chromium does not get, and seeds the profile. */
+const PREPARE = `node=$1 keeper=$3; NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$node" -e "$2" ${PROXY_PORT} 3<&- 4>&- &
+  printf %s "$4" >${PROFILE}/${PREFERENCES_FILE}; shift 4; exec 5<&-; unset NODE_CHANNEL_FD`;
+const START = `${PREPARE}; exec "$@"`;
 
 /** The kept storage comes in by descriptor 6 and goes out by 7, so it is never on a disk in the clear. */
-const START_KEEPING = `${LISTEN}; keep() { ELECTRON_RUN_AS_NODE=1 "$node" -e "$keeper" "$1" ${PROFILE}; }
+const START_KEEPING = `${PREPARE}; keep() { ELECTRON_RUN_AS_NODE=1 "$node" -e "$keeper" "$1" ${PROFILE}; }
   keep unpack <&6 || exit; "$@" 6<&- 7>&-; status=$?; keep pack >&7; exit $status`;
 
 /** There is no --new-session: the host starts bubblewrap in a session of its own, so that one signal freezes it all. */
@@ -84,6 +85,7 @@ export function sandboxWorks(bubblewrap: string): Promise<boolean> {
 export async function launchSandbox(bubblewrap: string, chromium: string, launch: Launch): Promise<Sidecar> {
   const folder = makeScratch(launch.id);
   const files = [
+    ...['--dir', dirname(`${PROFILE}/${PREFERENCES_FILE}`)],
     ...['--bind', join(folder, 'downloads'), `${FILES}/downloads`],
     ...['--ro-bind', join(folder, 'uploads'), `${FILES}/uploads`],
   ];
@@ -96,6 +98,7 @@ export async function launchSandbox(bubblewrap: string, chromium: string, launch
     process.execPath,
     listener,
     launch.storage ? keeper : '',
+    PREFERENCES,
     chromium,
     ...flags,
   ];

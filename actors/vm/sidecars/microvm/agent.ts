@@ -9,6 +9,7 @@ import { Duplex } from 'node:stream';
 import { promisify } from 'node:util';
 import { Mux, splice, type Channel } from '../../../../protocol/wire/mux.ts';
 import { packStorage, unpackStorage } from '../../sign-ins/storage-files.ts';
+import { writePreferences } from '../preferences.ts';
 import { DOWNLOADS, PROFILE, PROXY_PORT, type VmErrand } from './errands.ts';
 
 const USER = 60_000;
@@ -28,10 +29,9 @@ async function runChromium(errand: Extract<VmErrand, { type: 'run' }>, channel: 
     channel.on('data', (chunk: Buffer) => chunks.push(chunk)),
     'end',
   );
-  if (chunks.length > 0) {
-    unpackStorage(Buffer.concat(chunks), PROFILE);
-    await run('/busybox', ['chown', '-R', `${USER}:${USER}`, PROFILE]);
-  }
+  writePreferences(PROFILE);
+  unpackStorage(Buffer.concat(chunks), PROFILE);
+  await run('/busybox', ['chown', '-R', `${USER}:${USER}`, PROFILE]);
   fs.mkdirSync(DOWNLOADS, { recursive: true });
   fs.chownSync(DOWNLOADS, USER, USER);
 

@@ -1,0 +1,20 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+export const PREFERENCES_FILE = 'Default/Preferences';
+
+/** What no flag turns off. Each works on every page or key, to offer what nobody can see or to ask Google. */
+export const PREFERENCES = JSON.stringify({
+  alternate_error_pages: { enabled: false },
+  autofill: { profile_enabled: false, credit_card_enabled: false },
+  browser: { enable_spellchecking: false },
+  credentials_enable_service: false,
+  safebrowsing: { enabled: false },
+  translate: { enabled: false },
+});
+
+export function writePreferences(profile: string): void {
+  const file = join(profile, PREFERENCES_FILE);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(file, PREFERENCES);
+}
