@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { subjects, type Bus } from '../../protocol/bus.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import { isEventOf, type ActorKind, type EventOf } from '../../protocol/events.ts';
@@ -7,8 +6,11 @@ const RESEND_MS = 250;
 /** After an outage, the backlog is sent again this much at a time. */
 const MAX_RESENT_LETTERS = 2_000;
 
-const envelope = z.object({ n: z.int(), event: z.looseObject({ type: z.string() }) });
-type Envelope = z.infer<typeof envelope>;
+/** Only this host can write to its mailboxes, and each checks the event that it is given. */
+interface Envelope {
+  n: number;
+  event: { type: string };
+}
 
 interface Letter {
   actor: string;
@@ -100,7 +102,7 @@ export class Post {
   }
 
   #receive(message: Uint8Array): void {
-    const { n, event } = envelope.parse(JSON.parse(Buffer.from(message).toString()));
+    const { n, event } = JSON.parse(Buffer.from(message).toString()) as Envelope;
     const arriving = this.#underway.get(n);
     if (arriving) arriving.arrived = event;
 

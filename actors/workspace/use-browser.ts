@@ -37,11 +37,13 @@ export async function useBrowser<Result>(
   try {
     for (let attempt = 0; attempt < MAX_LEASE_ATTEMPTS; attempt += 1) {
       signal.throwIfAborted();
+      // One that starts for this call has answered just before it is granted.
+      const mayBeDead = anyBrowser && workspace.roster.browser;
       const granted = workspace.desk.leases.wait(id, undefined, signal);
       post.send('vm', workspace.id, { type: 'use.began', lease: id, forMs: call.deadlineMs, ...asked });
       if (attempt === 0) meanwhile?.();
       const lease = await granted;
-      if (lease && anyBrowser && isCurrent(lease, call)) await untilAnsweredOrLost(lease, call);
+      if (lease && mayBeDead && isCurrent(lease, call)) await untilAnsweredOrLost(lease, call);
       const { browser, sessions } = workspace.roster;
       if (!lease || !browser || !isCurrent(lease, call)) continue;
 

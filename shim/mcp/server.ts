@@ -2,13 +2,15 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
-  CallToolRequestSchema,
+  CallToolRequestParamsSchema,
   ErrorCode,
   ListResourcesRequestSchema,
   ListResourceTemplatesRequestSchema,
   ListToolsRequestSchema,
   McpError,
   ReadResourceRequestSchema,
+  type CallToolRequestParams,
+  type JSONRPCRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../package.json' with { type: 'json' };
 import { ignore } from '../../protocol/abort.ts';
@@ -33,6 +35,13 @@ export interface Offer {
   sets: readonly ToolSet[];
 }
 
+function toolCallIn({ method, params }: JSONRPCRequest): CallToolRequestParams {
+  if (method !== 'tools/call') throw new McpError(ErrorCode.MethodNotFound, 'Method not found');
+  const { data, error } = CallToolRequestParamsSchema.safeParse(params);
+  if (error) throw new McpError(ErrorCode.InvalidParams, `Invalid tools/call request: ${error.message}`);
+  return data;
+}
+
 /** Serves one agent until its transport closes. Tools are listed from here, so even while the host is away. */
 export async function serveTools(transport: Transport, { open, sets }: Offer): Promise<{ closed: Promise<void> }> {
   const server = new Server(
@@ -53,7 +62,9 @@ export async function serveTools(transport: Transport, { open, sets }: Offer): P
     return { contents: [{ uri, mimeType: guide.mimeType, text: GUIDE }] };
   });
 
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+  // A handler of its own would have the SDK check each call twice, and its result, which the session has just checked.
+  server.fallbackRequestHandler = async (request, { signal, sendNotification }) => {
+    const params = toolCallIn(request);
     const progressToken = params._meta?.progressToken;
     let seconds = 0;
     const ticker =
@@ -65,7 +76,7 @@ export async function serveTools(transport: Transport, { open, sets }: Offer): P
             sendNotification({ method: 'notifications/progress', params: progress }).catch(ignore);
           }, PROGRESS_EVERY_MS);
     return session.call(params.name, params.arguments, signal).finally(() => clearInterval(ticker));
-  });
+  };
 
   const closed = new Promise<void>((resolve) => (server.onclose = resolve)).then(() => session.close());
   await server.connect(transport);

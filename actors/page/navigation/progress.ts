@@ -1,3 +1,4 @@
+import { optional } from '../cdp/session.ts';
 import type { Exchange } from '../logs/network-log.ts';
 import type { Call } from '../tab/call.ts';
 import type { Frame } from '../tab/frames.ts';
@@ -34,6 +35,8 @@ export async function untilUsable(call: Call, limitMs: number): Promise<void> {
   do {
     while (isArriving(main) && leftMs() > 0) await call.until(() => !isArriving(main), Math.min(leftMs(), 100));
     if (main.pending) return;
+    // Our helpers are needed next, and can load while the page does.
+    if (main.stage !== 'commit') void optional(main.world());
     await call.until(() => isArriving(main) || isComplete(), Math.min(leftMs(), CONTENT_PATIENCE_MS));
   } while (isArriving(main) && leftMs() > 0);
 }

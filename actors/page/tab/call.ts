@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { onAbort } from '../../../protocol/abort.ts';
 import type { AgentFiles } from '../../../protocol/agent-files.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { oneLine } from '../text/quote.ts';
 import type { Frame } from './frames.ts';
 import type { Tab } from './tab.ts';
-import { abortable, within } from './waiting.ts';
 import type { World } from './world.ts';
 
 /** However little is left of a call's time, a busy page gets this long to answer one question. */
@@ -31,6 +31,7 @@ export class Call {
   inputCheck: InputCheck | undefined;
   readonly #beganAt = performance.now();
   readonly #heard = new WeakSet<World>();
+  readonly #waiting = new Set<(reason: Error) => void>();
   #retryMs = FIRST_RETRY_MS;
 
   constructor(
@@ -38,26 +39,34 @@ export class Call {
     readonly signal: AbortSignal,
     readonly files: AgentFiles,
     readonly timeoutMs: number,
-  ) {}
+  ) {
+    onAbort(signal, (reason) => this.#waiting.forEach((reject) => reject(reason)));
+  }
 
   get remainingMs(): number {
     return Math.max(0, this.#beganAt + this.timeoutMs - performance.now());
   }
 
   wait<Value>(work: Promise<Value>): Promise<Value> {
-    return abortable(work, this.signal);
+    return new Promise((resolve, reject) => {
+      if (this.signal.aborted) onAbort(this.signal, reject);
+      this.#waiting.add(reject);
+      void work.then(resolve, reject).then(() => this.#waiting.delete(reject));
+    });
   }
 
   /** Awaits something that a stuck page would never finish. One that shows signs of life gets longer. */
-  async answer<Value>(reply: Promise<Value>, limitMs = Math.max(this.remainingMs, MIN_ANSWER_MS)): Promise<Value> {
-    const answered = this.wait(reply).then((value) => ({ value }));
+  answer<Value>(reply: Promise<Value>, limitMs = Math.max(this.remainingMs, MIN_ANSWER_MS)): Promise<Value> {
     const beganAt = performance.now();
     const leftMs = () => beganAt + Math.max(limitMs, this.tab.isToiling ? MAX_WORK_MS : 0) - performance.now();
-    do {
-      const outcome = await within(Math.min(leftMs(), MIN_ANSWER_MS), answered, () => undefined);
-      if (outcome) return outcome.value;
-    } while (leftMs() > 0 && !this.tab.heldBy);
-    throw this.#silence();
+    return new Promise((resolve, reject) => {
+      const checkSoon = () => setTimeout(check, Math.min(leftMs(), MIN_ANSWER_MS)).unref();
+      const check = () => (leftMs() > 0 && !this.tab.heldBy ? (timer = checkSoon()) : reject(this.#silence()));
+      let timer: NodeJS.Timeout = checkSoon();
+      void this.wait(reply)
+        .then(resolve, reject)
+        .then(() => clearTimeout(timer));
+    });
   }
 
   /** This world has just answered, so the work that follows needs no check that it does. */
