@@ -1,5 +1,4 @@
 import type { Socket } from 'node:net';
-import { untilAborted } from '../abort.ts';
 import { doorProblem, greeting, type DoorRequest, type Greeting } from '../door.ts';
 import { PortholeError } from '../errors.ts';
 import { jsonLines, writeJsonLine } from './json-lines.ts';
@@ -51,13 +50,16 @@ export class DoorClient {
   }
 }
 
-async function next(lines: AsyncGenerator<unknown, void>, socket: Socket, timeoutMs?: number): Promise<unknown> {
-  const patience = new AbortController();
-  const giveUp = () => {
-    patience.abort(hostIsSilent());
-    socket.destroy();
-  };
-  const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
-  const { value } = await untilAborted(lines.next(), patience.signal).finally(() => clearTimeout(timer));
-  return value;
+function next(lines: AsyncGenerator<unknown, void>, socket: Socket, timeoutMs?: number): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => {
+      reject(hostIsSilent());
+      socket.destroy();
+    };
+    const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
+    void lines.next().then(({ value }) => {
+      clearTimeout(timer);
+      resolve(value);
+    });
+  });
 }

@@ -1,4 +1,4 @@
-import TurndownService from 'turndown';
+import type TurndownService from 'turndown';
 import { squash } from '../text/quote.ts';
 import type { Look } from './look.ts';
 import { frameMarkOf, shownValueOf, withoutMarks } from './text.ts';
@@ -20,8 +20,15 @@ const TAG_BY_ROLE = new Map([
 /** Turndown's time grows with the square of an element's children, so long runs of them are grouped. */
 const MAX_SIBLINGS = 64;
 
+let Turndown: typeof TurndownService | undefined;
+
+export function useTurndown(library: typeof TurndownService): void {
+  Turndown = library;
+}
+
 export function markdownOf(root: Element): string {
-  const service = new TurndownService({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' });
+  if (!Turndown) throw new Error('Turndown has not been loaded');
+  const service = new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' });
   service.addRule('table', { filter: 'table', replacement: (_, table) => tableOf(table, service) });
   // A document without a window loads no images and runs no custom elements.
   const inert = document.implementation.createHTMLDocument();

@@ -10,7 +10,7 @@ import { positionsIn } from '../logs/source-maps.ts';
 import { unstick } from '../navigation/unstick.ts';
 import serializer from '../page-world/serialize.ts?script';
 import { serialize, type Serialized } from '../page-world/serialize.ts';
-import settler from '../page-world/settle.ts?script';
+import { settle } from '../page-world/settle.ts';
 import type { Call } from '../tab/call.ts';
 import type { Frame } from '../tab/frames.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
@@ -21,7 +21,8 @@ import { asExpression } from './script-form.ts';
 
 export const EVALUATE_TIMEOUT_MS = 10_000;
 
-const SETTLE = `((value, element) => { ${settler}; return script.settle(value, element, ${PAGE_CHARS}) })`;
+/** It is compiled anew with each script, so it goes without the wrapping of a bundle. */
+const SETTLE = `(${String(settle)})`;
 const SERIALIZE = `(value) => { ${serializer}; return script.serialize(value, ${PAGE_CHARS}, true) }`;
 
 /** Hands an element to the next script by a name that nobody can guess, and that is gone once it has been read. */
@@ -68,7 +69,7 @@ async function run(frame: Frame, code: string, elementKey: string | undefined, o
   };
   const binding = elementKey ? `const element = globalThis[${JSON.stringify(elementKey)}];` : '';
   const settled = (value: string) => {
-    const expression = `(async () => { ${binding} return ${SETTLE}(${value}, ${binding ? 'element' : 'undefined'}) })()`;
+    const expression = `(async () => { ${binding} return ${SETTLE}(${value}, ${binding ? 'element' : 'undefined'}, ${PAGE_CHARS}) })()`;
     return session.send('Runtime.evaluate', { ...options, expression });
   };
   const value = asExpression(code);
@@ -85,7 +86,7 @@ async function run(frame: Frame, code: string, elementKey: string | undefined, o
   return session.send('Runtime.callFunctionOn', {
     objectId,
     functionDeclaration: SETTLE,
-    arguments: [{ objectId }],
+    arguments: [{ objectId }, {}, { value: PAGE_CHARS }],
     awaitPromise: true,
   });
 }

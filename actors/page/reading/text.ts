@@ -1,6 +1,7 @@
 import { text, type Block } from '../../../protocol/result.ts';
 import type { PageArgs } from '../../../protocol/tools/page-tools.ts';
 import type { Link } from '../in-page/content.ts';
+import turndown from '../in-page/turndown.ts?script';
 import { withClosedRoots } from '../snapshot/closed-roots.ts';
 import type { Call } from '../tab/call.ts';
 import { frameIn } from '../tab/frames.ts';
@@ -18,7 +19,10 @@ async function inFrame<Value>(world: World, id: number, read: (world: World) => 
 }
 
 export async function pageText(call: Call, world: World, scope: number | undefined, format: Format): Promise<string> {
-  const ownText = (of: World, within?: number) => withClosedRoots(of, () => of.call('readText', within, format));
+  const ownText = async (of: World, within?: number) => {
+    if (format === 'markdown') await of.load('useTurndown', turndown);
+    return withClosedRoots(of, () => of.call('readText', within, format));
+  };
   const withFrames = async (outer: World, marked: string): Promise<string> => {
     const read = async (inner: World) => withFrames(inner, await ownText(inner));
     const parts = marked

@@ -75,6 +75,11 @@ export class World {
     return result;
   }
 
+  /** Hands a helper the default export of a `?script`. */
+  async load(name: 'useTurndown', library: string): Promise<void> {
+    await this.#run(`function (name) { ${library}; this[name](script.default) }`, [name]);
+  }
+
   async ping(): Promise<void> {
     await this.#run('function () {}', []);
   }
