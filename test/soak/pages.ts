@@ -1,14 +1,22 @@
 // Pages too heavy for the test suite, through a real host and MCP client. It prints what each took.
 import { expect, test } from 'vitest';
 import { newProject } from '../support/host.ts';
+import { memoryMiB } from '../support/measure.ts';
+import { chromiumsOf } from '../support/processes.ts';
 import { serve } from '../support/site.ts';
 
 const LIMIT = 40_000;
 
 async function open(pages) {
-  const [site, agent] = await Promise.all([serve(pages), newProject().agent()]);
+  const project = newProject();
+  const [site, agent] = await Promise.all([serve(pages), project.agent()]);
   await agent.goto(site.url);
-  return { site, ...agent };
+  async function memory() {
+    const { pid } = await project.status();
+    const ownMiB = (pids) => Math.round(memoryMiB(pids, 'Pss_Anon'));
+    return { host: ownMiB([pid]), browser: ownMiB(chromiumsOf(pid)) };
+  }
+  return { site, memory, ...agent };
 }
 
 async function timed(label, work) {
@@ -18,15 +26,29 @@ async function timed(label, work) {
   return value;
 }
 
-test.each([50_000, 500_000])('a page of %i nodes can be read, searched and used', async (nodes) => {
+/** Reads, searches and uses a page. Gives how much memory that took, beyond what a small page does. */
+async function useBigPage(nodes) {
   const rows = '<div><span>row</span><a href="#">link</a><b>x</b><i>y</i></div>'.repeat(nodes / 5);
-  const { call, site } = await open({ '/': 'Hi', '/big': `${rows}<button onclick="this.after('Done')">Last</button>` });
+  const { call, site, memory } = await open({
+    '/': 'Hi',
+    '/big': `${rows}<button onclick="this.after('Done')">Last</button>`,
+  });
   const step = (tool, args) => timed(`${nodes} nodes, ${tool}`, () => call(tool, args));
+  const small = await memory();
   await step('navigate', { url: `${site.url}/big`, waitUntil: 'load', timeout: 50_000 });
+  const loaded = await memory();
   for (const tool of ['snapshot', 'get_text', 'get_html', 'get_links'])
     expect((await step(tool)).length).toBeLessThanOrEqual(LIMIT);
   const [ref] = /@e\d+/.exec(await step('snapshot', { query: 'last' }));
   expect(await step('click', { selector: ref })).toContain('+ text "Done"');
+  const used = await memory();
+  return { page: loaded.browser - small.browser, browser: used.browser - small.browser, host: used.host - small.host };
+}
+
+test('pages of 50,000 and 500,000 nodes can be used, in memory that grows no faster than they do', async () => {
+  const [big, huge] = [await useBigPage(50_000), await useBigPage(500_000)];
+  console.table({ '50,000 nodes, MiB': big, '500,000 nodes, MiB': huge });
+  expect(huge.browser + huge.host).toBeLessThan(10 * (big.browser + big.host));
 });
 
 test('two errors outlast 100,000 console lines', async () => {
@@ -37,14 +59,15 @@ test('two errors outlast 100,000 console lines', async () => {
   expect(await call('console')).toMatch(/^error: line 7 .*\nerror: line 50000 [^]*line 99999 [^]*99000 older messages/);
 });
 
-test('each of 50 tabs keeps its page, and all can be closed', async () => {
+test('each of 100 tabs keeps its page, one more is refused, and all can be closed', async () => {
   const { call, json, site } = await open({ '*': '<script>document.title = location.pathname</script>' });
-  await timed('50 tabs', async () => {
-    for (let index = 1; index < 50; index += 1) await call('new_tab', { url: `${site.url}/${index}` });
+  await timed('100 tabs', async () => {
+    for (let index = 1; index < 100; index += 1) await call('new_tab', { url: `${site.url}/${index}` });
   });
+  await expect(timed('one more', () => call('new_tab'))).rejects.toThrow(/^LIMIT_REACHED: 100 tabs/);
   const tabs = await json('list_tabs');
   const titles = await Promise.all(tabs.map(({ id }) => json('evaluate', { tab: id, expression: 'document.title' })));
-  expect(titles).toEqual(Array.from({ length: 50 }, (_, index) => `/${index || ''}`));
+  expect(titles).toEqual(Array.from({ length: 100 }, (_, index) => `/${index || ''}`));
   for (const { id } of tabs.slice(1)) await call('close_tab', { id });
   expect(await json('list_tabs')).toHaveLength(1);
 });
