@@ -51,6 +51,17 @@ describe('a click reaches', () => {
     expect(await tab.click('button')).toContain('~ button "Done"');
   });
 
+  test.each(['requestAnimationFrame(step)', 'setTimeout(step, 20)'])(
+    'a button that %s slides in, at rest',
+    async (next) => {
+      const tab =
+        await browser.open(`<button id="it" style="position: absolute; width: 600px" onclick="document.title = x">Go</button>
+      <script>let x = 0; function step() { it.style.left = (x += 5) + 'px'; if (x < 150) ${next} } step()</script>`);
+      await tab.click('#it');
+      expect(await tab.title()).toBe('150');
+    },
+  );
+
   test('the first visible match, and says that there were more', async () => {
     const tab = await browser.open(`<button hidden>A</button><button ${MARK}>B</button><button>C</button>`);
     expect(await tab.click('button')).toMatch(/^Clicked button "B".*\nThe selector has 3 matches/);

@@ -183,6 +183,9 @@ test('lends the tabs that a run opens, holds its downloads, stops when told, and
   );
   await answer('run scripts', 'Deny');
   await denied;
+  await project.porthole('config', 'set', 'denyHosts', 'localhost:9');
+  await expect(other.goto('http://127.0.0.1:9/')).rejects.toThrow(/^BLOCKED_BY_POLICY.*denyHosts has "localhost:9"/);
+  await expect(other.goto('http://elsewhere.invalid/')).rejects.toThrow(/^BLOCKED_BY_POLICY.*is loopback/);
   const [{ id }] = await other.json('list_tabs');
   await expect(other.call('close_tab', { id })).rejects.toThrow(/the person's/);
 

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -26,8 +27,9 @@ test('writes only JSON-RPC to stdout, whatever it is sent', async () => {
   send(2, 'tools/call', { name: 'nothing' });
   send(3, 'no/such/method');
   send(4, 'tools/call', { name: 'browser_evaluate', arguments: { expression: 'console.log("noise"), 4' } });
+  send(5, 'tools/call', { arguments: {} });
 
-  await expect.poll(() => output.stdout.split('\n')).toHaveLength(5);
+  await expect.poll(() => output.stdout.split('\n')).toHaveLength(6);
   const replies = output.stdout
     .trim()
     .split('\n')
@@ -38,10 +40,22 @@ test('writes only JSON-RPC to stdout, whatever it is sent', async () => {
     { result: { isError: true, content: [{ text: expect.stringMatching(/^INVALID_ARGUMENT/) }] } },
     { error: { code: -32601 } },
     { result: { content: [{ text: '4' }] } },
+    { error: { code: -32602 } },
   ]);
   child.stdin.end();
   await expect.poll(() => child.exitCode).toBe(0);
 });
+
+test.each([['--help'], ['--no-such-flag'], ['--browser', 'desktop']])(
+  'mcp %s starts no host here',
+  async (...flags) => {
+    const project = newProject();
+    const { child } = project.start('mcp', ...flags);
+    child.stdin.end();
+    await once(child, 'exit');
+    expect((await project.porthole('status')).stdout).toMatch(/^No host/);
+  },
+);
 
 test('reports progress on a long wait, and cancelling frees the tab', async () => {
   const agent = await newProject().agent();

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Vault } from '../../../../actors/vm/sign-ins/vault.ts';
-import { idOf } from '../../../../actors/workspace/workspace.ts';
+import { idOf } from '../../../../protocol/wire/ids.ts';
 import { newProject } from '../../../support/host.ts';
 import { SIGN_IN, SIGNED_IN, SIGNED_OUT, signInSite, WHO_AM_I } from '../../../support/sign-ins.ts';
 
