@@ -44,6 +44,7 @@ export type DoorRequest = z.infer<typeof doorRequest>;
 
 export const doorProblem = z.object({ problem: z.object({ code: errorCode, message: z.string() }) });
 export const stopReply = z.object({ stopping: z.boolean() });
+export const valueReply = z.object({ value: z.unknown().optional() });
 export const journalReply = z.object({ line: z.string().optional() });
 
 export const credential = z.object({ url: z.string(), user: z.string(), password: z.string() });

@@ -64,3 +64,11 @@ export function toPortholeError(error: unknown): PortholeError {
   const advice = 'Try once more; if it happens again, run "porthole doctor".';
   return new PortholeError('INTERNAL_ERROR', `${messageOf(error).replace(/\.$/, '')}. ${advice}`, { cause: error });
 }
+
+/** An error as it crosses a wire. */
+export function problemOf(error: unknown): { code: ErrorCode; message: string } {
+  const { code, message } = toPortholeError(error);
+  return { code, message };
+}
+
+export const invalidArgument = (message: string): PortholeError => new PortholeError('INVALID_ARGUMENT', message);

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { CLOSED, PAIRING_MS } from '../../protocol/bridge.ts';
+import { refuseUpgrade } from '../../protocol/wire/upgrade.ts';
 import { MAX_MESSAGE_BYTES } from '../page/cdp/framing.ts';
 import { pair, type Paired, type PairingTerms } from './pairing.ts';
 
@@ -40,8 +41,8 @@ export async function listen(options: ListenerOptions): Promise<{ close(): void 
   });
 
   server.on('upgrade', (request: IncomingMessage, stream: Duplex, head: Buffer) => {
-    if (request.url !== options.path) return refuse(stream, '404 Not Found');
-    if (!EXTENSION_ORIGIN.test(request.headers.origin ?? '')) return refuse(stream, '403 Forbidden');
+    if (request.url !== options.path) return refuseUpgrade(stream, 404);
+    if (!EXTENSION_ORIGIN.test(request.headers.origin ?? '')) return refuseUpgrade(stream, 403);
     sockets.handleUpgrade(request, stream, head, (socket) => {
       let bytes = 0;
       const meter = (chunk: Buffer) => {
@@ -69,8 +70,4 @@ export async function listen(options: ListenerOptions): Promise<{ close(): void 
       for (const stream of unpaired) stream.destroy();
     },
   };
-}
-
-function refuse(stream: Duplex, status: string): void {
-  stream.end(`HTTP/1.1 ${status}\r\nconnection: close\r\n\r\n`, () => stream.destroy());
 }

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
 import { ignore, onAbort } from '../../protocol/abort.ts';
-import { doorProblem, PROTOCOL } from '../../protocol/door.ts';
+import { doorProblem, PROTOCOL, valueReply } from '../../protocol/door.ts';
 import type { HostEvent } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { fleetName, type VisitErrand } from '../../protocol/fleet.ts';
@@ -20,7 +20,6 @@ import type { HostConnection } from '../host/connect.ts';
 
 const MAX_CONNECTIONS = 512;
 
-const valueReply = z.object({ value: z.unknown().optional() });
 const eventReply = z.object({ event: z.custom<HostEvent>() });
 
 const hostGone = () =>

@@ -1,7 +1,7 @@
 // The host's end of a person's stream: the embedding API and the gateway, for one workspace and no other.
 import type { Duplex } from 'node:stream';
 import { PROTOCOL } from '../../protocol/door.ts';
-import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
+import { PortholeError, problemOf } from '../../protocol/errors.ts';
 import { fleetName, visitErrand, type VisitErrand } from '../../protocol/fleet.ts';
 import { writeJsonLine } from '../../protocol/wire/json-lines.ts';
 import { Mux, type Channel } from '../../protocol/wire/mux.ts';
@@ -50,8 +50,7 @@ export function serveVisit(stream: Duplex, parts: HostParts, name: string): void
     heartbeat: true,
     onChannel: (purpose, channel) =>
       void run(visitErrand.parse(purpose), channel).catch((error: unknown) => {
-        const { code, message } = toPortholeError(error);
-        channel.accept({ problem: { code, message } });
+        channel.accept({ problem: problemOf(error) });
       }),
   });
   void mux.closed.then(() => embedding?.close());

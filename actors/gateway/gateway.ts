@@ -1,9 +1,10 @@
 import { once } from 'node:events';
-import { createServer, STATUS_CODES, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import { ignore, onAbort } from '../../protocol/abort.ts';
 import { portOf } from '../../protocol/wire/port.ts';
+import { refuseUpgrade } from '../../protocol/wire/upgrade.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { serveApp, serveAppFile, type AppApi } from './app.ts';
 import { Backstage } from './backstage.ts';
@@ -164,9 +165,7 @@ export class Gateway {
       this.#sockets.handleUpgrade(request, socket, head, (opened) => welcome(new Peer(opened)));
     } catch (error) {
       const { status, message } = Refusal.from(error);
-      socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\nconnection: close\r\n\r\n${message}`, () =>
-        socket.destroy(),
-      );
+      refuseUpgrade(socket, status, message);
     }
   }
 

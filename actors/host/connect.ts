@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ignore, onAbort } from '../../protocol/abort.ts';
-import { journalReply, type DoorRequest } from '../../protocol/door.ts';
+import { journalReply, type DoorRequest, valueReply } from '../../protocol/door.ts';
 import type { HostEvent } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { hostApi } from '../../protocol/host-api.ts';
@@ -15,7 +15,6 @@ import type { Host, HostOptions } from './host.ts';
 /** A host in another process. `close` lets go of it and ends nothing; `closed` also resolves when the host goes. */
 export type HostConnection = Omit<Host, 'states'>;
 
-const valueReply = z.object({ value: z.unknown().optional() });
 const eventReply = z.object({ event: z.custom<HostEvent>().optional() });
 
 const hostGone = () =>

@@ -4,6 +4,7 @@ import { PortholeError } from '../../protocol/errors.ts';
 import { isFar } from '../../protocol/far.ts';
 import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import type { Introduction } from '../../protocol/requests.ts';
+import { idOf } from '../../protocol/wire/ids.ts';
 import { spawnPool } from '../pool/pool.ts';
 import { Runs } from '../run/runs.ts';
 import { Journal } from '../runtime/journal.ts';
@@ -13,7 +14,7 @@ import type { Surroundings } from '../runtime/surroundings.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import { System, until, type View } from '../runtime/system.ts';
 import { Browsers } from '../vm/browsers.ts';
-import { idOf, Workspace } from '../workspace/workspace.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { Reception, type Admission, type FarEnd } from './reception.ts';
 import { recover } from './recovery.ts';
 

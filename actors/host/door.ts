@@ -1,7 +1,7 @@
 import { createServer, type Socket } from 'node:net';
 import manifest from '../../package.json' with { type: 'json' };
 import { doorRequest, PROTOCOL, type DoorRequest, type Greeting } from '../../protocol/door.ts';
-import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
+import { PortholeError, problemOf } from '../../protocol/errors.ts';
 import { carryRequest, type CarryRequest } from '../../protocol/far.ts';
 import { claimDoor } from '../../protocol/wire/door-socket.ts';
 import { takeFirstLine } from '../../protocol/wire/first-line.ts';
@@ -53,8 +53,7 @@ export async function openDoor(
           );
         await visit.send(await answer(request, visit));
       } catch (error) {
-        const { code, message } = toPortholeError(error);
-        await visit.send({ problem: { code, message } });
+        await visit.send({ problem: problemOf(error) });
       }
     }
   }

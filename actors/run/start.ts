@@ -1,10 +1,10 @@
 import { PortholeError } from '../../protocol/errors.ts';
 import { isFar } from '../../protocol/far.ts';
 import type { ModelSettings } from '../../protocol/settings.ts';
+import { idOf } from '../../protocol/wire/ids.ts';
 import { asCall, type Call, type Caller } from '../workspace/call.ts';
 import { useBrowser } from '../workspace/use-browser.ts';
 import { borrowSelectedTab, notePageReplaced, useTab } from '../workspace/use-tab.ts';
-import { idOf } from '../workspace/workspace.ts';
 import { tabNotFound } from '../tab/refusals.ts';
 import { briefingFor, type Order } from './briefing.ts';
 import { askerOf } from './questions.ts';

@@ -1,4 +1,4 @@
-import { ignore } from '../../protocol/abort.ts';
+import { waitAtMost } from '../../protocol/deadline.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { verdict } from '../../protocol/grants.ts';
 import { json, type Block } from '../../protocol/result.ts';
@@ -116,10 +116,7 @@ async function respond(args: TaskArgs<'respond'>, caller: Caller, cancellation: 
 async function untilNews(record: RunRecord, waiting: Waiting, caller: Caller, cancellation: AbortSignal) {
   if (waiting.wait === false) return;
   const { runs, clock } = caller.workspace.runtime;
-  const patience = new AbortController();
-  const cancel = clock.after((waiting.timeout_seconds ?? DEFAULT_WAIT_SECONDS) * 1000, () => patience.abort());
+  const afterMs = (waiting.timeout_seconds ?? DEFAULT_WAIT_SECONDS) * 1000;
   const hasNews = () => record.isOver || questionOf(record, caller)?.isElicited === false;
-  await runs.until(hasNews, AbortSignal.any([cancellation, patience.signal])).catch(ignore);
-  cancel();
-  cancellation.throwIfAborted();
+  await waitAtMost({ clock, afterMs, cancellation }, (signal) => runs.until(hasNews, signal));
 }

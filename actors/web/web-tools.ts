@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { z } from 'zod';
 import { resolveAddress } from '../../protocol/address.ts';
+import { withDeadline } from '../../protocol/deadline.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { text, type Block } from '../../protocol/result.ts';
 import type { WebCall } from '../../protocol/tools/web-tools.ts';
@@ -30,21 +31,16 @@ export async function runWebTool({ tool, args }: WebCall, caller: Caller, cancel
   if ((fetching.get(workspace) ?? 0) >= MAX_FETCHES)
     throw new PortholeError('LIMIT_REACHED', `${MAX_FETCHES} pages are being fetched. Wait for one, and call again.`);
 
-  const late = new AbortController();
   const overdue = `${oneLine(url.href)} was not read within ${runtime.timings.fetchMs / 1000} s. Try again, or use a browser.`;
-  const cancel = runtime.clock.after(runtime.timings.fetchMs, () => late.abort(new PortholeError('TIMEOUT', overdue)));
-  const signal = AbortSignal.any([cancellation, late.signal]);
+  const deadline = { clock: runtime.clock, afterMs: runtime.timings.fetchMs, cancellation };
   count(1);
-  try {
+  return withDeadline(deadline, new PortholeError('TIMEOUT', overdue), async (signal) => {
     const { isOwnPort } = runtime;
     const route = { ...runtime.rulesFor?.(project), network: settings.network, dialer: runtime.dialerFor(project) };
     const got = await download(url, { ...route, isOwnPort }, signal);
     const read = await readingOf(got, tool === 'fetch_url' ? 'text' : 'article', signal);
     return [...pageOfText(read.body || '(The page has no text.)', args.offset), text(notesOn(got, read))];
-  } finally {
-    count(-1);
-    cancel();
-  }
+  }).finally(() => count(-1));
 }
 
 function notesOn({ url, status, isCut }: Download, { title, needsBrowser }: Reading): string {

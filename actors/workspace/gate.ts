@@ -7,8 +7,8 @@ import type { RunMode } from '../../protocol/tools/task-tools.ts';
 import { parseChord } from '../page/actions/keys.ts';
 import { originOfAddress } from '../page/judging/origins.ts';
 import { tabNotFound } from '../tab/refusals.ts';
-import { hostOf, isLocalhost, literalOf, reachOf } from '../vm/egress/addresses.ts';
-import { listed } from '../vm/egress/host-list.ts';
+import { localDialer } from '../vm/egress/dialer.ts';
+import { judgeUnresolved, Refusal } from '../vm/egress/egress-policy.ts';
 import { destinationOf } from '../vm/egress/socks.ts';
 import type { Call } from './call.ts';
 import type { Mandate, Need } from './mandate.ts';
@@ -122,20 +122,16 @@ function destination(typed: string, { settings, workspace, project }: Call): URL
   if (!workspace.isOwnBrowser) return url;
 
   // The person's browser has no proxy of ours, so only the address itself can be judged.
-  const place = destinationOf(url);
-  const literal = literalOf(hostOf(url.hostname));
-  const isLoopback = isLocalhost(place.host) || (literal !== undefined && reachOf(literal) === 'loopback');
-  const { allowHosts = [], denyHosts = [] } = workspace.runtime.rulesFor?.(project).lists?.() ?? {};
-  const denying = denyHosts.filter((pattern) => pattern !== '*' || !listed(allowHosts, place));
-  if (settings.network === 'loopback' && !isLoopback)
-    throw blocked('PORTHOLE_NETWORK is loopback. Stay on this machine.');
-  if (
-    listed(denying, place) ||
-    (literal && reachOf(literal) === 'never') ||
-    (isLoopback && workspace.runtime.isOwnPort(place.port))
-  )
-    throw blocked(`${url.origin} may not be opened. Go on without it.`);
-  return url;
+  const { runtime } = workspace;
+  const rules = { ...runtime.rulesFor?.(project), network: settings.network, isOwnPort: runtime.isOwnPort };
+  try {
+    judgeUnresolved(destinationOf(url), { ...rules, dialer: localDialer });
+    return url;
+  } catch (error) {
+    throw error instanceof Refusal
+      ? blocked(`${url.origin} may not be opened: ${error.message}. Go on without it.`)
+      : error;
+  }
 }
 
 async function originOfTab(named: string | undefined, { workspace, mandate, session }: Call): Promise<string> {

@@ -1,3 +1,4 @@
+import { withDeadline } from '../../protocol/deadline.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import {
   verdict as verdictSchema,
@@ -97,14 +98,14 @@ export class Mandate {
 export function directMandate(caller: Caller, cancellation: AbortSignal): Mandate {
   const { runs, clock, timings, newId } = caller.workspace.runtime;
   return new Mandate('act', async (text) => {
-    const patience = new AbortController();
     const unanswered = new PortholeError(
       'PERMISSION_REQUIRED',
       `The person has not answered: ${text} Nothing was done. Tell them to answer ${whereToAnswer(caller)}, and call again.`,
     );
-    const cancel = clock.after(timings.handoffMs, () => patience.abort(unanswered));
     const asked = { id: newId('q', 10), kind: 'permission', text } as const;
-    const signal = AbortSignal.any([cancellation, patience.signal]);
-    return verdictSchema.parse(await runs.questions.ask(caller, asked, signal).finally(cancel));
+    const ask = (signal: AbortSignal) => runs.questions.ask(caller, asked, signal);
+    return verdictSchema.parse(
+      await withDeadline({ clock, afterMs: timings.handoffMs, cancellation }, unanswered, ask),
+    );
   });
 }

@@ -1,5 +1,5 @@
 // The tools in which an agent asks something of the person.
-import { ignore } from '../../protocol/abort.ts';
+import { waitAtMost } from '../../protocol/deadline.ts';
 import { PortholeError, type ErrorCode } from '../../protocol/errors.ts';
 import type { Block } from '../../protocol/result.ts';
 import type { WorkspaceArgs } from '../../protocol/tools/workspace-tools.ts';
@@ -11,19 +11,8 @@ import { useTab } from './use-tab.ts';
 /** Long enough for a viewer that is reconnecting, or being opened. */
 const VIEWER_WAIT_MS = 3_000;
 
-/** Gives nothing if `wait` has not settled after `ms`. Its signal aborts then, or when the call's does. */
-async function within<Value>(
-  ms: number,
-  call: Call,
-  wait: (signal: AbortSignal) => Promise<Value>,
-): Promise<Value | undefined> {
-  const patience = new AbortController();
-  const cancel = call.workspace.runtime.clock.after(ms, () => patience.abort());
-  const value = await wait(AbortSignal.any([call.signal, patience.signal])).catch(ignore);
-  cancel();
-  call.signal.throwIfAborted();
-  return value;
-}
+const within = <Value>(afterMs: number, { workspace, signal }: Call, wait: (signal: AbortSignal) => Promise<Value>) =>
+  waitAtMost({ clock: workspace.runtime.clock, afterMs, cancellation: signal }, wait);
 
 async function requireViewer(call: Call, code: ErrorCode): Promise<void> {
   const { stage, runtime } = call.workspace;

@@ -122,7 +122,7 @@ export function usePageTool(request: PageCall, call: Call): Promise<Block[]> {
   let noteLeased: () => void = ignore;
   const leased = new Promise<void>((resolve) => (noteLeased = resolve));
   let result: Promise<Block[]>;
-  const meanwhile = () => (result = queueOn(tab, call, orderFor(request, call, leased))).catch(ignore);
+  const meanwhile = () => void (result = queueOn(tab, call, orderFor(request, call, leased))).catch(ignore);
   return useBrowser(call, { meanwhile }, () => {
     requireTab(call, tab);
     noteLeased();

@@ -26,8 +26,6 @@ const REFS_PER_RESERVATION = 500;
 /** Sessions that are not connected are forgotten, oldest first, beyond this many. */
 const MAX_ABSENT_SESSIONS = 32;
 
-export { idOf };
-
 /** What this host knows of a session besides its place in the roster. */
 export interface Seat {
   name: string;

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { connect, credsAuthenticator, nkeyAuthenticator, type ConnectionOptions, type NatsConnection } from 'nats';
 import { messageOf, PortholeError } from '../errors.ts';
 import type { Environment } from './home.ts';
+import { jsonIn } from './json-bytes.ts';
 
 const CONNECT_TIMEOUT_MS = 5_000;
 const RECONNECT_WAIT_MS = 200;
@@ -62,10 +63,4 @@ export async function connectCluster(env: Environment, inboxPrefix?: string): Pr
 }
 
 /** Gives nothing for what is not JSON. */
-export function jsonOf({ data }: { data: Uint8Array }): unknown {
-  try {
-    return JSON.parse(Buffer.from(data).toString());
-  } catch {
-    return undefined;
-  }
-}
+export const jsonOf = ({ data }: { data: Uint8Array }): unknown => jsonIn(data);

@@ -1,4 +1,5 @@
 import type { Duplex } from 'node:stream';
+import { jsonIn } from './json-bytes.ts';
 
 const MAX_LINE_BYTES = 64 * 1024;
 
@@ -25,12 +26,4 @@ export function takeFirstLine<Value>(
     if (stream.destroyed) closed();
     else stream.on('data', look).once('close', closed);
   });
-}
-
-function jsonIn(line: Buffer): unknown {
-  try {
-    return JSON.parse(line.toString());
-  } catch {
-    return undefined;
-  }
 }

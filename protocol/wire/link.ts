@@ -1,6 +1,6 @@
 import { ignore, onAbort } from '../abort.ts';
 import type { Clock } from '../clock.ts';
-import { PortholeError, toPortholeError } from '../errors.ts';
+import { PortholeError, problemOf } from '../errors.ts';
 import { decode, encode, type Frame, type Message } from './frames.ts';
 import { CHUNK_BYTES, collect, Streams } from './streams.ts';
 
@@ -148,8 +148,7 @@ export class Link {
       .serve(body, served.work.signal)
       .then((answer) => this.#send((served.reply = { type: 'reply', id, body: answer })))
       .catch((error: unknown) => {
-        const { code, message } = toPortholeError(error);
-        this.#send((served.reply = { type: 'reply', id, problem: { code, message } }));
+        this.#send((served.reply = { type: 'reply', id, problem: problemOf(error) }));
       });
   }
 

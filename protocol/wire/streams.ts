@@ -1,6 +1,6 @@
 import type { Bytes } from '../agent-files.ts';
 import type { Clock } from '../clock.ts';
-import { PortholeError, toPortholeError } from '../errors.ts';
+import { PortholeError, problemOf } from '../errors.ts';
 import type { Frame } from './frames.ts';
 
 /** Well under the 1 MB that a NATS server takes by default. */
@@ -98,11 +98,11 @@ export class Streams {
       await mayWrite();
       this.send({ type: 'end', stream, n });
     } catch (error) {
-      const { code, message } = toPortholeError(error);
+      const problem = problemOf(error);
       // The news must not arrive before there is a reader to hear it.
-      const tell = () => this.send({ type: 'end', stream, n, problem: { code, message } });
+      const tell = () => this.send({ type: 'end', stream, n, problem });
       if (writer.upTo > 0) tell();
-      else if (code !== 'TIMEOUT') await mayWrite().then(tell, tell);
+      else if (problem.code !== 'TIMEOUT') await mayWrite().then(tell, tell);
     } finally {
       this.#writers.delete(stream);
     }

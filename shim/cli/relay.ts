@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { PortholeError } from '../../protocol/errors.ts';
+import { invalidArgument } from '../../protocol/errors.ts';
 import { stdioStream } from '../../protocol/wire/command-stream.ts';
 import { homeFolder } from '../../protocol/wire/home.ts';
 import { authorityOfListener, parseListenAddress } from '../../protocol/wire/listen.ts';
@@ -24,12 +24,10 @@ const OWN_BROWSER_WARNING =
 
 /** Much of this comes from the remote, which may not steer the terminal. */
 const say = (news: string) => console.error(news.replace(/\p{Cc}+/gu, ' '));
-const invalid = (problem: string) => new PortholeError('INVALID_ARGUMENT', problem);
-
 export async function relay(address: string | undefined, options: RelayOptions): Promise<void> {
   const { exec, stdio, listen } = options;
   if ([address, exec, stdio, listen].filter(Boolean).length !== 1) {
-    throw invalid(
+    throw invalidArgument(
       'Give one of ssh://HOST, wss://HOST or --exec on the desktop; or of --stdio or --listen on the remote.',
     );
   }
@@ -41,14 +39,15 @@ export async function relay(address: string | undefined, options: RelayOptions):
 
 async function lendTo(way: Way, { name = way.name, lend: which }: RelayOptions): Promise<never> {
   // A colon ends this part of a workspace's name.
-  if (!/^[^:\p{Cc}]{1,200}$/u.test(name)) throw invalid('--name must be a short name with no colon. Give another.');
+  if (!/^[^:\p{Cc}]{1,200}$/u.test(name))
+    throw invalidArgument('--name must be a short name with no colon. Give another.');
   const browser = which === 'mine' ? which : undefined;
   say(browser ? OWN_BROWSER_WARNING : `The remote's workspaces appear here as remote:${name}:NAME.`);
   return lend({ home: homeFolder(), terms: { vouchedAs: name, browser }, dial: way.dial, say });
 }
 
 async function awaitDesktops(typed: string, { cert, key }: RelayOptions): Promise<void> {
-  if (!cert !== !key) throw invalid('--cert and --key go together. Give both.');
+  if (!cert !== !key) throw invalidArgument('--cert and --key go together. Give both.');
   const [home, address] = [homeFolder(), parseListenAddress(typed, '--listen')];
   const tls = cert && key ? { cert: readNamedFile('--cert', cert), key: readNamedFile('--key', key) } : undefined;
   const tokenFile = join(home, 'relay-token');

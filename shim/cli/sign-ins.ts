@@ -1,9 +1,9 @@
 import { confirm } from '@clack/prompts';
 import { Vault } from '../../actors/vm/sign-ins/vault.ts';
-import { idOf } from '../../actors/workspace/workspace.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { FORGET_WARNING, keepSignedInWarning } from '../../protocol/sign-ins.ts';
 import { homeFolder } from '../../protocol/wire/home.ts';
+import { idOf } from '../../protocol/wire/ids.ts';
 import { saveSetting } from '../../protocol/wire/settings-edit.ts';
 import { loadSettings } from '../../protocol/wire/settings-file.ts';
 import { tellRunningHost } from './running-host.ts';

@@ -1,7 +1,7 @@
 // The ways in which a desktop reaches a remote machine.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { messageOf, PortholeError } from '../../protocol/errors.ts';
+import { invalidArgument, messageOf, PortholeError } from '../../protocol/errors.ts';
 import { commandStream } from '../../protocol/wire/command-stream.ts';
 import { isLoopbackName } from '../../protocol/wire/listen.ts';
 import { shellLine } from '../../protocol/wire/own-command.ts';
@@ -19,13 +19,11 @@ export interface WayOptions {
   ca?: string;
 }
 
-const invalid = (problem: string) => new PortholeError('INVALID_ARGUMENT', problem);
-
 export function readNamedFile(flag: string, path: string): string {
   try {
     return readFileSync(path, 'utf8');
   } catch (error) {
-    throw invalid(`${flag} cannot be read: ${messageOf(error)}. Check its path.`);
+    throw invalidArgument(`${flag} cannot be read: ${messageOf(error)}. Check its path.`);
   }
 }
 
@@ -37,7 +35,7 @@ export const throughCommand = (line: string): Way => ({
 export function wayTo(address: string, options: WayOptions): Way {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url?.hostname || url.password || !['ssh:', 'ws:', 'wss:'].includes(url.protocol)) {
-    throw invalid(
+    throw invalidArgument(
       'That is no address for a relay. Give ssh://[USER@]HOST[:PORT] or wss://HOST[:PORT], with no password.',
     );
   }
@@ -59,7 +57,9 @@ function throughWebSocket(url: URL, { tokenFile, ca }: WayOptions): Way['dial'] 
   }
   const token = (tokenFile ? readNamedFile('--token-file', tokenFile) : process.env[TOKEN_VARIABLE])?.trim();
   if (!token || !/^[!-~]+$/.test(token)) {
-    throw invalid(`This needs the remote's token, on one line. Put it in ${TOKEN_VARIABLE}, or give --token-file.`);
+    throw invalidArgument(
+      `This needs the remote's token, on one line. Put it in ${TOKEN_VARIABLE}, or give --token-file.`,
+    );
   }
   const authority = ca && readNamedFile('--ca', ca);
   return () => dialWebSocket(url, token, authority);

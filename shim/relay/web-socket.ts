@@ -8,6 +8,7 @@ import { ignore } from '../../protocol/abort.ts';
 import { messageOf, PortholeError, systemCodeOf } from '../../protocol/errors.ts';
 import { isLoopbackName, listenAt, type ListenAddress } from '../../protocol/wire/listen.ts';
 import { bearsToken } from '../../protocol/wire/token.ts';
+import { refuseUpgrade } from '../../protocol/wire/upgrade.ts';
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 const MAX_CONNECTIONS = 32;
@@ -53,7 +54,7 @@ export async function listenForDesktops({ address, tls, token, onDesktop }: List
   server.on('upgrade', (request, socket, head) => {
     socket.on('error', ignore);
     if (bearsToken(request, token())) sockets.handleUpgrade(request, socket, head, (ws) => onDesktop(streamOf(ws)));
-    else socket.end('HTTP/1.1 401 Unauthorized\r\nconnection: close\r\n\r\n', () => socket.destroy());
+    else refuseUpgrade(socket, 401);
   });
   return listenAt(server, address);
 }

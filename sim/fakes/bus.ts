@@ -17,7 +17,6 @@ export class VirtualBus implements Bus {
   readonly subscriptions = new Set<Subscription>();
   /** The fates of the next messages. With none, a message arrives once, at once. */
   fates: (Fate | undefined)[] = [];
-  inFlight = 0;
 
   constructor(
     private readonly clock: Clock,
@@ -29,9 +28,7 @@ export class VirtualBus implements Bus {
     if (fate) this.onMishap(subject, fate);
     const listening = [...this.subscriptions].filter(({ pattern }) => matches(pattern, subject));
     for (const delayMs of fate ?? [0]) {
-      this.inFlight += 1;
       this.clock.after(delayMs, () => {
-        this.inFlight -= 1;
         for (const subscription of listening)
           if (this.subscriptions.has(subscription)) subscription.receive(message, subject);
       });

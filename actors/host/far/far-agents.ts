@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import manifest from '../../../package.json' with { type: 'json' };
 import { PROTOCOL } from '../../../protocol/door.ts';
-import { PortholeError, toPortholeError } from '../../../protocol/errors.ts';
+import { PortholeError, problemOf } from '../../../protocol/errors.ts';
 import { hello as helloSchema, helloVersion, isFar, type Hello } from '../../../protocol/far.ts';
 import { sessionSettings, type Settings } from '../../../protocol/settings.ts';
 import { onMessage, sendMessage } from '../../../protocol/wire/channel-messages.ts';
@@ -50,8 +50,7 @@ export class FarAgents {
           this.#admit(parseHello(purpose), { mux, channel, core, authority });
           clearTimeout(patience);
         } catch (error) {
-          const { code, message } = toPortholeError(error);
-          channel.accept({ problem: { code, message } });
+          channel.accept({ problem: problemOf(error) });
         }
       },
     });

@@ -46,6 +46,37 @@ const CHROMIUM_OWN =
 /** Names that no public DNS serves, so nobody far away can point them at this network. */
 export const isPrivateName = (name: string): boolean => /^[^.]+$|\.(local|test|internal|home\.arpa)$/.test(name);
 
+/** Throws a `Refusal` for what the destination itself shows. Gives its addresses, if it has them without a lookup. */
+export function judgeUnresolved(destination: Destination, rules: EgressRules): string[] {
+  const { host, port } = destination;
+  const literal = literalOf(host);
+  const known = isLocalhost(host) ? LOOPBACK : literal ? [literal] : [];
+  if (rules.network === 'loopback' && !known.some((address) => reachOf(address) === 'loopback')) {
+    throw new Refusal('PORTHOLE_NETWORK is loopback, so the browser reaches only this machine');
+  }
+  if (CHROMIUM_OWN.test(host)) throw new Refusal("it is one of Chromium's background services");
+  refuseIfBarred(known, destination, rules);
+  refuseIfOurs(known, port, rules);
+  return known;
+}
+
+function refuseIfBarred(addresses: string[], destination: Destination, { lists }: EgressRules): void {
+  const { allowHosts, denyHosts } = lists?.() ?? NO_LISTS;
+  const denying = denyHosts.filter((pattern) => pattern !== '*' || !listed(allowHosts, destination));
+  for (const host of [destination.host, ...addresses]) {
+    const entry = listed(denying, { host, port: destination.port });
+    if (entry) throw new Refusal(`the setting denyHosts has "${entry}"`);
+  }
+  if (addresses.some((address) => reachOf(address) === 'never')) {
+    throw new Refusal('link-local, multicast and cloud metadata addresses are never reachable');
+  }
+}
+
+function refuseIfOurs(addresses: string[], port: number, { dialer, isOwnPort }: EgressRules): void {
+  const isHere = (address: string) => reachOf(address) === 'loopback' || isOwnAddress(address);
+  if (!dialer.hostsOwn && addresses.some(isHere) && isOwnPort(port)) throw new Refusal("that port is Porthole's own");
+}
+
 /** Decides where one browser may be connected to, whoever in it asks. */
 export class EgressPolicy {
   /** A name stays on the side where this browser first found it, which is what defeats DNS rebinding. */
@@ -54,33 +85,17 @@ export class EgressPolicy {
   /** Throws a `Refusal` if there is nowhere that it may go. */
   async locate(destination: Destination, rules: EgressRules): Promise<Place> {
     const { host, port } = destination;
-    const literal = literalOf(host);
-    const known = isLocalhost(host) ? LOOPBACK : literal ? [literal] : [];
     // All that can be judged without a lookup comes first, as a lookup itself leaves the machine.
-    if (rules.network === 'loopback' && !known.some((address) => reachOf(address) === 'loopback')) {
-      throw new Refusal('PORTHOLE_NETWORK is loopback, so the browser reaches only this machine');
+    const known = judgeUnresolved(destination, rules);
+    const isAllowListed = listed((rules.lists?.() ?? NO_LISTS).allowHosts, destination) !== undefined;
+    let addresses = known;
+    if (!known.length) {
+      const found = await resolve(destination, rules);
+      refuseIfBarred(found, destination, rules);
+      addresses = this.#onItsSide(host, found, isAllowListed, rules);
+      refuseIfOurs(addresses, port, rules);
     }
-    if (CHROMIUM_OWN.test(host)) throw new Refusal("it is one of Chromium's background services");
-    const { allowHosts, denyHosts } = rules.lists?.() ?? NO_LISTS;
-    const isAllowListed = listed(allowHosts, destination) !== undefined;
-    const refuseIfDenied = (candidate: string) => {
-      const denying = denyHosts.filter((pattern) => pattern !== '*' || !isAllowListed);
-      const entry = listed(denying, { host: candidate, port });
-      if (entry) throw new Refusal(`the setting denyHosts has "${entry}"`);
-    };
-    refuseIfDenied(host);
-
-    const found = known.length ? known : await resolve(destination, rules);
-    found.forEach(refuseIfDenied);
-    if (found.some((address) => reachOf(address) === 'never')) {
-      throw new Refusal('link-local, multicast and cloud metadata addresses are never reachable');
-    }
-    const addresses = known.length ? known : this.#onItsSide(host, found, isAllowListed, rules);
     const reaches = addresses.map(reachOf);
-    const isHost = !rules.dialer.hostsOwn && (reaches.includes('loopback') || addresses.some(isOwnAddress));
-    if (isHost && rules.isOwnPort(port)) {
-      throw new Refusal("that port is Porthole's own");
-    }
     const reach = reaches.includes('private') ? 'private' : reaches.includes('loopback') ? 'loopback' : 'public';
     return { host, port, reach, addresses, isAllowListed };
   }
