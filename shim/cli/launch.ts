@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { cacheFolder } from '../../protocol/wire/home.ts';
 import { compileCached } from './code-cache.ts';
 import { startHostAhead } from './head-start.ts';
+import { optimizeLater, withUsualFlags } from './optimizer.ts';
 
 /** By then a server has usually done its first work, and V8 has not yet dropped the code of its start. */
 const SAVE_AFTER_MS = 10_000;
@@ -23,10 +24,11 @@ const { script, wasCached, save } = compileCached(readFileSync(bundle), bundle, 
 
 function saveOnce(): void {
   process.off('exit', saveOnce);
-  if (!wasCached || process.uptime() > MIN_UPTIME_S) save();
+  if (!wasCached || process.uptime() > MIN_UPTIME_S) withUsualFlags(save);
 }
 process.on('exit', saveOnce);
 setTimeout(saveOnce, SAVE_AFTER_MS).unref();
 
 const run = script.runInThisContext() as (require: NodeJS.Require, url: string) => void;
 run(createRequire(import.meta.url), import.meta.url);
+if (role !== 'other') setTimeout(optimizeLater).unref();

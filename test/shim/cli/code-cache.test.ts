@@ -1,6 +1,8 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ownScript } from '../../../protocol/wire/own-command.ts';
 import { compileCached } from '../../../shim/cli/code-cache.ts';
 import { putFile, scratchFolder } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';
@@ -35,6 +37,21 @@ test.each([
   run('6 * 7', cacheFile);
   writeFileSync(cacheFile, damage(readFileSync(cacheFile)));
   expect(run('6 * 7', cacheFile)).toEqual({ value: 42, wasCached: false });
+});
+
+test('the cache that a session leaves fits the next start', async () => {
+  const cache = scratchFolder();
+  const project = newProject({ PORTHOLE_CACHE: cache });
+  const agent = await project.agent();
+  await agent.call('window', { action: 'status' });
+  await agent.client.close();
+  const cacheFile = join(cache, 'code', `mcp-node${parseInt(process.versions.node)}`);
+  await expect.poll(() => existsSync(cacheFile)).toBe(true);
+
+  const check = `const { readFileSync } = require('fs'), [, source, cache] = process.argv;
+    new vm.Script(readFileSync(source, 'utf8'), { cachedData: readFileSync(cache).subarray(4) }).cachedDataRejected`;
+  const source = join(dirname(ownScript()), 'command.js');
+  expect(execFileSync(process.execPath, ['-p', check, source, cacheFile], { encoding: 'utf8' })).toBe('false\n');
 });
 
 test('the command runs where no cache can be written', async () => {
