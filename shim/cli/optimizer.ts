@@ -2,7 +2,12 @@
 // from the browser, for code that seldom repays it. What is truly hot is still optimized, a little later.
 
 /** Each flag's value in Node 20, and ours. Later versions have other flags. */
-const FLAGS = { 'ticks-before-optimization': [3, 60], 'max-bytecode-size-for-early-opt': [81, 0] } as const;
+const FLAGS = {
+  'ticks-before-optimization': [3, 60],
+  'max-bytecode-size-for-early-opt': [81, 0],
+  // Inline caches are cheap, and a function that runs once a call would otherwise go without them for eight calls.
+  'interrupt-budget-factor-for-feedback-allocation': [8, 1],
+} as const;
 
 let isPatient = false;
 
