@@ -100,7 +100,7 @@ await Promise.all([
       'sim-worker': 'sim/worker.ts',
       // For a host app that renders on a server, where Lit stands in for the DOM.
       'panel-node': 'shim/panel/index.ts',
-      'html-worker': 'actors/web/html-worker.ts',
+      'html-worker': 'actors/adapters/web/html-worker.ts',
     },
     outdir: 'dist',
     splitting: true,

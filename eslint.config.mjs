@@ -23,7 +23,7 @@ const layer = (files, folders, others = []) => {
   };
 };
 
-const IO = ['^node:', '/wire/', '^nats$'];
+const IO = ['^node:', '/(config|transport|client)/', '^nats$'];
 
 export default defineConfig(
   { ignores: ['dist', '**/node_modules'] },
@@ -45,7 +45,7 @@ export default defineConfig(
   },
   { files: ['test/**/*.jsx'], languageOptions: { globals: globals.browser } },
   layer('protocol/**', ['machines', 'actors', 'shim', 'sim'], IO),
-  layer('protocol/wire/**', ['machines', 'actors', 'shim', 'sim']),
+  layer('protocol/{config,transport,client}/**', ['machines', 'actors', 'shim', 'sim']),
   layer('machines/**', ['actors', 'shim', 'sim'], IO),
   layer('actors/**', ['shim', 'sim']),
   layer('shim/**', ['machines', 'actors', 'sim']),

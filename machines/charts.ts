@@ -7,7 +7,7 @@ import { pickerChart } from './picker.ts';
 import { poolChart } from './pool.ts';
 import { profileChart } from './profile.ts';
 import { runChart } from './run.ts';
-import { stageChart } from './stage.ts';
+import { stageChart } from './presence.ts';
 import { tabChart } from './tab.ts';
 import { vmChart } from './vm.ts';
 import { workspaceChart } from './workspace.ts';

@@ -1,7 +1,7 @@
 import { assign, setup } from 'xstate';
 import type { EventOf } from '../protocol/events.ts';
 import { effect, effectWith } from './effects.ts';
-import { project, type Roster } from './roster.ts';
+import { project, type Roster } from './projections/workspace-model.ts';
 
 export interface Demand {
   wanting: boolean;

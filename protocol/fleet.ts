@@ -1,7 +1,7 @@
 // What hosts, agents and people say to each other on a NATS cluster.
 import { z } from 'zod';
 import type { Role } from './bus.ts';
-import { doorProblem } from './door.ts';
+import { doorProblem } from './control-messages.ts';
 import { hostStatus } from './status.ts';
 
 const ROOT = 'porthole.fleet';

@@ -2,7 +2,7 @@
 // counts round the workspace's open tabs, and an action that finds nothing to act on does nothing.
 import type { SessionSettings } from '../protocol/settings.ts';
 import type { BootFault } from './fakes/machine.ts';
-import type { LinkState } from './fleet/register.ts';
+import type { LinkState } from './fleet/kv-store.ts';
 import type { TaskAction } from './tasks/tasks.ts';
 
 export const SIMULATED_TOOLS = [

@@ -1,9 +1,9 @@
-import { Core } from '../actors/host/core.ts';
+import { Core } from '../actors/host/supervisor/supervisor.ts';
 import type { Instruments } from '../actors/runtime/system.ts';
-import { localDialer } from '../actors/vm/egress/dialer.ts';
+import { localDialer } from '../actors/adapters/egress/dialer.ts';
 import type { Introduction } from '../protocol/requests.ts';
 import { sessionSettings } from '../protocol/settings.ts';
-import type { Connection } from '../protocol/wire/agent-session.ts';
+import type { Connection } from '../protocol/client/agent-session.ts';
 import { callNumberOf } from './facts.ts';
 import { FakeMachine } from './fakes/machine.ts';
 import { MemoryStore } from './fakes/store.ts';

@@ -1,15 +1,15 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ignore, onAbort } from '../../protocol/abort.ts';
-import { journalReply, type DoorRequest, valueReply } from '../../protocol/door.ts';
+import { journalReply, type DoorRequest, valueReply } from '../../protocol/control-messages.ts';
 import type { HostEvent } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { hostApi } from '../../protocol/host-api.ts';
 import { hostStatus } from '../../protocol/status.ts';
-import { DoorClient } from '../../protocol/wire/door-client.ts';
-import { dialDoor } from '../../protocol/wire/door-socket.ts';
-import { askHost } from '../../protocol/wire/find-host.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
+import { DoorClient } from '../../protocol/client/control-client.ts';
+import { dialDoor } from '../../protocol/client/control-socket.ts';
+import { askHost } from '../../protocol/client/find-host.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
 import type { Host, HostOptions } from './host.ts';
 
 /** A host in another process. `close` lets go of it and ends nothing; `closed` also resolves when the host goes. */
@@ -24,7 +24,7 @@ const hostGone = () =>
 export async function connectHost(options: Pick<HostOptions, 'home' | 'env'> = {}): Promise<HostConnection> {
   const { env = process.env } = options;
   const home = options.home ? resolve(options.home) : homeFolder(env);
-  if (env.PORTHOLE_NATS_URL) return (await import('../fleet/connect.ts')).connectFleet(home, env);
+  if (env.PORTHOLE_NATS_URL) return (await import('./fleet/connect.ts')).connectFleet(home, env);
   const { door } = await askHost(home, env, { type: 'hostApp' });
   const ended = new AbortController();
   const closed = door.closed.then(() => ended.abort());

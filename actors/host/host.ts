@@ -3,42 +3,42 @@ import { resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { stateOf } from '../../machines/replay.ts';
 import { ignore } from '../../protocol/abort.ts';
-import type { DoorRequest } from '../../protocol/door.ts';
+import type { DoorRequest } from '../../protocol/control-messages.ts';
 import type { HostApi } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { hostApi } from '../../protocol/host-api.ts';
-import type { CarryRequest } from '../../protocol/far.ts';
+import type { CarryRequest } from '../../protocol/remote.ts';
 import type { ActorState } from '../../protocol/journal.ts';
 import { settings as settingsSchema, type Settings } from '../../protocol/settings.ts';
 import type { HostStatus } from '../../protocol/status.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../../protocol/timings.ts';
-import { cacheFolder, homeFolder, type Environment } from '../../protocol/wire/home.ts';
-import { natsBus } from '../../protocol/wire/nats-bus.ts';
-import { ownCommand } from '../../protocol/wire/own-command.ts';
-import { currentSettings, loadSettings } from '../../protocol/wire/settings-file.ts';
-import { systemClock } from '../../protocol/wire/system-clock.ts';
-import { lendingOwnBrowser } from '../bridge/own-browser.ts';
-import type { Member } from '../fleet/member.ts';
-import { Front } from '../gateway/front.ts';
-import type { HostParts } from '../gateway/parts.ts';
-import { requireProgram } from '../installer/programs.ts';
-import { machineDelegation } from '../run/machine-delegation.ts';
-import { localDialer, type Dialer } from '../vm/egress/dialer.ts';
-import { upstreamsIn } from '../vm/egress/upstream.ts';
-import { machineSidecars } from '../vm/sidecars/index.ts';
-import { isProxyPort } from '../vm/sidecars/process.ts';
-import { keepingSignIns } from '../vm/sign-ins/index.ts';
-import { startBackbone, type Backbone } from './backbone.ts';
-import { Core } from './core.ts';
-import { answerVisit } from './door-answers.ts';
-import { openDoor, type Visit } from './door.ts';
-import { FarAgents, type Authority } from './far/far-agents.ts';
-import { workspaceOfGuest } from './far/guest-register.ts';
-import { GuestSockets } from './far/guest-sockets.ts';
-import { relayed } from './far/relayed.ts';
+import { cacheFolder, homeFolder, type Environment } from '../../protocol/config/home.ts';
+import { natsBus } from '../../protocol/transport/nats-bus.ts';
+import { ownCommand } from '../../protocol/config/own-command.ts';
+import { currentSettings, loadSettings } from '../../protocol/config/settings-file.ts';
+import { systemClock } from '../../protocol/transport/system-clock.ts';
+import { lendingOwnBrowser } from '../adapters/extension/own-browser.ts';
+import type { Member } from './fleet/member.ts';
+import { Front } from './gateway/lazy-gateway.ts';
+import type { HostParts } from './gateway/gateway-deps.ts';
+import { requireProgram } from '../adapters/installer/programs.ts';
+import { machineDelegation } from '../adapters/model/machine-delegation.ts';
+import { localDialer, type Dialer } from '../adapters/egress/dialer.ts';
+import { upstreamsIn } from '../adapters/egress/upstream.ts';
+import { machineSidecars } from '../adapters/sidecar/machine-sidecars.ts';
+import { isProxyPort } from '../adapters/sidecar/process.ts';
+import { keepingSignIns } from '../adapters/sign-ins/index.ts';
+import { startBackbone, type Backbone } from './broker/broker.ts';
+import { Core } from './supervisor/supervisor.ts';
+import { answerVisit } from './control-requests.ts';
+import { openDoor, type Visit } from './control-server.ts';
+import { FarAgents, type Authority } from './remote/remote-agents.ts';
+import { workspaceOfGuest } from './remote/guest-registry.ts';
+import { GuestSockets } from './remote/guest-sockets.ts';
+import { relayed } from './remote/relayed.ts';
 import { reporter } from './log.ts';
 import type { Monitoring } from './monitoring.ts';
-import { statusOf } from './status.ts';
+import { statusOf } from './supervisor/status.ts';
 
 export interface HostOptions {
   /** `PORTHOLE_HOME` unless given. A home has one host at a time. */
@@ -119,7 +119,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     sidecars.resolve(settings.isolation).catch(ignore);
     const backbone = program
       ? await startBackbone({ home, program, report, onLost: () => void close() })
-      : await (await import('../fleet/cluster.ts')).joinCluster(home, env, report);
+      : await (await import('./fleet/cluster.ts')).joinCluster(home, env, report);
     const { suspendMs, destroyMs, pickMs } = settings;
     const core = await Core.start({
       clock: systemClock,
@@ -128,7 +128,9 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       store: backbone.store,
       sidecars: ownBrowser.among(sidecars),
       // It loads while the first browser starts.
-      driver: { connect: async (...given) => (await import('../page/cdp-driver.ts')).cdpDriver.connect(...given) },
+      driver: {
+        connect: async (...given) => (await import('../adapters/page/cdp-driver.ts')).cdpDriver.connect(...given),
+      },
       delegation: machineDelegation(home),
       ownBrowser,
       dialerFor: (workspace) => farAgents.dialerFor(workspace, dialer(workspace)),
@@ -148,7 +150,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     await guestSockets.open();
     // A host that a command started for itself would go again without a word, so it takes no workspace.
     if (backbone.cluster && kind !== 'onDemand') {
-      member = new (await import('../fleet/member.ts')).Member({
+      member = new (await import('./fleet/member.ts')).Member({
         cluster: backbone.cluster,
         core,
         capacity: options.capacity ?? settings.maxBrowsers,

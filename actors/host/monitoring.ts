@@ -1,10 +1,10 @@
 import { createServer } from 'node:http';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { browserState } from '../../protocol/status.ts';
-import { authorityOfListener, listenAt, parseListenAddress } from '../../protocol/wire/listen.ts';
-import { portOf } from '../../protocol/wire/port.ts';
-import type { Member } from '../fleet/member.ts';
-import type { Core } from './core.ts';
+import { authorityOfListener, listenAt, parseListenAddress } from '../../protocol/transport/listen.ts';
+import { portOf } from '../../protocol/transport/port.ts';
+import type { Member } from './fleet/member.ts';
+import type { Core } from './supervisor/supervisor.ts';
 
 const MAX_CONNECTIONS = 64;
 const REQUEST_TIMEOUT_MS = 10_000;

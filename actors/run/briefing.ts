@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { publicName, toolSets } from '../../protocol/tools/catalog.ts';
 import { listTools } from '../../protocol/tools/listing.ts';
 import type { RunMode } from '../../protocol/tools/task-tools.ts';
-import { isOnOffer } from '../workspace/gate.ts';
-import type { Briefing } from './delegation.ts';
+import { isOnOffer } from '../calls/policy/authorize.ts';
+import type { Briefing } from '../adapters/model/delegation.ts';
 
 export const ASK_USER = 'ask_user';
 export const askUserArgs = z.object({ question: z.string().trim().min(1) });

@@ -2,7 +2,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { browserStateOf } from '../../machines/browser-state.ts';
 import { toPortholeError } from '../../protocol/errors.ts';
 import { json, type Block } from '../../protocol/result.ts';
-import type { Caller } from '../workspace/call.ts';
+import type { Caller } from '../calls/context/call.ts';
 import { modelOf } from './start.ts';
 
 /** One link: what is known of it, or what is wrong and how to mend it. */

@@ -10,11 +10,17 @@ import { parseCall, publicName, toolSets, type ToolCall } from '../../protocol/t
 import type { RunMode } from '../../protocol/tools/task-tools.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self } from '../runtime/system.ts';
-import { activityOf } from '../workspace/activity.ts';
-import type { Caller } from '../workspace/call.ts';
-import { Mandate } from '../workspace/mandate.ts';
+import { activityOf } from '../calls/timeline.ts';
+import type { Caller } from '../calls/context/call.ts';
+import { Mandate } from '../calls/context/permissions.ts';
 import { ASK_USER, askUserArgs, repairRequest } from './briefing.ts';
-import { ModelBusy, type Conversation, type Extraction, type ModelCall, type Outcome } from './delegation.ts';
+import {
+  ModelBusy,
+  type Conversation,
+  type Extraction,
+  type ModelCall,
+  type Outcome,
+} from '../adapters/model/delegation.ts';
 import { errorFor, type Causes } from './failures.ts';
 import type { RunRecord } from './record.ts';
 import { RunTabs } from './run-tabs.ts';

@@ -5,7 +5,7 @@ import { id as idSchema } from '../../protocol/events.ts';
 import type { ActorState } from '../../protocol/journal.ts';
 import type { RunBoard, RunCommand, RunStep, ShownRun } from '../../protocol/runs.ts';
 import { verdict } from '../../protocol/grants.ts';
-import { Questions } from './questions.ts';
+import { Questions } from '../workspace/questions.ts';
 import { RunRecord } from './record.ts';
 import type { Run } from './run.ts';
 

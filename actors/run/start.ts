@@ -1,13 +1,13 @@
 import { PortholeError } from '../../protocol/errors.ts';
-import { isFar } from '../../protocol/far.ts';
+import { isFar } from '../../protocol/remote.ts';
 import type { ModelSettings } from '../../protocol/settings.ts';
-import { idOf } from '../../protocol/wire/ids.ts';
-import { asCall, type Call, type Caller } from '../workspace/call.ts';
-import { useBrowser } from '../workspace/use-browser.ts';
-import { borrowSelectedTab, notePageReplaced, useTab } from '../workspace/use-tab.ts';
+import { idOf } from '../../protocol/config/ids.ts';
+import { asCall, type Call, type Caller } from '../calls/context/call.ts';
+import { useBrowser } from '../calls/context/use-browser.ts';
+import { borrowSelectedTab, notePageReplaced, useTab } from '../calls/context/use-tab.ts';
 import { tabNotFound } from '../tab/refusals.ts';
 import { briefingFor, type Order } from './briefing.ts';
-import { askerOf } from './questions.ts';
+import { askerOf } from '../workspace/questions.ts';
 import { RunRecord } from './record.ts';
 import { Run, type RunOptions } from './run.ts';
 

@@ -4,10 +4,10 @@ import { verdict } from '../../protocol/grants.ts';
 import { json, type Block } from '../../protocol/result.ts';
 import type { RunSnapshot } from '../../protocol/runs.ts';
 import { DEFAULT_WAIT_SECONDS, type TaskArgs, type TaskCall } from '../../protocol/tools/task-tools.ts';
-import type { Caller } from '../workspace/call.ts';
-import { kindOf } from '../workspace/mandate.ts';
+import type { Caller } from '../calls/context/call.ts';
+import { kindOf } from '../calls/context/permissions.ts';
 import { connection } from './connection.ts';
-import { whereToAnswer, type Question } from './questions.ts';
+import { whereToAnswer, type Question } from '../workspace/questions.ts';
 import type { RunRecord } from './record.ts';
 import { ownerOf, startRun, type Perform } from './start.ts';
 

@@ -1,8 +1,8 @@
 import type { Runs } from '../run/runs.ts';
 import type { Browsers } from '../vm/browsers.ts';
-import type { Journal } from './journal.ts';
-import type { Post } from './post.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { Journal } from './journal/journal.ts';
+import type { Post } from './event-bus.ts';
+import type { Surroundings } from '../host/supervisor/host-deps.ts';
 import type { System } from './system.ts';
 
 /** What all the actors of one host share. */

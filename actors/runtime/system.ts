@@ -11,8 +11,8 @@ import { onAbort } from '../../protocol/abort.ts';
 import type { Charts } from '../../machines/charts.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import type { ActorKind, EventOf } from '../../protocol/events.ts';
-import type { Journal, Recorder } from './journal.ts';
-import type { Post } from './post.ts';
+import type { Journal, Recorder } from './journal/journal.ts';
+import type { Post } from './event-bus.ts';
 import { ownChart, withEffects, type Effects } from './shared-charts.ts';
 
 /** Ways into the running charts, for the simulator. */

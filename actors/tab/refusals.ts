@@ -1,6 +1,6 @@
 import type { Obstacle } from '../../machines/tab.ts';
 import { PortholeError } from '../../protocol/errors.ts';
-import type { Page } from '../page/driver.ts';
+import type { Page } from '../adapters/page/driver.ts';
 
 const ASK_THEM = 'Wait and try again, or call browser_window with action "handoff" to wait until they hand back.';
 

@@ -1,6 +1,6 @@
 import { tabDelays } from '../../machines/tab.ts';
 import { onAbort, untilAborted } from '../../protocol/abort.ts';
-import type { Page, PageChange } from '../page/driver.ts';
+import type { Page, PageChange } from '../adapters/page/driver.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self } from '../runtime/system.ts';

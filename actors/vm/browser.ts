@@ -1,11 +1,11 @@
 import { ignore, untilAborted } from '../../protocol/abort.ts';
 import { messageOf, PortholeError } from '../../protocol/errors.ts';
 import type { Isolation } from '../../protocol/settings.ts';
-import type { BrowserOwner, Page, PageChange, Pages } from '../page/driver.ts';
-import type { Surroundings } from '../runtime/surroundings.ts';
-import { fetchThrough } from './egress/fetch.ts';
-import { EgressProxy, type Route } from './egress/proxy.ts';
-import type { Launch, Sidecar, Sidecars } from './sidecar.ts';
+import type { BrowserOwner, Page, PageChange, Pages } from '../adapters/page/driver.ts';
+import type { Surroundings } from '../host/supervisor/host-deps.ts';
+import { fetchThrough } from '../adapters/egress/fetch.ts';
+import { EgressProxy, type Route } from '../adapters/egress/proxy.ts';
+import type { Launch, Sidecar, Sidecars } from '../adapters/sidecar/sidecar.ts';
 
 /** How long a Chromium that has dropped its connection gets to exit by itself, and so to say why. */
 const LAST_WORDS_MS = 500;

@@ -1,7 +1,7 @@
 import { PortholeError } from '../../protocol/errors.ts';
-import type { Post } from '../runtime/post.ts';
+import type { Post } from '../runtime/event-bus.ts';
 import { ONLY } from '../runtime/runtime.ts';
-import type { Surroundings } from '../runtime/surroundings.ts';
+import type { Surroundings } from '../host/supervisor/host-deps.ts';
 import { Browser, type BrowserOrder } from './browser.ts';
 
 const noRoom = (most = 0) =>

@@ -2,14 +2,14 @@ import { patienceWith, vmDelays, type VmContext } from '../../machines/vm.ts';
 import { ignore } from '../../protocol/abort.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
 import type { EventOf } from '../../protocol/events.ts';
-import { OWN_BROWSER_ID } from '../bridge/own-browser.ts';
+import { OWN_BROWSER_ID } from '../adapters/extension/own-browser.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, View } from '../runtime/system.ts';
 import { spawnTab } from '../tab/tab.ts';
 import type { Desk, Lease } from '../workspace/desk.ts';
 import { isRefusal, startFailure, type Browser, type Tenant } from './browser.ts';
-import type { Route } from './egress/proxy.ts';
+import type { Route } from '../adapters/egress/proxy.ts';
 
 export interface VmOptions extends Pick<Tenant, 'nextRef'> {
   /** The workspace's id, which is the vm's too. */

@@ -1,9 +1,9 @@
 import type { HandoffEnding } from '../../machines/control.ts';
 import type { Block } from '../../protocol/result.ts';
 import type { Capability } from '../../protocol/tools/definition.ts';
-import type { CallContext, Page, Pages } from '../page/driver.ts';
-import type { Post } from '../runtime/post.ts';
-import { Tickets } from '../runtime/tickets.ts';
+import type { CallContext, Page, Pages } from '../adapters/page/driver.ts';
+import type { Post } from '../runtime/event-bus.ts';
+import { Tickets } from '../runtime/pending-replies.ts';
 import type { Browser } from '../vm/browser.ts';
 
 /** A browser that is running, and will be for as long as the lease is held, unless it is lost. */

@@ -1,24 +1,24 @@
 import { browserStateOf } from '../../machines/browser-state.ts';
-import type { Roster } from '../../machines/roster.ts';
+import type { Roster } from '../../machines/projections/workspace-model.ts';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
 import type { EventOf, Loss } from '../../protocol/events.ts';
 import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import type { Introduction } from '../../protocol/requests.ts';
 import type { BrowserState } from '../../protocol/status.ts';
 import type { SessionSettings } from '../../protocol/settings.ts';
-import { idOf } from '../../protocol/wire/ids.ts';
+import { idOf } from '../../protocol/config/ids.ts';
 import { spawnControl } from '../control/control.ts';
 import { panelId, spawnPanel } from '../panel/panel.ts';
-import { spawnStage } from '../panel/stage.ts';
+import { spawnStage } from '../panel/presence.ts';
 import { spawnPicker } from '../picker/picker.ts';
 import { ONLY, type Runtime } from '../runtime/runtime.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, Supervised, View } from '../runtime/system.ts';
-import { Opened } from '../vm/egress/opened.ts';
+import { Opened } from '../adapters/egress/opened.ts';
 import { spawnVm } from '../vm/vm.ts';
 import { Desk } from './desk.ts';
-import { FileSite } from './file-site.ts';
-import { Line } from './line.ts';
+import { FileSite } from '../adapters/egress/file-site.ts';
+import { Line } from '../runtime/mutex.ts';
 import { spawnProfile } from './profile.ts';
 
 /** Refs are reserved in the journal this many at a time, so that a later host starts above all that were given out. */

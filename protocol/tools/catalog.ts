@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { PortholeError } from '../errors.ts';
-import { asIntended } from './as-intended.ts';
+import { asIntended } from './coerce-arguments.ts';
 import type { ToolDefinition } from './definition.ts';
 import { pageTools, type PageCall } from './page-tools.ts';
 import { taskTools, type TaskCall } from './task-tools.ts';

@@ -8,12 +8,12 @@ import {
   type SettingKey,
 } from '../../protocol/setting-values.ts';
 import { guardSettings, modelSettings, sessionSettings, variableOf } from '../../protocol/settings.ts';
-import type { Value } from '../../protocol/wire/formats/format.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { ownCommand } from '../../protocol/wire/own-command.ts';
-import { projectFolder } from '../../protocol/wire/project-folder.ts';
-import { saveSetting } from '../../protocol/wire/settings-edit.ts';
-import { loadSettings, settingsPath } from '../../protocol/wire/settings-file.ts';
+import type { Value } from '../../protocol/config/file-format.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { ownCommand } from '../../protocol/config/own-command.ts';
+import { projectFolder } from '../../protocol/config/project-folder.ts';
+import { saveSetting } from '../../protocol/config/settings-edit.ts';
+import { loadSettings, settingsPath } from '../../protocol/config/settings-file.ts';
 
 export interface Scope {
   /** A name, or `true` for the workspace of this folder. */

@@ -1,4 +1,4 @@
-import { thisMachine } from '../../actors/installer/machine.ts';
+import { thisMachine } from '../../actors/adapters/installer/machine.ts';
 import { CHECKS, type Finding } from './doctor/checks.ts';
 import { gatherFacts, type Facts } from './doctor/facts.ts';
 import { loadPage } from './doctor/page-load.ts';

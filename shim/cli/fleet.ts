@@ -1,11 +1,11 @@
 import { PortholeError } from '../../protocol/errors.ts';
 import { fleetName, fleetPermissions } from '../../protocol/fleet.ts';
 import { DEFAULT_TIMINGS } from '../../protocol/timings.ts';
-import { DoorClient } from '../../protocol/wire/door-client.ts';
-import { dialDoor } from '../../protocol/wire/door-socket.ts';
-import { requireSameProtocol } from '../../protocol/wire/find-host.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { fleetIdOf } from '../../protocol/wire/ids.ts';
+import { DoorClient } from '../../protocol/client/control-client.ts';
+import { dialDoor } from '../../protocol/client/control-socket.ts';
+import { requireSameProtocol } from '../../protocol/client/find-host.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { fleetIdOf } from '../../protocol/config/ids.ts';
 
 export function permissions({ workspace, json }: { workspace?: string; json?: boolean }): void {
   const all = fleetPermissions(workspace === undefined ? '*' : fleetIdOf(fleetName(workspace)));

@@ -1,8 +1,8 @@
 import { PortholeError } from '../../protocol/errors.ts';
 import type { BrowserKind, Grant } from '../../protocol/grants.ts';
-import { readGrants, writeGrants } from '../../protocol/wire/grants-file.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { ownCommand } from '../../protocol/wire/own-command.ts';
+import { readGrants, writeGrants } from '../../protocol/config/grants-file.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { ownCommand } from '../../protocol/config/own-command.ts';
 
 const BROWSERS: Record<BrowserKind, string> = {
   mine: 'your own browser',

@@ -1,5 +1,5 @@
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { dialOrStart } from '../../protocol/wire/start-host.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { dialOrStart } from '../../protocol/client/start-host.ts';
 import { whereIs } from '../mcp/browsers.ts';
 
 /** With any other option, the command may end at once, or use a host elsewhere. */

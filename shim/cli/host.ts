@@ -1,7 +1,7 @@
 import { homeIsTaken, startHost, type HostOptions } from '../../actors/host/host.ts';
 import { reporter } from '../../actors/host/log.ts';
 import { ignore } from '../../protocol/abort.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
 
 export interface HostFlags extends Pick<HostOptions, 'capacity' | 'metrics'> {
   exitWhenIdle?: boolean;

@@ -1,4 +1,4 @@
-import type { Progress } from '../../actors/installer/way.ts';
+import type { Progress } from '../../actors/adapters/installer/install-method.ts';
 
 const TERMINAL_INTERVAL_MS = 100;
 const LOG_INTERVAL_MS = 5000;

@@ -1,10 +1,10 @@
-import { thisMachine } from '../../actors/installer/machine.ts';
-import { exportImage } from '../../actors/installer/vm/image-archive.ts';
-import { removeImage } from '../../actors/installer/vm/image-store.ts';
-import { planVm, runVmPlan } from '../../actors/installer/vm/install-vm.ts';
-import { requireHypervisor } from '../../actors/vm/sidecars/microvm/available.ts';
-import { installedImage } from '../../actors/vm/sidecars/microvm/image.ts';
-import { cacheFolder } from '../../protocol/wire/home.ts';
+import { thisMachine } from '../../actors/adapters/installer/machine.ts';
+import { exportImage } from '../../actors/adapters/installer/vm/image-archive.ts';
+import { removeImage } from '../../actors/adapters/installer/vm/image-store.ts';
+import { planVm, runVmPlan } from '../../actors/adapters/installer/vm/install-vm.ts';
+import { requireHypervisor } from '../../actors/adapters/sidecar/microvm/available.ts';
+import { installedImage } from '../../actors/adapters/sidecar/microvm/image.ts';
+import { cacheFolder } from '../../protocol/config/home.ts';
 import { agrees, interruptibly, isAtTerminal } from './install.ts';
 
 export interface VmOptions {

@@ -1,11 +1,11 @@
 import { confirm } from '@clack/prompts';
-import { planInstall, runInstall, type Plan, type Shortfall } from '../../actors/installer/install.ts';
-import { thisMachine } from '../../actors/installer/machine.ts';
-import { findProgram } from '../../actors/installer/programs.ts';
-import type { Job } from '../../actors/installer/way.ts';
-import { cacheFolder, homeFolder } from '../../protocol/wire/home.ts';
-import { ownCommand } from '../../protocol/wire/own-command.ts';
-import { loadSettings } from '../../protocol/wire/settings-file.ts';
+import { planInstall, runInstall, type Plan, type Shortfall } from '../../actors/adapters/installer/install.ts';
+import { thisMachine } from '../../actors/adapters/installer/machine.ts';
+import { findProgram } from '../../actors/adapters/installer/programs.ts';
+import type { Job } from '../../actors/adapters/installer/install-method.ts';
+import { cacheFolder, homeFolder } from '../../protocol/config/home.ts';
+import { ownCommand } from '../../protocol/config/own-command.ts';
+import { loadSettings } from '../../protocol/config/settings-file.ts';
 import { megabytes, progressPrinter } from './install-progress.ts';
 
 const NO_WAY = '  Installing it takes a known package manager, and root or sudo (with a terminal, for a password).';

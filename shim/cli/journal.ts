@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { journalReply } from '../../protocol/door.ts';
+import { journalReply } from '../../protocol/control-messages.ts';
 import { PortholeError } from '../../protocol/errors.ts';
-import { askHost } from '../../protocol/wire/find-host.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
+import { askHost } from '../../protocol/client/find-host.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
 
 const LINE_TIMEOUT_MS = 15_000;
 

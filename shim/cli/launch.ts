@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { cacheFolder } from '../../protocol/wire/home.ts';
+import { cacheFolder } from '../../protocol/config/home.ts';
 import { compileCached } from './code-cache.ts';
 import { startHostAhead } from './head-start.ts';
 import { optimizeLater, withUsualFlags } from './optimizer.ts';

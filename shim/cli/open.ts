@@ -1,8 +1,8 @@
 import { connectHost } from '../../actors/host/connect.ts';
 import type { Session, Workspace } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { defaultWorkspace } from '../../protocol/wire/project-folder.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { defaultWorkspace } from '../../protocol/config/project-folder.ts';
 import { addressAdvice, openWindow } from './window.ts';
 
 export interface OpenOptions {

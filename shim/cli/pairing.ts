@@ -1,5 +1,5 @@
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { makePairingKey, readPairingKey } from '../../protocol/wire/pairing-key.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { makePairingKey, readPairingKey } from '../../protocol/config/pairing-key.ts';
 import { tellRunningHost } from './running-host.ts';
 
 /** Only the key goes to standard output, so that it can be piped to a clipboard. */

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { invalidArgument } from '../../protocol/errors.ts';
-import { stdioStream } from '../../protocol/wire/command-stream.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { authorityOfListener, parseListenAddress } from '../../protocol/wire/listen.ts';
-import { tokenIn } from '../../protocol/wire/token.ts';
-import { land } from '../relay/landing.ts';
-import { lend } from '../relay/lend.ts';
+import { stdioStream } from '../relay/command-stream.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { authorityOfListener, parseListenAddress } from '../../protocol/transport/listen.ts';
+import { tokenIn } from '../../protocol/config/token.ts';
+import { land } from '../relay/relay-server.ts';
+import { lend } from '../relay/relay-client.ts';
 import { readNamedFile, throughCommand, wayTo, type Way, type WayOptions } from '../relay/ways.ts';
 import { listenForDesktops } from '../relay/web-socket.ts';
 

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { replayJournal } from '../../actors/runtime/replay.ts';
+import { replayJournal } from '../../actors/runtime/journal/replay.ts';
 import { PortholeError, systemCodeOf } from '../../protocol/errors.ts';
 import type { StateValue } from '../../protocol/journal.ts';
 

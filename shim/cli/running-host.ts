@@ -1,7 +1,7 @@
-import type { DoorRequest } from '../../protocol/door.ts';
-import { DoorClient } from '../../protocol/wire/door-client.ts';
-import { dialDoor } from '../../protocol/wire/door-socket.ts';
-import { requireSameProtocol } from '../../protocol/wire/find-host.ts';
+import type { DoorRequest } from '../../protocol/control-messages.ts';
+import { DoorClient } from '../../protocol/client/control-client.ts';
+import { dialDoor } from '../../protocol/client/control-socket.ts';
+import { requireSameProtocol } from '../../protocol/client/find-host.ts';
 
 /** Gives whether a host was there to answer. It starts none. */
 export async function tellRunningHost(home: string, request: DoorRequest): Promise<boolean> {

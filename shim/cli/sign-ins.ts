@@ -1,11 +1,11 @@
 import { confirm } from '@clack/prompts';
-import { Vault } from '../../actors/vm/sign-ins/vault.ts';
+import { Vault } from '../../actors/adapters/sign-ins/vault.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { FORGET_WARNING, keepSignedInWarning } from '../../protocol/sign-ins.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { idOf } from '../../protocol/wire/ids.ts';
-import { saveSetting } from '../../protocol/wire/settings-edit.ts';
-import { loadSettings } from '../../protocol/wire/settings-file.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { idOf } from '../../protocol/config/ids.ts';
+import { saveSetting } from '../../protocol/config/settings-edit.ts';
+import { loadSettings } from '../../protocol/config/settings-file.ts';
 import { tellRunningHost } from './running-host.ts';
 
 /** `undefined` takes the setting out of the file. */

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { ownCommand } from '../../protocol/wire/own-command.ts';
+import { ownCommand } from '../../protocol/config/own-command.ts';
 import { simulateOnAllCores } from '../../sim/parallel.ts';
 
 export interface SimOptions {

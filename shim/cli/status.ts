@@ -1,8 +1,8 @@
 import { hostStatus, type HostStatus } from '../../protocol/status.ts';
-import { DoorClient } from '../../protocol/wire/door-client.ts';
-import { dialDoor } from '../../protocol/wire/door-socket.ts';
-import { requireSameProtocol } from '../../protocol/wire/find-host.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
+import { DoorClient } from '../../protocol/client/control-client.ts';
+import { dialDoor } from '../../protocol/client/control-socket.ts';
+import { requireSameProtocol } from '../../protocol/client/find-host.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
 
 const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`;
 
@@ -29,7 +29,7 @@ export async function status({ json = false }: { json?: boolean }): Promise<void
 }
 
 async function showFleet(json: boolean): Promise<void> {
-  const members = await (await import('../../protocol/wire/find-in-fleet.ts')).fleetStatus(process.env);
+  const members = await (await import('../../protocol/client/find-in-fleet.ts')).fleetStatus(process.env);
   members.sort((a, b) => a.name.localeCompare(b.name));
   const workspaces = members.flatMap(({ name: host, workspaces }) => workspaces.map((each) => ({ ...each, host })));
   const fleet = members.map(({ workspaces: _listed, ...member }) => member);

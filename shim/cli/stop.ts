@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PortholeError } from '../../protocol/errors.ts';
-import { DoorClient } from '../../protocol/wire/door-client.ts';
-import { dialDoor } from '../../protocol/wire/door-socket.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { notedPid } from '../../protocol/wire/host-pid.ts';
+import { DoorClient } from '../../protocol/client/control-client.ts';
+import { dialDoor } from '../../protocol/client/control-socket.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { notedPid } from '../../protocol/client/host-pid.ts';
 
 const GREETING_TIMEOUT_MS = 5_000;
 const STOP_TIMEOUT_MS = 20_000;

@@ -1,10 +1,10 @@
 // Puts an address on the person's screen.
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { isSnap } from '../../actors/installer/launchers.ts';
-import { findProgram } from '../../actors/installer/programs.ts';
-import { cacheFolder } from '../../protocol/wire/home.ts';
-import { loadSettings } from '../../protocol/wire/settings-file.ts';
+import { isSnap } from '../../actors/adapters/installer/launchers.ts';
+import { findProgram } from '../../actors/adapters/installer/programs.ts';
+import { cacheFolder } from '../../protocol/config/home.ts';
+import { loadSettings } from '../../protocol/config/settings-file.ts';
 
 /** A program that cannot show a window says so at once. One that is still running after this has shown it. */
 const SETTLING_MS = 1_500;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ignore } from '../../protocol/abort.ts';
-import type { FromExtension } from '../../protocol/bridge.ts';
-import type { LentTab } from './loan.ts';
+import type { FromExtension } from '../../protocol/extension.ts';
+import type { LentTab } from './attached-tabs.ts';
 
 /** Chromium waits 15 s for an extension to name a file, and then saves it regardless. */
 const HOST_PATIENCE_MS = 5_000;

@@ -4,7 +4,7 @@ import {
   toExtension,
   type FromExtension,
   type ToExtension,
-} from '../../protocol/bridge.ts';
+} from '../../protocol/extension.ts';
 import { pair, statusAfter } from './pairing.ts';
 import type { LinkStatus, Saved } from './state.ts';
 

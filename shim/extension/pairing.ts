@@ -6,7 +6,7 @@ import {
   PAIRING_MS,
   parseMessage,
   statementOf,
-} from '../../protocol/bridge.ts';
+} from '../../protocol/extension.ts';
 import type { LinkStatus } from './state.ts';
 
 const bytesOf = (text: string) => new TextEncoder().encode(text);

@@ -1,6 +1,6 @@
 // What the extension's pages and its service worker share.
 import { z } from 'zod';
-import { PAIRING_KEY } from '../../protocol/bridge.ts';
+import { PAIRING_KEY } from '../../protocol/extension.ts';
 import { DEFAULT_BRIDGE } from '../../protocol/own-browser.ts';
 import { runBoard } from '../../protocol/runs.ts';
 

@@ -2,12 +2,12 @@
 import { EMPTY_BOARD, loadSaved, type LinkStatus, type Report } from './state.ts';
 import { z } from 'zod';
 import { ignore } from '../../protocol/abort.ts';
-import { cdpCommand, parseMessage, type ToExtension } from '../../protocol/bridge.ts';
+import { cdpCommand, parseMessage, type ToExtension } from '../../protocol/extension.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { runCommands } from '../../protocol/runs.ts';
 import { Downloads } from './downloads.ts';
 import { Link } from './link.ts';
-import { Loan } from './loan.ts';
+import { Loan } from './attached-tabs.ts';
 
 const pages = new Set<chrome.runtime.Port>();
 const downloads = new Downloads((message) => link?.send(message));

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { messageOf } from '../../protocol/errors.ts';
-import { GUEST_FILES } from '../../protocol/far.ts';
+import { GUEST_FILES } from '../../protocol/remote.ts';
 import { serveStdio } from '../mcp/stdio.ts';
 import { toolSetsIn } from '../mcp/tool-sets.ts';
 import { openGuestSession } from './session.ts';

@@ -3,13 +3,13 @@ import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { messageOf, PortholeError } from '../../protocol/errors.ts';
-import { GUEST_FILES, guestCredential } from '../../protocol/far.ts';
+import { GUEST_FILES, guestCredential } from '../../protocol/remote.ts';
 import type { Memo } from '../../protocol/requests.ts';
-import { AgentSession } from '../../protocol/wire/agent-session.ts';
-import { commandStream } from '../../protocol/wire/command-stream.ts';
-import { connectOver } from '../../protocol/wire/far-agent.ts';
-import { projectFolder } from '../../protocol/wire/project-folder.ts';
-import { systemClock } from '../../protocol/wire/system-clock.ts';
+import { AgentSession } from '../../protocol/client/agent-session.ts';
+import { commandStream } from '../relay/command-stream.ts';
+import { connectOver } from '../../protocol/client/remote-agent.ts';
+import { projectFolder } from '../../protocol/config/project-folder.ts';
+import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { workspaceFiles } from '../mcp/workspace-files.ts';
 
 export interface GuestOptions {

@@ -4,9 +4,9 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { join } from 'node:path';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { messageOf, PortholeError } from '../../protocol/errors.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { authorityOfListener, isLoopbackName, listenAt, parseListenAddress } from '../../protocol/wire/listen.ts';
-import { bearsToken, tokenIn } from '../../protocol/wire/token.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { authorityOfListener, isLoopbackName, listenAt, parseListenAddress } from '../../protocol/transport/listen.ts';
+import { bearsToken, tokenIn } from '../../protocol/config/token.ts';
 import { serveTools, type Offer } from './server.ts';
 
 const MAX_SESSIONS = 64;

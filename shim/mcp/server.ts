@@ -14,10 +14,10 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../package.json' with { type: 'json' };
 import { ignore } from '../../protocol/abort.ts';
-import { GUIDE, instructionsFor } from '../../protocol/guide.ts';
+import { GUIDE, instructionsFor } from '../../protocol/tools/guide.ts';
 import type { ToolSet } from '../../protocol/tools/catalog.ts';
 import { listTools } from '../../protocol/tools/listing.ts';
-import type { AgentSession } from '../../protocol/wire/agent-session.ts';
+import type { AgentSession } from '../../protocol/client/agent-session.ts';
 import { askPermission, jsonSchemaValidator } from './elicitation.ts';
 
 const PROGRESS_EVERY_MS = 1_000;

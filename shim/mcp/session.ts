@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { PortholeError } from '../../protocol/errors.ts';
 import type { Introduction } from '../../protocol/requests.ts';
 import { modelSettings, sessionSettings } from '../../protocol/settings.ts';
-import { AgentSession, type Connection } from '../../protocol/wire/agent-session.ts';
-import { connectAgent } from '../../protocol/wire/find-host.ts';
-import { homeFolder } from '../../protocol/wire/home.ts';
-import { defaultWorkspace, projectFolder } from '../../protocol/wire/project-folder.ts';
-import { loadSettings } from '../../protocol/wire/settings-file.ts';
-import { systemClock } from '../../protocol/wire/system-clock.ts';
+import { AgentSession, type Connection } from '../../protocol/client/agent-session.ts';
+import { connectAgent } from '../../protocol/client/find-host.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { defaultWorkspace, projectFolder } from '../../protocol/config/project-folder.ts';
+import { loadSettings } from '../../protocol/config/settings-file.ts';
+import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { whereIs, type BROWSERS } from './browsers.ts';
 import { workspaceFiles } from './workspace-files.ts';
 
@@ -22,7 +22,7 @@ const WAYS = {
   here: (home, introduction) => connectAgent(home, process.env, introduction),
   desktop: async (home, introduction) => (await import('../relay/session.ts')).connectDesktop(home, introduction),
   fleet: async (_, introduction) =>
-    (await import('../../protocol/wire/find-in-fleet.ts')).connectFleetAgent(process.env, introduction),
+    (await import('../../protocol/client/find-in-fleet.ts')).connectFleetAgent(process.env, introduction),
 } satisfies Record<string, (home: string, introduction: Introduction) => Promise<Connection>>;
 
 /** One agent's session with the host of this environment's home, in the project folder that it was started in. */

@@ -1,9 +1,9 @@
 import { PortholeError } from '../../protocol/errors.ts';
 import type { Introduction } from '../../protocol/requests.ts';
-import type { Connection } from '../../protocol/wire/agent-session.ts';
-import { dialDoor } from '../../protocol/wire/door-socket.ts';
-import { connectOver } from '../../protocol/wire/far-agent.ts';
-import { landingOf } from './landing.ts';
+import type { Connection } from '../../protocol/client/agent-session.ts';
+import { dialDoor } from '../../protocol/client/control-socket.ts';
+import { connectOver } from '../../protocol/client/remote-agent.ts';
+import { landingOf } from './relay-server.ts';
 
 const RELAY_ADVICE = 'Ask the person to run "porthole relay ssh://THIS_MACHINE" on their desktop, then call again.';
 

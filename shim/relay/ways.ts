@@ -2,10 +2,10 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { invalidArgument, messageOf, PortholeError } from '../../protocol/errors.ts';
-import { commandStream } from '../../protocol/wire/command-stream.ts';
-import { isLoopbackName } from '../../protocol/wire/listen.ts';
-import { shellLine } from '../../protocol/wire/own-command.ts';
-import type { Loan } from './lend.ts';
+import { commandStream } from './command-stream.ts';
+import { isLoopbackName } from '../../protocol/transport/listen.ts';
+import { shellLine } from '../../protocol/config/own-command.ts';
+import type { Loan } from './relay-client.ts';
 import { dialWebSocket, TOKEN_VARIABLE } from './web-socket.ts';
 
 export interface Way extends Pick<Loan, 'dial'> {

@@ -6,9 +6,9 @@ import type { Duplex } from 'node:stream';
 import { createWebSocketStream, WebSocket, WebSocketServer } from 'ws';
 import { ignore } from '../../protocol/abort.ts';
 import { messageOf, PortholeError, systemCodeOf } from '../../protocol/errors.ts';
-import { isLoopbackName, listenAt, type ListenAddress } from '../../protocol/wire/listen.ts';
-import { bearsToken } from '../../protocol/wire/token.ts';
-import { refuseUpgrade } from '../../protocol/wire/upgrade.ts';
+import { isLoopbackName, listenAt, type ListenAddress } from '../../protocol/transport/listen.ts';
+import { bearsToken } from '../../protocol/config/token.ts';
+import { refuseUpgrade } from '../../protocol/transport/upgrade.ts';
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 const MAX_CONNECTIONS = 32;

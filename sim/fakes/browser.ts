@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
-import type { BrowserOwner, Pages } from '../../actors/page/driver.ts';
-import type { Launch, Sidecar, SidecarFiles } from '../../actors/vm/sidecar.ts';
+import type { BrowserOwner, Pages } from '../../actors/adapters/page/driver.ts';
+import type { Launch, Sidecar, SidecarFiles } from '../../actors/adapters/sidecar/sidecar.ts';
 import { json, type Block } from '../../protocol/result.ts';
 import type { FakeMachine } from './machine.ts';
 import { FakePage } from './page.ts';

@@ -1,5 +1,5 @@
-import type { BrowserOwner, PageDriver, Pages } from '../../actors/page/driver.ts';
-import type { Launch, Sidecar, Sidecars } from '../../actors/vm/sidecar.ts';
+import type { BrowserOwner, PageDriver, Pages } from '../../actors/adapters/page/driver.ts';
+import type { Launch, Sidecar, Sidecars } from '../../actors/adapters/sidecar/sidecar.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import type { AskedIsolation, Isolation } from '../../protocol/settings.ts';

@@ -1,4 +1,4 @@
-import type { CallContext, Page } from '../../actors/page/driver.ts';
+import type { CallContext, Page } from '../../actors/adapters/page/driver.ts';
 import { onAbort } from '../../protocol/abort.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { text, type Block } from '../../protocol/result.ts';

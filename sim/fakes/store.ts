@@ -1,4 +1,4 @@
-import type { JournalStore } from '../../actors/runtime/journal.ts';
+import type { JournalStore } from '../../actors/runtime/journal/journal.ts';
 
 /** What outlasts a host. */
 export interface Disk {

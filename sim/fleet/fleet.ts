@@ -3,7 +3,7 @@ import { ignore } from '../../protocol/abort.ts';
 import type { FleetAction } from '../actions.ts';
 import type { World } from '../world.ts';
 import { SimulatedMember } from './member.ts';
-import { VirtualRegister } from './register.ts';
+import { VirtualRegister } from './kv-store.ts';
 
 /** The hosts of a fleet and their cluster. It stands beside the world's own host, and shares only its clock. */
 export class Fleet {

@@ -1,13 +1,13 @@
-import { Placements, type Tenancy } from '../../actors/fleet/placements.ts';
-import { Journal } from '../../actors/runtime/journal.ts';
-import { Post } from '../../actors/runtime/post.ts';
+import { Placements, type Tenancy } from '../../actors/host/fleet/placements.ts';
+import { Journal } from '../../actors/runtime/journal/journal.ts';
+import { Post } from '../../actors/runtime/event-bus.ts';
 import { System, type Instruments } from '../../actors/runtime/system.ts';
 import { ignore } from '../../protocol/abort.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import { VirtualBus } from '../fakes/bus.ts';
 import { MemoryStore } from '../fakes/store.ts';
 import type { World } from '../world.ts';
-import type { LinkState } from './register.ts';
+import type { LinkState } from './kv-store.ts';
 
 export const CAPACITY = 3;
 

@@ -1,11 +1,11 @@
-import type { OwnBrowser } from '../../actors/bridge/own-browser.ts';
+import type { OwnBrowser } from '../../actors/adapters/extension/own-browser.ts';
 import {
   ModelBusy,
   type Conversation,
   type Delegation,
   type Extraction,
   type Reply,
-} from '../../actors/run/delegation.ts';
+} from '../../actors/adapters/model/delegation.ts';
 import { onAbort } from '../../protocol/abort.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import { PortholeError } from '../../protocol/errors.ts';

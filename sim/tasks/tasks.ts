@@ -1,4 +1,4 @@
-import { obey } from '../../actors/workspace/obey.ts';
+import { obey } from '../../actors/workspace/person-commands.ts';
 import type { Verdict } from '../../protocol/grants.ts';
 import type { RunBoard } from '../../protocol/runs.ts';
 import type { RunMode } from '../../protocol/tools/task-tools.ts';

@@ -6,7 +6,7 @@ import { cpus, loadavg } from 'node:os';
 import { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { connectOverPipe } from '../../actors/page/cdp/connection.ts';
+import { connectOverPipe } from '../../actors/adapters/page/cdp/connection.ts';
 import { scratchFolder } from '../support/files.ts';
 import { newProject } from '../support/host.ts';
 import { CHROMIUM, OFFLINE } from '../support/person.ts';

@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { loadavg } from 'node:os';
 import { expect, onTestFinished, test } from 'vitest';
-import { connectOverPipe } from '../../actors/page/cdp/connection.ts';
+import { connectOverPipe } from '../../actors/adapters/page/cdp/connection.ts';
 import { median } from '../support/measure.ts';
 import { launchSidecar } from '../support/sidecar.ts';
 

@@ -1,8 +1,8 @@
 // One suite for the simulator's sidecar and page driver, and for the real ones, so that the fakes cannot drift.
 import { randomBytes } from 'node:crypto';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { cdpDriver } from '../../actors/page/cdp-driver.ts';
-import { systemClock } from '../../protocol/wire/system-clock.ts';
+import { cdpDriver } from '../../actors/adapters/page/cdp-driver.ts';
+import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { FakeMachine } from '../../sim/fakes/machine.ts';
 import { sidecars } from '../support/sidecar.ts';
 

@@ -1,12 +1,12 @@
 // One suite for the simulator's bus, journal store and register, and for the real ones, so that the fakes cannot drift.
 import { describe, expect, test } from 'vitest';
-import { openBucket, registerIn } from '../../actors/fleet/cluster.ts';
-import { natsBus } from '../../protocol/wire/nats-bus.ts';
-import { systemClock } from '../../protocol/wire/system-clock.ts';
+import { openBucket, registerIn } from '../../actors/host/fleet/cluster.ts';
+import { natsBus } from '../../protocol/transport/nats-bus.ts';
+import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { VirtualBus } from '../../sim/fakes/bus.ts';
 import { MemoryStore } from '../../sim/fakes/store.ts';
-import { VirtualRegister } from '../../sim/fleet/register.ts';
-import { realBackbone } from '../support/backbone.ts';
+import { VirtualRegister } from '../../sim/fleet/kv-store.ts';
+import { realBackbone } from '../support/broker.ts';
 
 async function real() {
   const { nats, store } = await realBackbone();

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { natsProgram } from './backbone.ts';
+import { natsProgram } from './broker.ts';
 import { putFile, scratchFolder } from './files.ts';
 import { newProject } from './host.ts';
 import { freePort, loopbackCertificate } from './ports.ts';

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { cacheFolder } from '../../protocol/wire/home.ts';
-import { ownScript } from '../../protocol/wire/own-command.ts';
+import { cacheFolder } from '../../protocol/config/home.ts';
+import { ownScript } from '../../protocol/config/own-command.ts';
 import { scratchFolder } from './files.ts';
 
 /** Someone with an empty home folder, who runs the built command there. */

@@ -3,9 +3,9 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { textOf } from '../../protocol/result.ts';
-import { AgentSession } from '../../protocol/wire/agent-session.ts';
-import { connectOver } from '../../protocol/wire/far-agent.ts';
-import { systemClock } from '../../protocol/wire/system-clock.ts';
+import { AgentSession } from '../../protocol/client/agent-session.ts';
+import { connectOver } from '../../protocol/client/remote-agent.ts';
+import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { scratchFolder } from './files.ts';
 
 /** Sets up a guest of `project`'s home. `work` is its own project folder. */

@@ -6,8 +6,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished } from 'vitest';
 import { textOf } from '../../protocol/result.ts';
-import { cacheFolder } from '../../protocol/wire/home.ts';
-import { ownScript } from '../../protocol/wire/own-command.ts';
+import { cacheFolder } from '../../protocol/config/home.ts';
+import { ownScript } from '../../protocol/config/own-command.ts';
 import { scratchFolder } from './files.ts';
 
 /** A real MCP client on a real shim. With `elicit`, it can put a server's forms to its person. */

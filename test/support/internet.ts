@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { createHost } from '../../actors/index.ts';
-import { certificateFor } from '../../actors/vm/egress/certificate.ts';
-import { localDialer } from '../../protocol/wire/dialer.ts';
+import { certificateFor } from '../../actors/adapters/egress/certificate.ts';
+import { localDialer } from '../../protocol/transport/dialer.ts';
 import { newProject } from './host.ts';
 
 /** From the ranges for documentation. Like every address here, it is never really dialled. */

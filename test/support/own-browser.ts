@@ -2,9 +2,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
-import { requireProgram } from '../../actors/installer/programs.ts';
-import { cacheFolder } from '../../protocol/wire/home.ts';
-import { ownScript } from '../../protocol/wire/own-command.ts';
+import { requireProgram } from '../../actors/adapters/installer/programs.ts';
+import { cacheFolder } from '../../protocol/config/home.ts';
+import { ownScript } from '../../protocol/config/own-command.ts';
 import { scratchFolder } from './files.ts';
 
 /** A person's own Chromium with the built extension in it, and their hands on it. It reaches only this machine. */

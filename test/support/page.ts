@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import { cdpDriver } from '../../actors/page/cdp-driver.ts';
-import { fetchThrough } from '../../actors/vm/egress/fetch.ts';
+import { cdpDriver } from '../../actors/adapters/page/cdp-driver.ts';
+import { fetchThrough } from '../../actors/adapters/egress/fetch.ts';
 import { pageTools } from '../../protocol/tools/page-tools.ts';
 import { launchSidecar } from './sidecar.ts';
 import { serve } from './site.ts';

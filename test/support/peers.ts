@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { requireProgram } from '../../actors/installer/programs.ts';
+import { requireProgram } from '../../actors/adapters/installer/programs.ts';
 import { textOf } from '../../protocol/result.ts';
-import { cacheFolder } from '../../protocol/wire/home.ts';
-import { ownScript } from '../../protocol/wire/own-command.ts';
+import { cacheFolder } from '../../protocol/config/home.ts';
+import { ownScript } from '../../protocol/config/own-command.ts';
 
 const AS_ROOT = process.getuid() === 0 ? ['--no-sandbox'] : [];
 const QUIET = ['background-networking', 'component-update', 'sync', 'quic'].map((part) => `--disable-${part}`);

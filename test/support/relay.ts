@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { ownScript, shellLine } from '../../protocol/wire/own-command.ts';
+import { ownScript, shellLine } from '../../protocol/config/own-command.ts';
 import { newProject } from './host.ts';
 
 /** A remote machine has no browser and no bus of its own. */

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { localDialer } from '../../actors/vm/egress/dialer.ts';
-import { EgressProxy } from '../../actors/vm/egress/proxy.ts';
-import { machineSidecars } from '../../actors/vm/sidecars/index.ts';
-import { cacheFolder } from '../../protocol/wire/home.ts';
+import { localDialer } from '../../actors/adapters/egress/dialer.ts';
+import { EgressProxy } from '../../actors/adapters/egress/proxy.ts';
+import { machineSidecars } from '../../actors/adapters/sidecar/machine-sidecars.ts';
+import { cacheFolder } from '../../protocol/config/home.ts';
 
 export const sidecars = machineSidecars({ cache: cacheFolder(), chromium: process.env.PORTHOLE_CHROMIUM });
 

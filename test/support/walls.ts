@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { connectOverPipe } from '../../actors/page/cdp/connection.ts';
-import { makeScratch, removeScratch } from '../../actors/vm/sidecars/scratch.ts';
+import { connectOverPipe } from '../../actors/adapters/page/cdp/connection.ts';
+import { makeScratch, removeScratch } from '../../actors/adapters/sidecar/scratch.ts';
 import { putFile, scratchFolder } from './files.ts';
 import { launchSidecar } from './sidecar.ts';
 import { serve } from './site.ts';

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { textOf } from '../../protocol/result.ts';
-import { cacheFolder } from '../../protocol/wire/home.ts';
+import { cacheFolder } from '../../protocol/config/home.ts';
 import { putFile } from '../support/files.ts';
 import { newProject } from '../support/host.ts';
 import { controlsOf, newPerson } from '../support/person.ts';

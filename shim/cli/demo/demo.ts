@@ -8,10 +8,10 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import manifest from '../../../package.json' with { type: 'json' };
 import { textOf, toolResult, type ToolResult } from '../../../protocol/result.ts';
 import { VARIABLES } from '../../../protocol/settings.ts';
-import { homeFolder } from '../../../protocol/wire/home.ts';
-import { ownCommand, ownScript } from '../../../protocol/wire/own-command.ts';
-import { portOf } from '../../../protocol/wire/port.ts';
-import { loadSettings } from '../../../protocol/wire/settings-file.ts';
+import { homeFolder } from '../../../protocol/config/home.ts';
+import { ownCommand, ownScript } from '../../../protocol/config/own-command.ts';
+import { portOf } from '../../../protocol/transport/port.ts';
+import { loadSettings } from '../../../protocol/config/settings-file.ts';
 import { openShow, type Show } from './show.ts';
 import { serveDemoSite } from './site.ts';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectHost } from '../../../actors/host/connect.ts';
-import { homeFolder, type Environment } from '../../../protocol/wire/home.ts';
+import { homeFolder, type Environment } from '../../../protocol/config/home.ts';
 import { showSession } from '../open.ts';
 import { addressAdvice, openWindow } from '../window.ts';
 

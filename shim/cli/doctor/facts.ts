@@ -1,17 +1,17 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readSystemFile, type Machine } from '../../../actors/installer/machine.ts';
-import { hasFonts, missingLibraries } from '../../../actors/installer/needs.ts';
-import { findProgram, type Places, type Program } from '../../../actors/installer/programs.ts';
-import { linesOf, runProgram } from '../../../actors/installer/run-program.ts';
-import { findQemu } from '../../../actors/vm/sidecars/microvm/available.ts';
-import { installedImage, type Image } from '../../../actors/vm/sidecars/microvm/image.ts';
+import { readSystemFile, type Machine } from '../../../actors/adapters/installer/machine.ts';
+import { hasFonts, missingLibraries } from '../../../actors/adapters/installer/needs.ts';
+import { findProgram, type Places, type Program } from '../../../actors/adapters/installer/programs.ts';
+import { linesOf, runProgram } from '../../../actors/adapters/installer/run-program.ts';
+import { findQemu } from '../../../actors/adapters/sidecar/microvm/available.ts';
+import { installedImage, type Image } from '../../../actors/adapters/sidecar/microvm/image.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { settings as settingsSchema, type Settings } from '../../../protocol/settings.ts';
-import { cacheFolder, homeFolder } from '../../../protocol/wire/home.ts';
-import { ownCommand } from '../../../protocol/wire/own-command.ts';
-import { projectFolder } from '../../../protocol/wire/project-folder.ts';
-import { loadSettings, settingsPath } from '../../../protocol/wire/settings-file.ts';
+import { cacheFolder, homeFolder } from '../../../protocol/config/home.ts';
+import { ownCommand } from '../../../protocol/config/own-command.ts';
+import { projectFolder } from '../../../protocol/config/project-folder.ts';
+import { loadSettings, settingsPath } from '../../../protocol/config/settings-file.ts';
 
 const PROBE_TIMEOUT_MS = 20_000;
 

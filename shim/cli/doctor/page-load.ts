@@ -8,10 +8,10 @@ import { createHost } from '../../../actors/host/host.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { textOf } from '../../../protocol/result.ts';
 import { sessionSettings, type Settings } from '../../../protocol/settings.ts';
-import { AgentSession } from '../../../protocol/wire/agent-session.ts';
-import { connectAgent } from '../../../protocol/wire/find-host.ts';
-import { portOf } from '../../../protocol/wire/port.ts';
-import { systemClock } from '../../../protocol/wire/system-clock.ts';
+import { AgentSession } from '../../../protocol/client/agent-session.ts';
+import { connectAgent } from '../../../protocol/client/find-host.ts';
+import { portOf } from '../../../protocol/transport/port.ts';
+import { systemClock } from '../../../protocol/transport/system-clock.ts';
 import { workspaceFiles } from '../../mcp/workspace-files.ts';
 import type { Finding } from './checks.ts';
 

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
-import { homeFolder } from '../../../protocol/wire/home.ts';
-import { ownCommand, ownScript } from '../../../protocol/wire/own-command.ts';
-import { loadSettings } from '../../../protocol/wire/settings-file.ts';
+import { homeFolder } from '../../../protocol/config/home.ts';
+import { ownCommand, ownScript } from '../../../protocol/config/own-command.ts';
+import { loadSettings } from '../../../protocol/config/settings-file.ts';
 
 export function setupExtension(): void {
   const { bridgePort, bridgePath } = loadSettings(homeFolder());

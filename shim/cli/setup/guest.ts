@@ -1,15 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
-import { addGuest, removeGuest } from '../../../actors/host/far/guest-register.ts';
-import { guestSocketIn } from '../../../actors/host/far/guest-sockets.ts';
+import { addGuest, removeGuest } from '../../../actors/host/remote/guest-registry.ts';
+import { guestSocketIn } from '../../../actors/host/remote/guest-sockets.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
-import { GUEST_FILES } from '../../../protocol/far.ts';
-import { carryToHost } from '../../../protocol/wire/carry.ts';
-import { stdioStream } from '../../../protocol/wire/command-stream.ts';
-import { homeFolder } from '../../../protocol/wire/home.ts';
-import { splice } from '../../../protocol/wire/mux.ts';
-import { ownCommand, ownScript, shellLine } from '../../../protocol/wire/own-command.ts';
+import { GUEST_FILES } from '../../../protocol/remote.ts';
+import { carryToHost } from '../../../protocol/client/tunnel.ts';
+import { stdioStream } from '../../relay/command-stream.ts';
+import { homeFolder } from '../../../protocol/config/home.ts';
+import { splice } from '../../../protocol/transport/mux.ts';
+import { ownCommand, ownScript, shellLine } from '../../../protocol/config/own-command.ts';
 import { tellRunningHost } from '../running-host.ts';
 
 const MOUNT = '/mnt/porthole';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isTable, valueAt } from '../../../protocol/wire/formats/format.ts';
+import { isTable, valueAt } from '../../../protocol/config/file-format.ts';
 import type { Client } from './clients.ts';
 
 /** The absolute paths that start Porthole. A client has a PATH of its own, often without the person's Node. */

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
-import { ownCommand, ownScript } from '../../../protocol/wire/own-command.ts';
-import { readTextFile, writeTextFile } from '../../../protocol/wire/text-file.ts';
+import { ownCommand, ownScript } from '../../../protocol/config/own-command.ts';
+import { readTextFile, writeTextFile } from '../../../protocol/config/text-file.ts';
 import type { ClientName } from './client-names.ts';
 import { CLIENTS, type Client } from './clients.ts';
 import { withPorthole, type Launcher } from './merge.ts';

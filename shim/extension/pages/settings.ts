@@ -1,6 +1,6 @@
 import { DEFAULT_URL, isBridgeUrl, loadSaved, type LinkStatus } from '../state.ts';
 import { html, nothing, render } from 'lit';
-import { PAIRING_KEY } from '../../../protocol/bridge.ts';
+import { PAIRING_KEY } from '../../../protocol/extension.ts';
 import { follow, statusView } from './status.ts';
 
 let saved = await loadSaved();

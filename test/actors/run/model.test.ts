@@ -1,8 +1,8 @@
 import { expect, test, vi } from 'vitest';
 import { briefingFor } from '../../../actors/run/briefing.ts';
-import { ModelBusy } from '../../../actors/run/delegation.ts';
-import { compileExtraction } from '../../../actors/run/extraction.ts';
-import { ModelConversation } from '../../../actors/run/model/conversation.ts';
+import { ModelBusy } from '../../../actors/adapters/model/delegation.ts';
+import { compileExtraction } from '../../../actors/adapters/model/extraction.ts';
+import { ModelConversation } from '../../../actors/adapters/model/conversation.ts';
 import { text } from '../../../protocol/result.ts';
 import { modelSettings } from '../../../protocol/settings.ts';
 import { calls, scriptedModel } from '../../support/model.ts';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Journal, MAX_ENDED_ACTORS, MAX_HISTORY_RECORDS } from '../../../actors/runtime/journal.ts';
-import { replayJournal } from '../../../actors/runtime/replay.ts';
+import { Journal, MAX_ENDED_ACTORS, MAX_HISTORY_RECORDS } from '../../../actors/runtime/journal/journal.ts';
+import { replayJournal } from '../../../actors/runtime/journal/replay.ts';
 import { VirtualClock } from '../../../sim/fakes/clock.ts';
 import { MemoryStore } from '../../../sim/fakes/store.ts';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ownScript } from '../../../protocol/wire/own-command.ts';
+import { ownScript } from '../../../protocol/config/own-command.ts';
 import { compileCached } from '../../../shim/cli/code-cache.ts';
 import { putFile, scratchFolder } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';

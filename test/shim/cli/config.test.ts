@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadSettings, settingsPath } from '../../../protocol/wire/settings-file.ts';
+import { loadSettings, settingsPath } from '../../../protocol/config/settings-file.ts';
 import { newUser } from '../../support/command.ts';
 import { putFile } from '../../support/files.ts';
 

@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { grantsPath, keepGrant, readGrants } from '../../../protocol/wire/grants-file.ts';
+import { grantsPath, keepGrant, readGrants } from '../../../protocol/config/grants-file.ts';
 import { scratchFolder } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';
 

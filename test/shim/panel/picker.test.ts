@@ -42,7 +42,7 @@ test('what is pointed at is highlighted, and its selector works in a shadow root
 });
 
 test('it names the component and source file in a Vite and React dev build', async () => {
-  const root = fileURLToPath(new URL('../../actors/page/shop', import.meta.url));
+  const root = fileURLToPath(new URL('../../actors/adapters/page/shop', import.meta.url));
   const options = {
     root,
     cacheDir: scratchFolder(),

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ownScript } from '../../../../protocol/wire/own-command.ts';
+import { ownScript } from '../../../../protocol/config/own-command.ts';
 import { CLIENTS } from '../../../../shim/cli/setup/clients.ts';
 import { newUser } from '../../../support/command.ts';
 import { putFile, scratchFolder } from '../../../support/files.ts';

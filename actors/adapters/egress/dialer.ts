@@ -1,0 +1,1 @@
+export { localDialer, type Dialer } from '../../../protocol/transport/dialer.ts';

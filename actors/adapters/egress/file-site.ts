@@ -1,0 +1,64 @@
+import type { Server, ServerResponse } from 'node:http';
+import { duplexPair, type Duplex } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { AgentFiles } from '../../../protocol/agent-files.ts';
+import { toPortholeError } from '../../../protocol/errors.ts';
+
+/**
+ * The workspace's `file:` pages. The browser cannot see the agent's disk, so they are served at an origin that no other
+ * page can guess, and each file is asked of a connected agent's shim, which judges its path.
+ */
+export class FileSite {
+  readonly #host: string;
+  #server: Server | undefined;
+
+  constructor(
+    secret: string,
+    private readonly agents: Set<AgentFiles>,
+  ) {
+    this.#host = `${secret}.localhost`;
+  }
+
+  /** The address that shows a `file:` URL. Rejects if the shim will not open that file. */
+  async addressOf(file: URL, files: AgentFiles): Promise<string> {
+    const { path, bytes } = await files.read(file.href);
+    const unwanted = bytes[Symbol.asyncIterator]();
+    await unwanted.next();
+    await unwanted.return?.();
+    this.#server ??= await this.#createServer();
+    return `http://${this.#host}/${path.split('/').map(encodeURIComponent).join('/')}${file.search}${file.hash}`;
+  }
+
+  readonly connect = (host: string): Duplex | undefined => {
+    if (host !== this.#host || !this.#server) return undefined;
+    const [near, far] = duplexPair();
+    near.on('close', () => far.destroy());
+    far.on('close', () => near.destroy());
+    this.#server.emit('connection', far);
+    return near;
+  };
+
+  async #createServer(): Promise<Server> {
+    const [{ createServer }, { default: mime }] = await Promise.all([import('node:http'), import('mime/lite')]);
+    const serve = async (url: string, response: ServerResponse) => {
+      const files = [...this.agents].at(-1);
+      if (!files) return void response.writeHead(503).end('No agent is connected to read this file.');
+      const asked = decodeURIComponent(new URL(url, 'http://files').pathname).replace(/\/$/, '/index.html');
+      const { path, bytes } = await files.read(`.${asked}`);
+      const type = mime.getType(path) ?? 'text/plain';
+      response.setHeader('content-type', type.startsWith('text/') ? `${type}; charset=utf-8` : type);
+      await pipeline(bytes, response);
+    };
+    return createServer((request, response) => {
+      // The origin is the secret, so no link or image may carry it away.
+      response.setHeader('referrer-policy', 'no-referrer').setHeader('cache-control', 'no-store');
+      serve(request.url ?? '/', response).catch((error: unknown) => {
+        if (response.headersSent) return void response.destroy();
+        const refusal = toPortholeError(error);
+        response
+          .writeHead(refusal.code === 'BLOCKED_BY_POLICY' ? 403 : 404, { 'content-type': 'text/plain' })
+          .end(refusal.code);
+      });
+    });
+  }
+}

@@ -1,0 +1,128 @@
+import { createHash, generateKeyPairSync, type KeyPairKeyObjectResult } from 'node:crypto';
+import type { Duplex } from 'node:stream';
+import { untilAborted } from '../../../protocol/abort.ts';
+import { EgressPolicy, Refusal, type EgressRules, type Place } from './egress-policy.ts';
+import { Failures } from './failures.ts';
+import { inspect } from './local-tunnel.ts';
+import { fromPublicPage, permitRequest } from './request-policy.ts';
+import { authorityOf, CONNECTED, destinationOf, readRequest, REFUSED, type Destination } from './socks.ts';
+import { Witness } from './initiator-log.ts';
+
+const CONNECT_TIMEOUT_MS = 30_000;
+const MAX_CONNECTIONS = 1_024;
+
+export interface Route extends EgressRules {
+  /** Takes the connections to a name that Porthole serves itself, such as that of the workspace's `file:` pages. */
+  ownSite?: (host: string) => Duplex | undefined;
+}
+
+/** One browser's only way out. It lets nothing through until it has a route, which a spare browser has not. */
+export class EgressProxy {
+  route: Route | undefined;
+  readonly witness = new Witness();
+  readonly #policy = new EgressPolicy();
+  readonly #failures = new Failures();
+  readonly #connections = new Set<Duplex>();
+  #key: KeyPairKeyObjectResult | undefined;
+
+  /** The hash of the key with which this proxy answers https to local addresses, as Chromium's flag takes it. */
+  get trustedKey(): string {
+    const publicKey = this.#ownKey.publicKey.export({ type: 'spki', format: 'der' });
+    return createHash('sha256').update(publicKey).digest('base64');
+  }
+
+  readonly accept = (browser: Duplex): void => {
+    browser.on('error', () => browser.destroy());
+    if (this.#connections.size >= MAX_CONNECTIONS) return void browser.destroy();
+    this.#connections.add(browser.on('close', () => this.#connections.delete(browser)));
+    this.#tunnel(browser).catch(() => browser.end(REFUSED, () => browser.destroy()));
+  };
+
+  /** A connection of the host's own, made for `page`, to where that page could go. It is secure if `url` is. */
+  async connectFor(page: string, url: URL, signal: AbortSignal): Promise<Duplex> {
+    const destination = destinationOf(url);
+    const own = this.#route.ownSite?.(destination.host);
+    if (own) return own;
+    const place = await this.#locate(destination, signal);
+    if (place.reach !== 'public' && !this.#policy.isLocalPage(page)) throw fromPublicPage();
+    return this.#dial(place, url.protocol === 'https:', signal);
+  }
+
+  explainFailure(address: string): string | undefined {
+    if (!URL.canParse(address)) return undefined;
+    const url = new URL(address.replace(/^ws/, 'http').replace(/#.*/, ''));
+    return this.#failures.of(authorityOf(destinationOf(url))) ?? this.#failures.of(url.href);
+  }
+
+  close(): void {
+    this.route = undefined;
+    for (const connection of this.#connections) connection.destroy();
+  }
+
+  get #route(): Route {
+    if (this.route) return this.route;
+    throw new Refusal('this browser serves no workspace yet');
+  }
+
+  get #ownKey(): KeyPairKeyObjectResult {
+    return (this.#key ??= generateKeyPairSync('ec', { namedCurve: 'P-256' }));
+  }
+
+  async #tunnel(browser: Duplex): Promise<void> {
+    const signal = AbortSignal.timeout(CONNECT_TIMEOUT_MS);
+    const destination = await readRequest(browser, signal);
+    const way = await this.#failures.noting(authorityOf(destination), async () => {
+      const own = this.#route.ownSite?.(destination.host);
+      if (own) return own;
+      const place = await this.#locate(destination, signal);
+      return place.reach === 'public' ? this.#dial(place, false, signal) : place;
+    });
+    if ('reach' in way) return this.#inspect(browser, way);
+    way.on('error', () => browser.destroy());
+    if (browser.destroyed) return void way.destroy();
+    browser.on('close', () => way.destroy());
+    browser.write(CONNECTED);
+    browser.pipe(way).pipe(browser);
+  }
+
+  #inspect(browser: Duplex, place: Place): Promise<void> {
+    browser.write(CONNECTED);
+    const authority = authorityOf(place);
+    return inspect(browser, {
+      key: this.#ownKey,
+      admit: (head, isSecure, connect) => {
+        const origin = new URL(`${isSecure ? 'https' : 'http'}://${authority}`);
+        const url = origin.origin + head.path;
+        return this.#failures.noting(url, async () => {
+          await permitRequest(head, url, {
+            place,
+            isOpened: place.isAllowListed || (this.#route.opened?.hasOrigin(origin) ?? false),
+            isLocalPage: (page) => this.#policy.isLocalPage(page),
+            witness: this.witness,
+          });
+          await connect(() => this.#dial(place, isSecure, AbortSignal.timeout(CONNECT_TIMEOUT_MS)));
+        });
+      },
+    });
+  }
+
+  #locate(destination: Destination, signal: AbortSignal): Promise<Place> {
+    return untilAborted(this.#policy.locate(destination, this.#route), signal);
+  }
+
+  async #dial(place: Place, isSecure: boolean, signal: AbortSignal): Promise<Duplex> {
+    const { dialer, upstreamFor } = this.#route;
+    const upstream = place.reach === 'public' ? upstreamFor?.(place) : undefined;
+    const socket = upstream
+      ? await (await import('./upstream-tunnel.ts')).tunnelThrough(upstream, place, dialer.hostsOwn ?? dialer, signal)
+      : await dialer.dial(place.addresses, place.port, signal);
+    if (!isSecure) return socket;
+    const { secure, mustVerify } = await import('./tls.ts');
+    return secure(
+      socket.on('error', () => socket.destroy()),
+      place.host,
+      mustVerify(place),
+      signal,
+    );
+  }
+}

@@ -1,0 +1,22 @@
+import type { Environment } from '../../../protocol/config/home.ts';
+import { listed } from './host-list.ts';
+import type { Destination } from './socks.ts';
+
+/** Which of the machine's proxies a destination goes through. Port 80 takes `HTTP_PROXY` where there is one. */
+export function upstreamsIn(env: Environment): (destination: Destination) => URL | undefined {
+  const variable = (name: string) => (env[name.toLowerCase()] || env[name])?.trim();
+  // As in curl, an entry covers its subdomains, with or without a leading dot.
+  const exempt = (variable('NO_PROXY') ?? '')
+    .split(/[\s,]+/)
+    .flatMap((entry) => [entry, entry.replace(/^\*?\.?/, '*.')]);
+
+  return (destination) => {
+    const name = destination.port === 80 && variable('HTTP_PROXY') ? 'HTTP_PROXY' : 'HTTPS_PROXY';
+    const value = variable(name);
+    if (!value || listed(exempt, destination)) return undefined;
+    const url = value.includes('://') ? value : `http://${value}`;
+    if (/^https?:/i.test(url) && URL.canParse(url)) return new URL(url);
+    // Going direct instead would be going around the proxy. The value is not quoted, as it may hold a password.
+    throw new Error(`${name} is not the address of an http or https proxy`);
+  };
+}

@@ -1,0 +1,105 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdir, readdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { messageOf } from '../../../protocol/errors.ts';
+import { addToCache } from './cache.ts';
+import { systemFamily, type Machine } from './machine.ts';
+import type { Package } from './needs.ts';
+import type { Privileges } from './privileges.ts';
+import { linesOf, ProgramFailure } from './run-program.ts';
+import { cachedFile } from './usual-places.ts';
+import { runCommand, type Job, type Way } from './install-method.ts';
+
+/** apt's own status for a failure. Any other comes from sudo, and trying again would only ask for the password again. */
+const APT_FAILED = 100;
+const UNATTENDED = ['--yes', '--no-install-recommends', '-o', 'DPkg::Lock::Timeout=300'];
+
+/** The ways that Debian and its relatives offer, the best first. */
+export function aptWays(apt: string, need: Package, machine: Machine, root: Privileges | undefined): Way[] {
+  const install = (name: string) => (root ? [asRoot(apt, root, `install ${name}`, () => ['install', name])] : []);
+  switch (need) {
+    case 'chromium':
+      // Ubuntu's package only installs the snap.
+      return systemFamily(machine).includes('ubuntu') ? [] : install('chromium');
+    case 'libraries':
+      return root ? [asRoot(apt, root, "satisfy Chrome's dependencies", chromeDependencies)] : [];
+    case 'nats-server': {
+      // Under systemd this package starts a server that listens on every interface, which nobody asked for.
+      const wouldStartService = existsSync(join(machine.root, 'run/systemd/system'));
+      return [...(machine.isSuperuser && !wouldStartService ? install(need) : []), unpacked(apt, need)];
+    }
+    case 'bubblewrap':
+      return [...install(need), unpacked(apt, need)];
+    case 'qemu':
+      return install(machine.arch === 'arm64' ? 'qemu-system-arm' : 'qemu-system-x86');
+    case 'e2fsprogs':
+      return install(need);
+    case 'fonts':
+      return install('fonts-liberation');
+  }
+}
+
+function asRoot(apt: string, root: Privileges, action: string, argumentsFor: (job: Job) => string[]): Way {
+  return {
+    description: `${root.viaSudo ? 'sudo ' : ''}apt-get ${action}`,
+    source: 'package',
+    needsPassword: root.needsPassword,
+    async run(job) {
+      const args = [...argumentsFor(job), ...UNATTENDED];
+      const aptGet = (...words: string[]) => runCommand(root.elevate([apt, ...words]), job);
+      if (hasLists(job.machine) && !(await failsInApt(aptGet(...args), job))) return;
+      // The package lists are missing, or may be stale. One broken source fails the update, but the others are refreshed.
+      await failsInApt(aptGet('update'), job);
+      await aptGet(...args);
+    },
+  };
+}
+
+/** Chrome for Testing lists the packages that it needs in a file beside the program. */
+function chromeDependencies({ cache }: Job): string[] {
+  return ['satisfy', linesOf(readFileSync(join(cache, 'chromium', 'deb.deps'), 'utf8')).join(', ')];
+}
+
+/** These programs are one file each, so they run from the cache. That takes no rights, and apt checks the download. */
+function unpacked(apt: string, program: 'nats-server' | 'bubblewrap'): Way {
+  const prepare = async (scratch: string, job: Job) => {
+    const aptGet = (...words: string[]) => runCommand([apt, ...words], job, scratch);
+    if (!hasLists(job.machine) || (await failsInApt(aptGet('download', program), job))) {
+      // Only root may refresh the system's package lists, so this fetches lists of its own.
+      const ownLists = ['-o', `Dir::State::Lists=${join(scratch, 'lists')}`, '-o', `Dir::Cache=${scratch}`];
+      await mkdir(join(scratch, 'lists', 'partial'), { recursive: true });
+      await failsInApt(aptGet('update', ...ownLists), job);
+      await aptGet('download', program, ...ownLists);
+    }
+    const deb = (await readdir(scratch)).find((name) => name.endsWith('.deb'));
+    if (!deb) throw new Error('apt-get downloaded no package');
+    await runCommand(['dpkg', '-x', deb, 'files'], job, scratch);
+    const file = cachedFile(program, job.machine);
+    const path = ['usr/sbin', 'usr/bin'].map((folder) => join(scratch, 'files', folder, file)).find(existsSync);
+    if (!path) throw new Error(`${deb} holds no ${file}`);
+    return dirname(path);
+  };
+  return {
+    description: `unpack the package ${program} from apt-get download`,
+    source: 'package',
+    needsPassword: false,
+    run: (job) => addToCache(program, job, (scratch) => prepare(scratch, job)),
+  };
+}
+
+/** Container images ship without package lists. */
+function hasLists({ root }: Machine): boolean {
+  const folder = join(root, 'var/lib/apt/lists');
+  return existsSync(folder) && readdirSync(folder).some((name) => name.includes('_Packages'));
+}
+
+export async function failsInApt(command: Promise<void>, { report }: Job): Promise<boolean> {
+  try {
+    await command;
+    return false;
+  } catch (error) {
+    if (!(error instanceof ProgramFailure && error.status === APT_FAILED)) throw error;
+    report({ kind: 'note', text: messageOf(error) });
+    return true;
+  }
+}

@@ -1,0 +1,61 @@
+import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isExecutable } from '../../../protocol/config/search-path.ts';
+import type { Program } from './programs.ts';
+import { cachedFile } from './usual-places.ts';
+import type { Job } from './install-method.ts';
+
+const SCRATCH_PREFIX = '.partial-';
+const ABANDONED_AFTER_MS = 24 * 60 * 60_000;
+
+const remove = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 5 });
+
+/**
+ * `prepare` works in a scratch folder, and returns the folder in it that holds `program`. One rename then puts that in
+ * the cache, so an install that is interrupted, or that runs beside another, never leaves half a program there.
+ */
+export async function addToCache(
+  program: Program,
+  { cache, machine, signal }: Job,
+  prepare: (scratch: string) => Promise<string>,
+): Promise<void> {
+  const file = cachedFile(program, machine);
+  await inScratch(cache, async (scratch) => {
+    const prepared = await prepare(scratch);
+    signal.throwIfAborted();
+    if (!isExecutable(join(prepared, file))) throw new Error(`the archive holds no program named ${file}`);
+    await moveIn(prepared, join(cache, program), file);
+  });
+}
+
+/** Lends `work` a folder on the cache's own disk, from which a rename can reach the cache. */
+export async function inScratch(cache: string, work: (scratch: string) => Promise<void>): Promise<void> {
+  await mkdir(cache, { recursive: true });
+  await removeAbandoned(cache);
+  const scratch = await mkdtemp(join(cache, SCRATCH_PREFIX));
+  try {
+    await work(scratch);
+  } finally {
+    await remove(scratch);
+  }
+}
+
+async function moveIn(prepared: string, target: string, file: string): Promise<void> {
+  try {
+    await rename(prepared, target);
+  } catch {
+    // Either another install got there first, or a damaged copy is in the way.
+    if (isExecutable(join(target, file))) return;
+    await remove(target);
+    await rename(prepared, target);
+  }
+}
+
+/** An install that was killed could not clear up after itself. */
+async function removeAbandoned(cache: string): Promise<void> {
+  for (const name of await readdir(cache)) {
+    if (!name.startsWith(SCRATCH_PREFIX)) continue;
+    const stats = await stat(join(cache, name)).catch(() => undefined);
+    if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) await remove(join(cache, name));
+  }
+}

@@ -1,0 +1,40 @@
+import { basename } from 'node:path';
+import { shellLine } from '../../../protocol/config/own-command.ts';
+import type { Machine } from './machine.ts';
+import { linesOf, runProgram, type CommandLine } from './run-program.ts';
+
+const COMMAND_TIMEOUT_MS = 30 * 60_000;
+
+export type Progress =
+  | { kind: 'note'; text: string }
+  | { kind: 'output'; line: string }
+  | { kind: 'bytes'; received: number; total: number | undefined };
+
+export interface Job {
+  machine: Machine;
+  cache: string;
+  signal: AbortSignal;
+  report: (progress: Progress) => void;
+}
+
+/** One way to get something that the machine lacks. */
+export interface Way {
+  /** What it does, for the person who must agree to it. */
+  description: string;
+  source: 'package' | 'download';
+  needsPassword: boolean;
+  run(job: Job): Promise<void>;
+}
+
+/** Runs one command of an installation, and tells the person about it. */
+export async function runCommand(command: CommandLine, { machine, signal, report }: Job, cwd?: string): Promise<void> {
+  const [program, ...args] = command;
+  report({ kind: 'note', text: `Running ${shellLine([basename(program), ...args])}` });
+  await runProgram(command, {
+    env: { ...machine.env, DEBIAN_FRONTEND: 'noninteractive' },
+    timeoutMs: COMMAND_TIMEOUT_MS,
+    cwd,
+    signal,
+    onOutput: (text) => linesOf(text).forEach((line) => report({ kind: 'output', line })),
+  });
+}

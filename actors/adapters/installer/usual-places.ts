@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import { pathFolders } from '../../../protocol/config/search-path.ts';
+import type { Machine } from './machine.ts';
+import type { Program } from './programs.ts';
+
+const COMMANDS: Record<Program, string[]> = {
+  chromium: ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome', 'chrome', 'microsoft-edge'],
+  'nats-server': ['nats-server'],
+  bubblewrap: ['bwrap'],
+};
+
+/** An MCP client may start us with a bare PATH, and a user's PATH has no `/usr/sbin`. */
+const SYSTEM_FOLDERS = [
+  '/usr/local/bin',
+  '/usr/bin',
+  '/usr/local/sbin',
+  '/usr/sbin',
+  '/opt/homebrew/bin',
+  '/home/linuxbrew/.linuxbrew/bin',
+  '/snap/bin',
+];
+
+const LINUX_BROWSERS = [
+  '/usr/lib/chromium/chromium',
+  '/usr/lib64/chromium-browser/chromium-browser',
+  '/opt/google/chrome/chrome',
+  '/opt/microsoft/msedge/msedge',
+];
+const MAC_BROWSERS = ['Chromium', 'Google Chrome', 'Microsoft Edge'];
+const WINDOWS_BROWSERS = [
+  'Chromium/Application/chrome.exe',
+  'Google/Chrome/Application/chrome.exe',
+  'Microsoft/Edge/Application/msedge.exe',
+];
+
+const macApp = (name: string) => `${name}.app/Contents/MacOS/${name}`;
+const executable = (name: string, { platform }: Machine) => (platform === 'win32' ? `${name}.exe` : name);
+
+/** Where the system, or the person, may have put `program`: the likeliest first. */
+export function usualPlaces(program: Program, machine: Machine): string[] {
+  const system = machine.platform === 'win32' ? [] : SYSTEM_FOLDERS.map((folder) => join(machine.root, folder));
+  const folders = [...pathFolders(machine.env), ...system];
+  const commands = COMMANDS[program].flatMap((name) => folders.map((at) => join(at, executable(name, machine))));
+  return program === 'chromium' ? [...browserPlaces(machine), ...commands] : commands;
+}
+
+function browserPlaces({ platform, env, root, userHome }: Machine): string[] {
+  switch (platform) {
+    case 'darwin':
+      return MAC_BROWSERS.flatMap((name) => [root, userHome].map((at) => join(at, 'Applications', macApp(name))));
+    case 'win32': {
+      const folders = [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA];
+      return WINDOWS_BROWSERS.flatMap((path) => folders.flatMap((at) => (at ? [join(at, path)] : [])));
+    }
+    default:
+      return LINUX_BROWSERS.map((path) => join(root, path));
+  }
+}
+
+/** The file to run, inside the folder of the cache that is named after `program`. */
+export function cachedFile(program: Program, machine: Machine): string {
+  if (program === 'chromium' && machine.platform === 'darwin') return macApp('Google Chrome for Testing');
+  return executable({ chromium: 'chrome', 'nats-server': 'nats-server', bubblewrap: 'bwrap' }[program], machine);
+}

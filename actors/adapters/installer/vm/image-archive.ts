@@ -1,0 +1,29 @@
+// An image as one file: a gzipped tar of its four files. The system's tar is used, as it keeps the disk sparse.
+import { lstat, rename, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { IMAGE_FILES, type Image } from '../../sidecar/microvm/image.ts';
+import { fetchFile } from '../transfer.ts';
+import { runCommand, type Job } from '../install-method.ts';
+
+const MEMBERS = Object.values(IMAGE_FILES);
+
+/** `source` is a file or an http(s) URL. Only the image's own files are taken from it, and only if they are plain. */
+export async function importImage(source: string, target: string, scratch: string, job: Job): Promise<void> {
+  const isUrl = /^https?:\/\//i.test(source);
+  const archive = isUrl ? join(scratch, 'image.tar.gz') : resolve(source);
+  if (isUrl) await fetchFile(source, archive, job);
+  await runCommand(['tar', '-xof', archive, '-C', target, ...MEMBERS], job);
+  for (const name of MEMBERS) {
+    if (!(await lstat(join(target, name))).isFile()) throw new Error(`its ${name} is not a plain file`);
+  }
+}
+
+export async function exportImage({ folder }: Image, file: string, job: Job): Promise<void> {
+  const draft = `${resolve(file)}.${process.pid}.part`;
+  try {
+    await runCommand(['tar', '-cSzf', draft, '-C', folder, ...MEMBERS], job);
+    await rename(draft, file);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}

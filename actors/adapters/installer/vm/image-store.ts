@@ -1,0 +1,37 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, readdir, readlink, rename, rm, symlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ignore } from '../../../../protocol/abort.ts';
+import { imageLink } from '../../sidecar/microvm/image.ts';
+import { inScratch } from '../cache.ts';
+import type { Job } from '../install-method.ts';
+
+const IMAGE_FOLDER = /^vm-[\da-f-]{36}$/;
+
+const remove = (path: string) => rm(path, { recursive: true, force: true });
+
+/**
+ * `prepare` fills `target`. One rename then makes that the image, so an install that fails, is interrupted or runs
+ * beside another always leaves a whole one. VMs that run on the old image keep its files open.
+ */
+export function replaceImage(job: Job, prepare: (target: string, scratch: string) => Promise<void>): Promise<void> {
+  const { cache, signal } = job;
+  return inScratch(cache, async (scratch) => {
+    const name = `vm-${randomUUID()}`;
+    await mkdir(join(scratch, name));
+    await prepare(join(scratch, name), scratch);
+    signal.throwIfAborted();
+    await symlink(name, join(scratch, 'link'));
+    await rename(join(scratch, name), join(cache, name));
+    const replaced = await readlink(imageLink(cache)).catch(ignore);
+    await rename(join(scratch, 'link'), imageLink(cache));
+    if (replaced && IMAGE_FOLDER.test(replaced)) await remove(join(cache, replaced));
+  });
+}
+
+/** Gives whether there was one. */
+export async function removeImage(cache: string): Promise<boolean> {
+  const images = ((await readdir(cache).catch(ignore)) ?? []).filter((name) => IMAGE_FOLDER.test(name));
+  for (const path of [imageLink(cache), ...images.map((name) => join(cache, name))]) await remove(path);
+  return images.length > 0;
+}

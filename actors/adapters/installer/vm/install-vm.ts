@@ -1,0 +1,77 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf, PortholeError } from '../../../../protocol/errors.ts';
+import { findQemu, findSystemProgram } from '../../sidecar/microvm/available.ts';
+import { TRIAL_FILE } from '../../sidecar/microvm/image.ts';
+import { systemFamily, type Machine } from '../machine.ts';
+import { packageWays } from '../package-managers.ts';
+import { rootPrivileges } from '../privileges.ts';
+import type { Job, Way } from '../install-method.ts';
+import { buildImage } from './build-image.ts';
+import { importImage } from './image-archive.ts';
+import { replaceImage } from './image-store.ts';
+import { trialBoot } from './trial-boot.ts';
+
+export interface VmStep extends Pick<Way, 'run'> {
+  /** What it does and how large it is, for the person who must agree to it. */
+  description: string;
+}
+
+export interface VmWish {
+  /** Whether to make an image, or only to see that QEMU is there. */
+  needsImage: boolean;
+  /** A file or URL to take the image from, instead of building it. */
+  source?: string;
+  canAskPassword: boolean;
+}
+
+const cannot = (why: string) => new PortholeError('BROWSER_NOT_INSTALLED', why);
+
+/** What it would take to run VMs here. This changes nothing, and throws if there is no way. */
+export async function planVm(machine: Machine, { needsImage, source, canAskPassword }: VmWish): Promise<VmStep[]> {
+  if (machine.platform === 'win32' || !['x64', 'arm64'].includes(machine.arch)) {
+    throw cannot('The VM runs on Linux and macOS, on x64 and arm64. Use another isolation here.');
+  }
+  const builds = needsImage && source === undefined;
+  const family = systemFamily(machine);
+  // Ubuntu's Chromium is only a snap.
+  if (builds && (!family.includes('debian') || family.includes('ubuntu'))) {
+    throw cannot(
+      'Only Debian can build the image. There, or in a Debian container, run "porthole install --vm --export FILE"; then here, add --image FILE.',
+    );
+  }
+
+  async function fromPackage(name: 'qemu' | 'e2fsprogs', size: string): Promise<VmStep> {
+    const ways = packageWays(name, machine, await rootPrivileges(machine));
+    const way = ways.find(({ needsPassword }) => canAskPassword || !needsPassword);
+    if (!way)
+      throw cannot(`${name} is missing, and installing it takes root or sudo. Have it installed, and try again.`);
+    return { run: (job) => way.run(job), description: `${name} (about ${size}): ${way.description}` };
+  }
+
+  const steps: VmStep[] = [];
+  if (!findQemu(machine.env)) steps.push(await fromPackage('qemu', '40 MB'));
+  if (builds && !findSystemProgram('mke2fs', machine.env)) steps.push(await fromPackage('e2fsprogs', '1 MB'));
+  const origin = source ? `from ${source}` : "built from this machine's package sources (about 350 MB to download)";
+  const description = `the VM's image, ${origin}; it takes about 1.1 GB on disk${builds ? ', and twice that to build' : ''}`;
+  return needsImage ? [...steps, { description, run: (job) => installImage(source, job) }] : steps;
+}
+
+export async function runVmPlan(steps: VmStep[], job: Job): Promise<void> {
+  try {
+    for (const step of steps) await step.run(job);
+  } catch (error) {
+    if (job.signal.aborted) throw new PortholeError('CANCELLED', 'It was cancelled. Run it again to finish.');
+    throw cannot(`That failed: ${messageOf(error)}. An image that was there is still there. Mend that, and try again.`);
+  }
+}
+
+/** An image is put in place only once it has been seen to boot. */
+function installImage(source: string | undefined, job: Job): Promise<void> {
+  return replaceImage(job, async (target, scratch) => {
+    const qemu = findQemu(job.machine.env);
+    if (!qemu) throw new Error('QEMU is still not installed');
+    await (source ? importImage(source, target, scratch, job) : buildImage(target, scratch, job));
+    await writeFile(join(target, TRIAL_FILE), `${JSON.stringify(await trialBoot(qemu, target, job))}\n`);
+  });
+}

@@ -1,0 +1,115 @@
+import { createAnthropic } from '@ai-sdk/anthropic';
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import { APICallError, generateText, jsonSchema, type LanguageModel, type ToolSet } from 'ai';
+import { PortholeError } from '../../../protocol/errors.ts';
+import type { ModelSettings } from '../../../protocol/settings.ts';
+import { ModelBusy, type Briefing, type Conversation, type ModelCall, type Outcome, type Reply } from './delegation.ts';
+import { complaintAbout, endpointOf, modelFetch, rootCauseOf, type Endpoint } from './endpoint.ts';
+import { Transcript } from './transcript.ts';
+
+/** Pages are denser than prose, and the reply needs room too. */
+const CHARS_PER_TOKEN = 2.5;
+const MAX_RETRY_AFTER_MS = 60_000;
+
+/** Anthropic's API needs a number, and refuses a large one without streaming. */
+const ANTHROPIC_OUTPUT_TOKENS = 8_192;
+
+// The library would print its warnings, and a host's output belongs to whoever embeds it.
+globalThis.AI_SDK_LOG_WARNINGS ??= false;
+
+function modelAt({ api, model, url, key }: Endpoint): LanguageModel {
+  // Without a key of ours, the provider would take one from the host's environment.
+  if (api === 'anthropic') return createAnthropic({ baseURL: url, apiKey: key ?? '', fetch: modelFetch })(model);
+  return createOpenAICompatible({ name: 'porthole', baseURL: url, apiKey: key, fetch: modelFetch })(model);
+}
+
+/** Asks for one reply at a time, and runs no tool itself: the run's chart decides what follows each. */
+export class ModelConversation implements Conversation {
+  readonly #endpoint: Endpoint;
+  readonly #model: LanguageModel;
+  readonly #tools: ToolSet;
+  readonly #transcript: Transcript;
+  readonly #callIds = new Set<string>();
+
+  constructor(
+    settings: ModelSettings,
+    private readonly briefing: Briefing,
+  ) {
+    this.#endpoint = endpointOf(settings);
+    this.#model = modelAt(this.#endpoint);
+    this.#tools = Object.fromEntries(
+      briefing.tools.map(({ name, description, inputSchema }) => [
+        name,
+        { description, inputSchema: jsonSchema(inputSchema) },
+      ]),
+    );
+    const fixedChars = briefing.instructions.length + JSON.stringify(briefing.tools).length;
+    this.#transcript = new Transcript(settings.modelContext * CHARS_PER_TOKEN - fixedChars);
+    this.#transcript.say(briefing.task);
+  }
+
+  async next(signal: AbortSignal): Promise<Reply> {
+    try {
+      const { text, toolCalls, finishReason } = await generateText({
+        model: this.#model,
+        system: this.briefing.instructions,
+        messages: this.#transcript.messages(),
+        tools: this.#tools,
+        maxOutputTokens: this.#endpoint.api === 'anthropic' ? ANTHROPIC_OUTPUT_TOKENS : undefined,
+        maxRetries: 0,
+        abortSignal: signal,
+      });
+      const reply = { text: withoutThoughts(text), calls: toolCalls.map((call) => this.#callOf(call)) };
+      if (reply.calls.length === 0 && (finishReason === 'length' || !reply.text)) throw unfinished(finishReason);
+      this.#transcript.hear(reply);
+      return reply;
+    } catch (error) {
+      if (error instanceof PortholeError || signal.aborted) throw error;
+      const status = APICallError.isInstance(error) ? error.statusCode : undefined;
+      if (status !== undefined && status >= 400 && status !== 429 && this.#transcript.dropImages())
+        return this.next(signal);
+      throw this.#failureOf(error);
+    }
+  }
+
+  report(call: ModelCall, outcome: Outcome): void {
+    this.#transcript.report(call, outcome);
+  }
+
+  say(words: string): void {
+    this.#transcript.say(words);
+  }
+
+  /** Providers refuse a history that holds a malformed call, so it is kept in a form that they take. */
+  #callOf({ toolCallId, toolName, input }: { toolCallId: string; toolName: string; input: unknown }): ModelCall {
+    const isUsable = /^[\w-]{1,64}$/.test(toolCallId) && !this.#callIds.has(toolCallId);
+    const id = isUsable ? toolCallId : `step${String(this.#callIds.size).padStart(5, '0')}`;
+    this.#callIds.add(id);
+    const tool = toolName.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed';
+    if (input === '' || (typeof input === 'object' && !Array.isArray(input))) return { id, tool, args: input || {} };
+    return { id, tool, args: {}, fault: 'Its arguments are not a JSON object' };
+  }
+
+  #failureOf(error: unknown): Error {
+    const answer = APICallError.isInstance(error) && (error.statusCode ?? 0) >= 400 ? error : undefined;
+    const status = answer?.statusCode;
+    const complaint = complaintAbout(this.#endpoint, status, answer?.message ?? rootCauseOf(error));
+    if (!answer?.isRetryable) return new PortholeError('MODEL_FAILED', complaint);
+    const seconds = Number(answer.responseHeaders?.['retry-after']);
+    return new ModelBusy(complaint, seconds > 0 ? Math.min(seconds * 1000, MAX_RETRY_AFTER_MS) : 0);
+  }
+}
+
+/** Local servers leave a reasoning model's thoughts at the start of its text. */
+function withoutThoughts(text: string): string {
+  const end = text.trimStart().startsWith('<think>') ? text.indexOf('</think>') : -1;
+  return text.slice(end < 0 ? 0 : end + '</think>'.length).trim();
+}
+
+const unfinished = (reason: string) =>
+  new PortholeError(
+    'MODEL_FAILED',
+    reason === 'length'
+      ? "The model's reply was cut off at its limit. Ask for less in one task."
+      : `The model stopped (${reason}) with neither an answer nor a tool call. Word the task differently, or use another model.`,
+  );

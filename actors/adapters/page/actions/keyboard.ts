@@ -1,0 +1,88 @@
+import type { Protocol } from 'devtools-protocol';
+import { optional } from '../cdp/session.ts';
+import type { Call } from '../tab/operation.ts';
+import type { World } from '../tab/world.ts';
+import {
+  bitsOf,
+  keyFor,
+  MODIFIER_BITS,
+  namedKey,
+  type Chord,
+  type Key,
+  type Modifier,
+} from '../../../../protocol/keys.ts';
+
+type KeyEvent = Protocol.Input.DispatchKeyEventRequest;
+
+/** Chromium binds these to Control or to Meta by platform, and an agent cannot know which it is on. */
+const EDITING_COMMANDS = new Map([
+  ['a', 'selectAll'],
+  ['c', 'copy'],
+  ['x', 'cut'],
+  ['v', 'paste'],
+  ['z', 'undo'],
+  ['Z', 'redo'],
+  ['y', 'redo'],
+]);
+
+/** A key event carries no more text than this. */
+const MAX_KEY_TEXT_UNITS = 3;
+
+/** Pacing doubles the time of a key, which longer text cannot spare. */
+const MAX_PACED_CHARS = 1_000;
+
+const eventOf = (type: KeyEvent['type'], { key, code, keyCode }: Key, modifiers: number): KeyEvent => ({
+  type,
+  key,
+  code,
+  windowsVirtualKeyCode: keyCode,
+  modifiers,
+});
+
+/** The events that put modifiers down, and those that let them go. */
+export function holding(modifiers: Modifier[]): { down: KeyEvent[]; up: KeyEvent[] } {
+  const event = (type: KeyEvent['type'], name: Modifier, held: number) => ({
+    ...eventOf(type, namedKey(name), bitsOf(modifiers.slice(0, held))),
+    location: 1,
+  });
+  return {
+    down: modifiers.map((name, index) => event('rawKeyDown', name, index + 1)),
+    up: modifiers.map((name, index) => event('keyUp', name, index)).reverse(),
+  };
+}
+
+export async function sendKeys(call: Call, events: KeyEvent[]): Promise<void> {
+  if (call.inputCheck) await call.inputCheck.keys(events);
+  call.signal.throwIfAborted();
+  await call.answer(Promise.all(events.map((event) => call.tab.session.send('Input.dispatchKeyEvent', event))));
+}
+
+export function press(call: Call, { modifiers, key }: Chord): Promise<void> {
+  const bits = bitsOf(modifiers) | (key.shifted ? MODIFIER_BITS.Shift : 0);
+  const text = bits & ~MODIFIER_BITS.Shift ? undefined : key.text;
+  const isShortcut = (modifiers.includes('Control') || modifiers.includes('Meta')) && !modifiers.includes('Alt');
+  const command = isShortcut && EDITING_COMMANDS.get(key.key);
+  const { down, up } = holding(modifiers);
+  const pressed = { ...eventOf(text ? 'keyDown' : 'rawKeyDown', key, bits), text, commands: command ? [command] : [] };
+  return sendKeys(call, [...down, pressed, eventOf('keyUp', key, bits), ...up]);
+}
+
+export const pressNamed = (call: Call, name: string): Promise<void> =>
+  press(call, { modifiers: [], key: namedKey(name) });
+
+export async function insertText(call: Call, text: string): Promise<void> {
+  if (call.inputCheck) await call.inputCheck.keys([{ type: 'char' }]);
+  call.signal.throwIfAborted();
+  await call.answer(call.tab.session.send('Input.insertText', { text }));
+}
+
+/** Each key waits for the one before, so that a page which moves the focus or reformats as it goes can keep up. */
+export async function typeText(call: Call, world: World, text: string): Promise<void> {
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    // A tab is text here: the key would move the focus, and the rest would land in another field.
+    if (segment.length > MAX_KEY_TEXT_UNITS || segment === '\t') await insertText(call, segment);
+    else await press(call, { modifiers: [], key: keyFor(segment) });
+    // Chromium handles input before timers, so without this a page's own work between keys would never get a turn.
+    if (text.length <= MAX_PACED_CHARS) await call.unlessLeaving(world.frame, optional(world.call('nextLull')));
+  }
+}

@@ -1,0 +1,41 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Point } from '../in-page/geometry.ts';
+import type { Call } from '../tab/operation.ts';
+import { holding, sendKeys } from './keyboard.ts';
+import { bitsOf, type Modifier } from '../../../../protocol/keys.ts';
+
+type MouseEvent = Omit<Protocol.Input.DispatchMouseEventRequest, 'x' | 'y'>;
+
+export interface Press {
+  button: 'left' | 'right' | 'middle';
+  count: number;
+  modifiers: Modifier[];
+}
+
+export const PLAIN_CLICK: Press = { button: 'left', count: 1, modifiers: [] };
+
+const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
+
+/** A lone move waits for the next frame, but one that is sent together with a press is handled at once. */
+export async function sendMouse(call: Call, point: Point, events: MouseEvent[]): Promise<void> {
+  if (call.inputCheck && events.some(({ type }) => type === 'mousePressed')) await call.inputCheck.press(point);
+  call.signal.throwIfAborted();
+  const { tab } = call;
+  tab.pointer = point;
+  const sent = events.map((event) => tab.session.send('Input.dispatchMouseEvent', { ...event, ...point }));
+  await call.answer(Promise.all(sent));
+}
+
+export const moveTo = (call: Call, point: Point): Promise<void> => sendMouse(call, point, [{ type: 'mouseMoved' }]);
+
+export async function clickAt(call: Call, point: Point, { button, count, modifiers: held }: Press): Promise<void> {
+  const modifiers = bitsOf(held);
+  const clicks = Array.from({ length: count }, (_, index): MouseEvent[] => [
+    { type: 'mousePressed', button, buttons: BUTTON_BITS[button], clickCount: index + 1, modifiers, force: 0.5 },
+    { type: 'mouseReleased', button, buttons: 0, clickCount: index + 1, modifiers },
+  ]);
+  const { down, up } = holding(held);
+  await sendKeys(call, down);
+  await sendMouse(call, point, [{ type: 'mouseMoved', modifiers }, ...clicks.flat()]);
+  await sendKeys(call, up);
+}

@@ -1,0 +1,154 @@
+import type { Protocol } from 'devtools-protocol';
+import { PortholeError } from '../../../../protocol/errors.ts';
+import { BORROWED } from '../../../../protocol/own-browser.ts';
+import type { Block } from '../../../../protocol/result.ts';
+import type { SidecarFiles } from '../../sidecar/sidecar.ts';
+import { optional, type Session } from '../cdp/session.ts';
+import { CdpPage } from '../cdp-page.ts';
+import type { BrowserOwner, CallContext, Page, Pages } from '../driver.ts';
+import { HeldDownloads } from '../judging/held-downloads.ts';
+import { catchUp } from '../navigation/catch-up.ts';
+import type { Screen } from '../tab/emulation.ts';
+import { Refs } from '../tab/refs.ts';
+import { Tab } from '../tab/tab.ts';
+import { Changes } from '../tab/waiting.ts';
+import type { LiveBrowser } from '../view/live.ts';
+import { Clipboard, CLIPBOARD_URL } from './clipboard.ts';
+import { Downloads } from './downloads.ts';
+
+export const MAX_TABS = 100;
+
+/** Lower than the limit on tabs, so that a page which opens pop-ups in a loop leaves room for the agent's own. */
+const MAX_POPUPS = 20;
+
+const TAB_READY_MS = 120_000;
+
+/** All that concerns the browser as a whole: its tabs, downloads and clipboard. */
+export class Browser implements Pages {
+  readonly refs: Refs;
+  readonly clipboard: Clipboard;
+  readonly heldDownloads = new HeldDownloads();
+  readonly screen: Screen = { density: 1 };
+  /** It is the person's own, and has lent us a tab. */
+  isPersons = false;
+  readonly #downloads: Downloads;
+  readonly #pages = new Map<string, CdpPage>();
+  readonly #changes = new Changes();
+  readonly #ended = new AbortController();
+  #live: Promise<LiveBrowser> | undefined;
+
+  constructor(
+    readonly session: Session,
+    readonly files: SidecarFiles,
+    readonly owner: BrowserOwner,
+  ) {
+    this.refs = new Refs(() => owner.nextRef());
+    this.clipboard = new Clipboard(session);
+    this.#downloads = new Downloads(this);
+    session.on('Target.attachedToTarget', (event) => this.#attached(event));
+    session.onClose(() =>
+      this.#ended.abort(new PortholeError('BROWSER_RESTARTED', 'The browser has gone. Navigate to start a new one.')),
+    );
+  }
+
+  /** Aborts when the connection has gone. */
+  get ended(): AbortSignal {
+    return this.#ended.signal;
+  }
+
+  async start(): Promise<void> {
+    const { session } = this;
+    const filter = [{ type: 'page' }, { type: 'shared_worker' }];
+    const attach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter };
+    await Promise.all([session.send('Target.setAutoAttach', attach), this.#downloads.start(), this.clipboard.start()]);
+    await this.#ready(() => [...this.#pages.values()][0]);
+  }
+
+  tabOf(frameId: string): Tab | undefined {
+    return this.tabs.find((tab) => tab.frames.get(frameId));
+  }
+
+  async openTab(): Promise<Page> {
+    if (this.#pages.size >= MAX_TABS)
+      throw new PortholeError('LIMIT_REACHED', `${MAX_TABS} tabs are open. Close some with browser_close_tab.`);
+    const { targetId } = await this.session.send('Target.createTarget', { url: 'about:blank' });
+    return this.#ready(() => this.#pages.get(targetId));
+  }
+
+  tabOfTarget(target: string): Promise<Page> {
+    return this.#ready(() => this.#pages.get(target));
+  }
+
+  mayDownload(target: string, frame: string, name: string): boolean {
+    const tab = this.#pages.get(target)?.tab;
+    return tab !== undefined && this.heldDownloads.judge(tab, frame, name);
+  }
+
+  async downloads(waitMs: number, context: CallContext): Promise<Block[]> {
+    return this.heldDownloads.list() ?? this.#downloads.list(waitMs, context);
+  }
+
+  async ping(): Promise<void> {
+    await this.session.send('Browser.getVersion');
+  }
+
+  async catchUp(): Promise<void> {
+    await Promise.all(this.tabs.map((tab) => optional(catchUp(tab))));
+  }
+
+  live(): Promise<LiveBrowser> {
+    return (this.#live ??= import('../view/live-browser.ts').then(
+      ({ CdpLiveBrowser }) => new CdpLiveBrowser(this, this.#downloads.all),
+    ));
+  }
+
+  disconnect(): void {
+    this.session.close();
+  }
+
+  get tabs(): Tab[] {
+    return [...this.#pages.values()].map(({ tab }) => tab);
+  }
+
+  async #ready(find: () => CdpPage | undefined): Promise<CdpPage> {
+    await this.#changes.until(() => find() !== undefined, TAB_READY_MS, this.ended);
+    const page = find();
+    if (!page) throw new PortholeError('TIMEOUT', 'The browser did not open a tab. Try again.');
+    await page.tab.session.send('Page.getFrameTree');
+    return page;
+  }
+
+  /** It belongs to no tab, so it is logged in one that shows its origin. */
+  #attachSharedWorker(session: Session, target: Protocol.Target.TargetInfo): void {
+    const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : url);
+    const isUser = ({ frames }: Tab) => frames.main.family().some(({ url }) => originOf(url) === originOf(target.url));
+    const user = this.tabs.findLast(isUser);
+    if (user) user.attach(session, target);
+    else session.tell('Runtime.runIfWaitingForDebugger');
+  }
+
+  #attached({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
+    // A second session on a tab belongs to whoever asked for it.
+    if (this.#pages.has(targetInfo.targetId)) return;
+    const session = this.session.child(sessionId);
+    const { targetId, openerId, url } = targetInfo;
+    if (targetInfo.type === 'shared_worker') return this.#attachSharedWorker(session, targetInfo);
+    if (url === CLIPBOARD_URL && !openerId && this.clipboard.adopt(session)) return;
+    this.isPersons ||= targetInfo.subtype === BORROWED;
+    const opener = this.#pages.get(openerId ?? '');
+    if (opener && this.tabs.filter((tab) => tab.target.openerId).length >= MAX_POPUPS) {
+      // Its opener is held too, until the pop-up is let go.
+      session.tell('Runtime.runIfWaitingForDebugger');
+      this.session.tell('Target.closeTarget', { targetId });
+      return opener.tab.happened({ kind: 'popup-refused' });
+    }
+    const page = new CdpPage(new Tab(this.owner.nextTabId(), session, targetInfo, this));
+    this.#pages.set(targetId, page);
+    session.onClose(() => this.#pages.delete(targetId));
+    this.owner.tabOpened(page, opener);
+    // A link opened with a modifier or the middle button names no opener.
+    const source = opener?.tab ?? this.tabs.find((tab) => tab.watch?.expectsPopup);
+    source?.happened({ kind: 'popup', tab: page.tab });
+    this.#changes.notify();
+  }
+}

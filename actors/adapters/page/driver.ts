@@ -1,0 +1,94 @@
+import type { AgentFiles } from '../../../protocol/agent-files.ts';
+import type { Block } from '../../../protocol/result.ts';
+import type { PageCall } from '../../../protocol/tools/page-tools.ts';
+import type { Sighting } from '../egress/initiator-log.ts';
+import type { Sidecar } from '../sidecar/sidecar.ts';
+import type { LiveBrowser } from './view/live.ts';
+
+/** Page automation as the actors see it. They decide when a call may run; the driver knows how. */
+export interface PageDriver {
+  /** Resolves once the browser's first, blank tab is ready and has been announced through `tabOpened`. */
+  connect(sidecar: Pick<Sidecar, 'cdp' | 'files'>, owner: BrowserOwner): Promise<Pages>;
+}
+
+/** What a browser asks of, and tells to, whoever runs it. */
+export interface BrowserOwner {
+  /** A number that no ref of this workspace has had. */
+  nextRef(): number;
+  nextTabId(): string;
+  /** Fetches for a page (a source map), by the same route and rules as the page itself. Rejects unless it gets a 200. */
+  fetch(url: string, options: { page: string; maxBytes: number; signal: AbortSignal }): Promise<Uint8Array>;
+  /** Why the proxy last failed or refused to connect to this URL's host and port. Chromium only knows that it did. */
+  explainFailure(url: string): string | undefined;
+  /** Who made a request, for the proxy, which cannot always tell from its headers. */
+  requestSeen?(sighting: Sighting): void;
+  /** Every tab is announced, whoever opened it, before `openTab` resolves and before any of its events. */
+  tabOpened(page: Page, opener: Page | undefined): void;
+  tabChanged(page: Page, change: PageChange): void;
+  downloadChanged(id: string, change: 'began' | 'progressed' | 'ended'): void;
+}
+
+/** Each is told before the call that caused it settles. `recovered` follows `crashed` when the tab has a page again. */
+export type PageChange = 'dialog.opened' | 'dialog.closed' | 'crashed' | 'recovered' | 'closed';
+
+export interface CallContext {
+  /** The call was cancelled or is overdue: stop, start nothing more, and reject with the signal's reason. */
+  signal: AbortSignal;
+  files: AgentFiles;
+  /** If given, nothing is done to a page until it has been told where that lands, and has not thrown. */
+  judge?: Judge;
+  /** Asked of a download that this call sets off in the person's own browser. */
+  mayDownload?: (origin: string) => boolean;
+}
+
+/** Where an action is about to land. */
+export interface Landing {
+  /** That of the frame that gets it. */
+  origin: string;
+  /** The element's role and name. */
+  label?: string;
+  /** What it would set off there. */
+  also?: 'submit' | 'download';
+}
+
+export type Judge = (landing: Landing) => void;
+
+/** The tabs of one browser. */
+export interface Pages {
+  openTab(): Promise<Page>;
+  /** The result of `browser_downloads`. Finished files are copied to the agent's side, once each. */
+  downloads(waitMs: number, context: CallContext): Promise<Block[]>;
+  /** Resolves if the browser itself answers, whatever its pages are doing. */
+  ping(): Promise<void>;
+  /** After a wake, lets pages handle what queued up (a hot reload). Bounded, and it never rejects. */
+  catchUp(): Promise<void>;
+  /** The same tabs, for a person to watch and drive. A driver that has no pictures to show leaves this out. */
+  live?(): Promise<LiveBrowser>;
+  /** In the person's own browser: the tab of a target that the extension has lent. */
+  tabOfTarget?(target: string): Promise<Page>;
+  /** In the person's own browser: whether a download that the extension holds may go on. */
+  mayDownload?(target: string, frame: string, name: string): boolean;
+  /** Lets go of the connection, and of every timer. Calls that still run reject. */
+  disconnect(): void;
+}
+
+export interface Page {
+  readonly id: string;
+  /** The person had it open in their own browser, so it is not ours to close. */
+  readonly isBorrowed?: boolean;
+  /** Needs no answer from the page, so it works on a stuck one. */
+  describe(): Promise<{ title: string; url: string }>;
+  /** Completes "The page shows ...", as in `a confirm dialog "Delete?"`, while one is open. */
+  readonly dialog: string | undefined;
+  /**
+   * Runs a tool whose turn has come; `navigate` gets an absolute URL that policy has allowed. Rejects with a
+   * `PortholeError`. It settles promptly when a dialog opens, or when the tab crashes or closes.
+   */
+  run(call: PageCall, context: CallContext): Promise<Block[]>;
+  /** Lets the person point at an element, and describes it. Resolves to nothing if they press Escape. */
+  pick(context: CallContext): Promise<Block[] | undefined>;
+  /** While the person signs in, request bodies stay out of the network log. */
+  recordBodies(on: boolean): void;
+  /** Closes even a stuck page, without asking it. Resolves after `closed` has been told. */
+  close(): Promise<void>;
+}

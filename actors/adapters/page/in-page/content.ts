@@ -1,0 +1,82 @@
+// The page as text, links and HTML.
+import { clip, squash } from '../../../../protocol/quote.ts';
+import { idOf, scopeOf } from './ids.ts';
+import { markdownOf } from './markdown.ts';
+import { nameOf } from './names.ts';
+import { linesOf } from './outline.ts';
+import { nextFrame, scheduledSoFar } from './scheduling.ts';
+import { isSecret, MASK } from './states.ts';
+import { textOf } from './text.ts';
+import { descendantsOf, isFrame, matches, shadowOf } from './tree.ts';
+import { isVisible } from './visibility.ts';
+
+const MAX_HREF_CHARS = 8_000;
+const MAX_BLANK_ELEMENTS = 30;
+const BLANK_PATIENCE_MS = 800;
+
+const CAPTCHA_FRAMES =
+  /recaptcha\/.*anchor(?!.*size=invisible)|hcaptcha\.com|challenges\.cloudflare\.com|arkoselabs|captcha-delivery/;
+const CAPTCHA_PARTS =
+  '.g-recaptcha:not(button), .h-captcha, .cf-turnstile, #challenge-form, #px-captcha, #captcha-form';
+const CAPTCHA_WORDS = /verify (that )?you are (a )?human|are you a robot|not a robot|unusual traffic|^just a moment/i;
+
+export function readText(scope: number | undefined, format: 'text' | 'markdown'): string {
+  const root = scopeOf(scope);
+  if (!root) return '';
+  return format === 'markdown' ? markdownOf(root) : textOf(root, { markFrames: true, skipsFaded: true });
+}
+
+export interface Link {
+  text: string;
+  href: string;
+}
+
+/** A number stands for the links of the frame in that element. */
+export function readLinks(scope: number | undefined): (Link | number)[] {
+  const root = scopeOf(scope);
+  return (root ? [root, ...descendantsOf(root)] : []).flatMap((element): (Link | number)[] => {
+    if (isFrame(element)) return isVisible(element) ? [idOf(element)] : [];
+    const address = matches(element, 'a, area') ? element.getAttribute('href') : null;
+    if (address === null || !URL.canParse(address, document.baseURI)) return [];
+    const text = squash(textOf(element)) || nameOf(element, 'link');
+    return [
+      { text: clip(text, 300).toWellFormed(), href: clip(new URL(address, document.baseURI).href, MAX_HREF_CHARS) },
+    ];
+  });
+}
+
+export function readHtml(scope: number | undefined): string {
+  const root = scopeOf(scope);
+  if (!root) return '';
+  const elements = [root, ...descendantsOf(root)];
+  const shadowRoots = elements.flatMap((element) => shadowOf(element) ?? []);
+  let html = root.outerHTML;
+  if (shadowRoots.length) {
+    const closing = `</${root.localName}>`;
+    const opening = html.slice(0, html.length - root.innerHTML.length - closing.length);
+    html = opening + root.getHTML({ shadowRoots }) + closing;
+  }
+  // Frameworks copy what is typed into the `value` attribute.
+  for (const field of elements.filter((element) => isSecret(element) && element.getAttribute('value')))
+    html = html.replaceAll(field.outerHTML, () => field.outerHTML.replace(/ value="[^"]*"/, ` value="${MASK}"`));
+  return html;
+}
+
+/** An app often has nothing to show when it has loaded, and is given a moment if it has a timer that may draw it. */
+export async function firstLook(): Promise<{ title: string; captcha: boolean }> {
+  const giveUpAt = performance.now() + BLANK_PATIENCE_MS;
+  while (scheduledSoFar().timers > 0 && isBlank() && performance.now() < giveUpAt) await nextFrame();
+  return { title: document.title, captcha: showsCaptcha() };
+}
+
+function isBlank(): boolean {
+  const body = document.querySelector('body');
+  return body !== null && !body.getElementsByTagName('*')[MAX_BLANK_ELEMENTS] && !linesOf(body).length;
+}
+
+function showsCaptcha(): boolean {
+  if ([...document.querySelectorAll('iframe')].some(({ src }) => CAPTCHA_FRAMES.test(src))) return true;
+  if (document.querySelector(CAPTCHA_PARTS) || CAPTCHA_WORDS.test(document.title)) return true;
+  const words = document.getElementsByTagName('*')[300] ? '' : (document.querySelector('body')?.textContent ?? '');
+  return words.length < 2_000 && CAPTCHA_WORDS.test(words);
+}

@@ -1,0 +1,82 @@
+import { computeAccessibleName } from 'dom-accessibility-api';
+import { quote, squash } from '../../../../protocol/quote.ts';
+import { hintOf } from './hints.ts';
+import { labelsOf } from './labels.ts';
+import { CONTROLS, NAMED_BY_CONTENT, roleOf } from './roles.ts';
+import { textOf } from './text.ts';
+import { attributeOf, hasAttributes, matches, shadowOf, tagOf } from './tree.ts';
+
+/** The library's time grows with the square of what is inside the element. */
+const MAX_NAMED_DESCENDANTS = 200;
+
+const MAX_LABEL_CHARS = 80;
+
+/** Icon fonts draw these, and they read as nothing. */
+const PRIVATE_USE = /[\ue000-\uf8ff]/g;
+
+const NAMED_BY_CHILD = new Set(['fieldset', 'table', 'svg', 'img', 'progress', 'meter', 'output']);
+
+const PLAIN_FIELD =
+  'textarea:not([role]), select:not([role]), input:not([role], [type=button], [type=submit], [type=reset])';
+const PLAIN_LABEL = ':not([role], [hidden], [aria-hidden], [aria-label], [aria-labelledby], [aria-owns])';
+
+const isNamedByAuthor = (element: Element) =>
+  Boolean(attributeOf(element, 'aria-label') ?? attributeOf(element, 'aria-labelledby'));
+
+/** The accessible name, or failing that what a person would call the element. */
+export function nameOf(element: Element, role: string | undefined): string {
+  const fromContent = role !== undefined && NAMED_BY_CONTENT.has(role);
+  const isAuthored = hasAttributes(element) && isNamedByAuthor(element);
+  if (!isAuthored && !CONTROLS.has(role ?? '') && !fromContent && !NAMED_BY_CHILD.has(tagOf(element)))
+    return role ? squash(attributeOf(element, 'title') ?? '') : '';
+  const labels = isAuthored ? undefined : labelsOf(element);
+  return (
+    (fromContent && labels?.length === 0 && nameFromPlainContent(element)) ||
+    (labels?.[0] && !labels[1] && nameFromPlainLabel(element, labels[0])) ||
+    accessibleNameOf(element) ||
+    (fromContent && squash(textOf(element))) ||
+    squash(attributeOf(element, 'placeholder') ?? attributeOf(element, 'aria-placeholder') ?? '') ||
+    squash(attributeOf(element, 'title') ?? '')
+  );
+}
+
+/** Covers what the library is slow at or blind to: a lone text node, a huge subtree, and shadow roots. */
+function nameFromPlainContent(element: Element): string {
+  const { firstChild, lastChild } = element;
+  if (shadowOf(element)) return squash(textOf(element));
+  if (firstChild === lastChild && firstChild instanceof Text) return squash(firstChild.data.replace(PRIVATE_USE, ''));
+  const inside = element.querySelectorAll('*');
+  return inside.length > MAX_NAMED_DESCENDANTS || [...inside].some(shadowOf) ? squash(textOf(element)) : '';
+}
+
+/** The commonest name of a field, for which the library takes as long as the rest of a small form's outline. */
+function nameFromPlainLabel(field: Element, label: HTMLLabelElement): string {
+  const isPlain =
+    matches(field, PLAIN_FIELD) &&
+    matches(label, PLAIN_LABEL) &&
+    [...label.children].every((child) => child === field) &&
+    label.checkVisibility({ visibilityProperty: true }) &&
+    ['::before', '::after'].every((part) => getComputedStyle(label, part).content === 'none');
+  if (!isPlain) return '';
+  const words = [...label.childNodes].map((child) => (child instanceof Text ? child.data : child === field ? ' ' : ''));
+  return squash(words.join('').replace(PRIVATE_USE, ''));
+}
+
+function accessibleNameOf(element: Element): string {
+  // The library reads properties that a form's fields can shadow.
+  if (element instanceof HTMLFormElement && !attributeOf(element, 'aria-labelledby'))
+    return squash(attributeOf(element, 'aria-label') ?? '');
+  const hidden = getComputedStyle(element).display === 'none' || getComputedStyle(element).visibility !== 'visible';
+  const name = computeAccessibleName(element, { computedStyleSupportsPseudoElements: true, hidden });
+  return squash(name.replace(PRIVATE_USE, ''));
+}
+
+/** How results and errors refer to an element: its role or tag, and its name or text. */
+export function headOf(element: Element): string {
+  const role = roleOf(element);
+  const isField = matches(element, 'input, textarea, select') || role === 'textbox';
+  const isPage = element === document.body || element === document.documentElement;
+  const name = nameOf(element, role) || (!isField && !isPage && squash(textOf(element))) || hintOf(element);
+  const kind = role ?? tagOf(element).replace(/[^\w-]/g, '');
+  return name ? `${kind} ${quote(name, MAX_LABEL_CHARS)}` : kind;
+}

@@ -1,0 +1,78 @@
+import { quote } from '../../../../protocol/quote.ts';
+import type { OutlineNode } from './folding.ts';
+import { colorOf } from './hints.ts';
+import { idOf, scopeOf } from './ids.ts';
+import { outlineTree } from './outline-tree.ts';
+import { focusedElement } from './tree.ts';
+
+/** Longer text goes on further lines, so that every line fits a result and a search finds the part that matters. */
+const MAX_LINE_CHARS = 2_000;
+
+const MAX_INDENT = 40;
+
+const PLACED_ROLES = new Set(['shape', 'clickable', 'draggable', 'dropzone']);
+
+/** A snapshot line, apart from its ref. */
+export interface Line {
+  depth: number;
+  /** The role and the name. */
+  head: string;
+  /** The states, each after a space. */
+  tail: string;
+  /** The element that the line's ref is to name. */
+  id?: number;
+  /** The element whose frame's lines belong under this one. */
+  frame?: number;
+  /** That frame loads only when it comes near the viewport. */
+  isLazy?: boolean;
+}
+
+export interface SourcedLine {
+  line: Line;
+  sources: Element[];
+  /** It is acted on by coordinates, or known by its size and place. */
+  isPlaced?: boolean;
+}
+
+export function linesOf(root: Element | null): SourcedLine[] {
+  const lines: SourcedLine[] = [];
+  const add = ({ role, name, states, actionable, wordless, sources, children }: OutlineNode, depth: number): void => {
+    const pieces = name.length > MAX_LINE_CHARS ? name.match(PIECE) : null;
+    const first = pieces?.shift() ?? name;
+    const source = sources[0];
+    const tail = states.length ? ` ${states.join(' ')}` : '';
+    const line: Line = { depth, head: first ? `${role} ${quote(first)}` : role, tail };
+    if (source && actionable) line.id = idOf(source);
+    if (source && role === 'iframe') {
+      line.frame = idOf(source);
+      if (source instanceof HTMLIFrameElement && source.loading === 'lazy') line.isLazy = true;
+    }
+    const isPlaced = role === 'canvas' || (wordless && PLACED_ROLES.has(role)) || source instanceof SVGTextElement;
+    lines.push({ line, sources, isPlaced });
+    if (pieces)
+      for (const piece of pieces) lines.push({ line: { depth, head: `text ${quote(piece)}`, tail: '' }, sources });
+    for (const child of children) add(child, Math.min(depth + 1, MAX_INDENT));
+  };
+  for (const node of root ? outlineTree(root) : []) add(node, 0);
+  return lines;
+}
+
+const PIECE = new RegExp(`.{1,${MAX_LINE_CHARS}}(?:\\s|$)|.{1,${MAX_LINE_CHARS}}`, 'gsu');
+
+/** Adds what would only be noise in the report of a change: the focus, and looks that any hover or scroll alters. */
+export function outline(scope: number | undefined): Line[] {
+  const focused = document.hasFocus() && focusedElement();
+  return linesOf(scopeOf(scope)).map(({ line, sources: [element], isPlaced }) => {
+    if (line.id && element && isPlaced) line.tail += looksOf(element);
+    if (line.id && element === focused) line.tail += ' focused';
+    return line;
+  });
+}
+
+/** A point in a frame would be of no use to a tool, which takes points in the tab's viewport. */
+function looksOf(element: Element): string {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const middle = window === top ? ` at=${Math.round(x + width / 2)},${Math.round(y + height / 2)}` : '';
+  const color = colorOf(element);
+  return `${color ? ` color=${quote(color, 40)}` : ''} size=${Math.round(width)}x${Math.round(height)}${middle}`;
+}

@@ -1,0 +1,265 @@
+// Follows one action inside one document: whether what it started is still going on, and what it changed.
+import { quote } from '../../../../protocol/quote.ts';
+import { isRestless, listenToChanges, noteOwnChange, subjectOf } from './activity.ts';
+import { Comparison, isSmall } from './comparison.ts';
+import { describeField, type Field } from './fields.ts';
+import { elementIfPresent } from './ids.ts';
+import { diffLines, linesOnlyIn, type Change } from './line-diff.ts';
+import { headOf } from './names.ts';
+import { linesOf, type Line, type SourcedLine } from './outline.ts';
+import { nextFrame, nextTask, scheduledSoFar, type Scheduled } from './scheduling.ts';
+import { Traces } from './traces.ts';
+import { lineageOf } from './tree.ts';
+
+/** A timer's delay cannot be seen, so this is how long one is given to show an effect. */
+const TIMER_PATIENCE_MS = 600;
+
+/** What keeps changing after this many rounds is an animation or a ticker, and not worth waiting for. */
+const MAX_ROUNDS = 8;
+
+const MAX_ANIMATION_MS = 1_000;
+const MAX_CHANGES = 60;
+
+const INPUT_EVENTS = `pointerover pointermove pointerdown pointerup mouseover mousemove mousedown mouseup click dblclick
+  auxclick contextmenu keydown keyup beforeinput input change submit focusin focusout paste drop dragend wheel scroll`;
+
+/** Transitions of these change nothing that a snapshot or a click depends on. */
+const COSMETIC = /color|shadow|outline|background|border|filter|fill|stroke|decoration/;
+
+export interface PageChanges {
+  changes: Change[];
+  /** How many more there were. */
+  more: number;
+  /** Lines that came and went again. */
+  brief: Line[];
+  /** The browser's own complaints about fields, which are drawn outside the page. */
+  complaints: string[];
+  /** Sentences about what no line shows, if no line changed. */
+  traces: string[];
+  /** The title, if it is a new one. */
+  title?: string;
+  scrolledTo?: [x: number, y: number];
+  /** Why there may be more to it than the lines show. */
+  unseen: {
+    /** Something changed that no line shows, such as a class. */
+    styling?: boolean;
+    /** Parts that were already changing by themselves have been left out. */
+    ticking?: boolean;
+    /** The action set a timer that has shown no effect yet. */
+    timer?: boolean;
+    /** The page is too large to compare as a whole. */
+    size?: boolean;
+  };
+}
+
+export interface Progress {
+  /** `waiting` is for a timer or an animation. */
+  state: 'changing' | 'waiting' | 'settled';
+  changed: boolean;
+  /** Elements were added. */
+  grown: boolean;
+  atRest?: AtRest;
+}
+
+/** What the host would ask next, if nothing is left to wait for on its side either. */
+export interface AtRest {
+  changes: PageChanges;
+  field?: Field;
+}
+
+class Watch {
+  readonly #stop = new AbortController();
+  readonly #comparison = new Comparison();
+  readonly #traces = new Traces();
+  readonly #title = document.title;
+  readonly #oldAnimations = new Set(document.getAnimations());
+  readonly #touched = new Map<Node, number>();
+  readonly #noisyParents = new Set<Node>();
+  readonly #noisyTrees = new Set<Node>();
+  readonly #complaints: string[] = [];
+  #midway: SourcedLine[] | undefined;
+  #scroll: [number, number] = [scrollX, scrollY];
+  #scheduled: Scheduled = scheduledSoFar();
+  #hasInput = false;
+  #inInput = false;
+  #hasGrown = false;
+  #stirred = new Set<Node>();
+  #timersOwed = 0;
+  #timersDueBy = 0;
+  #frameOwed = false;
+  #idleTimerRounds = 0;
+
+  constructor(isTarget: boolean) {
+    this.#hasInput = !isTarget;
+    const options = { capture: true, passive: true, signal: this.#stop.signal };
+    for (const type of INPUT_EVENTS.split(/\s+/)) addEventListener(type, (event) => this.#inputBegan(event), options);
+    addEventListener('invalid', ({ target }) => this.#complain(target), options);
+    listenToChanges((records) => records.forEach((record) => this.#changed(record)));
+  }
+
+  /** Lets the page take a turn, and tells whether it is still at work on the action. */
+  async progress(afterResponse: boolean): Promise<Progress> {
+    this.#hasInput = true;
+    await nextTask();
+    if (this.#frameOwed) {
+      this.#frameOwed = false;
+      await nextFrame();
+      await nextTask();
+    }
+    const stirred = [...this.#stirred].filter((node) => (this.#touched.get(node) ?? 0) < MAX_ROUNDS);
+    for (const node of this.#stirred) this.#touched.set(node, (this.#touched.get(node) ?? 0) + 1);
+    this.#stirred.clear();
+    if (stirred.length) this.#timersOwed = Math.max(0, this.#timersOwed - 1);
+    this.#countScheduled(stirred.length > 0 || afterResponse);
+    const isWaiting = (this.#timersOwed > 0 && performance.now() < this.#timersDueBy) || this.#isAnimating();
+    if (isWaiting && this.#touched.size) this.#midway ??= this.#comparison.now();
+    const state = isWaiting ? 'waiting' : stirred.length ? 'changing' : 'settled';
+    return { state, changed: this.#touched.size > 0, grown: this.#hasGrown };
+  }
+
+  report(): PageChanges {
+    const { before, isWhole } = this.#comparison;
+    const after = this.#comparison.now();
+    const all = diffLines(before, after);
+    const changes = all.filter((change) => !this.#isNoise(change));
+    // Text that turned out to be clickable has not gone.
+    const isGone = ({ line, sources: [source] }: SourcedLine) => {
+      const name = line.head.slice(line.head.indexOf(' '));
+      return !all.some(
+        (change) => source && change.sources.includes(source) && change.line.id && change.line.head.endsWith(name),
+      );
+    };
+    const brief = linesOnlyIn(linesOnlyIn(this.#midway ?? [], before), after)
+      .slice(0, MAX_CHANGES)
+      .filter(isGone);
+    const [x, y] = this.#scroll;
+    return {
+      ...capped(changes),
+      brief: brief.flatMap((each) => (each.line.id || this.#isNoise(each) ? [] : each.line)).slice(0, 5),
+      complaints: this.#complaints,
+      traces: changes.length ? [] : this.#traces.sentences(),
+      title: document.title === this.#title || this.#isTitleTicking() ? undefined : document.title,
+      scrolledTo: x === scrollX && y === scrollY ? undefined : [Math.round(scrollX), Math.round(scrollY)],
+      unseen: {
+        styling: [...this.#touched.keys()].some((node) => !isRestless(node)),
+        ticking: changes.length < all.length,
+        timer: this.#timersOwed > 0,
+        size: !isWhole,
+      },
+    };
+  }
+
+  stop(): void {
+    listenToChanges(undefined);
+    this.#stop.abort();
+  }
+
+  #inputBegan(event: Event): void {
+    const { type } = event;
+    this.#traces.noteInput(event);
+    this.#comparison.noteTarget(event.composedPath()[0]);
+    // Bringing the element into view scrolls too, and is no effect of the action.
+    if (this.#inInput || (type === 'scroll' && !this.#hasInput)) return;
+    if (!this.#hasInput) this.#scroll = [scrollX, scrollY];
+    this.#hasInput = this.#inInput = true;
+    this.#scheduled = scheduledSoFar();
+    const ended = () => {
+      this.#inInput = false;
+      // Each key of a debounced field replaces the timer of the one before.
+      if (type === 'keydown') this.#timersOwed = Math.min(this.#timersOwed, 1) - 1;
+      this.#timersOwed = Math.max(this.#timersOwed, 0);
+      this.#countScheduled(true, true);
+    };
+    void scheduler.postTask(ended, { priority: 'user-blocking' });
+  }
+
+  /** Timers are the action's if they were set while it was being handled, and the page sets none by itself. */
+  #countScheduled(byAction: boolean, isCertain = false): void {
+    const [last, now] = [this.#scheduled, scheduledSoFar()];
+    this.#scheduled = now;
+    const timers = now.timers - last.timers;
+    if (!byAction && timers > 0) this.#idleTimerRounds += 1;
+    if (byAction && now.frames > last.frames) this.#frameOwed = true;
+    if (!byAction || timers <= 0 || (!isCertain && this.#idleTimerRounds > 0)) return;
+    this.#timersOwed += timers;
+    this.#timersDueBy = performance.now() + TIMER_PATIENCE_MS;
+  }
+
+  #changed(record: MutationRecord): void {
+    const subject = subjectOf(record);
+    if (!this.#inInput && (!this.#hasInput || isRestless(subject))) {
+      noteOwnChange(subject);
+      if (!isRestless(subject)) return;
+      this.#noisyParents.add(subject);
+      if (subject === document.body) return;
+      for (const node of [...record.addedNodes, ...record.removedNodes]) this.#noisyTrees.add(node);
+      return;
+    }
+    if (!this.#touched.has(subject)) this.#touched.set(subject, 0);
+    if (!this.#inInput) this.#stirred.add(subject);
+    this.#hasGrown ||= [...record.addedNodes].some((node) => node instanceof Element);
+    this.#comparison.noteChange(record);
+  }
+
+  #isNoise({ sources }: SourcedLine): boolean {
+    if (sources.some((source) => this.#touched.has(source))) return false;
+    const inNoisyTree = (source: Element) => lineageOf(source).some((element) => this.#noisyTrees.has(element));
+    return sources.some((source) => this.#noisyParents.has(source) || (this.#noisyTrees.size && inNoisyTree(source)));
+  }
+
+  #isTitleTicking(): boolean {
+    const title = document.querySelector('title');
+    return title !== null && this.#noisyParents.has(title) && !this.#touched.has(title);
+  }
+
+  #isAnimating(): boolean {
+    return document.getAnimations().some((animation) => {
+      if (this.#oldAnimations.has(animation) || animation.playState !== 'running') return false;
+      if (animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return false;
+      return Number(animation.effect?.getComputedTiming().endTime) <= MAX_ANIMATION_MS;
+    });
+  }
+
+  #complain(field: EventTarget | null): void {
+    if (!(field instanceof Element && 'validationMessage' in field) || this.#complaints.length >= 5) return;
+    this.#complaints.push(`${headOf(field)}: ${quote(String(field.validationMessage), 200)}`);
+  }
+}
+
+const capped = (changes: Change[]) => ({
+  changes: changes.slice(0, MAX_CHANGES).map(({ sign, line }) => ({ sign, line })),
+  more: Math.max(0, changes.length - MAX_CHANGES),
+});
+
+let current: Watch | undefined;
+
+/** In the frame that is to get the input, whatever changes before that input is not the action's doing. */
+export function beginWatch(isTarget: boolean): void {
+  current?.stop();
+  current = new Watch(isTarget);
+}
+
+export function endWatch(): void {
+  current?.stop();
+  current = undefined;
+}
+
+/** With `ifAtRest`, a page that has settled adds its report, unless it has new elements whose listeners are unknown. */
+export async function pollWatch(afterResponse: boolean, ifAtRest?: { field?: number }): Promise<Progress> {
+  const watch = current;
+  if (!watch) return { state: 'settled', changed: true, grown: true };
+  const progress = await watch.progress(afterResponse);
+  if (!ifAtRest || progress.state !== 'settled' || progress.grown) return progress;
+  const field = ifAtRest.field && elementIfPresent(ifAtRest.field);
+  return { ...progress, atRest: { changes: watch.report(), field: field ? describeField(field) : undefined } };
+}
+
+/** In a document that came after the action began, every line is new. */
+export function reportWatch(): PageChanges {
+  const watch = current;
+  current = undefined;
+  watch?.stop();
+  if (watch) return watch.report();
+  const lines = isSmall() ? linesOf(document.documentElement) : [];
+  return { ...capped(diffLines([], lines)), brief: [], complaints: [], traces: [], unseen: { styling: true } };
+}

@@ -1,0 +1,33 @@
+import { json, type Block } from '../../../../protocol/result.ts';
+import type { Tab } from '../tab/tab.ts';
+import { clip } from '../../../../protocol/quote.ts';
+import { originOfFrame } from './origins.ts';
+
+const MAX_LISTED = 100;
+
+const SAVED = "left to the person's browser, which keeps it with their downloads";
+const STOPPED = 'stopped, as it was not permitted then: repeat the action that began it';
+
+/** The downloads of the person's own browser, each of which its extension holds until it has been judged. */
+export class HeldDownloads {
+  readonly #all: { name: string; path: null; state: string }[] = [];
+  readonly #judges = new WeakMap<Tab, (origin: string) => boolean>();
+
+  /** A download can begin after the action that set it off has been answered, so the last action's judge stays. */
+  judgeBy(tab: Tab, mayDownload: (origin: string) => boolean): void {
+    this.#judges.set(tab, mayDownload);
+  }
+
+  judge(tab: Tab, frameId: string, named: string): boolean {
+    const allowed = this.#judges.get(tab)?.(originOfFrame(tab.frames.get(frameId) ?? tab.frames.main)) ?? false;
+    const name = clip(named, 200);
+    if (this.#all.push({ name, path: null, state: allowed ? SAVED : STOPPED }) > MAX_LISTED) this.#all.shift();
+    tab.happened({ kind: 'download', name });
+    return allowed;
+  }
+
+  /** Nothing, in any other browser. */
+  list(): Block[] | undefined {
+    return this.#all.length ? [json(this.#all)] : undefined;
+  }
+}

@@ -1,0 +1,27 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Sighting } from '../../egress/initiator-log.ts';
+import type { Frame } from '../tab/frames.ts';
+
+/** A document without an origin vouches for nothing, as any page can make one. */
+const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : 'null');
+
+/** Who had a say in a request, for the proxy, which cannot always tell from its headers. */
+export function sightingOf(event: Protocol.Network.RequestWillBeSentEvent, frame: Frame | undefined): Sighting {
+  const { request, type, documentURL, redirectResponse } = event;
+  const isPage = type === 'Document' && frame !== undefined && !frame.parent;
+  const senders = type === 'Document' ? navigators(request, frame) : [senderOf(documentURL, frame)];
+  const redirectors =
+    redirectResponse && (senders.length > 0 || request.method === 'GET') ? [originOf(redirectResponse.url)] : [];
+  return { method: request.method, url: request.url, isPage, madeBy: [...senders, ...redirectors] };
+}
+
+const senderOf = (url: string, frame: Frame | undefined) =>
+  frame && !frame.parent && url.startsWith('data:') ? 'data:' : originOf(url);
+
+/** The protocol does not say who began a navigation, so these are all that could have, where that is a short list. */
+function navigators({ method, url }: Protocol.Network.Request, frame: Frame | undefined): string[] {
+  if (!frame) return ['null'];
+  if (method !== 'GET') return [originOf(frame.url) === originOf(url) ? originOf(url) : 'null'];
+  if (!frame.parent) return [];
+  return [senderOf(frame.parent.url, frame.parent), ...(frame.navigations > 0 ? [originOf(frame.url)] : [])];
+}

@@ -1,0 +1,103 @@
+import { FlattenMap, originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping';
+import { optional } from '../cdp/session.ts';
+import type { Tab } from '../tab/tab.ts';
+import { ifPrompt } from '../tab/waiting.ts';
+import { oneLine } from '../../../../protocol/quote.ts';
+import type { Exchange } from './network-log.ts';
+
+const MAX_MAPS = 20;
+const MAX_BYTES = 16 * 1024 ** 2;
+const FETCH_TIMEOUT_MS = 10_000;
+
+/** A map that takes longer is used by the next call that needs it. */
+const MAP_PATIENCE_MS = 1_500;
+const PAGE_PATIENCE_MS = 500;
+
+/** Lines and columns count from zero, as in the protocol. */
+export interface Position {
+  url: string;
+  lineNumber: number;
+  columnNumber: number;
+  functionName?: string;
+}
+
+export const isLibrary = (url: string): boolean => /\/node_modules\/|\/@vite\/|\/@react-refresh/.test(url);
+
+/** The positions in the text of an error's stack. */
+export function positionsIn(stack: string): Position[] {
+  const lines = stack.slice(0, 20_000).matchAll(/^ +at (?:(.{1,200}?) \()?(\w+:\/\/\S+?):(\d+):(\d+)\)?$/gm);
+  return [...lines].map(([, functionName, url = '', line, column]) => ({
+    functionName,
+    url,
+    lineNumber: Number(line) - 1,
+    columnNumber: Number(column) - 1,
+  }));
+}
+
+/** Maps positions in a tab's scripts and style sheets back to their sources. A map is read only when it is needed. */
+export class SourceMaps {
+  readonly #maps = new Map<string, Promise<TraceMap | undefined>>();
+
+  constructor(private readonly tab: Tab) {}
+
+  /** As "save, src/cart.ts:12:5". */
+  async describe(position: Position): Promise<string> {
+    const script = this.tab.network.since(0).findLast(({ url }) => url === position.url);
+    // A page's own address is never fetched again: that could repeat what the request did.
+    const mayHaveMap = script ? script.type !== 'Document' : /^https?:.*\.[cm]?[jt]sx?(\?|$)/.test(position.url);
+    const map =
+      mayHaveMap && this.#cached(`${script?.mark ?? ''} ${position.url}`, () => this.#ofScript(position.url, script));
+    const place = await this.#place(position, map);
+    return position.functionName ? `${oneLine(position.functionName, 80)}, ${place}` : place;
+  }
+
+  /** For a file whose map's address is known already. */
+  describeWith(position: Position, mapUrl: string | undefined): Promise<string> {
+    return this.#place(position, Boolean(mapUrl) && this.#load(mapUrl ?? '', position.url));
+  }
+
+  async #place({ url, lineNumber, columnNumber }: Position, loading: Promise<TraceMap | undefined> | false) {
+    const map = loading && (await ifPrompt(MAP_PATIENCE_MS, loading));
+    const generated = { line: Math.max(lineNumber, 0) + 1, column: Math.max(columnNumber, 0) };
+    const original = map ? originalPositionFor(map, generated) : undefined;
+    const { source, line, column } =
+      original && original.source !== null ? { ...original, source: original.source } : { source: url, ...generated };
+    const page = this.tab.frames.main.url;
+    const origin = URL.canParse(page) ? `${new URL(page).origin}/` : '\0';
+    return `${oneLine(source.startsWith(origin) ? source.slice(origin.length - 1) : source, 200)}:${line}:${column + 1}`;
+  }
+
+  #cached(key: string, load: () => Promise<TraceMap | undefined>): Promise<TraceMap | undefined> {
+    const map = this.#maps.get(key) ?? optional(load());
+    this.#maps.delete(key);
+    this.#maps.set(key, map);
+    const [oldest = ''] = this.#maps.keys();
+    if (this.#maps.size > MAX_MAPS) this.#maps.delete(oldest);
+    return map;
+  }
+
+  async #ofScript(url: string, script: Exchange | undefined): Promise<TraceMap | undefined> {
+    const header = Object.entries(script?.responseHeaders ?? {}).find(([name]) => /^(x-)?sourcemap$/i.test(name));
+    if (header) return this.#load(header[1], url);
+    const kept = script && (await ifPrompt(PAGE_PATIENCE_MS, this.tab.network.wholeBodyOf(script)));
+    const source = kept || (await this.#fetch(url));
+    const mapUrl = /^sourceMappingURL=(\S+)/.exec(source.slice(source.lastIndexOf('sourceMappingURL=')))?.[1];
+    return mapUrl ? this.#load(mapUrl, url) : undefined;
+  }
+
+  async #load(mapUrl: string, fileUrl: string): Promise<TraceMap> {
+    const [, encoding, inline] = /^data:[^,]*?(;base64)?,(.*)$/s.exec(mapUrl) ?? [];
+    if (inline !== undefined)
+      return new FlattenMap(encoding ? Buffer.from(inline, 'base64').toString() : decodeURIComponent(inline), fileUrl);
+    const address = new URL(mapUrl, fileUrl).href;
+    return new FlattenMap(await this.#fetch(address), address);
+  }
+
+  async #fetch(url: string): Promise<string> {
+    const { browser, frames } = this.tab;
+    const signal = AbortSignal.any([browser.ended, AbortSignal.timeout(FETCH_TIMEOUT_MS)]);
+    return new TextDecoder().decode(
+      await browser.owner.fetch(url, { page: frames.main.url, maxBytes: MAX_BYTES, signal }),
+    );
+  }
+}

@@ -1,0 +1,48 @@
+import { optional } from '../cdp/session.ts';
+import type { Exchange } from '../logs/network-log.ts';
+import type { Call } from '../tab/operation.ts';
+import type { Frame } from '../tab/frames.ts';
+import type { Tab } from '../tab/tab.ts';
+
+/** A navigation that the page asked for and that has not begun by now never will, as with a `mailto:` link. */
+const REQUEST_PATIENCE_MS = 300;
+
+/** A stalled script or an endless response keeps a document from ever being parsed to its end. */
+const PARSE_PATIENCE_MS = 4_000;
+
+/** How long a parsed page gets for its images and its first data, before it counts as usable without them. */
+const CONTENT_PATIENCE_MS = 600;
+
+const IDLE_MS = 500;
+
+const isRequested = ({ requestedAt }: Frame) =>
+  requestedAt !== undefined && performance.now() - requestedAt < REQUEST_PATIENCE_MS;
+
+/** A new document is on its way, or is still being parsed. */
+export const isArriving = (frame: Frame): boolean =>
+  frame.pending !== undefined ||
+  isRequested(frame) ||
+  (frame.stage === 'commit' && performance.now() - frame.committedAt < PARSE_PATIENCE_MS);
+
+/** Follows redirects by script too. */
+export async function untilUsable(call: Call, limitMs: number): Promise<void> {
+  const { main } = call.tab.frames;
+  const giveUpAt = performance.now() + limitMs;
+  const leftMs = () => giveUpAt - performance.now();
+  const isFetching = ({ type, endedAt, status, loaderId }: Exchange) =>
+    loaderId === main.loaderId && !endedAt && status === undefined && ['XHR', 'Fetch', 'Script'].includes(type);
+  const isComplete = () => main.stage === 'load' && !call.tab.network.open.some(isFetching);
+  do {
+    while (isArriving(main) && leftMs() > 0) await call.until(() => !isArriving(main), Math.min(leftMs(), 100));
+    if (main.pending) return;
+    // Our helpers are needed next, and can load while the page does.
+    if (main.stage !== 'commit') void optional(main.world());
+    await call.until(() => isArriving(main) || isComplete(), Math.min(leftMs(), CONTENT_PATIENCE_MS));
+  } while (isArriving(main) && leftMs() > 0);
+}
+
+/** Streams that are meant to stay open do not count. */
+export function isNetworkIdle({ network, frames }: Tab): boolean {
+  const isBusy = ({ type, mimeType }: Exchange) => type !== 'WebSocket' && mimeType !== 'text/event-stream';
+  return !frames.main.pending && !network.open.some(isBusy) && performance.now() - network.activeAt >= IDLE_MS;
+}

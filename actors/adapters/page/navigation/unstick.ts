@@ -1,0 +1,42 @@
+import { optional } from '../cdp/session.ts';
+import timers from '../page-world/stop-timers.ts?script';
+import type { Call } from '../tab/operation.ts';
+import { ifPrompt } from '../tab/waiting.ts';
+
+const STUCK_AFTER_MS = 500;
+
+/** A navigation may stay within the document, so an app that is only busy must not be taken for stuck. */
+const BUSY_PATIENCE_MS = 2_000;
+
+const MAX_TERMINATIONS = 3;
+const TURNS_BEFORE_ENDING = 4;
+
+/** Ends the script that keeps a page from answering, if one does. A page that is to be left loses its timers too. */
+export async function unstick(call: Pick<Call, 'tab' | 'wait'>, { toLeave = false } = {}): Promise<void> {
+  const { tab } = call;
+  const run = (expression: string) => optional(tab.session.send('Runtime.evaluate', { expression })).then(() => true);
+  if (await call.wait(ifPrompt(toLeave ? BUSY_PATIENCE_MS : STUCK_AFTER_MS, run('0')))) return;
+  // A timer may start the same loop again, and once a navigation has begun nothing can end it.
+  const answered = run(toLeave ? `(() => { ${timers}; script.stopTimers() })()` : '0');
+  for (let tries = 0; tries < MAX_TERMINATIONS || tab.dialogs.isStoppingLoop; tries += 1) {
+    tab.endScript();
+    if (await call.wait(ifPrompt(STUCK_AFTER_MS, answered))) return;
+  }
+}
+
+/**
+ * Until the call ends, keeps the page that is being left from holding a navigation up with a script that never ends:
+ * in a handler of `beforeunload` or `pagehide`. While the server is what is slow, it does nothing.
+ */
+export function keepLeaving({ tab, signal }: Call): void {
+  const { main } = tab.frames;
+  const { navigations } = main;
+  let heldTurns = 0;
+  const timer = setInterval(() => {
+    if (main.navigations > navigations) return clearInterval(timer);
+    const request = tab.network.find(main.pending?.loaderId ?? '');
+    heldTurns = request && request.status === undefined ? 0 : heldTurns + 1;
+    if (heldTurns >= TURNS_BEFORE_ENDING) tab.endScript();
+  }, STUCK_AFTER_MS);
+  signal.addEventListener('abort', () => clearInterval(timer), { once: true });
+}

@@ -1,0 +1,78 @@
+import { PortholeError } from '../../../../protocol/errors.ts';
+import { text, type Block } from '../../../../protocol/result.ts';
+import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
+import { pageText } from '../reading/text.ts';
+import type { Call } from '../tab/operation.ts';
+import { find, labelOf } from '../tab/locate.ts';
+import { Gone } from '../tab/world.ts';
+import { matchesPattern } from '../text/pattern.ts';
+import { oneLine, quote, squash } from '../../../../protocol/quote.ts';
+import { isArriving, isNetworkIdle } from './progress.ts';
+
+export const WAIT_TIMEOUT_MS = 10_000;
+
+const CONTEXT_CHARS = 60;
+
+/** Whether the thing is there, and how to say what was seen. */
+type Look = () => Promise<{ present: boolean; seen: string }> | { present: boolean; seen: string };
+
+export async function waitFor(call: Call, args: PageArgs<'wait_for'>): Promise<Block[]> {
+  const look = lookFor(call, args);
+  const { main } = call.tab.frames;
+  let seen = 'The page is between documents';
+  do {
+    // A page that has not been parsed yet lacks everything, which does not mean that anything has gone.
+    if (main.pending || (args.gone && isArriving(main))) {
+      seen = `The tab is still loading ${oneLine(main.pending?.url ?? main.url)}`;
+      continue;
+    }
+    try {
+      const result = await look();
+      if (result.present !== Boolean(args.gone)) return [text(`${result.seen}.`)];
+      seen = result.seen;
+    } catch (error) {
+      if (!(error instanceof Gone)) throw error;
+    }
+  } while (await call.mayRetry());
+  const advice = 'See what the page shows with browser_snapshot, or wait again with a longer timeout.';
+  throw new PortholeError('TIMEOUT', `${seen}, after ${call.timeoutMs} ms. ${advice}`);
+}
+
+function lookFor(call: Call, { selector, text, url, networkIdle, gone }: PageArgs<'wait_for'>): Look {
+  const looks = [
+    selector && (() => lookForElement(call, selector, gone)),
+    text && (() => lookForText(call, squash(text))),
+    url && (() => lookAtUrl(call, url)),
+    networkIdle && (() => lookAtNetwork(call)),
+  ].filter((look) => typeof look === 'function');
+  if (looks[0] && !looks[1]) return looks[0];
+  throw new PortholeError('INVALID_ARGUMENT', 'Give exactly one of selector, text, url and networkIdle.');
+}
+
+async function lookForElement(call: Call, selector: string, gone = false) {
+  const element = await find(call, selector).catch((error: unknown) => {
+    if (gone && error instanceof PortholeError && error.code === 'STALE_REF') return undefined;
+    throw error;
+  });
+  if (element?.visible) return { present: true, seen: `${labelOf(call, element)} is visible` };
+  return { present: false, seen: `${quote(selector, 200)} is ${element ? 'hidden' : 'not in the page'}` };
+}
+
+async function lookForText(call: Call, wanted: string) {
+  const all = squash(await pageText(call, await call.world(), undefined, 'text'));
+  const at = all.toLowerCase().indexOf(wanted.toLowerCase());
+  if (at < 0) return { present: false, seen: `The page does not show ${quote(wanted, 200)}` };
+  const around = all.slice(Math.max(0, at - CONTEXT_CHARS), at + wanted.length + CONTEXT_CHARS);
+  return { present: true, seen: `The page shows ${quote(wanted, 200)}, in ${quote(around, 400)}` };
+}
+
+function lookAtUrl({ tab }: Call, pattern: string) {
+  const { main } = tab.frames;
+  return { present: matchesPattern(main.url, pattern) && !isArriving(main), seen: `The URL is ${oneLine(main.url)}` };
+}
+
+function lookAtNetwork({ tab }: Call) {
+  if (isNetworkIdle(tab)) return { present: true, seen: 'The network is idle' };
+  const [open] = tab.network.open.filter(({ type }) => type !== 'WebSocket');
+  return { present: false, seen: `The network is busy${open ? ` with ${oneLine(open.url)}` : ''}` };
+}

@@ -1,0 +1,16 @@
+import type { Box } from '../in-page/geometry.ts';
+import type { Call } from '../tab/operation.ts';
+import type { Frame } from '../tab/frames.ts';
+import type { PageElement } from '../tab/world.ts';
+
+/** Where boxes in a frame's viewport lie in the tab's. */
+export async function inTabViewport(frame: Frame, boxes: Box[]): Promise<Box[]> {
+  if (!frame.parent) return boxes;
+  const { world, id } = await frame.owner();
+  return inTabViewport(frame.parent, await world.call('boxesOutOfFrame', id, boxes));
+}
+
+export async function boxOf(call: Call, { world, id }: PageElement): Promise<Box | undefined> {
+  const box = await call.answer(world.call('boxOf', id));
+  return box ? (await call.answer(inTabViewport(world.frame, [box])))[0] : undefined;
+}

@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import type { Protocol } from 'devtools-protocol';
+import { z } from 'zod';
+import { messageOf, PortholeError } from '../../../../protocol/errors.ts';
+import { text, type Block } from '../../../../protocol/result.ts';
+import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
+import { TOO_LARGE } from '../cdp/framing.ts';
+import { previewOf } from '../logs/console-text.ts';
+import { positionsIn } from '../logs/source-maps.ts';
+import { unstick } from '../navigation/unstick.ts';
+import serializer from '../page-world/serialize.ts?script';
+import { serialize, type Serialized } from '../page-world/serialize.ts';
+import { settle } from '../page-world/settle.ts';
+import type { Call } from '../tab/operation.ts';
+import type { Frame } from '../tab/frames.ts';
+import { matchBlocks, reading } from '../tab/locate.ts';
+import { asGone, Gone, type PageElement } from '../tab/world.ts';
+import { PAGE_CHARS } from '../../../../protocol/paging.ts';
+import { oneLine } from '../../../../protocol/quote.ts';
+import { asExpression } from './script-form.ts';
+
+export const EVALUATE_TIMEOUT_MS = 10_000;
+
+/** It is compiled anew with each script, so it goes without the wrapping of a bundle. */
+const SETTLE = `(${String(settle)})`;
+const SERIALIZE = `(value) => { ${serializer}; return script.serialize(value, ${PAGE_CHARS}, true) }`;
+
+/** Hands an element to the next script by a name that nobody can guess, and that is gone once it has been read. */
+const LEND = `function (key) {
+  Object.defineProperty(globalThis, key, { configurable: true, get: () => (delete globalThis[key], this) });
+}`;
+
+const serialized = z.object({ json: z.string().max(2 * PAGE_CHARS), cut: z.boolean() });
+
+type Outcome = Protocol.Runtime.EvaluateResponse;
+
+export async function evaluate(call: Call, { expression, selector }: PageArgs<'evaluate'>): Promise<Block[]> {
+  const lent = selector
+    ? await reading(call, selector, async (_, element) => element && { element, key: await lend(call, element) })
+    : undefined;
+  const running = valueOf(lent?.element.world.frame ?? call.tab.frames.main, expression, lent?.key);
+  const value = await call.answer(running, call.remainingMs).catch(async (error: unknown) => {
+    throw error instanceof PortholeError && error.code === 'TIMEOUT' && !call.signal.aborted
+      ? await timedOut(call)
+      : error;
+  });
+  if ('exceptionDetails' in value) throw await thrown(call, value.exceptionDetails);
+  const note = `The value was cut at ${PAGE_CHARS} characters, where it shows "…". Return a part of it, as with slice().`;
+  return [text(value.json), ...(value.cut ? [text(note)] : []), ...matchBlocks(lent?.element)];
+}
+
+async function lend(call: Call, { world, id }: PageElement): Promise<string> {
+  const key = randomUUID();
+  const params = { functionDeclaration: LEND, arguments: [{ value: key }] };
+  await call.answer(
+    world.withPageHandle(id, (objectId) => world.session.send('Runtime.callFunctionOn', { objectId, ...params })),
+  );
+  return key;
+}
+
+/** Most values are plain, and take one command. */
+async function run(frame: Frame, code: string, elementKey: string | undefined, objectGroup: string): Promise<Outcome> {
+  const { session } = frame;
+  const options = {
+    uniqueContextId: frame.parent && frame.contextId,
+    objectGroup,
+    awaitPromise: true,
+    userGesture: true,
+  };
+  const binding = elementKey ? `const element = globalThis[${JSON.stringify(elementKey)}];` : '';
+  const settled = (value: string) => {
+    const expression = `(async () => { ${binding} return ${SETTLE}(${value}, ${binding ? 'element' : 'undefined'}, ${PAGE_CHARS}) })()`;
+    return session.send('Runtime.evaluate', { ...options, expression });
+  };
+  const value = asExpression(code);
+  if (value) return settled(value);
+  // The console's own mode allows `await` and gives the last statement's value. The block keeps names from leaking.
+  const outcome = await session.send('Runtime.evaluate', {
+    ...options,
+    expression: `{ ${binding}\n${code}\n}`,
+    replMode: true,
+  });
+  const { objectId, description } = outcome.result;
+  if (description?.startsWith('SyntaxError: Illegal return')) return settled(`(async () => { ${code}\n})()`);
+  if (outcome.exceptionDetails || !objectId) return outcome;
+  return session.send('Runtime.callFunctionOn', {
+    objectId,
+    functionDeclaration: SETTLE,
+    arguments: [{ objectId }, {}, { value: PAGE_CHARS }],
+    awaitPromise: true,
+  });
+}
+
+async function valueOf(
+  frame: Frame,
+  code: string,
+  elementKey: string | undefined,
+): Promise<Serialized | { exceptionDetails: Protocol.Runtime.ExceptionDetails }> {
+  const { session } = frame;
+  const objectGroup = randomUUID();
+  let holdsObjects = true;
+  try {
+    const { result, exceptionDetails } = await run(frame, code, elementKey, objectGroup);
+    if (exceptionDetails) return { exceptionDetails };
+    const { objectId, unserializableValue } = result;
+    holdsObjects = objectId !== undefined;
+    if (!objectId)
+      return serialize(
+        unserializableValue === '-0' ? 0 : (unserializableValue?.replace(/(?<=\d)n$/, '') ?? result.value),
+        PAGE_CHARS,
+        false,
+      );
+    const params = { objectId, functionDeclaration: SERIALIZE, arguments: [{ objectId }], returnByValue: true };
+    return serialized.parse((await session.send('Runtime.callFunctionOn', params)).result.value);
+  } catch (error) {
+    throw failureOf(error);
+  } finally {
+    if (holdsObjects) session.tell('Runtime.releaseObjectGroup', { objectGroup });
+  }
+}
+
+function failureOf(error: unknown): PortholeError {
+  const failed = (message: string) => new PortholeError('EVALUATION_FAILED', message, { cause: error });
+  if (messageOf(error) === TOO_LARGE) return failed('The value is too large to read. Return a part of it.');
+  if (asGone(error) instanceof Gone)
+    return failed('The page navigated before the script gave a value. See where it is with browser_snapshot.');
+  return failed(`${oneLine(messageOf(error))}. Change the expression and try again.`);
+}
+
+async function thrown({ tab }: Call, { exception, text }: Protocol.Runtime.ExceptionDetails): Promise<PortholeError> {
+  const [position] = positionsIn(exception?.description ?? '');
+  const place = position ? ` (at ${await tab.sourceMaps.describe(position)})` : '';
+  const said = oneLine(exception ? previewOf(exception) : text, 2_000);
+  return new PortholeError('EVALUATION_FAILED', `The script threw ${said}${place}. Mend it and try again.`);
+}
+
+async function timedOut(call: Call): Promise<PortholeError> {
+  const { pending } = call.tab.frames.main;
+  const start = `The script gave no value within ${call.timeoutMs} ms.`;
+  if (pending) return new PortholeError('TIMEOUT', `${start} The tab is loading ${oneLine(pending.url)}: wait for it.`);
+  // An endless loop would otherwise leave the page of no use to the next call.
+  await unstick(call);
+  return new PortholeError('TIMEOUT', `${start} Pass a longer timeout, or use browser_reload if the page is stuck.`);
+}

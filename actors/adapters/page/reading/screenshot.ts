@@ -1,0 +1,140 @@
+import { PortholeError } from '../../../../protocol/errors.ts';
+import { text, type Block } from '../../../../protocol/result.ts';
+import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
+import { intersection, type Box } from '../in-page/geometry.ts';
+import type { Call } from '../tab/operation.ts';
+import { labelOf, matchBlocks, Obstacle, reading, type Located } from '../tab/locate.ts';
+import type { World } from '../tab/world.ts';
+import { oneLine } from '../../../../protocol/quote.ts';
+import { annotationsFor, drawOn } from './annotations.ts';
+import { boxOf } from './boxes.ts';
+
+type Args = PageArgs<'screenshot'>;
+type Format = NonNullable<Args['format']>;
+
+const MAX_INLINE_SIDE = 2_000;
+const MAX_SLICES = 4;
+const MAX_FILE_SIDE = 8_000;
+
+/** Below this a saved page could no longer be read, so it is cut instead. */
+const MIN_FILE_SCALE = 0.5;
+
+/** Model APIs refuse a larger image. */
+const MAX_INLINE_BYTES = 3_700_000;
+
+/** A part of the page, in page coordinates, and how much to shrink it. */
+export interface Shot extends Box {
+  scale: number;
+}
+
+export function screenshot(call: Call, args: Args): Promise<Block[]> {
+  if ([args.selector, args.region].every(Boolean) || (args.selector && args.fullPage))
+    throw new PortholeError('INVALID_ARGUMENT', 'selector goes with neither region nor fullPage. Give one of them.');
+  return reading(call, args.selector, async (_, element) => [
+    ...(await shoot(call, args, element)),
+    ...matchBlocks(element),
+  ]);
+}
+
+export async function shoot(call: Call, args: Args, element?: Located): Promise<Block[]> {
+  const world = await call.world();
+  const { area, viewport } = await areaOf(call, world, args, element);
+  const format = args.format ?? formatOf(args.path);
+  const { shots, notes } = args.path ? planFile(area) : planInline(area);
+  const annotations = args.annotate ? await annotationsFor(call, world, viewport, shots) : undefined;
+  const blocks: Block[] = [];
+  for (const shot of shots) {
+    const take = async (as: Format, small: boolean) => {
+      const data = await call.work(world, () => capture(call, shot, viewport, as, small));
+      return { data: annotations ? await drawOn(call, world, data, as, shot, annotations.marks) : data, as };
+    };
+    let picture = await take(format, args.path !== undefined);
+    if (!args.path && picture.data.length * 0.75 > MAX_INLINE_BYTES) picture = await take('jpeg', true);
+    if (!args.path) blocks.push({ type: 'image', data: picture.data, mimeType: `image/${picture.as}` });
+    else {
+      const saved = await call.wait(call.files.save(args.path, [Buffer.from(picture.data, 'base64')]));
+      const size = `${Math.round(shot.width * shot.scale)}x${Math.round(shot.height * shot.scale)}`;
+      notes.unshift(`Saved ${oneLine(saved, 1_000)} (${size}).`);
+    }
+  }
+  const lines = [...notes, ...(annotations?.legend ?? [])];
+  return lines.length ? [...blocks, text(lines.join('\n'))] : blocks;
+}
+
+const formatOf = (path = ''): Format => (/\.jpe?g$/i.test(path) ? 'jpeg' : /\.webp$/i.test(path) ? 'webp' : 'png');
+
+async function areaOf(call: Call, world: World, { region, fullPage }: Args, element: Located | undefined) {
+  const box = element && (await boxInView(call, world, element));
+  const { viewport, width, height } = await call.answer(world.call('pageMetrics'));
+  call.heardFrom(world);
+  const page = { x: 0, y: 0, width, height };
+  const inPage = (part: Box) => ({ ...part, x: part.x + viewport.x, y: part.y + viewport.y });
+  const wanted = box ? inPage(box) : region ? (fullPage ? region : inPage(region)) : fullPage ? page : viewport;
+  const area = wanted === viewport ? viewport : intersection(wanted, page);
+  if (!area)
+    throw new PortholeError(
+      'INVALID_ARGUMENT',
+      `That lies outside the page, which is ${width}x${height}. Choose a part of it.`,
+    );
+  const [x, y] = [Math.round(area.x), Math.round(area.y)];
+  const whole = (pixels: number) => Math.max(1, Math.round(pixels));
+  return { viewport, area: { x, y, width: whole(area.width), height: whole(area.height) } };
+}
+
+async function boxInView(call: Call, page: World, element: Located): Promise<Box> {
+  const hidden = () =>
+    new Obstacle(`${labelOf(call, element)} is not visible. Make it show first, or leave selector out.`);
+  if (!element.visible) throw hidden();
+  await call.answer(element.world.call('revealIfHidden', element.id));
+  if (element.world !== page) await call.answer(page.call('nextFrame'));
+  const box = await boxOf(call, element);
+  if (!box) throw hidden();
+  return box;
+}
+
+function planInline(area: Box): { shots: Shot[]; notes: string[] } {
+  const scale = Math.min(1, MAX_INLINE_SIDE / area.width);
+  const sliceHeight = Math.floor(MAX_INLINE_SIDE / scale);
+  const shots = Array.from({ length: Math.min(MAX_SLICES, Math.ceil(area.height / sliceHeight)) }, (_, index) => {
+    const top = index * sliceHeight;
+    return { ...area, y: area.y + top, height: Math.min(sliceHeight, area.height - top), scale };
+  });
+  const notes =
+    shots.length > 1
+      ? [`${shots.length} slices, from the top: ${shots.map(({ y, height }) => `y=${y} to ${y + height}`).join(', ')}.`]
+      : [];
+  return { shots, notes: [...notes, ...limitNotes(area, scale, MAX_SLICES * sliceHeight)] };
+}
+
+function planFile(area: Box): { shots: Shot[]; notes: string[] } {
+  const scale = Math.min(1, MAX_FILE_SIDE / area.width, Math.max(MAX_FILE_SIDE / area.height, MIN_FILE_SCALE));
+  const height = Math.min(area.height, Math.round(MAX_FILE_SIDE / scale));
+  return { shots: [{ ...area, height, scale }], notes: limitNotes(area, scale, height) };
+}
+
+function limitNotes({ y, height }: Box, scale: number, covered: number): string[] {
+  const rest = `For the rest, pass fullPage with a region that starts at y=${y + covered}.`;
+  return [
+    ...(scale < 1 ? [`Scaled to ${Math.round(scale * 100)}%.`] : []),
+    ...(covered < height ? [`Cut: it stops at y=${y + covered} of ${y + height}. ${rest}`] : []),
+  ];
+}
+
+async function capture({ tab }: Call, shot: Shot, viewport: Box, format: Format, small: boolean): Promise<string> {
+  const seen = intersection(shot, viewport);
+  const isInView = seen !== undefined && seen.width > shot.width - 1 && seen.height > shot.height - 1;
+  const { width } = tab.emulation.current;
+  const { isPersons } = tab.browser;
+  const ratio = isPersons ? await (await tab.frames.main.world()).call('pixelRatio') : tab.emulation.pixelRatio;
+  const scale = shot.scale / ratio;
+  // A clip makes Chromium lay the page out again, which the plain viewport has no need of.
+  const isViewport = isInView && scale === 1 && shot.width === width && shot.height === viewport.height;
+  const { data } = await tab.session.send('Page.captureScreenshot', {
+    format,
+    quality: format === 'png' ? undefined : 80,
+    clip: isViewport ? undefined : { ...shot, scale },
+    captureBeyondViewport: !isInView,
+    optimizeForSpeed: !small,
+  });
+  return data;
+}

@@ -1,0 +1,58 @@
+import { text, type Block } from '../../../../protocol/result.ts';
+import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
+import type { Link } from '../in-page/content.ts';
+import turndown from '../in-page/turndown.ts?script';
+import { withClosedRoots } from '../snapshot/closed-roots.ts';
+import type { Call } from '../tab/operation.ts';
+import { frameIn } from '../tab/frames.ts';
+import { matchBlocks, reading } from '../tab/locate.ts';
+import type { World } from '../tab/world.ts';
+import { FRAME_MARK } from '../text/frame-mark.ts';
+import { pageOfItems, pageOfText } from '../../../../protocol/paging.ts';
+
+type Format = 'text' | 'markdown';
+
+/** A frame that failed, or does not answer, adds nothing. */
+async function inFrame<Value>(world: World, id: number, read: (world: World) => Promise<Value>) {
+  const frame = await frameIn({ world, id });
+  return frame?.unreachableUrl ? undefined : frame?.ifAnswering(read);
+}
+
+export async function pageText(call: Call, world: World, scope: number | undefined, format: Format): Promise<string> {
+  const ownText = async (of: World, within?: number) => {
+    if (format === 'markdown') await of.load('useTurndown', turndown);
+    return withClosedRoots(of, () => of.call('readText', within, format));
+  };
+  const withFrames = async (outer: World, marked: string): Promise<string> => {
+    const read = async (inner: World) => withFrames(inner, await ownText(inner));
+    const parts = marked
+      .split(FRAME_MARK)
+      .map(async (part, index) => (index % 2 ? inFrame(outer, Number(part), read) : part));
+    return (await Promise.all(parts)).join('');
+  };
+  return call.wait(withFrames(world, await call.work(world, () => ownText(world, scope))));
+}
+
+export function getText(call: Call, { selector, format = 'text', offset }: PageArgs<'get_text'>): Promise<Block[]> {
+  return reading(call, selector, async (world, element) => {
+    const whole = (await pageText(call, world, element?.id, format)).trim();
+    const none = element?.visible === false ? 'The element is hidden.' : 'There is no visible text.';
+    return [...(whole ? pageOfText(whole, offset) : [text(none)]), ...matchBlocks(element)];
+  });
+}
+
+export function getLinks(call: Call, { selector, offset }: PageArgs<'get_links'>): Promise<Block[]> {
+  const withFrames = async (outer: World, items: (Link | number)[]): Promise<Link[]> => {
+    const read = async (inner: World) => withFrames(inner, await inner.call('readLinks', undefined));
+    const parts = items.map(async (item) =>
+      typeof item === 'number' ? ((await inFrame(outer, item, read)) ?? []) : item,
+    );
+    return (await Promise.all(parts)).flat();
+  };
+  return reading(call, selector, async (world, element) => {
+    const links = await call.wait(
+      withFrames(world, await call.work(world, () => world.call('readLinks', element?.id))),
+    );
+    return [...pageOfItems(links, offset), ...matchBlocks(element)];
+  });
+}

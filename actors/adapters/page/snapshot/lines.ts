@@ -1,0 +1,43 @@
+import type { Line } from '../in-page/outline.ts';
+import type { Call } from '../tab/operation.ts';
+import { frameIn } from '../tab/frames.ts';
+import type { Refs } from '../tab/refs.ts';
+import type { World } from '../tab/world.ts';
+import { withClosedRoots } from './closed-roots.ts';
+import { listListeners, withListeners, type Listed } from './listeners.ts';
+
+export interface PageLine extends Line {
+  world: World;
+}
+
+export const renderLine = (refs: Refs, world: World, { head, id, tail }: Line): string =>
+  `${head}${id ? ` ${refs.show({ world, id })}` : ''}${tail}`;
+
+/** The outline of a document or of an element, with each frame's lines under its `iframe`. */
+export async function pageLines(call: Call, world: World, scope?: number): Promise<PageLine[]> {
+  const listed = listListeners(world);
+  return call.wait(withFrames(world, await call.work(world, () => ownLines(world, scope, listed), listed)));
+}
+
+function ownLines(world: World, scope?: number, listed?: Promise<Listed>): Promise<Line[]> {
+  const fresh = [listed];
+  return withClosedRoots(world, () => withListeners(world, () => world.call('outline', scope), fresh.pop()));
+}
+
+async function withFrames(world: World, lines: Line[]): Promise<PageLine[]> {
+  const frames = lines.filter((line) => line.frame);
+  const inner = new Map(await Promise.all(frames.map(async (line) => [line, await linesUnder(world, line)] as const)));
+  return lines.flatMap((line) => inner.get(line) ?? Object.assign(line, { world }));
+}
+
+async function linesUnder(world: World, line: Line): Promise<PageLine[]> {
+  const frame = await frameIn({ world, id: line.frame ?? 0 });
+  const flagged = (state: string) => [{ ...line, world, tail: `${line.tail} ${state}` }];
+  if (frame?.unreachableUrl) return flagged('failed');
+  const lines = await frame?.ifAnswering(async (inner) => withFrames(inner, await ownLines(inner)));
+  if (!lines?.length && (!frame || frame.pending || frame.stage === 'commit')) return flagged('loading');
+  if (!lines) return flagged('unresponsive');
+  // It loads when it is scrolled to, which takes a ref.
+  if (line.isLazy && frame?.url === 'about:blank') return flagged('unloaded').map((it) => ({ ...it, id: line.frame }));
+  return [{ ...line, world }, ...lines.map((each) => ({ ...each, depth: each.depth + line.depth + 1 }))];
+}

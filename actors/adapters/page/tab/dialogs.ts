@@ -1,0 +1,80 @@
+import type { Protocol } from 'devtools-protocol';
+import { quote } from '../../../../protocol/quote.ts';
+import type { Tab } from './tab.ts';
+
+type Dialog = Protocol.Page.JavascriptDialogOpeningEvent;
+
+const MAX_DIALOG_CHARS = 1_000;
+
+/** After this many like dialogs, each on the heels of the last, the page is in a loop. */
+const MAX_REPEATS = 10;
+
+/** A dialog that opens this soon after another has closed follows from it. */
+const REOPEN_MS = 1_000;
+
+/** A tab's alert, confirm, prompt and beforeunload dialogs. */
+export class Dialogs {
+  open: Dialog | undefined;
+  #run = { kind: '', times: 0, closedAt: 0 };
+
+  constructor(
+    private readonly tab: Tab,
+    private readonly changed: (change: 'dialog.opened' | 'dialog.closed') => void,
+  ) {
+    tab.session.on('Page.javascriptDialogOpening', (dialog) => this.#opened(dialog));
+    tab.session.on('Page.javascriptDialogClosed', ({ result }) => {
+      if (this.open?.type === 'beforeunload' && !result) tab.frames.giveUp(tab.frames.main);
+      this.closed();
+    });
+    tab.session.on('Page.frameNavigated', ({ frame }) => {
+      if (!frame.parentId) this.#run = { kind: '', times: 0, closedAt: 0 };
+    });
+  }
+
+  /** Completes "The page shows ...". */
+  get description(): string | undefined {
+    if (!this.open) return undefined;
+    const { type, message, defaultPrompt } = this.open;
+    if (type === 'beforeunload') return 'a beforeunload dialog that asks whether to leave';
+    const preset = defaultPrompt ? ` (default ${quote(defaultPrompt, MAX_DIALOG_CHARS)})` : '';
+    const { times } = this.#run;
+    const again = times > 2 ? ` (${times} times running; after ${MAX_REPEATS} its script is stopped)` : '';
+    return `${type === 'alert' ? 'an' : 'a'} ${type} dialog ${quote(message, MAX_DIALOG_CHARS)}${preset}${again}`;
+  }
+
+  /** A script that loops around a dialog notices that it is to end only after some hundreds of turns. */
+  get isStoppingLoop(): boolean {
+    return this.#run.times > MAX_REPEATS && performance.now() - this.#run.closedAt < REOPEN_MS;
+  }
+
+  /** An agent's own actions may raise the same question any number of times. */
+  actionBegan(): void {
+    if (this.#run.times <= MAX_REPEATS) this.#run.times = 0;
+  }
+
+  closed(): void {
+    this.#run.closedAt = performance.now();
+    if (!this.open) return;
+    this.open = undefined;
+    this.changed('dialog.closed');
+  }
+
+  #opened(dialog: Dialog): void {
+    const kind = `${dialog.type} ${dialog.message.slice(0, MAX_DIALOG_CHARS).replace(/\d+/g, '')}`;
+    const run = this.#run;
+    const follows = kind === run.kind && performance.now() - run.closedAt < REOPEN_MS;
+    this.#run = { ...run, kind, times: follows ? run.times + 1 : 1 };
+    if (dialog.type !== 'beforeunload' && this.#run.times > MAX_REPEATS) return this.#mute();
+    this.open = dialog;
+    this.changed('dialog.opened');
+  }
+
+  #mute(): void {
+    const { tab } = this;
+    if (this.#run.times === MAX_REPEATS + 1) {
+      tab.endScript();
+      tab.happened({ kind: 'dialog-muted' });
+    }
+    tab.session.tell('Page.handleJavaScriptDialog', { accept: false });
+  }
+}

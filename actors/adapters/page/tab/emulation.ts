@@ -1,0 +1,104 @@
+import type { Room } from '../../../../protocol/viewer.ts';
+import { optional, type Session } from '../cdp/session.ts';
+
+export interface Device {
+  name: string;
+  width: number;
+  height: number;
+  scale: number;
+  /** A phone or tablet has one; a desktop keeps the browser's own. */
+  userAgent?: string;
+}
+
+export interface Emulated {
+  width: number;
+  height: number;
+  /** An agent chose the size, so it does not follow a panel. */
+  pinned?: boolean;
+  device?: Device;
+  colorScheme?: 'light' | 'dark';
+  locale?: string;
+  timezone?: string;
+  offline?: boolean;
+}
+
+export const NOTHING_EMULATED: Emulated = { width: 1280, height: 720 };
+
+/** The screen that all of a browser's tabs are drawn on. */
+export interface Screen {
+  density: number;
+  /** While it changes no tab has a size of its own, so calls wait. */
+  change?: Promise<void>;
+}
+
+/** What a tab pretends to be. Each of its processes has to be told, those that start later too. */
+export class Emulation {
+  #asked = NOTHING_EMULATED;
+  #room: Room | undefined;
+  readonly #sessions = new Map<Session, string>();
+
+  constructor(private readonly screen: () => Screen) {}
+
+  get current(): Emulated {
+    const { width, height } = this.#asked.pinned ? this.#asked : (this.#room ?? NOTHING_EMULATED);
+    return { ...this.#asked, width, height };
+  }
+
+  /** The page's `devicePixelRatio`. */
+  get pixelRatio(): number {
+    return this.#asked.device?.scale ?? this.screen().density;
+  }
+
+  /** Follows the size of the panel that shows the tab. */
+  fit(room: Room | undefined): void {
+    this.#room = room;
+    this.resize();
+  }
+
+  resize(): void {
+    for (const [session, targetType] of this.#sessions) if (targetType === 'page') void optional(this.#resize(session));
+  }
+
+  follow(session: Session, targetType: string): void {
+    this.#sessions.set(session, targetType);
+    session.onClose(() => this.#sessions.delete(session));
+    if (targetType === 'page') void optional(this.#resize(session));
+    if (this.#asked !== NOTHING_EMULATED) void optional(apply(session, this.#asked));
+  }
+
+  /** Resolves once the tab's own page has taken it in. A stuck frame or worker catches up when it can. */
+  async change(next: Emulated): Promise<void> {
+    this.#asked = next;
+    const awaited = [...this.#sessions].map(([session, targetType]) => {
+      const applied = Promise.all([targetType === 'page' && this.#resize(session), apply(session, next)]);
+      return targetType === 'page' ? applied : Promise.resolve(void optional(applied));
+    });
+    await Promise.all(awaited);
+  }
+
+  async #resize(session: Session): Promise<void> {
+    if (this.screen().change) return;
+    const { width, height, device } = this.current;
+    const screen = { screenWidth: width, screenHeight: height, deviceScaleFactor: this.pixelRatio };
+    await session.send('Emulation.setDeviceMetricsOverride', {
+      width,
+      height,
+      ...screen,
+      mobile: Boolean(device?.userAgent),
+    });
+  }
+}
+
+async function apply(session: Session, emulated: Emulated): Promise<void> {
+  const { device, colorScheme = '', locale, timezone = '', offline = false } = emulated;
+  const unthrottled = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+  await Promise.all([
+    session.send('Network.emulateNetworkConditions', { offline, ...unthrottled }),
+    session.send('Emulation.setUserAgentOverride', { userAgent: device?.userAgent ?? '', acceptLanguage: locale }),
+    session.send('Emulation.setTouchEmulationEnabled', { enabled: Boolean(device?.userAgent) }),
+    session.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: colorScheme }] }),
+    // These two hold for a whole process, so Chromium refuses them where another session has set them already.
+    optional(session.send('Emulation.setLocaleOverride', { locale })),
+    optional(session.send('Emulation.setTimezoneOverride', { timezoneId: timezone })),
+  ]);
+}

@@ -1,0 +1,139 @@
+import { PortholeError } from '../../../../protocol/errors.ts';
+import { text, type Block } from '../../../../protocol/result.ts';
+import type { Field } from '../in-page/fields.ts';
+import { quote } from '../../../../protocol/quote.ts';
+import type { Call } from './operation.ts';
+import { frameIn, type Frame } from './frames.ts';
+import { parseRef } from './refs.ts';
+import { Gone, type PageElement, type World } from './world.ts';
+
+/** Steps into the frame or shadow root of what is on its left. */
+export const INTO = ' >>> ';
+
+/** A read is about the page as it is, so it waits only for what is about to be rendered. */
+const READ_PATIENCE_MS = 1_000;
+
+export interface Located extends PageElement {
+  /** Its role and name, as in a snapshot. */
+  head: string;
+  visible: boolean;
+  matches: number;
+  field?: Field;
+}
+
+/** Why an attempt failed for now. It becomes the call's error if it still holds when the time is up. */
+export class Obstacle extends PortholeError {
+  constructor(message: string) {
+    super('ELEMENT_NOT_ACTIONABLE', message);
+  }
+}
+
+export const labelOf = (call: Call, element: PageElement & { head: string }): string =>
+  `${element.head} ${call.tab.browser.refs.show(element)}`;
+
+export const matchNote = ({ matches, visible }: Located): string[] =>
+  matches > 1 ? [`The selector has ${matches} matches; this is the first${visible ? ' visible one' : ''}.`] : [];
+
+export const matchBlocks = (element: Located | undefined): Block[] => (element ? matchNote(element).map(text) : []);
+
+/** Looks once. A ref whose element has gone is an error, since it can never come back. */
+export async function find(call: Call, selector: string): Promise<Located | undefined> {
+  const ref = parseRef(selector);
+  if (ref !== undefined) return findRef(call, ref);
+  let found: Located | undefined;
+  for (const step of selector.split(/\s*>>>\s*/)) {
+    const frame = found ? await call.answer(frameIn(found)) : call.tab.frames.main;
+    if (frame) found = await findFrom(call, frame, step);
+    else if (found) found = await findIn(found.world, step, found.id);
+    if (!found) return undefined;
+  }
+  return found;
+}
+
+/** Tries `attempt` on the element until no `Obstacle` stops it, looking the selector up afresh each time. */
+export async function withElement<Value>(
+  call: Call,
+  selector: string,
+  attempt: (element: Located, tries: number) => Promise<Value>,
+  patienceMs = Infinity,
+): Promise<Value> {
+  const giveUpAt = performance.now() + patienceMs;
+  for (let tries = 0; ; tries += 1) {
+    let failure: PortholeError | undefined;
+    try {
+      const element = await find(call, selector);
+      if (element) return await attempt(element, tries);
+    } catch (error) {
+      if (error instanceof Obstacle) failure = error;
+      // Once input has been sent, another try would repeat it.
+      else if (!(error instanceof Gone) || call.done) throw error;
+      else if (parseRef(selector) !== undefined) await find(call, selector);
+      else
+        failure = new Obstacle(
+          `The page keeps replacing ${quote(selector, 200)}. Wait until it rests, then try again.`,
+        );
+    }
+    if (performance.now() > giveUpAt || !(await call.mayRetry())) throw failure ?? notFound(selector);
+  }
+}
+
+/** Runs a read on the element, or on the whole page if there is no selector, again if the page changes under it. */
+export async function reading<Value>(
+  call: Call,
+  selector: string | undefined,
+  read: (world: World, element: Located | undefined) => Promise<Value>,
+): Promise<Value> {
+  if (selector) return withElement(call, selector, (element) => read(element.world, element), READ_PATIENCE_MS);
+  for (;;) {
+    try {
+      return await read(await call.world(), undefined);
+    } catch (error) {
+      if (!(error instanceof Gone) || call.done) throw error;
+      if (!(await call.mayRetry()))
+        throw new PortholeError('TIMEOUT', 'The page keeps navigating. Wait with browser_wait_for, then try again.');
+    }
+  }
+}
+
+const notFound = (selector: string) =>
+  new PortholeError(
+    'ELEMENT_NOT_FOUND',
+    `Nothing matches ${quote(selector, 200)}. Take a browser_snapshot, and use a ref from it.`,
+  );
+
+async function findRef(call: Call, ref: number): Promise<Located> {
+  const { tab } = call;
+  const stale = (why: string) => new PortholeError('STALE_REF', `@e${ref} ${why}`);
+  const gone = () => stale('is not on this page any more. Take a browser_snapshot, and use a ref from it.');
+  const element = tab.browser.refs.find(ref);
+  if (!element) throw gone();
+  const holder = tab.browser.tabOf(element.world.frame.id);
+  if (!holder) throw gone();
+  if (holder !== tab) throw stale(`belongs to tab ${holder.id}, not ${tab.id}. Pass tab="${holder.id}" to use it.`);
+  try {
+    const described = await call.answer(element.world.call('describe', element.id));
+    call.heardFrom(element.world);
+    return { ...element, ...described, matches: 1 };
+  } catch (error) {
+    throw error instanceof Gone ? gone() : error;
+  }
+}
+
+/** A visible match in the frame itself wins; frames within it are asked only when it has none. */
+async function findFrom(call: Call, frame: Frame, selector: string): Promise<Located | undefined> {
+  const world = await call.world(frame);
+  const own = await call.work(world, () => findIn(world, selector));
+  if (own?.visible) return own;
+  const inner = frame.family().slice(1);
+  const others = await call.wait(Promise.all(inner.map((each) => each.ifAnswering((it) => findIn(it, selector)))));
+  const all = [own, ...others].filter((found) => found !== undefined);
+  const best = all.find(({ visible }) => visible) ?? all[0];
+  return best && { ...best, matches: all.reduce((sum, { matches }) => sum + matches, 0) };
+}
+
+async function findIn(world: World, selector: string, scope?: number): Promise<Located | undefined> {
+  const found = await world.call('find', selector, scope);
+  if (found !== 'invalid') return found ? { world, ...found } : undefined;
+  const advice = 'Use standard CSS, or find the element by its text with browser_snapshot and use its ref.';
+  throw new PortholeError('INVALID_ARGUMENT', `${quote(selector, 200)} is not a CSS selector or a ref. ${advice}`);
+}

@@ -1,0 +1,158 @@
+import type { Protocol } from 'devtools-protocol';
+import { z } from 'zod';
+import { messageOf } from '../../../../protocol/errors.ts';
+import { optional, SESSION_CLOSED, type Session } from '../cdp/session.ts';
+import { ELEMENT_GONE } from '../in-page/ids.ts';
+import type * as inPage from '../in-page/main.ts';
+import source from '../in-page/main.ts?script';
+import type { Frame } from './frames.ts';
+
+type Api = typeof inPage;
+type Sent<Args> = { [Index in keyof Args]: Args[Index] extends Node ? Handle : Args[Index] };
+
+// One JSON string crosses the protocol several times faster than the same value as an object.
+const INVOKE = 'async function (name, ...args) { return JSON.stringify([await this[name](...args)]) }';
+
+const LOST =
+  /context|Could not find object|navigated or closed|No frame|No node|not belong to the document|was collected/i;
+
+/** Describes each node of a list, without its children. */
+export const NODES_IN_LIST = { serialization: 'deep', maxDepth: 1, additionalParameters: { maxNodeDepth: 0 } } as const;
+
+/** The element, or its whole document, is no longer there. */
+export class Gone extends Error {}
+
+export function asGone(error: unknown): unknown {
+  const message = messageOf(error);
+  const isLost = message === SESSION_CLOSED || message.includes(ELEMENT_GONE) || LOST.test(message);
+  return isLost ? new Gone(message, { cause: error }) : error;
+}
+
+/** An object in the page, as an argument. */
+export class Handle {
+  constructor(readonly objectId: string) {}
+}
+
+/** An element, by the number that its world gave it. */
+export interface PageElement {
+  world: World;
+  id: number;
+}
+
+/** Our helpers in one document. They share its DOM but none of its scripts' objects, so neither can touch the other. */
+export class World {
+  /** The ref of each element that has been shown to an agent. */
+  readonly refs = new Map<number, number>();
+  readonly ended = new AbortController();
+
+  private constructor(
+    readonly frame: Frame,
+    readonly session: Session,
+    private readonly contextId: number,
+    private readonly api: string,
+  ) {}
+
+  static async create(frame: Frame): Promise<World> {
+    const { session } = frame;
+    const { executionContextId: contextId } = await session.send('Page.createIsolatedWorld', {
+      frameId: frame.id,
+      worldName: 'porthole',
+    });
+    const { result, exceptionDetails } = await session.send('Runtime.evaluate', {
+      expression: `${source};script`,
+      contextId,
+    });
+    if (exceptionDetails || !result.objectId) throw new Error(`The page helpers failed: ${result.description ?? ''}`);
+    return new World(frame, session, contextId, result.objectId);
+  }
+
+  async call<Name extends keyof Api>(
+    name: Name,
+    ...args: Sent<Parameters<Api[Name]>>
+  ): Promise<Awaited<ReturnType<Api[Name]>>> {
+    const reply = await this.#run(INVOKE, [name, ...args]);
+    const [result] = JSON.parse(String(reply.value)) as [Awaited<ReturnType<Api[Name]>>];
+    return result;
+  }
+
+  /** Hands a helper the default export of a `?script`. */
+  async load(name: 'useTurndown', library: string): Promise<void> {
+    await this.#run(`function (name) { ${library}; this[name](script.default) }`, [name]);
+  }
+
+  async ping(): Promise<void> {
+    await this.#run('function () {}', []);
+  }
+
+  /** Lends an element to `use` as the protocol knows it. */
+  async withHandle<Value>(id: number, use: (objectId: string) => Promise<Value>): Promise<Value> {
+    const { objectId } = await this.#run('function (id) { return this.nodeOf(id) }', [id]);
+    if (!objectId) throw new Gone();
+    try {
+      return await use(objectId);
+    } finally {
+      this.session.tell('Runtime.releaseObject', { objectId });
+    }
+  }
+
+  /** Lends the same element as the page's own scripts see it. */
+  async withPageHandle<Value>(id: number, use: (objectId: string) => Promise<Value>): Promise<Value> {
+    const { node } = await this.withHandle(id, (objectId) => this.session.send('DOM.describeNode', { objectId }));
+    const { objectId } = (await this.session.send('DOM.resolveNode', { backendNodeId: node.backendNodeId })).object;
+    if (!objectId) throw new Gone();
+    try {
+      return await use(objectId);
+    } finally {
+      this.session.tell('Runtime.releaseObject', { objectId });
+    }
+  }
+
+  /** The id of a node that the protocol named, if it is an element of this document. */
+  async adopt(backendNodeId: number): Promise<number | undefined> {
+    return (await this.withNode(backendNodeId, (handle) => this.call('identify', handle))) ?? undefined;
+  }
+
+  /** Lends a node that the protocol named to one call, unless the node has gone. */
+  async withNode<Value>(
+    backendNodeId: number,
+    use: (handle: Handle) => Value | Promise<Value>,
+  ): Promise<Value | undefined> {
+    const params = { backendNodeId, executionContextId: this.contextId };
+    const objectId = (await optional(this.session.send('DOM.resolveNode', params)))?.object.objectId;
+    if (!objectId) return undefined;
+    const value = use(new Handle(objectId));
+    this.session.tell('Runtime.releaseObject', { objectId });
+    return value;
+  }
+
+  /** The elements that a helper lists, as the protocol describes them: it shows more than any script can see. */
+  async describeNodes(name: 'suspectedHosts'): Promise<unknown[]> {
+    const listed = 'function (name) { const nodes = this[name](); return nodes.length ? nodes : null }';
+    const { objectId, deepSerializedValue } = await this.#run(listed, [name], NODES_IN_LIST);
+    if (objectId) this.session.tell('Runtime.releaseObject', { objectId });
+    return z.array(z.unknown()).safeParse(deepSerializedValue?.value).data ?? [];
+  }
+
+  async #run(
+    functionDeclaration: string,
+    args: unknown[],
+    serializationOptions?: Protocol.Runtime.SerializationOptions,
+  ) {
+    try {
+      if (this.ended.signal.aborted) throw new Gone();
+      const { result, exceptionDetails } = await this.session.send('Runtime.callFunctionOn', {
+        objectId: this.api,
+        functionDeclaration,
+        arguments: args.map((value) => (value instanceof Handle ? { objectId: value.objectId } : { value })),
+        awaitPromise: true,
+        serializationOptions,
+      });
+      if (exceptionDetails) throw new Error(oneLineOf(exceptionDetails.exception?.description));
+      return result;
+    } catch (error) {
+      throw asGone(error);
+    }
+  }
+}
+
+const oneLineOf = (stack = 'A page helper failed') => stack.split('\n', 1).join();

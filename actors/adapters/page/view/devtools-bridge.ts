@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { messageOf } from '../../../../protocol/errors.ts';
+import type { Session } from '../cdp/session.ts';
+import type { Tab } from '../tab/tab.ts';
+import { permitted } from './devtools-policy.ts';
+import type { Inspection, LivePage } from './live.ts';
+import { secondSession } from './second-session.ts';
+
+const MAX_UNANSWERED = 10_000;
+const SERVER_ERROR = -32_000;
+
+const command = z.object({
+  id: z.int(),
+  method: z.string(),
+  params: z.record(z.string(), z.unknown()).default({}),
+  sessionId: z.string().optional(),
+});
+
+/** Joins DevTools to a session of its own on one tab, and to that tab's frames and workers. */
+export async function inspect(tab: Tab, listener: Parameters<LivePage['inspect']>[0]): Promise<Inspection> {
+  const { session: root, detach } = await secondSession(tab);
+  const say = (message: object) => listener.message(JSON.stringify(message));
+  const senders = new Map<string | undefined, ReturnType<Session['relay']>>();
+  let unanswered = 0;
+
+  function follow(session: Session, sessionId?: string): void {
+    senders.set(
+      sessionId,
+      session.relay((method, params) => say({ method, params, sessionId })),
+    );
+    session.on('Target.attachedToTarget', (child) => follow(session.child(child.sessionId), child.sessionId));
+    session.onClose(() => senders.delete(sessionId));
+  }
+
+  async function run({ method, params, sessionId }: z.infer<typeof command>): Promise<unknown> {
+    const [send, allowed] = [senders.get(sessionId), permitted(method, params)];
+    if (!send) throw new Error('That session is not one of this tab');
+    if (!allowed) throw new Error(`Porthole refuses ${method}: DevTools is confined to this tab, and reaches no files`);
+    if (unanswered >= MAX_UNANSWERED) throw new Error('The page has too many commands to answer');
+    unanswered += 1;
+    return send(method, allowed).finally(() => (unanswered -= 1));
+  }
+
+  follow(root);
+  root.onClose(() => listener.closed());
+  return {
+    close: detach,
+    send(json) {
+      const asked = command.parse(JSON.parse(json));
+      const { id, sessionId } = asked;
+      run(asked).then(
+        (result) => say({ id, sessionId, result }),
+        (error: unknown) => say({ id, sessionId, error: { code: SERVER_ERROR, message: messageOf(error) } }),
+      );
+    },
+  };
+}

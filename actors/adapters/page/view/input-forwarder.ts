@@ -1,0 +1,197 @@
+import type { Hover } from '../../../../protocol/panel-state.ts';
+import type { InputOf, PageInput } from '../../../../protocol/viewer.ts';
+import { optional } from '../cdp/session.ts';
+import type { Point } from '../in-page/geometry.ts';
+import { pointing } from '../picker/pointing.ts';
+import type { Tab } from '../tab/tab.ts';
+import { ifPrompt } from '../tab/waiting.ts';
+import type { World } from '../tab/world.ts';
+import type { Audience } from './live.ts';
+import { Mouse } from './mouse.ts';
+import type { Questions } from './questions.ts';
+import type { Screencast } from './screencast.ts';
+import { areaOf, elementAt, focusedElement } from './whereabouts.ts';
+
+/** Input beyond this much that a stuck page has not handled is dropped. */
+const MAX_UNHANDLED = 1_000;
+const MAX_UNHANDLED_MOVES = 30;
+/** How long a question to the page may hold up the input behind it. */
+const PAGE_PATIENCE_MS = 5_000;
+/** A page's copy button may fetch what it copies, so this is as long as a browser lets a click count. */
+const COPY_PATIENCE_MS = 5_000;
+/** How long a press waits for a busy page to begin listening for what it copies. */
+const LISTENING_PATIENCE_MS = 500;
+
+const OPENS_CONTROLS = /^( |Enter|ArrowDown|ArrowUp|F4)$/;
+
+/** A copy command, or whatever can press a page's copy button. */
+function mayCopy(input: PageInput): boolean {
+  if (input.type === 'mouse') return input.action === 'down' && input.button === 'left';
+  if (input.type !== 'key' || input.action !== 'down' || input.repeat) return false;
+  return input.command === 'copy' || input.command === 'cut' || input.key === 'Enter' || input.key === ' ';
+}
+
+/** Takes the person's input to the page, in order, or to the picker while that waits. */
+export class Hands {
+  readonly #mouse: Mouse;
+  #queue: Promise<unknown> = Promise.resolve();
+  #unhandled = 0;
+  /** The press under way began as a pick, so the page sees none of it, nor a double click's second half. */
+  #isPickPress = false;
+  #pointer: { point: Point; of: Audience } | undefined;
+  #isLooking = false;
+
+  constructor(
+    private readonly tab: Tab,
+    private readonly screencast: Screencast,
+    private readonly questions: Questions,
+  ) {
+    this.#mouse = new Mouse(tab);
+  }
+
+  take(input: PageInput, from: Audience): void {
+    const isMove = input.type === 'mouse' && input.action === 'move';
+    if (this.tab.dialogs.open || this.#unhandled >= (isMove ? MAX_UNHANDLED_MOVES : MAX_UNHANDLED)) return;
+    this.#unhandled += 1;
+    const turn = this.#queue.then(async () => {
+      if (mayCopy(input)) await ifPrompt(LISTENING_PATIENCE_MS, this.#listenForCopy(input, from));
+      return { handled: optional(this.#send(input, from)) };
+    });
+    const handled = turn.then((sent) => sent.handled).finally(() => (this.#unhandled -= 1));
+    // The browser keeps the order of what it is sent. Only a paste takes several steps, which others must wait for.
+    this.#queue = input.type === 'paste' ? ifPrompt(PAGE_PATIENCE_MS, handled) : turn;
+  }
+
+  async #send(input: PageInput, from: Audience): Promise<void> {
+    const { session } = this.tab;
+    switch (input.type) {
+      case 'mouse':
+        return this.#point(input, from);
+      case 'wheel':
+        this.screencast.noteScrolling();
+        await this.#mouse.wheel(input, this.#inPage(input));
+        return this.#look(this.#inPage(input), from);
+      case 'key':
+        return this.#press(input);
+      case 'text':
+        return session.send('Input.insertText', { text: input.text });
+      case 'compose': {
+        const { text } = input;
+        return session.send('Input.imeSetComposition', {
+          text,
+          selectionStart: text.length,
+          selectionEnd: text.length,
+        });
+      }
+      case 'paste':
+        return this.#paste(input);
+    }
+  }
+
+  #inPage({ x, y }: Point): Point {
+    const { pageScale } = this.screencast;
+    return { x: x / pageScale, y: y / pageScale };
+  }
+
+  async #point(input: InputOf<'mouse'>, from: Audience): Promise<void> {
+    const { tab } = this;
+    const { action, button, buttons, clicks } = input;
+    const point = this.#inPage(input);
+    const choose = pointing.get(tab);
+    if (action === 'move') {
+      // A pointer that merely crosses the view must not spoil an agent's hover or drag.
+      const isWanted = buttons ? !this.#isPickPress : !tab.watch;
+      await Promise.all([isWanted && this.#mouse.send(input, point), this.#look(point, from)]);
+      return;
+    }
+    if (action === 'down') this.#isPickPress = choose !== undefined || (this.#isPickPress && clicks > 1);
+    if (this.#isPickPress) {
+      const chosen = action === 'up' && button === 'left' && (await elementAt(tab.frames.main, point));
+      if (chosen) choose?.(chosen);
+      return;
+    }
+    this.questions.notePerson();
+    await this.#mouse.send(input, point);
+    if (action === 'down') return;
+    const opened = button === 'right' ? this.questions.lookForMenu(point) : this.questions.lookForControl();
+    await Promise.all([opened, this.#look(point, from)]);
+  }
+
+  async #press(input: InputOf<'key'>): Promise<void> {
+    const { tab } = this;
+    const { action, key, code, keyCode, location, repeat, modifiers, text, command } = input;
+    const choose = pointing.get(tab);
+    if (choose && key === 'Enter') {
+      const chosen = action === 'up' && (await focusedElement(tab.frames.main));
+      if (chosen) choose(chosen);
+      return;
+    }
+    const isDown = action === 'down';
+    this.questions.notePerson();
+    await tab.session.send('Input.dispatchKeyEvent', {
+      type: isDown ? (text ? 'keyDown' : 'rawKeyDown') : 'keyUp',
+      key,
+      code,
+      windowsVirtualKeyCode: keyCode,
+      location: location === 3 ? 0 : location,
+      isKeypad: location === 3,
+      autoRepeat: repeat,
+      modifiers,
+      text,
+      commands: command ? [command] : [],
+    });
+    if (OPENS_CONTROLS.test(key)) await this.questions.lookForControl();
+  }
+
+  /** The browser's own clipboard is left out of it, as agents and pages can read that. */
+  async #paste({ text, html, image }: InputOf<'paste'>): Promise<void> {
+    const focused = await focusedElement(this.tab.frames.main);
+    const isLeftToUs = await focused?.world.call('offerPaste', { text, html, image });
+    if (isLeftToUs && text) await this.tab.session.send('Input.insertText', { text });
+  }
+
+  /** Resolves once the document that this input goes to is listening. */
+  async #listenForCopy(input: PageInput, from: Audience): Promise<void> {
+    const { main } = this.tab.frames;
+    const pressed = await (input.type === 'mouse' ? elementAt(main, this.#inPage(input)) : focusedElement(main));
+    if (!pressed) return;
+    void optional(this.#passOnCopy(pressed.world, from));
+    await pressed.world.ping();
+  }
+
+  async #passOnCopy(world: World, to: Audience): Promise<void> {
+    const { clipboard } = this.tab.browser;
+    const copy = await world.call('nextCopy', COPY_PATIENCE_MS);
+    const text = copy && (await clipboard.read());
+    if (text && (copy === 'command' || text !== clipboard.lastWritten)) to.copied(text);
+  }
+
+  /** Asks about one point at a time, and then about the newest. */
+  async #look(point: Point, of: Audience): Promise<void> {
+    this.#pointer = { point, of };
+    if (this.#isLooking) return;
+    this.#isLooking = true;
+    for (let next; (next = this.#takePointer());) {
+      next.of.hover((await ifPrompt(PAGE_PATIENCE_MS, this.#hoverAt(next.point))) ?? { cursor: 'default' });
+    }
+    this.#isLooking = false;
+  }
+
+  #takePointer(): { point: Point; of: Audience } | undefined {
+    const pointer = this.#pointer;
+    this.#pointer = undefined;
+    return pointer;
+  }
+
+  async #hoverAt(point: Point): Promise<Hover | undefined> {
+    const element = await elementAt(this.tab.frames.main, point);
+    if (!element) return undefined;
+    const { world, id } = element;
+    if (!pointing.has(this.tab)) return world.call('hoverOf', id, element.point);
+    const [area, label] = await Promise.all([
+      areaOf(element, this.screencast.pageScale),
+      world.call('shortNameOf', id),
+    ]);
+    return { cursor: 'default', candidate: area && { area, label } };
+  }
+}

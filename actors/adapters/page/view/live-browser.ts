@@ -1,0 +1,51 @@
+import type { Readable } from 'node:stream';
+import type { Bytes } from '../../../../protocol/agent-files.ts';
+import type { DownloadState } from '../../../../protocol/panel-state.ts';
+import type { Browser } from '../browser/browser.ts';
+import { CdpPage } from '../cdp-page.ts';
+import type { Session } from '../cdp/session.ts';
+import type { Page } from '../driver.ts';
+import { openDevToolsOrigin, readDevToolsFile } from './devtools-files.ts';
+import { Display } from './display.ts';
+import { CdpLivePage } from './live-page.ts';
+import type { LiveBrowser, LivePage } from './live.ts';
+
+export class CdpLiveBrowser implements LiveBrowser {
+  readonly #pages = new WeakMap<Page, LivePage>();
+  readonly #display: Display;
+  #devToolsOrigin: Promise<Session> | undefined;
+
+  constructor(
+    private readonly browser: Browser,
+    private readonly downloaded: ReadonlyMap<string, Omit<DownloadState, 'id'>>,
+  ) {
+    this.#display = new Display(browser);
+  }
+
+  page(page: Page): LivePage {
+    if (!(page instanceof CdpPage)) throw new Error('That page belongs to another driver');
+    const live = this.#pages.get(page) ?? new CdpLivePage(page.tab, this.#display);
+    this.#pages.set(page, live);
+    return live;
+  }
+
+  downloads(): DownloadState[] {
+    return [...this.downloaded].map(([id, { name, bytes, state }]) => ({ id, name, bytes, state }));
+  }
+
+  watchDownloads(changed: () => void): () => void {
+    return this.browser.session.on('Browser.downloadProgress', changed);
+  }
+
+  readDownload(id: string): Promise<Readable> {
+    return this.browser.files.readDownload(id);
+  }
+
+  putUpload(name: string, bytes: Bytes): Promise<string> {
+    return this.browser.files.putUpload(name, bytes);
+  }
+
+  async devToolsFile(path: string): Promise<Uint8Array | undefined> {
+    return readDevToolsFile(await (this.#devToolsOrigin ??= openDevToolsOrigin(this.browser)), path);
+  }
+}

@@ -1,0 +1,130 @@
+import type { PageState, SiteInformation } from '../../../../protocol/panel-state.ts';
+import type { Answer, Move, PageInput, Room } from '../../../../protocol/viewer.ts';
+import { optional } from '../cdp/session.ts';
+import type { Point } from '../in-page/geometry.ts';
+import { unstick } from '../navigation/unstick.ts';
+import type { Tab } from '../tab/tab.ts';
+import { inspect } from './devtools-bridge.ts';
+import type { Display } from './display.ts';
+import { Hands } from './input-forwarder.ts';
+import type { Audience, Inspection, LivePage } from './live.ts';
+import { PageFacts } from './page-facts.ts';
+import { Questions } from './questions.ts';
+import { Screencast } from './screencast.ts';
+import { siteOf } from './site.ts';
+import { areaOf } from './whereabouts.ts';
+
+export class CdpLivePage implements LivePage {
+  readonly id: string;
+  readonly #facts: PageFacts;
+  readonly #screencast: Screencast;
+  readonly #questions: Questions;
+  readonly #hands: Hands;
+  #room: Room | undefined;
+  #pointed: { at: Tab['pointer']; point?: Point } = { at: undefined };
+
+  constructor(
+    private readonly tab: Tab,
+    private readonly display: Display,
+  ) {
+    this.id = tab.id;
+    this.#facts = new PageFacts(tab);
+    this.#screencast = new Screencast(tab);
+    this.#questions = new Questions(tab, this.#screencast, this.#facts.announce);
+    this.#hands = new Hands(tab, this.#screencast, this.#questions);
+    tab.session.on('Page.frameNavigated', ({ frame }) => {
+      if (!frame.parentId) tab.pointer = undefined;
+    });
+  }
+
+  get state(): PageState {
+    const { emulation, crashed } = this.tab;
+    const pointer = this.#agentPointer();
+    const { pageScale } = this.#screencast;
+    return {
+      ...this.#facts.current,
+      crashed,
+      pinned: emulation.current.pinned ?? false,
+      question: this.#questions.current,
+      pointer: pointer && { x: pointer.x * pageScale, y: pointer.y * pageScale },
+    };
+  }
+
+  get icon(): string | undefined {
+    return this.#facts.icon;
+  }
+
+  watch(changed: () => void): () => void {
+    return this.#facts.watch(changed);
+  }
+
+  show(audience: Audience): () => void {
+    return this.#screencast.add(audience);
+  }
+
+  fit(room: Room | undefined): void {
+    if (JSON.stringify(room) === JSON.stringify(this.#room)) return;
+    // The page is laid out again, so what an agent pointed at is no longer there.
+    if (!this.tab.emulation.current.pinned) this.tab.pointer = undefined;
+    this.display.want(this.tab, room?.density);
+    this.tab.emulation.fit((this.#room = room));
+    this.#facts.announce();
+  }
+
+  input(input: PageInput, from: Audience): void {
+    this.#hands.take(input, from);
+    // The page moves from under the agent's pointer.
+    if (input.type !== 'wheel' || !this.tab.pointer) return;
+    this.tab.pointer = undefined;
+    this.#facts.announce();
+  }
+
+  answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void> {
+    return this.#questions.answer(answer, files);
+  }
+
+  async navigate(url: string): Promise<void> {
+    await this.#makeWay();
+    this.tab.session.tell('Page.navigate', { url });
+  }
+
+  async go(move: Move): Promise<void> {
+    const { session } = this.tab;
+    if (move === 'stop') return session.tell('Page.stopLoading');
+    await this.#makeWay();
+    if (move === 'reload' || move === 'reloadAfresh')
+      return session.tell('Page.reload', { ignoreCache: move === 'reloadAfresh' });
+    const history = await optional(session.send('Page.getNavigationHistory'));
+    const entry = history?.entries[history.currentIndex + (move === 'back' ? -1 : 1)];
+    if (entry) session.tell('Page.navigateToHistoryEntry', { entryId: entry.id });
+  }
+
+  site(): Promise<SiteInformation> {
+    return siteOf(this.tab);
+  }
+
+  inspect(listener: Parameters<LivePage['inspect']>[0]): Promise<Inspection> {
+    return inspect(this.tab, listener);
+  }
+
+  /** A field is measured only when somebody asks, so that it costs an agent nothing. Until then the last point stands. */
+  #agentPointer(): Point | undefined {
+    const at = this.tab.pointer;
+    if (at === this.#pointed.at) return this.#pointed.point;
+    if (!at || !('world' in at)) return (this.#pointed = { at, point: at }).point;
+    const pointed = (this.#pointed = { ...this.#pointed, at });
+    void optional(areaOf(at, 1)).then((area) => {
+      pointed.point = area && { x: area.x + 0.8 * area.width, y: area.y + area.height / 2 };
+      this.#facts.announce();
+    });
+    return pointed.point;
+  }
+
+  /** A dialog, a stalled navigation or a stuck script would each keep the page from being left. */
+  async #makeWay(): Promise<void> {
+    const { session, dialogs, frames, crashed } = this.tab;
+    if (dialogs.open) await optional(session.send('Page.handleJavaScriptDialog', { accept: false }));
+    if (frames.main.pending) await optional(session.send('Page.stopLoading'));
+    if (!crashed) await unstick({ tab: this.tab, wait: (work) => work }, { toLeave: true });
+  }
+}

@@ -1,0 +1,71 @@
+import { Duplex, type Stream } from 'node:stream';
+import { PortholeError } from '../../../protocol/errors.ts';
+import type { Child } from '../../runtime/child-process.ts';
+import type { Sidecar, SidecarFiles } from './sidecar.ts';
+import { removeScratch } from './scratch.ts';
+
+/** Chromium reads commands from descriptor 3, and writes to 4. */
+export const CHROMIUM_STDIO = ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] as const;
+
+/** What a healthy headless Chromium prints too. */
+const NOISE = /dbus|:(INFO|WARNING|VERBOSE\d):|^#\d+ |^\s*$/i;
+const MAX_REASON_LINES = 4;
+
+/** A sidecar whose Chromium is, or descends from, a child process of the host. `release` frees what else it holds. */
+export function childSidecar(id: string, child: Child, files: SidecarFiles, release: () => void): Sidecar {
+  const [commands, answers] = [pipeOf(child.process.stdio[3]), pipeOf(child.process.stdio[4])];
+  const cdp = joined(commands, answers);
+  const exited = child.exited.then((exit) => lastWordsOf('Chromium', exit));
+  // A broken pipe means that Chromium is on its way out. It may still be saving, and `exited` will say more.
+  for (const stream of [cdp, commands, answers]) stream.on('error', () => cdp.destroy());
+
+  const signal = (name: NodeJS.Signals): Promise<void> => {
+    // Windows has no such signals, so there an idle browser runs on until it is destroyed.
+    if (process.platform !== 'win32') child.signal(name);
+    return Promise.resolve();
+  };
+
+  return {
+    cdp,
+    files,
+    pid: child.process.pid,
+    exited,
+    suspend: () => signal('SIGSTOP'),
+    resume: () => signal('SIGCONT'),
+    async destroy() {
+      child.signal('SIGKILL');
+      await exited;
+      cdp.destroy();
+      release();
+      await removeScratch(id);
+    },
+  };
+}
+
+/** As `Duplex.from`, which takes a further tick and a copy for each chunk. */
+function joined(outgoing: Duplex, incoming: Duplex): Duplex {
+  const both = new Duplex({
+    read: () => void incoming.resume(),
+    writev: (chunks, done) => void outgoing.write(Buffer.concat(chunks.map(({ chunk }) => chunk as Buffer)), done),
+    final: (done) => void outgoing.end(done),
+    destroy(error, done) {
+      for (const stream of [outgoing, incoming]) stream.destroy();
+      done(error);
+    },
+  });
+  incoming.on('data', (chunk: Buffer) => both.push(chunk) || incoming.pause()).on('end', () => both.push(null));
+  return both;
+}
+
+export function lastWordsOf(program: string, { ending, stderr }: Awaited<Child['exited']>): string {
+  const said = stderr.split(/\r?\n/).filter((line) => !NOISE.test(line));
+  return [`${program} ${ending}`, ...said.slice(-MAX_REASON_LINES)].join(': ');
+}
+
+export function pipeOf(stream: Stream | null | undefined): Duplex {
+  if (stream instanceof Duplex) return stream;
+  throw new PortholeError(
+    'BROWSER_START_FAILED',
+    'Chromium could not be given its pipes. Raise the limit on open files.',
+  );
+}

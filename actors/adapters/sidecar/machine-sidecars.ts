@@ -1,0 +1,72 @@
+import { ignore } from '../../../protocol/abort.ts';
+import { PortholeError } from '../../../protocol/errors.ts';
+import { limits, type Limits } from '../../../protocol/settings.ts';
+import { isSnap } from '../installer/launchers.ts';
+import { findProgram, requireProgram, type Places } from '../installer/programs.ts';
+import type { Launch, Sidecar, Sidecars } from './sidecar.ts';
+import { boundedFiles } from './bounded-files.ts';
+import { watchingMemory } from './memory.ts';
+import { hasFastVm, requireHypervisor } from './microvm/available.ts';
+import { launchProcess } from './process.ts';
+import { launchSandbox, sandboxWorks } from './sandbox.ts';
+import { removeScratch } from './scratch.ts';
+
+/** Every call asks what `auto` comes to, and finding out takes several files. */
+const RECHECK_VM_MS = 5_000;
+
+/** The sidecars that this machine can run. Programs are looked for at each launch, as they may be installed meanwhile. */
+export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
+  const { maxBrowsers, maxMemoryMb, maxFilesMb } = limits.parse(places);
+  let vm = { isFast: false, checkedAt: -Infinity };
+  let probe: Promise<boolean> | undefined;
+
+  async function canSandbox(bubblewrap: string): Promise<boolean> {
+    // A setting that names no program is for the launch to report.
+    const chromium = await Promise.resolve()
+      .then(() => findProgram('chromium', places))
+      .catch(ignore);
+    // A snap runs only through snapd, which is outside the sandbox.
+    return !(chromium && isSnap(chromium)) && sandboxWorks(bubblewrap);
+  }
+
+  async function start(launch: Launch): Promise<Sidecar> {
+    if (launch.isolation === 'vm') {
+      const hypervisor = requireHypervisor(places.cache);
+      return (await import('./microvm/microvm.ts')).launchVm(hypervisor, launch, maxMemoryMb);
+    }
+    const chromium = requireProgram('chromium', places);
+    if (launch.isolation === 'process') return launchProcess(chromium, launch);
+    if (process.platform === 'linux') return launchSandbox(requireProgram('bubblewrap', places), chromium, launch);
+    throw new PortholeError(
+      'BROWSER_NOT_INSTALLED',
+      'Isolation "sandbox" exists only on Linux. Set PORTHOLE_ISOLATION to auto, for the strongest that there is here.',
+    );
+  }
+
+  return {
+    maxBrowsers,
+
+    async resolve(asked) {
+      if (asked !== 'auto') return asked;
+      if (Date.now() - vm.checkedAt > RECHECK_VM_MS) vm = { isFast: hasFastVm(places.cache), checkedAt: Date.now() };
+      if (vm.isFast) return 'vm';
+      const bubblewrap = !probe && process.platform === 'linux' && findProgram('bubblewrap', places);
+      if (bubblewrap) probe = canSandbox(bubblewrap);
+      return (await probe) ? 'sandbox' : 'process';
+    },
+
+    async launch(launch) {
+      const sidecar = await start(launch);
+      return watchingMemory(
+        { ...sidecar, files: boundedFiles(sidecar.files, maxFilesMb) },
+        {
+          maxBytes: maxMemoryMb * 2 ** 20,
+          isSandbox: launch.isolation === 'sandbox',
+          onExceeded: launch.onOutOfMemory ?? ignore,
+        },
+      );
+    },
+
+    sweep: removeScratch,
+  };
+}

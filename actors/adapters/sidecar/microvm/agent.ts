@@ -1,0 +1,87 @@
+// Runs as root inside the VM, on the Node of its image (18 or later). It starts Chromium as an ordinary user, on the
+// serial port for CDP, and carries all else over the other port. The host does not trust it.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import { createServer } from 'node:net';
+import { dirname } from 'node:path';
+import { Duplex } from 'node:stream';
+import { promisify } from 'node:util';
+import { Mux, splice, type Channel } from '../../../../protocol/transport/mux.ts';
+import { packStorage, unpackStorage } from '../../sign-ins/storage-files.ts';
+import { writePreferences } from '../preferences.ts';
+import { DOWNLOADS, PROFILE, PROXY_PORT, type VmErrand } from './requests.ts';
+
+const USER = 60_000;
+const MAX_LAST_WORDS_CHARS = 4_000;
+
+const run = promisify(execFile);
+
+function openPort(name: string): number {
+  const ports = '/sys/class/virtio-ports';
+  const port = fs.readdirSync(ports).find((each) => fs.readFileSync(`${ports}/${each}/name`, 'utf8').trim() === name);
+  return fs.openSync(`/dev/${port ?? name}`, 'r+');
+}
+
+async function runChromium(errand: Extract<VmErrand, { type: 'run' }>, channel: Channel): Promise<void> {
+  const chunks: Buffer[] = [];
+  await once(
+    channel.on('data', (chunk: Buffer) => chunks.push(chunk)),
+    'end',
+  );
+  writePreferences(PROFILE);
+  unpackStorage(Buffer.concat(chunks), PROFILE);
+  await run('/busybox', ['chown', '-R', `${USER}:${USER}`, PROFILE]);
+  fs.mkdirSync(DOWNLOADS, { recursive: true });
+  fs.chownSync(DOWNLOADS, USER, USER);
+
+  const cdp = openPort('cdp');
+  const chromium = spawn('/usr/lib/chromium/chromium', errand.flags, {
+    uid: USER,
+    gid: USER,
+    env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: errand.timeZone },
+    stdio: ['ignore', 'ignore', 'pipe', cdp, cdp],
+  });
+  let stderr = '';
+  chromium.stderr?.on('data', (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(-MAX_LAST_WORDS_CHARS)));
+  await once(chromium, 'exit');
+  channel.accept({ ending: `ended with ${String(chromium.exitCode ?? chromium.signalCode)}`, stderr });
+  channel.end(errand.keepsStorage ? packStorage(PROFILE) : '');
+}
+
+async function serve(errand: VmErrand, channel: Channel): Promise<void> {
+  switch (errand.type) {
+    case 'run':
+      return runChromium(errand, channel);
+    case 'setClock':
+      await run('/bin/date', ['--set', `@${errand.nowMs / 1000}`]);
+      return channel.accept();
+    case 'upload':
+      fs.mkdirSync(dirname(errand.path), { recursive: true });
+      await once(channel.pipe(fs.createWriteStream(errand.path)), 'close');
+      return channel.accept();
+    case 'download': {
+      const file = await fs.promises.open(errand.path, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW);
+      const bytes = file.createReadStream().on('error', (error) => channel.destroy(error));
+      channel.accept();
+      bytes.pipe(channel.once('close', () => bytes.destroy()));
+    }
+  }
+}
+
+/** The host wrote this program into the VM at its start, so the two cannot differ about an errand's form. */
+const isErrand = (purpose: unknown): purpose is VmErrand => purpose instanceof Object && 'type' in purpose;
+
+const fd = openPort('mux');
+const port = Duplex.from({ readable: fs.createReadStream('', { fd }), writable: fs.createWriteStream('', { fd }) });
+const mux = new Mux(port, {
+  onChannel(purpose, channel) {
+    const failed = (error: unknown) => {
+      console.error(String(error));
+      channel.destroy(error instanceof Error ? error : undefined);
+    };
+    if (isErrand(purpose)) serve(purpose, channel).catch(failed);
+  },
+});
+const proxy = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => splice(socket, mux.open('proxy')));
+proxy.listen(PROXY_PORT, '127.0.0.1');

@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { z } from 'zod';
+import { ignore, untilAborted } from '../../../../protocol/abort.ts';
+import { Mux, type Channel } from '../../../../protocol/transport/mux.ts';
+import { collect } from '../../../../protocol/transport/streams.ts';
+import { startChild } from '../../../runtime/child-process.ts';
+import type { Launch, Sidecar, SidecarFiles } from '../sidecar.ts';
+import { MAX_STORAGE_BYTES } from '../../sign-ins/storage-files.ts';
+import { lastWordsOf, pipeOf } from '../child-sidecar.ts';
+import { launchFlags } from '../launch-flags.ts';
+import { makeScratch, removeScratch } from '../scratch.ts';
+import type { Hypervisor } from './available.ts';
+import { writeInitrd } from './boot-files.ts';
+import { DOWNLOADS, PROFILE, PROXY_PORT, UPLOADS, type VmErrand } from './requests.ts';
+import { monitorOn } from './monitor.ts';
+import { qemuArguments, SOCKETS } from './qemu-arguments.ts';
+
+const ANSWER_TIMEOUT_MS = 60_000;
+const MAX_CONSOLE_CHARS = 2_000;
+
+/** A helper process gives up on Chromium after 15 s, which an emulated start can take, and its requests are then lost. */
+const VM_FLAGS = ['--disable-gpu', '--ipc-connection-timeout=600'];
+
+const exit = z.object({ ending: z.string().max(100), stderr: z.string().max(4_000) });
+
+type Ask = (errand: VmErrand) => Channel;
+
+/** Chromium in a QEMU microVM with no network device. Nothing that comes out of it is trusted. */
+export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memoryMb: number): Promise<Sidecar> {
+  const folder = makeScratch(launch.id);
+  const initrd = await writeInitrd(image, folder).catch(async (error: unknown) => {
+    await removeScratch(launch.id);
+    throw error;
+  });
+  const child = startChild(qemu, qemuArguments(image, { initrd, memoryMb }), {
+    folder,
+    env: { TMPDIR: folder },
+    stdio: ['ignore', 'ignore', 'pipe', ...Object.keys(SOCKETS).map(() => 'pipe' as const)],
+  });
+  const socket = (name: keyof typeof SOCKETS) => pipeOf(child.process.stdio.at(SOCKETS[name])).on('error', ignore);
+  const [cdp, monitor] = [socket('cdp'), monitorOn(socket('qmp'))];
+  let printed = '';
+  socket('console').on('data', (chunk: Buffer) => (printed = (printed + chunk.toString()).slice(-MAX_CONSOLE_CHARS)));
+
+  const mux = new Mux(socket('mux'), { onChannel: (_, channel) => launch.onConnection(channel) });
+  const ask: Ask = (errand) => mux.open(errand);
+  const running = runChromium(ask, launch);
+  // The VM is of no use without its Chromium.
+  const powerOff = () => child.signal('SIGKILL');
+  running.storage.then(powerOff, powerOff);
+  const exited = child.exited.then(async ({ ending, stderr }) => {
+    mux.close();
+    const chromium = await running.exit.catch(ignore);
+    return chromium ? lastWordsOf('Chromium', chromium) : lastWordsOf('QEMU', { ending, stderr: stderr + printed });
+  });
+
+  return {
+    cdp,
+    exited,
+    files: filesIn(ask),
+    storageAtExit: () => running.storage,
+    suspend: () => monitor('stop'),
+    async resume() {
+      await monitor('cont');
+      // The VM's clock stood still with it.
+      const setting = ask({ type: 'setClock', nowMs: Date.now() });
+      await answerOf(setting).finally(() => setting.destroy());
+    },
+    async destroy() {
+      powerOff();
+      await exited;
+      for (const stream of child.process.stdio) stream?.destroy();
+      await removeScratch(launch.id);
+    },
+  };
+}
+
+function runChromium(ask: Ask, launch: Launch) {
+  const flags = [...VM_FLAGS, ...launchFlags(launch, { profile: PROFILE, proxyPort: PROXY_PORT })];
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const channel = ask({ type: 'run', flags, timeZone, keepsStorage: launch.storage !== undefined });
+  channel.end(launch.storage ?? '');
+  const ended = channel.answer.then((answer) => exit.parse(answer));
+  const storage = ended.then(async () => Buffer.from(await collect(channel, MAX_STORAGE_BYTES + 4)));
+  return { exit: ended, storage };
+}
+
+const answerOf = (channel: Channel) =>
+  untilAborted(channel.answer, AbortSignal.timeout(ANSWER_TIMEOUT_MS)).catch((error: unknown) => {
+    channel.destroy();
+    throw error;
+  });
+
+function filesIn(ask: Ask): SidecarFiles {
+  return {
+    downloadFolder: DOWNLOADS,
+
+    async readDownload(name) {
+      const channel = ask({ type: 'download', path: `${DOWNLOADS}/${basename(name)}` }).end();
+      await answerOf(channel);
+      return channel;
+    },
+
+    async putUpload(name, bytes) {
+      const path = `${UPLOADS}/${randomUUID()}/${basename(name)}`;
+      const channel = ask({ type: 'upload', path });
+      await pipeline(bytes, channel);
+      await answerOf(channel).finally(() => channel.destroy());
+      return path;
+    },
+  };
+}

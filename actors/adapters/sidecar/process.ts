@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { portOf } from '../../../protocol/transport/port.ts';
+import { startChild } from '../../runtime/child-process.ts';
+import type { Launch, Sidecar } from './sidecar.ts';
+import { childSidecar, CHROMIUM_STDIO } from './child-sidecar.ts';
+import { launchFlags } from './launch-flags.ts';
+import { writePreferences } from './preferences.ts';
+import { makeScratch, scratchFiles } from './scratch.ts';
+
+const proxyPorts = new Set<number>();
+
+/** A page that reached another browser's proxy would get that workspace's way out. */
+export const isProxyPort = (port: number): boolean => proxyPorts.has(port);
+
+/** Plain Chromium with a throwaway profile. Only its own sandbox stands between a page and this machine. */
+export async function launchProcess(chromium: string, launch: Launch): Promise<Sidecar> {
+  const { id, onConnection, storage } = launch;
+  const folder = makeScratch(id);
+  const profile = join(folder, 'profile');
+  writePreferences(profile);
+  const kept = storage && (await import('../sign-ins/storage-files.ts'));
+  if (storage) kept?.unpackStorage(storage, profile);
+  const proxy = createServer({ allowHalfOpen: true, noDelay: true }, onConnection).listen(0, '127.0.0.1');
+  await once(proxy, 'listening');
+  const proxyPort = portOf(proxy);
+  proxyPorts.add(proxyPort);
+  proxy.once('close', () => proxyPorts.delete(proxyPort));
+
+  const flags = launchFlags(launch, { profile, proxyPort });
+  // Chromium refuses to start its sandbox as root.
+  if (process.getuid?.() === 0) flags.unshift('--no-sandbox');
+  // A container's /dev/shm is often too small.
+  flags.unshift('--disable-dev-shm-usage');
+
+  const env = {
+    ...process.env,
+    TMPDIR: folder,
+    XDG_CONFIG_HOME: folder,
+    XDG_CACHE_HOME: folder,
+    XDG_DATA_HOME: folder,
+  };
+  const child = startChild(chromium, flags, { folder, env, stdio: [...CHROMIUM_STDIO] });
+  const sidecar = childSidecar(id, child, scratchFiles(folder, folder), () => proxy.close());
+  return { ...sidecar, storageAtExit: kept && (() => sidecar.exited.then(() => kept.packStorage(profile))) };
+}

@@ -1,0 +1,140 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
+import { Server, type Socket } from 'node:net';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { ignore } from '../../../protocol/abort.ts';
+import { PortholeError } from '../../../protocol/errors.ts';
+import { collect } from '../../../protocol/transport/streams.ts';
+import { startChild, type Child } from '../../runtime/child-process.ts';
+import type { Launch, Sidecar } from './sidecar.ts';
+import { MAX_STORAGE_BYTES } from '../sign-ins/storage-files.ts';
+import { childSidecar, CHROMIUM_STDIO, pipeOf } from './child-sidecar.ts';
+import { launchFlags } from './launch-flags.ts';
+import { PREFERENCES, PREFERENCES_FILE } from './preferences.ts';
+import keeper from './sandbox-keeper.ts?script';
+import listener from './sandbox-listener.ts?script';
+import { makeScratch, scratchFiles } from './scratch.ts';
+
+/** Any port will do, as the sandbox has a network of its own. */
+const PROXY_PORT = 1080;
+const PROBE_TIMEOUT_MS = 5_000;
+const FILES = '/files';
+const LOCAL_TIME = '/etc/localtime';
+
+/** What a program needs in order to run and to draw text. Nothing else of this machine is in the sandbox. */
+const SYSTEM = [
+  ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store', '/var/cache/fontconfig'],
+  ...['alternatives', 'ca-certificates', 'fonts', 'ld.so.cache', 'pki', 'ssl/certs'].map((name) => `/etc/${name}`),
+];
+
+/** `Intl` knows it in every case, but takes 20 ms to start. */
+function timeZone(): string {
+  const isLinked = !process.env.TZ && lstatSync(LOCAL_TIME, { throwIfNoEntry: false })?.isSymbolicLink();
+  const name = isLinked && /\/zoneinfo\/(?:posix\/|right\/)?(.+)$/.exec(readlinkSync(LOCAL_TIME))?.[1];
+  return name || Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+const PROFILE = '/tmp/profile';
+
+/** Starts the listener with the channel to the host (descriptor 5), which Chromium does not get, and seeds the profile. */
+const PREPARE = `node=$1 keeper=$3; NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$node" -e "$2" ${PROXY_PORT} 3<&- 4>&- &
+  printf %s "$4" >${PROFILE}/${PREFERENCES_FILE}; shift 4; exec 5<&-; unset NODE_CHANNEL_FD`;
+const START = `${PREPARE}; exec "$@"`;
+
+/** The kept storage comes in by descriptor 6 and goes out by 7, so it is never on a disk in the clear. */
+const START_KEEPING = `${PREPARE}; keep() { ELECTRON_RUN_AS_NODE=1 "$node" -e "$keeper" "$1" ${PROFILE}; }
+  keep unpack <&6 || exit; "$@" 6<&- 7>&-; status=$?; keep pack >&7; exit $status`;
+
+/** There is no --new-session: the host starts bubblewrap in a session of its own, so that one signal freezes it all. */
+function walls(): string[] {
+  const system = SYSTEM.flatMap((path) =>
+    lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() && dirname(path) === '/'
+      ? ['--symlink', readlinkSync(path), path]
+      : ['--ro-bind-try', path, path],
+  );
+  return [
+    ...['--unshare-all', '--unshare-user', '--uid', '1000', '--gid', '1000', '--hostname', 'porthole'],
+    ...['--cap-drop', 'ALL', '--die-with-parent', ...system],
+    ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--chdir', '/tmp'],
+  ];
+}
+
+/** Chromium's folder, and this Node with the folders of its libraries, wherever they are installed. */
+function programs(chromium: string): string[] {
+  const libraries = readFileSync('/proc/self/maps', 'utf8').match(/\/.*\.so[.\d]*$/gm) ?? [];
+  const holdsHome = (folder: string) => join(homedir(), '/').startsWith(join(folder, '/'));
+  const paths = [chromium, ...libraries].map((file) => (holdsHome(dirname(file)) ? file : dirname(file)));
+  return [...new Set([process.execPath, ...paths])]
+    .filter((path) => !SYSTEM.some((folder) => path.startsWith(`${folder}/`)))
+    .flatMap((path) => ['--ro-bind', path, path]);
+}
+
+/** Whether this machine allows the namespaces, and one more inside them for Chromium's own sandbox. */
+export function sandboxWorks(bubblewrap: string): Promise<boolean> {
+  const nested = 'if command -v unshare >/dev/null; then unshare --user true; fi';
+  return new Promise((resolve) => {
+    execFile(bubblewrap, [...walls(), '/bin/sh', '-c', nested], { timeout: PROBE_TIMEOUT_MS }, (error) =>
+      resolve(!error),
+    );
+  });
+}
+
+/** Chromium under bubblewrap: its own users, processes, files and network, with the profile in memory. */
+export async function launchSandbox(bubblewrap: string, chromium: string, launch: Launch): Promise<Sidecar> {
+  const folder = makeScratch(launch.id);
+  const files = [
+    ...['--dir', dirname(`${PROFILE}/${PREFERENCES_FILE}`)],
+    ...['--bind', join(folder, 'downloads'), `${FILES}/downloads`],
+    ...['--ro-bind', join(folder, 'uploads'), `${FILES}/uploads`],
+  ];
+  const flags = ['--disable-gpu', ...launchFlags(launch, { profile: PROFILE, proxyPort: PROXY_PORT })];
+  const command = [
+    '/bin/sh',
+    '-c',
+    launch.storage ? START_KEEPING : START,
+    'sandbox',
+    process.execPath,
+    listener,
+    launch.storage ? keeper : '',
+    PREFERENCES,
+    chromium,
+    ...flags,
+  ];
+  const child = startChild(bubblewrap, [...walls(), ...programs(chromium), ...files, ...command], {
+    folder,
+    env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: timeZone() },
+    stdio: [...CHROMIUM_STDIO, 'ipc', ...(launch.storage ? (['pipe', 'pipe'] as const) : [])],
+  });
+
+  let proxy: Server | undefined;
+  const sidecar = childSidecar(launch.id, child, scratchFiles(folder, FILES), () => proxy?.close());
+  try {
+    if (launch.storage) sidecar.storageAtExit = exchangeStorage(child, launch.storage);
+    const handed: unknown[] = await Promise.race([
+      once(child.process, 'message', { signal: launch.signal }),
+      sidecar.exited.then((reason) => [reason]),
+    ]);
+    const [reason, server] = handed;
+    if (!(server instanceof Server)) throw new PortholeError('BROWSER_START_FAILED', String(reason));
+    proxy = server.on('connection', (socket: Socket) => {
+      socket.allowHalfOpen = true;
+      launch.onConnection(socket.setNoDelay());
+    });
+    return sidecar;
+  } catch (error) {
+    await sidecar.destroy();
+    throw error;
+  } finally {
+    if (child.process.connected) child.process.disconnect();
+  }
+}
+
+function exchangeStorage({ process: { stdio } }: Child, storage: Buffer): () => Promise<Buffer> {
+  // A sandbox that did not take it has exited, and says why.
+  pipeOf(stdio.at(6)).on('error', ignore).end(storage);
+  const packed = collect(pipeOf(stdio.at(7)), MAX_STORAGE_BYTES + 4).then((bytes) => Buffer.from(bytes));
+  packed.catch(ignore);
+  return () => packed;
+}

@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import { constants, createWriteStream, mkdirSync } from 'node:fs';
+import { mkdir, open, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { SidecarFiles } from './sidecar.ts';
+
+/** Chromium keeps a Unix socket in its temporary folder, and the path of one has about 100 bytes. */
+const MAX_TEMP_PATH_BYTES = 36;
+
+function scratchPath(id: string): string {
+  const fits = process.platform === 'win32' || Buffer.byteLength(tmpdir()) <= MAX_TEMP_PATH_BYTES;
+  return join(fits ? tmpdir() : '/tmp', `porthole-${id}`);
+}
+
+/** Makes the one folder that holds all that a sidecar keeps on this machine's disk. */
+export function makeScratch(id: string): string {
+  const folder = scratchPath(id);
+  for (const name of ['', 'downloads', 'uploads']) mkdirSync(join(folder, name), { mode: 0o700 });
+  return folder;
+}
+
+export const removeScratch = (id: string): Promise<void> =>
+  rm(scratchPath(id), { recursive: true, force: true, maxRetries: 5, retryDelay: 20 });
+
+/** The files in a scratch folder, which Chromium sees at `seenAs`. */
+export function scratchFiles(folder: string, seenAs: string): SidecarFiles {
+  return {
+    downloadFolder: join(seenAs, 'downloads'),
+
+    async readDownload(name) {
+      // Chromium writes this folder, so a link or a pipe in it could be a trap.
+      const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+      const file = await open(join(folder, 'downloads', basename(name)), flags);
+      if ((await file.stat()).isFile()) return file.createReadStream();
+      await file.close();
+      throw new Error('The download is not an ordinary file');
+    },
+
+    async putUpload(name, bytes) {
+      const own = join('uploads', randomUUID());
+      await mkdir(join(folder, own));
+      await pipeline(bytes, createWriteStream(join(folder, own, basename(name))));
+      return join(seenAs, own, basename(name));
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import type { Duplex } from 'node:stream';
+import { z } from 'zod';
+import { messageReader } from '../page/cdp/framing.ts';
+import { ignore } from '../../../protocol/abort.ts';
+
+/** Far above any id that the page driver reaches, so each passes over the other's replies. */
+const FIRST_ID = 2_000_000_000;
+
+const reply = z.object({ id: z.number(), result: z.unknown().optional(), error: z.object({}).optional() });
+
+/** What `Storage.setCookies` takes of all that `Storage.getCookies` gives. This is also the stored form. */
+const cookie = z.object({
+  name: z.string(),
+  value: z.string(),
+  domain: z.string(),
+  path: z.string(),
+  /** In seconds since 1970, or -1 for a session cookie. */
+  expires: z.number(),
+  secure: z.boolean(),
+  httpOnly: z.boolean(),
+  sameSite: z.string().optional(),
+  priority: z.string().optional(),
+  sourceScheme: z.string().optional(),
+  sourcePort: z.number().optional(),
+  partitionKey: z.unknown().optional(),
+});
+const jar = z.object({ cookies: z.array(cookie) });
+
+/** A browser's cookies, over the pipe that the page driver uses too. Session cookies are in no file of Chromium's. */
+export class CookieJar {
+  readonly #waiting = new Map<number, (answer: z.infer<typeof reply> | undefined) => void>();
+  #nextId = FIRST_ID;
+
+  constructor(private readonly cdp: Duplex) {
+    const read = messageReader((message) => {
+      const answer = this.#waiting.size > 0 ? reply.safeParse(message).data : undefined;
+      if (answer) this.#waiting.get(answer.id)?.(answer);
+    });
+    cdp.on('data', (chunk: Buffer) => {
+      try {
+        read(chunk);
+      } catch {
+        cdp.destroy();
+      }
+    });
+    const abandon = () => this.#waiting.forEach((settle) => settle(undefined));
+    cdp.once('end', abandon).once('close', abandon);
+  }
+
+  async read(): Promise<string> {
+    return JSON.stringify(jar.parse(await this.#ask('Storage.getCookies')));
+  }
+
+  /** Gives how many cookies this Chromium would not take. */
+  async fill(saved: string): Promise<number> {
+    const cookies = jar
+      .parse(JSON.parse(saved))
+      .cookies.filter(({ expires }) => expires < 0 || expires > Date.now() / 1000)
+      .map(({ expires, ...rest }) => (expires < 0 ? rest : { ...rest, expires }));
+    const set = (some: object[]) => this.#ask('Storage.setCookies', { cookies: some }).catch(ignore);
+    if (await set(cookies)) return 0;
+    // One cookie that a newer Chromium refuses must not cost all the others.
+    const results = await Promise.all(cookies.map((one) => set([one])));
+    return results.filter((result) => !result).length;
+  }
+
+  /** Chromium writes storage lazily, so a profile that is packed after a signal lacks the latest sign-in. */
+  closeBrowser(): void {
+    this.#ask('Browser.close').catch(ignore);
+  }
+
+  #ask(method: string, params = {}): Promise<unknown> {
+    const id = (this.#nextId += 1);
+    return new Promise((resolve, reject) => {
+      const settle = (answer: z.infer<typeof reply> | undefined) => {
+        this.#waiting.delete(id);
+        if (answer && !answer.error) resolve(answer.result);
+        else reject(new Error(`${method} failed`));
+      };
+      if (!this.cdp.writable || !this.cdp.readable) return settle(undefined);
+      this.#waiting.set(id, settle);
+      this.cdp.write(`${JSON.stringify({ id, method, params })}\0`);
+    });
+  }
+}

@@ -1,0 +1,50 @@
+import { untilAborted, ignore } from '../../../protocol/abort.ts';
+import type { Environment } from '../../../protocol/config/home.ts';
+import type { Surroundings } from '../../host/supervisor/host-deps.ts';
+import type { Sidecars } from '../sidecar/sidecar.ts';
+import type { Vault } from './vault.ts';
+
+/** What the person can do about a workspace's sign-ins. */
+export interface SignIns {
+  /** Saves the setting. Sign-ins that are no longer to be kept are forgotten. */
+  setKept(workspace: { id: string; name: string }, keep: boolean): Promise<void>;
+  /** Removes what is kept, and stops the running browser from saving it again. */
+  forget(workspace: string): Promise<void>;
+}
+
+/** Adds kept profiles to `sidecars`. Most workspaces keep nothing, so the code loads when one does. */
+export function keepingSignIns(
+  sidecars: Sidecars,
+  { home, env, report }: { home: string; env: Environment; report: Surroundings['report'] },
+): { sidecars: Sidecars; signIns: SignIns } {
+  let opened: Promise<Vault> | undefined;
+  const vault = () =>
+    (opened ??= Promise.all([import('./vault.ts'), import('./keychain.ts')]).then(
+      ([{ Vault }, { systemKeychain }]) => new Vault(home, systemKeychain(process.platform, env)),
+    ));
+  const forget = (workspace: string) => vault().then((kept) => kept.forget(workspace));
+
+  return {
+    signIns: {
+      forget,
+      async setKept({ id, name }, keep) {
+        if (!keep) await forget(id);
+        const { saveSetting } = await import('../../../protocol/config/settings-edit.ts');
+        saveSetting(home, ['workspaces', name, 'keepSignedIn'], keep);
+      },
+    },
+    sidecars: {
+      ...sidecars,
+      async launch(launch) {
+        if (launch.keptProfile === undefined) return sidecars.launch(launch);
+        const [kept, { launchKeeping }] = await Promise.all([vault(), import('./keeping.ts')]);
+        const opening = kept.open(launch.keptProfile);
+        const holding = await untilAborted(opening, launch.signal).catch((error: unknown) => {
+          opening.then((late) => late.release(), ignore);
+          throw error;
+        });
+        return launchKeeping(launch, holding, (each) => sidecars.launch(each), report);
+      },
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import { PortholeError, toPortholeError } from '../../../protocol/errors.ts';
+import { MAX_TEXT_CHARS, text, type Block } from '../../../protocol/result.ts';
+import { parseCall, publicName, type ToolCall } from '../../../protocol/tools/catalog.ts';
+import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
+
+const MAX_IMAGES = 4;
+const CUT = '\n[Cut to fit the batch. Call this tool by itself for the rest.]';
+
+/** Each step is a call of its own, with its own policy check, turn and deadline. */
+export async function runBatch(
+  { steps }: WorkspaceArgs<'batch'>,
+  perform: (step: ToolCall) => Promise<Block[]>,
+): Promise<Block[]> {
+  const reports: string[] = [];
+  const images: Block[] = [];
+  for (const [index, step] of steps.entries()) {
+    try {
+      const request = parseCall(step.tool, step.args);
+      if (request.tool === 'batch')
+        throw new PortholeError('INVALID_ARGUMENT', 'A batch cannot hold a batch. List its steps in this one.');
+      const blocks = await perform(request);
+      const lines = blocks.map((block) => (block.type === 'text' ? block.text : keep(block, images)));
+      // Indented, so that no page's text can pass for the heading of a step.
+      reports.push(`${index + 1}. ${publicName(request.tool)}\n${lines.join('\n')}`.replaceAll('\n', '\n  '));
+    } catch (error) {
+      const { code, message } = toPortholeError(error);
+      const ran = reports.length
+        ? `These steps ran:\n${fit(reports, MAX_TEXT_CHARS - message.length - 200)}`
+        : 'No step ran.';
+      throw new PortholeError(
+        code,
+        `The batch stopped at step ${index + 1} of ${steps.length}. ${ran}\nStep ${index + 1} failed: ${message}`,
+      );
+    }
+  }
+  return [text(fit(reports, MAX_TEXT_CHARS)), ...images];
+}
+
+function keep(image: Block, images: Block[]): string {
+  if (images.length >= MAX_IMAGES) return `[Image left out: a batch returns ${MAX_IMAGES} at most.]`;
+  return `[Image ${images.push(image)}]`;
+}
+
+/** Cuts only the longest reports, and only as far as it must. */
+function fit(reports: string[], maxChars: number): string {
+  let room = maxChars - reports.length;
+  let share = Infinity;
+  for (const [index, length] of reports
+    .map((report) => report.length)
+    .sort((a, b) => a - b)
+    .entries()) {
+    if (length * (reports.length - index) > room) {
+      share = Math.max(Math.floor(room / (reports.length - index)), 2 * CUT.length);
+      break;
+    }
+    room -= length;
+  }
+  return reports
+    .map((report) => (report.length > share ? report.slice(0, share - CUT.length) + CUT : report))
+    .join('\n');
+}

@@ -1,0 +1,82 @@
+import { holders } from '../../../machines/projections/workspace-model.ts';
+import { json, type Block } from '../../../protocol/result.ts';
+import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
+import { until } from '../../runtime/system.ts';
+import { personHasControl } from '../../tab/refusals.ts';
+import type { Call, Caller } from '../context/call.ts';
+import { handOff } from './person-tools.ts';
+import { closeOneTab } from './tab-tools.ts';
+import { useBrowser } from '../context/use-browser.ts';
+import { notePageReplaced, useTab } from '../context/use-tab.ts';
+
+/** It is not a use: it wakes nothing, and waits for no other call. */
+export async function windowStatus({ workspace, session, settings }: Caller, more?: object): Promise<Block[]> {
+  const asked = await workspace.runtime.sidecars.resolve(settings.isolation);
+  const { vm, seats, roster } = workspace;
+  const { isolation, network } = vm.state.context.browser ? vm.state.context.spec : { ...settings, isolation: asked };
+  const panel = seats.get(session)?.panel.state;
+  return [
+    json({
+      state: workspace.browserState,
+      isolation,
+      network,
+      tabs: roster.tabs.length,
+      panel: panel?.matches({ view: 'shown' })
+        ? 'shown'
+        : panel?.matches({ door: { closed: 'byPerson' } })
+          ? 'closed by the person'
+          : 'not shown',
+      ...more,
+    }),
+  ];
+}
+
+export async function windowAction({ action, prompt }: WorkspaceArgs<'window'>, call: Call): Promise<Block[]> {
+  const { workspace, session } = call;
+  const { post } = workspace.runtime;
+  let more: object | undefined;
+  switch (action) {
+    case 'open':
+      await useTab(call, { opensPage: true }, () => Promise.resolve(notePageReplaced(call)));
+      break;
+    case 'hide':
+      workspace.tellPanel(session, { type: 'agent.hid' });
+      break;
+    case 'release':
+      workspace.tellPanel(session, { type: 'agent.released' });
+      post.send('control', workspace.id, { type: 'handoff.withdrawn' });
+      break;
+    case 'handoff':
+      more = await handOff(prompt, call);
+      break;
+    case 'close':
+      more = await close(call);
+  }
+  await post.delivered();
+  return windowStatus(call, more);
+}
+
+/** Rule 10: an agent cannot destroy what the person or another session is using. */
+async function close(call: Call): Promise<object | undefined> {
+  const { workspace, session } = call;
+  const { post } = workspace.runtime;
+  await post.delivered();
+  if (workspace.control.state.matches('persons')) throw personHasControl();
+
+  const { roster } = workspace;
+  const heldBy = roster.tabs.map(({ id }) => ({ id, sessions: holders(roster, id) }));
+  if (heldBy.some(({ sessions }) => sessions.some((holder) => holder !== session))) {
+    const own = heldBy.filter(({ sessions }) => sessions.length === 1 && sessions[0] === session);
+    if (own.length > 0) {
+      await useBrowser(call, {}, async () => {
+        for (const { id } of own) await closeOneTab(id, call);
+      });
+    }
+    return { closed: own.map(({ id }) => id), note: 'Another session holds tabs, so only your own were closed.' };
+  }
+
+  post.send('vm', workspace.id, { type: 'destroy.requested' });
+  await post.delivered();
+  await until(workspace.vm, (vm) => !vm.matches('stopping'), call.signal);
+  return undefined;
+}

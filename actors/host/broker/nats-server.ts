@@ -1,0 +1,205 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { ignore, onAbort, untilAborted } from '../../../protocol/abort.ts';
+import { subjects, type Role } from '../../../protocol/bus.ts';
+import type { Credential } from '../../../protocol/control-messages.ts';
+import { startChild, type Child } from '../../runtime/child-process.ts';
+
+const ANSWER_TIMEOUT_MS = 10_000;
+const STOP_TIMEOUT_MS = 2_000;
+/** These spare the next `porthole call` a reload. Every user makes each reload slower, and the server larger. */
+const MAX_UNHELD_USERS = 32;
+const HOST_USER = 'host';
+const FOLDER_PREFIX = 'porthole-bus-';
+
+interface User {
+  user: string;
+  password: string;
+  permissions?: { publish: string[]; subscribe: string[] };
+}
+
+export interface NatsOptions {
+  program: string;
+  /** Where JetStream keeps its files. Without it, they go with the server. */
+  storeFolder: string | undefined;
+  /** Where its configuration goes. No other running server may use this folder. */
+  runFolder: string;
+  /** The server died, and another now runs on the same port; or, with an error, none could be started. */
+  onRestart: (error?: unknown) => void;
+}
+
+const newPassword = () => randomBytes(24).toString('hex');
+
+/** The host's own nats-server: on loopback, at a random port, with generated credentials, and gone when the host is. */
+export class NatsServer {
+  readonly #users = new Map<string, User>([[HOST_USER, { user: HOST_USER, password: newPassword() }]]);
+  /** The users that the server has been told of. */
+  #known = new Set<User>();
+  /** How many clients hold each credential. The one that was let go of last comes last. */
+  readonly #holders = new Map<string, number>();
+  #port = -1;
+  #folder = '';
+  #child: Child | undefined;
+  #heard: (line: string) => void = ignore;
+  /** Starts, reloads and the stop take turns. */
+  #changes: Promise<unknown> = Promise.resolve();
+  #stopping = false;
+
+  constructor(private readonly options: NatsOptions) {}
+
+  get port(): number {
+    return this.#port;
+  }
+
+  /** Gives the host's own credential, which alone reaches the mailboxes and JetStream. */
+  async start(): Promise<Credential> {
+    const { runFolder } = this.options;
+    for (const left of readdirSync(runFolder).filter((name) => name.startsWith(FOLDER_PREFIX))) {
+      rmSync(join(runFolder, left), { recursive: true, force: true });
+    }
+    await this.#inTurn(() => this.#run());
+    return this.#credential(HOST_USER);
+  }
+
+  /** A credential that can publish only to its workspace's call subject, and read only that workspace's inboxes. */
+  async credentialFor(role: Role, workspace: string, heldUntil?: AbortSignal): Promise<Credential> {
+    const user = `${role}-${workspace}`;
+    const permissions = {
+      publish: [subjects.calls(role, workspace)],
+      subscribe: [subjects.inbox(role, workspace, '*')],
+    };
+    if (!this.#users.has(user)) this.#users.set(user, { user, password: newPassword(), permissions });
+    this.#holders.set(user, (this.#holders.get(user) ?? 0) + 1);
+    onAbort(heldUntil, () => this.#release(user));
+    // One reload lets in all who have come since the last.
+    await this.#inTurn(async () => {
+      const wanted = this.#users.get(user);
+      if (!wanted || this.#known.has(wanted)) return;
+      const users = new Set(this.#users.values());
+      await this.#reload();
+      this.#known = users;
+    });
+    return this.#credential(user);
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    await this.#inTurn(() => this.#end());
+  }
+
+  #release(user: string): void {
+    const holders = (this.#holders.get(user) ?? 1) - 1;
+    this.#holders.delete(user);
+    this.#holders.set(user, holders);
+    const unheld = [...this.#holders].filter(([, count]) => count === 0);
+    for (const [oldest] of unheld.slice(0, -MAX_UNHELD_USERS)) {
+      this.#holders.delete(oldest);
+      this.#users.delete(oldest);
+    }
+  }
+
+  #credential(user: string): Credential {
+    return { url: `127.0.0.1:${this.#port}`, user, password: this.#users.get(user)?.password ?? '' };
+  }
+
+  #inTurn(change: () => Promise<void>): Promise<void> {
+    const changed = this.#changes.then(change);
+    this.#changes = changed.catch(ignore);
+    return changed;
+  }
+
+  async #run(): Promise<void> {
+    this.#makeFolder();
+    const args = ['--config', this.#configPath];
+    const child = startChild(this.options.program, args, { folder: this.#folder, stdio: ['ignore', 'ignore', 'pipe'] });
+    this.#child = child;
+    if (child.process.stderr) createInterface({ input: child.process.stderr }).on('line', (line) => this.#heard(line));
+    try {
+      const [, port] = await this.#hear(child, /Listening for client connections on [\d.]+:(\d+)/);
+      this.#port = Number(port);
+    } catch (error) {
+      await this.#end();
+      throw error;
+    }
+    void child.exited.then(() => {
+      if (this.#child !== child || this.#stopping) return;
+      this.#inTurn(() => this.#restart()).then(() => this.options.onRestart(), this.options.onRestart);
+    });
+  }
+
+  async #restart(): Promise<void> {
+    await this.#end();
+    if (!this.#stopping) await this.#run();
+  }
+
+  async #reload(): Promise<void> {
+    const child = this.#child;
+    // Windows has no signal for this. Clients ride out a restart, as they do after a crash.
+    if (!child || process.platform === 'win32') return this.#restart().then(() => this.options.onRestart());
+    this.#writeConfig();
+    const reloaded = this.#hear(child, /Reloaded server configuration/);
+    child.signal('SIGHUP');
+    await reloaded;
+  }
+
+  async #end(): Promise<void> {
+    const child = this.#child;
+    this.#child = undefined;
+    child?.signal('SIGTERM');
+    const timer = setTimeout(() => child?.signal('SIGKILL'), STOP_TIMEOUT_MS);
+    await child?.exited;
+    clearTimeout(timer);
+    if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
+  }
+
+  #hear(child: Child, pattern: RegExp): Promise<RegExpExecArray> {
+    const heard = new Promise<RegExpExecArray>((resolve, reject) => {
+      this.#heard = (line) => {
+        const match = pattern.exec(line);
+        if (match) resolve(match);
+      };
+      void child.exited.then(({ ending, stderr }) =>
+        reject(new Error(`nats-server ${ending}: ${stderr.trim().split('\n').at(-1) ?? ''}`)),
+      );
+    });
+    return untilAborted(heard, AbortSignal.timeout(ANSWER_TIMEOUT_MS));
+  }
+
+  get #configPath(): string {
+    return join(this.#folder, 'nats.conf');
+  }
+
+  /** A full disk must not keep the host from starting, so the first place with room will do. */
+  #makeFolder(): void {
+    let failure: unknown;
+    for (const parent of [this.options.runFolder, tmpdir(), '/dev/shm']) {
+      this.#folder = '';
+      try {
+        this.#folder = mkdtempSync(join(parent, FOLDER_PREFIX));
+        return this.#writeConfig();
+      } catch (error) {
+        failure ??= error;
+        if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
+      }
+    }
+    throw failure;
+  }
+
+  #writeConfig(): void {
+    const config = {
+      host: '127.0.0.1',
+      port: this.#port,
+      // Stated, or JetStream would size itself by the free space, and refuse its streams on a small disk.
+      jetstream: {
+        store_dir: this.options.storeFolder ?? this.#folder,
+        max_file_store: 2 ** 30,
+        max_memory_store: 2 ** 30,
+      },
+      authorization: { users: [...this.#users.values()], timeout: 10 },
+    };
+    writeFileSync(this.#configPath, JSON.stringify(config, null, 1), { mode: 0o600 });
+  }
+}

@@ -1,0 +1,77 @@
+// What a host keeps in the cluster: its journal, and its share of the register.
+import { createHash } from 'node:crypto';
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { NatsError, type KV, type NatsConnection } from 'nats';
+import { messageOf, PortholeError } from '../../../protocol/errors.ts';
+import { LEASE_BUCKET } from '../../../protocol/fleet.ts';
+import { connectCluster } from '../../../protocol/transport/cluster.ts';
+import type { Environment } from '../../../protocol/config/home.ts';
+import type { Backbone } from '../broker/broker.ts';
+import { JetStreamStore } from '../../runtime/journal/jetstream.ts';
+import type { Surroundings } from '../supervisor/host-deps.ts';
+import type { Register } from './kv-store.ts';
+
+const REPLICAS = 3;
+const MAX_REGISTER_BYTES = 64 * 2 ** 20;
+/** Well under a lease, so that one write that hangs does not cost it. */
+const WRITE_TIMEOUT_MS = 1_500;
+/** A cluster that has just started, or lost a node, needs some seconds to elect its leaders. */
+const JOIN_TIMEOUT_MS = 30_000;
+const [WRONG_LAST_SEQUENCE, NOT_FOUND] = [10_071, 10_059];
+
+export interface Cluster {
+  nats: NatsConnection;
+  register: Register;
+  /** This host's, the same from one start to the next. */
+  name: string;
+}
+
+const apiCodeOf = (error: unknown) => (error instanceof NatsError ? error.api_error?.err_code : undefined);
+
+export async function joinCluster(home: string, env: Environment, report: Surroundings['report']): Promise<Backbone> {
+  const nats = await connectCluster(env);
+  const name = `${hostname().replace(/[^a-z\d-]/gi, '-')}-${createHash('sha256').update(home).digest('hex').slice(0, 6)}`;
+  const replicas = replicasIn(env, nats);
+  for (const deadline = Date.now() + JOIN_TIMEOUT_MS; ; await sleep(250)) {
+    try {
+      const register = registerIn(await openBucket(nats, replicas));
+      const store = await JetStreamStore.open(nats, { durable: true, member: { name, replicas } });
+      void store.restoreOnReconnect(nats, report);
+      return { nats, store, cluster: { nats, register, name }, stop: () => nats.close() };
+    } catch (error) {
+      if (nats.info?.jetstream && Date.now() < deadline && !/permissions/i.test(messageOf(error))) continue;
+      await nats.close();
+      const advice = `It needs JetStream on ${replicas} nodes (PORTHOLE_NATS_REPLICAS), and what "porthole fleet permissions" prints.`;
+      throw new PortholeError('HOST_UNAVAILABLE', `This host cannot use the cluster (${messageOf(error)}). ${advice}`);
+    }
+  }
+}
+
+function replicasIn({ PORTHOLE_NATS_REPLICAS: typed }: Environment, nats: NatsConnection): number {
+  if (!typed) return nats.info?.cluster ? REPLICAS : 1;
+  if (/^[1-5]$/.test(typed)) return Number(typed);
+  void nats.close();
+  throw new PortholeError('INVALID_ARGUMENT', 'PORTHOLE_NATS_REPLICAS is out of range. Give a number from 1 to 5.');
+}
+
+export async function openBucket(nats: NatsConnection, replicas: number): Promise<KV> {
+  const { streams } = await nats.jetstreamManager({ checkAPI: false });
+  await streams.info(`KV_${LEASE_BUCKET}`).catch(async (error: unknown) => {
+    if (apiCodeOf(error) !== NOT_FOUND) throw error;
+    await nats.jetstream().views.kv(LEASE_BUCKET, { replicas, history: 1, max_bytes: MAX_REGISTER_BYTES });
+  });
+  return nats.jetstream({ timeout: WRITE_TIMEOUT_MS }).views.kv(LEASE_BUCKET, { bindOnly: true });
+}
+
+export const registerIn = (bucket: KV): Register => ({
+  async read(key) {
+    const entry = await bucket.get(key);
+    return { value: entry?.string() ?? '', revision: entry?.revision ?? 0 };
+  },
+  swap: (key, value, revision) =>
+    bucket.put(key, value, { previousSeq: revision }).catch((error: unknown) => {
+      if (apiCodeOf(error) === WRONG_LAST_SEQUENCE) return undefined;
+      throw error;
+    }),
+});

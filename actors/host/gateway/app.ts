@@ -1,0 +1,64 @@
+// The host's half of the `porthole open` app: its files, and the embedding API over a WebSocket.
+import { readFile } from 'node:fs/promises';
+import type { ServerResponse } from 'node:http';
+import { dirname, join } from 'node:path';
+import type { HostEvent } from '../../../protocol/embedding.ts';
+import { messageOf } from '../../../protocol/errors.ts';
+import { appMessage, type AppReply } from '../../../protocol/host-requests.ts';
+import { ownScript } from '../../../protocol/config/own-command.ts';
+import type { Peer } from './peer.ts';
+import { Refusal } from './http-error.ts';
+
+const MAX_OPEN_REQUESTS = 64;
+
+const FILES = new Map([
+  ['', { file: 'index.html', type: 'text/html; charset=utf-8' }],
+  ['app.js', { file: 'app.js', type: 'text/javascript; charset=utf-8' }],
+  ['icon.svg', { file: 'icon.svg', type: 'image/svg+xml' }],
+]);
+
+export interface AppApi {
+  ask(request: unknown): Promise<unknown>;
+  listen(deliver: (event: HostEvent) => Promise<void>, signal: AbortSignal): Promise<void>;
+}
+
+/** They hold nothing of the person's, so they need no token. */
+export async function serveAppFile(name: string, ownHosts: string[], response: ServerResponse): Promise<void> {
+  const { file, type } = FILES.get(name) ?? {};
+  if (!file) throw new Refusal(404, 'There is nothing here.');
+  const own = (scheme: string) => ownHosts.map((host) => `${scheme}://${host}`).join(' ');
+  const policy = [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'unsafe-inline'",
+    "img-src 'self' data:",
+    `connect-src ${own('ws')} ${own('http')}`,
+    `frame-src ${own('http')}`,
+    "frame-ancestors 'none'",
+  ];
+  const body = await readFile(join(dirname(ownScript()), 'app', file));
+  response.writeHead(200, { 'content-type': type, 'content-security-policy': policy.join('; ') }).end(body);
+}
+
+export function serveApp(peer: Peer, api: AppApi, welcome: { workspace: string; token: string }): void {
+  const send = (reply: AppReply) => peer.send(JSON.stringify(reply));
+  let open = 0;
+  async function answer(id: number, request: unknown): Promise<void> {
+    open += 1;
+    try {
+      if (open > MAX_OPEN_REQUESTS) throw new Error('Too many requests are open. Wait for some to end.');
+      await send({ type: 'reply', id, value: await api.ask(request) });
+    } catch (error) {
+      await send({ type: 'reply', id, problem: messageOf(error) });
+    } finally {
+      open -= 1;
+    }
+  }
+
+  void send({ type: 'welcome', ...welcome });
+  void api.listen((event) => send({ type: 'event', event }), peer.signal);
+  peer.listen((text) => {
+    const { id, request } = appMessage.parse(JSON.parse(text));
+    void answer(id, request);
+  });
+}

@@ -1,0 +1,51 @@
+// Opening addresses and tabs for the person, who has no call and no session's tab.
+import { holders } from '../../../machines/projections/workspace-model.ts';
+import type { AgentFiles } from '../../../protocol/agent-files.ts';
+import { patienceWith } from '../../../machines/vm.ts';
+import { PortholeError } from '../../../protocol/errors.ts';
+import { permitAddress } from '../../calls/policy/permit.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+
+const refuseFile = () =>
+  Promise.reject(
+    new PortholeError('BLOCKED_BY_POLICY', "Files are read through an agent's connection. Connect an agent first."),
+  );
+const NO_FILES: AgentFiles = { read: refuseFile, save: refuseFile, keepDownload: refuseFile };
+
+/** The URL that `browser_navigate` would open for this text. It throws where that would. */
+export function allowAddress(workspace: Workspace, typed: string): Promise<string> {
+  const files = [...workspace.agentFiles].at(-1) ?? NO_FILES;
+  return permitAddress(typed, { workspace, settings: workspace.settings, files });
+}
+
+interface TabOrder {
+  url?: string;
+  /** A blank tab on show that no session holds will do. */
+  reuseBlank?: boolean;
+  show: (tab: string) => void;
+}
+
+/** Opens a tab and puts it on show, starting or waking the browser for that. */
+export async function openTab(workspace: Workspace, { url, reuseBlank = false, show }: TabOrder): Promise<void> {
+  const { runtime, desk, id, settings } = workspace;
+  if (workspace.isOwnBrowser)
+    throw new PortholeError('BLOCKED_BY_POLICY', 'This is your own browser. Open the tab there.');
+  const { post, sidecars, timings } = runtime;
+  const spec = { isolation: await sidecars.resolve(settings.isolation), network: settings.network };
+  const [lease, forMs] = [runtime.newId('n', 8), 2 * timings.bootMs * patienceWith(spec.isolation, timings)];
+  const granted = desk.leases.wait(lease, undefined, AbortSignal.timeout(forMs));
+  post.send('vm', id, { type: 'use.began', lease, forMs, ...spec });
+  try {
+    const held = await granted;
+    if (!held) throw new PortholeError('BROWSER_RESTARTED', 'The browser went before the tab opened. Try again.');
+    await post.delivered();
+    const onShow = held.browser.tabs.get(workspace.roster.onShow ?? '');
+    const isFree = reuseBlank && onShow && holders(workspace.roster, onShow.id).length === 0;
+    const page = isFree && (await onShow.describe()).url === 'about:blank' ? onShow : await held.pages.openTab();
+    await post.delivered();
+    show(page.id);
+    if (url) await (await held.pages.live?.())?.page(page).navigate(url);
+  } finally {
+    post.send('vm', id, { type: 'use.ended', lease });
+  }
+}

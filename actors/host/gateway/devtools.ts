@@ -1,0 +1,88 @@
+import type { ServerResponse } from 'node:http';
+import mime from 'mime/lite';
+import { patienceWith } from '../../../machines/vm.ts';
+import { ignore, onAbort, untilAborted } from '../../../protocol/abort.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import type { Browser } from '../../vm/browser.ts';
+import type { Peer } from './peer.ts';
+import { Refusal } from './http-error.ts';
+import type { Viewer } from './viewer.ts';
+
+const MAX_KEPT_BYTES = 64 * 2 ** 20;
+const MAX_EARLY_COMMANDS = 1_000;
+const FILE_PATH = /^[\w@-]+([./][\w@-]+)*$/;
+
+/** DevTools' own policy also lets it load scripts from Google. With this one beside it, it stays on this machine. */
+const POLICY =
+  "default-src 'self' data: blob: 'unsafe-inline' 'wasm-unsafe-eval'; connect-src 'self' data: ws://127.0.0.1:*";
+
+/**
+ * Chromium's own DevTools, for the panel. Its files run in the person's browser, so they are read from a browser that
+ * has never met a page. That one is kept only while somebody has DevTools open.
+ */
+export class DevTools {
+  readonly #kept = new Map<string, Uint8Array>();
+  readonly #users = new Set<Viewer>();
+  #keptBytes = 0;
+  #source: Promise<Browser> | undefined;
+
+  constructor(private readonly runtime: Runtime) {}
+
+  async serveFile(viewer: Viewer, path: string, response: ServerResponse): Promise<void> {
+    const bytes = FILE_PATH.test(path) && (this.#kept.get(path) ?? (await this.#read(viewer, path)));
+    if (!bytes) throw new Refusal(404, 'DevTools has no such file.');
+    const type = mime.getType(path) ?? 'application/octet-stream';
+    response.setHeader('cache-control', 'private, max-age=86400');
+    response.writeHead(200, { 'content-type': type, 'content-security-policy': POLICY }).end(bytes);
+  }
+
+  async bridge(viewer: Viewer, tab: string, peer: Peer): Promise<void> {
+    const early: string[] = [];
+    let forward = (json: string): void => {
+      if (early.push(json) > MAX_EARLY_COMMANDS) peer.close();
+    };
+    peer.listen((json) => forward(json));
+    // It ends with the showing of its tab, so that a breakpoint which nobody sees cannot hold an agent up.
+    const over = AbortSignal.any([peer.signal, viewer.whileShowing(tab)]);
+    onAbort(over, () => peer.close());
+    try {
+      const listener = { message: (json: string) => void peer.send(json), closed: () => peer.close() };
+      const inspection = await viewer.page(tab).inspect(listener);
+      onAbort(over, () => inspection.close());
+      forward = (json) => inspection.send(json);
+      for (const json of early) forward(json);
+    } catch {
+      peer.close();
+    }
+  }
+
+  async #read(viewer: Viewer, path: string): Promise<Uint8Array | undefined> {
+    const { inspecting } = viewer;
+    if (!inspecting) throw new Refusal(409, 'DevTools is closed. Open it from the panel.');
+    if (!this.#users.has(viewer)) {
+      this.#users.add(viewer);
+      onAbort(inspecting, () => this.#users.delete(viewer) && this.#users.size === 0 && this.#dropSource());
+    }
+    const reading = (this.#source ??= this.#launch()).then(async ({ started }) =>
+      (await (await started).live?.())?.devToolsFile(path),
+    );
+    const { timings, settings } = this.runtime;
+    const patienceMs = timings.bootMs * patienceWith(settings.isolation, timings);
+    const bytes = await untilAborted(reading, AbortSignal.timeout(patienceMs));
+    if (bytes && !this.#kept.has(path) && this.#keptBytes + bytes.length <= MAX_KEPT_BYTES) {
+      this.#kept.set(path, bytes);
+      this.#keptBytes += bytes.length;
+    }
+    return bytes;
+  }
+
+  async #launch(): Promise<Browser> {
+    const { sidecars, settings, browsers, newId } = this.runtime;
+    return browsers.launch({ id: newId('b', 8), isolation: await sidecars.resolve(settings.isolation) });
+  }
+
+  #dropSource(): void {
+    this.#source?.then((browser) => browser.destroy(), ignore);
+    this.#source = undefined;
+  }
+}

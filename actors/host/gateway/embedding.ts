@@ -1,0 +1,111 @@
+import type { HostEvent, McpConfig } from '../../../protocol/embedding.ts';
+import { PortholeError } from '../../../protocol/errors.ts';
+import { hostRequest, type HostReplies, type HostRequest } from '../../../protocol/host-requests.ts';
+import { settings as settingsSchema, VARIABLES } from '../../../protocol/settings.ts';
+import { idOf } from '../../../protocol/config/ids.ts';
+import { ownScript } from '../../../protocol/config/own-command.ts';
+import { obey } from '../../workspace/person-commands.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { allowAddress, openTab } from './browse.ts';
+import { streamEvents } from './events.ts';
+import { Gateway } from './gateway.ts';
+import type { HostParts } from './gateway-deps.ts';
+import { workspaceStateOf } from './workspace-state.ts';
+
+/** A command reaches the stage, which tells a panel, which tells the vm. */
+const MAX_HOPS = 3;
+
+const COMMANDS = {
+  focus: 'session.focus',
+  sleep: 'session.sleep',
+  wake: 'session.wake',
+  openPanel: 'panel.open',
+  closePanel: 'panel.close',
+} as const;
+
+/** Serves the embedding API, to this process, to the door and to the app. */
+export class Embedding {
+  readonly gateway: Gateway;
+  readonly #closed = new AbortController();
+
+  constructor(private readonly parts: HostParts) {
+    this.gateway = new Gateway(parts, this);
+  }
+
+  /** It resolves once the actors have heard, so that the state which is read next shows it. */
+  async ask(unchecked: unknown): Promise<unknown> {
+    const { data: request, error } = hostRequest.safeParse(unchecked);
+    if (!request) throw new PortholeError('INVALID_ARGUMENT', `${error.issues[0]?.message ?? 'Check the request'}.`);
+    const reply = await this.#serve(request);
+    for (let hop = 0; hop < MAX_HOPS; hop += 1) await this.parts.core.runtime.post.delivered();
+    return reply;
+  }
+
+  listen(deliver: (event: HostEvent) => Promise<void> | void, signal: AbortSignal): Promise<void> {
+    return streamEvents(this.parts, this.gateway.installation, deliver, AbortSignal.any([signal, this.#closed.signal]));
+  }
+
+  close(): Promise<void> {
+    this.#closed.abort();
+    return this.gateway.close();
+  }
+
+  async #serve(request: HostRequest): Promise<HostReplies[HostRequest['type']]> {
+    const { core } = this.parts;
+    if (request.type === 'workspaces') return [...core.workspaces.values()].map(workspaceStateOf);
+    const workspace = core.workspace(request.workspace);
+    switch (request.type) {
+      case 'state':
+        return workspaceStateOf(workspace);
+      case 'panelUrl':
+        return this.gateway.panelUrl(workspace, request.origin);
+      case 'appUrl':
+        return this.gateway.appUrl(workspace, request.singleUse ?? false);
+      case 'mcpConfig':
+        seat(workspace, request.session);
+        return this.#mcpConfig(request);
+      case 'blur':
+        obey(workspace, { type: 'session.focus', session: null });
+        return;
+      case 'openTab': {
+        const url = await allowAddress(workspace, request.address);
+        const show = (tab: string) => this.gateway.backstage(workspace).show(tab);
+        openTab(workspace, { url, reuseBlank: true, show }).catch((error: unknown) =>
+          this.gateway.tell(workspace, error),
+        );
+        return;
+      }
+      case 'session': {
+        const session = seat(workspace, request.session);
+        const tab = workspace.roster.sessions[session]?.tab;
+        const isNewFocus = request.action === 'focus' && workspace.stage.state.context.focused !== session;
+        obey(workspace, { type: COMMANDS[request.action], session });
+        if (isNewFocus && tab) this.gateway.backstage(workspace).show(tab);
+        return;
+      }
+    }
+  }
+
+  /** An agent brings its own settings, so it is given those in which this host differs from the defaults. */
+  #mcpConfig({ workspace, session }: { workspace: string; session: string }): McpConfig {
+    const { home, core } = this.parts;
+    const [usual, own] = [settingsSchema.parse({}), core.workspace(workspace).settings];
+    const differing = (['isolation', 'network', 'searchUrl'] as const).filter((key) => own[key] !== usual[key]);
+    return {
+      command: process.execPath,
+      args: [ownScript(), 'mcp', `--workspace=${workspace}`, `--session=${session}`],
+      env: {
+        PORTHOLE_HOME: home,
+        ...Object.fromEntries(differing.map((key) => [VARIABLES[key], own[key]])),
+        ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: '1' }),
+      },
+    };
+  }
+}
+
+/** Gives the id of the session with this name, which is made if no agent has made it. */
+function seat(workspace: Workspace, name: string): string {
+  const session = idOf('s', name);
+  if (!workspace.seats.has(session)) workspace.leave(workspace.join({ session: name, durable: true }));
+  return session;
+}

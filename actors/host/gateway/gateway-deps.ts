@@ -1,0 +1,13 @@
+import type { Core } from '../supervisor/supervisor.ts';
+import type { Places } from '../../adapters/installer/programs.ts';
+
+/** What the host hands to the side of it that faces the person. */
+export interface HostParts {
+  core: Pick<Core, 'runtime' | 'workspace' | 'workspaces' | 'admitOnlooker'>;
+  /** The person is on another machine, where this loopback port is forwarded to `Gateway.accept`. */
+  forwardedPort?: number;
+  home: string;
+  places: Places;
+  /** The lines of the activity stream, from its start until `follow` aborts. */
+  activity(follow: AbortSignal): AsyncIterable<string>;
+}

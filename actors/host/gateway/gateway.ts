@@ -1,0 +1,203 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer } from 'ws';
+import { ignore, onAbort } from '../../../protocol/abort.ts';
+import { portOf } from '../../../protocol/transport/port.ts';
+import { refuseUpgrade } from '../../../protocol/transport/upgrade.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { serveApp, serveAppFile, type AppApi } from './app.ts';
+import { Backstage } from './shared-view-state.ts';
+import { DevTools } from './devtools.ts';
+import { Grants, type Grant } from './tokens.ts';
+import { Installation } from './installation.ts';
+import type { HostParts } from './gateway-deps.ts';
+import { Peer } from './peer.ts';
+import { Refusal } from './http-error.ts';
+import { receiveUpload, sendDownload } from './transfers.ts';
+import { Viewer } from './viewer.ts';
+import { workspaceIdIn } from './workspace-state.ts';
+
+const MAX_SOCKETS = 128;
+const MAX_CONNECTIONS = 512;
+const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
+/** A host that would end when idle waits this long for an address that it gave out to be opened. */
+const INVITATION_MS = 600_000;
+
+const NO_SUCH_TOKEN = 'This address opens nothing. Run "porthole open", or ask the host app, for a new one.';
+
+/** The person's way in: a loopback server for panels, for the app of `porthole open`, and for their files. */
+export class Gateway {
+  readonly installation: Installation;
+  port: number | undefined;
+  readonly #grants = new Grants();
+  readonly #devTools: DevTools;
+  readonly #viewers = new Map<string, { viewer: Viewer; grant: Grant }>();
+  readonly #backstages = new Map<string, Backstage>();
+  readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
+  readonly #stopFollowing: () => void;
+  #server: Promise<Server> | undefined;
+  #endInvitation: (() => void) | undefined;
+
+  constructor(
+    private readonly parts: HostParts,
+    private readonly api: AppApi,
+  ) {
+    const { runtime } = parts.core;
+    this.installation = new Installation(parts.places);
+    this.#devTools = new DevTools(runtime);
+    this.#stopFollowing = runtime.system.watch((actor) => this.#backstages.get(workspaceIdIn(actor) ?? '')?.follow());
+  }
+
+  async panelUrl(workspace: Workspace, origin: string | undefined): Promise<string> {
+    await this.#listen();
+    return `ws://127.0.0.1:${this.port ?? 0}/panel/${this.#grants.issue({ kind: 'panel', workspace, origin })}`;
+  }
+
+  /** The token is in the fragment, which no request, referrer or log repeats. */
+  async appUrl(workspace: Workspace, singleUse: boolean): Promise<string> {
+    await this.#listen();
+    this.#invite();
+    return `http://127.0.0.1:${this.port ?? 0}/#${this.#grants.issue({ kind: 'app', workspace, singleUse })}`;
+  }
+
+  async accept(connection: Duplex): Promise<void> {
+    (await this.#listen()).emit('connection', connection);
+  }
+
+  backstage(workspace: Workspace): Backstage {
+    const known = this.#backstages.get(workspace.id);
+    const backstage = known?.workspace === workspace ? known : new Backstage(workspace);
+    this.#backstages.set(workspace.id, backstage);
+    backstage.follow();
+    return backstage;
+  }
+
+  /** Shows a failure to whoever is looking at the workspace. */
+  tell(workspace: Workspace, error: unknown): void {
+    for (const { viewer, grant } of this.#viewers.values()) if (grant.workspace === workspace) viewer.tell(error);
+  }
+
+  async close(): Promise<void> {
+    this.#stopFollowing();
+    this.#endInvitation?.();
+    for (const socket of this.#sockets.clients) socket.terminate();
+    (await this.#server?.catch(ignore))?.close().closeAllConnections();
+    await this.installation.close();
+  }
+
+  #listen(): Promise<Server> {
+    return (this.#server ??= (async () => {
+      const server = createServer((request, response) => {
+        this.#respond(request, response).catch((error: unknown) => refuse(response, error));
+      });
+      server.maxConnections = MAX_CONNECTIONS;
+      server.on('upgrade', (request, socket, head) => this.#upgrade(request, socket, head));
+      if (!this.parts.forwardedPort) await once(server.listen(0, '127.0.0.1'), 'listening');
+      this.port = this.parts.forwardedPort ?? portOf(server);
+      return server;
+    })());
+  }
+
+  #invite(): void {
+    const { core } = this.parts;
+    const leave = core.admitOnlooker();
+    this.#endInvitation?.();
+    const cancel = core.runtime.clock.after(INVITATION_MS, () => this.#endInvitation?.());
+    this.#endInvitation = () => {
+      this.#endInvitation = undefined;
+      cancel();
+      leave();
+    };
+  }
+
+  get #ownHosts(): string[] {
+    return [`127.0.0.1:${this.port ?? 0}`, `localhost:${this.port ?? 0}`];
+  }
+
+  /** A name that merely resolves to this machine, as in DNS rebinding, is not ours. */
+  #addressOf({ url = '/', headers }: IncomingMessage): { steps: string[]; query: URLSearchParams } {
+    if (!this.#ownHosts.includes(headers.host ?? '')) throw new Refusal(403, 'Use the address that Porthole gave.');
+    const { pathname, searchParams } = new URL(url, 'http://gateway');
+    return { steps: pathname.split('/').slice(1), query: searchParams };
+  }
+
+  #requireOrigin({ headers: { origin } }: IncomingMessage, grant: Grant): void {
+    // A page from a file, as in Electron, gives either name, depending on the kind of request.
+    if (origin === 'null' && grant.origin === 'file://') return;
+    if (origin && [grant.origin, ...this.#ownHosts.map((host) => `http://${host}`)].includes(origin)) return;
+    throw new Refusal(403, "This page's origin may not use that address. Pass it to panelUrl({ origin }).");
+  }
+
+  #viewerFor(key = ''): { viewer: Viewer; grant: Grant } {
+    const known = this.#viewers.get(key);
+    if (!known) throw new Refusal(401, NO_SUCH_TOKEN);
+    return known;
+  }
+
+  async #respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    response.setHeader('x-content-type-options', 'nosniff').setHeader('referrer-policy', 'no-referrer');
+    response.setHeader('cache-control', 'no-store');
+    const { steps, query } = this.#addressOf(request);
+    const [first = '', key, what, ...rest] = steps;
+    if (request.method === 'GET' && steps.length === 1) return serveAppFile(first, this.#ownHosts, response);
+    if (first !== 'viewer') throw new Refusal(404, 'There is nothing here.');
+
+    const { viewer, grant } = this.#viewerFor(key);
+    if (request.method === 'POST' || request.headers.origin) this.#requireOrigin(request, grant);
+    if (request.headers.origin) response.setHeader('access-control-allow-origin', request.headers.origin);
+    switch (`${request.method ?? ''} ${what ?? ''}`) {
+      case 'POST upload':
+        return receiveUpload(viewer, query.get('name') ?? '', request, response);
+      case 'GET download':
+        return sendDownload(viewer, rest.join('/'), response);
+      case 'GET devtools':
+        return this.#devTools.serveFile(viewer, rest.join('/'), response);
+      default:
+        throw new Refusal(404, 'There is nothing here.');
+    }
+  }
+
+  #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    socket.on('error', () => socket.destroy());
+    try {
+      const welcome = this.#admit(request);
+      this.#sockets.handleUpgrade(request, socket, head, (opened) => welcome(new Peer(opened)));
+    } catch (error) {
+      const { status, message } = Refusal.from(error);
+      refuseUpgrade(socket, status, message);
+    }
+  }
+
+  /** Throws unless this request may have a socket, and gives what to do with it. */
+  #admit(request: IncomingMessage): (peer: Peer) => void {
+    const [kind, token = '', what, tab = ''] = this.#addressOf(request).steps;
+    if (this.#sockets.clients.size >= MAX_SOCKETS) throw new Refusal(503, 'Too many panels are open. Close some.');
+    if (kind === 'viewer' && what === 'inspect') {
+      const { viewer, grant } = this.#viewerFor(token);
+      this.#requireOrigin(request, { ...grant, origin: undefined });
+      return (peer) => void this.#devTools.bridge(viewer, tab, peer);
+    }
+    const grant = (kind === 'panel' || kind === 'app') && this.#grants.find(kind, token);
+    if (!grant) throw new Refusal(401, NO_SUCH_TOKEN);
+    this.#requireOrigin(request, grant);
+    return (peer) => {
+      onAbort(peer.signal, this.parts.core.admitOnlooker());
+      if (kind === 'panel') return this.#seat(peer, grant);
+      this.#endInvitation?.();
+      serveApp(peer, this.api, { workspace: grant.workspace.name, token: this.#grants.redeem(token, grant) });
+    };
+  }
+
+  #seat(peer: Peer, grant: Grant): void {
+    const viewer = new Viewer(peer, grant.workspace, this.backstage(grant.workspace), this.installation);
+    this.#viewers.set(viewer.key, { viewer, grant });
+    onAbort(peer.signal, () => this.#viewers.delete(viewer.key));
+  }
+}
+
+function refuse(response: ServerResponse, error: unknown): void {
+  if (response.headersSent) return void response.destroy();
+  const { status, message } = Refusal.from(error);
+  response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8', connection: 'close' }).end(message);
+}

@@ -1,0 +1,42 @@
+import { ignore } from '../../../protocol/abort.ts';
+import type { HostEvent } from '../../../protocol/embedding.ts';
+import { PortholeError } from '../../../protocol/errors.ts';
+import type { Embedding } from './embedding.ts';
+import type { HostParts } from './gateway-deps.ts';
+
+/** The side of a host that faces the person. All of it loads when it is first asked for, which an agent never does. */
+export class Front {
+  #loading: Promise<Embedding> | undefined;
+  #loaded: Embedding | undefined;
+  #closed = false;
+
+  constructor(private readonly parts: () => Promise<HostParts>) {}
+
+  get port(): number | undefined {
+    return this.#loaded?.gateway.port;
+  }
+
+  get isInstalling(): boolean {
+    return this.#loaded?.gateway.installation.state.stage === 'running';
+  }
+
+  async ask(request: unknown): Promise<unknown> {
+    return (await this.#load()).ask(request);
+  }
+
+  async listen(deliver: (event: HostEvent) => Promise<void> | void, signal: AbortSignal): Promise<void> {
+    return (await this.#load()).listen(deliver, signal);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await (await this.#loading?.catch(ignore))?.close();
+  }
+
+  #load(): Promise<Embedding> {
+    if (this.#closed) throw new PortholeError('HOST_UNAVAILABLE', 'This host has stopped. Start or connect another.');
+    return (this.#loading ??= Promise.all([import('./embedding.ts'), this.parts()]).then(
+      ([{ Embedding }, parts]) => (this.#loaded = new Embedding(parts)),
+    ));
+  }
+}

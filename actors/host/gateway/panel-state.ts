@@ -1,0 +1,65 @@
+import type { InstallState, PanelState } from '../../../protocol/panel-state.ts';
+import type { LiveBrowser, LivePage } from '../../adapters/page/view/live.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { agentName, focusedSeat, isActing, isAsleep, isOpen, waitingFor } from './workspace-state.ts';
+
+const MAX_PROMPT_CHARS = 1_000;
+
+interface Seen {
+  browser: LiveBrowser | undefined;
+  pages: LivePage[];
+  shown: string | undefined;
+  failure: string | undefined;
+  install: InstallState;
+  handoff: PanelState['handoff'];
+  lanAddress: string | undefined;
+}
+
+export function isPanelOpen(workspace: Workspace): boolean {
+  const seat = focusedSeat(workspace);
+  return seat !== undefined && isOpen(seat) && !isAsleep(seat);
+}
+
+function agentsOn(workspace: Workspace, tab: string): string[] {
+  return Object.entries(workspace.roster.sessions)
+    .filter(([id, session]) => session.tab === tab && isActing(workspace, id))
+    .map(([id]) => agentName(workspace, id));
+}
+
+/** What a panel shows, as a projection of the workspace's charts and pages. */
+export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
+  const { vm, picker, control, profile, desk, roster, browserState } = workspace;
+  const { call, tab } = picker.state.context;
+  const hasFailed = browserState === 'failed' || (browserState === 'absent' && seen.failure !== undefined);
+  const failure = {
+    reason: seen.failure ?? 'The browser was not ready in time.',
+    pausing: vm.state.matches({ failed: 'backingOff' }),
+  };
+  const seat = focusedSeat(workspace);
+  const { runs, questions } = workspace.runtime.runs.boardOf(workspace.id);
+  const going = runs.filter(({ id }) => workspace.runtime.runs.live.has(id));
+  const clip = (prompt: string | undefined) => prompt?.slice(0, MAX_PROMPT_CHARS);
+  return {
+    open: isPanelOpen(workspace),
+    canOpen: seat !== undefined && !isAsleep(seat),
+    attention: waitingFor(workspace) !== null,
+    browser: browserState,
+    failure: hasFailed ? failure : undefined,
+    install: seen.install,
+    isolation: roster.browser?.isolation,
+    lanAddress: seen.lanAddress,
+    tabs: seen.pages.map(({ id, state }) => ({ id, ...state, agents: agentsOn(workspace, id) })),
+    shown: seen.shown,
+    downloads: seen.browser?.downloads() ?? [],
+    control: control.state.matches('shared')
+      ? 'shared'
+      : control.state.matches({ persons: 'taken' })
+        ? 'taken'
+        : 'requested',
+    handoff: seen.handoff && { ...seen.handoff, prompt: clip(seen.handoff.prompt) },
+    pick: picker.state.matches('picking') ? { tab, prompt: clip(desk.picks.parcel(call)?.prompt) } : undefined,
+    tasks: { runs: going.map(({ id, task }) => ({ id, task })), question: questions[0] },
+    isOwnBrowser: workspace.isOwnBrowser,
+    keepSignedIn: { on: profile.state.context.keep, warning: profile.state.matches('warning') },
+  };
+}

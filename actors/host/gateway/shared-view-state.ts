@@ -1,0 +1,84 @@
+import { messageOf } from '../../../protocol/errors.ts';
+import type { PanelState } from '../../../protocol/panel-state.ts';
+import { obey } from '../../workspace/person-commands.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { agentName } from './workspace-state.ts';
+
+/** What all the viewers of one workspace share, beside its charts. */
+export class Backstage {
+  /** Why the latest browser did not start. */
+  failure: string | undefined;
+  /** What the agent asked for, which stands between the `handoff` calls that wait for it. */
+  handoff: PanelState['handoff'];
+  /** The tab that the person last chose or touched. */
+  #personsTab: string | undefined;
+  #knownTabs = new Set<string>();
+  #starting: string | null = null;
+
+  constructor(readonly workspace: Workspace) {}
+
+  /** Called after each event of the workspace's actors. */
+  follow(): void {
+    this.#followStart();
+    this.#followHandoff();
+    const { tabs } = this.workspace.roster;
+    const popUp = tabs.find(({ id, opener }) => !this.#knownTabs.has(id) && opener === this.#personsTab);
+    this.#knownTabs = new Set(tabs.map(({ id }) => id));
+    if (popUp?.opener && this.#isInPersonsHands(popUp.opener)) this.show(popUp.id);
+  }
+
+  show(tab: string): void {
+    this.#personsTab = tab;
+    obey(this.workspace, { type: 'tab.show', tab });
+  }
+
+  touch(viewer: string, tab: string): void {
+    if (tab === this.workspace.roster.onShow) this.#personsTab = tab;
+    obey(this.workspace, { type: 'tab.touch', viewer, tab });
+  }
+
+  takeControl(viewer: string, tab: string): void {
+    this.#personsTab = tab;
+    obey(this.workspace, { type: 'control.take', viewer, tab });
+  }
+
+  /**
+   * The tab to show. An agent that turns to another tab brings it on show, but never from under the person's hands,
+   * unless it is to ask them something there.
+   */
+  settleShow(): string | undefined {
+    const { roster, picker, control } = this.workspace;
+    const [wanted, own] = [roster.onShow ?? roster.tabs.at(-1)?.id, this.#personsTab];
+    if (!wanted || !own || wanted === own) return wanted;
+    const isAsking =
+      (picker.state.matches('picking') && picker.state.context.tab === wanted) ||
+      (control.state.matches({ persons: 'requested' }) && control.state.context.tabs.includes(wanted));
+    if (isAsking || !this.#isInPersonsHands(own)) return wanted;
+    this.show(own);
+    return own;
+  }
+
+  #isInPersonsHands(tab: string): boolean {
+    const state = this.workspace.runtime.system.stateOf(`tab.${tab}`);
+    return state !== undefined && !state.matches({ open: { hands: 'free' } });
+  }
+
+  #followHandoff(): void {
+    const { control, desk } = this.workspace;
+    const { asked, waiting } = control.state.context;
+    const { session, prompt = this.handoff?.prompt } = desk.handoffs.parcel(waiting.at(-1) ?? '') ?? {};
+    const agent = session === undefined && this.handoff ? this.handoff.agent : agentName(this.workspace, session ?? '');
+    this.handoff = asked ? { agent, prompt } : undefined;
+  }
+
+  #followStart(): void {
+    const { vm, runtime } = this.workspace;
+    const { browser } = vm.state.context;
+    if (vm.state.matches('running')) this.failure = undefined;
+    if (!browser || browser === this.#starting) return;
+    this.#starting = browser;
+    runtime.browsers.get(browser)?.started.catch((error: unknown) => {
+      if (this.#starting === browser) this.failure = messageOf(error);
+    });
+  }
+}

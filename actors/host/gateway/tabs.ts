@@ -1,0 +1,49 @@
+import { ignore } from '../../../protocol/abort.ts';
+import type { LiveBrowser, LivePage } from '../../adapters/page/view/live.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+
+/** One viewer's hold on the workspace's present browser and its pages. */
+export class Tabs {
+  browser: LiveBrowser | undefined;
+  pages: LivePage[] = [];
+  #browserId: string | undefined;
+  readonly #watched = new Map<LivePage | LiveBrowser, () => void>();
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly changed: () => void,
+  ) {}
+
+  /** Only pages that are `watched` are asked anything, so a panel that nobody sees costs the browser nothing. */
+  follow(watched: boolean): void {
+    const { roster, runtime } = this.workspace;
+    const running = this.workspace.isOwnBrowser ? undefined : runtime.browsers.get(roster.browser?.id ?? null);
+    if (running?.id !== this.#browserId) {
+      [this.#browserId, this.browser] = [running?.id, undefined];
+      running?.started
+        .then((pages) => pages.live?.())
+        .then((live) => {
+          if (this.#browserId === running.id) this.browser = live;
+          this.changed();
+        }, ignore);
+    }
+    const { browser } = this;
+    this.pages = roster.tabs.flatMap(({ id }) => {
+      const page = running?.tabs.get(id);
+      return page && browser ? browser.page(page) : [];
+    });
+    this.#watch(watched && browser ? [browser, ...this.pages] : []);
+  }
+
+  close(): void {
+    this.#watch([]);
+  }
+
+  #watch(wanted: (LivePage | LiveBrowser)[]): void {
+    for (const [subject, stop] of this.#watched) if (!wanted.includes(subject) && this.#watched.delete(subject)) stop();
+    for (const subject of wanted) {
+      if (this.#watched.has(subject)) continue;
+      this.#watched.set(subject, 'id' in subject ? subject.watch(this.changed) : subject.watchDownloads(this.changed));
+    }
+  }
+}

@@ -1,0 +1,45 @@
+// Files between the person's machine and the browser. Both ways they are streamed, and neither names a path of the host's.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import { Refusal } from './http-error.ts';
+import type { Viewer } from './viewer.ts';
+
+const MAX_UPLOAD_MEGABYTES = 500;
+const MAX_NAME_BYTES = 255;
+
+function browserOf({ browser }: Viewer) {
+  if (!browser) throw new Refusal(409, 'The browser has gone. Open the page again.');
+  return browser;
+}
+
+export async function receiveUpload(
+  viewer: Viewer,
+  name: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  if (/^\.{0,2}$|[/\\\0]/.test(name) || Buffer.byteLength(name) > MAX_NAME_BYTES)
+    throw new Refusal(400, 'That file cannot be sent under its name. Rename it.');
+  if (!(Number(request.headers['content-length']) <= MAX_UPLOAD_MEGABYTES * 1e6))
+    throw new Refusal(413, `A file may have up to ${MAX_UPLOAD_MEGABYTES} MB. Choose a smaller one.`);
+  const upload = viewer.keepUpload(await browserOf(viewer).putUpload(name, request));
+  response.writeHead(200, { 'content-type': 'text/plain' }).end(upload);
+}
+
+export async function sendDownload(viewer: Viewer, id: string, response: ServerResponse): Promise<void> {
+  const browser = browserOf(viewer);
+  const download = browser.downloads().find((each) => each.id === id && each.state === 'completed');
+  if (!download) throw new Refusal(404, 'That download has gone. Download it again.');
+  const bytes = await browser.readDownload(id);
+  const name = encodeURIComponent(download.name.toWellFormed()).replace(
+    /['()*]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16)}`,
+  );
+  // Whatever it holds, it is saved, and never shown on the gateway's origin.
+  response.writeHead(200, {
+    'content-type': 'application/octet-stream',
+    'content-disposition': `attachment; filename*=UTF-8''${name}`,
+    'content-security-policy': "default-src 'none'",
+  });
+  await pipeline(bytes, response);
+}

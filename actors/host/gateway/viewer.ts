@@ -1,0 +1,272 @@
+import { ignore, onAbort } from '../../../protocol/abort.ts';
+import { messageOf, PortholeError } from '../../../protocol/errors.ts';
+import type { Loss } from '../../../protocol/events.ts';
+import type { GatewayMessage } from '../../../protocol/panel-state.ts';
+import { viewerMessage, type PageInput, type Room, type ViewerMessage } from '../../../protocol/viewer.ts';
+import { MAX_FILES } from '../../../protocol/viewer-limits.ts';
+import type { LiveBrowser, LivePage } from '../../adapters/page/view/live.ts';
+import { lanAddress } from '../../adapters/egress/addresses.ts';
+import { obey } from '../../workspace/person-commands.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { Backstage } from './shared-view-state.ts';
+import { allowAddress, openTab } from './browse.ts';
+import { newSecret } from './tokens.ts';
+import type { Installation } from './installation.ts';
+import { isPanelOpen, panelStateOf } from './panel-state.ts';
+import type { Peer } from './peer.ts';
+import { Screen } from './screen.ts';
+import { Tabs } from './tabs.ts';
+import { isTouch, Touches } from './touches.ts';
+import { workspaceIdIn } from './workspace-state.ts';
+
+/** Changes come in bursts, as when a call runs or a page loads, and one state tells them all. */
+const GATHER_MS = 10;
+const MAX_OPEN_COMMANDS = 64;
+
+const LOSS_NOTICES: Partial<Record<Loss, string>> = {
+  crashed: 'The browser crashed, so its tabs are gone. This is a fresh one.',
+  hung: 'The browser stopped answering, so it was replaced with a fresh one.',
+  outOfMemory: 'The browser took more memory than the setting maxMemoryMb allows, so it was replaced with a fresh one.',
+};
+
+/** One connected panel. It tells the charts what the person does, and the person what the charts and pages do. */
+export class Viewer {
+  readonly key = newSecret();
+  readonly #id: string;
+  readonly #tabs: Tabs;
+  readonly #screen: Screen;
+  readonly #touches: Touches;
+  readonly #uploads = new Map<string, string>();
+  #icons = new Map<string, string | undefined>();
+  #view: { visible: boolean; room?: Room } = { visible: false };
+  #devTools: AbortController | undefined;
+  #cancelUpdate: (() => void) | undefined;
+  #openCommands = 0;
+  #told = '';
+  #lanAddress: string | undefined;
+  #opening: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly peer: Peer,
+    private readonly workspace: Workspace,
+    private readonly backstage: Backstage,
+    private readonly installation: Installation,
+  ) {
+    const { newId, clock, system, runs, timings } = workspace.runtime;
+    const id = (this.#id = newId('v', 10));
+    this.#tabs = new Tabs(workspace, this.#changed);
+    this.#screen = new Screen({ say: (message) => this.#say(message), sendPicture: (jpeg) => void peer.send(jpeg) });
+    this.#touches = new Touches(clock, timings.touchMs, (tab) => backstage.touch(id, tab));
+
+    const noteLoss = (loss: Loss) => {
+      if (LOSS_NOTICES[loss] && isPanelOpen(workspace)) this.tell(LOSS_NOTICES[loss]);
+    };
+    workspace.onLoss.add(noteLoss);
+    const stops = [
+      system.watch((actor) => workspaceIdIn(actor) === workspace.id && this.#changed()),
+      runs.watch((changed) => changed === workspace.id && this.#changed()),
+      installation.watch(this.#changed),
+      () => workspace.onLoss.delete(noteLoss),
+      () => this.#leave(),
+    ];
+    onAbort(peer.signal, () => stops.forEach((stop) => stop()));
+    peer.heartbeat(timings.viewerMs / 3, () => this.#report());
+    peer.listen((text) => this.#receive(viewerMessage.parse(JSON.parse(text))));
+
+    this.#say({ type: 'welcome', key: this.key });
+    this.#survey();
+  }
+
+  get browser(): LiveBrowser | undefined {
+    return this.#tabs.browser;
+  }
+
+  /** While DevTools is open, aborts when it closes. */
+  get inspecting(): AbortSignal | undefined {
+    return this.#devTools?.signal;
+  }
+
+  whileShowing(tab: string): AbortSignal {
+    return this.#screen.whileShowing(tab);
+  }
+
+  /** Only this workspace's tabs can be named. */
+  page(tab: string): LivePage {
+    const page = this.#tabs.pages.find(({ id }) => id === tab);
+    if (!page) throw new PortholeError('TAB_NOT_FOUND', 'That tab has closed.');
+    return page;
+  }
+
+  /** Gives the name by which an answer may give this file to a page. */
+  keepUpload(path: string): string {
+    const upload = this.workspace.runtime.newId('u', 12);
+    const [oldest] = this.#uploads.set(upload, path).keys();
+    if (oldest && this.#uploads.size > MAX_FILES) this.#uploads.delete(oldest);
+    return upload;
+  }
+
+  tell(what: unknown): void {
+    this.#say({ type: 'notice', text: messageOf(what) });
+  }
+
+  #say(message: GatewayMessage): void {
+    void this.peer.send(JSON.stringify(message));
+  }
+
+  /** These change by other means than a panel, so they are looked at again whenever the person comes back to it. */
+  #survey(): void {
+    this.#lanAddress = lanAddress() ?? undefined;
+    this.installation.survey().then(this.#changed, (error: unknown) => this.tell(error));
+  }
+
+  #report(): void {
+    obey(this.workspace, { type: 'viewer.report', viewer: this.#id, visible: this.#view.visible });
+  }
+
+  readonly #changed = (): void => {
+    if (!this.peer.signal.aborted) this.#cancelUpdate ??= this.workspace.runtime.clock.after(GATHER_MS, this.#update);
+  };
+
+  readonly #update = (): void => {
+    this.#cancelUpdate = undefined;
+    const { workspace, backstage } = this;
+    const isOpen = isPanelOpen(workspace);
+    const isSeen = isOpen && this.#view.visible;
+    this.#tabs.follow(isSeen);
+    const { browser, pages } = this.#tabs;
+    const shown = backstage.settleShow();
+    const { failure, handoff } = backstage;
+    const install = browser ? ({ stage: 'installed' } as const) : this.installation.state;
+    const state = panelStateOf(workspace, {
+      browser,
+      pages,
+      shown,
+      failure,
+      handoff,
+      install,
+      lanAddress: this.#lanAddress,
+    });
+    if (this.#told !== (this.#told = JSON.stringify(state))) this.#say({ type: 'state', state });
+
+    for (const { id, icon } of pages)
+      if (this.#icons.get(id) !== icon) this.#say({ type: 'icon', tab: id, dataUrl: icon });
+    this.#icons = new Map(pages.map(({ id, icon }) => [id, icon]));
+    const { room } = this.#view;
+    this.#screen.show(isSeen && room ? pages.find(({ id }) => id === shown) : undefined, room);
+    this.#screen.unfit((page) => !isOpen || !pages.includes(page));
+  };
+
+  #leave(): void {
+    this.#cancelUpdate?.();
+    this.#touches.stop();
+    this.#devTools?.abort();
+    this.#screen.show(undefined, undefined);
+    this.#screen.unfit();
+    this.#tabs.close();
+    obey(this.workspace, { type: 'viewer.leave', viewer: this.#id });
+  }
+
+  #receive(message: ViewerMessage): void {
+    if (message.type === 'painted') return this.#screen.painted();
+    if (message.type === 'input') return this.#input(message.tab, message.input);
+    if (this.#openCommands >= MAX_OPEN_COMMANDS) return this.tell('The browser is busy. Wait a moment.');
+    this.#openCommands += 1;
+    this.#obey(message)
+      .catch((error: unknown) => this.tell(error))
+      .finally(() => (this.#openCommands -= 1));
+  }
+
+  /** Input goes only to the page that the person sees. */
+  #input(tab: string, input: PageInput): void {
+    const { page } = this.#screen;
+    if (page?.id !== tab) return;
+    const { picker } = this.workspace;
+    const isPicking = picker.state.matches('picking') && picker.state.context.tab === tab;
+    if (isTouch(input) && !isPicking) {
+      this.#touches.note(tab);
+      // Of two panels on one page, the one in use decides its size.
+      this.#screen.fit(this.#view.room);
+    }
+    page.input(input, this.#screen);
+  }
+
+  async #obey(message: Exclude<ViewerMessage, { type: 'painted' | 'input' }>): Promise<void> {
+    const { workspace, backstage } = this;
+    if (['answer', 'go', 'navigate', 'tab.touch'].includes(message.type) && 'tab' in message && message.tab)
+      this.#touches.note(this.page(message.tab).id);
+    switch (message.type) {
+      case 'view': {
+        const isNews = message.visible !== this.#view.visible || !(this.#id in workspace.stage.state.context.viewers);
+        this.#view = message;
+        if (isNews) this.#report();
+        if (isNews && message.visible) this.#survey();
+        this.#screen.fit(message.room);
+        return this.#changed();
+      }
+      case 'panel':
+        return this.#setPanel(message.open);
+      case 'answer': {
+        const files = (message.answer.uploads ?? []).flatMap((upload) => this.#uploads.get(upload) ?? []);
+        return this.page(message.tab).answer(message.answer, files);
+      }
+      case 'go':
+        return this.page(message.tab).go(message.move);
+      case 'navigate': {
+        const url = await allowAddress(workspace, message.address);
+        if (!message.tab) return this.#openTab({ url, reuseBlank: true });
+        backstage.show(message.tab);
+        return this.page(message.tab).navigate(url);
+      }
+      case 'start':
+        return this.#start();
+      case 'tab.new':
+        return this.#openTab();
+      case 'tab.show':
+        return backstage.show(message.tab);
+      case 'tab.close':
+        return this.#closeTab(message.tab);
+      case 'tab.touch':
+        return;
+      case 'site.ask':
+        return this.#say({ type: 'site', tab: message.tab, site: await this.page(message.tab).site() });
+      case 'devtools':
+        if (!message.open) this.#devTools?.abort();
+        this.#devTools = message.open ? (this.#devTools ?? new AbortController()) : undefined;
+        return;
+      case 'control.take':
+        return backstage.takeControl(this.#id, message.tab);
+      case 'install':
+        if (!message.agreed) return this.installation.decline();
+        await this.installation.run();
+        return isPanelOpen(workspace) && this.installation.state.stage === 'installed' ? this.#start() : undefined;
+      default:
+        return obey(workspace, message);
+    }
+  }
+
+  #setPanel(open: boolean): void {
+    const session = this.workspace.stage.state.context.focused;
+    if (session) obey(this.workspace, { type: open ? 'panel.open' : 'panel.close', session });
+  }
+
+  /** The panel's own face says why a browser did not start. */
+  #start(): Promise<void> {
+    return this.#openTab({ reuseBlank: true }).catch(ignore);
+  }
+
+  /** One at a time, so that an address which is typed on the heels of a new tab goes to that tab. */
+  #openTab(order: { url?: string; reuseBlank?: boolean } = {}): Promise<void> {
+    const show = (tab: string) => this.backstage.show(tab);
+    const opened = this.#opening.then(() => openTab(this.workspace, { ...order, show }));
+    this.#opening = opened.catch(ignore);
+    return opened;
+  }
+
+  async #closeTab(tab: string): Promise<void> {
+    const { roster, runtime } = this.workspace;
+    const page = runtime.browsers.get(roster.browser?.id ?? null)?.tabs.get(tab);
+    // A panel always has a tab, so that there is an address field to type in.
+    if (page && roster.tabs.length === 1) await this.#openTab();
+    await page?.close();
+  }
+}

@@ -1,0 +1,43 @@
+import type { WorkspaceState } from '../../../protocol/embedding.ts';
+import type { Seat, Workspace } from '../../workspace/workspace.ts';
+
+export const isOpen = ({ panel }: Seat): boolean => panel.state.matches({ door: 'open' });
+export const isAsleep = ({ panel }: Seat): boolean => panel.state.matches({ session: 'asleep' });
+
+/** An agent that has gone without releasing the browser is not acting any more, unless it is one that comes back. */
+export function isActing({ seats, roster }: Workspace, session: string): boolean {
+  const { connections = 0, durable = false } = roster.sessions[session] ?? {};
+  return (connections > 0 || durable) && seats.get(session)?.panel.state.matches({ overlay: 'drawn' }) === true;
+}
+
+export const agentName = ({ seats }: Workspace, session: string): string => seats.get(session)?.agent ?? 'An agent';
+
+export const focusedSeat = ({ seats, stage }: Workspace): Seat | undefined =>
+  seats.get(stage.state.context.focused ?? '');
+
+export function waitingFor({ id, runtime, picker, control }: Workspace): WorkspaceState['waitingFor'] {
+  if (picker.state.matches('picking')) return 'pick';
+  if (runtime.runs.questions.in(id).length > 0) return 'answer';
+  return control.state.matches({ persons: 'requested' }) ? 'handoff' : null;
+}
+
+export function workspaceStateOf(workspace: Workspace): WorkspaceState {
+  const { name, roster, seats, browserState } = workspace;
+  const sessions = Object.entries(roster.sessions).flatMap(([id, { connections }]) => {
+    const seat = seats.get(id);
+    if (!seat) return [];
+    const who = { name: seat.name, agent: seat.agent ?? null, connected: connections > 0 };
+    return { ...who, asleep: isAsleep(seat), panelOpen: isOpen(seat), acting: isActing(workspace, id) };
+  });
+  return {
+    name,
+    browser: browserState,
+    tabs: roster.tabs.length,
+    focused: focusedSeat(workspace)?.name ?? null,
+    waitingFor: waitingFor(workspace),
+    sessions,
+  };
+}
+
+/** The id of the workspace that an actor belongs to, by its name in the journal. Tabs and the pool name none. */
+export const workspaceIdIn = (actor: string): string | undefined => /\.(w[\da-f]{11})(-|$)/.exec(actor)?.[1];

@@ -1,0 +1,120 @@
+import type { Duplex } from 'node:stream';
+import manifest from '../../../package.json' with { type: 'json' };
+import { PROTOCOL } from '../../../protocol/control-messages.ts';
+import { PortholeError, problemOf } from '../../../protocol/errors.ts';
+import { hello as helloSchema, helloVersion, isFar, type Hello } from '../../../protocol/remote.ts';
+import { sessionSettings, type Settings } from '../../../protocol/settings.ts';
+import { onMessage, sendMessage } from '../../../protocol/transport/channel-messages.ts';
+import type { ToolCall } from '../../../protocol/tools/catalog.ts';
+import type { Dialer } from '../../../protocol/transport/dialer.ts';
+import { Mux, type Channel } from '../../../protocol/transport/mux.ts';
+import type { Core } from '../supervisor/supervisor.ts';
+import { farDialer } from './remote-dialer.ts';
+
+const HELLO_TIMEOUT_MS = 10_000;
+const MAX_STREAMS = 4_096;
+const MAX_AGENTS_PER_WORKSPACE = 64;
+
+/** What lets an agent in. */
+export interface Authority {
+  /** Gives the far workspace that this agent may have, or throws. It is asked again at each `review`. */
+  workspaceFor(hello: Hello): string;
+  browser?: 'mine';
+  /** Throws for a call that this agent may not make. */
+  restrict?: (request: ToolCall, settings: Settings) => void;
+}
+
+/** The agents that reach this host over a byte stream. Each gets one workspace's tools, and lends it their network. */
+export class FarAgents {
+  readonly #streams = new Set<Mux>();
+  readonly #admitted = new Map<Mux, { workspace: string; authorize: () => string }>();
+
+  constructor(private readonly settingsFor: (workspace: string) => Settings) {}
+
+  /** `own` is the host's way to the network, of which a far workspace gets only the public part. */
+  dialerFor(workspace: string, own: Dialer): Dialer {
+    return isFar(workspace) ? farDialer(own, () => this.#agentsOf(workspace).at(-1)) : own;
+  }
+
+  /** Takes over `stream`, and serves one session on it. */
+  serve(stream: Duplex, core: Core, authority: Authority): void {
+    if (this.#streams.size >= MAX_STREAMS) return void stream.destroy();
+    let hasSpoken = false;
+    const mux: Mux = new Mux(stream, {
+      heartbeat: true,
+      onChannel: (purpose, channel) => {
+        if (hasSpoken) return mux.close();
+        hasSpoken = true;
+        channel.once('close', () => mux.close());
+        try {
+          this.#admit(parseHello(purpose), { mux, channel, core, authority });
+          clearTimeout(patience);
+        } catch (error) {
+          channel.accept({ problem: problemOf(error) });
+        }
+      },
+    });
+    const patience = setTimeout(() => mux.close(), HELLO_TIMEOUT_MS);
+    this.#streams.add(mux);
+    void mux.closed.then(() => {
+      clearTimeout(patience);
+      this.#streams.delete(mux);
+      this.#admitted.delete(mux);
+    });
+  }
+
+  /** Sends away every agent that would no longer be admitted. */
+  review(): void {
+    for (const [mux, { authorize }] of this.#admitted) {
+      try {
+        authorize();
+      } catch {
+        mux.close();
+      }
+    }
+  }
+
+  close(): void {
+    for (const mux of this.#streams) mux.close();
+  }
+
+  #agentsOf(workspace: string): Mux[] {
+    return [...this.#admitted].flatMap(([mux, agent]) => (agent.workspace === workspace ? [mux] : []));
+  }
+
+  #admit(hello: Hello, on: { mux: Mux; channel: Channel; core: Core; authority: Authority }): void {
+    const { mux, channel, core, authority } = on;
+    const workspace = authority.workspaceFor(hello);
+    if (!isFar(workspace)) throw new Error("A far agent cannot have one of this machine's workspaces");
+    if (this.#agentsOf(workspace).length >= MAX_AGENTS_PER_WORKSPACE) {
+      throw new PortholeError('LIMIT_REACHED', `This workspace has ${MAX_AGENTS_PER_WORKSPACE} agents. End some.`);
+    }
+    const settings = sessionSettings.parse(this.settingsFor(workspace));
+    if (hello.loopbackOnly) settings.network = 'loopback';
+    const { durable, agent, memo } = hello;
+    const { receive, leave, ...welcome } = core.admitAgent(
+      // The prefix keeps it out of the sessions that the person starts here.
+      { workspace, session: `far:${hello.session}`, durable, agent, memo, settings, browser: authority.browser },
+      {
+        deliver: (message) => sendMessage(channel, message),
+        restrict: (request) => authority.restrict?.(request, this.settingsFor(workspace)),
+      },
+    );
+    this.#admitted.set(mux, { workspace, authorize: () => authority.workspaceFor(hello) });
+    void mux.closed.then(leave);
+    channel.accept(welcome);
+    onMessage(channel, receive);
+  }
+}
+
+function parseHello(purpose: unknown): Hello {
+  const theirs = helloVersion.safeParse(purpose).data;
+  if (theirs && theirs.protocol !== PROTOCOL) {
+    const ages = `This shim is Porthole ${theirs.version}, which is too ${theirs.protocol < PROTOCOL ? 'old' : 'new'} for the host (${manifest.version}).`;
+    const advice = 'Put the same version at both ends; for a guest, run "porthole setup guest" on the host again.';
+    throw new PortholeError('HOST_UNAVAILABLE', `${ages} ${advice}`);
+  }
+  const hello = helloSchema.safeParse(purpose).data;
+  if (hello) return hello;
+  throw new PortholeError('INVALID_ARGUMENT', 'The host cannot read this greeting. Check the names that are in it.');
+}

@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { emptyRoster, project, type Roster } from '../../../machines/projections/workspace-model.ts';
+import { id, loss } from '../../../protocol/events.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+
+/** Only what a later host needs is read, so that the charts can change and an old journal still opens. */
+const remembered = z.object({
+  refsReserved: z.int().min(0),
+  sessions: z.record(
+    id,
+    z.object({
+      durable: z.boolean(),
+      served: z.boolean(),
+      pageLost: loss.nullable(),
+      news: loss.nullable().catch(null),
+    }),
+  ),
+});
+const hadBrowser = z.object({ browser: id });
+
+/** Clears away what the last host left behind, and gives what each workspace must remember, by its id. */
+export async function recover({ journal, sidecars, runs, report }: Runtime): Promise<Map<string, Roster>> {
+  const rosters = new Map<string, Roster>();
+  const histories = await journal.recover().catch((error: unknown) => {
+    report('The journal cannot be read', error);
+    return [];
+  });
+  for (const { actor, state, crashed } of histories) {
+    const [kind, name = ''] = actor.split('.');
+    if (kind === 'run') runs.remember(name, state);
+    const left = crashed && (kind === 'vm' || kind === 'pool') && hadBrowser.safeParse(state.context).data;
+    if (left)
+      await sidecars
+        .sweep(left.browser)
+        .catch((error: unknown) => report('An old browser could not be removed', error));
+
+    const known = kind === 'workspace' && remembered.safeParse(state.context).data;
+    if (!known) continue;
+    const sessions = Object.entries(known.sessions).map(
+      ([session, was]) => [session, { ...was, connections: 0, tab: null }] as const,
+    );
+    const roster = { ...emptyRoster, refsReserved: known.refsReserved, sessions: Object.fromEntries(sessions) };
+    rosters.set(name, project(roster, { type: 'browser.gone', loss: 'hostEnded' }));
+  }
+  return rosters;
+}

@@ -1,0 +1,162 @@
+import {
+  DeliverPolicy,
+  DiscardPolicy,
+  Events,
+  StorageType,
+  type JetStreamClient,
+  type JetStreamManager,
+  type NatsConnection,
+} from 'nats';
+import { ignore, onAbort, untilAborted } from '../../../protocol/abort.ts';
+import { subjects } from '../../../protocol/bus.ts';
+import { Appender } from './appender.ts';
+import type { JournalStore } from './journal.ts';
+
+export type StreamName = 'lifecycle' | 'activity';
+
+const TIMEOUT_MS = 3_000;
+const MAX_LIFECYCLE_BYTES = 256 * 2 ** 20;
+const MAX_ACTIVITY_BYTES = 16 * 2 ** 20;
+const MAX_ACTIVITY_PER_WORKSPACE = 1_000;
+
+interface Reading {
+  subject?: string;
+  latestOnly?: boolean;
+  /** Goes on past the present end, until this aborts. */
+  follow?: AbortSignal;
+}
+
+interface StoreOptions {
+  durable: boolean;
+  /** In a fleet, each host has its own two streams. */
+  member?: { name: string; replicas: number };
+}
+
+/** The journal's two streams in JetStream. */
+export class JetStreamStore implements JournalStore {
+  readonly #appenders: Record<StreamName, Appender>;
+
+  static async open(nats: NatsConnection, options: StoreOptions): Promise<JetStreamStore> {
+    const api = { timeout: TIMEOUT_MS, checkAPI: false };
+    const store = new JetStreamStore(nats, nats.jetstream(api), await nats.jetstreamManager(api), options);
+    await store.#ensureStreams();
+    return store;
+  }
+
+  private constructor(
+    nats: NatsConnection,
+    private readonly client: JetStreamClient,
+    private readonly manager: JetStreamManager,
+    private readonly options: StoreOptions,
+  ) {
+    this.#appenders = { lifecycle: new Appender(nats, client), activity: new Appender(nats, client) };
+  }
+
+  /** A server that restarts loses what was in memory. This goes on until the connection closes. */
+  async restoreOnReconnect(nats: NatsConnection, report: (what: string, error: unknown) => void): Promise<void> {
+    for await (const { type } of nats.status()) {
+      if (type === Events.Reconnect)
+        await this.#ensureStreams().catch((error: unknown) => report('The journal cannot be reopened', error));
+    }
+  }
+
+  #name(stream: StreamName): string {
+    return this.options.member ? `porthole-${stream}-${this.options.member.name}` : stream;
+  }
+
+  #subject(stream: StreamName, rest: string): string {
+    return subjects[stream](this.options.member ? `${this.options.member.name}.${rest}` : rest);
+  }
+
+  async #ensureStreams(): Promise<void> {
+    const num_replicas = this.options.member?.replicas ?? 1;
+    const lifecycle = {
+      name: this.#name('lifecycle'),
+      num_replicas,
+      subjects: [this.#subject('lifecycle', '>')],
+      storage: this.options.durable ? StorageType.File : StorageType.Memory,
+      // Only the journal knows where a history may be cut, so a full stream refuses rather than forgets.
+      max_bytes: MAX_LIFECYCLE_BYTES,
+      discard: DiscardPolicy.New,
+      allow_rollup_hdrs: true,
+    };
+    const activity = {
+      name: this.#name('activity'),
+      num_replicas,
+      subjects: [this.#subject('activity', '>')],
+      storage: StorageType.Memory,
+      max_bytes: MAX_ACTIVITY_BYTES,
+      max_msgs_per_subject: MAX_ACTIVITY_PER_WORKSPACE,
+    };
+    const { streams } = this.manager;
+    await Promise.all(
+      [lifecycle, activity].map((config) => streams.add(config).catch(() => streams.update(config.name, config))),
+    );
+  }
+
+  append(actor: string, line: string, cut: boolean): Promise<void> {
+    return this.#appenders.lifecycle.append({ subject: this.#subject('lifecycle', actor), line, cut });
+  }
+
+  appendActivity(workspace: string, line: string): Promise<void> {
+    return this.#appenders.activity.append({ subject: this.#subject('activity', workspace), line, cut: false });
+  }
+
+  drop(actor: string): Promise<void> {
+    return this.#purge('lifecycle', this.#subject('lifecycle', actor));
+  }
+
+  purgeActivity(workspace: string): Promise<void> {
+    return this.#purge('activity', this.#subject('activity', workspace));
+  }
+
+  latest(): Promise<string[]> {
+    return all(this.read('lifecycle', { subject: this.#subject('lifecycle', '>'), latestOnly: true }));
+  }
+
+  history(actor: string): Promise<string[]> {
+    return all(this.read('lifecycle', { subject: this.#subject('lifecycle', actor) }));
+  }
+
+  /** A stream's lines in order, those that were appended before this call included. */
+  async *read(stream: StreamName, { subject, latestOnly, follow }: Reading = {}): AsyncGenerator<string> {
+    await this.#appenders[stream].flush();
+    if (!follow && (await this.manager.streams.info(this.#name(stream))).state.messages === 0) return;
+    const consumer = await this.client.consumers.get(this.#name(stream), {
+      ...(subject && { filterSubjects: subject }),
+      ...(latestOnly && { deliver_policy: DeliverPolicy.LastPerSubject }),
+    });
+    // The client would go on trying for minutes.
+    const messages = await untilAborted(consumer.consume({ max_messages: 500 }), AbortSignal.timeout(TIMEOUT_MS));
+    const stopListening = onAbort(follow, () => messages.stop());
+    // A damaged stream can promise messages that never come.
+    let waiting = true;
+    const stalled = follow ? undefined : setTimeout(() => (waiting ? messages.stop() : stalled?.refresh()), TIMEOUT_MS);
+    try {
+      for await (const message of messages) {
+        waiting = false;
+        yield message.string();
+        waiting = true;
+        stalled?.refresh();
+        if (!follow && message.info.pending === 0) return;
+      }
+      if (!follow) throw new Error(`The ${stream} stream stopped before its end`);
+    } finally {
+      clearTimeout(stalled);
+      stopListening();
+      messages.stop();
+      consumer.delete().catch(ignore);
+    }
+  }
+
+  async #purge(stream: StreamName, filter: string): Promise<void> {
+    await this.#appenders[stream].flush();
+    await this.manager.streams.purge(this.#name(stream), { filter });
+  }
+}
+
+async function all(lines: AsyncIterable<string>): Promise<string[]> {
+  const gathered = [];
+  for await (const line of lines) gathered.push(line);
+  return gathered;
+}

@@ -1,0 +1,10 @@
+import { Replay, type ReplayedActor } from '../../../machines/replay.ts';
+
+/** Folds a journal's lines back into the state of each actor. No effect is performed. */
+export async function replayJournal(
+  lines: AsyncIterable<string> | Iterable<string>,
+): Promise<Record<string, ReplayedActor>> {
+  const replay = new Replay();
+  for await (const line of lines) replay.addLine(line);
+  return replay.states();
+}

@@ -1,0 +1,149 @@
+// A workspace's sessions and tabs, as a projection of the events that its chart receives.
+import { produce, type Draft } from 'immer';
+import type { EventOf, Loss } from '../../protocol/events.ts';
+import type { Spec } from '../vm.ts';
+
+export interface Session {
+  connections: number;
+  /** It keeps its tabs while it is not connected. */
+  durable: boolean;
+  tab: string | null;
+  /** It has used the present browser, so it must be told if that goes. */
+  served: boolean;
+  /** Why the page that it was working on is gone, until it opens another. */
+  pageLost: Loss | null;
+  /** What it has yet to be told. */
+  news: Loss | 'tabClosed' | null;
+}
+
+export interface Tab {
+  id: string;
+  opener: string | null;
+  /** The session that first took it, or its opener. */
+  owner: string | null;
+}
+
+export interface Roster {
+  browser: (Spec & { id: string }) | null;
+  tabs: Tab[];
+  onShow: string | null;
+  /** The one that joined last comes last. */
+  sessions: Record<string, Session>;
+  /** No ref above this has been given out. */
+  refsReserved: number;
+  keepsProfile: boolean;
+}
+
+export const emptyRoster: Roster = {
+  browser: null,
+  tabs: [],
+  onShow: null,
+  sessions: {},
+  refsReserved: 0,
+  keepsProfile: false,
+};
+
+const newSession: Session = { connections: 0, durable: false, tab: null, served: false, pageLost: null, news: null };
+
+export const holders = ({ sessions, tabs }: Roster, tab: string): string[] =>
+  Object.entries(sessions)
+    .filter(([id, session]) => session.tab === tab || tabs.some((one) => one.id === tab && one.owner === id))
+    .map(([id]) => id);
+
+/** The tab that a session without one may take: the one on show, unless another session holds it. */
+export const freeTabFor = (roster: Roster, session: string): string | null =>
+  roster.onShow && holders(roster, roster.onShow).every((holder) => holder === session) ? roster.onShow : null;
+
+export const project = (roster: Roster, event: EventOf<'workspace'>): Roster =>
+  produce(roster, (draft) => {
+    if ('session' in event) changeSession(draft, event);
+    else changeBrowser(draft, event);
+  });
+
+function changeSession(roster: Draft<Roster>, event: Extract<EventOf<'workspace'>, { session: string }>): void {
+  const { [event.session]: session, ...others } = roster.sessions;
+  if (event.type === 'session.joined') {
+    const joined = { ...(session ?? newSession), durable: event.durable, connections: (session?.connections ?? 0) + 1 };
+    // Its shim remembers a page that this host does not, so the journal was lost with the last host.
+    if (event.hadPage && !joined.served && !joined.pageLost) joined.pageLost = joined.news = 'hostEnded';
+    roster.sessions = { ...others, [event.session]: joined };
+  }
+  if (!session) return;
+  switch (event.type) {
+    case 'session.left':
+      session.connections -= 1;
+      if (session.connections === 0 && !session.durable) release(roster, event.session, session);
+      return;
+    case 'session.forgotten':
+      release(roster, event.session, session);
+      roster.sessions = others;
+      return;
+    case 'session.served':
+      session.served = true;
+      return;
+    case 'session.told':
+      session.news = null;
+      return;
+    case 'page.replaced':
+      session.pageLost = null;
+      return;
+    case 'tab.taken': {
+      const tab = roster.tabs.find(({ id }) => id === event.tab);
+      if (!tab) return;
+      tab.owner ??= event.session;
+      session.tab = roster.onShow = tab.id;
+    }
+  }
+}
+
+function release(roster: Draft<Roster>, id: string, session: Draft<Session>): void {
+  session.tab = null;
+  for (const tab of roster.tabs) if (tab.owner === id) tab.owner = null;
+}
+
+function changeBrowser(roster: Draft<Roster>, event: Exclude<EventOf<'workspace'>, { session: string }>): void {
+  switch (event.type) {
+    case 'browser.started':
+      roster.browser = { id: event.browser, isolation: event.isolation, network: event.network };
+      roster.onShow = null;
+      return;
+    case 'browser.gone':
+      Object.assign(roster, { browser: null, tabs: [], onShow: null });
+      for (const session of Object.values(roster.sessions)) {
+        if (session.served)
+          Object.assign(session, { tab: null, served: false, pageLost: event.loss, news: event.loss });
+      }
+      return;
+    case 'tab.opened':
+      roster.tabs.push({
+        id: event.tab,
+        opener: event.opener,
+        owner: roster.tabs.find(({ id }) => id === event.opener)?.owner ?? null,
+      });
+      return;
+    case 'tab.shown':
+      if (roster.tabs.some(({ id }) => id === event.tab)) roster.onShow = event.tab;
+      return;
+    case 'tab.closed':
+      return closeTab(roster, event.tab);
+    case 'refs.reserved':
+      roster.refsReserved = Math.max(roster.refsReserved, event.upTo);
+      return;
+    case 'profile.changed':
+      roster.keepsProfile = event.keep;
+  }
+}
+
+/** Whoever was on it goes back to its opener, or else to the newest tab of their own. */
+function closeTab(roster: Draft<Roster>, closed: string): void {
+  const openerId = roster.tabs.find(({ id }) => id === closed)?.opener;
+  roster.tabs = roster.tabs.filter(({ id }) => id !== closed);
+  const opener = roster.tabs.find(({ id }) => id === openerId);
+  if (roster.onShow === closed) roster.onShow = (opener ?? roster.tabs.at(-1))?.id ?? null;
+  for (const [id, session] of Object.entries(roster.sessions)) {
+    if (session.tab !== closed) continue;
+    const own = roster.tabs.filter(({ owner }) => owner === id);
+    session.tab = (own.find((tab) => tab === opener) ?? own.at(-1))?.id ?? null;
+    session.news ??= 'tabClosed';
+  }
+}

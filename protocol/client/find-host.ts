@@ -1,0 +1,94 @@
+import manifest from '../../package.json' with { type: 'json' };
+import { admissionReply, PROTOCOL, stopReply, type DoorRequest, type Greeting } from '../control-messages.ts';
+import { errorCode, messageOf, PortholeError } from '../errors.ts';
+import type { Introduction } from '../requests.ts';
+import type { Connection } from './agent-session.ts';
+import { DoorClient } from './control-client.ts';
+import type { Environment } from '../config/home.ts';
+import { connectNats, natsBus } from '../transport/nats-bus.ts';
+import { ownCommand } from '../config/own-command.ts';
+import { dialOrStart } from './start-host.ts';
+
+/** A host can be on its way out just as a client arrives. */
+const MAX_ATTEMPTS = 4;
+
+/** The first comparison by locale takes 10 ms, which the usual case is spared. */
+const precedesOurs = (version: string) =>
+  version !== manifest.version && version.localeCompare(manifest.version, 'en', { numeric: true }) < 0;
+
+const isOlder = ({ protocol, version }: Greeting) =>
+  protocol < PROTOCOL || (protocol === PROTOCOL && precedesOurs(version));
+
+export function requireSameProtocol({ protocol, version, pid, embedded }: Greeting): void {
+  if (protocol === PROTOCOL) return;
+  const ages = `The running host (pid ${pid}) is Porthole ${version}, which is too ${protocol < PROTOCOL ? 'old' : 'new'} for this one (${manifest.version}).`;
+  const advice =
+    protocol > PROTOCOL
+      ? 'Upgrade this one.'
+      : embedded
+        ? 'Upgrade the app that runs it.'
+        : `When its browsers may close, run: ${ownCommand('stop')}`;
+  throw new PortholeError('HOST_UNAVAILABLE', `${ages} ${advice}`);
+}
+
+function startFailure(complaint: string): PortholeError {
+  const [, word, rest = ''] = /^([A-Z_]+): (.*)$/ms.exec(complaint) ?? [];
+  const code = errorCode.safeParse(word).data;
+  if (code) return new PortholeError(code, rest);
+  const why = complaint.replace(/^porthole: |\.$/g, '') || 'it gave no reason';
+  return new PortholeError(
+    'HOST_UNAVAILABLE',
+    `The host did not start: ${why}. To see what to mend, run: ${ownCommand('doctor')}`,
+  );
+}
+
+/** Asks this home's host, starting one if none runs. An older host that nobody is using is replaced first. */
+export async function askHost(
+  home: string,
+  env: Environment,
+  request: DoorRequest,
+): Promise<{ door: DoorClient; answer: unknown }> {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt += 1) {
+    const socket = await dialOrStart(home, env).catch(messageOf);
+    if (typeof socket === 'string' && socket) throw startFailure(socket);
+    const door = typeof socket === 'string' ? undefined : await DoorClient.over(socket);
+    if (!door) continue;
+    try {
+      if (isOlder(door.host) && stopReply.safeParse(await door.ask({ type: 'stop', ifIdle: true })).data?.stopping) {
+        await door.nextAnswer(10_000);
+        continue;
+      }
+      requireSameProtocol(door.host);
+      const answer = await door.ask(request);
+      if (answer !== undefined) return { door, answer };
+    } catch (error) {
+      door.close();
+      throw error;
+    }
+  }
+  throw startFailure('it keeps ending');
+}
+
+/** Admits an agent: the door gives it a credential for its one workspace, with which it joins the bus. */
+export async function connectAgent(home: string, env: Environment, introduction: Introduction): Promise<Connection> {
+  const { door, answer } = await askHost(home, env, { type: 'agent', introduction });
+  const { credential, workspace, client } = admissionReply.parse(answer);
+  const nats = await connectNats(credential).catch((error: unknown) => {
+    door.close();
+    throw new PortholeError(
+      'HOST_UNAVAILABLE',
+      `The host's bus cannot be reached (${messageOf(error)}), and nothing was done. Call again.`,
+    );
+  });
+  void door.closed.then(() => nats.close());
+  return {
+    bus: natsBus(nats),
+    workspace,
+    client,
+    closed: door.closed,
+    isAlive: async () => (await door.ask({ type: 'ping' })) !== undefined,
+    // The ping is on the door's socket before the call leaves, and a call acts only after a further trip over the bus.
+    answersBeforeActing: true,
+    close: () => door.close(),
+  };
+}

@@ -1,0 +1,68 @@
+// A far agent's end of its stream to the host.
+import type { Duplex } from 'node:stream';
+import manifest from '../../package.json' with { type: 'json' };
+import type { Bus } from '../bus.ts';
+import { doorProblem, PROTOCOL } from '../control-messages.ts';
+import { PortholeError } from '../errors.ts';
+import { networkErrand, welcome, type Hello, type NetworkErrand } from '../remote.ts';
+import type { Connection } from './agent-session.ts';
+import { onMessage, sendMessage } from '../transport/channel-messages.ts';
+import { localDialer, type Dialer } from '../transport/dialer.ts';
+import { Mux, splice, type Channel } from '../transport/mux.ts';
+
+export interface FarAgentOptions {
+  hello: Omit<Hello, 'protocol' | 'version'>;
+  /** The error for a stream that ends before the host has answered. */
+  unreachable: (reason: string) => PortholeError;
+  /** This machine's network, which the workspace's browser has as its own. */
+  dialer?: Dialer;
+}
+
+/** Joins the host at the other end of `stream`, which the connection then owns. A refusal is thrown as the host gave it. */
+export async function connectOver(stream: Duplex, options: FarAgentOptions): Promise<Connection> {
+  const { hello, unreachable, dialer = localDialer } = options;
+  const mux = new Mux(stream, {
+    heartbeat: true,
+    onChannel: (purpose, channel) =>
+      void runErrand(networkErrand.parse(purpose), channel, dialer).catch((error: unknown) =>
+        channel.destroy(error instanceof Error ? error : undefined),
+      ),
+  });
+  const session = mux.open({ ...hello, protocol: PROTOCOL, version: manifest.version } satisfies Hello);
+  session.once('close', () => mux.close());
+  const answer = await session.answer.catch(async () => Promise.reject(unreachable(await mux.closed)));
+  const admission = welcome.safeParse(answer).data;
+  if (!admission) {
+    mux.close();
+    const problem = doorProblem.safeParse(answer).data?.problem;
+    throw problem ? new PortholeError(problem.code, problem.message) : unreachable('its answer cannot be understood');
+  }
+  return {
+    ...admission,
+    bus: busOver(session),
+    closed: mux.closed.then(() => undefined),
+    // The heartbeat finds a silent host, so a call need not pay for a round trip first.
+    isAlive: () => Promise.resolve(mux.isOpen),
+    close: () => mux.close(),
+  };
+}
+
+/** There is one subject each way, and the host knows both from the stream that it admitted. */
+function busOver(session: Channel): Bus {
+  return {
+    publish: (_subject, message) => sendMessage(session, message),
+    subscribe(subject, receive) {
+      onMessage(session, (message) => receive(message, subject));
+      return () => session.destroy();
+    },
+  };
+}
+
+async function runErrand(errand: NetworkErrand, channel: Channel, dialer: Dialer): Promise<void> {
+  if (errand.type === 'resolve') return channel.accept({ addresses: await dialer.resolve(errand.name) });
+  const unwanted = new AbortController();
+  channel.once('close', () => unwanted.abort());
+  const socket = await dialer.dial(errand.addresses, errand.port, unwanted.signal);
+  channel.accept();
+  splice(channel, socket);
+}

@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect, type NatsConnection } from 'nats';
+import type { Bus } from '../bus.ts';
+import type { Credential } from '../control-messages.ts';
+import { messageOf } from '../errors.ts';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const HANDSHAKE_MS = 1_000;
+const RECONNECT_WAIT_MS = 50;
+const REFUSED_BY_RELOAD = /Authorization Violation|TIMEOUT/;
+
+/**
+ * Reconnects for as long as it is open: the host brings its server back on the same port. A server that is adding a
+ * user refuses or drops every client that is halfway through its handshake, so the first connection is retried too.
+ */
+export async function connectNats(credential: Credential): Promise<NatsConnection> {
+  const deadline = Date.now() + CONNECT_TIMEOUT_MS;
+  for (let attempt = 1; ; attempt += 1) {
+    try {
+      return await connectOnce(credential, attempt * HANDSHAKE_MS);
+    } catch (error) {
+      if (Date.now() > deadline || !REFUSED_BY_RELOAD.test(messageOf(error))) throw error;
+      await sleep(Math.random() * RECONNECT_WAIT_MS);
+    }
+  }
+}
+
+const connectOnce = ({ url, user, password }: Credential, timeout: number): Promise<NatsConnection> =>
+  connect({
+    servers: url,
+    user,
+    pass: password,
+    timeout,
+    maxReconnectAttempts: -1,
+    reconnectTimeWait: RECONNECT_WAIT_MS,
+    reconnectJitter: RECONNECT_WAIT_MS,
+    ignoreAuthErrorAbort: true,
+    noAsyncTraces: true,
+  });
+
+export function natsBus(nats: NatsConnection): Bus {
+  return {
+    publish(subject, message) {
+      if (!nats.isClosed()) nats.publish(subject, message);
+    },
+    subscribe(pattern, receive) {
+      const subscription = nats.subscribe(pattern, {
+        callback: (error, message) => {
+          if (!error) receive(message.data, message.subject);
+        },
+      });
+      return () => subscription.unsubscribe();
+    },
+  };
+}

@@ -1,0 +1,190 @@
+import { z } from 'zod';
+import { ignore } from '../../protocol/abort.ts';
+import type { CdpCommand } from '../../protocol/extension.ts';
+import { BORROWED } from '../../protocol/own-browser.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { forHost, isWebAddress, refusalOf } from './policy.ts';
+
+const MAX_LENT_TABS = 30;
+
+/** A tab or a download that appears this soon after the host's input is the host's doing, and not the person's. */
+const CONSEQUENCE_MS = 10_000;
+
+const ACTING = /^(Input\.(dispatch|insert)|Page\.(navigate|reload))/;
+
+const childEvent = z.object({ sessionId: z.string() });
+
+export interface LentTab {
+  tabId: number;
+  target: string;
+  /** What the host calls the tab's own session. */
+  session: string;
+  /** The host opened it, so the host may close it. */
+  isOurs: boolean;
+  actedAt: number;
+}
+
+/**
+ * The tabs that the host has now. To the host it is a whole browser, which has no other tabs: it answers for the
+ * browser's own session, and passes each tab's commands to `chrome.debugger`.
+ */
+export class Loan {
+  readonly #tabs = new Map<number, LentTab>();
+  /** The tab of each session, those of frames and workers too. */
+  readonly #sessions = new Map<string, LentTab>();
+  #attaching: Promise<unknown>;
+  #isOver = false;
+
+  /** `after` is the end of the last loan, whose tabs must have been let go before they can be taken again. */
+  constructor(
+    readonly number: number,
+    private readonly send: (message: object) => void,
+    after: Promise<unknown>,
+  ) {
+    this.#attaching = after;
+  }
+
+  async lendSelected(): Promise<string> {
+    const [tab] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
+    if (tab?.id === undefined || !isWebAddress(tab.url)) {
+      throw new Error(
+        "The selected tab shows no web page, and only a web page can be lent. Ask the person to select the task's tab, and call again.",
+      );
+    }
+    const lent = await this.#lend(tab.id, { isOurs: false }).catch((error: unknown) => {
+      const problem = `The browser does not lend the selected tab: ${messageOf(error).slice(0, 200).replace(/\.$/, '')}`;
+      throw new Error(`${problem}. Ask the person to select another, and call again.`, { cause: error });
+    });
+    return lent.target;
+  }
+
+  /** The tab, if it is lent and the host has just acted on it. */
+  actedOn(tabId: number | undefined): LentTab | undefined {
+    const tab = this.#tabs.get(tabId ?? -1);
+    return tab && Date.now() - tab.actedAt < CONSEQUENCE_MS ? tab : undefined;
+  }
+
+  onPopUp(sourceTabId: number, tabId: number): void {
+    const opener = this.actedOn(sourceTabId);
+    if (opener) this.#lend(tabId, { isOurs: true, opener }).catch(ignore);
+  }
+
+  onEvent({ tabId = -1, sessionId }: chrome.debugger.DebuggerSession, method: string, given?: object): void {
+    const tab = this.#tabs.get(tabId);
+    const params = tab && forHost(method, given);
+    if (!params) return;
+    const child = method.startsWith('Target.') && childEvent.safeParse(params).data?.sessionId;
+    if (child && method === 'Target.attachedToTarget') this.#sessions.set(child, tab);
+    else if (child) this.#sessions.delete(child);
+    this.send({ method, params, sessionId: sessionId ?? tab.session });
+  }
+
+  /** The browser itself takes back a tab that goes to one of its own pages, but not one that goes to a file. */
+  onNavigation(tabId: number, url: string): void {
+    if (!this.#tabs.has(tabId) || !url.startsWith('file:')) return;
+    this.onDetach(tabId);
+    chrome.debugger.detach({ tabId }).catch(ignore);
+  }
+
+  /** The tab has closed, or the person has taken it back. */
+  onDetach(tabId: number | undefined): void {
+    const tab = this.#tabs.get(tabId ?? -1);
+    if (!tab) return;
+    this.#tabs.delete(tab.tabId);
+    for (const [session, owner] of this.#sessions) if (owner === tab) this.#sessions.delete(session);
+    this.send({ method: 'Target.detachedFromTarget', params: { sessionId: tab.session, targetId: tab.target } });
+  }
+
+  async command({ id, method, params, sessionId }: CdpCommand): Promise<void> {
+    try {
+      const result = await (sessionId ? this.#inTab(sessionId, method, params) : this.#inBrowser(method, params));
+      this.send({ id, result: result ?? {}, sessionId });
+    } catch (error) {
+      this.send({ id, error: { message: protocolMessageOf(error) }, sessionId });
+    }
+  }
+
+  /** Leaves every tab as it is. */
+  async end(): Promise<void> {
+    this.#isOver = true;
+    await this.#attaching;
+    const tabs = [...this.#tabs.keys()];
+    this.#tabs.clear();
+    this.#sessions.clear();
+    await Promise.all(tabs.map((tabId) => chrome.debugger.detach({ tabId }).catch(ignore)));
+  }
+
+  async #inTab(session: string, method: string, params: Record<string, unknown> | undefined): Promise<unknown> {
+    const tab = this.#sessions.get(session);
+    if (!tab || this.#isOver) throw new Error('The target has closed');
+    const refusal = refusalOf(method, params);
+    if (refusal) throw new Error(refusal);
+    if (ACTING.test(method) || params?.userGesture === true) tab.actedAt = Date.now();
+    const target = { tabId: tab.tabId, sessionId: session === tab.session ? undefined : session };
+    return chrome.debugger.sendCommand(target, method, params);
+  }
+
+  async #inBrowser(method: string, params: Record<string, unknown> = {}): Promise<unknown> {
+    const named = () => {
+      const tab = [...this.#tabs.values()].find(({ target }) => target === params.targetId);
+      if (!tab) throw new Error('No such tab is lent');
+      return tab;
+    };
+    switch (method) {
+      case 'Browser.getVersion':
+        return { userAgent: navigator.userAgent };
+      // Lent tabs are announced in any case, and the person's downloads go where they always do.
+      case 'Target.setAutoAttach':
+      case 'Browser.setDownloadBehavior':
+        return {};
+      case 'Target.getTargetInfo':
+        return { targetInfo: await infoOf(named().tabId) };
+      case 'Target.createTarget': {
+        if (params.url !== 'about:blank' || this.#tabs.size >= MAX_LENT_TABS)
+          throw new Error(`The extension opens only blank tabs, and lends ${MAX_LENT_TABS} at most`);
+        const { id = -1 } = await chrome.tabs.create({ url: 'about:blank' });
+        return { targetId: (await this.#lend(id, { isOurs: true })).target };
+      }
+      case 'Target.closeTarget': {
+        const { tabId, isOurs } = named();
+        await (isOurs ? chrome.tabs.remove(tabId) : chrome.debugger.detach({ tabId }));
+        this.onDetach(tabId);
+        return {};
+      }
+      default:
+        throw new Error(`The extension does not allow ${method}`);
+    }
+  }
+
+  /** One at a time, so that two who want the same tab attach to it once. */
+  #lend(tabId: number, { isOurs, opener }: { isOurs: boolean; opener?: LentTab }): Promise<LentTab> {
+    const lending = this.#attaching.then(async () => {
+      const known = this.#tabs.get(tabId);
+      if (known) return known;
+      if (this.#isOver || this.#tabs.size >= MAX_LENT_TABS) throw new Error('No more tabs can be lent now');
+      const targetInfo = { ...(await infoOf(tabId)), openerId: opener?.target, subtype: isOurs ? undefined : BORROWED };
+      await chrome.debugger.attach({ tabId }, '1.3');
+      const tab = { tabId, target: targetInfo.targetId, session: crypto.randomUUID(), isOurs, actedAt: 0 };
+      this.#tabs.set(tabId, tab);
+      this.#sessions.set(tab.session, tab);
+      const params = { sessionId: tab.session, targetInfo, waitingForDebugger: false };
+      this.send({ method: 'Target.attachedToTarget', params });
+      return tab;
+    });
+    this.#attaching = lending.catch(ignore);
+    return lending;
+  }
+}
+
+async function infoOf(tabId: number) {
+  const target = (await chrome.debugger.getTargets()).find((each) => each.tabId === tabId);
+  if (!target) throw new Error('The target has closed');
+  return { targetId: target.id, type: 'page', title: target.title, url: target.url, attached: true };
+}
+
+/** `chrome.debugger` gives the protocol's errors as JSON. */
+function protocolMessageOf(error: unknown): string {
+  const words = messageOf(error);
+  const inner = /^\{"code":-?\d+,"message":("(?:[^"\\]|\\.)*")/.exec(words)?.[1];
+  return inner ? String(JSON.parse(inner)) : words;
+}

@@ -1,0 +1,32 @@
+// The remote end of a relay. It needs no host and no browser: it only takes its machine's agents to the desktop.
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
+import manifest from '../../package.json' with { type: 'json' };
+import { PROTOCOL } from '../../protocol/control-messages.ts';
+import type { RelayGreeting } from '../../protocol/relay.ts';
+import { claimDoor } from '../../protocol/client/control-socket.ts';
+import { writeJsonLine } from '../../protocol/transport/framing.ts';
+import { Mux, splice } from '../../protocol/transport/mux.ts';
+
+export const MAX_RELAYED_AGENTS = 256;
+
+/** Agents find the relay as shims find a host: at a door, which is its lock too. */
+export const landingOf = (home: string): string => join(home, 'relay');
+
+/** Serves the desktop at the other end of `stream`, and gives why that ended. */
+export async function land(home: string, stream: Duplex): Promise<string> {
+  let mux: Mux | undefined = undefined;
+  const server = createServer((agent) => (mux ? splice(agent, mux.open({})) : agent.destroy()));
+  server.maxConnections = MAX_RELAYED_AGENTS;
+  const isTaken = !(await claimDoor(landingOf(home), server));
+  const greeting: RelayGreeting = { porthole: 'relay', protocol: PROTOCOL, version: manifest.version, isTaken };
+  const greeted = writeJsonLine(stream, greeting);
+  if (isTaken) {
+    await greeted;
+    stream.end(() => stream.destroy());
+    return 'another desktop is connected';
+  }
+  mux = new Mux(stream, { heartbeat: true, onChannel: (_, channel) => channel.destroy() });
+  return mux.closed.finally(() => server.close());
+}

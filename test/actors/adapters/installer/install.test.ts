@@ -1,0 +1,158 @@
+import { describe, expect, test } from 'vitest';
+import { planInstall, runInstall, type Plan } from '../../../../actors/adapters/installer/install.ts';
+import type { Machine } from '../../../../actors/adapters/installer/machine.ts';
+import { findProgram } from '../../../../actors/adapters/installer/programs.ts';
+import { fakeMachine } from '../../../support/fake-machine.ts';
+import { putFile, putProgram } from '../../../support/files.ts';
+
+/** Like apt-get in a fresh container, it knows no package until its lists are updated. */
+const APT_GET = `
+  [ "$1" = update ] && provide updated && provide var/lib/apt/lists/main_Packages
+  [ -e "$ROOT/updated" ] || { echo "E: Unable to locate package $2"; exit 100; }
+  [ -e "$ROOT/unavailable/$2" ] && { echo "E: Package '$2' has no installation candidate"; exit 100; }
+  case "$1 $2" in
+    'install chromium') provide usr/lib/chromium/chromium ;;
+    'install nats-server') provide usr/sbin/nats-server ;;
+    'install bubblewrap') provide usr/bin/bwrap ;;
+    'install fonts-liberation') provide usr/share/fonts/truetype/Sans.ttf ;;
+    satisfy*) provide libraries ;;
+    download*) touch "$2.deb" ;;
+  esac`;
+const DPKG = 'install -D -m 755 /dev/null "$3/usr/sbin/nats-server"; install -D -m 755 /dev/null "$3/usr/bin/bwrap"';
+const SUDO_WITH_PASSWORD = '[ "$1" = -n ] && exit 1; exec "$@"';
+
+async function debian(traits: Partial<Machine> = {}) {
+  const fake = await fakeMachine(traits);
+  fake.command('apt-get', APT_GET);
+  fake.command('dpkg', DPKG);
+  const plan = (canAskPassword = false) => planInstall(fake.places, { canAskPassword, machine: fake.machine });
+  return { ...fake, plan };
+}
+
+const firstWays = ({ steps }: Plan) => Object.fromEntries(steps.map(({ need, ways }) => [need, ways[0].description]));
+
+describe('with apt', () => {
+  test('root gets every package, after one update of the empty lists', async () => {
+    const { plan, commandsRun } = await debian();
+    expect(await runInstall(await plan())).toEqual([]);
+    expect(commandsRun().map((line) => line.split(' --')[0])).toEqual([
+      'apt-get update',
+      'apt-get install chromium',
+      'apt-get install nats-server',
+      'apt-get install bubblewrap',
+      'apt-get install fonts-liberation',
+    ]);
+    expect((await plan()).steps).toEqual([]);
+  });
+
+  test('stale lists are updated once an install has failed with them', async () => {
+    const { plan, at, commandsRun } = await debian();
+    putFile(at('var/lib/apt/lists/main_Packages'), '');
+    expect(await runInstall(await plan())).toEqual([]);
+    expect(
+      commandsRun()
+        .slice(0, 3)
+        .map((line) => line.split(' ')[1]),
+    ).toEqual(['install', 'update', 'install']);
+  });
+
+  test('a plan gives sizes, and installs nothing', async () => {
+    const { plan, commandsRun } = await debian();
+    expect((await plan()).steps.map(({ aboutBytes }) => aboutBytes > 0)).toEqual([true, true, true, true]);
+    expect(commandsRun()).toEqual([]);
+  });
+
+  test('under systemd nats-server is unpacked, so that no service starts', async () => {
+    const { plan, at } = await debian();
+    putFile(at('run/systemd/system/unit'), '');
+    expect(firstWays(await plan())['nats-server']).toContain('unpack');
+  });
+
+  test('a user without sudo gets working programs in the cache, and a warning about fonts', async () => {
+    const { plan, at, places, machine, commandsRun } = await debian({ isSuperuser: false });
+    expect(await runInstall(await plan())).toMatchObject([{ need: 'fonts', fatal: false, failures: [] }]);
+    expect(findProgram('bubblewrap', places, machine)).toBe(at('cache/bubblewrap/bwrap'));
+    expect(commandsRun()).toContainEqual(expect.stringMatching(/^apt-get update -o Dir::State::Lists=.*cache/));
+  });
+
+  test('sudo with a password is planned only when someone can type it', async () => {
+    const { plan, command } = await debian({ isSuperuser: false });
+    command('sudo', SUDO_WITH_PASSWORD);
+    expect(firstWays(await plan(true)).chromium).toBe('sudo apt-get install chromium');
+    expect(firstWays(await plan(false)).chromium).toContain('download');
+    expect(await runInstall(await plan(true))).toEqual([]);
+  });
+
+  test('sudo without a password needs no terminal', async () => {
+    const { plan, command } = await debian({ isSuperuser: false });
+    command('sudo', 'shift; exec "$@"');
+    expect(firstWays(await plan(false)).chromium).toBe('sudo apt-get install chromium');
+    expect(await runInstall(await plan(false))).toEqual([]);
+  });
+
+  test('Ubuntu gets a download instead of its snap, with the libraries that it lacks', async () => {
+    const { plan, at, command, commandsRun } = await debian();
+    putFile(at('etc/os-release'), 'NAME="Pop!_OS"\nID=pop\nID_LIKE="ubuntu debian"\n');
+    putProgram(at('snap/bin/chromium'));
+    command('ldd', '[ -e "$ROOT/libraries" ] || echo "  libnss3.so => not found"');
+    expect(await runInstall(await plan())).toEqual([]);
+    expect(commandsRun()).toContainEqual(expect.stringContaining('satisfy libnss3 (>= 2:3.35), libgbm1 --yes'));
+    expect(commandsRun()).not.toContainEqual(expect.stringContaining('install chromium'));
+  });
+
+  test('a package that is not on offer gives way to the download', async () => {
+    const { plan, at, places, machine } = await debian();
+    putFile(at('unavailable/nats-server'), '');
+    expect(await runInstall(await plan())).toEqual([]);
+    expect(findProgram('nats-server', places, machine)).toBe(at('cache/nats-server/nats-server'));
+  });
+
+  test("a bubblewrap that cannot be had is not fatal, and comes with apt's words", async () => {
+    const { plan, at } = await debian();
+    putFile(at('unavailable/bubblewrap'), '');
+    const [shortfall, ...others] = await runInstall(await plan());
+    expect(others).toEqual([]);
+    expect(shortfall).toMatchObject({ need: 'bubblewrap', fatal: false });
+    expect(shortfall?.failures[0]).toContain('no installation candidate');
+  });
+
+  test('cancelling ends the package manager', async () => {
+    const { plan, command } = await debian();
+    command('apt-get', 'echo working; exec tail -f /dev/null');
+    const cancel = new AbortController();
+    const run = runInstall(await plan(), {
+      signal: cancel.signal,
+      onProgress: ({ kind }) => kind === 'output' && cancel.abort(),
+    });
+    await expect(run).rejects.toMatchObject({ code: 'CANCELLED' });
+  });
+});
+
+test.each([
+  ['linux', 'dnf', 'install --assumeyes chromium'],
+  ['linux', 'pacman', '--sync --needed --noconfirm chromium'],
+  ['linux', 'apk', 'add --no-cache chromium'],
+  ['linux', 'zypper', '--non-interactive install chromium'],
+  ['darwin', 'brew', 'install google-chrome'],
+  ['win32', 'winget.exe', 'install --accept-package-agreements --accept-source-agreements --exact --id Google.Chrome'],
+] as const)('on %s, %s installs the browser', async (platform, manager, args) => {
+  const { machine, places, command, commandsRun } = await fakeMachine({ platform });
+  command(manager, 'provide usr/bin/chrome; provide usr/bin/chrome.exe');
+  const shortfalls = await runInstall(await planInstall(places, { canAskPassword: true, machine }));
+  expect(commandsRun()[0]).toBe(`${manager} ${args}`);
+  expect(shortfalls.map(({ need }) => need)).not.toContain('chromium');
+});
+
+test('a package manager that succeeds without installing anything is not believed', async () => {
+  const { machine, places, command } = await fakeMachine({ arch: 'riscv64' });
+  command('dnf');
+  const [shortfall] = await runInstall(await planInstall(places, { canAskPassword: false, machine }));
+  expect(shortfall).toMatchObject({ need: 'chromium', fatal: true, failures: [expect.stringContaining('not there')] });
+});
+
+test('a downloaded Chrome that lacks libraries is fatal, and they are named', async () => {
+  const { machine, places, command } = await fakeMachine();
+  command('ldd', 'echo "  libgbm.so.1 => not found"');
+  const [shortfall] = await runInstall(await planInstall(places, { canAskPassword: false, machine }));
+  expect(shortfall).toMatchObject({ fatal: true, problem: 'Chrome cannot start without libgbm.so.1.' });
+});

@@ -1,0 +1,19 @@
+import { mkdirSync } from 'node:fs';
+import { onTestFinished } from 'vitest';
+import { startBackbone } from '../../actors/host/broker/broker.ts';
+import { requireProgram } from '../../actors/adapters/installer/programs.ts';
+import { runFolder } from '../../protocol/client/control-socket.ts';
+import { cacheFolder } from '../../protocol/config/home.ts';
+import { scratchFolder } from './files.ts';
+
+export const natsProgram = () =>
+  requireProgram('nats-server', { cache: cacheFolder(), natsServer: process.env.PORTHOLE_NATS_SERVER });
+
+/** A real nats-server with the journal's streams, until the test ends. */
+export async function realBackbone() {
+  const home = scratchFolder();
+  mkdirSync(runFolder(home));
+  const backbone = await startBackbone({ home, program: natsProgram(), report() {}, onLost() {} });
+  onTestFinished(() => backbone.stop());
+  return backbone;
+}
