@@ -7,7 +7,7 @@ import { pickerChart } from './picker.ts';
 import { poolChart } from './pool.ts';
 import { profileChart } from './profile.ts';
 import { runChart } from './run.ts';
-import { stageChart } from './presence.ts';
+import { presenceChart } from './presence.ts';
 import { tabChart } from './tab.ts';
 import { vmChart } from './vm.ts';
 import { workspaceChart } from './workspace.ts';
@@ -18,7 +18,7 @@ export const charts = {
   workspace: workspaceChart,
   vm: vmChart,
   tab: tabChart,
-  stage: stageChart,
+  stage: presenceChart,
   panel: panelChart,
   picker: pickerChart,
   control: controlChart,

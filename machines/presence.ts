@@ -3,19 +3,19 @@ import type { EventOf } from '../protocol/events.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
 import { effect, effectWith, theEvent } from './effects.ts';
 
-export interface StageContext {
+export interface PresenceContext {
   /** `null` is the new-session screen. */
   focused: string | null;
   /** Whether each connected viewer is visible. */
   viewers: Record<string, boolean>;
 }
 
-export const stageDelays = (timings: Timings) => ({ viewerSilence: timings.viewerMs });
+export const presenceDelays = (timings: Timings) => ({ viewerSilence: timings.viewerMs });
 
 /** Rules 2 and 5: who is looking at a workspace, and at which session. The spotlight is on that session's panel. */
-export const stageChart = setup({
-  types: { context: {} as StageContext, events: {} as EventOf<'stage'> },
-  delays: stageDelays(DEFAULT_TIMINGS),
+export const presenceChart = setup({
+  types: { context: {} as PresenceContext, events: {} as EventOf<'stage'> },
+  delays: presenceDelays(DEFAULT_TIMINGS),
   guards: {
     watched: ({ context }) => context.focused !== null && Object.values(context.viewers).includes(true),
     isFocused: ({ context, event }) => 'session' in event && event.session === context.focused,

@@ -28,15 +28,16 @@ export interface VmContext extends VmInput {
 }
 
 /** A VM may be emulated, and then takes longer to start and to answer. */
-export const patienceWith = (isolation: AskedIsolation, timings: Timings): number =>
+export const timeoutFactor = (isolation: AskedIsolation, timings: Timings): number =>
   isolation === 'vm' ? timings.vmPatience : 1;
 
 export const vmDelays = (timings: Timings) => ({
   suspendAfter: timings.suspendMs,
   destroyAfter: timings.destroyMs,
-  bootDeadline: ({ context }: { context: VmContext }) => timings.bootMs * patienceWith(context.spec.isolation, timings),
+  bootDeadline: ({ context }: { context: VmContext }) =>
+    timings.bootMs * timeoutFactor(context.spec.isolation, timings),
   wakeDeadline: timings.wakeMs,
-  probeEvery: ({ context }: { context: VmContext }) => timings.probeMs * patienceWith(context.spec.isolation, timings),
+  probeEvery: ({ context }: { context: VmContext }) => timings.probeMs * timeoutFactor(context.spec.isolation, timings),
   backoff: ({ context }: { context: VmContext }) =>
     Math.min(timings.backoffMs * 2 ** (context.failures - 1), timings.maxBackoffMs),
 });

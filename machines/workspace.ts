@@ -1,7 +1,7 @@
 import { assign, setup } from 'xstate';
 import type { EventOf } from '../protocol/events.ts';
 import { effect, effectWith } from './effects.ts';
-import { project, type Roster } from './projections/workspace-model.ts';
+import { project, type WorkspaceModel } from './projections/workspace-model.ts';
 
 export interface Demand {
   wanting: boolean;
@@ -12,7 +12,7 @@ export interface Demand {
 /** A connected workspace with no browser wants a spare, unless it boots its own for the sake of a kept profile. */
 const tellDemand = {
   type: 'tellPool',
-  params: ({ context, event }: { context: Roster; event: EventOf<'workspace'> }): Demand => ({
+  params: ({ context, event }: { context: WorkspaceModel; event: EventOf<'workspace'> }): Demand => ({
     wanting: !context.keepsProfile && Object.values(context.sessions).some(({ connections }) => connections > 0),
     isNew: event.type === 'browser.gone' ? event.loss !== 'idle' : event.type === 'session.joined',
   }),
@@ -20,7 +20,7 @@ const tellDemand = {
 
 /** Rules 5 and 9: the browser belongs to the workspace, which knows each session's tab and what each has lost. */
 export const workspaceChart = setup({
-  types: { context: {} as Roster, events: {} as EventOf<'workspace'>, input: {} as Roster },
+  types: { context: {} as WorkspaceModel, events: {} as EventOf<'workspace'>, input: {} as WorkspaceModel },
   actions: {
     project: assign(({ context, event }) => project(context, event)),
     tellPool: effectWith<Demand>(),

@@ -2,7 +2,7 @@
 // learns from its closing that the other has gone. Its messages are lines of JSON.
 import { z } from 'zod';
 import { errorCode } from './errors.ts';
-import { introduction } from './requests.ts';
+import { joinRequest } from './requests.ts';
 
 /** Raised when a shim and a host can no longer understand each other. `greeting` and `stop` never change. */
 export const PROTOCOL = 1;
@@ -16,13 +16,13 @@ export const greeting = z.object({
 });
 export type Greeting = z.infer<typeof greeting>;
 
-export const doorRequest = z.discriminatedUnion('type', [
+export const controlRequest = z.discriminatedUnion('type', [
   /** With `ifIdle`, only a host that a shim started, and that has no client and no browser, stops. */
   z.object({ type: z.literal('stop'), ifIdle: z.boolean().optional() }),
   z.object({ type: z.literal('ping') }),
   z.object({ type: z.literal('status') }),
   /** The session lasts until this connection closes. */
-  z.object({ type: z.literal('agent'), introduction }),
+  z.object({ type: z.literal('agent'), introduction: joinRequest }),
   /** What the person has confirmed at the command line. Answered once the old browser has gone. */
   z.object({ type: z.literal('signIns'), workspace: z.string(), change: z.enum(['keep', 'stopKeeping', 'forget']) }),
   /** A host of a fleet hands its workspaces over, and then stops. */
@@ -40,9 +40,9 @@ export const doorRequest = z.discriminatedUnion('type', [
   /** Answered with one `{line}` for each record, and then `{}`. */
   z.object({ type: z.literal('journal'), stream: z.enum(['lifecycle', 'activity']), follow: z.boolean() }),
 ]);
-export type DoorRequest = z.infer<typeof doorRequest>;
+export type ControlRequest = z.infer<typeof controlRequest>;
 
-export const doorProblem = z.object({ problem: z.object({ code: errorCode, message: z.string() }) });
+export const problemReply = z.object({ problem: z.object({ code: errorCode, message: z.string() }) });
 export const stopReply = z.object({ stopping: z.boolean() });
 export const valueReply = z.object({ value: z.unknown().optional() });
 export const journalReply = z.object({ line: z.string().optional() });

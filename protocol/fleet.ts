@@ -1,7 +1,7 @@
 // What hosts, agents and people say to each other on a NATS cluster.
 import { z } from 'zod';
 import type { Role } from './bus.ts';
-import { doorProblem } from './control-messages.ts';
+import { problemReply } from './control-messages.ts';
 import { hostStatus } from './status.ts';
 
 const ROOT = 'porthole.fleet';
@@ -47,7 +47,7 @@ export const fleetName = (workspace: string): string =>
 export const placeRequest = z.object({ name: z.string().startsWith('fleet:').max(4_096) });
 
 /** With neither, it is to be asked again. */
-export const placeReply = z.object({ revision: z.int().optional(), problem: doorProblem.shape.problem.optional() });
+export const placeReply = z.object({ revision: z.int().optional(), problem: problemReply.shape.problem.optional() });
 export type PlaceReply = z.infer<typeof placeReply>;
 
 export const aliveNotice = z.object({ term: z.string().regex(/^\w{1,40}$/), revision: z.int() });
@@ -65,9 +65,9 @@ export type MemberStatus = z.infer<typeof memberStatus>;
 export const rollCall = z.object({ terms: z.array(aliveNotice.shape.term) });
 
 /** What a person's stream opens channels for. `visit` comes first, with the port at which their browser finds the gateway. */
-export const visitErrand = z.discriminatedUnion('type', [
+export const viewerRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('visit'), protocol: z.int(), port: z.int().min(1).max(65_535) }),
   z.object({ type: z.literal('ask'), request: z.unknown() }),
   z.object({ type: z.enum(['events', 'connection']) }),
 ]);
-export type VisitErrand = z.infer<typeof visitErrand>;
+export type ViewerRequest = z.infer<typeof viewerRequest>;

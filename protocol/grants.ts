@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 /** What the person can permit on an origin. `submit` is asked for on top of the click or key that sends a form. */
 export const power = z.enum(['navigate', 'click', 'type', 'script', 'upload', 'download', 'submit']);
-export type Power = z.infer<typeof power>;
+export type Permission = z.infer<typeof power>;
 
 export const verdict = z.enum(['once', 'always', 'deny']);
 export type Verdict = z.infer<typeof verdict>;

@@ -1,8 +1,8 @@
 import type { HostApi, Session, Workspace } from './embedding.ts';
-import type { HostLine, HostReplies, HostRequest } from './host-requests.ts';
+import type { HostTransport, HostReplies, HostRequest } from './host-requests.ts';
 
 /** The embedding API over any line. It runs in a browser too. */
-export function hostApi(line: HostLine): HostApi {
+export function hostApi(line: HostTransport): HostApi {
   // Both ends speak one version of the protocol, so a reply has the type that goes with its request.
   const ask = <Request extends HostRequest>(request: Request) =>
     line.ask(request) as Promise<HostReplies[Request['type']]>;

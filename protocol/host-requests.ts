@@ -35,7 +35,7 @@ export interface HostReplies {
 }
 
 /** A way to a host. */
-export interface HostLine {
+export interface HostTransport {
   ask(request: HostRequest): Promise<unknown>;
   /** Goes on until `signal` aborts, or the host goes. */
   listen(listener: (event: HostEvent) => void, signal: AbortSignal): void;

@@ -6,12 +6,12 @@ import { toolResult } from './result.ts';
 import { modelSettings, sessionSettings } from './settings.ts';
 
 /** What a session must still know after its link, or its host and journal, were lost. The shim hands it back. */
-export const memo = z.object({ hadPage: z.boolean(), refsReserved: z.int().min(0), tab: id.optional() });
-export type Memo = z.infer<typeof memo>;
+export const resumeState = z.object({ hadPage: z.boolean(), refsReserved: z.int().min(0), tab: id.optional() });
+export type ResumeState = z.infer<typeof resumeState>;
 
 const name = z.string().min(1).max(4_096);
 
-export const introduction = z.object({
+export const joinRequest = z.object({
   workspace: name,
   session: name,
   /** A durable session keeps its tab between connections, as `porthole call` needs. */
@@ -23,20 +23,20 @@ export const introduction = z.object({
   browser: z.literal('mine').optional(),
   /** For its tasks. Only that of an agent on the host's machine is used. */
   model: modelSettings.optional(),
-  memo: memo.optional(),
+  memo: resumeState.optional(),
 });
-export type Introduction = z.infer<typeof introduction>;
+export type JoinRequest = z.infer<typeof joinRequest>;
 
 export const callRequest = z.object({ tool: z.string(), args: z.unknown().optional() });
-export const callReply = z.object({ result: toolResult, memo });
+export const callReply = z.object({ result: toolResult, memo: resumeState });
 
 /** `stream` names bytes that the other end offers. */
-export const errand = z.discriminatedUnion('type', [
+export const fileRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('read'), path: z.string() }),
   z.object({ type: z.literal('save'), path: z.string(), stream: z.int() }),
   z.object({ type: z.literal('keepDownload'), name: z.string(), stream: z.int() }),
 ]);
-export type Errand = z.infer<typeof errand>;
+export type FileRequest = z.infer<typeof fileRequest>;
 
 /** The host asks the agent's client to put a permission to the person. No answer means that it could not. */
 export const elicitation = z.object({ type: z.literal('elicit'), question: z.string() });

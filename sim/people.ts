@@ -1,4 +1,4 @@
-import { obey } from '../actors/workspace/person-commands.ts';
+import { handlePersonCommand } from '../actors/workspace/person-commands.ts';
 import type { PersonCommand } from '../protocol/person.ts';
 import { idOf } from '../protocol/config/ids.ts';
 import type { PersonAction } from './actions.ts';
@@ -30,10 +30,10 @@ export class People {
   /** Gives whether there was anything to act on. */
   perform(action: PersonAction): boolean {
     const workspace = this.world.workspace(action.workspace);
-    if (!workspace || ('agent' in action && action.agent !== null && !workspace.seats.has(idOf('s', action.agent))))
+    if (!workspace || ('agent' in action && action.agent !== null && !workspace.sessions.has(idOf('s', action.agent))))
       return false;
     const say = (command: PersonCommand) => {
-      obey(workspace, command);
+      handlePersonCommand(workspace, command);
       return true;
     };
 
@@ -57,7 +57,7 @@ export class People {
         if (
           !viewer?.visible ||
           viewer.vanishedAt !== undefined ||
-          !workspace.roster.tabs.some(({ id }) => id === tab) ||
+          !workspace.model.tabs.some(({ id }) => id === tab) ||
           !tab
         )
           return false;

@@ -1,7 +1,7 @@
-import { Core } from '../actors/host/supervisor/supervisor.ts';
+import { Supervisor } from '../actors/host/supervisor/supervisor.ts';
 import type { Instruments } from '../actors/runtime/system.ts';
 import { localDialer } from '../actors/adapters/egress/dialer.ts';
-import type { Introduction } from '../protocol/requests.ts';
+import type { JoinRequest } from '../protocol/requests.ts';
 import { sessionSettings } from '../protocol/settings.ts';
 import type { Connection } from '../protocol/client/agent-session.ts';
 import { callNumberOf } from './facts.ts';
@@ -14,9 +14,9 @@ import type { World } from './world.ts';
 export class SimulatedHost {
   readonly machine: FakeMachine;
   readonly store: MemoryStore;
-  readonly started: Promise<Core>;
+  readonly started: Promise<Supervisor>;
   readonly ended: Promise<void>;
-  core: Core | undefined;
+  supervisor: Supervisor | undefined;
   isStopping = false;
 
   readonly #clock;
@@ -41,7 +41,7 @@ export class SimulatedHost {
     this.machine.bootFaults = world.bootFaults;
     this.ended = new Promise((resolve) => (this.#noteEnd = resolve));
 
-    this.started = Core.start({
+    this.started = Supervisor.start({
       ...instruments,
       clock: this.#clock,
       newId: (prefix) => world.newId(prefix),
@@ -60,18 +60,18 @@ export class SimulatedHost {
       keepsSignIns: (workspace) => world.keptProfiles.has(workspace),
       onUnneeded: () => this.stop(),
       onBroken: () => this.stop(),
-    }).then((core) => {
-      this.core = core;
+    }).then((supervisor) => {
+      this.supervisor = supervisor;
       note({ type: 'host.started' });
-      return core;
+      return supervisor;
     });
   }
 
   /** What the door does for a real shim. Gives nothing if this host has ended. */
-  async admit(introduction: Introduction): Promise<Connection | undefined> {
-    const core = await this.started;
+  async admit(introduction: JoinRequest): Promise<Connection | undefined> {
+    const supervisor = await this.started;
     if (this.isStopping) return this.ended.then(() => undefined);
-    const { leave, ...admission } = core.admitAgent(introduction);
+    const { leave, ...admission } = supervisor.admitAgent(introduction);
     let close = (): void => undefined;
     const closed = new Promise<void>((resolve) => (close = resolve));
     this.#doors.add(close);
@@ -91,7 +91,7 @@ export class SimulatedHost {
   stop(): void {
     if (this.isStopping) return;
     this.#beginToEnd();
-    void this.started.then((core) => core.stop()).then(() => this.kill());
+    void this.started.then((supervisor) => supervisor.stop()).then(() => this.kill());
   }
 
   kill(): void {

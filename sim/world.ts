@@ -64,7 +64,7 @@ export class World {
   }
 
   get isMailDelivered(): boolean {
-    return this.host?.core?.runtime.post.isIdle ?? true;
+    return this.host?.supervisor?.runtime.events.isIdle ?? true;
   }
 
   get browsers(): FakeBrowser[] {
@@ -72,11 +72,11 @@ export class World {
   }
 
   get workspaceNames(): string[] {
-    return this.host?.isStopping ? [] : [...(this.host?.core?.workspaces.keys() ?? [])];
+    return this.host?.isStopping ? [] : [...(this.host?.supervisor?.workspaces.keys() ?? [])];
   }
 
   workspace(name: string): Workspace | undefined {
-    return this.host?.isStopping ? undefined : this.host?.core?.workspaces.get(name);
+    return this.host?.isStopping ? undefined : this.host?.supervisor?.workspaces.get(name);
   }
 
   /** As `porthole status` gives it. */
@@ -102,7 +102,7 @@ export class World {
 
   /** What the person would see of this agent's panel. */
   panelOf(workspace: string, agent: string): { open: boolean; shown: boolean } {
-    for (const { name, panel } of this.workspace(workspace)?.seats.values() ?? []) {
+    for (const { name, panel } of this.workspace(workspace)?.sessions.values() ?? []) {
       if (name === agent) return { open: panel.state.value.door === 'open', shown: panel.state.value.view === 'shown' };
     }
     return { open: false, shown: false };
@@ -125,7 +125,7 @@ export class World {
     if (fact.type === 'host.ended') {
       this.people.forgetAll();
       for (const call of this.agents.pending.keys()) call.abandoned = true;
-      for (const [name, { profile }] of this.host?.core?.workspaces ?? []) {
+      for (const [name, { profile }] of this.host?.supervisor?.workspaces ?? []) {
         if (profile.state.context.keep) this.keptProfiles.add(name);
         else this.keptProfiles.delete(name);
       }

@@ -12,8 +12,8 @@ import { runTaskTool } from '../run/task-tools.ts';
 import { activityOf } from './timeline.ts';
 import { runBatch } from './tools/batch.ts';
 import { asCall, type Call, type Caller } from './context/call.ts';
-import { directMandate, PermissionNeeded } from './context/permissions.ts';
-import { newsFor } from './context/notices.ts';
+import { directPermissions, PermissionNeeded } from './context/permissions.ts';
+import { noticeFor } from './context/notices.ts';
 import { pickElement } from './tools/person-tools.ts';
 import { permit } from './policy/permit.ts';
 import { activateTab, closeTab, listDownloads, listTabs, newTab } from './tools/tab-tools.ts';
@@ -26,7 +26,7 @@ const MAX_QUESTIONS_PER_CALL = 6;
 const LET_GO = "Note: Porthole had let go of the person's browser, so earlier tab ids and refs no longer hold.";
 
 /** Answers one tool call. It never rejects, and the answer ends with any news that the session has not had. */
-export async function answer(
+export async function handleToolCall(
   caller: Caller,
   tool: string,
   args: unknown,
@@ -46,11 +46,11 @@ export async function answer(
 
   // News is kept for an answer that will be read, and that is about pages.
   const quiet = !request || !isAboutPages(request, caller);
-  const { sessions, keepsProfile } = workspace.roster;
-  const news = sessions[session] && !quiet && !cancellation.aborted && newsFor(sessions[session], keepsProfile);
+  const { sessions, keepsProfile } = workspace.model;
+  const news = sessions[session] && !quiet && !cancellation.aborted && noticeFor(sessions[session], keepsProfile);
   if (!news) return result;
   const isLetGo = workspace.isOwnBrowser && sessions[session]?.news !== 'tabClosed';
-  workspace.note({ type: 'session.told', session });
+  workspace.record({ type: 'session.told', session });
   return { ...result, content: [...result.content, text(isLetGo ? LET_GO : news)] };
 }
 
@@ -64,7 +64,7 @@ function performAny(request: AnyCall, caller: Caller, cancellation: AbortSignal)
     return import('./tools/web-tools.ts').then(({ runWebTool }) => runWebTool(request, caller, cancellation));
   if (!isBrowserCall(request)) return runTaskTool(request, caller, cancellation, performAsking);
   if (!caller.workspace.isOwnBrowser) return perform(request, caller, cancellation);
-  return performAsking(request, { ...caller, mandate: directMandate(caller, cancellation) }, cancellation);
+  return performAsking(request, { ...caller, permissions: directPermissions(caller, cancellation) }, cancellation);
 }
 
 /** The person is asked between two tries, so no deadline runs and no tab is held meanwhile, and the page is judged afresh. */
@@ -74,29 +74,30 @@ async function performAsking(request: ToolCall, caller: Caller, cancellation: Ab
       try {
         return await perform(request, caller, cancellation);
       } catch (error) {
-        if (!(error instanceof PermissionNeeded) || !caller.mandate || questions >= MAX_QUESTIONS_PER_CALL) throw error;
-        await caller.mandate.seek(error.need, caller);
+        if (!(error instanceof PermissionNeeded) || !caller.permissions || questions >= MAX_QUESTIONS_PER_CALL)
+          throw error;
+        await caller.permissions.seek(error.need, caller);
       }
     }
   } finally {
-    caller.mandate?.endStep();
+    caller.permissions?.endStep();
   }
 }
 
 async function perform(request: ToolCall, caller: Caller, cancellation: AbortSignal): Promise<Block[]> {
   // A run's batch goes on to the gate, which refuses it.
-  const isStep = caller.mandate?.tabs !== undefined;
-  const performStep = caller.mandate ? performAsking : perform;
+  const isStep = caller.permissions?.tabs !== undefined;
+  const performStep = caller.permissions ? performAsking : perform;
   if (request.tool === 'batch' && !isStep)
     return runBatch(request.args, (step) => performStep(step, caller, cancellation));
-  if (request.tool === 'window' && request.args.action === 'status' && !caller.mandate) return windowStatus(caller);
+  if (request.tool === 'window' && request.args.action === 'status' && !caller.permissions) return windowStatus(caller);
 
   const { workspace, session } = caller;
-  const { clock, journal, post } = workspace.runtime;
+  const { clock, journal, events } = workspace.runtime;
   const began = clock.now();
   const note = (outcome: Block[] | PortholeError) => {
     // Activity is purged with its browser, so with none there is nothing that would ever purge it.
-    if (!workspace.roster.browser) return;
+    if (!workspace.model.browser) return;
     journal.noteActivity({
       workspace: workspace.id,
       session,
@@ -106,7 +107,7 @@ async function perform(request: ToolCall, caller: Caller, cancellation: AbortSig
   };
   // An agent that has gone on to other work has seen for itself that the person handed back.
   if (request.tool !== 'window' && workspace.control.state.matches({ shared: 'justHandedBack' })) {
-    post.send('control', workspace.id, { type: 'handoff.withdrawn' });
+    events.send('control', workspace.id, { type: 'handoff.withdrawn' });
   }
 
   try {

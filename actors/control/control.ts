@@ -5,13 +5,13 @@ import type { View } from '../runtime/system.ts';
 import type { Desk } from '../workspace/desk.ts';
 
 export function spawnControl(runtime: Runtime, workspace: string, desk: Desk): View<'control'> {
-  const { post } = runtime;
+  const { events } = runtime;
   const effects: Effects<'control'> = {
     delays: controlDelays(runtime.timings),
     actions: {
-      holdTab: (_, { tab }) => post.send('tab', tab, { type: 'control.held' }),
+      holdTab: (_, { tab }) => events.send('tab', tab, { type: 'control.held' }),
       releaseTabs({ context }) {
-        for (const tab of context.tabs) post.send('tab', tab, { type: 'control.released' });
+        for (const tab of context.tabs) events.send('tab', tab, { type: 'control.released' });
       },
       answer({ context }, { ending }) {
         for (const call of context.waiting) desk.handoffs.resolve(call, ending);

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ignore, onAbort } from '../../protocol/abort.ts';
-import { journalReply, type DoorRequest, valueReply } from '../../protocol/control-messages.ts';
+import { journalReply, type ControlRequest, valueReply } from '../../protocol/control-messages.ts';
 import type { HostEvent } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { hostApi } from '../../protocol/host-api.ts';
 import { hostStatus } from '../../protocol/status.ts';
-import { DoorClient } from '../../protocol/client/control-client.ts';
-import { dialDoor } from '../../protocol/client/control-socket.ts';
+import { ControlClient } from '../../protocol/client/control-client.ts';
+import { dialControlSocket } from '../../protocol/client/control-socket.ts';
 import { askHost } from '../../protocol/client/find-host.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
 import type { Host, HostOptions } from './host.ts';
@@ -25,19 +25,19 @@ export async function connectHost(options: Pick<HostOptions, 'home' | 'env'> = {
   const { env = process.env } = options;
   const home = options.home ? resolve(options.home) : homeFolder(env);
   if (env.PORTHOLE_NATS_URL) return (await import('./fleet/connect.ts')).connectFleet(home, env);
-  const { door } = await askHost(home, env, { type: 'hostApp' });
+  const { control } = await askHost(home, env, { type: 'hostApp' });
   const ended = new AbortController();
-  const closed = door.closed.then(() => ended.abort());
+  const closed = control.closed.then(() => ended.abort());
 
-  async function ask(request: DoorRequest): Promise<unknown> {
-    const answer = await door.ask(request);
+  async function ask(request: ControlRequest): Promise<unknown> {
+    const answer = await control.ask(request);
     if (answer === undefined) throw hostGone();
     return answer;
   }
 
   /** A stream takes a connection of its own, as answers come in order. */
-  async function* stream(request: DoorRequest, signal: AbortSignal | undefined): AsyncGenerator {
-    const own = ended.signal.aborted ? undefined : await DoorClient.over(await dialDoor(home));
+  async function* stream(request: ControlRequest, signal: AbortSignal | undefined): AsyncGenerator {
+    const own = ended.signal.aborted ? undefined : await ControlClient.over(await dialControlSocket(home));
     if (!own) throw hostGone();
     const stops = [ended.signal, signal].map((each) => onAbort(each, () => own.close()));
     try {
@@ -65,7 +65,7 @@ export async function connectHost(options: Pick<HostOptions, 'home' | 'env'> = {
     home,
     closed,
     close() {
-      door.close();
+      control.close();
       return closed;
     },
     status: async () => hostStatus.parse(await ask({ type: 'status' })),

@@ -1,20 +1,20 @@
 import { onAbort } from '../../protocol/abort.ts';
-import type { DoorRequest } from '../../protocol/control-messages.ts';
+import type { ControlRequest } from '../../protocol/control-messages.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { ownCommand } from '../../protocol/config/own-command.ts';
 import type { Member } from './fleet/member.ts';
-import type { Front } from './gateway/lazy-gateway.ts';
+import type { LazyGateway } from './gateway/lazy-gateway.ts';
 import { changeSignIns } from '../workspace/sign-ins.ts';
-import type { Backbone } from './broker/broker.ts';
-import type { Core } from './supervisor/supervisor.ts';
-import type { Visit } from './control-server.ts';
+import type { Broker } from './broker/broker.ts';
+import type { Supervisor } from './supervisor/supervisor.ts';
+import type { ControlConnection } from './control-server.ts';
 import { statusOf } from './supervisor/status.ts';
 
 /** A host that has started. */
 export interface Running {
-  backbone: Backbone;
-  core: Core;
-  front: Front;
+  broker: Broker;
+  supervisor: Supervisor;
+  front: LazyGateway;
   member: Member | undefined;
   /** A command has changed that file in the home. */
   reviewPairingKey(): Promise<void>;
@@ -22,26 +22,26 @@ export interface Running {
 }
 
 /** Answers what is asked at the door, other than of the host's own life. */
-export async function answerVisit(
-  request: Exclude<DoorRequest, { type: 'ping' | 'stop' }>,
-  visit: Visit,
+export async function handleControlRequest(
+  request: Exclude<ControlRequest, { type: 'ping' | 'stop' }>,
+  visit: ControlConnection,
   host: Running,
 ): Promise<object> {
-  const { backbone, core, front, member } = host;
+  const { broker, supervisor, front, member } = host;
   switch (request.type) {
     case 'status':
-      return statusOf(core);
+      return statusOf(supervisor);
     case 'agent': {
-      if (!backbone.server)
+      if (!broker.server)
         throw new PortholeError(
           'HOST_UNAVAILABLE',
           "This home's host is in a fleet. Set PORTHOLE_NATS_URL for the agent too.",
         );
-      const { leave, ...admission } = core.admitAgent(request.introduction);
+      const { leave, ...admission } = supervisor.admitAgent(request.introduction);
       onAbort(visit.signal, leave);
       return {
         ...admission,
-        credential: await backbone.server.credentialFor('agent', admission.workspace, visit.signal),
+        credential: await broker.server.credentialFor('agent', admission.workspace, visit.signal),
       };
     }
     case 'embedding':
@@ -52,7 +52,7 @@ export async function answerVisit(
       member.drain();
       break;
     case 'signIns':
-      await changeSignIns(core.workspace(request.workspace), request.change, visit.signal);
+      await changeSignIns(supervisor.workspace(request.workspace), request.change, visit.signal);
       break;
     case 'pairingKey':
       await host.reviewPairingKey();
@@ -61,16 +61,16 @@ export async function answerVisit(
       await host.reviewGuests();
       break;
     case 'hostApp':
-      onAbort(visit.signal, core.admitOnlooker());
+      onAbort(visit.signal, supervisor.admitObserver());
       break;
     case 'events':
       await visit.send({});
       await front.listen((event) => visit.send({ event }), visit.signal);
       break;
     case 'journal':
-      onAbort(visit.signal, core.admitOnlooker());
+      onAbort(visit.signal, supervisor.admitObserver());
       await visit.send({});
-      for await (const line of backbone.store.read(request.stream, {
+      for await (const line of broker.store.read(request.stream, {
         follow: request.follow ? visit.signal : undefined,
       }))
         await visit.send({ line });

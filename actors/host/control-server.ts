@@ -1,9 +1,9 @@
 import { createServer, type Socket } from 'node:net';
 import manifest from '../../package.json' with { type: 'json' };
-import { doorRequest, PROTOCOL, type DoorRequest, type Greeting } from '../../protocol/control-messages.ts';
+import { controlRequest, PROTOCOL, type ControlRequest, type Greeting } from '../../protocol/control-messages.ts';
 import { PortholeError, problemOf } from '../../protocol/errors.ts';
-import { carryRequest, type CarryRequest } from '../../protocol/remote.ts';
-import { claimDoor } from '../../protocol/client/control-socket.ts';
+import { tunnelRequest, type TunnelRequest } from '../../protocol/remote.ts';
+import { claimControlSocket } from '../../protocol/client/control-socket.ts';
 import { takeFirstLine } from '../../protocol/transport/first-line.ts';
 import { notePid } from '../../protocol/client/host-pid.ts';
 import { jsonLines, writeJsonLine } from '../../protocol/transport/framing.ts';
@@ -11,24 +11,24 @@ import { jsonLines, writeJsonLine } from '../../protocol/transport/framing.ts';
 const MAX_CLIENTS = 4_096;
 
 /** One client's connection, as whoever answers it sees it. */
-export interface Visit {
+export interface ControlConnection {
   /** Aborts when the client has gone. */
   signal: AbortSignal;
   send(answer: object): Promise<void>;
 }
 
-export interface Door {
+export interface ControlServer {
   /** Lets go of the home, and then of every client. */
   close(): void;
 }
 
 /** Opens this home's door, or gives nothing if another host has it. */
-export async function openDoor(
+export async function openControlServer(
   home: string,
   embedded: boolean,
-  answer: (request: DoorRequest, visit: Visit) => Promise<object>,
-  carry: (request: CarryRequest, stream: Socket) => void,
-): Promise<Door | undefined> {
+  answer: (request: ControlRequest, visit: ControlConnection) => Promise<object>,
+  carry: (request: TunnelRequest, stream: Socket) => void,
+): Promise<ControlServer | undefined> {
   const clients = new Set<Socket>();
   const hello: Greeting = { protocol: PROTOCOL, version: manifest.version, pid: process.pid, embedded };
 
@@ -41,11 +41,11 @@ export async function openDoor(
     });
     const visit = { signal: gone.signal, send: (value: object) => writeJsonLine(socket, value) };
     await visit.send(hello);
-    const carried = await takeFirstLine(socket, (line) => carryRequest.safeParse(line).data);
+    const carried = await takeFirstLine(socket, (line) => tunnelRequest.safeParse(line).data);
     if (carried) return carry(carried, socket);
     for await (const line of jsonLines(socket)) {
       try {
-        const request = doorRequest.safeParse(line).data;
+        const request = controlRequest.safeParse(line).data;
         if (!request)
           throw new PortholeError(
             'INVALID_ARGUMENT',
@@ -60,7 +60,7 @@ export async function openDoor(
 
   const server = createServer((socket) => void serve(socket));
   server.maxConnections = MAX_CLIENTS;
-  if (!(await claimDoor(home, server))) return undefined;
+  if (!(await claimControlSocket(home, server))) return undefined;
   await notePid(home, embedded ? undefined : process.pid);
   return {
     close() {

@@ -3,11 +3,11 @@ import { resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { stateOf } from '../../machines/replay.ts';
 import { ignore } from '../../protocol/abort.ts';
-import type { DoorRequest } from '../../protocol/control-messages.ts';
+import type { ControlRequest } from '../../protocol/control-messages.ts';
 import type { HostApi } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { hostApi } from '../../protocol/host-api.ts';
-import type { CarryRequest } from '../../protocol/remote.ts';
+import type { TunnelRequest } from '../../protocol/remote.ts';
 import type { ActorState } from '../../protocol/journal.ts';
 import { settings as settingsSchema, type Settings } from '../../protocol/settings.ts';
 import type { HostStatus } from '../../protocol/status.ts';
@@ -19,8 +19,8 @@ import { currentSettings, loadSettings } from '../../protocol/config/settings-fi
 import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { lendingOwnBrowser } from '../adapters/extension/own-browser.ts';
 import type { Member } from './fleet/member.ts';
-import { Front } from './gateway/lazy-gateway.ts';
-import type { HostParts } from './gateway/gateway-deps.ts';
+import { LazyGateway } from './gateway/lazy-gateway.ts';
+import type { GatewayDeps } from './gateway/gateway-deps.ts';
 import { requireProgram } from '../adapters/installer/programs.ts';
 import { machineDelegation } from '../adapters/model/machine-delegation.ts';
 import { localDialer, type Dialer } from '../adapters/egress/dialer.ts';
@@ -28,11 +28,11 @@ import { upstreamsIn } from '../adapters/egress/upstream.ts';
 import { machineSidecars } from '../adapters/sidecar/machine-sidecars.ts';
 import { isProxyPort } from '../adapters/sidecar/process.ts';
 import { keepingSignIns } from '../adapters/sign-ins/index.ts';
-import { startBackbone, type Backbone } from './broker/broker.ts';
-import { Core } from './supervisor/supervisor.ts';
-import { answerVisit } from './control-requests.ts';
-import { openDoor, type Visit } from './control-server.ts';
-import { FarAgents, type Authority } from './remote/remote-agents.ts';
+import { startBroker, type Broker } from './broker/broker.ts';
+import { Supervisor } from './supervisor/supervisor.ts';
+import { handleControlRequest } from './control-requests.ts';
+import { openControlServer, type ControlConnection } from './control-server.ts';
+import { RemoteAgents, type Authorizer } from './remote/remote-agents.ts';
 import { workspaceOfGuest } from './remote/guest-registry.ts';
 import { GuestSockets } from './remote/guest-sockets.ts';
 import { relayed } from './remote/relayed.ts';
@@ -95,15 +95,15 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const report = reporter(home);
   const { sidecars, signIns } = keepingSignIns(machineSidecars(places), { home, env, report });
   const bridge = { home, port: settings.bridgePort, path: settings.bridgePath };
-  const ownBrowser = lendingOwnBrowser(bridge, async () => (await started).core.runtime);
-  const farAgents = new FarAgents(settingsFor);
+  const ownBrowser = lendingOwnBrowser(bridge, async () => (await started).supervisor.runtime);
+  const remoteAgents = new RemoteAgents(settingsFor);
   const guestSockets = new GuestSockets(home, (socket) => carry({}, socket), report);
 
-  const hostParts = async (): Promise<HostParts> => {
-    const { core, backbone } = await started;
-    return { core, home, places, activity: (follow) => backbone.store.read('activity', { follow }) };
+  const gatewayDeps = async (): Promise<GatewayDeps> => {
+    const { supervisor, broker } = await started;
+    return { supervisor, home, places, activity: (follow) => broker.store.read('activity', { follow }) };
   };
-  const front = new Front(hostParts);
+  const front = new LazyGateway(gatewayDeps);
   let member: Member | undefined;
   let monitoring: Monitoring | undefined;
 
@@ -114,18 +114,18 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const closed = new Promise<void>((done) => (noteClosed = done));
   const close = () => (closing ??= stop().finally(noteClosed));
 
-  async function start(): Promise<{ backbone: Backbone; core: Core }> {
+  async function start(): Promise<{ broker: Broker; supervisor: Supervisor }> {
     // Finding out what isolation works takes a moment, which the bus needs anyway.
     sidecars.resolve(settings.isolation).catch(ignore);
-    const backbone = program
-      ? await startBackbone({ home, program, report, onLost: () => void close() })
+    const broker = program
+      ? await startBroker({ home, program, report, onLost: () => void close() })
       : await (await import('./fleet/cluster.ts')).joinCluster(home, env, report);
     const { suspendMs, destroyMs, pickMs } = settings;
-    const core = await Core.start({
+    const supervisor = await Supervisor.start({
       clock: systemClock,
       newId,
-      bus: natsBus(backbone.nats),
-      store: backbone.store,
+      bus: natsBus(broker.nats),
+      store: broker.store,
       sidecars: ownBrowser.among(sidecars),
       // It loads while the first browser starts.
       driver: {
@@ -133,10 +133,10 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       },
       delegation: machineDelegation(home),
       ownBrowser,
-      dialerFor: (workspace) => farAgents.dialerFor(workspace, dialer(workspace)),
+      dialerFor: (workspace) => remoteAgents.dialerFor(workspace, dialer(workspace)),
       rulesFor: (workspace) => ({ lists: () => settingsFor(workspace), upstreamFor: upstreamsIn(env) }),
       isOwnPort: (port) =>
-        isProxyPort(port) || [backbone.server?.port, front.port, monitoring?.port, bridge.port].includes(port),
+        isProxyPort(port) || [broker.server?.port, front.port, monitoring?.port, bridge.port].includes(port),
       isInstalling: () => front.isInstalling,
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
       settings,
@@ -149,17 +149,17 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     });
     await guestSockets.open();
     // A host that a command started for itself would go again without a word, so it takes no workspace.
-    if (backbone.cluster && kind !== 'onDemand') {
+    if (broker.cluster && kind !== 'onDemand') {
       member = new (await import('./fleet/member.ts')).Member({
-        cluster: backbone.cluster,
-        core,
+        cluster: broker.cluster,
+        supervisor,
         capacity: options.capacity ?? settings.maxBrowsers,
-        serveAgent: (stream, authority) => farAgents.serve(stream, core, authority),
-        hostParts,
+        serveAgent: (stream, authorizer) => remoteAgents.serve(stream, supervisor, authorizer),
+        gatewayDeps,
         onDrained: () => void close(),
       });
     }
-    return { backbone, core };
+    return { broker, supervisor };
   }
 
   async function stop(): Promise<void> {
@@ -168,60 +168,63 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     guestSockets.close();
     // As with any agent, the actors stop before it leaves, so that the next host can tell it what it lost.
     takesCalls = false;
-    const stopping = parts?.core.stop();
-    farAgents.close();
+    const stopping = parts?.supervisor.stop();
+    remoteAgents.close();
     monitoring?.close();
     await Promise.all([member?.close(), stopping]);
     await ownBrowser.close();
-    await parts?.core.runtime.journal.flushed();
-    await parts?.backbone.stop();
-    door?.close();
+    await parts?.supervisor.runtime.journal.flushed();
+    await parts?.broker.stop();
+    control?.close();
   }
 
-  function carry({ vouchedAs, browser }: Omit<CarryRequest, 'type'>, stream: Duplex): void {
-    const authority = (core: Core): Authority =>
+  function carry({ vouchedAs, browser }: Omit<TunnelRequest, 'type'>, stream: Duplex): void {
+    const authorizer = (supervisor: Supervisor): Authorizer =>
       vouchedAs === undefined
         ? { workspaceFor: (hello) => workspaceOfGuest(home, hello) }
-        : { ...relayed(vouchedAs, core), browser };
+        : { ...relayed(vouchedAs, supervisor), browser };
     const hangUp = () => void stream.destroy();
     stream.on('error', hangUp);
-    started.then(({ core }) => (closing ? hangUp() : farAgents.serve(stream, core, authority(core))), hangUp);
+    started.then(
+      ({ supervisor }) => (closing ? hangUp() : remoteAgents.serve(stream, supervisor, authorizer(supervisor))),
+      hangUp,
+    );
   }
 
-  async function answer(request: DoorRequest, visit: Visit): Promise<object> {
+  async function answer(request: ControlRequest, visit: ControlConnection): Promise<object> {
     if (request.type === 'ping') return takesCalls ? {} : closed.then(() => ({}));
-    const { backbone, core } = await started;
+    const { broker, supervisor } = await started;
     if (request.type === 'stop') {
-      const stopping = !request.ifIdle || (kind === 'onDemand' && core.isUnneeded);
+      const stopping = !request.ifIdle || (kind === 'onDemand' && supervisor.isUnneeded);
       if (stopping) setImmediate(() => void close());
       return { stopping };
     }
     // Whoever comes now sees the door close, and starts the next host.
     if (closing) return closed.then(() => ({}));
-    return answerVisit(request, visit, {
-      backbone,
-      core,
+    return handleControlRequest(request, visit, {
+      broker,
+      supervisor,
       front,
       member,
       reviewPairingKey: () => ownBrowser.reviewKey(),
       reviewGuests() {
-        farAgents.review();
+        remoteAgents.review();
         return guestSockets.open();
       },
     });
   }
 
-  const opening = openDoor(home, kind === 'embedded', answer, carry);
+  const opening = openControlServer(home, kind === 'embedded', answer, carry);
   const started = opening.then((opened) => (opened ? start() : Promise.reject(homeIsTaken(home))));
   started.catch(ignore);
-  const door = await opening;
-  if (!door) return undefined;
+  const control = await opening;
+  if (!control) return undefined;
   const monitored = started.then(async (parts) => {
     if (options.metrics)
-      monitoring = await (await import('./monitoring.ts')).startMonitoring(options.metrics, parts.core, member);
+      monitoring = await (await import('./monitoring.ts')).startMonitoring(options.metrics, parts.supervisor, member);
     return parts;
   });
-  const { backbone, core } = await monitored.catch(async (error: unknown) => {
+  const { broker, supervisor } = await monitored.catch(async (error: unknown) => {
     await close();
     throw error;
   });
@@ -236,10 +239,10 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     metricsUrl: monitoring?.url,
     closed,
     close,
-    status: () => statusOf(core),
+    status: () => statusOf(supervisor),
     states: () =>
-      Object.fromEntries([...core.runtime.system.states()].map(([actor, state]) => [actor, stateOf(state)])),
-    journal: ({ follow } = {}) => backbone.store.read('lifecycle', { follow }),
+      Object.fromEntries([...supervisor.runtime.system.states()].map(([actor, state]) => [actor, stateOf(state)])),
+    journal: ({ follow } = {}) => broker.store.read('lifecycle', { follow }),
   };
 }
 

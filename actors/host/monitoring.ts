@@ -4,7 +4,7 @@ import { browserState } from '../../protocol/status.ts';
 import { authorityOfListener, listenAt, parseListenAddress } from '../../protocol/transport/listen.ts';
 import { portOf } from '../../protocol/transport/port.ts';
 import type { Member } from './fleet/member.ts';
-import type { Core } from './supervisor/supervisor.ts';
+import type { Supervisor } from './supervisor/supervisor.ts';
 
 const MAX_CONNECTIONS = 64;
 const REQUEST_TIMEOUT_MS = 10_000;
@@ -16,7 +16,7 @@ export interface Monitoring {
 }
 
 /** No label holds a name or an address, so the number of series is fixed. */
-function metricsOf(core: Core, member: Member | undefined): Registry {
+function metricsOf(supervisor: Supervisor, member: Member | undefined): Registry {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
@@ -25,7 +25,7 @@ function metricsOf(core: Core, member: Member | undefined): Registry {
   };
 
   gauge('porthole_workspaces', "Workspaces, by their browser's state.", ['state'], (workspaces) => {
-    const states = [...core.workspaces.values()].map((workspace) => workspace.browserState);
+    const states = [...supervisor.workspaces.values()].map((workspace) => workspace.browserState);
     for (const state of browserState.options) workspaces.set({ state }, states.filter((each) => each === state).length);
   });
   const calls = new Histogram({
@@ -35,7 +35,7 @@ function metricsOf(core: Core, member: Member | undefined): Registry {
     buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60],
     registers,
   });
-  core.onAnswer((outcome, tookMs) => calls.observe({ outcome }, tookMs / 1000));
+  supervisor.onAnswer((outcome, tookMs) => calls.observe({ outcome }, tookMs / 1000));
   if (!member) return registry;
 
   gauge('porthole_lease_held', '1 while this host may serve.', [], (held) =>
@@ -47,9 +47,9 @@ function metricsOf(core: Core, member: Member | undefined): Registry {
 }
 
 /** Serves `/healthz`, which is 200 while the host takes work, and Prometheus' `/metrics`. */
-export async function startMonitoring(where: string, core: Core, member?: Member): Promise<Monitoring> {
+export async function startMonitoring(where: string, supervisor: Supervisor, member?: Member): Promise<Monitoring> {
   const address = parseListenAddress(where, '--metrics');
-  const registry = metricsOf(core, member);
+  const registry = metricsOf(supervisor, member);
   const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, ({ url = '' }, response) => {
     const send = (status: number, body: string, type = 'text/plain') =>
       void response.writeHead(status, { 'content-type': type }).end(body);

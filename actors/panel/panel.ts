@@ -9,18 +9,18 @@ export const panelId = (workspace: string, session: string): string => `${worksp
 /** The effects of the panel chart: while it is shown, it holds a lease on its workspace's sidecar. */
 export function spawnPanel(owner: Workspace, session: string): Supervised<'panel'> {
   const { runtime, id: workspace } = owner;
-  const { post, timings } = runtime;
+  const { events, timings } = runtime;
   const lease = `p${session}`;
   let shown = false;
   async function holdLease(): Promise<void> {
     const { isolation: asked, network } = owner.settings;
     const isolation = await runtime.sidecars.resolve(asked);
     if (shown)
-      post.send('vm', workspace, { type: 'use.began', lease, forMs: 2 * timings.viewerMs, isolation, network });
+      events.send('vm', workspace, { type: 'use.began', lease, forMs: 2 * timings.viewerMs, isolation, network });
   }
   function releaseBrowser(): void {
     shown = false;
-    post.send('vm', workspace, { type: 'use.ended', lease });
+    events.send('vm', workspace, { type: 'use.ended', lease });
   }
 
   const effects: Effects<'panel'> = {

@@ -24,10 +24,10 @@ export function spawnPicker(runtime: Runtime, workspace: string, desk: Desk): Vi
     delays: pickerDelays(runtime.timings),
     actions: {
       startPicking({ context: { call } }) {
-        const pick = desk.picks.parcel(call);
+        const pick = desk.picks.payload(call);
         const abandon = () => self.send({ type: 'pick.abandoned', call });
         // If its tab closed, that news is in the post, and is the better reason.
-        const abandonUnlessExplained = () => runtime.post.delivered().then(abandon);
+        const abandonUnlessExplained = () => runtime.events.flush().then(abandon);
         if (!pick) return abandon();
         const { signal } = (picking = new AbortController());
         onAbort(pick.signal, abandon);

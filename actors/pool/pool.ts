@@ -1,12 +1,12 @@
 import { poolDelays } from '../../machines/pool.ts';
 import { ignore } from '../../protocol/abort.ts';
-import { ONLY, type Runtime } from '../runtime/runtime.ts';
+import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, View } from '../runtime/system.ts';
 
 /** The effects of the pool chart. A spare belongs to the pool until it is given away, which may be before it is ready. */
 export function spawnPool(runtime: Runtime): View<'pool'> {
-  const { post, browsers } = runtime;
+  const { events, browsers } = runtime;
   const effects: Effects<'pool'> = {
     delays: poolDelays(runtime.timings),
     actions: {
@@ -19,11 +19,11 @@ export function spawnPool(runtime: Runtime): View<'pool'> {
       freeze: ({ context }) => void browsers.get(context.browser)?.freeze().catch(ignore),
       destroy: ({ context }) => void browsers.get(context.browser)?.destroy(),
       give({ context: { browser, spareIsolation: isolation } }, { workspace }) {
-        if (browser) post.send('vm', workspace, { type: 'spare.given', browser, isolation });
+        if (browser) events.send('vm', workspace, { type: 'spare.given', browser, isolation });
       },
-      refuse: (_, { workspace }) => post.send('vm', workspace, { type: 'spare.refused' }),
+      refuse: (_, { workspace }) => events.send('vm', workspace, { type: 'spare.refused' }),
     },
   };
-  const self: Self<'pool'> = runtime.system.spawn('pool', ONLY, effects, { prefix: runtime.newId('s', 7) });
+  const self: Self<'pool'> = runtime.system.spawn('pool', SINGLETON, effects, { prefix: runtime.newId('s', 7) });
   return self;
 }

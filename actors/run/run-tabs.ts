@@ -22,7 +22,7 @@ export class RunTabs {
   moveTo(tab: string): void {
     const { id, runtime } = this.workspace;
     this.#own.add((this.#current = tab));
-    runtime.post.send('workspace', id, { type: 'tab.shown', tab });
+    runtime.events.send('workspace', id, { type: 'tab.shown', tab });
   }
 
   /** Whether the run has been on this tab. No other run may then begin there. */
@@ -32,15 +32,15 @@ export class RunTabs {
 
   reaches(tab: string): boolean {
     if (this.#own.has(tab)) return true;
-    const { roster, runtime } = this.workspace;
+    const { model, runtime } = this.workspace;
     if ([...runtime.runs.live.values()].some((run) => run.tabs.holds(tab))) return false;
-    const opener = roster.tabs.find(({ id }) => id === tab)?.opener;
+    const opener = model.tabs.find(({ id }) => id === tab)?.opener;
     return Boolean(opener && this.reaches(opener));
   }
 
   /** Gives whether the run still has a tab, now that some may have closed. */
   survive(): boolean {
-    const { tabs } = this.workspace.roster;
+    const { tabs } = this.workspace.model;
     for (const tab of this.#own) if (!tabs.some(({ id }) => id === tab)) this.#own.delete(tab);
     const next = this.#own.has(this.#current) ? this.#current : [...this.#own].at(-1);
     if (next) this.#current = next;
@@ -50,11 +50,11 @@ export class RunTabs {
   /** Detaches from the person's browser as soon as nothing else needs it, which takes its banner away. */
   async giveBack(): Promise<void> {
     const { id, runtime, vm } = this.workspace;
-    const { post } = runtime;
+    const { events } = runtime;
     // A call's request for a lease may be in the post. On a host that never rests, the browser's idle timer does this.
-    for (let rounds = 0; rounds < MAX_ROUNDS_OF_POST && !post.isIdle; rounds += 1) await post.delivered();
-    const isWanted = Object.values(this.workspace.roster.sessions).some(({ tab }) => tab !== null);
-    if (!isWanted && post.isIdle && vm.state.matches({ running: 'idle' }))
-      post.send('vm', id, { type: 'destroy.requested' });
+    for (let rounds = 0; rounds < MAX_ROUNDS_OF_POST && !events.isIdle; rounds += 1) await events.flush();
+    const isWanted = Object.values(this.workspace.model.sessions).some(({ tab }) => tab !== null);
+    if (!isWanted && events.isIdle && vm.state.matches({ running: 'idle' }))
+      events.send('vm', id, { type: 'destroy.requested' });
   }
 }

@@ -12,7 +12,7 @@ import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self } from '../runtime/system.ts';
 import { activityOf } from '../calls/timeline.ts';
 import type { Caller } from '../calls/context/call.ts';
-import { Mandate } from '../calls/context/permissions.ts';
+import { Permissions } from '../calls/context/permissions.ts';
 import { ASK_USER, askUserArgs, repairRequest } from './briefing.ts';
 import {
   ModelBusy,
@@ -61,16 +61,20 @@ export class Run {
   constructor(private readonly options: RunOptions) {
     const { caller, record, mode, tab, spec } = options;
     const { workspace } = caller;
-    const { post, system, timings, runs } = workspace.runtime;
+    const { events, system, timings, runs } = workspace.runtime;
     this.tabs = new RunTabs(workspace, tab);
-    const mandate = new Mandate(mode, async (words) => verdict.parse(await this.#ask('permission', words)), this.tabs);
-    this.#caller = { ...caller, mandate };
+    const permissions = new Permissions(
+      mode,
+      async (words) => verdict.parse(await this.#ask('permission', words)),
+      this.tabs,
+    );
+    this.#caller = { ...caller, permissions };
 
     const forMs = Math.min(Math.max(timings.runMs, timings.questionMs) + 1, 2 ** 31 - 1);
     const effects: Effects<'run'> = {
       delays: runDelays(timings),
       actions: {
-        holdBrowser: () => post.send('vm', workspace.id, { type: 'use.began', lease: record.id, forMs, ...spec }),
+        holdBrowser: () => events.send('vm', workspace.id, { type: 'use.began', lease: record.id, forMs, ...spec }),
         think: () => void this.#think((this.#thinking = new AbortController()).signal),
         stopThinking: () => this.#thinking.abort(OVER),
         takeStep: () => void this.#takeStep(),
@@ -81,7 +85,7 @@ export class Run {
     };
     runs.live.set(record.id, this);
     workspace.onLoss.add(this.#onLoss);
-    this.#stopWatching = workspace.watch(this.#onRosterChange);
+    this.#stopWatching = workspace.watch(this.#onModelChange);
     this.#self = system.spawn('run', record.id, effects, { owner: record.owner });
     this.#self.watch(() => this.#publish());
   }
@@ -104,7 +108,7 @@ export class Run {
   letGo(): void {
     const { record } = this.options;
     const { workspace } = this.#caller;
-    const { post, runs } = workspace.runtime;
+    const { events, runs } = workspace.runtime;
     if (record.steps.at(-1)?.outcome === 'running') {
       record.amend(this.#resume ? { outcome: 'refused', detail: 'It was not answered.' } : { outcome: 'interrupted' });
     }
@@ -113,7 +117,7 @@ export class Run {
     this.#stopWatching();
     this.#thinking.abort(OVER);
     this.#life.abort(OVER);
-    post.send('vm', workspace.id, { type: 'use.ended', lease: record.id });
+    events.send('vm', workspace.id, { type: 'use.ended', lease: record.id });
     if (workspace.isOwnBrowser) void this.tabs.giveBack();
   }
 
@@ -122,7 +126,7 @@ export class Run {
     this.#self.send({ type: 'browser.gone', loss });
   };
 
-  readonly #onRosterChange = (): void => {
+  readonly #onModelChange = (): void => {
     if (!this.tabs.survive()) this.#self.send({ type: 'tab.lost' });
   };
 

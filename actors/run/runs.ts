@@ -82,7 +82,7 @@ export class Runs {
   }
 
   /** What the person saw a moment ago may have been answered, or have ended, since. */
-  obey(workspace: string, command: RunCommand): void {
+  handleCommand(workspace: string, command: RunCommand): void {
     if (command.type === 'run.stop') {
       if (this.#entries.get(command.run)?.shown?.workspace === workspace) this.live.get(command.run)?.abort();
       return;

@@ -1,5 +1,5 @@
 import { PortholeError } from '../../protocol/errors.ts';
-import { isFar } from '../../protocol/remote.ts';
+import { isRemote } from '../../protocol/remote.ts';
 import type { ModelSettings } from '../../protocol/settings.ts';
 import { idOf } from '../../protocol/config/ids.ts';
 import { asCall, type Call, type Caller } from '../calls/context/call.ts';
@@ -22,7 +22,7 @@ export const ownerOf = ({ project }: Caller): string => idOf('w', project);
  * it, and it gets the person's only if they have saved one and said so.
  */
 export function modelOf({ project, model, workspace }: Caller): ModelSettings {
-  const saved = isFar(project) ? workspace.runtime.delegation.savedFor(project) : undefined;
+  const saved = isRemote(project) ? workspace.runtime.delegation.savedFor(project) : undefined;
   const settings = saved ? saved.lendModel && saved : model;
   if (settings && settings.model) return settings;
   throw new PortholeError(
@@ -48,7 +48,7 @@ export async function startRun(
   // Finding the tab is the work of `browser_window`'s "open", and gets as long.
   return asCall(caller, { tool: 'window', args: { action: 'open' } }, cancellation, (call) =>
     onTabFor(order, call, (tab) => {
-      const { browser, tabs } = workspace.roster;
+      const { browser, tabs } = workspace.model;
       call.signal.throwIfAborted();
       if (!browser || !tabs.some(({ id }) => id === tab)) throw tabNotFound(tab, 'has just closed');
       requireRoom(tab, caller);

@@ -3,8 +3,8 @@ import { finished } from 'node:stream/promises';
 import { ignore } from '../../protocol/abort.ts';
 import { systemCodeOf } from '../../protocol/errors.ts';
 
-const MAX_LAST_WORDS_CHARS = 4_000;
-const LAST_WORDS_TIMEOUT_MS = 200;
+const MAX_STDERR_TAIL_CHARS = 4_000;
+const STDERR_TIMEOUT_MS = 200;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
 /** Waits for its input to end, which happens only when the host does, then ends process group $1 and removes $2. */
@@ -36,7 +36,7 @@ export function startChild(command: string, args: string[], options: SpawnOption
   let gone = false;
   child.stderr
     ?.setEncoding('utf8')
-    .on('data', (chunk: string) => (stderr = (stderr + chunk).slice(-MAX_LAST_WORDS_CHARS)));
+    .on('data', (chunk: string) => (stderr = (stderr + chunk).slice(-MAX_STDERR_TAIL_CHARS)));
 
   function signal(name: NodeJS.Signals): void {
     if (gone || !pid) return;
@@ -55,7 +55,7 @@ export function startChild(command: string, args: string[], options: SpawnOption
     signal('SIGKILL');
     gone = true;
     janitor?.kill('SIGKILL');
-    await Promise.all([janitor && endOf(janitor), lastWords(child)]);
+    await Promise.all([janitor && endOf(janitor), drainStderr(child)]);
     return { ending, stderr };
   })();
   return { process: child, exited, signal };
@@ -70,6 +70,6 @@ function endOf(child: ChildProcess): Promise<string> {
 }
 
 /** The exit can be reported before all that the program printed has been read. */
-async function lastWords({ stderr }: ChildProcess): Promise<void> {
-  if (stderr) await finished(stderr, { signal: AbortSignal.timeout(LAST_WORDS_TIMEOUT_MS) }).catch(ignore);
+async function drainStderr({ stderr }: ChildProcess): Promise<void> {
+  if (stderr) await finished(stderr, { signal: AbortSignal.timeout(STDERR_TIMEOUT_MS) }).catch(ignore);
 }

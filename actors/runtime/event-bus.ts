@@ -4,7 +4,7 @@ import { isEventOf, type ActorKind, type EventOf } from '../../protocol/events.t
 
 const RESEND_MS = 250;
 /** After an outage, the backlog is sent again this much at a time. */
-const MAX_RESENT_LETTERS = 2_000;
+const MAX_RESENT_EVENTS = 2_000;
 
 /** Only this host can write to its mailboxes, and each checks the event that it is given. */
 interface Envelope {
@@ -12,7 +12,7 @@ interface Envelope {
   event: { type: string };
 }
 
-interface Letter {
+interface PendingEvent {
   actor: string;
   message: Uint8Array;
   arrived?: Envelope['event'];
@@ -25,9 +25,9 @@ interface Letter {
  * its server restarts. Letters are numbered and sent until they arrive, so every actor gets each of its letters once,
  * and all actors see them in the one order in which they were sent.
  */
-export class Post {
+export class EventBus {
   readonly #mailboxes = new Map<string, (event: Envelope['event']) => void>();
-  readonly #underway = new Map<number, Letter>();
+  readonly #underway = new Map<number, PendingEvent>();
   readonly #unsubscribe: () => void;
   #sent = 0;
   #delivered = 0;
@@ -55,14 +55,14 @@ export class Post {
   send<Kind extends ActorKind>(kind: Kind, id: string, event: EventOf<Kind>, undeliverable?: () => void): void {
     if (this.#closed) return undeliverable?.();
     const n = (this.#sent += 1);
-    const letter = {
+    const pending = {
       actor: `${kind}.${id}`,
       message: Buffer.from(JSON.stringify({ n, event })),
       undeliverable,
       afterwards: [],
     };
-    this.#underway.set(n, letter);
-    this.#publish(letter);
+    this.#underway.set(n, pending);
+    this.#publish(pending);
     this.#watch();
   }
 
@@ -71,7 +71,7 @@ export class Post {
   }
 
   /** Resolves once all that has been sent so far has been delivered, so what follows sees its consequences. */
-  delivered(): Promise<void> {
+  flush(): Promise<void> {
     const last = this.#underway.get(this.#sent);
     return last ? new Promise((resolve) => last.afterwards.push(resolve)) : Promise.resolve();
   }
@@ -84,7 +84,7 @@ export class Post {
     this.#underway.clear();
   }
 
-  #publish({ actor, message }: Letter): void {
+  #publish({ actor, message }: PendingEvent): void {
     this.bus.publish(subjects.mailbox(this.host, actor), message);
   }
 
@@ -95,8 +95,8 @@ export class Post {
     this.#cancelResend ??= this.clock.after(RESEND_MS, () => {
       this.#cancelResend = undefined;
       if (this.#underway.size === 0) return;
-      const until = Math.min(sentBefore, deliveredBefore + MAX_RESENT_LETTERS);
-      for (const [n, letter] of this.#underway) if (n <= until && !letter.arrived) this.#publish(letter);
+      const until = Math.min(sentBefore, deliveredBefore + MAX_RESENT_EVENTS);
+      for (const [n, pending] of this.#underway) if (n <= until && !pending.arrived) this.#publish(pending);
       this.#watch();
     });
   }

@@ -1,7 +1,7 @@
 import { untilAborted } from '../../protocol/abort.ts';
 
 /** Lets callers through one at a time, in the order in which they came. */
-export class Line {
+export class Mutex {
   #last: Promise<unknown> = Promise.resolve();
 
   /** `leave` lets the next one in. It must be called whether or not `entered` resolves. */

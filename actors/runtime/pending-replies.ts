@@ -1,8 +1,8 @@
 import { onAbort } from '../../protocol/abort.ts';
-import type { Post } from './event-bus.ts';
+import type { EventBus } from './event-bus.ts';
 
-interface Ticket<Parcel, Answer> {
-  parcel: Parcel;
+interface PendingReply<Payload, Answer> {
+  payload: Payload;
   resolve: (answer: Answer) => void;
   reject: (error: unknown) => void;
 }
@@ -11,15 +11,15 @@ interface Ticket<Parcel, Answer> {
  * How a call waits for an actor. Only the ticket's id goes into a chart; what it stands for (arguments, a result, a live
  * browser) stays here. An answer never overtakes the letters that were sent before it.
  */
-export class Tickets<Parcel, Answer> {
-  readonly #open = new Map<string, Ticket<Parcel, Answer>>();
+export class PendingReplies<Payload, Answer> {
+  readonly #open = new Map<string, PendingReply<Payload, Answer>>();
 
-  constructor(private readonly post: Post) {}
+  constructor(private readonly events: EventBus) {}
 
-  wait(id: string, parcel: Parcel, signal: AbortSignal): Promise<Answer> {
+  wait(id: string, payload: Payload, signal: AbortSignal): Promise<Answer> {
     let stopListening: () => void;
     return new Promise<Answer>((resolve, reject) => {
-      this.#open.set(id, { parcel, resolve, reject });
+      this.#open.set(id, { payload, resolve, reject });
       stopListening = onAbort(signal, (reason) => {
         this.#open.delete(id);
         reject(reason);
@@ -28,21 +28,21 @@ export class Tickets<Parcel, Answer> {
   }
 
   /** Nothing, once the ticket has been answered or its holder has stopped waiting. */
-  parcel(id: string): Parcel | undefined {
-    return this.#open.get(id)?.parcel;
+  payload(id: string): Payload | undefined {
+    return this.#open.get(id)?.payload;
   }
 
   resolve(id: string, answer: Answer): void {
-    this.#settle(id, (ticket) => ticket.resolve(answer));
+    this.#settle(id, (pending) => pending.resolve(answer));
   }
 
   reject(id: string, error: unknown): void {
-    this.#settle(id, (ticket) => ticket.reject(error));
+    this.#settle(id, (pending) => pending.reject(error));
   }
 
-  #settle(id: string, settle: (ticket: Ticket<Parcel, Answer>) => void): void {
-    const ticket = this.#open.get(id);
+  #settle(id: string, settle: (pending: PendingReply<Payload, Answer>) => void): void {
+    const pending = this.#open.get(id);
     this.#open.delete(id);
-    if (ticket) void this.post.delivered().then(() => settle(ticket));
+    if (pending) void this.events.flush().then(() => settle(pending));
   }
 }

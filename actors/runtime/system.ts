@@ -12,7 +12,7 @@ import type { Charts } from '../../machines/charts.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import type { ActorKind, EventOf } from '../../protocol/events.ts';
 import type { Journal, Recorder } from './journal/journal.ts';
-import type { Post } from './event-bus.ts';
+import type { EventBus } from './event-bus.ts';
 import { ownChart, withEffects, type Effects } from './shared-charts.ts';
 
 /** Ways into the running charts, for the simulator. */
@@ -55,14 +55,14 @@ export function until<Kind extends ActorKind>(
 
 interface Parts extends Instruments {
   clock: Clock;
-  post: Post;
+  events: EventBus;
   journal: Journal;
   /** An actor threw, and takes no more events. */
   failed: (actor: string, error: unknown) => void;
 }
 
 /** Runs charts as actors: each on the host's clock, with a mailbox on the bus and its history in the journal. */
-export class System {
+export class ActorSystem {
   readonly #living = new Map<string, { actor: AnyActor; end: () => void }>();
   readonly #watchers = new Set<(actor: string) => void>();
 
@@ -74,7 +74,7 @@ export class System {
     effects: Effects<Kind>,
     input: InputFrom<Charts[Kind]>,
   ): Self<Kind> {
-    const { clock, post, journal, patches, inspect, failed } = this.parts;
+    const { clock, events, journal, patches, inspect, failed } = this.parts;
     const name = `${kind}.${id}`;
     const make = (chart: AnyStateMachine) =>
       new Actor(chart, {
@@ -96,7 +96,7 @@ export class System {
     const snapshot = (): AnyMachineSnapshot => actor.getSnapshot() as AnyMachineSnapshot;
     const recorder: Recorder = journal.begin(name, input, snapshot());
     const send = (event: EventOf<Kind>) => (this.#living.get(name)?.actor === actor ? actor.send(event) : undefined);
-    const closeMailbox = post.open(kind, id, send);
+    const closeMailbox = events.open(kind, id, send);
     const end = () => {
       if (!this.#living.delete(name)) return;
       closeMailbox();

@@ -27,7 +27,7 @@ export function spawnTab(
   runtime: Runtime,
   { workspace, desk, page, opener }: TabOptions,
 ): (change: PageChange) => void {
-  const { post } = runtime;
+  const { events } = runtime;
   const tab = page.id;
   const running = new Map<Job, AbortController>();
 
@@ -55,7 +55,7 @@ export function spawnTab(
     delays: tabDelays(runtime.timings),
     actions: {
       admit(_, { call }) {
-        const job = desk.jobs.parcel(call);
+        const job = desk.jobs.payload(call);
         if (!job) return self.send({ type: 'call.ended', call });
         // A call's signal aborts when it has ended, however that came about.
         onAbort(job.signal, (reason) => {
@@ -64,7 +64,7 @@ export function spawnTab(
         });
       },
       start(_, { call }) {
-        const job = desk.jobs.parcel(call);
+        const job = desk.jobs.payload(call);
         if (job) void run(call, job);
       },
       refuse: (_, { call, obstacle }) => desk.jobs.reject(call, refusal(obstacle, page)),
@@ -75,8 +75,8 @@ export function spawnTab(
       },
       showToAgents: () => page.recordBodies(true),
       announceClosed({ context }) {
-        post.send('workspace', workspace, { type: 'tab.closed', tab });
-        post.send('picker', workspace, { type: 'tab.closed', tab });
+        events.send('workspace', workspace, { type: 'tab.closed', tab });
+        events.send('picker', workspace, { type: 'tab.closed', tab });
         for (const { call } of context.waiting) desk.jobs.reject(call, tabNotFound(tab, 'closed before this call ran'));
       },
     },
@@ -84,7 +84,7 @@ export function spawnTab(
   const self: Self<'tab'> = runtime.system.spawn('tab', tab, effects, undefined);
 
   const opened = { type: 'tab.opened', tab, opener: opener?.id ?? null } as const;
-  post.send('workspace', workspace, opened);
-  if (opener) post.send('control', workspace, opened);
+  events.send('workspace', workspace, opened);
+  if (opener) events.send('control', workspace, opened);
   return (change) => self.send({ type: EVENT_FOR[change] });
 }

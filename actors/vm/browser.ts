@@ -2,7 +2,7 @@ import { ignore, untilAborted } from '../../protocol/abort.ts';
 import { messageOf, PortholeError } from '../../protocol/errors.ts';
 import type { Isolation } from '../../protocol/settings.ts';
 import type { BrowserOwner, Page, PageChange, Pages } from '../adapters/page/driver.ts';
-import type { Surroundings } from '../host/supervisor/host-deps.ts';
+import type { HostDeps } from '../host/supervisor/host-deps.ts';
 import { fetchThrough } from '../adapters/egress/fetch.ts';
 import { EgressProxy, type Route } from '../adapters/egress/proxy.ts';
 import type { Launch, Sidecar, Sidecars } from '../adapters/sidecar/sidecar.ts';
@@ -11,7 +11,7 @@ import type { Launch, Sidecar, Sidecars } from '../adapters/sidecar/sidecar.ts';
 const LAST_WORDS_MS = 500;
 
 /** The workspace that a browser serves. */
-export interface Tenant extends Pick<BrowserOwner, 'nextRef' | 'downloadChanged'> {
+export interface BrowserClient extends Pick<BrowserOwner, 'nextRef' | 'downloadChanged'> {
   route: Route;
   /** Gives the listener for that tab's changes. */
   tabOpened(page: Page, opener: Page | undefined): (change: PageChange) => void;
@@ -37,7 +37,7 @@ export class Browser {
   readonly #ending = new AbortController();
   readonly #sidecar: Promise<Sidecar>;
   readonly #listeners = new Map<Page, (change: PageChange) => void>();
-  #tenant: Tenant | undefined;
+  #client: BrowserClient | undefined;
   #switching: Promise<unknown>;
   #frozen = false;
   #exited = false;
@@ -45,7 +45,7 @@ export class Browser {
 
   constructor(
     order: BrowserOrder,
-    private readonly surroundings: Surroundings,
+    private readonly deps: HostDeps,
     private readonly removed: () => void,
     start: Sidecars['launch'],
   ) {
@@ -53,7 +53,7 @@ export class Browser {
     this.#sidecar = start({
       ...order,
       onConnection: this.#proxy.accept,
-      onOutOfMemory: () => this.#tenant?.takeAway('outOfMemory'),
+      onOutOfMemory: () => this.#client?.takeAway('outOfMemory'),
       trustedKey: this.#proxy.trustedKey,
       signal: this.#ending.signal,
     });
@@ -73,19 +73,19 @@ export class Browser {
 
   /** One that serves no workspace has never been used. */
   get idleSince(): number | undefined {
-    return this.#tenant ? this.#tenant.idleSince() : -Infinity;
+    return this.#client ? this.#client.idleSince() : -Infinity;
   }
 
   /** Asks its owner to end it. The pool takes this for the loss of its spare; a vm that is starting it does nothing. */
   giveWay(): void {
-    if (this.#tenant) this.#tenant.takeAway('displaced');
+    if (this.#client) this.#client.takeAway('displaced');
     else this.onExit();
   }
 
-  serve(tenant: Tenant): void {
-    this.#tenant = tenant;
-    this.#proxy.route = tenant.route;
-    for (const page of this.tabs.values()) this.#listeners.set(page, tenant.tabOpened(page, undefined));
+  serve(client: BrowserClient): void {
+    this.#client = client;
+    this.#proxy.route = client.route;
+    for (const page of this.tabs.values()) this.#listeners.set(page, client.tabOpened(page, undefined));
   }
 
   freeze(): Promise<void> {
@@ -99,15 +99,13 @@ export class Browser {
   /** Never rejects. It waits for a launch that is under way, which it has told to stop. */
   destroy(): Promise<void> {
     return (this.#destroyed ??= (async () => {
-      this.#tenant = undefined;
+      this.#client = undefined;
       this.#listeners.clear();
       this.#ending.abort(startFailure('It was stopped'));
       this.#proxy.close();
       this.started.then((pages) => pages.disconnect(), ignore);
       const sidecar = await this.#sidecar.catch(ignore);
-      await sidecar
-        ?.destroy()
-        .catch((error: unknown) => this.surroundings.report('A browser could not be removed', error));
+      await sidecar?.destroy().catch((error: unknown) => this.deps.report('A browser could not be removed', error));
       this.removed();
     })());
   }
@@ -139,8 +137,8 @@ export class Browser {
       throw new Error(reason);
     });
 
-    const connected = this.surroundings.driver.connect(sidecar, this.#owner()).catch(async (error: unknown) => {
-      await new Promise<void>((resolve) => this.surroundings.clock.after(LAST_WORDS_MS, resolve));
+    const connected = this.deps.driver.connect(sidecar, this.#owner()).catch(async (error: unknown) => {
+      await new Promise<void>((resolve) => this.deps.clock.after(LAST_WORDS_MS, resolve));
       throw error;
     });
     try {
@@ -153,15 +151,15 @@ export class Browser {
 
   #owner(): BrowserOwner {
     return {
-      nextRef: () => this.#tenant?.nextRef() ?? 0,
-      nextTabId: () => this.surroundings.newId('t', 5),
+      nextRef: () => this.#client?.nextRef() ?? 0,
+      nextTabId: () => this.deps.newId('t', 5),
       fetch: (url, options) => fetchThrough(this.#proxy, url, options),
       explainFailure: (url) => this.#proxy.explainFailure(url),
       requestSeen: this.#proxy.witness.saw,
-      downloadChanged: (id, change) => this.#tenant?.downloadChanged(id, change),
+      downloadChanged: (id, change) => this.#client?.downloadChanged(id, change),
       tabOpened: (page, opener) => {
         this.tabs.set(page.id, page);
-        if (this.#tenant) this.#listeners.set(page, this.#tenant.tabOpened(page, opener));
+        if (this.#client) this.#listeners.set(page, this.#client.tabOpened(page, opener));
       },
       tabChanged: (page, change) => {
         const listener = this.#listeners.get(page);

@@ -1,7 +1,7 @@
 import { PortholeError } from '../../protocol/errors.ts';
-import type { Post } from '../runtime/event-bus.ts';
-import { ONLY } from '../runtime/runtime.ts';
-import type { Surroundings } from '../host/supervisor/host-deps.ts';
+import type { EventBus } from '../runtime/event-bus.ts';
+import { SINGLETON } from '../runtime/runtime.ts';
+import type { HostDeps } from '../host/supervisor/host-deps.ts';
 import { Browser, type BrowserOrder } from './browser.ts';
 
 const noRoom = (most = 0) =>
@@ -16,8 +16,8 @@ export class Browsers {
   readonly #refused = new WeakSet<Browser>();
 
   constructor(
-    private readonly surroundings: Surroundings,
-    private readonly post: Post,
+    private readonly deps: HostDeps,
+    private readonly events: EventBus,
   ) {}
 
   get(id: string | null): Browser | undefined {
@@ -26,18 +26,18 @@ export class Browsers {
 
   /** With no room, the browser fails to start. Only one that somebody `isWaiting` for takes the place of another. */
   launch(order: BrowserOrder, { isWaiting = false } = {}): Browser {
-    const { sidecars } = this.surroundings;
+    const { sidecars } = this.deps;
     const hasRoom = isWaiting ? this.#makeRoom() : this.#hasRoom();
     const removed = () => {
       this.#all.delete(order.id);
-      this.post.send('host', ONLY, { type: 'browser.removed' });
+      this.events.send('host', SINGLETON, { type: 'browser.removed' });
     };
-    const browser = new Browser(order, this.surroundings, removed, (launch) =>
+    const browser = new Browser(order, this.deps, removed, (launch) =>
       hasRoom ? sidecars.launch(launch) : Promise.reject(noRoom(sidecars.maxBrowsers)),
     );
     if (!hasRoom) this.#refused.add(browser);
     this.#all.set(order.id, browser);
-    this.post.send('host', ONLY, { type: 'browser.launched' });
+    this.events.send('host', SINGLETON, { type: 'browser.launched' });
     return browser;
   }
 
@@ -50,7 +50,7 @@ export class Browsers {
   }
 
   #hasRoom(): boolean {
-    return this.#living().length < (this.surroundings.sidecars.maxBrowsers ?? Infinity);
+    return this.#living().length < (this.deps.sidecars.maxBrowsers ?? Infinity);
   }
 
   /** The spare goes first, and then whichever has been idle longest. One that is in use never does. */

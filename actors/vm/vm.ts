@@ -1,17 +1,17 @@
-import { patienceWith, vmDelays, type VmContext } from '../../machines/vm.ts';
+import { timeoutFactor, vmDelays, type VmContext } from '../../machines/vm.ts';
 import { ignore } from '../../protocol/abort.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
 import type { EventOf } from '../../protocol/events.ts';
 import { OWN_BROWSER_ID } from '../adapters/extension/own-browser.ts';
-import { ONLY, type Runtime } from '../runtime/runtime.ts';
+import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, View } from '../runtime/system.ts';
 import { spawnTab } from '../tab/tab.ts';
 import type { Desk, Lease } from '../workspace/desk.ts';
-import { isRefusal, startFailure, type Browser, type Tenant } from './browser.ts';
+import { isRefusal, startFailure, type Browser, type BrowserClient } from './browser.ts';
 import type { Route } from '../adapters/egress/proxy.ts';
 
-export interface VmOptions extends Pick<Tenant, 'nextRef'> {
+export interface VmOptions extends Pick<BrowserClient, 'nextRef'> {
   /** The workspace's id, which is the vm's too. */
   id: string;
   desk: Desk;
@@ -21,7 +21,7 @@ export interface VmOptions extends Pick<Tenant, 'nextRef'> {
 
 /** The effects of the vm chart: it alone starts, freezes and ends its workspace's browser. */
 export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextRef }: VmOptions): View<'vm'> {
-  const { post, browsers, timings } = runtime;
+  const { events, browsers, timings } = runtime;
   let lease: Lease | undefined;
   let failure: PortholeError | undefined;
   let downloads = new Map<string, string>();
@@ -31,7 +31,7 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
   const tell = (browser: Browser, event: EventOf<'vm'>) => {
     if (self.state.context.browser === browser.id) self.send(event);
   };
-  const bootMs = () => timings.bootMs * patienceWith(self.state.context.spec.isolation, timings);
+  const bootMs = () => timings.bootMs * timeoutFactor(self.state.context.spec.isolation, timings);
   const lastFailure = () => failure ?? startFailure(`It was not ready after ${bootMs() / 1000} s`);
 
   async function awaitStart(browser: Browser): Promise<void> {
@@ -53,7 +53,7 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
     }
   }
 
-  const tenant = ({ spec }: VmContext): Tenant => ({
+  const client = ({ spec }: VmContext): BrowserClient => ({
     route: { ...route, network: spec.network },
     nextRef,
     idleSince: () => (self.state.matches({ running: 'idle' }) ? usedAt : undefined),
@@ -76,7 +76,7 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
     actions: {
       announceStart() {
         failure = undefined;
-        post.send('workspace', id, { type: 'browser.starting' });
+        events.send('workspace', id, { type: 'browser.starting' });
       },
       launch({ context }) {
         const keptProfile = context.keepsProfile ? id : undefined;
@@ -84,7 +84,7 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
         if (browser) browsers.launch({ id: browser, isolation: spec.isolation, keptProfile }, { isWaiting: true });
       },
       askForSpare: ({ context }) =>
-        post.send('pool', ONLY, { type: 'spare.wanted', workspace: id, isolation: context.spec.isolation }),
+        events.send('pool', SINGLETON, { type: 'spare.wanted', workspace: id, isolation: context.spec.isolation }),
       discardSpare: (_, { browser }) => void browsers.get(browser)?.destroy(),
       awaitStart({ context }) {
         const browser = browsers.get(context.browser);
@@ -94,20 +94,21 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
       announceBrowser({ context }) {
         if (!lease) return;
         const { browser } = lease;
-        post.send('workspace', id, { type: 'browser.started', browser: browser.id, ...context.spec });
+        events.send('workspace', id, { type: 'browser.started', browser: browser.id, ...context.spec });
         // The person's own browser is no guide to what kind of spare will be wanted.
-        if (id !== OWN_BROWSER_ID) post.send('pool', ONLY, { type: 'browser.started', isolation: browser.isolation });
+        if (id !== OWN_BROWSER_ID)
+          events.send('pool', SINGLETON, { type: 'browser.started', isolation: browser.isolation });
         downloads = new Map();
-        browser.serve(tenant(context));
-        for (const tab of browser.tabs.keys()) post.send('workspace', id, { type: 'tab.shown', tab });
+        browser.serve(client(context));
+        for (const tab of browser.tabs.keys()) events.send('workspace', id, { type: 'tab.shown', tab });
       },
       announceFailure({ context }) {
-        post.send('workspace', id, { type: 'browser.failed' });
+        events.send('workspace', id, { type: 'browser.failed' });
         for (const waiting of context.leases) desk.leases.reject(waiting, lastFailure());
       },
       announceLoss({ context }, { loss }) {
-        post.send('workspace', id, { type: 'browser.gone', loss });
-        for (const tab of lease?.browser.tabs.keys() ?? []) post.send('tab', tab, { type: 'browser.gone', loss });
+        events.send('workspace', id, { type: 'browser.gone', loss });
+        for (const tab of lease?.browser.tabs.keys() ?? []) events.send('tab', tab, { type: 'browser.gone', loss });
         for (const waiting of context.leases) desk.leases.resolve(waiting, undefined);
       },
 

@@ -2,8 +2,8 @@ import type { HandoffEnding } from '../../machines/control.ts';
 import type { Block } from '../../protocol/result.ts';
 import type { Capability } from '../../protocol/tools/definition.ts';
 import type { CallContext, Page, Pages } from '../adapters/page/driver.ts';
-import type { Post } from '../runtime/event-bus.ts';
-import { Tickets } from '../runtime/pending-replies.ts';
+import type { EventBus } from '../runtime/event-bus.ts';
+import { PendingReplies } from '../runtime/pending-replies.ts';
 import type { Browser } from '../vm/browser.ts';
 
 /** A browser that is running, and will be for as long as the lease is held, unless it is lost. */
@@ -26,15 +26,15 @@ export interface PickOrder extends CallContext {
 /** Where a workspace's calls wait for its actors. */
 export class Desk {
   /** Answered with nothing if the browser went before it could be used. */
-  readonly leases: Tickets<undefined, Lease | undefined>;
-  readonly jobs: Tickets<Job, Block[]>;
-  readonly picks: Tickets<PickOrder, Block[]>;
-  readonly handoffs: Tickets<{ session: string; prompt: string | undefined }, HandoffEnding>;
+  readonly leases: PendingReplies<undefined, Lease | undefined>;
+  readonly jobs: PendingReplies<Job, Block[]>;
+  readonly picks: PendingReplies<PickOrder, Block[]>;
+  readonly handoffs: PendingReplies<{ session: string; prompt: string | undefined }, HandoffEnding>;
 
-  constructor(post: Post) {
-    this.leases = new Tickets(post);
-    this.jobs = new Tickets(post);
-    this.picks = new Tickets(post);
-    this.handoffs = new Tickets(post);
+  constructor(events: EventBus) {
+    this.leases = new PendingReplies(events);
+    this.jobs = new PendingReplies(events);
+    this.picks = new PendingReplies(events);
+    this.handoffs = new PendingReplies(events);
   }
 }

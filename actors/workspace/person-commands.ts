@@ -3,16 +3,16 @@ import { forgetSignIns } from './sign-ins.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Passes what the person did to the actors that it concerns. */
-export function obey(workspace: Workspace, command: PersonCommand): void {
-  const { id, runtime, seats, roster } = workspace;
-  const { post } = runtime;
+export function handlePersonCommand(workspace: Workspace, command: PersonCommand): void {
+  const { id, runtime, sessions, model } = workspace;
+  const { events } = runtime;
   // What the person saw a moment ago may have gone since.
-  if ('session' in command && command.session !== null && !seats.has(command.session)) return;
-  if ('tab' in command && !roster.tabs.some((tab) => tab.id === command.tab)) return;
+  if ('session' in command && command.session !== null && !sessions.has(command.session)) return;
+  if ('tab' in command && !model.tabs.some((tab) => tab.id === command.tab)) return;
   // Its profile is not ours to keep or to forget.
   if (workspace.isOwnBrowser && /^(keepSignedIn|signIns)\./.test(command.type)) return;
   // Control lapses when its viewer leaves, so that must be a viewer whose leaving will be noticed.
-  const present = (viewer: string) => post.send('stage', id, { type: 'viewer.seen', viewer, visible: true });
+  const present = (viewer: string) => events.send('stage', id, { type: 'viewer.seen', viewer, visible: true });
 
   switch (command.type) {
     case 'panel.open':
@@ -24,32 +24,32 @@ export function obey(workspace: Workspace, command: PersonCommand): void {
     case 'session.wake':
       return workspace.tellPanel(command.session, { type: 'session.woke' });
     case 'session.focus':
-      return post.send('stage', id, { ...command, type: 'session.focused' });
+      return events.send('stage', id, { ...command, type: 'session.focused' });
     case 'viewer.report':
-      return post.send('stage', id, { ...command, type: 'viewer.seen' });
+      return events.send('stage', id, { ...command, type: 'viewer.seen' });
     case 'viewer.leave':
-      return post.send('stage', id, { ...command, type: 'viewer.left' });
+      return events.send('stage', id, { ...command, type: 'viewer.left' });
     case 'tab.show':
-      return post.send('workspace', id, { ...command, type: 'tab.shown' });
+      return events.send('workspace', id, { ...command, type: 'tab.shown' });
     case 'tab.touch':
-      post.send('tab', command.tab, { type: 'person.touched' });
+      events.send('tab', command.tab, { type: 'person.touched' });
       if (!workspace.control.state.matches('persons')) return;
       present(command.viewer);
-      return post.send('control', id, { ...command, type: 'person.touched' });
+      return events.send('control', id, { ...command, type: 'person.touched' });
     case 'control.take':
       present(command.viewer);
-      return post.send('control', id, { ...command, type: 'person.took' });
+      return events.send('control', id, { ...command, type: 'person.took' });
     case 'control.handBack':
-      return post.send('control', id, { type: 'person.handedBack' });
+      return events.send('control', id, { type: 'person.handedBack' });
     case 'pick.escape':
-      return post.send('picker', id, { type: 'pick.escaped' });
+      return events.send('picker', id, { type: 'pick.escaped' });
     case 'keepSignedIn.ask':
-      return post.send('profile', id, { ...command, type: 'change.asked' });
+      return events.send('profile', id, { ...command, type: 'change.asked' });
     case 'keepSignedIn.answer':
-      return post.send('profile', id, { ...command, type: 'change.answered' });
+      return events.send('profile', id, { ...command, type: 'change.answered' });
     case 'question.answer':
     case 'run.stop':
-      return runtime.runs.obey(id, command);
+      return runtime.runs.handleCommand(id, command);
     case 'signIns.forget':
       return void forgetSignIns(workspace).catch((error: unknown) =>
         runtime.report('Sign-ins were not forgotten', error),

@@ -12,8 +12,8 @@ export function spawnProfile(runtime: Runtime, workspace: string, name: string, 
         runtime.signIns
           ?.setKept({ id: workspace, name }, context.keep)
           .catch((error: unknown) => runtime.report('keepSignedIn could not be saved', error));
-        runtime.post.send('workspace', workspace, changed);
-        runtime.post.send('vm', workspace, changed);
+        runtime.events.send('workspace', workspace, changed);
+        runtime.events.send('vm', workspace, changed);
       },
     },
   };

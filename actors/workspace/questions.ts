@@ -82,5 +82,5 @@ export class Questions {
 }
 
 export function askerOf({ workspace, session, project }: Caller): string {
-  return `${workspace.seats.get(session)?.agent ?? 'An agent'} in ${project.slice(0, 200).toWellFormed()}`;
+  return `${workspace.sessions.get(session)?.agent ?? 'An agent'} in ${project.slice(0, 200).toWellFormed()}`;
 }

@@ -4,7 +4,7 @@ import type { Workspace } from './workspace.ts';
 /** The browser goes too, as it is still signed in. */
 export async function forgetSignIns({ runtime, id }: Workspace): Promise<void> {
   const forgotten = runtime.signIns?.forget(id);
-  runtime.post.send('vm', id, { type: 'destroy.requested', loss: 'settingChanged' });
+  runtime.events.send('vm', id, { type: 'destroy.requested', loss: 'settingChanged' });
   await forgotten;
 }
 
@@ -16,14 +16,14 @@ export async function changeSignIns(
 ): Promise<void> {
   const { runtime, id, profile, vm } = workspace;
   const keep = change === 'keep';
-  await runtime.post.delivered();
+  await runtime.events.flush();
   if (change === 'forget') await forgetSignIns(workspace);
   else if (profile.state.context.keep !== keep) {
-    runtime.post.send('profile', id, { type: 'change.asked', keep });
-    runtime.post.send('profile', id, { type: 'change.answered', confirmed: true });
+    runtime.events.send('profile', id, { type: 'change.asked', keep });
+    runtime.events.send('profile', id, { type: 'change.answered', confirmed: true });
     await until(vm, ({ context }) => context.keepsProfile === keep, signal);
   }
-  await runtime.post.delivered();
+  await runtime.events.flush();
   await until(vm, (state) => !state.matches('stopping'), signal);
   if (change === 'stopKeeping') await runtime.signIns?.forget(id);
 }

@@ -23,7 +23,7 @@ export interface Tab {
   owner: string | null;
 }
 
-export interface Roster {
+export interface WorkspaceModel {
   browser: (Spec & { id: string }) | null;
   tabs: Tab[];
   onShow: string | null;
@@ -34,7 +34,7 @@ export interface Roster {
   keepsProfile: boolean;
 }
 
-export const emptyRoster: Roster = {
+export const emptyModel: WorkspaceModel = {
   browser: null,
   tabs: [],
   onShow: null,
@@ -45,38 +45,38 @@ export const emptyRoster: Roster = {
 
 const newSession: Session = { connections: 0, durable: false, tab: null, served: false, pageLost: null, news: null };
 
-export const holders = ({ sessions, tabs }: Roster, tab: string): string[] =>
+export const holders = ({ sessions, tabs }: WorkspaceModel, tab: string): string[] =>
   Object.entries(sessions)
     .filter(([id, session]) => session.tab === tab || tabs.some((one) => one.id === tab && one.owner === id))
     .map(([id]) => id);
 
 /** The tab that a session without one may take: the one on show, unless another session holds it. */
-export const freeTabFor = (roster: Roster, session: string): string | null =>
-  roster.onShow && holders(roster, roster.onShow).every((holder) => holder === session) ? roster.onShow : null;
+export const freeTabFor = (model: WorkspaceModel, session: string): string | null =>
+  model.onShow && holders(model, model.onShow).every((holder) => holder === session) ? model.onShow : null;
 
-export const project = (roster: Roster, event: EventOf<'workspace'>): Roster =>
-  produce(roster, (draft) => {
+export const project = (model: WorkspaceModel, event: EventOf<'workspace'>): WorkspaceModel =>
+  produce(model, (draft) => {
     if ('session' in event) changeSession(draft, event);
     else changeBrowser(draft, event);
   });
 
-function changeSession(roster: Draft<Roster>, event: Extract<EventOf<'workspace'>, { session: string }>): void {
-  const { [event.session]: session, ...others } = roster.sessions;
+function changeSession(model: Draft<WorkspaceModel>, event: Extract<EventOf<'workspace'>, { session: string }>): void {
+  const { [event.session]: session, ...others } = model.sessions;
   if (event.type === 'session.joined') {
     const joined = { ...(session ?? newSession), durable: event.durable, connections: (session?.connections ?? 0) + 1 };
     // Its shim remembers a page that this host does not, so the journal was lost with the last host.
     if (event.hadPage && !joined.served && !joined.pageLost) joined.pageLost = joined.news = 'hostEnded';
-    roster.sessions = { ...others, [event.session]: joined };
+    model.sessions = { ...others, [event.session]: joined };
   }
   if (!session) return;
   switch (event.type) {
     case 'session.left':
       session.connections -= 1;
-      if (session.connections === 0 && !session.durable) release(roster, event.session, session);
+      if (session.connections === 0 && !session.durable) release(model, event.session, session);
       return;
     case 'session.forgotten':
-      release(roster, event.session, session);
-      roster.sessions = others;
+      release(model, event.session, session);
+      model.sessions = others;
       return;
     case 'session.served':
       session.served = true;
@@ -88,61 +88,61 @@ function changeSession(roster: Draft<Roster>, event: Extract<EventOf<'workspace'
       session.pageLost = null;
       return;
     case 'tab.taken': {
-      const tab = roster.tabs.find(({ id }) => id === event.tab);
+      const tab = model.tabs.find(({ id }) => id === event.tab);
       if (!tab) return;
       tab.owner ??= event.session;
-      session.tab = roster.onShow = tab.id;
+      session.tab = model.onShow = tab.id;
     }
   }
 }
 
-function release(roster: Draft<Roster>, id: string, session: Draft<Session>): void {
+function release(model: Draft<WorkspaceModel>, id: string, session: Draft<Session>): void {
   session.tab = null;
-  for (const tab of roster.tabs) if (tab.owner === id) tab.owner = null;
+  for (const tab of model.tabs) if (tab.owner === id) tab.owner = null;
 }
 
-function changeBrowser(roster: Draft<Roster>, event: Exclude<EventOf<'workspace'>, { session: string }>): void {
+function changeBrowser(model: Draft<WorkspaceModel>, event: Exclude<EventOf<'workspace'>, { session: string }>): void {
   switch (event.type) {
     case 'browser.started':
-      roster.browser = { id: event.browser, isolation: event.isolation, network: event.network };
-      roster.onShow = null;
+      model.browser = { id: event.browser, isolation: event.isolation, network: event.network };
+      model.onShow = null;
       return;
     case 'browser.gone':
-      Object.assign(roster, { browser: null, tabs: [], onShow: null });
-      for (const session of Object.values(roster.sessions)) {
+      Object.assign(model, { browser: null, tabs: [], onShow: null });
+      for (const session of Object.values(model.sessions)) {
         if (session.served)
           Object.assign(session, { tab: null, served: false, pageLost: event.loss, news: event.loss });
       }
       return;
     case 'tab.opened':
-      roster.tabs.push({
+      model.tabs.push({
         id: event.tab,
         opener: event.opener,
-        owner: roster.tabs.find(({ id }) => id === event.opener)?.owner ?? null,
+        owner: model.tabs.find(({ id }) => id === event.opener)?.owner ?? null,
       });
       return;
     case 'tab.shown':
-      if (roster.tabs.some(({ id }) => id === event.tab)) roster.onShow = event.tab;
+      if (model.tabs.some(({ id }) => id === event.tab)) model.onShow = event.tab;
       return;
     case 'tab.closed':
-      return closeTab(roster, event.tab);
+      return closeTab(model, event.tab);
     case 'refs.reserved':
-      roster.refsReserved = Math.max(roster.refsReserved, event.upTo);
+      model.refsReserved = Math.max(model.refsReserved, event.upTo);
       return;
     case 'profile.changed':
-      roster.keepsProfile = event.keep;
+      model.keepsProfile = event.keep;
   }
 }
 
 /** Whoever was on it goes back to its opener, or else to the newest tab of their own. */
-function closeTab(roster: Draft<Roster>, closed: string): void {
-  const openerId = roster.tabs.find(({ id }) => id === closed)?.opener;
-  roster.tabs = roster.tabs.filter(({ id }) => id !== closed);
-  const opener = roster.tabs.find(({ id }) => id === openerId);
-  if (roster.onShow === closed) roster.onShow = (opener ?? roster.tabs.at(-1))?.id ?? null;
-  for (const [id, session] of Object.entries(roster.sessions)) {
+function closeTab(model: Draft<WorkspaceModel>, closed: string): void {
+  const openerId = model.tabs.find(({ id }) => id === closed)?.opener;
+  model.tabs = model.tabs.filter(({ id }) => id !== closed);
+  const opener = model.tabs.find(({ id }) => id === openerId);
+  if (model.onShow === closed) model.onShow = (opener ?? model.tabs.at(-1))?.id ?? null;
+  for (const [id, session] of Object.entries(model.sessions)) {
     if (session.tab !== closed) continue;
-    const own = roster.tabs.filter(({ owner }) => owner === id);
+    const own = model.tabs.filter(({ owner }) => owner === id);
     session.tab = (own.find((tab) => tab === opener) ?? own.at(-1))?.id ?? null;
     session.news ??= 'tabClosed';
   }

@@ -4,12 +4,12 @@ import { subjects, type Bus } from '../bus.ts';
 import type { Clock } from '../clock.ts';
 import { PortholeError } from '../errors.ts';
 import type { Verdict } from '../grants.ts';
-import { callReply, elicitation, type Memo } from '../requests.ts';
+import { callReply, elicitation, type ResumeState } from '../requests.ts';
 import { failure, type ToolResult } from '../result.ts';
 import { onlyReadsPage } from '../tools/catalog.ts';
-import { runErrand } from '../transport/file-requests.ts';
+import { serveFileRequest } from '../transport/file-requests.ts';
 import { decode } from '../transport/rpc-frames.ts';
-import { Link } from '../transport/rpc.ts';
+import { RpcPeer } from '../transport/rpc.ts';
 
 /** A client's admission to one host. */
 export interface Connection {
@@ -31,7 +31,7 @@ export interface Connection {
 export type Elicit = (question: string, signal: AbortSignal) => Promise<Verdict | undefined>;
 
 export interface AgentSessionOptions {
-  connect: (memo: Memo | undefined) => Promise<Connection>;
+  connect: (memo: ResumeState | undefined) => Promise<Connection>;
   files: AgentFiles;
   clock: Clock;
   /** It reconnects without waiting for a call, as the person's pages need this machine's `localhost` too. */
@@ -51,8 +51,8 @@ const unansweredByHost = (why: string) =>
 /** One agent's conversation. It outlives any one host, and answers each call exactly once. */
 export class AgentSession {
   elicit: Elicit | undefined;
-  #line: Promise<{ connection: Connection; link: Link }> | undefined;
-  #memo: Memo | undefined;
+  #line: Promise<{ connection: Connection; link: RpcPeer }> | undefined;
+  #memo: ResumeState | undefined;
   #closed = false;
   #pauseMs = FIRST_PAUSE_MS;
   #cancelRetry: () => void = ignore;
@@ -136,9 +136,9 @@ export class AgentSession {
     this.#pauseMs = Math.min(2 * this.#pauseMs, MAX_PAUSE_MS);
   }
 
-  #openLink({ bus, workspace, client, closed, unanswered = unansweredByHost }: Connection): Link {
+  #openLink({ bus, workspace, client, closed, unanswered = unansweredByHost }: Connection): RpcPeer {
     this.#pauseMs = FIRST_PAUSE_MS;
-    const link: Link = new Link({
+    const link: RpcPeer = new RpcPeer({
       id: client,
       clock: this.options.clock,
       publish: (message) => bus.publish(subjects.calls('agent', workspace), message),
@@ -146,7 +146,7 @@ export class AgentSession {
         const asked = elicitation.safeParse(body).data;
         return asked
           ? { answer: await this.elicit?.(asked.question, signal) }
-          : runErrand(body, this.options.files, link);
+          : serveFileRequest(body, this.options.files, link);
       },
       silence: () => unanswered('fell silent'),
     });

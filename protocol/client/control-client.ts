@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { doorProblem, greeting, type DoorRequest, type Greeting } from '../control-messages.ts';
+import { problemReply, greeting, type ControlRequest, type Greeting } from '../control-messages.ts';
 import { PortholeError } from '../errors.ts';
 import { jsonLines, writeJsonLine } from '../transport/framing.ts';
 import { ownCommand } from '../config/own-command.ts';
@@ -13,15 +13,15 @@ const hostIsSilent = (): PortholeError =>
   );
 
 /** A client's end of one connection to the door. Answers come in the order of the requests. */
-export class DoorClient {
+export class ControlClient {
   readonly closed: Promise<void>;
 
   /** Gives nothing if the host goes before it has greeted, as one that is stopping does. */
-  static async over(socket: Socket | undefined, timeoutMs = ANSWER_TIMEOUT_MS): Promise<DoorClient | undefined> {
+  static async over(socket: Socket | undefined, timeoutMs = ANSWER_TIMEOUT_MS): Promise<ControlClient | undefined> {
     if (!socket) return undefined;
     const lines = jsonLines(socket);
     const first = await next(lines, socket, timeoutMs);
-    return first === undefined ? undefined : new DoorClient(socket, lines, greeting.parse(first));
+    return first === undefined ? undefined : new ControlClient(socket, lines, greeting.parse(first));
   }
 
   private constructor(
@@ -33,7 +33,7 @@ export class DoorClient {
   }
 
   /** Gives nothing if the host goes instead of answering. */
-  ask(request: DoorRequest): Promise<unknown> {
+  ask(request: ControlRequest): Promise<unknown> {
     void writeJsonLine(this.socket, request);
     return this.nextAnswer(ANSWER_TIMEOUT_MS);
   }
@@ -41,7 +41,7 @@ export class DoorClient {
   async nextAnswer(timeoutMs?: number): Promise<unknown> {
     const answer = await next(this.lines, this.socket, timeoutMs);
     if (typeof answer !== 'object' || !answer || !('problem' in answer)) return answer;
-    const { code, message } = doorProblem.parse(answer).problem;
+    const { code, message } = problemReply.parse(answer).problem;
     throw new PortholeError(code, message);
   }
 

@@ -60,14 +60,14 @@ async function dial(path: string): Promise<Socket | undefined> {
 const dialGeneration = (home: string, generation: number) => atShortPath(home, `door-${generation}`, dial);
 
 /** A connection to this home's host, if one runs. */
-export async function dialDoor(home: string): Promise<Socket | undefined> {
+export async function dialControlSocket(home: string): Promise<Socket | undefined> {
   if (IS_WINDOWS) return dial(await pipeName(home));
   const [newest] = generations(home);
   return newest === undefined ? undefined : dialGeneration(home, newest);
 }
 
 /** Makes `server` this home's door, unless another host has it. It is held until `server` closes or its process dies. */
-export async function claimDoor(home: string, server: Server): Promise<boolean> {
+export async function claimControlSocket(home: string, server: Server): Promise<boolean> {
   mkdirSync(runFolder(home), { recursive: true, mode: 0o700 });
   const listen = (path: string) => once(server.listen(path), 'listening');
   if (IS_WINDOWS) {

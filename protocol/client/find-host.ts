@@ -1,9 +1,9 @@
 import manifest from '../../package.json' with { type: 'json' };
-import { admissionReply, PROTOCOL, stopReply, type DoorRequest, type Greeting } from '../control-messages.ts';
+import { admissionReply, PROTOCOL, stopReply, type ControlRequest, type Greeting } from '../control-messages.ts';
 import { errorCode, messageOf, PortholeError } from '../errors.ts';
-import type { Introduction } from '../requests.ts';
+import type { JoinRequest } from '../requests.ts';
 import type { Connection } from './agent-session.ts';
-import { DoorClient } from './control-client.ts';
+import { ControlClient } from './control-client.ts';
 import type { Environment } from '../config/home.ts';
 import { connectNats, natsBus } from '../transport/nats-bus.ts';
 import { ownCommand } from '../config/own-command.ts';
@@ -46,23 +46,26 @@ function startFailure(complaint: string): PortholeError {
 export async function askHost(
   home: string,
   env: Environment,
-  request: DoorRequest,
-): Promise<{ door: DoorClient; answer: unknown }> {
+  request: ControlRequest,
+): Promise<{ control: ControlClient; answer: unknown }> {
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt += 1) {
     const socket = await dialOrStart(home, env).catch(messageOf);
     if (typeof socket === 'string' && socket) throw startFailure(socket);
-    const door = typeof socket === 'string' ? undefined : await DoorClient.over(socket);
-    if (!door) continue;
+    const control = typeof socket === 'string' ? undefined : await ControlClient.over(socket);
+    if (!control) continue;
     try {
-      if (isOlder(door.host) && stopReply.safeParse(await door.ask({ type: 'stop', ifIdle: true })).data?.stopping) {
-        await door.nextAnswer(10_000);
+      if (
+        isOlder(control.host) &&
+        stopReply.safeParse(await control.ask({ type: 'stop', ifIdle: true })).data?.stopping
+      ) {
+        await control.nextAnswer(10_000);
         continue;
       }
-      requireSameProtocol(door.host);
-      const answer = await door.ask(request);
-      if (answer !== undefined) return { door, answer };
+      requireSameProtocol(control.host);
+      const answer = await control.ask(request);
+      if (answer !== undefined) return { control, answer };
     } catch (error) {
-      door.close();
+      control.close();
       throw error;
     }
   }
@@ -70,25 +73,25 @@ export async function askHost(
 }
 
 /** Admits an agent: the door gives it a credential for its one workspace, with which it joins the bus. */
-export async function connectAgent(home: string, env: Environment, introduction: Introduction): Promise<Connection> {
-  const { door, answer } = await askHost(home, env, { type: 'agent', introduction });
+export async function connectAgent(home: string, env: Environment, introduction: JoinRequest): Promise<Connection> {
+  const { control, answer } = await askHost(home, env, { type: 'agent', introduction });
   const { credential, workspace, client } = admissionReply.parse(answer);
   const nats = await connectNats(credential).catch((error: unknown) => {
-    door.close();
+    control.close();
     throw new PortholeError(
       'HOST_UNAVAILABLE',
       `The host's bus cannot be reached (${messageOf(error)}), and nothing was done. Call again.`,
     );
   });
-  void door.closed.then(() => nats.close());
+  void control.closed.then(() => nats.close());
   return {
     bus: natsBus(nats),
     workspace,
     client,
-    closed: door.closed,
-    isAlive: async () => (await door.ask({ type: 'ping' })) !== undefined,
+    closed: control.closed,
+    isAlive: async () => (await control.ask({ type: 'ping' })) !== undefined,
     // The ping is on the door's socket before the call leaves, and a call acts only after a further trip over the bus.
     answersBeforeActing: true,
-    close: () => door.close(),
+    close: () => control.close(),
   };
 }

@@ -14,9 +14,9 @@ import {
   rollCall,
   type MemberStatus,
 } from '../fleet.ts';
-import type { Introduction } from '../requests.ts';
+import type { JoinRequest } from '../requests.ts';
 import type { Connection } from './agent-session.ts';
-import { BusStream } from '../transport/reliable-stream.ts';
+import { ReliableStream } from '../transport/reliable-stream.ts';
 import { connectCluster, jsonOf } from '../transport/cluster.ts';
 import { connectOver } from './remote-agent.ts';
 import type { Environment } from '../config/home.ts';
@@ -43,7 +43,7 @@ function refusal(error: unknown, what: string): PortholeError | undefined {
 }
 
 /** A stream to the host that holds this workspace, which is placed if none does. Its end closes its connection. */
-export async function streamToWorkspace(env: Environment, role: Role, name: string): Promise<BusStream> {
+export async function streamToWorkspace(env: Environment, role: Role, name: string): Promise<ReliableStream> {
   const nats = await connectCluster(env, fleetSubjects.inbox(role, fleetIdOf(name)));
   try {
     const stream = await place(nats, role, name);
@@ -57,7 +57,7 @@ export async function streamToWorkspace(env: Environment, role: Role, name: stri
   }
 }
 
-async function place(nats: NatsConnection, role: Role, name: string): Promise<BusStream> {
+async function place(nats: NatsConnection, role: Role, name: string): Promise<ReliableStream> {
   const workspace = fleetIdOf(name);
   const ask = () =>
     nats.request(fleetSubjects.place(role, workspace), JSON.stringify({ name }), { timeout: ASK_TIMEOUT_MS });
@@ -84,7 +84,7 @@ async function place(nats: NatsConnection, role: Role, name: string): Promise<Bu
 async function open(nats: NatsConnection, role: Role, workspace: string, revision: number) {
   const [bus, id] = [natsBus(nats), randomBytes(12).toString('hex')];
   const subject = fleetSubjects.calls(role, workspace, revision, id);
-  const stream = new BusStream(systemClock, (message) => bus.publish(subject, message));
+  const stream = new ReliableStream(systemClock, (message) => bus.publish(subject, message));
   const unsubscribe = bus.subscribe(`${fleetSubjects.inbox(role, workspace)}.${id}`, (message) =>
     stream.receive(message),
   );
@@ -93,7 +93,7 @@ async function open(nats: NatsConnection, role: Role, workspace: string, revisio
   return (await stream.arrived().finally(cancel)) ? stream : undefined;
 }
 
-export async function connectFleetAgent(env: Environment, { settings, ...hello }: Introduction): Promise<Connection> {
+export async function connectFleetAgent(env: Environment, { settings, ...hello }: JoinRequest): Promise<Connection> {
   const workspace = fleetName(hello.workspace);
   const stream = await streamToWorkspace(env, 'agent', workspace);
   const connection = await connectOver(stream, {

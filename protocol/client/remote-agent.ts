@@ -2,15 +2,15 @@
 import type { Duplex } from 'node:stream';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Bus } from '../bus.ts';
-import { doorProblem, PROTOCOL } from '../control-messages.ts';
+import { problemReply, PROTOCOL } from '../control-messages.ts';
 import { PortholeError } from '../errors.ts';
-import { networkErrand, welcome, type Hello, type NetworkErrand } from '../remote.ts';
+import { dialRequest, welcome, type Hello, type DialRequest } from '../remote.ts';
 import type { Connection } from './agent-session.ts';
 import { onMessage, sendMessage } from '../transport/channel-messages.ts';
 import { localDialer, type Dialer } from '../transport/dialer.ts';
 import { Mux, splice, type Channel } from '../transport/mux.ts';
 
-export interface FarAgentOptions {
+export interface RemoteAgentOptions {
   hello: Omit<Hello, 'protocol' | 'version'>;
   /** The error for a stream that ends before the host has answered. */
   unreachable: (reason: string) => PortholeError;
@@ -19,12 +19,12 @@ export interface FarAgentOptions {
 }
 
 /** Joins the host at the other end of `stream`, which the connection then owns. A refusal is thrown as the host gave it. */
-export async function connectOver(stream: Duplex, options: FarAgentOptions): Promise<Connection> {
+export async function connectOver(stream: Duplex, options: RemoteAgentOptions): Promise<Connection> {
   const { hello, unreachable, dialer = localDialer } = options;
   const mux = new Mux(stream, {
     heartbeat: true,
     onChannel: (purpose, channel) =>
-      void runErrand(networkErrand.parse(purpose), channel, dialer).catch((error: unknown) =>
+      void runErrand(dialRequest.parse(purpose), channel, dialer).catch((error: unknown) =>
         channel.destroy(error instanceof Error ? error : undefined),
       ),
   });
@@ -34,7 +34,7 @@ export async function connectOver(stream: Duplex, options: FarAgentOptions): Pro
   const admission = welcome.safeParse(answer).data;
   if (!admission) {
     mux.close();
-    const problem = doorProblem.safeParse(answer).data?.problem;
+    const problem = problemReply.safeParse(answer).data?.problem;
     throw problem ? new PortholeError(problem.code, problem.message) : unreachable('its answer cannot be understood');
   }
   return {
@@ -58,11 +58,11 @@ function busOver(session: Channel): Bus {
   };
 }
 
-async function runErrand(errand: NetworkErrand, channel: Channel, dialer: Dialer): Promise<void> {
-  if (errand.type === 'resolve') return channel.accept({ addresses: await dialer.resolve(errand.name) });
+async function runErrand(request: DialRequest, channel: Channel, dialer: Dialer): Promise<void> {
+  if (request.type === 'resolve') return channel.accept({ addresses: await dialer.resolve(request.name) });
   const unwanted = new AbortController();
   channel.once('close', () => unwanted.abort());
-  const socket = await dialer.dial(errand.addresses, errand.port, unwanted.signal);
+  const socket = await dialer.dial(request.addresses, request.port, unwanted.signal);
   channel.accept();
   splice(channel, socket);
 }

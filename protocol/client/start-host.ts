@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { basename, parse, resolve } from 'node:path';
-import { dialDoor } from './control-socket.ts';
+import { dialControlSocket } from './control-socket.ts';
 import type { Environment } from '../config/home.ts';
 import { ownScript } from '../config/own-command.ts';
 
@@ -57,10 +57,10 @@ function withAbsolutePaths(env: Environment): Environment {
  * together settle among themselves which of them stays.
  */
 export async function dialOrStart(home: string, env: Environment): Promise<Socket | string> {
-  const running = starting.has(home) ? undefined : await dialDoor(home);
+  const running = starting.has(home) ? undefined : await dialControlSocket(home);
   if (running) return running;
   const start = starting.get(home) ?? startHost(home, env).finally(() => starting.delete(home));
   starting.set(home, start);
   const complaint = await start;
-  return (await dialDoor(home)) ?? complaint;
+  return (await dialControlSocket(home)) ?? complaint;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { PortholeError } from '../errors.ts';
-import { asIntended } from './coerce-arguments.ts';
+import { coerceArguments } from './coerce-arguments.ts';
 import type { ToolDefinition } from './definition.ts';
 import { pageTools, type PageCall } from './page-tools.ts';
 import { taskTools, type TaskCall } from './task-tools.ts';
@@ -67,7 +67,7 @@ export function parseCall(given: string, args: unknown): ToolCall {
 
 function parseArguments(tool: ToolName, args: unknown): AnyCall {
   const { input } = tools[tool];
-  const parsed = input.safeParse(asIntended(input, args ?? {}), { reportInput: true });
+  const parsed = input.safeParse(coerceArguments(input, args ?? {}), { reportInput: true });
   // TypeScript cannot see that the schema was chosen by the name that it is paired with.
   if (parsed.success) return { tool, args: parsed.data } as AnyCall;
 

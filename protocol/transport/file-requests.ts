@@ -1,10 +1,10 @@
 // Both halves of `AgentFiles` over a link: the host asks, and the agent's shim does the reading and writing.
 import type { AgentFiles } from '../agent-files.ts';
-import { errand, readReply, writeReply, type Errand } from '../requests.ts';
-import type { Link } from './rpc.ts';
+import { fileRequest, readReply, writeReply, type FileRequest } from '../requests.ts';
+import type { RpcPeer } from './rpc.ts';
 
-export function filesAcross(link: Link): AgentFiles {
-  const ask = (request: Errand) => link.request(request);
+export function filesOverRpc(link: RpcPeer): AgentFiles {
+  const ask = (request: FileRequest) => link.request(request);
   return {
     async read(path) {
       const reply = readReply.parse(await ask({ type: 'read', path }));
@@ -17,8 +17,8 @@ export function filesAcross(link: Link): AgentFiles {
   };
 }
 
-export async function runErrand(body: unknown, files: AgentFiles, { streams }: Link): Promise<unknown> {
-  const request = errand.parse(body);
+export async function serveFileRequest(body: unknown, files: AgentFiles, { streams }: RpcPeer): Promise<unknown> {
+  const request = fileRequest.parse(body);
   switch (request.type) {
     case 'read': {
       const { path, bytes } = await files.read(request.path);

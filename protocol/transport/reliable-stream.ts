@@ -21,7 +21,7 @@ function messageOf(kind: number, number: number, payload: Buffer = NOTHING): Buf
  * Segments are numbered, and sent until there is a receipt for them; it emits `stall` when one is late. It ends by being
  * destroyed, at either end.
  */
-export class BusStream extends Duplex {
+export class ReliableStream extends Duplex {
   readonly #unconfirmed = new Map<number, { message: Buffer; settle?: (arrived: boolean) => void }>();
   #unconfirmedBytes = 0;
   #sent = 0;

@@ -10,7 +10,7 @@ const MAX_OPEN_REQUESTS = 256;
 const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 const MAX_LARGE_ARRIVALS = 8;
 
-export interface LinkOptions {
+export interface RpcPeerOptions {
   /** Both ends use the same one. */
   id: string;
   clock: Clock;
@@ -36,7 +36,7 @@ interface Served {
  * One end of a conversation over a bus that can lose, delay and repeat messages. Each request is served at most once
  * and settles exactly once: the asker polls while it waits, and a lost request or reply is sent again.
  */
-export class Link {
+export class RpcPeer {
   readonly streams: Streams;
   readonly #asked = new Map<number, Asked>();
   readonly #served = new Map<number, Served>();
@@ -48,7 +48,7 @@ export class Link {
   #newest = { id: 0, open: new Array<number>() };
   #closed: PortholeError | undefined;
 
-  constructor(private readonly options: LinkOptions) {
+  constructor(private readonly options: RpcPeerOptions) {
     this.streams = new Streams(options.clock, (frame, bytes) => this.#send(frame, bytes));
   }
 

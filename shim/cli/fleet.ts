@@ -1,8 +1,8 @@
 import { PortholeError } from '../../protocol/errors.ts';
 import { fleetName, fleetPermissions } from '../../protocol/fleet.ts';
 import { DEFAULT_TIMINGS } from '../../protocol/timings.ts';
-import { DoorClient } from '../../protocol/client/control-client.ts';
-import { dialDoor } from '../../protocol/client/control-socket.ts';
+import { ControlClient } from '../../protocol/client/control-client.ts';
+import { dialControlSocket } from '../../protocol/client/control-socket.ts';
 import { requireSameProtocol } from '../../protocol/client/find-host.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
 import { fleetIdOf } from '../../protocol/config/ids.ts';
@@ -19,17 +19,18 @@ export function permissions({ workspace, json }: { workspace?: string; json?: bo
 
 /** Returns when the host has gone. */
 export async function drain(): Promise<void> {
-  const door = await DoorClient.over(await dialDoor(homeFolder()));
-  if (!door) throw new PortholeError('HOST_UNAVAILABLE', "No host is running. Run this with the host's PORTHOLE_HOME.");
+  const control = await ControlClient.over(await dialControlSocket(homeFolder()));
+  if (!control)
+    throw new PortholeError('HOST_UNAVAILABLE', "No host is running. Run this with the host's PORTHOLE_HOME.");
   try {
-    requireSameProtocol(door.host);
-    await door.ask({ type: 'drain' });
+    requireSameProtocol(control.host);
+    await control.ask({ type: 'drain' });
     console.error(
       `The host takes no more workspaces. Browsers in use get ${DEFAULT_TIMINGS.drainMs / 1000} s to fall idle.`,
     );
-    await door.nextAnswer(2 * DEFAULT_TIMINGS.drainMs);
+    await control.nextAnswer(2 * DEFAULT_TIMINGS.drainMs);
     console.log('The host has drained, and stopped.');
   } finally {
-    door.close();
+    control.close();
   }
 }

@@ -10,7 +10,7 @@ export async function startHostAhead([command, ...words]: string[]): Promise<voi
   const isLocal = words.every((word) => !word.startsWith('-') || LOCAL_OPTION.test(word));
   if (command !== 'mcp' || !isLocal || whereIs(undefined) !== 'here') return;
   dialOrStart(homeFolder(), process.env).then(
-    (door) => typeof door === 'string' || door.destroy(),
+    (control) => typeof control === 'string' || control.destroy(),
     () => undefined,
   );
   // That is long enough to find that no host answers.

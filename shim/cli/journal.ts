@@ -14,7 +14,7 @@ export async function exportJournal({
   follow?: boolean;
   activity?: boolean;
 }): Promise<void> {
-  const { door } = await askHost(homeFolder(), process.env, {
+  const { control } = await askHost(homeFolder(), process.env, {
     type: 'journal',
     stream: activity ? 'activity' : 'lifecycle',
     follow,
@@ -22,7 +22,7 @@ export async function exportJournal({
   // As when `head` has read enough.
   process.stdout.on('error', () => process.exit());
   try {
-    for (let answer; (answer = await door.nextAnswer(follow ? undefined : LINE_TIMEOUT_MS)) !== undefined;) {
+    for (let answer; (answer = await control.nextAnswer(follow ? undefined : LINE_TIMEOUT_MS)) !== undefined;) {
       const { line } = journalReply.parse(answer);
       if (line === undefined) return;
       if (!process.stdout.write(`${line}\n`)) await once(process.stdout, 'drain');
@@ -30,6 +30,6 @@ export async function exportJournal({
     if (!follow)
       throw new PortholeError('HOST_UNAVAILABLE', 'The host stopped before the end of the journal. Export it again.');
   } finally {
-    door.close();
+    control.close();
   }
 }

@@ -1,6 +1,6 @@
 import { hostStatus, type HostStatus } from '../../protocol/status.ts';
-import { DoorClient } from '../../protocol/client/control-client.ts';
-import { dialDoor } from '../../protocol/client/control-socket.ts';
+import { ControlClient } from '../../protocol/client/control-client.ts';
+import { dialControlSocket } from '../../protocol/client/control-socket.ts';
 import { requireSameProtocol } from '../../protocol/client/find-host.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
 
@@ -9,13 +9,13 @@ const count = (number: number, noun: string) => `${number} ${noun}${number === 1
 /** It starts no host, and wakes no browser. */
 export async function status({ json = false }: { json?: boolean }): Promise<void> {
   if (process.env.PORTHOLE_NATS_URL) return showFleet(json);
-  const door = await DoorClient.over(await dialDoor(homeFolder()));
+  const control = await ControlClient.over(await dialControlSocket(homeFolder()));
   let answer: unknown;
   try {
-    if (door) requireSameProtocol(door.host);
-    answer = await door?.ask({ type: 'status' });
+    if (control) requireSameProtocol(control.host);
+    answer = await control?.ask({ type: 'status' });
   } finally {
-    door?.close();
+    control?.close();
   }
   if (answer === undefined)
     return console.log(json ? JSON.stringify({ pid: null, workspaces: [] }) : 'No host is running.');

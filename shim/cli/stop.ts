@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PortholeError } from '../../protocol/errors.ts';
-import { DoorClient } from '../../protocol/client/control-client.ts';
-import { dialDoor } from '../../protocol/client/control-socket.ts';
+import { ControlClient } from '../../protocol/client/control-client.ts';
+import { dialControlSocket } from '../../protocol/client/control-socket.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
 import { notedPid } from '../../protocol/client/host-pid.ts';
 
@@ -14,14 +14,14 @@ const POLL_MS = 10;
 /** Ends the host and all that it started, and returns when they have gone. */
 export async function stop(): Promise<void> {
   const home = homeFolder();
-  const socket = await dialDoor(home);
+  const socket = await dialControlSocket(home);
   if (!socket) return console.log('No host is running.');
   const pid = await notedPid(home);
   try {
-    const door = await DoorClient.over(socket, GREETING_TIMEOUT_MS);
-    await door?.ask({ type: 'stop' });
+    const control = await ControlClient.over(socket, GREETING_TIMEOUT_MS);
+    await control?.ask({ type: 'stop' });
     // The door closes last of all.
-    await door?.nextAnswer(STOP_TIMEOUT_MS);
+    await control?.nextAnswer(STOP_TIMEOUT_MS);
   } catch (error) {
     if (!pid)
       throw new PortholeError('HOST_UNAVAILABLE', 'The host does not answer. Quit the app that runs it.', {

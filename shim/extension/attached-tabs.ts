@@ -28,7 +28,7 @@ export interface LentTab {
  * The tabs that the host has now. To the host it is a whole browser, which has no other tabs: it answers for the
  * browser's own session, and passes each tab's commands to `chrome.debugger`.
  */
-export class Loan {
+export class AttachedTabs {
   readonly #tabs = new Map<number, LentTab>();
   /** The tab of each session, those of frames and workers too. */
   readonly #sessions = new Map<string, LentTab>();

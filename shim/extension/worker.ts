@@ -7,13 +7,13 @@ import { messageOf } from '../../protocol/errors.ts';
 import { runCommands } from '../../protocol/runs.ts';
 import { Downloads } from './downloads.ts';
 import { Link } from './link.ts';
-import { Loan } from './attached-tabs.ts';
+import { AttachedTabs } from './attached-tabs.ts';
 
 const pages = new Set<chrome.runtime.Port>();
 const downloads = new Downloads((message) => link?.send(message));
 let report: Report = { status: 'waiting', board: EMPTY_BOARD };
 let link: Link | undefined;
-let loan: Loan | undefined;
+let loan: AttachedTabs | undefined;
 let returning: Promise<unknown> = Promise.resolve();
 
 function show(change: Partial<Report>): void {
@@ -38,13 +38,13 @@ function endLoan(): void {
   loan = undefined;
 }
 
-function loanNumbered(number: number): Loan {
+function loanNumbered(number: number): AttachedTabs {
   if (loan?.number === number) return loan;
   endLoan();
   chrome.downloads.onDeterminingFilename.addListener(holdDownload);
   const own = link;
   const send = (message: object) => own?.send({ type: 'cdp', loan: number, message: JSON.stringify(message) });
-  return (loan = new Loan(number, send, returning));
+  return (loan = new AttachedTabs(number, send, returning));
 }
 
 function onMessage(message: ToExtension): void {

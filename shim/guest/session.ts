@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { messageOf, PortholeError } from '../../protocol/errors.ts';
 import { GUEST_FILES, guestCredential } from '../../protocol/remote.ts';
-import type { Memo } from '../../protocol/requests.ts';
+import type { ResumeState } from '../../protocol/requests.ts';
 import { AgentSession } from '../../protocol/client/agent-session.ts';
 import { commandStream } from '../relay/command-stream.ts';
 import { connectOver } from '../../protocol/client/remote-agent.ts';
@@ -28,7 +28,7 @@ const unreachable = (reason: string) =>
 export function openGuestSession(folder: string, options: GuestOptions, agent: () => string | undefined): AgentSession {
   const { dial, socket = join(folder, GUEST_FILES.socket), session = randomUUID() } = options;
 
-  async function joinHost(memo: Memo | undefined) {
+  async function joinHost(memo: ResumeState | undefined) {
     const { workspace, secret } = readCredential(join(folder, GUEST_FILES.credential));
     const durable = options.session !== undefined;
     const loopbackOnly = process.env.PORTHOLE_NETWORK === 'loopback';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { PortholeError } from '../../protocol/errors.ts';
-import type { Introduction } from '../../protocol/requests.ts';
+import type { JoinRequest } from '../../protocol/requests.ts';
 import { modelSettings, sessionSettings } from '../../protocol/settings.ts';
 import { AgentSession, type Connection } from '../../protocol/client/agent-session.ts';
 import { connectAgent } from '../../protocol/client/find-host.ts';
@@ -23,7 +23,7 @@ const WAYS = {
   desktop: async (home, introduction) => (await import('../relay/session.ts')).connectDesktop(home, introduction),
   fleet: async (_, introduction) =>
     (await import('../../protocol/client/find-in-fleet.ts')).connectFleetAgent(process.env, introduction),
-} satisfies Record<string, (home: string, introduction: Introduction) => Promise<Connection>>;
+} satisfies Record<string, (home: string, introduction: JoinRequest) => Promise<Connection>>;
 
 /** One agent's session with the host of this environment's home, in the project folder that it was started in. */
 export function openSession(options: SessionOptions, agent: () => string | undefined): AgentSession {

@@ -5,9 +5,9 @@ import manifest from '../../package.json' with { type: 'json' };
 import { ignore } from '../../protocol/abort.ts';
 import { PROTOCOL } from '../../protocol/control-messages.ts';
 import { messageOf, PortholeError, toPortholeError } from '../../protocol/errors.ts';
-import type { CarryRequest } from '../../protocol/remote.ts';
+import type { TunnelRequest } from '../../protocol/remote.ts';
 import { relayGreeting, type RelayGreeting } from '../../protocol/relay.ts';
-import { carryToHost } from '../../protocol/client/tunnel.ts';
+import { tunnelToHost } from '../../protocol/client/tunnel.ts';
 import { takeFirstLine } from '../../protocol/transport/first-line.ts';
 import { Mux, splice, type Channel } from '../../protocol/transport/mux.ts';
 import { MAX_RELAYED_AGENTS } from './relay-server.ts';
@@ -21,7 +21,7 @@ const MAX_PAUSE_MS = 15_000;
 
 export interface Loan {
   home: string;
-  terms: Omit<CarryRequest, 'type'>;
+  terms: Omit<TunnelRequest, 'type'>;
   /** Rejects with a `PortholeError` for what trying again cannot mend. */
   dial(): Promise<Duplex> | Duplex;
   say(news: string): void;
@@ -64,7 +64,7 @@ async function serveOnce(loan: Loan): Promise<string> {
       if (agents >= MAX_RELAYED_AGENTS) return void agent.destroy();
       agents += 1;
       agent.once('close', () => (agents -= 1));
-      carryToHost(loan.home, process.env, loan.terms).then(
+      tunnelToHost(loan.home, process.env, loan.terms).then(
         (host) => splice(agent, host),
         (error: unknown) => refuse(agent, toPortholeError(error), loan),
       );

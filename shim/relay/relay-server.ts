@@ -5,7 +5,7 @@ import type { Duplex } from 'node:stream';
 import manifest from '../../package.json' with { type: 'json' };
 import { PROTOCOL } from '../../protocol/control-messages.ts';
 import type { RelayGreeting } from '../../protocol/relay.ts';
-import { claimDoor } from '../../protocol/client/control-socket.ts';
+import { claimControlSocket } from '../../protocol/client/control-socket.ts';
 import { writeJsonLine } from '../../protocol/transport/framing.ts';
 import { Mux, splice } from '../../protocol/transport/mux.ts';
 
@@ -19,7 +19,7 @@ export async function land(home: string, stream: Duplex): Promise<string> {
   let mux: Mux | undefined = undefined;
   const server = createServer((agent) => (mux ? splice(agent, mux.open({})) : agent.destroy()));
   server.maxConnections = MAX_RELAYED_AGENTS;
-  const isTaken = !(await claimDoor(landingOf(home), server));
+  const isTaken = !(await claimControlSocket(landingOf(home), server));
   const greeting: RelayGreeting = { porthole: 'relay', protocol: PROTOCOL, version: manifest.version, isTaken };
   const greeted = writeJsonLine(stream, greeting);
   if (isTaken) {

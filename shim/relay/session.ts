@@ -1,7 +1,7 @@
 import { PortholeError } from '../../protocol/errors.ts';
-import type { Introduction } from '../../protocol/requests.ts';
+import type { JoinRequest } from '../../protocol/requests.ts';
 import type { Connection } from '../../protocol/client/agent-session.ts';
-import { dialDoor } from '../../protocol/client/control-socket.ts';
+import { dialControlSocket } from '../../protocol/client/control-socket.ts';
 import { connectOver } from '../../protocol/client/remote-agent.ts';
 import { landingOf } from './relay-server.ts';
 
@@ -14,8 +14,8 @@ const noDesktop = (reason: string) =>
   );
 
 /** Joins the desktop whose relay serves this home. Of the agent's settings, it hears only a wish to reach less. */
-export async function connectDesktop(home: string, { settings, ...hello }: Introduction): Promise<Connection> {
-  const stream = await dialDoor(landingOf(home));
+export async function connectDesktop(home: string, { settings, ...hello }: JoinRequest): Promise<Connection> {
+  const stream = await dialControlSocket(landingOf(home));
   if (!stream) throw noDesktop('no relay runs');
   const connection = await connectOver(stream, {
     hello: { ...hello, loopbackOnly: settings.network === 'loopback' },

@@ -38,8 +38,8 @@ export class FakePage implements Page {
     return this.browser.ping().then(() => ({ title: '', url: this.url }));
   }
 
-  async run(request: PageCall, { signal, judge }: CallContext): Promise<Block[]> {
-    judge?.({ origin: 'http://localhost' });
+  async run(request: PageCall, { signal, checkTarget }: CallContext): Promise<Block[]> {
+    checkTarget?.({ origin: 'http://localhost' });
     if (request.tool === 'dialog' && !this.dialog)
       throw new PortholeError('INVALID_ARGUMENT', 'No dialog is open. Look at the page.');
     const blocks = await this.#begin(request, signal, (work) => {

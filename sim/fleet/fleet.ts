@@ -3,12 +3,12 @@ import { ignore } from '../../protocol/abort.ts';
 import type { FleetAction } from '../actions.ts';
 import type { World } from '../world.ts';
 import { SimulatedMember } from './member.ts';
-import { VirtualRegister } from './kv-store.ts';
+import { VirtualKvStore } from './kv-store.ts';
 
 /** The hosts of a fleet and their cluster. It stands beside the world's own host, and shares only its clock. */
 export class Fleet {
   readonly members = new Map<string, SimulatedMember>();
-  readonly register: VirtualRegister;
+  readonly register: VirtualKvStore;
   /** Those that an agent has asked for. */
   readonly workspaces = new Set<string>();
 
@@ -16,12 +16,12 @@ export class Fleet {
     private readonly world: World,
     private readonly instruments: Instruments,
   ) {
-    this.register = new VirtualRegister(world.clock);
+    this.register = new VirtualKvStore(world.clock);
   }
 
   /** The members on which an agent's link to this workspace is open. */
   servers(workspace: string): SimulatedMember[] {
-    return [...this.members.values()].filter(({ tenancies }) => tenancies.get(workspace)?.isConnected);
+    return [...this.members.values()].filter(({ hostedWorkspaces }) => hostedWorkspaces.get(workspace)?.isConnected);
   }
 
   /** Gives whether there was anything to act on. */
@@ -57,9 +57,9 @@ export class Fleet {
         return true;
       case 'rest':
       case 'leave':
-        for (const tenancy of member.tenancies.values()) {
-          tenancy.isBusy = false;
-          if (action.change === 'leave') tenancy.disconnect();
+        for (const hosted of member.hostedWorkspaces.values()) {
+          hosted.isBusy = false;
+          if (action.change === 'leave') hosted.disconnect();
         }
         return true;
     }
@@ -70,10 +70,10 @@ export class Fleet {
     const reachable = () => [...this.members.values()].filter(({ isReachable }) => isReachable);
     const taker = () => [asked, ...reachable()].find(({ hasRoom }) => hasRoom);
     const revision = (await asked.placements.find(workspace)) ?? (await taker()?.placements.take(workspace));
-    for (const { name, tenancies } of reachable()) {
-      const tenancy = tenancies.get(workspace);
-      if (!tenancy || tenancy.revision !== revision || !tenancy.isHeld()) continue;
-      Object.assign(tenancy, { isConnected: true, isBusy: true });
+    for (const { name, hostedWorkspaces } of reachable()) {
+      const hosted = hostedWorkspaces.get(workspace);
+      if (!hosted || hosted.revision !== revision || !hosted.isHeld()) continue;
+      Object.assign(hosted, { isConnected: true, isBusy: true });
       this.world.note({ type: 'member.serves', member: name, workspace, revision });
     }
   }

@@ -1,4 +1,4 @@
-import type { Entry, Register } from '../../actors/host/fleet/kv-store.ts';
+import type { Entry, KvStore } from '../../actors/host/fleet/kv-store.ts';
 import type { Clock } from '../../protocol/clock.ts';
 
 /** A host's link to the cluster. A `slow` write lands after its sender has given up, and a `stale` read is one behind. */
@@ -9,14 +9,14 @@ const [LATENCY_MS, SLOW_MS, TIMEOUT_MS] = [5, 4_000, 1_500];
 const UNWRITTEN: Entry = { value: '', revision: 0 };
 
 /** The cluster's key-value bucket, in memory. */
-export class VirtualRegister {
+export class VirtualKvStore {
   readonly #entries = new Map<string, [Entry, Entry]>();
   #revision = 0;
 
   constructor(private readonly clock: Clock) {}
 
   /** As one host sees it. What it has sent arrives even if the host has died since. */
-  through(link: () => LinkState, hostClock: Clock): Register {
+  through(link: () => LinkState, hostClock: Clock): KvStore {
     const ask = <Answer>(serve: (state: LinkState) => Answer) =>
       new Promise<Answer>((resolve, reject) => {
         const state = link();
@@ -31,7 +31,7 @@ export class VirtualRegister {
       });
     return {
       read: (key) => ask((state) => this.#entries.get(key)?.[state === 'stale' ? 1 : 0] ?? UNWRITTEN),
-      swap: (key, value, revision) => ask(() => this.#swap(key, value, revision)),
+      compareAndSet: (key, value, revision) => ask(() => this.#swap(key, value, revision)),
     };
   }
 

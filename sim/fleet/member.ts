@@ -1,7 +1,7 @@
-import { Placements, type Tenancy } from '../../actors/host/fleet/placements.ts';
+import { Placements, type HostedWorkspace } from '../../actors/host/fleet/placements.ts';
 import { Journal } from '../../actors/runtime/journal/journal.ts';
-import { Post } from '../../actors/runtime/event-bus.ts';
-import { System, type Instruments } from '../../actors/runtime/system.ts';
+import { EventBus } from '../../actors/runtime/event-bus.ts';
+import { ActorSystem, type Instruments } from '../../actors/runtime/system.ts';
 import { ignore } from '../../protocol/abort.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import { VirtualBus } from '../fakes/bus.ts';
@@ -12,7 +12,7 @@ import type { LinkState } from './kv-store.ts';
 export const CAPACITY = 3;
 
 /** A workspace on a simulated member, which has an agent's link but no browser. */
-export interface FakeTenancy extends Tenancy {
+export interface FakeHostedWorkspace extends HostedWorkspace {
   revision: number;
   isHeld(): boolean;
   isConnected: boolean;
@@ -22,7 +22,7 @@ export interface FakeTenancy extends Tenancy {
 /** One life of a host of a fleet: its production lease and placements, in a process that can be frozen or killed. */
 export class SimulatedMember {
   readonly placements: Placements;
-  readonly tenancies = new Map<string, FakeTenancy>();
+  readonly hostedWorkspaces = new Map<string, FakeHostedWorkspace>();
   link: LinkState = 'whole';
   hasRoom = false;
   isFrozen = false;
@@ -37,10 +37,10 @@ export class SimulatedMember {
     const { fleet, timings } = world;
     this.#process = world.clock.forProcess();
     const clock: Clock = { now: () => world.now, after: (delayMs, fire) => this.#after(delayMs, fire) };
-    const system = new System({
+    const system = new ActorSystem({
       ...instruments,
       clock,
-      post: new Post(name, new VirtualBus(clock), clock),
+      events: new EventBus(name, new VirtualBus(clock), clock),
       journal: new Journal(new MemoryStore(), clock, ignore),
       failed: (what, error) => world.note({ type: 'host.reported', what, error }),
     });
@@ -93,8 +93,8 @@ export class SimulatedMember {
     };
   }
 
-  #open(workspace: string, revision: number, isHeld: () => boolean): Tenancy {
-    const tenancy: FakeTenancy = {
+  #open(workspace: string, revision: number, isHeld: () => boolean): HostedWorkspace {
+    const hosted: FakeHostedWorkspace = {
       revision,
       isHeld,
       isConnected: false,
@@ -102,10 +102,10 @@ export class SimulatedMember {
       get isVacant() {
         return !this.isConnected;
       },
-      disconnect: () => Object.assign(tenancy, { isConnected: false, isBusy: false }),
-      end: () => this.tenancies.delete(workspace),
+      disconnect: () => Object.assign(hosted, { isConnected: false, isBusy: false }),
+      end: () => this.hostedWorkspaces.delete(workspace),
     };
-    this.tenancies.set(workspace, tenancy);
-    return tenancy;
+    this.hostedWorkspaces.set(workspace, hosted);
+    return hosted;
   }
 }

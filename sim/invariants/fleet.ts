@@ -8,9 +8,9 @@ export const oneHostPerWorkspace: Invariant = {
     function check(): void {
       for (const workspace of fleet.workspaces) {
         // A frozen host does nothing with its open links, but it could thaw now, and must then take no call.
-        const serving = [...fleet.members.values()].filter(({ tenancies, isFrozen }) => {
-          const tenancy = tenancies.get(workspace);
-          return tenancy?.isHeld() || (tenancy?.isConnected && !isFrozen && world.isAtRest);
+        const serving = [...fleet.members.values()].filter(({ hostedWorkspaces, isFrozen }) => {
+          const hosted = hostedWorkspaces.get(workspace);
+          return hosted?.isHeld() || (hosted?.isConnected && !isFrozen && world.isAtRest);
         });
         must(serving.length < 2, () => `${serving.map(({ name }) => name).join(' and ')} both serve ${workspace}`);
       }

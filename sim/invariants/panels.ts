@@ -13,8 +13,8 @@ interface Door {
 
 /** A workspace remembers only so many sessions that have left. One that comes back after that is a new one. */
 function isForgotten(world: World, { workspace, agent }: Omit<Door, 'is'>): boolean {
-  const seats = world.workspace(workspace)?.seats;
-  return seats !== undefined && seats.size >= 32 && ![...seats.values()].some(({ name }) => name === agent);
+  const sessions = world.workspace(workspace)?.sessions;
+  return sessions !== undefined && sessions.size >= 32 && ![...sessions.values()].some(({ name }) => name === agent);
 }
 
 export const noAutoReopen: Invariant = {
@@ -98,7 +98,7 @@ export const panelFollowsFocus: Invariant = {
         if (!world.isAtRest) return;
         for (const workspace of world.workspaceNames) {
           const watched = isWatched(world, workspace);
-          for (const { name: agent } of world.workspace(workspace)?.seats.values() ?? []) {
+          for (const { name: agent } of world.workspace(workspace)?.sessions.values() ?? []) {
             const { open, shown } = world.panelOf(workspace, agent);
             const showable =
               open && focused.get(workspace) === agent && !asleep.has(keyOf({ workspace, agent })) && watched;

@@ -4,9 +4,9 @@ import type { World } from '../world.ts';
 import { must, type Invariant } from './invariant.ts';
 
 function lacksBrowser(world: World, name: string): boolean {
-  const roster = world.workspace(name)?.roster;
-  const connected = Object.values(roster?.sessions ?? {}).some(({ connections }) => connections > 0);
-  return connected && !roster?.keepsProfile && ['absent', 'failed', 'stopping'].includes(world.stateOf(name));
+  const model = world.workspace(name)?.model;
+  const connected = Object.values(model?.sessions ?? {}).some(({ connections }) => connections > 0);
+  return connected && !model?.keepsProfile && ['absent', 'failed', 'stopping'].includes(world.stateOf(name));
 }
 
 const isAbsent = (world: World, name: string) => lacksBrowser(world, name) && world.stateOf(name) === 'absent';

@@ -14,7 +14,9 @@ export const settles: Invariant = {
     onSettled() {
       must(world.agents.pending.size === 0, () => `${world.agents.pending.size} calls have no answer`);
       must(world.browsers.length === 0, () => `${world.browsers.map(({ id }) => id).join(', ')} never went`);
-      const tabs = [...(world.host?.core?.runtime.system.states() ?? [])].filter(([actor]) => actor.startsWith('tab.'));
+      const tabs = [...(world.host?.supervisor?.runtime.system.states() ?? [])].filter(([actor]) =>
+        actor.startsWith('tab.'),
+      );
       must(tabs.length === 0, () => `${tabs.length} tab actors outlived their browser`);
     },
     onEnd() {
@@ -33,7 +35,7 @@ export const journalIsTheTruth: Invariant = {
         must(!lines.some((line) => line.includes(MARK)), () => `the history of ${actor} holds page data`);
       if (!world.facts.some((fact) => fact.type === 'action' && fact.action.do === 'auditJournal')) return;
 
-      for (const [actor, live] of world.host?.core?.runtime.system.states() ?? []) {
+      for (const [actor, live] of world.host?.supervisor?.runtime.system.states() ?? []) {
         const replay = new Replay();
         for (const line of world.disk.histories.get(actor) ?? []) replay.addLine(line);
         const replayed = replay.states()[actor];

@@ -8,7 +8,7 @@ const NO_USE = ['status', 'hide', 'release', 'respond', 'abort'];
 const isWorking = (browser: FakeBrowser) => browser.pages.some(({ running }) => running.size > 0);
 
 function isShown(world: World, workspace: string): boolean {
-  return [...(world.workspace(workspace)?.seats.values() ?? [])].some(
+  return [...(world.workspace(workspace)?.sessions.values() ?? [])].some(
     ({ name }) => world.panelOf(workspace, name).shown,
   );
 }

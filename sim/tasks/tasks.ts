@@ -1,4 +1,4 @@
-import { obey } from '../../actors/workspace/person-commands.ts';
+import { handlePersonCommand } from '../../actors/workspace/person-commands.ts';
 import type { Verdict } from '../../protocol/grants.ts';
 import type { RunBoard } from '../../protocol/runs.ts';
 import type { RunMode } from '../../protocol/tools/task-tools.ts';
@@ -70,13 +70,14 @@ export class Tasks {
     if (!workspace || !run || !task) return false;
     if (action.change === 'stop') {
       task.isStopped ||= action.by === 'person';
-      if (action.by === 'person') obey(workspace, { type: 'run.stop', run: run.id });
+      if (action.by === 'person') handlePersonCommand(workspace, { type: 'run.stop', run: run.id });
       else agents.send(action, 'abort', ['abort', { run_id: run.id }]);
     } else if (question) {
       const { answer } = action;
       task.isPermitted ||= question.kind === 'permission' && answer === 'once';
       if (question.kind === 'permission' && answer === 'always') this.trusting.add(action.workspace);
-      if (action.by === 'person') obey(workspace, { type: 'question.answer', question: question.id, answer });
+      if (action.by === 'person')
+        handlePersonCommand(workspace, { type: 'question.answer', question: question.id, answer });
       else
         agents.send(action, 'respond', ['respond', { run_id: run.id, clarify_id: question.id, answer, wait: false }]);
     }

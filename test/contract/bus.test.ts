@@ -1,22 +1,22 @@
 // One suite for the simulator's bus, journal store and register, and for the real ones, so that the fakes cannot drift.
 import { describe, expect, test } from 'vitest';
-import { openBucket, registerIn } from '../../actors/host/fleet/cluster.ts';
+import { openBucket, kvStoreIn } from '../../actors/host/fleet/cluster.ts';
 import { natsBus } from '../../protocol/transport/nats-bus.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { VirtualBus } from '../../sim/fakes/bus.ts';
 import { MemoryStore } from '../../sim/fakes/store.ts';
-import { VirtualRegister } from '../../sim/fleet/kv-store.ts';
+import { VirtualKvStore } from '../../sim/fleet/kv-store.ts';
 import { realBackbone } from '../support/broker.ts';
 
 async function real() {
   const { nats, store } = await realBackbone();
-  return { bus: natsBus(nats), store, register: registerIn(await openBucket(nats, 1)) };
+  return { bus: natsBus(nats), store, register: kvStoreIn(await openBucket(nats, 1)) };
 }
 
 const fake = () => ({
   bus: new VirtualBus(systemClock),
   store: new MemoryStore(),
-  register: new VirtualRegister(systemClock).through(() => 'whole', systemClock),
+  register: new VirtualKvStore(systemClock).through(() => 'whole', systemClock),
 });
 
 function listen(bus, pattern) {
@@ -64,13 +64,16 @@ describe.each([
   test('register writes a key only at the revision that it has', async () => {
     const { register } = await open();
     expect(await register.read('a')).toEqual({ value: '', revision: 0 });
-    const [won, lost] = await Promise.all([register.swap('a', 'first', 0), register.swap('a', 'second', 0)]);
-    await register.swap('b', 'other', 0);
+    const [won, lost] = await Promise.all([
+      register.compareAndSet('a', 'first', 0),
+      register.compareAndSet('a', 'second', 0),
+    ]);
+    await register.compareAndSet('b', 'other', 0);
     expect([lost, await register.read('a')]).toEqual([undefined, { value: 'first', revision: won }]);
 
-    const emptied = await register.swap('a', '', won);
+    const emptied = await register.compareAndSet('a', '', won);
     expect(emptied).toBeGreaterThan(won);
-    expect(await register.swap('a', 'late', won)).toBeUndefined();
+    expect(await register.compareAndSet('a', 'late', won)).toBeUndefined();
     expect(await register.read('a')).toEqual({ value: '', revision: emptied });
   });
 

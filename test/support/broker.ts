@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
-import { startBackbone } from '../../actors/host/broker/broker.ts';
+import { startBroker } from '../../actors/host/broker/broker.ts';
 import { requireProgram } from '../../actors/adapters/installer/programs.ts';
 import { runFolder } from '../../protocol/client/control-socket.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
@@ -13,7 +13,7 @@ export const natsProgram = () =>
 export async function realBackbone() {
   const home = scratchFolder();
   mkdirSync(runFolder(home));
-  const backbone = await startBackbone({ home, program: natsProgram(), report() {}, onLost() {} });
-  onTestFinished(() => backbone.stop());
-  return backbone;
+  const broker = await startBroker({ home, program: natsProgram(), report() {}, onLost() {} });
+  onTestFinished(() => broker.stop());
+  return broker;
 }

@@ -10,7 +10,7 @@ const STALE_AFTER_MS = 60_000;
 const REPEAT_MS = 250;
 
 /** What the browser itself says of a request. */
-export interface Sighting {
+export interface RequestInitiator {
   method: string;
   url: string;
   /** It loads a tab's own page, rather than a frame or a part of one. */
@@ -20,18 +20,18 @@ export interface Sighting {
 }
 
 interface Entry {
-  sighting: Sighting;
+  sighting: RequestInitiator;
   unused: number;
   /** When it was last reported or used. */
   at: number;
 }
 
 /** Says who made a request whose headers do not. Each sighting vouches for one request. */
-export class Witness {
+export class InitiatorLog {
   readonly #entries = new Map<string, Entry>();
   readonly #news = new EventEmitter().setMaxListeners(0);
 
-  readonly saw = (sighting: Sighting): void => {
+  readonly saw = (sighting: RequestInitiator): void => {
     const key = `${sighting.method} ${sighting.url}`;
     const earlier = this.#entries.get(key);
     const unused = earlier && isDeepStrictEqual(earlier.sighting, sighting) ? earlier.unused + 1 : 1;
@@ -42,7 +42,7 @@ export class Witness {
     this.#news.emit(key);
   };
 
-  async ask(method: string, url: string): Promise<Sighting | undefined> {
+  async ask(method: string, url: string): Promise<RequestInitiator | undefined> {
     const key = `${method} ${url}`;
     const fresh = this.take(method, url);
     if (fresh) return fresh;
@@ -59,7 +59,7 @@ export class Witness {
   }
 
   /** Does not wait. A request that needs no witness takes its sighting too, so that no later one can use it. */
-  take(method: string, url: string): Sighting | undefined {
+  take(method: string, url: string): RequestInitiator | undefined {
     const entry = this.#entries.get(`${method} ${url}`);
     if (!entry?.unused || performance.now() - entry.at > STALE_AFTER_MS) return undefined;
     entry.unused -= 1;

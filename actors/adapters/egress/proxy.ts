@@ -6,7 +6,7 @@ import { Failures } from './failures.ts';
 import { inspect } from './local-tunnel.ts';
 import { fromPublicPage, permitRequest } from './request-policy.ts';
 import { authorityOf, CONNECTED, destinationOf, readRequest, REFUSED, type Destination } from './socks.ts';
-import { Witness } from './initiator-log.ts';
+import { InitiatorLog } from './initiator-log.ts';
 
 const CONNECT_TIMEOUT_MS = 30_000;
 const MAX_CONNECTIONS = 1_024;
@@ -19,7 +19,7 @@ export interface Route extends EgressRules {
 /** One browser's only way out. It lets nothing through until it has a route, which a spare browser has not. */
 export class EgressProxy {
   route: Route | undefined;
-  readonly witness = new Witness();
+  readonly witness = new InitiatorLog();
   readonly #policy = new EgressPolicy();
   readonly #failures = new Failures();
   readonly #connections = new Set<Duplex>();

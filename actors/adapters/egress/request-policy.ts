@@ -3,14 +3,14 @@
 import { isLocalhost, literalOf } from './addresses.ts';
 import { Refusal, type Place } from './egress-policy.ts';
 import type { RequestHead } from './request-reader.ts';
-import type { Witness } from './initiator-log.ts';
+import type { InitiatorLog } from './initiator-log.ts';
 
 export interface Evidence {
   place: Place;
   /** The agent or the person opened this origin, or it is on the allow list. */
   isOpened: boolean;
   isLocalPage: (url: string) => boolean;
-  witness: Pick<Witness, 'ask' | 'take'>;
+  witness: Pick<InitiatorLog, 'ask' | 'take'>;
 }
 
 export const fromPublicPage = (): Refusal => new Refusal('a public page may not reach a loopback or private address');

@@ -102,7 +102,7 @@ export class Bridge {
       },
       onPaired: (socket, paired) => {
         const extension: Extension = new Extension(socket, paired, {
-          onCommand: (command) => this.runtime.runs.obey(OWN_BROWSER_ID, command),
+          onCommand: (command) => this.runtime.runs.handleCommand(OWN_BROWSER_ID, command),
           mayDownload: ({ target, frame, name }) => this.#mayDownload(target, frame, name),
           onGone: () => {
             if (this.#extension === extension) this.#extension = undefined;

@@ -8,14 +8,14 @@ import type { Package } from './needs.ts';
 import type { Privileges } from './privileges.ts';
 import { linesOf, ProgramFailure } from './run-program.ts';
 import { cachedFile } from './usual-places.ts';
-import { runCommand, type Job, type Way } from './install-method.ts';
+import { runCommand, type Job, type InstallMethod } from './install-method.ts';
 
 /** apt's own status for a failure. Any other comes from sudo, and trying again would only ask for the password again. */
 const APT_FAILED = 100;
 const UNATTENDED = ['--yes', '--no-install-recommends', '-o', 'DPkg::Lock::Timeout=300'];
 
 /** The ways that Debian and its relatives offer, the best first. */
-export function aptWays(apt: string, need: Package, machine: Machine, root: Privileges | undefined): Way[] {
+export function aptWays(apt: string, need: Package, machine: Machine, root: Privileges | undefined): InstallMethod[] {
   const install = (name: string) => (root ? [asRoot(apt, root, `install ${name}`, () => ['install', name])] : []);
   switch (need) {
     case 'chromium':
@@ -39,7 +39,7 @@ export function aptWays(apt: string, need: Package, machine: Machine, root: Priv
   }
 }
 
-function asRoot(apt: string, root: Privileges, action: string, argumentsFor: (job: Job) => string[]): Way {
+function asRoot(apt: string, root: Privileges, action: string, argumentsFor: (job: Job) => string[]): InstallMethod {
   return {
     description: `${root.viaSudo ? 'sudo ' : ''}apt-get ${action}`,
     source: 'package',
@@ -61,7 +61,7 @@ function chromeDependencies({ cache }: Job): string[] {
 }
 
 /** These programs are one file each, so they run from the cache. That takes no rights, and apt checks the download. */
-function unpacked(apt: string, program: 'nats-server' | 'bubblewrap'): Way {
+function unpacked(apt: string, program: 'nats-server' | 'bubblewrap'): InstallMethod {
   const prepare = async (scratch: string, job: Job) => {
     const aptGet = (...words: string[]) => runCommand([apt, ...words], job, scratch);
     if (!hasLists(job.machine) || (await failsInApt(aptGet('download', program), job))) {

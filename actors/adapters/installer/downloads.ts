@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { addToCache } from './cache.ts';
 import { systemFamily, type Machine } from './machine.ts';
 import { fetchFile, fetchText, verify } from './transfer.ts';
-import type { Job, Way } from './install-method.ts';
+import type { Job, InstallMethod } from './install-method.ts';
 
 const CHROME_INDEX = 'https://googlechromelabs.github.io/chrome-for-testing';
 const CHROME_FILES = 'https://storage.googleapis.com/chrome-for-testing-public';
@@ -26,14 +26,14 @@ const chromeIndex = z.object({ channels: z.object({ Stable: z.object({ version: 
 
 const buildsFor = ({ platform, arch }: Machine) => BUILDS[`${platform} ${arch}`];
 const mirrorIn = (variable: string, { env }: Machine) => env[variable]?.replace(/\/+$/, '') || undefined;
-const download = (description: string, run: Way['run']): Way => ({
+const download = (description: string, run: InstallMethod['run']): InstallMethod => ({
   description,
   source: 'download',
   needsPassword: false,
   run,
 });
 
-export function chromeDownload(machine: Machine): Way | undefined {
+export function chromeDownload(machine: Machine): InstallMethod | undefined {
   const build = buildsFor(machine)?.chrome;
   // Chrome needs glibc, which Alpine does not have.
   if (!build || systemFamily(machine).includes('alpine')) return undefined;
@@ -64,7 +64,7 @@ async function stableChrome(base: string, job: Job): Promise<string> {
   }
 }
 
-export function natsDownload(machine: Machine): Way | undefined {
+export function natsDownload(machine: Machine): InstallMethod | undefined {
   const build = buildsFor(machine)?.nats;
   if (!build) return undefined;
   const release = `${mirrorIn('PORTHOLE_NATS_MIRROR', machine) ?? NATS_RELEASES}/${NATS_VERSION}`;

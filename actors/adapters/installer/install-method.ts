@@ -18,7 +18,7 @@ export interface Job {
 }
 
 /** One way to get something that the machine lacks. */
-export interface Way {
+export interface InstallMethod {
   /** What it does, for the person who must agree to it. */
   description: string;
   source: 'package' | 'download';

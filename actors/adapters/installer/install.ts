@@ -5,7 +5,7 @@ import { lackOf, needsOf, type Lack, type Need } from './needs.ts';
 import { packageWays } from './package-managers.ts';
 import { rootPrivileges, type Privileges } from './privileges.ts';
 import type { Places } from './programs.ts';
-import type { Job, Progress, Way } from './install-method.ts';
+import type { Job, Progress, InstallMethod } from './install-method.ts';
 
 /** Rough sizes to download, so that making a plan takes no network. */
 const ABOUT_MEGABYTES: Record<Need, number> = {
@@ -16,7 +16,7 @@ const ABOUT_MEGABYTES: Record<Need, number> = {
   fonts: 2,
 };
 
-const DOWNLOADS: Partial<Record<Need, (machine: Machine) => Way | undefined>> = {
+const DOWNLOADS: Partial<Record<Need, (machine: Machine) => InstallMethod | undefined>> = {
   chromium: chromeDownload,
   'nats-server': natsDownload,
 };
@@ -25,7 +25,7 @@ export interface Step {
   need: Need;
   aboutBytes: number;
   /** Tried in this order, until one works. */
-  ways: [Way, ...Way[]];
+  ways: [InstallMethod, ...InstallMethod[]];
 }
 
 export interface Plan {
@@ -64,7 +64,7 @@ export async function planInstall(places: Places, options: PlanOptions): Promise
   return { places, machine, steps };
 }
 
-function waysTo(need: Need, machine: Machine, root: Privileges | undefined): Way[] {
+function waysTo(need: Need, machine: Machine, root: Privileges | undefined): InstallMethod[] {
   return [...packageWays(need, machine, root), DOWNLOADS[need]?.(machine)].filter((way) => way !== undefined);
 }
 

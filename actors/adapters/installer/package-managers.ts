@@ -3,7 +3,7 @@ import { aptWays } from './apt.ts';
 import type { Machine } from './machine.ts';
 import type { Package } from './needs.ts';
 import { AS_ONESELF, type Privileges } from './privileges.ts';
-import { runCommand, type Way } from './install-method.ts';
+import { runCommand, type InstallMethod } from './install-method.ts';
 
 interface PackageManager {
   program: string;
@@ -59,7 +59,7 @@ const MANAGERS: PackageManager[] = [
 ];
 
 /** What the system's package manager offers for `need`. `root` is how to act as root, if there is a way. */
-export function packageWays(need: Package, machine: Machine, root: Privileges | undefined): Way[] {
+export function packageWays(need: Package, machine: Machine, root: Privileges | undefined): InstallMethod[] {
   const apt = machine.platform === 'linux' && findOnPath('apt-get', machine.env);
   if (apt) return aptWays(apt, need, machine, root);
   for (const { program, platform, install, packages, privileges = root } of MANAGERS) {

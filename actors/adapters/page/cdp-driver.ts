@@ -1,11 +1,11 @@
-import { Browser } from './browser/browser.ts';
+import { CdpBrowser } from './browser/browser.ts';
 import { connectOverPipe } from './cdp/connection.ts';
 import type { PageDriver } from './driver.ts';
 
 /** Drives a real Chromium over the DevTools protocol. */
 export const cdpDriver: PageDriver = {
   async connect({ cdp, files }, owner) {
-    const browser = new Browser(connectOverPipe(cdp), files, owner);
+    const browser = new CdpBrowser(connectOverPipe(cdp), files, owner);
     try {
       await browser.start();
       return browser;

@@ -6,7 +6,7 @@ import type { PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { CallContext, Page, PageChange } from './driver.ts';
 import { inputCheck, judged } from './judging/judging.ts';
 import { pick } from './picker/pick.ts';
-import { Call } from './tab/operation.ts';
+import { PageOperation } from './tab/operation.ts';
 import type { Tab } from './tab/tab.ts';
 import { abortable } from './tab/waiting.ts';
 import { needsNoPage, runsUnderDialog, runTool, startsWatch, timeoutOf } from './tools.ts';
@@ -41,15 +41,15 @@ export class CdpPage implements Page {
   async run(request: PageCall, context: CallContext): Promise<Block[]> {
     const endsOn: PageChange[] = needsNoPage(request) ? ['closed'] : ['closed', 'crashed', 'dialog.opened'];
     if (this.dialog && !runsUnderDialog(request)) throw this.#errorFor('dialog.opened');
-    const { judge, mayDownload } = context;
+    const { checkTarget, mayDownload } = context;
     if (mayDownload) this.tab.browser.heldDownloads.judgeBy(this.tab, mayDownload);
     try {
       return await this.#interruptible(context, timeoutOf(request), endsOn, async (call) => {
         const { change } = this.tab.browser.screen;
         if (change) await call.wait(change);
-        if (!judge) return runTool(call, request);
-        call.inputCheck = inputCheck(call, judge);
-        return runTool(call, await judged(call, request, judge));
+        if (!checkTarget) return runTool(call, request);
+        call.inputCheck = inputCheck(call, checkTarget);
+        return runTool(call, await judged(call, request, checkTarget));
       });
     } finally {
       if (startsWatch(request) && !this.dialog) this.tab.watch?.end();
@@ -77,7 +77,7 @@ export class CdpPage implements Page {
     context: CallContext,
     timeoutMs: number,
     endsOn: PageChange[],
-    work: (call: Call) => Promise<Result>,
+    work: (call: PageOperation) => Promise<Result>,
   ): Promise<Result | Block[]> {
     const { tab } = this;
     context.signal.throwIfAborted();
@@ -85,7 +85,7 @@ export class CdpPage implements Page {
     const stop = new AbortController();
     // A call waits on each of a page's frames at once.
     setMaxListeners(0, stop.signal);
-    const call = new Call(tab, stop.signal, context.files, timeoutMs);
+    const call = new PageOperation(tab, stop.signal, context.files, timeoutMs);
     let effect: string | undefined;
     const interrupt = (change: PageChange) => {
       if (!endsOn.includes(change) || stop.signal.aborted) return;

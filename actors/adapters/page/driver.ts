@@ -1,7 +1,7 @@
 import type { AgentFiles } from '../../../protocol/agent-files.ts';
 import type { Block } from '../../../protocol/result.ts';
 import type { PageCall } from '../../../protocol/tools/page-tools.ts';
-import type { Sighting } from '../egress/initiator-log.ts';
+import type { RequestInitiator } from '../egress/initiator-log.ts';
 import type { Sidecar } from '../sidecar/sidecar.ts';
 import type { LiveBrowser } from './view/live.ts';
 
@@ -21,7 +21,7 @@ export interface BrowserOwner {
   /** Why the proxy last failed or refused to connect to this URL's host and port. Chromium only knows that it did. */
   explainFailure(url: string): string | undefined;
   /** Who made a request, for the proxy, which cannot always tell from its headers. */
-  requestSeen?(sighting: Sighting): void;
+  requestSeen?(sighting: RequestInitiator): void;
   /** Every tab is announced, whoever opened it, before `openTab` resolves and before any of its events. */
   tabOpened(page: Page, opener: Page | undefined): void;
   tabChanged(page: Page, change: PageChange): void;
@@ -36,13 +36,13 @@ export interface CallContext {
   signal: AbortSignal;
   files: AgentFiles;
   /** If given, nothing is done to a page until it has been told where that lands, and has not thrown. */
-  judge?: Judge;
+  checkTarget?: TargetCheck;
   /** Asked of a download that this call sets off in the person's own browser. */
   mayDownload?: (origin: string) => boolean;
 }
 
 /** Where an action is about to land. */
-export interface Landing {
+export interface ActionTarget {
   /** That of the frame that gets it. */
   origin: string;
   /** The element's role and name. */
@@ -51,7 +51,7 @@ export interface Landing {
   also?: 'submit' | 'download';
 }
 
-export type Judge = (landing: Landing) => void;
+export type TargetCheck = (landing: ActionTarget) => void;
 
 /** The tabs of one browser. */
 export interface Pages {

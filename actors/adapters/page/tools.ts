@@ -19,10 +19,10 @@ import { getHtml } from './reading/html.ts';
 import { screenshot } from './reading/screenshot.ts';
 import { getLinks, getText } from './reading/text.ts';
 import { snapshot } from './snapshot/snapshot.ts';
-import type { Call } from './tab/operation.ts';
+import type { PageOperation } from './tab/operation.ts';
 
 interface Tool<Name extends PageToolName> {
-  run: (call: Call, args: PageArgs<Name>) => Promise<Block[]> | Block[];
+  run: (call: PageOperation, args: PageArgs<Name>) => Promise<Block[]> | Block[];
   /** Unless the call has its own. */
   timeoutMs?: number;
   /** `logs` needs no page at all. `watch` follows the effect of what it does. */
@@ -70,6 +70,9 @@ export const startsWatch = ({ tool }: PageCall): boolean => tools[tool].uses ===
 export const timeoutOf = ({ tool, args }: PageCall): number =>
   ('timeout' in args ? args.timeout : undefined) ?? tools[tool].timeoutMs ?? ACTION_TIMEOUT_MS;
 
-export async function runTool<Name extends PageToolName>(call: Call, { tool, args }: PageCall<Name>): Promise<Block[]> {
+export async function runTool<Name extends PageToolName>(
+  call: PageOperation,
+  { tool, args }: PageCall<Name>,
+): Promise<Block[]> {
   return tools[tool].run(call, args);
 }

@@ -1,4 +1,4 @@
-import { patienceWith } from '../../../machines/vm.ts';
+import { timeoutFactor } from '../../../machines/vm.ts';
 import { onAbort } from '../../../protocol/abort.ts';
 import type { AgentFiles } from '../../../protocol/agent-files.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
@@ -8,7 +8,7 @@ import { CALL_DEADLINE_MS } from '../../../protocol/tools/definition.ts';
 import type { Timings } from '../../../protocol/timings.ts';
 import type { Elicit } from '../../../protocol/client/agent-session.ts';
 import type { CallContext } from '../../adapters/page/driver.ts';
-import type { Mandate } from './permissions.ts';
+import type { Permissions } from './permissions.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** Who is calling. */
@@ -24,11 +24,11 @@ export interface Caller {
   model?: ModelSettings;
   elicit?: Elicit;
   /** What the person has allowed, for a step of a run and for any call on their own browser. */
-  mandate?: Mandate;
+  permissions?: Permissions;
 }
 
 /** One tool call, from its arrival to its answer. */
-export interface Call extends Caller, Pick<CallContext, 'judge' | 'mayDownload'> {
+export interface Call extends Caller, Pick<CallContext, 'checkTarget' | 'mayDownload'> {
   id: string;
   /** Aborts on cancellation, at the deadline, when the browser is lost, and at last when the call has ended. */
   signal: AbortSignal;
@@ -49,7 +49,7 @@ export const mayHaveHappened = ({ acted }: Call): string =>
 function deadlineOf({ tool, args }: ToolCall, { isolation }: SessionSettings, timings: Timings): number {
   const asked = ('timeout' in args ? args.timeout : 'wait' in args ? args.wait : undefined) ?? 0;
   const person = tool === 'pick_element' ? timings.pickMs : tool === 'window' ? timings.handoffMs : 0;
-  return Math.min(timings.bootMs * patienceWith(isolation, timings) + asked + person + CALL_DEADLINE_MS, 2 ** 31 - 1);
+  return Math.min(timings.bootMs * timeoutFactor(isolation, timings) + asked + person + CALL_DEADLINE_MS, 2 ** 31 - 1);
 }
 
 /** Runs `work` as a call: under a deadline, and after the same session's earlier calls have taken their places. */
@@ -59,9 +59,9 @@ export async function asCall<Result>(
   cancellation: AbortSignal,
   work: (call: Call) => Promise<Result>,
 ): Promise<Result> {
-  const { runtime, seats } = caller.workspace;
+  const { runtime, sessions } = caller.workspace;
   const life = new AbortController();
-  const place = seats.get(caller.session)?.line.join(life.signal);
+  const place = sessions.get(caller.session)?.line.join(life.signal);
   const call: Call = {
     ...caller,
     id: runtime.newId('c', 8),

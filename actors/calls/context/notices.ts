@@ -20,7 +20,7 @@ export const browserRestarted = (loss: Loss, more = ''): PortholeError =>
   );
 
 /** What a session is told, once, in the last block of its next result. */
-export function newsFor({ news, tab }: Session, keepsProfile: boolean): string | undefined {
+export function noticeFor({ news, tab }: Session, keepsProfile: boolean): string | undefined {
   if (news === 'tabClosed') {
     return `Note: your tab has closed. ${tab ? `The current tab is now ${tab}.` : 'Open a page with browser_navigate.'}`;
   }

@@ -4,7 +4,7 @@ import {
   verdict as verdictSchema,
   type BrowserKind,
   type Grant,
-  type Power,
+  type Permission,
   type Verdict,
 } from '../../../protocol/grants.ts';
 import type { RunMode } from '../../../protocol/tools/task-tools.ts';
@@ -13,14 +13,14 @@ import type { RunTabs } from '../../run/run-tabs.ts';
 import type { Caller } from './call.ts';
 
 /** One thing that a call is about to do. */
-export interface Need {
-  power: Power;
+export interface PermissionRequest {
+  power: Permission;
   origin: string;
   /** What it is done to, in a page's or a model's words. */
   subject?: string;
 }
 
-const DEEDS: Record<Power, string> = {
+const DEEDS: Record<Permission, string> = {
   navigate: 'open pages of',
   click: 'click on',
   type: 'type on',
@@ -30,16 +30,16 @@ const DEEDS: Record<Power, string> = {
   submit: 'submit a form on',
 };
 
-const keyOf = ({ power, origin }: Need) => `${power} ${origin}`;
-const deedOf = ({ power, origin }: Need) => `${DEEDS[power]} ${origin}`;
+const keyOf = ({ power, origin }: PermissionRequest) => `${power} ${origin}`;
+const deedOf = ({ power, origin }: PermissionRequest) => `${DEEDS[power]} ${origin}`;
 
 /** Pages without an address of their own all go by one name, so nothing is kept for them. */
-const isKeepable = ({ origin }: Need) => /^https?:\/\//.test(origin);
+const isKeepable = ({ origin }: PermissionRequest) => /^https?:\/\//.test(origin);
 
 export const kindOf = ({ workspace }: Caller): BrowserKind =>
-  workspace.isOwnBrowser ? 'mine' : workspace.roster.keepsProfile ? 'signedIn' : 'disposable';
+  workspace.isOwnBrowser ? 'mine' : workspace.model.keepsProfile ? 'signedIn' : 'disposable';
 
-const grantFor = ({ power, origin }: Need, caller: Caller): Grant => ({
+const grantFor = ({ power, origin }: PermissionRequest, caller: Caller): Grant => ({
   workspace: caller.project,
   browser: kindOf(caller),
   power,
@@ -48,16 +48,16 @@ const grantFor = ({ power, origin }: Need, caller: Caller): Grant => ({
 
 /** The call has done nothing yet, so it can be made again once this is granted. */
 export class PermissionNeeded extends PortholeError {
-  constructor(readonly need: Need) {
+  constructor(readonly need: PermissionRequest) {
     super('PERMISSION_REQUIRED', `The person has not permitted you to ${deedOf(need)}. Call again to ask them.`);
   }
 }
 
-const denied = (need: Need) =>
+const denied = (need: PermissionRequest) =>
   new PortholeError('PERMISSION_DENIED', `Permission to ${deedOf(need)} was denied. Go on without it, or stop.`);
 
 /** What one run, or one call on the person's own browser, has been allowed so far. */
-export class Mandate {
+export class Permissions {
   readonly #verdicts = new Map<string, 'once' | 'deny'>();
 
   constructor(
@@ -67,18 +67,18 @@ export class Mandate {
     readonly tabs?: RunTabs,
   ) {}
 
-  allows(need: Need, caller: Caller): boolean {
+  allows(need: PermissionRequest, caller: Caller): boolean {
     const verdict = this.#verdicts.get(keyOf(need));
     if (verdict) return verdict === 'once';
     return isKeepable(need) && caller.workspace.runtime.delegation.isGranted(grantFor(need, caller));
   }
 
   /** What was denied is not asked for again. */
-  require(need: Need, caller: Caller): void {
+  require(need: PermissionRequest, caller: Caller): void {
     if (!this.allows(need, caller)) throw this.#verdicts.has(keyOf(need)) ? denied(need) : new PermissionNeeded(need);
   }
 
-  async seek(need: Need, caller: Caller): Promise<void> {
+  async seek(need: PermissionRequest, caller: Caller): Promise<void> {
     const grant = grantFor(need, caller);
     const first = need.subject ? ` ${need.power === 'submit' ? 'With' : 'First'}: ${need.subject}` : '';
     const verdict = await this.ask(`May ${this.tabs ? 'this task' : 'the agent'} ${deedOf(need)}?${first}`);
@@ -95,9 +95,9 @@ export class Mandate {
 }
 
 /** For a browser tool that an agent calls on the person's own browser. Its question lasts as long as it waits. */
-export function directMandate(caller: Caller, cancellation: AbortSignal): Mandate {
+export function directPermissions(caller: Caller, cancellation: AbortSignal): Permissions {
   const { runs, clock, timings, newId } = caller.workspace.runtime;
-  return new Mandate('act', async (text) => {
+  return new Permissions('act', async (text) => {
     const unanswered = new PortholeError(
       'PERMISSION_REQUIRED',
       `The person has not answered: ${text} Nothing was done. Tell them to answer ${whereToAnswer(caller)}, and call again.`,

@@ -28,7 +28,7 @@ export async function useBrowser<Result>(
   work: (lease: Lease) => Promise<Result>,
 ): Promise<Result> {
   const { workspace, session, id, signal } = call;
-  const { post, sidecars } = workspace.runtime;
+  const { events, sidecars } = workspace.runtime;
   const asked = workspace.isOwnBrowser
     ? UNCONFINED
     : { isolation: await sidecars.resolve(call.settings.isolation), network: call.settings.network };
@@ -38,33 +38,33 @@ export async function useBrowser<Result>(
     for (let attempt = 0; attempt < MAX_LEASE_ATTEMPTS; attempt += 1) {
       signal.throwIfAborted();
       // One that starts for this call has answered just before it is granted.
-      const mayBeDead = anyBrowser && workspace.roster.browser;
+      const mayBeDead = anyBrowser && workspace.model.browser;
       const granted = workspace.desk.leases.wait(id, undefined, signal);
-      post.send('vm', workspace.id, { type: 'use.began', lease: id, forMs: call.deadlineMs, ...asked });
+      events.send('vm', workspace.id, { type: 'use.began', lease: id, forMs: call.deadlineMs, ...asked });
       if (attempt === 0) meanwhile?.();
       const lease = await granted;
       if (lease && mayBeDead && isCurrent(lease, call)) await untilAnsweredOrLost(lease, call);
-      const { browser, sessions } = workspace.roster;
+      const { browser, sessions } = workspace.model;
       if (!lease || !browser || !isCurrent(lease, call)) continue;
 
       permitBrowser(browser, asked);
-      if (!sessions[session]?.served) workspace.note({ type: 'session.served', session });
+      if (!sessions[session]?.served) workspace.record({ type: 'session.served', session });
       return await untilLost(call, () => work(lease));
     }
     throw startFailure(`It went away ${MAX_LEASE_ATTEMPTS} times before it could be used`);
   } finally {
-    onAbort(signal, () => post.send('vm', workspace.id, { type: 'use.ended', lease: id }));
+    onAbort(signal, () => events.send('vm', workspace.id, { type: 'use.ended', lease: id }));
   }
 }
 
 /** Most calls follow another, and would tell the panel nothing new. */
 function revealPanel({ workspace, session }: Call): void {
-  const { door, overlay } = workspace.seats.get(session)?.panel.state.value ?? {};
-  const isRevealed = door === 'open' && overlay === 'drawn' && workspace.runtime.post.isIdle;
+  const { door, overlay } = workspace.sessions.get(session)?.panel.state.value ?? {};
+  const isRevealed = door === 'open' && overlay === 'drawn' && workspace.runtime.events.isIdle;
   if (!isRevealed) workspace.tellPanel(session, { type: 'agent.called' });
 }
 
-const isCurrent = ({ browser }: Lease, { workspace }: Call) => workspace.roster.browser?.id === browser.id;
+const isCurrent = ({ browser }: Lease, { workspace }: Call) => workspace.model.browser?.id === browser.id;
 
 /** A browser that cannot answer is about to be found dead or hung, which ends this wait. */
 async function untilAnsweredOrLost({ pages }: Lease, { workspace, signal }: Call): Promise<void> {
@@ -83,7 +83,7 @@ async function untilLost<Result>(call: Call, work: () => Promise<Result>): Promi
     return await untilAborted(work(), call.signal);
   } catch (error) {
     // If the browser's end is what broke the work, that news is in the post, and is the better reason.
-    await runtime.post.delivered();
+    await runtime.events.flush();
     call.signal.throwIfAborted();
     throw error;
   } finally {

@@ -11,7 +11,7 @@ import type { Job, Lease } from '../../workspace/desk.ts';
 import { browserRestarted } from './notices.ts';
 import { useBrowser } from './use-browser.ts';
 
-const sessionOf = ({ workspace, session }: Call) => workspace.roster.sessions[session];
+const sessionOf = ({ workspace, session }: Call) => workspace.model.sessions[session];
 
 /** Rule 9: a call that was meant for a page that has gone never runs on a blank one. */
 function requireOwnPage(call: Call): void {
@@ -21,7 +21,7 @@ function requireOwnPage(call: Call): void {
 
 /** Throws unless the workspace has this tab. It starts no browser to find out. */
 export function requireTab(call: Call, tab: string): void {
-  if (call.workspace.roster.tabs.some(({ id }) => id === tab)) return;
+  if (call.workspace.model.tabs.some(({ id }) => id === tab)) return;
   requireOwnPage(call);
   throw tabNotFound(tab);
 }
@@ -54,9 +54,9 @@ export async function takeTab(call: Call, lease: Lease, { fresh = false } = {}):
   try {
     await place.entered;
     const free =
-      !fresh && (workspace.isOwnBrowser ? await borrowSelectedTab(call, lease) : freeTabFor(workspace.roster, session));
+      !fresh && (workspace.isOwnBrowser ? await borrowSelectedTab(call, lease) : freeTabFor(workspace.model, session));
     const tab = free || (await lease.pages.openTab()).id;
-    await workspace.runtime.post.delivered();
+    await workspace.runtime.events.flush();
     signal.throwIfAborted();
     makeCurrent(tab, call);
     return tab;
@@ -66,23 +66,23 @@ export async function takeTab(call: Call, lease: Lease, { fresh = false } = {}):
 }
 
 /** A run has a current tab of its own. */
-export function makeCurrent(tab: string, { workspace, session, mandate }: Call): void {
-  if (mandate?.tabs) mandate.tabs.moveTo(tab);
-  else workspace.note({ type: 'tab.taken', session, tab });
+export function makeCurrent(tab: string, { workspace, session, permissions }: Call): void {
+  if (permissions?.tabs) permissions.tabs.moveTo(tab);
+  else workspace.record({ type: 'tab.taken', session, tab });
 }
 
 /** The tab that the person has selected now, in their own browser. */
 export async function borrowSelectedTab({ workspace: { runtime } }: Call, { pages }: Lease): Promise<string> {
   const page = await pages.tabOfTarget?.(await runtime.ownBrowser.borrowSelected());
   if (!page) throw new Error("This driver cannot use the person's own browser");
-  await runtime.post.delivered();
+  await runtime.events.flush();
   return page.id;
 }
 
 /** From now on the session works on the page that it has, whatever it had before. */
 export function notePageReplaced(call: Call): void {
-  if (!call.mandate?.tabs && sessionOf(call)?.pageLost)
-    call.workspace.note({ type: 'page.replaced', session: call.session });
+  if (!call.permissions?.tabs && sessionOf(call)?.pageLost)
+    call.workspace.record({ type: 'page.replaced', session: call.session });
 }
 
 interface Order extends Pick<Job, 'capability' | 'perform'> {
@@ -99,7 +99,7 @@ export function queueOn(
   const { workspace, id, signal, files } = call;
   const { jobs } = workspace.desk;
   const result = jobs.wait(id, { capability, perform, signal, files }, signal);
-  workspace.runtime.post.send(
+  workspace.runtime.events.send(
     'tab',
     tab,
     { type: 'call.queued', call: id, turn, acts: acts(capability), navigates: capability === 'navigate', patienceMs },
@@ -150,7 +150,7 @@ function orderFor(request: PageCall, call: Call, leased?: Promise<void>): Order 
       context.signal.throwIfAborted();
       if (!request.args.tab) (request.tool === 'navigate' ? notePageReplaced : requireOwnPage)(call);
       call.acted = acts(capability);
-      return page.run(request, { ...context, judge: call.judge, mayDownload: call.mayDownload });
+      return page.run(request, { ...context, checkTarget: call.checkTarget, mayDownload: call.mayDownload });
     },
   };
 }

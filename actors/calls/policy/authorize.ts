@@ -1,7 +1,7 @@
 // The part of the policy check that holds a run, and any call on the person's own browser, to what the person allows.
 import { resolveAddress } from '../../../protocol/address.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
-import type { Power } from '../../../protocol/grants.ts';
+import type { Permission } from '../../../protocol/grants.ts';
 import { isPageCall, publicName, tools, type ToolCall, type ToolName } from '../../../protocol/tools/catalog.ts';
 import type { RunMode } from '../../../protocol/tools/task-tools.ts';
 import { parseChord } from '../../../protocol/keys.ts';
@@ -11,7 +11,7 @@ import { localDialer } from '../../adapters/egress/dialer.ts';
 import { judgeUnresolved, Refusal } from '../../adapters/egress/egress-policy.ts';
 import { destinationOf } from '../../adapters/egress/socks.ts';
 import type { Call } from '../context/call.ts';
-import type { Mandate, Need } from '../context/permissions.ts';
+import type { Permissions, PermissionRequest } from '../context/permissions.ts';
 import { notePageReplaced } from '../context/use-tab.ts';
 
 /** They concern the person or the browser as a whole, which are not a run's to direct. */
@@ -23,7 +23,7 @@ const NOT_FOR_OWN_BROWSER: ToolName[] = ['window', 'pick_element', 'clipboard', 
 const blocked = (message: string) => new PortholeError('BLOCKED_BY_POLICY', message);
 
 /** What must be granted for a tool. One that needs nothing only reads or scrolls. */
-function powerOf(tool: ToolName): Power | undefined {
+function powerOf(tool: ToolName): Permission | undefined {
   if (tool === 'downloads') return 'download';
   // It reloads the page under another name, or cuts it off from its server.
   if (tool === 'emulate') return 'navigate';
@@ -40,27 +40,27 @@ export const isOnOffer = (tool: ToolName, { mode, isOwnBrowser }: { mode: RunMod
  * Gives the call as it may run, or throws. Which frame an action lands in is known only when its turn has come, so for
  * those it leaves the call a `judge`, which the page must satisfy before it sends any input.
  */
-export async function gate(request: ToolCall, call: Call): Promise<ToolCall> {
-  const { mandate, workspace } = call;
-  if (!mandate) throw blocked("Nobody can be asked about this call on the person's own browser. Use browser_run.");
-  if (workspace.isOwnBrowser) refuseOnOwnBrowser(request, call, mandate);
-  const held = mandate.tabs ? heldToRun(request, mandate) : request;
+export async function authorize(request: ToolCall, call: Call): Promise<ToolCall> {
+  const { permissions, workspace } = call;
+  if (!permissions) throw blocked("Nobody can be asked about this call on the person's own browser. Use browser_run.");
+  if (workspace.isOwnBrowser) refuseOnOwnBrowser(request, call, permissions);
+  const held = permissions.tabs ? heldToRun(request, permissions) : request;
 
   const power = powerOf(request.tool);
   if (!power) return held;
-  if (mandate.mode !== 'act')
+  if (permissions.mode !== 'act')
     throw blocked(
       `This run may only read and scroll, so ${publicName(request.tool)} was refused. Answer from what you can read.`,
     );
 
-  const require = (need: Need) => mandate.require(need, call);
-  call.mayDownload = (origin) => mandate.allows({ power: 'download', origin }, call);
+  const require = (need: PermissionRequest) => permissions.require(need, call);
+  call.mayDownload = (origin) => permissions.allows({ power: 'download', origin }, call);
   if (held.tool === 'navigate' || held.tool === 'new_tab') {
     const url = destination(held.args.url ?? 'about:blank', call);
     require({ power, origin: originOfAddress(url.href), subject: quoted(url.href) });
   } else if (isPageCall(held)) {
     const subject = held.tool === 'evaluate' ? quoted(held.args.expression) : undefined;
-    call.judge = ({ origin, label, also }) => {
+    call.checkTarget = ({ origin, label, also }) => {
       require({ power, origin, subject: subject ?? label ?? publicName(held.tool) });
       if (also) require({ power: also, origin, subject: label });
     };
@@ -74,7 +74,7 @@ export async function gate(request: ToolCall, call: Call): Promise<ToolCall> {
 const quoted = (words: string) => JSON.stringify(words.length > 300 ? `${words.slice(0, 300)}…` : words).toWellFormed();
 
 /** A run stays on its own tabs, and writes no file. */
-function heldToRun(request: ToolCall, { tabs }: Mandate): ToolCall {
+function heldToRun(request: ToolCall, { tabs }: Permissions): ToolCall {
   if (!tabs || NOT_FOR_RUNS.includes(request.tool))
     throw blocked(`A run cannot use ${publicName(request.tool)}. Use the tools that you were given.`);
   if (request.tool === 'screenshot' && request.args.path) throw blocked('A run cannot save files. Leave out path.');
@@ -89,9 +89,9 @@ function heldToRun(request: ToolCall, { tabs }: Mandate): ToolCall {
   return pinned;
 }
 
-function refuseOnOwnBrowser(request: ToolCall, call: Call, mandate: Mandate): void {
+function refuseOnOwnBrowser(request: ToolCall, call: Call, permissions: Permissions): void {
   const { workspace, project } = call;
-  if (!mandate.tabs) {
+  if (!permissions.tabs) {
     if (!workspace.runtime.delegation.savedFor(project).ownBrowserTools) {
       throw blocked(
         `Browser tools are off in the person's own browser. Use browser_run, or ask them to run: porthole config set ownBrowserTools true`,
@@ -134,9 +134,9 @@ function destination(typed: string, { settings, workspace, project }: Call): URL
   }
 }
 
-async function originOfTab(named: string | undefined, { workspace, mandate, session }: Call): Promise<string> {
-  const tab = named ?? mandate?.tabs?.current ?? workspace.roster.sessions[session]?.tab ?? '';
-  const page = workspace.runtime.browsers.get(workspace.roster.browser?.id ?? null)?.tabs.get(tab);
+async function originOfTab(named: string | undefined, { workspace, permissions, session }: Call): Promise<string> {
+  const tab = named ?? permissions?.tabs?.current ?? workspace.model.sessions[session]?.tab ?? '';
+  const page = workspace.runtime.browsers.get(workspace.model.browser?.id ?? null)?.tabs.get(tab);
   if (!page) throw tabNotFound(tab);
   if (named && page.isBorrowed) throw blocked("That tab is the person's. Leave it open.");
   return originOfAddress((await page.describe()).url);

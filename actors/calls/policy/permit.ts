@@ -4,12 +4,12 @@ import { PortholeError } from '../../../protocol/errors.ts';
 import { isolation } from '../../../protocol/settings.ts';
 import type { ToolCall } from '../../../protocol/tools/catalog.ts';
 import type { Call, Caller } from '../context/call.ts';
-import { gate } from './authorize.ts';
+import { authorize } from './authorize.ts';
 
 /** The one check in front of every tool, the steps of a batch or a run included. Gives the call as it may run, or throws. */
 export async function permit(asked: ToolCall, caller: Call): Promise<ToolCall> {
   caller.restrict?.(asked);
-  const request = caller.mandate || caller.workspace.isOwnBrowser ? await gate(asked, caller) : asked;
+  const request = caller.permissions || caller.workspace.isOwnBrowser ? await authorize(asked, caller) : asked;
   switch (request.tool) {
     case 'navigate':
       return { ...request, args: { ...request.args, url: await permitAddress(request.args.url, caller) } };

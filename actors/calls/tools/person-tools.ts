@@ -15,10 +15,12 @@ const within = <Value>(afterMs: number, { workspace, signal }: Call, wait: (sign
   waitAtMost({ clock: workspace.runtime.clock, afterMs, cancellation: signal }, wait);
 
 async function requireViewer(call: Call, code: ErrorCode): Promise<void> {
-  const { stage, runtime } = call.workspace;
-  const hasViewer = () => Object.keys(stage.state.context.viewers).length > 0;
+  const { presence, runtime } = call.workspace;
+  const hasViewer = () => Object.keys(presence.state.context.viewers).length > 0;
   if (!hasViewer())
-    await within(Math.min(VIEWER_WAIT_MS, runtime.timings.pickMs), call, (signal) => until(stage, hasViewer, signal));
+    await within(Math.min(VIEWER_WAIT_MS, runtime.timings.pickMs), call, (signal) =>
+      until(presence, hasViewer, signal),
+    );
   if (hasViewer()) return;
   throw new PortholeError(
     code,
@@ -33,8 +35,8 @@ export function pickElement({ tab, prompt }: WorkspaceArgs<'pick_element'>, call
     await requireViewer(call, 'PICK_CANCELLED');
     if (workspace.control.state.context.tabs.includes(page.id)) throw personHasControl();
     const picked = workspace.desk.picks.wait(id, { page, prompt, signal, files }, signal);
-    workspace.runtime.post.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
-    workspace.runtime.post.send('picker', workspace.id, { type: 'pick.requested', call: id, tab: page.id });
+    workspace.runtime.events.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
+    workspace.runtime.events.send('picker', workspace.id, { type: 'pick.requested', call: id, tab: page.id });
     return picked;
   });
 }
@@ -42,22 +44,22 @@ export function pickElement({ tab, prompt }: WorkspaceArgs<'pick_element'>, call
 /** Says where the person ended up, and never what they typed. */
 export function handOff(prompt: string | undefined, call: Call): Promise<object> {
   const { workspace, id } = call;
-  const { post, timings } = workspace.runtime;
+  const { events, timings } = workspace.runtime;
   return useTab(call, {}, async (page) => {
     call.letNextIn();
     if (workspace.control.state.matches({ shared: 'quiet' })) await requireViewer(call, 'CLIENT_DISCONNECTED');
     const ending = await within(timings.handoffMs, call, (signal) => {
       const ended = workspace.desk.handoffs.wait(id, { session: call.session, prompt }, signal);
       if (!workspace.control.state.matches('persons'))
-        post.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
-      post.send('control', workspace.id, { type: 'handoff.requested', call: id, tab: page.id });
+        events.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
+      events.send('control', workspace.id, { type: 'handoff.requested', call: id, tab: page.id });
       return ended;
-    }).finally(() => post.send('control', workspace.id, { type: 'handoff.unattended', call: id }));
+    }).finally(() => events.send('control', workspace.id, { type: 'handoff.unattended', call: id }));
 
     if (!ending)
       return { handoff: 'waiting', next: 'The person has not handed back yet. Call handoff again to wait on.' };
     const shown =
-      workspace.runtime.browsers.get(workspace.roster.browser?.id ?? null)?.tabs.get(workspace.roster.onShow ?? '') ??
+      workspace.runtime.browsers.get(workspace.model.browser?.id ?? null)?.tabs.get(workspace.model.onShow ?? '') ??
       page;
     const { title, url } = await shown.describe();
     return {

@@ -14,7 +14,7 @@ const clip = (words: string, length: number) =>
   (words.length > length ? `${words.slice(0, length)}…` : words).toWellFormed();
 
 export function newTab({ url }: WorkspaceArgs<'new_tab'>, call: Call): Promise<Block[]> {
-  const before = call.workspace.roster.browser?.id;
+  const before = call.workspace.model.browser?.id;
   return useBrowser(call, { anyBrowser: true }, async (lease) => {
     // A browser that started for this call has a blank tab already.
     const tab = await takeTab(call, lease, { fresh: lease.browser.id === before || call.workspace.isOwnBrowser });
@@ -22,7 +22,7 @@ export function newTab({ url }: WorkspaceArgs<'new_tab'>, call: Call): Promise<B
     const opened = `Opened tab ${tab}, which is now current.`;
     if (!url) return [text(opened)];
     const [first, ...rest] = await runPageTool(
-      { tool: 'navigate', args: { url, tab: call.mandate?.tabs && tab } },
+      { tool: 'navigate', args: { url, tab: call.permissions?.tabs && tab } },
       tab,
       call,
     );
@@ -32,7 +32,7 @@ export function newTab({ url }: WorkspaceArgs<'new_tab'>, call: Call): Promise<B
 
 export async function listTabs(call: Call): Promise<Block[]> {
   const { workspace, session } = call;
-  const ofRun = call.mandate?.tabs;
+  const ofRun = call.permissions?.tabs;
   if (workspace.vm.state.matches('absent') || workspace.vm.state.matches('failed')) return [json([])];
   return useBrowser(call, {}, async ({ browser }) => {
     const described = await Promise.all(
@@ -40,7 +40,7 @@ export async function listTabs(call: Call): Promise<Block[]> {
         .filter(([id]) => ofRun?.reaches(id) ?? true)
         .map(async ([id, page]) => ({ id, ...(await page.describe()) })),
     );
-    const current = ofRun?.current ?? workspace.roster.sessions[session]?.tab ?? freeTabFor(workspace.roster, session);
+    const current = ofRun?.current ?? workspace.model.sessions[session]?.tab ?? freeTabFor(workspace.model, session);
     const tabs = described.map(({ id, title, url }) =>
       workspace.control.state.context.tabs.includes(id)
         ? { id, title: '(the person has control)', url: '', active: id === current }
@@ -69,15 +69,15 @@ export async function activateTab({ id }: WorkspaceArgs<'activate_tab'>, call: C
 export async function closeOneTab(tab: string, call: Call): Promise<void> {
   const { workspace, session } = call;
   await queueOn(tab, call, { turn: 'free', capability: 'navigate', perform: (page) => page.close().then(() => []) });
-  await workspace.runtime.post.delivered();
-  if (workspace.roster.sessions[session]?.news === 'tabClosed') workspace.note({ type: 'session.told', session });
+  await workspace.runtime.events.flush();
+  if (workspace.model.sessions[session]?.news === 'tabClosed') workspace.record({ type: 'session.told', session });
 }
 
 export async function closeTab({ id }: WorkspaceArgs<'close_tab'>, call: Call): Promise<Block[]> {
   requireTab(call, id);
   return useBrowser(call, {}, async () => {
     await closeOneTab(id, call);
-    const current = call.mandate?.tabs?.current ?? call.workspace.roster.sessions[call.session]?.tab;
+    const current = call.permissions?.tabs?.current ?? call.workspace.model.sessions[call.session]?.tab;
     return [text(`Closed tab ${id}. ${current ? `The current tab is ${current}.` : 'You have no current tab.'}`)];
   });
 }
@@ -85,7 +85,7 @@ export async function closeTab({ id }: WorkspaceArgs<'close_tab'>, call: Call): 
 export async function listDownloads({ wait = 0 }: WorkspaceArgs<'downloads'>, call: Call): Promise<Block[]> {
   const { workspace } = call;
   if (workspace.control.state.matches('persons')) throw personHasControl();
-  if (!workspace.roster.browser) return [json([])];
+  if (!workspace.model.browser) return [json([])];
   return useBrowser(call, {}, ({ pages }) => {
     call.letNextIn();
     return pages.downloads(wait, call);

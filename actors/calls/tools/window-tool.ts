@@ -12,15 +12,15 @@ import { notePageReplaced, useTab } from '../context/use-tab.ts';
 /** It is not a use: it wakes nothing, and waits for no other call. */
 export async function windowStatus({ workspace, session, settings }: Caller, more?: object): Promise<Block[]> {
   const asked = await workspace.runtime.sidecars.resolve(settings.isolation);
-  const { vm, seats, roster } = workspace;
+  const { vm, sessions, model } = workspace;
   const { isolation, network } = vm.state.context.browser ? vm.state.context.spec : { ...settings, isolation: asked };
-  const panel = seats.get(session)?.panel.state;
+  const panel = sessions.get(session)?.panel.state;
   return [
     json({
       state: workspace.browserState,
       isolation,
       network,
-      tabs: roster.tabs.length,
+      tabs: model.tabs.length,
       panel: panel?.matches({ view: 'shown' })
         ? 'shown'
         : panel?.matches({ door: { closed: 'byPerson' } })
@@ -33,7 +33,7 @@ export async function windowStatus({ workspace, session, settings }: Caller, mor
 
 export async function windowAction({ action, prompt }: WorkspaceArgs<'window'>, call: Call): Promise<Block[]> {
   const { workspace, session } = call;
-  const { post } = workspace.runtime;
+  const { events } = workspace.runtime;
   let more: object | undefined;
   switch (action) {
     case 'open':
@@ -44,7 +44,7 @@ export async function windowAction({ action, prompt }: WorkspaceArgs<'window'>, 
       break;
     case 'release':
       workspace.tellPanel(session, { type: 'agent.released' });
-      post.send('control', workspace.id, { type: 'handoff.withdrawn' });
+      events.send('control', workspace.id, { type: 'handoff.withdrawn' });
       break;
     case 'handoff':
       more = await handOff(prompt, call);
@@ -52,19 +52,19 @@ export async function windowAction({ action, prompt }: WorkspaceArgs<'window'>, 
     case 'close':
       more = await close(call);
   }
-  await post.delivered();
+  await events.flush();
   return windowStatus(call, more);
 }
 
 /** Rule 10: an agent cannot destroy what the person or another session is using. */
 async function close(call: Call): Promise<object | undefined> {
   const { workspace, session } = call;
-  const { post } = workspace.runtime;
-  await post.delivered();
+  const { events } = workspace.runtime;
+  await events.flush();
   if (workspace.control.state.matches('persons')) throw personHasControl();
 
-  const { roster } = workspace;
-  const heldBy = roster.tabs.map(({ id }) => ({ id, sessions: holders(roster, id) }));
+  const { model } = workspace;
+  const heldBy = model.tabs.map(({ id }) => ({ id, sessions: holders(model, id) }));
   if (heldBy.some(({ sessions }) => sessions.some((holder) => holder !== session))) {
     const own = heldBy.filter(({ sessions }) => sessions.length === 1 && sessions[0] === session);
     if (own.length > 0) {
@@ -75,8 +75,8 @@ async function close(call: Call): Promise<object | undefined> {
     return { closed: own.map(({ id }) => id), note: 'Another session holds tabs, so only your own were closed.' };
   }
 
-  post.send('vm', workspace.id, { type: 'destroy.requested' });
-  await post.delivered();
+  events.send('vm', workspace.id, { type: 'destroy.requested' });
+  await events.flush();
   await until(workspace.vm, (vm) => !vm.matches('stopping'), call.signal);
   return undefined;
 }

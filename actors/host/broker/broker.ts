@@ -5,13 +5,13 @@ import { runFolder } from '../../../protocol/client/control-socket.ts';
 import { connectNats } from '../../../protocol/transport/nats-bus.ts';
 import type { Cluster } from '../fleet/cluster.ts';
 import { JetStreamStore } from '../../runtime/journal/jetstream.ts';
-import type { Surroundings } from '../supervisor/host-deps.ts';
+import type { HostDeps } from '../supervisor/host-deps.ts';
 import { NatsServer } from './nats-server.ts';
 
 const MIN_FREE_BYTES = 16 * 2 ** 20;
 
 /** The bus and the journal of a host. */
-export interface Backbone {
+export interface Broker {
   /** It has either a server of its own, or a cluster. */
   server?: NatsServer;
   cluster?: Cluster;
@@ -20,7 +20,7 @@ export interface Backbone {
   stop(): Promise<void>;
 }
 
-interface BackboneOptions extends Pick<Surroundings, 'report'> {
+interface BrokerOptions extends Pick<HostDeps, 'report'> {
   home: string;
   program: string;
   /** The server died and cannot be brought back. */
@@ -28,7 +28,7 @@ interface BackboneOptions extends Pick<Surroundings, 'report'> {
 }
 
 /** A journal that will not open is set aside, and with no room on the disk the journal is kept in memory. */
-export async function startBackbone(options: BackboneOptions): Promise<Backbone> {
+export async function startBroker(options: BrokerOptions): Promise<Broker> {
   const { home, report } = options;
   const journal = join(home, 'journal');
   const { bavail, bsize } = statfsSync(home);
@@ -48,9 +48,9 @@ export async function startBackbone(options: BackboneOptions): Promise<Backbone>
 }
 
 async function start(
-  { home, program, report, onLost }: BackboneOptions,
+  { home, program, report, onLost }: BrokerOptions,
   storeFolder: string | undefined,
-): Promise<Backbone> {
+): Promise<Broker> {
   let nats: NatsConnection | undefined;
   const server = new NatsServer({
     program,

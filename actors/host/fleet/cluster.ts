@@ -7,10 +7,10 @@ import { messageOf, PortholeError } from '../../../protocol/errors.ts';
 import { LEASE_BUCKET } from '../../../protocol/fleet.ts';
 import { connectCluster } from '../../../protocol/transport/cluster.ts';
 import type { Environment } from '../../../protocol/config/home.ts';
-import type { Backbone } from '../broker/broker.ts';
+import type { Broker } from '../broker/broker.ts';
 import { JetStreamStore } from '../../runtime/journal/jetstream.ts';
-import type { Surroundings } from '../supervisor/host-deps.ts';
-import type { Register } from './kv-store.ts';
+import type { HostDeps } from '../supervisor/host-deps.ts';
+import type { KvStore } from './kv-store.ts';
 
 const REPLICAS = 3;
 const MAX_REGISTER_BYTES = 64 * 2 ** 20;
@@ -22,20 +22,20 @@ const [WRONG_LAST_SEQUENCE, NOT_FOUND] = [10_071, 10_059];
 
 export interface Cluster {
   nats: NatsConnection;
-  register: Register;
+  register: KvStore;
   /** This host's, the same from one start to the next. */
   name: string;
 }
 
 const apiCodeOf = (error: unknown) => (error instanceof NatsError ? error.api_error?.err_code : undefined);
 
-export async function joinCluster(home: string, env: Environment, report: Surroundings['report']): Promise<Backbone> {
+export async function joinCluster(home: string, env: Environment, report: HostDeps['report']): Promise<Broker> {
   const nats = await connectCluster(env);
   const name = `${hostname().replace(/[^a-z\d-]/gi, '-')}-${createHash('sha256').update(home).digest('hex').slice(0, 6)}`;
   const replicas = replicasIn(env, nats);
   for (const deadline = Date.now() + JOIN_TIMEOUT_MS; ; await sleep(250)) {
     try {
-      const register = registerIn(await openBucket(nats, replicas));
+      const register = kvStoreIn(await openBucket(nats, replicas));
       const store = await JetStreamStore.open(nats, { durable: true, member: { name, replicas } });
       void store.restoreOnReconnect(nats, report);
       return { nats, store, cluster: { nats, register, name }, stop: () => nats.close() };
@@ -64,12 +64,12 @@ export async function openBucket(nats: NatsConnection, replicas: number): Promis
   return nats.jetstream({ timeout: WRITE_TIMEOUT_MS }).views.kv(LEASE_BUCKET, { bindOnly: true });
 }
 
-export const registerIn = (bucket: KV): Register => ({
+export const kvStoreIn = (bucket: KV): KvStore => ({
   async read(key) {
     const entry = await bucket.get(key);
     return { value: entry?.string() ?? '', revision: entry?.revision ?? 0 };
   },
-  swap: (key, value, revision) =>
+  compareAndSet: (key, value, revision) =>
     bucket.put(key, value, { previousSeq: revision }).catch((error: unknown) => {
       if (apiCodeOf(error) === WRONG_LAST_SEQUENCE) return undefined;
       throw error;

@@ -3,10 +3,10 @@ import { createServer } from 'node:net';
 import { z } from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { ignore, onAbort } from '../../../protocol/abort.ts';
-import { doorProblem, PROTOCOL, valueReply } from '../../../protocol/control-messages.ts';
+import { problemReply, PROTOCOL, valueReply } from '../../../protocol/control-messages.ts';
 import type { HostEvent } from '../../../protocol/embedding.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
-import { fleetName, type VisitErrand } from '../../../protocol/fleet.ts';
+import { fleetName, type ViewerRequest } from '../../../protocol/fleet.ts';
 import { hostApi } from '../../../protocol/host-api.ts';
 import type { HostRequest } from '../../../protocol/host-requests.ts';
 import { fleetStatus, streamToWorkspace } from '../../../protocol/client/find-in-fleet.ts';
@@ -25,10 +25,10 @@ const eventReply = z.object({ event: z.custom<HostEvent>() });
 const hostGone = () =>
   new PortholeError('HOST_UNAVAILABLE', "This connection to a workspace's host has closed. Call connectHost again.");
 
-async function ask(mux: Mux, errand: VisitErrand): Promise<unknown> {
-  const channel = mux.open(errand);
+async function ask(mux: Mux, request: ViewerRequest): Promise<unknown> {
+  const channel = mux.open(request);
   const answer = await channel.answer.catch(() => Promise.reject(hostGone())).finally(() => channel.destroy());
-  const problem = doorProblem.safeParse(answer).data?.problem;
+  const problem = problemReply.safeParse(answer).data?.problem;
   if (problem) throw new PortholeError(problem.code, problem.message);
   return valueReply.parse(answer).value;
 }

@@ -1,10 +1,10 @@
 import { leaseDelays } from '../../../machines/lease.ts';
 import { ignore } from '../../../protocol/abort.ts';
 import type { EventOf } from '../../../protocol/events.ts';
-import { ONLY, type Runtime } from '../../runtime/runtime.ts';
+import { SINGLETON, type Runtime } from '../../runtime/runtime.ts';
 import type { Effects } from '../../runtime/shared-charts.ts';
 import type { Self } from '../../runtime/system.ts';
-import type { Register } from './kv-store.ts';
+import type { KvStore } from './kv-store.ts';
 
 /** A host serves for this much of a lease. The rest is for clocks that run at different speeds. */
 const HELD_SHARE = 0.9;
@@ -33,7 +33,7 @@ const keyOf = (term: string) => `host.${term}`;
  * compare-and-set, and another ends it the same way once it has seen no renewal for a whole lease. Only one of the two
  * can succeed, and no host reads another's clock.
  */
-export class Lease {
+export class HostLease {
   term: string;
   readonly #self: Self<'lease'>;
   readonly #others = new Map<string, { revision: number; since: number }>();
@@ -43,7 +43,7 @@ export class Lease {
 
   constructor(
     private readonly runtime: LeaseRuntime,
-    private readonly register: Register,
+    private readonly register: KvStore,
     private readonly holder: LeaseHolder,
   ) {
     this.term = runtime.newId('m', 12);
@@ -60,7 +60,7 @@ export class Lease {
         leave: () => holder.leave(),
       },
     };
-    this.#self = runtime.system.spawn('lease', ONLY, effects, undefined);
+    this.#self = runtime.system.spawn('lease', SINGLETON, effects, undefined);
   }
 
   /** A process that was frozen wakes with its timers overdue, so this reads the clock too. */
@@ -99,7 +99,7 @@ export class Lease {
     if (entry.value === ENDED) return true;
     const { revision, since } = this.heard(term, entry.revision);
     const runsOutAt = Math.max(since + timings.leaseMs, this.#renewingSince + GRACE_SHARE * timings.leaseMs);
-    return clock.now() >= runsOutAt && (await this.register.swap(keyOf(term), ENDED, revision)) !== undefined;
+    return clock.now() >= runsOutAt && (await this.register.compareAndSet(keyOf(term), ENDED, revision)) !== undefined;
   }
 
   /** Ends this term at once, so that nobody waits for it to run out. The caller has stopped serving. */
@@ -108,7 +108,7 @@ export class Lease {
     this.#self.end();
     const end = async () => {
       const { revision } = await this.register.read(keyOf(this.term));
-      return this.register.swap(keyOf(this.term), ENDED, revision);
+      return this.register.compareAndSet(keyOf(this.term), ENDED, revision);
     };
     // A last renewal may still be on its way.
     await end()
@@ -120,7 +120,7 @@ export class Lease {
     const { clock, timings } = this.runtime;
     const until = clock.now() + HELD_SHARE * timings.leaseMs;
     const wasRenewingSince = this.#renewingSince;
-    const revision = await this.register.swap(keyOf(this.term), HELD, this.#revision).catch(() => null);
+    const revision = await this.register.compareAndSet(keyOf(this.term), HELD, this.#revision).catch(() => null);
     this.#renewingSince = revision ? Math.min(wasRenewingSince, clock.now()) : Infinity;
     if (revision) {
       [this.#revision, this.#heldUntil] = [revision, until];

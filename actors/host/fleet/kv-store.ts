@@ -5,8 +5,8 @@ export interface Entry {
 }
 
 /** The fleet's one shared record. All agreement comes from `swap`: a read may be out of date. */
-export interface Register {
+export interface KvStore {
   read(key: string): Promise<Entry>;
   /** Writes only if the key is still at `revision`, and gives its new one. If it rejects, it may have written. */
-  swap(key: string, value: string, revision: number): Promise<number | undefined>;
+  compareAndSet(key: string, value: string, revision: number): Promise<number | undefined>;
 }

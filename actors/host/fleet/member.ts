@@ -16,7 +16,7 @@ import { natsBus } from '../../../protocol/transport/nats-bus.ts';
 import { statusOf } from '../supervisor/status.ts';
 import type { Cluster } from './cluster.ts';
 import { Placements } from './placements.ts';
-import { Tenant, type Premises } from './hosted-workspace.ts';
+import { NatsHostedWorkspace, type FleetDeps } from './hosted-workspace.ts';
 
 const QUEUE = 'porthole-hosts';
 const ASK_TIMEOUT_MS = 1_500;
@@ -31,7 +31,7 @@ const FULL: PlaceReply = {
   },
 };
 
-export interface MemberOptions extends Omit<Premises, 'nats'> {
+export interface MemberOptions extends Omit<FleetDeps, 'nats'> {
   cluster: Cluster;
   capacity: number;
   onDrained(): void;
@@ -45,13 +45,13 @@ export class Member {
   #openQuestions = 0;
 
   constructor(private readonly options: MemberOptions) {
-    const { cluster, core, capacity } = options;
+    const { cluster, supervisor, capacity } = options;
     const { nats } = cluster;
-    this.#placements = new Placements(core.runtime, cluster.register, {
+    this.#placements = new Placements(supervisor.runtime, cluster.register, {
       capacity,
       announce: (term, revision) =>
         natsBus(nats).publish(fleetSubjects.alive, Buffer.from(JSON.stringify({ term, revision }))),
-      open: (name, revision, isHeld) => new Tenant({ ...options, nats }, name, revision, isHeld),
+      open: (name, revision, isHeld) => new NatsHostedWorkspace({ ...options, nats }, name, revision, isHeld),
       roomChanged: (hasRoom) => {
         this.#taking?.unsubscribe();
         this.#taking = hasRoom ? this.#answer(fleetSubjects.take, QUEUE, (message) => this.#take(message)) : undefined;
@@ -82,7 +82,7 @@ export class Member {
   }
 
   async status(): Promise<MemberStatus> {
-    const status = await statusOf(this.options.core);
+    const status = await statusOf(this.options.supervisor);
     let chars = 0;
     const workspaces = status.workspaces.filter((each) => (chars += JSON.stringify(each).length) < MAX_LISTED_CHARS);
     return { ...status, ...this.load, workspaces, name: this.options.cluster.name, state: this.state };

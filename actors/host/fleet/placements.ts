@@ -1,10 +1,10 @@
 import { ignore } from '../../../protocol/abort.ts';
 import { fleetIdOf } from '../../../protocol/config/ids.ts';
-import { Lease, type LeaseHolder, type LeaseRuntime } from './host-lease.ts';
-import type { Entry, Register } from './kv-store.ts';
+import { HostLease, type LeaseHolder, type LeaseRuntime } from './host-lease.ts';
+import type { Entry, KvStore } from './kv-store.ts';
 
 /** A workspace while this host holds it. */
-export interface Tenancy {
+export interface HostedWorkspace {
   /** Nobody would lose anything if it went. */
   readonly isVacant: boolean;
   /** Its browser is starting, or being used. */
@@ -15,16 +15,16 @@ export interface Tenancy {
   end(): void;
 }
 
-export interface Landlord extends Pick<LeaseHolder, 'announce' | 'leave'> {
+export interface PlacementHooks extends Pick<LeaseHolder, 'announce' | 'leave'> {
   capacity: number;
   /** `isHeld` says whether this host may serve the workspace now, under this revision. */
-  open(name: string, revision: number, isHeld: () => boolean): Tenancy;
+  open(name: string, revision: number, isHeld: () => boolean): HostedWorkspace;
   roomChanged(hasRoom: boolean): void;
 }
 
 interface Placement {
   revision: number;
-  tenancy: Tenancy;
+  hosted: HostedWorkspace;
   /** When it was last seen not to be vacant. */
   neededAt: number;
 }
@@ -33,22 +33,22 @@ const keyOf = (name: string) => `workspace.${fleetIdOf(name)}`;
 
 /** Which workspaces this host holds. The register names the term that holds each, and that entry's revision is its lease's. */
 export class Placements {
-  readonly lease: Lease;
+  readonly lease: HostLease;
   readonly #held = new Map<string, Placement>();
   readonly #taking = new Map<string, Promise<number | undefined>>();
   #hadRoom = false;
 
   constructor(
     private readonly runtime: LeaseRuntime,
-    private readonly register: Register,
-    private readonly landlord: Landlord,
+    private readonly register: KvStore,
+    private readonly hooks: PlacementHooks,
   ) {
-    this.lease = new Lease(runtime, register, {
-      announce: (term, revision) => landlord.announce(term, revision),
-      leave: () => landlord.leave(),
+    this.lease = new HostLease(runtime, register, {
+      announce: (term, revision) => hooks.announce(term, revision),
+      leave: () => hooks.leave(),
       // Once the chart has settled, as this reads it.
       tidy: () => queueMicrotask(() => this.#tidy()),
-      stopServing: () => this.#held.forEach(({ tenancy }) => tenancy.disconnect()),
+      stopServing: () => this.#held.forEach(({ hosted }) => hosted.disconnect()),
       evictAll: () => this.#evictAll(),
     });
   }
@@ -63,7 +63,7 @@ export class Placements {
     if (entry.value !== this.lease.term) return (await this.#isTaken(entry)) ? entry.revision : undefined;
     if (this.#held.has(name) || this.#taking.has(name)) return entry.revision;
     // A write whose answer was lost has given this host what it does not serve.
-    await this.register.swap(keyOf(name), '', entry.revision);
+    await this.register.compareAndSet(keyOf(name), '', entry.revision);
     return undefined;
   }
 
@@ -85,7 +85,7 @@ export class Placements {
   }
 
   get #hasRoom(): boolean {
-    return this.lease.isHeld && !this.lease.isDraining && this.#held.size + this.#taking.size < this.landlord.capacity;
+    return this.lease.isHeld && !this.lease.isDraining && this.#held.size + this.#taking.size < this.hooks.capacity;
   }
 
   async #isTaken({ value: term }: Entry): Promise<boolean> {
@@ -96,11 +96,11 @@ export class Placements {
     const { term } = this.lease;
     const entry = await this.register.read(keyOf(name));
     if (await this.#isTaken(entry)) return entry.revision;
-    const revision = await this.register.swap(keyOf(name), term, entry.revision);
+    const revision = await this.register.compareAndSet(keyOf(name), term, entry.revision);
     if (!revision || term !== this.lease.term || !this.lease.isHeld) return undefined;
     const isHeld = () => this.lease.isHeld && this.#held.get(name)?.revision === revision;
-    const tenancy = this.landlord.open(name, revision, isHeld);
-    this.#held.set(name, { revision, tenancy, neededAt: this.runtime.clock.now() });
+    const hosted = this.hooks.open(name, revision, isHeld);
+    this.#held.set(name, { revision, hosted, neededAt: this.runtime.clock.now() });
     return revision;
   }
 
@@ -109,12 +109,12 @@ export class Placements {
     const { clock, timings } = this.runtime;
     const { isDraining } = this.lease;
     for (const [name, placement] of this.#held) {
-      if (!placement.tenancy.isVacant) placement.neededAt = clock.now();
-      if (isDraining ? placement.tenancy.isBusy : clock.now() - placement.neededAt < timings.leaseMs) continue;
+      if (!placement.hosted.isVacant) placement.neededAt = clock.now();
+      if (isDraining ? placement.hosted.isBusy : clock.now() - placement.neededAt < timings.leaseMs) continue;
       this.#held.delete(name);
-      placement.tenancy.end();
+      placement.hosted.end();
       // If this fails, `find` mends it.
-      this.register.swap(keyOf(name), '', placement.revision).catch(ignore);
+      this.register.compareAndSet(keyOf(name), '', placement.revision).catch(ignore);
     }
     this.#noteRoom();
     if (isDraining && this.#held.size + this.#taking.size === 0) this.lease.tell('drain.finished');
@@ -123,10 +123,10 @@ export class Placements {
   #evictAll(): void {
     const evicted = [...this.#held.values()];
     this.#held.clear();
-    for (const { tenancy } of evicted) tenancy.end();
+    for (const { hosted } of evicted) hosted.end();
   }
 
   #noteRoom(): void {
-    if (this.#hadRoom !== this.#hasRoom) this.landlord.roomChanged((this.#hadRoom = this.#hasRoom));
+    if (this.#hadRoom !== this.#hasRoom) this.hooks.roomChanged((this.#hadRoom = this.#hasRoom));
   }
 }

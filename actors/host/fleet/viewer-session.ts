@@ -2,18 +2,18 @@
 import type { Duplex } from 'node:stream';
 import { PROTOCOL } from '../../../protocol/control-messages.ts';
 import { PortholeError, problemOf } from '../../../protocol/errors.ts';
-import { fleetName, visitErrand, type VisitErrand } from '../../../protocol/fleet.ts';
+import { fleetName, viewerRequest, type ViewerRequest } from '../../../protocol/fleet.ts';
 import { writeJsonLine } from '../../../protocol/transport/framing.ts';
 import { Mux, type Channel } from '../../../protocol/transport/mux.ts';
 import { Embedding } from '../gateway/embedding.ts';
-import type { HostParts } from '../gateway/gateway-deps.ts';
+import type { GatewayDeps } from '../gateway/gateway-deps.ts';
 
-function onlyWorkspace({ core }: HostParts, name: string): HostParts['core'] {
-  const own = core.workspace(name);
+function onlyWorkspace({ supervisor }: GatewayDeps, name: string): GatewayDeps['supervisor'] {
+  const own = supervisor.workspace(name);
   return {
-    runtime: core.runtime,
+    runtime: supervisor.runtime,
     workspaces: new Map([[name, own]]),
-    admitOnlooker: () => core.admitOnlooker(),
+    admitObserver: () => supervisor.admitObserver(),
     workspace(asked) {
       if (fleetName(asked) === name) return own;
       throw new PortholeError(
@@ -24,23 +24,23 @@ function onlyWorkspace({ core }: HostParts, name: string): HostParts['core'] {
   };
 }
 
-export function serveVisit(stream: Duplex, parts: HostParts, name: string): void {
+export function serveViewer(stream: Duplex, parts: GatewayDeps, name: string): void {
   let embedding: Embedding | undefined;
 
-  async function run(errand: VisitErrand, channel: Channel): Promise<void> {
-    if (errand.type === 'visit') {
-      if (errand.protocol !== PROTOCOL) {
+  async function run(request: ViewerRequest, channel: Channel): Promise<void> {
+    if (request.type === 'visit') {
+      if (request.protocol !== PROTOCOL) {
         throw new PortholeError(
           'HOST_UNAVAILABLE',
           "The fleet's Porthole cannot work with this one. Put one version on both.",
         );
       }
-      embedding ??= new Embedding({ ...parts, core: onlyWorkspace(parts, name), forwardedPort: errand.port });
+      embedding ??= new Embedding({ ...parts, supervisor: onlyWorkspace(parts, name), forwardedPort: request.port });
       return channel.accept();
     }
     if (!embedding) return mux.close();
-    if (errand.type === 'ask') return channel.accept({ value: await embedding.ask(errand.request) });
-    if (errand.type === 'connection') return embedding.gateway.accept(channel);
+    if (request.type === 'ask') return channel.accept({ value: await embedding.ask(request.request) });
+    if (request.type === 'connection') return embedding.gateway.accept(channel);
     const gone = new AbortController();
     channel.once('close', () => gone.abort());
     await embedding.listen((event) => writeJsonLine(channel, { event }), gone.signal);
@@ -49,7 +49,7 @@ export function serveVisit(stream: Duplex, parts: HostParts, name: string): void
   const mux: Mux = new Mux(stream, {
     heartbeat: true,
     onChannel: (purpose, channel) =>
-      void run(visitErrand.parse(purpose), channel).catch((error: unknown) => {
+      void run(viewerRequest.parse(purpose), channel).catch((error: unknown) => {
         channel.accept({ problem: problemOf(error) });
       }),
   });

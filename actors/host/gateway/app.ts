@@ -7,7 +7,7 @@ import { messageOf } from '../../../protocol/errors.ts';
 import { appMessage, type AppReply } from '../../../protocol/host-requests.ts';
 import { ownScript } from '../../../protocol/config/own-command.ts';
 import type { Peer } from './peer.ts';
-import { Refusal } from './http-error.ts';
+import { HttpError } from './http-error.ts';
 
 const MAX_OPEN_REQUESTS = 64;
 
@@ -25,7 +25,7 @@ export interface AppApi {
 /** They hold nothing of the person's, so they need no token. */
 export async function serveAppFile(name: string, ownHosts: string[], response: ServerResponse): Promise<void> {
   const { file, type } = FILES.get(name) ?? {};
-  if (!file) throw new Refusal(404, 'There is nothing here.');
+  if (!file) throw new HttpError(404, 'There is nothing here.');
   const own = (scheme: string) => ownHosts.map((host) => `${scheme}://${host}`).join(' ');
   const policy = [
     "default-src 'none'",

@@ -1,7 +1,7 @@
 // Opening addresses and tabs for the person, who has no call and no session's tab.
 import { holders } from '../../../machines/projections/workspace-model.ts';
 import type { AgentFiles } from '../../../protocol/agent-files.ts';
-import { patienceWith } from '../../../machines/vm.ts';
+import { timeoutFactor } from '../../../machines/vm.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { permitAddress } from '../../calls/policy/permit.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -30,22 +30,22 @@ export async function openTab(workspace: Workspace, { url, reuseBlank = false, s
   const { runtime, desk, id, settings } = workspace;
   if (workspace.isOwnBrowser)
     throw new PortholeError('BLOCKED_BY_POLICY', 'This is your own browser. Open the tab there.');
-  const { post, sidecars, timings } = runtime;
+  const { events, sidecars, timings } = runtime;
   const spec = { isolation: await sidecars.resolve(settings.isolation), network: settings.network };
-  const [lease, forMs] = [runtime.newId('n', 8), 2 * timings.bootMs * patienceWith(spec.isolation, timings)];
+  const [lease, forMs] = [runtime.newId('n', 8), 2 * timings.bootMs * timeoutFactor(spec.isolation, timings)];
   const granted = desk.leases.wait(lease, undefined, AbortSignal.timeout(forMs));
-  post.send('vm', id, { type: 'use.began', lease, forMs, ...spec });
+  events.send('vm', id, { type: 'use.began', lease, forMs, ...spec });
   try {
     const held = await granted;
     if (!held) throw new PortholeError('BROWSER_RESTARTED', 'The browser went before the tab opened. Try again.');
-    await post.delivered();
-    const onShow = held.browser.tabs.get(workspace.roster.onShow ?? '');
-    const isFree = reuseBlank && onShow && holders(workspace.roster, onShow.id).length === 0;
+    await events.flush();
+    const onShow = held.browser.tabs.get(workspace.model.onShow ?? '');
+    const isFree = reuseBlank && onShow && holders(workspace.model, onShow.id).length === 0;
     const page = isFree && (await onShow.describe()).url === 'about:blank' ? onShow : await held.pages.openTab();
-    await post.delivered();
+    await events.flush();
     show(page.id);
     if (url) await (await held.pages.live?.())?.page(page).navigate(url);
   } finally {
-    post.send('vm', id, { type: 'use.ended', lease });
+    events.send('vm', id, { type: 'use.ended', lease });
   }
 }

@@ -1,11 +1,11 @@
 import type { ServerResponse } from 'node:http';
 import mime from 'mime/lite';
-import { patienceWith } from '../../../machines/vm.ts';
+import { timeoutFactor } from '../../../machines/vm.ts';
 import { ignore, onAbort, untilAborted } from '../../../protocol/abort.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Browser } from '../../vm/browser.ts';
 import type { Peer } from './peer.ts';
-import { Refusal } from './http-error.ts';
+import { HttpError } from './http-error.ts';
 import type { Viewer } from './viewer.ts';
 
 const MAX_KEPT_BYTES = 64 * 2 ** 20;
@@ -30,7 +30,7 @@ export class DevTools {
 
   async serveFile(viewer: Viewer, path: string, response: ServerResponse): Promise<void> {
     const bytes = FILE_PATH.test(path) && (this.#kept.get(path) ?? (await this.#read(viewer, path)));
-    if (!bytes) throw new Refusal(404, 'DevTools has no such file.');
+    if (!bytes) throw new HttpError(404, 'DevTools has no such file.');
     const type = mime.getType(path) ?? 'application/octet-stream';
     response.setHeader('cache-control', 'private, max-age=86400');
     response.writeHead(200, { 'content-type': type, 'content-security-policy': POLICY }).end(bytes);
@@ -58,7 +58,7 @@ export class DevTools {
 
   async #read(viewer: Viewer, path: string): Promise<Uint8Array | undefined> {
     const { inspecting } = viewer;
-    if (!inspecting) throw new Refusal(409, 'DevTools is closed. Open it from the panel.');
+    if (!inspecting) throw new HttpError(409, 'DevTools is closed. Open it from the panel.');
     if (!this.#users.has(viewer)) {
       this.#users.add(viewer);
       onAbort(inspecting, () => this.#users.delete(viewer) && this.#users.size === 0 && this.#dropSource());
@@ -67,7 +67,7 @@ export class DevTools {
       (await (await started).live?.())?.devToolsFile(path),
     );
     const { timings, settings } = this.runtime;
-    const patienceMs = timings.bootMs * patienceWith(settings.isolation, timings);
+    const patienceMs = timings.bootMs * timeoutFactor(settings.isolation, timings);
     const bytes = await untilAborted(reading, AbortSignal.timeout(patienceMs));
     if (bytes && !this.#kept.has(path) && this.#keptBytes + bytes.length <= MAX_KEPT_BYTES) {
       this.#kept.set(path, bytes);

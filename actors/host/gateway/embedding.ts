@@ -4,12 +4,12 @@ import { hostRequest, type HostReplies, type HostRequest } from '../../../protoc
 import { settings as settingsSchema, VARIABLES } from '../../../protocol/settings.ts';
 import { idOf } from '../../../protocol/config/ids.ts';
 import { ownScript } from '../../../protocol/config/own-command.ts';
-import { obey } from '../../workspace/person-commands.ts';
+import { handlePersonCommand } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { allowAddress, openTab } from './browse.ts';
 import { streamEvents } from './events.ts';
 import { Gateway } from './gateway.ts';
-import type { HostParts } from './gateway-deps.ts';
+import type { GatewayDeps } from './gateway-deps.ts';
 import { workspaceStateOf } from './workspace-state.ts';
 
 /** A command reaches the stage, which tells a panel, which tells the vm. */
@@ -28,7 +28,7 @@ export class Embedding {
   readonly gateway: Gateway;
   readonly #closed = new AbortController();
 
-  constructor(private readonly parts: HostParts) {
+  constructor(private readonly parts: GatewayDeps) {
     this.gateway = new Gateway(parts, this);
   }
 
@@ -37,7 +37,7 @@ export class Embedding {
     const { data: request, error } = hostRequest.safeParse(unchecked);
     if (!request) throw new PortholeError('INVALID_ARGUMENT', `${error.issues[0]?.message ?? 'Check the request'}.`);
     const reply = await this.#serve(request);
-    for (let hop = 0; hop < MAX_HOPS; hop += 1) await this.parts.core.runtime.post.delivered();
+    for (let hop = 0; hop < MAX_HOPS; hop += 1) await this.parts.supervisor.runtime.events.flush();
     return reply;
   }
 
@@ -51,9 +51,9 @@ export class Embedding {
   }
 
   async #serve(request: HostRequest): Promise<HostReplies[HostRequest['type']]> {
-    const { core } = this.parts;
-    if (request.type === 'workspaces') return [...core.workspaces.values()].map(workspaceStateOf);
-    const workspace = core.workspace(request.workspace);
+    const { supervisor } = this.parts;
+    if (request.type === 'workspaces') return [...supervisor.workspaces.values()].map(workspaceStateOf);
+    const workspace = supervisor.workspace(request.workspace);
     switch (request.type) {
       case 'state':
         return workspaceStateOf(workspace);
@@ -65,11 +65,11 @@ export class Embedding {
         seat(workspace, request.session);
         return this.#mcpConfig(request);
       case 'blur':
-        obey(workspace, { type: 'session.focus', session: null });
+        handlePersonCommand(workspace, { type: 'session.focus', session: null });
         return;
       case 'openTab': {
         const url = await allowAddress(workspace, request.address);
-        const show = (tab: string) => this.gateway.backstage(workspace).show(tab);
+        const show = (tab: string) => this.gateway.viewState(workspace).show(tab);
         openTab(workspace, { url, reuseBlank: true, show }).catch((error: unknown) =>
           this.gateway.tell(workspace, error),
         );
@@ -77,10 +77,10 @@ export class Embedding {
       }
       case 'session': {
         const session = seat(workspace, request.session);
-        const tab = workspace.roster.sessions[session]?.tab;
-        const isNewFocus = request.action === 'focus' && workspace.stage.state.context.focused !== session;
-        obey(workspace, { type: COMMANDS[request.action], session });
-        if (isNewFocus && tab) this.gateway.backstage(workspace).show(tab);
+        const tab = workspace.model.sessions[session]?.tab;
+        const isNewFocus = request.action === 'focus' && workspace.presence.state.context.focused !== session;
+        handlePersonCommand(workspace, { type: COMMANDS[request.action], session });
+        if (isNewFocus && tab) this.gateway.viewState(workspace).show(tab);
         return;
       }
     }
@@ -88,8 +88,8 @@ export class Embedding {
 
   /** An agent brings its own settings, so it is given those in which this host differs from the defaults. */
   #mcpConfig({ workspace, session }: { workspace: string; session: string }): McpConfig {
-    const { home, core } = this.parts;
-    const [usual, own] = [settingsSchema.parse({}), core.workspace(workspace).settings];
+    const { home, supervisor } = this.parts;
+    const [usual, own] = [settingsSchema.parse({}), supervisor.workspace(workspace).settings];
     const differing = (['isolation', 'network', 'searchUrl'] as const).filter((key) => own[key] !== usual[key]);
     return {
       command: process.execPath,
@@ -106,6 +106,6 @@ export class Embedding {
 /** Gives the id of the session with this name, which is made if no agent has made it. */
 function seat(workspace: Workspace, name: string): string {
   const session = idOf('s', name);
-  if (!workspace.seats.has(session)) workspace.leave(workspace.join({ session: name, durable: true }));
+  if (!workspace.sessions.has(session)) workspace.leave(workspace.join({ session: name, durable: true }));
   return session;
 }

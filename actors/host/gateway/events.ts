@@ -4,19 +4,19 @@ import type { HostEvent } from '../../../protocol/embedding.ts';
 import { activityRecord } from '../../../protocol/journal.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Installation } from './installation.ts';
-import type { HostParts } from './gateway-deps.ts';
+import type { GatewayDeps } from './gateway-deps.ts';
 import { workspaceIdIn, workspaceStateOf } from './workspace-state.ts';
 
 type Deliver = (event: HostEvent) => Promise<void> | void;
 
 /** Nothing piles up for a slow listener: it skips states that have passed, and calls wait in the journal. */
 export async function streamEvents(
-  parts: HostParts,
+  parts: GatewayDeps,
   installation: Installation,
   deliver: Deliver,
   signal: AbortSignal,
 ): Promise<void> {
-  const { workspaces, runtime } = parts.core;
+  const { workspaces, runtime } = parts.supervisor;
   const byId = new Map<string, Workspace>();
   const find = (id: string) => {
     if (!byId.has(id)) for (const workspace of workspaces.values()) byId.set(workspace.id, workspace);
@@ -55,7 +55,7 @@ export async function streamEvents(
     for await (const line of parts.activity(signal)) {
       const { v: _version, ...record } = activityRecord.parse(JSON.parse(line));
       const workspace = find(record.workspace);
-      const session = workspace?.seats.get(record.session)?.name;
+      const session = workspace?.sessions.get(record.session)?.name;
       if (session) await deliver({ type: 'call', call: { ...record, workspace: workspace.name, session } });
     }
   }

@@ -1,9 +1,9 @@
-import type { Core } from '../supervisor/supervisor.ts';
+import type { Supervisor } from '../supervisor/supervisor.ts';
 import type { Places } from '../../adapters/installer/programs.ts';
 
 /** What the host hands to the side of it that faces the person. */
-export interface HostParts {
-  core: Pick<Core, 'runtime' | 'workspace' | 'workspaces' | 'admitOnlooker'>;
+export interface GatewayDeps {
+  supervisor: Pick<Supervisor, 'runtime' | 'workspace' | 'workspaces' | 'admitObserver'>;
   /** The person is on another machine, where this loopback port is forwarded to `Gateway.accept`. */
   forwardedPort?: number;
   home: string;

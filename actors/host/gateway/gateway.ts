@@ -7,13 +7,13 @@ import { portOf } from '../../../protocol/transport/port.ts';
 import { refuseUpgrade } from '../../../protocol/transport/upgrade.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { serveApp, serveAppFile, type AppApi } from './app.ts';
-import { Backstage } from './shared-view-state.ts';
+import { SharedViewState } from './shared-view-state.ts';
 import { DevTools } from './devtools.ts';
-import { Grants, type Grant } from './tokens.ts';
+import { Tokens, type TokenScope } from './tokens.ts';
 import { Installation } from './installation.ts';
-import type { HostParts } from './gateway-deps.ts';
+import type { GatewayDeps } from './gateway-deps.ts';
 import { Peer } from './peer.ts';
-import { Refusal } from './http-error.ts';
+import { HttpError } from './http-error.ts';
 import { receiveUpload, sendDownload } from './transfers.ts';
 import { Viewer } from './viewer.ts';
 import { workspaceIdIn } from './workspace-state.ts';
@@ -30,23 +30,23 @@ const NO_SUCH_TOKEN = 'This address opens nothing. Run "porthole open", or ask t
 export class Gateway {
   readonly installation: Installation;
   port: number | undefined;
-  readonly #grants = new Grants();
+  readonly #grants = new Tokens();
   readonly #devTools: DevTools;
-  readonly #viewers = new Map<string, { viewer: Viewer; grant: Grant }>();
-  readonly #backstages = new Map<string, Backstage>();
+  readonly #viewers = new Map<string, { viewer: Viewer; grant: TokenScope }>();
+  readonly #viewStates = new Map<string, SharedViewState>();
   readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
   readonly #stopFollowing: () => void;
   #server: Promise<Server> | undefined;
   #endInvitation: (() => void) | undefined;
 
   constructor(
-    private readonly parts: HostParts,
+    private readonly parts: GatewayDeps,
     private readonly api: AppApi,
   ) {
-    const { runtime } = parts.core;
+    const { runtime } = parts.supervisor;
     this.installation = new Installation(parts.places);
     this.#devTools = new DevTools(runtime);
-    this.#stopFollowing = runtime.system.watch((actor) => this.#backstages.get(workspaceIdIn(actor) ?? '')?.follow());
+    this.#stopFollowing = runtime.system.watch((actor) => this.#viewStates.get(workspaceIdIn(actor) ?? '')?.follow());
   }
 
   async panelUrl(workspace: Workspace, origin: string | undefined): Promise<string> {
@@ -65,12 +65,12 @@ export class Gateway {
     (await this.#listen()).emit('connection', connection);
   }
 
-  backstage(workspace: Workspace): Backstage {
-    const known = this.#backstages.get(workspace.id);
-    const backstage = known?.workspace === workspace ? known : new Backstage(workspace);
-    this.#backstages.set(workspace.id, backstage);
-    backstage.follow();
-    return backstage;
+  viewState(workspace: Workspace): SharedViewState {
+    const known = this.#viewStates.get(workspace.id);
+    const viewState = known?.workspace === workspace ? known : new SharedViewState(workspace);
+    this.#viewStates.set(workspace.id, viewState);
+    viewState.follow();
+    return viewState;
   }
 
   /** Shows a failure to whoever is looking at the workspace. */
@@ -100,10 +100,10 @@ export class Gateway {
   }
 
   #invite(): void {
-    const { core } = this.parts;
-    const leave = core.admitOnlooker();
+    const { supervisor } = this.parts;
+    const leave = supervisor.admitObserver();
     this.#endInvitation?.();
-    const cancel = core.runtime.clock.after(INVITATION_MS, () => this.#endInvitation?.());
+    const cancel = supervisor.runtime.clock.after(INVITATION_MS, () => this.#endInvitation?.());
     this.#endInvitation = () => {
       this.#endInvitation = undefined;
       cancel();
@@ -117,21 +117,21 @@ export class Gateway {
 
   /** A name that merely resolves to this machine, as in DNS rebinding, is not ours. */
   #addressOf({ url = '/', headers }: IncomingMessage): { steps: string[]; query: URLSearchParams } {
-    if (!this.#ownHosts.includes(headers.host ?? '')) throw new Refusal(403, 'Use the address that Porthole gave.');
+    if (!this.#ownHosts.includes(headers.host ?? '')) throw new HttpError(403, 'Use the address that Porthole gave.');
     const { pathname, searchParams } = new URL(url, 'http://gateway');
     return { steps: pathname.split('/').slice(1), query: searchParams };
   }
 
-  #requireOrigin({ headers: { origin } }: IncomingMessage, grant: Grant): void {
+  #requireOrigin({ headers: { origin } }: IncomingMessage, grant: TokenScope): void {
     // A page from a file, as in Electron, gives either name, depending on the kind of request.
     if (origin === 'null' && grant.origin === 'file://') return;
     if (origin && [grant.origin, ...this.#ownHosts.map((host) => `http://${host}`)].includes(origin)) return;
-    throw new Refusal(403, "This page's origin may not use that address. Pass it to panelUrl({ origin }).");
+    throw new HttpError(403, "This page's origin may not use that address. Pass it to panelUrl({ origin }).");
   }
 
-  #viewerFor(key = ''): { viewer: Viewer; grant: Grant } {
+  #viewerFor(key = ''): { viewer: Viewer; grant: TokenScope } {
     const known = this.#viewers.get(key);
-    if (!known) throw new Refusal(401, NO_SUCH_TOKEN);
+    if (!known) throw new HttpError(401, NO_SUCH_TOKEN);
     return known;
   }
 
@@ -141,7 +141,7 @@ export class Gateway {
     const { steps, query } = this.#addressOf(request);
     const [first = '', key, what, ...rest] = steps;
     if (request.method === 'GET' && steps.length === 1) return serveAppFile(first, this.#ownHosts, response);
-    if (first !== 'viewer') throw new Refusal(404, 'There is nothing here.');
+    if (first !== 'viewer') throw new HttpError(404, 'There is nothing here.');
 
     const { viewer, grant } = this.#viewerFor(key);
     if (request.method === 'POST' || request.headers.origin) this.#requireOrigin(request, grant);
@@ -154,7 +154,7 @@ export class Gateway {
       case 'GET devtools':
         return this.#devTools.serveFile(viewer, rest.join('/'), response);
       default:
-        throw new Refusal(404, 'There is nothing here.');
+        throw new HttpError(404, 'There is nothing here.');
     }
   }
 
@@ -164,7 +164,7 @@ export class Gateway {
       const welcome = this.#admit(request);
       this.#sockets.handleUpgrade(request, socket, head, (opened) => welcome(new Peer(opened)));
     } catch (error) {
-      const { status, message } = Refusal.from(error);
+      const { status, message } = HttpError.from(error);
       refuseUpgrade(socket, status, message);
     }
   }
@@ -172,25 +172,25 @@ export class Gateway {
   /** Throws unless this request may have a socket, and gives what to do with it. */
   #admit(request: IncomingMessage): (peer: Peer) => void {
     const [kind, token = '', what, tab = ''] = this.#addressOf(request).steps;
-    if (this.#sockets.clients.size >= MAX_SOCKETS) throw new Refusal(503, 'Too many panels are open. Close some.');
+    if (this.#sockets.clients.size >= MAX_SOCKETS) throw new HttpError(503, 'Too many panels are open. Close some.');
     if (kind === 'viewer' && what === 'inspect') {
       const { viewer, grant } = this.#viewerFor(token);
       this.#requireOrigin(request, { ...grant, origin: undefined });
       return (peer) => void this.#devTools.bridge(viewer, tab, peer);
     }
     const grant = (kind === 'panel' || kind === 'app') && this.#grants.find(kind, token);
-    if (!grant) throw new Refusal(401, NO_SUCH_TOKEN);
+    if (!grant) throw new HttpError(401, NO_SUCH_TOKEN);
     this.#requireOrigin(request, grant);
     return (peer) => {
-      onAbort(peer.signal, this.parts.core.admitOnlooker());
+      onAbort(peer.signal, this.parts.supervisor.admitObserver());
       if (kind === 'panel') return this.#seat(peer, grant);
       this.#endInvitation?.();
       serveApp(peer, this.api, { workspace: grant.workspace.name, token: this.#grants.redeem(token, grant) });
     };
   }
 
-  #seat(peer: Peer, grant: Grant): void {
-    const viewer = new Viewer(peer, grant.workspace, this.backstage(grant.workspace), this.installation);
+  #seat(peer: Peer, grant: TokenScope): void {
+    const viewer = new Viewer(peer, grant.workspace, this.viewState(grant.workspace), this.installation);
     this.#viewers.set(viewer.key, { viewer, grant });
     onAbort(peer.signal, () => this.#viewers.delete(viewer.key));
   }
@@ -198,6 +198,6 @@ export class Gateway {
 
 function refuse(response: ServerResponse, error: unknown): void {
   if (response.headersSent) return void response.destroy();
-  const { status, message } = Refusal.from(error);
+  const { status, message } = HttpError.from(error);
   response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8', connection: 'close' }).end(message);
 }

@@ -2,15 +2,15 @@ import { ignore } from '../../../protocol/abort.ts';
 import type { HostEvent } from '../../../protocol/embedding.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { Embedding } from './embedding.ts';
-import type { HostParts } from './gateway-deps.ts';
+import type { GatewayDeps } from './gateway-deps.ts';
 
 /** The side of a host that faces the person. All of it loads when it is first asked for, which an agent never does. */
-export class Front {
+export class LazyGateway {
   #loading: Promise<Embedding> | undefined;
   #loaded: Embedding | undefined;
   #closed = false;
 
-  constructor(private readonly parts: () => Promise<HostParts>) {}
+  constructor(private readonly parts: () => Promise<GatewayDeps>) {}
 
   get port(): number | undefined {
     return this.#loaded?.gateway.port;

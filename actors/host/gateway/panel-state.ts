@@ -1,7 +1,7 @@
 import type { InstallState, PanelState } from '../../../protocol/panel-state.ts';
 import type { LiveBrowser, LivePage } from '../../adapters/page/view/live.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { agentName, focusedSeat, isActing, isAsleep, isOpen, waitingFor } from './workspace-state.ts';
+import { agentName, focusedSession, isActing, isAsleep, isOpen, waitingFor } from './workspace-state.ts';
 
 const MAX_PROMPT_CHARS = 1_000;
 
@@ -16,26 +16,26 @@ interface Seen {
 }
 
 export function isPanelOpen(workspace: Workspace): boolean {
-  const seat = focusedSeat(workspace);
+  const seat = focusedSession(workspace);
   return seat !== undefined && isOpen(seat) && !isAsleep(seat);
 }
 
 function agentsOn(workspace: Workspace, tab: string): string[] {
-  return Object.entries(workspace.roster.sessions)
+  return Object.entries(workspace.model.sessions)
     .filter(([id, session]) => session.tab === tab && isActing(workspace, id))
     .map(([id]) => agentName(workspace, id));
 }
 
 /** What a panel shows, as a projection of the workspace's charts and pages. */
 export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
-  const { vm, picker, control, profile, desk, roster, browserState } = workspace;
+  const { vm, picker, control, profile, desk, model, browserState } = workspace;
   const { call, tab } = picker.state.context;
   const hasFailed = browserState === 'failed' || (browserState === 'absent' && seen.failure !== undefined);
   const failure = {
     reason: seen.failure ?? 'The browser was not ready in time.',
     pausing: vm.state.matches({ failed: 'backingOff' }),
   };
-  const seat = focusedSeat(workspace);
+  const seat = focusedSession(workspace);
   const { runs, questions } = workspace.runtime.runs.boardOf(workspace.id);
   const going = runs.filter(({ id }) => workspace.runtime.runs.live.has(id));
   const clip = (prompt: string | undefined) => prompt?.slice(0, MAX_PROMPT_CHARS);
@@ -46,7 +46,7 @@ export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
     browser: browserState,
     failure: hasFailed ? failure : undefined,
     install: seen.install,
-    isolation: roster.browser?.isolation,
+    isolation: model.browser?.isolation,
     lanAddress: seen.lanAddress,
     tabs: seen.pages.map(({ id, state }) => ({ id, ...state, agents: agentsOn(workspace, id) })),
     shown: seen.shown,
@@ -57,7 +57,7 @@ export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
         ? 'taken'
         : 'requested',
     handoff: seen.handoff && { ...seen.handoff, prompt: clip(seen.handoff.prompt) },
-    pick: picker.state.matches('picking') ? { tab, prompt: clip(desk.picks.parcel(call)?.prompt) } : undefined,
+    pick: picker.state.matches('picking') ? { tab, prompt: clip(desk.picks.payload(call)?.prompt) } : undefined,
     tasks: { runs: going.map(({ id, task }) => ({ id, task })), question: questions[0] },
     isOwnBrowser: workspace.isOwnBrowser,
     keepSignedIn: { on: profile.state.context.keep, warning: profile.state.matches('warning') },

@@ -1,11 +1,11 @@
 import { messageOf } from '../../../protocol/errors.ts';
 import type { PanelState } from '../../../protocol/panel-state.ts';
-import { obey } from '../../workspace/person-commands.ts';
+import { handlePersonCommand } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { agentName } from './workspace-state.ts';
 
 /** What all the viewers of one workspace share, beside its charts. */
-export class Backstage {
+export class SharedViewState {
   /** Why the latest browser did not start. */
   failure: string | undefined;
   /** What the agent asked for, which stands between the `handoff` calls that wait for it. */
@@ -21,7 +21,7 @@ export class Backstage {
   follow(): void {
     this.#followStart();
     this.#followHandoff();
-    const { tabs } = this.workspace.roster;
+    const { tabs } = this.workspace.model;
     const popUp = tabs.find(({ id, opener }) => !this.#knownTabs.has(id) && opener === this.#personsTab);
     this.#knownTabs = new Set(tabs.map(({ id }) => id));
     if (popUp?.opener && this.#isInPersonsHands(popUp.opener)) this.show(popUp.id);
@@ -29,17 +29,17 @@ export class Backstage {
 
   show(tab: string): void {
     this.#personsTab = tab;
-    obey(this.workspace, { type: 'tab.show', tab });
+    handlePersonCommand(this.workspace, { type: 'tab.show', tab });
   }
 
   touch(viewer: string, tab: string): void {
-    if (tab === this.workspace.roster.onShow) this.#personsTab = tab;
-    obey(this.workspace, { type: 'tab.touch', viewer, tab });
+    if (tab === this.workspace.model.onShow) this.#personsTab = tab;
+    handlePersonCommand(this.workspace, { type: 'tab.touch', viewer, tab });
   }
 
   takeControl(viewer: string, tab: string): void {
     this.#personsTab = tab;
-    obey(this.workspace, { type: 'control.take', viewer, tab });
+    handlePersonCommand(this.workspace, { type: 'control.take', viewer, tab });
   }
 
   /**
@@ -47,8 +47,8 @@ export class Backstage {
    * unless it is to ask them something there.
    */
   settleShow(): string | undefined {
-    const { roster, picker, control } = this.workspace;
-    const [wanted, own] = [roster.onShow ?? roster.tabs.at(-1)?.id, this.#personsTab];
+    const { model, picker, control } = this.workspace;
+    const [wanted, own] = [model.onShow ?? model.tabs.at(-1)?.id, this.#personsTab];
     if (!wanted || !own || wanted === own) return wanted;
     const isAsking =
       (picker.state.matches('picking') && picker.state.context.tab === wanted) ||
@@ -66,7 +66,7 @@ export class Backstage {
   #followHandoff(): void {
     const { control, desk } = this.workspace;
     const { asked, waiting } = control.state.context;
-    const { session, prompt = this.handoff?.prompt } = desk.handoffs.parcel(waiting.at(-1) ?? '') ?? {};
+    const { session, prompt = this.handoff?.prompt } = desk.handoffs.payload(waiting.at(-1) ?? '') ?? {};
     const agent = session === undefined && this.handoff ? this.handoff.agent : agentName(this.workspace, session ?? '');
     this.handoff = asked ? { agent, prompt } : undefined;
   }

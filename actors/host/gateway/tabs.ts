@@ -16,8 +16,8 @@ export class Tabs {
 
   /** Only pages that are `watched` are asked anything, so a panel that nobody sees costs the browser nothing. */
   follow(watched: boolean): void {
-    const { roster, runtime } = this.workspace;
-    const running = this.workspace.isOwnBrowser ? undefined : runtime.browsers.get(roster.browser?.id ?? null);
+    const { model, runtime } = this.workspace;
+    const running = this.workspace.isOwnBrowser ? undefined : runtime.browsers.get(model.browser?.id ?? null);
     if (running?.id !== this.#browserId) {
       [this.#browserId, this.browser] = [running?.id, undefined];
       running?.started
@@ -28,7 +28,7 @@ export class Tabs {
         }, ignore);
     }
     const { browser } = this;
-    this.pages = roster.tabs.flatMap(({ id }) => {
+    this.pages = model.tabs.flatMap(({ id }) => {
       const page = running?.tabs.get(id);
       return page && browser ? browser.page(page) : [];
     });

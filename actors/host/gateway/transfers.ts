@@ -1,14 +1,14 @@
 // Files between the person's machine and the browser. Both ways they are streamed, and neither names a path of the host's.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import { Refusal } from './http-error.ts';
+import { HttpError } from './http-error.ts';
 import type { Viewer } from './viewer.ts';
 
 const MAX_UPLOAD_MEGABYTES = 500;
 const MAX_NAME_BYTES = 255;
 
 function browserOf({ browser }: Viewer) {
-  if (!browser) throw new Refusal(409, 'The browser has gone. Open the page again.');
+  if (!browser) throw new HttpError(409, 'The browser has gone. Open the page again.');
   return browser;
 }
 
@@ -19,9 +19,9 @@ export async function receiveUpload(
   response: ServerResponse,
 ): Promise<void> {
   if (/^\.{0,2}$|[/\\\0]/.test(name) || Buffer.byteLength(name) > MAX_NAME_BYTES)
-    throw new Refusal(400, 'That file cannot be sent under its name. Rename it.');
+    throw new HttpError(400, 'That file cannot be sent under its name. Rename it.');
   if (!(Number(request.headers['content-length']) <= MAX_UPLOAD_MEGABYTES * 1e6))
-    throw new Refusal(413, `A file may have up to ${MAX_UPLOAD_MEGABYTES} MB. Choose a smaller one.`);
+    throw new HttpError(413, `A file may have up to ${MAX_UPLOAD_MEGABYTES} MB. Choose a smaller one.`);
   const upload = viewer.keepUpload(await browserOf(viewer).putUpload(name, request));
   response.writeHead(200, { 'content-type': 'text/plain' }).end(upload);
 }
@@ -29,7 +29,7 @@ export async function receiveUpload(
 export async function sendDownload(viewer: Viewer, id: string, response: ServerResponse): Promise<void> {
   const browser = browserOf(viewer);
   const download = browser.downloads().find((each) => each.id === id && each.state === 'completed');
-  if (!download) throw new Refusal(404, 'That download has gone. Download it again.');
+  if (!download) throw new HttpError(404, 'That download has gone. Download it again.');
   const bytes = await browser.readDownload(id);
   const name = encodeURIComponent(download.name.toWellFormed()).replace(
     /['()*]/g,

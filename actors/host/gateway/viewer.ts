@@ -6,9 +6,9 @@ import { viewerMessage, type PageInput, type Room, type ViewerMessage } from '..
 import { MAX_FILES } from '../../../protocol/viewer-limits.ts';
 import type { LiveBrowser, LivePage } from '../../adapters/page/view/live.ts';
 import { lanAddress } from '../../adapters/egress/addresses.ts';
-import { obey } from '../../workspace/person-commands.ts';
+import { handlePersonCommand } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Backstage } from './shared-view-state.ts';
+import type { SharedViewState } from './shared-view-state.ts';
 import { allowAddress, openTab } from './browse.ts';
 import { newSecret } from './tokens.ts';
 import type { Installation } from './installation.ts';
@@ -49,14 +49,14 @@ export class Viewer {
   constructor(
     private readonly peer: Peer,
     private readonly workspace: Workspace,
-    private readonly backstage: Backstage,
+    private readonly viewState: SharedViewState,
     private readonly installation: Installation,
   ) {
     const { newId, clock, system, runs, timings } = workspace.runtime;
     const id = (this.#id = newId('v', 10));
     this.#tabs = new Tabs(workspace, this.#changed);
     this.#screen = new Screen({ say: (message) => this.#say(message), sendPicture: (jpeg) => void peer.send(jpeg) });
-    this.#touches = new Touches(clock, timings.touchMs, (tab) => backstage.touch(id, tab));
+    this.#touches = new Touches(clock, timings.touchMs, (tab) => viewState.touch(id, tab));
 
     const noteLoss = (loss: Loss) => {
       if (LOSS_NOTICES[loss] && isPanelOpen(workspace)) this.tell(LOSS_NOTICES[loss]);
@@ -120,7 +120,7 @@ export class Viewer {
   }
 
   #report(): void {
-    obey(this.workspace, { type: 'viewer.report', viewer: this.#id, visible: this.#view.visible });
+    handlePersonCommand(this.workspace, { type: 'viewer.report', viewer: this.#id, visible: this.#view.visible });
   }
 
   readonly #changed = (): void => {
@@ -129,13 +129,13 @@ export class Viewer {
 
   readonly #update = (): void => {
     this.#cancelUpdate = undefined;
-    const { workspace, backstage } = this;
+    const { workspace, viewState } = this;
     const isOpen = isPanelOpen(workspace);
     const isSeen = isOpen && this.#view.visible;
     this.#tabs.follow(isSeen);
     const { browser, pages } = this.#tabs;
-    const shown = backstage.settleShow();
-    const { failure, handoff } = backstage;
+    const shown = viewState.settleShow();
+    const { failure, handoff } = viewState;
     const install = browser ? ({ stage: 'installed' } as const) : this.installation.state;
     const state = panelStateOf(workspace, {
       browser,
@@ -163,7 +163,7 @@ export class Viewer {
     this.#screen.show(undefined, undefined);
     this.#screen.unfit();
     this.#tabs.close();
-    obey(this.workspace, { type: 'viewer.leave', viewer: this.#id });
+    handlePersonCommand(this.workspace, { type: 'viewer.leave', viewer: this.#id });
   }
 
   #receive(message: ViewerMessage): void {
@@ -191,12 +191,13 @@ export class Viewer {
   }
 
   async #obey(message: Exclude<ViewerMessage, { type: 'painted' | 'input' }>): Promise<void> {
-    const { workspace, backstage } = this;
+    const { workspace, viewState } = this;
     if (['answer', 'go', 'navigate', 'tab.touch'].includes(message.type) && 'tab' in message && message.tab)
       this.#touches.note(this.page(message.tab).id);
     switch (message.type) {
       case 'view': {
-        const isNews = message.visible !== this.#view.visible || !(this.#id in workspace.stage.state.context.viewers);
+        const isNews =
+          message.visible !== this.#view.visible || !(this.#id in workspace.presence.state.context.viewers);
         this.#view = message;
         if (isNews) this.#report();
         if (isNews && message.visible) this.#survey();
@@ -214,7 +215,7 @@ export class Viewer {
       case 'navigate': {
         const url = await allowAddress(workspace, message.address);
         if (!message.tab) return this.#openTab({ url, reuseBlank: true });
-        backstage.show(message.tab);
+        viewState.show(message.tab);
         return this.page(message.tab).navigate(url);
       }
       case 'start':
@@ -222,7 +223,7 @@ export class Viewer {
       case 'tab.new':
         return this.#openTab();
       case 'tab.show':
-        return backstage.show(message.tab);
+        return viewState.show(message.tab);
       case 'tab.close':
         return this.#closeTab(message.tab);
       case 'tab.touch':
@@ -234,19 +235,19 @@ export class Viewer {
         this.#devTools = message.open ? (this.#devTools ?? new AbortController()) : undefined;
         return;
       case 'control.take':
-        return backstage.takeControl(this.#id, message.tab);
+        return viewState.takeControl(this.#id, message.tab);
       case 'install':
         if (!message.agreed) return this.installation.decline();
         await this.installation.run();
         return isPanelOpen(workspace) && this.installation.state.stage === 'installed' ? this.#start() : undefined;
       default:
-        return obey(workspace, message);
+        return handlePersonCommand(workspace, message);
     }
   }
 
   #setPanel(open: boolean): void {
-    const session = this.workspace.stage.state.context.focused;
-    if (session) obey(this.workspace, { type: open ? 'panel.open' : 'panel.close', session });
+    const session = this.workspace.presence.state.context.focused;
+    if (session) handlePersonCommand(this.workspace, { type: open ? 'panel.open' : 'panel.close', session });
   }
 
   /** The panel's own face says why a browser did not start. */
@@ -256,17 +257,17 @@ export class Viewer {
 
   /** One at a time, so that an address which is typed on the heels of a new tab goes to that tab. */
   #openTab(order: { url?: string; reuseBlank?: boolean } = {}): Promise<void> {
-    const show = (tab: string) => this.backstage.show(tab);
+    const show = (tab: string) => this.viewState.show(tab);
     const opened = this.#opening.then(() => openTab(this.workspace, { ...order, show }));
     this.#opening = opened.catch(ignore);
     return opened;
   }
 
   async #closeTab(tab: string): Promise<void> {
-    const { roster, runtime } = this.workspace;
-    const page = runtime.browsers.get(roster.browser?.id ?? null)?.tabs.get(tab);
+    const { model, runtime } = this.workspace;
+    const page = runtime.browsers.get(model.browser?.id ?? null)?.tabs.get(tab);
     // A panel always has a tab, so that there is an address field to type in.
-    if (page && roster.tabs.length === 1) await this.#openTab();
+    if (page && model.tabs.length === 1) await this.#openTab();
     await page?.close();
   }
 }

@@ -1,19 +1,20 @@
 import type { WorkspaceState } from '../../../protocol/embedding.ts';
-import type { Seat, Workspace } from '../../workspace/workspace.ts';
+import type { SessionHandle, Workspace } from '../../workspace/workspace.ts';
 
-export const isOpen = ({ panel }: Seat): boolean => panel.state.matches({ door: 'open' });
-export const isAsleep = ({ panel }: Seat): boolean => panel.state.matches({ session: 'asleep' });
+export const isOpen = ({ panel }: SessionHandle): boolean => panel.state.matches({ door: 'open' });
+export const isAsleep = ({ panel }: SessionHandle): boolean => panel.state.matches({ session: 'asleep' });
 
 /** An agent that has gone without releasing the browser is not acting any more, unless it is one that comes back. */
-export function isActing({ seats, roster }: Workspace, session: string): boolean {
-  const { connections = 0, durable = false } = roster.sessions[session] ?? {};
-  return (connections > 0 || durable) && seats.get(session)?.panel.state.matches({ overlay: 'drawn' }) === true;
+export function isActing({ sessions, model }: Workspace, session: string): boolean {
+  const { connections = 0, durable = false } = model.sessions[session] ?? {};
+  return (connections > 0 || durable) && sessions.get(session)?.panel.state.matches({ overlay: 'drawn' }) === true;
 }
 
-export const agentName = ({ seats }: Workspace, session: string): string => seats.get(session)?.agent ?? 'An agent';
+export const agentName = ({ sessions }: Workspace, session: string): string =>
+  sessions.get(session)?.agent ?? 'An agent';
 
-export const focusedSeat = ({ seats, stage }: Workspace): Seat | undefined =>
-  seats.get(stage.state.context.focused ?? '');
+export const focusedSession = ({ sessions, presence }: Workspace): SessionHandle | undefined =>
+  sessions.get(presence.state.context.focused ?? '');
 
 export function waitingFor({ id, runtime, picker, control }: Workspace): WorkspaceState['waitingFor'] {
   if (picker.state.matches('picking')) return 'pick';
@@ -22,9 +23,9 @@ export function waitingFor({ id, runtime, picker, control }: Workspace): Workspa
 }
 
 export function workspaceStateOf(workspace: Workspace): WorkspaceState {
-  const { name, roster, seats, browserState } = workspace;
-  const sessions = Object.entries(roster.sessions).flatMap(([id, { connections }]) => {
-    const seat = seats.get(id);
+  const { name, model, browserState } = workspace;
+  const sessions = Object.entries(model.sessions).flatMap(([id, { connections }]) => {
+    const seat = workspace.sessions.get(id);
     if (!seat) return [];
     const who = { name: seat.name, agent: seat.agent ?? null, connected: connections > 0 };
     return { ...who, asleep: isAsleep(seat), panelOpen: isOpen(seat), acting: isActing(workspace, id) };
@@ -32,8 +33,8 @@ export function workspaceStateOf(workspace: Workspace): WorkspaceState {
   return {
     name,
     browser: browserState,
-    tabs: roster.tabs.length,
-    focused: focusedSeat(workspace)?.name ?? null,
+    tabs: model.tabs.length,
+    focused: focusedSession(workspace)?.name ?? null,
     waitingFor: waitingFor(workspace),
     sessions,
   };

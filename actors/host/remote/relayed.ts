@@ -2,13 +2,13 @@ import { resolveAddress } from '../../../protocol/address.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { Settings } from '../../../protocol/settings.ts';
 import { tools, type ToolCall } from '../../../protocol/tools/catalog.ts';
-import type { Core } from '../supervisor/supervisor.ts';
-import type { Authority } from './remote-agents.ts';
+import type { Supervisor } from '../supervisor/supervisor.ts';
+import type { Authorizer } from './remote-agents.ts';
 
 const MAX_WORKSPACES_PER_REMOTE = 100;
 
 /** The terms for the agents of the machine that the person's relay calls `remote`. They have no credential of their own. */
-export function relayed(remote: string, { workspaces }: Core): Authority {
+export function relayed(remote: string, { workspaces }: Supervisor): Authorizer {
   const prefix = `remote:${remote}:`;
   return {
     restrict,

@@ -2,21 +2,21 @@ import type { Duplex } from 'node:stream';
 import manifest from '../../../package.json' with { type: 'json' };
 import { PROTOCOL } from '../../../protocol/control-messages.ts';
 import { PortholeError, problemOf } from '../../../protocol/errors.ts';
-import { hello as helloSchema, helloVersion, isFar, type Hello } from '../../../protocol/remote.ts';
+import { hello as helloSchema, helloVersion, isRemote, type Hello } from '../../../protocol/remote.ts';
 import { sessionSettings, type Settings } from '../../../protocol/settings.ts';
 import { onMessage, sendMessage } from '../../../protocol/transport/channel-messages.ts';
 import type { ToolCall } from '../../../protocol/tools/catalog.ts';
 import type { Dialer } from '../../../protocol/transport/dialer.ts';
 import { Mux, type Channel } from '../../../protocol/transport/mux.ts';
-import type { Core } from '../supervisor/supervisor.ts';
-import { farDialer } from './remote-dialer.ts';
+import type { Supervisor } from '../supervisor/supervisor.ts';
+import { remoteDialer } from './remote-dialer.ts';
 
 const HELLO_TIMEOUT_MS = 10_000;
 const MAX_STREAMS = 4_096;
 const MAX_AGENTS_PER_WORKSPACE = 64;
 
 /** What lets an agent in. */
-export interface Authority {
+export interface Authorizer {
   /** Gives the far workspace that this agent may have, or throws. It is asked again at each `review`. */
   workspaceFor(hello: Hello): string;
   browser?: 'mine';
@@ -25,7 +25,7 @@ export interface Authority {
 }
 
 /** The agents that reach this host over a byte stream. Each gets one workspace's tools, and lends it their network. */
-export class FarAgents {
+export class RemoteAgents {
   readonly #streams = new Set<Mux>();
   readonly #admitted = new Map<Mux, { workspace: string; authorize: () => string }>();
 
@@ -33,11 +33,11 @@ export class FarAgents {
 
   /** `own` is the host's way to the network, of which a far workspace gets only the public part. */
   dialerFor(workspace: string, own: Dialer): Dialer {
-    return isFar(workspace) ? farDialer(own, () => this.#agentsOf(workspace).at(-1)) : own;
+    return isRemote(workspace) ? remoteDialer(own, () => this.#agentsOf(workspace).at(-1)) : own;
   }
 
   /** Takes over `stream`, and serves one session on it. */
-  serve(stream: Duplex, core: Core, authority: Authority): void {
+  serve(stream: Duplex, supervisor: Supervisor, authorizer: Authorizer): void {
     if (this.#streams.size >= MAX_STREAMS) return void stream.destroy();
     let hasSpoken = false;
     const mux: Mux = new Mux(stream, {
@@ -47,7 +47,7 @@ export class FarAgents {
         hasSpoken = true;
         channel.once('close', () => mux.close());
         try {
-          this.#admit(parseHello(purpose), { mux, channel, core, authority });
+          this.#admit(parseHello(purpose), { mux, channel, supervisor, authorizer });
           clearTimeout(patience);
         } catch (error) {
           channel.accept({ problem: problemOf(error) });
@@ -82,25 +82,25 @@ export class FarAgents {
     return [...this.#admitted].flatMap(([mux, agent]) => (agent.workspace === workspace ? [mux] : []));
   }
 
-  #admit(hello: Hello, on: { mux: Mux; channel: Channel; core: Core; authority: Authority }): void {
-    const { mux, channel, core, authority } = on;
-    const workspace = authority.workspaceFor(hello);
-    if (!isFar(workspace)) throw new Error("A far agent cannot have one of this machine's workspaces");
+  #admit(hello: Hello, on: { mux: Mux; channel: Channel; supervisor: Supervisor; authorizer: Authorizer }): void {
+    const { mux, channel, supervisor, authorizer } = on;
+    const workspace = authorizer.workspaceFor(hello);
+    if (!isRemote(workspace)) throw new Error("A far agent cannot have one of this machine's workspaces");
     if (this.#agentsOf(workspace).length >= MAX_AGENTS_PER_WORKSPACE) {
       throw new PortholeError('LIMIT_REACHED', `This workspace has ${MAX_AGENTS_PER_WORKSPACE} agents. End some.`);
     }
     const settings = sessionSettings.parse(this.settingsFor(workspace));
     if (hello.loopbackOnly) settings.network = 'loopback';
     const { durable, agent, memo } = hello;
-    const { receive, leave, ...welcome } = core.admitAgent(
+    const { receive, leave, ...welcome } = supervisor.admitAgent(
       // The prefix keeps it out of the sessions that the person starts here.
-      { workspace, session: `far:${hello.session}`, durable, agent, memo, settings, browser: authority.browser },
+      { workspace, session: `far:${hello.session}`, durable, agent, memo, settings, browser: authorizer.browser },
       {
         deliver: (message) => sendMessage(channel, message),
-        restrict: (request) => authority.restrict?.(request, this.settingsFor(workspace)),
+        restrict: (request) => authorizer.restrict?.(request, this.settingsFor(workspace)),
       },
     );
-    this.#admitted.set(mux, { workspace, authorize: () => authority.workspaceFor(hello) });
+    this.#admitted.set(mux, { workspace, authorize: () => authorizer.workspaceFor(hello) });
     void mux.closed.then(leave);
     channel.accept(welcome);
     onMessage(channel, receive);

@@ -1,5 +1,5 @@
 import { untilAborted } from '../../../protocol/abort.ts';
-import { resolved, type NetworkErrand } from '../../../protocol/remote.ts';
+import { resolved, type DialRequest } from '../../../protocol/remote.ts';
 import type { Dialer } from '../../../protocol/transport/dialer.ts';
 import type { Mux } from '../../../protocol/transport/mux.ts';
 import { reachOf } from '../../adapters/egress/addresses.ts';
@@ -11,9 +11,9 @@ const RESOLVE_TIMEOUT_MS = 30_000;
  * The network of a workspace whose agent is on another machine. Private names, and loopback and private addresses, are
  * that machine's, through `agent`. With no agent connected they are nobody's.
  */
-export function farDialer(own: Dialer, agent: () => Mux | undefined): Dialer {
-  async function ask(errand: NetworkErrand, signal: AbortSignal) {
-    const channel = agent()?.open(errand);
+export function remoteDialer(own: Dialer, agent: () => Mux | undefined): Dialer {
+  async function ask(request: DialRequest, signal: AbortSignal) {
+    const channel = agent()?.open(request);
     if (!channel) throw new Error("local addresses are on the agent's machine, which is not connected");
     try {
       return { channel, answer: await untilAborted(channel.answer, signal) };

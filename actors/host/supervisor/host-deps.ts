@@ -13,7 +13,7 @@ import type { JournalStore } from '../../runtime/journal/journal.ts';
 import type { Instruments } from '../../runtime/system.ts';
 
 /** Everything that the actors are handed. The host fills it from the machine, and the simulator with fakes. */
-export interface Surroundings extends Instruments {
+export interface HostDeps extends Instruments {
   clock: Clock;
   /** A new id that begins with `prefix`, with `length` random characters after it. */
   newId: (prefix: string, length: number) => string;

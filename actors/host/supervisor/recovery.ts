@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { emptyRoster, project, type Roster } from '../../../machines/projections/workspace-model.ts';
+import { emptyModel, project, type WorkspaceModel } from '../../../machines/projections/workspace-model.ts';
 import { id, loss } from '../../../protocol/events.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 
@@ -19,8 +19,8 @@ const remembered = z.object({
 const hadBrowser = z.object({ browser: id });
 
 /** Clears away what the last host left behind, and gives what each workspace must remember, by its id. */
-export async function recover({ journal, sidecars, runs, report }: Runtime): Promise<Map<string, Roster>> {
-  const rosters = new Map<string, Roster>();
+export async function recover({ journal, sidecars, runs, report }: Runtime): Promise<Map<string, WorkspaceModel>> {
+  const models = new Map<string, WorkspaceModel>();
   const histories = await journal.recover().catch((error: unknown) => {
     report('The journal cannot be read', error);
     return [];
@@ -39,8 +39,8 @@ export async function recover({ journal, sidecars, runs, report }: Runtime): Pro
     const sessions = Object.entries(known.sessions).map(
       ([session, was]) => [session, { ...was, connections: 0, tab: null }] as const,
     );
-    const roster = { ...emptyRoster, refsReserved: known.refsReserved, sessions: Object.fromEntries(sessions) };
-    rosters.set(name, project(roster, { type: 'browser.gone', loss: 'hostEnded' }));
+    const model = { ...emptyModel, refsReserved: known.refsReserved, sessions: Object.fromEntries(sessions) };
+    models.set(name, project(model, { type: 'browser.gone', loss: 'hostEnded' }));
   }
-  return rosters;
+  return models;
 }

@@ -5,7 +5,7 @@ import { addGuest, removeGuest } from '../../../actors/host/remote/guest-registr
 import { guestSocketIn } from '../../../actors/host/remote/guest-sockets.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { GUEST_FILES } from '../../../protocol/remote.ts';
-import { carryToHost } from '../../../protocol/client/tunnel.ts';
+import { tunnelToHost } from '../../../protocol/client/tunnel.ts';
 import { stdioStream } from '../../relay/command-stream.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { splice } from '../../../protocol/transport/mux.ts';
@@ -67,6 +67,6 @@ function put(path: string, content: string | Buffer, mode: number): void {
 
 /** Joins standard input and output to the host, for a guest's `--dial`. */
 export async function linkGuest(): Promise<void> {
-  const host = await carryToHost(homeFolder(), process.env);
+  const host = await tunnelToHost(homeFolder(), process.env);
   splice(stdioStream(), host);
 }

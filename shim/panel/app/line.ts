@@ -1,5 +1,5 @@
 import type { HostEvent } from '../../../protocol/embedding.ts';
-import type { AppReply, HostLine, HostRequest } from '../../../protocol/host-requests.ts';
+import type { AppReply, HostTransport, HostRequest } from '../../../protocol/host-requests.ts';
 import { Socket } from '../socket.ts';
 
 const TOKEN_KEY = 'porthole-token';
@@ -19,7 +19,7 @@ export function takeToken(): string | null {
 }
 
 /** The embedding API's way from this page to the host that served it. */
-export class AppLine implements HostLine {
+export class AppLine implements HostTransport {
   readonly #socket: Socket;
   readonly #waiting = new Map<number, (reply: { value?: unknown; problem?: string }) => void>();
   readonly #listeners = new Set<(event: HostEvent) => void>();

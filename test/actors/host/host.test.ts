@@ -8,7 +8,7 @@ import { createHost } from '../../../actors/index.ts';
 import { requireProgram } from '../../../actors/adapters/installer/programs.ts';
 import { subjects } from '../../../protocol/bus.ts';
 import { PROTOCOL } from '../../../protocol/control-messages.ts';
-import { claimDoor } from '../../../protocol/client/control-socket.ts';
+import { claimControlSocket } from '../../../protocol/client/control-socket.ts';
 import { cacheFolder } from '../../../protocol/config/home.ts';
 import { jsonLines, writeJsonLine } from '../../../protocol/transport/framing.ts';
 import { connectNats } from '../../../protocol/transport/nats-bus.ts';
@@ -90,7 +90,7 @@ async function otherHost(project, { protocol, idle }) {
       socket.end();
     }
   });
-  await claimDoor(project.home, server);
+  await claimControlSocket(project.home, server);
   onTestFinished(() => void server.close());
 }
 

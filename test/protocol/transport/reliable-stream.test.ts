@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { BusStream } from '../../../protocol/transport/reliable-stream.ts';
+import { ReliableStream } from '../../../protocol/transport/reliable-stream.ts';
 import { virtualNetwork } from '../../support/virtual.ts';
 
 function connect() {
   const { clock, bus, pass } = virtualNetwork();
   const end = (own, other) => {
-    const stream = new BusStream(clock, (message) => bus.publish(other, message));
+    const stream = new ReliableStream(clock, (message) => bus.publish(other, message));
     bus.subscribe(own, (message) => stream.receive(message));
     return stream;
   };

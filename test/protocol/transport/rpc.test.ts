@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { decode, encode } from '../../../protocol/transport/rpc-frames.ts';
-import { Link } from '../../../protocol/transport/rpc.ts';
+import { RpcPeer } from '../../../protocol/transport/rpc.ts';
 import { CHUNK_BYTES, collect } from '../../../protocol/transport/streams.ts';
 import { virtualNetwork } from '../../support/virtual.ts';
 
@@ -13,7 +13,13 @@ function connect(serve) {
   const sizes = [];
   const end = (own, other) => {
     const publish = (message) => (sizes.push(message.length), bus.publish(other, message));
-    const link = new Link({ id: 'k', clock, publish, serve, silence: () => new PortholeError('TIMEOUT', 'Silence') });
+    const link = new RpcPeer({
+      id: 'k',
+      clock,
+      publish,
+      serve,
+      silence: () => new PortholeError('TIMEOUT', 'Silence'),
+    });
     bus.subscribe(own, (message) => link.receive(decode(message)));
     return link;
   };

@@ -5,10 +5,10 @@ import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
-import { FarAgents } from '../../../actors/host/remote/remote-agents.ts';
+import { RemoteAgents } from '../../../actors/host/remote/remote-agents.ts';
 import { workspaceOfGuest } from '../../../actors/host/remote/guest-registry.ts';
 import { textOf } from '../../../protocol/result.ts';
-import { carryToHost } from '../../../protocol/client/tunnel.ts';
+import { tunnelToHost } from '../../../protocol/client/tunnel.ts';
 import { localDialer } from '../../../protocol/transport/dialer.ts';
 import { Mux } from '../../../protocol/transport/mux.ts';
 import { ownScript, shellLine } from '../../../protocol/config/own-command.ts';
@@ -103,14 +103,14 @@ test('a credential opens one workspace, sets nothing, and stops working when it 
   await far.call('window', { action: 'status' });
   await project.porthole('setup', 'guest', guest.mount, '--remove');
   expect((await project.status()).workspaces).toMatchObject([{ sessions: 1 }, { name: 'guest:box', sessions: 0 }]);
-  const carried = () => carryToHost(project.home, project.env);
+  const carried = () => tunnelToHost(project.home, project.env);
   expect(await farAgent(carried, guest.credential).call('list_tabs')).toMatch(/^BLOCKED_BY_POLICY/);
 });
 
 test("a far stream cannot make the door's requests, and one that is vouched for gets only remote workspaces", async () => {
   const project = await withHost(newProject());
   const guest = await newGuest(project);
-  for (const stream of [guest.dial(), await carryToHost(project.home, project.env)]) {
+  for (const stream of [guest.dial(), await tunnelToHost(project.home, project.env)]) {
     stream.write('{"type":"carry","vouchedAs":"me"}\n{"type":"stop"}\n');
     expect(await text(stream)).toBe('');
   }
@@ -119,7 +119,7 @@ test("a far stream cannot make the door's requests, and one that is vouched for 
   expect(problem.message).toMatch(/0\.0\.1, which is too old/);
   old.close();
 
-  const vouched = () => carryToHost(project.home, project.env, { vouchedAs: 'box' });
+  const vouched = () => tunnelToHost(project.home, project.env, { vouchedAs: 'box' });
   await farAgent(vouched, { workspace: project.folder }).call('window', { action: 'status' });
   expect((await project.status()).workspaces).toMatchObject([{ name: `remote:box:${project.folder}` }]);
 });
@@ -127,7 +127,7 @@ test("a far stream cannot make the door's requests, and one that is vouched for 
 test("of the host's network, a far workspace gets only public names and addresses", async () => {
   const asked = [];
   const own = { resolve: async (name) => asked.push(name), dial: async (addresses) => asked.push(...addresses) };
-  const dialer = new FarAgents(() => ({})).dialerFor('guest:box', own);
+  const dialer = new RemoteAgents(() => ({})).dialerFor('guest:box', own);
   const signal = new AbortController().signal;
   const near = [['127.0.0.1'], ['::1'], ['0.0.0.0'], ['192.168.1.5'], ['93.184.216.34', '10.0.0.1']];
   for (const addresses of near) await expect(dialer.dial(addresses, 80, signal)).rejects.toThrow('not connected');

@@ -6,13 +6,13 @@ import { TRIAL_FILE } from '../../sidecar/microvm/image.ts';
 import { systemFamily, type Machine } from '../machine.ts';
 import { packageWays } from '../package-managers.ts';
 import { rootPrivileges } from '../privileges.ts';
-import type { Job, Way } from '../install-method.ts';
+import type { Job, InstallMethod } from '../install-method.ts';
 import { buildImage } from './build-image.ts';
 import { importImage } from './image-archive.ts';
 import { replaceImage } from './image-store.ts';
 import { trialBoot } from './trial-boot.ts';
 
-export interface VmStep extends Pick<Way, 'run'> {
+export interface VmStep extends Pick<InstallMethod, 'run'> {
   /** What it does and how large it is, for the person who must agree to it. */
   description: string;
 }

@@ -3,10 +3,10 @@ import type { Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 
 /** Reports the rest of the effect of the action that the dialog cut short. */
-export async function answerDialog(call: Call, { accept, text }: PageArgs<'dialog'>): Promise<Block[]> {
+export async function answerDialog(call: PageOperation, { accept, text }: PageArgs<'dialog'>): Promise<Block[]> {
   const { tab } = call;
   const dialog = tab.dialogs.open;
   if (!dialog)

@@ -6,7 +6,7 @@ import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { Box, Point } from '../in-page/geometry.ts';
 import { boxOf } from '../reading/boxes.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, withElement, type Located } from '../tab/locate.ts';
 import type { World } from '../tab/world.ts';
 import { moveTo, sendMouse } from './mouse.ts';
@@ -35,7 +35,7 @@ export function parsePoint(written: string): Point | undefined {
   return x && y ? { x: Number(x), y: Number(y) } : undefined;
 }
 
-export async function drag(call: Call, { from, to }: PageArgs<'drag'>): Promise<Block[]> {
+export async function drag(call: PageOperation, { from, to }: PageArgs<'drag'>): Promise<Block[]> {
   // The place is found first: a list that is being sorted puts a placeholder where the selector pointed.
   const place = parsePoint(to) ?? (await withElement(call, to, (element) => Promise.resolve(element)));
   if ('x' in place) await checkInViewport(call, place);
@@ -57,7 +57,7 @@ export async function drag(call: Call, { from, to }: PageArgs<'drag'>): Promise<
   return reportEffect(call, watch, () => movement(call, start));
 }
 
-async function startOf(call: Call, written: string): Promise<Start> {
+async function startOf(call: PageOperation, written: string): Promise<Start> {
   const point = parsePoint(written);
   if (point) {
     await checkInViewport(call, point);
@@ -72,7 +72,7 @@ async function startOf(call: Call, written: string): Promise<Start> {
   });
 }
 
-async function endOf(call: Call, start: Start, place: Located, written: string) {
+async function endOf(call: PageOperation, start: Start, place: Located, written: string) {
   const { world, id } = place;
   const isThere = await call.answer(optional(world.call('describe', id)));
   return withElement(call, isThere ? call.tab.browser.refs.show(place) : written, async (target) => {
@@ -85,7 +85,7 @@ async function endOf(call: Call, start: Start, place: Located, written: string) 
 }
 
 /** No snapshot line changes when something is only moved. */
-async function movement(call: Call, { element, box }: Start): Promise<string[]> {
+async function movement(call: PageOperation, { element, box }: Start): Promise<string[]> {
   const now = element && (await call.unlessLeaving(element.world.frame, optional(boxOf(call, element))));
   if (!now || !box || Math.hypot(now.x - box.x, now.y - box.y) < 1) return [];
   return [`Its middle is now at ${Math.round(now.x + now.width / 2)},${Math.round(now.y + now.height / 2)}.`];
@@ -99,7 +99,7 @@ class Gesture {
   readonly #stopListening: () => void;
 
   constructor(
-    private readonly call: Call,
+    private readonly call: PageOperation,
     private at: Point,
   ) {
     const { session } = call.tab;

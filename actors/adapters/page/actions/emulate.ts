@@ -1,13 +1,13 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { NOTHING_EMULATED, type Emulated } from '../tab/emulation.ts';
 import { reading } from '../tab/locate.ts';
 import { quote } from '../../../../protocol/quote.ts';
 import { deviceNamed } from './devices.ts';
 
-export async function emulate(call: Call, args: PageArgs<'emulate'>): Promise<Block[]> {
+export async function emulate(call: PageOperation, args: PageArgs<'emulate'>): Promise<Block[]> {
   const { emulation } = call.tab;
   const before = emulation.current;
   const base = args.reset ? NOTHING_EMULATED : before;

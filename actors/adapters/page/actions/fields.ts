@@ -1,7 +1,7 @@
 // What filling and typing share: getting to a field, and checking what it holds afterwards.
 import { optional } from '../cdp/session.ts';
 import type { Field } from '../in-page/fields.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { frameIn } from '../tab/frames.ts';
 import { labelOf, Obstacle } from '../tab/locate.ts';
 import type { PageElement, World } from '../tab/world.ts';
@@ -15,7 +15,7 @@ export type PageField = Field & { world: World };
 export const takesText = ({ kind }: Field): boolean => kind === 'text' || kind === 'number' || kind === 'rich';
 
 export async function fieldOf(
-  call: Call,
+  call: PageOperation,
   { world, id, field: known }: PageElement & { field?: Field },
 ): Promise<PageField> {
   if (known?.id === id) return { world, ...known };
@@ -30,17 +30,21 @@ export async function fieldOf(
 }
 
 /** The field as it is after an action, unless the action has taken it away. */
-export async function fieldNow(call: Call, { world, id }: PageElement): Promise<Field | undefined> {
+export async function fieldNow(call: PageOperation, { world, id }: PageElement): Promise<Field | undefined> {
   return call.unlessLeaving(world.frame, optional(world.call('fieldOf', id)));
 }
 
-export async function checkEditable(call: Call, field: PageField): Promise<void> {
+export async function checkEditable(call: PageOperation, field: PageField): Promise<void> {
   await reach(call, field, { enabled: true, focusOnly: true });
   if (field.readOnly)
     throw new Obstacle(`${labelOf(call, field)} is read-only. Click it to see whether it opens a picker, or leave it.`);
 }
 
-export async function focusOn(call: Call, field: PageField, caret: 'replace' | 'all' | 'end' | 'keep'): Promise<void> {
+export async function focusOn(
+  call: PageOperation,
+  field: PageField,
+  caret: 'replace' | 'all' | 'end' | 'keep',
+): Promise<void> {
   call.signal.throwIfAborted();
   const { world, id } = field;
   if (await call.answer(caret === 'replace' ? world.call('focusForText', id) : world.call('focus', id, caret))) return;
@@ -48,7 +52,7 @@ export async function focusOn(call: Call, field: PageField, caret: 'replace' | '
 }
 
 /** What keys go to, in whichever frame, and that frame's world. */
-export async function focused(call: Call): Promise<{ world: World; field?: PageField }> {
+export async function focused(call: PageOperation): Promise<{ world: World; field?: PageField }> {
   for (let world = await call.world(); ;) {
     const field = await call.answer(world.call('focusedField'));
     const frame = field?.isFrame && (await call.answer(frameIn({ world, id: field.id })));
@@ -61,7 +65,7 @@ export const holds = ({ secret, value }: Field): string =>
   secret ? `${value.length} characters` : value ? quote(value, 300) : 'nothing';
 
 /** Only an editor itself can select what it draws. */
-export async function clearEditor(call: Call): Promise<void> {
+export async function clearEditor(call: PageOperation): Promise<void> {
   await press(call, parseChord('Control+A'));
   await pressNamed(call, 'Backspace');
 }

@@ -4,7 +4,7 @@ import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { optional } from '../cdp/session.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, withElement } from '../tab/locate.ts';
 import { quote, squash } from '../../../../protocol/quote.ts';
 import { checkEditable, clearEditor, fieldNow, fieldOf, focusOn, holds, takesText, type PageField } from './fields.ts';
@@ -16,10 +16,10 @@ import { choose } from './select.ts';
 const MAX_SLIDER_STEPS = 1_000;
 const MAX_MASK_CHARS = 100;
 
-const invalid = (call: Call, field: PageField, why: string) =>
+const invalid = (call: PageOperation, field: PageField, why: string) =>
   new PortholeError('INVALID_ARGUMENT', `${labelOf(call, field)} ${why}`);
 
-export function fill(call: Call, { selector, value }: PageArgs<'fill'>): Promise<Block[]> {
+export function fill(call: PageOperation, { selector, value }: PageArgs<'fill'>): Promise<Block[]> {
   return withElement(call, selector, async (element) => {
     const field = await fieldOf(call, element);
     const notes = matchNote(element);
@@ -41,7 +41,7 @@ export function fill(call: Call, { selector, value }: PageArgs<'fill'>): Promise
 }
 
 /** In the main frame the check is one question, which the page answers before it takes the next. */
-async function checkAndWatch(call: Call, field: PageField): Promise<Watch> {
+async function checkAndWatch(call: PageOperation, field: PageField): Promise<Watch> {
   const checked = checkEditable(call, field);
   if (field.world.frame.parent) await checked;
   const watching = Watch.begin(call, field.world, { field: field.id });
@@ -50,7 +50,7 @@ async function checkAndWatch(call: Call, field: PageField): Promise<Watch> {
 }
 
 /** Resolves once the page has come to rest after it. */
-async function enter(call: Call, watch: Watch, field: PageField, value: string): Promise<void> {
+async function enter(call: PageOperation, watch: Watch, field: PageField, value: string): Promise<void> {
   const isReplaced = takesText(field) && Boolean(value || field.value || field.kind === 'number');
   if (field.kind !== 'picked') await focusOn(call, field, isReplaced ? 'replace' : 'all');
   call.tab.pointer = field;
@@ -64,12 +64,12 @@ async function enter(call: Call, watch: Watch, field: PageField, value: string):
   await watch.settle(call);
 }
 
-async function replaceInEditor(call: Call, value: string): Promise<void> {
+async function replaceInEditor(call: PageOperation, value: string): Promise<void> {
   await clearEditor(call);
   if (value) await insertText(call, value);
 }
 
-async function replaceText(call: Call, watch: Watch, field: PageField, value: string): Promise<void> {
+async function replaceText(call: PageOperation, watch: Watch, field: PageField, value: string): Promise<void> {
   await (value ? insertText(call, value) : pressNamed(call, 'Delete'));
   const { world, id } = field;
   const commits = field.kind !== 'rich' && value !== field.value;
@@ -87,7 +87,7 @@ async function replaceText(call: Call, watch: Watch, field: PageField, value: st
 }
 
 /** A slider that the page draws itself is moved as a keyboard user moves it. */
-async function slide(call: Call, { world, id }: PageField, wanted: number): Promise<void> {
+async function slide(call: PageOperation, { world, id }: PageField, wanted: number): Promise<void> {
   let now = await call.answer(world.call('sliderValue', id));
   for (let steps = 0; now !== wanted && steps < MAX_SLIDER_STEPS; steps += 1) {
     await pressNamed(call, now < wanted ? 'ArrowRight' : 'ArrowLeft');
@@ -98,7 +98,7 @@ async function slide(call: Call, { world, id }: PageField, wanted: number): Prom
 }
 
 /** A mask or a limit may change the value, and a controlled field may put the old one back. */
-async function verify(call: Call, watch: Watch, before: PageField, wanted: string): Promise<string[]> {
+async function verify(call: PageOperation, watch: Watch, before: PageField, wanted: string): Promise<string[]> {
   const after = before.kind !== 'editor' && (watch.fieldAtRest ?? (await fieldNow(call, before)));
   const essence = (value: string) =>
     before.kind === 'text' ? value.replace(/\r?\n/g, ' ') : squash(value).toLowerCase();
@@ -117,7 +117,7 @@ async function verify(call: Call, watch: Watch, before: PageField, wanted: strin
   );
 }
 
-async function toggle(call: Call, field: PageField, value: string, notes: string[]): Promise<Block[]> {
+async function toggle(call: PageOperation, field: PageField, value: string, notes: string[]): Promise<Block[]> {
   const word = value.trim().toLowerCase();
   const wanted = ['true', 'on', 'yes', '1', 'checked', 'check'].includes(word);
   if (!wanted && !['false', 'off', 'no', '0', 'unchecked', 'uncheck', ''].includes(word))

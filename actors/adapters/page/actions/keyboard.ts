@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { optional } from '../cdp/session.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import type { World } from '../tab/world.ts';
 import {
   bitsOf,
@@ -51,13 +51,13 @@ export function holding(modifiers: Modifier[]): { down: KeyEvent[]; up: KeyEvent
   };
 }
 
-export async function sendKeys(call: Call, events: KeyEvent[]): Promise<void> {
+export async function sendKeys(call: PageOperation, events: KeyEvent[]): Promise<void> {
   if (call.inputCheck) await call.inputCheck.keys(events);
   call.signal.throwIfAborted();
   await call.answer(Promise.all(events.map((event) => call.tab.session.send('Input.dispatchKeyEvent', event))));
 }
 
-export function press(call: Call, { modifiers, key }: Chord): Promise<void> {
+export function press(call: PageOperation, { modifiers, key }: Chord): Promise<void> {
   const bits = bitsOf(modifiers) | (key.shifted ? MODIFIER_BITS.Shift : 0);
   const text = bits & ~MODIFIER_BITS.Shift ? undefined : key.text;
   const isShortcut = (modifiers.includes('Control') || modifiers.includes('Meta')) && !modifiers.includes('Alt');
@@ -67,17 +67,17 @@ export function press(call: Call, { modifiers, key }: Chord): Promise<void> {
   return sendKeys(call, [...down, pressed, eventOf('keyUp', key, bits), ...up]);
 }
 
-export const pressNamed = (call: Call, name: string): Promise<void> =>
+export const pressNamed = (call: PageOperation, name: string): Promise<void> =>
   press(call, { modifiers: [], key: namedKey(name) });
 
-export async function insertText(call: Call, text: string): Promise<void> {
+export async function insertText(call: PageOperation, text: string): Promise<void> {
   if (call.inputCheck) await call.inputCheck.keys([{ type: 'char' }]);
   call.signal.throwIfAborted();
   await call.answer(call.tab.session.send('Input.insertText', { text }));
 }
 
 /** Each key waits for the one before, so that a page which moves the focus or reformats as it goes can keep up. */
-export async function typeText(call: Call, world: World, text: string): Promise<void> {
+export async function typeText(call: PageOperation, world: World, text: string): Promise<void> {
   for (const { segment } of new Intl.Segmenter().segment(text)) {
     // A tab is text here: the key would move the focus, and the rest would land in another field.
     if (segment.length > MAX_KEY_TEXT_UNITS || segment === '\t') await insertText(call, segment);

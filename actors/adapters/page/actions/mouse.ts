@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Point } from '../in-page/geometry.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { holding, sendKeys } from './keyboard.ts';
 import { bitsOf, type Modifier } from '../../../../protocol/keys.ts';
 
@@ -17,7 +17,7 @@ export const PLAIN_CLICK: Press = { button: 'left', count: 1, modifiers: [] };
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 
 /** A lone move waits for the next frame, but one that is sent together with a press is handled at once. */
-export async function sendMouse(call: Call, point: Point, events: MouseEvent[]): Promise<void> {
+export async function sendMouse(call: PageOperation, point: Point, events: MouseEvent[]): Promise<void> {
   if (call.inputCheck && events.some(({ type }) => type === 'mousePressed')) await call.inputCheck.press(point);
   call.signal.throwIfAborted();
   const { tab } = call;
@@ -26,9 +26,14 @@ export async function sendMouse(call: Call, point: Point, events: MouseEvent[]):
   await call.answer(Promise.all(sent));
 }
 
-export const moveTo = (call: Call, point: Point): Promise<void> => sendMouse(call, point, [{ type: 'mouseMoved' }]);
+export const moveTo = (call: PageOperation, point: Point): Promise<void> =>
+  sendMouse(call, point, [{ type: 'mouseMoved' }]);
 
-export async function clickAt(call: Call, point: Point, { button, count, modifiers: held }: Press): Promise<void> {
+export async function clickAt(
+  call: PageOperation,
+  point: Point,
+  { button, count, modifiers: held }: Press,
+): Promise<void> {
   const modifiers = bitsOf(held);
   const clicks = Array.from({ length: count }, (_, index): MouseEvent[] => [
     { type: 'mousePressed', button, buttons: BUTTON_BITS[button], clickCount: index + 1, modifiers, force: 0.5 },

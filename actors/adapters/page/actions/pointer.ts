@@ -5,7 +5,7 @@ import { optional } from '../cdp/session.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { Point } from '../in-page/geometry.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, reading, withElement, type Located } from '../tab/locate.ts';
 import { fieldOf } from './fields.ts';
 import { parseModifier } from '../../../../protocol/keys.ts';
@@ -15,7 +15,7 @@ import { choose } from './select.ts';
 
 const VERBS = ['Clicked', 'Double-clicked', 'Triple-clicked'];
 
-export async function click(call: Call, args: PageArgs<'click'>): Promise<Block[]> {
+export async function click(call: PageOperation, args: PageArgs<'click'>): Promise<Block[]> {
   const { selector, x, y, button = 'left', count = 1 } = args;
   const press = { button, count, modifiers: (args.modifiers ?? []).map(parseModifier) };
   const verb =
@@ -36,7 +36,7 @@ export async function click(call: Call, args: PageArgs<'click'>): Promise<Block[
 }
 
 /** The browser draws a select's list outside the page, where no snapshot or click reaches. */
-async function pickerNote(call: Call, element: Located): Promise<string[]> {
+async function pickerNote(call: PageOperation, element: Located): Promise<string[]> {
   if (!element.head.startsWith('combobox')) return [];
   const choices = await call.unlessLeaving(
     element.world.frame,
@@ -45,7 +45,7 @@ async function pickerNote(call: Call, element: Located): Promise<string[]> {
   return choices?.native ? ['To choose one of its options, use browser_select.'] : [];
 }
 
-export function hover(call: Call, { selector }: PageArgs<'hover'>): Promise<Block[]> {
+export function hover(call: PageOperation, { selector }: PageArgs<'hover'>): Promise<Block[]> {
   return withElement(call, selector, async (element) => {
     const point = await reach(call, element, { stable: true });
     const watch = await Watch.begin(call, element.world);
@@ -55,7 +55,7 @@ export function hover(call: Call, { selector }: PageArgs<'hover'>): Promise<Bloc
   });
 }
 
-export async function checkInViewport(call: Call, { x, y }: Point): Promise<void> {
+export async function checkInViewport(call: PageOperation, { x, y }: Point): Promise<void> {
   // A phone shrinks a page that was not made for it, so its viewport can be wider than its screen.
   const { width, height } = await reading(
     call,
@@ -67,7 +67,7 @@ export async function checkInViewport(call: Call, { x, y }: Point): Promise<void
   throw new PortholeError('INVALID_ARGUMENT', `${x},${y} lies outside the ${width}x${height} viewport. ${advice}`);
 }
 
-async function clickPoint(call: Call, point: Point, press: Press, verb: string): Promise<Block[]> {
+async function clickPoint(call: PageOperation, point: Point, press: Press, verb: string): Promise<Block[]> {
   await checkInViewport(call, point);
   return reading(call, undefined, async (world) => {
     const hit = await call.answer(world.call('describeAt', point));

@@ -2,7 +2,7 @@
 import { optional } from '../cdp/session.ts';
 import type { Hindrance, Needs } from '../in-page/actionability.ts';
 import type { Point } from '../in-page/geometry.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import type { Frame } from '../tab/frames.ts';
 import { labelOf, Obstacle } from '../tab/locate.ts';
 import type { PageElement, World } from '../tab/world.ts';
@@ -20,7 +20,7 @@ const HINDRANCES: Record<Hindrance['problem'], string> = {
   covered: 'is covered. Dismiss what covers it, then try again.',
 };
 
-function obstacleOf(call: Call, target: Target, world: World, { problem, by }: Hindrance): Obstacle {
+function obstacleOf(call: PageOperation, target: Target, world: World, { problem, by }: Hindrance): Obstacle {
   const why = by
     ? `is covered by ${labelOf(call, { world, ...by })}. Dismiss it, then try again.`
     : HINDRANCES[problem];
@@ -28,7 +28,7 @@ function obstacleOf(call: Call, target: Target, world: World, { problem, by }: H
 }
 
 /** The point in the tab's viewport at which the element can be pressed. Scrolls if it has to. */
-export async function reach(call: Call, target: Target, needs: Needs): Promise<Point> {
+export async function reach(call: PageOperation, target: Target, needs: Needs): Promise<Point> {
   const own = await aimIn(call, target, needs);
   if (!target.world.frame.parent) return own;
   let outcome = await outOfFrames(call, target, own, needs);
@@ -42,14 +42,14 @@ export async function reach(call: Call, target: Target, needs: Needs): Promise<P
   return outcome;
 }
 
-async function aimIn(call: Call, target: Target, needs: Needs): Promise<Point> {
+async function aimIn(call: PageOperation, target: Target, needs: Needs): Promise<Point> {
   const aim = await call.answer(target.world.call('aim', target.id, needs));
   if ('problem' in aim) throw obstacleOf(call, target, target.world, aim);
   call.heardFrom(target.world);
   return aim;
 }
 
-async function outOfFrames(call: Call, target: Target, inner: Point, needs: Needs): Promise<Point | Obstacle> {
+async function outOfFrames(call: PageOperation, target: Target, inner: Point, needs: Needs): Promise<Point | Obstacle> {
   let point = inner;
   for (let frame: Frame = target.world.frame; frame.parent; frame = frame.parent) {
     const { world, id } = await call.answer(frame.owner());
@@ -61,7 +61,7 @@ async function outOfFrames(call: Call, target: Target, inner: Point, needs: Need
 }
 
 /** Moves the pointer until the element itself has seen it. Needs the element's guard. */
-async function arrive(call: Call, target: Target, point: Point): Promise<void> {
+async function arrive(call: PageOperation, target: Target, point: Point): Promise<void> {
   for (let tries = 0; tries < 3; tries += 1) {
     await moveTo(call, point);
     if (await call.answer(target.world.call('isHovered'))) return;
@@ -71,7 +71,7 @@ async function arrive(call: Call, target: Target, point: Point): Promise<void> {
   );
 }
 
-export async function hoverOn(call: Call, target: Target, point: Point): Promise<void> {
+export async function hoverOn(call: PageOperation, target: Target, point: Point): Promise<void> {
   await call.answer(target.world.call('beginGuard', target.id));
   try {
     await arrive(call, target, point);
@@ -81,7 +81,13 @@ export async function hoverOn(call: Call, target: Target, point: Point): Promise
 }
 
 /** Presses the element at `point`. If the press would land on anything else, the page never gets it. */
-export async function pressOn(call: Call, target: Target, point: Point, press: Press, done: string): Promise<void> {
+export async function pressOn(
+  call: PageOperation,
+  target: Target,
+  point: Point,
+  press: Press,
+  done: string,
+): Promise<void> {
   const { world } = target;
   const { tab } = call;
   const doneBefore = call.done;
@@ -108,7 +114,7 @@ export async function pressOn(call: Call, target: Target, point: Point, press: P
 }
 
 /** Releases the button where the element is by then: a message under the field that was left may have moved it. */
-async function clickFollowing(call: Call, target: Target, point: Point): Promise<void> {
+async function clickFollowing(call: PageOperation, target: Target, point: Point): Promise<void> {
   const { world } = target;
   const click = { button: 'left', clickCount: 1 } as const;
   await sendMouse(call, point, [{ type: 'mouseMoved' }, { type: 'mousePressed', ...click, buttons: 1, force: 0.5 }]);

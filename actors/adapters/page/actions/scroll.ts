@@ -4,14 +4,14 @@ import { optional } from '../cdp/session.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { Direction, ScrollPosition } from '../in-page/scrolling.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { frameIn } from '../tab/frames.ts';
 import { labelOf, matchNote, Obstacle, reading, withElement, type Located } from '../tab/locate.ts';
 import type { World } from '../tab/world.ts';
 import { sendMouse } from './mouse.ts';
 import { reach } from './reach.ts';
 
-export function scroll(call: Call, { selector, direction, amount }: PageArgs<'scroll'>): Promise<Block[]> {
+export function scroll(call: PageOperation, { selector, direction, amount }: PageArgs<'scroll'>): Promise<Block[]> {
   const run = async (outer: World, element?: Located) => {
     if (element && !element.visible)
       throw new Obstacle(`${labelOf(call, element)} is not visible. Make it show first.`);
@@ -35,7 +35,7 @@ export function scroll(call: Call, { selector, direction, amount }: PageArgs<'sc
 }
 
 async function turnWheel(
-  call: Call,
+  call: PageOperation,
   world: World,
   element: Located | undefined,
   direction: Direction,
@@ -54,7 +54,7 @@ async function turnWheel(
   return reportEffect(call, watch, () => (element ? matchNote(element) : []));
 }
 
-function sentenceOf(call: Call, world: World, { box, x, y, maxX, maxY, moved }: ScrollPosition): string {
+function sentenceOf(call: PageOperation, world: World, { box, x, y, maxX, maxY, moved }: ScrollPosition): string {
   const what = box ? labelOf(call, { world, ...box }) : world.frame.parent ? 'the frame' : 'the page';
   const edge = maxY <= 0 ? '' : y <= 0 ? ' (the top)' : y >= maxY - 1 ? ' (the bottom)' : '';
   const place = `${maxX > 0 ? `x=${x} of ${maxX}, ` : ''}y=${y} of ${maxY}${edge}`;

@@ -5,7 +5,7 @@ import { optional } from '../cdp/session.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { Choices, Option } from '../in-page/options.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, Obstacle, withElement } from '../tab/locate.ts';
 import { Gone } from '../tab/world.ts';
 import { quote, squash } from '../../../../protocol/quote.ts';
@@ -25,13 +25,18 @@ const EMPTY_LIST_PATIENCE_MS = 4_000;
 /** How long a field gets to open its list when it is clicked, before the option's name is typed into it. */
 const TYPE_AFTER_MS = 250;
 
-export function select(call: Call, { selector, values }: PageArgs<'select'>): Promise<Block[]> {
+export function select(call: PageOperation, { selector, values }: PageArgs<'select'>): Promise<Block[]> {
   return withElement(call, selector, async (element) =>
     choose(call, await fieldOf(call, element), values, matchNote(element)),
   );
 }
 
-export async function choose(call: Call, field: PageField, values: string[], notes: string[]): Promise<Block[]> {
+export async function choose(
+  call: PageOperation,
+  field: PageField,
+  values: string[],
+  notes: string[],
+): Promise<Block[]> {
   const choices = await call.answer(field.world.call('choicesOf', field.id, false));
   if (choices.native ? !choices.multiple && values.length !== 1 : !values.length)
     throw new PortholeError('INVALID_ARGUMENT', `${labelOf(call, field)} takes one option. Give one value.`);
@@ -64,7 +69,7 @@ function listOf(labels: string[]): string {
   );
 }
 
-function missing(call: Call, field: Target, wanted: string, labels: string[]): PortholeError {
+function missing(call: PageOperation, field: Target, wanted: string, labels: string[]): PortholeError {
   const isNear = (label: string) => Number(label.toLowerCase().includes(wanted.toLowerCase()));
   const listed = labels.length > MAX_LISTED ? labels.toSorted((one, other) => isNear(other) - isNear(one)) : labels;
   const none = `${call.done ? 'It was clicked, and showed' : 'It has'} none. Take a browser_snapshot.`;
@@ -72,7 +77,7 @@ function missing(call: Call, field: Target, wanted: string, labels: string[]): P
   return new PortholeError('ELEMENT_NOT_FOUND', `${labelOf(call, field)} has no option ${quote(wanted, 100)}. ${rest}`);
 }
 
-async function chooseNative(call: Call, field: PageField, first: Choices, values: string[], notes: string[]) {
+async function chooseNative(call: PageOperation, field: PageField, first: Choices, values: string[], notes: string[]) {
   const { world, id } = field;
   const giveUpAt = performance.now() + LIST_PATIENCE_MS;
   let { options } = first;
@@ -109,7 +114,7 @@ async function chooseNative(call: Call, field: PageField, first: Choices, values
 }
 
 /** Opens a list that the page draws itself, and clicks the option. Gives its label. */
-async function chooseFromList(call: Call, field: PageField, wanted: string): Promise<string> {
+async function chooseFromList(call: PageOperation, field: PageField, wanted: string): Promise<string> {
   const { world } = field;
   const wasOpened = await open(call, field);
   const seen = new Set<string>();
@@ -140,7 +145,7 @@ async function chooseFromList(call: Call, field: PageField, wanted: string): Pro
 }
 
 /** Tells whether it had to. */
-async function open(call: Call, field: PageField): Promise<boolean> {
+async function open(call: PageOperation, field: PageField): Promise<boolean> {
   if ((await call.answer(field.world.call('choicesOf', field.id, false))).open) return false;
   const point = await reach(call, field, { enabled: true, stable: true, focusOnly: true });
   await call.answer(field.world.call('noteShownOptions'));
@@ -150,7 +155,7 @@ async function open(call: Call, field: PageField): Promise<boolean> {
 
 /** Gives what was in the way, if the option could not be clicked yet. */
 async function clickOption(
-  call: Call,
+  call: PageOperation,
   { world }: PageField,
   { id, label }: Option,
 ): Promise<PortholeError | undefined> {

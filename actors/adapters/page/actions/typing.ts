@@ -3,7 +3,7 @@ import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, Obstacle, reading, withElement } from '../tab/locate.ts';
 import { pageOfText } from '../../../../protocol/paging.ts';
 import { count, quote } from '../../../../protocol/quote.ts';
@@ -26,7 +26,7 @@ import { pressOn, reach } from './reach.ts';
 /** More could not be typed within a call's deadline. */
 const MAX_TYPED_CHARS = 5_000;
 
-export function type(call: Call, args: PageArgs<'type'>): Promise<Block[]> {
+export function type(call: PageOperation, args: PageArgs<'type'>): Promise<Block[]> {
   if (args.text.length > MAX_TYPED_CHARS)
     throw new PortholeError('LIMIT_REACHED', `At most ${MAX_TYPED_CHARS} characters can be typed. Use browser_fill.`);
   if (args.selector)
@@ -47,7 +47,7 @@ export function type(call: Call, args: PageArgs<'type'>): Promise<Block[]> {
 }
 
 /** An editor or a terminal may pass the focus to a hidden field of its own when it is clicked. */
-async function takeFocus(call: Call, field: PageField, clear = false): Promise<PageField> {
+async function takeFocus(call: PageOperation, field: PageField, clear = false): Promise<PageField> {
   const caret = clear ? 'all' : 'end';
   if (await call.answer(field.world.call('focus', field.id, caret))) return field;
   await pressOn(
@@ -67,7 +67,7 @@ async function takeFocus(call: Call, field: PageField, clear = false): Promise<P
   return now;
 }
 
-async function typeInto(call: Call, watch: Watch, field: PageField, args: PageArgs<'type'>, notes: string[]) {
+async function typeInto(call: PageOperation, watch: Watch, field: PageField, args: PageArgs<'type'>, notes: string[]) {
   const { text, clear, submit } = args;
   call.tab.pointer = field;
   call.done = `Typed into ${labelOf(call, field)}`;
@@ -98,7 +98,7 @@ async function typeInto(call: Call, watch: Watch, field: PageField, args: PageAr
   });
 }
 
-export function pressKey(call: Call, { key, selector }: PageArgs<'press_key'>): Promise<Block[]> {
+export function pressKey(call: PageOperation, { key, selector }: PageArgs<'press_key'>): Promise<Block[]> {
   const chord = parseChord(key);
   const name = [...chord.modifiers, chord.key.key === ' ' ? 'Space' : chord.key.key].join('+');
   if (!selector) return pressOnFocused(call, chord, `Pressed ${name}`);
@@ -112,7 +112,7 @@ export function pressKey(call: Call, { key, selector }: PageArgs<'press_key'>): 
   });
 }
 
-function pressOnFocused(call: Call, chord: Chord, done: string, notes: string[] = []): Promise<Block[]> {
+function pressOnFocused(call: PageOperation, chord: Chord, done: string, notes: string[] = []): Promise<Block[]> {
   return reading(call, undefined, async () => {
     const { world, field } = await focused(call);
     const watch = await Watch.begin(call, world);
@@ -131,7 +131,7 @@ function pressOnFocused(call: Call, chord: Chord, done: string, notes: string[] 
   });
 }
 
-export async function clipboard(call: Call, args: PageArgs<'clipboard'>): Promise<Block[]> {
+export async function clipboard(call: PageOperation, args: PageArgs<'clipboard'>): Promise<Block[]> {
   const own = call.tab.browser.clipboard;
   if (args.action === 'read') {
     const held = await call.answer(own.read());

@@ -4,7 +4,7 @@ import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import { withListeners } from '../snapshot/listeners.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, Obstacle, withElement, type Located } from '../tab/locate.ts';
 import { quote } from '../../../../protocol/quote.ts';
 import { PLAIN_CLICK } from './mouse.ts';
@@ -15,7 +15,7 @@ const CHOOSER_PATIENCE_MS = 2_000;
 /** The drag operation that a file manager offers. */
 const COPY = 1;
 
-export async function upload(call: Call, { selector, paths }: PageArgs<'upload'>): Promise<Block[]> {
+export async function upload(call: PageOperation, { selector, paths }: PageArgs<'upload'>): Promise<Block[]> {
   const files: string[] = [];
   for (const path of paths) {
     const file = await call.wait(call.files.read(path));
@@ -45,7 +45,7 @@ export async function upload(call: Call, { selector, paths }: PageArgs<'upload'>
   });
 }
 
-async function dropOn(call: Call, element: Located, files: string[], done: string): Promise<Block[]> {
+async function dropOn(call: PageOperation, element: Located, files: string[], done: string): Promise<Block[]> {
   const { session } = call.tab;
   const point = await reach(call, element, { stable: true });
   const watch = await Watch.begin(call, element.world);
@@ -56,7 +56,7 @@ async function dropOn(call: Call, element: Located, files: string[], done: strin
   return reportEffect(call, watch, () => matchNote(element));
 }
 
-async function openChooser(call: Call, element: Located) {
+async function openChooser(call: PageOperation, element: Located) {
   const label = labelOf(call, element);
   const point = await reach(call, element, { enabled: true, stable: true });
   const watch = await Watch.begin(call, element.world);

@@ -24,7 +24,7 @@ const MAX_POPUPS = 20;
 const TAB_READY_MS = 120_000;
 
 /** All that concerns the browser as a whole: its tabs, downloads and clipboard. */
-export class Browser implements Pages {
+export class CdpBrowser implements Pages {
   readonly refs: Refs;
   readonly clipboard: Clipboard;
   readonly heldDownloads = new HeldDownloads();

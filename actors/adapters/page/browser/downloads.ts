@@ -2,7 +2,7 @@ import { json, type Block } from '../../../../protocol/result.ts';
 import type { CallContext } from '../driver.ts';
 import { Changes } from '../tab/waiting.ts';
 import { clip } from '../../../../protocol/quote.ts';
-import type { Browser } from './browser.ts';
+import type { CdpBrowser } from './browser.ts';
 
 const MAX_DOWNLOADS = 100;
 const MAX_NAME_CHARS = 200;
@@ -24,7 +24,7 @@ export class Downloads {
   readonly #changes = new Changes();
   #totalBytes = 0;
 
-  constructor(private readonly browser: Browser) {}
+  constructor(private readonly browser: CdpBrowser) {}
 
   get all(): ReadonlyMap<string, Readonly<Download>> {
     return this.#all;

@@ -5,7 +5,7 @@ import type { Exchange } from '../logs/network-log.ts';
 import { hasFailed, requestLine } from '../logs/network.ts';
 import { arrivalLines } from '../navigation/arrival.ts';
 import { renderLine } from '../snapshot/lines.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import type { Happening } from '../tab/tab.ts';
 import { ifPrompt } from '../tab/waiting.ts';
 import type { World } from '../tab/world.ts';
@@ -24,7 +24,7 @@ const isData = ({ type }: Exchange) => type === 'XHR' || type === 'Fetch';
 
 /** Waits for the action's effect, and tells it after the sentence that says what was done. */
 export async function reportEffect(
-  call: Call,
+  call: PageOperation,
   watch: Watch,
   notes: () => Promise<string[]> | string[] = () => [],
   { isScroll = false, hasSettled = false } = {},
@@ -51,7 +51,7 @@ export async function reportEffect(
   return [text([`${call.done ?? 'Done'}.`, ...own, ...effects].join('\n'))];
 }
 
-async function placeLines(call: Call, watch: Watch): Promise<string[]> {
+async function placeLines(call: PageOperation, watch: Watch): Promise<string[]> {
   const { pending, url } = call.tab.frames.main;
   if (pending) return [`Still loading ${oneLine(pending.url)}. Wait for it with browser_wait_for.`];
   if (watch.hasNewDocument) return arrivalLines(call);
@@ -77,7 +77,7 @@ export function eventLines({ happenings }: Watch): string[] {
 }
 
 /** The failed requests and console errors since the watch began. */
-export async function problemLines({ tab }: Call, watch: Watch): Promise<string[]> {
+export async function problemLines({ tab }: PageOperation, watch: Watch): Promise<string[]> {
   const isNews = (exchange: Exchange) => exchange.id !== tab.frames.main.loaderId && !exchange.cancelled;
   const failed = watch.requests.filter((exchange) => hasFailed(exchange) && isNews(exchange));
   // A missing icon must not crowd out the call that failed.
@@ -97,7 +97,7 @@ export async function problemLines({ tab }: Call, watch: Watch): Promise<string[
   return lines;
 }
 
-function requestLines({ tab }: Call, watch: Watch): string[] {
+function requestLines({ tab }: PageOperation, watch: Watch): string[] {
   const { url, loaderId } = tab.frames.main;
   const isLost = ({ type, id, status }: Exchange) => type === 'Document' && id !== loaderId && status === 204;
   const calls = watch.requests.filter((exchange) => (isData(exchange) || isLost(exchange)) && !hasFailed(exchange));
@@ -114,7 +114,7 @@ function asideLines(pages: PageChanges[], isScroll: boolean): string[] {
   ]);
 }
 
-function changeLines({ tab }: Call, pages: { world: World; changes: PageChanges }[]): string[] {
+function changeLines({ tab }: PageOperation, pages: { world: World; changes: PageChanges }[]): string[] {
   const room = { added: MAX_ADDED_LINES, removed: MAX_REMOVED_LINES, chars: MAX_CHANGE_CHARS };
   const lines: string[] = [];
   let more = 0;

@@ -3,7 +3,7 @@ import type { AtRest, PageChanges, Progress } from '../in-page/watch.ts';
 import type { Exchange } from '../logs/network-log.ts';
 import { isArriving, untilUsable } from '../navigation/progress.ts';
 import { learnListeners, withListeners } from '../snapshot/listeners.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Happening, Tab } from '../tab/tab.ts';
 import type { World } from '../tab/world.ts';
@@ -54,7 +54,7 @@ export class Watch {
 
   /** Also notes how each document looks now. `target` is the one that is to get the input, and may have its `field`. */
   static async begin(
-    call: Call,
+    call: PageOperation,
     target: World,
     { scrolls = false, field }: { scrolls?: boolean; field?: number } = {},
   ): Promise<Watch> {
@@ -102,7 +102,7 @@ export class Watch {
     return this.tab.frames.main.loaderId !== this.before.loaderId;
   }
 
-  async settle(call: Call): Promise<void> {
+  async settle(call: PageOperation): Promise<void> {
     const settleBy = performance.now() + SETTLE_MS;
     const { main } = this.tab.frames;
     this.#atRest = undefined;
@@ -125,7 +125,7 @@ export class Watch {
   }
 
   /** What changed in each document that answers. */
-  async pageChanges(call: Call): Promise<{ world: World; changes: PageChanges }[]> {
+  async pageChanges(call: PageOperation): Promise<{ world: World; changes: PageChanges }[]> {
     if (this.tab.frames.main.pending) return [];
     if (this.#atRest && this.#frames.length === 1) return [this.#atRest];
     const report = async (world: World) => {
@@ -156,14 +156,18 @@ export class Watch {
   }
 
   /** The page that was acted on has to answer. Any other frame is left out if it is slow. */
-  async #ask<Value>(frame: Frame, ask: (world: World) => Promise<Value>, call?: Call): Promise<Value | undefined> {
+  async #ask<Value>(
+    frame: Frame,
+    ask: (world: World) => Promise<Value>,
+    call?: PageOperation,
+  ): Promise<Value | undefined> {
     const isMain = frame === this.tab.frames.main;
     if (!isMain && frame !== this.#target) return frame.ifAnswering(ask, BYSTANDER_PATIENCE_MS);
     if (!call) return frame.ifAnswering(ask);
     return call.unlessLeaving(frame, optional(frame.world().then(ask)));
   }
 
-  async #poll(call: Call, afterResponse: boolean, mayBeLast: boolean) {
+  async #poll(call: PageOperation, afterResponse: boolean, mayBeLast: boolean) {
     const ifAtRest = mayBeLast && this.#frames.length === 1 ? { field: this.#field } : undefined;
     const poll = async (world: World): Promise<Progress & { world: World }> => {
       const progress = await world.call('pollWatch', afterResponse, ifAtRest);

@@ -4,9 +4,9 @@ import type { PageCall } from '../../../../protocol/tools/page-tools.ts';
 import { parsePoint } from '../actions/drag.ts';
 import { fieldOf, focused } from '../actions/fields.ts';
 import { parseChord } from '../../../../protocol/keys.ts';
-import type { Judge, Landing } from '../driver.ts';
+import type { TargetCheck, ActionTarget } from '../driver.ts';
 import type { Point } from '../in-page/geometry.ts';
-import type { Call, InputCheck } from '../tab/operation.ts';
+import type { PageOperation, InputCheck } from '../tab/operation.ts';
 import { frameIn } from '../tab/frames.ts';
 import { reading, withElement } from '../tab/locate.ts';
 import type { PageElement, World } from '../tab/world.ts';
@@ -17,12 +17,12 @@ import { originOfAddress, originOfFrame } from './origins.ts';
 type Target = PageElement & { head: string };
 
 /** A sandboxed document has no origin of its own. */
-async function originOf(call: Call, world: World): Promise<string> {
+async function originOf(call: PageOperation, world: World): Promise<string> {
   const own = await call.answer(world.call('ownOrigin'));
   return own === 'null' ? originOfFrame(world.frame) : own;
 }
 
-async function landingOn(call: Call, { world, id, head }: Target, stroke?: Stroke): Promise<Landing> {
+async function landingOn(call: PageOperation, { world, id, head }: Target, stroke?: Stroke): Promise<ActionTarget> {
   const [origin, also] = await Promise.all([
     originOf(call, world),
     stroke && call.answer(world.call('consequenceOf', id, stroke)),
@@ -30,13 +30,13 @@ async function landingOn(call: Call, { world, id, head }: Target, stroke?: Strok
   return { origin, label: oneLine(head), also: also ?? undefined };
 }
 
-async function landingOnFocus(call: Call, stroke?: Stroke): Promise<Landing> {
+async function landingOnFocus(call: PageOperation, stroke?: Stroke): Promise<ActionTarget> {
   const { world, field } = await focused(call);
   return field ? landingOn(call, field, stroke) : { origin: await originOf(call, world) };
 }
 
 /** Follows a point of the viewport down through every frame that lies under it. */
-async function landingAt(call: Call, outer: Point): Promise<Landing> {
+async function landingAt(call: PageOperation, outer: Point): Promise<ActionTarget> {
   let [world, point] = [await call.world(), outer];
   for (;;) {
     const hit = await call.answer(world.call('describeAt', point));
@@ -50,7 +50,7 @@ async function landingAt(call: Call, outer: Point): Promise<Landing> {
 }
 
 /** The page says where a frame's points are shown. Three of them give the way back, for a scaled or turned frame too. */
-async function pointInFrame(call: Call, { world, id }: PageElement, { x, y }: Point): Promise<Point> {
+async function pointInFrame(call: PageOperation, { world, id }: PageElement, { x, y }: Point): Promise<Point> {
   const dot = (across: number, down: number) => ({ x: across, y: down, width: 0, height: 0 });
   const [zero, right, below] = await call.answer(world.call('boxesOutOfFrame', id, [dot(0, 0), dot(1, 0), dot(0, 1)]));
   if (!zero || !right || !below) throw new Error('A frame has no place');
@@ -69,12 +69,13 @@ function strokeOf({ tool, args }: PageCall): Stroke | undefined {
 }
 
 /** Gives the call with a ref in place of each selector, so that it can reach no element but the one that was judged. */
-export async function judged(call: Call, asked: PageCall, judge: Judge): Promise<PageCall> {
+export async function judged(call: PageOperation, asked: PageCall, judge: TargetCheck): Promise<PageCall> {
   const request = structuredClone(asked);
   const { tool, args } = request;
   const { main } = call.tab.frames;
   const stroke = strokeOf(request);
-  const tell = (landing: Landing) => judge(tool === 'type' && args.submit ? { ...landing, also: 'submit' } : landing);
+  const tell = (landing: ActionTarget) =>
+    judge(tool === 'type' && args.submit ? { ...landing, also: 'submit' } : landing);
   const pin = async (selector: string): Promise<string> => {
     const point = tool === 'drag' && parsePoint(selector);
     if (point)
@@ -106,16 +107,16 @@ export async function judged(call: Call, asked: PageCall, judge: Judge): Promise
   return request;
 }
 
-async function originInHistory(call: Call, direction: 'back' | 'forward'): Promise<string> {
+async function originInHistory(call: PageOperation, direction: 'back' | 'forward'): Promise<string> {
   const { currentIndex, entries } = await call.answer(call.tab.session.send('Page.getNavigationHistory'));
   const entry = entries[currentIndex + (direction === 'back' ? -1 : 1)];
   return originOfAddress(entry?.url ?? call.tab.frames.main.url);
 }
 
 /** A page can move the focus, or lay a frame under the pointer, after a call has been judged. */
-export function inputCheck(call: Call, judge: Judge): InputCheck {
+export function inputCheck(call: PageOperation, judge: TargetCheck): InputCheck {
   let hasSent = false;
-  const check = async (find: () => Promise<Landing>) => {
+  const check = async (find: () => Promise<ActionTarget>) => {
     const landing = await find();
     try {
       judge(landing);

@@ -1,7 +1,7 @@
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { optional } from '../cdp/session.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
 import { ifPrompt } from '../tab/waiting.ts';
 import { fitting } from '../../../../protocol/paging.ts';
@@ -32,7 +32,7 @@ export async function messageLine(tab: Tab, message: Message, form: 'brief' | 'f
 }
 
 /** The page's answer comes after every message that it has logged so far. */
-async function untilDelivered(call: Call): Promise<void> {
+async function untilDelivered(call: PageOperation): Promise<void> {
   const { tab } = call;
   const answered = optional(tab.session.send('Runtime.evaluate', { expression: '0' })).then(() => true);
   const giveUpAt = performance.now() + FLOOD_PATIENCE_MS;
@@ -40,7 +40,7 @@ async function untilDelivered(call: Call): Promise<void> {
     if (!tab.console.isFlooding || performance.now() > giveUpAt) return;
 }
 
-export async function consoleMessages(call: Call, args: PageArgs<'console'>): Promise<Block[]> {
+export async function consoleMessages(call: PageOperation, args: PageArgs<'console'>): Promise<Block[]> {
   const { tab } = call;
   const { level = 'debug', limit = DEFAULT_LIMIT, clear } = args;
   if (!tab.dialogs.open && !tab.crashed) await untilDelivered(call);

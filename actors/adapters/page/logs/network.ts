@@ -1,7 +1,7 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
 import { ifPrompt } from '../tab/waiting.ts';
 import { fitting } from '../../../../protocol/paging.ts';
@@ -25,7 +25,7 @@ export function requestLine({ method, url, status, failure, cancelled }: Exchang
   return `${oneLine(method, 20)} ${oneLine(maskUrl(address))} ${outcome || (cancelled ? 'cancelled' : 'pending')}`;
 }
 
-export async function network(call: Call, args: PageArgs<'network'>): Promise<Block[]> {
+export async function network(call: PageOperation, args: PageArgs<'network'>): Promise<Block[]> {
   const { tab } = call;
   const { format = 'summary', limit = DEFAULT_LIMITS[format] } = args;
   const { listed, dropped } = tab.network;
@@ -43,7 +43,7 @@ export async function network(call: Call, args: PageArgs<'network'>): Promise<Bl
   return [shown.join('\n'), ...notes].filter((part) => typeof part === 'string').map(text);
 }
 
-export function networkSummary({ tab }: Call): Block[] {
+export function networkSummary({ tab }: PageOperation): Block[] {
   const { listed, dropped } = tab.network;
   if (!listed.length) return [text('No requests.')];
   const tally = (title: string, keyOf: (exchange: Exchange) => string) => {
@@ -61,7 +61,7 @@ export function networkSummary({ tab }: Call): Block[] {
   return [text(lines.join('\n'))];
 }
 
-export function clearNetwork({ tab }: Call): Block[] {
+export function clearNetwork({ tab }: PageOperation): Block[] {
   const { length } = tab.network.listed;
   tab.network.clear();
   return [text(`Cleared ${count(length, 'request')}.`)];

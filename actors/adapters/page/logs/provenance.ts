@@ -1,12 +1,12 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Sighting } from '../../egress/initiator-log.ts';
+import type { RequestInitiator } from '../../egress/initiator-log.ts';
 import type { Frame } from '../tab/frames.ts';
 
 /** A document without an origin vouches for nothing, as any page can make one. */
 const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : 'null');
 
 /** Who had a say in a request, for the proxy, which cannot always tell from its headers. */
-export function sightingOf(event: Protocol.Network.RequestWillBeSentEvent, frame: Frame | undefined): Sighting {
+export function sightingOf(event: Protocol.Network.RequestWillBeSentEvent, frame: Frame | undefined): RequestInitiator {
   const { request, type, documentURL, redirectResponse } = event;
   const isPage = type === 'Document' && frame !== undefined && !frame.parent;
   const senders = type === 'Document' ? navigators(request, frame) : [senderOf(documentURL, frame)];

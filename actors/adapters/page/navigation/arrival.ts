@@ -1,5 +1,5 @@
 import type { Exchange } from '../logs/network-log.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { ifPrompt } from '../tab/waiting.ts';
 import { oneLine, quote } from '../../../../protocol/quote.ts';
 
@@ -11,7 +11,7 @@ const asksForPassword = ({ responseHeaders = {} }: Exchange) =>
   );
 
 /** Where the tab has got to. */
-export async function arrivalLines(call: Call): Promise<string[]> {
+export async function arrivalLines(call: PageOperation): Promise<string[]> {
   const { tab } = call;
   const { main } = tab.frames;
   const request = tab.network.find(main.loaderId);

@@ -4,7 +4,7 @@ import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { optional } from '../cdp/session.ts';
 import { eventLines, problemLines, reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { within } from '../tab/waiting.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
 import { arrivalLines } from './arrival.ts';
@@ -18,7 +18,7 @@ const START_PATIENCE_MS = 2_000;
 
 type WaitUntil = PageArgs<'navigate'>['waitUntil'];
 
-export function navigate(call: Call, { url, waitUntil }: PageArgs<'navigate'>): Promise<Block[]> {
+export function navigate(call: PageOperation, { url, waitUntil }: PageArgs<'navigate'>): Promise<Block[]> {
   return go(call, 'Navigated', url, waitUntil, async () => {
     const { errorText, isDownload } = await call.tab.session.send('Page.navigate', { url }).catch((error: unknown) => {
       throw new PortholeError('NAVIGATION_FAILED', `${oneLine(url)}: ${messageOf(error)}. Check the address.`);
@@ -28,14 +28,14 @@ export function navigate(call: Call, { url, waitUntil }: PageArgs<'navigate'>): 
   });
 }
 
-export function reload(call: Call, { ignoreCache }: PageArgs<'reload'>): Promise<Block[]> {
+export function reload(call: PageOperation, { ignoreCache }: PageArgs<'reload'>): Promise<Block[]> {
   return go(call, 'Reloaded', call.tab.frames.main.url, undefined, async () => {
     await betweenDocuments(call, () => call.tab.session.send('Page.reload', { ignoreCache }));
     return 'started';
   });
 }
 
-export async function traverse(call: Call, direction: 'back' | 'forward'): Promise<Block[]> {
+export async function traverse(call: PageOperation, direction: 'back' | 'forward'): Promise<Block[]> {
   const { session } = call.tab;
   const { currentIndex, entries } = await betweenDocuments(call, () =>
     call.answer(session.send('Page.getNavigationHistory')),
@@ -50,7 +50,7 @@ export async function traverse(call: Call, direction: 'back' | 'forward'): Promi
 }
 
 /** Chromium refuses some commands for a moment while one document replaces another. */
-async function betweenDocuments<Reply>(call: Call, send: () => Promise<Reply>): Promise<Reply> {
+async function betweenDocuments<Reply>(call: PageOperation, send: () => Promise<Reply>): Promise<Reply> {
   for (;;) {
     try {
       return await send();
@@ -64,7 +64,7 @@ async function betweenDocuments<Reply>(call: Call, send: () => Promise<Reply>): 
 }
 
 async function go(
-  call: Call,
+  call: PageOperation,
   done: 'Navigated' | 'Reloaded' | `Went ${'back' | 'forward'}`,
   url: string,
   waitUntil: WaitUntil,
@@ -107,14 +107,14 @@ async function go(
 }
 
 /** Clears what would keep the present page from being left: a stalled navigation, or a stuck script. */
-async function makeWay(call: Call): Promise<void> {
+async function makeWay(call: PageOperation): Promise<void> {
   const { tab } = call;
   if (tab.frames.main.pending) await call.answer(optional(tab.session.send('Page.stopLoading')));
   if (!tab.crashed) await unstick(call, { toLeave: true });
   keepLeaving(call);
 }
 
-async function untilLoaded(call: Call, waitUntil: WaitUntil): Promise<void> {
+async function untilLoaded(call: PageOperation, waitUntil: WaitUntil): Promise<void> {
   const { tab } = call;
   if (waitUntil === 'commit') return;
   if (!waitUntil) return untilUsable(call, call.remainingMs);
@@ -130,7 +130,7 @@ async function untilLoaded(call: Call, waitUntil: WaitUntil): Promise<void> {
   }
 }
 
-function failIfUnreachable({ tab }: Call): void {
+function failIfUnreachable({ tab }: PageOperation): void {
   const { unreachableUrl, loaderId } = tab.frames.main;
   const request = tab.network.find(loaderId);
   // Chromium also shows its own page for an HTTP error without a body, which is an answer nonetheless.
@@ -142,7 +142,7 @@ function failIfUnreachable({ tab }: Call): void {
   throw new PortholeError('NAVIGATION_FAILED', `${start} Check the address, and that its server is running.`);
 }
 
-function stayed(call: Call, watch: Watch, url: string): Block[] {
+function stayed(call: PageOperation, watch: Watch, url: string): Block[] {
   const status = watch.requests.findLast(({ type }) => type === 'Document')?.status;
   const events = eventLines(watch);
   const stays = `The tab still shows ${oneLine(call.tab.frames.main.url)}.`;

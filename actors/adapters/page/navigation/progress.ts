@@ -1,6 +1,6 @@
 import { optional } from '../cdp/session.ts';
 import type { Exchange } from '../logs/network-log.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Tab } from '../tab/tab.ts';
 
@@ -25,7 +25,7 @@ export const isArriving = (frame: Frame): boolean =>
   (frame.stage === 'commit' && performance.now() - frame.committedAt < PARSE_PATIENCE_MS);
 
 /** Follows redirects by script too. */
-export async function untilUsable(call: Call, limitMs: number): Promise<void> {
+export async function untilUsable(call: PageOperation, limitMs: number): Promise<void> {
   const { main } = call.tab.frames;
   const giveUpAt = performance.now() + limitMs;
   const leftMs = () => giveUpAt - performance.now();

@@ -1,6 +1,6 @@
 import { optional } from '../cdp/session.ts';
 import timers from '../page-world/stop-timers.ts?script';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { ifPrompt } from '../tab/waiting.ts';
 
 const STUCK_AFTER_MS = 500;
@@ -12,7 +12,7 @@ const MAX_TERMINATIONS = 3;
 const TURNS_BEFORE_ENDING = 4;
 
 /** Ends the script that keeps a page from answering, if one does. A page that is to be left loses its timers too. */
-export async function unstick(call: Pick<Call, 'tab' | 'wait'>, { toLeave = false } = {}): Promise<void> {
+export async function unstick(call: Pick<PageOperation, 'tab' | 'wait'>, { toLeave = false } = {}): Promise<void> {
   const { tab } = call;
   const run = (expression: string) => optional(tab.session.send('Runtime.evaluate', { expression })).then(() => true);
   if (await call.wait(ifPrompt(toLeave ? BUSY_PATIENCE_MS : STUCK_AFTER_MS, run('0')))) return;
@@ -28,7 +28,7 @@ export async function unstick(call: Pick<Call, 'tab' | 'wait'>, { toLeave = fals
  * Until the call ends, keeps the page that is being left from holding a navigation up with a script that never ends:
  * in a handler of `beforeunload` or `pagehide`. While the server is what is slow, it does nothing.
  */
-export function keepLeaving({ tab, signal }: Call): void {
+export function keepLeaving({ tab, signal }: PageOperation): void {
   const { main } = tab.frames;
   const { navigations } = main;
   let heldTurns = 0;

@@ -2,7 +2,7 @@ import { PortholeError } from '../../../../protocol/errors.ts';
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { pageText } from '../reading/text.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { find, labelOf } from '../tab/locate.ts';
 import { Gone } from '../tab/world.ts';
 import { matchesPattern } from '../text/pattern.ts';
@@ -16,7 +16,7 @@ const CONTEXT_CHARS = 60;
 /** Whether the thing is there, and how to say what was seen. */
 type Look = () => Promise<{ present: boolean; seen: string }> | { present: boolean; seen: string };
 
-export async function waitFor(call: Call, args: PageArgs<'wait_for'>): Promise<Block[]> {
+export async function waitFor(call: PageOperation, args: PageArgs<'wait_for'>): Promise<Block[]> {
   const look = lookFor(call, args);
   const { main } = call.tab.frames;
   let seen = 'The page is between documents';
@@ -38,7 +38,7 @@ export async function waitFor(call: Call, args: PageArgs<'wait_for'>): Promise<B
   throw new PortholeError('TIMEOUT', `${seen}, after ${call.timeoutMs} ms. ${advice}`);
 }
 
-function lookFor(call: Call, { selector, text, url, networkIdle, gone }: PageArgs<'wait_for'>): Look {
+function lookFor(call: PageOperation, { selector, text, url, networkIdle, gone }: PageArgs<'wait_for'>): Look {
   const looks = [
     selector && (() => lookForElement(call, selector, gone)),
     text && (() => lookForText(call, squash(text))),
@@ -49,7 +49,7 @@ function lookFor(call: Call, { selector, text, url, networkIdle, gone }: PageArg
   throw new PortholeError('INVALID_ARGUMENT', 'Give exactly one of selector, text, url and networkIdle.');
 }
 
-async function lookForElement(call: Call, selector: string, gone = false) {
+async function lookForElement(call: PageOperation, selector: string, gone = false) {
   const element = await find(call, selector).catch((error: unknown) => {
     if (gone && error instanceof PortholeError && error.code === 'STALE_REF') return undefined;
     throw error;
@@ -58,7 +58,7 @@ async function lookForElement(call: Call, selector: string, gone = false) {
   return { present: false, seen: `${quote(selector, 200)} is ${element ? 'hidden' : 'not in the page'}` };
 }
 
-async function lookForText(call: Call, wanted: string) {
+async function lookForText(call: PageOperation, wanted: string) {
   const all = squash(await pageText(call, await call.world(), undefined, 'text'));
   const at = all.toLowerCase().indexOf(wanted.toLowerCase());
   if (at < 0) return { present: false, seen: `The page does not show ${quote(wanted, 200)}` };
@@ -66,12 +66,12 @@ async function lookForText(call: Call, wanted: string) {
   return { present: true, seen: `The page shows ${quote(wanted, 200)}, in ${quote(around, 400)}` };
 }
 
-function lookAtUrl({ tab }: Call, pattern: string) {
+function lookAtUrl({ tab }: PageOperation, pattern: string) {
   const { main } = tab.frames;
   return { present: matchesPattern(main.url, pattern) && !isArriving(main), seen: `The URL is ${oneLine(main.url)}` };
 }
 
-function lookAtNetwork({ tab }: Call) {
+function lookAtNetwork({ tab }: PageOperation) {
   if (isNetworkIdle(tab)) return { present: true, seen: 'The network is idle' };
   const [open] = tab.network.open.filter(({ type }) => type !== 'WebSocket');
   return { present: false, seen: `The network is busy${open ? ` with ${oneLine(open.url)}` : ''}` };

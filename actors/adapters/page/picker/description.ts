@@ -5,7 +5,7 @@ import componentSource from '../page-world/component.ts?script';
 import { isLibrary, positionsIn } from '../logs/source-maps.ts';
 import { shoot } from '../reading/screenshot.ts';
 import { styleLines } from '../reading/styles.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { find, INTO, labelOf } from '../tab/locate.ts';
 import type { PageElement } from '../tab/world.ts';
 import { oneLine, quote, squash } from '../../../../protocol/quote.ts';
@@ -14,7 +14,7 @@ const MAX_TEXT_CHARS = 500;
 const MAX_STACK_FRAMES = 5;
 
 /** All that an agent needs to find a picked element again, in the page and in the source. */
-export async function describePick(call: Call, element: PageElement): Promise<Block[]> {
+export async function describePick(call: PageOperation, element: PageElement): Promise<Block[]> {
   const { world, id } = element;
   const located = { ...element, ...(await call.answer(world.call('describe', id))), matches: 1 };
   const [selector, words, styles, origin] = await Promise.all([
@@ -42,14 +42,14 @@ async function stepsTo({ world, id }: PageElement): Promise<string[]> {
 }
 
 /** It is tried as the other tools would use it. Where no CSS leads to the element alone, its ref does. */
-async function selectorFor(call: Call, element: PageElement): Promise<string> {
+async function selectorFor(call: PageOperation, element: PageElement): Promise<string> {
   const selector = (await call.answer(stepsTo(element))).join(INTO);
   const found = await find(call, selector);
   const isUnique = found?.world === element.world && found.id === element.id && found.matches === 1;
   return isUnique && selector === oneLine(selector, 2_000) ? selector : call.tab.browser.refs.show(element);
 }
 
-async function originLines(call: Call, { world, id }: PageElement): Promise<string[]> {
+async function originLines(call: PageOperation, { world, id }: PageElement): Promise<string[]> {
   const functionDeclaration = `function () { ${componentSource}; return script.componentOf(this) }`;
   const { result } = await call.answer(
     world.withPageHandle(id, (objectId) =>
@@ -65,7 +65,7 @@ async function originLines(call: Call, { world, id }: PageElement): Promise<stri
 }
 
 /** A bundled library may show what it is only through its source map. */
-async function firstOwnPlace({ tab }: Call, stack: string): Promise<string | undefined> {
+async function firstOwnPlace({ tab }: PageOperation, stack: string): Promise<string | undefined> {
   for (const position of positionsIn(stack).slice(0, MAX_STACK_FRAMES)) {
     if (isLibrary(position.url)) continue;
     const place = await tab.sourceMaps.describe({ ...position, functionName: undefined });

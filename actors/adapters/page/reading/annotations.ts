@@ -1,7 +1,7 @@
 import type { Mark } from '../in-page/annotation.ts';
 import { intersection, type Box } from '../in-page/geometry.ts';
 import { pageLines, renderLine, type PageLine } from '../snapshot/lines.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import type { World } from '../tab/world.ts';
 import { fitting } from '../../../../protocol/paging.ts';
 import { inTabViewport } from './boxes.ts';
@@ -10,7 +10,7 @@ import type { Shot } from './screenshot.ts';
 const MAX_MARKS = 300;
 
 /** Where each element with a ref lies in these shots, and its snapshot line. */
-export async function annotationsFor(call: Call, page: World, viewport: Box, shots: Shot[]) {
+export async function annotationsFor(call: PageOperation, page: World, viewport: Box, shots: Shot[]) {
   const { refs } = call.tab.browser;
   const lines = (await pageLines(call, page)).filter(({ id }) => id);
   const worlds = [...new Set(lines.map(({ world }) => world))];
@@ -56,7 +56,7 @@ async function place(world: World, lines: PageLine[]): Promise<{ line: PageLine;
   return shown.map(({ line, box }, index) => ({ line, box: mapped[index] ?? box }));
 }
 
-export function drawOn(call: Call, world: World, picture: string, format: string, shot: Shot, marks: Mark[]) {
+export function drawOn(call: PageOperation, world: World, picture: string, format: string, shot: Shot, marks: Mark[]) {
   const { scale } = shot;
   const inShot = marks
     .filter((mark) => intersection(mark, shot))

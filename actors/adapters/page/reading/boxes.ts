@@ -1,5 +1,5 @@
 import type { Box } from '../in-page/geometry.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageElement } from '../tab/world.ts';
 
@@ -10,7 +10,7 @@ export async function inTabViewport(frame: Frame, boxes: Box[]): Promise<Box[]> 
   return inTabViewport(frame.parent, await world.call('boxesOutOfFrame', id, boxes));
 }
 
-export async function boxOf(call: Call, { world, id }: PageElement): Promise<Box | undefined> {
+export async function boxOf(call: PageOperation, { world, id }: PageElement): Promise<Box | undefined> {
   const box = await call.answer(world.call('boxOf', id));
   return box ? (await call.answer(inTabViewport(world.frame, [box])))[0] : undefined;
 }

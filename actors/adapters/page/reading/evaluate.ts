@@ -11,7 +11,7 @@ import { unstick } from '../navigation/unstick.ts';
 import serializer from '../page-world/serialize.ts?script';
 import { serialize, type Serialized } from '../page-world/serialize.ts';
 import { settle } from '../page-world/settle.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import type { Frame } from '../tab/frames.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
 import { asGone, Gone, type PageElement } from '../tab/world.ts';
@@ -34,7 +34,7 @@ const serialized = z.object({ json: z.string().max(2 * PAGE_CHARS), cut: z.boole
 
 type Outcome = Protocol.Runtime.EvaluateResponse;
 
-export async function evaluate(call: Call, { expression, selector }: PageArgs<'evaluate'>): Promise<Block[]> {
+export async function evaluate(call: PageOperation, { expression, selector }: PageArgs<'evaluate'>): Promise<Block[]> {
   const lent = selector
     ? await reading(call, selector, async (_, element) => element && { element, key: await lend(call, element) })
     : undefined;
@@ -49,7 +49,7 @@ export async function evaluate(call: Call, { expression, selector }: PageArgs<'e
   return [text(value.json), ...(value.cut ? [text(note)] : []), ...matchBlocks(lent?.element)];
 }
 
-async function lend(call: Call, { world, id }: PageElement): Promise<string> {
+async function lend(call: PageOperation, { world, id }: PageElement): Promise<string> {
   const key = randomUUID();
   const params = { functionDeclaration: LEND, arguments: [{ value: key }] };
   await call.answer(
@@ -127,14 +127,17 @@ function failureOf(error: unknown): PortholeError {
   return failed(`${oneLine(messageOf(error))}. Change the expression and try again.`);
 }
 
-async function thrown({ tab }: Call, { exception, text }: Protocol.Runtime.ExceptionDetails): Promise<PortholeError> {
+async function thrown(
+  { tab }: PageOperation,
+  { exception, text }: Protocol.Runtime.ExceptionDetails,
+): Promise<PortholeError> {
   const [position] = positionsIn(exception?.description ?? '');
   const place = position ? ` (at ${await tab.sourceMaps.describe(position)})` : '';
   const said = oneLine(exception ? previewOf(exception) : text, 2_000);
   return new PortholeError('EVALUATION_FAILED', `The script threw ${said}${place}. Mend it and try again.`);
 }
 
-async function timedOut(call: Call): Promise<PortholeError> {
+async function timedOut(call: PageOperation): Promise<PortholeError> {
   const { pending } = call.tab.frames.main;
   const start = `The script gave no value within ${call.timeoutMs} ms.`;
   if (pending) return new PortholeError('TIMEOUT', `${start} The tab is loading ${oneLine(pending.url)}: wait for it.`);

@@ -1,11 +1,11 @@
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
 import { PAGE_CHARS, pageOfText } from '../../../../protocol/paging.ts';
 import { styleLines } from './styles.ts';
 
-export function getHtml(call: Call, { selector, styles, offset }: PageArgs<'get_html'>): Promise<Block[]> {
+export function getHtml(call: PageOperation, { selector, styles, offset }: PageArgs<'get_html'>): Promise<Block[]> {
   return reading(call, selector ?? (styles ? ':root' : undefined), async (world, element) => {
     const html = await call.work(world, () => world.call('readHtml', element?.id));
     const rules = styles && element && !offset ? [(await styleLines(call, element)).join('\n')] : [];

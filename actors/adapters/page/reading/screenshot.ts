@@ -2,7 +2,7 @@ import { PortholeError } from '../../../../protocol/errors.ts';
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { intersection, type Box } from '../in-page/geometry.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchBlocks, Obstacle, reading, type Located } from '../tab/locate.ts';
 import type { World } from '../tab/world.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
@@ -27,7 +27,7 @@ export interface Shot extends Box {
   scale: number;
 }
 
-export function screenshot(call: Call, args: Args): Promise<Block[]> {
+export function screenshot(call: PageOperation, args: Args): Promise<Block[]> {
   if ([args.selector, args.region].every(Boolean) || (args.selector && args.fullPage))
     throw new PortholeError('INVALID_ARGUMENT', 'selector goes with neither region nor fullPage. Give one of them.');
   return reading(call, args.selector, async (_, element) => [
@@ -36,7 +36,7 @@ export function screenshot(call: Call, args: Args): Promise<Block[]> {
   ]);
 }
 
-export async function shoot(call: Call, args: Args, element?: Located): Promise<Block[]> {
+export async function shoot(call: PageOperation, args: Args, element?: Located): Promise<Block[]> {
   const world = await call.world();
   const { area, viewport } = await areaOf(call, world, args, element);
   const format = args.format ?? formatOf(args.path);
@@ -63,7 +63,7 @@ export async function shoot(call: Call, args: Args, element?: Located): Promise<
 
 const formatOf = (path = ''): Format => (/\.jpe?g$/i.test(path) ? 'jpeg' : /\.webp$/i.test(path) ? 'webp' : 'png');
 
-async function areaOf(call: Call, world: World, { region, fullPage }: Args, element: Located | undefined) {
+async function areaOf(call: PageOperation, world: World, { region, fullPage }: Args, element: Located | undefined) {
   const box = element && (await boxInView(call, world, element));
   const { viewport, width, height } = await call.answer(world.call('pageMetrics'));
   call.heardFrom(world);
@@ -81,7 +81,7 @@ async function areaOf(call: Call, world: World, { region, fullPage }: Args, elem
   return { viewport, area: { x, y, width: whole(area.width), height: whole(area.height) } };
 }
 
-async function boxInView(call: Call, page: World, element: Located): Promise<Box> {
+async function boxInView(call: PageOperation, page: World, element: Located): Promise<Box> {
   const hidden = () =>
     new Obstacle(`${labelOf(call, element)} is not visible. Make it show first, or leave selector out.`);
   if (!element.visible) throw hidden();
@@ -120,7 +120,13 @@ function limitNotes({ y, height }: Box, scale: number, covered: number): string[
   ];
 }
 
-async function capture({ tab }: Call, shot: Shot, viewport: Box, format: Format, small: boolean): Promise<string> {
+async function capture(
+  { tab }: PageOperation,
+  shot: Shot,
+  viewport: Box,
+  format: Format,
+  small: boolean,
+): Promise<string> {
   const seen = intersection(shot, viewport);
   const isInView = seen !== undefined && seen.width > shot.width - 1 && seen.height > shot.height - 1;
   const { width } = tab.emulation.current;

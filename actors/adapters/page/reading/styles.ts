@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
 import type { PageElement } from '../tab/world.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
@@ -21,7 +21,7 @@ interface Rule {
 }
 
 /** An element's box, and each declaration that wins the cascade, under its rule and the place where that is written. */
-export async function styleLines(call: Call, element: PageElement): Promise<string[]> {
+export async function styleLines(call: PageOperation, element: PageElement): Promise<string[]> {
   const [box, layout, { matched, sheets }] = await Promise.all([
     boxOf(call, element),
     call.answer(element.world.call('layoutOf', element.id)),

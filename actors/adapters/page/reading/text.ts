@@ -3,7 +3,7 @@ import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import type { Link } from '../in-page/content.ts';
 import turndown from '../in-page/turndown.ts?script';
 import { withClosedRoots } from '../snapshot/closed-roots.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { frameIn } from '../tab/frames.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
 import type { World } from '../tab/world.ts';
@@ -18,7 +18,12 @@ async function inFrame<Value>(world: World, id: number, read: (world: World) => 
   return frame?.unreachableUrl ? undefined : frame?.ifAnswering(read);
 }
 
-export async function pageText(call: Call, world: World, scope: number | undefined, format: Format): Promise<string> {
+export async function pageText(
+  call: PageOperation,
+  world: World,
+  scope: number | undefined,
+  format: Format,
+): Promise<string> {
   const ownText = async (of: World, within?: number) => {
     if (format === 'markdown') await of.load('useTurndown', turndown);
     return withClosedRoots(of, () => of.call('readText', within, format));
@@ -33,7 +38,10 @@ export async function pageText(call: Call, world: World, scope: number | undefin
   return call.wait(withFrames(world, await call.work(world, () => ownText(world, scope))));
 }
 
-export function getText(call: Call, { selector, format = 'text', offset }: PageArgs<'get_text'>): Promise<Block[]> {
+export function getText(
+  call: PageOperation,
+  { selector, format = 'text', offset }: PageArgs<'get_text'>,
+): Promise<Block[]> {
   return reading(call, selector, async (world, element) => {
     const whole = (await pageText(call, world, element?.id, format)).trim();
     const none = element?.visible === false ? 'The element is hidden.' : 'There is no visible text.';
@@ -41,7 +49,7 @@ export function getText(call: Call, { selector, format = 'text', offset }: PageA
   });
 }
 
-export function getLinks(call: Call, { selector, offset }: PageArgs<'get_links'>): Promise<Block[]> {
+export function getLinks(call: PageOperation, { selector, offset }: PageArgs<'get_links'>): Promise<Block[]> {
   const withFrames = async (outer: World, items: (Link | number)[]): Promise<Link[]> => {
     const read = async (inner: World) => withFrames(inner, await inner.call('readLinks', undefined));
     const parts = items.map(async (item) =>

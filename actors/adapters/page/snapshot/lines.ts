@@ -1,5 +1,5 @@
 import type { Line } from '../in-page/outline.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { frameIn } from '../tab/frames.ts';
 import type { Refs } from '../tab/refs.ts';
 import type { World } from '../tab/world.ts';
@@ -14,7 +14,7 @@ export const renderLine = (refs: Refs, world: World, { head, id, tail }: Line): 
   `${head}${id ? ` ${refs.show({ world, id })}` : ''}${tail}`;
 
 /** The outline of a document or of an element, with each frame's lines under its `iframe`. */
-export async function pageLines(call: Call, world: World, scope?: number): Promise<PageLine[]> {
+export async function pageLines(call: PageOperation, world: World, scope?: number): Promise<PageLine[]> {
   const listed = listListeners(world);
   return call.wait(withFrames(world, await call.work(world, () => ownLines(world, scope, listed), listed)));
 }

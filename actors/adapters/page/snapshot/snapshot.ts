@@ -1,7 +1,7 @@
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import type { Line } from '../in-page/outline.ts';
-import type { Call } from '../tab/operation.ts';
+import type { PageOperation } from '../tab/operation.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
 import { checkOffset, fitting } from '../../../../protocol/paging.ts';
 import { quote } from '../../../../protocol/quote.ts';
@@ -16,7 +16,7 @@ const charsOf = ({ depth, head, tail }: Line) => 2 * depth + head.length + tail.
 
 const totalChars = (lines: Line[]) => lines.reduce((sum, line) => sum + charsOf(line), 0);
 
-export function snapshot(call: Call, args: PageArgs<'snapshot'>): Promise<Block[]> {
+export function snapshot(call: PageOperation, args: PageArgs<'snapshot'>): Promise<Block[]> {
   return reading(call, args.selector, async (world, element) => {
     let lines = await pageLines(call, world, element?.id);
     if (args.query?.trim()) lines = matching(lines, args.query);
@@ -26,7 +26,7 @@ export function snapshot(call: Call, args: PageArgs<'snapshot'>): Promise<Block[
   });
 }
 
-function pageOfLines({ tab }: Call, lines: PageLine[], offset = 0): Block[] {
+function pageOfLines({ tab }: PageOperation, lines: PageLine[], offset = 0): Block[] {
   const total = totalChars(lines);
   checkOffset(offset, total);
   let reached = 0;
@@ -41,7 +41,7 @@ function pageOfLines({ tab }: Call, lines: PageLine[], offset = 0): Block[] {
   return [shown, text(`Cut at line ${end} of ${lines.length}. Pass offset=${next} for more, or a query or selector.`)];
 }
 
-function whyEmpty({ tab }: Call, { query, interactive, selector }: PageArgs<'snapshot'>): string {
+function whyEmpty({ tab }: PageOperation, { query, interactive, selector }: PageArgs<'snapshot'>): string {
   if (query?.trim()) return `No line matches ${quote(query, 200)}. Try other words, or leave query out.`;
   if (interactive) return 'There is nothing to act on.';
   if (selector) return 'The element shows nothing.';

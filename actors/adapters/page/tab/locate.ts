@@ -2,7 +2,7 @@ import { PortholeError } from '../../../../protocol/errors.ts';
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { Field } from '../in-page/fields.ts';
 import { quote } from '../../../../protocol/quote.ts';
-import type { Call } from './operation.ts';
+import type { PageOperation } from './operation.ts';
 import { frameIn, type Frame } from './frames.ts';
 import { parseRef } from './refs.ts';
 import { Gone, type PageElement, type World } from './world.ts';
@@ -28,7 +28,7 @@ export class Obstacle extends PortholeError {
   }
 }
 
-export const labelOf = (call: Call, element: PageElement & { head: string }): string =>
+export const labelOf = (call: PageOperation, element: PageElement & { head: string }): string =>
   `${element.head} ${call.tab.browser.refs.show(element)}`;
 
 export const matchNote = ({ matches, visible }: Located): string[] =>
@@ -37,7 +37,7 @@ export const matchNote = ({ matches, visible }: Located): string[] =>
 export const matchBlocks = (element: Located | undefined): Block[] => (element ? matchNote(element).map(text) : []);
 
 /** Looks once. A ref whose element has gone is an error, since it can never come back. */
-export async function find(call: Call, selector: string): Promise<Located | undefined> {
+export async function find(call: PageOperation, selector: string): Promise<Located | undefined> {
   const ref = parseRef(selector);
   if (ref !== undefined) return findRef(call, ref);
   let found: Located | undefined;
@@ -52,7 +52,7 @@ export async function find(call: Call, selector: string): Promise<Located | unde
 
 /** Tries `attempt` on the element until no `Obstacle` stops it, looking the selector up afresh each time. */
 export async function withElement<Value>(
-  call: Call,
+  call: PageOperation,
   selector: string,
   attempt: (element: Located, tries: number) => Promise<Value>,
   patienceMs = Infinity,
@@ -79,7 +79,7 @@ export async function withElement<Value>(
 
 /** Runs a read on the element, or on the whole page if there is no selector, again if the page changes under it. */
 export async function reading<Value>(
-  call: Call,
+  call: PageOperation,
   selector: string | undefined,
   read: (world: World, element: Located | undefined) => Promise<Value>,
 ): Promise<Value> {
@@ -101,7 +101,7 @@ const notFound = (selector: string) =>
     `Nothing matches ${quote(selector, 200)}. Take a browser_snapshot, and use a ref from it.`,
   );
 
-async function findRef(call: Call, ref: number): Promise<Located> {
+async function findRef(call: PageOperation, ref: number): Promise<Located> {
   const { tab } = call;
   const stale = (why: string) => new PortholeError('STALE_REF', `@e${ref} ${why}`);
   const gone = () => stale('is not on this page any more. Take a browser_snapshot, and use a ref from it.');
@@ -120,7 +120,7 @@ async function findRef(call: Call, ref: number): Promise<Located> {
 }
 
 /** A visible match in the frame itself wins; frames within it are asked only when it has none. */
-async function findFrom(call: Call, frame: Frame, selector: string): Promise<Located | undefined> {
+async function findFrom(call: PageOperation, frame: Frame, selector: string): Promise<Located | undefined> {
   const world = await call.world(frame);
   const own = await call.work(world, () => findIn(world, selector));
   if (own?.visible) return own;

@@ -24,7 +24,7 @@ export interface InputCheck {
 }
 
 /** One tool call on one tab. Whatever it awaits through here ends with its signal, and in time. */
-export class Call {
+export class PageOperation {
   /** Set once input or a navigation has been sent, as "Clicked …": a dialog after that is an effect, not a failure. */
   done: string | undefined;
   /** Only a call that is under the gate has one. */

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Browser } from '../browser/browser.ts';
+import type { CdpBrowser } from '../browser/browser.ts';
 import type { Session } from '../cdp/session.ts';
 import type { PageChange } from '../driver.ts';
 import type { Watch } from '../effects/watch.ts';
@@ -45,7 +45,7 @@ export class Tab {
     readonly id: string,
     readonly session: Session,
     readonly target: Protocol.Target.TargetInfo,
-    readonly browser: Browser,
+    readonly browser: CdpBrowser,
   ) {
     this.frames = new Frames(target.targetId, session, this.changes.notify);
     this.dialogs = new Dialogs(this, (change) => this.#tell(change));

@@ -1,4 +1,4 @@
-import type { Browser } from '../browser/browser.ts';
+import type { CdpBrowser } from '../browser/browser.ts';
 import { optional } from '../cdp/session.ts';
 import type { Tab } from '../tab/tab.ts';
 import { ifPrompt } from '../tab/waiting.ts';
@@ -17,7 +17,7 @@ export class Display {
   /** It has real screens, or is too old to change its own. */
   #isFixed = false;
 
-  constructor(private readonly browser: Browser) {}
+  constructor(private readonly browser: CdpBrowser) {}
 
   /** Without a density, no panel shows that tab. */
   want(tab: Tab, density = 1): void {

@@ -32,7 +32,7 @@ function mayCopy(input: PageInput): boolean {
 }
 
 /** Takes the person's input to the page, in order, or to the picker while that waits. */
-export class Hands {
+export class InputForwarder {
   readonly #mouse: Mouse;
   #queue: Promise<unknown> = Promise.resolve();
   #unhandled = 0;

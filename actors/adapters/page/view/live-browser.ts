@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { Bytes } from '../../../../protocol/agent-files.ts';
 import type { DownloadState } from '../../../../protocol/panel-state.ts';
-import type { Browser } from '../browser/browser.ts';
+import type { CdpBrowser } from '../browser/browser.ts';
 import { CdpPage } from '../cdp-page.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Page } from '../driver.ts';
@@ -16,7 +16,7 @@ export class CdpLiveBrowser implements LiveBrowser {
   #devToolsOrigin: Promise<Session> | undefined;
 
   constructor(
-    private readonly browser: Browser,
+    private readonly browser: CdpBrowser,
     private readonly downloaded: ReadonlyMap<string, Omit<DownloadState, 'id'>>,
   ) {
     this.#display = new Display(browser);

@@ -6,7 +6,7 @@ import { unstick } from '../navigation/unstick.ts';
 import type { Tab } from '../tab/tab.ts';
 import { inspect } from './devtools-bridge.ts';
 import type { Display } from './display.ts';
-import { Hands } from './input-forwarder.ts';
+import { InputForwarder } from './input-forwarder.ts';
 import type { Audience, Inspection, LivePage } from './live.ts';
 import { PageFacts } from './page-facts.ts';
 import { Questions } from './questions.ts';
@@ -19,7 +19,7 @@ export class CdpLivePage implements LivePage {
   readonly #facts: PageFacts;
   readonly #screencast: Screencast;
   readonly #questions: Questions;
-  readonly #hands: Hands;
+  readonly #hands: InputForwarder;
   #room: Room | undefined;
   #pointed: { at: Tab['pointer']; point?: Point } = { at: undefined };
 
@@ -31,7 +31,7 @@ export class CdpLivePage implements LivePage {
     this.#facts = new PageFacts(tab);
     this.#screencast = new Screencast(tab);
     this.#questions = new Questions(tab, this.#screencast, this.#facts.announce);
-    this.#hands = new Hands(tab, this.#screencast, this.#questions);
+    this.#hands = new InputForwarder(tab, this.#screencast, this.#questions);
     tab.session.on('Page.frameNavigated', ({ frame }) => {
       if (!frame.parentId) tab.pointer = undefined;
     });

@@ -10,7 +10,7 @@ import { promisify } from 'node:util';
 import { Mux, splice, type Channel } from '../../../../protocol/transport/mux.ts';
 import { packStorage, unpackStorage } from '../../sign-ins/storage-files.ts';
 import { writePreferences } from '../preferences.ts';
-import { DOWNLOADS, PROFILE, PROXY_PORT, type VmErrand } from './requests.ts';
+import { DOWNLOADS, PROFILE, PROXY_PORT, type VmRequest } from './requests.ts';
 
 const USER = 60_000;
 const MAX_LAST_WORDS_CHARS = 4_000;
@@ -23,7 +23,7 @@ function openPort(name: string): number {
   return fs.openSync(`/dev/${port ?? name}`, 'r+');
 }
 
-async function runChromium(errand: Extract<VmErrand, { type: 'run' }>, channel: Channel): Promise<void> {
+async function runChromium(errand: Extract<VmRequest, { type: 'run' }>, channel: Channel): Promise<void> {
   const chunks: Buffer[] = [];
   await once(
     channel.on('data', (chunk: Buffer) => chunks.push(chunk)),
@@ -49,7 +49,7 @@ async function runChromium(errand: Extract<VmErrand, { type: 'run' }>, channel: 
   channel.end(errand.keepsStorage ? packStorage(PROFILE) : '');
 }
 
-async function serve(errand: VmErrand, channel: Channel): Promise<void> {
+async function serve(errand: VmRequest, channel: Channel): Promise<void> {
   switch (errand.type) {
     case 'run':
       return runChromium(errand, channel);
@@ -70,7 +70,7 @@ async function serve(errand: VmErrand, channel: Channel): Promise<void> {
 }
 
 /** The host wrote this program into the VM at its start, so the two cannot differ about an errand's form. */
-const isErrand = (purpose: unknown): purpose is VmErrand => purpose instanceof Object && 'type' in purpose;
+const isErrand = (purpose: unknown): purpose is VmRequest => purpose instanceof Object && 'type' in purpose;
 
 const fd = openPort('mux');
 const port = Duplex.from({ readable: fs.createReadStream('', { fd }), writable: fs.createWriteStream('', { fd }) });

@@ -13,7 +13,7 @@ import { launchFlags } from '../launch-flags.ts';
 import { makeScratch, removeScratch } from '../scratch.ts';
 import type { Hypervisor } from './available.ts';
 import { writeInitrd } from './boot-files.ts';
-import { DOWNLOADS, PROFILE, PROXY_PORT, UPLOADS, type VmErrand } from './requests.ts';
+import { DOWNLOADS, PROFILE, PROXY_PORT, UPLOADS, type VmRequest } from './requests.ts';
 import { monitorOn } from './monitor.ts';
 import { qemuArguments, SOCKETS } from './qemu-arguments.ts';
 
@@ -25,7 +25,7 @@ const VM_FLAGS = ['--disable-gpu', '--ipc-connection-timeout=600'];
 
 const exit = z.object({ ending: z.string().max(100), stderr: z.string().max(4_000) });
 
-type Ask = (errand: VmErrand) => Channel;
+type Ask = (errand: VmRequest) => Channel;
 
 /** Chromium in a QEMU microVM with no network device. Nothing that comes out of it is trusted. */
 export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memoryMb: number): Promise<Sidecar> {

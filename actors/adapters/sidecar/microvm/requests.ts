@@ -6,7 +6,7 @@ export const PROFILE = '/tmp/profile';
 export const DOWNLOADS = '/files/downloads';
 export const UPLOADS = '/files/uploads';
 
-export type VmErrand =
+export type VmRequest =
   /** Takes the kept storage, if any. It is answered when Chromium has exited, and then gives that storage back. */
   | { type: 'run'; flags: string[]; timeZone: string; keepsStorage: boolean }
   | { type: 'setClock'; nowMs: number }
