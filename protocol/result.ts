@@ -26,3 +26,8 @@ export const failure = (error: unknown): ToolResult => ({
 
 export const textOf = ({ content }: ToolResult): string =>
   content.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
+
+/** What a browser tool returns to the call pipeline. Only `content` is sent to the agent. */
+export interface ToolOutput {
+  content: Block[];
+}

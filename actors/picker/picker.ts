@@ -1,3 +1,4 @@
+import { Deadline } from '../../protocol/deadline.ts';
 import { pickerDelays, type PickEnding } from '../../machines/picker.ts';
 import { onAbort } from '../../protocol/abort.ts';
 import { PortholeError } from '../../protocol/errors.ts';
@@ -31,7 +32,7 @@ export function spawnPicker(runtime: Runtime, workspace: string, desk: Desk): Vi
         if (!pick) return abandon();
         const { signal } = (picking = new AbortController());
         onAbort(pick.signal, abandon);
-        pick.page.pick({ signal, files: pick.files }).then((description) => {
+        pick.page.pick({ deadline: new Deadline(runtime.clock, signal), files: pick.files }).then((description) => {
           if (signal.aborted) return;
           picked = description ?? [];
           self.send(description ? { type: 'pick.clicked', call } : { type: 'pick.escaped' });

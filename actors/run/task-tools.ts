@@ -1,4 +1,4 @@
-import { waitAtMost } from '../../protocol/deadline.ts';
+import { Deadline } from '../../protocol/deadline.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { verdict } from '../../protocol/grants.ts';
 import { json, type Block } from '../../protocol/result.ts';
@@ -118,5 +118,5 @@ async function untilNews(record: RunRecord, waiting: Waiting, caller: Caller, ca
   const { runs, clock } = caller.workspace.runtime;
   const afterMs = (waiting.timeout_seconds ?? DEFAULT_WAIT_SECONDS) * 1000;
   const hasNews = () => record.isOver || questionOf(record, caller)?.isElicited === false;
-  await waitAtMost({ clock, afterMs, cancellation }, (signal) => runs.until(hasNews, signal));
+  await new Deadline(clock, cancellation).waitAtMost(afterMs, ({ signal }) => runs.until(hasNews, signal));
 }

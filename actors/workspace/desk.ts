@@ -12,13 +12,15 @@ export interface Lease {
   pages: Pages;
 }
 
-export interface Job extends CallContext {
+type Context = Pick<CallContext, 'files'> & { signal: AbortSignal };
+
+export interface Job extends Context {
   capability: Capability;
   /** Called when its turn has come. */
-  perform(page: Page, context: CallContext): Promise<Block[]>;
+  perform(page: Page, context: Context): Promise<Block[]>;
 }
 
-export interface PickOrder extends CallContext {
+export interface PickOrder extends Context {
   page: Page;
   prompt: string | undefined;
 }

@@ -1,7 +1,7 @@
 import type { CallContext, Page } from '../../actors/adapters/page/driver.ts';
 import { onAbort } from '../../protocol/abort.ts';
 import { PortholeError } from '../../protocol/errors.ts';
-import { text, type Block } from '../../protocol/result.ts';
+import { text, type Block, type ToolOutput } from '../../protocol/result.ts';
 import type { PageCall } from '../../protocol/tools/page-tools.ts';
 import type { FakeBrowser } from './browser.ts';
 
@@ -38,7 +38,7 @@ export class FakePage implements Page {
     return this.browser.ping().then(() => ({ title: '', url: this.url }));
   }
 
-  async run(request: PageCall, { signal, checkTarget }: CallContext): Promise<Block[]> {
+  async run(request: PageCall, { deadline: { signal }, checkTarget }: CallContext): Promise<ToolOutput> {
     checkTarget?.({ origin: 'http://localhost' });
     if (request.tool === 'dialog' && !this.dialog)
       throw new PortholeError('INVALID_ARGUMENT', 'No dialog is open. Look at the page.');
@@ -49,10 +49,10 @@ export class FakePage implements Page {
         work.finish([text(`Did ${request.tool}.`)]),
       );
     });
-    return blocks ?? [];
+    return { content: blocks ?? [] };
   }
 
-  pick({ signal }: CallContext): Promise<Block[] | undefined> {
+  pick({ deadline: { signal } }: CallContext): Promise<Block[] | undefined> {
     return this.#begin({ tool: 'pick' }, signal, () => () => undefined);
   }
 

@@ -1,4 +1,5 @@
 // One suite for the simulator's sidecar and page driver, and for the real ones, so that the fakes cannot drift.
+import { Deadline } from '../../protocol/deadline.ts';
 import { randomBytes } from 'node:crypto';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { cdpDriver } from '../../actors/adapters/page/cdp-driver.ts';
@@ -7,7 +8,7 @@ import { FakeMachine } from '../../sim/fakes/machine.ts';
 import { sidecars } from '../support/sidecar.ts';
 
 const ENDLESS = { tool: 'evaluate', args: { expression: 'new Promise(() => {})', timeout: 50_000 } };
-const context = (signal = new AbortController().signal) => ({ signal, files: {} });
+const context = (signal = new AbortController().signal) => ({ deadline: new Deadline(systemClock, signal), files: {} });
 
 const real = (asked) => () => ({
   asked,

@@ -1,3 +1,5 @@
+import { Deadline } from '../../protocol/deadline.ts';
+import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { cdpDriver } from '../../actors/adapters/page/cdp-driver.ts';
 import { fetchThrough } from '../../actors/adapters/egress/fetch.ts';
@@ -95,13 +97,16 @@ const PATIENT = { timeout: 25_000 };
 /** The tools of one tab. Errors read as an agent sees them, with their code first. */
 export function drive(page) {
   const files = memoryFiles();
-  const context = (signal = new AbortController().signal) => ({ signal, files });
+  const context = (signal = new AbortController().signal) => ({ deadline: new Deadline(systemClock, signal), files });
   const blocks = (tool, args = {}, signal) => {
     const { input } = pageTools[tool];
     const parsed = input.parse({ ...(input.shape.timeout && PATIENT), ...args });
-    return page.run({ tool, args: parsed }, context(signal)).catch((error) => {
-      throw new Error(String(error), { cause: error });
-    });
+    return page.run({ tool, args: parsed }, context(signal)).then(
+      ({ content }) => content,
+      (error) => {
+        throw new Error(String(error), { cause: error });
+      },
+    );
   };
   const run = async (tool, args, signal) => textOf(await blocks(tool, args, signal));
   const evaluate = async (expression, args) => JSON.parse((await blocks('evaluate', { expression, ...args }))[0].text);

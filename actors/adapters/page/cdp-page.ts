@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { BORROWED } from '../../../protocol/own-browser.ts';
-import { text, type Block } from '../../../protocol/result.ts';
+import { text, type Block, type ToolOutput } from '../../../protocol/result.ts';
 import type { PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { CallContext, Page, PageChange } from './driver.ts';
 import { inputCheck, judged } from './judging/judging.ts';
@@ -38,19 +38,20 @@ export class CdpPage implements Page {
     return tab.describe().catch(() => ({ title: '', url: tab.frames.main.url }));
   }
 
-  async run(request: PageCall, context: CallContext): Promise<Block[]> {
+  async run(request: PageCall, context: CallContext): Promise<ToolOutput> {
     const endsOn: PageChange[] = needsNoPage(request) ? ['closed'] : ['closed', 'crashed', 'dialog.opened'];
     if (this.dialog && !runsUnderDialog(request)) throw this.#errorFor('dialog.opened');
     const { checkTarget, mayDownload } = context;
     if (mayDownload) this.tab.browser.heldDownloads.judgeBy(this.tab, mayDownload);
     try {
-      return await this.#interruptible(context, timeoutOf(request), endsOn, async (call) => {
+      const content = await this.#interruptible(context, timeoutOf(request), endsOn, async (call) => {
         const { change } = this.tab.browser.screen;
         if (change) await call.wait(change);
         if (!checkTarget) return runTool(call, request);
         call.inputCheck = inputCheck(call, checkTarget);
         return runTool(call, await judged(call, request, checkTarget));
       });
+      return { content };
     } finally {
       if (startsWatch(request) && !this.dialog) this.tab.watch?.end();
     }
@@ -80,7 +81,7 @@ export class CdpPage implements Page {
     work: (call: PageOperation) => Promise<Result>,
   ): Promise<Result | Block[]> {
     const { tab } = this;
-    context.signal.throwIfAborted();
+    context.deadline.signal.throwIfAborted();
     if (tab.session.closed) throw this.#errorFor('closed');
     const stop = new AbortController();
     // A call waits on each of a page's frames at once.
@@ -96,7 +97,7 @@ export class CdpPage implements Page {
     };
     tab.lifecycleListeners.add(interrupt);
     try {
-      return await abortable(abortable(work(call), stop.signal), context.signal);
+      return await abortable(abortable(work(call), stop.signal), context.deadline.signal);
     } catch (error) {
       if (effect) return [text(effect)];
       throw error;

@@ -1,5 +1,6 @@
 import type { AgentFiles } from '../../../protocol/agent-files.ts';
-import type { Block } from '../../../protocol/result.ts';
+import type { Deadline } from '../../../protocol/deadline.ts';
+import type { Block, ToolOutput } from '../../../protocol/result.ts';
 import type { PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { RequestInitiator } from '../egress/initiator-log.ts';
 import type { Sidecar } from '../sidecar/sidecar.ts';
@@ -32,8 +33,8 @@ export interface BrowserOwner {
 export type PageChange = 'dialog.opened' | 'dialog.closed' | 'crashed' | 'recovered' | 'closed';
 
 export interface CallContext {
-  /** The call was cancelled or is overdue: stop, start nothing more, and reject with the signal's reason. */
-  signal: AbortSignal;
+  /** When this ends, stop, start nothing more, and reject with its signal's reason. */
+  deadline: Deadline;
   files: AgentFiles;
   /** If given, nothing is done to a page until it has been told where that lands, and has not thrown. */
   checkTarget?: TargetCheck;
@@ -84,7 +85,7 @@ export interface Page {
    * Runs a tool whose turn has come; `navigate` gets an absolute URL that policy has allowed. Rejects with a
    * `PortholeError`. It settles promptly when a dialog opens, or when the tab crashes or closes.
    */
-  run(call: PageCall, context: CallContext): Promise<Block[]>;
+  run(call: PageCall, context: CallContext): Promise<ToolOutput>;
   /** Lets the person point at an element, and describes it. Resolves to nothing if they press Escape. */
   pick(context: CallContext): Promise<Block[] | undefined>;
   /** While the person signs in, request bodies stay out of the network log. */

@@ -1,4 +1,4 @@
-import { withDeadline } from '../../../protocol/deadline.ts';
+import { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import {
   verdict as verdictSchema,
@@ -105,7 +105,10 @@ export function directPermissions(caller: Caller, cancellation: AbortSignal): Pe
     const asked = { id: newId('q', 10), kind: 'permission', text } as const;
     const ask = (signal: AbortSignal) => runs.questions.ask(caller, asked, signal);
     return verdictSchema.parse(
-      await withDeadline({ clock, afterMs: timings.handoffMs, cancellation }, unanswered, ask),
+      await new Deadline(clock, cancellation).within(
+        { afterMs: timings.handoffMs, error: () => unanswered },
+        ({ signal }) => ask(signal),
+      ),
     );
   });
 }

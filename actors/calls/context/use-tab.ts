@@ -1,3 +1,4 @@
+import { Deadline } from '../../../protocol/deadline.ts';
 import { freeTabFor } from '../../../machines/projections/workspace-model.ts';
 import { ignore } from '../../../protocol/abort.ts';
 import type { Block } from '../../../protocol/result.ts';
@@ -150,7 +151,8 @@ function orderFor(request: PageCall, call: Call, leased?: Promise<void>): Order 
       context.signal.throwIfAborted();
       if (!request.args.tab) (request.tool === 'navigate' ? notePageReplaced : requireOwnPage)(call);
       call.acted = acts(capability);
-      return page.run(request, { ...context, checkTarget: call.checkTarget, mayDownload: call.mayDownload });
+      const deadline = new Deadline(call.workspace.runtime.clock, context.signal);
+      return (await page.run(request, { ...call, deadline })).content;
     },
   };
 }

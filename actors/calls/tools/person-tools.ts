@@ -1,5 +1,5 @@
 // The tools in which an agent asks something of the person.
-import { waitAtMost } from '../../../protocol/deadline.ts';
+import { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError, type ErrorCode } from '../../../protocol/errors.ts';
 import type { Block } from '../../../protocol/result.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
@@ -12,7 +12,7 @@ import { useTab } from '../context/use-tab.ts';
 const VIEWER_WAIT_MS = 3_000;
 
 const within = <Value>(afterMs: number, { workspace, signal }: Call, wait: (signal: AbortSignal) => Promise<Value>) =>
-  waitAtMost({ clock: workspace.runtime.clock, afterMs, cancellation: signal }, wait);
+  new Deadline(workspace.runtime.clock, signal).waitAtMost(afterMs, (child) => wait(child.signal));
 
 async function requireViewer(call: Call, code: ErrorCode): Promise<void> {
   const { presence, runtime } = call.workspace;

@@ -1,3 +1,4 @@
+import { Deadline } from '../../../protocol/deadline.ts';
 import { freeTabFor } from '../../../machines/projections/workspace-model.ts';
 import { json, text, type Block } from '../../../protocol/result.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
@@ -88,6 +89,6 @@ export async function listDownloads({ wait = 0 }: WorkspaceArgs<'downloads'>, ca
   if (!workspace.model.browser) return [json([])];
   return useBrowser(call, {}, ({ pages }) => {
     call.letNextIn();
-    return pages.downloads(wait, call);
+    return pages.downloads(wait, { ...call, deadline: new Deadline(workspace.runtime.clock, call.signal) });
   });
 }

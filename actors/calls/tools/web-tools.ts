@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { z } from 'zod';
 import { resolveAddress } from '../../../protocol/address.ts';
-import { withDeadline } from '../../../protocol/deadline.ts';
+import { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { text, type Block } from '../../../protocol/result.ts';
 import type { WebCall } from '../../../protocol/tools/web-tools.ts';
@@ -32,15 +32,17 @@ export async function runWebTool({ tool, args }: WebCall, caller: Caller, cancel
     throw new PortholeError('LIMIT_REACHED', `${MAX_FETCHES} pages are being fetched. Wait for one, and call again.`);
 
   const overdue = `${oneLine(url.href)} was not read within ${runtime.timings.fetchMs / 1000} s. Try again, or use a browser.`;
-  const deadline = { clock: runtime.clock, afterMs: runtime.timings.fetchMs, cancellation };
+  const deadline = { afterMs: runtime.timings.fetchMs, error: () => new PortholeError('TIMEOUT', overdue) };
   count(1);
-  return withDeadline(deadline, new PortholeError('TIMEOUT', overdue), async (signal) => {
-    const { isOwnPort } = runtime;
-    const route = { ...runtime.rulesFor?.(project), network: settings.network, dialer: runtime.dialerFor(project) };
-    const got = await download(url, { ...route, isOwnPort }, signal);
-    const read = await readingOf(got, tool === 'fetch_url' ? 'text' : 'article', signal);
-    return [...pageOfText(read.body || '(The page has no text.)', args.offset), text(notesOn(got, read))];
-  }).finally(() => count(-1));
+  return new Deadline(runtime.clock, cancellation)
+    .within(deadline, async ({ signal }) => {
+      const { isOwnPort } = runtime;
+      const route = { ...runtime.rulesFor?.(project), network: settings.network, dialer: runtime.dialerFor(project) };
+      const got = await download(url, { ...route, isOwnPort }, signal);
+      const read = await readingOf(got, tool === 'fetch_url' ? 'text' : 'article', signal);
+      return [...pageOfText(read.body || '(The page has no text.)', args.offset), text(notesOn(got, read))];
+    })
+    .finally(() => count(-1));
 }
 
 function notesOn({ url, status, isCut }: Download, { title, needsBrowser }: Reading): string {

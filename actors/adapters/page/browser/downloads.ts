@@ -47,7 +47,8 @@ export class Downloads {
   async list(waitMs: number, context: CallContext): Promise<Block[]> {
     const all = () => [...this.#all.values()];
     const hasNews = () => all().some(({ told }) => !told) && all().every(({ state }) => state !== 'in_progress');
-    if (waitMs) await this.#changes.until(hasNews, waitMs, AbortSignal.any([context.signal, this.browser.ended]));
+    if (waitMs)
+      await this.#changes.until(hasNews, waitMs, AbortSignal.any([context.deadline.signal, this.browser.ended]));
     const listed = [];
     for (const [guid, download] of this.#all) {
       const { name, bytes, state, error } = download;
