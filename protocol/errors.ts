@@ -72,3 +72,6 @@ export function problemOf(error: unknown): { code: ErrorCode; message: string } 
 }
 
 export const invalidArgument = (message: string): PortholeError => new PortholeError('INVALID_ARGUMENT', message);
+
+/** Logs a failure that no caller will hear of. Neither argument may hold page data. */
+export type Report = (what: string, error: unknown) => void;
