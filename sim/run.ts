@@ -2,12 +2,12 @@ import { setImmediate as drainPromises } from 'node:timers/promises';
 import type { Instruments } from '../actors/runtime/system.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { Timings } from '../protocol/timings.ts';
-import type { Action } from './actions.ts';
-import { settleFleet } from './fleet/settling.ts';
+import type { Action } from './world/actions.ts';
+import { settleFleet } from './world/fleet-settling.ts';
 import { RULES } from './invariants/index.ts';
 import type { Invariant, Watcher } from './invariants/invariant.ts';
-import { stirPage, strike } from './mishaps.ts';
-import { SIMULATED_TIMINGS, World } from './world.ts';
+import { stirPage, strike } from './world/faults.ts';
+import { SIMULATED_TIMINGS, World } from './world/world.ts';
 
 /** More than this between two actions means that something is going round in circles. */
 const MAX_STEPS_PER_WAIT = 200_000;

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
-import type { Action } from './actions.ts';
+import type { Action } from './world/actions.ts';
 import { Coverage, type CoverageReport } from './coverage.ts';
 import { Run, Violation, type RunOptions } from './run.ts';
-import { scenarios } from './scenarios.ts';
+import { scenarios } from './scenarios/scenarios.ts';
 import { timelineOf } from './timeline.ts';
-import { SIMULATED_TIMINGS } from './world.ts';
+import { SIMULATED_TIMINGS } from './world/world.ts';
 
 export interface Failure {
   invariant: string;

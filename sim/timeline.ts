@@ -1,6 +1,6 @@
 import { textOf } from '../protocol/result.ts';
-import type { Action } from './actions.ts';
-import { callNumberOf, type Fact } from './facts.ts';
+import type { Action } from './world/actions.ts';
+import { callNumberOf, type Fact } from './world/facts.ts';
 import type { Fate } from './fakes/bus.ts';
 import type { Work } from './fakes/page.ts';
 

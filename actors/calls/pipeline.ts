@@ -13,7 +13,7 @@ import { activityOf } from './timeline.ts';
 import { runBatch } from './tools/batch.ts';
 import { asCall, type Call, type Caller } from './context/call.ts';
 import { directPermissions, PermissionNeeded } from './context/permissions.ts';
-import { noticeFor } from './context/notices.ts';
+import { noticeFor } from '../adapters/source/losses.ts';
 import { pickElement } from './tools/person-tools.ts';
 import { permit } from './policy/permit.ts';
 import { activateTab, closeTab, listDownloads, listTabs, newTab } from './tools/tab-tools.ts';

@@ -2,7 +2,7 @@ import { controlDelays } from '../../machines/control.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { View } from '../runtime/system.ts';
-import type { Desk } from '../workspace/desk.ts';
+import type { Desk } from '../tab/jobs.ts';
 
 export function spawnControl(runtime: Runtime, workspace: string, desk: Desk): View<'control'> {
   const { events } = runtime;

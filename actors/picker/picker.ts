@@ -6,7 +6,7 @@ import type { Block } from '../../protocol/result.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, View } from '../runtime/system.ts';
-import type { Desk } from '../workspace/desk.ts';
+import type { Desk } from '../tab/jobs.ts';
 
 const cancelled = (why: string) =>
   new PortholeError('PICK_CANCELLED', `${why}. Ask the person what they meant, or call browser_pick_element again.`);

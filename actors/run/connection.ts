@@ -1,5 +1,5 @@
 import manifest from '../../package.json' with { type: 'json' };
-import { browserStateOf } from '../../machines/browser-state.ts';
+import { browserStateOf } from '../../machines/projections/browser-state.ts';
 import { toPortholeError } from '../../protocol/errors.ts';
 import { json, type Block } from '../../protocol/result.ts';
 import type { Caller } from '../calls/context/call.ts';

@@ -2,7 +2,7 @@ import { MAX_REPAIRS, MAX_STEPS, type RunFailure } from '../../machines/run.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import type { Loss } from '../../protocol/events.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { browserRestarted } from '../calls/context/notices.ts';
+import { browserRestarted } from '../adapters/source/losses.ts';
 
 /** What the run's effects have learnt, which its chart is never told. */
 export interface Causes {

@@ -4,7 +4,7 @@ import type { Page, PageChange } from '../adapters/page/driver.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self } from '../runtime/system.ts';
-import type { Desk, Job } from '../workspace/desk.ts';
+import type { Desk, Job } from './jobs.ts';
 import { personInterrupted, refusal, tabNotFound } from './refusals.ts';
 
 const EVENT_FOR = {

@@ -7,7 +7,7 @@ import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, View } from '../runtime/system.ts';
 import { spawnTab } from '../tab/tab.ts';
-import type { Desk, Lease } from '../workspace/desk.ts';
+import type { Desk, Lease } from '../tab/jobs.ts';
 import { isRefusal, startFailure, type Browser, type BrowserClient } from './browser.ts';
 import type { Route } from '../adapters/egress/proxy.ts';
 

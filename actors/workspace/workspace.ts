@@ -1,4 +1,4 @@
-import { browserStateOf } from '../../machines/browser-state.ts';
+import { browserStateOf } from '../../machines/projections/browser-state.ts';
 import type { WorkspaceModel } from '../../machines/projections/workspace-model.ts';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
 import type { EventOf, Loss } from '../../protocol/events.ts';
@@ -16,7 +16,7 @@ import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, Supervised, View } from '../runtime/system.ts';
 import { Opened } from '../adapters/egress/opened.ts';
 import { spawnVm } from '../vm/vm.ts';
-import { Desk } from './desk.ts';
+import { Desk } from '../tab/jobs.ts';
 import { FileSite } from '../adapters/egress/file-site.ts';
 import { Mutex } from '../runtime/mutex.ts';
 import { spawnProfile } from './profile.ts';

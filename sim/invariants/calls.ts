@@ -1,8 +1,8 @@
 // Rule 9, as the agents see it.
 import { textOf } from '../../protocol/result.ts';
 import { tools } from '../../protocol/tools/catalog.ts';
-import { keyOf } from '../agents.ts';
-import { callNumberOf, type CallRecord } from '../facts.ts';
+import { keyOf } from '../world/agents.ts';
+import { callNumberOf, type CallRecord } from '../world/facts.ts';
 import type { FakeBrowser } from '../fakes/browser.ts';
 import type { Work } from '../fakes/page.ts';
 import { must, type Invariant } from './invariant.ts';

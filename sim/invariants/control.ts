@@ -1,7 +1,7 @@
 import { acts } from '../../protocol/tools/definition.ts';
 import { tools } from '../../protocol/tools/catalog.ts';
-import { keyOf } from '../agents.ts';
-import { callNumberOf } from '../facts.ts';
+import { keyOf } from '../world/agents.ts';
+import { callNumberOf } from '../world/facts.ts';
 import type { FakePage } from '../fakes/page.ts';
 import { must, type Invariant } from './invariant.ts';
 

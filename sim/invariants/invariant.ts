@@ -1,5 +1,5 @@
-import type { Fact } from '../facts.ts';
-import type { World } from '../world.ts';
+import type { Fact } from '../world/facts.ts';
+import type { World } from '../world/world.ts';
 
 /** Each method throws to say that the invariant is broken. */
 export interface Watcher {

@@ -1,7 +1,7 @@
 // Rules 4 and 5, against a model of what each person did.
-import { keyOf } from '../agents.ts';
-import { callNumberOf } from '../facts.ts';
-import type { World } from '../world.ts';
+import { keyOf } from '../world/agents.ts';
+import { callNumberOf } from '../world/facts.ts';
+import type { World } from '../world/world.ts';
 import { must, type Invariant } from './invariant.ts';
 
 interface Door {

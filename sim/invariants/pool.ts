@@ -1,6 +1,6 @@
 import type { FakeBrowser } from '../fakes/browser.ts';
-import { callNumberOf } from '../facts.ts';
-import type { World } from '../world.ts';
+import { callNumberOf } from '../world/facts.ts';
+import type { World } from '../world/world.ts';
 import { must, type Invariant } from './invariant.ts';
 
 function lacksBrowser(world: World, name: string): boolean {

@@ -1,8 +1,8 @@
 // Rule 11, judged by what pages and models really got, and by what the person was shown and said.
 import type { ShownRun } from '../../protocol/runs.ts';
 import type { FakePage } from '../fakes/page.ts';
-import type { Task } from '../tasks/tasks.ts';
-import type { World } from '../world.ts';
+import type { Task } from '../world/tasks.ts';
+import type { World } from '../world/world.ts';
 import { must, type Invariant } from './invariant.ts';
 
 const MOST_STEPS = 60;

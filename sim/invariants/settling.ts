@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Replay, stateOf } from '../../machines/replay.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { MARK } from '../facts.ts';
+import { MARK } from '../world/facts.ts';
 import { must, type Invariant } from './invariant.ts';
 
 export const settles: Invariant = {

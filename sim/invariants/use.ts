@@ -1,6 +1,6 @@
 // Rules 1, 2, 3 and 8, judged by what the browsers really did, and by what agents and people really asked.
 import type { FakeBrowser } from '../fakes/browser.ts';
-import type { World } from '../world.ts';
+import type { World } from '../world/world.ts';
 import { must, type Invariant } from './invariant.ts';
 
 const NO_USE = ['status', 'hide', 'release', 'respond', 'abort'];

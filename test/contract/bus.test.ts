@@ -5,7 +5,7 @@ import { natsBus } from '../../protocol/transport/nats-bus.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { VirtualBus } from '../../sim/fakes/bus.ts';
 import { MemoryStore } from '../../sim/fakes/store.ts';
-import { VirtualKvStore } from '../../sim/fleet/kv-store.ts';
+import { VirtualKvStore } from '../../sim/fakes/kv-store.ts';
 import { realBackbone } from '../support/broker.ts';
 
 async function real() {

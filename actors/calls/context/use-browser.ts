@@ -2,8 +2,8 @@ import { onAbort, untilAborted } from '../../../protocol/abort.ts';
 import type { Loss } from '../../../protocol/events.ts';
 import { startFailure } from '../../vm/browser.ts';
 import { mayHaveHappened, type Call } from './call.ts';
-import type { Lease } from '../../workspace/desk.ts';
-import { browserRestarted } from './notices.ts';
+import type { Lease } from '../../tab/jobs.ts';
+import { browserRestarted } from '../../adapters/source/losses.ts';
 import { permitBrowser } from '../policy/permit.ts';
 
 const MAX_LEASE_ATTEMPTS = 3;

@@ -8,8 +8,8 @@ import type { PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { Page } from '../../adapters/page/driver.ts';
 import { tabNotFound } from '../../tab/refusals.ts';
 import type { Call } from './call.ts';
-import type { Job, Lease } from '../../workspace/desk.ts';
-import { browserRestarted } from './notices.ts';
+import type { Job, Lease } from '../../tab/jobs.ts';
+import { browserRestarted } from '../../adapters/source/losses.ts';
 import { useBrowser } from './use-browser.ts';
 
 const sessionOf = ({ workspace, session }: Call) => workspace.model.sessions[session];

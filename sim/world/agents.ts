@@ -1,7 +1,7 @@
-import type { AgentFiles } from '../protocol/agent-files.ts';
-import { textOf } from '../protocol/result.ts';
-import { modelSettings, sessionSettings, type SessionSettings } from '../protocol/settings.ts';
-import { AgentSession, type Connection } from '../protocol/client/agent-session.ts';
+import type { AgentFiles } from '../../protocol/agent-files.ts';
+import { textOf } from '../../protocol/result.ts';
+import { modelSettings, sessionSettings, type SessionSettings } from '../../protocol/settings.ts';
+import { AgentSession, type Connection } from '../../protocol/client/agent-session.ts';
 import type { AgentAction, SimulatedTool } from './actions.ts';
 import { MARK, type CallRecord } from './facts.ts';
 import type { World } from './world.ts';

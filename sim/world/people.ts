@@ -1,6 +1,6 @@
-import { handlePersonCommand } from '../actors/workspace/person-commands.ts';
-import type { PersonCommand } from '../protocol/person.ts';
-import { idOf } from '../protocol/config/ids.ts';
+import { handlePersonCommand } from '../../actors/workspace/person-commands.ts';
+import type { PersonCommand } from '../../protocol/person.ts';
+import { idOf } from '../../protocol/config/ids.ts';
 import type { PersonAction } from './actions.ts';
 import type { World } from './world.ts';
 

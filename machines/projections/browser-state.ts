@@ -1,6 +1,6 @@
 import type { SnapshotFrom } from 'xstate';
-import type { BrowserState } from '../protocol/status.ts';
-import type { vmChart } from './vm.ts';
+import type { BrowserState } from '../../protocol/status.ts';
+import type { vmChart } from '../vm.ts';
 
 /** The vm chart's state, in the words that status uses. */
 export function browserStateOf({ value }: SnapshotFrom<typeof vmChart>): BrowserState {

@@ -6,8 +6,8 @@ import { ignore } from '../../protocol/abort.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import { VirtualBus } from '../fakes/bus.ts';
 import { MemoryStore } from '../fakes/store.ts';
-import type { World } from '../world.ts';
-import type { LinkState } from './kv-store.ts';
+import type { World } from './world.ts';
+import type { LinkState } from '../fakes/kv-store.ts';
 
 export const CAPACITY = 3;
 

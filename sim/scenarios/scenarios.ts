@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import type { Timings } from '../protocol/timings.ts';
-import { SIMULATED_TOOLS, type Action, type SimulatedTool } from './actions.ts';
-import { fleetScenarios } from './fleet/scenarios.ts';
-import { taskScenarios } from './tasks/scenarios.ts';
+import type { Timings } from '../../protocol/timings.ts';
+import { SIMULATED_TOOLS, type Action, type SimulatedTool } from '../world/actions.ts';
+import { fleetScenarios } from './fleet.ts';
+import { taskScenarios } from './tasks.ts';
 
 const MAX_PHRASES = 60;
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import type { Timings } from '../../protocol/timings.ts';
-import type { Action } from '../actions.ts';
-import { MOVES, type Move } from './model.ts';
+import type { Action } from '../world/actions.ts';
+import { MOVES, type Move } from '../fakes/model.ts';
 
 const MAX_PHRASES = 12;
 

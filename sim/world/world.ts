@@ -1,21 +1,21 @@
-import type { Instruments } from '../actors/runtime/system.ts';
-import type { Workspace } from '../actors/workspace/workspace.ts';
-import { browserStateOf } from '../machines/browser-state.ts';
-import type { BrowserState } from '../protocol/status.ts';
-import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
-import { CALL_DEADLINE_MS } from '../protocol/tools/definition.ts';
+import type { Instruments } from '../../actors/runtime/system.ts';
+import type { Workspace } from '../../actors/workspace/workspace.ts';
+import { browserStateOf } from '../../machines/projections/browser-state.ts';
+import type { BrowserState } from '../../protocol/status.ts';
+import { DEFAULT_TIMINGS, type Timings } from '../../protocol/timings.ts';
+import { CALL_DEADLINE_MS } from '../../protocol/tools/definition.ts';
 import { Agents } from './agents.ts';
 import { callNumberOf, type CallRecord, type Fact, type NewFact } from './facts.ts';
-import type { FakeBrowser } from './fakes/browser.ts';
-import { VirtualBus } from './fakes/bus.ts';
-import { VirtualClock } from './fakes/clock.ts';
-import type { BootFault } from './fakes/machine.ts';
-import type { FakePage } from './fakes/page.ts';
-import type { Disk } from './fakes/store.ts';
-import { Fleet } from './fleet/fleet.ts';
+import type { FakeBrowser } from '../fakes/browser.ts';
+import { VirtualBus } from '../fakes/bus.ts';
+import { VirtualClock } from '../fakes/clock.ts';
+import type { BootFault } from '../fakes/machine.ts';
+import type { FakePage } from '../fakes/page.ts';
+import type { Disk } from '../fakes/store.ts';
+import { Fleet } from './fleet.ts';
 import { People } from './people.ts';
 import { SimulatedHost } from './simulated-host.ts';
-import { Tasks } from './tasks/tasks.ts';
+import { Tasks } from './tasks.ts';
 
 /** A browser in use is probed every 2 s, so a run's real deadlines would each take thousands of steps. */
 export const SIMULATED_TIMINGS: Timings = { ...DEFAULT_TIMINGS, runMs: 30_000, modelMs: 12_000, questionMs: 20_000 };

@@ -1,9 +1,9 @@
 import type { Instruments } from '../../actors/runtime/system.ts';
 import { ignore } from '../../protocol/abort.ts';
-import type { FleetAction } from '../actions.ts';
-import type { World } from '../world.ts';
-import { SimulatedMember } from './member.ts';
-import { VirtualKvStore } from './kv-store.ts';
+import type { FleetAction } from './actions.ts';
+import type { World } from './world.ts';
+import { SimulatedMember } from './fleet-member.ts';
+import { VirtualKvStore } from '../fakes/kv-store.ts';
 
 /** The hosts of a fleet and their cluster. It stands beside the world's own host, and shares only its clock. */
 export class Fleet {

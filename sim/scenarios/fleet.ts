@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import type { Timings } from '../../protocol/timings.ts';
-import type { Action } from '../actions.ts';
-import { LINKS } from './kv-store.ts';
+import type { Action } from '../world/actions.ts';
+import { LINKS } from '../fakes/kv-store.ts';
 
 const MAX_PHRASES = 25;
 

@@ -1,5 +1,5 @@
-import type { Action } from '../actions.ts';
-import type { World } from '../world.ts';
+import type { Action } from './actions.ts';
+import type { World } from './world.ts';
 
 /**
  * Mends every link, starts a host, and has agents ask for their workspaces until each is served. They give up after the

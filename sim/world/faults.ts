@@ -1,6 +1,6 @@
 // What pages do by themselves, and what goes wrong. Each gives whether there was anything to act on.
 import type { Fault, PageAction } from './actions.ts';
-import type { Fate } from './fakes/bus.ts';
+import type { Fate } from '../fakes/bus.ts';
 import type { World } from './world.ts';
 
 export function stirPage(world: World, action: PageAction): boolean {

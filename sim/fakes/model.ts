@@ -11,7 +11,7 @@ import type { Clock } from '../../protocol/clock.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { isSameGrant, type Grant } from '../../protocol/grants.ts';
 import { settings } from '../../protocol/settings.ts';
-import type { NewFact } from '../facts.ts';
+import type { NewFact } from '../world/facts.ts';
 
 /** What a simulated model does when it is asked. `silent` never answers, and `flood` calls more tools than a run may. */
 export const MOVES = ['read', 'click', 'both', 'ask', 'unknown', 'flood', 'misfit', 'busy', 'fail', 'silent'] as const;

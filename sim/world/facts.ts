@@ -1,8 +1,8 @@
-import type { ToolResult } from '../protocol/result.ts';
+import type { ToolResult } from '../../protocol/result.ts';
 import type { Action, SimulatedTool } from './actions.ts';
-import type { Fate } from './fakes/bus.ts';
-import type { BrowserFact } from './fakes/machine.ts';
-import type { Work } from './fakes/page.ts';
+import type { Fate } from '../fakes/bus.ts';
+import type { BrowserFact } from '../fakes/machine.ts';
+import type { Work } from '../fakes/page.ts';
 
 /** A call as its agent knows it, and the work that it really caused. */
 export interface CallRecord {

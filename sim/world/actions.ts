@@ -1,9 +1,9 @@
 // Everything that can happen in a simulation. Workspaces, agents and viewers are any names. A `tab` is a number that
 // counts round the workspace's open tabs, and an action that finds nothing to act on does nothing.
-import type { SessionSettings } from '../protocol/settings.ts';
-import type { BootFault } from './fakes/machine.ts';
-import type { LinkState } from './fleet/kv-store.ts';
-import type { TaskAction } from './tasks/tasks.ts';
+import type { SessionSettings } from '../../protocol/settings.ts';
+import type { BootFault } from '../fakes/machine.ts';
+import type { LinkState } from '../fakes/kv-store.ts';
+import type { TaskAction } from './tasks.ts';
 
 export const SIMULATED_TOOLS = [
   ...['navigate', 'snapshot', 'click', 'evaluate', 'wait_for', 'dialog', 'network', 'batch', 'pick_element'],

@@ -1,13 +1,13 @@
-import { Supervisor } from '../actors/host/supervisor/supervisor.ts';
-import type { Instruments } from '../actors/runtime/system.ts';
-import { localDialer } from '../actors/adapters/egress/dialer.ts';
-import type { JoinRequest } from '../protocol/requests.ts';
-import { sessionSettings } from '../protocol/settings.ts';
-import type { Connection } from '../protocol/client/agent-session.ts';
+import { Supervisor } from '../../actors/host/supervisor/supervisor.ts';
+import type { Instruments } from '../../actors/runtime/system.ts';
+import { localDialer } from '../../actors/adapters/egress/dialer.ts';
+import type { JoinRequest } from '../../protocol/requests.ts';
+import { sessionSettings } from '../../protocol/settings.ts';
+import type { Connection } from '../../protocol/client/agent-session.ts';
 import { callNumberOf } from './facts.ts';
-import { FakeMachine } from './fakes/machine.ts';
-import { MemoryStore } from './fakes/store.ts';
-import { FakeDelegation, noOwnBrowser } from './tasks/model.ts';
+import { FakeMachine } from '../fakes/machine.ts';
+import { MemoryStore } from '../fakes/store.ts';
+import { FakeDelegation, noOwnBrowser } from '../fakes/model.ts';
 import type { World } from './world.ts';
 
 /** One life of a host: the production actors, in a process that can be killed. */

@@ -2,9 +2,9 @@ import { handlePersonCommand } from '../../actors/workspace/person-commands.ts';
 import type { Verdict } from '../../protocol/grants.ts';
 import type { RunBoard } from '../../protocol/runs.ts';
 import type { RunMode } from '../../protocol/tools/task-tools.ts';
-import { MARK } from '../facts.ts';
-import type { World } from '../world.ts';
-import type { Move } from './model.ts';
+import { MARK } from './facts.ts';
+import type { World } from './world.ts';
+import type { Move } from '../fakes/model.ts';
 
 export type TaskAction = { do: 'task'; workspace: string; agent: string } & (
   | { change: 'start'; mode: RunMode | 'extract'; moves: Move[]; takesMs?: number }
