@@ -37,7 +37,7 @@ export function addAgentCommands(program: Command): void {
     .addOption(BROWSER)
     .passThroughOptions()
     .action(async (tool: string | undefined, words: string[], options: SessionOptions) => {
-      if (!(await (await import('./call.ts')).call(tool, words, options))) process.exitCode = 1;
+      if (!(await (await import('./commands/call.ts')).call(tool, words, options))) process.exitCode = 1;
     });
 
   program

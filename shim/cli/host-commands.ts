@@ -1,7 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import type { OpenOptions } from './open.ts';
-import type { HostFlags } from './host.ts';
-import type { SimOptions } from './sim.ts';
+import type { OpenOptions } from './commands/open.ts';
+import type { HostFlags } from './commands/host.ts';
+import type { SimOptions } from './commands/sim.ts';
 
 const wholeNumber = (least: number) => (value: string) => {
   if (/^-?\d{1,15}$/.test(value) && Number(value) >= least) return Number(value);
@@ -16,18 +16,20 @@ export function addHostCommands(program: Command): void {
     .argument('[url]', 'an address or a search to open in a tab')
     .option('--workspace <name>', 'whose browser to show (default: the project folder)')
     .option('--print', 'print the address of the app instead of opening a window')
-    .action(async (url: string | undefined, options: OpenOptions) => (await import('./open.ts')).open(url, options));
+    .action(async (url: string | undefined, options: OpenOptions) =>
+      (await import('./commands/open.ts')).open(url, options),
+    );
 
   program
     .command('status')
     .description("Show the host, and the state of each workspace's browser.")
     .option('--json', 'print it as JSON')
-    .action(async (options: { json?: boolean }) => (await import('./status.ts')).status(options));
+    .action(async (options: { json?: boolean }) => (await import('./commands/status.ts')).status(options));
 
   program
     .command('stop')
     .description('End the host and all that it started.')
-    .action(async () => (await import('./stop.ts')).stop());
+    .action(async () => (await import('./commands/stop.ts')).stop());
 
   program
     .command('host')
@@ -35,7 +37,7 @@ export function addHostCommands(program: Command): void {
     .option('--exit-when-idle', 'end when it has had no client and no browser for 30 s')
     .option('--metrics <address>', 'serve /healthz and /metrics at PORT, on loopback, or at HOST:PORT')
     .option('--capacity <n>', 'in a fleet: how many workspaces to take (default: maxBrowsers)', wholeNumber(1))
-    .action(async (options: HostFlags) => (await import('./host.ts')).runHost(options));
+    .action(async (options: HostFlags) => (await import('./commands/host.ts')).runHost(options));
 
   program
     .command('journal')
@@ -43,7 +45,7 @@ export function addHostCommands(program: Command): void {
     .option('-f, --follow', 'go on printing new events')
     .option('--activity', "print the living browsers' calls instead")
     .action(async (options: { follow?: boolean; activity?: boolean }) =>
-      (await import('./journal.ts')).exportJournal(options),
+      (await import('./commands/journal.ts')).exportJournal(options),
     );
 
   program
@@ -51,7 +53,9 @@ export function addHostCommands(program: Command): void {
     .description('Fold a journal back into the state of each actor, performing no effect.')
     .argument('<file>', 'what "porthole journal" printed, or - for standard input')
     .option('--json', 'print each state with its context, as JSON')
-    .action(async (file: string, options: { json?: boolean }) => (await import('./replay.ts')).replay(file, options));
+    .action(async (file: string, options: { json?: boolean }) =>
+      (await import('./commands/replay.ts')).replay(file, options),
+    );
 
   program
     .command('sim')
@@ -61,6 +65,6 @@ export function addHostCommands(program: Command): void {
     .option('--path <path>', 'go straight to the scenario of an earlier failure')
     .option('--json', 'print only the summary on standard output')
     .action(async (options: SimOptions) => {
-      if (!(await (await import('./sim.ts')).sim(options))) process.exitCode = 1;
+      if (!(await (await import('./commands/sim.ts')).sim(options))) process.exitCode = 1;
     });
 }

@@ -1,6 +1,6 @@
 import { Argument, Option, type Command } from 'commander';
-import type { Scope } from './config.ts';
-import type { VmOptions } from './install-vm.ts';
+import type { Scope } from './commands/config.ts';
+import type { VmOptions } from './install/install-vm.ts';
 import { CLIENT_NAMES, type ClientName } from './setup/client-names.ts';
 import type { GuestSetup } from './setup/guest.ts';
 
@@ -21,8 +21,8 @@ export function addMachineCommands(program: Command): void {
     .action(async (options: VmOptions & { vm?: boolean }, command: Command) => {
       if (options.remove && !options.vm) command.error('error: --remove is only for: install --vm');
       const isDone = options.vm
-        ? await (await import('./install-vm.ts')).installVm(options)
-        : await (await import('./install.ts')).install({ yes: options.yes ?? false });
+        ? await (await import('./install/install-vm.ts')).installVm(options)
+        : await (await import('./install/install.ts')).install({ yes: options.yes ?? false });
       if (!isDone) process.exitCode = 1;
     });
 
@@ -31,7 +31,7 @@ export function addMachineCommands(program: Command): void {
     .description('Check what Porthole depends on, and say how to mend what is wrong.')
     .option('--json', 'print the findings as JSON')
     .action(async ({ json = false }: { json?: boolean }) => {
-      const { doctor } = await import('./doctor.ts');
+      const { doctor } = await import('./doctor/doctor.ts');
       if (!(await doctor({ json }))) process.exitCode = 1;
     });
 
@@ -75,8 +75,8 @@ export function addMachineCommands(program: Command): void {
     .option('-y, --yes', 'go ahead without asking')
     .action(async (scope: Scope) => {
       const [{ workspaceName }, { forgetSignIns }] = await Promise.all([
-        import('./config.ts'),
-        import('./sign-ins.ts'),
+        import('./commands/config.ts'),
+        import('./common/sign-ins.ts'),
       ]);
       await forgetSignIns(workspaceName(scope), scope.yes ?? false);
     });
@@ -85,7 +85,7 @@ export function addMachineCommands(program: Command): void {
 }
 
 function addConfigCommands(config: Command): void {
-  const load = () => import('./config.ts');
+  const load = () => import('./commands/config.ts');
   const command = (usage: string, description: string) =>
     config
       .command(usage)

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import type { RelayOptions } from './relay.ts';
+import type { RelayOptions } from './commands/relay.ts';
 
 /** The commands that join machines. */
 export function addRemoteCommands(program: Command): void {
@@ -19,7 +19,7 @@ export function addRemoteCommands(program: Command): void {
     .option('--cert <file>', "the listener's certificate, which it needs off loopback")
     .option('--key <file>', "that certificate's key")
     .action(async (address: string | undefined, options: RelayOptions) =>
-      (await import('./relay.ts')).relay(address, options),
+      (await import('./commands/relay.ts')).relay(address, options),
     );
 
   const fleet = program.command('fleet').description('Run several hosts on a NATS cluster.');
@@ -29,10 +29,10 @@ export function addRemoteCommands(program: Command): void {
     .option('--workspace <name>', 'limit agents and people to this workspace')
     .option('--json', "print them as JSON instead of in nats-server's form")
     .action(async (options: { workspace?: string; json?: boolean }) =>
-      (await import('./fleet.ts')).permissions(options),
+      (await import('./commands/fleet.ts')).permissions(options),
     );
   fleet
     .command('drain')
     .description("Have this home's host hand over each workspace as it falls idle, and then stop.")
-    .action(async () => (await import('./fleet.ts')).drain());
+    .action(async () => (await import('./commands/fleet.ts')).drain());
 }

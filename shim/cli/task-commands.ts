@@ -6,20 +6,22 @@ export function addTaskCommands(program: Command): void {
     .command('pairing-key')
     .description('Print the key that pairs the extension in your own browser with this Porthole.')
     .option('--rotate', 'replace it, and disconnect the extension that has the old one')
-    .action(async ({ rotate = false }: { rotate?: boolean }) => (await import('./pairing.ts')).printPairingKey(rotate));
+    .action(async ({ rotate = false }: { rotate?: boolean }) =>
+      (await import('./commands/pairing-key.ts')).printPairingKey(rotate),
+    );
 
   const grants = program.command('grants').description('List or revoke the permissions that you gave with "always".');
   grants
     .command('list', { isDefault: true })
     .description('Print them.')
     .option('--json', 'as JSON')
-    .action(async ({ json = false }: { json?: boolean }) => (await import('./grants.ts')).listGrants(json));
+    .action(async ({ json = false }: { json?: boolean }) => (await import('./commands/grants.ts')).listGrants(json));
   grants
     .command('revoke')
     .description('Take back those of one origin, or all.')
     .argument('<origin>', 'as the list shows it, or "all"')
     .argument('[capability]', 'only this one, such as click')
     .action(async (origin: string, power: string | undefined) =>
-      (await import('./grants.ts')).revokeGrants(origin, power),
+      (await import('./commands/grants.ts')).revokeGrants(origin, power),
     );
 }

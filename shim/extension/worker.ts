@@ -6,7 +6,7 @@ import { cdpCommand, parseMessage, type ToExtension } from '../../protocol/exten
 import { messageOf } from '../../protocol/errors.ts';
 import { runCommands } from '../../protocol/runs.ts';
 import { Downloads } from './downloads.ts';
-import { Link } from './link.ts';
+import { Link } from './host-connection.ts';
 import { AttachedTabs } from './attached-tabs.ts';
 
 const pages = new Set<chrome.runtime.Port>();

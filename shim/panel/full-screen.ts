@@ -1,4 +1,4 @@
-import { LOCKED_KEYS } from './shortcuts.ts';
+import { LOCKED_KEYS } from './common/shortcuts.ts';
 
 declare global {
   interface Navigator {

@@ -7,9 +7,9 @@ import {
   type PropertyDeclarations,
   type TemplateResult,
 } from 'lit';
-import { icon } from './icons.ts';
+import { icon } from './common/icons.ts';
 import { PortholePanel } from './panel.ts';
-import { KEYS } from './shortcuts.ts';
+import { KEYS } from './common/shortcuts.ts';
 import { controlStyles } from './styles/controls.ts';
 import { theme } from './styles/theme.ts';
 

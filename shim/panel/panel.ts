@@ -5,20 +5,20 @@ import { bar, revealActivePill } from './chrome/bar.ts';
 import { DevTools } from './chrome/devtools.ts';
 import { announceDownloads } from './chrome/downloads.ts';
 import { footer } from './chrome/footer.ts';
-import { clamp, grip } from './chrome/grip.ts';
-import { Notices } from './chrome/notices.ts';
+import { clamp, grip } from './chrome/resize-handle.ts';
+import { Notices } from './common/notices.ts';
 import { Popovers } from './chrome/popovers.ts';
 import { tasks, taskStyles } from './chrome/tasks.ts';
 import { toggleFullScreen } from './full-screen.ts';
-import { Link } from './link.ts';
-import { face } from './page/faces.ts';
+import { Link } from './common/gateway-connection.ts';
+import { face } from './page/placeholders.ts';
 import { overlays } from './page/overlays.ts';
 import { Questions } from './page/questions.ts';
 import { PageView } from './page/view.ts';
-import type { Shell } from './shell.ts';
-import { isToggle, shortcutOf, type Shortcut } from './shortcuts.ts';
+import type { Shell } from './common/shell.ts';
+import { isToggle, shortcutOf, type Shortcut } from './common/shortcuts.ts';
 import { panelStyles } from './styles/panel.ts';
-import { problemOf } from './words.ts';
+import { problemOf } from './common/format.ts';
 
 const WIDTH = { min: 380, usual: 640, max: 1400 };
 /** A drag that aims for the minimum may overshoot by this much without closing the panel. */

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectHost } from '../../../actors/host/connect.ts';
 import { homeFolder, type Environment } from '../../../protocol/config/home.ts';
-import { showSession } from '../open.ts';
-import { addressAdvice, openWindow } from '../window.ts';
+import { showSession } from '../commands/open.ts';
+import { addressAdvice, openWindow } from '../common/window.ts';
 
 /** Between steps, so that a person can follow them. */
 const PACE_MS = 700;

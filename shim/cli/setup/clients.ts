@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Environment } from '../../../protocol/config/home.ts';
 import type { Format, Value } from '../../../protocol/config/file-format.ts';
 import { json5, jsonc } from '../../../protocol/config/json-format.ts';
-import { toml } from '../../../protocol/config/toml-format.ts';
+import { toml } from './toml-format.ts';
 import type { ClientName } from './client-names.ts';
 
 /** Room for a slow start of the browser and then a whole 60 s pick. */

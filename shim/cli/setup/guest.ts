@@ -10,7 +10,7 @@ import { stdioStream } from '../../relay/command-stream.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { splice } from '../../../protocol/transport/mux.ts';
 import { ownCommand, ownScript, shellLine } from '../../../protocol/config/own-command.ts';
-import { tellRunningHost } from '../running-host.ts';
+import { tellRunningHost } from '../common/running-host.ts';
 
 const MOUNT = '/mnt/porthole';
 

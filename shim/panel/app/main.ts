@@ -1,12 +1,12 @@
 // The app of `porthole open`: a host app like any other, built on the embedding API and the two elements.
 import { html, LitElement, nothing, type CSSResultGroup, type TemplateResult } from 'lit';
-import { Notices } from '../chrome/notices.ts';
+import { Notices } from '../common/notices.ts';
 import { PortholePanel } from '../index.ts';
 import { controlStyles } from '../styles/controls.ts';
 import { overlayStyles } from '../styles/overlays.ts';
-import { stageStyles } from '../styles/stage.ts';
+import { stageStyles } from '../styles/page-area.ts';
 import { theme } from '../styles/theme.ts';
-import { takeToken } from './line.ts';
+import { takeToken } from './transport.ts';
 import { Model } from './model.ts';
 import { browserStanding, sessionTitle, workspaceTitle } from './names.ts';
 import { newSession, noCalls, screen } from './screens.ts';

@@ -7,8 +7,8 @@ import type {
   WorkspaceState,
 } from '../../../protocol/embedding.ts';
 import { hostApi } from '../../../protocol/host-api.ts';
-import { problemOf } from '../words.ts';
-import { AppLine } from './line.ts';
+import { problemOf } from '../common/format.ts';
+import { AppLine } from './transport.ts';
 
 const MAX_CALLS = 500;
 

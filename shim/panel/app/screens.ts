@@ -1,8 +1,8 @@
 // What stands in the timeline's place while there is none to show.
 import { html, nothing, type TemplateResult } from 'lit';
 import type { WorkspaceState } from '../../../protocol/embedding.ts';
-import type { Notices } from '../chrome/notices.ts';
-import { icon, type IconName } from '../icons.ts';
+import type { Notices } from '../common/notices.ts';
+import { icon, type IconName } from '../common/icons.ts';
 import { textIn } from '../page/card.ts';
 import type { Model } from './model.ts';
 

@@ -1,8 +1,8 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import type { SessionState, WorkspaceState } from '../../../protocol/embedding.ts';
-import { tool } from '../chrome/tool.ts';
-import { icon } from '../icons.ts';
+import { tool } from '../chrome/icon-button.ts';
+import { icon } from '../common/icons.ts';
 import type { Model } from './model.ts';
 import { sessionStanding, sessionTitle, workspaceTitle } from './names.ts';
 

@@ -2,7 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import { repeat } from 'lit/directives/repeat.js';
 import type { CallRecord, WorkspaceState } from '../../../protocol/embedding.ts';
-import { icon, type IconName } from '../icons.ts';
+import { icon, type IconName } from '../common/icons.ts';
 import { sessionTitle } from './names.ts';
 
 const ICONS: [tools: RegExp, icon: IconName][] = [

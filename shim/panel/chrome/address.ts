@@ -1,8 +1,8 @@
 import { html, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
 import { MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
-import type { Shell } from '../shell.ts';
-import { shortAddress } from '../words.ts';
+import type { Shell } from '../common/shell.ts';
+import { shortAddress } from '../common/format.ts';
 
 /** The address field. What the person has typed in it stays, and stays for the same tab, whatever an agent does. */
 export class Address {

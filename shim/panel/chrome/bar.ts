@@ -1,13 +1,13 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import type { TabState } from '../../../protocol/panel-state.ts';
-import { icon } from '../icons.ts';
-import type { Shell } from '../shell.ts';
-import { KEYS } from '../shortcuts.ts';
-import { listOf, problemOf, titleOf } from '../words.ts';
+import { icon } from '../common/icons.ts';
+import type { Shell } from '../common/shell.ts';
+import { KEYS } from '../common/shortcuts.ts';
+import { listOf, problemOf, titleOf } from '../common/format.ts';
 import type { Address } from './address.ts';
 import type { Popovers } from './popovers.ts';
-import { tool } from './tool.ts';
+import { tool } from './icon-button.ts';
 
 interface BarParts {
   address: Address;

@@ -1,7 +1,7 @@
 import { html, nothing } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
-import type { Shell } from '../shell.ts';
-import { clamp, grip } from './grip.ts';
+import type { Shell } from '../common/shell.ts';
+import { clamp, grip } from './resize-handle.ts';
 
 const HEIGHT = { min: 120, usual: 320, max: 2_000 };
 

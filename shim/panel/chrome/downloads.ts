@@ -1,8 +1,8 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { DownloadState } from '../../../protocol/panel-state.ts';
-import { icon } from '../icons.ts';
-import type { Shell } from '../shell.ts';
-import { problemOf, sizeOf } from '../words.ts';
+import { icon } from '../common/icons.ts';
+import type { Shell } from '../common/shell.ts';
+import { problemOf, sizeOf } from '../common/format.ts';
 
 /** A browser needs the address for as long as it takes to begin saving. */
 const SAVING_MS = 60_000;

@@ -1,11 +1,11 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { PanelState, TabState } from '../../../protocol/panel-state.ts';
 import type { PageView } from '../page/view.ts';
-import type { Shell } from '../shell.ts';
-import { listOf } from '../words.ts';
+import type { Shell } from '../common/shell.ts';
+import { listOf } from '../common/format.ts';
 import type { DevTools } from './devtools.ts';
 import type { Popovers } from './popovers.ts';
-import { tool } from './tool.ts';
+import { tool } from './icon-button.ts';
 
 interface FooterParts {
   view: PageView;

@@ -1,7 +1,7 @@
 import { html, nothing } from 'lit';
 import { onEscape } from '../page/card.ts';
 import type { Questions } from '../page/questions.ts';
-import type { Shell } from '../shell.ts';
+import type { Shell } from '../common/shell.ts';
 import { downloadList } from './downloads.ts';
 import { settings } from './settings.ts';
 import { siteInformation } from './site.ts';

@@ -2,8 +2,8 @@ import { html, nothing, type TemplateResult } from 'lit';
 import type { InstallState, PanelState } from '../../../protocol/panel-state.ts';
 import type { ViewerMessage } from '../../../protocol/viewer.ts';
 import type { Questions } from '../page/questions.ts';
-import type { Shell } from '../shell.ts';
-import { isMac, sizeOf } from '../words.ts';
+import type { Shell } from '../common/shell.ts';
+import { isMac, sizeOf } from '../common/format.ts';
 
 const ISOLATIONS: Record<string, string> = {
   vm: 'Running in a virtual machine',

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { Certificate, SiteInformation } from '../../../protocol/panel-state.ts';
-import { icon, type IconName } from '../icons.ts';
+import { icon, type IconName } from '../common/icons.ts';
 
 const CONNECTIONS: Record<SiteInformation['connection'], [icon: IconName, mood: string, title: string, text: string]> =
   {

@@ -1,7 +1,7 @@
 import { css, html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import type { ShownQuestion } from '../../../protocol/runs.ts';
-import type { Link } from '../link.ts';
+import type { Link } from '../common/gateway-connection.ts';
 
 export const taskStyles = css`
   .task {

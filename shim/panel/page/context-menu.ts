@@ -1,8 +1,8 @@
 import type { Question, TabState } from '../../../protocol/panel-state.ts';
 import type { EditingCommand, PageInput } from '../../../protocol/viewer.ts';
 import { MAX_PASTE_CHARS } from '../../../protocol/viewer-limits.ts';
-import type { Shell } from '../shell.ts';
-import { KEYS, type Shortcut } from '../shortcuts.ts';
+import type { Shell } from '../common/shell.ts';
+import { KEYS, type Shortcut } from '../common/shortcuts.ts';
 import type { Item } from './pop-ups.ts';
 
 const MIDDLE_BUTTON_BIT = 4;

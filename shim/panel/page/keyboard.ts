@@ -2,8 +2,8 @@
 // dictation and paste.
 import type { EditingCommand, InputOf, PageInput } from '../../../protocol/viewer.ts';
 import { MAX_PASTE_CHARS, MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
-import { chordOf } from '../shortcuts.ts';
-import { isMac } from '../words.ts';
+import { chordOf } from '../common/shortcuts.ts';
+import { isMac } from '../common/format.ts';
 
 /** What a browser reports for a key that an input method has taken. */
 const TAKEN_BY_INPUT_METHOD = 229;

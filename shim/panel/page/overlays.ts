@@ -2,9 +2,9 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import type { PanelState, TabState } from '../../../protocol/panel-state.ts';
-import { icon } from '../icons.ts';
-import type { Shell } from '../shell.ts';
-import { listOf } from '../words.ts';
+import { icon } from '../common/icons.ts';
+import type { Shell } from '../common/shell.ts';
+import { listOf } from '../common/format.ts';
 import { boxStyle, type PageView } from './view.ts';
 
 const LABEL_HEIGHT = 24;

@@ -1,7 +1,7 @@
 // The pop-ups of a page's own controls. In the real browser they are windows, so they are not in its picture.
 import { html, nothing, type TemplateResult } from 'lit';
 import type { Area, Control } from '../../../protocol/panel-state.ts';
-import { icon } from '../icons.ts';
+import { icon } from '../common/icons.ts';
 import { onEscape } from './card.ts';
 
 /** Letters that follow each other this closely spell one option. */

@@ -1,8 +1,8 @@
 import type { Area } from '../../../protocol/panel-state.ts';
 import type { PageInput, Room } from '../../../protocol/viewer.ts';
 import { MAX_ROOM_PIXELS } from '../../../protocol/viewer-limits.ts';
-import type { Announced } from '../link.ts';
-import type { Shell } from '../shell.ts';
+import type { Announced } from '../common/gateway-connection.ts';
+import type { Shell } from '../common/shell.ts';
 import { Keyboard } from './keyboard.ts';
 import { followPointer, type Point } from './pointer.ts';
 

@@ -4,7 +4,7 @@ import { frameStyles } from './frame.ts';
 import { overlayStyles } from './overlays.ts';
 import { popoverStyles } from './popovers.ts';
 import { questionStyles } from './questions.ts';
-import { stageStyles } from './stage.ts';
+import { stageStyles } from './page-area.ts';
 import { theme } from './theme.ts';
 
 export const panelStyles = [

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseCallLine } from '../../../shim/cli/call-arguments.ts';
+import { parseCallLine } from '../../../shim/cli/call/arguments.ts';
 import { newProject } from '../../support/host.ts';
 import { serve } from '../../support/site.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Machine } from '../../../actors/adapters/installer/machine.ts';
-import { diagnose } from '../../../shim/cli/doctor.ts';
+import { diagnose } from '../../../shim/cli/doctor/doctor.ts';
 import { gatherFacts, type Facts } from '../../../shim/cli/doctor/facts.ts';
 import { newUser } from '../../support/command.ts';
 import { fakeMachine } from '../../support/fake-machine.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { install } from '../../../shim/cli/install.ts';
+import { install } from '../../../shim/cli/install/install.ts';
 import { newUser } from '../../support/command.ts';
 import { fakeMachine, NATS_SUMS } from '../../support/fake-machine.ts';
 

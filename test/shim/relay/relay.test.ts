@@ -9,7 +9,7 @@ import { requireProgram } from '../../../actors/adapters/installer/programs.ts';
 import { textOf } from '../../../protocol/result.ts';
 import { cacheFolder } from '../../../protocol/config/home.ts';
 import { ownScript, shellLine } from '../../../protocol/config/own-command.ts';
-import { wayTo } from '../../../shim/relay/ways.ts';
+import { wayTo } from '../../../shim/relay/transports.ts';
 import { listenForDesktops } from '../../../shim/relay/web-socket.ts';
 import { putFile, putProgram, scratchFolder } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';

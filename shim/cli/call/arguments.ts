@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { PortholeError } from '../../../protocol/errors.ts';
+import { tools, type ToolName } from '../../../protocol/tools/catalog.ts';
+import { BROWSERS } from '../../mcp/browsers.ts';
+import type { SessionOptions } from '../../mcp/session.ts';
+
+export interface CallLine extends SessionOptions {
+  args: Record<string, unknown>;
+}
+
+const unwrap = (field: z.ZodType | undefined) => (field instanceof z.ZodOptional ? field.unwrap() : field);
+const camelCase = (flag: string) => flag.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+
+/**
+ * A tool's arguments from a shell: `--name value` or `--name=value`, a switch by itself, a list by repeating its flag,
+ * and bare words for the required ones in order. Values stay text; the host reads them as it does a model's.
+ */
+export function parseCallLine(tool: ToolName, words: string[]): CallLine {
+  const shape: Record<string, z.ZodType> = tools[tool].input.shape;
+  const given = new Map<string, string[]>();
+  const add = (name: string, value: string) => given.set(name, [...(given.get(name) ?? []), value]);
+  const bare: string[] = [];
+  const rest = [...words];
+
+  for (let word; (word = rest.shift()) !== undefined;) {
+    const [, flag, attached] = /^--([a-z][\w-]*)(?:=(.*))?$/is.exec(word) ?? [];
+    if (word === '--') bare.push(...rest.splice(0));
+    else if (!flag) bare.push(word);
+    else if (attached !== undefined) add(camelCase(flag), attached);
+    else if (unwrap(shape[camelCase(flag)]) instanceof z.ZodBoolean && !/^(true|false)$/i.test(rest[0] ?? ''))
+      add(camelCase(flag), 'true');
+    else add(camelCase(flag), rest.shift() ?? fail(`${word} has no value. Put one after it.`));
+  }
+
+  const required = Object.keys(shape).filter((name) => !(shape[name] instanceof z.ZodOptional));
+  const places = (required.length ? required : Object.keys(shape).slice(0, 1)).filter((name) => !given.has(name));
+  for (const word of bare) {
+    const name =
+      places[0] ?? fail(`There is no place for ${JSON.stringify(word)}. Name it, or quote a value that has spaces.`);
+    if (!(shape[name] instanceof z.ZodArray)) places.shift();
+    add(name, word);
+  }
+
+  const { workspace, session, browser: [which] = [], ...named } = Object.fromEntries(given);
+  const args = Object.entries(named).map(([name, values]) => [name, values.length === 1 ? values[0] : values] as const);
+  const browser = BROWSERS.find((known) => known === which);
+  if (which !== browser) fail(`There is no such --browser. Give one of ${BROWSERS.join(', ')}.`);
+  return { browser, args: Object.fromEntries(args), workspace: workspace?.at(-1), session: session?.at(-1) };
+}
+
+function fail(message: string): never {
+  throw new PortholeError('INVALID_ARGUMENT', message);
+}

@@ -1,0 +1,43 @@
+import { PortholeError } from '../../../protocol/errors.ts';
+import type { BrowserKind, Grant } from '../../../protocol/grants.ts';
+import { readGrants, writeGrants } from '../../../protocol/config/grants-file.ts';
+import { homeFolder } from '../../../protocol/config/home.ts';
+import { ownCommand } from '../../../protocol/config/own-command.ts';
+
+const BROWSERS: Record<BrowserKind, string> = {
+  mine: 'your own browser',
+  signedIn: 'its signed-in browser',
+  disposable: 'its disposable browser',
+};
+
+/** A far agent chooses its workspace's name, which must not steer the terminal. */
+const lineOf = ({ origin, power, workspace, browser }: Grant) =>
+  `${power.padEnd(9)}${origin}  for ${workspace}, in ${BROWSERS[browser]}`.replace(/\p{Cc}/gu, '\ufffd');
+
+export function listGrants(asJson: boolean): void {
+  const grants = readGrants(homeFolder());
+  if (asJson) console.log(JSON.stringify(grants));
+  else if (grants.length === 0) console.error('Nothing is permitted for always.');
+  else console.log(grants.map(lineOf).join('\n'));
+}
+
+/** A bare host stands for each of its origins. */
+export function revokeGrants(typed: string, power: string | undefined): void {
+  const home = homeFolder();
+  const grants = readGrants(home);
+  const named = /^https?:\/\//i.test(typed) && URL.canParse(typed) ? new URL(typed).origin : typed.toLowerCase();
+  const isNamed = (grant: Grant) =>
+    (named === 'all' || grant.origin === named || grant.origin.endsWith(`//${named}`)) &&
+    (power ?? grant.power) === grant.power;
+  const revoked = grants.filter(isNamed);
+  if (revoked.length === 0 && (named !== 'all' || power))
+    throw new PortholeError(
+      'INVALID_ARGUMENT',
+      `No such permission is kept. See those that are: ${ownCommand('grants')}`,
+    );
+  writeGrants(
+    home,
+    grants.filter((grant) => !isNamed(grant)),
+  );
+  console.error([`Revoked ${revoked.length}.`, ...revoked.map(lineOf)].join('\n'));
+}

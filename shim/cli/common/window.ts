@@ -1,0 +1,73 @@
+// Puts an address on the person's screen.
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { isSnap } from '../../../actors/adapters/installer/launchers.ts';
+import { findProgram } from '../../../actors/adapters/installer/programs.ts';
+import { cacheFolder } from '../../../protocol/config/home.ts';
+import { loadSettings } from '../../../protocol/config/settings-file.ts';
+
+/** A program that cannot show a window says so at once. One that is still running after this has shown it. */
+const SETTLING_MS = 1_500;
+
+const WINDOW_FLAGS = [
+  '--window-size=1400,900',
+  '--no-first-run',
+  '--no-default-browser-check',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  // The profile holds no secrets, so there is no call to ask for the keychain.
+  '--password-store=basic',
+  '--use-mock-keychain',
+];
+
+type Command = [program: string, ...args: string[]];
+
+/** Tries a window without tabs or address bar, then the person's usual browser. Tells whether one of them opened. */
+export async function openWindow(url: string, home: string): Promise<boolean> {
+  const { BROWSER, DISPLAY, WAYLAND_DISPLAY, SSH_CONNECTION } = process.env;
+  const hasScreen = process.platform === 'linux' ? Boolean(DISPLAY || WAYLAND_DISPLAY) : !SSH_CONNECTION;
+  const commands: (Command | undefined)[] = [
+    hasScreen ? appWindow(url, home) : undefined,
+    // An editor's remote terminal sets this to a program that opens the address on the person's own machine.
+    BROWSER ? [BROWSER, url] : undefined,
+    hasScreen ? usualBrowser(url) : undefined,
+  ];
+  for (const command of commands) if (command && (await starts(command))) return true;
+  return false;
+}
+
+export function addressAdvice(url: string): string {
+  const { port } = new URL(url);
+  return [
+    'No window can be opened here. Open this address in a browser, and keep it to yourself:',
+    `  ${url}`,
+    `From another machine, first forward its port: ssh -L ${port}:127.0.0.1:${port} THIS_MACHINE`,
+  ].join('\n');
+}
+
+function appWindow(url: string, home: string): Command | undefined {
+  const chromium = findProgram('chromium', { ...loadSettings(home), cache: cacheFolder() });
+  if (!chromium) return undefined;
+  // A snap may not write to a hidden folder, so it uses its own profile.
+  const profile = isSnap(chromium) ? [] : [`--user-data-dir=${join(home, 'window')}`, ...WINDOW_FLAGS];
+  return [chromium, `--app=${url}`, ...profile];
+}
+
+function usualBrowser(url: string): Command {
+  if (process.platform === 'win32') return ['rundll32', 'url.dll,FileProtocolHandler', url];
+  return [process.platform === 'darwin' ? 'open' : 'xdg-open', url];
+}
+
+function starts([program, ...args]: Command): Promise<boolean> {
+  const child = spawn(program, args, { detached: true, stdio: 'ignore' });
+  child.unref();
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, SETTLING_MS, true);
+    const settle = (started: boolean) => {
+      clearTimeout(timer);
+      resolve(started);
+    };
+    child.on('error', () => settle(false)).on('exit', (code) => settle(code === 0));
+  });
+}

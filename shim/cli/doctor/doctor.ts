@@ -1,0 +1,31 @@
+import { thisMachine } from '../../../actors/adapters/installer/machine.ts';
+import { CHECKS, type Finding } from './checks.ts';
+import { gatherFacts, type Facts } from './facts.ts';
+import { loadPage } from './page-load.ts';
+
+export type NamedFinding = { name: string } & Finding;
+
+export async function diagnose(facts: Facts): Promise<NamedFinding[]> {
+  const findings: NamedFinding[] = [];
+  for (const check of CHECKS) {
+    const finding = await check.run(facts);
+    if (finding) findings.push({ name: check.name, ...finding });
+  }
+  return findings;
+}
+
+/** Gives whether no check failed. */
+export async function doctor({ json }: { json: boolean }): Promise<boolean> {
+  const facts = await gatherFacts(thisMachine());
+  const checks = await diagnose(facts);
+  const isSound = () => checks.every(({ status }) => status !== 'failure');
+  if (isSound()) checks.push({ name: 'page', ...(await loadPage(facts.settings.values)) });
+  const ok = isSound();
+  console.log(json ? JSON.stringify({ ok, checks }) : checks.map(describe).join('\n'));
+  return ok;
+}
+
+function describe(finding: NamedFinding): string {
+  const head = finding.status.padEnd(9) + finding.name.padEnd(13);
+  return head + finding.detail + (finding.status === 'ok' ? '' : `\n${' '.repeat(head.length)}${finding.mend}`);
+}

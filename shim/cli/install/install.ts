@@ -1,0 +1,72 @@
+import { confirm } from '@clack/prompts';
+import { planInstall, runInstall, type Plan, type Shortfall } from '../../../actors/adapters/installer/install.ts';
+import { thisMachine } from '../../../actors/adapters/installer/machine.ts';
+import { findProgram } from '../../../actors/adapters/installer/programs.ts';
+import type { Job } from '../../../actors/adapters/installer/install-method.ts';
+import { cacheFolder, homeFolder } from '../../../protocol/config/home.ts';
+import { ownCommand } from '../../../protocol/config/own-command.ts';
+import { loadSettings } from '../../../protocol/config/settings-file.ts';
+import { megabytes, progressPrinter } from './progress.ts';
+
+const NO_WAY = '  Installing it takes a known package manager, and root or sudo (with a terminal, for a password).';
+
+/** Gives whether a browser can start afterwards. */
+export async function install({ yes }: { yes: boolean }, machine = thisMachine()): Promise<boolean> {
+  const places = { ...loadSettings(homeFolder(machine.env), machine.env), cache: cacheFolder(machine.env) };
+  const plan = await planInstall(places, { canAskPassword: isAtTerminal(), machine });
+
+  if (plan.steps.length > 0) {
+    console.log(describePlan(plan));
+    if (!(await agrees(yes, `run: ${ownCommand('install --yes')}`))) return false;
+  }
+
+  const shortfalls = await interruptibly((signal, onProgress) => runInstall(plan, { signal, onProgress }));
+  for (const shortfall of shortfalls) console.error(describeShortfall(shortfall));
+  if (shortfalls.some(({ fatal }) => fatal)) return false;
+  const programs = (['chromium', 'nats-server', 'bubblewrap'] as const).map((name) =>
+    findProgram(name, places, machine),
+  );
+  console.log(`Ready, with ${programs.filter(Boolean).join(', ')}`);
+  return true;
+}
+
+export const isAtTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
+
+/** `how` completes "To go ahead without being asked, ...". */
+export async function agrees(yes: boolean, how: string): Promise<boolean> {
+  if (yes || (isAtTerminal() && (await confirm({ message: 'Go ahead?' })) === true)) return true;
+  console.error(`Nothing was installed. To go ahead without being asked, ${how}`);
+  return false;
+}
+
+function describePlan({ steps, places }: Plan): string {
+  const lines = steps.flatMap(({ need, aboutBytes, ways }) => [
+    `  ${need} (about ${megabytes(aboutBytes)})`,
+    ...ways.map(({ description, needsPassword }, index) => {
+      return `    ${index > 0 ? 'or else: ' : ''}${description}${needsPassword ? ' (asks for your password)' : ''}`;
+    }),
+  ]);
+  return ['To install:', ...lines, `What is downloaded or unpacked goes into ${places.cache}`].join('\n');
+}
+
+function describeShortfall({ fatal, problem, failures, byHand }: Shortfall): string {
+  const tried = failures.map((failure) => `  Tried ${failure}`);
+  const reasons = tried.length > 0 ? tried : [NO_WAY];
+  return [`${fatal ? 'BROWSER_NOT_INSTALLED' : 'Warning'}: ${problem}`, ...reasons, `  ${byHand}`].join('\n');
+}
+
+/** A signal cancels the plan rather than ending the process, so that half a download is cleared away. */
+export async function interruptibly<Result>(
+  work: (signal: AbortSignal, report: Job['report']) => Promise<Result>,
+): Promise<Result> {
+  const interruption = new AbortController();
+  const interrupt = () => interruption.abort();
+  const printer = progressPrinter(process.stdout);
+  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  try {
+    return await work(interruption.signal, printer.show);
+  } finally {
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+    printer.clear();
+  }
+}

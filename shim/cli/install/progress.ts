@@ -1,0 +1,33 @@
+import type { Progress } from '../../../actors/adapters/installer/install-method.ts';
+
+const TERMINAL_INTERVAL_MS = 100;
+const LOG_INTERVAL_MS = 5000;
+const CLEAR_LINE = '\r\x1b[K';
+
+export const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1e6)} MB`;
+
+/**
+ * Notes stay. The rest passes by on one line at a terminal, and is sampled in a log. Nothing is drawn on a timer, as a
+ * spinner would overwrite sudo's prompt.
+ */
+export function progressPrinter(out: Pick<NodeJS.WriteStream, 'isTTY' | 'columns' | 'write'>) {
+  let shownAt = 0;
+  const clear = () => {
+    if (out.isTTY) out.write(CLEAR_LINE);
+  };
+  const show = (progress: Progress) => {
+    const isDue = Date.now() - shownAt >= (out.isTTY ? TERMINAL_INTERVAL_MS : LOG_INTERVAL_MS);
+    if (progress.kind !== 'note' && !isDue) return;
+    shownAt = Date.now();
+    clear();
+    if (progress.kind === 'note') out.write(`${progress.text}\n`);
+    else if (out.isTTY) out.write(`  ${statusOf(progress)}`.slice(0, out.columns - 1));
+    else out.write(`  ${statusOf(progress)}\n`);
+  };
+  return { show, clear };
+}
+
+function statusOf(progress: Exclude<Progress, { kind: 'note' }>): string {
+  if (progress.kind === 'output') return progress.line;
+  return megabytes(progress.received) + (progress.total ? ` of ${megabytes(progress.total)}` : '');
+}

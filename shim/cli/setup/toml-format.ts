@@ -1,0 +1,72 @@
+import { isDeepStrictEqual } from 'node:util';
+import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
+import { lineEndingOf } from '../../../protocol/config/text-file.ts';
+import { splice, type Format } from '../../../protocol/config/file-format.ts';
+
+type Path = readonly (string | number)[];
+
+/** A place that holds pairs: the top of the file, a `[table]` or an inline table. */
+interface Holder {
+  path: Path;
+  node: AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;
+  pairs: { path: Path; node: AST.TOMLKeyValue }[];
+}
+
+/** It writes bare keys, and those values that JSON spells the same way: strings, numbers and lists of them. */
+export const toml: Format = {
+  parse: (text) => getStaticTOMLValue(read(text)),
+
+  set(text, path, value) {
+    const eol = lineEndingOf(text);
+    const literal = Array.isArray(value)
+      ? `[${value.map((item) => JSON.stringify(item)).join(', ')}]`
+      : JSON.stringify(value);
+    const holders = holdersIn(read(text).body[0], []);
+    const existing = holders.flatMap(({ pairs }) => pairs).find((pair) => isDeepStrictEqual(pair.path, path));
+    if (existing) return splice(text, ...existing.node.value.range, literal);
+
+    const table = path.slice(0, -1);
+    const holder = holders.findLast((candidate) => mustHold(candidate, table));
+    const pair = `${path.slice((holder?.path ?? table).length).join('.')} = ${literal}`;
+    if (!holder) return `${text.trim() && text.trimEnd() + eol + eol}[${table.join('.')}]${eol}${pair}${eol}`;
+
+    const last = holder.pairs.at(-1)?.node.range[1];
+    if (holder.node.type === 'TOMLInlineTable') {
+      const at = last ?? holder.node.range[0] + 1;
+      return splice(text, at, at, last ? `, ${pair}` : ` ${pair} `);
+    }
+    const from = last ?? holder.node.range[1];
+    const lineEnd = from + text.slice(from).search(/\r?\n|$/);
+    return splice(text, lineEnd, lineEnd, eol + pair);
+  },
+};
+
+function read(text: string): AST.TOMLProgram {
+  try {
+    return parseTOML(text, { tomlVersion: '1.1' });
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    throw new Error(`${error.message} (${error.lineNumber}:${error.column + 1})`, { cause: error });
+  }
+}
+
+/** Each holder comes before those inside it. */
+function holdersIn(node: Holder['node'], path: Path): Holder[] {
+  const holder: Holder = { path, node, pairs: [] };
+  const inner = node.body.flatMap((child) => {
+    if (child.type === 'TOMLTable') return holdersIn(child, child.resolvedKey);
+    const pairPath = [...path, ...getStaticTOMLValue(child.key)];
+    holder.pairs.push({ path: pairPath, node: child });
+    return child.value.type === 'TOMLInlineTable' ? holdersIn(child.value, pairPath) : [];
+  });
+  return [holder, ...inner];
+}
+
+/** TOML lets a table be defined only once, be it by a header, inline or by dotted keys: its keys must all go there. */
+function mustHold({ path, node, pairs }: Holder, table: Path): boolean {
+  if (!startsWith(table, path)) return false;
+  const isClosed = node.type === 'TOMLInlineTable';
+  return isClosed || path.length === table.length || pairs.some((pair) => startsWith(pair.path, table));
+}
+
+const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, index) => key === path[index]);

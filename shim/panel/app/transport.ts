@@ -1,0 +1,64 @@
+import type { HostEvent } from '../../../protocol/embedding.ts';
+import type { AppReply, HostTransport, HostRequest } from '../../../protocol/host-requests.ts';
+import { Socket } from '../common/socket.ts';
+
+const TOKEN_KEY = 'porthole-token';
+const REPLY_TIMEOUT_MS = 30_000;
+
+interface Listener {
+  /** Every event is told again after this. */
+  welcomed(workspace: string): void;
+  lost(failures: number): void;
+}
+
+/** Takes the token out of the address, where it would be seen and shared, and keeps it for a reload. */
+export function takeToken(): string | null {
+  if (location.hash) sessionStorage.setItem(TOKEN_KEY, location.hash.slice(1));
+  history.replaceState(null, '', location.pathname);
+  return sessionStorage.getItem(TOKEN_KEY);
+}
+
+/** The embedding API's way from this page to the host that served it. */
+export class AppLine implements HostTransport {
+  readonly #socket: Socket;
+  readonly #waiting = new Map<number, (reply: { value?: unknown; problem?: string }) => void>();
+  readonly #listeners = new Set<(event: HostEvent) => void>();
+  #lastId = 0;
+
+  constructor(private readonly listener: Listener) {
+    this.#socket = new Socket(() => `ws://${location.host}/app/${encodeURIComponent(takeToken() ?? '')}`, {
+      received: (data) => typeof data === 'string' && this.#receive(JSON.parse(data) as AppReply),
+      lost: (failures) => {
+        for (const settle of this.#waiting.values()) settle({ problem: 'The connection to Porthole was lost.' });
+        listener.lost(failures);
+      },
+    });
+  }
+
+  ask(request: HostRequest): Promise<unknown> {
+    const id = (this.#lastId += 1);
+    return new Promise((resolve, reject) => {
+      const settle = ({ value, problem }: { value?: unknown; problem?: string }) => {
+        clearTimeout(timer);
+        this.#waiting.delete(id);
+        if (problem) reject(new Error(problem));
+        else resolve(value);
+      };
+      const timer = setTimeout(() => settle({ problem: 'Porthole does not answer. Try again.' }), REPLY_TIMEOUT_MS);
+      this.#waiting.set(id, settle);
+      if (!this.#socket.send({ id, request })) settle({ problem: 'Porthole is not connected. Try again in a moment.' });
+    });
+  }
+
+  listen(listener: (event: HostEvent) => void, signal: AbortSignal): void {
+    this.#listeners.add(listener);
+    signal.addEventListener('abort', () => this.#listeners.delete(listener));
+  }
+
+  #receive(reply: AppReply): void {
+    if (reply.type === 'reply') return this.#waiting.get(reply.id)?.(reply);
+    if (reply.type === 'event') return this.#listeners.forEach((listener) => listener(reply.event));
+    sessionStorage.setItem(TOKEN_KEY, reply.token);
+    this.listener.welcomed(reply.workspace);
+  }
+}

@@ -1,0 +1,24 @@
+import type { TabState } from '../../../protocol/panel-state.ts';
+
+export const isMac = typeof navigator === 'object' && /^(Mac|iP)/.test(navigator.platform);
+
+export const problemOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export function sizeOf(bytes: number): string {
+  if (bytes < 1e3) return `${bytes} bytes`;
+  const [unit, each] = bytes < 1e6 ? ['kB', 1e3] : bytes < 1e9 ? ['MB', 1e6] : ['GB', 1e9];
+  return `${Number((bytes / each).toFixed(bytes < 10 * each ? 1 : 0))} ${unit}`;
+}
+
+/** An address at rest. It begins with the host, so that a name and password in it cannot pass for one. */
+export function shortAddress(address: string): string {
+  if (address === 'about:blank') return '';
+  if (!/^https?:\/\//.test(address) || !URL.canParse(address)) return address;
+  const { host, pathname, search, hash } = new URL(address);
+  return host + (pathname + search + hash).replace(/^\/$/, '');
+}
+
+export const titleOf = ({ title, url }: TabState): string =>
+  (title !== 'about:blank' && title) || shortAddress(url) || 'Start page';
+
+export const listOf = (names: string[]): string => new Intl.ListFormat('en').format(new Set(names));

@@ -1,0 +1,68 @@
+import { isMac } from './format.ts';
+
+export type Shortcut =
+  | 'newTab'
+  | 'closeTab'
+  | 'nextTab'
+  | 'previousTab'
+  | 'back'
+  | 'forward'
+  | 'reload'
+  | 'reloadAfresh'
+  | 'address'
+  | 'devTools';
+
+const [MAIN, SPARE] = isMac ? ['Meta', 'Control'] : ['Control', 'Alt'];
+
+/** An ordinary browser tab keeps T and W for itself, so those also go with the spare modifier. */
+const SHORTCUTS: Record<string, Shortcut> = {
+  [`${MAIN}+t`]: 'newTab',
+  [`${SPARE}+t`]: 'newTab',
+  [`${MAIN}+w`]: 'closeTab',
+  [`${SPARE}+w`]: 'closeTab',
+  [`${SPARE}+PageDown`]: 'nextTab',
+  [`${SPARE}+PageUp`]: 'previousTab',
+  'Control+Tab': 'nextTab',
+  'Control+Shift+Tab': 'previousTab',
+  [`${MAIN}+[`]: 'back',
+  [`${MAIN}+]`]: 'forward',
+  [`${MAIN}+r`]: 'reload',
+  [`${MAIN}+Shift+r`]: 'reloadAfresh',
+  [`${MAIN}+l`]: 'address',
+  F5: 'reload',
+  F6: 'address',
+  F12: 'devTools',
+};
+
+/** The keys that a full-screen panel asks the outer browser to give up. Escape is not one, so it is the way out. */
+export const LOCKED_KEYS = ['KeyT', 'KeyW'];
+
+const BRACKETS: Record<string, string> = { BracketLeft: '[', BracketRight: ']' };
+
+/** As in `Control+Shift+r`. On a layout without Latin letters, a key counts as the one in its place. */
+export function chordOf(event: KeyboardEvent): string {
+  const { key, code } = event;
+  // AltGr is reported as Control and Alt, but it types.
+  if (!isMac && event.getModifierState('AltGraph')) return key;
+  const isLatin = /^[ -~]+$/.test(key);
+  const name = isLatin ? key : (BRACKETS[code] ?? /^Key(.)$/.exec(code)?.[1] ?? key);
+  const held = ['Control', 'Alt', 'Meta', 'Shift'].filter((modifier) => event.getModifierState(modifier));
+  return [...held, name.length === 1 ? name.toLowerCase() : name].join('+');
+}
+
+export const shortcutOf = (event: KeyboardEvent): Shortcut | undefined => SHORTCUTS[chordOf(event)];
+
+export const isToggle = (event: KeyboardEvent): boolean => chordOf(event) === `Control+${isMac ? 'Meta' : 'Alt'}+b`;
+
+/** For tooltips. */
+export const KEYS = isMac
+  ? { toggle: '⌃⌘B', newTab: '⌃T', closeTab: '⌃W', back: '⌘[', forward: '⌘]', reload: '⌘R', paste: '⌘V' }
+  : {
+      toggle: 'Ctrl+Alt+B',
+      newTab: 'Alt+T',
+      closeTab: 'Alt+W',
+      back: 'Ctrl+[',
+      forward: 'Ctrl+]',
+      reload: 'Ctrl+R',
+      paste: 'Ctrl+V',
+    };
