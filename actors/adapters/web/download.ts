@@ -18,6 +18,8 @@ const HEADERS = {
   'accept-encoding': 'gzip, br',
 };
 
+export type DownloadRoute = Omit<Route, 'opened'>;
+
 export interface Download {
   /** After redirects. */
   url: URL;
@@ -29,7 +31,7 @@ export interface Download {
 }
 
 /** A GET without cookies. Each redirect is judged as a request of the page that sent it, so none leads from outside in. */
-export async function download(asked: URL, route: Omit<Route, 'opened'>, signal: AbortSignal): Promise<Download> {
+export async function download(asked: URL, route: DownloadRoute, signal: AbortSignal): Promise<Download> {
   const opened = new Opened();
   opened.add(asked);
   const proxy = new EgressProxy();
