@@ -129,7 +129,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       sidecars: ownBrowser.among(sidecars),
       // It loads while the first browser starts.
       driver: {
-        connect: async (...given) => (await import('../adapters/page/cdp-driver.ts')).cdpDriver.connect(...given),
+        connect: async (...given) =>
+          (await import('../adapters/page/browser/cdp-driver.ts')).cdpDriver.connect(...given),
       },
       delegation: machineDelegation(home),
       ownBrowser,

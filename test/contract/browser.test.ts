@@ -2,7 +2,7 @@
 import { Deadline } from '../../protocol/deadline.ts';
 import { randomBytes } from 'node:crypto';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { cdpDriver } from '../../actors/adapters/page/cdp-driver.ts';
+import { cdpDriver } from '../../actors/adapters/page/browser/cdp-driver.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { FakeMachine } from '../../sim/fakes/machine.ts';
 import { sidecars } from '../support/sidecar.ts';

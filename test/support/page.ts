@@ -1,7 +1,7 @@
 import { Deadline } from '../../protocol/deadline.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import { cdpDriver } from '../../actors/adapters/page/cdp-driver.ts';
+import { cdpDriver } from '../../actors/adapters/page/browser/cdp-driver.ts';
 import { fetchThrough } from '../../actors/adapters/egress/fetch.ts';
 import { pageTools } from '../../protocol/tools/page-tools.ts';
 import { launchSidecar } from './sidecar.ts';

@@ -4,7 +4,7 @@ import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { CLOSED, PAIRING_MS } from '../../../protocol/extension.ts';
 import { refuseUpgrade } from '../../../protocol/transport/upgrade.ts';
-import { MAX_MESSAGE_BYTES } from '../page/cdp/framing.ts';
+import { MAX_MESSAGE_BYTES } from '../../../protocol/transport/cdp-framing.ts';
 import { pair, type Paired, type PairingTerms } from './pairing.ts';
 
 const MAX_UNPAIRED_SOCKETS = 16;

@@ -4,7 +4,7 @@ import type { Block, ToolOutput } from '../../../protocol/result.ts';
 import type { PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { RequestInitiator } from '../egress/initiator-log.ts';
 import type { Sidecar } from '../sidecar/sidecar.ts';
-import type { LiveBrowser } from './view/live.ts';
+import type { LiveBrowser } from './live.ts';
 
 /** Page automation as the actors see it. They decide when a call may run; the driver knows how. */
 export interface PageDriver {

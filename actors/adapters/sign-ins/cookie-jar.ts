@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { z } from 'zod';
-import { messageReader } from '../page/cdp/framing.ts';
+import { messageReader } from '../../../protocol/transport/cdp-framing.ts';
 import { ignore } from '../../../protocol/abort.ts';
 
 /** Far above any id that the page driver reaches, so each passes over the other's replies. */

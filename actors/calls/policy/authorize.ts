@@ -5,7 +5,7 @@ import type { Permission } from '../../../protocol/grants.ts';
 import { isPageCall, publicName, tools, type ToolCall, type ToolName } from '../../../protocol/tools/catalog.ts';
 import type { RunMode } from '../../../protocol/tools/task-tools.ts';
 import { parseChord } from '../../../protocol/keys.ts';
-import { originOfAddress } from '../../adapters/page/judging/origins.ts';
+import { originOfAddress } from '../../adapters/page/frames/origins.ts';
 import { tabNotFound } from '../../tab/refusals.ts';
 import { localDialer } from '../../adapters/egress/dialer.ts';
 import { judgeUnresolved, Refusal } from '../../adapters/egress/egress-policy.ts';

@@ -1,5 +1,5 @@
 import type { InstallState, PanelState } from '../../../protocol/panel-state.ts';
-import type { LiveBrowser, LivePage } from '../../adapters/page/view/live.ts';
+import type { LiveBrowser, LivePage } from '../../adapters/page/live.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { agentName, focusedSession, isActing, isAsleep, isOpen, waitingFor } from './workspace-state.ts';
 

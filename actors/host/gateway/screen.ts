@@ -1,6 +1,6 @@
 import type { GatewayMessage, Hover } from '../../../protocol/panel-state.ts';
 import type { Room } from '../../../protocol/viewer.ts';
-import type { Audience, LivePage, Picture } from '../../adapters/page/view/live.ts';
+import type { Audience, LivePage, Picture } from '../../adapters/page/live.ts';
 
 /** One is being drawn while the next is on its way. More would only add delay. */
 const MAX_UNPAINTED = 2;

@@ -1,5 +1,5 @@
 import { ignore } from '../../../protocol/abort.ts';
-import type { LiveBrowser, LivePage } from '../../adapters/page/view/live.ts';
+import type { LiveBrowser, LivePage } from '../../adapters/page/live.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** One viewer's hold on the workspace's present browser and its pages. */

@@ -4,7 +4,7 @@ import type { Loss } from '../../../protocol/events.ts';
 import type { GatewayMessage } from '../../../protocol/panel-state.ts';
 import { viewerMessage, type PageInput, type Room, type ViewerMessage } from '../../../protocol/viewer.ts';
 import { MAX_FILES } from '../../../protocol/viewer-limits.ts';
-import type { LiveBrowser, LivePage } from '../../adapters/page/view/live.ts';
+import type { LiveBrowser, LivePage } from '../../adapters/page/live.ts';
 import { lanAddress } from '../../adapters/egress/addresses.ts';
 import { handlePersonCommand } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

@@ -8,10 +8,10 @@ import type { Box, Point } from '../in-page/geometry.ts';
 import { boxOf } from '../reading/boxes.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, withElement, type Located } from '../tab/locate.ts';
-import type { World } from '../tab/world.ts';
+import type { World } from '../frames/world.ts';
 import { moveTo, sendMouse } from './mouse.ts';
 import { checkInViewport } from './pointer.ts';
-import { hoverOn, reach } from './reach.ts';
+import { hoverOn, reach } from './actionability.ts';
 
 /** Libraries and the browser itself take a press for a drag only once it has moved a few pixels. */
 const START_PIXELS = 8;

@@ -2,13 +2,13 @@
 import { optional } from '../cdp/session.ts';
 import type { Field } from '../in-page/fields.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import { frameIn } from '../tab/frames.ts';
+import { frameIn } from '../frames/frames.ts';
 import { labelOf, Obstacle } from '../tab/locate.ts';
-import type { PageElement, World } from '../tab/world.ts';
+import type { PageElement, World } from '../frames/world.ts';
 import { quote } from '../../../../protocol/quote.ts';
 import { press, pressNamed } from './keyboard.ts';
 import { parseChord } from '../../../../protocol/keys.ts';
-import { reach } from './reach.ts';
+import { reach } from './actionability.ts';
 
 export type PageField = Field & { world: World };
 

@@ -10,7 +10,7 @@ import { quote, squash } from '../../../../protocol/quote.ts';
 import { checkEditable, clearEditor, fieldNow, fieldOf, focusOn, holds, takesText, type PageField } from './fields.ts';
 import { insertText, pressNamed, typeText } from './keyboard.ts';
 import { PLAIN_CLICK } from './mouse.ts';
-import { pressOn, reach } from './reach.ts';
+import { pressOn, reach } from './actionability.ts';
 import { choose } from './select.ts';
 
 const MAX_SLIDER_STEPS = 1_000;

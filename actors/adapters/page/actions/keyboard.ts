@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { optional } from '../cdp/session.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import type { World } from '../tab/world.ts';
+import type { World } from '../frames/world.ts';
 import {
   bitsOf,
   keyFor,

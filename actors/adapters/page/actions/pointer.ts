@@ -10,7 +10,7 @@ import { labelOf, matchNote, reading, withElement, type Located } from '../tab/l
 import { fieldOf } from './fields.ts';
 import { parseModifier } from '../../../../protocol/keys.ts';
 import { clickAt, type Press } from './mouse.ts';
-import { hoverOn, pressOn, reach } from './reach.ts';
+import { hoverOn, pressOn, reach } from './actionability.ts';
 import { choose } from './select.ts';
 
 const VERBS = ['Clicked', 'Double-clicked', 'Triple-clicked'];

@@ -5,11 +5,11 @@ import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { Direction, ScrollPosition } from '../in-page/scrolling.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import { frameIn } from '../tab/frames.ts';
+import { frameIn } from '../frames/frames.ts';
 import { labelOf, matchNote, Obstacle, reading, withElement, type Located } from '../tab/locate.ts';
-import type { World } from '../tab/world.ts';
+import type { World } from '../frames/world.ts';
 import { sendMouse } from './mouse.ts';
-import { reach } from './reach.ts';
+import { reach } from './actionability.ts';
 
 export function scroll(call: PageOperation, { selector, direction, amount }: PageArgs<'scroll'>): Promise<Block[]> {
   const run = async (outer: World, element?: Located) => {

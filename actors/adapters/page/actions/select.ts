@@ -7,12 +7,12 @@ import { Watch } from '../effects/watch.ts';
 import type { Choices, Option } from '../in-page/options.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, Obstacle, withElement } from '../tab/locate.ts';
-import { Gone } from '../tab/world.ts';
+import { Gone } from '../frames/world.ts';
 import { quote, squash } from '../../../../protocol/quote.ts';
 import { fieldOf, focusOn, takesText, type PageField } from './fields.ts';
 import { pressNamed, typeText } from './keyboard.ts';
 import { PLAIN_CLICK } from './mouse.ts';
-import { pressOn, reach, type Target } from './reach.ts';
+import { pressOn, reach, type Target } from './actionability.ts';
 
 const MAX_LISTED = 50;
 

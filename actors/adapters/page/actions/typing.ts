@@ -21,7 +21,7 @@ import {
 import { press, pressNamed, typeText } from './keyboard.ts';
 import { parseChord, type Chord } from '../../../../protocol/keys.ts';
 import { PLAIN_CLICK } from './mouse.ts';
-import { pressOn, reach } from './reach.ts';
+import { pressOn, reach } from './actionability.ts';
 
 /** More could not be typed within a call's deadline. */
 const MAX_TYPED_CHARS = 5_000;

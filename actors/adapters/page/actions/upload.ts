@@ -8,7 +8,7 @@ import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, Obstacle, withElement, type Located } from '../tab/locate.ts';
 import { quote } from '../../../../protocol/quote.ts';
 import { PLAIN_CLICK } from './mouse.ts';
-import { pressOn, reach } from './reach.ts';
+import { pressOn, reach } from './actionability.ts';
 
 const CHOOSER_PATIENCE_MS = 2_000;
 

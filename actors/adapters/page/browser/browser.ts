@@ -4,15 +4,15 @@ import { BORROWED } from '../../../../protocol/own-browser.ts';
 import type { Block } from '../../../../protocol/result.ts';
 import type { SidecarFiles } from '../../sidecar/sidecar.ts';
 import { optional, type Session } from '../cdp/session.ts';
-import { CdpPage } from '../cdp-page.ts';
+import { CdpPage } from './cdp-page.ts';
 import type { BrowserOwner, CallContext, Page, Pages } from '../driver.ts';
-import { HeldDownloads } from '../judging/held-downloads.ts';
+import { HeldDownloads } from './held-downloads.ts';
 import { catchUp } from '../navigation/catch-up.ts';
 import type { Screen } from '../tab/emulation.ts';
-import { Refs } from '../tab/refs.ts';
+import { Refs } from '../frames/refs.ts';
 import { Tab } from '../tab/tab.ts';
-import { Changes } from '../tab/waiting.ts';
-import type { LiveBrowser } from '../view/live.ts';
+import { Changes } from '../cdp/waiting.ts';
+import type { LiveBrowser } from '../live.ts';
 import { Clipboard, CLIPBOARD_URL } from './clipboard.ts';
 import { Downloads } from './downloads.ts';
 
@@ -97,7 +97,7 @@ export class CdpBrowser implements Pages {
   }
 
   live(): Promise<LiveBrowser> {
-    return (this.#live ??= import('../view/live-browser.ts').then(
+    return (this.#live ??= import('./live-browser.ts').then(
       ({ CdpLiveBrowser }) => new CdpLiveBrowser(this, this.#downloads.all),
     ));
   }

@@ -1,6 +1,6 @@
 import { json, type Block } from '../../../../protocol/result.ts';
 import type { CallContext } from '../driver.ts';
-import { Changes } from '../tab/waiting.ts';
+import { Changes } from '../cdp/waiting.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import type { CdpBrowser } from './browser.ts';
 

@@ -3,7 +3,7 @@
 import { EventEmitter } from 'node:events';
 import type { Duplex } from 'node:stream';
 import Chrome from 'chrome-remote-interface/lib/chrome.js';
-import { messageReader } from './framing.ts';
+import { messageReader } from '../../../../protocol/transport/cdp-framing.ts';
 import { Session, type Transport } from './session.ts';
 
 /** chrome-remote-interface with a pipe in place of its WebSocket, so that Chromium needs no debugging port. */

@@ -1,14 +1,14 @@
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageChanges } from '../in-page/watch.ts';
-import { messageLine } from '../logs/console.ts';
+import { messageLine } from '../reading/console.ts';
 import type { Exchange } from '../logs/network-log.ts';
-import { hasFailed, requestLine } from '../logs/network.ts';
-import { arrivalLines } from '../navigation/arrival.ts';
+import { hasFailed, requestLine } from '../reading/network.ts';
+import { arrivalLines } from './destination.ts';
 import { renderLine } from '../snapshot/lines.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Happening } from '../tab/tab.ts';
-import { ifPrompt } from '../tab/waiting.ts';
-import type { World } from '../tab/world.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
+import type { World } from '../frames/world.ts';
 import { clip, count, oneLine, quote, squash } from '../../../../protocol/quote.ts';
 import type { Watch } from './watch.ts';
 

@@ -1,12 +1,12 @@
 import { optional } from '../cdp/session.ts';
 import type { AtRest, PageChanges, Progress } from '../in-page/watch.ts';
 import type { Exchange } from '../logs/network-log.ts';
-import { isArriving, untilUsable } from '../navigation/progress.ts';
+import { isArriving, untilUsable } from '../tab/load-state.ts';
 import { learnListeners, withListeners } from '../snapshot/listeners.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import type { Frame } from '../tab/frames.ts';
+import type { Frame } from '../frames/frames.ts';
 import type { Happening, Tab } from '../tab/tab.ts';
-import type { World } from '../tab/world.ts';
+import type { World } from '../frames/world.ts';
 
 /** After this, whatever is still going on is reported as pending. */
 const SETTLE_MS = 1_000;

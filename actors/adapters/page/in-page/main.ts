@@ -5,8 +5,8 @@ import { readText as textIn } from './content.ts';
 import { useLabelIndex } from './labels.ts';
 import { outline as outlineOf } from './outline.ts';
 
-export { consequenceOf, ownOrigin, pixelRatio } from '../judging/in-page.ts';
-export * from '../view/in-page.ts';
+export { consequenceOf, ownOrigin, pixelRatio } from './consequences.ts';
+export * from './live-view.ts';
 export { aim, aimThrough } from './actionability.ts';
 export { forgetListeners, noteListener, takesDrops } from './affordances.ts';
 export { drawMarks } from './annotation.ts';

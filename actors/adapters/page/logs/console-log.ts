@@ -3,7 +3,7 @@ import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../tab/tab.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import { contentsOf, formatted, isAbridged, previewOf } from './console-text.ts';
-import { Routines } from './routines.ts';
+import { Routines } from './background-activity.ts';
 import { positionsIn, type Position } from './source-maps.ts';
 
 export const LEVELS = ['debug', 'log', 'info', 'warning', 'error'] as const;

@@ -2,9 +2,9 @@ import type { Protocol } from 'devtools-protocol';
 import { optional, type Session } from '../cdp/session.ts';
 import type { Tab } from '../tab/tab.ts';
 import { clip } from '../../../../protocol/quote.ts';
-import { maskBody } from './masking.ts';
-import { sightingOf } from './provenance.ts';
-import { Routines } from './routines.ts';
+import { maskBody } from '../text/masking.ts';
+import { sightingOf } from './initiator.ts';
+import { Routines } from './background-activity.ts';
 
 const MAX_EXCHANGES = 1_000;
 const MAX_URL_CHARS = 2_000;

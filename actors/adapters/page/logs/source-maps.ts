@@ -1,7 +1,7 @@
 import { FlattenMap, originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping';
 import { optional } from '../cdp/session.ts';
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../tab/waiting.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
 import type { Exchange } from './network-log.ts';
 

@@ -1,6 +1,6 @@
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../tab/waiting.ts';
-import { isArriving } from './progress.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
+import { isArriving } from '../tab/load-state.ts';
 
 const CATCH_UP_MS = 2_000;
 const PAGE_PATIENCE_MS = 500;

@@ -5,11 +5,11 @@ import { optional } from '../cdp/session.ts';
 import { eventLines, problemLines, reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import { within } from '../tab/waiting.ts';
+import { within } from '../cdp/waiting.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
-import { arrivalLines } from './arrival.ts';
-import { isNetworkIdle, untilUsable } from './progress.ts';
-import { keepLeaving, unstick } from './unstick.ts';
+import { arrivalLines } from '../effects/destination.ts';
+import { isNetworkIdle, untilUsable } from '../tab/load-state.ts';
+import { keepLeaving, unstick } from '../tab/unstick.ts';
 
 export const NAVIGATION_TIMEOUT_MS = 25_000;
 

@@ -4,10 +4,10 @@ import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { pageText } from '../reading/text.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { find, labelOf } from '../tab/locate.ts';
-import { Gone } from '../tab/world.ts';
+import { Gone } from '../frames/world.ts';
 import { matchesPattern } from '../text/pattern.ts';
 import { oneLine, quote, squash } from '../../../../protocol/quote.ts';
-import { isArriving, isNetworkIdle } from './progress.ts';
+import { isArriving, isNetworkIdle } from '../tab/load-state.ts';
 
 export const WAIT_TIMEOUT_MS = 10_000;
 

@@ -7,7 +7,7 @@ import { shoot } from '../reading/screenshot.ts';
 import { styleLines } from '../reading/styles.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { find, INTO, labelOf } from '../tab/locate.ts';
-import type { PageElement } from '../tab/world.ts';
+import type { PageElement } from '../frames/world.ts';
 import { oneLine, quote, squash } from '../../../../protocol/quote.ts';
 
 const MAX_TEXT_CHARS = 500;

@@ -1,6 +1,6 @@
 import type { Block } from '../../../../protocol/result.ts';
 import { PageOperation } from '../tab/operation.ts';
-import { Gone, type PageElement } from '../tab/world.ts';
+import { Gone, type PageElement } from '../frames/world.ts';
 import { pointing } from './pointing.ts';
 
 const DESCRIBE_TIMEOUT_MS = 15_000;

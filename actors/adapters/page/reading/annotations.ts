@@ -2,7 +2,7 @@ import type { Mark } from '../in-page/annotation.ts';
 import { intersection, type Box } from '../in-page/geometry.ts';
 import { pageLines, renderLine, type PageLine } from '../snapshot/lines.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import type { World } from '../tab/world.ts';
+import type { World } from '../frames/world.ts';
 import { fitting } from '../../../../protocol/paging.ts';
 import { inTabViewport } from './boxes.ts';
 import type { Shot } from './screenshot.ts';

@@ -1,7 +1,7 @@
 import type { Box } from '../in-page/geometry.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import type { Frame } from '../tab/frames.ts';
-import type { PageElement } from '../tab/world.ts';
+import type { Frame } from '../frames/frames.ts';
+import type { PageElement } from '../frames/world.ts';
 
 /** Where boxes in a frame's viewport lie in the tab's. */
 export async function inTabViewport(frame: Frame, boxes: Box[]): Promise<Box[]> {

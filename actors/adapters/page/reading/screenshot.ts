@@ -4,7 +4,7 @@ import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { intersection, type Box } from '../in-page/geometry.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchBlocks, Obstacle, reading, type Located } from '../tab/locate.ts';
-import type { World } from '../tab/world.ts';
+import type { World } from '../frames/world.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
 import { annotationsFor, drawOn } from './annotations.ts';
 import { boxOf } from './boxes.ts';

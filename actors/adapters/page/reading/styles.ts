@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
-import type { PageElement } from '../tab/world.ts';
+import type { PageElement } from '../frames/world.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
 import { boxOf } from './boxes.ts';
 

@@ -4,9 +4,9 @@ import type { Link } from '../in-page/content.ts';
 import turndown from '../in-page/turndown.ts?script';
 import { withClosedRoots } from '../snapshot/closed-roots.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import { frameIn } from '../tab/frames.ts';
+import { frameIn } from '../frames/frames.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
-import type { World } from '../tab/world.ts';
+import type { World } from '../frames/world.ts';
 import { FRAME_MARK } from '../text/frame-mark.ts';
 import { pageOfItems, pageOfText } from '../../../../protocol/paging.ts';
 

@@ -1,8 +1,8 @@
 import type { Line } from '../in-page/outline.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import { frameIn } from '../tab/frames.ts';
-import type { Refs } from '../tab/refs.ts';
-import type { World } from '../tab/world.ts';
+import { frameIn } from '../frames/frames.ts';
+import type { Refs } from '../frames/refs.ts';
+import type { World } from '../frames/world.ts';
 import { withClosedRoots } from './closed-roots.ts';
 import { listListeners, withListeners, type Listed } from './listeners.ts';
 

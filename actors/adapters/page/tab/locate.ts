@@ -3,9 +3,9 @@ import { text, type Block } from '../../../../protocol/result.ts';
 import type { Field } from '../in-page/fields.ts';
 import { quote } from '../../../../protocol/quote.ts';
 import type { PageOperation } from './operation.ts';
-import { frameIn, type Frame } from './frames.ts';
-import { parseRef } from './refs.ts';
-import { Gone, type PageElement, type World } from './world.ts';
+import { frameIn, type Frame } from '../frames/frames.ts';
+import { parseRef } from '../frames/refs.ts';
+import { Gone, type PageElement, type World } from '../frames/world.ts';
 
 /** Steps into the frame or shadow root of what is on its left. */
 export const INTO = ' >>> ';

@@ -4,9 +4,9 @@ import type { AgentFiles } from '../../../../protocol/agent-files.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
-import type { Frame } from './frames.ts';
+import type { Frame } from '../frames/frames.ts';
 import type { Tab } from './tab.ts';
-import type { World } from './world.ts';
+import type { World } from '../frames/world.ts';
 
 /** However little is left of a call's time, a busy page gets this long to answer one question. */
 const MIN_ANSWER_MS = 1_500;

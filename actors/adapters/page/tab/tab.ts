@@ -9,9 +9,9 @@ import { NetworkLog } from '../logs/network-log.ts';
 import { SourceMaps } from '../logs/source-maps.ts';
 import { Dialogs } from './dialogs.ts';
 import { Emulation } from './emulation.ts';
-import { Frames } from './frames.ts';
-import { Changes } from './waiting.ts';
-import type { PageElement } from './world.ts';
+import { Frames } from '../frames/frames.ts';
+import { Changes } from '../cdp/waiting.ts';
+import type { PageElement } from '../frames/world.ts';
 
 /** What happens to a tab beside its page. A running action listens for these. */
 export type Happening =

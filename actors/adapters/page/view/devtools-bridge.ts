@@ -3,7 +3,7 @@ import { messageOf } from '../../../../protocol/errors.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../tab/tab.ts';
 import { permitted } from './devtools-policy.ts';
-import type { Inspection, LivePage } from './live.ts';
+import type { Inspection, LivePage } from '../live.ts';
 import { secondSession } from './second-session.ts';
 
 const MAX_UNANSWERED = 10_000;

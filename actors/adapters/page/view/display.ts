@@ -1,7 +1,7 @@
 import type { CdpBrowser } from '../browser/browser.ts';
 import { optional } from '../cdp/session.ts';
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../tab/waiting.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
 
 /** A density between 1 and 2 is drawn at 2, so that a CSS pixel is always a whole number of the screen's. */
 const DENSE_FROM = 1.1;

@@ -4,13 +4,13 @@ import { optional } from '../cdp/session.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { pointing } from '../picker/pointing.ts';
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../tab/waiting.ts';
-import type { World } from '../tab/world.ts';
-import type { Audience } from './live.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
+import type { World } from '../frames/world.ts';
+import type { Audience } from '../live.ts';
 import { Mouse } from './mouse.ts';
 import type { Questions } from './questions.ts';
 import type { Screencast } from './screencast.ts';
-import { areaOf, elementAt, focusedElement } from './whereabouts.ts';
+import { areaOf, elementAt, focusedElement } from './hit-test.ts';
 
 /** Input beyond this much that a stuck page has not handled is dropped. */
 const MAX_UNHANDLED = 1_000;

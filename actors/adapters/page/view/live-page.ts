@@ -2,17 +2,17 @@ import type { PageState, SiteInformation } from '../../../../protocol/panel-stat
 import type { Answer, Move, PageInput, Room } from '../../../../protocol/viewer.ts';
 import { optional } from '../cdp/session.ts';
 import type { Point } from '../in-page/geometry.ts';
-import { unstick } from '../navigation/unstick.ts';
+import { unstick } from '../tab/unstick.ts';
 import type { Tab } from '../tab/tab.ts';
 import { inspect } from './devtools-bridge.ts';
 import type { Display } from './display.ts';
 import { InputForwarder } from './input-forwarder.ts';
-import type { Audience, Inspection, LivePage } from './live.ts';
+import type { Audience, Inspection, LivePage } from '../live.ts';
 import { PageFacts } from './page-facts.ts';
 import { Questions } from './questions.ts';
 import { Screencast } from './screencast.ts';
 import { siteOf } from './site.ts';
-import { areaOf } from './whereabouts.ts';
+import { areaOf } from './hit-test.ts';
 
 export class CdpLivePage implements LivePage {
   readonly id: string;

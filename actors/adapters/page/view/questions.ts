@@ -7,7 +7,7 @@ import type { Tab } from '../tab/tab.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import type { Screencast } from './screencast.ts';
 import { challengeOf, signIn } from './sign-in.ts';
-import { areaOf, elementAt, focusedElement } from './whereabouts.ts';
+import { areaOf, elementAt, focusedElement } from './hit-test.ts';
 
 const MAX_MESSAGE_CHARS = 5_000;
 /** As long as a browser lets a page act on a click. */

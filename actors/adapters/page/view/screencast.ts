@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Tab } from '../tab/tab.ts';
-import type { Audience, Picture } from './live.ts';
+import type { Audience, Picture } from '../live.ts';
 
 /** Fine detail hides the losses of compression, and has four times the pixels to compress. */
 const QUALITY = { plain: 85, dense: 70 };

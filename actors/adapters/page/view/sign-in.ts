@@ -2,7 +2,7 @@
 // loads it again, and Chromium remembers it from then on.
 import type { Exchange } from '../logs/network-log.ts';
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../tab/waiting.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import { secondSession } from './second-session.ts';
 

@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import type { Certificate, SiteInformation } from '../../../../protocol/panel-state.ts';
 import { optional } from '../cdp/session.ts';
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../tab/waiting.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import { secondSession } from './second-session.ts';
 

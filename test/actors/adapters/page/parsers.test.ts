@@ -2,10 +2,10 @@ import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseChord } from '../../../../protocol/keys.ts';
-import { messageReader, TOO_LARGE } from '../../../../actors/adapters/page/cdp/framing.ts';
+import { messageReader, TOO_LARGE } from '../../../../protocol/transport/cdp-framing.ts';
 import { serialize } from '../../../../actors/adapters/page/page-world/serialize.ts';
 import { asExpression } from '../../../../actors/adapters/page/reading/script-form.ts';
-import { parseRef } from '../../../../actors/adapters/page/tab/refs.ts';
+import { parseRef } from '../../../../actors/adapters/page/frames/refs.ts';
 import { matchesPattern } from '../../../../actors/adapters/page/text/pattern.ts';
 import { oneLine, quote } from '../../../../protocol/quote.ts';
 

@@ -1,6 +1,6 @@
-import { CdpBrowser } from './browser/browser.ts';
-import { connectOverPipe } from './cdp/connection.ts';
-import type { PageDriver } from './driver.ts';
+import { CdpBrowser } from './browser.ts';
+import { connectOverPipe } from '../cdp/connection.ts';
+import type { PageDriver } from '../driver.ts';
 
 /** Drives a real Chromium over the DevTools protocol. */
 export const cdpDriver: PageDriver = {

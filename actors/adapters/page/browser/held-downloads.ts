@@ -1,7 +1,7 @@
 import { json, type Block } from '../../../../protocol/result.ts';
 import type { Tab } from '../tab/tab.ts';
 import { clip } from '../../../../protocol/quote.ts';
-import { originOfFrame } from './origins.ts';
+import { originOfFrame } from '../frames/origins.ts';
 
 const MAX_LISTED = 100;
 

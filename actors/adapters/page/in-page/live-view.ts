@@ -1,9 +1,9 @@
 // What the live view asks of a document. It runs in the isolated world, with the other helpers.
 import type { Choice, Control, MenuFacts } from '../../../../protocol/panel-state.ts';
-import { announceChange } from '../in-page/fields.ts';
-import type { Point } from '../in-page/geometry.ts';
-import { elementOf, idOf } from '../in-page/ids.ts';
-import { attributeOf, elementAt, focusedElement, isFrame, lineageOf, tagOf } from '../in-page/tree.ts';
+import { announceChange } from './fields.ts';
+import type { Point } from './geometry.ts';
+import { elementOf, idOf } from './ids.ts';
+import { attributeOf, elementAt, focusedElement, isFrame, lineageOf, tagOf } from './tree.ts';
 
 const MAX_CHOICES = 5_000;
 const MAX_LABEL_CHARS = 200;

@@ -1,6 +1,6 @@
 import type { Exchange } from '../logs/network-log.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import { ifPrompt } from '../tab/waiting.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
 import { oneLine, quote } from '../../../../protocol/quote.ts';
 
 const PAGE_PATIENCE_MS = 2_000;

@@ -3,9 +3,9 @@ import { optional } from '../cdp/session.ts';
 import type { Hindrance, Needs } from '../in-page/actionability.ts';
 import type { Point } from '../in-page/geometry.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import type { Frame } from '../tab/frames.ts';
+import type { Frame } from '../frames/frames.ts';
 import { labelOf, Obstacle } from '../tab/locate.ts';
-import type { PageElement, World } from '../tab/world.ts';
+import type { PageElement, World } from '../frames/world.ts';
 import { clickAt, moveTo, sendMouse, type Press } from './mouse.ts';
 
 export type Target = PageElement & { head: string };

@@ -3,12 +3,12 @@ import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../tab/waiting.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
 import { fitting } from '../../../../protocol/paging.ts';
 import { matchesPattern } from '../text/pattern.ts';
 import { count, oneLine } from '../../../../protocol/quote.ts';
-import { maskHeader, maskUrl } from './masking.ts';
-import type { Exchange } from './network-log.ts';
+import { maskHeader, maskUrl } from '../text/masking.ts';
+import type { Exchange } from '../logs/network-log.ts';
 
 const DEFAULT_LIMITS = { summary: 100, full: 10 };
 const MAX_HEADERS = 40;

@@ -1,14 +1,14 @@
 import type { Readable } from 'node:stream';
 import type { Bytes } from '../../../../protocol/agent-files.ts';
 import type { DownloadState } from '../../../../protocol/panel-state.ts';
-import type { CdpBrowser } from '../browser/browser.ts';
-import { CdpPage } from '../cdp-page.ts';
+import type { CdpBrowser } from './browser.ts';
+import { CdpPage } from './cdp-page.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Page } from '../driver.ts';
 import { openDevToolsOrigin, readDevToolsFile } from './devtools-files.ts';
-import { Display } from './display.ts';
-import { CdpLivePage } from './live-page.ts';
-import type { LiveBrowser, LivePage } from './live.ts';
+import { Display } from '../view/display.ts';
+import { CdpLivePage } from '../view/live-page.ts';
+import type { LiveBrowser, LivePage } from '../live.ts';
 
 export class CdpLiveBrowser implements LiveBrowser {
   readonly #pages = new WeakMap<Page, LivePage>();

@@ -1,14 +1,14 @@
 import { setMaxListeners } from 'node:events';
-import { PortholeError } from '../../../protocol/errors.ts';
-import { BORROWED } from '../../../protocol/own-browser.ts';
-import { text, type Block, type ToolOutput } from '../../../protocol/result.ts';
-import type { PageCall } from '../../../protocol/tools/page-tools.ts';
-import type { CallContext, Page, PageChange } from './driver.ts';
-import { inputCheck, judged } from './judging/judging.ts';
-import { pick } from './picker/pick.ts';
-import { PageOperation } from './tab/operation.ts';
-import type { Tab } from './tab/tab.ts';
-import { abortable } from './tab/waiting.ts';
+import { PortholeError } from '../../../../protocol/errors.ts';
+import { BORROWED } from '../../../../protocol/own-browser.ts';
+import { text, type Block, type ToolOutput } from '../../../../protocol/result.ts';
+import type { PageCall } from '../../../../protocol/tools/page-tools.ts';
+import type { CallContext, Page, PageChange } from '../driver.ts';
+import { inputCheck, judged } from '../targets/target-check.ts';
+import { pick } from '../picker/pick.ts';
+import { PageOperation } from '../tab/operation.ts';
+import type { Tab } from '../tab/tab.ts';
+import { abortable } from '../cdp/waiting.ts';
 import { needsNoPage, runsUnderDialog, runTool, startsWatch, timeoutOf } from './tools.ts';
 
 const CLOSE_RETRY_MS = 1_000;

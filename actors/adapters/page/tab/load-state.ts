@@ -1,8 +1,8 @@
 import { optional } from '../cdp/session.ts';
 import type { Exchange } from '../logs/network-log.ts';
-import type { PageOperation } from '../tab/operation.ts';
-import type { Frame } from '../tab/frames.ts';
-import type { Tab } from '../tab/tab.ts';
+import type { PageOperation } from './operation.ts';
+import type { Frame } from '../frames/frames.ts';
+import type { Tab } from './tab.ts';
 
 /** A navigation that the page asked for and that has not begun by now never will, as with a `mailto:` link. */
 const REQUEST_PATIENCE_MS = 300;

@@ -2,8 +2,8 @@
 import type { Area } from '../../../../protocol/panel-state.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { inTabViewport } from '../reading/boxes.ts';
-import { frameIn, type Frame } from '../tab/frames.ts';
-import type { PageElement } from '../tab/world.ts';
+import { frameIn, type Frame } from '../frames/frames.ts';
+import type { PageElement } from '../frames/world.ts';
 
 const PROBE_PIXELS = 100;
 

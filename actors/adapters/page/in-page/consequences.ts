@@ -1,6 +1,6 @@
 // What input to an element would set off, for the gate.
-import { elementOf } from '../in-page/ids.ts';
-import { lineageOf } from '../in-page/tree.ts';
+import { elementOf } from './ids.ts';
+import { lineageOf } from './tree.ts';
 
 /** `enter` and `space` go to the focused element. */
 export type Stroke = 'press' | 'enter' | 'space';

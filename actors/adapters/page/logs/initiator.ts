@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { RequestInitiator } from '../../egress/initiator-log.ts';
-import type { Frame } from '../tab/frames.ts';
+import type { Frame } from '../frames/frames.ts';
 
 /** A document without an origin vouches for nothing, as any page can make one. */
 const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : 'null');

@@ -3,11 +3,11 @@ import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { optional } from '../cdp/session.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../tab/waiting.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
 import { fitting } from '../../../../protocol/paging.ts';
 import { count, oneLine } from '../../../../protocol/quote.ts';
-import { LEVELS, type Message } from './console-log.ts';
-import { isLibrary } from './source-maps.ts';
+import { LEVELS, type Message } from '../logs/console-log.ts';
+import { isLibrary } from '../logs/source-maps.ts';
 
 const DEFAULT_LIMIT = 100;
 const BRIEF_CHARS = 400;

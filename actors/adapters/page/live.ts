@@ -1,9 +1,9 @@
 // A browser as a person sees and drives it. Nothing here waits for a turn: the person goes first.
 import type { Readable } from 'node:stream';
-import type { Bytes } from '../../../../protocol/agent-files.ts';
-import type { DownloadState, Hover, PageState, SiteInformation } from '../../../../protocol/panel-state.ts';
-import type { Answer, Move, PageInput, Room } from '../../../../protocol/viewer.ts';
-import type { Page } from '../driver.ts';
+import type { Bytes } from '../../../protocol/agent-files.ts';
+import type { DownloadState, Hover, PageState, SiteInformation } from '../../../protocol/panel-state.ts';
+import type { Answer, Move, PageInput, Room } from '../../../protocol/viewer.ts';
+import type { Page } from './driver.ts';
 
 export interface LiveBrowser {
   /** Every viewer gets the same one for a page. */

@@ -1,4 +1,4 @@
-import type { Frame } from '../tab/frames.ts';
+import type { Frame } from './frames.ts';
 
 /** An address that has no origin goes by its scheme. */
 export function originOfAddress(address: string): string {

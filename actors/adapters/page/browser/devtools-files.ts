@@ -1,8 +1,8 @@
 // DevTools' interface is packed inside Chromium, where only a page of its own origin can read it.
-import { CdpPage } from '../cdp-page.ts';
+import { CdpPage } from './cdp-page.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Pages } from '../driver.ts';
-import source from './fetch-file.ts?script';
+import source from '../page-world/fetch-file.ts?script';
 
 const BUNDLE = 'devtools://devtools/bundled/';
 

@@ -7,12 +7,12 @@ import { parseChord } from '../../../../protocol/keys.ts';
 import type { TargetCheck, ActionTarget } from '../driver.ts';
 import type { Point } from '../in-page/geometry.ts';
 import type { PageOperation, InputCheck } from '../tab/operation.ts';
-import { frameIn } from '../tab/frames.ts';
+import { frameIn } from '../frames/frames.ts';
 import { reading, withElement } from '../tab/locate.ts';
-import type { PageElement, World } from '../tab/world.ts';
+import type { PageElement, World } from '../frames/world.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
-import type { Stroke } from './in-page.ts';
-import { originOfAddress, originOfFrame } from './origins.ts';
+import type { Stroke } from '../in-page/consequences.ts';
+import { originOfAddress, originOfFrame } from '../frames/origins.ts';
 
 type Target = PageElement & { head: string };
 

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { optional, type Session } from '../cdp/session.ts';
-import { ifPrompt } from './waiting.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
 import { asGone, Gone, World, type PageElement } from './world.ts';
 
 /** How long a frame inside the page may hold up a call that is about the whole page. */

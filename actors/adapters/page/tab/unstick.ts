@@ -1,7 +1,7 @@
 import { optional } from '../cdp/session.ts';
 import timers from '../page-world/stop-timers.ts?script';
-import type { PageOperation } from '../tab/operation.ts';
-import { ifPrompt } from '../tab/waiting.ts';
+import type { PageOperation } from './operation.ts';
+import { ifPrompt } from '../cdp/waiting.ts';
 
 const STUCK_AFTER_MS = 500;
 
