@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { toPortholeError } from './errors.ts';
+import type { Effect } from './steps.ts';
 
 export const block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -30,4 +31,6 @@ export const textOf = ({ content }: ToolResult): string =>
 /** What a browser tool returns to the call pipeline. Only `content` is sent to the agent. */
 export interface ToolOutput {
   content: Block[];
+  /** What an action did and caused, as data. `content` is made from it. Tools that only read have none. */
+  effect?: Effect;
 }

@@ -9,7 +9,7 @@ import {
   type ToolCall,
 } from '../../protocol/tools/catalog.ts';
 import { runTaskTool } from '../run/task-tools.ts';
-import { activityOf } from './timeline.ts';
+import { activityOf, stepOf } from './timeline.ts';
 import { runBatch } from './tools/batch.ts';
 import { asCall, type Call, type Caller } from './context/call.ts';
 import { directPermissions, PermissionNeeded } from './context/permissions.ts';
@@ -98,12 +98,9 @@ async function perform(request: ToolCall, caller: Caller, cancellation: AbortSig
   const note = (outcome: Block[] | PortholeError) => {
     // Activity is purged with its browser, so with none there is nothing that would ever purge it.
     if (!workspace.model.browser) return;
-    journal.noteActivity({
-      workspace: workspace.id,
-      session,
-      tookMs: clock.now() - began,
-      ...activityOf(request, outcome),
-    });
+    const result = outcome instanceof PortholeError ? outcome : { content: outcome };
+    const step = stepOf(request, result, { beganAt: began, endedAt: clock.now() });
+    journal.noteActivity({ workspace: workspace.id, session, ...activityOf(step) });
   };
   // An agent that has gone on to other work has seen for itself that the person handed back.
   if (request.tool !== 'window' && workspace.control.state.matches({ shared: 'justHandedBack' })) {

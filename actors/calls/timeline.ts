@@ -1,50 +1,94 @@
 import { PortholeError } from '../../protocol/errors.ts';
 import type { ActivityRecord } from '../../protocol/journal.ts';
-import type { Block } from '../../protocol/result.ts';
+import { ofKind, type NetworkRequest, type Observation } from '../../protocol/observations.ts';
+import { count, oneLine, quote } from '../../protocol/quote.ts';
+import type { ToolOutput } from '../../protocol/result.ts';
+import type { Action, Destination, Effect, Step } from '../../protocol/steps.ts';
 import { tools, type ToolCall } from '../../protocol/tools/catalog.ts';
-import type { Capability } from '../../protocol/tools/definition.ts';
+import { formatAction } from '../adapters/page/text/action-text.ts';
+import { eventsOf, formatEffect, requestsOf } from '../adapters/page/text/effect-text.ts';
+import { formatEvent, formatRequestTarget } from '../adapters/page/text/observation-text.ts';
 
 const MAX_CHARS = 300;
-const MAX_EFFECTS = 6;
+const MAX_DETAILS = 6;
 
-/** The lines of an answer that hold no text of the page's, up to where a body or advice to the agent begins. */
-const EFFECTS = /^(URL: \S+|Status: \d+|(Failed request|Request): \S+ \S+ \w+|New tab \w+: \S+|Download: ".*")/;
+/** A tool that enters text may show only these actions: the others name the key or the option that it entered. */
+const VERBS_WITHOUT_INPUT: Action['verb'][] = ['fill', 'type', 'check', 'uncheck'];
 
-const clip = (words: string) =>
-  words
+const entersText = (tool: string) =>
+  Object.entries(tools).some(([name, { capability }]) => name === tool && capability === 'type');
+
+const withoutUserInfo = (line: string) =>
+  line
     .replace(/\/\/[^/\s]*@/g, '//')
     .slice(0, MAX_CHARS)
     .toWellFormed();
 
-/** What the timeline may know of a call. What was typed, read or run is left out, as any of it can hold a password. */
-export function activityOf(
-  { tool, args }: ToolCall,
-  outcome: Block[] | PortholeError,
-): Pick<ActivityRecord, 'tool' | 'target' | 'effect' | 'error'> {
+const withoutQueries = (line: string) => line.replace(/([/\w])[?#]\S+/g, '$1');
+
+/** A `data:` address holds a page's text, which is cut at its first space. */
+const shortAddress = (url: string, maxChars?: number) => oneLine(url, maxChars).split(/\s/, 1).join();
+
+/** The selector, address or window action that a call names, without credentials. */
+export function targetOf({ tool, args }: ToolCall): string | undefined {
   const named =
     'selector' in args ? args.selector : 'url' in args ? args.url : tool === 'window' ? args.action : undefined;
-  const target = named && clip(named);
-  if (outcome instanceof PortholeError) return { tool, target, error: outcome.code };
-  const [first] = outcome;
-  return {
-    tool,
-    target,
-    effect: (first?.type === 'text' && effectIn(first.text, tools[tool].capability)) || undefined,
-  };
+  return named && withoutUserInfo(named);
 }
 
-function effectIn(answer: string, capability: Capability): string {
-  if (!['navigate', 'click', 'scroll', 'type', 'upload'].includes(capability)) return '';
-  const [sentence = '', ...rest] = answer.split('\n');
-  // What a key or a choice did is told with that key or choice.
-  const isTellable = capability !== 'type' || /^(Filled|Typed into|Checked|Unchecked) /.test(sentence);
-  const effects = rest.flatMap((line) => EFFECTS.exec(line)?.[0] ?? []).slice(0, MAX_EFFECTS);
-  const errors = rest.filter((line) => line.startsWith('Console ')).length;
+export function stepOf(
+  call: ToolCall,
+  result: ToolOutput | PortholeError,
+  { beganAt, endedAt }: { beganAt: number; endedAt: number },
+): Step {
+  const step = { tool: call.tool, target: targetOf(call), beganAt, tookMs: endedAt - beganAt };
+  if (result instanceof PortholeError) return { ...step, outcome: { status: 'failed', error: result.code } };
+  return { ...step, outcome: { status: 'done' }, effect: result.effect };
+}
+
+/** The timeline's record of a step. It leaves out what was typed, read or run, as any of that can hold a password. */
+export function activityOf(step: Step): Pick<ActivityRecord, 'tool' | 'target' | 'effect' | 'error' | 'tookMs'> {
+  const { tool, target, tookMs, outcome, effect } = step;
+  if (outcome.status === 'failed') return { tool, target, tookMs, error: outcome.error };
+  const lines = effect ? summaryOf(tool, effect) : [];
+  return { tool, target, tookMs, effect: lines.map(withoutQueries).map(withoutUserInfo).join('\n') || undefined };
+}
+
+function summaryOf(tool: string, effect: Effect): string[] {
+  const { action, destination, observations, pageUrl } = effect;
+  const events = eventsOf(effect);
+  if (destination?.kind === 'noDocument' && action.verb !== 'openTab') {
+    const [first, ...others] = events;
+    return [(first && formatEvent(first)) ?? formatEffect(effect), ...others.flatMap(eventLine).slice(0, MAX_DETAILS)];
+  }
+  const { failed, others } = requestsOf(effect);
+  const details = [
+    ...(destination ? destinationLines(destination) : []),
+    ...events.flatMap(eventLine),
+    ...failed.map((request) => `Failed request: ${requestLine(request, pageUrl)}`),
+    ...others.map((request) => `Request: ${requestLine(request, pageUrl)}`),
+  ];
+  const errors = ofKind(observations, 'console.error').length;
   return [
-    ...(isTellable ? [sentence] : []),
-    ...effects,
-    ...(errors ? [`${errors} console error${errors > 1 ? 's' : ''}`] : []),
-  ]
-    .map((line) => clip(line.replace(/([/\w])[?#]\S+/g, '$1')))
-    .join('\n');
+    ...(!entersText(tool) || VERBS_WITHOUT_INPUT.includes(action.verb) ? [`${formatAction(action)}.`] : []),
+    ...details.slice(0, MAX_DETAILS),
+    ...(errors ? [count(errors, 'console error')] : []),
+  ];
+}
+
+function destinationLines(destination: Destination): string[] {
+  if (destination.kind !== 'loaded' && destination.kind !== 'sameDocument') return [];
+  const status = destination.kind === 'loaded' ? destination.status : undefined;
+  return [`URL: ${shortAddress(destination.url, 2_000)}`, ...(status === undefined ? [] : [`Status: ${status}`])];
+}
+
+function eventLine(event: Observation): string[] {
+  if (event.kind === 'download') return [`Download: ${quote(event.name)}`];
+  return event.kind === 'popup.opened' && !event.isClosed ? [`New tab ${event.tab}: ${shortAddress(event.url)}.`] : [];
+}
+
+function requestLine(request: NetworkRequest, pageUrl: string | undefined): string {
+  const { status, failure, cancelled } = request;
+  const outcome = status ?? (failure ? 'failed' : cancelled ? 'cancelled' : 'pending');
+  return `${formatRequestTarget(request, pageUrl)} ${outcome}`;
 }

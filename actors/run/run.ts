@@ -10,7 +10,7 @@ import { parseCall, publicName, toolSets, type ToolCall } from '../../protocol/t
 import type { RunMode } from '../../protocol/tools/task-tools.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self } from '../runtime/system.ts';
-import { activityOf } from '../calls/timeline.ts';
+import { activityOf, stepOf, targetOf } from '../calls/timeline.ts';
 import type { Caller } from '../calls/context/call.ts';
 import { Permissions } from '../calls/context/permissions.ts';
 import { ASK_USER, askUserArgs, repairRequest } from './briefing.ts';
@@ -197,10 +197,13 @@ export class Run {
       return [{ blocks: [text(await this.#ask('question', question))], isVerbatim: true }, { outcome: 'done' }];
     }
     const request = parseCall(tool, args);
-    record.amend({ target: activityOf(request, []).target });
+    record.amend({ target: targetOf(request) });
     this.#publish();
+    const { clock } = this.#caller.workspace.runtime;
+    const beganAt = clock.now();
     const blocks = await perform(request, this.#caller, this.#life.signal);
-    return [{ blocks }, { outcome: 'done', detail: activityOf(request, blocks).effect }];
+    const step = stepOf(request, { content: blocks }, { beganAt, endedAt: clock.now() });
+    return [{ blocks }, { outcome: 'done', detail: activityOf(step).effect }];
   }
 
   async #ask(kind: ShownQuestion['kind'], words: string): Promise<string> {

@@ -1,0 +1,120 @@
+import { oneLine, quote } from '../../../../protocol/quote.ts';
+import type {
+  Action,
+  ElementTarget,
+  EmulationSettings,
+  ScrollResult,
+  ViewportPoint,
+} from '../../../../protocol/steps.ts';
+
+export const MAX_LISTED_OPTIONS = 50;
+
+const CLICKS = ['Clicked', 'Double-clicked', 'Triple-clicked'];
+const ON_ELEMENT = {
+  hover: 'Hovered over',
+  fill: 'Filled',
+  check: 'Checked',
+  uncheck: 'Unchecked',
+  openList: 'Opened',
+};
+const NAVIGATIONS = { navigate: 'Navigated', reload: 'Reloaded', back: 'Went back', forward: 'Went forward' };
+const PRESS_PROBLEMS = {
+  unconfirmed: ', but the page did not confirm that the press reached it',
+  slipped: ', but it moved or was covered under the press, so the release missed it',
+};
+
+export const formatTarget = ({ role, name, ref }: ElementTarget): string =>
+  name === undefined ? `${role} ${ref}` : `${role} ${quote(name)} ${ref}`;
+
+export function formatOptions(labels: string[]): string {
+  const shown = labels.slice(0, MAX_LISTED_OPTIONS).map((label) => quote(label, 80));
+  const more = labels.length > shown.length ? ` and ${labels.length - shown.length} more` : '';
+  return shown.join(', ') + more || 'nothing';
+}
+
+/** One sentence without its full stop, as in `Clicked button "Save" @e7`. */
+export const formatAction = (action: Action): string =>
+  sentenceOf(action) + (action.press ? PRESS_PROBLEMS[action.press] : '');
+
+const formatPlace = (place: ElementTarget | ViewportPoint) =>
+  'ref' in place ? formatTarget(place) : `${place.x},${place.y}`;
+
+const formatFiles = (names: string[]) => names.map((name) => quote(name, 100)).join(', ') || 'no files';
+
+const ifTarget = (prefix: string, target: ElementTarget | undefined) => (target ? prefix + formatTarget(target) : '');
+
+function sentenceOf(action: Action): string {
+  switch (action.verb) {
+    case 'click': {
+      const { button, count, target, at } = action;
+      const verb = { left: CLICKS[count - 1] ?? 'Clicked', right: 'Right-clicked', middle: 'Middle-clicked' }[button];
+      return at ? `${verb} at ${formatPlace(at)}${ifTarget(', on ', target)}` : verb + ifTarget(' ', target);
+    }
+    case 'hover':
+    case 'fill':
+    case 'check':
+    case 'uncheck':
+    case 'openList':
+      return `${ON_ELEMENT[action.verb]} ${formatTarget(action.target)}`;
+    case 'type':
+      return `Typed into ${formatTarget(action.target)}${action.submitted ? ' and pressed Enter' : ''}`;
+    case 'press':
+      return `Pressed ${action.key}${ifTarget(' on ', action.target)}`;
+    case 'paste':
+      return `Pasted${ifTarget(' on ', action.target)}`;
+    case 'select':
+      return `Selected ${formatOptions(action.options)}${ifTarget(' in ', action.target)}`;
+    case 'drag':
+      return `Dragged ${formatPlace(action.from)} to ${formatPlace(action.to)}`;
+    case 'upload':
+      return `Gave ${formatFiles(action.files)} to ${formatTarget(action.target)}`;
+    case 'dropFiles':
+      return `Dropped ${formatFiles(action.files)} on ${formatTarget(action.target)}`;
+    case 'scroll': {
+      const { target, result } = action;
+      return (target ? `${formatTarget(target)} is in view. ` : '') + (result ? formatScroll(result) : 'Scrolled');
+    }
+    case 'wheel': {
+      const over = action.target ? formatTarget(action.target) : 'the page';
+      return `Turned the wheel over ${over}, which has no scroll bar and stays at ${action.axis}=0`;
+    }
+    case 'answerDialog':
+      return `${action.accepted ? 'Accepted' : 'Dismissed'} the ${action.type} dialog`;
+    case 'startLoading':
+      return `Started to load ${oneLine(action.url)}`;
+    case 'navigate':
+    case 'reload':
+    case 'back':
+    case 'forward': {
+      const { verb, frameUrl } = action;
+      return NAVIGATIONS[verb] + (frameUrl === undefined ? '' : ` in a frame, which now shows ${oneLine(frameUrl)}`);
+    }
+    case 'emulate':
+      return `In force on this tab: ${formatEmulation(action.settings)}`;
+    case 'openTab':
+      return `Opened tab ${action.tab}, which is now current`;
+    case 'closeTab': {
+      const { tab, currentTab } = action;
+      return `Closed tab ${tab}. ${currentTab ? `The current tab is ${currentTab}` : 'You have no current tab'}`;
+    }
+  }
+}
+
+function formatScroll({ container, x, y, maxX, maxY, moved }: ScrollResult): string {
+  const what = typeof container === 'string' ? `the ${container}` : formatTarget(container);
+  const edge = maxY <= 0 ? '' : y <= 0 ? ' (the top)' : y >= maxY - 1 ? ' (the bottom)' : '';
+  const place = `${maxX > 0 ? `x=${x} of ${maxX}, ` : ''}y=${y} of ${maxY}${edge}`;
+  return moved ? `Scrolled ${what} to ${place}` : `Did not scroll: ${what} stays at ${place}`;
+}
+
+function formatEmulation({ width, height, device, colorScheme, locale, timezone, offline }: EmulationSettings): string {
+  const parts = [
+    `viewport ${width}x${height}`,
+    device && `device ${device.name}${device.hasTouch ? ' (touch)' : ''}`,
+    colorScheme && `colorScheme ${colorScheme}`,
+    locale && `locale ${locale}`,
+    timezone && `timezone ${timezone}`,
+    offline ? 'offline' : 'online',
+  ];
+  return parts.filter(Boolean).join(', ');
+}

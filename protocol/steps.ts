@@ -1,0 +1,137 @@
+// What a call did, as plain data. Text for an agent or the timeline is made from these, and is never parsed.
+import type { ErrorCode } from './errors.ts';
+import type { Observation } from './observations.ts';
+
+/** An element as a snapshot shows it: `button "Save" @e7`. An element without an ARIA role has its tag as `role`. */
+export interface ElementTarget {
+  role: string;
+  name?: string;
+  ref: string;
+}
+
+/** In the tab's viewport, in CSS pixels. */
+export interface ViewportPoint {
+  x: number;
+  y: number;
+}
+
+export interface ScrollResult {
+  container: ElementTarget | 'page' | 'frame';
+  x: number;
+  y: number;
+  maxX: number;
+  maxY: number;
+  moved: boolean;
+}
+
+export interface EmulationSettings {
+  width: number;
+  height: number;
+  device?: { name: string; hasTouch: boolean };
+  colorScheme?: string;
+  locale?: string;
+  timezone?: string;
+  offline?: boolean;
+}
+
+export type NavigationVerb = 'navigate' | 'reload' | 'back' | 'forward';
+
+/** What was done. It never holds the text that was filled in or typed. */
+export type Action = (
+  | { verb: 'click'; button: 'left' | 'right' | 'middle'; count: number; target?: ElementTarget; at?: ViewportPoint }
+  | { verb: 'hover' | 'fill' | 'check' | 'uncheck' | 'openList'; target: ElementTarget }
+  | { verb: 'type'; target: ElementTarget; submitted: boolean }
+  | { verb: 'press'; key: string; target?: ElementTarget }
+  | { verb: 'paste'; target?: ElementTarget }
+  | { verb: 'select'; options: string[]; target?: ElementTarget }
+  | { verb: 'drag'; from: ElementTarget | ViewportPoint; to: ElementTarget | ViewportPoint }
+  | { verb: 'upload' | 'dropFiles'; files: string[]; target: ElementTarget }
+  /** `target` is the element that was scrolled into view. */
+  | { verb: 'scroll'; target?: ElementTarget; result?: ScrollResult }
+  | { verb: 'wheel'; axis: 'x' | 'y'; target?: ElementTarget }
+  | { verb: 'answerDialog'; type: string; accepted: boolean }
+  | { verb: 'startLoading'; url: string }
+  /** `frameUrl` is set if only a frame moved. */
+  | { verb: NavigationVerb; frameUrl?: string }
+  | { verb: 'emulate'; settings: EmulationSettings }
+  | { verb: 'openTab'; tab: string }
+  | { verb: 'closeTab'; tab: string; currentTab?: string }
+) & {
+  /** The page did not confirm the mouse press, or the element moved away before the release. */
+  press?: 'unconfirmed' | 'slipped';
+};
+
+export interface LoadedPage {
+  kind: 'loaded';
+  url: string;
+  status?: number;
+  title: string;
+  warnings: ('httpAuth' | 'pdf' | 'unresponsive' | 'stillParsing' | 'captcha')[];
+}
+
+/** Where an action took the tab. */
+export type Destination =
+  | LoadedPage
+  | { kind: 'loading' | 'sameDocument'; url: string }
+  | { kind: 'unreachable'; url: string; failure?: string }
+  /** A navigation to `url` brought no document, as with a download or a 204. */
+  | { kind: 'noDocument'; url: string; status?: number };
+
+/** A snapshot line that was added (`+`), removed (`-`), changed (`~`) or moved (`>`). */
+export interface ChangedLine {
+  sign: '+' | '~' | '-' | '>';
+  /** The role and the quoted name. */
+  head: string;
+  ref?: string;
+  /** Each state follows a space. */
+  states: string;
+}
+
+/** What happened in one document that no snapshot line shows. */
+export interface DocumentChanges {
+  validationMessages: string[];
+  scrolledTo?: [x: number, y: number];
+  /** The role and name of each element that appeared and went again. */
+  transient: string[];
+  /** Sentences about changes of markup or style, if no line changed. */
+  traces: string[];
+  /** Why the diff may be incomplete. */
+  unseen: { styling?: boolean; ticking?: boolean; timer?: boolean; size?: boolean };
+}
+
+export interface PageDiff {
+  /** Set if the title changed. */
+  title?: string;
+  lines: ChangedLine[];
+  omittedLines: number;
+  documents: DocumentChanges[];
+}
+
+/** An action, and what it caused. */
+export interface Effect {
+  action: Action;
+  /** The tool's own remarks for the agent. They may quote a field's value. */
+  notes?: string[];
+  /** The tab's address afterwards. */
+  pageUrl?: string;
+  destination?: Destination;
+  /** Copies of the first few of each kind, in order. A request is shown as it stood when the action had settled. */
+  observations: Observation[];
+  /** Counts those that `observations` has no room for too. */
+  totals?: { failedRequests: number; consoleErrors: number };
+  /** Absent if the page was not compared, as after a navigation. */
+  diff?: PageDiff;
+  /** What ended the call before the action had settled. `description` completes "The page shows ...". */
+  interruption?: { by: 'dialog'; description: string } | { by: 'close' };
+}
+
+/** One call and what came of it. Steps are kept in memory only: `activityOf` picks what may be stored. */
+export interface Step {
+  tool: string;
+  /** The selector, address or window action that the call named. */
+  target?: string;
+  beganAt: number;
+  tookMs: number;
+  outcome: { status: 'done' } | { status: 'failed'; error: ErrorCode };
+  effect?: Effect;
+}
