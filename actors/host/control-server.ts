@@ -4,9 +4,8 @@ import { controlRequest, PROTOCOL, type ControlRequest, type Greeting } from '..
 import { PortholeError, problemOf } from '../../protocol/errors.ts';
 import { tunnelRequest, type TunnelRequest } from '../../protocol/remote.ts';
 import { claimControlSocket } from '../../protocol/client/control-socket.ts';
-import { takeFirstLine } from '../../protocol/transport/first-line.ts';
+import { takeFirstLine, jsonLines, writeJsonLine } from '../../protocol/transport/framing.ts';
 import { notePid } from '../../protocol/client/host-pid.ts';
-import { jsonLines, writeJsonLine } from '../../protocol/transport/framing.ts';
 
 const MAX_CLIENTS = 4_096;
 

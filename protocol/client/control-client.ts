@@ -12,11 +12,11 @@ const hostIsSilent = (): PortholeError =>
     `The host does not answer, and nothing was done. End it with: ${ownCommand('stop')}`,
   );
 
-/** A client's end of one connection to the door. Answers come in the order of the requests. */
+/** A client's connection to the control socket. Answers come in the order of the requests. */
 export class ControlClient {
   readonly closed: Promise<void>;
 
-  /** Gives nothing if the host goes before it has greeted, as one that is stopping does. */
+  /** Returns undefined if the host disconnects before its greeting, as a stopping host does. */
   static async over(socket: Socket | undefined, timeoutMs = ANSWER_TIMEOUT_MS): Promise<ControlClient | undefined> {
     if (!socket) return undefined;
     const lines = jsonLines(socket);
@@ -32,7 +32,7 @@ export class ControlClient {
     this.closed = new Promise((resolve) => (socket.closed ? resolve() : socket.once('close', () => resolve())));
   }
 
-  /** Gives nothing if the host goes instead of answering. */
+  /** Resolves to undefined if the host disconnects instead of answering. */
   ask(request: ControlRequest): Promise<unknown> {
     void writeJsonLine(this.socket, request);
     return this.nextAnswer(ANSWER_TIMEOUT_MS);

@@ -1,4 +1,5 @@
-// Where a home's door is, and how one host comes to hold it. This is the first thing that a shim loads, so it is light.
+// Finds a home's control socket, and lets one host claim it. The socket is also the lock that keeps a home to one host.
+// The launcher loads this file before anything else, so it imports only Node's own modules.
 import { once } from 'node:events';
 import { chmodSync, linkSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { connect, type Server, type Socket } from 'node:net';
@@ -18,7 +19,10 @@ async function pipeName(home: string): Promise<string> {
   return `\\\\.\\pipe\\porthole-${createHash('sha256').update(home.toLowerCase()).digest('hex')}`;
 }
 
-/** Doors are numbered, and only the highest counts. Nobody ever has to remove a stale one, so nobody races to. */
+/**
+ * Returns the generations of the socket files (`door-N`), newest first. Only the newest counts, so a new host never has
+ * to delete a stale socket before it binds, which would be a race.
+ */
 function generations(home: string): number[] {
   try {
     const numbers = readdirSync(runFolder(home)).map((name) => Number(/^door-(\d+)$/.exec(name)?.[1]));
@@ -29,7 +33,7 @@ function generations(home: string): number[] {
   }
 }
 
-/** A socket's path must be short, so one in a deep home is reached through a link that exists for a moment. */
+/** A Unix socket's path must be short, so a socket in a deep home is reached through a temporary symlink. */
 async function atShortPath<Result>(
   home: string,
   name: string,
@@ -37,12 +41,12 @@ async function atShortPath<Result>(
 ): Promise<Result> {
   const direct = join(runFolder(home), name);
   if (Buffer.byteLength(direct) <= MAX_SOCKET_PATH_BYTES) return use(direct);
-  const detour = mkdtempSync('/tmp/porthole-door-');
+  const temporary = mkdtempSync('/tmp/porthole-socket-');
   try {
-    symlinkSync(runFolder(home), join(detour, 'run'));
-    return await use(join(detour, 'run', name));
+    symlinkSync(runFolder(home), join(temporary, 'run'));
+    return await use(join(temporary, 'run', name));
   } finally {
-    rmSync(detour, { recursive: true });
+    rmSync(temporary, { recursive: true });
   }
 }
 
@@ -59,14 +63,17 @@ async function dial(path: string): Promise<Socket | undefined> {
 
 const dialGeneration = (home: string, generation: number) => atShortPath(home, `door-${generation}`, dial);
 
-/** A connection to this home's host, if one runs. */
+/** Connects to this home's host. Returns undefined if none is running. */
 export async function dialControlSocket(home: string): Promise<Socket | undefined> {
   if (IS_WINDOWS) return dial(await pipeName(home));
   const [newest] = generations(home);
   return newest === undefined ? undefined : dialGeneration(home, newest);
 }
 
-/** Makes `server` this home's door, unless another host has it. It is held until `server` closes or its process dies. */
+/**
+ * Makes `server` this home's control socket, until it closes or its process dies. Returns false if another host has the
+ * socket.
+ */
 export async function claimControlSocket(home: string, server: Server): Promise<boolean> {
   mkdirSync(runFolder(home), { recursive: true, mode: 0o700 });
   const listen = (path: string) => once(server.listen(path), 'listening');
@@ -80,7 +87,7 @@ export async function claimControlSocket(home: string, server: Server): Promise<
     );
   }
 
-  // It listens before it has a number, so a numbered door that refuses a connection is certainly dead.
+  // The server listens before it takes a number, so a numbered socket that refuses connections is certainly dead.
   chmodSync(runFolder(home), 0o700);
   const unnumbered = `new-${Math.random().toString(36).slice(2, 10)}`;
   await atShortPath(home, unnumbered, listen);

@@ -1,4 +1,4 @@
-// A client's way to a workspace, on whichever host of the fleet holds it.
+// Connects a client to a workspace, on whichever host of the fleet holds it.
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ErrorCode, type NatsConnection } from 'nats';
@@ -26,11 +26,11 @@ import { systemClock } from '../transport/system-clock.ts';
 
 /** A dead host's lease runs out well within this, even while the cluster elects a leader. */
 const PLACE_TIMEOUT_MS = 25_000;
-const ASK_TIMEOUT_MS = 2_000;
+const REQUEST_TIMEOUT_MS = 2_000;
 const OPEN_TIMEOUT_MS = 1_000;
-const PAUSE_MS = 200;
-/** For a moment after a node has gone, its clients are subscribed nowhere. */
-const MAX_ASKS_OF_NOBODY = 10;
+const RETRY_DELAY_MS = 200;
+/** "No responders" is retried: just after a NATS node dies, the hosts that used it have no subscriptions. */
+const MAX_NO_RESPONDERS = 10;
 
 const unavailable = (problem: string, advice: string) =>
   new PortholeError('HOST_UNAVAILABLE', `${problem}, and nothing was done. ${advice}`);
@@ -42,12 +42,15 @@ function refusal(error: unknown, what: string): PortholeError | undefined {
   return new PortholeError('BLOCKED_BY_POLICY', `These NATS credentials may not ${what}. ${advice}`);
 }
 
-/** A stream to the host that holds this workspace, which is placed if none does. Its end closes its connection. */
+/**
+ * Opens a stream to the workspace's host, placing the workspace on one if needed. Closing the stream closes its NATS
+ * connection.
+ */
 export async function streamToWorkspace(env: Environment, role: Role, name: string): Promise<ReliableStream> {
   const nats = await connectCluster(env, fleetSubjects.inbox(role, fleetIdOf(name)));
   try {
     const stream = await place(nats, role, name);
-    // The flush lets the host hear of the end.
+    // Flush first, so that the host receives the stream's reset.
     const flushed = () => Promise.race([nats.flush(), sleep(OPEN_TIMEOUT_MS, undefined, { ref: false })]);
     const close = () => nats.close();
     return stream.once('close', () => void flushed().then(close, close));
@@ -60,18 +63,19 @@ export async function streamToWorkspace(env: Environment, role: Role, name: stri
 async function place(nats: NatsConnection, role: Role, name: string): Promise<ReliableStream> {
   const workspace = fleetIdOf(name);
   const ask = () =>
-    nats.request(fleetSubjects.place(role, workspace), JSON.stringify({ name }), { timeout: ASK_TIMEOUT_MS });
-  let asksOfNobody = 0;
-  for (const deadline = Date.now() + PLACE_TIMEOUT_MS; Date.now() < deadline; await sleep(PAUSE_MS)) {
+    nats.request(fleetSubjects.place(role, workspace), JSON.stringify({ name }), { timeout: REQUEST_TIMEOUT_MS });
+  let noResponders = 0;
+  for (const deadline = Date.now() + PLACE_TIMEOUT_MS; Date.now() < deadline; await sleep(RETRY_DELAY_MS)) {
     const answer = await ask().then(jsonOf, (error: unknown) => {
-      const isNobody = systemCodeOf(error) === ErrorCode.NoResponders.valueOf();
-      const failure = isNobody && (asksOfNobody += 1) >= MAX_ASKS_OF_NOBODY ? noHost() : refusal(error, `use ${name}`);
+      const hasNoResponders = systemCodeOf(error) === ErrorCode.NoResponders.valueOf();
+      const failure =
+        hasNoResponders && (noResponders += 1) >= MAX_NO_RESPONDERS ? noHost() : refusal(error, `use ${name}`);
       if (failure) throw failure;
     });
     const { revision, problem } = placeReply.safeParse(answer).data ?? {};
     if (problem) throw new PortholeError(problem.code, problem.message);
     const stream = revision && (await open(nats, role, workspace, revision));
-    // A host that has never heard from the holder begins to time its silence when it is asked.
+    // Asking again makes a host that has had no heartbeat from the lease's holder start to time it out.
     if (stream) return stream.on('stall', () => void ask().catch(ignore));
   }
   throw unavailable(
@@ -80,7 +84,7 @@ async function place(nats: NatsConnection, role: Role, name: string): Promise<Re
   );
 }
 
-/** Gives nothing if the lease's holder does not answer. */
+/** Returns undefined if the lease's holder does not answer. */
 async function open(nats: NatsConnection, role: Role, workspace: string, revision: number) {
   const [bus, id] = [natsBus(nats), randomBytes(12).toString('hex')];
   const subject = fleetSubjects.calls(role, workspace, revision, id);
@@ -100,15 +104,15 @@ export async function connectFleetAgent(env: Environment, { settings, ...hello }
     hello: { ...hello, workspace, loopbackOnly: settings.network === 'loopback' },
     unreachable: (reason) => unavailable(`The workspace's host went away (${reason})`, 'Call again.'),
   });
-  // A call is sent only to a host that is there, so one that comes after a host's death waits for the next host.
+  // Checking liveness before each call lets a call that follows a host's death wait for the next host.
   return { ...connection, isAlive: () => stream.arrived() };
 }
 
-/** Each host that answers. */
+/** Returns the status of each host that answers. */
 export async function fleetStatus(env: Environment): Promise<MemberStatus[]> {
   const nats = await connectCluster(env, MONITOR_INBOX);
   const ask = (term?: string) =>
-    nats.request(fleetSubjects.status, JSON.stringify({ term }), { timeout: 2 * ASK_TIMEOUT_MS }).then(jsonOf);
+    nats.request(fleetSubjects.status, JSON.stringify({ term }), { timeout: 2 * REQUEST_TIMEOUT_MS }).then(jsonOf);
   try {
     const members = await Promise.all(rollCall.parse(await ask()).terms.map(ask));
     return members.flatMap((member) => memberStatus.safeParse(member).data ?? []);

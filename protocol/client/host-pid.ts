@@ -1,4 +1,5 @@
-// How `porthole stop` finds a host that is too stuck to answer. A link needs no room on the disk, as a file would.
+// How `porthole stop` finds a host that is too stuck to answer. The pid is kept as a symlink's target, which can be
+// written even when the disk is full.
 import { readlink, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ignore } from '../abort.ts';
@@ -6,12 +7,15 @@ import { runFolder } from './control-socket.ts';
 
 const linkPath = (home: string) => join(runFolder(home), 'pid');
 
-/** For the host that holds the door. An embedded host gives no pid, as its process is not Porthole's to end. */
+/**
+ * Called by the host that holds the control socket. An embedded host passes no pid: its process belongs to the host
+ * app.
+ */
 export async function notePid(home: string, pid: number | undefined): Promise<void> {
   await rm(linkPath(home), { force: true });
-  // Windows lets few people make links.
+  // On Windows, most users may not create symlinks.
   if (pid) await symlink(String(pid), linkPath(home)).catch(ignore);
 }
 
-/** It means something only while the door takes connections. */
+/** The pid is valid only while the control socket accepts connections. */
 export const notedPid = (home: string): Promise<number | undefined> => readlink(linkPath(home)).then(Number, ignore);

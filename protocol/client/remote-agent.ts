@@ -1,4 +1,4 @@
-// A far agent's end of its stream to the host.
+// The agent's side of a remote connection to the host: from a guest, through a relay, or in a fleet.
 import type { Duplex } from 'node:stream';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Bus } from '../bus.ts';
@@ -6,7 +6,7 @@ import { problemReply, PROTOCOL } from '../control-messages.ts';
 import { PortholeError } from '../errors.ts';
 import { dialRequest, welcome, type Hello, type DialRequest } from '../remote.ts';
 import type { Connection } from './agent-session.ts';
-import { onMessage, sendMessage } from '../transport/channel-messages.ts';
+import { onMessage, sendMessage } from '../transport/framing.ts';
 import { localDialer, type Dialer } from '../transport/dialer.ts';
 import { Mux, splice, type Channel } from '../transport/mux.ts';
 
@@ -14,17 +14,20 @@ export interface RemoteAgentOptions {
   hello: Omit<Hello, 'protocol' | 'version'>;
   /** The error for a stream that ends before the host has answered. */
   unreachable: (reason: string) => PortholeError;
-  /** This machine's network, which the workspace's browser has as its own. */
+  /** This machine's network, which the workspace's browser uses for local addresses. */
   dialer?: Dialer;
 }
 
-/** Joins the host at the other end of `stream`, which the connection then owns. A refusal is thrown as the host gave it. */
+/**
+ * Joins the host at the other end of `stream`, and takes ownership of the stream. Throws the host's own error if it
+ * refuses.
+ */
 export async function connectOver(stream: Duplex, options: RemoteAgentOptions): Promise<Connection> {
   const { hello, unreachable, dialer = localDialer } = options;
   const mux = new Mux(stream, {
     heartbeat: true,
     onChannel: (purpose, channel) =>
-      void runErrand(dialRequest.parse(purpose), channel, dialer).catch((error: unknown) =>
+      void serveDialRequest(dialRequest.parse(purpose), channel, dialer).catch((error: unknown) =>
         channel.destroy(error instanceof Error ? error : undefined),
       ),
   });
@@ -41,13 +44,13 @@ export async function connectOver(stream: Duplex, options: RemoteAgentOptions): 
     ...admission,
     bus: busOver(session),
     closed: mux.closed.then(() => undefined),
-    // The heartbeat finds a silent host, so a call need not pay for a round trip first.
+    // The heartbeat detects a dead host, so a call needs no round trip first.
     isAlive: () => Promise.resolve(mux.isOpen),
     close: () => mux.close(),
   };
 }
 
-/** There is one subject each way, and the host knows both from the stream that it admitted. */
+/** Subjects are not sent: there is one in each direction, and the host knows both from the handshake. */
 function busOver(session: Channel): Bus {
   return {
     publish: (_subject, message) => sendMessage(session, message),
@@ -58,11 +61,11 @@ function busOver(session: Channel): Bus {
   };
 }
 
-async function runErrand(request: DialRequest, channel: Channel, dialer: Dialer): Promise<void> {
+async function serveDialRequest(request: DialRequest, channel: Channel, dialer: Dialer): Promise<void> {
   if (request.type === 'resolve') return channel.accept({ addresses: await dialer.resolve(request.name) });
-  const unwanted = new AbortController();
-  channel.once('close', () => unwanted.abort());
-  const socket = await dialer.dial(request.addresses, request.port, unwanted.signal);
+  const cancellation = new AbortController();
+  channel.once('close', () => cancellation.abort());
+  const socket = await dialer.dial(request.addresses, request.port, cancellation.signal);
   channel.accept();
   splice(channel, socket);
 }

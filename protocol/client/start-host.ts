@@ -6,38 +6,38 @@ import type { Environment } from '../config/home.ts';
 import { ownScript } from '../config/own-command.ts';
 
 const START_TIMEOUT_MS = 30_000;
-const MAX_COMPLAINT_CHARS = 2_000;
+const MAX_STDERR_CHARS = 2_000;
 
 /** The start that is under way in this process, by home. The launcher is bundled with its own copy of this module. */
 const shared: typeof globalThis & { portholeHostStarts?: Map<string, Promise<string>> } = globalThis;
 const starting = (shared.portholeHostStarts ??= new Map<string, Promise<string>>());
 
-/** Settles when the new host is ready or has given up, with whatever it complained of. */
+/** Resolves with the tail of the host's stderr, once the host is ready, has exited or has timed out. */
 function startHost(home: string, env: Environment): Promise<string> {
   const host = spawn(process.execPath, [ownScript(), 'host', '--exit-when-idle'], {
-    // It must not keep the project folder in use.
+    // The host outlives the agent, so it must not keep the project folder in use.
     cwd: parse(home).root,
-    // Each agent brings its own key, so no process of the host's need have this one's.
+    // Each agent sends its own model key, so the host and its children need not inherit this one.
     env: { ...withAbsolutePaths(env), PORTHOLE_MODEL_KEY: undefined, PORTHOLE_HOME: home, ELECTRON_RUN_AS_NODE: '1' },
     stdio: ['ignore', 'pipe', 'pipe'],
     detached: true,
     windowsHide: true,
   });
-  let complaint = '';
+  let stderrTail = '';
   host.stderr
     .setEncoding('utf8')
-    .on('data', (chunk: string) => (complaint = (complaint + chunk).slice(-MAX_COMPLAINT_CHARS)));
+    .on('data', (chunk: string) => (stderrTail = (stderrTail + chunk).slice(-MAX_STDERR_CHARS)));
   return new Promise((done) => {
     const settle = () => {
       clearTimeout(timer);
       host.stdout.destroy();
       host.stderr.destroy();
       host.unref();
-      done(complaint.trim());
+      done(stderrTail.trim());
     };
     const timer = setTimeout(settle, START_TIMEOUT_MS);
     host.stdout.once('data', settle);
-    host.once('close', settle).on('error', (error) => (complaint = error.message));
+    host.once('close', settle).on('error', (error) => (stderrTail = error.message));
   });
 }
 
@@ -53,14 +53,14 @@ function withAbsolutePaths(env: Environment): Environment {
 }
 
 /**
- * A connection to this home's door, starting a host if none runs; or else why that host gave up. Hosts that start
- * together settle among themselves which of them stays.
+ * Connects to this home's control socket, starting a host if none runs. If that host fails, returns its stderr instead.
+ * Of several hosts that start at once, only the one that claims the socket keeps running.
  */
 export async function dialOrStart(home: string, env: Environment): Promise<Socket | string> {
   const running = starting.has(home) ? undefined : await dialControlSocket(home);
   if (running) return running;
   const start = starting.get(home) ?? startHost(home, env).finally(() => starting.delete(home));
   starting.set(home, start);
-  const complaint = await start;
-  return (await dialControlSocket(home)) ?? complaint;
+  const stderrTail = await start;
+  return (await dialControlSocket(home)) ?? stderrTail;
 }

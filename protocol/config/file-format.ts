@@ -1,9 +1,9 @@
 export type Value = string | number | boolean | undefined | readonly Value[] | { readonly [key: string]: Value };
 
-/** A file format that we edit in place: all that an edit is not about stays as the person wrote it. */
+/** A file format that is edited in place: the rest of the file stays as the person wrote it. */
 export interface Format {
   parse(text: string): unknown;
-  /** Makes whatever is missing along `path`. */
+  /** Creates any tables that are missing along `path`. */
   set(text: string, path: readonly string[], value: Value): string;
 }
 

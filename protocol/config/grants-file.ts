@@ -6,7 +6,7 @@ import { readTextFile, writeTextFile } from './text-file.ts';
 
 export const GRANTS_VERSION = 1;
 
-/** Beyond this many, the oldest are forgotten, and so asked for again. */
+/** Beyond this many, the oldest grants are dropped, and the person is asked for them again. */
 const MAX_GRANTS = 5_000;
 
 const heading = z.object({ version: z.int() });
@@ -14,7 +14,7 @@ const grantsFile = z.object({ version: z.literal(GRANTS_VERSION), grants: z.arra
 
 export const grantsPath = (home: string): string => join(home, 'grants.json');
 
-/** A file that cannot be understood permits nothing, and is never written over. */
+/** Throws if the file is damaged or too new, so that it permits nothing and is never overwritten. */
 export function readGrants(home: string): Grant[] {
   const { path, text } = readTextFile(grantsPath(home));
   if (!text.trim()) return [];

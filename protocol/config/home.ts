@@ -5,8 +5,8 @@ export type Environment = Record<string, string | undefined>;
 
 const standard = () => envPaths('porthole', { suffix: '' });
 
-/** Settings, keys and the journal. Each home has its own host. */
+/** The folder of settings, keys and the journal. Each home has its own host. */
 export const homeFolder = (env: Environment = process.env): string => resolve(env.PORTHOLE_HOME || standard().data);
 
-/** Installed programs, shared by every home. */
+/** The folder of installed programs, shared by every home. */
 export const cacheFolder = (env: Environment = process.env): string => resolve(env.PORTHOLE_CACHE || standard().cache);

@@ -64,7 +64,7 @@ function withObject(text: string): string {
   return `${text.trim() && text.trimEnd() + eol}{}${eol}`;
 }
 
-/** Of two members with one name, readers take the last. */
+/** With duplicate keys, parsers take the last. */
 const memberOf = ({ members }: ObjectNode, key: string): MemberNode | undefined =>
   members.findLast(({ name }) => (name.type === 'String' ? name.value : name.name) === key);
 

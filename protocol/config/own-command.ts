@@ -6,16 +6,16 @@ import { findOnPath, pathFolders } from './search-path.ts';
 
 /** The absolute path of `dist/porthole.js`. */
 export function ownScript(): string {
-  // Once bundled, this code is in a chunk beside the script; tests run it from its source.
+  // Once bundled, this code is in the same folder as the script; tests run it from its source.
   const relative = import.meta.url.endsWith('.ts') ? '../../dist/porthole.js' : './porthole.js';
   return fileURLToPath(new URL(relative, import.meta.url));
 }
 
-/** A line that runs this copy of Porthole with `args` when a person pastes it into a shell. */
+/** Returns a command that runs this copy of Porthole with `args`, for a person to paste into a shell. */
 export function ownCommand(args: string, env: Environment = process.env): string {
   // npm adds its own folders to PATH only while it runs a script.
-  const lasting = pathFolders(env).filter((folder) => !folder.includes('node_modules'));
-  const find = (name: string) => findOnPath(name, { PATH: lasting.join(delimiter) });
+  const permanent = pathFolders(env).filter((folder) => !folder.includes('node_modules'));
+  const find = (name: string) => findOnPath(name, { PATH: permanent.join(delimiter) });
   if (isSameFile(find('porthole'), ownScript())) return `porthole ${args}`;
   const node = isSameFile(find('node'), process.execPath) ? 'node' : process.execPath;
   return `${shellLine([node, ownScript()])} ${args}`;

@@ -5,7 +5,7 @@ import { readTextFile, writeTextFile } from './text-file.ts';
 
 export const pairingKeyPath = (home: string): string => join(home, 'pairing-key');
 
-/** Nothing, until a key has been made. A file that holds anything else pairs with nobody. */
+/** Returns undefined if the file is missing or does not hold a valid key. */
 export function readPairingKey(home: string): string | undefined {
   const key = readTextFile(pairingKeyPath(home)).text.trim();
   return PAIRING_KEY.test(key) ? key : undefined;

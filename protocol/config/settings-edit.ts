@@ -6,17 +6,17 @@ import { readTextFile, writeTextFile } from './text-file.ts';
 
 const STICKY_BIT = 0o1000;
 
-/** Saves `value` at `path` in the settings file, or removes what is there. Gives nothing if the file already says so. */
+/** Saves `value` at `path` in the settings file; undefined removes the key. Returns undefined if nothing changed. */
 export function saveSetting(home: string, path: readonly string[], value: Value): SavedSettings | undefined {
   const file = readTextFile(settingsPath(home));
   let text: string;
   let saved: SavedSettings;
   try {
-    // Checking only the result lets a change mend the very value that is wrong.
+    // Only the result is validated, so that a change can fix an invalid value.
     text = value === undefined ? jsonc.remove(file.text, path) : jsonc.set(withVersion(file.text), path, value);
     saved = parseSettingsFile({ ...file, text });
   } catch (error) {
-    // The fault was there before: report it with the line that it has in the file as saved.
+    // If the file was already invalid, report that error, with its line number in the saved file.
     parseSettingsFile(file);
     throw error;
   }
@@ -29,7 +29,7 @@ export function saveSetting(home: string, path: readonly string[], value: Value)
 const withVersion = (text: string): string =>
   valueAt(jsonc.parse(text), ['version']) === undefined ? jsonc.set(text, ['version'], SETTINGS_VERSION) : text;
 
-/** A home that is someone else's, or everyone's as `/tmp` is, is not ours to close. */
+/** Leaves the mode alone if the home belongs to another user, or is shared as `/tmp` is. */
 function makePrivate(home: string): void {
   const { uid, mode } = statSync(home);
   if (uid === process.getuid?.() && !(mode & STICKY_BIT)) chmodSync(home, 0o700);

@@ -27,14 +27,17 @@ export interface SavedSettings {
 
 export const settingsPath = (home: string): string => join(home, 'settings.json');
 
-/** The settings in force: the environment, over `workspace`'s part of `settings.json`, over the rest, over defaults. */
+/**
+ * Returns the effective settings. Precedence: the environment, `workspace`'s section of `settings.json`, the rest of
+ * that file, the defaults.
+ */
 export function loadSettings(home: string, env: Environment = process.env, workspace?: string): Settings {
   const { shared, workspaces } = parseSettingsFile(readTextFile(settingsPath(home)));
   const own = workspace === undefined ? undefined : workspaces.get(workspace);
   return settings.parse({ ...shared, ...own, ...readVariables(env) });
 }
 
-/** As `loadSettings`, for a host that asks often: the file is parsed again only when it has changed. */
+/** A cached `loadSettings`, for the host: the file is parsed again only when it has changed. */
 export function currentSettings(home: string, env: Environment): (workspace: string) => Settings {
   const known = new Map<string, Settings>();
   let readAt: string | undefined;
@@ -60,7 +63,9 @@ function readVariables(env: Environment): Layer {
   return layer;
 }
 
-/** Only near misses: not every PORTHOLE_ variable is a setting, but a slip in one could leave the network open. */
+/**
+ * Rejects only near misses: not every PORTHOLE_ variable is a setting, but a typo in one could leave the network open.
+ */
 function rejectMisspeltVariables(env: Environment): void {
   const known: string[] = Object.values(VARIABLES);
   for (const name of Object.keys(env)) {

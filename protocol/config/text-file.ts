@@ -5,7 +5,7 @@ import { messageOf, PortholeError } from '../errors.ts';
 const BOM = '\uFEFF';
 const MAX_BYTES = 128 * 1024 * 1024;
 
-/** A file that a person edits too, with what it takes to save it the way they did. */
+/** A file that a person edits too, with the encoding and byte order mark that saving must preserve. */
 export interface TextFile {
   path: string;
   text: string;
@@ -31,8 +31,8 @@ export function readTextFile(path: string): TextFile {
 }
 
 /**
- * Replaces the file in one step, so that no reader sees half of it. A link stays a link, and the file keeps its owner
- * and, unless `mode` is given, its mode. A new file is private.
+ * Replaces the file atomically. A symlink stays a symlink, and the file keeps its owner and, unless `mode` is given,
+ * its mode. A new file is private.
  */
 export function writeTextFile({ path, text, bom, encoding }: TextFile, mode?: number): void {
   try {

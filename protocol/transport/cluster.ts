@@ -3,11 +3,13 @@ import { readFileSync } from 'node:fs';
 import { connect, credsAuthenticator, nkeyAuthenticator, type ConnectionOptions, type NatsConnection } from 'nats';
 import { messageOf, PortholeError } from '../errors.ts';
 import type { Environment } from '../config/home.ts';
-import { jsonIn } from './json-bytes.ts';
+import { parseJsonBytes } from './framing.ts';
 
 const CONNECT_TIMEOUT_MS = 5_000;
 const RECONNECT_WAIT_MS = 200;
-/** With NATS' own two minutes, a node that vanishes without a word would outlast every lease. */
+/**
+ * With the NATS default of two minutes, a node that died silently would be noticed only after every lease had expired.
+ */
 const PING_EVERY_MS = 1_500;
 
 const URL_ADVICE = 'Give nats://[USER:PASSWORD@]HOST:PORT, or tls://, and put commas between several.';
@@ -62,5 +64,5 @@ export async function connectCluster(env: Environment, inboxPrefix?: string): Pr
   });
 }
 
-/** Gives nothing for what is not JSON. */
-export const jsonOf = ({ data }: { data: Uint8Array }): unknown => jsonIn(data);
+/** Returns undefined if the message is not JSON. */
+export const jsonOf = ({ data }: { data: Uint8Array }): unknown => parseJsonBytes(data);

@@ -1,19 +1,19 @@
-// Both halves of `AgentFiles` over a link: the host asks, and the agent's shim does the reading and writing.
+// `AgentFiles` over RPC: the host sends requests, and the agent's shim does the reading and writing.
 import type { AgentFiles } from '../agent-files.ts';
 import { fileRequest, readReply, writeReply, type FileRequest } from '../requests.ts';
 import type { RpcPeer } from './rpc.ts';
 
-export function filesOverRpc(link: RpcPeer): AgentFiles {
-  const ask = (request: FileRequest) => link.request(request);
+export function filesOverRpc(rpc: RpcPeer): AgentFiles {
+  const ask = (request: FileRequest) => rpc.request(request);
   return {
     async read(path) {
       const reply = readReply.parse(await ask({ type: 'read', path }));
-      return { path: reply.path, bytes: link.streams.read(reply.stream) };
+      return { path: reply.path, bytes: rpc.streams.read(reply.stream) };
     },
     save: async (path, bytes) =>
-      writeReply.parse(await ask({ type: 'save', path, stream: link.streams.offer(bytes) })).path,
+      writeReply.parse(await ask({ type: 'save', path, stream: rpc.streams.offer(bytes) })).path,
     keepDownload: async (name, bytes) =>
-      writeReply.parse(await ask({ type: 'keepDownload', name, stream: link.streams.offer(bytes) })).path,
+      writeReply.parse(await ask({ type: 'keepDownload', name, stream: rpc.streams.offer(bytes) })).path,
   };
 }
 

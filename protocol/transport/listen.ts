@@ -10,7 +10,7 @@ export interface ListenAddress {
 
 export const isLoopbackName = (host: string): boolean => /^(localhost|127(\.\d+){3}|::1|\[::1\])$/i.test(host);
 
-/** `PORT`, which is on loopback, or `HOST:PORT`. Port 0 takes any that is free. */
+/** Parses `PORT` (on loopback) or `HOST:PORT`. Port 0 takes any free port. */
 export function parseListenAddress(typed: string, flag: string): ListenAddress {
   const [, host = '127.0.0.1', port] = /^(?:([\w.-]+|\[[\da-f:]+\]):)?(\d{1,5})$/i.exec(typed.trim()) ?? [];
   if (Number(port) <= 65_535) return { host: host.replace(/[[\]]/g, ''), port: Number(port) };
@@ -28,6 +28,6 @@ export async function listenAt<Listener extends Server>(
   return server;
 }
 
-/** As it stands in a URL. */
+/** Returns the server's `HOST:PORT`, as written in a URL. */
 export const authorityOfListener = (server: Server, { host }: ListenAddress): string =>
   `${host.includes(':') ? `[${host}]` : host}:${portOf(server)}`;

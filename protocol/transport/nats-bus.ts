@@ -10,8 +10,8 @@ const RECONNECT_WAIT_MS = 50;
 const REFUSED_BY_RELOAD = /Authorization Violation|TIMEOUT/;
 
 /**
- * Reconnects for as long as it is open: the host brings its server back on the same port. A server that is adding a
- * user refuses or drops every client that is halfway through its handshake, so the first connection is retried too.
+ * Reconnects until closed, as the host restarts its nats-server on the same port. The first connection is retried too:
+ * a server that is reloading to add a user drops every client that is in the middle of its handshake.
  */
 export async function connectNats(credential: Credential): Promise<NatsConnection> {
   const deadline = Date.now() + CONNECT_TIMEOUT_MS;

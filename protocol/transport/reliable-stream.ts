@@ -1,40 +1,41 @@
-// A byte stream over a bus that loses, delays and repeats messages. A message is its kind (1 byte) and a number (4).
+// An ordered byte stream over a bus that can lose, delay and duplicate messages. A message is its kind (1 byte) and a
+// sequence number (4), then any payload.
 import { Duplex } from 'node:stream';
 import type { Clock } from '../clock.ts';
 
-const [SEGMENT, RECEIPT, RESET] = [1, 2, 3];
-const HEAD_BYTES = 5;
+const [SEGMENT, ACK, RESET] = [1, 2, 3];
+const HEADER_BYTES = 5;
 const SEGMENT_BYTES = 64 * 1024;
 const WINDOW_BYTES = 1024 * 1024;
-const RESEND_MS = 300;
-const STALLED_AFTER_RESENDS = 2;
-const MAX_RESENDS = 50;
-const NOTHING = Buffer.alloc(0);
+const RETRANSMIT_MS = 300;
+const STALLED_AFTER_RETRANSMITS = 2;
+const MAX_RETRANSMITS = 50;
+const EMPTY = Buffer.alloc(0);
 
-function messageOf(kind: number, number: number, payload: Buffer = NOTHING): Buffer {
-  const message = Buffer.allocUnsafe(HEAD_BYTES + payload.length);
+function encode(kind: number, number: number, payload: Buffer = EMPTY): Buffer {
+  const message = Buffer.allocUnsafe(HEADER_BYTES + payload.length);
   payload.copy(message, message.writeUInt32BE(number, message.writeUInt8(kind)));
   return message;
 }
 
 /**
- * Segments are numbered, and sent until there is a receipt for them; it emits `stall` when one is late. It ends by being
- * destroyed, at either end.
+ * Retransmits each segment until it is acknowledged, and emits `stall` when an acknowledgement is late. There is no
+ * half-close: the stream ends when either peer destroys it.
  */
 export class ReliableStream extends Duplex {
-  readonly #unconfirmed = new Map<number, { message: Buffer; settle?: (arrived: boolean) => void }>();
-  #unconfirmedBytes = 0;
+  readonly #unacked = new Map<number, { message: Buffer; settle?: (arrived: boolean) => void }>();
+  #unackedBytes = 0;
   #sent = 0;
   #received = 0;
   #onRoom: (() => void) | undefined;
-  #cancelResend: (() => void) | undefined;
+  #cancelRetransmit: (() => void) | undefined;
 
-  /** Whether this is what a new stream says first, when it is asked if it has `arrived`. */
-  static opens = (message: Uint8Array): boolean => messageOf(SEGMENT, 1).equals(message);
+  /** Whether `message` is the first of a new stream, which `arrived()` sends. */
+  static opens = (message: Uint8Array): boolean => encode(SEGMENT, 1).equals(message);
 
-  /** The answer to a message for a stream that does not exist, if it needs one. */
+  /** Returns the reset with which to answer a segment of an unknown stream. Other messages need no answer. */
   static refusalOf = (message: Uint8Array): Buffer | undefined =>
-    message[0] === SEGMENT ? messageOf(RESET, 0) : undefined;
+    message[0] === SEGMENT ? encode(RESET, 0) : undefined;
 
   constructor(
     private readonly clock: Clock,
@@ -43,71 +44,71 @@ export class ReliableStream extends Duplex {
     super();
   }
 
-  /** Whether the other end is there, and has all that was written. It is false if the stream ends first. */
+  /** Resolves true once the peer has acknowledged all that was written, or false if the stream ends first. */
   arrived(): Promise<boolean> {
-    return new Promise((resolve) => (this.destroyed ? resolve(false) : this.#post(NOTHING, resolve)));
+    return new Promise((resolve) => (this.destroyed ? resolve(false) : this.#sendSegment(EMPTY, resolve)));
   }
 
   receive(bytes: Uint8Array): void {
-    if (this.destroyed || bytes.length < HEAD_BYTES) return;
+    if (this.destroyed || bytes.length < HEADER_BYTES) return;
     const message = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     const [kind, number] = [message.readUInt8(), message.readUInt32BE(1)];
     if (kind === RESET) return void this.destroy();
-    if (kind === RECEIPT) return this.#confirm(number);
+    if (kind === ACK) return this.#onAck(number);
     const isNext = number === this.#received + 1 && this.readableLength < WINDOW_BYTES;
     if (isNext) this.#received = number;
-    this.send(messageOf(RECEIPT, this.#received));
-    if (isNext && message.length > HEAD_BYTES) this.push(message.subarray(HEAD_BYTES));
+    this.send(encode(ACK, this.#received));
+    if (isNext && message.length > HEADER_BYTES) this.push(message.subarray(HEADER_BYTES));
   }
 
   override _read(): void {
-    // A segment for which there was no room comes again by itself.
+    // Nothing to request: the peer retransmits any segment that was dropped for lack of room.
   }
 
   override _write(chunk: Buffer, _: BufferEncoding, done: () => void): void {
-    for (let at = 0; at < chunk.length; at += SEGMENT_BYTES) this.#post(chunk.subarray(at, at + SEGMENT_BYTES));
-    if (this.#unconfirmedBytes < WINDOW_BYTES) done();
+    for (let at = 0; at < chunk.length; at += SEGMENT_BYTES) this.#sendSegment(chunk.subarray(at, at + SEGMENT_BYTES));
+    if (this.#unackedBytes < WINDOW_BYTES) done();
     else this.#onRoom = done;
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
-    this.#cancelResend?.();
-    this.send(messageOf(RESET, 0));
-    for (const { settle } of this.#unconfirmed.values()) settle?.(false);
-    this.#unconfirmed.clear();
+    this.#cancelRetransmit?.();
+    this.send(encode(RESET, 0));
+    for (const { settle } of this.#unacked.values()) settle?.(false);
+    this.#unacked.clear();
     done(error);
   }
 
-  #post(payload: Buffer, settle?: (arrived: boolean) => void): void {
-    const message = messageOf(SEGMENT, (this.#sent += 1), payload);
-    this.#unconfirmed.set(this.#sent, { message, settle });
-    this.#unconfirmedBytes += message.length;
-    if (this.#unconfirmed.size === 1) this.#resendLater(0);
+  #sendSegment(payload: Buffer, settle?: (arrived: boolean) => void): void {
+    const message = encode(SEGMENT, (this.#sent += 1), payload);
+    this.#unacked.set(this.#sent, { message, settle });
+    this.#unackedBytes += message.length;
+    if (this.#unacked.size === 1) this.#retransmitLater(0);
     this.send(message);
   }
 
-  #confirm(upTo: number): void {
-    if (!this.#unconfirmed.has(upTo)) return;
-    for (const [number, { message, settle }] of this.#unconfirmed) {
+  #onAck(upTo: number): void {
+    if (!this.#unacked.has(upTo)) return;
+    for (const [number, { message, settle }] of this.#unacked) {
       if (number > upTo) break;
-      this.#unconfirmed.delete(number);
-      this.#unconfirmedBytes -= message.length;
+      this.#unacked.delete(number);
+      this.#unackedBytes -= message.length;
       settle?.(true);
     }
-    this.#cancelResend?.();
-    if (this.#unconfirmed.size > 0) this.#resendLater(0);
-    if (this.#unconfirmedBytes >= WINDOW_BYTES) return;
+    this.#cancelRetransmit?.();
+    if (this.#unacked.size > 0) this.#retransmitLater(0);
+    if (this.#unackedBytes >= WINDOW_BYTES) return;
     const resume = this.#onRoom;
     this.#onRoom = undefined;
     resume?.();
   }
 
-  #resendLater(resends: number): void {
-    this.#cancelResend = this.clock.after(RESEND_MS, () => {
-      if (resends >= MAX_RESENDS) return void this.destroy();
-      if (resends === STALLED_AFTER_RESENDS) this.emit('stall');
-      this.#resendLater(resends + 1);
-      for (const { message } of this.#unconfirmed.values()) this.send(message);
+  #retransmitLater(retransmits: number): void {
+    this.#cancelRetransmit = this.clock.after(RETRANSMIT_MS, () => {
+      if (retransmits >= MAX_RETRANSMITS) return void this.destroy();
+      if (retransmits === STALLED_AFTER_RETRANSMITS) this.emit('stall');
+      this.#retransmitLater(retransmits + 1);
+      for (const { message } of this.#unacked.values()) this.send(message);
     });
   }
 }

@@ -9,7 +9,7 @@ const frame = z.discriminatedUnion('type', [
   z.object({ type: z.literal('request'), id: number, open: z.array(number), body: z.unknown().optional() }),
   z.object({ type: z.literal('reply'), id: number, body: z.unknown().optional(), problem: problem.optional() }),
   z.object({ type: z.enum(['poll', 'working', 'unknown', 'cancel']), id: number }),
-  /** Stands for a frame that is too large for one message, and can be read from this stream. */
+  /** Replaces a frame that is too large for one message. The frame itself is read from `stream`. */
   z.object({ type: z.literal('large'), stream: number }),
   /** The reader can take the chunks before `upTo`. */
   z.object({ type: z.literal('pull'), stream: number, upTo: number }),
@@ -19,6 +19,7 @@ const frame = z.discriminatedUnion('type', [
 ]);
 export type Frame = z.infer<typeof frame>;
 
+/** `link` is the id that the two `RpcPeer`s share. */
 const header = z.object({ link: z.string(), frame });
 
 /** A message is one line of JSON, followed by a chunk's bytes as they are. */
@@ -28,12 +29,12 @@ export interface Message extends z.infer<typeof header> {
 
 const NEWLINE = 10;
 
-export function encode(link: string, content: Frame, bytes?: Uint8Array): Uint8Array {
-  const line = Buffer.from(`${JSON.stringify({ link, frame: content })}\n`);
+export function encode(rpcId: string, content: Frame, bytes?: Uint8Array): Uint8Array {
+  const line = Buffer.from(`${JSON.stringify({ link: rpcId, frame: content })}\n`);
   return bytes ? Buffer.concat([line, bytes]) : line;
 }
 
-/** Gives nothing for what is not a message of ours. */
+/** Returns undefined for a malformed message. */
 export function decode(message: Uint8Array): Message | undefined {
   const end = message.indexOf(NEWLINE);
   if (end < 0) return undefined;

@@ -11,40 +11,40 @@ const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 const MAX_LARGE_ARRIVALS = 8;
 
 export interface RpcPeerOptions {
-  /** Both ends use the same one. */
+  /** Both peers use the same id. */
   id: string;
   clock: Clock;
   publish: (message: Uint8Array) => void;
-  /** Answers a request from the other end. `signal` aborts when nobody wants the answer any more. */
+  /** Handles a request from the other peer. `signal` aborts when the request is cancelled. */
   serve: (body: unknown, signal: AbortSignal) => Promise<unknown>;
-  /** The error for a request to which the other end says nothing at all. */
+  /** Returns the error for a request that times out because the other peer answers no poll. */
   silence: () => PortholeError;
 }
 
-interface Asked {
+interface OutgoingRequest {
   body: unknown;
   silentPolls: number;
   settle: (outcome: { body: unknown } | Error) => void;
 }
 
-interface Served {
+interface IncomingRequest {
   work: AbortController;
   reply?: Frame;
 }
 
 /**
- * One end of a conversation over a bus that can lose, delay and repeat messages. Each request is served at most once
- * and settles exactly once: the asker polls while it waits, and a lost request or reply is sent again.
+ * One peer of a two-way RPC connection, over a bus that can lose, delay and duplicate messages. Each request is handled
+ * at most once and settles exactly once: the caller polls while it waits, and a lost request or reply is retransmitted.
  */
 export class RpcPeer {
   readonly streams: Streams;
-  readonly #asked = new Map<number, Asked>();
-  readonly #served = new Map<number, Served>();
-  /** A large frame that is polled for again and again is held only once. */
+  readonly #outgoing = new Map<number, OutgoingRequest>();
+  readonly #incoming = new Map<number, IncomingRequest>();
+  /** Caches encoded large frames, so that retransmitting one does not copy it. */
   readonly #large = new WeakMap<Frame, Uint8Array>();
   #largeArrivals = 0;
   #lastId = 0;
-  /** The other end's newest request, which says which of its older ones are still wanted. */
+  /** The other peer's newest request, which lists those of its older requests that still await a reply. */
   #newest = { id: 0, open: new Array<number>() };
   #closed: PortholeError | undefined;
 
@@ -56,35 +56,35 @@ export class RpcPeer {
     return new Promise((resolve, reject) => {
       if (this.#closed) throw this.#closed;
       signal?.throwIfAborted();
-      if (this.#asked.size >= MAX_OPEN_REQUESTS) {
+      if (this.#outgoing.size >= MAX_OPEN_REQUESTS) {
         throw new PortholeError('LIMIT_REACHED', `${MAX_OPEN_REQUESTS} calls are running. Wait for some to end.`);
       }
       const id = (this.#lastId += 1);
-      this.#send({ type: 'request', id, open: [...this.#asked.keys()], body });
+      this.#send({ type: 'request', id, open: [...this.#outgoing.keys()], body });
 
       const giveUp = (reason: Error) => {
         this.#send({ type: 'cancel', id });
-        asked.settle(reason);
+        outgoing.settle(reason);
       };
       const poll = () => {
-        if ((asked.silentPolls += 1) > MAX_SILENT_POLLS) return giveUp(this.options.silence());
+        if ((outgoing.silentPolls += 1) > MAX_SILENT_POLLS) return giveUp(this.options.silence());
         this.#send({ type: 'poll', id });
         stopPolling = this.options.clock.after(POLL_MS, poll);
       };
       let stopPolling = this.options.clock.after(POLL_MS, poll);
       const stopListening = onAbort(signal, giveUp);
-      const asked: Asked = {
+      const outgoing: OutgoingRequest = {
         body,
         silentPolls: 0,
         settle: (outcome) => {
-          this.#asked.delete(id);
+          this.#outgoing.delete(id);
           stopPolling();
           stopListening();
           if (outcome instanceof Error) reject(outcome);
           else resolve(outcome.body);
         },
       };
-      this.#asked.set(id, asked);
+      this.#outgoing.set(id, outgoing);
     });
   }
 
@@ -94,17 +94,17 @@ export class RpcPeer {
       case 'request':
         return this.#serve(frame);
       case 'poll': {
-        const served = this.#served.get(frame.id);
-        return this.#send(served?.reply ?? { type: served ? 'working' : 'unknown', id: frame.id });
+        const incoming = this.#incoming.get(frame.id);
+        return this.#send(incoming?.reply ?? { type: incoming ? 'working' : 'unknown', id: frame.id });
       }
       case 'cancel':
         return this.#cancel(frame.id);
       case 'reply':
       case 'working':
       case 'unknown':
-        return this.#hear(frame);
+        return this.#onResponse(frame);
       case 'large':
-        // If this transfer breaks, the asker's next poll has the frame sent again.
+        // If this transfer fails, the caller's next poll causes a retransmit.
         if (!this.streams.isReading(frame.stream)) this.#receiveLarge(frame.stream).catch(ignore);
         return;
       default:
@@ -116,48 +116,51 @@ export class RpcPeer {
   close(reason: PortholeError): void {
     this.#closed ??= reason;
     this.streams.close(reason);
-    for (const { settle } of this.#asked.values()) settle(reason);
-    for (const { work, reply } of this.#served.values()) if (!reply) work.abort(reason);
-    this.#served.clear();
+    for (const { settle } of this.#outgoing.values()) settle(reason);
+    for (const { work, reply } of this.#incoming.values()) if (!reply) work.abort(reason);
+    this.#incoming.clear();
   }
 
-  #hear(frame: Extract<Frame, { id: number }>): void {
+  #onResponse(frame: Extract<Frame, { id: number }>): void {
     const { id } = frame;
-    const asked = this.#asked.get(id);
-    if (!asked) return;
-    if (frame.type === 'working') asked.silentPolls = 0;
-    if (frame.type === 'unknown') this.#send({ type: 'request', id, open: [...this.#asked.keys()], body: asked.body });
+    const outgoing = this.#outgoing.get(id);
+    if (!outgoing) return;
+    if (frame.type === 'working') outgoing.silentPolls = 0;
+    if (frame.type === 'unknown')
+      this.#send({ type: 'request', id, open: [...this.#outgoing.keys()], body: outgoing.body });
     if (frame.type === 'reply') {
-      asked.settle(frame.problem ? new PortholeError(frame.problem.code, frame.problem.message) : { body: frame.body });
+      outgoing.settle(
+        frame.problem ? new PortholeError(frame.problem.code, frame.problem.message) : { body: frame.body },
+      );
     }
   }
 
   #serve({ id, open, body }: Extract<Frame, { type: 'request' }>): void {
     if (id > this.#newest.id) this.#newest = { id, open };
     const isWanted = (request: number) => request >= this.#newest.id || this.#newest.open.includes(request);
-    for (const old of this.#served.keys()) {
+    for (const old of this.#incoming.keys()) {
       if (isWanted(old)) continue;
       this.#cancel(old);
-      this.#served.delete(old);
+      this.#incoming.delete(old);
     }
-    if (!isWanted(id) || this.#served.has(id) || this.#served.size >= 2 * MAX_OPEN_REQUESTS) return;
+    if (!isWanted(id) || this.#incoming.has(id) || this.#incoming.size >= 2 * MAX_OPEN_REQUESTS) return;
 
-    const served: Served = { work: new AbortController() };
-    this.#served.set(id, served);
+    const incoming: IncomingRequest = { work: new AbortController() };
+    this.#incoming.set(id, incoming);
     this.options
-      .serve(body, served.work.signal)
-      .then((answer) => this.#send((served.reply = { type: 'reply', id, body: answer })))
+      .serve(body, incoming.work.signal)
+      .then((answer) => this.#send((incoming.reply = { type: 'reply', id, body: answer })))
       .catch((error: unknown) => {
-        this.#send((served.reply = { type: 'reply', id, problem: problemOf(error) }));
+        this.#send((incoming.reply = { type: 'reply', id, problem: problemOf(error) }));
       });
   }
 
   /** A cancellation that overtakes its request is remembered, so that the request never runs. */
   #cancel(id: number): void {
-    const served = this.#served.get(id) ?? { work: new AbortController() };
-    if (this.#served.size < 2 * MAX_OPEN_REQUESTS) this.#served.set(id, served);
-    if (!served.reply)
-      served.work.abort(new PortholeError('CANCELLED', 'The call was cancelled. Make it again if you need it.'));
+    const incoming = this.#incoming.get(id) ?? { work: new AbortController() };
+    if (this.#incoming.size < 2 * MAX_OPEN_REQUESTS) this.#incoming.set(id, incoming);
+    if (!incoming.reply)
+      incoming.work.abort(new PortholeError('CANCELLED', 'The call was cancelled. Make it again if you need it.'));
   }
 
   async #receiveLarge(stream: number): Promise<void> {

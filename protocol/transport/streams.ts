@@ -23,7 +23,10 @@ interface Reader extends End {
   end?: Extract<Frame, { type: 'end' }>;
 }
 
-/** Byte streams of any length over small messages. The reader sets the pace, so neither end buffers more than a window. */
+/**
+ * Byte streams of any length over small messages. The reader applies backpressure, so neither peer buffers more than
+ * one window.
+ */
 export class Streams {
   readonly #writers = new Map<number, Writer>();
   readonly #readers = new Map<number, Reader>();
@@ -35,7 +38,7 @@ export class Streams {
     private readonly send: (frame: Frame, bytes?: Uint8Array) => void,
   ) {}
 
-  /** Gives the number by which the other end can `read` these bytes, once. */
+  /** Returns the id with which the other peer can `read` these bytes, once. */
   offer(bytes: Bytes): number {
     const stream = (this.#lastId += 1);
     void this.#write(stream, bytes);
@@ -99,7 +102,7 @@ export class Streams {
       this.send({ type: 'end', stream, n });
     } catch (error) {
       const problem = problemOf(error);
-      // The news must not arrive before there is a reader to hear it.
+      // An `end` frame that arrived before the reader existed would be dropped.
       const tell = () => this.send({ type: 'end', stream, n, problem });
       if (writer.upTo > 0) tell();
       else if (problem.code !== 'TIMEOUT') await mayWrite().then(tell, tell);

@@ -3,7 +3,7 @@ import type { Clock } from '../clock.ts';
 export const systemClock: Clock = {
   now: () => Date.now(),
   after(delayMs, fire) {
-    // A timer takes a millisecond at least.
+    // setTimeout waits at least a millisecond.
     if (delayMs === 0) {
       const immediate = setImmediate(fire);
       return () => clearImmediate(immediate);

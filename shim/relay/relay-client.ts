@@ -8,7 +8,7 @@ import { messageOf, PortholeError, toPortholeError } from '../../protocol/errors
 import type { TunnelRequest } from '../../protocol/remote.ts';
 import { relayGreeting, type RelayGreeting } from '../../protocol/relay.ts';
 import { tunnelToHost } from '../../protocol/client/tunnel.ts';
-import { takeFirstLine } from '../../protocol/transport/first-line.ts';
+import { takeFirstLine } from '../../protocol/transport/framing.ts';
 import { Mux, splice, type Channel } from '../../protocol/transport/mux.ts';
 import { MAX_RELAYED_AGENTS } from './relay-server.ts';
 

@@ -4,7 +4,7 @@ import { PROTOCOL } from '../../../protocol/control-messages.ts';
 import { PortholeError, problemOf } from '../../../protocol/errors.ts';
 import { hello as helloSchema, helloVersion, isRemote, type Hello } from '../../../protocol/remote.ts';
 import { sessionSettings, type Settings } from '../../../protocol/settings.ts';
-import { onMessage, sendMessage } from '../../../protocol/transport/channel-messages.ts';
+import { onMessage, sendMessage } from '../../../protocol/transport/framing.ts';
 import type { ToolCall } from '../../../protocol/tools/catalog.ts';
 import type { Dialer } from '../../../protocol/transport/dialer.ts';
 import { Mux, type Channel } from '../../../protocol/transport/mux.ts';

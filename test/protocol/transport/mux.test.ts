@@ -9,8 +9,8 @@ import { SEEDED } from '../../support/chunks.ts';
 
 function pair(onChannel) {
   const [one, other] = duplexPair();
-  const near = new Mux(one, { onChannel });
-  return { near, far: new Mux(other, { onChannel }) };
+  const local = new Mux(one, { onChannel });
+  return { local, remote: new Mux(other, { onChannel }) };
 }
 
 function frame(kind, channel, payload) {
@@ -19,32 +19,32 @@ function frame(kind, channel, payload) {
   return Buffer.concat([head, Buffer.from(payload)]);
 }
 
-test('channels from both ends carry their own bytes, whole and in order', async () => {
-  const { near, far } = pair((_, channel) => channel.pipe(channel));
+test('channels from both ends deliver their own bytes, whole and in order', async () => {
+  const { local, remote } = pair((_, channel) => channel.pipe(channel));
   const sent = [0, 1, 65_537, 3_000_000].map((length) => randomBytes(length));
-  const echoes = [near, far].flatMap((mux) => sent.map((bytes) => buffer(mux.open({}).end(bytes))));
+  const echoes = [local, remote].flatMap((mux) => sent.map((bytes) => buffer(mux.open({}).end(bytes))));
   expect((await Promise.all(echoes)).map((echo, n) => echo.equals(sent[n % 4]))).toEqual(Array(8).fill(true));
 });
 
-test('a channel that nobody reads holds its writer back, and no other channel', async () => {
+test('backpressure on one channel blocks no other channel', async () => {
   let unread;
-  const { near } = pair((purpose, channel) => (purpose === 'echo' ? channel.pipe(channel) : (unread = channel)));
-  const stuck = near.open('stuck').end(Buffer.alloc(8_000_000));
-  expect(await buffer(near.open('echo').end(Buffer.alloc(2_000_000)))).toHaveLength(2_000_000);
+  const { local } = pair((purpose, channel) => (purpose === 'echo' ? channel.pipe(channel) : (unread = channel)));
+  const stuck = local.open('stuck').end(Buffer.alloc(8_000_000));
+  expect(await buffer(local.open('echo').end(Buffer.alloc(2_000_000)))).toHaveLength(2_000_000);
   expect(unread.readableLength).toBeLessThanOrEqual(512 * 1024);
   expect(stuck.writableFinished).toBe(false);
   expect(await buffer(unread)).toHaveLength(8_000_000);
 });
 
 test("a refusal keeps its system error's code, and what was sent before a clean close still arrives", async () => {
-  const { near } = pair((purpose, channel) =>
+  const { local } = pair((purpose, channel) =>
     purpose === 'refuse'
       ? channel.destroy(Object.assign(new Error(), { code: 'ECONNREFUSED' }))
-      : channel.end('last words', () => channel.destroy()),
+      : channel.end('goodbye', () => channel.destroy()),
   );
-  const parting = near.open('part');
-  await expect(near.open('refuse').answer).rejects.toMatchObject({ code: 'ECONNREFUSED' });
-  expect(String(await buffer(parting))).toBe('last words');
+  const parting = local.open('part');
+  await expect(local.open('refuse').answer).rejects.toMatchObject({ code: 'ECONNREFUSED' });
+  expect(String(await buffer(parting))).toBe('goodbye');
 });
 
 test('an end that sends more than its credit is cut off', async () => {
@@ -72,7 +72,7 @@ test('no frames at all, however wrong, throw or leave a channel open after the e
   );
 });
 
-test('an end that falls silent is given up within 10 s', async () => {
+test('an end that falls silent times out within 10 s', async () => {
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
   onTestFinished(() => vi.useRealTimers());
   const mux = new Mux(duplexPair()[0], { heartbeat: true, onChannel: () => undefined });

@@ -11,37 +11,49 @@ function connect() {
     bus.subscribe(own, (message) => stream.receive(message));
     return stream;
   };
-  return { bus, pass, near: end('a', 'b'), far: end('b', 'a') };
+  return { bus, pass, local: end('a', 'b'), remote: end('b', 'a') };
 }
 
 test('bytes arrive whole and in order, whichever messages are lost, late or repeated', async () => {
   const fates = fc.array(fc.constantFrom(undefined, [], [500], [0, 0], [0, 900]), { maxLength: 30, size: 'max' });
   const property = fc.asyncProperty(fates, fc.array(fc.nat(300_000), { maxLength: 6 }), async (mishaps, sizes) => {
-    const { bus, pass, near, far } = connect();
+    const { bus, pass, local, remote } = connect();
     const [written, read] = [sizes.map((size) => randomBytes(size)), []];
     bus.fates = [...mishaps];
-    far.on('data', (chunk) => read.push(chunk));
-    for (const chunk of written) near.write(chunk);
+    remote.on('data', (chunk) => read.push(chunk));
+    for (const chunk of written) local.write(chunk);
     await pass(60_000);
     expect(Buffer.concat(read).equals(Buffer.concat(written))).toBe(true);
   });
   await fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
-test('a stream learns that the other end is there, has gone, or is silent', async () => {
-  const { bus, pass, near, far } = connect();
-  const asked = async (stream) => (await Promise.all([stream.arrived(), pass(60_000)]))[0];
-  expect(await asked(near)).toBe(true);
+const arrived = async (stream, pass) => (await Promise.all([stream.arrived(), pass(60_000)]))[0];
 
-  bus.fates = [[]];
-  far.destroy();
-  expect([await asked(near), near.destroyed]).toEqual([false, true]);
+test('arrived() is true while the peer is there', async () => {
+  const { pass, local } = connect();
+  expect(await arrived(local, pass)).toBe(true);
 });
 
-test('any message is taken without an error', () => {
-  const property = fc.property(fc.array(fc.uint8Array({ max: 4 })), (messages) => {
-    const { near } = connect();
-    expect(() => messages.forEach((message) => near.receive(message))).not.toThrow();
+test("a stream whose peer's reset was lost times out, and is destroyed", async () => {
+  const { bus, pass, local, remote } = connect();
+  bus.fates = [[]];
+  remote.destroy();
+  expect([await arrived(local, pass), local.destroyed]).toEqual([false, true]);
+});
+
+test('messages that are truncated or out of sequence deliver no bytes, and the stream still works', async () => {
+  const truncated = fc.uint8Array({ maxLength: 4 });
+  // A segment (1) or an acknowledgement (2), with a sequence number far ahead of the stream's.
+  const outOfSequence = fc
+    .tuple(fc.constantFrom(1, 2), fc.integer({ min: 1, max: 255 }), fc.uint8Array({ minLength: 3 }))
+    .map(([kind, highByte, rest]) => Uint8Array.of(kind, highByte, ...rest));
+  const property = fc.asyncProperty(fc.array(fc.oneof(truncated, outOfSequence)), async (messages) => {
+    const { pass, local, remote } = connect();
+    for (const message of messages) local.receive(message);
+    remote.write('Hello');
+    await pass(1_000);
+    expect([String(local.read()), local.destroyed]).toEqual(['Hello', false]);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });

@@ -7,32 +7,32 @@ import { RpcPeer } from '../../../protocol/transport/rpc.ts';
 import { CHUNK_BYTES, collect } from '../../../protocol/transport/streams.ts';
 import { virtualNetwork } from '../../support/virtual.ts';
 
-/** Two ends of a link on a virtual bus. */
+/** Two RPC peers on a virtual bus. */
 function connect(serve) {
   const { clock, bus, pass } = virtualNetwork();
   const sizes = [];
   const end = (own, other) => {
     const publish = (message) => (sizes.push(message.length), bus.publish(other, message));
-    const link = new RpcPeer({
+    const peer = new RpcPeer({
       id: 'k',
       clock,
       publish,
       serve,
       silence: () => new PortholeError('TIMEOUT', 'Silence'),
     });
-    bus.subscribe(own, (message) => link.receive(decode(message)));
-    return link;
+    bus.subscribe(own, (message) => peer.receive(decode(message)));
+    return peer;
   };
-  return { bus, sizes, pass, asker: end('a', 'b'), server: end('b', 'a') };
+  return { bus, sizes, pass, caller: end('a', 'b'), server: end('b', 'a') };
 }
 
 test('each request is served once and answered, whichever messages are lost, late or repeated', async () => {
   const fates = fc.array(fc.constantFrom(undefined, [], [1_500], [0, 0], [0, 2_500]), { maxLength: 9 });
   const property = fc.asyncProperty(fates, async (mishaps) => {
     const served = [];
-    const { bus, pass, asker } = connect(async (body) => (served.push(body), -body));
+    const { bus, pass, caller } = connect(async (body) => (served.push(body), -body));
     bus.fates = [...mishaps];
-    const answers = Promise.all([1, 2, 3].map((body) => asker.request(body)));
+    const answers = Promise.all([1, 2, 3].map((body) => caller.request(body)));
     await pass(60_000);
 
     expect(await answers).toEqual([-1, -2, -3]);
@@ -42,9 +42,9 @@ test('each request is served once and answered, whichever messages are lost, lat
 });
 
 test('a slow answer is waited for, and silence is not', async () => {
-  const { bus, pass, asker } = connect(() => new Promise(() => {}));
+  const { bus, pass, caller } = connect(() => new Promise(() => {}));
   let outcome;
-  asker.request(1).catch((error) => (outcome = error.message));
+  caller.request(1).catch((error) => (outcome = error.message));
   await pass(60_000);
   expect(outcome).toBeUndefined();
 
@@ -55,10 +55,10 @@ test('a slow answer is waited for, and silence is not', async () => {
 
 test('a cancellation that overtakes its request keeps it from running', async () => {
   const served = [];
-  const { bus, pass, asker } = connect(async (body) => served.push(body));
+  const { bus, pass, caller } = connect(async (body) => served.push(body));
   const cancellation = new AbortController();
   bus.fates = [[100]];
-  const outcome = asker.request(1, cancellation.signal).catch((error) => error.name);
+  const outcome = caller.request(1, cancellation.signal).catch((error) => error.name);
   cancellation.abort();
   await pass(1_000);
 
@@ -67,8 +67,8 @@ test('a cancellation that overtakes its request keeps it from running', async ()
 
 test('a result of many megabytes travels in messages that NATS takes', async () => {
   const large = randomBytes(3_000_000).toString('base64');
-  const { sizes, pass, asker } = connect(async () => large);
-  const answer = asker.request(1);
+  const { sizes, pass, caller } = connect(async () => large);
+  const answer = caller.request(1);
   await pass(0);
 
   expect((await answer) === large).toBe(true);
@@ -76,7 +76,7 @@ test('a result of many megabytes travels in messages that NATS takes', async () 
 });
 
 test('a stream is read from its source no faster than its reader takes it', async () => {
-  const { pass, asker, server } = connect();
+  const { pass, caller, server } = connect();
   let [made, ended] = [0, false];
   function* endless() {
     try {
@@ -85,7 +85,7 @@ test('a stream is read from its source no faster than its reader takes it', asyn
       ended = true;
     }
   }
-  const reader = asker.streams.read(server.streams.offer(endless()));
+  const reader = caller.streams.read(server.streams.offer(endless()));
   await Promise.all([reader.next(), pass(10_000)]);
   expect(made).toBeLessThan(10);
 
@@ -94,12 +94,12 @@ test('a stream is read from its source no faster than its reader takes it', asyn
 });
 
 test("a source's failure reaches the reader, and a stalled stream ends", async () => {
-  const { bus, pass, asker, server } = connect();
+  const { bus, pass, caller, server } = connect();
   function* broken() {
     yield Buffer.from('half');
     throw new PortholeError('LIMIT_REACHED', 'Too much');
   }
-  const read = (bytes) => collect(asker.streams.read(server.streams.offer(bytes)), 99).catch((error) => error.code);
+  const read = (bytes) => collect(caller.streams.read(server.streams.offer(bytes)), 99).catch((error) => error.code);
   expect((await Promise.all([read(broken()), pass(0)]))[0]).toBe('LIMIT_REACHED');
 
   bus.fates = [[]];
