@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
 import { startBroker } from '../../actors/host/broker/broker.ts';
-import { requireProgram } from '../../actors/adapters/installer/programs.ts';
+import { requireProgram } from '../../actors/adapters/programs/programs.ts';
 import { runFolder } from '../../protocol/client/control-socket.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { scratchFolder } from './files.ts';

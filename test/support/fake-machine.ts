@@ -8,7 +8,7 @@ import { zipSync } from 'fflate';
 import { create as createTar } from 'tar';
 import { onTestFinished } from 'vitest';
 import { NATS_VERSION } from '../../actors/adapters/installer/downloads.ts';
-import type { Machine } from '../../actors/adapters/installer/machine.ts';
+import type { Machine } from '../../actors/adapters/programs/machine.ts';
 import { putFile, putProgram, scratchFolder } from './files.ts';
 
 export const CHROME_ZIP = '/150.0.1.2/linux64/chrome-linux64.zip';

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
-import { requireProgram } from '../../actors/adapters/installer/programs.ts';
+import { requireProgram } from '../../actors/adapters/programs/programs.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { ownScript } from '../../protocol/config/own-command.ts';
 import { scratchFolder } from './files.ts';

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { requireProgram } from '../../actors/adapters/installer/programs.ts';
+import { requireProgram } from '../../actors/adapters/programs/programs.ts';
 import { textOf } from '../../protocol/result.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { ownScript } from '../../protocol/config/own-command.ts';

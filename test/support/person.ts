@@ -1,7 +1,7 @@
 // A second Chromium plays the person.
 import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
-import { requireProgram } from '../../actors/adapters/installer/programs.ts';
+import { requireProgram } from '../../actors/adapters/programs/programs.ts';
 import { createHost, type HostOptions } from '../../actors/index.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { newProject } from './host.ts';

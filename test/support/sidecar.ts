@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { localDialer } from '../../actors/adapters/egress/dialer.ts';
 import { EgressProxy } from '../../actors/adapters/egress/proxy.ts';
-import { machineSidecars } from '../../actors/adapters/sidecar/machine-sidecars.ts';
+import { machineSidecars } from '../../actors/adapters/sidecar/machine/machine-sidecars.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
 
 export const sidecars = machineSidecars({ cache: cacheFolder(), chromium: process.env.PORTHOLE_CHROMIUM });

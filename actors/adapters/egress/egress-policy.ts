@@ -2,7 +2,7 @@ import type { Network } from '../../../protocol/settings.ts';
 import type { Dialer } from '../../../protocol/transport/dialer.ts';
 import { hostOf, isLocalhost, isOwnAddress, literalOf, reachOf, type Reach } from './addresses.ts';
 import { listed } from './host-list.ts';
-import type { Opened } from './opened.ts';
+import type { Opened } from './opened-origins.ts';
 import type { Destination } from './socks.ts';
 
 export interface HostLists {

@@ -2,7 +2,7 @@ import { createHash, generateKeyPairSync, type KeyPairKeyObjectResult } from 'no
 import type { Duplex } from 'node:stream';
 import { untilAborted } from '../../../protocol/abort.ts';
 import { EgressPolicy, Refusal, type EgressRules, type Place } from './egress-policy.ts';
-import { Failures } from './failures.ts';
+import { Failures } from './failure-log.ts';
 import { inspect } from './local-tunnel.ts';
 import { fromPublicPage, permitRequest } from './request-policy.ts';
 import { authorityOf, CONNECTED, destinationOf, readRequest, REFUSED, type Destination } from './socks.ts';

@@ -3,11 +3,11 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../protocol/errors.ts';
 import { addToCache } from './cache.ts';
-import { systemFamily, type Machine } from './machine.ts';
-import type { Package } from './needs.ts';
+import { systemFamily, type Machine } from '../programs/machine.ts';
+import type { Package } from './requirements.ts';
 import type { Privileges } from './privileges.ts';
 import { linesOf, ProgramFailure } from './run-program.ts';
-import { cachedFile } from './usual-places.ts';
+import { cachedFile } from '../programs/usual-places.ts';
 import { runCommand, type Job, type InstallMethod } from './install-method.ts';
 
 /** apt's own status for a failure. Any other comes from sudo, and trying again would only ask for the password again. */

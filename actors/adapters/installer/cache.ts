@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isExecutable } from '../../../protocol/config/search-path.ts';
-import type { Program } from './programs.ts';
-import { cachedFile } from './usual-places.ts';
+import type { Program } from '../programs/programs.ts';
+import { cachedFile } from '../programs/usual-places.ts';
 import type { Job } from './install-method.ts';
 
 const SCRATCH_PREFIX = '.partial-';

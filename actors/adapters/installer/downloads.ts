@@ -3,7 +3,7 @@ import extractZip from 'extract-zip';
 import { extract as extractTar } from 'tar';
 import { z } from 'zod';
 import { addToCache } from './cache.ts';
-import { systemFamily, type Machine } from './machine.ts';
+import { systemFamily, type Machine } from '../programs/machine.ts';
 import { fetchFile, fetchText, verify } from './transfer.ts';
 import type { Job, InstallMethod } from './install-method.ts';
 

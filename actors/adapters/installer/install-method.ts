@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { shellLine } from '../../../protocol/config/own-command.ts';
-import type { Machine } from './machine.ts';
+import type { Machine } from '../programs/machine.ts';
 import { linesOf, runProgram, type CommandLine } from './run-program.ts';
 
 const COMMAND_TIMEOUT_MS = 30 * 60_000;

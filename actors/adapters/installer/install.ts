@@ -1,10 +1,10 @@
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
 import { chromeDownload, natsDownload } from './downloads.ts';
-import { thisMachine, type Machine } from './machine.ts';
-import { lackOf, needsOf, type Lack, type Need } from './needs.ts';
+import { thisMachine, type Machine } from '../programs/machine.ts';
+import { lackOf, needsOf, type Lack, type Need } from './requirements.ts';
 import { packageWays } from './package-managers.ts';
 import { rootPrivileges, type Privileges } from './privileges.ts';
-import type { Places } from './programs.ts';
+import type { Places } from '../programs/programs.ts';
 import type { Job, Progress, InstallMethod } from './install-method.ts';
 
 /** Rough sizes to download, so that making a plan takes no network. */

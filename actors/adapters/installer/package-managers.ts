@@ -1,7 +1,7 @@
 import { findOnPath } from '../../../protocol/config/search-path.ts';
 import { aptWays } from './apt.ts';
-import type { Machine } from './machine.ts';
-import type { Package } from './needs.ts';
+import type { Machine } from '../programs/machine.ts';
+import type { Package } from './requirements.ts';
 import { AS_ONESELF, type Privileges } from './privileges.ts';
 import { runCommand, type InstallMethod } from './install-method.ts';
 

@@ -1,5 +1,5 @@
 import { findOnPath } from '../../../protocol/config/search-path.ts';
-import type { Machine } from './machine.ts';
+import type { Machine } from '../programs/machine.ts';
 import { runProgram, type CommandLine } from './run-program.ts';
 
 /** How to run a command with the rights that it needs. */

@@ -20,7 +20,7 @@ export async function launchProcess(chromium: string, launch: Launch): Promise<S
   const folder = makeScratch(id);
   const profile = join(folder, 'profile');
   writePreferences(profile);
-  const kept = storage && (await import('../sign-ins/storage-files.ts'));
+  const kept = storage && (await import('./storage-files.ts'));
   if (storage) kept?.unpackStorage(storage, profile);
   const proxy = createServer({ allowHalfOpen: true, noDelay: true }, onConnection).listen(0, '127.0.0.1');
   await once(proxy, 'listening');

@@ -37,7 +37,7 @@ export function keepingSignIns(
       ...sidecars,
       async launch(launch) {
         if (launch.keptProfile === undefined) return sidecars.launch(launch);
-        const [kept, { launchKeeping }] = await Promise.all([vault(), import('./keeping.ts')]);
+        const [kept, { launchKeeping }] = await Promise.all([vault(), import('./signed-in-sidecar.ts')]);
         const opening = kept.open(launch.keptProfile);
         const holding = await untilAborted(opening, launch.signal).catch((error: unknown) => {
           opening.then((late) => late.release(), ignore);

@@ -6,7 +6,7 @@ import { messageOf, PortholeError } from '../../../protocol/errors.ts';
 import { oneLine } from '../../../protocol/quote.ts';
 import { Refusal } from '../egress/egress-policy.ts';
 import { get } from '../egress/fetch.ts';
-import { Opened } from '../egress/opened.ts';
+import { Opened } from '../egress/opened-origins.ts';
 import { EgressProxy, type Route } from '../egress/proxy.ts';
 
 export const MAX_BODY_BYTES = 5_000_000;

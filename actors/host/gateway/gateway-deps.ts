@@ -1,5 +1,5 @@
 import type { Supervisor } from '../supervisor/supervisor.ts';
-import type { Places } from '../../adapters/installer/programs.ts';
+import type { Places } from '../../adapters/programs/programs.ts';
 
 /** What the host hands to the side of it that faces the person. */
 export interface GatewayDeps {

@@ -5,8 +5,8 @@ import { messageOf } from '../../../protocol/errors.ts';
 import type { InstallState } from '../../../protocol/panel-state.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
 import { planInstall, runInstall, type Plan } from '../../adapters/installer/install.ts';
-import type { Need } from '../../adapters/installer/needs.ts';
-import { findProgram, type Places } from '../../adapters/installer/programs.ts';
+import type { Need } from '../../adapters/installer/requirements.ts';
+import { findProgram, type Places } from '../../adapters/programs/programs.ts';
 import type { Progress } from '../../adapters/installer/install-method.ts';
 
 /** In the cache, which every home on the machine shares. */

@@ -1,8 +1,8 @@
 // Puts an address on the person's screen.
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { isSnap } from '../../../actors/adapters/installer/launchers.ts';
-import { findProgram } from '../../../actors/adapters/installer/programs.ts';
+import { isSnap } from '../../../actors/adapters/programs/launchers.ts';
+import { findProgram } from '../../../actors/adapters/programs/programs.ts';
 import { cacheFolder } from '../../../protocol/config/home.ts';
 import { loadSettings } from '../../../protocol/config/settings-file.ts';
 

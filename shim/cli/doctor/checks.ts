@@ -1,6 +1,6 @@
-import { isSnap } from '../../../actors/adapters/installer/launchers.ts';
-import { problemWithout, SNAP_PROBLEM } from '../../../actors/adapters/installer/needs.ts';
-import type { Program } from '../../../actors/adapters/installer/programs.ts';
+import { isSnap } from '../../../actors/adapters/programs/launchers.ts';
+import { problemWithout, SNAP_PROBLEM } from '../../../actors/adapters/installer/requirements.ts';
+import type { Program } from '../../../actors/adapters/programs/programs.ts';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Facts } from './facts.ts';
 import { namespaceCause } from './namespaces.ts';

@@ -1,4 +1,4 @@
-import { thisMachine } from '../../../actors/adapters/installer/machine.ts';
+import { thisMachine } from '../../../actors/adapters/programs/machine.ts';
 import { CHECKS, type Finding } from './checks.ts';
 import { gatherFacts, type Facts } from './facts.ts';
 import { loadPage } from './page-load.ts';

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readSystemFile, type Machine } from '../../../actors/adapters/installer/machine.ts';
-import { hasFonts, missingLibraries } from '../../../actors/adapters/installer/needs.ts';
-import { findProgram, type Places, type Program } from '../../../actors/adapters/installer/programs.ts';
+import { readSystemFile, type Machine } from '../../../actors/adapters/programs/machine.ts';
+import { hasFonts, missingLibraries } from '../../../actors/adapters/installer/requirements.ts';
+import { findProgram, type Places, type Program } from '../../../actors/adapters/programs/programs.ts';
 import { linesOf, runProgram } from '../../../actors/adapters/installer/run-program.ts';
 import { findQemu } from '../../../actors/adapters/sidecar/microvm/available.ts';
 import { installedImage, type Image } from '../../../actors/adapters/sidecar/microvm/image.ts';

@@ -1,4 +1,4 @@
-import { thisMachine } from '../../../actors/adapters/installer/machine.ts';
+import { thisMachine } from '../../../actors/adapters/programs/machine.ts';
 import { exportImage } from '../../../actors/adapters/installer/vm/image-archive.ts';
 import { removeImage } from '../../../actors/adapters/installer/vm/image-store.ts';
 import { planVm, runVmPlan } from '../../../actors/adapters/installer/vm/install-vm.ts';

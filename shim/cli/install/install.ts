@@ -1,7 +1,7 @@
 import { confirm } from '@clack/prompts';
 import { planInstall, runInstall, type Plan, type Shortfall } from '../../../actors/adapters/installer/install.ts';
-import { thisMachine } from '../../../actors/adapters/installer/machine.ts';
-import { findProgram } from '../../../actors/adapters/installer/programs.ts';
+import { thisMachine } from '../../../actors/adapters/programs/machine.ts';
+import { findProgram } from '../../../actors/adapters/programs/programs.ts';
 import type { Job } from '../../../actors/adapters/installer/install-method.ts';
 import { cacheFolder, homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startHost } from '../../../actors/host/host.ts';
 import { createHost } from '../../../actors/index.ts';
-import { requireProgram } from '../../../actors/adapters/installer/programs.ts';
+import { requireProgram } from '../../../actors/adapters/programs/programs.ts';
 import { subjects } from '../../../protocol/bus.ts';
 import { PROTOCOL } from '../../../protocol/control-messages.ts';
 import { claimControlSocket } from '../../../protocol/client/control-socket.ts';

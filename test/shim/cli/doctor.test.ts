@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Machine } from '../../../actors/adapters/installer/machine.ts';
+import type { Machine } from '../../../actors/adapters/programs/machine.ts';
 import { diagnose } from '../../../shim/cli/doctor/doctor.ts';
 import { gatherFacts, type Facts } from '../../../shim/cli/doctor/facts.ts';
 import { newUser } from '../../support/command.ts';

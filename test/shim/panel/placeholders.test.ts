@@ -1,14 +1,14 @@
 import { zipSync } from 'fflate';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import * as machines from '../../../actors/adapters/installer/machine.ts';
-import { requireProgram } from '../../../actors/adapters/installer/programs.ts';
+import * as machines from '../../../actors/adapters/programs/machine.ts';
+import { requireProgram } from '../../../actors/adapters/programs/programs.ts';
 import { cacheFolder } from '../../../protocol/config/home.ts';
 import { CHROME_ZIP, fakeMachine } from '../../support/fake-machine.ts';
 import { putFile, putProgram, scratchFolder } from '../../support/files.ts';
 import { atPanel, CHROMIUM, controlsOf, newPerson, newWorkspace } from '../../support/person.ts';
 import { chromiumsOf, commandOf, descendantsOf } from '../../support/processes.ts';
 
-vi.mock('../../../actors/adapters/installer/machine.ts', { spy: true });
+vi.mock('../../../actors/adapters/programs/machine.ts', { spy: true });
 
 const START_CHROMIUM = `exec '${CHROMIUM}' "$@"`;
 

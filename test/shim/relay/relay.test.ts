@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
-import { requireProgram } from '../../../actors/adapters/installer/programs.ts';
+import { requireProgram } from '../../../actors/adapters/programs/programs.ts';
 import { textOf } from '../../../protocol/result.ts';
 import { cacheFolder } from '../../../protocol/config/home.ts';
 import { ownScript, shellLine } from '../../../protocol/config/own-command.ts';

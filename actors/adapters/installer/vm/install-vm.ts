@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { messageOf, PortholeError } from '../../../../protocol/errors.ts';
 import { findQemu, findSystemProgram } from '../../sidecar/microvm/available.ts';
 import { TRIAL_FILE } from '../../sidecar/microvm/image.ts';
-import { systemFamily, type Machine } from '../machine.ts';
+import { systemFamily, type Machine } from '../../programs/machine.ts';
 import { packageWays } from '../package-managers.ts';
 import { rootPrivileges } from '../privileges.ts';
 import type { Job, InstallMethod } from '../install-method.ts';

@@ -8,7 +8,7 @@ import { dirname } from 'node:path';
 import { Duplex } from 'node:stream';
 import { promisify } from 'node:util';
 import { Mux, splice, type Channel } from '../../../../protocol/transport/mux.ts';
-import { packStorage, unpackStorage } from '../../sign-ins/storage-files.ts';
+import { packStorage, unpackStorage } from '../storage-files.ts';
 import { writePreferences } from '../preferences.ts';
 import { DOWNLOADS, PROFILE, PROXY_PORT, type VmRequest } from './requests.ts';
 

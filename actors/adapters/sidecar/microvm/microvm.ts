@@ -7,7 +7,7 @@ import { Mux, type Channel } from '../../../../protocol/transport/mux.ts';
 import { collect } from '../../../../protocol/transport/streams.ts';
 import { startChild } from '../../../runtime/child-process.ts';
 import type { Launch, Sidecar, SidecarFiles } from '../sidecar.ts';
-import { MAX_STORAGE_BYTES } from '../../sign-ins/storage-files.ts';
+import { MAX_STORAGE_BYTES } from '../storage-files.ts';
 import { lastWordsOf, pipeOf } from '../child-sidecar.ts';
 import { launchFlags } from '../launch-flags.ts';
 import { makeScratch, removeScratch } from '../scratch.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { lanAddress, reachOf } from '../../../../actors/adapters/egress/addresses.ts';
 import { EgressPolicy } from '../../../../actors/adapters/egress/egress-policy.ts';
-import { Opened } from '../../../../actors/adapters/egress/opened.ts';
+import { Opened } from '../../../../actors/adapters/egress/opened-origins.ts';
 import { LAN, newInternet, PUBLIC } from '../../../support/internet.ts';
 
 /** A policy only judges: nothing here is dialled, and names are looked up in a map. */

@@ -1,7 +1,7 @@
 import { readdirSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { planInstall, runInstall, type RunOptions } from '../../../../actors/adapters/installer/install.ts';
-import { findProgram } from '../../../../actors/adapters/installer/programs.ts';
+import { findProgram } from '../../../../actors/adapters/programs/programs.ts';
 import type { Progress } from '../../../../actors/adapters/installer/install-method.ts';
 import { CHROME_ZIP, chromeZip, fakeMachine, NATS_SUMS, NATS_TAR } from '../../../support/fake-machine.ts';
 import { putFile } from '../../../support/files.ts';

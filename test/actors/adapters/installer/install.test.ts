@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { planInstall, runInstall, type Plan } from '../../../../actors/adapters/installer/install.ts';
-import type { Machine } from '../../../../actors/adapters/installer/machine.ts';
-import { findProgram } from '../../../../actors/adapters/installer/programs.ts';
+import type { Machine } from '../../../../actors/adapters/programs/machine.ts';
+import { findProgram } from '../../../../actors/adapters/programs/programs.ts';
 import { fakeMachine } from '../../../support/fake-machine.ts';
 import { putFile, putProgram } from '../../../support/files.ts';
 

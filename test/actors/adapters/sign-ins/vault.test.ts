@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { keyPath } from '../../../../actors/adapters/sign-ins/key.ts';
 import { systemKeychain } from '../../../../actors/adapters/sign-ins/keychain.ts';
 import { seal, unseal } from '../../../../actors/adapters/sign-ins/sealed.ts';
-import { filesIn, packStorage, unpackStorage } from '../../../../actors/adapters/sign-ins/storage-files.ts';
+import { filesIn, packStorage, unpackStorage } from '../../../../actors/adapters/sidecar/storage-files.ts';
 import { Vault } from '../../../../actors/adapters/sign-ins/vault.ts';
 import version1 from '../../../fixtures/sign-ins-v1.json' with { type: 'json' };
 import { SEEDED } from '../../../support/chunks.ts';

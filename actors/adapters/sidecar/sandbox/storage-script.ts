@@ -1,6 +1,6 @@
 // Runs inside the sandbox: before Chromium, to unpack the kept storage from its input, and after it, to pack it again.
 import { readFileSync } from 'node:fs';
-import { packStorage, unpackStorage } from '../sign-ins/storage-files.ts';
+import { packStorage, unpackStorage } from '../storage-files.ts';
 
 const [, job, profile = ''] = process.argv;
 if (job === 'unpack') unpackStorage(readFileSync(0), profile);

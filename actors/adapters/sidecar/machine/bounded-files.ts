@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
-import type { Bytes } from '../../../protocol/agent-files.ts';
-import { PortholeError } from '../../../protocol/errors.ts';
-import type { SidecarFiles } from './sidecar.ts';
+import type { Bytes } from '../../../../protocol/agent-files.ts';
+import { PortholeError } from '../../../../protocol/errors.ts';
+import type { SidecarFiles } from '../sidecar.ts';
 
 /** Counts the bytes themselves, as neither a far agent nor a browser that was taken over can be believed about a size. */
 export function boundedFiles(files: SidecarFiles, maxMb: number): SidecarFiles {

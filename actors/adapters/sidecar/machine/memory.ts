@@ -1,7 +1,7 @@
 // The memory of a browser that is a group of this machine's processes. Without root, Linux can set no limit on a group.
 import { readdir, readFile, statfs } from 'node:fs/promises';
-import { ignore } from '../../../protocol/abort.ts';
-import type { Sidecar } from './sidecar.ts';
+import { ignore } from '../../../../protocol/abort.ts';
+import type { Sidecar } from '../sidecar.ts';
 
 const LOOK_EVERY_MS = 2_000;
 

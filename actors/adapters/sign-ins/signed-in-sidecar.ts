@@ -3,7 +3,7 @@ import type { Isolation } from '../../../protocol/settings.ts';
 import type { HostDeps } from '../../host/supervisor/host-deps.ts';
 import type { Launch, Sidecar } from '../sidecar/sidecar.ts';
 import { CookieJar } from './cookie-jar.ts';
-import { filesIn } from './storage-files.ts';
+import { filesIn } from '../sidecar/storage-files.ts';
 import type { Holding } from './vault.ts';
 
 /** The protocol has no event for a cookie that a script sets. */

@@ -1,15 +1,15 @@
-import { ignore } from '../../../protocol/abort.ts';
-import { PortholeError } from '../../../protocol/errors.ts';
-import { limits, type Limits } from '../../../protocol/settings.ts';
-import { isSnap } from '../installer/launchers.ts';
-import { findProgram, requireProgram, type Places } from '../installer/programs.ts';
-import type { Launch, Sidecar, Sidecars } from './sidecar.ts';
+import { ignore } from '../../../../protocol/abort.ts';
+import { PortholeError } from '../../../../protocol/errors.ts';
+import { limits, type Limits } from '../../../../protocol/settings.ts';
+import { isSnap } from '../../programs/launchers.ts';
+import { findProgram, requireProgram, type Places } from '../../programs/programs.ts';
+import type { Launch, Sidecar, Sidecars } from '../sidecar.ts';
 import { boundedFiles } from './bounded-files.ts';
 import { watchingMemory } from './memory.ts';
-import { hasFastVm, requireHypervisor } from './microvm/available.ts';
-import { launchProcess } from './process.ts';
-import { launchSandbox, sandboxWorks } from './sandbox.ts';
-import { removeScratch } from './scratch.ts';
+import { hasFastVm, requireHypervisor } from '../microvm/available.ts';
+import { launchProcess } from '../process.ts';
+import { launchSandbox, sandboxWorks } from '../sandbox/sandbox.ts';
+import { removeScratch } from '../scratch.ts';
 
 /** Every call asks what `auto` comes to, and finding out takes several files. */
 const RECHECK_VM_MS = 5_000;
@@ -32,7 +32,7 @@ export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
   async function start(launch: Launch): Promise<Sidecar> {
     if (launch.isolation === 'vm') {
       const hypervisor = requireHypervisor(places.cache);
-      return (await import('./microvm/microvm.ts')).launchVm(hypervisor, launch, maxMemoryMb);
+      return (await import('../microvm/microvm.ts')).launchVm(hypervisor, launch, maxMemoryMb);
     }
     const chromium = requireProgram('chromium', places);
     if (launch.isolation === 'process') return launchProcess(chromium, launch);

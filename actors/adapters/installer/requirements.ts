@@ -1,9 +1,9 @@
 import { readdirSync, realpathSync, existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { findOnPath } from '../../../protocol/config/search-path.ts';
-import { isSnap } from './launchers.ts';
-import type { Machine } from './machine.ts';
-import { findProgram, type Places, type Program } from './programs.ts';
+import { isSnap } from '../programs/launchers.ts';
+import type { Machine } from '../programs/machine.ts';
+import { findProgram, type Places, type Program } from '../programs/programs.ts';
 import { runProgram } from './run-program.ts';
 
 /** `libraries` are the shared libraries of a downloaded Chrome; a packaged browser brings its own. */

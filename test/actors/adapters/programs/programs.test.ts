@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { findProgram, requireProgram } from '../../../../actors/adapters/installer/programs.ts';
+import { findProgram, requireProgram } from '../../../../actors/adapters/programs/programs.ts';
 import { ownScript } from '../../../../protocol/config/own-command.ts';
 import { fakeMachine } from '../../../support/fake-machine.ts';
 import { putFile, putProgram } from '../../../support/files.ts';
