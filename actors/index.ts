@@ -1,7 +1,7 @@
 export { connectHost, type HostConnection } from './host/connect.ts';
 export { createHost, type Host, type HostOptions } from './host/host.ts';
 export { replayJournal } from './runtime/journal/replay.ts';
-export type { Dialer } from './adapters/egress/dialer.ts';
+export type { Dialer } from '../protocol/transport/dialer.ts';
 export type { ReplayedActor } from '../machines/replay.ts';
 export type * from '../protocol/embedding.ts';
 export { PortholeError, type ErrorCode } from '../protocol/errors.ts';

@@ -23,7 +23,7 @@ import { LazyGateway } from './gateway/lazy-gateway.ts';
 import type { GatewayDeps } from './gateway/gateway-deps.ts';
 import { requireProgram } from '../adapters/programs/programs.ts';
 import { machineDelegation } from '../adapters/model/machine-delegation.ts';
-import { localDialer, type Dialer } from '../adapters/egress/dialer.ts';
+import { localDialer, type Dialer } from '../../protocol/transport/dialer.ts';
 import { upstreamsIn } from '../adapters/egress/upstream.ts';
 import { machineSidecars } from '../adapters/sidecar/machine/machine-sidecars.ts';
 import { isProxyPort } from '../adapters/sidecar/process.ts';

@@ -1,6 +1,6 @@
 import { Supervisor } from '../../actors/host/supervisor/supervisor.ts';
 import type { Instruments } from '../../actors/runtime/system.ts';
-import { localDialer } from '../../actors/adapters/egress/dialer.ts';
+import { localDialer } from '../../protocol/transport/dialer.ts';
 import type { JoinRequest } from '../../protocol/requests.ts';
 import { sessionSettings } from '../../protocol/settings.ts';
 import type { Connection } from '../../protocol/client/agent-session.ts';

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { localDialer } from '../../actors/adapters/egress/dialer.ts';
+import { localDialer } from '../../protocol/transport/dialer.ts';
 import { EgressProxy } from '../../actors/adapters/egress/proxy.ts';
 import { machineSidecars } from '../../actors/adapters/sidecar/machine/machine-sidecars.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';

@@ -1,6 +1,6 @@
 import { untilAborted, ignore } from '../../../protocol/abort.ts';
 import type { Environment } from '../../../protocol/config/home.ts';
-import type { HostDeps } from '../../host/supervisor/host-deps.ts';
+import type { Report } from '../../../protocol/errors.ts';
 import type { Sidecars } from '../sidecar/sidecar.ts';
 import type { Vault } from './vault.ts';
 
@@ -15,7 +15,7 @@ export interface SignIns {
 /** Adds kept profiles to `sidecars`. Most workspaces keep nothing, so the code loads when one does. */
 export function keepingSignIns(
   sidecars: Sidecars,
-  { home, env, report }: { home: string; env: Environment; report: HostDeps['report'] },
+  { home, env, report }: { home: string; env: Environment; report: Report },
 ): { sidecars: Sidecars; signIns: SignIns } {
   let opened: Promise<Vault> | undefined;
   const vault = () =>

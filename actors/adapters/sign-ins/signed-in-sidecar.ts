@@ -1,6 +1,6 @@
 import { ignore, untilAborted } from '../../../protocol/abort.ts';
 import type { Isolation } from '../../../protocol/settings.ts';
-import type { HostDeps } from '../../host/supervisor/host-deps.ts';
+import type { Report } from '../../../protocol/errors.ts';
 import type { Launch, Sidecar } from '../sidecar/sidecar.ts';
 import { CookieJar } from './cookie-jar.ts';
 import { filesIn } from '../sidecar/storage-files.ts';
@@ -17,7 +17,7 @@ export async function launchKeeping(
   launch: Launch,
   holding: Holding,
   start: (launch: Launch) => Promise<Sidecar>,
-  report: HostDeps['report'],
+  report: Report,
 ): Promise<Sidecar> {
   let sidecar: Sidecar | undefined;
   try {
@@ -43,7 +43,7 @@ function keeping(
   jar: CookieJar,
   holding: Holding,
   waitMs: number,
-  report: HostDeps['report'],
+  report: Report,
 ): Sidecar {
   const promptly = <Value>(work: Promise<Value>) => untilAborted(work, AbortSignal.timeout(waitMs));
   let saved = holding.cookies?.toString();

@@ -7,7 +7,7 @@ import type { RunMode } from '../../../protocol/tools/task-tools.ts';
 import { parseChord } from '../../../protocol/keys.ts';
 import { originOfAddress } from '../../adapters/page/frames/origins.ts';
 import { tabNotFound } from '../../tab/refusals.ts';
-import { localDialer } from '../../adapters/egress/dialer.ts';
+import { localDialer } from '../../../protocol/transport/dialer.ts';
 import { judgeUnresolved, Refusal } from '../../adapters/egress/egress-policy.ts';
 import { destinationOf } from '../../adapters/egress/socks.ts';
 import type { Call } from '../context/call.ts';

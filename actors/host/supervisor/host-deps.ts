@@ -5,7 +5,7 @@ import type { Timings } from '../../../protocol/timings.ts';
 import type { OwnBrowser } from '../../adapters/extension/own-browser.ts';
 import type { PageDriver } from '../../adapters/page/driver.ts';
 import type { Delegation } from '../../adapters/model/delegation.ts';
-import type { Dialer } from '../../adapters/egress/dialer.ts';
+import type { Dialer } from '../../../protocol/transport/dialer.ts';
 import type { EgressRules } from '../../adapters/egress/egress-policy.ts';
 import type { Sidecars } from '../../adapters/sidecar/sidecar.ts';
 import type { SignIns } from '../../adapters/sign-ins/index.ts';

@@ -1,1 +1,0 @@
-export { localDialer, type Dialer } from '../../../protocol/transport/dialer.ts';
