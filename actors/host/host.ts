@@ -27,7 +27,7 @@ import { localDialer, type Dialer } from '../../protocol/transport/dialer.ts';
 import { upstreamsIn } from '../adapters/egress/upstream.ts';
 import { machineSidecars } from '../adapters/sidecar/machine/machine-sidecars.ts';
 import { isProxyPort } from '../adapters/sidecar/process.ts';
-import { keepingSignIns } from '../adapters/sign-ins/index.ts';
+import { withKeptSignIns } from '../adapters/sign-ins/index.ts';
 import { startBroker, type Broker } from './broker/broker.ts';
 import { Supervisor } from './supervisor/supervisor.ts';
 import { handleControlRequest } from './control-requests.ts';
@@ -93,7 +93,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const places = { ...settings, cache: cacheFolder(env) };
   const program = env.PORTHOLE_NATS_URL ? undefined : requireProgram('nats-server', places);
   const report = reporter(home);
-  const { sidecars, signIns } = keepingSignIns(machineSidecars(places), { home, env, report });
+  const { sidecars, signIns } = withKeptSignIns(machineSidecars(places), { home, env, report });
   const bridge = { home, port: settings.bridgePort, path: settings.bridgePath };
   const ownBrowser = lendingOwnBrowser(bridge, async () => (await started).supervisor.runtime);
   const remoteAgents = new RemoteAgents(settingsFor);

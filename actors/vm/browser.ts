@@ -155,7 +155,7 @@ export class Browser {
       nextTabId: () => this.deps.newId('t', 5),
       fetch: (url, options) => fetchThrough(this.#proxy, url, options),
       explainFailure: (url) => this.#proxy.explainFailure(url),
-      requestSeen: this.#proxy.witness.saw,
+      requestSeen: this.#proxy.initiators.record,
       downloadChanged: (id, change) => this.#client?.downloadChanged(id, change),
       tabOpened: (page, opener) => {
         this.tabs.set(page.id, page);

@@ -14,7 +14,7 @@ import { spawnPicker } from '../picker/picker.ts';
 import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
 import type { Effects } from '../runtime/shared-charts.ts';
 import type { Self, Supervised, View } from '../runtime/system.ts';
-import { Opened } from '../adapters/egress/opened-origins.ts';
+import { OpenedOrigins } from '../adapters/egress/opened-origins.ts';
 import { spawnVm } from '../vm/vm.ts';
 import { Desk } from '../tab/jobs.ts';
 import { FileSite } from '../adapters/egress/file-site.ts';
@@ -45,7 +45,7 @@ export class Workspace {
   /** The files of each connected agent. */
   readonly agentFiles = new Set<AgentFiles>();
   readonly fileSite: FileSite;
-  readonly opened = new Opened();
+  readonly opened = new OpenedOrigins();
   /** Each is told when the browser goes. */
   readonly onLoss = new Set<(loss: Loss) => void>();
 

@@ -38,7 +38,7 @@ export function useBrowser() {
       nextTabId: () => `t${++last.tab}`,
       fetch: (url, options) => fetchThrough(proxy, url, options),
       explainFailure: (url) => proxy.explainFailure(url),
-      requestSeen: proxy.witness.saw,
+      requestSeen: proxy.initiators.record,
       tabOpened: (page) => browser.tabs.add(page),
       tabChanged(page, change) {
         browser.changes.push(`${page.id} ${change}`);

@@ -2,7 +2,7 @@ import { networkInterfaces } from 'node:os';
 import ipaddr from 'ipaddr.js';
 
 /** `loopback` and `private` are the local ones. */
-export type Reach = 'loopback' | 'private' | 'public' | 'never';
+export type AddressScope = 'loopback' | 'private' | 'public' | 'never';
 
 /** Cloud metadata services that are not link-local: those of Alibaba, Azure, and AWS over IPv6. */
 const METADATA = ['100.100.100.200', '168.63.129.16', 'fd00:ec2::254'];
@@ -22,8 +22,8 @@ export const isLocalhost = (name: string): boolean => /(^|\.)localhost$/.test(na
 /** A URL's host as the proxy names it: without brackets, and without the dot that may end a name. */
 export const hostOf = (hostname: string): string => hostname.replace(/^\[(.*)\]$/, '$1').replace(/\.$/, '');
 
-export function reachOf(address: string): Reach {
-  const parsed = carriedIn(ipaddr.process(address));
+export function addressScopeOf(address: string): AddressScope {
+  const parsed = unwrapIpv4(ipaddr.process(address));
   const [text, range] = [parsed.toString(), parsed.range()];
   // Dev servers print the unspecified address, and dialling it reaches this machine.
   if (range === 'loopback' || text === '0.0.0.0' || text === '::') return 'loopback';
@@ -32,13 +32,13 @@ export function reachOf(address: string): Reach {
 }
 
 /** NAT64 and 6to4 deliver to an IPv4 address that is written inside the IPv6 one. */
-function carriedIn(address: ipaddr.IPv4 | ipaddr.IPv6): ipaddr.IPv4 | ipaddr.IPv6 {
+function unwrapIpv4(address: ipaddr.IPv4 | ipaddr.IPv6): ipaddr.IPv4 | ipaddr.IPv6 {
   const range = address.range();
   const at = range === 'rfc6052' || range === 'rfc6145' ? 12 : range === '6to4' ? 2 : undefined;
   if (at === undefined) return address;
-  const carried = ipaddr.fromByteArray(address.toByteArray().slice(at, at + 4));
+  const embedded = ipaddr.fromByteArray(address.toByteArray().slice(at, at + 4));
   // Such a packet goes to a gateway, whose loopback is nobody's dev server.
-  return ['loopback', 'unspecified'].includes(carried.range()) ? ipaddr.parse('255.255.255.255') : carried;
+  return ['loopback', 'unspecified'].includes(embedded.range()) ? ipaddr.parse('255.255.255.255') : embedded;
 }
 
 let own = { readAt: -Infinity, addresses: new Set<string | undefined>() };

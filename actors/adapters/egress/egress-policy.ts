@@ -1,8 +1,8 @@
 import type { Network } from '../../../protocol/settings.ts';
 import type { Dialer } from '../../../protocol/transport/dialer.ts';
-import { hostOf, isLocalhost, isOwnAddress, literalOf, reachOf, type Reach } from './addresses.ts';
-import { listed } from './host-list.ts';
-import type { Opened } from './opened-origins.ts';
+import { hostOf, isLocalhost, isOwnAddress, literalOf, addressScopeOf, type AddressScope } from './addresses.ts';
+import { matchingPattern } from './host-list.ts';
+import type { OpenedOrigins } from './opened-origins.ts';
 import type { Destination } from './socks.ts';
 
 export interface HostLists {
@@ -16,7 +16,7 @@ export interface EgressRules {
   dialer: Dialer;
   /** The ports on which Porthole itself listens. */
   isOwnPort: (port: number) => boolean;
-  opened?: Opened;
+  opened?: OpenedOrigins;
   /** Asked at each connection, so that a change to the lists needs no new browser. */
   lists?: () => HostLists;
   /** The machine's own proxy, if public traffic to this destination must go through one. */
@@ -24,11 +24,11 @@ export interface EgressRules {
 }
 
 /** Its message is the reason, as the network log gives it. */
-export class Refusal extends Error {}
+export class EgressBlocked extends Error {}
 
 /** A destination that has been judged. Only `addresses` may be dialled; they are empty if only a proxy knows the name. */
-export interface Place extends Destination {
-  reach: Exclude<Reach, 'never'>;
+export interface CheckedDestination extends Destination {
+  scope: Exclude<AddressScope, 'never'>;
   addresses: string[];
   isAllowListed: boolean;
 }
@@ -40,41 +40,42 @@ const NO_LISTS: HostLists = { allowHosts: [], denyHosts: [] };
 const LOOPBACK = ['127.0.0.1', '::1'];
 
 /** Services that Chromium calls by itself whatever its flags say, and that no page needs. */
-const CHROMIUM_OWN =
+const CHROMIUM_SERVICES =
   /^((android\.clients|clients2|mtalk)\.google\.com|(update|safebrowsing|content-autofill|optimizationguide-pa)\.googleapis\.com)$/;
 
 /** Names that no public DNS serves, so nobody far away can point them at this network. */
 export const isPrivateName = (name: string): boolean => /^[^.]+$|\.(local|test|internal|home\.arpa)$/.test(name);
 
 /** Throws a `Refusal` for what the destination itself shows. Gives its addresses, if it has them without a lookup. */
-export function judgeUnresolved(destination: Destination, rules: EgressRules): string[] {
+export function checkBeforeLookup(destination: Destination, rules: EgressRules): string[] {
   const { host, port } = destination;
   const literal = literalOf(host);
   const known = isLocalhost(host) ? LOOPBACK : literal ? [literal] : [];
-  if (rules.network === 'loopback' && !known.some((address) => reachOf(address) === 'loopback')) {
-    throw new Refusal('PORTHOLE_NETWORK is loopback, so the browser reaches only this machine');
+  if (rules.network === 'loopback' && !known.some((address) => addressScopeOf(address) === 'loopback')) {
+    throw new EgressBlocked('PORTHOLE_NETWORK is loopback, so the browser reaches only this machine');
   }
-  if (CHROMIUM_OWN.test(host)) throw new Refusal("it is one of Chromium's background services");
-  refuseIfBarred(known, destination, rules);
-  refuseIfOurs(known, port, rules);
+  if (CHROMIUM_SERVICES.test(host)) throw new EgressBlocked("it is one of Chromium's background services");
+  checkDenied(known, destination, rules);
+  checkOwnPort(known, port, rules);
   return known;
 }
 
-function refuseIfBarred(addresses: string[], destination: Destination, { lists }: EgressRules): void {
+function checkDenied(addresses: string[], destination: Destination, { lists }: EgressRules): void {
   const { allowHosts, denyHosts } = lists?.() ?? NO_LISTS;
-  const denying = denyHosts.filter((pattern) => pattern !== '*' || !listed(allowHosts, destination));
+  const denying = denyHosts.filter((pattern) => pattern !== '*' || !matchingPattern(allowHosts, destination));
   for (const host of [destination.host, ...addresses]) {
-    const entry = listed(denying, { host, port: destination.port });
-    if (entry) throw new Refusal(`the setting denyHosts has "${entry}"`);
+    const entry = matchingPattern(denying, { host, port: destination.port });
+    if (entry) throw new EgressBlocked(`the setting denyHosts has "${entry}"`);
   }
-  if (addresses.some((address) => reachOf(address) === 'never')) {
-    throw new Refusal('link-local, multicast and cloud metadata addresses are never reachable');
+  if (addresses.some((address) => addressScopeOf(address) === 'never')) {
+    throw new EgressBlocked('link-local, multicast and cloud metadata addresses are never reachable');
   }
 }
 
-function refuseIfOurs(addresses: string[], port: number, { dialer, isOwnPort }: EgressRules): void {
-  const isHere = (address: string) => reachOf(address) === 'loopback' || isOwnAddress(address);
-  if (!dialer.hostsOwn && addresses.some(isHere) && isOwnPort(port)) throw new Refusal("that port is Porthole's own");
+function checkOwnPort(addresses: string[], port: number, { dialer, isOwnPort }: EgressRules): void {
+  const isThisMachine = (address: string) => addressScopeOf(address) === 'loopback' || isOwnAddress(address);
+  if (!dialer.hostsOwn && addresses.some(isThisMachine) && isOwnPort(port))
+    throw new EgressBlocked("that port is Porthole's own");
 }
 
 /** Decides where one browser may be connected to, whoever in it asks. */
@@ -83,21 +84,21 @@ export class EgressPolicy {
   readonly #sides = new Map<string, 'local' | 'public'>();
 
   /** Throws a `Refusal` if there is nowhere that it may go. */
-  async locate(destination: Destination, rules: EgressRules): Promise<Place> {
+  async locate(destination: Destination, rules: EgressRules): Promise<CheckedDestination> {
     const { host, port } = destination;
     // All that can be judged without a lookup comes first, as a lookup itself leaves the machine.
-    const known = judgeUnresolved(destination, rules);
-    const isAllowListed = listed((rules.lists?.() ?? NO_LISTS).allowHosts, destination) !== undefined;
+    const known = checkBeforeLookup(destination, rules);
+    const isAllowListed = matchingPattern((rules.lists?.() ?? NO_LISTS).allowHosts, destination) !== undefined;
     let addresses = known;
     if (!known.length) {
       const found = await resolve(destination, rules);
-      refuseIfBarred(found, destination, rules);
-      addresses = this.#onItsSide(host, found, isAllowListed, rules);
-      refuseIfOurs(addresses, port, rules);
+      checkDenied(found, destination, rules);
+      addresses = this.#pinnedAddresses(host, found, isAllowListed, rules);
+      checkOwnPort(addresses, port, rules);
     }
-    const reaches = addresses.map(reachOf);
-    const reach = reaches.includes('private') ? 'private' : reaches.includes('loopback') ? 'loopback' : 'public';
-    return { host, port, reach, addresses, isAllowListed };
+    const scopes = addresses.map(addressScopeOf);
+    const scope = scopes.includes('private') ? 'private' : scopes.includes('loopback') ? 'loopback' : 'public';
+    return { host, port, scope, addresses, isAllowListed };
   }
 
   /** Whether this URL, or origin, belongs to a page that came from a loopback or private address. */
@@ -106,25 +107,30 @@ export class EgressPolicy {
     if (origin === 'null') return false;
     const host = hostOf(new URL(origin).hostname);
     const literal = literalOf(host);
-    if (literal) return ['loopback', 'private'].includes(reachOf(literal));
+    if (literal) return ['loopback', 'private'].includes(addressScopeOf(literal));
     return isLocalhost(host) || this.#sides.get(host) === 'local';
   }
 
-  #onItsSide(name: string, found: string[], isAllowListed: boolean, { opened }: EgressRules): string[] {
-    const far = found.filter((address) => reachOf(address) === 'public');
-    const near = found.filter((address) => !far.includes(address));
+  #pinnedAddresses(name: string, found: string[], isAllowListed: boolean, { opened }: EgressRules): string[] {
+    const publicAddresses = found.filter((address) => addressScopeOf(address) === 'public');
+    const localAddresses = found.filter((address) => !publicAddresses.includes(address));
     // Forgetting a name would let it change sides, so with no room left every new name is public.
     const isFull = this.#sides.size >= MAX_PINNED_NAMES;
-    const side = this.#sides.get(name) ?? (far.length || !near.length || isFull ? 'public' : 'local');
-    if (side === 'public' ? near.length && !far.length : !near.length) {
+    const side =
+      this.#sides.get(name) ?? (publicAddresses.length || !localAddresses.length || isFull ? 'public' : 'local');
+    if (side === 'public' ? localAddresses.length && !publicAddresses.length : !localAddresses.length) {
       const move = side === 'public' ? 'a public address to a private one' : 'a private address to a public one';
-      throw new Refusal(`the name has moved from ${move}, as in DNS rebinding; a new browser forgets the old one`);
+      throw new EgressBlocked(
+        `the name has moved from ${move}, as in DNS rebinding; a new browser forgets the old one`,
+      );
     }
     if (side === 'local' && !isAllowListed && !isPrivateName(name) && !opened?.hasHost(name)) {
-      throw new Refusal('this public name leads to a private address; open it by its address, or add it to allowHosts');
+      throw new EgressBlocked(
+        'this public name leads to a private address; open it by its address, or add it to allowHosts',
+      );
     }
     if (!isFull) this.#sides.set(name, side);
-    return side === 'public' ? far : near;
+    return side === 'public' ? publicAddresses : localAddresses;
   }
 }
 

@@ -1,7 +1,7 @@
 import { messageOf, systemCodeOf } from '../../../protocol/errors.ts';
-import { Refusal } from './egress-policy.ts';
+import { EgressBlocked } from './egress-policy.ts';
 
-const MAX_REMEMBERED = 1_024;
+const MAX_FAILURES = 1_024;
 
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: 'connection refused: nothing listens there',
@@ -16,22 +16,22 @@ const CAUSES: Record<string, string> = {
 };
 
 function causeOf(error: unknown): string {
-  if (error instanceof Refusal) return `blocked by policy: ${error.message}`;
+  if (error instanceof EgressBlocked) return `blocked by policy: ${error.message}`;
   const code = systemCodeOf(error) ?? '';
   const isCertificate = /CERT|UNABLE_TO_/.test(code);
   return CAUSES[code] ?? (isCertificate ? `its certificate is not valid (${code})` : messageOf(error));
 }
 
 /** Why the latest attempt at each destination or URL failed. Chromium only learns that it did. */
-export class Failures {
+export class FailureLog {
   readonly #causes = new Map<string, string>();
 
-  of(key: string): string | undefined {
+  causeFor(key: string): string | undefined {
     return this.#causes.get(key);
   }
 
   /** Runs `attempt`, and remembers how it went. */
-  async noting<Result>(key: string, attempt: () => Promise<Result>): Promise<Result> {
+  async track<Result>(key: string, attempt: () => Promise<Result>): Promise<Result> {
     try {
       const result = await attempt();
       this.#causes.delete(key);
@@ -40,7 +40,7 @@ export class Failures {
       this.#causes.delete(key);
       this.#causes.set(key, causeOf(error));
       const [oldest] = this.#causes.keys();
-      if (oldest && this.#causes.size > MAX_REMEMBERED) this.#causes.delete(oldest);
+      if (oldest && this.#causes.size > MAX_FAILURES) this.#causes.delete(oldest);
       throw error;
     }
   }

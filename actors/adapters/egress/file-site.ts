@@ -22,20 +22,20 @@ export class FileSite {
   /** The address that shows a `file:` URL. Rejects if the shim will not open that file. */
   async addressOf(file: URL, files: AgentFiles): Promise<string> {
     const { path, bytes } = await files.read(file.href);
-    const unwanted = bytes[Symbol.asyncIterator]();
-    await unwanted.next();
-    await unwanted.return?.();
+    const chunks = bytes[Symbol.asyncIterator]();
+    await chunks.next();
+    await chunks.return?.();
     this.#server ??= await this.#createServer();
     return `http://${this.#host}/${path.split('/').map(encodeURIComponent).join('/')}${file.search}${file.hash}`;
   }
 
   readonly connect = (host: string): Duplex | undefined => {
     if (host !== this.#host || !this.#server) return undefined;
-    const [near, far] = duplexPair();
-    near.on('close', () => far.destroy());
-    far.on('close', () => near.destroy());
-    this.#server.emit('connection', far);
-    return near;
+    const [browserEnd, serverEnd] = duplexPair();
+    browserEnd.on('close', () => serverEnd.destroy());
+    serverEnd.on('close', () => browserEnd.destroy());
+    this.#server.emit('connection', serverEnd);
+    return browserEnd;
   };
 
   async #createServer(): Promise<Server> {
@@ -54,10 +54,10 @@ export class FileSite {
       response.setHeader('referrer-policy', 'no-referrer').setHeader('cache-control', 'no-store');
       serve(request.url ?? '/', response).catch((error: unknown) => {
         if (response.headersSent) return void response.destroy();
-        const refusal = toPortholeError(error);
+        const failure = toPortholeError(error);
         response
-          .writeHead(refusal.code === 'BLOCKED_BY_POLICY' ? 403 : 404, { 'content-type': 'text/plain' })
-          .end(refusal.code);
+          .writeHead(failure.code === 'BLOCKED_BY_POLICY' ? 403 : 404, { 'content-type': 'text/plain' })
+          .end(failure.code);
       });
     });
   }

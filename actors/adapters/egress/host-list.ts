@@ -1,10 +1,10 @@
 import ipaddr from 'ipaddr.js';
 import { parseHostPattern } from '../../../protocol/host-pattern.ts';
-import { isLocalhost, literalOf, reachOf } from './addresses.ts';
+import { isLocalhost, literalOf, addressScopeOf } from './addresses.ts';
 import type { Destination } from './socks.ts';
 
 /** The first of `patterns` that covers this destination, whose host may be a name or an address. */
-export const listed = (patterns: readonly string[], destination: Destination): string | undefined =>
+export const matchingPattern = (patterns: readonly string[], destination: Destination): string | undefined =>
   patterns.find((pattern) => covers(pattern, destination));
 
 function covers(text: string, { host, port }: Destination): boolean {
@@ -12,7 +12,8 @@ function covers(text: string, { host, port }: Destination): boolean {
   if (!pattern || (pattern.port !== undefined && pattern.port !== port)) return false;
   if (pattern.host === '*') return true;
   // This machine has many names, and whoever lists one means the machine.
-  if (pattern.host === 'localhost') return isLocalhost(host) || (ipaddr.isValid(host) && reachOf(host) === 'loopback');
+  if (pattern.host === 'localhost')
+    return isLocalhost(host) || (ipaddr.isValid(host) && addressScopeOf(host) === 'loopback');
   if (pattern.host.startsWith('*.')) return `.${host}`.endsWith(pattern.host.slice(1));
   if (!ipaddr.isValid(pattern.host) || !ipaddr.isValid(host)) return pattern.host === host;
   if (pattern.prefixBits === undefined) return literalOf(pattern.host) === literalOf(host);

@@ -2,12 +2,12 @@ import { EventEmitter, once } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { ignore } from '../../../protocol/abort.ts';
 
-const MAX_SIGHTINGS = 4_096;
+const MAX_ENTRIES = 4_096;
 /** The browser reports a request before it sends it, but by another path, which may be the slower. */
-const PATIENCE_MS = 5_000;
+const REPORT_TIMEOUT_MS = 5_000;
 const STALE_AFTER_MS = 60_000;
 /** Chromium sends a request again at once, unreported, if a connection that it had kept is closed without an answer. */
-const REPEAT_MS = 250;
+const RETRY_WINDOW_MS = 250;
 
 /** What the browser itself says of a request. */
 export interface RequestInitiator {
@@ -20,7 +20,7 @@ export interface RequestInitiator {
 }
 
 interface Entry {
-  sighting: RequestInitiator;
+  initiator: RequestInitiator;
   unused: number;
   /** When it was last reported or used. */
   at: number;
@@ -29,30 +29,30 @@ interface Entry {
 /** Says who made a request whose headers do not. Each sighting vouches for one request. */
 export class InitiatorLog {
   readonly #entries = new Map<string, Entry>();
-  readonly #news = new EventEmitter().setMaxListeners(0);
+  readonly #reports = new EventEmitter().setMaxListeners(0);
 
-  readonly saw = (sighting: RequestInitiator): void => {
-    const key = `${sighting.method} ${sighting.url}`;
+  readonly record = (initiator: RequestInitiator): void => {
+    const key = `${initiator.method} ${initiator.url}`;
     const earlier = this.#entries.get(key);
-    const unused = earlier && isDeepStrictEqual(earlier.sighting, sighting) ? earlier.unused + 1 : 1;
+    const unused = earlier && isDeepStrictEqual(earlier.initiator, initiator) ? earlier.unused + 1 : 1;
     this.#entries.delete(key);
-    this.#entries.set(key, { sighting, unused, at: performance.now() });
+    this.#entries.set(key, { initiator, unused, at: performance.now() });
     const [oldest] = this.#entries.keys();
-    if (oldest && this.#entries.size > MAX_SIGHTINGS) this.#entries.delete(oldest);
-    this.#news.emit(key);
+    if (oldest && this.#entries.size > MAX_ENTRIES) this.#entries.delete(oldest);
+    this.#reports.emit(key);
   };
 
-  async ask(method: string, url: string): Promise<RequestInitiator | undefined> {
+  async waitFor(method: string, url: string): Promise<RequestInitiator | undefined> {
     const key = `${method} ${url}`;
     const fresh = this.take(method, url);
     if (fresh) return fresh;
     const last = this.#entries.get(key);
-    const repeated = last && performance.now() - last.at < REPEAT_MS ? last.sighting : undefined;
-    const signal = AbortSignal.timeout(repeated ? REPEAT_MS : PATIENCE_MS);
+    const repeated = last && performance.now() - last.at < RETRY_WINDOW_MS ? last.initiator : undefined;
+    const signal = AbortSignal.timeout(repeated ? RETRY_WINDOW_MS : REPORT_TIMEOUT_MS);
     while (!signal.aborted) {
-      await once(this.#news, key, { signal }).catch(ignore);
-      const sighting = this.take(method, url);
-      if (sighting) return sighting;
+      await once(this.#reports, key, { signal }).catch(ignore);
+      const initiator = this.take(method, url);
+      if (initiator) return initiator;
     }
     if (repeated && last) last.at = performance.now();
     return repeated;
@@ -64,6 +64,6 @@ export class InitiatorLog {
     if (!entry?.unused || performance.now() - entry.at > STALE_AFTER_MS) return undefined;
     entry.unused -= 1;
     entry.at = performance.now();
-    return entry.sighting;
+    return entry.initiator;
   }
 }

@@ -1,11 +1,11 @@
 import type { KeyPairKeyObjectResult } from 'node:crypto';
 import { once } from 'node:events';
 import { Writable, type Duplex } from 'node:stream';
-import { requestReader, type Piece, type RequestHead } from './request-reader.ts';
+import { requestReader, type Segment, type RequestHead } from './request-reader.ts';
 
 const TLS_HANDSHAKE = 0x16;
 
-export interface Checkpoint {
+export interface RequestInspector {
   key: KeyPairKeyObjectResult;
   /** Rejects unless this request may pass. `connect` gives the server, and dials it the first time. */
   admit(head: RequestHead, isSecure: boolean, connect: (dial: () => Promise<Duplex>) => Promise<void>): Promise<void>;
@@ -15,30 +15,30 @@ export interface Checkpoint {
  * Carries one connection to a local address, request by request. The server is not even dialled until a request has
  * been admitted. A refusal closes the connection, so a page cannot tell it from a port where nothing listens.
  */
-export async function inspect(browser: Duplex, checkpoint: Checkpoint): Promise<void> {
+export async function inspect(browser: Duplex, inspector: RequestInspector): Promise<void> {
   const isSecure = (await firstByte(browser)) === TLS_HANDSHAKE;
-  const client = isSecure ? (await import('./tls.ts')).terminate(browser, checkpoint.key) : browser;
+  const client = isSecure ? (await import('./tls.ts')).terminate(browser, inspector.key) : browser;
   const read = requestReader();
   let server: Duplex | undefined;
-  const hangUp = () => {
+  const closeAll = () => {
     for (const stream of [server, client, browser]) stream?.destroy();
   };
 
   async function connect(dial: () => Promise<Duplex>): Promise<void> {
     if (server) return;
-    server = (await dial()).on('error', hangUp);
-    if (browser.destroyed) hangUp();
+    server = (await dial()).on('error', closeAll);
+    if (browser.destroyed) closeAll();
     else server.pipe(client);
   }
 
-  async function forward(pieces: Piece[]): Promise<void> {
-    for (const { head, bytes } of pieces) {
-      if (head) await checkpoint.admit(head, isSecure, connect);
+  async function forward(segments: Segment[]): Promise<void> {
+    for (const { head, bytes } of segments) {
+      if (head) await inspector.admit(head, isSecure, connect);
       if (server?.write(bytes) === false) await once(server, 'drain');
     }
   }
 
-  const gate = new Writable({
+  const requests = new Writable({
     write(chunk: Buffer, _, done) {
       Promise.resolve(chunk)
         .then(read)
@@ -46,10 +46,10 @@ export async function inspect(browser: Duplex, checkpoint: Checkpoint): Promise<
         .then(() => done(), done);
     },
     // Chromium never closes only its own half, so it wants nothing more.
-    final: () => (server && !server.destroyed ? server.end(hangUp) : hangUp()),
+    final: () => (server && !server.destroyed ? server.end(closeAll) : closeAll()),
   });
-  browser.on('close', hangUp);
-  client.on('error', hangUp).pipe(gate.on('error', hangUp));
+  browser.on('close', closeAll);
+  client.on('error', closeAll).pipe(requests.on('error', closeAll));
 }
 
 /** A connection that Chromium opened ahead of need may stay silent, until Chromium closes it. */

@@ -3,7 +3,7 @@ import { hostOf } from './addresses.ts';
 const MAX_ORIGINS = 1_024;
 
 /** The origins that the agent or the person asked for by address. No page can add one. */
-export class Opened {
+export class OpenedOrigins {
   /** The host of each origin. */
   readonly #origins = new Map<string, string>();
 

@@ -1,8 +1,8 @@
 import { createHash, generateKeyPairSync, type KeyPairKeyObjectResult } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 import { untilAborted } from '../../../protocol/abort.ts';
-import { EgressPolicy, Refusal, type EgressRules, type Place } from './egress-policy.ts';
-import { Failures } from './failure-log.ts';
+import { EgressPolicy, EgressBlocked, type EgressRules, type CheckedDestination } from './egress-policy.ts';
+import { FailureLog } from './failure-log.ts';
 import { inspect } from './local-tunnel.ts';
 import { fromPublicPage, permitRequest } from './request-policy.ts';
 import { authorityOf, CONNECTED, destinationOf, readRequest, REFUSED, type Destination } from './socks.ts';
@@ -19,9 +19,9 @@ export interface Route extends EgressRules {
 /** One browser's only way out. It lets nothing through until it has a route, which a spare browser has not. */
 export class EgressProxy {
   route: Route | undefined;
-  readonly witness = new InitiatorLog();
+  readonly initiators = new InitiatorLog();
   readonly #policy = new EgressPolicy();
-  readonly #failures = new Failures();
+  readonly #failures = new FailureLog();
   readonly #connections = new Set<Duplex>();
   #key: KeyPairKeyObjectResult | undefined;
 
@@ -43,15 +43,15 @@ export class EgressProxy {
     const destination = destinationOf(url);
     const own = this.#route.ownSite?.(destination.host);
     if (own) return own;
-    const place = await this.#locate(destination, signal);
-    if (place.reach !== 'public' && !this.#policy.isLocalPage(page)) throw fromPublicPage();
-    return this.#dial(place, url.protocol === 'https:', signal);
+    const checked = await this.#locate(destination, signal);
+    if (checked.scope !== 'public' && !this.#policy.isLocalPage(page)) throw fromPublicPage();
+    return this.#dial(checked, url.protocol === 'https:', signal);
   }
 
   explainFailure(address: string): string | undefined {
     if (!URL.canParse(address)) return undefined;
     const url = new URL(address.replace(/^ws/, 'http').replace(/#.*/, ''));
-    return this.#failures.of(authorityOf(destinationOf(url))) ?? this.#failures.of(url.href);
+    return this.#failures.causeFor(authorityOf(destinationOf(url))) ?? this.#failures.causeFor(url.href);
   }
 
   close(): void {
@@ -61,7 +61,7 @@ export class EgressProxy {
 
   get #route(): Route {
     if (this.route) return this.route;
-    throw new Refusal('this browser serves no workspace yet');
+    throw new EgressBlocked('this browser serves no workspace yet');
   }
 
   get #ownKey(): KeyPairKeyObjectResult {
@@ -71,57 +71,57 @@ export class EgressProxy {
   async #tunnel(browser: Duplex): Promise<void> {
     const signal = AbortSignal.timeout(CONNECT_TIMEOUT_MS);
     const destination = await readRequest(browser, signal);
-    const way = await this.#failures.noting(authorityOf(destination), async () => {
+    const target = await this.#failures.track(authorityOf(destination), async () => {
       const own = this.#route.ownSite?.(destination.host);
       if (own) return own;
-      const place = await this.#locate(destination, signal);
-      return place.reach === 'public' ? this.#dial(place, false, signal) : place;
+      const checked = await this.#locate(destination, signal);
+      return checked.scope === 'public' ? this.#dial(checked, false, signal) : checked;
     });
-    if ('reach' in way) return this.#inspect(browser, way);
-    way.on('error', () => browser.destroy());
-    if (browser.destroyed) return void way.destroy();
-    browser.on('close', () => way.destroy());
+    if ('scope' in target) return this.#inspect(browser, target);
+    target.on('error', () => browser.destroy());
+    if (browser.destroyed) return void target.destroy();
+    browser.on('close', () => target.destroy());
     browser.write(CONNECTED);
-    browser.pipe(way).pipe(browser);
+    browser.pipe(target).pipe(browser);
   }
 
-  #inspect(browser: Duplex, place: Place): Promise<void> {
+  #inspect(browser: Duplex, checked: CheckedDestination): Promise<void> {
     browser.write(CONNECTED);
-    const authority = authorityOf(place);
+    const authority = authorityOf(checked);
     return inspect(browser, {
       key: this.#ownKey,
       admit: (head, isSecure, connect) => {
         const origin = new URL(`${isSecure ? 'https' : 'http'}://${authority}`);
         const url = origin.origin + head.path;
-        return this.#failures.noting(url, async () => {
+        return this.#failures.track(url, async () => {
           await permitRequest(head, url, {
-            place,
-            isOpened: place.isAllowListed || (this.#route.opened?.hasOrigin(origin) ?? false),
+            checked,
+            isOpened: checked.isAllowListed || (this.#route.opened?.hasOrigin(origin) ?? false),
             isLocalPage: (page) => this.#policy.isLocalPage(page),
-            witness: this.witness,
+            initiators: this.initiators,
           });
-          await connect(() => this.#dial(place, isSecure, AbortSignal.timeout(CONNECT_TIMEOUT_MS)));
+          await connect(() => this.#dial(checked, isSecure, AbortSignal.timeout(CONNECT_TIMEOUT_MS)));
         });
       },
     });
   }
 
-  #locate(destination: Destination, signal: AbortSignal): Promise<Place> {
+  #locate(destination: Destination, signal: AbortSignal): Promise<CheckedDestination> {
     return untilAborted(this.#policy.locate(destination, this.#route), signal);
   }
 
-  async #dial(place: Place, isSecure: boolean, signal: AbortSignal): Promise<Duplex> {
+  async #dial(checked: CheckedDestination, isSecure: boolean, signal: AbortSignal): Promise<Duplex> {
     const { dialer, upstreamFor } = this.#route;
-    const upstream = place.reach === 'public' ? upstreamFor?.(place) : undefined;
+    const upstream = checked.scope === 'public' ? upstreamFor?.(checked) : undefined;
     const socket = upstream
-      ? await (await import('./upstream-tunnel.ts')).tunnelThrough(upstream, place, dialer.hostsOwn ?? dialer, signal)
-      : await dialer.dial(place.addresses, place.port, signal);
+      ? await (await import('./upstream-tunnel.ts')).tunnelThrough(upstream, checked, dialer.hostsOwn ?? dialer, signal)
+      : await dialer.dial(checked.addresses, checked.port, signal);
     if (!isSecure) return socket;
     const { secure, mustVerify } = await import('./tls.ts');
     return secure(
       socket.on('error', () => socket.destroy()),
-      place.host,
-      mustVerify(place),
+      checked.host,
+      mustVerify(checked),
       signal,
     );
   }

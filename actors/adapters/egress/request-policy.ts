@@ -1,49 +1,50 @@
 // Behind a proxy, Chromium's own Local Network Access check protects nothing, so each request to a local address is
 // judged here, by the headers that no page can forge.
 import { isLocalhost, literalOf } from './addresses.ts';
-import { Refusal, type Place } from './egress-policy.ts';
+import { EgressBlocked, type CheckedDestination } from './egress-policy.ts';
 import type { RequestHead } from './request-reader.ts';
 import type { InitiatorLog } from './initiator-log.ts';
 
-export interface Evidence {
-  place: Place;
+export interface RequestContext {
+  checked: CheckedDestination;
   /** The agent or the person opened this origin, or it is on the allow list. */
   isOpened: boolean;
   isLocalPage: (url: string) => boolean;
-  witness: Pick<InitiatorLog, 'ask' | 'take'>;
+  initiators: Pick<InitiatorLog, 'waitFor' | 'take'>;
 }
 
-export const fromPublicPage = (): Refusal => new Refusal('a public page may not reach a loopback or private address');
+export const fromPublicPage = (): EgressBlocked =>
+  new EgressBlocked('a public page may not reach a loopback or private address');
 
 /** Throws a `Refusal` unless a local page made this request, or it is a page that a tab may be sent to. */
-export async function permitRequest(head: RequestHead, url: string, evidence: Evidence): Promise<void> {
-  const { place, isOpened, isLocalPage, witness } = evidence;
+export async function permitRequest(head: RequestHead, url: string, context: RequestContext): Promise<void> {
+  const { checked, isOpened, isLocalPage, initiators } = context;
   const { method, headers } = head;
   const [origin, referrer] = [headers.get('origin'), headers.get('referer')];
   const [site, destination] = [headers.get('sec-fetch-site'), headers.get('sec-fetch-dest')];
 
   // Anyone may send a tab to loopback, which is how an OAuth provider returns. A prefetch sends no tab anywhere.
-  const mayLand = method === 'GET' && (place.reach === 'loopback' || isOpened) && !headers.has('sec-purpose');
+  const mayNavigate = method === 'GET' && (checked.scope === 'loopback' || isOpened) && !headers.has('sec-purpose');
   const sender = origin === undefined || origin === 'null' ? referrer : origin;
   const isFromPublic = sender !== undefined && !isLocalPage(sender);
   // Under a name, the same site may include public hosts.
   const isSameHost =
     site === 'same-origin' ||
-    (site === 'same-site' && (isLocalhost(place.host) || literalOf(place.host) !== undefined));
+    (site === 'same-site' && (isLocalhost(checked.host) || literalOf(checked.host) !== undefined));
   // An `Origin` of null may mean that a public server redirected the request.
   const isFromLocal = !isFromPublic && (isSameHost || (sender !== undefined && origin !== 'null'));
-  if (isFromLocal || (mayLand && destination === 'document')) return void witness.take(method, url);
+  if (isFromLocal || (mayNavigate && destination === 'document')) return void initiators.take(method, url);
 
   // Over plain http, only loopback addresses are sent `Sec-Fetch-` headers, so a page looks like a frame.
-  const mayBePage = mayLand && destination === undefined && headers.has('upgrade-insecure-requests');
+  const mayBePage = mayNavigate && destination === undefined && headers.has('upgrade-insecure-requests');
   if (isFromPublic && !mayBePage) throw fromPublicPage();
   // A form can be aimed at a tab that shows a local page, and the witness would take that page for its sender.
   const isForeignForm = method !== 'GET' && headers.get('sec-fetch-mode') === 'navigate';
-  const sighting = isForeignForm ? undefined : await witness.ask(method, url);
-  if (sighting?.isPage && mayLand) return;
-  if (isFromPublic || sighting?.madeBy.some((page) => /^https?:/.test(page) && !isLocalPage(page)))
+  const initiator = isForeignForm ? undefined : await initiators.waitFor(method, url);
+  if (initiator?.isPage && mayNavigate) return;
+  if (isFromPublic || initiator?.madeBy.some((page) => /^https?:/.test(page) && !isLocalPage(page)))
     throw fromPublicPage();
   // Only the agent or the person can send a tab to a `data:` URL.
-  if (sighting?.madeBy.length && sighting.madeBy.every((page) => page === 'data:' || isLocalPage(page))) return;
-  throw new Refusal('nothing shows that a local page made this request; to go there, open its address yourself');
+  if (initiator?.madeBy.length && initiator.madeBy.every((page) => page === 'data:' || isLocalPage(page))) return;
+  throw new EgressBlocked('nothing shows that a local page made this request; to go there, open its address yourself');
 }

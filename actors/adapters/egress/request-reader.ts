@@ -13,24 +13,24 @@ export interface RequestHead {
 }
 
 /** The pieces of a connection add up to all of its bytes. One with a `head` is that head's bytes, and no more. */
-export interface Piece {
+export interface Segment {
   bytes: Buffer;
   head?: RequestHead;
 }
 
 /** Gives a function that takes each chunk in turn, and throws at anything but HTTP/1.1 as Chromium speaks it. */
-export function requestReader(): (chunk: Buffer) => Piece[] {
+export function requestReader(): (chunk: Buffer) => Segment[] {
   let partial: Buffer | undefined;
   let bodyBytesLeft = 0;
 
   return (chunk) => {
-    const pieces: Piece[] = [];
+    const segments: Segment[] = [];
     let rest = partial ? Buffer.concat([partial, chunk]) : chunk;
     partial = undefined;
     while (rest.length > 0) {
       if (bodyBytesLeft > 0) {
         const bytes = rest.subarray(0, Math.min(bodyBytesLeft, rest.length));
-        pieces.push({ bytes });
+        segments.push({ bytes });
         bodyBytesLeft -= bytes.length;
         rest = rest.subarray(bytes.length);
         continue;
@@ -42,11 +42,11 @@ export function requestReader(): (chunk: Buffer) => Piece[] {
         break;
       }
       const head = parseHead(rest.toString('latin1', 0, end));
-      pieces.push({ bytes: rest.subarray(0, end + END_OF_HEAD.length), head });
+      segments.push({ bytes: rest.subarray(0, end + END_OF_HEAD.length), head });
       bodyBytesLeft = bodyBytesOf(head);
       rest = rest.subarray(end + END_OF_HEAD.length);
     }
-    return pieces;
+    return segments;
   };
 }
 

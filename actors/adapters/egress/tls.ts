@@ -4,7 +4,7 @@ import type { Duplex } from 'node:stream';
 import { connect, createSecureContext, TLSSocket, type SecureContext } from 'node:tls';
 import { isOwnAddress, literalOf } from './addresses.ts';
 import { certificateFor } from './certificate.ts';
-import { isPrivateName, type Place } from './egress-policy.ts';
+import { isPrivateName, type CheckedDestination } from './egress-policy.ts';
 
 const contexts = new WeakMap<KeyPairKeyObjectResult, SecureContext>();
 
@@ -21,8 +21,8 @@ export function terminate(browser: Duplex, key: KeyPairKeyObjectResult): Duplex 
  * A dev server's certificate is self-signed. A public name on the local network may be a bank behind a forged DNS
  * answer, so it must prove itself as it would anywhere, unless the person has listed it.
  */
-export function mustVerify({ reach, host, addresses, isAllowListed }: Place): boolean {
-  if (reach !== 'private') return reach === 'public';
+export function mustVerify({ scope, host, addresses, isAllowListed }: CheckedDestination): boolean {
+  if (scope !== 'private') return scope === 'public';
   return !(isAllowListed || literalOf(host) || isPrivateName(host) || addresses.every(isOwnAddress));
 }
 

@@ -1,5 +1,5 @@
 import type { Environment } from '../../../protocol/config/home.ts';
-import { listed } from './host-list.ts';
+import { matchingPattern } from './host-list.ts';
 import type { Destination } from './socks.ts';
 
 /** Which of the machine's proxies a destination goes through. Port 80 takes `HTTP_PROXY` where there is one. */
@@ -13,7 +13,7 @@ export function upstreamsIn(env: Environment): (destination: Destination) => URL
   return (destination) => {
     const name = destination.port === 80 && variable('HTTP_PROXY') ? 'HTTP_PROXY' : 'HTTPS_PROXY';
     const value = variable(name);
-    if (!value || listed(exempt, destination)) return undefined;
+    if (!value || matchingPattern(exempt, destination)) return undefined;
     const url = value.includes('://') ? value : `http://${value}`;
     if (/^https?:/i.test(url) && URL.canParse(url)) return new URL(url);
     // Going direct instead would be going around the proxy. The value is not quoted, as it may hold a password.

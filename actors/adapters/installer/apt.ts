@@ -8,16 +8,21 @@ import type { Package } from './requirements.ts';
 import type { Privileges } from './privileges.ts';
 import { linesOf, ProgramFailure } from './run-program.ts';
 import { cachedFile } from '../programs/usual-places.ts';
-import { runCommand, type Job, type InstallMethod } from './install-method.ts';
+import { runCommand, type InstallContext, type InstallMethod } from './install-method.ts';
 
 /** apt's own status for a failure. Any other comes from sudo, and trying again would only ask for the password again. */
 const APT_FAILED = 100;
 const UNATTENDED = ['--yes', '--no-install-recommends', '-o', 'DPkg::Lock::Timeout=300'];
 
 /** The ways that Debian and its relatives offer, the best first. */
-export function aptWays(apt: string, need: Package, machine: Machine, root: Privileges | undefined): InstallMethod[] {
+export function aptMethods(
+  apt: string,
+  requirement: Package,
+  machine: Machine,
+  root: Privileges | undefined,
+): InstallMethod[] {
   const install = (name: string) => (root ? [asRoot(apt, root, `install ${name}`, () => ['install', name])] : []);
-  switch (need) {
+  switch (requirement) {
     case 'chromium':
       // Ubuntu's package only installs the snap.
       return systemFamily(machine).includes('ubuntu') ? [] : install('chromium');
@@ -26,55 +31,60 @@ export function aptWays(apt: string, need: Package, machine: Machine, root: Priv
     case 'nats-server': {
       // Under systemd this package starts a server that listens on every interface, which nobody asked for.
       const wouldStartService = existsSync(join(machine.root, 'run/systemd/system'));
-      return [...(machine.isSuperuser && !wouldStartService ? install(need) : []), unpacked(apt, need)];
+      return [...(machine.isSuperuser && !wouldStartService ? install(requirement) : []), unpacked(apt, requirement)];
     }
     case 'bubblewrap':
-      return [...install(need), unpacked(apt, need)];
+      return [...install(requirement), unpacked(apt, requirement)];
     case 'qemu':
       return install(machine.arch === 'arm64' ? 'qemu-system-arm' : 'qemu-system-x86');
     case 'e2fsprogs':
-      return install(need);
+      return install(requirement);
     case 'fonts':
       return install('fonts-liberation');
   }
 }
 
-function asRoot(apt: string, root: Privileges, action: string, argumentsFor: (job: Job) => string[]): InstallMethod {
+function asRoot(
+  apt: string,
+  root: Privileges,
+  action: string,
+  argumentsFor: (context: InstallContext) => string[],
+): InstallMethod {
   return {
     description: `${root.viaSudo ? 'sudo ' : ''}apt-get ${action}`,
     source: 'package',
     needsPassword: root.needsPassword,
-    async run(job) {
-      const args = [...argumentsFor(job), ...UNATTENDED];
-      const aptGet = (...words: string[]) => runCommand(root.elevate([apt, ...words]), job);
-      if (hasLists(job.machine) && !(await failsInApt(aptGet(...args), job))) return;
+    async run(context) {
+      const args = [...argumentsFor(context), ...UNATTENDED];
+      const aptGet = (...words: string[]) => runCommand(root.elevate([apt, ...words]), context);
+      if (hasLists(context.machine) && !(await failsInApt(aptGet(...args), context))) return;
       // The package lists are missing, or may be stale. One broken source fails the update, but the others are refreshed.
-      await failsInApt(aptGet('update'), job);
+      await failsInApt(aptGet('update'), context);
       await aptGet(...args);
     },
   };
 }
 
 /** Chrome for Testing lists the packages that it needs in a file beside the program. */
-function chromeDependencies({ cache }: Job): string[] {
+function chromeDependencies({ cache }: InstallContext): string[] {
   return ['satisfy', linesOf(readFileSync(join(cache, 'chromium', 'deb.deps'), 'utf8')).join(', ')];
 }
 
 /** These programs are one file each, so they run from the cache. That takes no rights, and apt checks the download. */
 function unpacked(apt: string, program: 'nats-server' | 'bubblewrap'): InstallMethod {
-  const prepare = async (scratch: string, job: Job) => {
-    const aptGet = (...words: string[]) => runCommand([apt, ...words], job, scratch);
-    if (!hasLists(job.machine) || (await failsInApt(aptGet('download', program), job))) {
+  const prepare = async (scratch: string, context: InstallContext) => {
+    const aptGet = (...words: string[]) => runCommand([apt, ...words], context, scratch);
+    if (!hasLists(context.machine) || (await failsInApt(aptGet('download', program), context))) {
       // Only root may refresh the system's package lists, so this fetches lists of its own.
       const ownLists = ['-o', `Dir::State::Lists=${join(scratch, 'lists')}`, '-o', `Dir::Cache=${scratch}`];
       await mkdir(join(scratch, 'lists', 'partial'), { recursive: true });
-      await failsInApt(aptGet('update', ...ownLists), job);
+      await failsInApt(aptGet('update', ...ownLists), context);
       await aptGet('download', program, ...ownLists);
     }
     const deb = (await readdir(scratch)).find((name) => name.endsWith('.deb'));
     if (!deb) throw new Error('apt-get downloaded no package');
-    await runCommand(['dpkg', '-x', deb, 'files'], job, scratch);
-    const file = cachedFile(program, job.machine);
+    await runCommand(['dpkg', '-x', deb, 'files'], context, scratch);
+    const file = cachedFile(program, context.machine);
     const path = ['usr/sbin', 'usr/bin'].map((folder) => join(scratch, 'files', folder, file)).find(existsSync);
     if (!path) throw new Error(`${deb} holds no ${file}`);
     return dirname(path);
@@ -83,7 +93,7 @@ function unpacked(apt: string, program: 'nats-server' | 'bubblewrap'): InstallMe
     description: `unpack the package ${program} from apt-get download`,
     source: 'package',
     needsPassword: false,
-    run: (job) => addToCache(program, job, (scratch) => prepare(scratch, job)),
+    run: (context) => addToCache(program, context, (scratch) => prepare(scratch, context)),
   };
 }
 
@@ -93,7 +103,7 @@ function hasLists({ root }: Machine): boolean {
   return existsSync(folder) && readdirSync(folder).some((name) => name.includes('_Packages'));
 }
 
-export async function failsInApt(command: Promise<void>, { report }: Job): Promise<boolean> {
+export async function failsInApt(command: Promise<void>, { report }: InstallContext): Promise<boolean> {
   try {
     await command;
     return false;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isExecutable } from '../../../protocol/config/search-path.ts';
 import type { Program } from '../programs/programs.ts';
 import { cachedFile } from '../programs/usual-places.ts';
-import type { Job } from './install-method.ts';
+import type { InstallContext } from './install-method.ts';
 
 const SCRATCH_PREFIX = '.partial-';
 const ABANDONED_AFTER_MS = 24 * 60 * 60_000;
@@ -16,7 +16,7 @@ const remove = (path: string) => rm(path, { recursive: true, force: true, maxRet
  */
 export async function addToCache(
   program: Program,
-  { cache, machine, signal }: Job,
+  { cache, machine, signal }: InstallContext,
   prepare: (scratch: string) => Promise<string>,
 ): Promise<void> {
   const file = cachedFile(program, machine);

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { addToCache } from './cache.ts';
 import { systemFamily, type Machine } from '../programs/machine.ts';
 import { fetchFile, fetchText, verify } from './transfer.ts';
-import type { Job, InstallMethod } from './install-method.ts';
+import type { InstallContext, InstallMethod } from './install-method.ts';
 
 const CHROME_INDEX = 'https://googlechromelabs.github.io/chrome-for-testing';
 const CHROME_FILES = 'https://storage.googleapis.com/chrome-for-testing-public';
@@ -39,24 +39,24 @@ export function chromeDownload(machine: Machine): InstallMethod | undefined {
   if (!build || systemFamily(machine).includes('alpine')) return undefined;
   const mirror = mirrorIn('PORTHOLE_CHROME_MIRROR', machine);
   const files = mirror ?? CHROME_FILES;
-  return download(`download Chrome for Testing from ${files}`, (job) =>
-    addToCache('chromium', job, async (scratch) => {
-      const version = await stableChrome(mirror ?? CHROME_INDEX, job);
+  return download(`download Chrome for Testing from ${files}`, (context) =>
+    addToCache('chromium', context, async (scratch) => {
+      const version = await stableChrome(mirror ?? CHROME_INDEX, context);
       const archive = join(scratch, 'chrome.zip');
-      const headers = await fetchFile(`${files}/${version}/${build}/chrome-${build}.zip`, archive, job);
+      const headers = await fetchFile(`${files}/${version}/${build}/chrome-${build}.zip`, archive, context);
       // The index lists no checksums. All there is to check is the MD5 that Google's storage sends with a file.
       const md5 = /\bmd5=([\w+/=]+)/.exec(headers.get('x-goog-hash') ?? '')?.[1];
       if (md5) await verify(archive, 'md5', Buffer.from(md5, 'base64'));
-      else job.report({ kind: 'note', text: 'The server sent no checksum, so this download is not verified.' });
+      else context.report({ kind: 'note', text: 'The server sent no checksum, so this download is not verified.' });
       await unpack(archive, scratch);
       return join(scratch, `chrome-${build}`);
     }),
   );
 }
 
-async function stableChrome(base: string, job: Job): Promise<string> {
+async function stableChrome(base: string, context: InstallContext): Promise<string> {
   const url = `${base}/last-known-good-versions.json`;
-  const text = await fetchText(url, job);
+  const text = await fetchText(url, context);
   try {
     return chromeIndex.parse(JSON.parse(text)).channels.Stable.version;
   } catch (cause) {
@@ -70,11 +70,11 @@ export function natsDownload(machine: Machine): InstallMethod | undefined {
   const release = `${mirrorIn('PORTHOLE_NATS_MIRROR', machine) ?? NATS_RELEASES}/${NATS_VERSION}`;
   const folder = `nats-server-${NATS_VERSION}-${build}`;
   const name = `${folder}.${machine.platform === 'win32' ? 'zip' : 'tar.gz'}`;
-  return download(`download nats-server from ${release}`, (job) =>
-    addToCache('nats-server', job, async (scratch) => {
-      const sha256 = await listedChecksum(`${release}/SHA256SUMS`, name, job);
+  return download(`download nats-server from ${release}`, (context) =>
+    addToCache('nats-server', context, async (scratch) => {
+      const sha256 = await listedChecksum(`${release}/SHA256SUMS`, name, context);
       const archive = join(scratch, name);
-      await fetchFile(`${release}/${name}`, archive, job);
+      await fetchFile(`${release}/${name}`, archive, context);
       await verify(archive, 'sha256', sha256);
       await unpack(archive, scratch);
       return join(scratch, folder);
@@ -82,8 +82,8 @@ export function natsDownload(machine: Machine): InstallMethod | undefined {
   );
 }
 
-async function listedChecksum(url: string, name: string, job: Job): Promise<Buffer> {
-  const lines = [...(await fetchText(url, job)).matchAll(/^([\da-f]{64}) [ *]?(\S+)/gim)];
+async function listedChecksum(url: string, name: string, context: InstallContext): Promise<Buffer> {
+  const lines = [...(await fetchText(url, context)).matchAll(/^([\da-f]{64}) [ *]?(\S+)/gim)];
   const checksum = lines.find(([, , file]) => file === name)?.[1];
   if (!checksum) throw new Error(`${url} has no checksum for ${name}`);
   return Buffer.from(checksum, 'hex');

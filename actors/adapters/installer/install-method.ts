@@ -10,7 +10,7 @@ export type Progress =
   | { kind: 'output'; line: string }
   | { kind: 'bytes'; received: number; total: number | undefined };
 
-export interface Job {
+export interface InstallContext {
   machine: Machine;
   cache: string;
   signal: AbortSignal;
@@ -23,11 +23,15 @@ export interface InstallMethod {
   description: string;
   source: 'package' | 'download';
   needsPassword: boolean;
-  run(job: Job): Promise<void>;
+  run(context: InstallContext): Promise<void>;
 }
 
 /** Runs one command of an installation, and tells the person about it. */
-export async function runCommand(command: CommandLine, { machine, signal, report }: Job, cwd?: string): Promise<void> {
+export async function runCommand(
+  command: CommandLine,
+  { machine, signal, report }: InstallContext,
+  cwd?: string,
+): Promise<void> {
   const [program, ...args] = command;
   report({ kind: 'note', text: `Running ${shellLine([basename(program), ...args])}` });
   await runProgram(command, {

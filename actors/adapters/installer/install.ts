@@ -1,14 +1,14 @@
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
 import { chromeDownload, natsDownload } from './downloads.ts';
 import { thisMachine, type Machine } from '../programs/machine.ts';
-import { lackOf, needsOf, type Lack, type Need } from './requirements.ts';
-import { packageWays } from './package-managers.ts';
+import { checkRequirement, requirementsOf, type Deficiency, type Requirement } from './requirements.ts';
+import { packageMethods } from './package-managers.ts';
 import { rootPrivileges, type Privileges } from './privileges.ts';
 import type { Places } from '../programs/programs.ts';
-import type { Job, Progress, InstallMethod } from './install-method.ts';
+import type { InstallContext, Progress, InstallMethod } from './install-method.ts';
 
 /** Rough sizes to download, so that making a plan takes no network. */
-const ABOUT_MEGABYTES: Record<Need, number> = {
+const ABOUT_MEGABYTES: Record<Requirement, number> = {
   chromium: 200,
   libraries: 80,
   'nats-server': 7,
@@ -16,27 +16,27 @@ const ABOUT_MEGABYTES: Record<Need, number> = {
   fonts: 2,
 };
 
-const DOWNLOADS: Partial<Record<Need, (machine: Machine) => InstallMethod | undefined>> = {
+const DOWNLOADS: Partial<Record<Requirement, (machine: Machine) => InstallMethod | undefined>> = {
   chromium: chromeDownload,
   'nats-server': natsDownload,
 };
 
-export interface Step {
-  need: Need;
+export interface InstallStep {
+  requirement: Requirement;
   aboutBytes: number;
   /** Tried in this order, until one works. */
-  ways: [InstallMethod, ...InstallMethod[]];
+  methods: [InstallMethod, ...InstallMethod[]];
 }
 
 export interface Plan {
   places: Places;
   machine: Machine;
-  steps: Step[];
+  steps: InstallStep[];
 }
 
 /** What the machine still lacks once a plan has run. */
-export interface Shortfall extends Lack {
-  need: Need;
+export interface UnmetRequirement extends Deficiency {
+  requirement: Requirement;
   /** Why each way failed; empty when there was none to try. */
   failures: string[];
 }
@@ -50,55 +50,66 @@ export interface PlanOptions {
 /** What it would take to make the machine ready. This changes nothing. */
 export async function planInstall(places: Places, options: PlanOptions): Promise<Plan> {
   const { canAskPassword, machine = thisMachine() } = options;
-  const lacking = (await survey(places, machine)).map(({ need }) => need);
-  const root = lacking.length > 0 ? await rootPrivileges(machine) : undefined;
+  const unmet = (await findUnmet(places, machine)).map(({ requirement }) => requirement);
+  const root = unmet.length > 0 ? await rootPrivileges(machine) : undefined;
 
-  const steps: Step[] = [];
-  for (const need of needsOf(machine)) {
+  const steps: InstallStep[] = [];
+  for (const requirement of requirementsOf(machine)) {
     // Which libraries a download lacks shows only once it is here.
-    const mayLack = need === 'libraries' && steps.some((step) => step.ways[0].source === 'download');
-    if (!lacking.includes(need) && !mayLack) continue;
-    const [first, ...others] = waysTo(need, machine, root).filter((way) => canAskPassword || !way.needsPassword);
-    if (first) steps.push({ need, aboutBytes: ABOUT_MEGABYTES[need] * 1e6, ways: [first, ...others] });
+    const mayBeUnmet = requirement === 'libraries' && steps.some((step) => step.methods[0].source === 'download');
+    if (!unmet.includes(requirement) && !mayBeUnmet) continue;
+    const [first, ...others] = methodsFor(requirement, machine, root).filter(
+      (method) => canAskPassword || !method.needsPassword,
+    );
+    if (first) steps.push({ requirement, aboutBytes: ABOUT_MEGABYTES[requirement] * 1e6, methods: [first, ...others] });
   }
   return { places, machine, steps };
 }
 
-function waysTo(need: Need, machine: Machine, root: Privileges | undefined): InstallMethod[] {
-  return [...packageWays(need, machine, root), DOWNLOADS[need]?.(machine)].filter((way) => way !== undefined);
+function methodsFor(requirement: Requirement, machine: Machine, root: Privileges | undefined): InstallMethod[] {
+  return [...packageMethods(requirement, machine, root), DOWNLOADS[requirement]?.(machine)].filter(
+    (method) => method !== undefined,
+  );
 }
 
 export interface RunOptions {
   signal?: AbortSignal;
-  onProgress?: (progress: Progress & { need: Need }) => void;
+  onProgress?: (progress: Progress & { requirement: Requirement }) => void;
 }
 
 /** Takes every step, whether or not an earlier one failed. It rejects only with `CANCELLED`. */
-export async function runInstall(plan: Plan, options: RunOptions = {}): Promise<Shortfall[]> {
+export async function runInstall(plan: Plan, options: RunOptions = {}): Promise<UnmetRequirement[]> {
   const { signal = new AbortController().signal, onProgress } = options;
   const { places, machine } = plan;
-  const failures = new Map<Need, string[]>();
+  const failures = new Map<Requirement, string[]>();
   for (const step of plan.steps) {
-    const report = (progress: Progress) => onProgress?.({ ...progress, need: step.need });
-    failures.set(step.need, await take(step, places, { machine, cache: places.cache, signal, report }));
+    const report = (progress: Progress) => onProgress?.({ ...progress, requirement: step.requirement });
+    failures.set(step.requirement, await runStep(step, places, { machine, cache: places.cache, signal, report }));
   }
-  return (await survey(places, machine)).map((lack) => ({ ...lack, failures: failures.get(lack.need) ?? [] }));
+  return (await findUnmet(places, machine)).map((deficiency) => ({
+    ...deficiency,
+    failures: failures.get(deficiency.requirement) ?? [],
+  }));
 }
 
 /** Gives the failures along the way. */
-async function take({ need, ways }: Step, places: Places, job: Job): Promise<string[]> {
+async function runStep(
+  { requirement, methods }: InstallStep,
+  places: Places,
+  context: InstallContext,
+): Promise<string[]> {
   const failures: string[] = [];
-  const isMet = async () => !(await lackOf(need, places, job.machine));
-  for (const way of ways) {
-    throwIfCancelled(job.signal);
+  const isMet = async () => !(await checkRequirement(requirement, places, context.machine));
+  for (const method of methods) {
+    throwIfCancelled(context.signal);
     if (await isMet()) break;
     try {
-      await way.run(job);
+      await method.run(context);
       if (!(await isMet())) throw new Error('it ended well, but what it should have installed is not there');
     } catch (error) {
-      throwIfCancelled(job.signal);
-      failures.push(`${way.description}: ${messageOf(error)}`);
-      job.report({ kind: 'note', text: `That failed: ${messageOf(error)}` });
+      throwIfCancelled(context.signal);
+      failures.push(`${method.description}: ${messageOf(error)}`);
+      context.report({ kind: 'note', text: `That failed: ${messageOf(error)}` });
     }
   }
   return failures;
@@ -108,11 +119,11 @@ function throwIfCancelled(signal: AbortSignal): void {
   if (signal.aborted) throw new PortholeError('CANCELLED', 'The installation was cancelled. Run it again to finish.');
 }
 
-async function survey(places: Places, machine: Machine): Promise<(Lack & { need: Need })[]> {
-  const lacks = [];
-  for (const need of needsOf(machine)) {
-    const lack = await lackOf(need, places, machine);
-    if (lack) lacks.push({ ...lack, need });
+async function findUnmet(places: Places, machine: Machine): Promise<(Deficiency & { requirement: Requirement })[]> {
+  const deficiencies = [];
+  for (const requirement of requirementsOf(machine)) {
+    const deficiency = await checkRequirement(requirement, places, machine);
+    if (deficiency) deficiencies.push({ ...deficiency, requirement });
   }
-  return lacks;
+  return deficiencies;
 }

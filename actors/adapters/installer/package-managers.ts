@@ -1,8 +1,8 @@
 import { findOnPath } from '../../../protocol/config/search-path.ts';
-import { aptWays } from './apt.ts';
+import { aptMethods } from './apt.ts';
 import type { Machine } from '../programs/machine.ts';
 import type { Package } from './requirements.ts';
-import { AS_ONESELF, type Privileges } from './privileges.ts';
+import { AS_CURRENT_USER, type Privileges } from './privileges.ts';
 import { runCommand, type InstallMethod } from './install-method.ts';
 
 interface PackageManager {
@@ -47,32 +47,32 @@ const MANAGERS: PackageManager[] = [
     platform: 'darwin',
     install: ['install'],
     packages: { chromium: 'google-chrome', 'nats-server': 'nats-server', qemu: 'qemu' },
-    privileges: AS_ONESELF,
+    privileges: AS_CURRENT_USER,
   },
   {
     program: 'winget.exe',
     platform: 'win32',
     install: ['install', '--accept-package-agreements', '--accept-source-agreements', '--exact', '--id'],
     packages: { chromium: 'Google.Chrome' },
-    privileges: { ...AS_ONESELF, needsPassword: true },
+    privileges: { ...AS_CURRENT_USER, needsPassword: true },
   },
 ];
 
 /** What the system's package manager offers for `need`. `root` is how to act as root, if there is a way. */
-export function packageWays(need: Package, machine: Machine, root: Privileges | undefined): InstallMethod[] {
+export function packageMethods(requirement: Package, machine: Machine, root: Privileges | undefined): InstallMethod[] {
   const apt = machine.platform === 'linux' && findOnPath('apt-get', machine.env);
-  if (apt) return aptWays(apt, need, machine, root);
+  if (apt) return aptMethods(apt, requirement, machine, root);
   for (const { program, platform, install, packages, privileges = root } of MANAGERS) {
     const path = platform === machine.platform && findOnPath(program, machine.env);
     if (!path) continue;
-    const name = packages[need];
+    const name = packages[requirement];
     if (!name || !privileges) return [];
     return [
       {
         description: [...(privileges.viaSudo ? ['sudo'] : []), program, ...install, name].join(' '),
         source: 'package',
         needsPassword: privileges.needsPassword,
-        run: (job) => runCommand(privileges.elevate([path, ...install, name]), job),
+        run: (context) => runCommand(privileges.elevate([path, ...install, name]), context),
       },
     ];
   }

@@ -9,11 +9,11 @@ export interface Privileges {
   needsPassword: boolean;
 }
 
-export const AS_ONESELF: Privileges = { elevate: (command) => command, viaSudo: false, needsPassword: false };
+export const AS_CURRENT_USER: Privileges = { elevate: (command) => command, viaSudo: false, needsPassword: false };
 
 /** How to act as root here, if there is a way. */
 export async function rootPrivileges({ isSuperuser, env }: Machine): Promise<Privileges | undefined> {
-  if (isSuperuser) return AS_ONESELF;
+  if (isSuperuser) return AS_CURRENT_USER;
   const sudo = findOnPath('sudo', env);
   if (!sudo) return undefined;
   try {

@@ -7,67 +7,71 @@ import { findProgram, type Places, type Program } from '../programs/programs.ts'
 import { runProgram } from './run-program.ts';
 
 /** `libraries` are the shared libraries of a downloaded Chrome; a packaged browser brings its own. */
-export type Need = Program | 'libraries' | 'fonts';
+export type Requirement = Program | 'libraries' | 'fonts';
 
 /** The last two are only for the VM. */
-export type Package = Need | 'qemu' | 'e2fsprogs';
+export type Package = Requirement | 'qemu' | 'e2fsprogs';
 
 /** In the order to install them: a browser's package often brings fonts along. */
-export const needsOf = ({ platform }: Machine): Need[] =>
+export const requirementsOf = ({ platform }: Machine): Requirement[] =>
   platform === 'linux' ? ['chromium', 'libraries', 'nats-server', 'bubblewrap', 'fonts'] : ['chromium', 'nats-server'];
 
-export interface Lack {
+export interface Deficiency {
   /** Whether no browser can start until this is mended. */
   fatal: boolean;
   /** What is wrong, and what follows from it. */
   problem: string;
   /** What the person can do, if we cannot install it. */
-  byHand: string;
+  manualFix: string;
 }
 
-const MISSING: Record<Exclude<Need, 'libraries'>, Lack> = {
+const MISSING: Record<Exclude<Requirement, 'libraries'>, Deficiency> = {
   chromium: {
     fatal: true,
     problem: 'No Chromium, Chrome or Edge is installed.',
-    byHand: 'Install one yourself, or name one in PORTHOLE_CHROMIUM.',
+    manualFix: 'Install one yourself, or name one in PORTHOLE_CHROMIUM.',
   },
   'nats-server': {
     fatal: true,
     problem: 'nats-server is not installed.',
-    byHand: 'Install it yourself, or name one in PORTHOLE_NATS_SERVER.',
+    manualFix: 'Install it yourself, or name one in PORTHOLE_NATS_SERVER.',
   },
   bubblewrap: {
     fatal: false,
     problem: 'bubblewrap is not installed, so browsers run with process isolation only.',
-    byHand: 'For the sandbox, have the package bubblewrap installed.',
+    manualFix: 'For the sandbox, have the package bubblewrap installed.',
   },
   fonts: {
     fatal: false,
     problem: 'No font is installed, so pages show no text.',
-    byHand: 'Have a font package installed, such as the Liberation fonts.',
+    manualFix: 'Have a font package installed, such as the Liberation fonts.',
   },
 };
 
-export const problemWithout = (need: keyof typeof MISSING): string => MISSING[need].problem;
+export const problemWithout = (requirement: keyof typeof MISSING): string => MISSING[requirement].problem;
 
 export const SNAP_PROBLEM = 'This Chromium is a snap, which cannot run in the sandbox.';
 
-export async function lackOf(need: Need, places: Places, machine: Machine): Promise<Lack | undefined> {
-  if (need === 'fonts') return hasFonts(machine) ? undefined : MISSING.fonts;
-  if (need === 'libraries') return lackOfLibraries(places, machine);
-  const path = findProgram(need, places, machine);
-  if (!path) return MISSING[need];
-  const isUnwantedSnap = need === 'chromium' && isSnap(path) && !places.chromium;
+export async function checkRequirement(
+  requirement: Requirement,
+  places: Places,
+  machine: Machine,
+): Promise<Deficiency | undefined> {
+  if (requirement === 'fonts') return hasFonts(machine) ? undefined : MISSING.fonts;
+  if (requirement === 'libraries') return checkLibraries(places, machine);
+  const path = findProgram(requirement, places, machine);
+  if (!path) return MISSING[requirement];
+  const isUnwantedSnap = requirement === 'chromium' && isSnap(path) && !places.chromium;
   return isUnwantedSnap ? { ...MISSING.chromium, fatal: false, problem: SNAP_PROBLEM } : undefined;
 }
 
-async function lackOfLibraries(places: Places, machine: Machine): Promise<Lack | undefined> {
+async function checkLibraries(places: Places, machine: Machine): Promise<Deficiency | undefined> {
   const path = findProgram('chromium', places, machine);
   const isDownloaded = path && existsSync(places.cache) && path.startsWith(realpathSync(places.cache) + sep);
   const missing = isDownloaded ? await missingLibraries(path, machine) : [];
   if (missing.length === 0) return undefined;
   const problem = `Chrome cannot start without ${missing.join(', ')}.`;
-  return { fatal: true, problem, byHand: 'Have the packages that hold these libraries installed.' };
+  return { fatal: true, problem, manualFix: 'Have the packages that hold these libraries installed.' };
 }
 
 /** Empty too when that cannot be told, as for a script or on a machine without `ldd`. */

@@ -24,8 +24,8 @@ export class ProgramFailure extends Error {
     readonly status: number | NodeJS.Signals | null,
     output: string,
   ) {
-    const lastWords = linesOf(output).slice(-QUOTED_LINES).join(' / ');
-    super(`${basename(program)} ended with ${String(status)}${lastWords && `: ${lastWords}`}`);
+    const outputTail = linesOf(output).slice(-QUOTED_LINES).join(' / ');
+    super(`${basename(program)} ended with ${String(status)}${outputTail && `: ${outputTail}`}`);
   }
 }
 
@@ -41,14 +41,14 @@ export function runProgram([program, ...args]: CommandLine, options: RunOptions)
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, { ...spawnOptions, stdio: ['ignore', 'pipe', 'pipe'] });
     const streams = [child.stdout, child.stderr];
-    const hangUp = () => streams.forEach((stream) => stream.destroy());
-    const giveUp = (error: Error) => {
+    const closePipes = () => streams.forEach((stream) => stream.destroy());
+    const fail = (error: Error) => {
       reject(error);
-      hangUp();
+      closePipes();
       child.unref();
     };
     const deadline = setTimeout(() => {
-      giveUp(new Error(`${basename(program)} did not finish within ${timeoutMs / 1000} s`));
+      fail(new Error(`${basename(program)} did not finish within ${timeoutMs / 1000} s`));
       child.kill();
     }, timeoutMs).unref();
 
@@ -59,8 +59,8 @@ export function runProgram([program, ...args]: CommandLine, options: RunOptions)
         onOutput?.(text);
       });
     }
-    child.on('error', giveUp);
-    child.on('exit', () => setTimeout(hangUp, DRAIN_MS).unref());
+    child.on('error', fail);
+    child.on('exit', () => setTimeout(closePipes, DRAIN_MS).unref());
     child.on('close', (code, signal) => {
       clearTimeout(deadline);
       if (code === 0) resolve(output);

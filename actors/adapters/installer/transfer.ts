@@ -4,22 +4,22 @@ import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { EnvHttpProxyAgent, fetch, type Headers, type Response } from 'undici';
 import { messageOf } from '../../../protocol/errors.ts';
-import type { Job } from './install-method.ts';
+import type { InstallContext } from './install-method.ts';
 
 const STALL_MS = 30_000;
 const TRANSFER_TIMEOUT_MS = 2 * 60 * 60_000;
 const MAX_TEXT_BYTES = 1024 ** 2;
 const MAX_FILE_BYTES = 1024 ** 3;
 
-export const fetchText = (url: string, job: Job): Promise<string> =>
-  get(url, job, (response) => text(bodyOf(response, MAX_TEXT_BYTES)));
+export const fetchText = (url: string, context: InstallContext): Promise<string> =>
+  get(url, context, (response) => text(bodyOf(response, MAX_TEXT_BYTES)));
 
 /** Saves `url` as `file`, and gives the headers that it came with. */
-export function fetchFile(url: string, file: string, job: Job): Promise<Headers> {
-  job.report({ kind: 'note', text: `Downloading ${url}` });
-  return get(url, job, async (response) => {
+export function fetchFile(url: string, file: string, context: InstallContext): Promise<Headers> {
+  context.report({ kind: 'note', text: `Downloading ${url}` });
+  return get(url, context, async (response) => {
     const total = Number(response.headers.get('content-length')) || undefined;
-    const body = bodyOf(response, MAX_FILE_BYTES, (received) => job.report({ kind: 'bytes', received, total }));
+    const body = bodyOf(response, MAX_FILE_BYTES, (received) => context.report({ kind: 'bytes', received, total }));
     await pipeline(body, createWriteStream(file));
     return response.headers;
   });
@@ -31,7 +31,11 @@ export async function verify(file: string, algorithm: 'sha256' | 'md5', expected
   if (!hash.digest().equals(expected)) throw new Error(`the download does not match its ${algorithm} checksum`);
 }
 
-async function get<T>(url: string, { machine, signal }: Job, read: (response: Response) => Promise<T>): Promise<T> {
+async function get<T>(
+  url: string,
+  { machine, signal }: InstallContext,
+  read: (response: Response) => Promise<T>,
+): Promise<T> {
   const variable = (name: string) => machine.env[name] ?? machine.env[name.toUpperCase()] ?? '';
   const dispatcher = new EnvHttpProxyAgent({
     httpProxy: variable('http_proxy'),

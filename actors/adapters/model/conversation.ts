@@ -4,7 +4,7 @@ import { APICallError, generateText, jsonSchema, type LanguageModel, type ToolSe
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { ModelSettings } from '../../../protocol/settings.ts';
 import { ModelBusy, type Briefing, type Conversation, type ModelCall, type Outcome, type Reply } from './delegation.ts';
-import { complaintAbout, endpointOf, modelFetch, rootCauseOf, type Endpoint } from './endpoint.ts';
+import { describeServerError, endpointOf, modelFetch, rootCauseOf, type Endpoint } from './endpoint.ts';
 import { Transcript } from './transcript.ts';
 
 /** Pages are denser than prose, and the reply needs room too. */
@@ -45,7 +45,7 @@ export class ModelConversation implements Conversation {
     );
     const fixedChars = briefing.instructions.length + JSON.stringify(briefing.tools).length;
     this.#transcript = new Transcript(settings.modelContext * CHARS_PER_TOKEN - fixedChars);
-    this.#transcript.say(briefing.task);
+    this.#transcript.addUserText(briefing.task);
   }
 
   async next(signal: AbortSignal): Promise<Reply> {
@@ -59,9 +59,9 @@ export class ModelConversation implements Conversation {
         maxRetries: 0,
         abortSignal: signal,
       });
-      const reply = { text: withoutThoughts(text), calls: toolCalls.map((call) => this.#callOf(call)) };
+      const reply = { text: withoutReasoning(text), calls: toolCalls.map((call) => this.#callOf(call)) };
       if (reply.calls.length === 0 && (finishReason === 'length' || !reply.text)) throw unfinished(finishReason);
-      this.#transcript.hear(reply);
+      this.#transcript.addReply(reply);
       return reply;
     } catch (error) {
       if (error instanceof PortholeError || signal.aborted) throw error;
@@ -73,11 +73,11 @@ export class ModelConversation implements Conversation {
   }
 
   report(call: ModelCall, outcome: Outcome): void {
-    this.#transcript.report(call, outcome);
+    this.#transcript.addToolResult(call, outcome);
   }
 
   say(words: string): void {
-    this.#transcript.say(words);
+    this.#transcript.addUserText(words);
   }
 
   /** Providers refuse a history that holds a malformed call, so it is kept in a form that they take. */
@@ -93,15 +93,15 @@ export class ModelConversation implements Conversation {
   #failureOf(error: unknown): Error {
     const answer = APICallError.isInstance(error) && (error.statusCode ?? 0) >= 400 ? error : undefined;
     const status = answer?.statusCode;
-    const complaint = complaintAbout(this.#endpoint, status, answer?.message ?? rootCauseOf(error));
-    if (!answer?.isRetryable) return new PortholeError('MODEL_FAILED', complaint);
+    const message = describeServerError(this.#endpoint, status, answer?.message ?? rootCauseOf(error));
+    if (!answer?.isRetryable) return new PortholeError('MODEL_FAILED', message);
     const seconds = Number(answer.responseHeaders?.['retry-after']);
-    return new ModelBusy(complaint, seconds > 0 ? Math.min(seconds * 1000, MAX_RETRY_AFTER_MS) : 0);
+    return new ModelBusy(message, seconds > 0 ? Math.min(seconds * 1000, MAX_RETRY_AFTER_MS) : 0);
   }
 }
 
 /** Local servers leave a reasoning model's thoughts at the start of its text. */
-function withoutThoughts(text: string): string {
+function withoutReasoning(text: string): string {
   const end = text.trimStart().startsWith('<think>') ? text.indexOf('</think>') : -1;
   return text.slice(end < 0 ? 0 : end + '</think>'.length).trim();
 }

@@ -39,20 +39,20 @@ export const modelFetch: typeof fetch = async (input, init) => {
   return new Response(response.body?.pipeThrough(bounded) ?? null, response);
 };
 
-function adviceFor(status: number | undefined, words: string): string {
+function adviceFor(status: number | undefined, message: string): string {
   if (status === undefined) return 'Check that it runs, and PORTHOLE_MODEL_URL.';
   if (status === 401 || status === 403) return 'Check PORTHOLE_MODEL_KEY.';
   if (status === 404) return 'Check PORTHOLE_MODEL, and that PORTHOLE_MODEL_URL is the base URL, often ending in /v1.';
   if (status === 429 || status >= 500) return 'Wait, and start the task again.';
-  if (/context|too long|tokens/i.test(words)) return "Set PORTHOLE_MODEL_CONTEXT to the model's context length.";
+  if (/context|too long|tokens/i.test(message)) return "Set PORTHOLE_MODEL_CONTEXT to the model's context length.";
   return 'Check that PORTHOLE_MODEL names a model that can call tools, and PORTHOLE_MODEL_API.';
 }
 
 /** `status` is that of the server's answer, if it gave one. Some providers quote the key in their errors. */
-export function complaintAbout({ url, key }: Endpoint, status: number | undefined, words: string): string {
-  const quoted = (key ? words.replaceAll(key, '[the key]') : words).replace(/\s+/g, ' ').slice(0, MAX_QUOTED_CHARS);
+export function describeServerError({ url, key }: Endpoint, status: number | undefined, message: string): string {
+  const quoted = (key ? message.replaceAll(key, '[the key]') : message).replace(/\s+/g, ' ').slice(0, MAX_QUOTED_CHARS);
   const what = status === undefined ? 'gave no usable answer' : `answered ${status}`;
-  return `The model's server at ${new URL(url).origin} ${what}: ${JSON.stringify(quoted)}. ${adviceFor(status, words)}`;
+  return `The model's server at ${new URL(url).origin} ${what}: ${JSON.stringify(quoted)}. ${adviceFor(status, message)}`;
 }
 
 export function rootCauseOf(error: unknown): string {
@@ -67,8 +67,8 @@ export async function checkEndpoint(settings: ModelSettings): Promise<void> {
   const { api, url, key } = endpoint;
   const headers: Record<string, string> = api === 'anthropic' ? { 'anthropic-version': ANTHROPIC_VERSION } : {};
   if (key) Object.assign(headers, api === 'anthropic' ? { 'x-api-key': key } : { authorization: `Bearer ${key}` });
-  const failed = (status: number | undefined, words: string) =>
-    new PortholeError('MODEL_FAILED', complaintAbout(endpoint, status, words));
+  const failed = (status: number | undefined, message: string) =>
+    new PortholeError('MODEL_FAILED', describeServerError(endpoint, status, message));
   const response = await modelFetch(`${url}/models`, { headers, signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) }).catch(
     (error: unknown) => Promise.reject(failed(undefined, rootCauseOf(error))),
   );

@@ -26,16 +26,16 @@ export class Transcript {
 
   constructor(private readonly maxChars: number) {}
 
-  say(text: string): void {
+  addUserText(text: string): void {
     this.#entries.push({ from: 'user', text });
   }
 
-  hear(reply: Reply): void {
+  addReply(reply: Reply): void {
     this.#images = [];
     this.#entries.push({ from: 'model', ...reply });
   }
 
-  report(call: ModelCall, { blocks, ...flags }: Outcome): void {
+  addToolResult(call: ModelCall, { blocks, ...flags }: Outcome): void {
     this.#entries.push({ from: 'tool', call, text: textOf({ content: blocks }) || 'Done.', ...flags });
     this.#images = [...this.#images, ...blocks.filter((block) => block.type === 'image')].slice(-4);
   }
@@ -43,7 +43,7 @@ export class Transcript {
   /** For a model that cannot see. Gives whether there was any picture. */
   dropImages(): boolean {
     if (this.#images.splice(0).length === 0) return false;
-    this.say('You cannot be shown pictures. Use browser_snapshot or browser_get_text instead.');
+    this.addUserText('You cannot be shown pictures. Use browser_snapshot or browser_get_text instead.');
     return true;
   }
 

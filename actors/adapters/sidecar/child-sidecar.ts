@@ -13,11 +13,11 @@ const MAX_REASON_LINES = 4;
 
 /** A sidecar whose Chromium is, or descends from, a child process of the host. `release` frees what else it holds. */
 export function childSidecar(id: string, child: Child, files: SidecarFiles, release: () => void): Sidecar {
-  const [commands, answers] = [pipeOf(child.process.stdio[3]), pipeOf(child.process.stdio[4])];
-  const cdp = joined(commands, answers);
-  const exited = child.exited.then((exit) => lastWordsOf('Chromium', exit));
+  const [commands, replies] = [pipeOf(child.process.stdio[3]), pipeOf(child.process.stdio[4])];
+  const cdp = joined(commands, replies);
+  const exited = child.exited.then((exit) => describeExit('Chromium', exit));
   // A broken pipe means that Chromium is on its way out. It may still be saving, and `exited` will say more.
-  for (const stream of [cdp, commands, answers]) stream.on('error', () => cdp.destroy());
+  for (const stream of [cdp, commands, replies]) stream.on('error', () => cdp.destroy());
 
   const signal = (name: NodeJS.Signals): Promise<void> => {
     // Windows has no such signals, so there an idle browser runs on until it is destroyed.
@@ -57,9 +57,9 @@ function joined(outgoing: Duplex, incoming: Duplex): Duplex {
   return both;
 }
 
-export function lastWordsOf(program: string, { ending, stderr }: Awaited<Child['exited']>): string {
-  const said = stderr.split(/\r?\n/).filter((line) => !NOISE.test(line));
-  return [`${program} ${ending}`, ...said.slice(-MAX_REASON_LINES)].join(': ');
+export function describeExit(program: string, { ending, stderr }: Awaited<Child['exited']>): string {
+  const tail = stderr.split(/\r?\n/).filter((line) => !NOISE.test(line));
+  return [`${program} ${ending}`, ...tail.slice(-MAX_REASON_LINES)].join(': ');
 }
 
 export function pipeOf(stream: Stream | null | undefined): Duplex {

@@ -48,7 +48,7 @@ export class CookieJar {
   }
 
   async read(): Promise<string> {
-    return JSON.stringify(jar.parse(await this.#ask('Storage.getCookies')));
+    return JSON.stringify(jar.parse(await this.#send('Storage.getCookies')));
   }
 
   /** Gives how many cookies this Chromium would not take. */
@@ -57,7 +57,7 @@ export class CookieJar {
       .parse(JSON.parse(saved))
       .cookies.filter(({ expires }) => expires < 0 || expires > Date.now() / 1000)
       .map(({ expires, ...rest }) => (expires < 0 ? rest : { ...rest, expires }));
-    const set = (some: object[]) => this.#ask('Storage.setCookies', { cookies: some }).catch(ignore);
+    const set = (some: object[]) => this.#send('Storage.setCookies', { cookies: some }).catch(ignore);
     if (await set(cookies)) return 0;
     // One cookie that a newer Chromium refuses must not cost all the others.
     const results = await Promise.all(cookies.map((one) => set([one])));
@@ -66,10 +66,10 @@ export class CookieJar {
 
   /** Chromium writes storage lazily, so a profile that is packed after a signal lacks the latest sign-in. */
   closeBrowser(): void {
-    this.#ask('Browser.close').catch(ignore);
+    this.#send('Browser.close').catch(ignore);
   }
 
-  #ask(method: string, params = {}): Promise<unknown> {
+  #send(method: string, params = {}): Promise<unknown> {
     const id = (this.#nextId += 1);
     return new Promise((resolve, reject) => {
       const settle = (answer: z.infer<typeof reply> | undefined) => {

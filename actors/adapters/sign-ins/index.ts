@@ -13,7 +13,7 @@ export interface SignIns {
 }
 
 /** Adds kept profiles to `sidecars`. Most workspaces keep nothing, so the code loads when one does. */
-export function keepingSignIns(
+export function withKeptSignIns(
   sidecars: Sidecars,
   { home, env, report }: { home: string; env: Environment; report: Report },
 ): { sidecars: Sidecars; signIns: SignIns } {
@@ -37,13 +37,13 @@ export function keepingSignIns(
       ...sidecars,
       async launch(launch) {
         if (launch.keptProfile === undefined) return sidecars.launch(launch);
-        const [kept, { launchKeeping }] = await Promise.all([vault(), import('./signed-in-sidecar.ts')]);
+        const [kept, { launchSignedIn }] = await Promise.all([vault(), import('./signed-in-sidecar.ts')]);
         const opening = kept.open(launch.keptProfile);
-        const holding = await untilAborted(opening, launch.signal).catch((error: unknown) => {
+        const signIns = await untilAborted(opening, launch.signal).catch((error: unknown) => {
           opening.then((late) => late.release(), ignore);
           throw error;
         });
-        return launchKeeping(launch, holding, (each) => sidecars.launch(each), report);
+        return launchSignedIn(launch, signIns, (each) => sidecars.launch(each), report);
       },
     },
   };

@@ -11,7 +11,7 @@ import { seal, unseal } from './sealed.ts';
 export type Part = 'cookies' | 'storage';
 
 /** One browser's hold on its workspace's sign-ins. */
-export interface Holding extends Record<Part, Buffer | undefined> {
+export interface OpenSignIns extends Record<Part, Buffer | undefined> {
   /** Does nothing once the sign-ins have been forgotten. */
   save(part: Part, plain: Uint8Array): Promise<void>;
   release(): void;
@@ -29,7 +29,7 @@ export class Vault {
   ) {}
 
   /** Waits for the workspace's last browser to save what it had. */
-  async open(workspace: string): Promise<Holding> {
+  async open(workspace: string): Promise<OpenSignIns> {
     for (let last = this.#holders.get(workspace); last; last = this.#holders.get(workspace)) await last.released;
     let release = (): void => undefined;
     const released = new Promise<void>((resolve) => (release = resolve));

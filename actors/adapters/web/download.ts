@@ -4,9 +4,9 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { ignore } from '../../../protocol/abort.ts';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
 import { oneLine } from '../../../protocol/quote.ts';
-import { Refusal } from '../egress/egress-policy.ts';
+import { EgressBlocked } from '../egress/egress-policy.ts';
 import { get } from '../egress/fetch.ts';
-import { Opened } from '../egress/opened-origins.ts';
+import { OpenedOrigins } from '../egress/opened-origins.ts';
 import { EgressProxy, type Route } from '../egress/proxy.ts';
 
 export const MAX_BODY_BYTES = 5_000_000;
@@ -27,24 +27,24 @@ export interface Download {
   contentType: string;
   body: Buffer;
   /** There was more than `MAX_BODY_BYTES`. */
-  isCut: boolean;
+  isTruncated: boolean;
 }
 
 /** A GET without cookies. Each redirect is judged as a request of the page that sent it, so none leads from outside in. */
 export async function download(asked: URL, route: DownloadRoute, signal: AbortSignal): Promise<Download> {
-  const opened = new Opened();
+  const opened = new OpenedOrigins();
   opened.add(asked);
   const proxy = new EgressProxy();
   proxy.route = { ...route, opened };
   let [page, url] = [asked, asked];
   try {
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects += 1) {
-      if (!['http:', 'https:'].includes(url.protocol)) throw new Refusal('only http and https can be fetched');
+      if (!['http:', 'https:'].includes(url.protocol)) throw new EgressBlocked('only http and https can be fetched');
       const response = await get(proxy, page.href, url, signal, HEADERS);
       try {
         const { statusCode: status = 0, headers } = response;
         if (status < 300 || status > 399 || !headers.location) {
-          const read = await bodyOf(decoded(response, headers['content-encoding']));
+          const read = await bodyOf(decompressed(response, headers['content-encoding']));
           return { url, status, contentType: headers['content-type'] ?? '', ...read };
         }
         [page, url] = [url, new URL(headers.location, url)];
@@ -57,25 +57,26 @@ export async function download(asked: URL, route: DownloadRoute, signal: AbortSi
     signal.throwIfAborted();
     const problem = `${oneLine(url.href)}${url === asked ? '' : ', to which it redirects,'}`;
     const why = oneLine(messageOf(error));
-    throw error instanceof Refusal
+    throw error instanceof EgressBlocked
       ? new PortholeError('BLOCKED_BY_POLICY', `${problem} was not fetched: ${why}. Use another address.`)
       : new PortholeError('NAVIGATION_FAILED', `${problem} could not be fetched: ${why}. Check the address.`);
   }
 }
 
-function decoded(response: Readable, encoding = ''): Readable {
+function decompressed(response: Readable, encoding = ''): Readable {
   if (/gzip|deflate/i.test(encoding))
     return pipeline(response, createUnzip({ finishFlush: constants.Z_SYNC_FLUSH }), ignore);
   return /^br$/i.test(encoding) ? pipeline(response, createBrotliDecompress(), ignore) : response;
 }
 
 /** The bound is on what comes out of decompression. */
-async function bodyOf(source: AsyncIterable<Uint8Array>): Promise<Pick<Download, 'body' | 'isCut'>> {
+async function bodyOf(source: AsyncIterable<Uint8Array>): Promise<Pick<Download, 'body' | 'isTruncated'>> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of source) {
     chunks.push(chunk);
-    if ((bytes += chunk.length) > MAX_BODY_BYTES) return { body: Buffer.concat(chunks, MAX_BODY_BYTES), isCut: true };
+    if ((bytes += chunk.length) > MAX_BODY_BYTES)
+      return { body: Buffer.concat(chunks, MAX_BODY_BYTES), isTruncated: true };
   }
-  return { body: Buffer.concat(chunks), isCut: false };
+  return { body: Buffer.concat(chunks), isTruncated: false };
 }

@@ -3,6 +3,6 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { z } from 'zod';
 import { readHtml } from './html.ts';
 
-const order = z.object({ html: z.string(), url: z.string(), as: z.enum(['text', 'article']) });
+const request = z.object({ html: z.string(), url: z.string(), as: z.enum(['text', 'article']) });
 
-parentPort?.postMessage(readHtml(order.parse(workerData)));
+parentPort?.postMessage(readHtml(request.parse(workerData)));

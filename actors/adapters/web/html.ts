@@ -8,29 +8,29 @@ import { gfm } from 'turndown-plugin-gfm';
 /** A page with scripts and less text than this is most likely drawn by them. */
 const MIN_TEXT_CHARS = 200;
 
-const UNSEEN = 'script, style, noscript, template, svg, [hidden]';
+const INVISIBLE = 'script, style, noscript, template, svg, [hidden]';
 const BLOCKS =
   'address, article, aside, blockquote, br, dd, div, dt, figcaption, footer, form, h1, h2, h3, h4, h5, h6, header, hr, li, main, nav, option, p, pre, section, tr';
 const CHALLENGE = /just a moment|checking your browser|verify (that )?you are (a )?human|captcha/i;
 
-export interface HtmlOrder {
+export interface HtmlRequest {
   html: string;
   url: string;
   as: 'text' | 'article';
 }
 
-export interface Reading {
+export interface PageContent {
   title: string;
   body: string;
   /** Why a browser would show more than this, if it would. */
   needsBrowser?: string;
 }
 
-export function readHtml({ html, url, as }: HtmlOrder): Reading {
+export function readHtml({ html, url, as }: HtmlRequest): PageContent {
   const document = documentOf(html);
   const title = document.querySelector('title')?.textContent.trim() ?? '';
   const hasScripts = document.querySelector('script:not([type*=json])') !== null;
-  for (const unseen of document.querySelectorAll(`${UNSEEN}, body title`)) unseen.remove();
+  for (const invisible of document.querySelectorAll(`${INVISIBLE}, body title`)) invisible.remove();
   const words = document.body.textContent.replace(/\s+/g, ' ').trim();
   const needsBrowser = reasonForBrowser(document, `${title} ${words}`, hasScripts && words.length < MIN_TEXT_CHARS);
   return { title, needsBrowser, body: as === 'text' ? textOf(document) : articleOf(document, url) };

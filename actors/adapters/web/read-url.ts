@@ -7,12 +7,12 @@ import { PortholeError } from '../../../protocol/errors.ts';
 import { oneLine, quote } from '../../../protocol/quote.ts';
 import { decode } from './decode.ts';
 import { download, MAX_BODY_BYTES, type Download, type DownloadRoute } from './download.ts';
-import type { HtmlOrder, Reading } from './html.ts';
+import type { HtmlRequest, PageContent } from './html.ts';
 import { indented } from './json.ts';
 
 const MAX_WORKER_MB = 512;
 
-const reading = z.object({ title: z.string(), body: z.string(), needsBrowser: z.string().optional() });
+const pageContent = z.object({ title: z.string(), body: z.string(), needsBrowser: z.string().optional() });
 
 export interface UrlText {
   /** All of the page's text, or its main article as Markdown. Empty if it has none. */
@@ -24,7 +24,7 @@ export interface UrlText {
 /** Downloads a URL without a browser, under the route's egress policy, and converts it to text. */
 export async function readUrl(
   url: URL,
-  as: HtmlOrder['as'],
+  as: HtmlRequest['as'],
   route: DownloadRoute,
   signal: AbortSignal,
 ): Promise<UrlText> {
@@ -35,9 +35,9 @@ export async function readUrl(
 
 async function contentOf(
   { url, body, contentType }: Download,
-  as: HtmlOrder['as'],
+  as: HtmlRequest['as'],
   signal: AbortSignal,
-): Promise<Reading> {
+): Promise<PageContent> {
   const type = contentType.split(';', 1).join().trim().toLowerCase();
   const source = decode(body, contentType, 'text');
   const isUntyped = !type || type === 'application/octet-stream';
@@ -51,7 +51,7 @@ async function contentOf(
 }
 
 /** Parsing hostile HTML can take any amount of time and memory, so it runs in a worker that can be terminated. */
-async function parseInWorker(request: HtmlOrder, signal: AbortSignal): Promise<Reading> {
+async function parseInWorker(request: HtmlRequest, signal: AbortSignal): Promise<PageContent> {
   const worker = new Worker(join(dirname(ownScript()), 'html-worker.js'), {
     workerData: request,
     execArgv: [],
@@ -59,7 +59,7 @@ async function parseInWorker(request: HtmlOrder, signal: AbortSignal): Promise<R
   });
   try {
     const messages: unknown[] = await once(worker, 'message', { signal });
-    return reading.parse(messages[0]);
+    return pageContent.parse(messages[0]);
   } catch (cause) {
     signal.throwIfAborted();
     const problem = `${oneLine(request.url)} is too large or too tangled to read. Use a browser.`;
@@ -69,13 +69,13 @@ async function parseInWorker(request: HtmlOrder, signal: AbortSignal): Promise<R
   }
 }
 
-function notesOn({ url, status, isCut }: Download, { title, needsBrowser }: Reading): string {
+function notesOn({ url, status, isTruncated }: Download, { title, needsBrowser }: PageContent): string {
   const why = needsBrowser ?? ([401, 403].includes(status) ? 'it turns away a client that is not signed in' : '');
   return [
     `URL: ${oneLine(url.href)}`,
     `Status: ${status}`,
     title && `Title: ${quote(title, 200)}`,
-    isCut && `Note: only the first ${MAX_BODY_BYTES / 1e6} MB were read.`,
+    isTruncated && `Note: only the first ${MAX_BODY_BYTES / 1e6} MB were read.`,
     why && `Note: this page needs a real browser, as ${why}. Use browser_run or browser_navigate if you have them.`,
   ]
     .filter(Boolean)

@@ -8,7 +8,7 @@ import { parseChord } from '../../../protocol/keys.ts';
 import { originOfAddress } from '../../adapters/page/frames/origins.ts';
 import { tabNotFound } from '../../tab/refusals.ts';
 import { localDialer } from '../../../protocol/transport/dialer.ts';
-import { judgeUnresolved, Refusal } from '../../adapters/egress/egress-policy.ts';
+import { checkBeforeLookup, EgressBlocked } from '../../adapters/egress/egress-policy.ts';
 import { destinationOf } from '../../adapters/egress/socks.ts';
 import type { Call } from '../context/call.ts';
 import type { Permissions, PermissionRequest } from '../context/permissions.ts';
@@ -125,10 +125,10 @@ function destination(typed: string, { settings, workspace, project }: Call): URL
   const { runtime } = workspace;
   const rules = { ...runtime.rulesFor?.(project), network: settings.network, isOwnPort: runtime.isOwnPort };
   try {
-    judgeUnresolved(destinationOf(url), { ...rules, dialer: localDialer });
+    checkBeforeLookup(destinationOf(url), { ...rules, dialer: localDialer });
     return url;
   } catch (error) {
-    throw error instanceof Refusal
+    throw error instanceof EgressBlocked
       ? blocked(`${url.origin} may not be opened: ${error.message}. Go on without it.`)
       : error;
   }

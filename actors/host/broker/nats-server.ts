@@ -8,10 +8,10 @@ import { subjects, type Role } from '../../../protocol/bus.ts';
 import type { Credential } from '../../../protocol/control-messages.ts';
 import { startChild, type Child } from '../../runtime/child-process.ts';
 
-const ANSWER_TIMEOUT_MS = 10_000;
+const LOG_TIMEOUT_MS = 10_000;
 const STOP_TIMEOUT_MS = 2_000;
 /** These spare the next `porthole call` a reload. Every user makes each reload slower, and the server larger. */
-const MAX_UNHELD_USERS = 32;
+const MAX_IDLE_USERS = 32;
 const HOST_USER = 'host';
 const FOLDER_PREFIX = 'porthole-bus-';
 
@@ -43,7 +43,7 @@ export class NatsServer {
   #port = -1;
   #folder = '';
   #child: Child | undefined;
-  #heard: (line: string) => void = ignore;
+  #onLogLine: (line: string) => void = ignore;
   /** Starts, reloads and the stop take turns. */
   #changes: Promise<unknown> = Promise.resolve();
   #stopping = false;
@@ -94,8 +94,8 @@ export class NatsServer {
     const holders = (this.#holders.get(user) ?? 1) - 1;
     this.#holders.delete(user);
     this.#holders.set(user, holders);
-    const unheld = [...this.#holders].filter(([, count]) => count === 0);
-    for (const [oldest] of unheld.slice(0, -MAX_UNHELD_USERS)) {
+    const idle = [...this.#holders].filter(([, count]) => count === 0);
+    for (const [oldest] of idle.slice(0, -MAX_IDLE_USERS)) {
       this.#holders.delete(oldest);
       this.#users.delete(oldest);
     }
@@ -116,9 +116,10 @@ export class NatsServer {
     const args = ['--config', this.#configPath];
     const child = startChild(this.options.program, args, { folder: this.#folder, stdio: ['ignore', 'ignore', 'pipe'] });
     this.#child = child;
-    if (child.process.stderr) createInterface({ input: child.process.stderr }).on('line', (line) => this.#heard(line));
+    if (child.process.stderr)
+      createInterface({ input: child.process.stderr }).on('line', (line) => this.#onLogLine(line));
     try {
-      const [, port] = await this.#hear(child, /Listening for client connections on [\d.]+:(\d+)/);
+      const [, port] = await this.#waitForLog(child, /Listening for client connections on [\d.]+:(\d+)/);
       this.#port = Number(port);
     } catch (error) {
       await this.#end();
@@ -140,7 +141,7 @@ export class NatsServer {
     // Windows has no signal for this. Clients ride out a restart, as they do after a crash.
     if (!child || process.platform === 'win32') return this.#restart().then(() => this.options.onRestart());
     this.#writeConfig();
-    const reloaded = this.#hear(child, /Reloaded server configuration/);
+    const reloaded = this.#waitForLog(child, /Reloaded server configuration/);
     child.signal('SIGHUP');
     await reloaded;
   }
@@ -155,9 +156,9 @@ export class NatsServer {
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
   }
 
-  #hear(child: Child, pattern: RegExp): Promise<RegExpExecArray> {
-    const heard = new Promise<RegExpExecArray>((resolve, reject) => {
-      this.#heard = (line) => {
+  #waitForLog(child: Child, pattern: RegExp): Promise<RegExpExecArray> {
+    const matched = new Promise<RegExpExecArray>((resolve, reject) => {
+      this.#onLogLine = (line) => {
         const match = pattern.exec(line);
         if (match) resolve(match);
       };
@@ -165,7 +166,7 @@ export class NatsServer {
         reject(new Error(`nats-server ${ending}: ${stderr.trim().split('\n').at(-1) ?? ''}`)),
       );
     });
-    return untilAborted(heard, AbortSignal.timeout(ANSWER_TIMEOUT_MS));
+    return untilAborted(matched, AbortSignal.timeout(LOG_TIMEOUT_MS));
   }
 
   get #configPath(): string {

@@ -5,7 +5,7 @@ import { messageOf } from '../../../protocol/errors.ts';
 import type { InstallState } from '../../../protocol/panel-state.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
 import { planInstall, runInstall, type Plan } from '../../adapters/installer/install.ts';
-import type { Need } from '../../adapters/installer/requirements.ts';
+import type { Requirement } from '../../adapters/installer/requirements.ts';
 import { findProgram, type Places } from '../../adapters/programs/programs.ts';
 import type { Progress } from '../../adapters/installer/install-method.ts';
 
@@ -37,7 +37,7 @@ export class Installation {
     const plan = this.#isMissing() ? await this.#plan() : undefined;
     if (this.#running) return;
     if (!plan) return this.#become({ stage: 'installed' });
-    if (!plan.steps.some(({ need }) => need === 'chromium')) {
+    if (!plan.steps.some(({ requirement }) => requirement === 'chromium')) {
       const advice = `Run this in a terminal: ${ownCommand('install')}`;
       return this.#become({ stage: 'failed', problem: `Installing a browser here may take your password. ${advice}` });
     }
@@ -66,12 +66,12 @@ export class Installation {
 
   async #install(): Promise<void> {
     this.#become({ stage: 'running', doing: 'Getting ready' });
-    const onProgress = (progress: Progress & { need: Need }) => this.#become(stateFor(progress));
+    const onProgress = (progress: Progress & { requirement: Requirement }) => this.#become(stateFor(progress));
     const shortfalls = await runInstall(await this.#plan(), { signal: this.#closing.signal, onProgress });
     const lack = shortfalls.find(({ fatal }) => fatal);
     if (!lack) return this.#become({ stage: 'installed' });
     const tried = lack.failures.map((failure) => `Tried ${failure.replace(/\.?$/, '.')}`);
-    this.#become({ stage: 'failed', problem: [...tried, lack.byHand].join('\n') });
+    this.#become({ stage: 'failed', problem: [...tried, lack.manualFix].join('\n') });
   }
 
   #plan(): Promise<Plan> {
@@ -90,8 +90,8 @@ export class Installation {
   }
 }
 
-function stateFor(progress: Progress & { need: Need }): InstallState {
-  const what = NAMES[progress.need] ?? progress.need;
+function stateFor(progress: Progress & { requirement: Requirement }): InstallState {
+  const what = NAMES[progress.requirement] ?? progress.requirement;
   if (progress.kind !== 'bytes') return { stage: 'running', doing: `Installing ${what}` };
   const { received, total } = progress;
   const fraction = total ? Math.floor((100 * received) / total) / 100 : undefined;

@@ -2,7 +2,7 @@ import { untilAborted } from '../../../protocol/abort.ts';
 import { resolved, type DialRequest } from '../../../protocol/remote.ts';
 import type { Dialer } from '../../../protocol/transport/dialer.ts';
 import type { Mux } from '../../../protocol/transport/mux.ts';
-import { reachOf } from '../../adapters/egress/addresses.ts';
+import { addressScopeOf } from '../../adapters/egress/addresses.ts';
 import { isPrivateName } from '../../adapters/egress/egress-policy.ts';
 
 const RESOLVE_TIMEOUT_MS = 30_000;
@@ -36,7 +36,7 @@ export function remoteDialer(own: Dialer, agent: () => Mux | undefined): Dialer 
     },
 
     async dial(addresses, port, signal) {
-      if (addresses.every((address) => reachOf(address) === 'public')) return own.dial(addresses, port, signal);
+      if (addresses.every((address) => addressScopeOf(address) === 'public')) return own.dial(addresses, port, signal);
       return (await ask({ type: 'dial', addresses, port }, signal)).channel;
     },
   };

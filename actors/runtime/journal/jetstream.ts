@@ -19,7 +19,7 @@ const MAX_LIFECYCLE_BYTES = 256 * 2 ** 20;
 const MAX_ACTIVITY_BYTES = 16 * 2 ** 20;
 const MAX_ACTIVITY_PER_WORKSPACE = 1_000;
 
-interface Reading {
+interface ReadOptions {
   subject?: string;
   latestOnly?: boolean;
   /** Goes on past the present end, until this aborts. */
@@ -119,7 +119,7 @@ export class JetStreamStore implements JournalStore {
   }
 
   /** A stream's lines in order, those that were appended before this call included. */
-  async *read(stream: StreamName, { subject, latestOnly, follow }: Reading = {}): AsyncGenerator<string> {
+  async *read(stream: StreamName, { subject, latestOnly, follow }: ReadOptions = {}): AsyncGenerator<string> {
     await this.#appenders[stream].flush();
     if (!follow && (await this.manager.streams.info(this.#name(stream))).state.messages === 0) return;
     const consumer = await this.client.consumers.get(this.#name(stream), {

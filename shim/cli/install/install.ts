@@ -1,8 +1,13 @@
 import { confirm } from '@clack/prompts';
-import { planInstall, runInstall, type Plan, type Shortfall } from '../../../actors/adapters/installer/install.ts';
+import {
+  planInstall,
+  runInstall,
+  type Plan,
+  type UnmetRequirement,
+} from '../../../actors/adapters/installer/install.ts';
 import { thisMachine } from '../../../actors/adapters/programs/machine.ts';
 import { findProgram } from '../../../actors/adapters/programs/programs.ts';
-import type { Job } from '../../../actors/adapters/installer/install-method.ts';
+import type { InstallContext } from '../../../actors/adapters/installer/install-method.ts';
 import { cacheFolder, homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
 import { loadSettings } from '../../../protocol/config/settings-file.ts';
@@ -21,7 +26,7 @@ export async function install({ yes }: { yes: boolean }, machine = thisMachine()
   }
 
   const shortfalls = await interruptibly((signal, onProgress) => runInstall(plan, { signal, onProgress }));
-  for (const shortfall of shortfalls) console.error(describeShortfall(shortfall));
+  for (const shortfall of shortfalls) console.error(describeUnmet(shortfall));
   if (shortfalls.some(({ fatal }) => fatal)) return false;
   const programs = (['chromium', 'nats-server', 'bubblewrap'] as const).map((name) =>
     findProgram(name, places, machine),
@@ -40,24 +45,24 @@ export async function agrees(yes: boolean, how: string): Promise<boolean> {
 }
 
 function describePlan({ steps, places }: Plan): string {
-  const lines = steps.flatMap(({ need, aboutBytes, ways }) => [
-    `  ${need} (about ${megabytes(aboutBytes)})`,
-    ...ways.map(({ description, needsPassword }, index) => {
+  const lines = steps.flatMap(({ requirement, aboutBytes, methods }) => [
+    `  ${requirement} (about ${megabytes(aboutBytes)})`,
+    ...methods.map(({ description, needsPassword }, index) => {
       return `    ${index > 0 ? 'or else: ' : ''}${description}${needsPassword ? ' (asks for your password)' : ''}`;
     }),
   ]);
   return ['To install:', ...lines, `What is downloaded or unpacked goes into ${places.cache}`].join('\n');
 }
 
-function describeShortfall({ fatal, problem, failures, byHand }: Shortfall): string {
+function describeUnmet({ fatal, problem, failures, manualFix }: UnmetRequirement): string {
   const tried = failures.map((failure) => `  Tried ${failure}`);
   const reasons = tried.length > 0 ? tried : [NO_WAY];
-  return [`${fatal ? 'BROWSER_NOT_INSTALLED' : 'Warning'}: ${problem}`, ...reasons, `  ${byHand}`].join('\n');
+  return [`${fatal ? 'BROWSER_NOT_INSTALLED' : 'Warning'}: ${problem}`, ...reasons, `  ${manualFix}`].join('\n');
 }
 
 /** A signal cancels the plan rather than ending the process, so that half a download is cleared away. */
 export async function interruptibly<Result>(
-  work: (signal: AbortSignal, report: Job['report']) => Promise<Result>,
+  work: (signal: AbortSignal, report: InstallContext['report']) => Promise<Result>,
 ): Promise<Result> {
   const interruption = new AbortController();
   const interrupt = () => interruption.abort();

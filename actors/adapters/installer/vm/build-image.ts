@@ -7,7 +7,7 @@ import { findSystemProgram } from '../../sidecar/microvm/available.ts';
 import { IMAGE_FILES, type Manifest } from '../../sidecar/microvm/image.ts';
 import { failsInApt } from '../apt.ts';
 import { runProgram } from '../run-program.ts';
-import { runCommand, type Job } from '../install-method.ts';
+import { runCommand, type InstallContext } from '../install-method.ts';
 
 /** Without the UTF-8 locale of libc-bin, Chromium finds no file that has an accent in its name. */
 const PACKAGES = [
@@ -28,23 +28,23 @@ const UNPACK = 'dpkg-deb --fsys-tarfile "$0" | tar --extract --preserve-permissi
 const UNPACK_TIMEOUT_MS = 10 * 60_000;
 
 /** Builds an image in `target` from this machine's own package sources. `scratch` is for the rest. */
-export async function buildImage(target: string, scratch: string, job: Job): Promise<void> {
-  const arch = job.machine.arch === 'arm64' ? 'arm64' : 'x64';
-  const debs = await download([...PACKAGES, `linux-image-cloud-${arch === 'x64' ? 'amd64' : arch}`], scratch, job);
+export async function buildImage(target: string, scratch: string, context: InstallContext): Promise<void> {
+  const arch = context.machine.arch === 'arm64' ? 'arm64' : 'x64';
+  const debs = await download([...PACKAGES, `linux-image-cloud-${arch === 'x64' ? 'amd64' : arch}`], scratch, context);
   const root = join(scratch, 'root');
-  await unpack(debs, root, job);
-  await takeKernel(root, target);
+  await unpack(debs, root, context);
+  await extractKernel(root, target);
 
-  const mke2fs = findSystemProgram('mke2fs', job.machine.env) ?? 'mke2fs';
+  const mke2fs = findSystemProgram('mke2fs', context.machine.env) ?? 'mke2fs';
   const layout = ['-t', 'ext4', '-O', '^has_journal', '-N', '100000', '-m', '0', '-E', 'root_owner=0:0'];
-  await runCommand([mke2fs, '-q', ...layout, '-d', root, join(target, IMAGE_FILES.disk), DISK_SIZE], job);
+  await runCommand([mke2fs, '-q', ...layout, '-d', root, join(target, IMAGE_FILES.disk), DISK_SIZE], context);
   const chromium = debs.map((deb) => /^chromium_([\d.]+)/.exec(basename(deb))?.[1]).find(Boolean) ?? 'unknown';
   const manifest: Manifest = { version: 1, arch, chromium, builtAt: new Date().toISOString() };
   await writeFile(join(target, IMAGE_FILES.manifest), `${JSON.stringify(manifest)}\n`);
 }
 
 /** With lists and a status of its own, apt takes the newest of every dependency, and touches nothing of the system's. */
-async function download(packages: string[], scratch: string, job: Job): Promise<string[]> {
+async function download(packages: string[], scratch: string, context: InstallContext): Promise<string[]> {
   const [archives, config] = [join(scratch, 'archives'), join(scratch, 'apt.conf')];
   for (const name of ['lists', 'archives']) await mkdir(join(scratch, name, 'partial'), { recursive: true });
   await writeFile(join(scratch, 'status'), '');
@@ -55,13 +55,17 @@ async function download(packages: string[], scratch: string, job: Job): Promise<
      #clear APT::Update::Post-Invoke; #clear APT::Update::Post-Invoke-Success;\n`.replaceAll('; ', ';\n'),
   );
   // One broken source fails the update, but the others are refreshed.
-  await failsInApt(runCommand(['apt-get', '-c', config, 'update'], job), job);
+  await failsInApt(runCommand(['apt-get', '-c', config, 'update'], context), context);
   const fetchOnly = ['install', '--download-only', '--yes', '--no-install-recommends'];
-  await runCommand(['apt-get', '-c', config, ...fetchOnly, ...packages], job);
+  await runCommand(['apt-get', '-c', config, ...fetchOnly, ...packages], context);
   return (await readdir(archives)).filter((name) => name.endsWith('.deb')).map((name) => join(archives, name));
 }
 
-async function unpack(debs: string[], root: string, { machine: { env }, signal, report }: Job): Promise<void> {
+async function unpack(
+  debs: string[],
+  root: string,
+  { machine: { env }, signal, report }: InstallContext,
+): Promise<void> {
   report({ kind: 'note', text: `Unpacking ${debs.length} packages` });
   for (const name of ['bin', 'sbin', 'lib', 'lib64']) {
     await mkdir(join(root, 'usr', name), { recursive: true });
@@ -76,7 +80,7 @@ async function unpack(debs: string[], root: string, { machine: { env }, signal, 
 }
 
 /** QEMU is handed the kernel and its first files, so they move out of the disk. */
-async function takeKernel(root: string, target: string): Promise<void> {
+async function extractKernel(root: string, target: string): Promise<void> {
   const [boot, modules] = [join(root, 'boot'), join(root, 'usr/lib/modules')];
   const kernel = (existsSync(boot) ? await readdir(boot) : []).find((name) => name.startsWith('vmlinuz'));
   if (!kernel) throw new Error('the packages hold no kernel');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { ignore } from '../../../../protocol/abort.ts';
 import { imageLink } from '../../sidecar/microvm/image.ts';
 import { inScratch } from '../cache.ts';
-import type { Job } from '../install-method.ts';
+import type { InstallContext } from '../install-method.ts';
 
 const IMAGE_FOLDER = /^vm-[\da-f-]{36}$/;
 
@@ -14,8 +14,11 @@ const remove = (path: string) => rm(path, { recursive: true, force: true });
  * `prepare` fills `target`. One rename then makes that the image, so an install that fails, is interrupted or runs
  * beside another always leaves a whole one. VMs that run on the old image keep its files open.
  */
-export function replaceImage(job: Job, prepare: (target: string, scratch: string) => Promise<void>): Promise<void> {
-  const { cache, signal } = job;
+export function replaceImage(
+  context: InstallContext,
+  prepare: (target: string, scratch: string) => Promise<void>,
+): Promise<void> {
+  const { cache, signal } = context;
   return inScratch(cache, async (scratch) => {
     const name = `vm-${randomUUID()}`;
     await mkdir(join(scratch, name));

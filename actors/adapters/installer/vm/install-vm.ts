@@ -4,9 +4,9 @@ import { messageOf, PortholeError } from '../../../../protocol/errors.ts';
 import { findQemu, findSystemProgram } from '../../sidecar/microvm/available.ts';
 import { TRIAL_FILE } from '../../sidecar/microvm/image.ts';
 import { systemFamily, type Machine } from '../../programs/machine.ts';
-import { packageWays } from '../package-managers.ts';
+import { packageMethods } from '../package-managers.ts';
 import { rootPrivileges } from '../privileges.ts';
-import type { Job, InstallMethod } from '../install-method.ts';
+import type { InstallContext, InstallMethod } from '../install-method.ts';
 import { buildImage } from './build-image.ts';
 import { importImage } from './image-archive.ts';
 import { replaceImage } from './image-store.ts';
@@ -17,7 +17,7 @@ export interface VmStep extends Pick<InstallMethod, 'run'> {
   description: string;
 }
 
-export interface VmWish {
+export interface VmPlanOptions {
   /** Whether to make an image, or only to see that QEMU is there. */
   needsImage: boolean;
   /** A file or URL to take the image from, instead of building it. */
@@ -28,7 +28,10 @@ export interface VmWish {
 const cannot = (why: string) => new PortholeError('BROWSER_NOT_INSTALLED', why);
 
 /** What it would take to run VMs here. This changes nothing, and throws if there is no way. */
-export async function planVm(machine: Machine, { needsImage, source, canAskPassword }: VmWish): Promise<VmStep[]> {
+export async function planVm(
+  machine: Machine,
+  { needsImage, source, canAskPassword }: VmPlanOptions,
+): Promise<VmStep[]> {
   if (machine.platform === 'win32' || !['x64', 'arm64'].includes(machine.arch)) {
     throw cannot('The VM runs on Linux and macOS, on x64 and arm64. Use another isolation here.');
   }
@@ -42,11 +45,11 @@ export async function planVm(machine: Machine, { needsImage, source, canAskPassw
   }
 
   async function fromPackage(name: 'qemu' | 'e2fsprogs', size: string): Promise<VmStep> {
-    const ways = packageWays(name, machine, await rootPrivileges(machine));
-    const way = ways.find(({ needsPassword }) => canAskPassword || !needsPassword);
-    if (!way)
+    const methods = packageMethods(name, machine, await rootPrivileges(machine));
+    const method = methods.find(({ needsPassword }) => canAskPassword || !needsPassword);
+    if (!method)
       throw cannot(`${name} is missing, and installing it takes root or sudo. Have it installed, and try again.`);
-    return { run: (job) => way.run(job), description: `${name} (about ${size}): ${way.description}` };
+    return { run: (context) => method.run(context), description: `${name} (about ${size}): ${method.description}` };
   }
 
   const steps: VmStep[] = [];
@@ -54,24 +57,24 @@ export async function planVm(machine: Machine, { needsImage, source, canAskPassw
   if (builds && !findSystemProgram('mke2fs', machine.env)) steps.push(await fromPackage('e2fsprogs', '1 MB'));
   const origin = source ? `from ${source}` : "built from this machine's package sources (about 350 MB to download)";
   const description = `the VM's image, ${origin}; it takes about 1.1 GB on disk${builds ? ', and twice that to build' : ''}`;
-  return needsImage ? [...steps, { description, run: (job) => installImage(source, job) }] : steps;
+  return needsImage ? [...steps, { description, run: (context) => installImage(source, context) }] : steps;
 }
 
-export async function runVmPlan(steps: VmStep[], job: Job): Promise<void> {
+export async function runVmPlan(steps: VmStep[], context: InstallContext): Promise<void> {
   try {
-    for (const step of steps) await step.run(job);
+    for (const step of steps) await step.run(context);
   } catch (error) {
-    if (job.signal.aborted) throw new PortholeError('CANCELLED', 'It was cancelled. Run it again to finish.');
+    if (context.signal.aborted) throw new PortholeError('CANCELLED', 'It was cancelled. Run it again to finish.');
     throw cannot(`That failed: ${messageOf(error)}. An image that was there is still there. Mend that, and try again.`);
   }
 }
 
 /** An image is put in place only once it has been seen to boot. */
-function installImage(source: string | undefined, job: Job): Promise<void> {
-  return replaceImage(job, async (target, scratch) => {
-    const qemu = findQemu(job.machine.env);
+function installImage(source: string | undefined, context: InstallContext): Promise<void> {
+  return replaceImage(context, async (target, scratch) => {
+    const qemu = findQemu(context.machine.env);
     if (!qemu) throw new Error('QEMU is still not installed');
-    await (source ? importImage(source, target, scratch, job) : buildImage(target, scratch, job));
-    await writeFile(join(target, TRIAL_FILE), `${JSON.stringify(await trialBoot(qemu, target, job))}\n`);
+    await (source ? importImage(source, target, scratch, context) : buildImage(target, scratch, context));
+    await writeFile(join(target, TRIAL_FILE), `${JSON.stringify(await trialBoot(qemu, target, context))}\n`);
   });
 }

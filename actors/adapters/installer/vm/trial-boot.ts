@@ -6,7 +6,7 @@ import { messageOf } from '../../../../protocol/errors.ts';
 import type { Hypervisor } from '../../sidecar/microvm/available.ts';
 import { readManifest, type Trial } from '../../sidecar/microvm/image.ts';
 import { launchVm } from '../../sidecar/microvm/microvm.ts';
-import type { Job } from '../install-method.ts';
+import type { InstallContext } from '../install-method.ts';
 
 /** Acceleration that is slower than this is no use, as in some VMs within VMs. */
 const ACCELERATED_WITHIN_MS = 15_000;
@@ -14,20 +14,24 @@ const EMULATED_WITHIN_MS = 10 * 60_000;
 const MEMORY_MB = 2_048;
 
 /** Boots the image until Chromium answers. `/dev/kvm` can open and still not run a guest, so nothing else tells. */
-export async function trialBoot(qemu: string, folder: string, job: Job): Promise<Trial> {
+export async function trialBoot(qemu: string, folder: string, context: InstallContext): Promise<Trial> {
   const manifest = readManifest(folder);
   const attempt = async (accelerator: Trial['accelerator'], withinMs: number): Promise<Trial> => {
-    job.report({ kind: 'note', text: `Booting it ${accelerator === 'tcg' ? 'emulated' : `with ${accelerator}`}` });
+    context.report({ kind: 'note', text: `Booting it ${accelerator === 'tcg' ? 'emulated' : `with ${accelerator}`}` });
     const hypervisor = { qemu, image: { ...manifest, folder, accelerator } };
-    return { version: 1, accelerator, bootMs: await timeBoot(hypervisor, withinMs, job.signal) };
+    return { version: 1, accelerator, bootMs: await timeBoot(hypervisor, withinMs, context.signal) };
   };
   const hardware =
-    job.machine.platform === 'darwin' ? 'hvf' : existsSync(join(job.machine.root, 'dev/kvm')) ? 'kvm' : undefined;
+    context.machine.platform === 'darwin'
+      ? 'hvf'
+      : existsSync(join(context.machine.root, 'dev/kvm'))
+        ? 'kvm'
+        : undefined;
   try {
     if (hardware) return await attempt(hardware, ACCELERATED_WITHIN_MS);
   } catch (error) {
-    job.signal.throwIfAborted();
-    job.report({ kind: 'note', text: `That failed: ${messageOf(error)}` });
+    context.signal.throwIfAborted();
+    context.report({ kind: 'note', text: `That failed: ${messageOf(error)}` });
   }
   return attempt('tcg', EMULATED_WITHIN_MS);
 }

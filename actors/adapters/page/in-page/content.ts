@@ -12,7 +12,7 @@ import { isVisible } from './visibility.ts';
 
 const MAX_HREF_CHARS = 8_000;
 const MAX_BLANK_ELEMENTS = 30;
-const BLANK_PATIENCE_MS = 800;
+const BLANK_TIMEOUT_MS = 800;
 
 const CAPTCHA_FRAMES =
   /recaptcha\/.*anchor(?!.*size=invisible)|hcaptcha\.com|challenges\.cloudflare\.com|arkoselabs|captcha-delivery/;
@@ -64,7 +64,7 @@ export function readHtml(scope: number | undefined): string {
 
 /** An app often has nothing to show when it has loaded, and is given a moment if it has a timer that may draw it. */
 export async function firstLook(): Promise<{ title: string; captcha: boolean }> {
-  const giveUpAt = performance.now() + BLANK_PATIENCE_MS;
+  const giveUpAt = performance.now() + BLANK_TIMEOUT_MS;
   while (scheduledSoFar().timers > 0 && isBlank() && performance.now() < giveUpAt) await nextFrame();
   return { title: document.title, captcha: showsCaptcha() };
 }

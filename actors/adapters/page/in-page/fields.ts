@@ -110,7 +110,7 @@ export function focusForText(id: number): boolean {
   if (!focus(id, 'all')) return false;
   const field = elementOf(id);
   const endsAt = performance.now() + TEXT_GUARD_MS;
-  const judge = (event: Event) => {
+  const checkTarget = (event: Event) => {
     const receiver = focusedElement();
     if (!receiver || !field.isConnected || isWithin(receiver, field) || isWithin(field, receiver)) return;
     if (performance.now() > endsAt) return;
@@ -119,7 +119,7 @@ export function focusForText(id: number): boolean {
     event.stopImmediatePropagation();
   };
   diverted = undefined;
-  addEventListener('beforeinput', judge, { capture: true, once: true });
+  addEventListener('beforeinput', checkTarget, { capture: true, once: true });
   return true;
 }
 

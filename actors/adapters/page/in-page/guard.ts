@@ -38,7 +38,7 @@ export function beginGuard(id: number): boolean {
   const own: Guard = { stop: new AbortController(), element, box, landing: 'unseen', hovered: false };
   guard = own;
   const endsAt = performance.now() + GUARD_MS;
-  const judge = (event: Event) => {
+  const checkTarget = (event: Event) => {
     if (!event.isTrusted || performance.now() > endsAt) return;
     if (own.landing === 'unseen') own.landing = isOn(element, event) ? 'hit' : 'missed';
     if (own.landing === 'missed') {
@@ -50,7 +50,7 @@ export function beginGuard(id: number): boolean {
     }
   };
   const options = { capture: true, signal: own.stop.signal };
-  for (const type of PRESS_EVENTS) addEventListener(type, judge, options);
+  for (const type of PRESS_EVENTS) addEventListener(type, checkTarget, options);
   addEventListener('pointermove', (event) => (own.hovered = isOn(element, event)), options);
   const focused = focusedElement();
   return focused !== null && focused !== element && matches(focused, 'input, textarea, select, :read-write');

@@ -12,7 +12,7 @@ import { Traces } from './traces.ts';
 import { lineageOf } from './tree.ts';
 
 /** A timer's delay cannot be seen, so this is how long one is given to show an effect. */
-const TIMER_PATIENCE_MS = 600;
+const TIMER_TIMEOUT_MS = 600;
 
 /** What keeps changing after this many rounds is an animation or a ticker, and not worth waiting for. */
 const MAX_ROUNDS = 8;
@@ -182,7 +182,7 @@ class Watch {
     if (byAction && now.frames > last.frames) this.#frameOwed = true;
     if (!byAction || timers <= 0 || (!isCertain && this.#idleTimerRounds > 0)) return;
     this.#timersOwed += timers;
-    this.#timersDueBy = performance.now() + TIMER_PATIENCE_MS;
+    this.#timersDueBy = performance.now() + TIMER_TIMEOUT_MS;
   }
 
   #changed(record: MutationRecord): void {

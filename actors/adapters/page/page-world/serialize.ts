@@ -13,7 +13,7 @@ const RESERVE_CHARS = 400;
 
 const ESCAPES: Record<string, string> = { '"': '\\"', '\\': '\\\\', '\n': '\\n', '\t': '\\t' };
 
-const quoted = (text: string) =>
+const jsonString = (text: string) =>
   `"${text
     .toWellFormed()
     .replace(
@@ -68,9 +68,9 @@ export function serialize(root: unknown, maxChars: number, runsGetters: boolean)
 
   function string(text: string): string {
     let kept = text.slice(0, Math.max(room, 20));
-    while (kept.length > 20 && quoted(kept).length > room) kept = kept.slice(0, Math.floor(kept.length * 0.9));
+    while (kept.length > 20 && jsonString(kept).length > room) kept = kept.slice(0, Math.floor(kept.length * 0.9));
     cut ||= kept.length < text.length;
-    return spend(quoted(kept.length < text.length ? `${kept}…` : text));
+    return spend(jsonString(kept.length < text.length ? `${kept}…` : text));
   }
 
   function spend(json: string): string {

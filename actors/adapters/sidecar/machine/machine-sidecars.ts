@@ -5,7 +5,7 @@ import { isSnap } from '../../programs/launchers.ts';
 import { findProgram, requireProgram, type Places } from '../../programs/programs.ts';
 import type { Launch, Sidecar, Sidecars } from '../sidecar.ts';
 import { boundedFiles } from './bounded-files.ts';
-import { watchingMemory } from './memory.ts';
+import { withMemoryLimit } from './memory.ts';
 import { hasFastVm, requireHypervisor } from '../microvm/available.ts';
 import { launchProcess } from '../process.ts';
 import { launchSandbox, sandboxWorks } from '../sandbox/sandbox.ts';
@@ -57,7 +57,7 @@ export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
 
     async launch(launch) {
       const sidecar = await start(launch);
-      return watchingMemory(
+      return withMemoryLimit(
         { ...sidecar, files: boundedFiles(sidecar.files, maxFilesMb) },
         {
           maxBytes: maxMemoryMb * 2 ** 20,

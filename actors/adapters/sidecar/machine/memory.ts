@@ -3,28 +3,28 @@ import { readdir, readFile, statfs } from 'node:fs/promises';
 import { ignore } from '../../../../protocol/abort.ts';
 import type { Sidecar } from '../sidecar.ts';
 
-const LOOK_EVERY_MS = 2_000;
+const POLL_INTERVAL_MS = 2_000;
 
 /** In a sandbox, all that is written to these is held in memory. */
 const SANDBOX_FOLDERS = ['/', '/tmp', '/dev'];
 
-export interface MemoryBound {
+export interface MemoryLimit {
   maxBytes: number;
   isSandbox: boolean;
   onExceeded: () => void;
 }
 
 /** The same sidecar, measured while it is awake. Only Linux says enough for that. */
-export function watchingMemory(sidecar: Sidecar, { maxBytes, isSandbox, onExceeded }: MemoryBound): Sidecar {
+export function withMemoryLimit(sidecar: Sidecar, { maxBytes, isSandbox, onExceeded }: MemoryLimit): Sidecar {
   const { pid } = sidecar;
   if (process.platform !== 'linux' || pid === undefined) return sidecar;
-  const measure = meterOf(String(pid), isSandbox);
+  const measure = memoryMeter(String(pid), isSandbox);
   let timer: NodeJS.Timeout | undefined;
   let hasExited = false;
-  const look = () => void measure().then((bytes) => bytes > maxBytes && !hasExited && onExceeded(), ignore);
+  const poll = () => void measure().then((bytes) => bytes > maxBytes && !hasExited && onExceeded(), ignore);
   function watch(): void {
     clearInterval(timer);
-    if (!hasExited) timer = setInterval(look, LOOK_EVERY_MS).unref();
+    if (!hasExited) timer = setInterval(poll, POLL_INTERVAL_MS).unref();
   }
   watch();
   void sidecar.exited.then(() => {
@@ -39,20 +39,20 @@ export function watchingMemory(sidecar: Sidecar, { maxBytes, isSandbox, onExceed
 }
 
 /** A process that has just gone holds nothing. */
-const about = (pid: string, file: string) => readFile(`/proc/${pid}/${file}`, 'utf8').catch(() => '');
+const readProc = (pid: string, file: string) => readFile(`/proc/${pid}/${file}`, 'utf8').catch(() => '');
 const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 
-function meterOf(group: string, isSandbox: boolean): () => Promise<number> {
+function memoryMeter(group: string, isSandbox: boolean): () => Promise<number> {
   let known = new Map<string, boolean>();
   const isMember = async (pid: string) =>
-    known.get(pid) ?? (await about(pid, 'stat')).split(') ').at(-1)?.split(' ')[2] === group;
+    known.get(pid) ?? (await readProc(pid, 'stat')).split(') ').at(-1)?.split(' ')[2] === group;
 
   return async () => {
     const living = new Map<string, boolean>();
     for (const name of await readdir('/proc')) if (/^\d+$/.test(name)) living.set(name, await isMember(name));
     known = living;
     const members = [...living.keys()].filter((pid) => living.get(pid));
-    const statuses = await Promise.all(members.map((pid) => about(pid, 'status')));
+    const statuses = await Promise.all(members.map((pid) => readProc(pid, 'status')));
     // Chromium's code is shared with every other browser, and is not counted.
     const kilobytes = statuses.join('').match(/(?<=^(RssAnon|VmSwap):\s+)\d+/gm) ?? [];
     const inside = isSandbox && members.find((_, index) => /^NSpid:\s+\d+\s+\d+$/m.test(statuses[index] ?? ''));

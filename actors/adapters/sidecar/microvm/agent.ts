@@ -13,7 +13,7 @@ import { writePreferences } from '../preferences.ts';
 import { DOWNLOADS, PROFILE, PROXY_PORT, type VmRequest } from './requests.ts';
 
 const USER = 60_000;
-const MAX_LAST_WORDS_CHARS = 4_000;
+const MAX_STDERR_TAIL_CHARS = 4_000;
 
 const run = promisify(execFile);
 
@@ -23,7 +23,7 @@ function openPort(name: string): number {
   return fs.openSync(`/dev/${port ?? name}`, 'r+');
 }
 
-async function runChromium(errand: Extract<VmRequest, { type: 'run' }>, channel: Channel): Promise<void> {
+async function runChromium(request: Extract<VmRequest, { type: 'run' }>, channel: Channel): Promise<void> {
   const chunks: Buffer[] = [];
   await once(
     channel.on('data', (chunk: Buffer) => chunks.push(chunk)),
@@ -36,32 +36,32 @@ async function runChromium(errand: Extract<VmRequest, { type: 'run' }>, channel:
   fs.chownSync(DOWNLOADS, USER, USER);
 
   const cdp = openPort('cdp');
-  const chromium = spawn('/usr/lib/chromium/chromium', errand.flags, {
+  const chromium = spawn('/usr/lib/chromium/chromium', request.flags, {
     uid: USER,
     gid: USER,
-    env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: errand.timeZone },
+    env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: request.timeZone },
     stdio: ['ignore', 'ignore', 'pipe', cdp, cdp],
   });
   let stderr = '';
-  chromium.stderr?.on('data', (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(-MAX_LAST_WORDS_CHARS)));
+  chromium.stderr?.on('data', (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(-MAX_STDERR_TAIL_CHARS)));
   await once(chromium, 'exit');
   channel.accept({ ending: `ended with ${String(chromium.exitCode ?? chromium.signalCode)}`, stderr });
-  channel.end(errand.keepsStorage ? packStorage(PROFILE) : '');
+  channel.end(request.keepsStorage ? packStorage(PROFILE) : '');
 }
 
-async function serve(errand: VmRequest, channel: Channel): Promise<void> {
-  switch (errand.type) {
+async function serve(request: VmRequest, channel: Channel): Promise<void> {
+  switch (request.type) {
     case 'run':
-      return runChromium(errand, channel);
+      return runChromium(request, channel);
     case 'setClock':
-      await run('/bin/date', ['--set', `@${errand.nowMs / 1000}`]);
+      await run('/bin/date', ['--set', `@${request.nowMs / 1000}`]);
       return channel.accept();
     case 'upload':
-      fs.mkdirSync(dirname(errand.path), { recursive: true });
-      await once(channel.pipe(fs.createWriteStream(errand.path)), 'close');
+      fs.mkdirSync(dirname(request.path), { recursive: true });
+      await once(channel.pipe(fs.createWriteStream(request.path)), 'close');
       return channel.accept();
     case 'download': {
-      const file = await fs.promises.open(errand.path, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW);
+      const file = await fs.promises.open(request.path, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW);
       const bytes = file.createReadStream().on('error', (error) => channel.destroy(error));
       channel.accept();
       bytes.pipe(channel.once('close', () => bytes.destroy()));
@@ -70,7 +70,7 @@ async function serve(errand: VmRequest, channel: Channel): Promise<void> {
 }
 
 /** The host wrote this program into the VM at its start, so the two cannot differ about an errand's form. */
-const isErrand = (purpose: unknown): purpose is VmRequest => purpose instanceof Object && 'type' in purpose;
+const isVmRequest = (purpose: unknown): purpose is VmRequest => purpose instanceof Object && 'type' in purpose;
 
 const fd = openPort('mux');
 const port = Duplex.from({ readable: fs.createReadStream('', { fd }), writable: fs.createWriteStream('', { fd }) });
@@ -80,7 +80,7 @@ const mux = new Mux(port, {
       console.error(String(error));
       channel.destroy(error instanceof Error ? error : undefined);
     };
-    if (isErrand(purpose)) serve(purpose, channel).catch(failed);
+    if (isVmRequest(purpose)) serve(purpose, channel).catch(failed);
   },
 });
 const proxy = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => splice(socket, mux.open('proxy')));

@@ -8,7 +8,7 @@ import { collect } from '../../../../protocol/transport/streams.ts';
 import { startChild } from '../../../runtime/child-process.ts';
 import type { Launch, Sidecar, SidecarFiles } from '../sidecar.ts';
 import { MAX_STORAGE_BYTES } from '../storage-files.ts';
-import { lastWordsOf, pipeOf } from '../child-sidecar.ts';
+import { describeExit, pipeOf } from '../child-sidecar.ts';
 import { launchFlags } from '../launch-flags.ts';
 import { makeScratch, removeScratch } from '../scratch.ts';
 import type { Hypervisor } from './available.ts';
@@ -25,7 +25,7 @@ const VM_FLAGS = ['--disable-gpu', '--ipc-connection-timeout=600'];
 
 const exit = z.object({ ending: z.string().max(100), stderr: z.string().max(4_000) });
 
-type Ask = (errand: VmRequest) => Channel;
+type OpenChannel = (request: VmRequest) => Channel;
 
 /** Chromium in a QEMU microVM with no network device. Nothing that comes out of it is trusted. */
 export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memoryMb: number): Promise<Sidecar> {
@@ -45,27 +45,27 @@ export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memo
   socket('console').on('data', (chunk: Buffer) => (printed = (printed + chunk.toString()).slice(-MAX_CONSOLE_CHARS)));
 
   const mux = new Mux(socket('mux'), { onChannel: (_, channel) => launch.onConnection(channel) });
-  const ask: Ask = (errand) => mux.open(errand);
-  const running = runChromium(ask, launch);
+  const open: OpenChannel = (request) => mux.open(request);
+  const running = runChromium(open, launch);
   // The VM is of no use without its Chromium.
   const powerOff = () => child.signal('SIGKILL');
   running.storage.then(powerOff, powerOff);
   const exited = child.exited.then(async ({ ending, stderr }) => {
     mux.close();
     const chromium = await running.exit.catch(ignore);
-    return chromium ? lastWordsOf('Chromium', chromium) : lastWordsOf('QEMU', { ending, stderr: stderr + printed });
+    return chromium ? describeExit('Chromium', chromium) : describeExit('QEMU', { ending, stderr: stderr + printed });
   });
 
   return {
     cdp,
     exited,
-    files: filesIn(ask),
+    files: filesIn(open),
     storageAtExit: () => running.storage,
     suspend: () => monitor('stop'),
     async resume() {
       await monitor('cont');
       // The VM's clock stood still with it.
-      const setting = ask({ type: 'setClock', nowMs: Date.now() });
+      const setting = open({ type: 'setClock', nowMs: Date.now() });
       await answerOf(setting).finally(() => setting.destroy());
     },
     async destroy() {
@@ -77,10 +77,10 @@ export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memo
   };
 }
 
-function runChromium(ask: Ask, launch: Launch) {
+function runChromium(open: OpenChannel, launch: Launch) {
   const flags = [...VM_FLAGS, ...launchFlags(launch, { profile: PROFILE, proxyPort: PROXY_PORT })];
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-  const channel = ask({ type: 'run', flags, timeZone, keepsStorage: launch.storage !== undefined });
+  const channel = open({ type: 'run', flags, timeZone, keepsStorage: launch.storage !== undefined });
   channel.end(launch.storage ?? '');
   const ended = channel.answer.then((answer) => exit.parse(answer));
   const storage = ended.then(async () => Buffer.from(await collect(channel, MAX_STORAGE_BYTES + 4)));
@@ -93,19 +93,19 @@ const answerOf = (channel: Channel) =>
     throw error;
   });
 
-function filesIn(ask: Ask): SidecarFiles {
+function filesIn(open: OpenChannel): SidecarFiles {
   return {
     downloadFolder: DOWNLOADS,
 
     async readDownload(name) {
-      const channel = ask({ type: 'download', path: `${DOWNLOADS}/${basename(name)}` }).end();
+      const channel = open({ type: 'download', path: `${DOWNLOADS}/${basename(name)}` }).end();
       await answerOf(channel);
       return channel;
     },
 
     async putUpload(name, bytes) {
       const path = `${UPLOADS}/${randomUUID()}/${basename(name)}`;
-      const channel = ask({ type: 'upload', path });
+      const channel = open({ type: 'upload', path });
       await pipeline(bytes, channel);
       await answerOf(channel).finally(() => channel.destroy());
       return path;

@@ -13,8 +13,8 @@ import { MAX_STORAGE_BYTES } from '../storage-files.ts';
 import { childSidecar, CHROMIUM_STDIO, pipeOf } from '../child-sidecar.ts';
 import { launchFlags } from '../launch-flags.ts';
 import { PREFERENCES, PREFERENCES_FILE } from '../preferences.ts';
-import keeper from './storage-script.ts?script';
-import listener from './listener-script.ts?script';
+import storageScript from './storage-script.ts?script';
+import listenerScript from './listener-script.ts?script';
 import { makeScratch, scratchFiles } from '../scratch.ts';
 
 /** Any port will do, as the sandbox has a network of its own. */
@@ -39,16 +39,16 @@ function timeZone(): string {
 const PROFILE = '/tmp/profile';
 
 /** Starts the listener with the channel to the host (descriptor 5), which Chromium does not get, and seeds the profile. */
-const PREPARE = `node=$1 keeper=$3; NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$node" -e "$2" ${PROXY_PORT} 3<&- 4>&- &
+const PREPARE = `node=$1 storageScript=$3; NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$node" -e "$2" ${PROXY_PORT} 3<&- 4>&- &
   printf %s "$4" >${PROFILE}/${PREFERENCES_FILE}; shift 4; exec 5<&-; unset NODE_CHANNEL_FD`;
 const START = `${PREPARE}; exec "$@"`;
 
 /** The kept storage comes in by descriptor 6 and goes out by 7, so it is never on a disk in the clear. */
-const START_KEEPING = `${PREPARE}; keep() { ELECTRON_RUN_AS_NODE=1 "$node" -e "$keeper" "$1" ${PROFILE}; }
+const START_WITH_STORAGE = `${PREPARE}; keep() { ELECTRON_RUN_AS_NODE=1 "$node" -e "$storageScript" "$1" ${PROFILE}; }
   keep unpack <&6 || exit; "$@" 6<&- 7>&-; status=$?; keep pack >&7; exit $status`;
 
 /** There is no --new-session: the host starts bubblewrap in a session of its own, so that one signal freezes it all. */
-function walls(): string[] {
+function isolationFlags(): string[] {
   const system = SYSTEM.flatMap((path) =>
     lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() && dirname(path) === '/'
       ? ['--symlink', readlinkSync(path), path]
@@ -75,7 +75,7 @@ function programs(chromium: string): string[] {
 export function sandboxWorks(bubblewrap: string): Promise<boolean> {
   const nested = 'if command -v unshare >/dev/null; then unshare --user true; fi';
   return new Promise((resolve) => {
-    execFile(bubblewrap, [...walls(), '/bin/sh', '-c', nested], { timeout: PROBE_TIMEOUT_MS }, (error) =>
+    execFile(bubblewrap, [...isolationFlags(), '/bin/sh', '-c', nested], { timeout: PROBE_TIMEOUT_MS }, (error) =>
       resolve(!error),
     );
   });
@@ -93,16 +93,16 @@ export async function launchSandbox(bubblewrap: string, chromium: string, launch
   const command = [
     '/bin/sh',
     '-c',
-    launch.storage ? START_KEEPING : START,
+    launch.storage ? START_WITH_STORAGE : START,
     'sandbox',
     process.execPath,
-    listener,
-    launch.storage ? keeper : '',
+    listenerScript,
+    launch.storage ? storageScript : '',
     PREFERENCES,
     chromium,
     ...flags,
   ];
-  const child = startChild(bubblewrap, [...walls(), ...programs(chromium), ...files, ...command], {
+  const child = startChild(bubblewrap, [...isolationFlags(), ...programs(chromium), ...files, ...command], {
     folder,
     env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: timeZone() },
     stdio: [...CHROMIUM_STDIO, 'ipc', ...(launch.storage ? (['pipe', 'pipe'] as const) : [])],
@@ -112,11 +112,11 @@ export async function launchSandbox(bubblewrap: string, chromium: string, launch
   const sidecar = childSidecar(launch.id, child, scratchFiles(folder, FILES), () => proxy?.close());
   try {
     if (launch.storage) sidecar.storageAtExit = exchangeStorage(child, launch.storage);
-    const handed: unknown[] = await Promise.race([
+    const received: unknown[] = await Promise.race([
       once(child.process, 'message', { signal: launch.signal }),
       sidecar.exited.then((reason) => [reason]),
     ]);
-    const [reason, server] = handed;
+    const [reason, server] = received;
     if (!(server instanceof Server)) throw new PortholeError('BROWSER_START_FAILED', String(reason));
     proxy = server.on('connection', (socket: Socket) => {
       socket.allowHalfOpen = true;

@@ -2,6 +2,6 @@
 import { readFileSync } from 'node:fs';
 import { packStorage, unpackStorage } from '../storage-files.ts';
 
-const [, job, profile = ''] = process.argv;
-if (job === 'unpack') unpackStorage(readFileSync(0), profile);
+const [, mode, profile = ''] = process.argv;
+if (mode === 'unpack') unpackStorage(readFileSync(0), profile);
 else process.stdout.write(packStorage(profile));

@@ -3,7 +3,7 @@ import { duplexPair } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { certificateFor } from '../../../../actors/adapters/egress/certificate.ts';
-import { listed } from '../../../../actors/adapters/egress/host-list.ts';
+import { matchingPattern } from '../../../../actors/adapters/egress/host-list.ts';
 import { requestReader } from '../../../../actors/adapters/egress/request-reader.ts';
 import { readRequest } from '../../../../actors/adapters/egress/socks.ts';
 import { parseHostPattern } from '../../../../protocol/host-pattern.ts';
@@ -20,9 +20,9 @@ test('requests are found however they are cut, no byte changes, and a body is ne
     fc.property(fc.array(request), cuts, (requests, at) => {
       const heads = requests.map(({ path, body }) => `POST ${path} HTTP/1.1\r\nContent-Length: ${body.length}\r\n\r\n`);
       const sent = Buffer.concat(requests.flatMap(({ body }, n) => [Buffer.from(heads[n]), body]));
-      const pieces = cutAt(sent, at).flatMap(requestReader());
-      expect(Buffer.concat(pieces.map(({ bytes }) => bytes))).toEqual(sent);
-      expect(pieces.flatMap(({ head }) => head?.path ?? [])).toEqual(requests.map(({ path }) => path));
+      const segments = cutAt(sent, at).flatMap(requestReader());
+      expect(Buffer.concat(segments.map(({ bytes }) => bytes))).toEqual(sent);
+      expect(segments.flatMap(({ head }) => head?.path ?? [])).toEqual(requests.map(({ path }) => path));
     }),
     SEEDED,
   );
@@ -90,9 +90,11 @@ test('any text is either no host pattern, or one that can be matched', () => {
     '%',
   );
   fc.assert(
-    fc.property(fc.array(piece, { maxLength: 6 }), fc.oneof(fc.domain(), fc.ipV4(), fc.ipV6()), (pieces, host) => {
-      const text = pieces.join('');
-      expect(parseHostPattern(text) ? [text, undefined] : [undefined]).toContain(listed([text], { host, port: 8 }));
+    fc.property(fc.array(piece, { maxLength: 6 }), fc.oneof(fc.domain(), fc.ipV4(), fc.ipV6()), (segments, host) => {
+      const text = segments.join('');
+      expect(parseHostPattern(text) ? [text, undefined] : [undefined]).toContain(
+        matchingPattern([text], { host, port: 8 }),
+      );
     }),
     { ...SEEDED, numRuns: 2_000 },
   );

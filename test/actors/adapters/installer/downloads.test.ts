@@ -21,7 +21,7 @@ test('Chrome and nats-server are downloaded into the cache, with progress', asyn
   expect(cached()).toEqual(['chromium', 'nats-server']);
   expect(findProgram('chromium', places, machine)).toBe(at('cache/chromium/chrome'));
   expect(progress).toContainEqual({
-    need: 'chromium',
+    requirement: 'chromium',
     kind: 'bytes',
     received: chromeZip.length,
     total: chromeZip.length,

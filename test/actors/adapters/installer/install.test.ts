@@ -29,7 +29,8 @@ async function debian(traits: Partial<Machine> = {}) {
   return { ...fake, plan };
 }
 
-const firstWays = ({ steps }: Plan) => Object.fromEntries(steps.map(({ need, ways }) => [need, ways[0].description]));
+const firstWays = ({ steps }: Plan) =>
+  Object.fromEntries(steps.map(({ requirement, methods }) => [requirement, methods[0].description]));
 
 describe('with apt', () => {
   test('root gets every package, after one update of the empty lists', async () => {
@@ -70,7 +71,7 @@ describe('with apt', () => {
 
   test('a user without sudo gets working programs in the cache, and a warning about fonts', async () => {
     const { plan, at, places, machine, commandsRun } = await debian({ isSuperuser: false });
-    expect(await runInstall(await plan())).toMatchObject([{ need: 'fonts', fatal: false, failures: [] }]);
+    expect(await runInstall(await plan())).toMatchObject([{ requirement: 'fonts', fatal: false, failures: [] }]);
     expect(findProgram('bubblewrap', places, machine)).toBe(at('cache/bubblewrap/bwrap'));
     expect(commandsRun()).toContainEqual(expect.stringMatching(/^apt-get update -o Dir::State::Lists=.*cache/));
   });
@@ -112,7 +113,7 @@ describe('with apt', () => {
     putFile(at('unavailable/bubblewrap'), '');
     const [shortfall, ...others] = await runInstall(await plan());
     expect(others).toEqual([]);
-    expect(shortfall).toMatchObject({ need: 'bubblewrap', fatal: false });
+    expect(shortfall).toMatchObject({ requirement: 'bubblewrap', fatal: false });
     expect(shortfall?.failures[0]).toContain('no installation candidate');
   });
 
@@ -140,14 +141,18 @@ test.each([
   command(manager, 'provide usr/bin/chrome; provide usr/bin/chrome.exe');
   const shortfalls = await runInstall(await planInstall(places, { canAskPassword: true, machine }));
   expect(commandsRun()[0]).toBe(`${manager} ${args}`);
-  expect(shortfalls.map(({ need }) => need)).not.toContain('chromium');
+  expect(shortfalls.map(({ requirement }) => requirement)).not.toContain('chromium');
 });
 
 test('a package manager that succeeds without installing anything is not believed', async () => {
   const { machine, places, command } = await fakeMachine({ arch: 'riscv64' });
   command('dnf');
   const [shortfall] = await runInstall(await planInstall(places, { canAskPassword: false, machine }));
-  expect(shortfall).toMatchObject({ need: 'chromium', fatal: true, failures: [expect.stringContaining('not there')] });
+  expect(shortfall).toMatchObject({
+    requirement: 'chromium',
+    fatal: true,
+    failures: [expect.stringContaining('not there')],
+  });
 });
 
 test('a downloaded Chrome that lacks libraries is fatal, and they are named', async () => {

@@ -85,8 +85,8 @@ test('stops at 5 MB of what is unpacked, at a loop of redirects, and when told',
     '/loop': (_, response) => response.writeHead(302, { location: '/loop' }).end(),
     '/drip': (_, response) => response.write('x', () => late.abort(new Error('Too late'))),
   });
-  const { body, isCut } = await get('/bomb');
-  expect([body.length, isCut]).toEqual([MAX_BODY_BYTES, true]);
+  const { body, isTruncated } = await get('/bomb');
+  expect([body.length, isTruncated]).toEqual([MAX_BODY_BYTES, true]);
   await expect(get('/loop')).rejects.toThrow(/redirects too often/);
   await expect(get('/drip', late.signal)).rejects.toThrow('Too late');
 });
