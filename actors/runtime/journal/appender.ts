@@ -1,21 +1,14 @@
-import { headers, type JetStreamClient, type NatsConnection } from 'nats';
-import { ignore } from '../../../protocol/abort.ts';
+import { headers, type JetStreamClient } from 'nats';
 
-/** Appends gather this long, which takes them out of the way of the calls that caused them. */
-const GATHER_MS = 100;
-const MAX_UNSTORED = 10_000;
+/** Lines are published in batches this far apart, which keeps the work off the path of the calls that caused them. */
+const BATCH_MS = 100;
+const MAX_PENDING_LINES = 10_000;
 
 interface Append {
   subject: string;
   line: string;
-  /** It replaces the subject's earlier lines. */
+  /** The line replaces the subject's earlier lines (a JetStream roll-up). */
   cut: boolean;
-}
-
-interface Batch {
-  appends: Append[];
-  stored: Promise<void>;
-  send(): void;
 }
 
 function optionsFor({ cut }: Append) {
@@ -25,63 +18,36 @@ function optionsFor({ cut }: Append) {
   return { headers: rollup };
 }
 
-/**
- * The one writer of a stream. Only the last line of a batch asks for a receipt: its sequence number shows whether all
- * the others were stored too. If not, the whole batch counts as failed.
- */
+/** Publishes lines to one JetStream stream, in order. */
 export class Appender {
-  #gathering: Batch | undefined;
-  #unstored = 0;
-  /** The stream's last sequence number once all that was sent has been stored, unless that is unknown. */
-  #end: Promise<number | undefined> = Promise.resolve(undefined);
-  #isEndKnown = false;
+  /** Publishes each line of the next batch. */
+  readonly #batch: (() => void)[] = [];
+  /** The lines that JetStream has not yet acknowledged, including those in `#batch`. */
+  readonly #pending = new Set<Promise<unknown>>();
+  #timer: NodeJS.Timeout | undefined;
 
-  constructor(
-    private readonly nats: NatsConnection,
-    private readonly client: JetStreamClient,
-  ) {}
+  constructor(private readonly client: JetStreamClient) {}
 
-  append(append: Append): Promise<void> {
-    if (this.#unstored >= MAX_UNSTORED) return Promise.reject(new Error('JetStream is too far behind'));
-    this.#unstored += 1;
-    this.#gathering ??= this.#gather();
-    this.#gathering.appends.push(append);
-    return this.#gathering.stored;
+  /** Resolves when JetStream has acknowledged the line. */
+  async append(append: Append): Promise<void> {
+    if (this.#pending.size >= MAX_PENDING_LINES) throw new Error('JetStream is too far behind');
+    const stored = new Promise((resolve) => {
+      this.#batch.push(() => resolve(this.client.publish(append.subject, append.line, optionsFor(append))));
+    });
+    this.#pending.add(stored);
+    this.#timer ??= setTimeout(() => this.#publishBatch(), BATCH_MS);
+    await stored.finally(() => this.#pending.delete(stored));
   }
 
-  /** Resolves when all that was appended has been stored, or has failed. */
+  /** Resolves when every line appended so far has been stored, or has failed. */
   async flush(): Promise<void> {
-    this.#gathering?.send();
-    await this.#end;
+    this.#publishBatch();
+    await Promise.allSettled(this.#pending);
   }
 
-  #gather(): Batch {
-    const appends: Append[] = [];
-    let settle: (outcome: Promise<void>) => void = ignore;
-    const send = () => {
-      clearTimeout(timer);
-      this.#gathering = undefined;
-      const end = this.#store(appends, this.#isEndKnown ? this.#end : undefined).finally(
-        () => (this.#unstored -= appends.length),
-      );
-      this.#end = end.catch(ignore).then((sequence) => {
-        this.#isEndKnown = sequence !== undefined;
-        return sequence;
-      });
-      settle(end.then(ignore));
-    };
-    const timer = setTimeout(send, GATHER_MS);
-    return { appends, send, stored: new Promise((resolve) => (settle = resolve)) };
-  }
-
-  async #store(appends: Append[], before: Promise<number | undefined> | undefined): Promise<number | undefined> {
-    const unchecked = before ? appends.slice(0, -1) : [];
-    for (const each of unchecked) this.nats.publish(each.subject, each.line, optionsFor(each));
-    const receipts = appends
-      .slice(unchecked.length)
-      .map((each) => this.client.publish(each.subject, each.line, optionsFor(each)));
-    const end = (await Promise.all(receipts)).at(-1)?.seq;
-    if (unchecked.length === 0 || end === ((await before) ?? NaN) + appends.length) return end;
-    throw new Error('JetStream did not store every line');
+  #publishBatch(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    for (const publish of this.#batch.splice(0)) publish();
   }
 }

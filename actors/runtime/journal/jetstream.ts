@@ -9,6 +9,7 @@ import {
 } from 'nats';
 import { ignore, onAbort, untilAborted } from '../../../protocol/abort.ts';
 import { subjects } from '../../../protocol/bus.ts';
+import type { Report } from '../../../protocol/errors.ts';
 import { Appender } from './appender.ts';
 import type { JournalStore } from './journal.ts';
 
@@ -22,7 +23,7 @@ const MAX_ACTIVITY_PER_WORKSPACE = 1_000;
 interface ReadOptions {
   subject?: string;
   latestOnly?: boolean;
-  /** Goes on past the present end, until this aborts. */
+  /** Keeps reading new lines until this signal aborts. */
   follow?: AbortSignal;
 }
 
@@ -38,22 +39,21 @@ export class JetStreamStore implements JournalStore {
 
   static async open(nats: NatsConnection, options: StoreOptions): Promise<JetStreamStore> {
     const api = { timeout: TIMEOUT_MS, checkAPI: false };
-    const store = new JetStreamStore(nats, nats.jetstream(api), await nats.jetstreamManager(api), options);
+    const store = new JetStreamStore(nats.jetstream(api), await nats.jetstreamManager(api), options);
     await store.#ensureStreams();
     return store;
   }
 
   private constructor(
-    nats: NatsConnection,
     private readonly client: JetStreamClient,
     private readonly manager: JetStreamManager,
     private readonly options: StoreOptions,
   ) {
-    this.#appenders = { lifecycle: new Appender(nats, client), activity: new Appender(nats, client) };
+    this.#appenders = { lifecycle: new Appender(client), activity: new Appender(client) };
   }
 
-  /** A server that restarts loses what was in memory. This goes on until the connection closes. */
-  async restoreOnReconnect(nats: NatsConnection, report: (what: string, error: unknown) => void): Promise<void> {
+  /** Recreates the streams after each reconnect, because a restarted server has lost its in-memory ones. */
+  async restoreOnReconnect(nats: NatsConnection, report: Report): Promise<void> {
     for await (const { type } of nats.status()) {
       if (type === Events.Reconnect)
         await this.#ensureStreams().catch((error: unknown) => report('The journal cannot be reopened', error));
@@ -75,7 +75,7 @@ export class JetStreamStore implements JournalStore {
       num_replicas,
       subjects: [this.#subject('lifecycle', '>')],
       storage: this.options.durable ? StorageType.File : StorageType.Memory,
-      // Only the journal knows where a history may be cut, so a full stream refuses rather than forgets.
+      // Only the journal knows where a history may be truncated, so a full stream rejects new lines and keeps old ones.
       max_bytes: MAX_LIFECYCLE_BYTES,
       discard: DiscardPolicy.New,
       allow_rollup_hdrs: true,
@@ -118,7 +118,7 @@ export class JetStreamStore implements JournalStore {
     return all(this.read('lifecycle', { subject: this.#subject('lifecycle', actor) }));
   }
 
-  /** A stream's lines in order, those that were appended before this call included. */
+  /** Yields a stream's lines in order, including every line appended before this call. */
   async *read(stream: StreamName, { subject, latestOnly, follow }: ReadOptions = {}): AsyncGenerator<string> {
     await this.#appenders[stream].flush();
     if (!follow && (await this.manager.streams.info(this.#name(stream))).state.messages === 0) return;
@@ -126,10 +126,10 @@ export class JetStreamStore implements JournalStore {
       ...(subject && { filterSubjects: subject }),
       ...(latestOnly && { deliver_policy: DeliverPolicy.LastPerSubject }),
     });
-    // The client would go on trying for minutes.
+    // Without a timeout, the NATS client would retry for minutes.
     const messages = await untilAborted(consumer.consume({ max_messages: 500 }), AbortSignal.timeout(TIMEOUT_MS));
     const stopListening = onAbort(follow, () => messages.stop());
-    // A damaged stream can promise messages that never come.
+    // A damaged stream can report pending messages that it never delivers.
     let waiting = true;
     const stalled = follow ? undefined : setTimeout(() => (waiting ? messages.stop() : stalled?.refresh()), TIMEOUT_MS);
     try {
