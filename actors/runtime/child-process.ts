@@ -7,20 +7,20 @@ const MAX_STDERR_TAIL_CHARS = 4_000;
 const STDERR_TIMEOUT_MS = 200;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
-/** Waits for its input to end, which happens only when the host does, then ends process group $1 and removes $2. */
+/** A shell script that waits for EOF on stdin (the host has exited), then kills process group $1 and removes $2. */
 const JANITOR = 'read _; kill -s KILL -- "-$1"; for _ in 1 2 3; do rm -rf -- "$2"; sleep 0.1; done';
 
 export interface Child {
   readonly process: ChildProcess;
-  /** Settles once the program has gone, with how it ended and the end of its standard error. */
+  /** Resolves once the program has exited, with how it ended and the tail of its stderr. */
   readonly exited: Promise<{ ending: string; stderr: string }>;
-  /** Signals the program and all that it started. */
+  /** Signals the program's whole process group. */
   signal(signal: NodeJS.Signals): void;
 }
 
 /**
- * Starts a program that cannot outlive the host, nor leave `folder` behind, even if the host is killed outright while
- * the program is frozen. (On Windows, Node's job object ends the children.) Its standard error must be a pipe.
+ * Starts a program that cannot outlive the host or leave `folder` behind, even if the host gets SIGKILL while the
+ * program is stopped. (On Windows, Node's job object ends the children.) The program's stderr must be a pipe.
  */
 export function startChild(command: string, args: string[], options: SpawnOptions & { folder: string }): Child {
   const child = spawn(command, args, { ...options, detached: HAS_PROCESS_GROUPS, windowsHide: true });
@@ -51,7 +51,7 @@ export function startChild(command: string, args: string[], options: SpawnOption
   const ended = endOf(child);
   const exited = (async () => {
     const ending = await ended;
-    // Its helpers go with it. After that the group's id may be reused, so nobody may signal it again.
+    // Kill the rest of the process group. The group's id may then be reused, so it must never be signalled again.
     signal('SIGKILL');
     gone = true;
     janitor?.kill('SIGKILL');
@@ -69,7 +69,7 @@ function endOf(child: ChildProcess): Promise<string> {
   });
 }
 
-/** The exit can be reported before all that the program printed has been read. */
+/** Node can report the exit before all of stderr has been read. */
 async function drainStderr({ stderr }: ChildProcess): Promise<void> {
   if (stderr) await finished(stderr, { signal: AbortSignal.timeout(STDERR_TIMEOUT_MS) }).catch(ignore);
 }

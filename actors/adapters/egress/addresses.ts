@@ -1,7 +1,7 @@
 import { networkInterfaces } from 'node:os';
 import ipaddr from 'ipaddr.js';
 
-/** `loopback` and `private` are the local ones. */
+/** `loopback` and `private` are together called local. `never` is always blocked. */
 export type AddressScope = 'loopback' | 'private' | 'public' | 'never';
 
 /** Cloud metadata services that are not link-local: those of Alibaba, Azure, and AWS over IPv6. */
@@ -13,13 +13,13 @@ const INTERFACES_FRESH_MS = 2_000;
 /** Bridges and tunnels, whose addresses a phone on the same network cannot reach. */
 const VIRTUAL_INTERFACE = /^(docker|br-|veth|virbr|vmnet|vboxnet|tun|tap|utun|wg|tailscale|vEthernet)/;
 
-/** An address in its one canonical spelling, or nothing for a name. */
+/** Returns the canonical form of an IP address, or undefined for a host name. */
 export const literalOf = (host: string): string | undefined =>
   ipaddr.isValid(host) ? ipaddr.process(host.replace(/%.*/, '')).toString() : undefined;
 
 export const isLocalhost = (name: string): boolean => /(^|\.)localhost$/.test(name);
 
-/** A URL's host as the proxy names it: without brackets, and without the dot that may end a name. */
+/** Normalizes a URL's host name: no IPv6 brackets, and no trailing dot. */
 export const hostOf = (hostname: string): string => hostname.replace(/^\[(.*)\]$/, '$1').replace(/\.$/, '');
 
 export function addressScopeOf(address: string): AddressScope {
@@ -31,19 +31,19 @@ export function addressScopeOf(address: string): AddressScope {
   return PRIVATE.includes(range) || isOwnAddress(text) ? 'private' : 'public';
 }
 
-/** NAT64 and 6to4 deliver to an IPv4 address that is written inside the IPv6 one. */
+/** Returns the IPv4 address embedded in a NAT64 or 6to4 address, which is where its packets are delivered. */
 function unwrapIpv4(address: ipaddr.IPv4 | ipaddr.IPv6): ipaddr.IPv4 | ipaddr.IPv6 {
   const range = address.range();
   const at = range === 'rfc6052' || range === 'rfc6145' ? 12 : range === '6to4' ? 2 : undefined;
   if (at === undefined) return address;
   const embedded = ipaddr.fromByteArray(address.toByteArray().slice(at, at + 4));
-  // Such a packet goes to a gateway, whose loopback is nobody's dev server.
+  // Such a packet goes to a gateway, so an embedded loopback address is not this machine. Block it.
   return ['loopback', 'unspecified'].includes(embedded.range()) ? ipaddr.parse('255.255.255.255') : embedded;
 }
 
 let own = { readAt: -Infinity, addresses: new Set<string | undefined>() };
 
-/** Even a public address is local if it is this machine's: nothing that listens here expects pages on it. */
+/** Whether this machine has the address. Even a public one then counts as local, since local servers listen on it. */
 export function isOwnAddress(address: string): boolean {
   if (performance.now() - own.readAt > INTERFACES_FRESH_MS) {
     const all = Object.values(interfaces()).flatMap((each) => each ?? []);

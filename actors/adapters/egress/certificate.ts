@@ -1,4 +1,4 @@
-// The least X.509 (RFC 5280) that Chromium accepts from a key that it was told to trust. Node cannot make one.
+// The minimal X.509 certificate (RFC 5280) that Chromium accepts for a trusted key. Node has no API to create one.
 import { randomBytes, sign, type KeyPairKeyObjectResult } from 'node:crypto';
 
 const DAY_MS = 24 * 60 * 60_000;

@@ -17,16 +17,19 @@ export interface EgressRules {
   /** The ports on which Porthole itself listens. */
   isOwnPort: (port: number) => boolean;
   opened?: OpenedOrigins;
-  /** Asked at each connection, so that a change to the lists needs no new browser. */
+  /** Called for each connection, so that a change to the lists needs no new browser. */
   lists?: () => HostLists;
-  /** The machine's own proxy, if public traffic to this destination must go through one. */
+  /** The upstream proxy (such as `HTTPS_PROXY`) for public traffic to this destination, if there is one. */
   upstreamFor?: (destination: Destination) => URL | undefined;
 }
 
-/** Its message is the reason, as the network log gives it. */
+/** The egress policy blocked a connection or request. The message is the reason shown in the network log. */
 export class EgressBlocked extends Error {}
 
-/** A destination that has been judged. Only `addresses` may be dialled; they are empty if only a proxy knows the name. */
+/**
+ * A destination that passed the policy. Only `addresses` may be dialled. They are empty if only an upstream proxy can
+ * resolve the name.
+ */
 export interface CheckedDestination extends Destination {
   scope: Exclude<AddressScope, 'never'>;
   addresses: string[];
@@ -43,10 +46,13 @@ const LOOPBACK = ['127.0.0.1', '::1'];
 const CHROMIUM_SERVICES =
   /^((android\.clients|clients2|mtalk)\.google\.com|(update|safebrowsing|content-autofill|optimizationguide-pa)\.googleapis\.com)$/;
 
-/** Names that no public DNS serves, so nobody far away can point them at this network. */
+/** Names that public DNS does not serve, so an outside attacker cannot point them at this network. */
 export const isPrivateName = (name: string): boolean => /^[^.]+$|\.(local|test|internal|home\.arpa)$/.test(name);
 
-/** Throws a `Refusal` for what the destination itself shows. Gives its addresses, if it has them without a lookup. */
+/**
+ * Runs the checks that need no DNS lookup, and throws `EgressBlocked` if one fails. Returns the addresses of an IP
+ * literal or of localhost, and otherwise none.
+ */
 export function checkBeforeLookup(destination: Destination, rules: EgressRules): string[] {
   const { host, port } = destination;
   const literal = literalOf(host);
@@ -78,15 +84,15 @@ function checkOwnPort(addresses: string[], port: number, { dialer, isOwnPort }: 
     throw new EgressBlocked("that port is Porthole's own");
 }
 
-/** Decides where one browser may be connected to, whoever in it asks. */
+/** Decides which destinations one browser may connect to, whichever page asks. */
 export class EgressPolicy {
-  /** A name stays on the side where this browser first found it, which is what defeats DNS rebinding. */
+  /** Pins each name as local or public when it is first resolved, which defeats DNS rebinding. */
   readonly #sides = new Map<string, 'local' | 'public'>();
 
-  /** Throws a `Refusal` if there is nowhere that it may go. */
+  /** Resolves and checks a destination. Throws `EgressBlocked` if none of its addresses is allowed. */
   async locate(destination: Destination, rules: EgressRules): Promise<CheckedDestination> {
     const { host, port } = destination;
-    // All that can be judged without a lookup comes first, as a lookup itself leaves the machine.
+    // These checks come first, because a DNS lookup itself sends data off the machine.
     const known = checkBeforeLookup(destination, rules);
     const isAllowListed = matchingPattern((rules.lists?.() ?? NO_LISTS).allowHosts, destination) !== undefined;
     let addresses = known;
@@ -114,7 +120,7 @@ export class EgressPolicy {
   #pinnedAddresses(name: string, found: string[], isAllowListed: boolean, { opened }: EgressRules): string[] {
     const publicAddresses = found.filter((address) => addressScopeOf(address) === 'public');
     const localAddresses = found.filter((address) => !publicAddresses.includes(address));
-    // Forgetting a name would let it change sides, so with no room left every new name is public.
+    // Evicting a name would allow rebinding, so once the map is full every new name counts as public.
     const isFull = this.#sides.size >= MAX_PINNED_NAMES;
     const side =
       this.#sides.get(name) ?? (publicAddresses.length || !localAddresses.length || isFull ? 'public' : 'local');
@@ -140,8 +146,8 @@ async function resolve(destination: Destination, { dialer, upstreamFor }: Egress
     if (addresses.length === 0) throw new Error('the name is not known');
     return addresses;
   } catch (error) {
-    // Behind a company's proxy, often only the proxy can look up public names.
-    // It would take a private name for one on the host's network, which a far agent must not reach.
+    // Behind a corporate proxy, often only the proxy can resolve public names. But it would resolve a private name on
+    // the host's network, which a remote agent must not reach.
     if (upstreamFor?.(destination) && !(dialer.hostsOwn && isPrivateName(destination.host))) return [];
     throw error;
   }

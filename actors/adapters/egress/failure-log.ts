@@ -1,3 +1,4 @@
+import { BoundedMap } from '../../../protocol/bounded-map.ts';
 import { messageOf, systemCodeOf } from '../../../protocol/errors.ts';
 import { EgressBlocked } from './egress-policy.ts';
 
@@ -22,25 +23,22 @@ function causeOf(error: unknown): string {
   return CAUSES[code] ?? (isCertificate ? `its certificate is not valid (${code})` : messageOf(error));
 }
 
-/** Why the latest attempt at each destination or URL failed. Chromium only learns that it did. */
+/** Remembers why the latest attempt at each destination or URL failed. Chromium sees only a failed connection. */
 export class FailureLog {
-  readonly #causes = new Map<string, string>();
+  readonly #causes = new BoundedMap<string, string>(MAX_FAILURES);
 
   causeFor(key: string): string | undefined {
     return this.#causes.get(key);
   }
 
-  /** Runs `attempt`, and remembers how it went. */
+  /** Runs `attempt`, and records its failure or clears an earlier one. */
   async track<Result>(key: string, attempt: () => Promise<Result>): Promise<Result> {
     try {
       const result = await attempt();
       this.#causes.delete(key);
       return result;
     } catch (error) {
-      this.#causes.delete(key);
       this.#causes.set(key, causeOf(error));
-      const [oldest] = this.#causes.keys();
-      if (oldest && this.#causes.size > MAX_FAILURES) this.#causes.delete(oldest);
       throw error;
     }
   }

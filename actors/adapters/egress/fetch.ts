@@ -4,7 +4,7 @@ import type { EgressProxy } from './proxy.ts';
 
 const MAX_REDIRECTS = 5;
 
-/** A GET without cookies that goes only where `page` itself may go, redirects included. Only a 200 is an answer. */
+/** A GET without cookies, under the egress policy of `page`, redirects included. Any final status but 200 throws. */
 export async function fetchThrough(
   proxy: EgressProxy,
   address: string,
@@ -26,7 +26,7 @@ export async function fetchThrough(
   throw new Error('The server redirects too often');
 }
 
-/** One request, to where `page` itself may go. */
+/** Sends one GET, under the egress policy of `page`. */
 export async function get(
   proxy: EgressProxy,
   page: string,

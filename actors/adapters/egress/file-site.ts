@@ -5,8 +5,8 @@ import type { AgentFiles } from '../../../protocol/agent-files.ts';
 import { toPortholeError } from '../../../protocol/errors.ts';
 
 /**
- * The workspace's `file:` pages. The browser cannot see the agent's disk, so they are served at an origin that no other
- * page can guess, and each file is asked of a connected agent's shim, which judges its path.
+ * Serves a workspace's `file:` pages. The browser cannot see the agent's disk, so they are served over http at an
+ * unguessable origin. Each file is requested from a connected agent's shim, which checks its path.
  */
 export class FileSite {
   readonly #host: string;
@@ -19,7 +19,7 @@ export class FileSite {
     this.#host = `${secret}.localhost`;
   }
 
-  /** The address that shows a `file:` URL. Rejects if the shim will not open that file. */
+  /** Returns the http URL that serves a `file:` URL. Rejects if the shim refuses to open that file. */
   async addressOf(file: URL, files: AgentFiles): Promise<string> {
     const { path, bytes } = await files.read(file.href);
     const chunks = bytes[Symbol.asyncIterator]();
@@ -50,7 +50,7 @@ export class FileSite {
       await pipeline(bytes, response);
     };
     return createServer((request, response) => {
-      // The origin is the secret, so no link or image may carry it away.
+      // The origin is secret, so it must not leak in a Referer header.
       response.setHeader('referrer-policy', 'no-referrer').setHeader('cache-control', 'no-store');
       serve(request.url ?? '/', response).catch((error: unknown) => {
         if (response.headersSent) return void response.destroy();

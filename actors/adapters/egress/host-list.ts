@@ -3,7 +3,7 @@ import { parseHostPattern } from '../../../protocol/host-pattern.ts';
 import { isLocalhost, literalOf, addressScopeOf } from './addresses.ts';
 import type { Destination } from './socks.ts';
 
-/** The first of `patterns` that covers this destination, whose host may be a name or an address. */
+/** Returns the first of `patterns` that matches the destination, whose host may be a name or an IP address. */
 export const matchingPattern = (patterns: readonly string[], destination: Destination): string | undefined =>
   patterns.find((pattern) => covers(pattern, destination));
 
@@ -11,7 +11,7 @@ function covers(text: string, { host, port }: Destination): boolean {
   const pattern = parseHostPattern(text);
   if (!pattern || (pattern.port !== undefined && pattern.port !== port)) return false;
   if (pattern.host === '*') return true;
-  // This machine has many names, and whoever lists one means the machine.
+  // The pattern `localhost` matches every loopback name and address.
   if (pattern.host === 'localhost')
     return isLocalhost(host) || (ipaddr.isValid(host) && addressScopeOf(host) === 'loopback');
   if (pattern.host.startsWith('*.')) return `.${host}`.endsWith(pattern.host.slice(1));

@@ -1,44 +1,42 @@
 import { EventEmitter, once } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { ignore } from '../../../protocol/abort.ts';
+import { BoundedMap } from '../../../protocol/bounded-map.ts';
 
 const MAX_ENTRIES = 4_096;
-/** The browser reports a request before it sends it, but by another path, which may be the slower. */
+/** Chromium reports a request over CDP before it sends it, but the report can reach us after the request. */
 const REPORT_TIMEOUT_MS = 5_000;
 const STALE_AFTER_MS = 60_000;
-/** Chromium sends a request again at once, unreported, if a connection that it had kept is closed without an answer. */
+/** Chromium retries at once, without a new report, if a keep-alive connection closes before the response. */
 const RETRY_WINDOW_MS = 250;
 
-/** What the browser itself says of a request. */
+/** Who made a request, as reported over CDP. */
 export interface RequestInitiator {
   method: string;
   url: string;
-  /** It loads a tab's own page, rather than a frame or a part of one. */
+  /** The request is a top-level navigation, not a frame or a subresource. */
   isPage: boolean;
-  /** The URLs of the documents and redirects that had a say in it; empty if that cannot be told. */
+  /** The URLs of the documents and redirects that led to the request. Empty if unknown. */
   madeBy: string[];
 }
 
 interface Entry {
   initiator: RequestInitiator;
   unused: number;
-  /** When it was last reported or used. */
+  /** When the entry was last reported or used. */
   at: number;
 }
 
-/** Says who made a request whose headers do not. Each sighting vouches for one request. */
+/** Identifies who made a request when its headers do not. Each CDP report is good for one request. */
 export class InitiatorLog {
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new BoundedMap<string, Entry>(MAX_ENTRIES);
   readonly #reports = new EventEmitter().setMaxListeners(0);
 
   readonly record = (initiator: RequestInitiator): void => {
     const key = `${initiator.method} ${initiator.url}`;
     const earlier = this.#entries.get(key);
     const unused = earlier && isDeepStrictEqual(earlier.initiator, initiator) ? earlier.unused + 1 : 1;
-    this.#entries.delete(key);
     this.#entries.set(key, { initiator, unused, at: performance.now() });
-    const [oldest] = this.#entries.keys();
-    if (oldest && this.#entries.size > MAX_ENTRIES) this.#entries.delete(oldest);
     this.#reports.emit(key);
   };
 
@@ -58,7 +56,9 @@ export class InitiatorLog {
     return repeated;
   }
 
-  /** Does not wait. A request that needs no witness takes its sighting too, so that no later one can use it. */
+  /**
+   * Consumes a report without waiting. Requests allowed by their headers call this too, so no later one reuses theirs.
+   */
   take(method: string, url: string): RequestInitiator | undefined {
     const entry = this.#entries.get(`${method} ${url}`);
     if (!entry?.unused || performance.now() - entry.at > STALE_AFTER_MS) return undefined;

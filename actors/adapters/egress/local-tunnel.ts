@@ -7,13 +7,15 @@ const TLS_HANDSHAKE = 0x16;
 
 export interface RequestInspector {
   key: KeyPairKeyObjectResult;
-  /** Rejects unless this request may pass. `connect` gives the server, and dials it the first time. */
+  /**
+   * Rejects if the request is blocked. Otherwise calls `connect`, which dials the server if it is not yet connected.
+   */
   admit(head: RequestHead, isSecure: boolean, connect: (dial: () => Promise<Duplex>) => Promise<void>): Promise<void>;
 }
 
 /**
- * Carries one connection to a local address, request by request. The server is not even dialled until a request has
- * been admitted. A refusal closes the connection, so a page cannot tell it from a port where nothing listens.
+ * Forwards one connection to a local address, checking each request. The server is not dialled until a request is
+ * allowed. A blocked request closes the connection, so a page cannot tell it from a closed port.
  */
 export async function inspect(browser: Duplex, inspector: RequestInspector): Promise<void> {
   const isSecure = (await firstByte(browser)) === TLS_HANDSHAKE;
@@ -45,14 +47,14 @@ export async function inspect(browser: Duplex, inspector: RequestInspector): Pro
         .then(forward)
         .then(() => done(), done);
     },
-    // Chromium never closes only its own half, so it wants nothing more.
+    // Chromium never half-closes a connection, so EOF means that it wants no more data.
     final: () => (server && !server.destroyed ? server.end(closeAll) : closeAll()),
   });
   browser.on('close', closeAll);
   client.on('error', closeAll).pipe(requests.on('error', closeAll));
 }
 
-/** A connection that Chromium opened ahead of need may stay silent, until Chromium closes it. */
+/** Peeks at the first byte. A preconnected socket may stay silent until Chromium closes it. */
 function firstByte(browser: Duplex): Promise<number | undefined> {
   return new Promise((resolve) => {
     const peek = (chunk: Buffer) => {

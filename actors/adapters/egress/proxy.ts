@@ -12,11 +12,13 @@ const CONNECT_TIMEOUT_MS = 30_000;
 const MAX_CONNECTIONS = 1_024;
 
 export interface Route extends EgressRules {
-  /** Takes the connections to a name that Porthole serves itself, such as that of the workspace's `file:` pages. */
+  /** Serves connections to a name that Porthole hosts itself, such as the origin of the workspace's `file:` pages. */
   ownSite?: (host: string) => Duplex | undefined;
 }
 
-/** One browser's only way out. It lets nothing through until it has a route, which a spare browser has not. */
+/**
+ * The SOCKS5 proxy for all of one browser's traffic. It blocks everything until it has a route, as for a spare browser.
+ */
 export class EgressProxy {
   route: Route | undefined;
   readonly initiators = new InitiatorLog();
@@ -25,7 +27,7 @@ export class EgressProxy {
   readonly #connections = new Set<Duplex>();
   #key: KeyPairKeyObjectResult | undefined;
 
-  /** The hash of the key with which this proxy answers https to local addresses, as Chromium's flag takes it. */
+  /** The SPKI hash of the key with which this proxy terminates TLS to local addresses, for Chromium's command line. */
   get trustedKey(): string {
     const publicKey = this.#ownKey.publicKey.export({ type: 'spki', format: 'der' });
     return createHash('sha256').update(publicKey).digest('base64');
@@ -38,7 +40,7 @@ export class EgressProxy {
     this.#tunnel(browser).catch(() => browser.end(REFUSED, () => browser.destroy()));
   };
 
-  /** A connection of the host's own, made for `page`, to where that page could go. It is secure if `url` is. */
+  /** Opens a connection for the host itself, under the egress policy of `page`. It uses TLS if `url` is https. */
   async connectFor(page: string, url: URL, signal: AbortSignal): Promise<Duplex> {
     const destination = destinationOf(url);
     const own = this.#route.ownSite?.(destination.host);

@@ -1,5 +1,5 @@
-// Behind a proxy, Chromium's own Local Network Access check protects nothing, so each request to a local address is
-// judged here, by the headers that no page can forge.
+// Chromium's Local Network Access check does not work behind a proxy, so each request to a local address is checked
+// here, using headers that a page cannot forge.
 import { isLocalhost, literalOf } from './addresses.ts';
 import { EgressBlocked, type CheckedDestination } from './egress-policy.ts';
 import type { RequestHead } from './request-reader.ts';
@@ -16,18 +16,18 @@ export interface RequestContext {
 export const fromPublicPage = (): EgressBlocked =>
   new EgressBlocked('a public page may not reach a loopback or private address');
 
-/** Throws a `Refusal` unless a local page made this request, or it is a page that a tab may be sent to. */
+/** Throws `EgressBlocked` unless a local page made this request, or it is an allowed top-level navigation. */
 export async function permitRequest(head: RequestHead, url: string, context: RequestContext): Promise<void> {
   const { checked, isOpened, isLocalPage, initiators } = context;
   const { method, headers } = head;
   const [origin, referrer] = [headers.get('origin'), headers.get('referer')];
   const [site, destination] = [headers.get('sec-fetch-site'), headers.get('sec-fetch-dest')];
 
-  // Anyone may send a tab to loopback, which is how an OAuth provider returns. A prefetch sends no tab anywhere.
+  // Any page may navigate its tab to loopback, which OAuth redirects need. A prefetch is not a navigation.
   const mayNavigate = method === 'GET' && (checked.scope === 'loopback' || isOpened) && !headers.has('sec-purpose');
   const sender = origin === undefined || origin === 'null' ? referrer : origin;
   const isFromPublic = sender !== undefined && !isLocalPage(sender);
-  // Under a name, the same site may include public hosts.
+  // For a domain name, `same-site` can include public hosts.
   const isSameHost =
     site === 'same-origin' ||
     (site === 'same-site' && (isLocalhost(checked.host) || literalOf(checked.host) !== undefined));
@@ -35,10 +35,10 @@ export async function permitRequest(head: RequestHead, url: string, context: Req
   const isFromLocal = !isFromPublic && (isSameHost || (sender !== undefined && origin !== 'null'));
   if (isFromLocal || (mayNavigate && destination === 'document')) return void initiators.take(method, url);
 
-  // Over plain http, only loopback addresses are sent `Sec-Fetch-` headers, so a page looks like a frame.
+  // Over plain http, Chromium sends `Sec-Fetch-` headers only to loopback, so a top-level page looks like a frame.
   const mayBePage = mayNavigate && destination === undefined && headers.has('upgrade-insecure-requests');
   if (isFromPublic && !mayBePage) throw fromPublicPage();
-  // A form can be aimed at a tab that shows a local page, and the witness would take that page for its sender.
+  // A form can target a tab that shows a local page, and CDP would then report that page as the initiator.
   const isForeignForm = method !== 'GET' && headers.get('sec-fetch-mode') === 'navigate';
   const initiator = isForeignForm ? undefined : await initiators.waitFor(method, url);
   if (initiator?.isPage && mayNavigate) return;

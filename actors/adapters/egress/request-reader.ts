@@ -1,5 +1,5 @@
-// Finds the requests in what Chromium sends over one HTTP/1.1 connection. It changes no byte: a dev server must see
-// exactly what the browser sent, and responses are not parsed at all.
+// Splits the bytes that Chromium sends over one HTTP/1.1 connection into requests. No byte is changed, since a dev
+// server must see exactly what the browser sent. Responses are not parsed.
 
 const MAX_HEAD_BYTES = 256 * 1024;
 const END_OF_HEAD = '\r\n\r\n';
@@ -8,17 +8,17 @@ const REQUEST_LINE = /^([\w!#$%&'*+.^`|~-]+) (\/\S*) HTTP\/1\.[01]$/;
 export interface RequestHead {
   method: string;
   path: string;
-  /** By their names in lower case. */
+  /** Keyed by lower-case name. */
   headers: Map<string, string>;
 }
 
-/** The pieces of a connection add up to all of its bytes. One with a `head` is that head's bytes, and no more. */
+/** A connection's segments, concatenated, are all of its bytes. A segment with a `head` holds exactly that head. */
 export interface Segment {
   bytes: Buffer;
   head?: RequestHead;
 }
 
-/** Gives a function that takes each chunk in turn, and throws at anything but HTTP/1.1 as Chromium speaks it. */
+/** Returns an incremental parser, which throws on anything but HTTP/1.1 as Chromium sends it. */
 export function requestReader(): (chunk: Buffer) => Segment[] {
   let partial: Buffer | undefined;
   let bodyBytesLeft = 0;

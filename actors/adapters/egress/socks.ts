@@ -47,7 +47,7 @@ export async function readRequest(socket: Duplex, signal: AbortSignal): Promise<
   if (head[0] !== VERSION || head[1] !== CONNECT || head[3] !== BY_NAME)
     throw new Error('Only CONNECT to a name is served');
   const host = (await take(head.readUInt8(4))).toString('latin1').toLowerCase();
-  // The name goes into URLs, and into requests to the machine's own proxy.
+  // Validate the name, because it is put into URLs and into requests to the upstream proxy.
   if (!/^([\w.*-]+|\[?[\da-f:.]+\]?)$/.test(host)) throw new Error('This is not the name of a host');
   return { host: hostOf(host), port: (await take(2)).readUInt16BE() };
 }

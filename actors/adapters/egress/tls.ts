@@ -8,7 +8,7 @@ import { isPrivateName, type CheckedDestination } from './egress-policy.ts';
 
 const contexts = new WeakMap<KeyPairKeyObjectResult, SecureContext>();
 
-/** Answers the browser's handshake as the server would, with the key that only this browser trusts. */
+/** Terminates the browser's TLS connection, with a key that only this browser trusts. */
 export function terminate(browser: Duplex, key: KeyPairKeyObjectResult): Duplex {
   const secureContext =
     contexts.get(key) ??
@@ -18,8 +18,8 @@ export function terminate(browser: Duplex, key: KeyPairKeyObjectResult): Duplex 
 }
 
 /**
- * A dev server's certificate is self-signed. A public name on the local network may be a bank behind a forged DNS
- * answer, so it must prove itself as it would anywhere, unless the person has listed it.
+ * Whether to verify the server's certificate. A dev server's is self-signed. But a public name on a private address may
+ * be a forged DNS answer, so it is verified unless it is in `allowHosts`.
  */
 export function mustVerify({ scope, host, addresses, isAllowListed }: CheckedDestination): boolean {
   if (scope !== 'private') return scope === 'public';

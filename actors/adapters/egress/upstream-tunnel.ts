@@ -9,10 +9,10 @@ import { requestReader } from './request-reader.ts';
 import { authorityOf, destinationOf, type Destination } from './socks.ts';
 import { secure } from './tls.ts';
 
-/** What proxies answer to a tunnel that they allow only on other ports. */
+/** The statuses with which proxies refuse CONNECT to a port that they do not tunnel. */
 const NO_TUNNEL = [403, 405];
 
-/** A connection to `destination` through the machine's own proxy. */
+/** Connects to `destination` through an upstream HTTP proxy. */
 export async function tunnelThrough(
   proxy: URL,
   destination: Destination,
@@ -50,7 +50,7 @@ function credentialOf({ username, password }: URL): Record<string, string> {
   return username ? { 'proxy-authorization': `Basic ${pair.toString('base64')}` } : {};
 }
 
-/** Plain http as a proxy takes it without a tunnel: each request names its whole URL. */
+/** Rewrites requests to absolute form (`GET http://host/path`), which a proxy accepts without a tunnel. */
 function withWholeUrls(socket: Duplex, authority: string, proxy: URL): Duplex {
   const read = requestReader();
   const credential = Object.entries(credentialOf(proxy)).map(([name, value]) => `${name}: ${value}\r\n`);

@@ -2,7 +2,7 @@ import type { Environment } from '../../../protocol/config/home.ts';
 import { matchingPattern } from './host-list.ts';
 import type { Destination } from './socks.ts';
 
-/** Which of the machine's proxies a destination goes through. Port 80 takes `HTTP_PROXY` where there is one. */
+/** Picks a destination's upstream proxy from the environment: `HTTP_PROXY` for port 80 if set, else `HTTPS_PROXY`. */
 export function upstreamsIn(env: Environment): (destination: Destination) => URL | undefined {
   const variable = (name: string) => (env[name.toLowerCase()] || env[name])?.trim();
   // As in curl, an entry covers its subdomains, with or without a leading dot.
@@ -16,7 +16,7 @@ export function upstreamsIn(env: Environment): (destination: Destination) => URL
     if (!value || matchingPattern(exempt, destination)) return undefined;
     const url = value.includes('://') ? value : `http://${value}`;
     if (/^https?:/i.test(url) && URL.canParse(url)) return new URL(url);
-    // Going direct instead would be going around the proxy. The value is not quoted, as it may hold a password.
+    // Fail rather than bypass the proxy. The value is left out of the message, as it may hold a password.
     throw new Error(`${name} is not the address of an http or https proxy`);
   };
 }

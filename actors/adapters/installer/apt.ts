@@ -10,11 +10,11 @@ import { linesOf, ProgramFailure } from './run-program.ts';
 import { cachedFile } from '../programs/usual-places.ts';
 import { runCommand, type InstallContext, type InstallMethod } from './install-method.ts';
 
-/** apt's own status for a failure. Any other comes from sudo, and trying again would only ask for the password again. */
+/** apt's exit status for a failure. Any other comes from sudo, where a retry would only ask for the password again. */
 const APT_FAILED = 100;
 const UNATTENDED = ['--yes', '--no-install-recommends', '-o', 'DPkg::Lock::Timeout=300'];
 
-/** The ways that Debian and its relatives offer, the best first. */
+/** The install methods on Debian and its derivatives, best first. */
 export function aptMethods(
   apt: string,
   requirement: Package,
@@ -70,7 +70,7 @@ function chromeDependencies({ cache }: InstallContext): string[] {
   return ['satisfy', linesOf(readFileSync(join(cache, 'chromium', 'deb.deps'), 'utf8')).join(', ')];
 }
 
-/** These programs are one file each, so they run from the cache. That takes no rights, and apt checks the download. */
+/** Unpacks a single-file program from its .deb into the cache. That needs no root, and apt verifies the download. */
 function unpacked(apt: string, program: 'nats-server' | 'bubblewrap'): InstallMethod {
   const prepare = async (scratch: string, context: InstallContext) => {
     const aptGet = (...words: string[]) => runCommand([apt, ...words], context, scratch);

@@ -11,8 +11,8 @@ const ABANDONED_AFTER_MS = 24 * 60 * 60_000;
 const remove = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 5 });
 
 /**
- * `prepare` works in a scratch folder, and returns the folder in it that holds `program`. One rename then puts that in
- * the cache, so an install that is interrupted, or that runs beside another, never leaves half a program there.
+ * Installs a program atomically. `prepare` works in a scratch folder, and returns the subfolder that holds `program`.
+ * One rename moves that into the cache, so an interrupted or concurrent install never leaves a partial program.
  */
 export async function addToCache(
   program: Program,
@@ -28,7 +28,7 @@ export async function addToCache(
   });
 }
 
-/** Lends `work` a folder on the cache's own disk, from which a rename can reach the cache. */
+/** Runs `work` with a temporary folder on the cache's file system, so that results can be renamed into the cache. */
 export async function inScratch(cache: string, work: (scratch: string) => Promise<void>): Promise<void> {
   await mkdir(cache, { recursive: true });
   await removeAbandoned(cache);
@@ -51,7 +51,7 @@ async function moveIn(prepared: string, target: string, file: string): Promise<v
   }
 }
 
-/** An install that was killed could not clear up after itself. */
+/** Removes the scratch folders of installs that were killed. */
 async function removeAbandoned(cache: string): Promise<void> {
   for (const name of await readdir(cache)) {
     if (!name.startsWith(SCRATCH_PREFIX)) continue;

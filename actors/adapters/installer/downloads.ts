@@ -12,7 +12,7 @@ const CHROME_FILES = 'https://storage.googleapis.com/chrome-for-testing-public';
 const NATS_RELEASES = 'https://github.com/nats-io/nats-server/releases/download';
 export const NATS_VERSION = 'v2.11.17';
 
-/** What each maker calls the build for a platform and processor. */
+/** Each project's name for its build, by platform and architecture. */
 const BUILDS: Partial<Record<string, { chrome: string; nats: string }>> = {
   'linux x64': { chrome: 'linux64', nats: 'linux-amd64' },
   'linux arm64': { chrome: 'linux-arm64', nats: 'linux-arm64' },
@@ -44,7 +44,7 @@ export function chromeDownload(machine: Machine): InstallMethod | undefined {
       const version = await stableChrome(mirror ?? CHROME_INDEX, context);
       const archive = join(scratch, 'chrome.zip');
       const headers = await fetchFile(`${files}/${version}/${build}/chrome-${build}.zip`, archive, context);
-      // The index lists no checksums. All there is to check is the MD5 that Google's storage sends with a file.
+      // The index has no checksums, so the only check available is the MD5 header from Google's storage.
       const md5 = /\bmd5=([\w+/=]+)/.exec(headers.get('x-goog-hash') ?? '')?.[1];
       if (md5) await verify(archive, 'md5', Buffer.from(md5, 'base64'));
       else context.report({ kind: 'note', text: 'The server sent no checksum, so this download is not verified.' });

@@ -17,16 +17,16 @@ export interface InstallContext {
   report: (progress: Progress) => void;
 }
 
-/** One way to get something that the machine lacks. */
+/** One method of installing a requirement, such as a package or a download. */
 export interface InstallMethod {
-  /** What it does, for the person who must agree to it. */
+  /** Shown to the person, who must agree to it. */
   description: string;
   source: 'package' | 'download';
   needsPassword: boolean;
   run(context: InstallContext): Promise<void>;
 }
 
-/** Runs one command of an installation, and tells the person about it. */
+/** Runs one command of an installation, and reports its output as progress. */
 export async function runCommand(
   command: CommandLine,
   { machine, signal, report }: InstallContext,

@@ -34,20 +34,20 @@ export interface Plan {
   steps: InstallStep[];
 }
 
-/** What the machine still lacks once a plan has run. */
+/** A requirement that is still unmet after a plan has run. */
 export interface UnmetRequirement extends Deficiency {
   requirement: Requirement;
-  /** Why each way failed; empty when there was none to try. */
+  /** Why each install method failed. Empty if there was none to try. */
   failures: string[];
 }
 
 export interface PlanOptions {
-  /** Whether someone is at a terminal to type one. If not, the plan holds only what needs no password. */
+  /** Whether someone is at a terminal to type a password. If not, methods that need one are left out. */
   canAskPassword: boolean;
   machine?: Machine;
 }
 
-/** What it would take to make the machine ready. This changes nothing. */
+/** Plans the steps that would meet every requirement, without changing anything. */
 export async function planInstall(places: Places, options: PlanOptions): Promise<Plan> {
   const { canAskPassword, machine = thisMachine() } = options;
   const unmet = (await findUnmet(places, machine)).map(({ requirement }) => requirement);
@@ -55,7 +55,7 @@ export async function planInstall(places: Places, options: PlanOptions): Promise
 
   const steps: InstallStep[] = [];
   for (const requirement of requirementsOf(machine)) {
-    // Which libraries a download lacks shows only once it is here.
+    // The libraries that a downloaded Chrome is missing are known only after the download.
     const mayBeUnmet = requirement === 'libraries' && steps.some((step) => step.methods[0].source === 'download');
     if (!unmet.includes(requirement) && !mayBeUnmet) continue;
     const [first, ...others] = methodsFor(requirement, machine, root).filter(
@@ -77,7 +77,7 @@ export interface RunOptions {
   onProgress?: (progress: Progress & { requirement: Requirement }) => void;
 }
 
-/** Takes every step, whether or not an earlier one failed. It rejects only with `CANCELLED`. */
+/** Runs every step, even after an earlier one fails. Rejects only with `CANCELLED`. */
 export async function runInstall(plan: Plan, options: RunOptions = {}): Promise<UnmetRequirement[]> {
   const { signal = new AbortController().signal, onProgress } = options;
   const { places, machine } = plan;
@@ -92,7 +92,7 @@ export async function runInstall(plan: Plan, options: RunOptions = {}): Promise<
   }));
 }
 
-/** Gives the failures along the way. */
+/** Tries each method until the requirement is met, and returns the failures. */
 async function runStep(
   { requirement, methods }: InstallStep,
   places: Places,
@@ -105,7 +105,7 @@ async function runStep(
     if (await isMet()) break;
     try {
       await method.run(context);
-      if (!(await isMet())) throw new Error('it ended well, but what it should have installed is not there');
+      if (!(await isMet())) throw new Error('it reported success, but what it should have installed is not there');
     } catch (error) {
       throwIfCancelled(context.signal);
       failures.push(`${method.description}: ${messageOf(error)}`);

@@ -10,13 +10,13 @@ interface PackageManager {
   platform: NodeJS.Platform;
   install: string[];
   packages: Partial<Record<Package, string>>;
-  /** For one that is not run as root, but asks for rights itself when it needs them. */
+  /** Set for a package manager that must not run as root, and that elevates itself when it needs to. */
   privileges?: Privileges;
 }
 
 const LINUX_PACKAGES = { chromium: 'chromium', bubblewrap: 'bubblewrap' };
 
-/** All but apt, which has a file to itself. */
+/** Every package manager but apt, which is in apt.ts. */
 const MANAGERS: PackageManager[] = [
   {
     program: 'dnf',
@@ -58,7 +58,7 @@ const MANAGERS: PackageManager[] = [
   },
 ];
 
-/** What the system's package manager offers for `need`. `root` is how to act as root, if there is a way. */
+/** The install methods of the system's package manager. `root` is undefined if this user cannot become root. */
 export function packageMethods(requirement: Package, machine: Machine, root: Privileges | undefined): InstallMethod[] {
   const apt = machine.platform === 'linux' && findOnPath('apt-get', machine.env);
   if (apt) return aptMethods(apt, requirement, machine, root);

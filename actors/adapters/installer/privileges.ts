@@ -2,7 +2,7 @@ import { findOnPath } from '../../../protocol/config/search-path.ts';
 import type { Machine } from '../programs/machine.ts';
 import { runProgram, type CommandLine } from './run-program.ts';
 
-/** How to run a command with the rights that it needs. */
+/** How to run a command with elevated privileges. */
 export interface Privileges {
   elevate: (command: CommandLine) => CommandLine;
   viaSudo: boolean;
@@ -11,7 +11,7 @@ export interface Privileges {
 
 export const AS_CURRENT_USER: Privileges = { elevate: (command) => command, viaSudo: false, needsPassword: false };
 
-/** How to act as root here, if there is a way. */
+/** Returns how to run commands as root, or undefined if this user is not root and has no sudo. */
 export async function rootPrivileges({ isSuperuser, env }: Machine): Promise<Privileges | undefined> {
   if (isSuperuser) return AS_CURRENT_USER;
   const sudo = findOnPath('sudo', env);

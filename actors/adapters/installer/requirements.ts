@@ -6,20 +6,20 @@ import type { Machine } from '../programs/machine.ts';
 import { findProgram, type Places, type Program } from '../programs/programs.ts';
 import { runProgram } from './run-program.ts';
 
-/** `libraries` are the shared libraries of a downloaded Chrome; a packaged browser brings its own. */
+/** `libraries` are the shared libraries of a downloaded Chrome. A packaged browser depends on its own. */
 export type Requirement = Program | 'libraries' | 'fonts';
 
 /** The last two are only for the VM. */
 export type Package = Requirement | 'qemu' | 'e2fsprogs';
 
-/** In the order to install them: a browser's package often brings fonts along. */
+/** In install order, since a browser's package often pulls in fonts. */
 export const requirementsOf = ({ platform }: Machine): Requirement[] =>
   platform === 'linux' ? ['chromium', 'libraries', 'nats-server', 'bubblewrap', 'fonts'] : ['chromium', 'nats-server'];
 
 export interface Deficiency {
-  /** Whether no browser can start until this is mended. */
+  /** Whether no browser can start until this is fixed. */
   fatal: boolean;
-  /** What is wrong, and what follows from it. */
+  /** What is wrong, and its consequence. */
   problem: string;
   /** What the person can do, if we cannot install it. */
   manualFix: string;
@@ -74,7 +74,7 @@ async function checkLibraries(places: Places, machine: Machine): Promise<Deficie
   return { fatal: true, problem, manualFix: 'Have the packages that hold these libraries installed.' };
 }
 
-/** Empty too when that cannot be told, as for a script or on a machine without `ldd`. */
+/** Also empty if the answer is unknown, as for a script or on a machine without `ldd`. */
 export async function missingLibraries(path: string, { env }: Machine): Promise<string[]> {
   const ldd = findOnPath('ldd', env);
   if (!ldd) return [];

@@ -5,7 +5,7 @@ import type { Environment } from '../../../protocol/config/home.ts';
 
 const MAX_OUTPUT_CHARS = 32_768;
 const QUOTED_LINES = 4;
-/** How long output may still arrive after the exit: a service that the program started can hold its pipes for ever. */
+/** How long to read output after the exit. A daemon that the program started can hold its pipes open for ever. */
 const DRAIN_MS = 500;
 
 export type CommandLine = readonly [program: string, ...args: string[]];
@@ -35,7 +35,7 @@ export const linesOf = (output: string): string[] =>
     .map((line) => line.trim())
     .filter(Boolean);
 
-/** Runs a program to its end, and gives the last of what it printed. */
+/** Runs a program to completion, and returns the tail of its output. */
 export function runProgram([program, ...args]: CommandLine, options: RunOptions): Promise<string> {
   const { timeoutMs, onOutput, ...spawnOptions } = options;
   return new Promise((resolve, reject) => {

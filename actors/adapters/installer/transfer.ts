@@ -14,7 +14,7 @@ const MAX_FILE_BYTES = 1024 ** 3;
 export const fetchText = (url: string, context: InstallContext): Promise<string> =>
   get(url, context, (response) => text(bodyOf(response, MAX_TEXT_BYTES)));
 
-/** Saves `url` as `file`, and gives the headers that it came with. */
+/** Saves `url` as `file`, and returns the response headers. */
 export function fetchFile(url: string, file: string, context: InstallContext): Promise<Headers> {
   context.report({ kind: 'note', text: `Downloading ${url}` });
   return get(url, context, async (response) => {
@@ -50,7 +50,7 @@ async function get<T>(
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     return await read(response);
   } catch (error) {
-    // fetch says only that it failed; why is in the cause.
+    // The message of fetch's TypeError is only "fetch failed". The reason is in its cause.
     const reason = error instanceof TypeError && error.cause ? error.cause : error;
     throw new Error(`${url} could not be fetched: ${messageOf(reason) || messageOf(error)}`, { cause: error });
   } finally {

@@ -11,19 +11,19 @@ import { Transcript } from './transcript.ts';
 const CHARS_PER_TOKEN = 2.5;
 const MAX_RETRY_AFTER_MS = 60_000;
 
-/** Anthropic's API needs a number, and refuses a large one without streaming. */
+/** Anthropic's API requires `max_tokens`, and rejects a large value without streaming. */
 const ANTHROPIC_OUTPUT_TOKENS = 8_192;
 
-// The library would print its warnings, and a host's output belongs to whoever embeds it.
+// The AI SDK would print warnings, but the host's output belongs to the app that embeds it.
 globalThis.AI_SDK_LOG_WARNINGS ??= false;
 
 function modelAt({ api, model, url, key }: Endpoint): LanguageModel {
-  // Without a key of ours, the provider would take one from the host's environment.
+  // Given no key, the provider would read one from the host's environment.
   if (api === 'anthropic') return createAnthropic({ baseURL: url, apiKey: key ?? '', fetch: modelFetch })(model);
   return createOpenAICompatible({ name: 'porthole', baseURL: url, apiKey: key, fetch: modelFetch })(model);
 }
 
-/** Asks for one reply at a time, and runs no tool itself: the run's chart decides what follows each. */
+/** Requests one reply at a time and runs no tools itself. The run's state chart decides what follows each reply. */
 export class ModelConversation implements Conversation {
   readonly #endpoint: Endpoint;
   readonly #model: LanguageModel;
@@ -80,7 +80,7 @@ export class ModelConversation implements Conversation {
     this.#transcript.addUserText(words);
   }
 
-  /** Providers refuse a history that holds a malformed call, so it is kept in a form that they take. */
+  /** Normalizes a tool call, because providers reject a history that contains a malformed one. */
   #callOf({ toolCallId, toolName, input }: { toolCallId: string; toolName: string; input: unknown }): ModelCall {
     const isUsable = /^[\w-]{1,64}$/.test(toolCallId) && !this.#callIds.has(toolCallId);
     const id = isUsable ? toolCallId : `step${String(this.#callIds.size).padStart(5, '0')}`;
@@ -100,7 +100,7 @@ export class ModelConversation implements Conversation {
   }
 }
 
-/** Local servers leave a reasoning model's thoughts at the start of its text. */
+/** Local servers leave a reasoning model's `<think>` block at the start of its text. */
 function withoutReasoning(text: string): string {
   const end = text.trimStart().startsWith('<think>') ? text.indexOf('</think>') : -1;
   return text.slice(end < 0 ? 0 : end + '</think>'.length).trim();

@@ -1,5 +1,6 @@
 // Where a model is served, and what to tell the person when that server fails.
 import { messageOf, PortholeError, systemCodeOf } from '../../../protocol/errors.ts';
+import { quote, squash } from '../../../protocol/quote.ts';
 import type { ModelSettings } from '../../../protocol/settings.ts';
 
 const ANTHROPIC_URL = 'https://api.anthropic.com/v1';
@@ -26,7 +27,7 @@ export function endpointOf({ model = '', modelUrl, modelApi, modelKey }: ModelSe
   );
 }
 
-/** A redirect would take the key, and the pages, to a server that the person never named. */
+/** Refuses redirects, which would send the key and page content to a server that the person never configured. */
 export const modelFetch: typeof fetch = async (input, init) => {
   const response = await fetch(input, { ...init, redirect: 'error' });
   let bytes = 0;
@@ -48,11 +49,11 @@ function adviceFor(status: number | undefined, message: string): string {
   return 'Check that PORTHOLE_MODEL names a model that can call tools, and PORTHOLE_MODEL_API.';
 }
 
-/** `status` is that of the server's answer, if it gave one. Some providers quote the key in their errors. */
+/** `status` is undefined if there was no response. The key is masked, as some providers quote it in their errors. */
 export function describeServerError({ url, key }: Endpoint, status: number | undefined, message: string): string {
-  const quoted = (key ? message.replaceAll(key, '[the key]') : message).replace(/\s+/g, ' ').slice(0, MAX_QUOTED_CHARS);
+  const quoted = quote(squash(key ? message.replaceAll(key, '[the key]') : message), MAX_QUOTED_CHARS);
   const what = status === undefined ? 'gave no usable answer' : `answered ${status}`;
-  return `The model's server at ${new URL(url).origin} ${what}: ${JSON.stringify(quoted)}. ${adviceFor(status, message)}`;
+  return `The model's server at ${new URL(url).origin} ${what}: ${quoted}. ${adviceFor(status, message)}`;
 }
 
 export function rootCauseOf(error: unknown): string {
@@ -61,7 +62,7 @@ export function rootCauseOf(error: unknown): string {
   return messageOf(root) || (systemCodeOf(root) ?? 'no reason');
 }
 
-/** Asks for the list of models, which costs nothing. A server that has no such list may still work. */
+/** Checks the server and key by listing models, which is free. A server without that list may still work. */
 export async function checkEndpoint(settings: ModelSettings): Promise<void> {
   const endpoint = endpointOf(settings);
   const { api, url, key } = endpoint;

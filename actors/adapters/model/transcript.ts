@@ -3,7 +3,7 @@ import { PortholeError } from '../../../protocol/errors.ts';
 import { textOf, type Block } from '../../../protocol/result.ts';
 import type { ModelCall, Outcome, Reply } from './delegation.ts';
 
-/** What a picture takes of the context, in characters of text. */
+/** The share of the context that one image uses, in characters of text. */
 const IMAGE_CHARS = 5_000;
 const LEFT_OUT = '[Left out to fit your context. Call the tool again if you need it.]';
 const CUT = '\n[Cut to fit your context. Ask for less at a time, with selector, query or offset.]';
@@ -18,10 +18,13 @@ type Entry =
 const sizeOf = (entry: Entry) =>
   entry.text.length + (entry.from === 'model' ? JSON.stringify(entry.calls).length : 0) + 50;
 
-/** All that was said in a run. The oldest results make room for new ones; the task and the person's words never do. */
+/**
+ * A run's message history. To fit the context, the oldest tool results are dropped, but never the task or the person's
+ * answers.
+ */
 export class Transcript {
   readonly #entries: Entry[] = [];
-  /** Those of the last reply's calls. Earlier ones show a page that has changed since. */
+  /** Only the images from the latest tool calls. Earlier ones show a page that has since changed. */
   #images: Image[] = [];
 
   constructor(private readonly maxChars: number) {}
@@ -40,7 +43,7 @@ export class Transcript {
     this.#images = [...this.#images, ...blocks.filter((block) => block.type === 'image')].slice(-4);
   }
 
-  /** For a model that cannot see. Gives whether there was any picture. */
+  /** For a model without vision. Returns whether there were any images to drop. */
   dropImages(): boolean {
     if (this.#images.splice(0).length === 0) return false;
     this.addUserText('You cannot be shown pictures. Use browser_snapshot or browser_get_text instead.');
@@ -54,7 +57,7 @@ export class Transcript {
       image: data,
       mediaType: mimeType,
     }));
-    // OpenAI's format has no pictures in a tool's result.
+    // OpenAI's format does not allow images in a tool result.
     const shown: ModelMessage = {
       role: 'user',
       content: [{ type: 'text', text: 'The picture that the tool took of the page:' }, ...pictures],

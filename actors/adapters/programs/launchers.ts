@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { isExecutable } from '../../../protocol/config/search-path.ts';
 import type { Machine } from './machine.ts';
 
-/** The launchers that browser packages ship, and where the program lies as seen from each. */
+/** The wrapper scripts that browser packages ship, each with the relative path of the real binary. */
 const LAUNCHERS: [launcher: RegExp, program: string][] = [
   [/\/bin\/chromium$/, '../lib/chromium/chromium'], // Debian, Arch
   [/\/chromium-browser\.sh$/, 'chromium-browser'], // Fedora
@@ -15,10 +15,10 @@ const LAUNCHERS: [launcher: RegExp, program: string][] = [
 
 const MAX_STUB_BYTES = 16_384;
 
-/** A snap brings its own confinement, which cannot start inside ours. */
+/** A snap has its own confinement, which cannot start inside our sandbox. */
 export const isSnap = (path: string): boolean => /\/snap\/(bin|chromium)\//.test(path);
 
-/** The program that running `path` comes down to, if there is one. A launcher that we do not know is left as it is. */
+/** Resolves symlinks and known wrapper scripts to the real binary. Returns undefined if `path` is not executable. */
 export function behindLauncher(path: string, machine: Machine): string | undefined {
   if (!isExecutable(path)) return undefined;
   const real = realpathSync(path);

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Environment } from '../../../protocol/config/home.ts';
 
-/** What the installer knows of the computer. Tests describe other computers with it. */
+/** The facts about this computer that finding and installing programs depend on. Tests pass in fake ones. */
 export interface Machine {
   platform: NodeJS.Platform;
   arch: string;
@@ -23,7 +23,7 @@ export const thisMachine = (): Machine => ({
   isSuperuser: process.getuid?.() === 0,
 });
 
-/** The text of a small file such as `/etc/os-release`, where the machine has it and lets us read it. */
+/** Reads a small file such as `/etc/os-release`. Returns undefined if it is missing or unreadable. */
 export function readSystemFile({ root }: Machine, path: string): string | undefined {
   try {
     return readFileSync(join(root, path), 'utf8').trim();

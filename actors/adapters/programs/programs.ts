@@ -17,8 +17,9 @@ export interface Places extends Pick<Settings, 'chromium' | 'natsServer'> {
 const SETTING = { chromium: 'chromium', 'nats-server': 'natsServer', bubblewrap: undefined } as const;
 
 /**
- * The real path of the program itself, rather than of its launcher. It runs nothing, as it is on the way to a first
- * page. A setting that names no program throws: falling back would run something that the person did not ask for.
+ * Returns the path of the real binary, not of its wrapper script. It runs no process, because it is on the startup
+ * path. It throws if a setting names a missing program, since a fallback would run something that the person did not
+ * choose.
  */
 export function findProgram(program: Program, places: Places, machine = thisMachine()): string | undefined {
   const key = SETTING[program];

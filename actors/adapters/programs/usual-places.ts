@@ -36,7 +36,7 @@ const WINDOWS_BROWSERS = [
 const macApp = (name: string) => `${name}.app/Contents/MacOS/${name}`;
 const executable = (name: string, { platform }: Machine) => (platform === 'win32' ? `${name}.exe` : name);
 
-/** Where the system, or the person, may have put `program`: the likeliest first. */
+/** The paths at which `program` may be installed, most likely first. */
 export function usualPlaces(program: Program, machine: Machine): string[] {
   const system = machine.platform === 'win32' ? [] : SYSTEM_FOLDERS.map((folder) => join(machine.root, folder));
   const folders = [...pathFolders(machine.env), ...system];
@@ -57,7 +57,7 @@ function browserPlaces({ platform, env, root, userHome }: Machine): string[] {
   }
 }
 
-/** The file to run, inside the folder of the cache that is named after `program`. */
+/** The executable's path, relative to the program's folder in the cache. */
 export function cachedFile(program: Program, machine: Machine): string {
   if (program === 'chromium' && machine.platform === 'darwin') return macApp('Google Chrome for Testing');
   return executable({ chromium: 'chrome', 'nats-server': 'nats-server', bubblewrap: 'bwrap' }[program], machine);

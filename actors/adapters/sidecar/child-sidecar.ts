@@ -7,16 +7,16 @@ import { removeScratch } from './scratch.ts';
 /** Chromium reads commands from descriptor 3, and writes to 4. */
 export const CHROMIUM_STDIO = ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] as const;
 
-/** What a healthy headless Chromium prints too. */
+/** Lines that a healthy headless Chromium also prints to stderr. */
 const NOISE = /dbus|:(INFO|WARNING|VERBOSE\d):|^#\d+ |^\s*$/i;
 const MAX_REASON_LINES = 4;
 
-/** A sidecar whose Chromium is, or descends from, a child process of the host. `release` frees what else it holds. */
+/** Wraps a child process that is, or starts, Chromium. `release` frees the sidecar's other resources. */
 export function childSidecar(id: string, child: Child, files: SidecarFiles, release: () => void): Sidecar {
   const [commands, replies] = [pipeOf(child.process.stdio[3]), pipeOf(child.process.stdio[4])];
   const cdp = joined(commands, replies);
   const exited = child.exited.then((exit) => describeExit('Chromium', exit));
-  // A broken pipe means that Chromium is on its way out. It may still be saving, and `exited` will say more.
+  // A broken pipe means that Chromium is exiting. It may still be saving its profile, and `exited` reports the reason.
   for (const stream of [cdp, commands, replies]) stream.on('error', () => cdp.destroy());
 
   const signal = (name: NodeJS.Signals): Promise<void> => {
@@ -42,7 +42,7 @@ export function childSidecar(id: string, child: Child, files: SidecarFiles, rele
   };
 }
 
-/** As `Duplex.from`, which takes a further tick and a copy for each chunk. */
+/** Like `Duplex.from`, but without its extra tick and copy for each chunk. */
 function joined(outgoing: Duplex, incoming: Duplex): Duplex {
   const both = new Duplex({
     read: () => void incoming.resume(),

@@ -1,7 +1,7 @@
 /** Parts of Chromium that cost start-up time or memory, or call Google, and that no page can use. */
 const UNUSED_FEATURES = [
   'AutofillServerCommunication',
-  // Holds back a page's timers after each key or click, until the next frame.
+  // Delays a page's timers after each key or click, until the next frame.
   'DeferRendererTasksAfterInput',
   'InitialWebUI',
   'MediaRouter',
@@ -19,7 +19,7 @@ const UNUSED_FEATURES = [
 const USED_FEATURES = [
   // A screenshot then needs one frame, not two.
   'CDPScreenshotNewSurface',
-  // On Linux, Chromium gives its network process no sandbox, so that process costs memory and keeps nothing apart.
+  // On Linux, Chromium does not sandbox its network process, so a separate process costs memory and isolates nothing.
   ...(process.platform === 'linux' ? ['NetworkServiceInProcess2'] : []),
 ];
 
@@ -29,7 +29,7 @@ export function chromiumFlags({ profile, proxyPort }: { profile: string; proxyPo
     '--remote-debugging-pipe',
     `--user-data-dir=${profile}`,
 
-    // Everything leaves through the proxy: loopback too, and no name lookup, QUIC or WebRTC around it.
+    // All traffic goes through the proxy, loopback included. DNS, QUIC and WebRTC must not bypass it.
     `--proxy-server=socks5://127.0.0.1:${proxyPort}`,
     '--proxy-bypass-list=<-loopback>',
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
@@ -53,17 +53,17 @@ export function chromiumFlags({ profile, proxyPort }: { profile: string; proxyPo
     '--disable-field-trial-config',
     '--disable-client-side-phishing-detection',
 
-    // Every tab may be some agent's current one.
+    // A background tab may be some agent's current tab, so none is throttled.
     '--disable-background-timer-throttling',
     '--disable-backgrounding-occluded-windows',
     '--disable-renderer-backgrounding',
 
-    // A page that comes back from this cache keeps frames that the protocol does not announce again.
+    // CDP does not announce the frames of a page that is restored from the back/forward cache.
     '--disable-back-forward-cache',
     // Otherwise input is dropped until a new page has been painted.
     '--allow-pre-commit-input',
 
-    // These watchdogs would take a suspension for a hang.
+    // These watchdogs would mistake a suspended browser for a hung one.
     '--disable-gpu-watchdog',
     '--disable-hang-monitor',
 

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 
 export const PREFERENCES_FILE = 'Default/Preferences';
 
-/** What no flag turns off. Each works on every page or key, to offer what nobody can see or to ask Google. */
+/** Turns off features that have no flag. Each runs on every page or key press, to show UI or to call Google. */
 export const PREFERENCES = JSON.stringify({
   alternate_error_pages: { enabled: false },
   autofill: { profile_enabled: false, credit_card_enabled: false },

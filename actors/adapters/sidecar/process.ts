@@ -11,10 +11,10 @@ import { makeScratch, scratchFiles } from './scratch.ts';
 
 const proxyPorts = new Set<number>();
 
-/** A page that reached another browser's proxy would get that workspace's way out. */
+/** Pages must not reach another browser's proxy port, or they would get that workspace's network access. */
 export const isProxyPort = (port: number): boolean => proxyPorts.has(port);
 
-/** Plain Chromium with a throwaway profile. Only its own sandbox stands between a page and this machine. */
+/** Plain Chromium with a throwaway profile. Only Chromium's own sandbox isolates pages from this machine. */
 export async function launchProcess(chromium: string, launch: Launch): Promise<Sidecar> {
   const { id, onConnection, storage } = launch;
   const folder = makeScratch(id);

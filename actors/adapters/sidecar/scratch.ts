@@ -6,7 +6,7 @@ import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { SidecarFiles } from './sidecar.ts';
 
-/** Chromium keeps a Unix socket in its temporary folder, and the path of one has about 100 bytes. */
+/** Chromium creates a Unix socket in its temporary folder, and a socket's path is limited to about 100 bytes. */
 const MAX_TEMP_PATH_BYTES = 36;
 
 function scratchPath(id: string): string {
@@ -14,7 +14,7 @@ function scratchPath(id: string): string {
   return join(fits ? tmpdir() : '/tmp', `porthole-${id}`);
 }
 
-/** Makes the one folder that holds all that a sidecar keeps on this machine's disk. */
+/** Creates the folder that holds all of a sidecar's files on this machine's disk. */
 export function makeScratch(id: string): string {
   const folder = scratchPath(id);
   for (const name of ['', 'downloads', 'uploads']) mkdirSync(join(folder, name), { mode: 0o700 });
@@ -30,7 +30,7 @@ export function scratchFiles(folder: string, seenAs: string): SidecarFiles {
     downloadFolder: join(seenAs, 'downloads'),
 
     async readDownload(name) {
-      // Chromium writes this folder, so a link or a pipe in it could be a trap.
+      // A compromised Chromium could plant a symlink or a FIFO in this folder.
       const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
       const file = await open(join(folder, 'downloads', basename(name)), flags);
       if ((await file.stat()).isFile()) return file.createReadStream();

@@ -2,20 +2,20 @@ import type { Duplex, Readable } from 'node:stream';
 import type { Bytes } from '../../../protocol/agent-files.ts';
 import type { AskedIsolation, Isolation } from '../../../protocol/settings.ts';
 
-/** One Chromium, wherever it runs: two kinds of byte stream, a place for files, and its power switch. */
+/** One isolated Chromium, wherever it runs: its CDP pipe, its files, and control of its lifecycle. */
 export interface Sidecar {
   /** The DevTools protocol: JSON messages, each ended by a NUL. */
   readonly cdp: Duplex;
   readonly files: SidecarFiles;
-  /** The leader of its process group, if Chromium's processes are this machine's. */
+  /** The leader of the process group, if Chromium runs directly on this machine. */
   readonly pid?: number;
-  /** Settles once every process has gone, with the last thing that Chromium said. */
+  /** Resolves once every process has exited, with the exit status and the tail of stderr. */
   readonly exited: Promise<string>;
-  /** For a launch with `storage`: the same, as it was when Chromium exited. Ask before `destroy`. */
+  /** For a launch with `storage`: returns the packed storage as Chromium left it. Call this before `destroy`. */
   storageAtExit?: () => Promise<Buffer>;
   suspend(): Promise<void>;
   resume(): Promise<void>;
-  /** Ends every process, frozen or not, and removes every file. It may be called again. */
+  /** Kills every process, suspended or not, and removes every file. Idempotent. */
   destroy(): Promise<void>;
 }
 
@@ -23,25 +23,25 @@ export interface Sidecar {
 export interface SidecarFiles {
   /** Where Chromium can write downloads. */
   readonly downloadFolder: string;
-  /** How much it may write there in all. */
+  /** The limit on the total size of downloads. */
   readonly maxDownloadBytes?: number;
-  /** A file in `downloadFolder`. */
+  /** Opens a file in `downloadFolder`. */
   readDownload(name: string): Promise<Readable>;
-  /** Stores a file under its base name, where Chromium can read it, and gives its path. */
+  /** Stores a file under its base name where Chromium can read it, and returns its path. */
   putUpload(name: string, bytes: Bytes): Promise<string>;
 }
 
 export interface Launch {
-  /** Names whatever the sidecar keeps on disk, so that `sweep` can find it after a crash. */
+  /** Names the sidecar's files on disk, so that `sweep` can find them after a crash. */
   id: string;
   isolation: Isolation;
-  /** The workspace whose sign-ins it starts with, and keeps. Without one, nothing of it outlives it. */
+  /** The workspace whose sign-ins are loaded and saved. If undefined, the browser leaves nothing behind. */
   keptProfile?: string;
   /** The packed localStorage and IndexedDB to start with. */
   storage?: Buffer;
-  /** Takes each connection that Chromium makes to its SOCKS5 proxy. */
+  /** Called with each connection that Chromium makes to its SOCKS5 proxy. */
   onConnection: (socket: Duplex) => void;
-  /** It holds more memory than it may. A VM never does, as it has no more. */
+  /** Called when the browser exceeds its memory limit. Never called for a VM, whose memory is fixed. */
   onOutOfMemory?: () => void;
   /** The SHA-256 of the one key whose certificates Chromium accepts for any name, in base64. */
   trustedKey?: string;
@@ -49,11 +49,13 @@ export interface Launch {
 }
 
 export interface Sidecars {
-  /** How many this machine has room for. */
+  /** How many browsers may run at once. */
   readonly maxBrowsers?: number;
-  /** What `asked` comes to on this machine. One that is asked for by name is given back as it is, never weakened. */
+  /**
+   * Resolves `auto` to the strongest isolation that works here. Any other value is returned unchanged, never weakened.
+   */
   resolve(asked: AskedIsolation): Promise<Isolation>;
   launch(launch: Launch): Promise<Sidecar>;
-  /** Removes what the sidecar with this id, started by an earlier host, left behind. */
+  /** Removes the files of a sidecar that an earlier host started. */
   sweep(id: string): Promise<void>;
 }

@@ -1,6 +1,6 @@
-// localStorage and IndexedDB, as the files in which Chromium keeps them. This runs where the profile is, so that the
-// host never walks a tree that a browser could have planted links in. Each file is its path's length, its path, its own
-// length and its bytes; lengths take four bytes, high first.
+// Packs and unpacks the profile files that hold localStorage and IndexedDB. This runs inside the browser's isolation,
+// so that the host never walks a tree in which a browser could have planted symlinks. Each entry is the path's length,
+// the path, the content's length and the content. Lengths are 32-bit big-endian.
 import { lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
@@ -34,11 +34,11 @@ export function packStorage(profile: string): Buffer {
     }
   }
   add('');
-  // An empty path ends it, which tells a whole pack from one that was cut short.
+  // An empty path marks the end, so that a truncated pack can be detected.
   return Buffer.concat([...fields, ...field(Buffer.alloc(0))]);
 }
 
-/** Throws unless the pack is whole, and holds only what `packStorage` would put in it. */
+/** Throws if the pack is truncated, or holds a path that `packStorage` would not have included. */
 export function filesIn(pack: Buffer): [path: string, bytes: Buffer][] {
   let at = 0;
   function next(): Buffer {
@@ -55,7 +55,7 @@ export function filesIn(pack: Buffer): [path: string, bytes: Buffer][] {
   return files;
 }
 
-/** No bytes at all stand for a workspace that has kept nothing yet. */
+/** An empty buffer means that the workspace has kept nothing yet. */
 export function unpackStorage(pack: Buffer, profile: string): void {
   for (const [path, bytes] of pack.length ? filesIn(pack) : []) {
     const file = join(profile, 'Default', path);

@@ -3,12 +3,12 @@ import { z } from 'zod';
 import { messageReader } from '../../../protocol/transport/cdp-framing.ts';
 import { ignore } from '../../../protocol/abort.ts';
 
-/** Far above any id that the page driver reaches, so each passes over the other's replies. */
+/** Far above any CDP message id that the page driver uses, so that each ignores the other's replies. */
 const FIRST_ID = 2_000_000_000;
 
 const reply = z.object({ id: z.number(), result: z.unknown().optional(), error: z.object({}).optional() });
 
-/** What `Storage.setCookies` takes of all that `Storage.getCookies` gives. This is also the stored form. */
+/** The fields of `Storage.getCookies` that `Storage.setCookies` accepts. This is also the stored format. */
 const cookie = z.object({
   name: z.string(),
   value: z.string(),
@@ -26,7 +26,9 @@ const cookie = z.object({
 });
 const jar = z.object({ cookies: z.array(cookie) });
 
-/** A browser's cookies, over the pipe that the page driver uses too. Session cookies are in no file of Chromium's. */
+/**
+ * Reads and writes cookies over the CDP pipe, shared with the page driver. Chromium stores session cookies in no file.
+ */
 export class CookieJar {
   readonly #waiting = new Map<number, (answer: z.infer<typeof reply> | undefined) => void>();
   #nextId = FIRST_ID;
@@ -51,7 +53,7 @@ export class CookieJar {
     return JSON.stringify(jar.parse(await this.#send('Storage.getCookies')));
   }
 
-  /** Gives how many cookies this Chromium would not take. */
+  /** Sets the saved cookies, and returns how many Chromium rejected. */
   async fill(saved: string): Promise<number> {
     const cookies = jar
       .parse(JSON.parse(saved))
@@ -59,12 +61,14 @@ export class CookieJar {
       .map(({ expires, ...rest }) => (expires < 0 ? rest : { ...rest, expires }));
     const set = (some: object[]) => this.#send('Storage.setCookies', { cookies: some }).catch(ignore);
     if (await set(cookies)) return 0;
-    // One cookie that a newer Chromium refuses must not cost all the others.
+    // Retry one by one, so that a cookie which a newer Chromium rejects does not lose all the others.
     const results = await Promise.all(cookies.map((one) => set([one])));
     return results.filter((result) => !result).length;
   }
 
-  /** Chromium writes storage lazily, so a profile that is packed after a signal lacks the latest sign-in. */
+  /**
+   * Closes gracefully. Chromium writes storage lazily, so a profile packed after a kill would lack the latest sign-in.
+   */
   closeBrowser(): void {
     this.#send('Browser.close').catch(ignore);
   }

@@ -4,15 +4,15 @@ import type { Report } from '../../../protocol/errors.ts';
 import type { Sidecars } from '../sidecar/sidecar.ts';
 import type { Vault } from './vault.ts';
 
-/** What the person can do about a workspace's sign-ins. */
+/** The person's controls for a workspace's kept sign-ins. */
 export interface SignIns {
-  /** Saves the setting. Sign-ins that are no longer to be kept are forgotten. */
+  /** Saves the `keepSignedIn` setting. Turning it off also deletes the kept sign-ins. */
   setKept(workspace: { id: string; name: string }, keep: boolean): Promise<void>;
-  /** Removes what is kept, and stops the running browser from saving it again. */
+  /** Deletes the kept sign-ins, and stops the running browser from saving them again. */
   forget(workspace: string): Promise<void>;
 }
 
-/** Adds kept profiles to `sidecars`. Most workspaces keep nothing, so the code loads when one does. */
+/** Adds `keepSignedIn` support to `sidecars`. Most workspaces keep nothing, so that code is loaded on first use. */
 export function withKeptSignIns(
   sidecars: Sidecars,
   { home, env, report }: { home: string; env: Environment; report: Report },

@@ -13,8 +13,8 @@ const keyFile = z.union([z.object({ version, key: hexKey }), z.object({ version,
 export const keyPath = (home: string): string => join(home, 'sign-ins.key');
 
 /**
- * The home's one key. The file holds it, or says where in the keychain it is. A key that cannot be had now is never
- * replaced, as the keychain may only be locked. An error's message completes "They cannot be read: ...".
+ * Reads the home's encryption key. The key file holds either the key or its handle in the keychain. An unavailable key
+ * is never replaced, as the keychain may only be locked. An error's message completes "They cannot be read: ...".
  */
 export async function readKey(home: string, keychain: Keychain | undefined): Promise<Buffer> {
   const path = keyPath(home);
@@ -30,7 +30,7 @@ export async function ensureKey(home: string, keychain: Keychain | undefined): P
   if (existsSync(keyPath(home))) return;
   const key = randomBytes(32).toString('hex');
   const handle = await keychain?.store(key).catch(ignore);
-  // A machine may have the program but no keychain behind it, as over ssh.
+  // Read the key back: the program may be installed with no working keychain behind it, as over ssh.
   const isKept = handle !== undefined && (await keychain?.read(handle).catch(ignore)) === key;
   const text = `${JSON.stringify({ version: 1, ...(isKept ? { keychain: handle } : { key }) })}\n`;
   writeTextFile({ path: keyPath(home), text, bom: false, encoding: 'utf-8' }, 0o600);

@@ -3,13 +3,13 @@ import { randomUUID } from 'node:crypto';
 import type { Environment } from '../../../protocol/config/home.ts';
 import { findOnPath } from '../../../protocol/config/search-path.ts';
 
-/** Long enough for the person to answer a prompt to unlock it. */
+/** Long enough for the person to answer the keychain's unlock prompt. */
 const TIMEOUT_MS = 30_000;
 const SERVICE = 'porthole';
 
-/** Where the system keeps secrets. A secret goes in by standard input, as any user can read a command line. */
+/** The operating system's secret store. Secrets are passed on stdin, because any user can read a command line. */
 export interface Keychain {
-  /** Gives the handle by which to read it back, which is no secret. */
+  /** Returns a handle for `read`. The handle is not secret. */
   store(secret: string): Promise<string>;
   read(handle: string): Promise<string>;
 }
@@ -40,7 +40,7 @@ export function systemKeychain(platform: NodeJS.Platform, env: Environment): Key
     };
   }
   if (platform === 'win32') {
-    // Windows encrypts a secure string for the user who is signed in, so there the handle is the secret, wrapped.
+    // Windows encrypts a SecureString for the current user, so the handle is the encrypted secret itself.
     const script = (line: string, input: string) =>
       run(['-NoProfile', '-NonInteractive', '-Command', line], `${input}\n`);
     const line = '([Console]::In.ReadLine())';

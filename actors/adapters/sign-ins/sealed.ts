@@ -5,14 +5,14 @@ const MAGIC = Buffer.from('PORTHOLE');
 const VERSION = 1;
 const [KEY_ID_AT, NONCE_AT, HEADER_BYTES, TAG_BYTES] = [9, 17, 29, 16];
 
-/** Tells a wrong key from a damaged file, and gives nothing of the key away. */
+/** The key's id distinguishes a wrong key from a damaged file, without revealing the key. */
 const idOf = (key: Buffer) =>
   createHmac('sha256', key)
     .update('key id')
     .digest()
     .subarray(0, NONCE_AT - KEY_ID_AT);
 
-/** `label` is authenticated too, so that one workspace's file cannot stand in for another's. */
+/** Encrypts `plain`. `label` is authenticated too, so that one workspace's file cannot be swapped for another's. */
 export function seal(plain: Uint8Array, key: Buffer, label: string): Buffer {
   const header = Buffer.concat([MAGIC, Buffer.of(VERSION), idOf(key), randomBytes(HEADER_BYTES - NONCE_AT)]);
   const cipher = createCipheriv('aes-256-gcm', key, header.subarray(NONCE_AT));

@@ -6,13 +6,13 @@ import { CookieJar } from './cookie-jar.ts';
 import { filesIn } from '../sidecar/storage-files.ts';
 import type { OpenSignIns } from './vault.ts';
 
-/** The protocol has no event for a cookie that a script sets. */
+/** Cookies are polled, because CDP has no event for a cookie that a script sets. */
 const COOKIE_POLL_MS = 2_000;
 
-/** How long a browser may take to give up its cookies, and then again to close. One that hangs is not waited for. */
+/** The timeout for reading a browser's cookies, and separately for closing it. */
 const timeoutMsFor = (isolation: Isolation) => (isolation === 'vm' ? 45_000 : 8_000);
 
-/** A sidecar that starts with a workspace's sign-ins, and saves them as it runs and when it ends. */
+/** Launches a sidecar with a workspace's sign-ins, and saves them while it runs and when it is destroyed. */
 export async function launchSignedIn(
   launch: Launch,
   signIns: OpenSignIns,
@@ -24,7 +24,7 @@ export async function launchSignedIn(
     sidecar = await start({ ...launch, storage: signIns.storage ?? Buffer.alloc(0) });
     const jar = new CookieJar(sidecar.cdp);
     const refused = signIns.cookies ? await untilAborted(jar.fill(signIns.cookies.toString()), launch.signal) : 0;
-    // A browser that has not shown that it works must never save its emptiness over what is kept.
+    // Check that the browser works first. A broken one must never overwrite the kept sign-ins with an empty profile.
     await untilAborted(jar.read(), launch.signal).catch(async (error: unknown) => {
       if (launch.signal.aborted) throw error;
       throw new Error(await untilAborted(sidecar?.exited ?? Promise.resolve(''), launch.signal));
@@ -52,7 +52,7 @@ function savingSignIns(
   let destroyed: Promise<void> | undefined;
 
   async function saveCookies(): Promise<void> {
-    // A browser that gives no answer has crashed or hangs, and that is for its chart to find.
+    // A browser that does not reply has crashed or hung, which the vm actor detects.
     const cookies = await withTimeout(jar.read()).catch(ignore);
     if (cookies === undefined || cookies === saved) return;
     await signIns.save('cookies', Buffer.from(cookies)).then(
@@ -68,7 +68,7 @@ function savingSignIns(
   }
   function stopWatching(): Promise<unknown> {
     clearInterval(timer);
-    // One that is under way may have asked before the last change.
+    // A save in progress may have read the cookies before the last change, so read them again.
     return Promise.all([saving, saveCookies()]);
   }
 

@@ -1,26 +1,26 @@
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ignore } from '../../../protocol/abort.ts';
+import pLimit from 'p-limit';
 import { messageOf, PortholeError, systemCodeOf } from '../../../protocol/errors.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
 import { ensureKey, readKey } from './key.ts';
 import type { Keychain } from './keychain.ts';
 import { seal, unseal } from './sealed.ts';
 
-/** Cookies are small and change all the time, so they are sealed apart from the storage. */
+/** Cookies are small and change often, so they are encrypted in a separate file from the storage. */
 export type Part = 'cookies' | 'storage';
 
-/** One browser's hold on its workspace's sign-ins. */
+/** One browser's exclusive access to its workspace's sign-ins, until `release`. */
 export interface OpenSignIns extends Record<Part, Buffer | undefined> {
   /** Does nothing once the sign-ins have been forgotten. */
   save(part: Part, plain: Uint8Array): Promise<void>;
   release(): void;
 }
 
-/** The kept sign-ins of a home's workspaces, by their ids. Nothing is written in the clear. */
+/** Stores each workspace's kept sign-ins, by workspace id. Nothing is written unencrypted. */
 export class Vault {
-  /** Reads, writes and removals take turns. */
-  #turns: Promise<unknown> = Promise.resolve();
+  /** Serializes reads, writes and removals. */
+  readonly #mutex = pLimit(1);
   readonly #holders = new Map<string, { released: Promise<void>; isForgotten: boolean }>();
 
   constructor(
@@ -28,7 +28,7 @@ export class Vault {
     private readonly keychain: Keychain | undefined,
   ) {}
 
-  /** Waits for the workspace's last browser to save what it had. */
+  /** Waits until the workspace's previous browser has saved and released its sign-ins. */
   async open(workspace: string): Promise<OpenSignIns> {
     for (let last = this.#holders.get(workspace); last; last = this.#holders.get(workspace)) await last.released;
     let release = (): void => undefined;
@@ -36,9 +36,9 @@ export class Vault {
     const holder = { released: released.then(() => void this.#holders.delete(workspace)), isForgotten: false };
     this.#holders.set(workspace, holder);
     try {
-      const { key, ...parts } = await this.#inTurn(() => this.#read(workspace));
+      const { key, ...parts } = await this.#mutex(() => this.#read(workspace));
       const save = (part: Part, plain: Uint8Array) =>
-        this.#inTurn(async () => (holder.isForgotten ? undefined : this.#write(workspace, part, plain, key)));
+        this.#mutex(async () => (holder.isForgotten ? undefined : this.#write(workspace, part, plain, key)));
       return { ...parts, save, release };
     } catch (cause) {
       release();
@@ -51,17 +51,11 @@ export class Vault {
   forget(workspace: string): Promise<void> {
     const holder = this.#holders.get(workspace);
     if (holder) holder.isForgotten = true;
-    return this.#inTurn(() => rm(this.#folderOf(workspace), { recursive: true, force: true }));
+    return this.#mutex(() => rm(this.#folderOf(workspace), { recursive: true, force: true }));
   }
 
   #folderOf(workspace: string): string {
     return join(this.home, 'sign-ins', workspace);
-  }
-
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const done = this.#turns.then(work);
-    this.#turns = done.catch(ignore);
-    return done;
   }
 
   async #read(workspace: string) {

@@ -21,16 +21,19 @@ const HEADERS = {
 export type DownloadRoute = Omit<Route, 'opened'>;
 
 export interface Download {
-  /** After redirects. */
+  /** The final URL, after redirects. */
   url: URL;
   status: number;
   contentType: string;
   body: Buffer;
-  /** There was more than `MAX_BODY_BYTES`. */
+  /** The body was longer than `MAX_BODY_BYTES`. */
   isTruncated: boolean;
 }
 
-/** A GET without cookies. Each redirect is judged as a request of the page that sent it, so none leads from outside in. */
+/**
+ * A GET without cookies. Each redirect is checked as a request by the page that sent it, so a public page cannot
+ * redirect to a local address.
+ */
 export async function download(asked: URL, route: DownloadRoute, signal: AbortSignal): Promise<Download> {
   const opened = new OpenedOrigins();
   opened.add(asked);
@@ -69,7 +72,7 @@ function decompressed(response: Readable, encoding = ''): Readable {
   return /^br$/i.test(encoding) ? pipeline(response, createBrotliDecompress(), ignore) : response;
 }
 
-/** The bound is on what comes out of decompression. */
+/** The limit applies to the decompressed bytes. */
 async function bodyOf(source: AsyncIterable<Uint8Array>): Promise<Pick<Download, 'body' | 'isTruncated'>> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;

@@ -1,4 +1,4 @@
-// A thread of its own for one page, which may take seconds to parse and must not hold the host up.
+// A worker thread for one page. Parsing can take seconds, and must not block the host's event loop.
 import { parentPort, workerData } from 'node:worker_threads';
 import { z } from 'zod';
 import { readHtml } from './html.ts';

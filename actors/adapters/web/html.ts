@@ -4,8 +4,9 @@ import { Readability } from '@mozilla/readability';
 import { parseHTML } from 'linkedom';
 import Turndown from 'turndown';
 import { gfm } from 'turndown-plugin-gfm';
+import { squash } from '../../../protocol/quote.ts';
 
-/** A page with scripts and less text than this is most likely drawn by them. */
+/** A page that has scripts and less text than this is probably rendered on the client. */
 const MIN_TEXT_CHARS = 200;
 
 const INVISIBLE = 'script, style, noscript, template, svg, [hidden]';
@@ -22,7 +23,7 @@ export interface HtmlRequest {
 export interface PageContent {
   title: string;
   body: string;
-  /** Why a browser would show more than this, if it would. */
+  /** Why a real browser would show more, if it would. */
   needsBrowser?: string;
 }
 
@@ -31,12 +32,12 @@ export function readHtml({ html, url, as }: HtmlRequest): PageContent {
   const title = document.querySelector('title')?.textContent.trim() ?? '';
   const hasScripts = document.querySelector('script:not([type*=json])') !== null;
   for (const invisible of document.querySelectorAll(`${INVISIBLE}, body title`)) invisible.remove();
-  const words = document.body.textContent.replace(/\s+/g, ' ').trim();
+  const words = squash(document.body.textContent);
   const needsBrowser = reasonForBrowser(document, `${title} ${words}`, hasScripts && words.length < MIN_TEXT_CHARS);
   return { title, needsBrowser, body: as === 'text' ? textOf(document) : articleOf(document, url) };
 }
 
-/** This parser does not supply the tags that HTML lets a page leave out. */
+/** linkedom does not insert the `html`, `head` and `body` tags that a page may omit. */
 function documentOf(html: string): Document {
   const inner = html.replace(/<!doctype[^<>]*>|<\/?(html|head|body)(\s[^<>]*)?>/gi, '');
   return parseHTML(`<!doctype html><html><head></head><body>${inner}</body></html>`).document;

@@ -3,7 +3,10 @@ const MAX_INDENTS = 16;
 /** Strings, empty lists and objects, punctuation, and the space between them. */
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g;
 
-/** Lays JSON out a member a line, or gives nothing if it is none. It is not parsed again, which would round large ids. */
+/**
+ * Pretty-prints JSON, or returns undefined for other text. It works on tokens, as `JSON.stringify` would round large
+ * ids.
+ */
 export function indented(source: string): string | undefined {
   let depth = 0;
   const line = (change: number) => `\n${'  '.repeat(Math.min((depth += change), MAX_INDENTS))}`;

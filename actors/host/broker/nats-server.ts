@@ -3,6 +3,7 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import pLimit from 'p-limit';
 import { ignore, onAbort, untilAborted } from '../../../protocol/abort.ts';
 import { subjects, type Role } from '../../../protocol/bus.ts';
 import type { Credential } from '../../../protocol/control-messages.ts';
@@ -10,7 +11,7 @@ import { startChild, type Child } from '../../runtime/child-process.ts';
 
 const LOG_TIMEOUT_MS = 10_000;
 const STOP_TIMEOUT_MS = 2_000;
-/** These spare the next `porthole call` a reload. Every user makes each reload slower, and the server larger. */
+/** Idle users are kept so that the next `porthole call` needs no reload. Each one makes reloads slower. */
 const MAX_IDLE_USERS = 32;
 const HOST_USER = 'host';
 const FOLDER_PREFIX = 'porthole-bus-';
@@ -23,29 +24,29 @@ interface User {
 
 export interface NatsOptions {
   program: string;
-  /** Where JetStream keeps its files. Without it, they go with the server. */
+  /** Where JetStream keeps its files. If undefined, they are deleted when the server stops. */
   storeFolder: string | undefined;
-  /** Where its configuration goes. No other running server may use this folder. */
+  /** Where the configuration file is written. No other running server may use this folder. */
   runFolder: string;
-  /** The server died, and another now runs on the same port; or, with an error, none could be started. */
+  /** Called after the server was restarted on the same port, or with an error if the restart failed. */
   onRestart: (error?: unknown) => void;
 }
 
 const newPassword = () => randomBytes(24).toString('hex');
 
-/** The host's own nats-server: on loopback, at a random port, with generated credentials, and gone when the host is. */
+/** The embedded nats-server: on a random loopback port, with generated credentials. It exits with the host. */
 export class NatsServer {
   readonly #users = new Map<string, User>([[HOST_USER, { user: HOST_USER, password: newPassword() }]]);
-  /** The users that the server has been told of. */
+  /** The users in the configuration that the server has loaded. */
   #known = new Set<User>();
-  /** How many clients hold each credential. The one that was let go of last comes last. */
+  /** How many clients hold each credential, ordered from least to most recently released. */
   readonly #holders = new Map<string, number>();
   #port = -1;
   #folder = '';
   #child: Child | undefined;
   #onLogLine: (line: string) => void = ignore;
-  /** Starts, reloads and the stop take turns. */
-  #changes: Promise<unknown> = Promise.resolve();
+  /** Serializes starts, reloads and the stop. */
+  readonly #mutex = pLimit(1);
   #stopping = false;
 
   constructor(private readonly options: NatsOptions) {}
@@ -54,13 +55,13 @@ export class NatsServer {
     return this.#port;
   }
 
-  /** Gives the host's own credential, which alone reaches the mailboxes and JetStream. */
+  /** Returns the host's own credential, the only one that can reach the actors' subjects and JetStream. */
   async start(): Promise<Credential> {
     const { runFolder } = this.options;
     for (const left of readdirSync(runFolder).filter((name) => name.startsWith(FOLDER_PREFIX))) {
       rmSync(join(runFolder, left), { recursive: true, force: true });
     }
-    await this.#inTurn(() => this.#run());
+    await this.#mutex(() => this.#run());
     return this.#credential(HOST_USER);
   }
 
@@ -74,8 +75,8 @@ export class NatsServer {
     if (!this.#users.has(user)) this.#users.set(user, { user, password: newPassword(), permissions });
     this.#holders.set(user, (this.#holders.get(user) ?? 0) + 1);
     onAbort(heldUntil, () => this.#release(user));
-    // One reload lets in all who have come since the last.
-    await this.#inTurn(async () => {
+    // One reload covers every user added since the previous reload.
+    await this.#mutex(async () => {
       const wanted = this.#users.get(user);
       if (!wanted || this.#known.has(wanted)) return;
       const users = new Set(this.#users.values());
@@ -87,7 +88,7 @@ export class NatsServer {
 
   async stop(): Promise<void> {
     this.#stopping = true;
-    await this.#inTurn(() => this.#end());
+    await this.#mutex(() => this.#end());
   }
 
   #release(user: string): void {
@@ -103,12 +104,6 @@ export class NatsServer {
 
   #credential(user: string): Credential {
     return { url: `127.0.0.1:${this.#port}`, user, password: this.#users.get(user)?.password ?? '' };
-  }
-
-  #inTurn(change: () => Promise<void>): Promise<void> {
-    const changed = this.#changes.then(change);
-    this.#changes = changed.catch(ignore);
-    return changed;
   }
 
   async #run(): Promise<void> {
@@ -127,7 +122,7 @@ export class NatsServer {
     }
     void child.exited.then(() => {
       if (this.#child !== child || this.#stopping) return;
-      this.#inTurn(() => this.#restart()).then(() => this.options.onRestart(), this.options.onRestart);
+      this.#mutex(() => this.#restart()).then(() => this.options.onRestart(), this.options.onRestart);
     });
   }
 
@@ -138,7 +133,7 @@ export class NatsServer {
 
   async #reload(): Promise<void> {
     const child = this.#child;
-    // Windows has no signal for this. Clients ride out a restart, as they do after a crash.
+    // Windows has no SIGHUP, so the server is restarted. Clients reconnect, as they do after a crash.
     if (!child || process.platform === 'win32') return this.#restart().then(() => this.options.onRestart());
     this.#writeConfig();
     const reloaded = this.#waitForLog(child, /Reloaded server configuration/);
@@ -173,7 +168,7 @@ export class NatsServer {
     return join(this.#folder, 'nats.conf');
   }
 
-  /** A full disk must not keep the host from starting, so the first place with room will do. */
+  /** Uses the first folder that has room, because a full disk must not keep the host from starting. */
   #makeFolder(): void {
     let failure: unknown;
     for (const parent of [this.options.runFolder, tmpdir(), '/dev/shm']) {
@@ -193,7 +188,7 @@ export class NatsServer {
     const config = {
       host: '127.0.0.1',
       port: this.#port,
-      // Stated, or JetStream would size itself by the free space, and refuse its streams on a small disk.
+      // Without explicit limits, JetStream sizes itself by the free space and refuses its streams on a small disk.
       jetstream: {
         store_dir: this.options.storeFolder ?? this.#folder,
         max_file_store: 2 ** 30,

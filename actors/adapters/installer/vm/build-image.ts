@@ -19,10 +19,10 @@ const PACKAGES = [
   'fonts-liberation',
   'fonts-noto-color-emoji',
 ];
-/** In the order to load them. One that a kernel has built in is not there to be found. */
+/** Kernel modules, in load order. A driver that is built into the kernel has no file, and is skipped. */
 const DRIVERS = ['virtio_ring', 'virtio', 'virtio_mmio', 'virtio_blk', 'virtio_console', 'virtio-rng'];
 const UNUSED = ['doc', 'man', 'info', 'locale', 'icons'].map((name) => `--exclude=./usr/share/${name}`);
-/** The file is sparse: this is room for downloads and uploads in each VM's clone, and takes none in the cache. */
+/** Room for downloads and uploads in each VM. The file is sparse, so the free space costs nothing in the cache. */
 const DISK_SIZE = '20G';
 const UNPACK = 'dpkg-deb --fsys-tarfile "$0" | tar --extract --preserve-permissions --keep-directory-symlink "$@"';
 const UNPACK_TIMEOUT_MS = 10 * 60_000;
@@ -43,7 +43,7 @@ export async function buildImage(target: string, scratch: string, context: Insta
   await writeFile(join(target, IMAGE_FILES.manifest), `${JSON.stringify(manifest)}\n`);
 }
 
-/** With lists and a status of its own, apt takes the newest of every dependency, and touches nothing of the system's. */
+/** With private lists and an empty status file, apt downloads every dependency and leaves the system untouched. */
 async function download(packages: string[], scratch: string, context: InstallContext): Promise<string[]> {
   const [archives, config] = [join(scratch, 'archives'), join(scratch, 'apt.conf')];
   for (const name of ['lists', 'archives']) await mkdir(join(scratch, name, 'partial'), { recursive: true });
@@ -79,7 +79,7 @@ async function unpack(
   }
 }
 
-/** QEMU is handed the kernel and its first files, so they move out of the disk. */
+/** Moves the kernel and the initrd's files out of the root file system, since QEMU loads them directly. */
 async function extractKernel(root: string, target: string): Promise<void> {
   const [boot, modules] = [join(root, 'boot'), join(root, 'usr/lib/modules')];
   const kernel = (existsSync(boot) ? await readdir(boot) : []).find((name) => name.startsWith('vmlinuz'));

@@ -7,7 +7,7 @@ import { runCommand, type InstallContext } from '../install-method.ts';
 
 const MEMBERS = Object.values(IMAGE_FILES);
 
-/** `source` is a file or an http(s) URL. Only the image's own files are taken from it, and only if they are plain. */
+/** `source` is a file or an http(s) URL. Only the image's own files are extracted, and each must be a regular file. */
 export async function importImage(
   source: string,
   target: string,

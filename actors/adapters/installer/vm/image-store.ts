@@ -11,8 +11,8 @@ const IMAGE_FOLDER = /^vm-[\da-f-]{36}$/;
 const remove = (path: string) => rm(path, { recursive: true, force: true });
 
 /**
- * `prepare` fills `target`. One rename then makes that the image, so an install that fails, is interrupted or runs
- * beside another always leaves a whole one. VMs that run on the old image keep its files open.
+ * Replaces the image atomically. `prepare` fills `target`, and one rename makes that the image, so a failed,
+ * interrupted or concurrent install always leaves a complete one. Running VMs keep the old image's files open.
  */
 export function replaceImage(
   context: InstallContext,
@@ -32,7 +32,7 @@ export function replaceImage(
   });
 }
 
-/** Gives whether there was one. */
+/** Returns whether there was an image to remove. */
 export async function removeImage(cache: string): Promise<boolean> {
   const images = ((await readdir(cache).catch(ignore)) ?? []).filter((name) => IMAGE_FOLDER.test(name));
   for (const path of [imageLink(cache), ...images.map((name) => join(cache, name))]) await remove(path);

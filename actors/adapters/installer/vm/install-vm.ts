@@ -13,12 +13,12 @@ import { replaceImage } from './image-store.ts';
 import { trialBoot } from './trial-boot.ts';
 
 export interface VmStep extends Pick<InstallMethod, 'run'> {
-  /** What it does and how large it is, for the person who must agree to it. */
+  /** The step and its size, shown to the person, who must agree to it. */
   description: string;
 }
 
 export interface VmPlanOptions {
-  /** Whether to make an image, or only to see that QEMU is there. */
+  /** Whether to install an image too, or only QEMU. */
   needsImage: boolean;
   /** A file or URL to take the image from, instead of building it. */
   source?: string;
@@ -27,7 +27,7 @@ export interface VmPlanOptions {
 
 const cannot = (why: string) => new PortholeError('BROWSER_NOT_INSTALLED', why);
 
-/** What it would take to run VMs here. This changes nothing, and throws if there is no way. */
+/** Plans the steps needed to run VMs here, without changing anything. Throws if that is impossible. */
 export async function planVm(
   machine: Machine,
   { needsImage, source, canAskPassword }: VmPlanOptions,
@@ -65,11 +65,11 @@ export async function runVmPlan(steps: VmStep[], context: InstallContext): Promi
     for (const step of steps) await step.run(context);
   } catch (error) {
     if (context.signal.aborted) throw new PortholeError('CANCELLED', 'It was cancelled. Run it again to finish.');
-    throw cannot(`That failed: ${messageOf(error)}. An image that was there is still there. Mend that, and try again.`);
+    throw cannot(`That failed: ${messageOf(error)}. An image that was there is still there. Fix that, and try again.`);
   }
 }
 
-/** An image is put in place only once it has been seen to boot. */
+/** Installs an image only after it has booted successfully. */
 function installImage(source: string | undefined, context: InstallContext): Promise<void> {
   return replaceImage(context, async (target, scratch) => {
     const qemu = findQemu(context.machine.env);

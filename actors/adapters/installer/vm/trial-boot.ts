@@ -8,12 +8,12 @@ import { readManifest, type Trial } from '../../sidecar/microvm/image.ts';
 import { launchVm } from '../../sidecar/microvm/microvm.ts';
 import type { InstallContext } from '../install-method.ts';
 
-/** Acceleration that is slower than this is no use, as in some VMs within VMs. */
+/** A slower accelerated boot counts as a failure. That happens under some nested virtualization. */
 const ACCELERATED_WITHIN_MS = 15_000;
 const EMULATED_WITHIN_MS = 10 * 60_000;
 const MEMORY_MB = 2_048;
 
-/** Boots the image until Chromium answers. `/dev/kvm` can open and still not run a guest, so nothing else tells. */
+/** Boots the image until Chromium replies. That is the only reliable test: `/dev/kvm` can open and still not work. */
 export async function trialBoot(qemu: string, folder: string, context: InstallContext): Promise<Trial> {
   const manifest = readManifest(folder);
   const attempt = async (accelerator: Trial['accelerator'], withinMs: number): Promise<Trial> => {

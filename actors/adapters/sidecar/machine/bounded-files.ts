@@ -3,7 +3,7 @@ import type { Bytes } from '../../../../protocol/agent-files.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import type { SidecarFiles } from '../sidecar.ts';
 
-/** Counts the bytes themselves, as neither a far agent nor a browser that was taken over can be believed about a size. */
+/** Limits file sizes by counting the bytes, because a remote agent or a compromised browser can lie about a size. */
 export function boundedFiles(files: SidecarFiles, maxMb: number): SidecarFiles {
   const maxBytes = maxMb * 2 ** 20;
   const uploaded = { bytes: 0 };

@@ -11,17 +11,17 @@ import { launchProcess } from '../process.ts';
 import { launchSandbox, sandboxWorks } from '../sandbox/sandbox.ts';
 import { removeScratch } from '../scratch.ts';
 
-/** Every call asks what `auto` comes to, and finding out takes several files. */
+/** How long the check for a usable VM is cached. Every call resolves `auto`, and the check reads several files. */
 const RECHECK_VM_MS = 5_000;
 
-/** The sidecars that this machine can run. Programs are looked for at each launch, as they may be installed meanwhile. */
+/** Launches sidecars on this machine. Programs are looked up at each launch, as they may have been installed since. */
 export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
   const { maxBrowsers, maxMemoryMb, maxFilesMb } = limits.parse(places);
   let vm = { isFast: false, checkedAt: -Infinity };
   let probe: Promise<boolean> | undefined;
 
   async function canSandbox(bubblewrap: string): Promise<boolean> {
-    // A setting that names no program is for the launch to report.
+    // If the setting names a missing program, the launch reports that.
     const chromium = await Promise.resolve()
       .then(() => findProgram('chromium', places))
       .catch(ignore);

@@ -1,11 +1,11 @@
-// The memory of a browser that is a group of this machine's processes. Without root, Linux can set no limit on a group.
+// Limits a browser's memory by polling its process group. Without root, Linux cannot enforce a limit on a group.
 import { readdir, readFile, statfs } from 'node:fs/promises';
 import { ignore } from '../../../../protocol/abort.ts';
 import type { Sidecar } from '../sidecar.ts';
 
 const POLL_INTERVAL_MS = 2_000;
 
-/** In a sandbox, all that is written to these is held in memory. */
+/** In a sandbox these folders are tmpfs, so their files count as memory. */
 const SANDBOX_FOLDERS = ['/', '/tmp', '/dev'];
 
 export interface MemoryLimit {
@@ -14,7 +14,7 @@ export interface MemoryLimit {
   onExceeded: () => void;
 }
 
-/** The same sidecar, measured while it is awake. Only Linux says enough for that. */
+/** Wraps a sidecar so that its memory is polled while it is awake. This needs /proc, so it works only on Linux. */
 export function withMemoryLimit(sidecar: Sidecar, { maxBytes, isSandbox, onExceeded }: MemoryLimit): Sidecar {
   const { pid } = sidecar;
   if (process.platform !== 'linux' || pid === undefined) return sidecar;
@@ -38,7 +38,7 @@ export function withMemoryLimit(sidecar: Sidecar, { maxBytes, isSandbox, onExcee
   };
 }
 
-/** A process that has just gone holds nothing. */
+/** Returns an empty string for a process that has just exited. */
 const readProc = (pid: string, file: string) => readFile(`/proc/${pid}/${file}`, 'utf8').catch(() => '');
 const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 

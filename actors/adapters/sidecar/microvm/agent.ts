@@ -1,5 +1,5 @@
-// Runs as root inside the VM, on the Node of its image (18 or later). It starts Chromium as an ordinary user, on the
-// serial port for CDP, and carries all else over the other port. The host does not trust it.
+// The guest agent. It runs as root inside the VM, on the image's Node (18 or later). It starts Chromium as an ordinary
+// user with CDP on one serial port, and multiplexes everything else over the other. The host does not trust it.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
@@ -69,7 +69,7 @@ async function serve(request: VmRequest, channel: Channel): Promise<void> {
   }
 }
 
-/** The host wrote this program into the VM at its start, so the two cannot differ about an errand's form. */
+/** A loose check is enough: the host copies this program into the VM at boot, so both sides are the same version. */
 const isVmRequest = (purpose: unknown): purpose is VmRequest => purpose instanceof Object && 'type' in purpose;
 
 const fd = openPort('mux');

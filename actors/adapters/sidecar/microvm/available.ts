@@ -5,13 +5,13 @@ import { ownCommand } from '../../../../protocol/config/own-command.ts';
 import { findOnPath } from '../../../../protocol/config/search-path.ts';
 import { installedImage, type Image } from './image.ts';
 
-/** All that it takes to boot a VM. */
+/** Everything needed to boot a VM. */
 export interface Hypervisor {
   qemu: string;
   image: Image;
 }
 
-/** A program that a desktop starts often has neither Homebrew nor the `sbin` folders on its PATH. */
+/** Also searches Homebrew and `sbin`, which are often missing from the PATH of a program started from the desktop. */
 export const findSystemProgram = (name: string, { PATH = '' }: Environment): string | undefined =>
   findOnPath(name, { PATH: `${PATH}:/opt/homebrew/bin:/usr/local/bin:/usr/bin:/usr/sbin:/sbin` });
 
@@ -27,7 +27,7 @@ export function requireHypervisor(cache: string): Hypervisor {
   );
 }
 
-/** Whether a timed boot has shown hardware acceleration, and this user may still use it. */
+/** Whether the trial boot found hardware acceleration, and this user can still use it. */
 export function hasFastVm(cache: string, env: Environment = process.env): boolean {
   try {
     const accelerator = installedImage(cache)?.accelerator ?? 'tcg';

@@ -4,7 +4,7 @@ import agent from './agent.ts?script';
 import { cpio } from './cpio.ts';
 import { IMAGE_FILES, type Image } from './image.ts';
 
-/** The VM's first process. When it ends the kernel panics, which ends QEMU. */
+/** The VM's init script. When it exits the kernel panics, which makes QEMU exit. */
 const INIT = `#!/busybox sh
 set -e
 for module in /*.ko*; do /busybox insmod "$module"; done
@@ -28,7 +28,7 @@ ulimit -n 65536
 exec /busybox switch_root /root /busybox sh -c '/usr/bin/node /agent.js; exit'
 `;
 
-/** The image's drivers with this Porthole's agent, as the file that the kernel starts from. Gives its path. */
+/** Writes an initrd made of the image's drivers and this version's guest agent, and returns its path. */
 export async function writeInitrd(image: Image, folder: string): Promise<string> {
   const path = join(folder, 'initrd');
   const drivers = await readFile(join(image.folder, IMAGE_FILES.initrd));

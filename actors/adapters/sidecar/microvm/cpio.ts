@@ -2,7 +2,7 @@ const EXECUTABLE_FILE = 0o100755;
 
 const padded = (bytes: Buffer) => Buffer.concat([bytes, Buffer.alloc(-bytes.length & 3)]);
 
-/** An archive of files with no folders, in the "newc" form that Linux boots from. Such archives can be joined. */
+/** Builds a flat cpio archive in the "newc" format that Linux boots from. Such archives can be concatenated. */
 export function cpio(files: Record<string, Buffer | string>): Buffer {
   const entries = Object.entries({ ...files, 'TRAILER!!!': '' }).flatMap(([name, content], index) => {
     const bytes = Buffer.from(content);

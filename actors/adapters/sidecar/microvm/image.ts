@@ -1,4 +1,4 @@
-// The image that every VM boots from. It holds Debian and Chromium and nothing of Porthole, so it outlives an upgrade.
+// The image that every VM boots from. It holds Debian and Chromium but no Porthole code, so it survives an upgrade.
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -7,7 +7,7 @@ import { ownCommand } from '../../../../protocol/config/own-command.ts';
 
 export const IMAGE_FILES = { manifest: 'image.json', kernel: 'kernel', initrd: 'initrd', disk: 'root.img' } as const;
 
-/** What a timed boot showed on this machine. It is no part of an image that is exported. */
+/** The result of the trial boot on this machine. It is left out of an exported image. */
 export const TRIAL_FILE = 'trial.json';
 
 const IMAGE_VERSION = 1;
@@ -29,7 +29,7 @@ export interface Image extends Manifest {
   accelerator: Trial['accelerator'];
 }
 
-/** A link to the image's folder, so that one rename replaces it. */
+/** A symlink to the image's folder, so that the image can be replaced atomically. */
 export const imageLink = (cache: string): string => join(cache, 'vm');
 
 const jsonIn = (path: string): unknown => JSON.parse(readFileSync(path, 'utf8'));
@@ -44,7 +44,7 @@ export function readManifest(folder: string): Manifest {
   return known;
 }
 
-/** Gives nothing if none is installed. */
+/** Returns undefined if no image is installed. */
 export function installedImage(cache: string): Image | undefined {
   if (!existsSync(imageLink(cache))) return undefined;
   try {

@@ -20,7 +20,7 @@ import { qemuArguments, SOCKETS } from './qemu-arguments.ts';
 const ANSWER_TIMEOUT_MS = 60_000;
 const MAX_CONSOLE_CHARS = 2_000;
 
-/** A helper process gives up on Chromium after 15 s, which an emulated start can take, and its requests are then lost. */
+/** Chromium's child processes time out after 15 s by default, which an emulated boot can exceed, losing requests. */
 const VM_FLAGS = ['--disable-gpu', '--ipc-connection-timeout=600'];
 
 const exit = z.object({ ending: z.string().max(100), stderr: z.string().max(4_000) });
@@ -47,7 +47,7 @@ export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memo
   const mux = new Mux(socket('mux'), { onChannel: (_, channel) => launch.onConnection(channel) });
   const open: OpenChannel = (request) => mux.open(request);
   const running = runChromium(open, launch);
-  // The VM is of no use without its Chromium.
+  // Power off once Chromium has exited and its storage has been read.
   const powerOff = () => child.signal('SIGKILL');
   running.storage.then(powerOff, powerOff);
   const exited = child.exited.then(async ({ ending, stderr }) => {
@@ -64,7 +64,7 @@ export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memo
     suspend: () => monitor('stop'),
     async resume() {
       await monitor('cont');
-      // The VM's clock stood still with it.
+      // The VM's clock stopped while it was suspended.
       const setting = open({ type: 'setClock', nowMs: Date.now() });
       await answerOf(setting).finally(() => setting.destroy());
     },

@@ -5,7 +5,7 @@ import { IMAGE_FILES, type Image } from './image.ts';
 
 const MAX_CPUS = 4;
 
-/** The descriptors by which QEMU gets its sockets. No socket has a path or a port, so nobody else can reach one. */
+/** The descriptors on which QEMU inherits its sockets. None has a path or a port, so no other process can connect. */
 export const SOCKETS = { cdp: 3, mux: 4, qmp: 5, console: 6 } as const;
 
 /** There is no network device, no shared folder and no display: one disk, two serial ports and random numbers. */
@@ -15,7 +15,7 @@ export function qemuArguments(image: Image, { initrd, memoryMb }: { initrd: stri
   const disk = join(folder, IMAGE_FILES.disk).replaceAll(',', ',,');
   const kernelLine = [`console=${arch === 'x64' ? 'ttyS0' : 'ttyAMA0'}`, 'quiet', 'loglevel=1', 'panic=-1'];
   if (arch === 'x64') kernelLine.push('reboot=t');
-  // An emulated processor does not speculate, and is too unsteady for the kernel to measure its clock.
+  // An emulated CPU does not speculate, and its speed is too uneven for the kernel to calibrate its clock.
   if (isEmulated) kernelLine.push('mitigations=off', 'cryptomgr.notests');
   if (isEmulated && arch === 'x64') kernelLine.push('tsc=reliable', `tsc_early_khz=${timeStampKhz()}`);
   const seccomp = 'on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny';
@@ -27,7 +27,7 @@ export function qemuArguments(image: Image, { initrd, memoryMb }: { initrd: stri
     ...['-cpu', isEmulated ? (arch === 'x64' ? 'Nehalem' : 'cortex-a72') : 'host'],
     ...['-smp', String(Math.min(availableParallelism(), MAX_CPUS)), '-m', String(memoryMb)],
     ...['-kernel', join(folder, IMAGE_FILES.kernel), '-initrd', initrd, '-append', kernelLine.join(' ')],
-    // With `snapshot`, writes go to a copy-on-write clone that has no name, and so goes with the process.
+    // With `snapshot`, writes go to an unlinked copy-on-write file, which disappears when QEMU exits.
     ...['-drive', `id=root,if=none,format=raw,snapshot=on,file=${disk}`, '-device', 'virtio-blk-device,drive=root'],
     ...Object.entries(SOCKETS).flatMap(([id, fd]) => ['-chardev', `socket,id=${id},fd=${fd}`]),
     ...['-device', 'virtio-rng-device', '-device', 'virtio-serial-device,max_ports=3'],

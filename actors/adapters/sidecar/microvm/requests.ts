@@ -1,4 +1,4 @@
-// What the host and the agent inside a VM agree on. The agent opens a channel only for a connection to the proxy.
+// The protocol between the host and the guest agent in a VM. The agent opens channels only for proxy connections.
 
 export const PROXY_PORT = 1080;
 /** In memory, so that kept sign-ins are never on the VM's disk. */
@@ -7,10 +7,10 @@ export const DOWNLOADS = '/files/downloads';
 export const UPLOADS = '/files/uploads';
 
 export type VmRequest =
-  /** Takes the kept storage, if any. It is answered when Chromium has exited, and then gives that storage back. */
+  /** The host sends the kept storage, if any. The reply comes when Chromium exits, followed by the updated storage. */
   | { type: 'run'; flags: string[]; timeZone: string; keepsStorage: boolean }
   | { type: 'setClock'; nowMs: number }
-  /** Takes the file's bytes, and is answered once they are stored. */
+  /** The host sends the file's bytes. The reply comes once they are stored. */
   | { type: 'upload'; path: string }
-  /** Is answered once the file is open, and gives its bytes. */
+  /** The reply comes once the file is open, followed by its bytes. */
   | { type: 'download'; path: string };

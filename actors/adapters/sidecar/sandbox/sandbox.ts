@@ -17,19 +17,19 @@ import storageScript from './storage-script.ts?script';
 import listenerScript from './listener-script.ts?script';
 import { makeScratch, scratchFiles } from '../scratch.ts';
 
-/** Any port will do, as the sandbox has a network of its own. */
+/** Any port works, because the sandbox has its own network namespace. */
 const PROXY_PORT = 1080;
 const PROBE_TIMEOUT_MS = 5_000;
 const FILES = '/files';
 const LOCAL_TIME = '/etc/localtime';
 
-/** What a program needs in order to run and to draw text. Nothing else of this machine is in the sandbox. */
+/** The system paths that Chromium needs to run and to draw text. They are mounted read-only. */
 const SYSTEM = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store', '/var/cache/fontconfig'],
   ...['alternatives', 'ca-certificates', 'fonts', 'ld.so.cache', 'pki', 'ssl/certs'].map((name) => `/etc/${name}`),
 ];
 
-/** `Intl` knows it in every case, but takes 20 ms to start. */
+/** Reads /etc/localtime where it can, because `Intl` takes 20 ms to initialize. */
 function timeZone(): string {
   const isLinked = !process.env.TZ && lstatSync(LOCAL_TIME, { throwIfNoEntry: false })?.isSymbolicLink();
   const name = isLinked && /\/zoneinfo\/(?:posix\/|right\/)?(.+)$/.exec(readlinkSync(LOCAL_TIME))?.[1];
@@ -38,12 +38,15 @@ function timeZone(): string {
 
 const PROFILE = '/tmp/profile';
 
-/** Starts the listener with the channel to the host (descriptor 5), which Chromium does not get, and seeds the profile. */
+/**
+ * Starts the listener script with the IPC channel to the host (descriptor 5), which Chromium does not inherit, and
+ * writes the profile's preferences.
+ */
 const PREPARE = `node=$1 storageScript=$3; NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$node" -e "$2" ${PROXY_PORT} 3<&- 4>&- &
   printf %s "$4" >${PROFILE}/${PREFERENCES_FILE}; shift 4; exec 5<&-; unset NODE_CHANNEL_FD`;
 const START = `${PREPARE}; exec "$@"`;
 
-/** The kept storage comes in by descriptor 6 and goes out by 7, so it is never on a disk in the clear. */
+/** Kept storage comes in on descriptor 6 and goes out on 7, so that it is never on disk unencrypted. */
 const START_WITH_STORAGE = `${PREPARE}; keep() { ELECTRON_RUN_AS_NODE=1 "$node" -e "$storageScript" "$1" ${PROFILE}; }
   keep unpack <&6 || exit; "$@" 6<&- 7>&-; status=$?; keep pack >&7; exit $status`;
 
@@ -61,7 +64,7 @@ function isolationFlags(): string[] {
   ];
 }
 
-/** Chromium's folder, and this Node with the folders of its libraries, wherever they are installed. */
+/** Mounts Chromium's folder, this Node and Node's shared libraries, wherever they are installed. */
 function programs(chromium: string): string[] {
   const libraries = readFileSync('/proc/self/maps', 'utf8').match(/\/.*\.so[.\d]*$/gm) ?? [];
   const holdsHome = (folder: string) => join(homedir(), '/').startsWith(join(folder, '/'));
@@ -71,7 +74,7 @@ function programs(chromium: string): string[] {
     .flatMap((path) => ['--ro-bind', path, path]);
 }
 
-/** Whether this machine allows the namespaces, and one more inside them for Chromium's own sandbox. */
+/** Whether this machine allows the namespaces, and a nested one for Chromium's own sandbox. */
 export function sandboxWorks(bubblewrap: string): Promise<boolean> {
   const nested = 'if command -v unshare >/dev/null; then unshare --user true; fi';
   return new Promise((resolve) => {
@@ -132,7 +135,7 @@ export async function launchSandbox(bubblewrap: string, chromium: string, launch
 }
 
 function exchangeStorage({ process: { stdio } }: Child, storage: Buffer): () => Promise<Buffer> {
-  // A sandbox that did not take it has exited, and says why.
+  // The write fails only if the sandbox has exited, and `exited` reports why.
   pipeOf(stdio.at(6)).on('error', ignore).end(storage);
   const packed = collect(pipeOf(stdio.at(7)), MAX_STORAGE_BYTES + 4).then((bytes) => Buffer.from(bytes));
   packed.catch(ignore);

@@ -1,4 +1,4 @@
-// Runs inside the sandbox: before Chromium, to unpack the kept storage from its input, and after it, to pack it again.
+// Runs inside the sandbox: before Chromium, to unpack the kept storage from stdin, and after it, to pack it to stdout.
 import { readFileSync } from 'node:fs';
 import { packStorage, unpackStorage } from '../storage-files.ts';
 
