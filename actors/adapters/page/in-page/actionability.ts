@@ -1,4 +1,4 @@
-// Whether a person could act on an element now, and at which point.
+// Actionability checks, as in Playwright: whether an element can take input now, and at which point.
 import { mayBeInMotion } from './activity.ts';
 import { isScrollable } from './affordances.ts';
 import { outOfFrame } from './frame-geometry.ts';
@@ -26,15 +26,15 @@ import { boxesOf, isVisible } from './visibility.ts';
 export interface Needs {
   enabled?: boolean;
   stable?: boolean;
-  /** It is to be focused, not pressed, so a placeholder or an icon drawn over it is no obstacle. */
+  /** The element will be focused, not clicked, so a placeholder or an icon drawn over it does not block it. */
   focusOnly?: boolean;
-  /** Something is being dragged onto it, and may well be what covers it. */
+  /** The element is a drop target, and may be covered by what is being dragged. */
   underDrag?: boolean;
-  /** Scroll to this alignment first, because a frame further up found the last point out of reach. */
+  /** The index in `ALIGNMENTS` to try first, because the last point was unreachable in a parent frame. */
   align?: number;
 }
 
-/** Completes a sentence that starts with the element. */
+/** Why an element is not actionable. `problem` completes a sentence that starts with the element. */
 export interface Hindrance {
   problem: 'hidden' | 'disabled' | 'inert' | 'moving' | 'out of view' | 'untouchable' | 'covered';
   by?: { id: number; head: string };
@@ -42,7 +42,7 @@ export interface Hindrance {
 
 export type Aim = Point | Hindrance;
 
-/** A fixed bar may cover any one of these. */
+/** Scroll alignments to try in turn, since a fixed bar can cover the element at any one of them. */
 const ALIGNMENTS = ['center', 'end', 'start'] as const;
 
 const GAP_STEPS = 16;
@@ -59,28 +59,28 @@ export async function aim(id: number, needs: Needs): Promise<Aim> {
   if (needs.enabled && isDisabled(element instanceof HTMLLabelElement ? (element.control ?? element) : element))
     return { problem: 'disabled' };
   if (needs.stable && (await isMoving(main))) return { problem: 'moving' };
-  // It may have gone while frames passed.
+  // Throws if the element was detached during the wait.
   elementOf(id);
   const inPlace = needs.align === undefined ? pointOnAny(surfaces, element, needs) : undefined;
   if (inPlace && 'x' in inPlace) return inPlace;
-  let hindrance = inPlace;
+  let obstacle = inPlace;
   for (let turn = 0; turn < ALIGNMENTS.length; turn += 1) {
     const block = ALIGNMENTS[(turn + (needs.align ?? 0)) % ALIGNMENTS.length];
     for (const surface of surfaces) {
       scrollTo(surface, block);
       const found = pointOn(surface, element, needs);
       if ('x' in found) return found;
-      if (!hindrance?.by) hindrance = found;
+      if (!obstacle?.by) obstacle = found;
     }
   }
-  const inGap = hindrance?.by && pointInGap(main, element, needs);
+  const inGap = obstacle?.by && pointInGap(main, element, needs);
   if (inGap) return inGap;
-  if (!hindrance?.by && lineageOf(element).some((each) => attributeOf(each, 'inert') !== null))
+  if (!obstacle?.by && lineageOf(element).some((each) => attributeOf(each, 'inert') !== null))
     return { problem: 'inert' };
-  return hindrance ?? { problem: 'out of view' };
+  return obstacle ?? { problem: 'out of view' };
 }
 
-/** Carries a point in a frame out into this document, if nothing here is in the way. */
+/** Maps a point in a child frame to this document, and checks that nothing here covers it. */
 export async function aimThrough(frameId: number, inner: Point, needs: Needs): Promise<Aim> {
   const frame = elementOf(frameId);
   if (!isVisible(frame)) return { problem: 'hidden' };
@@ -97,11 +97,11 @@ export function scrollTo(element: Element, block: ScrollLogicalPosition = 'cente
   (boxed ?? parentOf(element))?.scrollIntoView({ block, inline: block, behavior: 'instant' });
 }
 
-/** An event at `hit` counts as one on `element`. */
+/** Whether an event at `hit` reaches `element`, by bubbling or through a label. */
 export const standsFor = (hit: Element, element: Element): boolean =>
   lineageOf(hit).some((each) => each === element || (each instanceof HTMLLabelElement && each.control === element));
 
-/** Between a tall header and a tall footer, the free part of the view need not be at an edge or in the middle. */
+/** Scrolls in small steps, because the gap between a tall sticky header and footer can be anywhere in the viewport. */
 function pointInGap(surface: Element, element: Element, needs: Needs): Point | undefined {
   const scroller =
     lineageOf(surface)
@@ -125,7 +125,7 @@ function pointOnAny(surfaces: Element[], element: Element, needs: Needs): Point 
 }
 
 function pointOn(surface: Element, element: Element, needs: Needs): Point | Hindrance {
-  let hindrance: Hindrance = { problem: 'out of view' };
+  let obstacle: Hindrance = { problem: 'out of view' };
   let onInnerControl: Point | undefined;
   for (const point of candidatesOn(surface)) {
     const hit = hitAt(point, surface);
@@ -133,15 +133,15 @@ function pointOn(surface: Element, element: Element, needs: Needs): Point | Hind
     if (needs.underDrag && document.elementsFromPoint(point.x, point.y).some((each) => isWithin(each, surface)))
       return point;
     if (standsFor(hit, element) || (needs.focusOnly && isDecoration(hit, surface))) {
-      // The middle of a card may be its Delete button, and that of a label a link.
+      // Avoid nested controls: the centre of a card may be its Delete button, and the centre of a label a link.
       if (!isOnInnerControl(hit, surface, element)) return point;
       if (surface === element) onInnerControl ??= point;
-    } else if (!hindrance.by) hindrance = whyNot(hit, surface);
+    } else if (!obstacle.by) obstacle = whyNot(hit, surface);
   }
-  return onInnerControl ?? hindrance;
+  return onInnerControl ?? obstacle;
 }
 
-/** Text that is slotted into a shadow root is reported as its host, though events pass through the slot. */
+/** The hit test. `elementFromPoint` returns the shadow host for slotted text, but events pass through the slot. */
 export function hitAt({ x, y }: Point, surface: Element): Element | null {
   const hit = elementAt(x, y);
   if (!hit || !shadowOf(hit) || !isWithin(surface, hit)) return hit;
@@ -188,7 +188,7 @@ function whyNot(hit: Element, surface: Element): Hindrance {
   return isWithin(surface, hit) && !isOverlay ? { problem: 'out of view' } : coveredBy(hit, surface);
 }
 
-/** Names the whole banner or dialog, not the paragraph of it that happens to be in the way. */
+/** Blames the whole banner or dialog, not whichever of its children was hit. */
 function coveredBy(hit: Element, covered: Element): Hindrance {
   const around = new Set(lineageOf(covered));
   const layers = lineageOf(hit).filter((each) => !around.has(each));
@@ -213,7 +213,7 @@ async function isMoving(element: Element): Promise<boolean> {
   await nextFrame();
   await nextFrame();
   const after = element.getBoundingClientRect();
-  // A button that pulses for ever stays where it is, and a person would click it.
+  // Compare centres, so that a button with an endless pulse animation counts as stable.
   const driftX = Math.abs(after.x + after.width / 2 - before.x - before.width / 2);
   const driftY = Math.abs(after.y + after.height / 2 - before.y - before.height / 2);
   const hoversInPlace = own.length > 0 && own.every((effect) => effect.getComputedTiming().iterations === Infinity);

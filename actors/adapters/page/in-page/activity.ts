@@ -1,16 +1,16 @@
-// What the page does by itself, so that an action neither waits for that nor reports it.
+// Tracks the page's background changes, such as a clock, so that an action neither waits for them nor reports them.
 import { scheduledSoFar } from './scheduling.ts';
 
-/** Two changes this close together are one. */
+/** Mutations this close together count as one change. */
 const SAME_BURST_MS = 8;
 
-/** A part of the page that has not changed for this long has come to rest. */
+/** A node's change count resets after it has been quiet for this long. */
 const RESTED_AFTER_MS = 2_500;
 
-/** How late a busy page's timer may be. */
+/** The allowance for a timer that fires late on a busy page. */
 const LATE_MS = 250;
 
-/** A script that moves something touches it at least this often. */
+/** A scripted animation updates its element at least this often. */
 const MOTION_GAP_MS = 120;
 
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true };
@@ -24,7 +24,7 @@ let movedAt = 0;
 export function observeActivity(): void {
   observer = new MutationObserver(handle);
   observer.observe(document, OBSERVED);
-  // What went before was not seen. A page that has never asked for a timer or a frame was not moving anything.
+  // Earlier motion was not observed, so assume some, unless the page has never requested a timer or a frame.
   const { timers, frames } = scheduledSoFar();
   if (timers || frames || location.hash) noteMotion();
   addEventListener('scroll', noteMotion, { capture: true, passive: true });
@@ -36,7 +36,7 @@ export function noticeShadowRoot(root: ShadowRoot): void {
   observer?.observe(root, OBSERVED);
 }
 
-/** While an action listens, changes are its to judge. The rest are the page's own. */
+/** Sends mutations to an action's listener. With no listener, they count as background changes. */
 export function listenToChanges(next: typeof listener): void {
   handle(observer?.takeRecords() ?? []);
   listener = next;
@@ -55,13 +55,13 @@ export function noteOwnChange(node: Node): void {
     bursts.set(node, { count: known.count + 1, lastAt: now, gapMs: Math.max(gapMs, known.gapMs / 2) });
 }
 
-/** It keeps changing by itself. A list that went from "Loading" to its items has changed twice, and then stopped. */
+/** Whether the node keeps changing by itself. Two changes are not enough: "Loading" and then the items is two. */
 export function isRestless(node: Node): boolean {
   const known = bursts.get(node);
   return known !== undefined && known.count > 2 && performance.now() - known.lastAt < 3 * known.gapMs + LATE_MS;
 }
 
-/** If not, nothing is being scrolled or moved by a script, and no frame needs to pass to be sure of it. */
+/** If false, no script is scrolling or moving anything, so the stability check need not wait for frames. */
 export const mayBeInMotion = (): boolean => performance.now() - movedAt < MOTION_GAP_MS;
 
 function noteMotion(): void {

@@ -1,11 +1,11 @@
-// What can be done with an element that has no role to say so.
+// Detects elements that are clickable, draggable or scrollable but have no role that says so.
 import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { isEditingHost } from './roles.ts';
 import { attributeOf, hasAttributes, matches, tagOf } from './tree.ts';
 
 /**
- * What the page's own scripts listen for on an element. Only the protocol can see that, so the host reports it.
- * `sort` is both presses and drops, as a list does whose items can be dragged.
+ * The kind of event listener that the page has on an element. Only CDP can see listeners, so the host reports them.
+ * `sort` means both press and drop listeners, as on a sortable list.
  */
 export type Listening = 'drag' | 'drop' | 'sort' | 'press' | 'hover';
 
@@ -13,12 +13,12 @@ export type Affordance = 'clickable' | 'draggable' | 'dropzone' | 'scrollable';
 
 const listening = new WeakMap<Element, Listening>();
 
-/** The marks that a listener on the whole document commonly looks for. A form's own are about submitting it. */
+/** Attributes that delegated listeners on the document commonly match. On a form they refer to submitting it. */
 const DECLARED_USES = '[tabindex], :is([data-action], [data-toggle], [data-bs-toggle], [phx-click]):not(form)';
 
 const DRAG_CURSORS = /^(grab|grabbing|move|all-scroll|.+-resize)$/;
 
-/** Gives the element's id, if the node is an element of this document. */
+/** Records a listener. Returns the element's id, or null if the node is not an element of this document. */
 export function noteListener(node: Node, kind: Listening): number | null {
   if (!(node instanceof Element) || node.ownerDocument !== document) return null;
   listening.set(node, kind);
@@ -31,7 +31,7 @@ export function forgetListeners(ids: number[]): void {
 
 const isPageRoot = (element: Element) => ['body', 'html'].includes(tagOf(element));
 
-/** `cursor` is inherited, so it says something only where it differs from that of the parent. */
+/** `cursor` is inherited, so it counts only where it differs from the parent's. */
 export function affordanceOf(element: Element, cursor: string, parentCursor: string): Affordance | undefined {
   const ownCursor = cursor === parentCursor ? '' : cursor;
   const kind = listening.get(element);
@@ -55,12 +55,12 @@ export function isScrollable(element: Element, style: CSSStyleDeclaration): bool
   return scrolls(overflowX) && element.scrollWidth > element.clientWidth + 1 && !isViewport(element);
 }
 
-/** The body's `overflow` goes to the viewport, unless the root has one of its own. */
+/** The body's `overflow` applies to the viewport, unless the root element sets its own. */
 const isViewport = (element: Element) =>
   element === document.documentElement ||
   (element === document.body && getComputedStyle(document.documentElement).overflow === 'visible');
 
-/** Under one listener for a list, a table or a run of like children, a person clicks or drags an item, not the whole. */
+/** With one delegated listener on a list, a table or similar children, each item is the target, not the container. */
 export function useOfItems(element: Element): Affordance | undefined {
   const kind = listening.get(element);
   if (kind !== 'press' && (kind !== 'sort' || isEditingHost(element))) return undefined;

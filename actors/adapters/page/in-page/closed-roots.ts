@@ -3,10 +3,10 @@ import { descendantsOf, matches, shadowOf, tagOf } from './tree.ts';
 const MAX_SUSPECTS = 1_000;
 const PLAIN_HOSTS = new Set(['div', 'span', 'section', 'aside']);
 
-const offered = new WeakSet<Element>();
+const reported = new WeakSet<Element>();
 let suspects: Element[] = [];
 
-/** A custom element, or one that takes up room with nothing in it. */
+/** True for a custom element, or for an element that has height but no children. */
 function mayHideRoot(element: Element): boolean {
   const tag = tagOf(element);
   if (tag.includes('-')) return matches(element, ':defined') && !shadowOf(element);
@@ -15,21 +15,21 @@ function mayHideRoot(element: Element): boolean {
   );
 }
 
-/** Looks for elements that may have a closed shadow root, and tells whether there are any that were not yet offered. */
+/** Finds elements that may have a closed shadow root. Returns whether any has not yet been sent to the host. */
 export function findSuspects(): boolean {
   suspects = descendantsOf(document)
-    .filter((element) => mayHideRoot(element) && !offered.has(element))
+    .filter((element) => mayHideRoot(element) && !reported.has(element))
     .slice(0, MAX_SUSPECTS);
   return suspects.length > 0;
 }
 
-/** Offers what `findSuspects` found, each element once. */
+/** Returns what `findSuspects` found. Each element is returned only once. */
 export function suspectedHosts(): Element[] {
-  for (const element of suspects) offered.add(element);
+  for (const element of suspects) reported.add(element);
   return suspects.splice(0);
 }
 
-/** Makes a read say too whether a closed shadow root may have hidden something from it. */
+/** Wraps a read so that it also reports whether a closed shadow root may have hidden content from it. */
 export const withSuspects =
   <Args extends unknown[], Value>(read: (...args: Args) => Value) =>
   (...args: Args): { value: Value; hasSuspects: boolean } => ({ value: read(...args), hasSuspects: findSuspects() });

@@ -1,9 +1,9 @@
-// How a document looked before an action, and how it looks after.
+// Outlines a document before and after an action, so that the two can be diffed.
 import { quote, squash } from '../../../../protocol/quote.ts';
 import { linesOf, type SourcedLine } from './outline.ts';
 import { lineageOf, tagOf } from './tree.ts';
 
-/** A larger page is not outlined twice for each action: only the parts that were touched or that changed are. */
+/** On a larger page, only the action's targets and the mutated subtrees are outlined. */
 const MAX_COMPARED_ELEMENTS = 15_000;
 
 const MAX_PARTS = 200;
@@ -19,7 +19,7 @@ export class Comparison {
   /** New text in an element that is too large to outline. */
   readonly #looseTexts = new Set<Node>();
 
-  /** Input is about to reach this element. */
+  /** Outlines an element just before input reaches it. */
   noteTarget(target: EventTarget | undefined): void {
     if (this.isWhole || !(target instanceof Element) || this.#parts.size >= MAX_TARGETS || !isSmall(target)) return;
     const part = target.closest('label') ?? target;
@@ -35,7 +35,7 @@ export class Comparison {
       if (element && (element === node || isSmall(element))) this.#parts.add(element);
       else if (element && this.#looseTexts.size < MAX_PARTS) this.#looseTexts.add(node);
     }
-    // What has gone can no longer be outlined, but it still has its text.
+    // A removed element has no layout to outline, but it still has its text.
     for (const node of removedNodes) {
       const isContent = node instanceof Element && !['script', 'style'].includes(tagOf(node)) && !this.#parts.has(node);
       if (isContent && this.before.length < 2 * MAX_PARTS) this.before.push(...textLine(node, node));

@@ -1,14 +1,14 @@
-// What input to an element would set off, for the gate.
+// Predicts whether input to an element would submit a form or start a download, for the permission check.
 import { elementOf } from './ids.ts';
 import { lineageOf } from './tree.ts';
 
 /** `enter` and `space` go to the focused element. */
 export type Stroke = 'press' | 'enter' | 'space';
 
-/** As the browser has it, so a blank frame has that of the page that made it. */
+/** The document's effective origin. An `about:blank` frame inherits its creator's. */
 export const ownOrigin = (): string => origin;
 
-/** The person's own browser has their screen's, where ours has the one that it is told. */
+/** Read from the page, because the person's own browser uses their screen's ratio, not an emulated one. */
 export const pixelRatio = (): number => devicePixelRatio;
 
 function isSubmitButton(element: Element | null): boolean {

@@ -31,7 +31,7 @@ export interface Link {
   href: string;
 }
 
-/** A number stands for the links of the frame in that element. */
+/** A number in the result is the id of a frame element, and a placeholder for that frame's links. */
 export function readLinks(scope: number | undefined): (Link | number)[] {
   const root = scopeOf(scope);
   return (root ? [root, ...descendantsOf(root)] : []).flatMap((element): (Link | number)[] => {
@@ -62,10 +62,10 @@ export function readHtml(scope: number | undefined): string {
   return html;
 }
 
-/** An app often has nothing to show when it has loaded, and is given a moment if it has a timer that may draw it. */
+/** Reads the title and detects a CAPTCHA. First waits briefly on a blank page whose timers may still render it. */
 export async function firstLook(): Promise<{ title: string; captcha: boolean }> {
-  const giveUpAt = performance.now() + BLANK_TIMEOUT_MS;
-  while (scheduledSoFar().timers > 0 && isBlank() && performance.now() < giveUpAt) await nextFrame();
+  const deadline = performance.now() + BLANK_TIMEOUT_MS;
+  while (scheduledSoFar().timers > 0 && isBlank() && performance.now() < deadline) await nextFrame();
   return { title: document.title, captcha: showsCaptcha() };
 }
 

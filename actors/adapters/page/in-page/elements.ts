@@ -1,4 +1,4 @@
-// Finds elements for the host, and tells it about them.
+// Finds elements and describes them to the host.
 import { describeField, type Field } from './fields.ts';
 import { outOfFrame } from './frame-geometry.ts';
 import { boxAround, cornersOf, type Box, type Point } from './geometry.ts';
@@ -13,7 +13,7 @@ export interface Described {
   id: number;
   head: string;
   visible: boolean;
-  /** For an input or a text area, which saves asking. */
+  /** Included for an input or a textarea, to save a round trip. */
   field?: Field;
 }
 
@@ -38,7 +38,7 @@ export function describeAt({ x, y }: Point): (Described & { isFrame: boolean }) 
   return hit && { ...described(hit), isFrame: isFrame(hit) };
 }
 
-/** Two items of one list, as in a list that is sorted by dragging. */
+/** Whether two elements are items of the same list, as in drag-to-sort. */
 export function areSiblings(oneId: number, otherId: number): boolean {
   const [one, other] = [elementOf(oneId), elementOf(otherId)];
   return one.parentNode === other.parentNode && tagOf(one) === tagOf(other);
@@ -46,19 +46,19 @@ export function areSiblings(oneId: number, otherId: number): boolean {
 
 export const nodeOf = elementOf;
 
-/** The protocol may name a text node, a pseudo-element or a node of another document. */
+/** Returns the element id for a node from CDP, which may be a text node, a pseudo-element or in another document. */
 export function identify(node: Node): number | null {
   const element = node instanceof Text ? node.parentElement : node;
   return element instanceof Element && element.ownerDocument === document ? idOf(element) : null;
 }
 
-/** The box around all that is drawn of an element, in its viewport. */
+/** The element's bounding box, in its frame's viewport. */
 export function boxOf(id: number): Box | null {
   const boxes = boxesOf(elementOf(id)).slice(0, 1_000);
   return boxes.length ? boxAround(boxes.flatMap(cornersOf)) : null;
 }
 
-/** The boxes of those elements that are not hidden behind something else. */
+/** Each element's box, or null if it is invisible or behind a fixed overlay. */
 export function exposedBoxes(ids: number[]): (Box | null)[] {
   return ids.map((id) => {
     const element = elementIfPresent(id);

@@ -6,7 +6,7 @@ import { textOf } from './text.ts';
 import { descendantsOf, focusedElement, isFrame, isWithin, matches } from './tree.ts';
 import { isVisible } from './visibility.ts';
 
-/** Inputs whose value is picked, not typed, with an example of the form that each takes. */
+/** Input types whose value is picked, not typed, each with an example of its format. */
 const PICKED = new Map([
   ['date', '2031-03-09'],
   ['time', '17:45'],
@@ -17,7 +17,7 @@ const PICKED = new Map([
   ['range', '50'],
 ]);
 
-/** What a field held when it was focused, until its next input event. */
+/** A field's value when it was focused. The entry is deleted at the next input event. */
 const untouched = new WeakMap<Element, string>();
 
 const TEXT_GUARD_MS = 2_000;
@@ -52,7 +52,7 @@ function kindOf(element: Element): Field['kind'] {
   return role === 'combobox' || role === 'listbox' ? 'choice' : 'none';
 }
 
-/** A label stands for its control, and a wrapper or a custom element for the one field inside it. */
+/** Retargets a label to its control, and a wrapper or custom element to the single field inside it. */
 function fieldElementOf(element: Element): Element {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   const kind = kindOf(element);
@@ -84,7 +84,7 @@ export function focusedField(): (Field & { isFrame: boolean }) | null {
   return { ...describeField(focused), isFrame: isFrame(focused) };
 }
 
-/** Tells whether the element, or what edits it, now has the focus. A field that had it already keeps its caret. */
+/** Focuses the element or its editing host, and returns whether that worked. A focused field keeps its caret. */
 export function focus(id: number, caret: 'all' | 'end' | 'keep'): boolean {
   const element = elementOf(id);
   const isRich = kindOf(element) === 'rich';
@@ -100,12 +100,12 @@ export function focus(id: number, caret: 'all' | 'end' | 'keep'): boolean {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
   else if (isRich) getSelection()?.selectAllChildren(element);
   else return true;
-  // `setSelectionRange` is refused by e-mail and number fields.
+  // `setSelectionRange` throws on email and number inputs.
   if (caret === 'end') getSelection()?.modify('move', 'forward', 'documentboundary');
   return true;
 }
 
-/** Selects all of a field, and keeps the next text from any other element to which the page passes the focus. */
+/** Selects the field's content, and blocks the next text insertion if the page moves the focus to another element. */
 export function focusForText(id: number): boolean {
   if (!focus(id, 'all')) return false;
   const field = elementOf(id);
@@ -123,32 +123,31 @@ export function focusForText(id: number): boolean {
   return true;
 }
 
-/** What came of the text: the element from which it was kept, or else whether the field took it. */
+/** Returns the element that took the focus if the text was blocked, and otherwise whether the field accepted it. */
 export const endText = (id: number, commits: boolean): NonNullable<typeof diverted> | boolean =>
   diverted ?? (!commits || commitValue(id));
 
-/** Sets a value as the browser's own picker would. Gives what is wrong with one that the input cannot hold. */
+/** Sets a value as the browser's picker would. Returns the problem if the input cannot hold that value. */
 export function pickValue(id: number, value: string): string | null {
   const input = elementOf(id);
   if (!(input instanceof HTMLInputElement)) return null;
-  const trial = document.createElement('input');
-  for (const name of ['type', 'min', 'max', 'step']) trial.setAttribute(name, input.getAttribute(name) ?? '');
-  trial.value = value;
-  if (input.type === 'range' && (value === '' || Number(trial.value) !== Number(value)))
+  const probe = document.createElement('input');
+  for (const name of ['type', 'min', 'max', 'step']) probe.setAttribute(name, input.getAttribute(name) ?? '');
+  probe.value = value;
+  if (input.type === 'range' && (value === '' || Number(probe.value) !== Number(value)))
     return `takes a number from ${Number(input.min)} to ${Number(input.max || 100)} in steps of ${Number(input.step) || 1}`;
-  const isTaken = input.type === 'color' ? /^#[\da-f]{6}$/i.test(value) : value === '' || trial.value !== '';
+  const isTaken = input.type === 'color' ? /^#[\da-f]{6}$/i.test(value) : value === '' || probe.value !== '';
   if (!isTaken) return `takes a value in the form ${PICKED.get(input.type) ?? ''}`;
   input.focus({ preventScroll: true });
-  // Our world has the browser's own setter, so a framework that tracks the page's one sees a change.
+  // The isolated world has the native setter, so a framework that wraps it in the main world (React) sees a change.
   input.value = value;
   announceChange(input);
   return null;
 }
 
 /**
- * Tells the page of a new value now, as the browser would only once the field is left. The browser's own event for
- * that value is then kept from the page, which would otherwise hear of it twice. Tells whether the
- * field has been edited since it was focused.
+ * Dispatches `change` now, where the browser would wait for blur, and suppresses the browser's later duplicate. Returns
+ * whether the field has been edited since it was focused.
  */
 function commitValue(id: number): boolean {
   const field = elementIfPresent(id);
@@ -156,13 +155,13 @@ function commitValue(id: number): boolean {
     return true;
   const { value } = field;
   if (untouched.get(field) === value) return false;
-  const over = new AbortController();
-  const options = { capture: true, signal: over.signal };
+  const listeners = new AbortController();
+  const options = { capture: true, signal: listeners.signal };
   const dropRepeat = (event: Event) => {
     if (event.target === field && event.isTrusted && field.value === value) event.stopImmediatePropagation();
   };
   field.getRootNode().addEventListener('change', dropRepeat, options);
-  for (const type of ['blur', 'input']) field.addEventListener(type, () => over.abort(), options);
+  for (const type of ['blur', 'input']) field.addEventListener(type, () => listeners.abort(), options);
   field.dispatchEvent(new Event('change', { bubbles: true }));
   return true;
 }
@@ -174,7 +173,7 @@ export function announceChange(field: Element): void {
 
 export const sliderValue = (id: number): number => Number(elementOf(id).getAttribute('aria-valuenow') ?? NaN);
 
-/** The file input that the element is, is the label of, or has as its only one. */
+/** Resolves an element to a file input: itself, its label's control, or its only such descendant. */
 export function fileInputOf(id: number): { id: number; multiple: boolean; disabled: boolean } | null {
   const element = elementOf(id);
   const [only, second] = descendantsOf(element).filter((each) => matches(each, 'input[type=file]'));

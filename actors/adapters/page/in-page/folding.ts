@@ -1,4 +1,4 @@
-// Gives each element as few snapshot lines as lose nothing.
+// Collapses each element into as few snapshot lines as possible without losing information.
 import { clip, quote, squash } from '../../../../protocol/quote.ts';
 import { isOnlyHovered, type Affordance } from './affordances.ts';
 import { intersection } from './geometry.ts';
@@ -12,7 +12,7 @@ const MAX_OPTIONS = 40;
 const MAX_NAME_CHARS = 160;
 const SHORT_NAME_CHARS = 60;
 
-/** With more controls than this, it matters which text stands beside which. */
+/** With more controls than this, text is not folded, so that each control stays next to its text. */
 const MAX_FOLDED_CONTROLS = 4;
 
 const FIELDS = new Set(['textbox', 'searchbox', 'spinbutton', 'combobox', 'slider']);
@@ -24,7 +24,7 @@ export interface OutlineNode {
   name: string;
   states: string[];
   actionable: boolean;
-  /** The page gives it no words, so it is told apart by a hint, and by where it is. */
+  /** The element has no name or text, so it is identified by a hint and by its position. */
   wordless: boolean;
   /** The element itself, or for text the elements that hold its pieces. */
   sources: Element[];
@@ -41,7 +41,7 @@ export const nodeOf = (role: string, name: string, sources: Element[]): OutlineN
   children: [],
 });
 
-/** All that these nodes say, in reading order, up to a little over `maxChars`. */
+/** The nodes' text in reading order, up to slightly more than `maxChars`. */
 function wordsOf(nodes: OutlineNode[], maxChars: number, counts: (node: OutlineNode) => boolean = () => true): string {
   let words = '';
   for (const node of nodes) {
@@ -55,7 +55,7 @@ function wordsOf(nodes: OutlineNode[], maxChars: number, counts: (node: OutlineN
 
 const needsOwnLine = ({ actionable, role }: OutlineNode) => actionable || role === 'iframe';
 
-/** The outermost nodes that something can be done with. */
+/** The outermost actionable nodes and frames. */
 export function controlsIn(nodes: OutlineNode[], found: OutlineNode[] = []): OutlineNode[] {
   for (const node of nodes) {
     if (needsOwnLine(node)) found.push(node);
@@ -67,7 +67,7 @@ export function controlsIn(nodes: OutlineNode[], found: OutlineNode[] = []): Out
 const hasLooseText = (nodes: OutlineNode[]): boolean =>
   nodes.some((node) => !node.actionable && (node.name !== '' || hasLooseText(node.children)));
 
-/** A listener around nothing but controls is there for them, as is one that only follows the pointer over them. */
+/** Whether a clickable element only wraps controls, or only tracks hover over them, and so needs no line of its own. */
 function isWrapper(element: Element, children: OutlineNode[]): boolean {
   const controls = controlsIn(children);
   if (!controls.length) return false;
@@ -83,7 +83,7 @@ function holdsMiddleOf(inner: Element, outer: Element): boolean {
   return intersection(inner.getBoundingClientRect(), middle) !== undefined;
 }
 
-/** Often one line, and none if the element says nothing. */
+/** Builds an element's outline nodes: usually one, and none if it has no content. */
 export function shape(
   element: Element,
   role: string,
@@ -134,7 +134,7 @@ function foldValue(node: OutlineNode): void {
   absorbText(node);
 }
 
-/** A card is named by its own words: those of a button or a card inside it have their own lines. */
+/** Names a card by its own text, leaving out nested buttons and cards, which get their own lines. */
 function nameByText(node: OutlineNode): void {
   const isOwn = ({ actionable, role }: OutlineNode) => !actionable || role === 'link';
   const words = squash(wordsOf(node.children, MAX_NAME_CHARS, isOwn));
@@ -174,7 +174,7 @@ function optionsOf(select: HTMLSelectElement): OutlineNode[] {
   const options = [...select.options].filter((option) => !option.hidden);
   const shown = options.slice(0, isList ? Infinity : MAX_OPTIONS).map((option) => ({
     ...nodeOf('option', squash(option.label), [option]),
-    // The value of a drop-down says which is selected.
+    // A drop-down's value already shows which option is selected.
     states: statesOf(option, 'option', '').filter((state) => isList || state !== 'selected'),
     actionable: isList,
   }));

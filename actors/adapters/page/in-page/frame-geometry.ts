@@ -1,13 +1,13 @@
 import type { Point } from './geometry.ts';
 import { lineageOf } from './tree.ts';
 
-/** Where points in a frame's viewport lie in this document's, however the frame is scaled or turned. */
+/** Maps points from a child frame's viewport to this document's, allowing for scale and rotation. */
 export function outOfFrame(frame: Element, points: Point[]): Point[] {
   if (!(frame instanceof HTMLElement)) return points;
   const { paddingLeft, paddingTop } = getComputedStyle(frame);
   const left = frame.clientLeft + parseFloat(paddingLeft) - frame.offsetWidth / 2;
   const top = frame.clientTop + parseFloat(paddingTop) - frame.offsetHeight / 2;
-  // Whatever the transform's origin, the middle of a box stays the middle of the rectangle around it.
+  // For any transform origin, a box's centre maps to the centre of its bounding rectangle.
   const { x, y, width, height } = frame.getBoundingClientRect();
   const { a, b, c, d } = transformOf(frame);
   const matrix = new DOMMatrix([a, b, c, d, x + width / 2, y + height / 2]).scale(frame.currentCSSZoom);

@@ -1,4 +1,5 @@
-// The page can change between the check and the press. This keeps a press that would land elsewhere from the page.
+// Hit-target interception, as in Playwright. The page can change between the actionability check and the press, so a
+// press that would land on another element is cancelled.
 import { hitAt, standsFor } from './actionability.ts';
 import { elementOf } from './ids.ts';
 import { focusedElement, hasClosedRoot, matches } from './tree.ts';
@@ -14,10 +15,10 @@ const PRESS_EVENTS = [
   'contextmenu',
 ];
 
-/** So that a guard whose call was cut short never swallows a later click. */
+/** A guard expires, so that one left by a cancelled call never swallows a later click. */
 const GUARD_MS = 10_000;
 
-/** `slipped`: it got the press, and something else got the release. */
+/** `slipped` means that the element got the press, but another element got the release. */
 export type Landing = 'hit' | 'slipped' | 'missed' | 'unseen';
 
 interface Guard {
@@ -30,7 +31,7 @@ interface Guard {
 
 let guard: Guard | undefined;
 
-/** Tells whether the press will make a field lose the focus, which often makes a form show a message and shift. */
+/** Returns whether the press will blur a field, which often shows a validation message and shifts the layout. */
 export function beginGuard(id: number): boolean {
   guard?.stop.abort();
   const element = elementOf(id);
@@ -66,7 +67,7 @@ function isOn(element: Element, event: Event): boolean {
   return hit instanceof Element && standsFor(hit, element);
 }
 
-/** The element has got the press, and is no longer where it was. */
+/** Whether the element has moved since it received the press. */
 export function hasShifted(): boolean {
   if (guard?.landing !== 'hit' || !guard.element.isConnected) return false;
   const { x, y } = guard.element.getBoundingClientRect();
@@ -80,6 +81,6 @@ export function endGuard(): Landing {
   guard = undefined;
   ended?.stop.abort();
   if (!ended) return 'unseen';
-  // A listener of the page's that came before ours may have stopped the event.
+  // A page listener that ran before ours may have stopped the event.
   return ended.landing === 'unseen' && matches(ended.element, ':hover') ? 'hit' : ended.landing;
 }

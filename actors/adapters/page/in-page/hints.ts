@@ -1,13 +1,13 @@
-// What tells apart an element that has no name.
+// Hints that identify an element that has no accessible name.
 import { clip, squash } from '../../../../protocol/quote.ts';
 import { attributeOf } from './tree.ts';
 
 const MAX_HINT_CHARS = 50;
 
-/** Classes that come and go with the pointer, or say nothing of what the element is for. */
+/** Classes that change with the pointer, or that do not describe the element's purpose. */
 const INCIDENTAL = /hover|focus|state-|corner|widget|[:[]/;
 
-/** The words that a style draws, an icon's title, the element's id, its classes or its picture. */
+/** The first available of: CSS-generated text, a naming attribute, an icon's title, classes, an image's file name. */
 export function hintOf(element: Element): string {
   const icon = element.querySelector('svg, img, i, use');
   const { backgroundImage, content } = getComputedStyle(element);
@@ -27,13 +27,13 @@ export function hintOf(element: Element): string {
 
 const fileOf = (url: string | null | undefined) => (url?.startsWith('data:') ? '' : url?.split(/[/#]/).pop());
 
-/** Of `icon icon-trash`, the second says it all. */
+/** Drops a class that is a prefix of another: `icon icon-trash` becomes `icon-trash`. */
 function classesOf(element: Element): string {
   const all = (attributeOf(element, 'class') ?? '').split(/\s+/).slice(0, 20);
   return all.filter((name) => !INCIDENTAL.test(name) && !all.some((other) => other.startsWith(`${name}-`))).join(' ');
 }
 
-/** The colour of a shape or a swatch, in the page's own word for it if there is one. */
+/** The colour of a shape or a swatch, as the page wrote it where possible (`red` rather than `rgb(...)`). */
 export function colorOf(element: Element): string | undefined {
   if (element instanceof SVGGeometryElement || element instanceof SVGTextElement) {
     const { fill, stroke } = getComputedStyle(element);

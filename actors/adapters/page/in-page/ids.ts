@@ -5,7 +5,7 @@ const elements = new Map<number, WeakRef<Element>>();
 const collected = new FinalizationRegistry<number>((id) => elements.delete(id));
 let lastId = 0;
 
-/** A number that names this element, and no other in this document, for as long as it lives. */
+/** Returns the element's id, which is stable and unique within this document. */
 export function idOf(element: Element): number {
   const known = ids.get(element);
   if (known) return known;
@@ -27,6 +27,6 @@ export function elementOf(id: number): Element {
   return element;
 }
 
-/** The element, or the root of the document if none is named. */
+/** The element with this id, or the document's root if there is no id. */
 export const scopeOf = (id: number | undefined): Element | null =>
   id === undefined ? document.documentElement : elementOf(id);

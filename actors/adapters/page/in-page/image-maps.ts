@@ -1,4 +1,4 @@
-// An area of an image map has no box of its own: it lies on the picture that uses its map.
+// An `<area>` has no box of its own, so its box is computed from the image that uses its map.
 
 export function imageOf(area: Element): HTMLImageElement | undefined {
   const map = area instanceof HTMLAreaElement && area.closest('map');

@@ -14,7 +14,7 @@ export function labelsOf(control: Element): HTMLLabelElement[] {
   if (!(root instanceof Document || root instanceof ShadowRoot)) return [];
   if (!indexes) {
     indexes = new Map();
-    // The page cannot change until our script has returned.
+    // The index is valid only until our script returns, since the page may then change.
     queueMicrotask(() => (indexes = undefined));
   }
   const index = indexes.get(root) ?? indexOf(root);
@@ -31,7 +31,7 @@ function indexOf(root: Root): Map<Element, HTMLLabelElement[]> {
   return index;
 }
 
-/** Makes the naming library use the index too. These prototypes belong to our world, not to the page's. */
+/** Makes dom-accessibility-api use the index too. These are the isolated world's prototypes, not the page's. */
 export function useLabelIndex(): void {
   const kinds = [HTMLInputElement, HTMLButtonElement, HTMLSelectElement, HTMLTextAreaElement, HTMLOutputElement];
   for (const { prototype } of [...kinds, HTMLMeterElement, HTMLProgressElement]) {

@@ -9,11 +9,11 @@ export interface Change {
 const textOf = ({ line }: SourcedLine) => line.head + line.tail;
 const keyOf = (each: SourcedLine) => `${each.line.id ?? ''} ${textOf(each)}`;
 
-/** Two lines in one place are the same thing, before and after it changed. */
+/** Lines with the same key describe the same element, before and after a change. */
 const placeOf = ({ line, sources: [source] }: SourcedLine) =>
   String(line.id ?? `${source ? idOf(source) : ''} ${line.head.split(' ', 1).join()}`);
 
-/** Splits `lines` by whether each has a partner of its own among `others`. */
+/** Splits `lines` by whether each has a one-to-one match in `others`. */
 function pair(lines: SourcedLine[], others: SourcedLine[], key: (line: SourcedLine) => string) {
   const spare = new Map<string, number>();
   for (const other of others) spare.set(key(other), (spare.get(key(other)) ?? 0) + 1);
@@ -30,11 +30,11 @@ function pair(lines: SourcedLine[], others: SourcedLine[], key: (line: SourcedLi
 export const linesOnlyIn = (lines: SourcedLine[], others: SourcedLine[]): SourcedLine[] =>
   pair(lines, others, keyOf).alone;
 
-/** What appeared (+), changed (~), moved (>) and went (-), in linear time. */
+/** Returns the lines that were added (+), changed (~), moved (>) and removed (-), in linear time. */
 export function diffLines(before: SourcedLine[], after: SourcedLine[]): (Change & SourcedLine)[] {
   const old = pair(before, after, keyOf);
   const now = pair(after, before, keyOf);
-  // A line that was only rendered anew shows once, with its new ref.
+  // A re-rendered line with the same text is reported once, with its new ref.
   const gone = pair(old.alone, now.alone, textOf).alone;
   const isChanged = new Set(pair(now.alone, old.alone, placeOf).paired);
   const went = pair(gone, now.alone, placeOf).alone;
@@ -46,7 +46,7 @@ export function diffLines(before: SourcedLine[], after: SourcedLine[]): (Change 
   ];
 }
 
-/** The stretch of lines whose order differs, in its new order. */
+/** The range of lines whose order changed, in the new order. */
 function reordered(before: SourcedLine[], after: SourcedLine[]): SourcedLine[] {
   const oldKeys = before.map(keyOf);
   const differs = (line: SourcedLine, index: number) => keyOf(line) !== oldKeys[index];

@@ -1,4 +1,4 @@
-// What the live view asks of a document. It runs in the isolated world, with the other helpers.
+// In-page helpers for the panel's live view. They run in the isolated world.
 import type { Choice, Control, MenuFacts } from '../../../../protocol/panel-state.ts';
 import { announceChange } from './fields.ts';
 import type { Point } from './geometry.ts';
@@ -18,7 +18,7 @@ export interface Met {
 
 const met = (element: Element | null): Met | null => element && { id: idOf(element), isFrame: isFrame(element) };
 
-/** Read later, it tells what the page made of it. */
+/** The last `contextmenu` event, kept to check later whether the page prevented its default. */
 let menuEvent: Event | undefined;
 const keepMenuEvent = (event: Event) => event.isTrusted && (menuEvent = event);
 
@@ -42,7 +42,7 @@ export const metFocus = (): Met | null => met(focusedElement() ?? document.docum
 export function hoverOf(id: number, point: Point): { cursor: string; tooltip?: string; link?: string } {
   const element = elementOf(id);
   const lineage = lineageOf(element);
-  // A picture of a cursor is followed by the keyword to use in its place.
+  // A `url(...)` cursor is followed by a fallback keyword.
   const cursor = /[a-z-]+$/.exec(getComputedStyle(element).cursor)?.[0] ?? 'auto';
   return {
     cursor: cursor === 'auto' ? (isText(element, point) ? 'text' : 'default') : cursor,
@@ -64,7 +64,7 @@ function isText(element: Element, { x, y }: Point): boolean {
   });
 }
 
-/** As in `button#pay.primary`. */
+/** A short name such as `button#pay.primary`. */
 export function shortNameOf(id: number): string {
   const element = elementOf(id);
   const [ownId, classes] = [attributeOf(element, 'id'), attributeOf(element, 'class')?.match(/\S+/g) ?? []];
@@ -115,7 +115,7 @@ export function setControl(id: number, value: string): void {
 
 export const acceptedFiles = (id: number): string => attributeOf(elementOf(id), 'accept')?.slice(0, 1_000) ?? '';
 
-/** Tells whether the page left the pasting to the browser. */
+/** Dispatches a `paste` event. Returns false if the page handled it and prevented the default. */
 export function offerPaste(pasted: { text: string; html: string; image?: { type: string; base64: string } }): boolean {
   const clipboardData = new DataTransfer();
   if (pasted.text) clipboardData.setData('text/plain', pasted.text);
@@ -139,13 +139,13 @@ type Copy = 'command' | 'script' | false;
 
 let endWaitForCopy: ((copy: Copy) => void) | undefined;
 
-/** Tells how something is copied, if it is within this time, and before the next such wait begins. */
+/** Resolves with how the next copy was made, or with false after the timeout or when another wait begins. */
 export function nextCopy(withinMs: number): Promise<Copy> {
   endWaitForCopy?.(false);
-  const over = new AbortController();
+  const listeners = new AbortController();
   return new Promise<Copy>((resolve) => {
     endWaitForCopy = resolve;
-    const options = { capture: true, signal: over.signal };
+    const options = { capture: true, signal: listeners.signal };
     const copying = (event: Event) => {
       // With nothing selected, something is copied only if one of the page's own handlers, which run later, supplies it.
       const isSelected = hasSelection();
@@ -155,7 +155,7 @@ export function nextCopy(withinMs: number): Promise<Copy> {
     const changed = ({ isTrusted }: Event) => isTrusted && setTimeout(resolve, 0, 'script');
     if (isSecureContext) navigator.clipboard.addEventListener('clipboardchange', changed, options);
     setTimeout(resolve, withinMs, false);
-  }).finally(() => over.abort());
+  }).finally(() => listeners.abort());
 }
 
 export const isEmpty = (): boolean => document.querySelector('body:not(:empty), body[style], style') === null;
@@ -166,7 +166,7 @@ export function iconAddress(): string | null {
   return /^https?:$/.test(location.protocol) ? `${location.origin}/favicon.ico` : null;
 }
 
-/** What a person reads in an element. A field's value is left out, as it may be a password. */
+/** An element's visible text. A field's value is left out, as it may be a password. */
 export function shownTextOf(id: number, maxChars: number): string {
   const element = elementOf(id);
   return (element instanceof HTMLElement ? element.innerText : element.textContent).slice(0, maxChars);

@@ -1,9 +1,9 @@
-/** What decides whether and how an element shows. Each read of a computed style is slow, so a walk reads these once. */
+/** The computed styles that decide an element's visibility. Each read is slow, so a tree walk reads them once. */
 export class Look {
   readonly display: string;
   readonly isInline: boolean;
   readonly isShown: boolean;
-  /** One that scrolls sideways clips its height too. */
+  /** `overflowY` is enough: an element that clips horizontally also clips vertically. */
   readonly clips: boolean;
 
   constructor(

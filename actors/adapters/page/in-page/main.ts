@@ -1,4 +1,4 @@
-// All that the host can call in a document's isolated world.
+// The entry point: everything that the host can call in a document's isolated world.
 import { observeActivity } from './activity.ts';
 import { withSuspects } from './closed-roots.ts';
 import { readText as textIn } from './content.ts';

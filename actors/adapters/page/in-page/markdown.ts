@@ -36,7 +36,7 @@ export function markdownOf(root: Element): string {
   return service.turndown(inert.body);
 }
 
-/** What is rendered, as plain HTML: shadow roots unfolded, hidden parts left out and links made absolute. */
+/** Copies the rendered tree as plain HTML: shadow roots flattened, hidden parts left out and links made absolute. */
 function copyOf(element: Element, inert: Document): Node | undefined {
   const look = renderedLook(element);
   if (!look || isFadedOut(element, look.style)) return undefined;

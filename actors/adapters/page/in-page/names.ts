@@ -6,12 +6,12 @@ import { CONTROLS, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { textOf } from './text.ts';
 import { attributeOf, hasAttributes, matches, shadowOf, tagOf } from './tree.ts';
 
-/** The library's time grows with the square of what is inside the element. */
+/** dom-accessibility-api takes time that is quadratic in the number of descendants. */
 const MAX_NAMED_DESCENDANTS = 200;
 
 const MAX_LABEL_CHARS = 80;
 
-/** Icon fonts draw these, and they read as nothing. */
+/** Unicode private-use characters, which icon fonts use and which have no meaning as text. */
 const PRIVATE_USE = /[\ue000-\uf8ff]/g;
 
 const NAMED_BY_CHILD = new Set(['fieldset', 'table', 'svg', 'img', 'progress', 'meter', 'output']);
@@ -40,7 +40,7 @@ export function nameOf(element: Element, role: string | undefined): string {
   );
 }
 
-/** Covers what the library is slow at or blind to: a lone text node, a huge subtree, and shadow roots. */
+/** Handles the cases where dom-accessibility-api is slow or wrong: one text node, a huge subtree, and shadow roots. */
 function nameFromPlainContent(element: Element): string {
   const { firstChild, lastChild } = element;
   if (shadowOf(element)) return squash(textOf(element));
@@ -49,7 +49,7 @@ function nameFromPlainContent(element: Element): string {
   return inside.length > MAX_NAMED_DESCENDANTS || [...inside].some(shadowOf) ? squash(textOf(element)) : '';
 }
 
-/** The commonest name of a field, for which the library takes as long as the rest of a small form's outline. */
+/** A fast path for a field with one plain label, the most common case, where dom-accessibility-api is slow. */
 function nameFromPlainLabel(field: Element, label: HTMLLabelElement): string {
   const isPlain =
     matches(field, PLAIN_FIELD) &&
@@ -63,7 +63,7 @@ function nameFromPlainLabel(field: Element, label: HTMLLabelElement): string {
 }
 
 function accessibleNameOf(element: Element): string {
-  // The library reads properties that a form's fields can shadow.
+  // dom-accessibility-api reads properties that a form's named fields can shadow (DOM clobbering).
   if (element instanceof HTMLFormElement && !attributeOf(element, 'aria-labelledby'))
     return squash(attributeOf(element, 'aria-label') ?? '');
   const hidden = getComputedStyle(element).display === 'none' || getComputedStyle(element).visibility !== 'visible';

@@ -19,7 +19,7 @@ export interface Option {
 export interface Choices {
   native: boolean;
   multiple: boolean;
-  /** Its list is open, or needs no opening. */
+  /** The list is open, or does not need opening. */
   open: boolean;
   options: Option[];
 }
@@ -28,7 +28,7 @@ const OPTION_ROLES = new Set(['option', 'menuitem', 'menuitemradio', 'menuitemch
 
 const PLAIN_ITEMS = 'li, [data-value], [class*=option], [class*=suggestion], [class*=dropdown-item]';
 
-/** What was on show before a combobox was opened, and so is not its list. */
+/** The options that were visible before a combobox was opened, and so are not part of its list. */
 let shownBefore = new WeakSet<Element>();
 
 const optionsIn = (root: Document | Element) =>
@@ -100,7 +100,7 @@ function describeOption(option: Element): Option {
   };
 }
 
-/** A select's own list is drawn outside the page, where input events cannot reach it. */
+/** Sets the selection directly, because a native list is drawn outside the page, where input events cannot reach. */
 export function chooseNative(id: number, optionIds: number[]): void {
   const select = elementOf(id);
   if (!(select instanceof HTMLSelectElement || select instanceof HTMLInputElement)) return;
@@ -114,7 +114,7 @@ export function chooseNative(id: number, optionIds: number[]): void {
   announceChange(select);
 }
 
-/** Scrolls a list that renders only what is in view by one screen. Tells whether it moved. */
+/** Scrolls a virtualized list by one screen. Returns whether it moved. */
 export function scrollOptions(optionId: number): boolean {
   for (let list = elementOf(optionId).parentElement; list && list !== document.body; list = list.parentElement) {
     const before = list.scrollTop;

@@ -1,4 +1,4 @@
-// One pass over the rendered page, which keeps what has a role, a use or text.
+// Builds the snapshot tree in one pass over the rendered page, keeping what has a role, an affordance or text.
 import { noticeShadowRoot } from './activity.ts';
 import { affordanceOf, isScrollable, useOfItems, type Affordance } from './affordances.ts';
 import { controlsIn, nodeOf, shape, type OutlineNode } from './folding.ts';
@@ -17,7 +17,7 @@ interface Context {
   cursor: string;
   /** Within a label whose text is already its control's name. */
   inLabel: boolean;
-  /** What a listener further up lets a person do with the items here. */
+  /** The affordance that an ancestor's delegated listener gives to these items. */
   delegated?: Affordance;
 }
 
@@ -67,8 +67,8 @@ function visit(element: Element, siblings: Siblings, outer: Context): void {
   visitRendered(element, look, inner, outer);
   const nodes = inner.finish();
   const controls = controlsIn(nodes);
-  // A transparent button shows when the pointer is on it. What is hidden from screen readers and has no control in it
-  // is an ornament, but a person still sees a page that a dialog has hidden from them.
+  // Keep controls: a transparent button appears on hover. `aria-hidden` content without controls is decoration, but
+  // with controls it is usually a page behind a dialog, which a person can still see.
   if (controls.length) siblings.add(isFaded ? controls : nodes);
 }
 
@@ -133,7 +133,7 @@ function standInFor(control: Element, label: Element): OutlineNode[] {
   return shape(control, roleOf(control) ?? 'button', undefined, []);
 }
 
-/** A drawing with a name or an id is content, and its shapes may be what a task is about. An icon is neither. */
+/** A named SVG is an image, and the shapes of a large, simple SVG may be click targets. Icons are left out. */
 function graphicKindOf(element: Element): string | undefined {
   if (!(element instanceof SVGElement)) return undefined;
   if (element instanceof SVGSVGElement) return nameOf(element, undefined) ? 'img' : undefined;

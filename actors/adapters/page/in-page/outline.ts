@@ -5,7 +5,7 @@ import { idOf, scopeOf } from './ids.ts';
 import { outlineTree } from './outline-tree.ts';
 import { focusedElement } from './tree.ts';
 
-/** Longer text goes on further lines, so that every line fits a result and a search finds the part that matters. */
+/** Longer text is wrapped, so that every line fits in a result and a search returns only the relevant part. */
 const MAX_LINE_CHARS = 2_000;
 
 const MAX_INDENT = 40;
@@ -19,18 +19,18 @@ export interface Line {
   head: string;
   /** The states, each after a space. */
   tail: string;
-  /** The element that the line's ref is to name. */
+  /** The element that the line's ref points to. */
   id?: number;
-  /** The element whose frame's lines belong under this one. */
+  /** The frame element whose content is nested under this line. */
   frame?: number;
-  /** That frame loads only when it comes near the viewport. */
+  /** The frame has `loading="lazy"`. */
   isLazy?: boolean;
 }
 
 export interface SourcedLine {
   line: Line;
   sources: Element[];
-  /** It is acted on by coordinates, or known by its size and place. */
+  /** The element is targeted by coordinates, or identified by its size and position. */
   isPlaced?: boolean;
 }
 
@@ -59,7 +59,7 @@ export function linesOf(root: Element | null): SourcedLine[] {
 
 const PIECE = new RegExp(`.{1,${MAX_LINE_CHARS}}(?:\\s|$)|.{1,${MAX_LINE_CHARS}}`, 'gsu');
 
-/** Adds what would only be noise in the report of a change: the focus, and looks that any hover or scroll alters. */
+/** The snapshot's lines. It adds the focus, colours and positions, which would only be noise in a diff. */
 export function outline(scope: number | undefined): Line[] {
   const focused = document.hasFocus() && focusedElement();
   return linesOf(scopeOf(scope)).map(({ line, sources: [element], isPlaced }) => {
@@ -69,7 +69,7 @@ export function outline(scope: number | undefined): Line[] {
   });
 }
 
-/** A point in a frame would be of no use to a tool, which takes points in the tab's viewport. */
+/** The position is left out inside a frame, because tools take coordinates in the tab's viewport. */
 function looksOf(element: Element): string {
   const { x, y, width, height } = element.getBoundingClientRect();
   const middle = window === top ? ` at=${Math.round(x + width / 2)},${Math.round(y + height / 2)}` : '';

@@ -7,13 +7,13 @@ const words = (list: string) => new Set(list.split(/\s+/));
 export const CONTROLS = words(`button link textbox searchbox combobox listbox checkbox radio switch slider spinbutton
   option menuitem menuitemcheckbox menuitemradio tab treeitem canvas video audio`);
 
-/** Roles whose name is their content, which therefore needs no lines of its own. */
+/** Roles that are named from their content, so the content needs no lines of its own. */
 export const NAMED_BY_CONTENT = words(`button link checkbox radio switch option menuitem menuitemcheckbox
   menuitemradio tab treeitem heading tooltip`);
 
 export const CELLS = words('cell gridcell columnheader rowheader');
 
-/** Roles that tell how the page is arranged. Any other adds nothing to its text. */
+/** Structural roles that a snapshot shows. An element with any other role appears only as its text. */
 const STRUCTURE =
   words(`alert alertdialog application article banner complementary contentinfo deletion dialog feed figure form
   grid group heading iframe img list listitem log main menu menubar meter navigation progressbar radiogroup region row
@@ -52,7 +52,7 @@ export function isEditingHost(element: Element): element is HTMLElement {
   );
 }
 
-/** The role that a snapshot shows. Only known words come out, since the `role` attribute is the page's own text. */
+/** The role that a snapshot shows. Only known roles are returned, since the `role` attribute is untrusted text. */
 export function roleOf(element: Element): string | undefined {
   const tag = tagOf(element);
   if (isFrame(element, tag)) return 'iframe';

@@ -1,11 +1,11 @@
-// A document numbers its timers and its animation frames in sequence, across worlds. So a gap between two numbers
-// that we draw tells how many the page has asked for meanwhile, without touching anything that the page can see.
+// Timer and animation frame ids are sequential within a document, across worlds. So the gap between two ids that we
+// request shows how many the page requested in between, without patching anything that the page can see.
 
 /** Animation frames do not run in a cross-site frame that is out of view. */
 const FRAME_TIMEOUT_MS = 100;
 
 const SHORT_ANIMATION_MS = 500;
-const LULL_TIMEOUT_MS = 10;
+const IDLE_TIMEOUT_MS = 10;
 
 const nothing = () => undefined;
 
@@ -29,7 +29,7 @@ export function scheduledSoFar(): Scheduled {
 export function nextFrame(): Promise<void> {
   ownFrames += 1;
   return new Promise((resolve) => {
-    // A timer would be refused, with an error in the console, where the page may run no scripts.
+    // `setTimeout` is blocked, with a console error, in a sandboxed frame that may not run scripts.
     void scheduler.postTask(resolve, { delay: FRAME_TIMEOUT_MS });
     requestAnimationFrame(() => resolve());
   });
@@ -47,22 +47,22 @@ export function nextTask(): Promise<void> {
   });
 }
 
-/** Waits for the short animations that are running, and tells whether there were any. */
+/** Waits for running short animations to end. Returns whether there were any. */
 export async function animationsEnd(): Promise<boolean> {
   const isShort = ({ playState, effect }: Animation) =>
     playState === 'running' && Number(effect?.getComputedTiming().endTime) <= SHORT_ANIMATION_MS;
-  const giveUpAt = performance.now() + SHORT_ANIMATION_MS;
+  const deadline = performance.now() + SHORT_ANIMATION_MS;
   if (!document.getAnimations().some(isShort)) return false;
-  while (document.getAnimations().some(isShort) && performance.now() < giveUpAt) await nextFrame();
-  // A library often learns of the end from a timer of its own.
+  while (document.getAnimations().some(isShort) && performance.now() < deadline) await nextFrame();
+  // Libraries often detect the end with a timer of their own, so allow one more frame.
   await nextFrame();
   return true;
 }
 
-/** Resolves once the page has nothing else to do, its due timers included, or soon if it always has. */
+/** Resolves when the page is idle and its due timers have run, or after a short timeout if it stays busy. */
 export function nextLull(): Promise<void> {
   return new Promise((resolve) => {
     void scheduler.postTask(resolve, { priority: 'background' });
-    void scheduler.postTask(resolve, { delay: LULL_TIMEOUT_MS });
+    void scheduler.postTask(resolve, { delay: IDLE_TIMEOUT_MS });
   });
 }

@@ -18,7 +18,7 @@ export interface ScrollPosition {
   moved: boolean;
 }
 
-/** Leaves a little of what was on show, as a page key does. */
+/** Leaves some overlap with the previous screen, as Page Down does. */
 const SCREEN_FRACTION = 0.9;
 
 const pageScroller = () => document.scrollingElement ?? document.documentElement;
@@ -40,7 +40,7 @@ function mainScroller(sideways: boolean): Element {
 const scrollerAround = (element: Element, sideways: boolean) =>
   lineageOf(element).find((box) => scrolls(box, sideways)) ?? pageScroller();
 
-/** If not, the page may still answer the wheel, as a map or a list that draws its own scrolling does. */
+/** If false, the page may still handle wheel events itself, as maps and custom scrollers do. */
 export function scrollsNatively(id: number | undefined, direction: Direction): boolean {
   const sideways = direction === 'left' || direction === 'right';
   return rangeOf(id === undefined ? mainScroller(sideways) : scrollerAround(elementOf(id), sideways), sideways) > 1;

@@ -5,7 +5,7 @@ import { attributeOf, hasAttributes, matches, tagOf } from './tree.ts';
 
 const MAX_VALUE_CHARS = 500;
 
-/** One length for every password, so that the length is not given away either. */
+/** The mask has a fixed length, so that it does not reveal the password's. */
 export const MASK = '••••••••';
 
 const SHOWN_TYPES = new Set(['password', 'date', 'time', 'datetime-local', 'month', 'week', 'color', 'file']);
@@ -18,7 +18,7 @@ const isAria = (attribute: string) => attribute.startsWith('aria-');
 
 const everSecret = new WeakSet<Element>();
 
-/** A password stays one after the page's "show" button has made its field plain text. */
+/** A field stays secret after a "show password" button has changed its type to text. */
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return false;
   if (element.type === 'password' || element.autocomplete.endsWith('-password')) everSecret.add(element);
@@ -31,7 +31,7 @@ export const isDisabled = (element: Element): boolean =>
 export const isReadOnly = (element: Element): boolean =>
   attributeOf(element, 'aria-readonly') === 'true' || matches(element, 'input[readonly], textarea[readonly]');
 
-/** A code editor or a terminal draws its own text, and takes keys through a field that nobody sees. */
+/** Whether this is the hidden textarea through which a code editor or a terminal receives keys. */
 export function isKeyCatcher(element: Element): boolean {
   if (!(element instanceof HTMLTextAreaElement)) return false;
   const isTiny = (box: HTMLElement | null) => box !== null && Math.min(box.offsetWidth, box.offsetHeight) <= 3;
@@ -59,7 +59,7 @@ export function valueOf(element: Element): string {
   return attributeOf(element, 'aria-valuetext') ?? attributeOf(element, 'aria-valuenow') ?? '';
 }
 
-/** What follows the ref on an element's line. */
+/** The states that follow the ref on an element's snapshot line. */
 export function statesOf(element: Element, role: string, name: string): string[] {
   const tag = tagOf(element);
   const hasAria = hasAttributes(element) && Element.prototype.getAttributeNames.call(element).some(isAria);

@@ -11,7 +11,7 @@ export const withoutMarks = (text: string): string => text.replaceAll(FRAME_MARK
 
 const PARAGRAPHS = /^(p|h[1-6])$/;
 
-/** Joins pieces of text as the page lays them out: the strongest gap that was asked for between two pieces wins. */
+/** Joins pieces of text as the page lays them out. Between two pieces, the largest requested gap wins. */
 class Lines {
   static readonly GAPS = ['', ' ', '\t', '\n', '\n\n'];
   readonly pieces: string[] = [];
@@ -66,7 +66,7 @@ function gapAround(element: Element, { tag, display, isInline }: Look): string {
   return PARAGRAPHS.test(tag) ? '\n\n' : '\n';
 }
 
-/** The text that a control draws itself. What has been typed into a one-line field is left to the snapshot. */
+/** The text that a control renders itself. The values of text inputs appear only in snapshots. */
 export function shownValueOf(element: Element): string {
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');

@@ -1,9 +1,9 @@
-// What an action leaves behind that no snapshot line shows. It is told only when no line has changed.
+// Effects that a snapshot does not show, such as a class or a selection. Reported only if no snapshot line changed.
 import { quote, squash } from '../../../../protocol/quote.ts';
 import { isSecret } from './states.ts';
 import { attributeOf, focusedElement, lineageOf, tagOf } from './tree.ts';
 
-/** A click lands on the icon or the label, and the class goes to the tab or the row around it. */
+/** A click often lands on an icon or a label, while the class changes on the tab or row around it. */
 const MAX_ANCESTORS = 4;
 const MAX_CHARS = 200;
 

@@ -1,4 +1,4 @@
-// The tree as it is rendered: shadow roots in place of their hosts' children, and slots filled.
+// Traverses the flat tree: shadow roots in place of their hosts' children, and slots filled.
 
 /** A form's fields shadow its properties by name, even in an isolated world, so they are read through the prototype. */
 function reader<Owner extends Node, Key extends keyof Owner>(prototype: Owner, key: Key): (node: Owner) => Owner[Key] {
@@ -18,13 +18,13 @@ export const tagOf = reader(Element.prototype, 'localName');
 export const attributeOf = (element: Element, name: string): string | null =>
   Element.prototype.getAttribute.call(element, name);
 
-/** Most elements have none, which answers many questions at once. */
+/** A fast path: most elements have no attributes. */
 export const hasAttributes = (element: Element): boolean => Element.prototype.hasAttributes.call(element);
 
 export const matches = (element: Element, selector: string): boolean =>
   Element.prototype.matches.call(element, selector);
 
-/** Only the protocol can see these, so the host reports them. */
+/** Only CDP can see closed shadow roots, so the host reports them. */
 const closedRoots = new WeakMap<Element, ShadowRoot>();
 
 export function noteClosedRoot(root: Node): void {
@@ -75,7 +75,7 @@ export function descendantsOf(root: Document | Element | ShadowRoot, found: Elem
   const ownShadow = root instanceof Element && shadowOf(root);
   if (ownShadow) descendantsOf(ownShadow, found);
   const all = root.querySelectorAll('*');
-  // A node list's iterator takes several times as long.
+  // An indexed loop is several times faster than a NodeList's iterator.
   for (let index = 0, { length } = all; index < length; index += 1) {
     const element = all.item(index);
     found.push(element);

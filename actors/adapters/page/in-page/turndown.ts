@@ -1,2 +1,2 @@
-// A sixth of all that runs in a page, and seldom needed, so it is sent only when it is.
+// Turndown is large and rarely needed, so it is a separate script that is injected on demand.
 export { default } from 'turndown';

@@ -2,10 +2,10 @@ import { elementOf } from './ids.ts';
 import { queryAll } from './query.ts';
 import { attributeOf, matches, tagOf } from './tree.ts';
 
-/** Ids and classes that a build or a framework made up, and that the next run would not have. */
+/** Ids and classes that a bundler or framework generated, and that would differ on the next run. */
 const GENERATED = /\d{3}|[:«»]|^_r_|^(css|sc|svelte|jsx)-/;
 
-/** Selectors that step from the document through each shadow root, and end at this element alone. */
+/** A chain of selectors, one for the document and one for each shadow root, that matches only this element. */
 export function selectorStepsOf(id: number): string[] {
   const steps = [];
   for (let element: Element | undefined = elementOf(id); element;) {

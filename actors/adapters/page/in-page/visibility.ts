@@ -15,23 +15,23 @@ const NEVER_SHOWN = new Set([
   'metadata',
 ]);
 
-/** What is inside these is a fallback or a value, not content. */
+/** The children of these elements are fallback content or values, and are not rendered as content. */
 const OPAQUE = new Set(['iframe', 'canvas', 'video', 'audio', 'textarea', 'select', 'progress', 'meter']);
 
-/** The element's look, unless neither it nor anything in it is rendered. */
+/** Returns the element's styles, or undefined if its whole subtree is not rendered. */
 export function renderedLook(element: Element): Look | undefined {
   const tag = tagOf(element);
   if (NEVER_SHOWN.has(tag)) return undefined;
   const look = new Look(tag, getComputedStyle(element));
-  return look.display === 'none' || (look.clips && isFolded(element, look)) ? undefined : look;
+  return look.display === 'none' || (look.clips && isCollapsed(element, look)) ? undefined : look;
 }
 
-/** A panel that is closed by clipping it to nothing. */
-function isFolded(element: Element, { tag, style, isInline }: Look): boolean {
+/** Whether the element is collapsed by clipping it to zero size, like a closed accordion. */
+function isCollapsed(element: Element, { tag, style, isInline }: Look): boolean {
   if (isInline || tag === 'input' || !(element instanceof HTMLElement)) return false;
   if (element === document.body || element === document.documentElement) return false;
   if (element.offsetHeight > 0 && element.offsetWidth > 0) return false;
-  // What is positioned against something further up escapes the clip, as a dialog in an empty portal does.
+  // A child positioned against an outer ancestor escapes the clip, like a dialog in an empty portal.
   const escapes = (child: Element) => {
     const { position } = getComputedStyle(child);
     return position === 'fixed' || (position === 'absolute' && style.position === 'static');
@@ -40,8 +40,8 @@ function isFolded(element: Element, { tag, style, isInline }: Look): boolean {
 }
 
 /**
- * It is transparent, as a toast is until it is needed. One that is fading in, or that lies beyond the viewport and so
- * may fade in when it is scrolled to, counts as shown.
+ * Whether the element is hidden by `opacity: 0`, like an idle toast. It counts as shown if it is fading in, or if it is
+ * outside the viewport and so may fade in on scroll.
  */
 export function isFadedOut(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.opacity !== '0' || matches(element, 'input, select, textarea')) return false;
@@ -57,7 +57,7 @@ export function renderedChildrenOf(element: Element, { tag, style }: Look): Node
   return children.filter((child) => child instanceof Element && tagOf(child) === 'summary').slice(0, 1);
 }
 
-/** The boxes that the element is drawn in. One that has none of its own has those of its content. */
+/** The element's client rects, or those of its content if it has none with an area. */
 export function boxesOf(node: Node): DOMRect[] {
   const hasArea = ({ width, height }: DOMRect) => width > 0 && height > 0;
   if (node instanceof Text) {
@@ -75,13 +75,13 @@ export function boxesOf(node: Node): DOMRect[] {
   return boxes.some(hasArea) ? boxes.filter(hasArea) : renderedChildrenOf(node, look).flatMap(boxesOf);
 }
 
-/** A level or upright line has a box without area. */
+/** A horizontal or vertical SVG line has a box with no area. */
 const withStroke = ({ x, y, width, height }: DOMRect) =>
   new DOMRect(width ? x : x - 1, height ? y : y - 1, width || 2, height || 2);
 
 export const isVisible = (element: Element): boolean => boxesOf(element).length > 0;
 
-/** A transparent element can be pressed, and often shows once the pointer is on it, but nobody sees it yet. */
+/** Visible and not transparent. A transparent element can still be clicked, and often appears on hover. */
 export const isSeen = (element: Element): boolean =>
   isVisible(element) &&
   (element.checkVisibility({ opacityProperty: true }) ||

@@ -1,4 +1,4 @@
-// Follows one action inside one document: whether what it started is still going on, and what it changed.
+// Watches one action in one document: whether its effects have settled, and what it changed.
 import { quote } from '../../../../protocol/quote.ts';
 import { isRestless, listenToChanges, noteOwnChange, subjectOf } from './activity.ts';
 import { Comparison, isSmall } from './comparison.ts';
@@ -11,10 +11,10 @@ import { nextFrame, nextTask, scheduledSoFar, type Scheduled } from './schedulin
 import { Traces } from './traces.ts';
 import { lineageOf } from './tree.ts';
 
-/** A timer's delay cannot be seen, so this is how long one is given to show an effect. */
+/** A page timer's delay cannot be observed, so this is how long to wait for one to have an effect. */
 const TIMER_TIMEOUT_MS = 600;
 
-/** What keeps changing after this many rounds is an animation or a ticker, and not worth waiting for. */
+/** A node that still changes after this many polls is an animation or a ticker, and is not waited for. */
 const MAX_ROUNDS = 8;
 
 const MAX_ANIMATION_MS = 1_000;
@@ -28,18 +28,18 @@ const COSMETIC = /color|shadow|outline|background|border|filter|fill|stroke|deco
 
 export interface PageChanges {
   changes: Change[];
-  /** How many more there were. */
+  /** How many more changes there were than `changes` holds. */
   more: number;
-  /** Lines that came and went again. */
+  /** Lines that appeared and disappeared again. */
   brief: Line[];
-  /** The browser's own complaints about fields, which are drawn outside the page. */
+  /** The browser's form validation messages, which are drawn outside the page. */
   complaints: string[];
-  /** Sentences about what no line shows, if no line changed. */
+  /** Descriptions of effects that a snapshot does not show. Empty if any line changed. */
   traces: string[];
-  /** The title, if it is a new one. */
+  /** The title, if it changed. */
   title?: string;
   scrolledTo?: [x: number, y: number];
-  /** Why there may be more to it than the lines show. */
+  /** Reasons why the lines may not show every effect. */
   unseen: {
     /** Something changed that no line shows, such as a class. */
     styling?: boolean;
@@ -53,7 +53,7 @@ export interface PageChanges {
 }
 
 export interface Progress {
-  /** `waiting` is for a timer or an animation. */
+  /** `waiting` means that a timer or an animation is pending. */
   state: 'changing' | 'waiting' | 'settled';
   changed: boolean;
   /** Elements were added. */
@@ -61,7 +61,7 @@ export interface Progress {
   atRest?: AtRest;
 }
 
-/** What the host would ask next, if nothing is left to wait for on its side either. */
+/** The final report, sent with a settled poll to save the host a round trip. */
 export interface AtRest {
   changes: PageChanges;
   field?: Field;
@@ -83,37 +83,37 @@ class Watch {
   #hasInput = false;
   #inInput = false;
   #hasGrown = false;
-  #stirred = new Set<Node>();
-  #timersOwed = 0;
-  #timersDueBy = 0;
-  #frameOwed = false;
+  #mutated = new Set<Node>();
+  #pendingTimers = 0;
+  #timersDeadline = 0;
+  #isFramePending = false;
   #idleTimerRounds = 0;
 
   constructor(isTarget: boolean) {
     this.#hasInput = !isTarget;
     const options = { capture: true, passive: true, signal: this.#stop.signal };
     for (const type of INPUT_EVENTS.split(/\s+/)) addEventListener(type, (event) => this.#inputBegan(event), options);
-    addEventListener('invalid', ({ target }) => this.#complain(target), options);
+    addEventListener('invalid', ({ target }) => this.#noteInvalid(target), options);
     listenToChanges((records) => records.forEach((record) => this.#changed(record)));
   }
 
-  /** Lets the page take a turn, and tells whether it is still at work on the action. */
+  /** Yields to the page's event loop, then reports whether the page is still reacting to the action. */
   async progress(afterResponse: boolean): Promise<Progress> {
     this.#hasInput = true;
     await nextTask();
-    if (this.#frameOwed) {
-      this.#frameOwed = false;
+    if (this.#isFramePending) {
+      this.#isFramePending = false;
       await nextFrame();
       await nextTask();
     }
-    const stirred = [...this.#stirred].filter((node) => (this.#touched.get(node) ?? 0) < MAX_ROUNDS);
-    for (const node of this.#stirred) this.#touched.set(node, (this.#touched.get(node) ?? 0) + 1);
-    this.#stirred.clear();
-    if (stirred.length) this.#timersOwed = Math.max(0, this.#timersOwed - 1);
-    this.#countScheduled(stirred.length > 0 || afterResponse);
-    const isWaiting = (this.#timersOwed > 0 && performance.now() < this.#timersDueBy) || this.#isAnimating();
+    const mutated = [...this.#mutated].filter((node) => (this.#touched.get(node) ?? 0) < MAX_ROUNDS);
+    for (const node of this.#mutated) this.#touched.set(node, (this.#touched.get(node) ?? 0) + 1);
+    this.#mutated.clear();
+    if (mutated.length) this.#pendingTimers = Math.max(0, this.#pendingTimers - 1);
+    this.#countScheduled(mutated.length > 0 || afterResponse);
+    const isWaiting = (this.#pendingTimers > 0 && performance.now() < this.#timersDeadline) || this.#isAnimating();
     if (isWaiting && this.#touched.size) this.#midway ??= this.#comparison.now();
-    const state = isWaiting ? 'waiting' : stirred.length ? 'changing' : 'settled';
+    const state = isWaiting ? 'waiting' : mutated.length ? 'changing' : 'settled';
     return { state, changed: this.#touched.size > 0, grown: this.#hasGrown };
   }
 
@@ -122,7 +122,7 @@ class Watch {
     const after = this.#comparison.now();
     const all = diffLines(before, after);
     const changes = all.filter((change) => !this.#isNoise(change));
-    // Text that turned out to be clickable has not gone.
+    // Text that has only become clickable has not disappeared.
     const isGone = ({ line, sources: [source] }: SourcedLine) => {
       const name = line.head.slice(line.head.indexOf(' '));
       return !all.some(
@@ -143,7 +143,7 @@ class Watch {
       unseen: {
         styling: [...this.#touched.keys()].some((node) => !isRestless(node)),
         ticking: changes.length < all.length,
-        timer: this.#timersOwed > 0,
+        timer: this.#pendingTimers > 0,
         size: !isWhole,
       },
     };
@@ -158,7 +158,7 @@ class Watch {
     const { type } = event;
     this.#traces.noteInput(event);
     this.#comparison.noteTarget(event.composedPath()[0]);
-    // Bringing the element into view scrolls too, and is no effect of the action.
+    // Scrolling the element into view, before the input, is not an effect of the action.
     if (this.#inInput || (type === 'scroll' && !this.#hasInput)) return;
     if (!this.#hasInput) this.#scroll = [scrollX, scrollY];
     this.#hasInput = this.#inInput = true;
@@ -166,23 +166,25 @@ class Watch {
     const ended = () => {
       this.#inInput = false;
       // Each key of a debounced field replaces the timer of the one before.
-      if (type === 'keydown') this.#timersOwed = Math.min(this.#timersOwed, 1) - 1;
-      this.#timersOwed = Math.max(this.#timersOwed, 0);
+      if (type === 'keydown') this.#pendingTimers = Math.min(this.#pendingTimers, 1) - 1;
+      this.#pendingTimers = Math.max(this.#pendingTimers, 0);
       this.#countScheduled(true, true);
     };
     void scheduler.postTask(ended, { priority: 'user-blocking' });
   }
 
-  /** Timers are the action's if they were set while it was being handled, and the page sets none by itself. */
+  /**
+   * Attributes timers to the action if they were set while it was handled, and the page sets none in the background.
+   */
   #countScheduled(byAction: boolean, isCertain = false): void {
     const [last, now] = [this.#scheduled, scheduledSoFar()];
     this.#scheduled = now;
     const timers = now.timers - last.timers;
     if (!byAction && timers > 0) this.#idleTimerRounds += 1;
-    if (byAction && now.frames > last.frames) this.#frameOwed = true;
+    if (byAction && now.frames > last.frames) this.#isFramePending = true;
     if (!byAction || timers <= 0 || (!isCertain && this.#idleTimerRounds > 0)) return;
-    this.#timersOwed += timers;
-    this.#timersDueBy = performance.now() + TIMER_TIMEOUT_MS;
+    this.#pendingTimers += timers;
+    this.#timersDeadline = performance.now() + TIMER_TIMEOUT_MS;
   }
 
   #changed(record: MutationRecord): void {
@@ -196,7 +198,7 @@ class Watch {
       return;
     }
     if (!this.#touched.has(subject)) this.#touched.set(subject, 0);
-    if (!this.#inInput) this.#stirred.add(subject);
+    if (!this.#inInput) this.#mutated.add(subject);
     this.#hasGrown ||= [...record.addedNodes].some((node) => node instanceof Element);
     this.#comparison.noteChange(record);
   }
@@ -220,7 +222,7 @@ class Watch {
     });
   }
 
-  #complain(field: EventTarget | null): void {
+  #noteInvalid(field: EventTarget | null): void {
     if (!(field instanceof Element && 'validationMessage' in field) || this.#complaints.length >= 5) return;
     this.#complaints.push(`${headOf(field)}: ${quote(String(field.validationMessage), 200)}`);
   }
@@ -233,7 +235,9 @@ const capped = (changes: Change[]) => ({
 
 let current: Watch | undefined;
 
-/** In the frame that is to get the input, whatever changes before that input is not the action's doing. */
+/**
+ * In the frame that will receive the input (`isTarget`), changes before that input are not attributed to the action.
+ */
 export function beginWatch(isTarget: boolean): void {
   current?.stop();
   current = new Watch(isTarget);
@@ -244,7 +248,9 @@ export function endWatch(): void {
   current = undefined;
 }
 
-/** With `ifAtRest`, a page that has settled adds its report, unless it has new elements whose listeners are unknown. */
+/**
+ * With `ifAtRest`, a settled page includes its report, unless it has new elements whose listeners are not yet known.
+ */
 export async function pollWatch(afterResponse: boolean, ifAtRest?: { field?: number }): Promise<Progress> {
   const watch = current;
   if (!watch) return { state: 'settled', changed: true, grown: true };
@@ -254,7 +260,7 @@ export async function pollWatch(afterResponse: boolean, ifAtRest?: { field?: num
   return { ...progress, atRest: { changes: watch.report(), field: field ? describeField(field) : undefined } };
 }
 
-/** In a document that came after the action began, every line is new. */
+/** In a document that loaded after the action began, every line is new. */
 export function reportWatch(): PageChanges {
   const watch = current;
   current = undefined;

@@ -1,12 +1,12 @@
-// Runs among the page's own scripts, since only they can see what a framework's development build leaves on elements.
+// Runs in the page's main world, the only one that sees the properties that frameworks' development builds set.
 import { at } from './at.ts';
 
 export interface Component {
   framework: string;
   name?: string;
-  /** Where the element was written, if the framework says so outright. */
+  /** The element's source location, if the framework records it. */
   source?: string;
-  /** Else the stack from when it was created. */
+  /** Otherwise, the stack trace of the element's creation. */
   stack?: string;
 }
 

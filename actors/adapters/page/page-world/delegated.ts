@@ -1,5 +1,5 @@
-// Runs among the page's own scripts. A framework that listens once, at its root, keeps each element's handlers in
-// properties that only they can see.
+// Runs in the page's main world. A framework that delegates events to its root keeps each element's handlers in
+// properties that an isolated world cannot see.
 import { at } from './at.ts';
 
 const MAX_ELEMENTS = 3_000;
@@ -13,7 +13,7 @@ const HANDLERS = {
 
 const JQUERY_PRESSES = ['click', 'dblclick', 'contextmenu', 'mousedown'];
 
-/** jQuery UI makes these with mouse events alone, and they look like any other element. */
+/** jQuery UI builds these widgets from plain mouse events, so only their classes identify them. */
 const WIDGETS = {
   drag: '.ui-draggable-handle, .ui-sortable-handle, .ui-slider-handle',
   drop: '.ui-droppable',
@@ -22,10 +22,10 @@ const WIDGETS = {
 
 type Kind = keyof typeof HANDLERS | keyof typeof WIDGETS;
 
-/** A flat list in which each element follows the kind of its handler. Of two kinds, the first holds. */
+/** Returns `[kind, element, kind, element, ...]`. If an element appears twice, its first kind wins. */
 export function delegatedHandlers(hasRoot: boolean): (Kind | Element)[] | null {
   const jQuery = at(globalThis, 'jQuery');
-  // A page with neither sees no call of ours.
+  // Return early, so that a page without a framework root or jQuery observes no DOM calls from us.
   if (!hasRoot && !jQuery) return null;
   const found: (Kind | Element)[] = [];
   const add = (kind: Kind, elements: Iterable<Element>) => {
@@ -54,7 +54,7 @@ function jQuerySelectorsOn(node: Node, keys: string[]): string[] {
   return handlers.map((handler) => at(handler, 'selector')).filter((selector) => typeof selector === 'string');
 }
 
-/** jQuery also takes selectors of its own, such as `:visible`, and those find nothing here. */
+/** jQuery's own selector extensions, such as `:visible`, match nothing here. */
 function matches(root: ParentNode, selector: string): Iterable<Element> {
   try {
     return root.querySelectorAll(selector.replace(/^\s*>/, ':scope >'));

@@ -1,6 +1,6 @@
 // Runs in a page.
 
-/** A file in base64, or nothing if there is none. */
+/** Fetches a file as base64. Returns undefined for an error status. */
 export async function fetchFile(url: string): Promise<string | undefined> {
   const response = await fetch(url);
   if (!response.ok) return undefined;

@@ -1,4 +1,4 @@
-// Runs among the page's own scripts, which may have replaced `JSON` or given arrays a `toJSON`. So it writes JSON itself.
+// Runs in the page's main world, where `JSON` may be replaced or arrays given a `toJSON`, so it writes JSON by hand.
 
 export interface Serialized {
   json: string;
@@ -25,7 +25,7 @@ const tagOf = (value: unknown) => ({}).toString.call(value).slice(8, -1);
 
 const isNode = (value: object): value is Node => typeof Node === 'function' && value instanceof Node;
 
-/** Old pages have classes of their own called `Map`, so `instanceof` proves nothing. */
+/** Old pages define their own class called `Map`, so `instanceof` is unreliable. */
 const isMap = (value: object): value is Map<unknown, unknown> => tagOf(value) === 'Map';
 
 function describeNode(node: Node): string {
@@ -36,7 +36,7 @@ function describeNode(node: Node): string {
   return `<${node.localName}${attributes}>${text && `${text}</${node.localName}>`}`;
 }
 
-/** What stands for an object that JSON has no form for. */
+/** Returns a substitute for an object that JSON cannot represent. */
 function standIn(value: object): unknown {
   const tag = tagOf(value);
   if (isNode(value)) return describeNode(value);
@@ -60,7 +60,7 @@ function standIn(value: object): unknown {
 
 const isIterable = (value: object): value is Iterable<unknown> => Symbol.iterator in value;
 
-/** `runsGetters` is off for a logged value, where reading it must change nothing. */
+/** `runsGetters` is false for a logged value, where serializing must have no side effects. */
 export function serialize(root: unknown, maxChars: number, runsGetters: boolean): Serialized {
   const ancestors: unknown[] = [];
   let room = maxChars - RESERVE_CHARS;

@@ -1,6 +1,6 @@
-// Its text is sent as it stands, so it can use nothing from outside itself.
+// This function's source is sent to the page as it is, so it must not refer to anything outside itself.
 
-/** A function is called and a promise awaited. A huge string is cut here, before it has to cross to the host. */
+/** Calls a function and awaits a promise. A huge string is truncated here, before it is sent to the host. */
 export async function settle(value: unknown, element: unknown, maxChars: number): Promise<unknown> {
   const isCallable = typeof value === 'function' && !/^class\b|\[native code\]\s*\}$/.test(String(value));
   const result: unknown = await (isCallable ? Reflect.apply(value, undefined, [element]) : value);

@@ -1,8 +1,8 @@
-// Runs among the page's own scripts, because ours cannot be installed in a page that is stuck.
+// Runs in the page's main world, because our isolated world cannot be set up in a hung page.
 
 const MAX_STOPPED = 100_000;
 
-/** A document numbers its timers and its animation frames in sequence. */
+/** Cancels the page's timers and animation frames. Their ids are sequential, so the latest id gives the range. */
 export function stopTimers(): void {
   const nothing = () => undefined;
   const [timer, frame] = [window.setTimeout(nothing), requestAnimationFrame(nothing)];
