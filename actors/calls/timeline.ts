@@ -6,7 +6,7 @@ import type { ToolOutput } from '../../protocol/result.ts';
 import type { Action, Destination, Effect, Step } from '../../protocol/steps.ts';
 import { tools, type ToolCall } from '../../protocol/tools/catalog.ts';
 import { formatAction } from '../adapters/page/text/action-text.ts';
-import { eventsOf, formatEffect, requestsOf } from '../adapters/page/text/effect-text.ts';
+import { formatEffect, reportedEvents, requestsOf } from '../adapters/page/text/effect-text.ts';
 import { formatEvent, formatRequestTarget } from '../adapters/page/text/observation-text.ts';
 
 const MAX_CHARS = 300;
@@ -56,7 +56,7 @@ export function activityOf(step: Step): Pick<ActivityRecord, 'tool' | 'target' |
 
 function summaryOf(tool: string, effect: Effect): string[] {
   const { action, destination, observations, pageUrl } = effect;
-  const events = eventsOf(effect);
+  const events = reportedEvents(observations);
   if (destination?.kind === 'noDocument' && action.verb !== 'openTab') {
     const [first, ...others] = events;
     return [(first && formatEvent(first)) ?? formatEffect(effect), ...others.flatMap(eventLine).slice(0, MAX_DETAILS)];

@@ -22,7 +22,7 @@ export interface BrowserOwner {
   /** Why the proxy last failed or refused to connect to this URL's host and port. Chromium only knows that it did. */
   explainFailure(url: string): string | undefined;
   /** Who made a request, for the proxy, which cannot always tell from its headers. */
-  requestSeen?(sighting: RequestInitiator): void;
+  requestSeen?(initiator: RequestInitiator): void;
   /** Every tab is announced, whoever opened it, before `openTab` resolves and before any of its events. */
   tabOpened(page: Page, opener: Page | undefined): void;
   tabChanged(page: Page, change: PageChange): void;

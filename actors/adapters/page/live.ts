@@ -26,7 +26,7 @@ export interface Picture {
 }
 
 /** Whoever has a page on show. */
-export interface Audience {
+export interface ScreencastClient {
   picture(picture: Picture): void;
   hover(hover: Hover): void;
   copied(text: string): void;
@@ -40,10 +40,10 @@ export interface LivePage {
   readonly icon: string | undefined;
   /** Gives the function that stops that, as does `show`. */
   watch(changed: () => void): () => void;
-  show(audience: Audience): () => void;
+  show(client: ScreencastClient): () => void;
   /** The viewport takes this size unless an agent pinned one. Without a room it goes back to the usual size. */
   fit(room: Room | undefined): void;
-  input(input: PageInput, from: Audience): void;
+  input(input: PageInput, from: ScreencastClient): void;
   /** An answer to a question that has gone is dropped. */
   answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void>;
   /** Takes an absolute URL that policy has allowed. Resolves once the navigation has been asked for. */

@@ -1,6 +1,6 @@
 import type { GatewayMessage, Hover } from '../../../protocol/panel-state.ts';
 import type { Room } from '../../../protocol/viewer.ts';
-import type { Audience, LivePage, Picture } from '../../adapters/page/live.ts';
+import type { ScreencastClient, LivePage, Picture } from '../../adapters/page/live.ts';
 
 /** One is being drawn while the next is on its way. More would only add delay. */
 const MAX_UNPAINTED = 2;
@@ -11,7 +11,7 @@ interface Outlet {
 }
 
 /** The page that one viewer sees. A viewer that cannot keep up gets the newest picture when it is ready for one. */
-export class Screen implements Audience {
+export class Screen implements ScreencastClient {
   #showing: { page: LivePage; over: AbortController; stop: () => void } | undefined;
   /** The pages whose viewports have followed this viewer. */
   readonly #fitted = new Set<LivePage>();

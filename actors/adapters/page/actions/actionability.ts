@@ -1,16 +1,17 @@
 // Gets the pointer to an element, through every frame around it, and makes sure that it got there.
+import type { Action } from '../../../../protocol/steps.ts';
 import { optional } from '../cdp/session.ts';
 import type { Hindrance, Needs } from '../in-page/actionability.ts';
 import type { Point } from '../in-page/geometry.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Frame } from '../frames/frames.ts';
-import { labelOf, Obstacle } from '../tab/locate.ts';
+import { labelOf, NotActionable } from '../tab/locate.ts';
 import type { PageElement, World } from '../frames/world.ts';
 import { clickAt, moveTo, sendMouse, type Press } from './mouse.ts';
 
 export type Target = PageElement & { head: string };
 
-const HINDRANCES: Record<Hindrance['problem'], string> = {
+const PROBLEMS: Record<Hindrance['problem'], string> = {
   hidden: 'is not visible. Do what shows it first, or choose another element from browser_snapshot.',
   disabled: 'is disabled. Do what enables it first.',
   inert: 'is inert, as behind a dialog. Close what is in front of it first.',
@@ -20,61 +21,71 @@ const HINDRANCES: Record<Hindrance['problem'], string> = {
   covered: 'is covered. Dismiss what covers it, then try again.',
 };
 
-function obstacleOf(call: PageOperation, target: Target, world: World, { problem, by }: Hindrance): Obstacle {
+function notActionable(
+  operation: PageOperation,
+  target: Target,
+  world: World,
+  { problem, by }: Hindrance,
+): NotActionable {
   const why = by
-    ? `is covered by ${labelOf(call, { world, ...by })}. Dismiss it, then try again.`
-    : HINDRANCES[problem];
-  return new Obstacle(`${labelOf(call, target)} ${why}`);
+    ? `is covered by ${labelOf(operation, { world, ...by })}. Dismiss it, then try again.`
+    : PROBLEMS[problem];
+  return new NotActionable(`${labelOf(operation, target)} ${why}`);
 }
 
 /** The point in the tab's viewport at which the element can be pressed. Scrolls if it has to. */
-export async function reach(call: PageOperation, target: Target, needs: Needs): Promise<Point> {
-  const own = await aimIn(call, target, needs);
+export async function actionablePoint(operation: PageOperation, target: Target, needs: Needs): Promise<Point> {
+  const own = await aimIn(operation, target, needs);
   if (!target.world.frame.parent) return own;
-  let outcome = await outOfFrames(call, target, own, needs);
-  for (let align = 0; outcome instanceof Obstacle && align < 3; align += 1) {
-    const point = await aimIn(call, target, { ...needs, align });
+  let outcome = await outOfFrames(operation, target, own, needs);
+  for (let align = 0; outcome instanceof NotActionable && align < 3; align += 1) {
+    const point = await aimIn(operation, target, { ...needs, align });
     // A frame in another process asks its parent to scroll, which then takes a moment.
-    await call.answer((await call.world()).call('nextFrame'));
-    outcome = await outOfFrames(call, target, point, needs);
+    await operation.awaitReply((await operation.world()).call('nextFrame'));
+    outcome = await outOfFrames(operation, target, point, needs);
   }
-  if (outcome instanceof Obstacle) throw outcome;
+  if (outcome instanceof NotActionable) throw outcome;
   return outcome;
 }
 
-async function aimIn(call: PageOperation, target: Target, needs: Needs): Promise<Point> {
-  const aim = await call.answer(target.world.call('aim', target.id, needs));
-  if ('problem' in aim) throw obstacleOf(call, target, target.world, aim);
-  call.heardFrom(target.world);
+async function aimIn(operation: PageOperation, target: Target, needs: Needs): Promise<Point> {
+  const aim = await operation.awaitReply(target.world.call('aim', target.id, needs));
+  if ('problem' in aim) throw notActionable(operation, target, target.world, aim);
+  operation.markResponsive(target.world);
   return aim;
 }
 
-async function outOfFrames(call: PageOperation, target: Target, inner: Point, needs: Needs): Promise<Point | Obstacle> {
+async function outOfFrames(
+  operation: PageOperation,
+  target: Target,
+  inner: Point,
+  needs: Needs,
+): Promise<Point | NotActionable> {
   let point = inner;
   for (let frame: Frame = target.world.frame; frame.parent; frame = frame.parent) {
-    const { world, id } = await call.answer(frame.owner());
-    const aim = await call.answer(world.call('aimThrough', id, point, needs));
-    if ('problem' in aim) return obstacleOf(call, target, world, aim);
+    const { world, id } = await operation.awaitReply(frame.owner());
+    const aim = await operation.awaitReply(world.call('aimThrough', id, point, needs));
+    if ('problem' in aim) return notActionable(operation, target, world, aim);
     point = aim;
   }
   return point;
 }
 
 /** Moves the pointer until the element itself has seen it. Needs the element's guard. */
-async function arrive(call: PageOperation, target: Target, point: Point): Promise<void> {
+async function moveOnto(operation: PageOperation, target: Target, point: Point): Promise<void> {
   for (let tries = 0; tries < 3; tries += 1) {
-    await moveTo(call, point);
-    if (await call.answer(target.world.call('isHovered'))) return;
+    await moveTo(operation, point);
+    if (await operation.awaitReply(target.world.call('isHovered'))) return;
   }
-  throw new Obstacle(
-    `${labelOf(call, target)} moves or is covered when the pointer nears it. Take a browser_snapshot.`,
+  throw new NotActionable(
+    `${labelOf(operation, target)} moves or is covered when the pointer nears it. Take a browser_snapshot.`,
   );
 }
 
-export async function hoverOn(call: PageOperation, target: Target, point: Point): Promise<void> {
-  await call.answer(target.world.call('beginGuard', target.id));
+export async function hoverOn(operation: PageOperation, target: Target, point: Point): Promise<void> {
+  await operation.awaitReply(target.world.call('beginGuard', target.id));
   try {
-    await arrive(call, target, point);
+    await moveOnto(operation, target, point);
   } finally {
     void optional(target.world.call('endGuard'));
   }
@@ -82,43 +93,45 @@ export async function hoverOn(call: PageOperation, target: Target, point: Point)
 
 /** Presses the element at `point`. If the press would land on anything else, the page never gets it. */
 export async function pressOn(
-  call: PageOperation,
+  operation: PageOperation,
   target: Target,
   point: Point,
   press: Press,
-  done: string,
+  action: Action,
 ): Promise<void> {
   const { world } = target;
-  const { tab } = call;
-  const doneBefore = call.done;
+  const { tab } = operation;
+  const previous = operation.action;
   let ending;
-  const leavesField = await call.answer(world.call('beginGuard', target.id));
+  const leavesField = await operation.awaitReply(world.call('beginGuard', target.id));
   try {
     // The browser routes input between processes by the last frame that it drew, which may be out of date.
-    if (tab.documentSessions.size > 1 || world.frame.parent) await arrive(call, target, point);
-    call.done = done;
+    if (tab.documentSessions.size > 1 || world.frame.parent) await moveOnto(operation, target, point);
+    operation.action = action;
     const isPlain = press.button === 'left' && press.count === 1 && !press.modifiers.length;
-    await (leavesField && isPlain ? clickFollowing(call, target, point) : clickAt(call, point, press));
+    await (leavesField && isPlain ? clickFollowing(operation, target, point) : clickAt(operation, point, press));
   } finally {
     ending = optional(world.call('endGuard'));
   }
-  const landing = await call.unlessLeaving(world.frame, ending);
-  if (landing === 'unseen') call.done = `${done}, but the page did not confirm that the press reached it`;
-  if (landing === 'slipped')
-    call.done = `${done}, but it moved or was covered under the press, so the release missed it`;
-  if (landing !== 'missed') return;
-  call.done = doneBefore;
-  throw new Obstacle(
-    `${labelOf(call, target)} moves or is covered when the pointer nears it. Take a browser_snapshot.`,
+  const outcome = await operation.unlessNavigating(world.frame, ending);
+  if (outcome === 'unseen') operation.action = { ...action, press: 'unconfirmed' };
+  if (outcome === 'slipped') operation.action = { ...action, press: 'slipped' };
+  if (outcome !== 'missed') return;
+  operation.action = previous;
+  throw new NotActionable(
+    `${labelOf(operation, target)} moves or is covered when the pointer nears it. Take a browser_snapshot.`,
   );
 }
 
 /** Releases the button where the element is by then: a message under the field that was left may have moved it. */
-async function clickFollowing(call: PageOperation, target: Target, point: Point): Promise<void> {
+async function clickFollowing(operation: PageOperation, target: Target, point: Point): Promise<void> {
   const { world } = target;
   const click = { button: 'left', clickCount: 1 } as const;
-  await sendMouse(call, point, [{ type: 'mouseMoved' }, { type: 'mousePressed', ...click, buttons: 1, force: 0.5 }]);
-  const hasShifted = await call.unlessLeaving(world.frame, optional(world.call('hasShifted')));
-  const end = hasShifted && (await optional(reach(call, target, {})));
-  await sendMouse(call, end || point, [{ type: 'mouseReleased', ...click, buttons: 0 }]);
+  await sendMouse(operation, point, [
+    { type: 'mouseMoved' },
+    { type: 'mousePressed', ...click, buttons: 1, force: 0.5 },
+  ]);
+  const hasShifted = await operation.unlessNavigating(world.frame, optional(world.call('hasShifted')));
+  const end = hasShifted && (await optional(actionablePoint(operation, target, {})));
+  await sendMouse(operation, end || point, [{ type: 'mouseReleased', ...click, buttons: 0 }]);
 }

@@ -1,14 +1,16 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
-import { text, type Block } from '../../../../protocol/result.ts';
+import type { ToolOutput } from '../../../../protocol/result.ts';
+import type { EmulationSettings } from '../../../../protocol/steps.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { NOTHING_EMULATED, type Emulated } from '../tab/emulation.ts';
 import { reading } from '../tab/locate.ts';
 import { quote } from '../../../../protocol/quote.ts';
+import { outputOf } from '../text/effect-text.ts';
 import { deviceNamed } from './devices.ts';
 
-export async function emulate(call: PageOperation, args: PageArgs<'emulate'>): Promise<Block[]> {
-  const { emulation } = call.tab;
+export async function emulate(operation: PageOperation, args: PageArgs<'emulate'>): Promise<ToolOutput> {
+  const { emulation } = operation.tab;
   const before = emulation.current;
   const base = args.reset ? NOTHING_EMULATED : before;
   const device = args.device ? deviceNamed(args.device) : undefined;
@@ -22,16 +24,15 @@ export async function emulate(call: PageOperation, args: PageArgs<'emulate'>): P
     timezone: args.timezone ? checkedTimezone(args.timezone) : base.timezone,
     offline: args.offline ?? base.offline,
   };
-  await call.answer(emulation.change(next));
+  await operation.awaitReply(emulation.change(next));
   // The page hears of a new size or colour scheme with its next frame.
-  await reading(call, undefined, (world) => call.answer(world.call('nextFrame')));
+  await reading(operation, undefined, (world) => operation.awaitReply(world.call('nextFrame')));
   const isReadAtLoad = next.device?.userAgent !== before.device?.userAgent || next.locale !== before.locale;
-  return [
-    text(
-      summaryOf(emulation.current) +
-        (isReadAtLoad ? '\nA page may read these only as it loads: use browser_reload.' : ''),
-    ),
-  ];
+  return outputOf({
+    action: { verb: 'emulate', settings: settingsOf(emulation.current) },
+    notes: isReadAtLoad ? ['A page may read these only as it loads: use browser_reload.'] : [],
+    observations: [],
+  });
 }
 
 function checkedLocale(locale: string): string {
@@ -58,14 +59,7 @@ function checkedTimezone(asked: string): string {
   }
 }
 
-function summaryOf({ width, height, device, colorScheme, locale, timezone, offline }: Emulated): string {
-  const parts = [
-    `viewport ${width}x${height}`,
-    device && `device ${device.name}${device.userAgent ? ' (touch)' : ''}`,
-    colorScheme && `colorScheme ${colorScheme}`,
-    locale && `locale ${locale}`,
-    timezone && `timezone ${timezone}`,
-    offline ? 'offline' : 'online',
-  ];
-  return `In force on this tab: ${parts.filter(Boolean).join(', ')}.`;
+function settingsOf({ width, height, device, colorScheme, locale, timezone, offline }: Emulated): EmulationSettings {
+  const shownDevice = device && { name: device.name, hasTouch: Boolean(device.userAgent) };
+  return { width, height, device: shownDevice, colorScheme, locale, timezone, offline };
 }

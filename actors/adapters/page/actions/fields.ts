@@ -3,61 +3,66 @@ import { optional } from '../cdp/session.ts';
 import type { Field } from '../in-page/fields.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { frameIn } from '../frames/frames.ts';
-import { labelOf, Obstacle } from '../tab/locate.ts';
+import { labelOf, NotActionable } from '../tab/locate.ts';
 import type { PageElement, World } from '../frames/world.ts';
 import { quote } from '../../../../protocol/quote.ts';
 import { press, pressNamed } from './keyboard.ts';
 import { parseChord } from '../../../../protocol/keys.ts';
-import { reach } from './actionability.ts';
+import { actionablePoint } from './actionability.ts';
 
 export type PageField = Field & { world: World };
 
 export const takesText = ({ kind }: Field): boolean => kind === 'text' || kind === 'number' || kind === 'rich';
 
 export async function fieldOf(
-  call: PageOperation,
+  operation: PageOperation,
   { world, id, field: known }: PageElement & { field?: Field },
 ): Promise<PageField> {
   if (known?.id === id) return { world, ...known };
-  const field = { world, ...(await call.answer(world.call('fieldOf', id))) };
+  const field = { world, ...(await operation.awaitReply(world.call('fieldOf', id))) };
   // Many rich text editors are a frame whose body is editable.
-  const frame = field.kind === 'frame' && (await call.answer(frameIn(field)));
-  const inner = frame && (await call.world(frame));
-  const body = inner && (await call.answer(inner.call('find', 'body')));
+  const frame = field.kind === 'frame' && (await operation.awaitReply(frameIn(field)));
+  const inner = frame && (await operation.world(frame));
+  const body = inner && (await operation.awaitReply(inner.call('find', 'body')));
   if (!inner || !body || body === 'invalid') return field;
-  const editor = await fieldOf(call, { world: inner, id: body.id });
+  const editor = await fieldOf(operation, { world: inner, id: body.id });
   return takesText(editor) ? editor : field;
 }
 
 /** The field as it is after an action, unless the action has taken it away. */
-export async function fieldNow(call: PageOperation, { world, id }: PageElement): Promise<Field | undefined> {
-  return call.unlessLeaving(world.frame, optional(world.call('fieldOf', id)));
+export async function fieldNow(operation: PageOperation, { world, id }: PageElement): Promise<Field | undefined> {
+  return operation.unlessNavigating(world.frame, optional(world.call('fieldOf', id)));
 }
 
-export async function checkEditable(call: PageOperation, field: PageField): Promise<void> {
-  await reach(call, field, { enabled: true, focusOnly: true });
+export async function checkEditable(operation: PageOperation, field: PageField): Promise<void> {
+  await actionablePoint(operation, field, { enabled: true, focusOnly: true });
   if (field.readOnly)
-    throw new Obstacle(`${labelOf(call, field)} is read-only. Click it to see whether it opens a picker, or leave it.`);
+    throw new NotActionable(
+      `${labelOf(operation, field)} is read-only. Click it to see whether it opens a picker, or leave it.`,
+    );
 }
 
 export async function focusOn(
-  call: PageOperation,
+  operation: PageOperation,
   field: PageField,
   caret: 'replace' | 'all' | 'end' | 'keep',
 ): Promise<void> {
-  call.signal.throwIfAborted();
+  operation.deadline.signal.throwIfAborted();
   const { world, id } = field;
-  if (await call.answer(caret === 'replace' ? world.call('focusForText', id) : world.call('focus', id, caret))) return;
-  throw new Obstacle(`${labelOf(call, field)} does not take the focus. Click it, then type without a selector.`);
+  if (await operation.awaitReply(caret === 'replace' ? world.call('focusForText', id) : world.call('focus', id, caret)))
+    return;
+  throw new NotActionable(
+    `${labelOf(operation, field)} does not take the focus. Click it, then type without a selector.`,
+  );
 }
 
 /** What keys go to, in whichever frame, and that frame's world. */
-export async function focused(call: PageOperation): Promise<{ world: World; field?: PageField }> {
-  for (let world = await call.world(); ;) {
-    const field = await call.answer(world.call('focusedField'));
-    const frame = field?.isFrame && (await call.answer(frameIn({ world, id: field.id })));
+export async function focused(operation: PageOperation): Promise<{ world: World; field?: PageField }> {
+  for (let world = await operation.world(); ;) {
+    const field = await operation.awaitReply(world.call('focusedField'));
+    const frame = field?.isFrame && (await operation.awaitReply(frameIn({ world, id: field.id })));
     if (!frame) return { world, field: field ? { world, ...field } : undefined };
-    world = await call.world(frame);
+    world = await operation.world(frame);
   }
 }
 
@@ -65,7 +70,7 @@ export const holds = ({ secret, value }: Field): string =>
   secret ? `${value.length} characters` : value ? quote(value, 300) : 'nothing';
 
 /** Only an editor itself can select what it draws. */
-export async function clearEditor(call: PageOperation): Promise<void> {
-  await press(call, parseChord('Control+A'));
-  await pressNamed(call, 'Backspace');
+export async function clearEditor(operation: PageOperation): Promise<void> {
+  await press(operation, parseChord('Control+A'));
+  await pressNamed(operation, 'Backspace');
 }

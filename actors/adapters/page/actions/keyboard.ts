@@ -51,38 +51,40 @@ export function holding(modifiers: Modifier[]): { down: KeyEvent[]; up: KeyEvent
   };
 }
 
-export async function sendKeys(call: PageOperation, events: KeyEvent[]): Promise<void> {
-  if (call.inputCheck) await call.inputCheck.keys(events);
-  call.signal.throwIfAborted();
-  await call.answer(Promise.all(events.map((event) => call.tab.session.send('Input.dispatchKeyEvent', event))));
+export async function sendKeys(operation: PageOperation, events: KeyEvent[]): Promise<void> {
+  if (operation.inputCheck) await operation.inputCheck.keys(events);
+  operation.deadline.signal.throwIfAborted();
+  await operation.awaitReply(
+    Promise.all(events.map((event) => operation.tab.session.send('Input.dispatchKeyEvent', event))),
+  );
 }
 
-export function press(call: PageOperation, { modifiers, key }: Chord): Promise<void> {
+export function press(operation: PageOperation, { modifiers, key }: Chord): Promise<void> {
   const bits = bitsOf(modifiers) | (key.shifted ? MODIFIER_BITS.Shift : 0);
   const text = bits & ~MODIFIER_BITS.Shift ? undefined : key.text;
   const isShortcut = (modifiers.includes('Control') || modifiers.includes('Meta')) && !modifiers.includes('Alt');
   const command = isShortcut && EDITING_COMMANDS.get(key.key);
   const { down, up } = holding(modifiers);
   const pressed = { ...eventOf(text ? 'keyDown' : 'rawKeyDown', key, bits), text, commands: command ? [command] : [] };
-  return sendKeys(call, [...down, pressed, eventOf('keyUp', key, bits), ...up]);
+  return sendKeys(operation, [...down, pressed, eventOf('keyUp', key, bits), ...up]);
 }
 
-export const pressNamed = (call: PageOperation, name: string): Promise<void> =>
-  press(call, { modifiers: [], key: namedKey(name) });
+export const pressNamed = (operation: PageOperation, name: string): Promise<void> =>
+  press(operation, { modifiers: [], key: namedKey(name) });
 
-export async function insertText(call: PageOperation, text: string): Promise<void> {
-  if (call.inputCheck) await call.inputCheck.keys([{ type: 'char' }]);
-  call.signal.throwIfAborted();
-  await call.answer(call.tab.session.send('Input.insertText', { text }));
+export async function insertText(operation: PageOperation, text: string): Promise<void> {
+  if (operation.inputCheck) await operation.inputCheck.keys([{ type: 'char' }]);
+  operation.deadline.signal.throwIfAborted();
+  await operation.awaitReply(operation.tab.session.send('Input.insertText', { text }));
 }
 
 /** Each key waits for the one before, so that a page which moves the focus or reformats as it goes can keep up. */
-export async function typeText(call: PageOperation, world: World, text: string): Promise<void> {
+export async function typeText(operation: PageOperation, world: World, text: string): Promise<void> {
   for (const { segment } of new Intl.Segmenter().segment(text)) {
     // A tab is text here: the key would move the focus, and the rest would land in another field.
-    if (segment.length > MAX_KEY_TEXT_UNITS || segment === '\t') await insertText(call, segment);
-    else await press(call, { modifiers: [], key: keyFor(segment) });
+    if (segment.length > MAX_KEY_TEXT_UNITS || segment === '\t') await insertText(operation, segment);
+    else await press(operation, { modifiers: [], key: keyFor(segment) });
     // Chromium handles input before timers, so without this a page's own work between keys would never get a turn.
-    if (text.length <= MAX_PACED_CHARS) await call.unlessLeaving(world.frame, optional(world.call('nextLull')));
+    if (text.length <= MAX_PACED_CHARS) await operation.unlessNavigating(world.frame, optional(world.call('nextLull')));
   }
 }

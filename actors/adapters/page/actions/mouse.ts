@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import type { Action, ElementTarget } from '../../../../protocol/steps.ts';
 import type { Point } from '../in-page/geometry.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { holding, sendKeys } from './keyboard.ts';
@@ -14,23 +15,32 @@ export interface Press {
 
 export const PLAIN_CLICK: Press = { button: 'left', count: 1, modifiers: [] };
 
+export const clickAction = ({ button, count }: Press, target?: ElementTarget, at?: Point): Action => ({
+  verb: 'click',
+  button,
+  count,
+  target,
+  at,
+});
+
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 
 /** A lone move waits for the next frame, but one that is sent together with a press is handled at once. */
-export async function sendMouse(call: PageOperation, point: Point, events: MouseEvent[]): Promise<void> {
-  if (call.inputCheck && events.some(({ type }) => type === 'mousePressed')) await call.inputCheck.press(point);
-  call.signal.throwIfAborted();
-  const { tab } = call;
+export async function sendMouse(operation: PageOperation, point: Point, events: MouseEvent[]): Promise<void> {
+  if (operation.inputCheck && events.some(({ type }) => type === 'mousePressed'))
+    await operation.inputCheck.press(point);
+  operation.deadline.signal.throwIfAborted();
+  const { tab } = operation;
   tab.pointer = point;
   const sent = events.map((event) => tab.session.send('Input.dispatchMouseEvent', { ...event, ...point }));
-  await call.answer(Promise.all(sent));
+  await operation.awaitReply(Promise.all(sent));
 }
 
-export const moveTo = (call: PageOperation, point: Point): Promise<void> =>
-  sendMouse(call, point, [{ type: 'mouseMoved' }]);
+export const moveTo = (operation: PageOperation, point: Point): Promise<void> =>
+  sendMouse(operation, point, [{ type: 'mouseMoved' }]);
 
 export async function clickAt(
-  call: PageOperation,
+  operation: PageOperation,
   point: Point,
   { button, count, modifiers: held }: Press,
 ): Promise<void> {
@@ -40,7 +50,7 @@ export async function clickAt(
     { type: 'mouseReleased', button, buttons: 0, clickCount: index + 1, modifiers },
   ]);
   const { down, up } = holding(held);
-  await sendKeys(call, down);
-  await sendMouse(call, point, [{ type: 'mouseMoved', modifiers }, ...clicks.flat()]);
-  await sendKeys(call, up);
+  await sendKeys(operation, down);
+  await sendMouse(operation, point, [{ type: 'mouseMoved', modifiers }, ...clicks.flat()]);
+  await sendKeys(operation, up);
 }

@@ -1,4 +1,5 @@
-import type { Block } from '../../../../protocol/result.ts';
+import type { ToolOutput } from '../../../../protocol/result.ts';
+import type { ScrollResult } from '../../../../protocol/steps.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { optional } from '../cdp/session.ts';
 import { reportEffect } from '../effects/report.ts';
@@ -6,57 +7,61 @@ import { Watch } from '../effects/watch.ts';
 import type { Direction, ScrollPosition } from '../in-page/scrolling.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { frameIn } from '../frames/frames.ts';
-import { labelOf, matchNote, Obstacle, reading, withElement, type Located } from '../tab/locate.ts';
+import { labelOf, matchNote, NotActionable, reading, targetOf, withElement, type Located } from '../tab/locate.ts';
 import type { World } from '../frames/world.ts';
 import { sendMouse } from './mouse.ts';
-import { reach } from './actionability.ts';
+import { actionablePoint } from './actionability.ts';
 
-export function scroll(call: PageOperation, { selector, direction, amount }: PageArgs<'scroll'>): Promise<Block[]> {
+export function scroll(
+  operation: PageOperation,
+  { selector, direction, amount }: PageArgs<'scroll'>,
+): Promise<ToolOutput> {
   const run = async (outer: World, element?: Located) => {
     if (element && !element.visible)
-      throw new Obstacle(`${labelOf(call, element)} is not visible. Make it show first.`);
+      throw new NotActionable(`${labelOf(operation, element)} is not visible. Make it show first.`);
     const reveals = element && !direction && amount === undefined;
-    const frame = element && !reveals && (await call.answer(frameIn(element)));
-    const world = frame ? await call.world(frame) : outer;
+    const frame = element && !reveals && (await operation.awaitReply(frameIn(element)));
+    const world = frame ? await operation.world(frame) : outer;
     const scope = frame ? undefined : element?.id;
-    const needsWheel = !reveals && !(await call.answer(world.call('scrollsNatively', scope, direction ?? 'down')));
-    if (needsWheel) return turnWheel(call, world, element, direction ?? 'down', amount);
-    const watch = await Watch.begin(call, world, { scrolls: true });
-    call.done = 'Scrolled';
-    const position = await call.answer(
+    const needsWheel =
+      !reveals && !(await operation.awaitReply(world.call('scrollsNatively', scope, direction ?? 'down')));
+    if (needsWheel) return turnWheel(operation, world, element, direction ?? 'down', amount);
+    const watch = await Watch.begin(operation, world, { scrolls: true });
+    operation.action = { verb: 'scroll' };
+    const position = await operation.awaitReply(
       reveals ? world.call('reveal', element.id) : world.call('scroll', scope, direction ?? 'down', amount),
     );
-    call.done = (reveals ? `${labelOf(call, element)} is in view. ` : '') + sentenceOf(call, world, position);
-    return reportEffect(call, watch, () => (element ? matchNote(element) : []), { isScroll: true });
+    const target = reveals ? targetOf(operation, element) : undefined;
+    operation.action = { verb: 'scroll', target, result: resultOf(operation, world, position) };
+    return reportEffect(operation, watch, () => (element ? matchNote(element) : []));
   };
   return selector
-    ? withElement(call, selector, (element) => run(element.world, element))
-    : reading(call, undefined, run);
+    ? withElement(operation, selector, (element) => run(element.world, element))
+    : reading(operation, undefined, run);
 }
 
 async function turnWheel(
-  call: PageOperation,
+  operation: PageOperation,
   world: World,
   element: Located | undefined,
   direction: Direction,
   amount?: number,
 ) {
-  const { width, height } = call.tab.emulation.current;
-  const point = element ? await reach(call, element, { underDrag: true }) : { x: width / 2, y: height / 2 };
-  const watch = await Watch.begin(call, world);
+  const { width, height } = operation.tab.emulation.current;
+  const point = element
+    ? await actionablePoint(operation, element, { underDrag: true })
+    : { x: width / 2, y: height / 2 };
+  const watch = await Watch.begin(operation, world);
   const delta = (amount ?? height) * (['up', 'left', 'top'].includes(direction) ? -1 : 1);
   const [deltaX, deltaY] = direction === 'left' || direction === 'right' ? [delta, 0] : [0, delta];
-  const what = element ? labelOf(call, element) : 'the page';
-  call.done = `Turned the wheel over ${what}, which has no scroll bar and stays at ${deltaX ? 'x' : 'y'}=0`;
-  await sendMouse(call, point, [{ type: 'mouseMoved' }, { type: 'mouseWheel', deltaX, deltaY }]);
+  operation.action = { verb: 'wheel', axis: deltaX ? 'x' : 'y', target: element && targetOf(operation, element) };
+  await sendMouse(operation, point, [{ type: 'mouseMoved' }, { type: 'mouseWheel', deltaX, deltaY }]);
   // A passive listener hears of the wheel with the next frame.
-  await call.unlessLeaving(world.frame, optional(world.call('nextFrame')));
-  return reportEffect(call, watch, () => (element ? matchNote(element) : []));
+  await operation.unlessNavigating(world.frame, optional(world.call('nextFrame')));
+  return reportEffect(operation, watch, () => (element ? matchNote(element) : []));
 }
 
-function sentenceOf(call: PageOperation, world: World, { box, x, y, maxX, maxY, moved }: ScrollPosition): string {
-  const what = box ? labelOf(call, { world, ...box }) : world.frame.parent ? 'the frame' : 'the page';
-  const edge = maxY <= 0 ? '' : y <= 0 ? ' (the top)' : y >= maxY - 1 ? ' (the bottom)' : '';
-  const place = `${maxX > 0 ? `x=${x} of ${maxX}, ` : ''}y=${y} of ${maxY}${edge}`;
-  return moved ? `Scrolled ${what} to ${place}` : `Did not scroll: ${what} stays at ${place}`;
+function resultOf(operation: PageOperation, world: World, { box, ...position }: ScrollPosition): ScrollResult {
+  const container = box ? targetOf(operation, { world, ...box }) : world.frame.parent ? 'frame' : 'page';
+  return { container, ...position };
 }

@@ -1,10 +1,11 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
-import { text, type Block } from '../../../../protocol/result.ts';
+import { text, type ToolOutput } from '../../../../protocol/result.ts';
+import type { Action } from '../../../../protocol/steps.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import { labelOf, matchNote, Obstacle, reading, withElement } from '../tab/locate.ts';
+import { labelOf, matchNote, NotActionable, reading, targetOf, withElement } from '../tab/locate.ts';
 import { pageOfText } from '../../../../protocol/paging.ts';
 import { count, quote } from '../../../../protocol/quote.ts';
 import {
@@ -20,127 +21,143 @@ import {
 } from './fields.ts';
 import { press, pressNamed, typeText } from './keyboard.ts';
 import { parseChord, type Chord } from '../../../../protocol/keys.ts';
-import { PLAIN_CLICK } from './mouse.ts';
-import { pressOn, reach } from './actionability.ts';
+import { clickAction, PLAIN_CLICK } from './mouse.ts';
+import { pressOn, actionablePoint } from './actionability.ts';
 
 /** More could not be typed within a call's deadline. */
 const MAX_TYPED_CHARS = 5_000;
 
-export function type(call: PageOperation, args: PageArgs<'type'>): Promise<Block[]> {
+export function type(operation: PageOperation, args: PageArgs<'type'>): Promise<ToolOutput> {
   if (args.text.length > MAX_TYPED_CHARS)
     throw new PortholeError('LIMIT_REACHED', `At most ${MAX_TYPED_CHARS} characters can be typed. Use browser_fill.`);
   if (args.selector)
-    return withElement(call, args.selector, async (element) => {
-      const field = await fieldOf(call, element);
-      await checkEditable(call, field);
-      const watch = await Watch.begin(call, field.world);
-      return typeInto(call, watch, await takeFocus(call, field, args.clear), args, matchNote(element));
+    return withElement(operation, args.selector, async (element) => {
+      const field = await fieldOf(operation, element);
+      await checkEditable(operation, field);
+      const watch = await Watch.begin(operation, field.world);
+      return typeInto(operation, watch, await takeFocus(operation, field, args.clear), args, matchNote(element));
     });
-  return reading(call, undefined, async () => {
-    const { field } = await focused(call);
-    if (!field) throw new Obstacle('No element has the focus, so the text would go nowhere. Pass a selector.');
-    if (field.readOnly) throw new Obstacle(`${labelOf(call, field)} has the focus, but is read-only. Pass a selector.`);
-    const watch = await Watch.begin(call, field.world);
-    if (args.clear) await focusOn(call, field, 'all');
-    return typeInto(call, watch, field, args, []);
+  return reading(operation, undefined, async () => {
+    const { field } = await focused(operation);
+    if (!field) throw new NotActionable('No element has the focus, so the text would go nowhere. Pass a selector.');
+    if (field.readOnly)
+      throw new NotActionable(`${labelOf(operation, field)} has the focus, but is read-only. Pass a selector.`);
+    const watch = await Watch.begin(operation, field.world);
+    if (args.clear) await focusOn(operation, field, 'all');
+    return typeInto(operation, watch, field, args, []);
   });
 }
 
 /** An editor or a terminal may pass the focus to a hidden field of its own when it is clicked. */
-async function takeFocus(call: PageOperation, field: PageField, clear = false): Promise<PageField> {
+async function takeFocus(operation: PageOperation, field: PageField, clear = false): Promise<PageField> {
   const caret = clear ? 'all' : 'end';
-  if (await call.answer(field.world.call('focus', field.id, caret))) return field;
+  if (await operation.awaitReply(field.world.call('focus', field.id, caret))) return field;
   await pressOn(
-    call,
+    operation,
     field,
-    await reach(call, field, { stable: true }),
+    await actionablePoint(operation, field, { stable: true }),
     PLAIN_CLICK,
-    `Clicked ${labelOf(call, field)}`,
+    clickAction(PLAIN_CLICK, targetOf(operation, field)),
   );
-  const now = (await focused(call)).field;
+  const now = (await focused(operation)).field;
   if (!now)
     throw new PortholeError(
       'ELEMENT_NOT_ACTIONABLE',
-      `${labelOf(call, field)} takes no text, even when clicked. Choose a field from browser_snapshot.`,
+      `${labelOf(operation, field)} takes no text, even when clicked. Choose a field from browser_snapshot.`,
     );
-  if (clear) await focusOn(call, now, caret);
+  if (clear) await focusOn(operation, now, caret);
   return now;
 }
 
-async function typeInto(call: PageOperation, watch: Watch, field: PageField, args: PageArgs<'type'>, notes: string[]) {
+async function typeInto(
+  operation: PageOperation,
+  watch: Watch,
+  field: PageField,
+  args: PageArgs<'type'>,
+  notes: string[],
+) {
   const { text, clear, submit } = args;
-  call.tab.pointer = field;
-  call.done = `Typed into ${labelOf(call, field)}`;
-  if (clear && field.kind === 'editor') await clearEditor(call);
-  else if (clear && field.value) await pressNamed(call, 'Backspace');
+  operation.tab.pointer = field;
+  const target = targetOf(operation, field);
+  operation.action = { verb: 'type', target, submitted: false };
+  if (clear && field.kind === 'editor') await clearEditor(operation);
+  else if (clear && field.value) await pressNamed(operation, 'Backspace');
   // The keys of a date go to its parts in the order of the locale, which makes nonsense of the standard form.
   const isPicked =
-    field.kind === 'picked' && text && !(await call.answer(field.world.call('pickValue', field.id, text)));
-  if (!isPicked) await typeText(call, field.world, text);
-  const after = takesText(field) && text && !text.includes('\n') ? await fieldNow(call, field) : undefined;
+    field.kind === 'picked' && text && !(await operation.awaitReply(field.world.call('pickValue', field.id, text)));
+  if (!isPicked) await typeText(operation, field.world, text);
+  const after = takesText(field) && text && !text.includes('\n') ? await fieldNow(operation, field) : undefined;
   const isUnchanged = after?.value === (clear ? '' : field.value);
   const isAsTyped = !after || (after.value.replace(/\s/g, ' ').includes(text.trim()) && !isUnchanged);
   // The boxes of a one-time code pass the focus on.
-  const hasMovedOn = !isAsTyped && (await focused(call)).field?.id !== field.id;
+  const hasMovedOn = !isAsTyped && (await focused(operation)).field?.id !== field.id;
   if (submit) {
-    call.done += ' and pressed Enter';
-    await pressNamed(call, 'Enter');
+    operation.action = { verb: 'type', target, submitted: true };
+    await pressNamed(operation, 'Enter');
   }
-  return reportEffect(call, watch, () => {
+  return reportEffect(operation, watch, () => {
     if (isAsTyped || hasMovedOn) return notes;
     if (!isUnchanged || submit || watch.hasChangedPage || watch.requests.length || after.value.includes(text))
       return [...notes, `The page changed what was typed: the field holds ${holds(after)}.`];
     const advice = 'See what it takes with browser_snapshot, or try other text.';
     throw new PortholeError(
       'ELEMENT_NOT_ACTIONABLE',
-      `${labelOf(call, field)} refused the text, and holds ${holds(after)}. ${advice}`,
+      `${labelOf(operation, field)} refused the text, and holds ${holds(after)}. ${advice}`,
     );
   });
 }
 
-export function pressKey(call: PageOperation, { key, selector }: PageArgs<'press_key'>): Promise<Block[]> {
+export function pressKey(operation: PageOperation, { key, selector }: PageArgs<'press_key'>): Promise<ToolOutput> {
   const chord = parseChord(key);
   const name = [...chord.modifiers, chord.key.key === ' ' ? 'Space' : chord.key.key].join('+');
-  if (!selector) return pressOnFocused(call, chord, `Pressed ${name}`);
-  return withElement(call, selector, async (element) => {
-    const field = await fieldOf(call, element);
+  const action = { verb: 'press', key: name } as const;
+  if (!selector) return pressOnFocused(operation, chord, action);
+  return withElement(operation, selector, async (element) => {
+    const field = await fieldOf(operation, element);
     const isPage = /^(body|html)$/.test(element.head);
-    if (isPage) return pressOnFocused(call, chord, `Pressed ${name}`);
-    await reach(call, field, { enabled: true, focusOnly: true });
-    await focusOn(call, field, 'end');
-    return pressOnFocused(call, chord, `Pressed ${name}`, matchNote(element));
+    if (isPage) return pressOnFocused(operation, chord, action);
+    await actionablePoint(operation, field, { enabled: true, focusOnly: true });
+    await focusOn(operation, field, 'end');
+    return pressOnFocused(operation, chord, action, matchNote(element));
   });
 }
 
-function pressOnFocused(call: PageOperation, chord: Chord, done: string, notes: string[] = []): Promise<Block[]> {
-  return reading(call, undefined, async () => {
-    const { world, field } = await focused(call);
-    const watch = await Watch.begin(call, world);
-    call.done = field ? `${done} on ${labelOf(call, field)}` : done;
-    await press(call, chord);
-    return reportEffect(call, watch, async () => {
+function pressOnFocused(
+  operation: PageOperation,
+  chord: Chord,
+  action: Extract<Action, { verb: 'press' | 'paste' }>,
+  notes: string[] = [],
+): Promise<ToolOutput> {
+  return reading(operation, undefined, async () => {
+    const { world, field } = await focused(operation);
+    const watch = await Watch.begin(operation, world);
+    operation.action = { ...action, target: field && targetOf(operation, field) };
+    await press(operation, chord);
+    return reportEffect(operation, watch, async () => {
       const now = watch.hasNewDocument
         ? undefined
-        : await call.unlessLeaving(
+        : await operation.unlessNavigating(
             world.frame,
-            focused(call).catch(() => undefined),
+            focused(operation).catch(() => undefined),
           );
       const hasMoved = now?.field && (now.field.id !== field?.id || now.world !== world);
-      return now?.field && hasMoved ? [...notes, `The focus is now on ${labelOf(call, now.field)}.`] : notes;
+      return now?.field && hasMoved ? [...notes, `The focus is now on ${labelOf(operation, now.field)}.`] : notes;
     });
   });
 }
 
-export async function clipboard(call: PageOperation, args: PageArgs<'clipboard'>): Promise<Block[]> {
-  const own = call.tab.browser.clipboard;
+export async function clipboard(operation: PageOperation, args: PageArgs<'clipboard'>): Promise<ToolOutput> {
+  const own = operation.tab.browser.clipboard;
   if (args.action === 'read') {
-    const held = await call.answer(own.read());
-    return held ? pageOfText(held).slice(0, 1) : [text('The clipboard holds no text.')];
+    const held = await operation.awaitReply(own.read());
+    return { content: held ? pageOfText(held).slice(0, 1) : [text('The clipboard holds no text.')] };
   }
-  if (args.text !== undefined) await call.answer(own.write(args.text));
+  if (args.text !== undefined) await operation.awaitReply(own.write(args.text));
   if (args.action === 'write') {
     if (args.text === undefined) throw new PortholeError('INVALID_ARGUMENT', 'There is nothing to write. Give text.');
-    return [text(`The clipboard holds ${count(args.text.length, 'character')}: ${quote(args.text, 100)}.`)];
+    return {
+      content: [text(`The clipboard holds ${count(args.text.length, 'character')}: ${quote(args.text, 100)}.`)],
+    };
   }
-  return pressOnFocused(call, parseChord('Control+V'), 'Pasted');
+  return pressOnFocused(operation, parseChord('Control+V'), { verb: 'paste' });
 }

@@ -1,6 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { BORROWED } from '../../../../protocol/own-browser.ts';
+import { clip } from '../../../../protocol/quote.ts';
 import type { Block } from '../../../../protocol/result.ts';
 import type { SidecarFiles } from '../../sidecar/sidecar.ts';
 import { optional, type Session } from '../cdp/session.ts';
@@ -8,10 +9,11 @@ import { CdpPage } from './cdp-page.ts';
 import type { BrowserOwner, CallContext, Page, Pages } from '../driver.ts';
 import { HeldDownloads } from './held-downloads.ts';
 import { catchUp } from '../navigation/catch-up.ts';
+import type { BrowserServices } from '../tab/browser-services.ts';
 import type { Screen } from '../tab/emulation.ts';
 import { Refs } from '../frames/refs.ts';
-import { Tab } from '../tab/tab.ts';
-import { Changes } from '../cdp/waiting.ts';
+import { MAX_URL_CHARS, Tab, type TabHost } from '../tab/tab.ts';
+import { Condition } from '../cdp/waiting.ts';
 import type { LiveBrowser } from '../live.ts';
 import { Clipboard, CLIPBOARD_URL } from './clipboard.ts';
 import { Downloads } from './downloads.ts';
@@ -24,16 +26,16 @@ const MAX_POPUPS = 20;
 const TAB_READY_MS = 120_000;
 
 /** All that concerns the browser as a whole: its tabs, downloads and clipboard. */
-export class CdpBrowser implements Pages {
+export class CdpBrowser implements Pages, BrowserServices, TabHost {
   readonly refs: Refs;
   readonly clipboard: Clipboard;
   readonly heldDownloads = new HeldDownloads();
   readonly screen: Screen = { density: 1 };
   /** It is the person's own, and has lent us a tab. */
-  isPersons = false;
+  isOwnBrowser = false;
   readonly #downloads: Downloads;
   readonly #pages = new Map<string, CdpPage>();
-  readonly #changes = new Changes();
+  readonly #changes = new Condition();
   readonly #ended = new AbortController();
   #live: Promise<LiveBrowser> | undefined;
 
@@ -64,6 +66,12 @@ export class CdpBrowser implements Pages {
     await this.#ready(() => [...this.#pages.values()][0]);
   }
 
+  readonly fetch: BrowserOwner['fetch'] = (url, options) => this.owner.fetch(url, options);
+
+  tabIdOf(frameId: string): string | undefined {
+    return this.tabOf(frameId)?.id;
+  }
+
   tabOf(frameId: string): Tab | undefined {
     return this.tabs.find((tab) => tab.frames.get(frameId));
   }
@@ -81,7 +89,7 @@ export class CdpBrowser implements Pages {
 
   mayDownload(target: string, frame: string, name: string): boolean {
     const tab = this.#pages.get(target)?.tab;
-    return tab !== undefined && this.heldDownloads.judge(tab, frame, name);
+    return tab !== undefined && this.heldDownloads.decide(tab, frame, name);
   }
 
   async downloads(waitMs: number, context: CallContext): Promise<Block[]> {
@@ -124,7 +132,7 @@ export class CdpBrowser implements Pages {
     const isUser = ({ frames }: Tab) => frames.main.family().some(({ url }) => originOf(url) === originOf(target.url));
     const user = this.tabs.findLast(isUser);
     if (user) user.attach(session, target);
-    else session.tell('Runtime.runIfWaitingForDebugger');
+    else session.sendMayFail('Runtime.runIfWaitingForDebugger');
   }
 
   #attached({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
@@ -134,21 +142,26 @@ export class CdpBrowser implements Pages {
     const { targetId, openerId, url } = targetInfo;
     if (targetInfo.type === 'shared_worker') return this.#attachSharedWorker(session, targetInfo);
     if (url === CLIPBOARD_URL && !openerId && this.clipboard.adopt(session)) return;
-    this.isPersons ||= targetInfo.subtype === BORROWED;
+    this.isOwnBrowser ||= targetInfo.subtype === BORROWED;
     const opener = this.#pages.get(openerId ?? '');
     if (opener && this.tabs.filter((tab) => tab.target.openerId).length >= MAX_POPUPS) {
       // Its opener is held too, until the pop-up is let go.
-      session.tell('Runtime.runIfWaitingForDebugger');
-      this.session.tell('Target.closeTarget', { targetId });
-      return opener.tab.happened({ kind: 'popup-refused' });
+      session.sendMayFail('Runtime.runIfWaitingForDebugger');
+      this.session.sendMayFail('Target.closeTarget', { targetId });
+      return opener.tab.observe({ kind: 'popup.blocked' });
     }
-    const page = new CdpPage(new Tab(this.owner.nextTabId(), session, targetInfo, this));
+    const page = new CdpPage(
+      new Tab(this.owner.nextTabId(), session, targetInfo, this, this),
+      this.owner,
+      this.heldDownloads,
+      this.session,
+    );
     this.#pages.set(targetId, page);
     session.onClose(() => this.#pages.delete(targetId));
     this.owner.tabOpened(page, opener);
     // A link opened with a modifier or the middle button names no opener.
     const source = opener?.tab ?? this.tabs.find((tab) => tab.watch?.expectsPopup);
-    source?.happened({ kind: 'popup', tab: page.tab });
+    source?.observe({ kind: 'popup.opened', tab: page.id, url: clip(url, MAX_URL_CHARS), isClosed: false });
     this.#changes.notify();
   }
 }

@@ -1,27 +1,47 @@
 import { setMaxListeners } from 'node:events';
-import { PortholeError } from '../../../../protocol/errors.ts';
+import type { Deadline } from '../../../../protocol/deadline.ts';
+import { PortholeError, type ErrorCode } from '../../../../protocol/errors.ts';
 import { BORROWED } from '../../../../protocol/own-browser.ts';
-import { text, type Block, type ToolOutput } from '../../../../protocol/result.ts';
+import type { Block, ToolOutput } from '../../../../protocol/result.ts';
+import type { Effect } from '../../../../protocol/steps.ts';
 import type { PageCall } from '../../../../protocol/tools/page-tools.ts';
-import type { CallContext, Page, PageChange } from '../driver.ts';
-import { inputCheck, judged } from '../targets/target-check.ts';
+import type { Session } from '../cdp/session.ts';
+import type { BrowserOwner, CallContext, Page, PageChange } from '../driver.ts';
 import { pick } from '../picker/pick.ts';
 import { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
-import { abortable } from '../cdp/waiting.ts';
-import { needsNoPage, runsUnderDialog, runTool, startsWatch, timeoutOf } from './tools.ts';
+import { dialogNotice, outputOf } from '../text/effect-text.ts';
+import type { HeldDownloads } from './held-downloads.ts';
+import { runTool, timeoutOf, traitsOf } from './tools.ts';
 
 const CLOSE_RETRY_MS = 1_000;
+
+const CALL_OVER = new PortholeError('CANCELLED', 'The call is over. Make another.');
+
+/** A dialog opened, or the tab closed. */
+class Interrupted extends PortholeError {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    readonly interruption: Effect['interruption'],
+  ) {
+    super(code, message);
+  }
+}
 
 /** One tab as the actors see it. Whatever a call is waiting for, a dialog, a crash or the tab's end cuts it short. */
 export class CdpPage implements Page {
   readonly id: string;
 
-  constructor(readonly tab: Tab) {
+  constructor(
+    readonly tab: Tab,
+    owner: Pick<BrowserOwner, 'tabChanged'>,
+    private readonly heldDownloads: HeldDownloads,
+    private readonly browserSession: Session,
+  ) {
     this.id = tab.id;
-    const { owner, ended } = tab.browser;
     tab.lifecycleListeners.add((change) => {
-      if (!ended.aborted) owner.tabChanged(this, change);
+      if (!tab.browser.ended.aborted) owner.tabChanged(this, change);
     });
   }
 
@@ -39,26 +59,33 @@ export class CdpPage implements Page {
   }
 
   async run(request: PageCall, context: CallContext): Promise<ToolOutput> {
-    const endsOn: PageChange[] = needsNoPage(request) ? ['closed'] : ['closed', 'crashed', 'dialog.opened'];
-    if (this.dialog && !runsUnderDialog(request)) throw this.#errorFor('dialog.opened');
-    const { checkTarget, mayDownload } = context;
-    if (mayDownload) this.tab.browser.heldDownloads.judgeBy(this.tab, mayDownload);
+    const { tab } = this;
+    const { needs, startsWatch } = traitsOf(request);
+    if (this.dialog && needs === 'page') throw this.#errorFor('dialog.opened');
+    if (context.mayDownload) this.heldDownloads.setPolicy(tab, context.mayDownload);
+    const endsOn: PageChange[] = needs === 'log' ? ['closed'] : ['closed', 'crashed', 'dialog.opened'];
     try {
-      const content = await this.#interruptible(context, timeoutOf(request), endsOn, async (call) => {
-        const { change } = this.tab.browser.screen;
-        if (change) await call.wait(change);
-        if (!checkTarget) return runTool(call, request);
-        call.inputCheck = inputCheck(call, checkTarget);
-        return runTool(call, await judged(call, request, checkTarget));
+      return await this.#interruptible(context.deadline, endsOn, async (deadline) => {
+        const operation = new PageOperation(tab, deadline, context.files, timeoutOf(request));
+        try {
+          if (tab.browser.screen.change) await operation.wait(tab.browser.screen.change);
+          return await operation.wait(runTool(operation, request, context.checkTarget));
+        } catch (error) {
+          // Once input has been sent, a dialog or the tab's closing is the action's effect, and not a failure.
+          const { action } = operation;
+          if (!action || !(error instanceof Interrupted)) throw error;
+          return outputOf({ action, observations: [], interruption: error.interruption });
+        }
       });
-      return { content };
     } finally {
-      if (startsWatch(request) && !this.dialog) this.tab.watch?.end();
+      if (startsWatch && !this.dialog) tab.watch?.end();
     }
   }
 
-  pick(context: CallContext): Promise<Block[] | undefined> {
-    return this.#interruptible(context, 0, ['closed', 'crashed'], pick);
+  pick({ deadline: parent, files }: CallContext): Promise<Block[] | undefined> {
+    return this.#interruptible(parent, ['closed', 'crashed'], (deadline) =>
+      deadline.race(pick(this.tab, deadline, files)),
+    );
   }
 
   recordBodies(on: boolean): void {
@@ -66,44 +93,36 @@ export class CdpPage implements Page {
   }
 
   async close(): Promise<void> {
-    const { session, browser, target, changes } = this.tab;
+    const { session, target, changes } = this.tab;
     // A request to close is lost if it meets a navigation that is just committing.
     while (!session.closed) {
-      browser.session.tell('Target.closeTarget', { targetId: target.targetId });
+      this.browserSession.sendMayFail('Target.closeTarget', { targetId: target.targetId });
       await changes.until(() => session.closed, CLOSE_RETRY_MS, new AbortController().signal);
     }
   }
 
+  /** Runs `work` under a deadline that any of `endsOn` aborts, and that is aborted when the work is over. */
   async #interruptible<Result>(
-    context: CallContext,
-    timeoutMs: number,
+    parent: Deadline,
     endsOn: PageChange[],
-    work: (call: PageOperation) => Promise<Result>,
-  ): Promise<Result | Block[]> {
+    work: (deadline: Deadline) => Promise<Result>,
+  ): Promise<Result> {
     const { tab } = this;
-    context.deadline.signal.throwIfAborted();
+    parent.signal.throwIfAborted();
     if (tab.session.closed) throw this.#errorFor('closed');
-    const stop = new AbortController();
-    // A call waits on each of a page's frames at once.
-    setMaxListeners(0, stop.signal);
-    const call = new PageOperation(tab, stop.signal, context.files, timeoutMs);
-    let effect: string | undefined;
+    const deadline = parent.child();
+    // A call may wait on all of a page's frames at once.
+    setMaxListeners(0, deadline.signal);
     const interrupt = (change: PageChange) => {
-      if (!endsOn.includes(change) || stop.signal.aborted) return;
-      const error = this.#errorFor(change);
-      if (call.done && error.code === 'DIALOG_OPEN') effect = `${call.done}.\n${error.message}`;
-      if (call.done && error.code === 'TAB_NOT_FOUND') effect = `${call.done}.\nThe tab closed.`;
-      stop.abort(error);
+      if (endsOn.includes(change)) deadline.abort(this.#errorFor(change));
     };
     tab.lifecycleListeners.add(interrupt);
     try {
-      return await abortable(abortable(work(call), stop.signal), context.deadline.signal);
-    } catch (error) {
-      if (effect) return [text(effect)];
-      throw error;
+      return await work(deadline);
     } finally {
       tab.lifecycleListeners.delete(interrupt);
-      stop.abort(CALL_OVER);
+      deadline.abort(CALL_OVER);
+      deadline.dispose();
     }
   }
 
@@ -111,10 +130,11 @@ export class CdpPage implements Page {
     const { ended } = this.tab.browser;
     if (ended.reason instanceof PortholeError) return ended.reason;
     if (change === 'crashed') return new PortholeError('PAGE_CRASHED', 'The page crashed. Use browser_reload.');
-    if (change === 'closed')
-      return new PortholeError('TAB_NOT_FOUND', `Tab ${this.id} has closed. See browser_list_tabs for the others.`);
-    return new PortholeError('DIALOG_OPEN', `The page shows ${this.dialog ?? ''}. Answer it with browser_dialog.`);
+    if (change === 'closed') {
+      const message = `Tab ${this.id} has closed. See browser_list_tabs for the others.`;
+      return new Interrupted('TAB_NOT_FOUND', message, { by: 'close' });
+    }
+    const description = this.dialog ?? '';
+    return new Interrupted('DIALOG_OPEN', dialogNotice(description), { by: 'dialog', description });
   }
 }
-
-const CALL_OVER = new PortholeError('CANCELLED', 'The call is over. Make another.');

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { optional, type Session } from '../cdp/session.ts';
 import type * as scratchPad from '../in-page/scratch-pad.ts';
 import source from '../in-page/scratch-pad.ts?script';
@@ -11,8 +12,8 @@ export const CLIPBOARD_URL = 'about:blank#porthole-clipboard';
 export class Clipboard {
   /** What an agent last put here, which must not pass on to the person's clipboard. */
   lastWritten: string | undefined;
-  #arrived: ((session: Session) => void) | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  #onAttached: ((session: Session) => void) | undefined;
+  readonly #mutex = pLimit(1);
 
   constructor(private readonly browser: Session) {}
 
@@ -25,43 +26,37 @@ export class Clipboard {
 
   /** Tells whether this new tab is the one that was asked for. */
   adopt(session: Session): boolean {
-    const arrived = this.#arrived;
-    this.#arrived = undefined;
-    arrived?.(session);
-    return arrived !== undefined;
+    const onAttached = this.#onAttached;
+    this.#onAttached = undefined;
+    onAttached?.(session);
+    return onAttached !== undefined;
   }
 
   read(): Promise<string> {
-    return this.#use('paste', '');
+    return this.#mutex(() => this.#inBlankTab('paste', ''));
   }
 
   async write(text: string): Promise<void> {
     this.lastWritten = text;
-    await this.#use('copy', text);
-  }
-
-  #use(command: 'copy' | 'paste', text: string): Promise<string> {
-    const used = this.#turn.then(() => this.#inBlankTab(command, text));
-    this.#turn = optional(used);
-    return used;
+    await this.#mutex(() => this.#inBlankTab('copy', text));
   }
 
   async #inBlankTab(command: 'copy' | 'paste', text: string): Promise<string> {
-    const arriving = new Promise<Session>((resolve) => (this.#arrived = resolve));
+    const attached = new Promise<Session>((resolve) => (this.#onAttached = resolve));
     const { targetId } = await this.browser.send('Target.createTarget', { url: CLIPBOARD_URL, background: true });
     try {
-      const session = await arriving;
+      const session = await attached;
       const run = async (name: keyof typeof scratchPad) => {
         const expression = `${source};script.${name}(${JSON.stringify(text)})`;
         return String((await session.send('Runtime.evaluate', { expression })).result.value);
       };
-      session.tell('Emulation.setFocusEmulationEnabled', { enabled: true });
-      session.tell('Runtime.runIfWaitingForDebugger');
+      session.sendMayFail('Emulation.setFocusEmulationEnabled', { enabled: true });
+      session.sendMayFail('Runtime.runIfWaitingForDebugger');
       await run('open');
       await session.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', commands: [command] });
       return await run('pasted');
     } finally {
-      this.browser.tell('Target.closeTarget', { targetId });
+      this.browser.sendMayFail('Target.closeTarget', { targetId });
     }
   }
 }

@@ -1,6 +1,6 @@
 import { json, type Block } from '../../../../protocol/result.ts';
 import type { CallContext } from '../driver.ts';
-import { Changes } from '../cdp/waiting.ts';
+import { Condition } from '../cdp/waiting.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import type { CdpBrowser } from './browser.ts';
 
@@ -16,15 +16,15 @@ interface Download {
   /** Its copy on the agent's side. */
   path?: Promise<string>;
   /** An agent has been told how it ended. */
-  told?: boolean;
+  isReported?: boolean;
 }
 
 export class Downloads {
   readonly #all = new Map<string, Download>();
-  readonly #changes = new Changes();
+  readonly #changes = new Condition();
   #totalBytes = 0;
 
-  constructor(private readonly browser: CdpBrowser) {}
+  constructor(private readonly browser: Pick<CdpBrowser, 'session' | 'files' | 'owner' | 'ended' | 'tabOf'>) {}
 
   get all(): ReadonlyMap<string, Readonly<Download>> {
     return this.#all;
@@ -46,14 +46,15 @@ export class Downloads {
   /** Waits until a download that no agent has seen end has ended, and no other is under way. */
   async list(waitMs: number, context: CallContext): Promise<Block[]> {
     const all = () => [...this.#all.values()];
-    const hasNews = () => all().some(({ told }) => !told) && all().every(({ state }) => state !== 'in_progress');
+    const hasUnreported = () =>
+      all().some(({ isReported }) => !isReported) && all().every(({ state }) => state !== 'in_progress');
     if (waitMs)
-      await this.#changes.until(hasNews, waitMs, AbortSignal.any([context.deadline.signal, this.browser.ended]));
+      await this.#changes.until(hasUnreported, waitMs, AbortSignal.any([context.deadline.signal, this.browser.ended]));
     const listed = [];
     for (const [guid, download] of this.#all) {
       const { name, bytes, state, error } = download;
       const path = state === 'completed' ? await this.#keep(guid, download, context) : null;
-      download.told = state !== 'in_progress';
+      download.isReported = state !== 'in_progress';
       listed.push({ name, path, bytes, state, error });
     }
     return [json(listed)];
@@ -73,14 +74,14 @@ export class Downloads {
     const { browser } = this;
     if (this.#all.size >= MAX_DOWNLOADS) {
       const [oldest] = [...this.#all].find(([, { state }]) => state !== 'in_progress') ?? [];
-      if (!oldest) return browser.session.tell('Browser.cancelDownload', { guid });
+      if (!oldest) return browser.session.sendMayFail('Browser.cancelDownload', { guid });
       this.#all.delete(oldest);
     }
     this.#all.set(guid, { name, bytes: 0, state: 'in_progress' });
     browser.owner.downloadChanged(guid, 'began');
     const tab = browser.tabOf(frameId);
     // A link that opens in a new tab downloads from there, and that tab closes at once.
-    for (const source of [tab, browser.tabOf(tab?.target.openerId ?? '')]) source?.happened({ kind: 'download', name });
+    for (const source of [tab, browser.tabOf(tab?.target.openerId ?? '')]) source?.observe({ kind: 'download', name });
   }
 
   #progressed(guid: string, bytes: number, state: 'inProgress' | 'completed' | 'canceled'): void {
@@ -97,7 +98,7 @@ export class Downloads {
     else if (state === 'canceled') {
       download.state = 'failed';
       this.#totalBytes -= bytes;
-    } else if (download.error) this.browser.session.tell('Browser.cancelDownload', { guid });
+    } else if (download.error) this.browser.session.sendMayFail('Browser.cancelDownload', { guid });
     this.browser.owner.downloadChanged(guid, state === 'inProgress' ? 'progressed' : 'ended');
     this.#changes.notify();
   }

@@ -11,18 +11,18 @@ const STOPPED = 'stopped, as it was not permitted then: repeat the action that b
 /** The downloads of the person's own browser, each of which its extension holds until it has been judged. */
 export class HeldDownloads {
   readonly #all: { name: string; path: null; state: string }[] = [];
-  readonly #judges = new WeakMap<Tab, (origin: string) => boolean>();
+  readonly #policies = new WeakMap<Tab, (origin: string) => boolean>();
 
   /** A download can begin after the action that set it off has been answered, so the last action's judge stays. */
-  judgeBy(tab: Tab, mayDownload: (origin: string) => boolean): void {
-    this.#judges.set(tab, mayDownload);
+  setPolicy(tab: Tab, mayDownload: (origin: string) => boolean): void {
+    this.#policies.set(tab, mayDownload);
   }
 
-  judge(tab: Tab, frameId: string, named: string): boolean {
-    const allowed = this.#judges.get(tab)?.(originOfFrame(tab.frames.get(frameId) ?? tab.frames.main)) ?? false;
+  decide(tab: Tab, frameId: string, named: string): boolean {
+    const allowed = this.#policies.get(tab)?.(originOfFrame(tab.frames.get(frameId) ?? tab.frames.main)) ?? false;
     const name = clip(named, 200);
     if (this.#all.push({ name, path: null, state: allowed ? SAVED : STOPPED }) > MAX_LISTED) this.#all.shift();
-    tab.happened({ kind: 'download', name });
+    tab.observe({ kind: 'download', name });
     return allowed;
   }
 

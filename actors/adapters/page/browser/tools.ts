@@ -1,6 +1,7 @@
-import type { Block } from '../../../../protocol/result.ts';
+import { parseChord } from '../../../../protocol/keys.ts';
+import type { Block, ToolOutput } from '../../../../protocol/result.ts';
 import { ACTION_TIMEOUT_MS } from '../../../../protocol/tools/definition.ts';
-import { pageTools, type PageArgs, type PageCall, type PageToolName } from '../../../../protocol/tools/page-tools.ts';
+import type { PageArgs, PageCall, PageToolName } from '../../../../protocol/tools/page-tools.ts';
 import { answerDialog } from '../actions/dialog.ts';
 import { drag } from '../actions/drag.ts';
 import { emulate } from '../actions/emulate.ts';
@@ -20,59 +21,132 @@ import { screenshot } from '../reading/screenshot.ts';
 import { getLinks, getText } from '../reading/text.ts';
 import { snapshot } from '../snapshot/snapshot.ts';
 import type { PageOperation } from '../tab/operation.ts';
+import type { TargetCheck } from '../driver.ts';
+import { triggerOfKey } from '../targets/find-target.ts';
+import { inputCheck, TargetChecker } from '../targets/target-check.ts';
 
-interface Tool<Name extends PageToolName> {
-  run: (call: PageOperation, args: PageArgs<Name>) => Promise<Block[]> | Block[];
-  /** Unless the call has its own. */
-  timeoutMs?: number;
-  /** `logs` needs no page at all. `watch` follows the effect of what it does. */
-  uses?: 'logs' | 'watch';
+type Awaitable<Value> = Value | Promise<Value>;
+
+/** How the driver runs one tool. Every field is required, so that a new tool has to state each. */
+interface Tool<Args> {
+  run: (operation: PageOperation, args: Args) => Awaitable<ToolOutput>;
+  /** Checks the call's target for permission. Returns the arguments to run with: a checked selector becomes a ref. */
+  checkTarget: (check: TargetChecker, args: Args) => Promise<Args>;
+  /** Applies unless the call has a `timeout`. */
+  timeoutMs: number;
+  /** `page` is refused while a dialog is open, and `dialog` is not. `log` also survives a crash or a new dialog. */
+  needs: 'page' | 'dialog' | 'log';
+  /** The tool starts a `Watch`, which is ended when the call is. */
+  startsWatch: boolean;
 }
 
-const navigation = { timeoutMs: NAVIGATION_TIMEOUT_MS, uses: 'watch' } as const;
+/** A `checkTarget` for a target that no selector names, so that the arguments stay as they are. */
+const checking =
+  <Args>(checkTarget: (check: TargetChecker, args: Args) => Awaitable<void>) =>
+  async (check: TargetChecker, args: Args): Promise<Args> => {
+    await checkTarget(check, args);
+    return args;
+  };
 
-const tools: { [Name in PageToolName]: Tool<Name> } = {
-  navigate: { run: navigate, ...navigation },
-  back: { run: (call) => traverse(call, 'back'), ...navigation },
-  forward: { run: (call) => traverse(call, 'forward'), ...navigation },
-  reload: { run: reload, ...navigation },
-  wait_for: { run: waitFor, timeoutMs: WAIT_TIMEOUT_MS },
-  snapshot: { run: snapshot },
-  get_text: { run: getText },
-  get_html: { run: getHtml },
-  get_links: { run: getLinks },
-  screenshot: { run: screenshot },
-  evaluate: { run: evaluate, timeoutMs: EVALUATE_TIMEOUT_MS },
-  emulate: { run: emulate },
-  click: { run: click, uses: 'watch' },
-  fill: { run: fill, uses: 'watch' },
-  type: { run: type, uses: 'watch' },
-  press_key: { run: pressKey, uses: 'watch' },
-  select: { run: select, uses: 'watch' },
-  hover: { run: hover, uses: 'watch' },
-  scroll: { run: scroll, uses: 'watch' },
-  drag: { run: drag, uses: 'watch' },
-  upload: { run: upload, uses: 'watch' },
-  dialog: { run: answerDialog, uses: 'watch' },
-  clipboard: { run: clipboard, uses: 'watch' },
-  console: { run: consoleMessages, uses: 'logs' },
-  network: { run: network, uses: 'logs' },
-  network_summary: { run: networkSummary, uses: 'logs' },
-  clear_network: { run: clearNetwork, uses: 'logs' },
+/** The entry of a tool that sends no input, and has no effect to report. */
+const reader = <Args>(
+  read: (operation: PageOperation, args: Args) => Awaitable<Block[]>,
+  needs: 'page' | 'log' = 'page',
+): Tool<Args> => ({
+  run: async (operation, args) => ({ content: await read(operation, args) }),
+  checkTarget: checking((check) => check.address()),
+  timeoutMs: ACTION_TIMEOUT_MS,
+  needs,
+  startsWatch: false,
+});
+
+const INPUT = { timeoutMs: ACTION_TIMEOUT_MS, needs: 'page', startsWatch: true } as const;
+const NAVIGATION = { ...INPUT, timeoutMs: NAVIGATION_TIMEOUT_MS } as const;
+
+const tools: { [Name in PageToolName]: Tool<PageArgs<Name>> } = {
+  navigate: { ...NAVIGATION, run: navigate, checkTarget: checking((check, { url }) => check.address(url)) },
+  back: {
+    ...NAVIGATION,
+    run: (operation) => traverse(operation, 'back'),
+    checkTarget: checking((check) => check.historyEntry(-1)),
+  },
+  forward: {
+    ...NAVIGATION,
+    run: (operation) => traverse(operation, 'forward'),
+    checkTarget: checking((check) => check.historyEntry(1)),
+  },
+  reload: { ...NAVIGATION, run: reload, checkTarget: checking((check) => check.address()) },
+  wait_for: { ...reader(waitFor), timeoutMs: WAIT_TIMEOUT_MS },
+  snapshot: reader(snapshot),
+  get_text: reader(getText),
+  get_html: reader(getHtml),
+  get_links: reader(getLinks),
+  screenshot: reader(screenshot),
+  evaluate: {
+    run: async (operation, args) => ({ content: await evaluate(operation, args) }),
+    checkTarget: (check, args) => check.selector(args, {}, () => check.document()),
+    timeoutMs: EVALUATE_TIMEOUT_MS,
+    needs: 'page',
+    startsWatch: false,
+  },
+  emulate: { ...INPUT, startsWatch: false, run: emulate, checkTarget: checking((check) => check.address()) },
+  click: {
+    ...INPUT,
+    run: click,
+    checkTarget(check, args) {
+      const { x, y } = args;
+      const atPoint = x !== undefined && y !== undefined ? () => check.point({ x, y }) : undefined;
+      return check.selector(args, { trigger: 'press' }, atPoint);
+    },
+  },
+  fill: { ...INPUT, run: fill, checkTarget: (check, args) => check.selector(args, { isText: true }) },
+  type: {
+    ...INPUT,
+    run: type,
+    checkTarget(check, args) {
+      const trigger = /[\r\n]/.test(args.text) ? 'enter' : undefined;
+      return check.selector(args, { isText: true, trigger, submits: args.submit });
+    },
+  },
+  press_key: {
+    ...INPUT,
+    run: pressKey,
+    checkTarget: (check, args) => check.selector(args, { trigger: triggerOfKey(parseChord(args.key).key.key) }),
+  },
+  select: { ...INPUT, run: select, checkTarget: (check, args) => check.selector(args) },
+  hover: { ...INPUT, run: hover, checkTarget: (check, args) => check.selector(args) },
+  scroll: { ...INPUT, run: scroll, checkTarget: (check, args) => check.selector(args) },
+  drag: {
+    ...INPUT,
+    run: drag,
+    checkTarget: async (check, args) => ({
+      ...args,
+      from: await check.elementOrPoint(args.from),
+      to: await check.elementOrPoint(args.to),
+    }),
+  },
+  upload: { ...INPUT, run: upload, checkTarget: (check, args) => check.selector(args) },
+  dialog: { ...INPUT, needs: 'dialog', run: answerDialog, checkTarget: checking((check) => check.dialog()) },
+  clipboard: { ...INPUT, run: clipboard, checkTarget: checking((check) => check.focus()) },
+  console: reader(consoleMessages, 'log'),
+  network: reader(network, 'log'),
+  network_summary: reader(networkSummary, 'log'),
+  clear_network: reader(clearNetwork, 'log'),
 };
 
-export const needsNoPage = ({ tool }: PageCall): boolean => tools[tool].uses === 'logs';
-
-export const runsUnderDialog = ({ tool }: PageCall): boolean => pageTools[tool].turn === 'free';
-
-export const startsWatch = ({ tool }: PageCall): boolean => tools[tool].uses === 'watch';
+export const traitsOf = ({ tool }: PageCall): Pick<Tool<never>, 'needs' | 'startsWatch'> => tools[tool];
 
 export const timeoutOf = ({ tool, args }: PageCall): number =>
-  ('timeout' in args ? args.timeout : undefined) ?? tools[tool].timeoutMs ?? ACTION_TIMEOUT_MS;
+  ('timeout' in args ? args.timeout : undefined) ?? tools[tool].timeoutMs;
 
+/** With a `check`, the target is checked before the tool runs, and again before each press and key. */
 export async function runTool<Name extends PageToolName>(
-  call: PageOperation,
+  operation: PageOperation,
   { tool, args }: PageCall<Name>,
-): Promise<Block[]> {
-  return tools[tool].run(call, args);
+  check: TargetCheck | undefined,
+): Promise<ToolOutput> {
+  const { run, checkTarget } = tools[tool];
+  if (!check) return run(operation, args);
+  operation.inputCheck = inputCheck(operation, check);
+  return run(operation, await checkTarget(new TargetChecker(operation, check), args));
 }

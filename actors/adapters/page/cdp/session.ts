@@ -55,7 +55,7 @@ export class Session {
   }
 
   /** Sends a command whose outcome changes nothing for the sender. */
-  tell<Method extends keyof Commands>(method: Method, ...params: Commands[Method]['paramsType']): void {
+  sendMayFail<Method extends keyof Commands>(method: Method, ...params: Commands[Method]['paramsType']): void {
     void optional(this.send(method, ...params));
   }
 

@@ -1,13 +1,3 @@
-/** Settles as `work` does, or rejects with the reason of `signal`. */
-export function abortable<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason instanceof Error ? signal.reason : new Error(String(signal.reason)));
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort, { once: true });
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
-}
-
 /** Settles as `work` does, or as `otherwise` does once the time is up. */
 export async function within<Value, Late>(
   limitMs: number,
@@ -24,11 +14,11 @@ export async function within<Value, Late>(
 }
 
 /** The value of `work`, unless it fails or is late. */
-export const ifPrompt = <Value>(limitMs: number, work: Promise<Value>): Promise<Value | undefined> =>
+export const tryWithin = <Value>(limitMs: number, work: Promise<Value>): Promise<Value | undefined> =>
   within(limitMs, work, () => undefined).catch(() => undefined);
 
 /** Lets a call wait for a condition on state that events keep up to date. */
-export class Changes {
+export class Condition {
   readonly #waiting = new Set<() => void>();
 
   readonly notify = (): void => {

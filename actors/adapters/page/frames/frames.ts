@@ -1,10 +1,10 @@
 import type { Protocol } from 'devtools-protocol';
 import { optional, type Session } from '../cdp/session.ts';
-import { ifPrompt } from '../cdp/waiting.ts';
+import { tryWithin } from '../cdp/waiting.ts';
 import { asGone, Gone, World, type PageElement } from './world.ts';
 
 /** How long a frame inside the page may hold up a call that is about the whole page. */
-const FRAME_PATIENCE_MS = 2_000;
+const FRAME_TIMEOUT_MS = 2_000;
 
 export class Frame {
   readonly children = new Set<Frame>();
@@ -25,7 +25,7 @@ export class Frame {
   contextId: string | undefined;
   #world: Promise<World> | undefined;
   #owner: Promise<PageElement> | undefined;
-  #silentSince: number | undefined;
+  #unresponsiveSince: number | undefined;
 
   constructor(
     readonly id: string,
@@ -53,14 +53,14 @@ export class Frame {
   }
 
   /** Gives nothing if the frame is stuck or gone, and does not wait again while it stays stuck. */
-  async ifAnswering<Value>(ask: (world: World) => Promise<Value>, patienceMs = FRAME_PATIENCE_MS) {
-    const waitMs = patienceMs - (performance.now() - (this.#silentSince ?? performance.now()));
+  async ifResponsive<Value>(ask: (world: World) => Promise<Value>, timeoutMs = FRAME_TIMEOUT_MS) {
+    const waitMs = timeoutMs - (performance.now() - (this.#unresponsiveSince ?? performance.now()));
     if (waitMs <= 0) return undefined;
-    this.#silentSince ??= performance.now();
+    this.#unresponsiveSince ??= performance.now();
     const answering = optional(this.world().then((world) => world.ping().then(() => world)));
-    void answering.then(() => (this.#silentSince = undefined));
-    const world = await ifPrompt(waitMs, answering);
-    return world && ifPrompt(5 * FRAME_PATIENCE_MS, ask(world));
+    void answering.then(() => (this.#unresponsiveSince = undefined));
+    const world = await tryWithin(waitMs, answering);
+    return world && tryWithin(5 * FRAME_TIMEOUT_MS, ask(world));
   }
 
   /** This frame and all within it, parents first. */
@@ -70,7 +70,7 @@ export class Frame {
 
   endDocument(): void {
     if (this.#world) void optional(this.#world).then((world) => world?.ended.abort());
-    this.#world = this.#silentSince = undefined;
+    this.#world = this.#unresponsiveSince = undefined;
   }
 
   async #findOwner(): Promise<PageElement> {
@@ -121,8 +121,8 @@ export class Frames {
     });
     this.#followTree(session);
     this.#followLoading(session);
-    session.tell('Page.enable');
-    session.tell('Page.setLifecycleEventsEnabled', { enabled: true });
+    session.sendMayFail('Page.enable');
+    session.sendMayFail('Page.setLifecycleEventsEnabled', { enabled: true });
     void optional(session.send('Page.getFrameTree')).then((reply) => reply && this.#learn(reply.frameTree, session));
   }
 

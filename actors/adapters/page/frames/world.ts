@@ -91,7 +91,7 @@ export class World {
     try {
       return await use(objectId);
     } finally {
-      this.session.tell('Runtime.releaseObject', { objectId });
+      this.session.sendMayFail('Runtime.releaseObject', { objectId });
     }
   }
 
@@ -103,7 +103,7 @@ export class World {
     try {
       return await use(objectId);
     } finally {
-      this.session.tell('Runtime.releaseObject', { objectId });
+      this.session.sendMayFail('Runtime.releaseObject', { objectId });
     }
   }
 
@@ -121,7 +121,7 @@ export class World {
     const objectId = (await optional(this.session.send('DOM.resolveNode', params)))?.object.objectId;
     if (!objectId) return undefined;
     const value = use(new Handle(objectId));
-    this.session.tell('Runtime.releaseObject', { objectId });
+    this.session.sendMayFail('Runtime.releaseObject', { objectId });
     return value;
   }
 
@@ -129,7 +129,7 @@ export class World {
   async describeNodes(name: 'suspectedHosts'): Promise<unknown[]> {
     const listed = 'function (name) { const nodes = this[name](); return nodes.length ? nodes : null }';
     const { objectId, deepSerializedValue } = await this.#run(listed, [name], NODES_IN_LIST);
-    if (objectId) this.session.tell('Runtime.releaseObject', { objectId });
+    if (objectId) this.session.sendMayFail('Runtime.releaseObject', { objectId });
     return z.array(z.unknown()).safeParse(deepSerializedValue?.value).data ?? [];
   }
 

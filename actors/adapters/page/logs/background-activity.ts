@@ -22,7 +22,7 @@ const isInRhythm = ({ lastAt, gapMs = Infinity }: History, now: number) =>
   now - lastAt < Math.min(3 * gapMs + LATE_MS, STOPPED_AFTER_MS);
 
 /** Learns what a page does over and over by itself, such as a poll, so that an action is not blamed for it. */
-export class Routines {
+export class BackgroundActivity {
   readonly #seen = new Map<string, History>();
 
   /**

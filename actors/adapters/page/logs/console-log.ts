@@ -1,74 +1,81 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Session } from '../cdp/session.ts';
-import type { Tab } from '../tab/tab.ts';
+import {
+  CONSOLE_LEVELS,
+  type ConsoleLevel,
+  type ConsoleMessage,
+  type Observation,
+} from '../../../../protocol/observations.ts';
 import { clip } from '../../../../protocol/quote.ts';
+import type { Session } from '../cdp/session.ts';
+import { tryWithin } from '../cdp/waiting.ts';
+import { BackgroundActivity } from './background-activity.ts';
 import { contentsOf, formatted, isAbridged, previewOf } from './console-text.ts';
-import { Routines } from './background-activity.ts';
-import { positionsIn, type Position } from './source-maps.ts';
+import { MAX_CONSOLE_MESSAGES } from './observation-log.ts';
+import type { RecorderContext } from './recorder-context.ts';
+import { isLibrary, positionsIn, type SourceMaps } from './source-maps.ts';
 
-export const LEVELS = ['debug', 'log', 'info', 'warning', 'error'] as const;
-export type Level = (typeof LEVELS)[number];
-
-const MAX_MESSAGES = 1_000;
 const MAX_TEXT_CHARS = 4_000;
 const MAX_STACK_FRAMES = 12;
 
 /** In a flood, objects keep the previews that came with them. */
 const MAX_OBJECT_READS = 20;
+const OBJECT_TIMEOUT_MS = 300;
 
 const FLOOD_MESSAGES = 500;
 const FLOOD_GAP_MS = 1_000;
 
-const LEVEL_OF = new Map<string, Level>([
-  ...LEVELS.map((level) => [level, level] as const),
+const LEVEL_OF = new Map<string, ConsoleLevel>([
+  ...CONSOLE_LEVELS.map((level) => [level, level] as const),
   ['verbose', 'debug'],
   ['assert', 'error'],
 ]);
 
-export interface Message {
-  mark: number;
-  readonly level: Level;
-  text: string;
-  /** The text with its objects' whole contents, while those are being read. */
-  fuller?: Promise<void>;
-  readonly stack: Position[];
-  /** It is an error object, so its whole stack is worth showing. */
-  readonly thrown: boolean;
-  /** An action's report leaves it out: the page logs it all the time, or the network log says it better. */
-  quiet: boolean;
-  times: number;
-}
+type Origin = Pick<ConsoleMessage, 'level' | 'source' | 'stack' | 'showsStack'>;
 
-/** A tab's console, from its frames and workers too. */
-export class ConsoleLog {
-  /** Counts the messages so far. */
-  mark = 0;
+/** Records the console messages and uncaught errors of a tab, its frames and its workers in the tab's log. */
+export class ConsoleRecorder {
+  /** How many messages the log has evicted since `clear`. */
   dropped = 0;
-  #errors: Message[] = [];
-  #others: Message[] = [];
-  #last: Message | undefined;
-  #objectReads = 0;
+  #last: { observation: Observation; message: ConsoleMessage } | undefined;
   #burst = { size: 0, lastAt: 0 };
-  readonly #routines = new Routines();
+  /** The messages whose objects are still being read. Each gets its full text when its promise resolves. */
+  readonly #objectReads = new Map<ConsoleMessage, Promise<void>>();
+  readonly #background = new BackgroundActivity();
 
-  constructor(private readonly tab: Tab) {}
-
-  get messages(): Message[] {
-    return [...this.#errors, ...this.#others].sort((one, other) => one.mark - other.mark);
+  constructor(
+    private readonly context: RecorderContext,
+    private readonly sourceMaps: SourceMaps,
+  ) {
+    context.log.onEvict((evicted) => {
+      if (evicted.kind === 'console.error' || evicted.kind === 'console.message') this.dropped += evicted.message.times;
+    });
   }
 
-  /** Chromium hands over some thousands of messages a second, and the page waits for it. */
+  get listed(): Observation<'console.error' | 'console.message'>[] {
+    return this.context.log.since(0, 'console.error', 'console.message');
+  }
+
+  /** Chromium delivers only some thousands of messages a second, and blocks the page until it has caught up. */
   get isFlooding(): boolean {
     return this.#burst.size > FLOOD_MESSAGES && performance.now() - this.#burst.lastAt < FLOOD_GAP_MS;
   }
 
-  errorsSince(mark: number): Message[] {
-    return this.#errors.filter((message) => message.mark > mark && !message.quiet);
+  /** Returns a copy to show, with its objects' contents and its source-mapped locations. */
+  async resolve(message: ConsoleMessage, maxLocations: number): Promise<ConsoleMessage> {
+    const { stack, showsStack, times } = message;
+    const reading = this.#objectReads.get(message);
+    if (reading) await tryWithin(OBJECT_TIMEOUT_MS, reading);
+    // The first frame in the app's own code says more than one deep in a framework.
+    const own = stack.filter(({ url }) => !isLibrary(url));
+    const frames = (own.length ? own : stack).slice(0, showsStack ? maxLocations : 1);
+    const mapped = await Promise.all(frames.map((frame) => this.sourceMaps.describe(frame)));
+    // A bundle shows which of its frames are a library's only once it is mapped.
+    const ownLocations = mapped.filter((location) => !isLibrary(location));
+    return { ...message, times, locations: ownLocations.length ? ownLocations : mapped };
   }
 
   clear(): void {
-    this.#errors = [];
-    this.#others = [];
+    this.context.log.clear('console.error', 'console.message');
     this.#last = undefined;
     this.dropped = 0;
   }
@@ -78,15 +85,16 @@ export class ConsoleLog {
     session.on('Runtime.consoleAPICalled', (event) => {
       this.#called(session, event);
       // Chromium keeps every logged object alive for us until it is told not to.
-      if ((calls += 1) % MAX_MESSAGES === 0) session.tell('Runtime.releaseObjectGroup', { objectGroup: 'console' });
+      if ((calls += 1) % MAX_CONSOLE_MESSAGES === 0)
+        session.sendMayFail('Runtime.releaseObjectGroup', { objectGroup: 'console' });
     });
     session.on('Runtime.exceptionThrown', ({ exceptionDetails }) => this.#threw(session, exceptionDetails));
     session.on('Log.entryAdded', ({ entry }) => this.#logged(entry));
     session.on('Page.frameNavigated', ({ frame }) => {
-      if (!frame.parentId) this.#routines.forget();
+      if (!frame.parentId) this.#background.forget();
     });
-    session.tell('Runtime.enable');
-    session.tell('Log.enable');
+    session.sendMayFail('Runtime.enable');
+    session.sendMayFail('Log.enable');
   }
 
   #called(session: Session, { type, args, stackTrace }: Protocol.Runtime.ConsoleAPICalledEvent): void {
@@ -94,7 +102,13 @@ export class ConsoleLog {
     const own = positionsIn(args.find(({ subtype }) => subtype === 'error')?.description ?? '');
     const prefix = type === 'assert' ? 'Assertion failed: ' : '';
     const stack = own.length ? own : (stackTrace?.callFrames ?? []);
-    this.#addValues(session, prefix, args, LEVEL_OF.get(type) ?? 'log', stack, own.length > 0 || type === 'trace');
+    const showsStack = own.length > 0 || type === 'trace';
+    this.#addValues(session, prefix, args, {
+      level: LEVEL_OF.get(type) ?? 'log',
+      source: 'console',
+      stack,
+      showsStack,
+    });
   }
 
   #threw(session: Session, details: Protocol.Runtime.ExceptionDetails): void {
@@ -102,7 +116,8 @@ export class ConsoleLog {
     const own = positionsIn(exception?.description ?? '');
     const stack = own.length ? own : (stackTrace?.callFrames ?? [{ url, lineNumber, columnNumber }]);
     const prefix = exception ? `${/^Uncaught( \(in promise\))?/.exec(text)?.[0] ?? 'Uncaught'} ` : text;
-    this.#addValues(session, prefix, exception ? [exception] : [], 'error', stack, true);
+    const origin: Origin = { level: 'error', source: 'uncaught', stack, showsStack: true };
+    this.#addValues(session, prefix, exception ? [exception] : [], origin);
   }
 
   /** The browser's own messages: a blocked script, a refused request, a deprecation. */
@@ -110,48 +125,43 @@ export class ConsoleLog {
     // A worker's messages also come from the worker itself, with their objects.
     if (source === 'worker' || source === 'recommendation' || url.endsWith('/favicon.ico')) return;
     const isRequest = source === 'network' && text.startsWith('Failed to load resource');
-    const cause = this.tab.browser.owner.explainFailure(url) ?? (text.includes('SOCKS') && 'the connection failed');
+    const cause = this.context.proxy.explainFailure(url) ?? (text.includes('SOCKS') && 'the connection failed');
     const said = text.replace(/net::ERR_\w+/, (code) => cause || code) + (isRequest ? ` ${url}` : '');
     const stack = stackTrace?.callFrames ?? (lineNumber === undefined ? [] : [{ url, lineNumber, columnNumber: 0 }]);
-    const message = this.#add(LEVEL_OF.get(level) ?? 'log', said, stack, false, true);
-    message.quiet ||= isRequest;
+    const origin: Origin = { level: LEVEL_OF.get(level) ?? 'log', source: 'browser', stack, showsStack: false };
+    this.#add(said, origin, { mayRepeat: true, isNoise: isRequest });
   }
 
-  #addValues(
-    session: Session,
-    prefix: string,
-    values: Protocol.Runtime.RemoteObject[],
-    level: Level,
-    stack: Position[],
-    thrown: boolean,
-  ): void {
-    const readsMore = this.#objectReads < MAX_OBJECT_READS && values.some(isAbridged);
-    const message = this.#add(level, prefix + formatted(values, values.map(previewOf)), stack, thrown, !readsMore);
+  #addValues(session: Session, prefix: string, values: Protocol.Runtime.RemoteObject[], origin: Origin): void {
+    const readsMore = this.#objectReads.size < MAX_OBJECT_READS && values.some(isAbridged);
+    const message = this.#add(prefix + formatted(values, values.map(previewOf)), origin, { mayRepeat: !readsMore });
     if (!readsMore) return;
-    this.#objectReads += 1;
-    message.fuller = Promise.all(values.slice(0, 20).map((value) => contentsOf(session, value))).then((texts) => {
-      this.#objectReads -= 1;
+    const reading = Promise.all(values.slice(0, 20).map((value) => contentsOf(session, value))).then((texts) => {
       message.text = clip(prefix + formatted(values, texts), MAX_TEXT_CHARS);
-      message.fuller = undefined;
+      this.#objectReads.delete(message);
     });
+    this.#objectReads.set(message, reading);
   }
 
-  #add(level: Level, whole: string, stack: Position[], thrown: boolean, mayRepeat: boolean): Message {
+  #add(whole: string, origin: Origin, options: { mayRepeat: boolean; isNoise?: boolean }): ConsoleMessage {
+    const { log, currentAction } = this.context;
     // A slice would keep the whole of a huge string alive.
     const text = whole.length > MAX_TEXT_CHARS ? Buffer.from(clip(whole, MAX_TEXT_CHARS)).toString() : whole;
-    const action = this.tab.watch?.action;
-    const quiet = level === 'error' && this.#routines.note(text.replace(/\d+/g, ''), action)() && action !== undefined;
-    const mark = (this.mark += 1);
+    const isError = origin.level === 'error';
+    const action = currentAction();
+    const isBackground = isError && this.#background.note(text.replace(/\d+/g, ''), action)() && action !== undefined;
+    const isNoise = isBackground || Boolean(options.isNoise);
     const now = performance.now();
     this.#burst = { size: now - this.#burst.lastAt < FLOOD_GAP_MS ? this.#burst.size + 1 : 1, lastAt: now };
     const last = this.#last;
-    if (mayRepeat && last?.text === text && last.level === level)
-      return Object.assign(last, { mark, quiet, times: last.times + 1 });
-    const kept = stack.filter(({ url }) => url).slice(0, MAX_STACK_FRAMES);
-    this.#last = { mark, level, text, stack: kept, thrown, quiet, times: 1 };
-    (level === 'error' ? this.#errors : this.#others).push(this.#last);
-    if (this.#errors.length + this.#others.length > MAX_MESSAGES)
-      this.dropped += (this.#others.length > MAX_MESSAGES / 10 ? this.#others : this.#errors).shift()?.times ?? 0;
-    return this.#last;
+    if (options.mayRepeat && last?.message.text === text && last.message.level === origin.level) {
+      Object.assign(last.message, { isNoise, times: last.message.times + 1 });
+      last.observation = log.repeat(last.observation);
+      return last.message;
+    }
+    const stack = origin.stack.filter(({ url }) => url).slice(0, MAX_STACK_FRAMES);
+    const message = { ...origin, text, stack, isNoise, times: 1 };
+    this.#last = { message, observation: log.append({ kind: isError ? 'console.error' : 'console.message', message }) };
+    return message;
   }
 }

@@ -6,7 +6,10 @@ import type { Frame } from '../frames/frames.ts';
 const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : 'null');
 
 /** Who had a say in a request, for the proxy, which cannot always tell from its headers. */
-export function sightingOf(event: Protocol.Network.RequestWillBeSentEvent, frame: Frame | undefined): RequestInitiator {
+export function initiatorOf(
+  event: Protocol.Network.RequestWillBeSentEvent,
+  frame: Frame | undefined,
+): RequestInitiator {
   const { request, type, documentURL, redirectResponse } = event;
   const isPage = type === 'Document' && frame !== undefined && !frame.parent;
   const senders = type === 'Document' ? navigators(request, frame) : [senderOf(documentURL, frame)];

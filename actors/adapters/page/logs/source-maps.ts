@@ -1,30 +1,25 @@
 import { FlattenMap, originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping';
+import { BoundedMap } from '../../../../protocol/bounded-map.ts';
+import type { NetworkRequest, StackFrame } from '../../../../protocol/observations.ts';
+import type { BrowserOwner } from '../driver.ts';
+import type { NetworkRecorder } from './network-log.ts';
+import type { RecorderContext } from './recorder-context.ts';
 import { optional } from '../cdp/session.ts';
-import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../cdp/waiting.ts';
+import { tryWithin } from '../cdp/waiting.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
-import type { Exchange } from './network-log.ts';
 
 const MAX_MAPS = 20;
 const MAX_BYTES = 16 * 1024 ** 2;
 const FETCH_TIMEOUT_MS = 10_000;
 
 /** A map that takes longer is used by the next call that needs it. */
-const MAP_PATIENCE_MS = 1_500;
-const PAGE_PATIENCE_MS = 500;
-
-/** Lines and columns count from zero, as in the protocol. */
-export interface Position {
-  url: string;
-  lineNumber: number;
-  columnNumber: number;
-  functionName?: string;
-}
+const MAP_TIMEOUT_MS = 1_500;
+const PAGE_TIMEOUT_MS = 500;
 
 export const isLibrary = (url: string): boolean => /\/node_modules\/|\/@vite\/|\/@react-refresh/.test(url);
 
 /** The positions in the text of an error's stack. */
-export function positionsIn(stack: string): Position[] {
+export function positionsIn(stack: string): StackFrame[] {
   const lines = stack.slice(0, 20_000).matchAll(/^ +at (?:(.{1,200}?) \()?(\w+:\/\/\S+?):(\d+):(\d+)\)?$/gm);
   return [...lines].map(([, functionName, url = '', line, column]) => ({
     functionName,
@@ -36,50 +31,51 @@ export function positionsIn(stack: string): Position[] {
 
 /** Maps positions in a tab's scripts and style sheets back to their sources. A map is read only when it is needed. */
 export class SourceMaps {
-  readonly #maps = new Map<string, Promise<TraceMap | undefined>>();
+  readonly #maps = new BoundedMap<string, Promise<TraceMap | undefined>>(MAX_MAPS);
 
-  constructor(private readonly tab: Tab) {}
+  constructor(
+    private readonly context: Pick<RecorderContext, 'log' | 'frames'>,
+    private readonly network: Pick<NetworkRecorder, 'wholeBodyOf'>,
+    private readonly browser: { fetch: BrowserOwner['fetch']; ended: AbortSignal },
+  ) {}
 
   /** As "save, src/cart.ts:12:5". */
-  async describe(position: Position): Promise<string> {
-    const script = this.tab.network.since(0).findLast(({ url }) => url === position.url);
+  async describe(position: StackFrame): Promise<string> {
+    const { seq = '', request: script } =
+      this.context.log.since(0, 'request.began').findLast(({ request }) => request.url === position.url) ?? {};
     // A page's own address is never fetched again: that could repeat what the request did.
     const mayHaveMap = script ? script.type !== 'Document' : /^https?:.*\.[cm]?[jt]sx?(\?|$)/.test(position.url);
-    const map =
-      mayHaveMap && this.#cached(`${script?.mark ?? ''} ${position.url}`, () => this.#ofScript(position.url, script));
+    const map = mayHaveMap && this.#cached(`${seq} ${position.url}`, () => this.#ofScript(position.url, script));
     const place = await this.#place(position, map);
     return position.functionName ? `${oneLine(position.functionName, 80)}, ${place}` : place;
   }
 
   /** For a file whose map's address is known already. */
-  describeWith(position: Position, mapUrl: string | undefined): Promise<string> {
+  describeWith(position: StackFrame, mapUrl: string | undefined): Promise<string> {
     return this.#place(position, Boolean(mapUrl) && this.#load(mapUrl ?? '', position.url));
   }
 
-  async #place({ url, lineNumber, columnNumber }: Position, loading: Promise<TraceMap | undefined> | false) {
-    const map = loading && (await ifPrompt(MAP_PATIENCE_MS, loading));
+  async #place({ url, lineNumber, columnNumber }: StackFrame, loading: Promise<TraceMap | undefined> | false) {
+    const map = loading && (await tryWithin(MAP_TIMEOUT_MS, loading));
     const generated = { line: Math.max(lineNumber, 0) + 1, column: Math.max(columnNumber, 0) };
     const original = map ? originalPositionFor(map, generated) : undefined;
     const { source, line, column } =
       original && original.source !== null ? { ...original, source: original.source } : { source: url, ...generated };
-    const page = this.tab.frames.main.url;
+    const page = this.context.frames.main.url;
     const origin = URL.canParse(page) ? `${new URL(page).origin}/` : '\0';
     return `${oneLine(source.startsWith(origin) ? source.slice(origin.length - 1) : source, 200)}:${line}:${column + 1}`;
   }
 
   #cached(key: string, load: () => Promise<TraceMap | undefined>): Promise<TraceMap | undefined> {
     const map = this.#maps.get(key) ?? optional(load());
-    this.#maps.delete(key);
     this.#maps.set(key, map);
-    const [oldest = ''] = this.#maps.keys();
-    if (this.#maps.size > MAX_MAPS) this.#maps.delete(oldest);
     return map;
   }
 
-  async #ofScript(url: string, script: Exchange | undefined): Promise<TraceMap | undefined> {
+  async #ofScript(url: string, script: NetworkRequest | undefined): Promise<TraceMap | undefined> {
     const header = Object.entries(script?.responseHeaders ?? {}).find(([name]) => /^(x-)?sourcemap$/i.test(name));
     if (header) return this.#load(header[1], url);
-    const kept = script && (await ifPrompt(PAGE_PATIENCE_MS, this.tab.network.wholeBodyOf(script)));
+    const kept = script && (await tryWithin(PAGE_TIMEOUT_MS, this.network.wholeBodyOf(script)));
     const source = kept || (await this.#fetch(url));
     const mapUrl = /^sourceMappingURL=(\S+)/.exec(source.slice(source.lastIndexOf('sourceMappingURL=')))?.[1];
     return mapUrl ? this.#load(mapUrl, url) : undefined;
@@ -94,10 +90,10 @@ export class SourceMaps {
   }
 
   async #fetch(url: string): Promise<string> {
-    const { browser, frames } = this.tab;
+    const { browser } = this;
     const signal = AbortSignal.any([browser.ended, AbortSignal.timeout(FETCH_TIMEOUT_MS)]);
     return new TextDecoder().decode(
-      await browser.owner.fetch(url, { page: frames.main.url, maxBytes: MAX_BYTES, signal }),
+      await browser.fetch(url, { page: this.context.frames.main.url, maxBytes: MAX_BYTES, signal }),
     );
   }
 }

@@ -1,9 +1,9 @@
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../cdp/waiting.ts';
-import { isArriving } from '../tab/load-state.ts';
+import { tryWithin } from '../cdp/waiting.ts';
+import { isLoadingDocument } from '../tab/load-state.ts';
 
 const CATCH_UP_MS = 2_000;
-const PAGE_PATIENCE_MS = 500;
+const PAGE_TIMEOUT_MS = 500;
 
 /** How long a message that waited in a socket takes to reach the page. */
 const DELIVERY_MS = 15;
@@ -13,12 +13,12 @@ const REACTION_MS = 120;
 
 /** Gives a page that has just woken the time to handle what arrived while it slept, and no more. */
 export async function catchUp(tab: Tab): Promise<void> {
-  const { network, frames, changes, browser } = tab;
+  const { log, network, frames, changes, browser } = tab;
   const wokeAt = performance.now();
-  const { mark } = network;
+  const { cursor } = log;
   const turn = () =>
-    ifPrompt(
-      PAGE_PATIENCE_MS,
+    tryWithin(
+      PAGE_TIMEOUT_MS,
       frames.main.world().then((world) => world.call('nextTask')),
     );
   // Only a page with an open channel can have been told anything.
@@ -26,7 +26,8 @@ export async function catchUp(tab: Tab): Promise<void> {
   await turn();
   if (!(await changes.until(() => network.pushedAt > wokeAt, DELIVERY_MS, browser.ended))) return;
   const isLoading = () =>
-    isArriving(frames.main) || network.since(mark).some(({ endedAt, type }) => !endedAt && type === 'Script');
+    isLoadingDocument(frames.main) ||
+    log.since(cursor, 'request.began').some(({ request }) => !request.endedAt && request.type === 'Script');
   let busyAt = performance.now();
   while (performance.now() - busyAt < REACTION_MS && performance.now() - wokeAt < CATCH_UP_MS) {
     if (await changes.until(isLoading, REACTION_MS / 4, browser.ended)) {

@@ -1,79 +1,82 @@
 import { messageOf, PortholeError } from '../../../../protocol/errors.ts';
-import { text, type Block } from '../../../../protocol/result.ts';
+import type { ToolOutput } from '../../../../protocol/result.ts';
+import type { Effect, NavigationVerb } from '../../../../protocol/steps.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { optional } from '../cdp/session.ts';
-import { eventLines, problemLines, reportEffect } from '../effects/report.ts';
+import { eventsOf, navigationEffect, reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { within } from '../cdp/waiting.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
-import { arrivalLines } from '../effects/destination.ts';
+import { outputOf, reportedEvents } from '../text/effect-text.ts';
 import { isNetworkIdle, untilUsable } from '../tab/load-state.ts';
-import { keepLeaving, unstick } from '../tab/unstick.ts';
+import { guardAgainstStuckUnload, unstick } from '../tab/unstick.ts';
 
 export const NAVIGATION_TIMEOUT_MS = 25_000;
 
 /** How long after a command that starts a navigation the browser may take to say that it began. */
-const START_PATIENCE_MS = 2_000;
+const START_TIMEOUT_MS = 2_000;
 
 type WaitUntil = PageArgs<'navigate'>['waitUntil'];
 
-export function navigate(call: PageOperation, { url, waitUntil }: PageArgs<'navigate'>): Promise<Block[]> {
-  return go(call, 'Navigated', url, waitUntil, async () => {
-    const { errorText, isDownload } = await call.tab.session.send('Page.navigate', { url }).catch((error: unknown) => {
-      throw new PortholeError('NAVIGATION_FAILED', `${oneLine(url)}: ${messageOf(error)}. Check the address.`);
-    });
-    if (isDownload) await call.until(() => Boolean(call.tab.watch?.happenings.length), START_PATIENCE_MS);
+export function navigate(operation: PageOperation, { url, waitUntil }: PageArgs<'navigate'>): Promise<ToolOutput> {
+  return runNavigation(operation, 'navigate', url, waitUntil, async (watch) => {
+    const { errorText, isDownload } = await operation.tab.session
+      .send('Page.navigate', { url })
+      .catch((error: unknown) => {
+        throw new PortholeError('NAVIGATION_FAILED', `${oneLine(url)}: ${messageOf(error)}. Check the address.`);
+      });
+    if (isDownload) await operation.until(() => watch.events.length > 0, START_TIMEOUT_MS);
     return errorText === 'net::ERR_ABORTED' ? 'ended' : 'started';
   });
 }
 
-export function reload(call: PageOperation, { ignoreCache }: PageArgs<'reload'>): Promise<Block[]> {
-  return go(call, 'Reloaded', call.tab.frames.main.url, undefined, async () => {
-    await betweenDocuments(call, () => call.tab.session.send('Page.reload', { ignoreCache }));
+export function reload(operation: PageOperation, { ignoreCache }: PageArgs<'reload'>): Promise<ToolOutput> {
+  return runNavigation(operation, 'reload', operation.tab.frames.main.url, undefined, async () => {
+    await betweenDocuments(operation, () => operation.tab.session.send('Page.reload', { ignoreCache }));
     return 'started';
   });
 }
 
-export async function traverse(call: PageOperation, direction: 'back' | 'forward'): Promise<Block[]> {
-  const { session } = call.tab;
-  const { currentIndex, entries } = await betweenDocuments(call, () =>
-    call.answer(session.send('Page.getNavigationHistory')),
+export async function traverse(operation: PageOperation, direction: 'back' | 'forward'): Promise<ToolOutput> {
+  const { session } = operation.tab;
+  const { currentIndex, entries } = await betweenDocuments(operation, () =>
+    operation.awaitReply(session.send('Page.getNavigationHistory')),
   );
   const entry = entries[currentIndex + (direction === 'back' ? -1 : 1)];
   if (!entry)
     throw new PortholeError('NAVIGATION_FAILED', `There is no page to go ${direction} to. Use browser_navigate.`);
-  return go(call, `Went ${direction}`, entry.url, undefined, async () => {
-    await betweenDocuments(call, () => session.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
+  return runNavigation(operation, direction, entry.url, undefined, async () => {
+    await betweenDocuments(operation, () => session.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
     return 'started';
   });
 }
 
 /** Chromium refuses some commands for a moment while one document replaces another. */
-async function betweenDocuments<Reply>(call: PageOperation, send: () => Promise<Reply>): Promise<Reply> {
+async function betweenDocuments<Reply>(operation: PageOperation, send: () => Promise<Reply>): Promise<Reply> {
   for (;;) {
     try {
       return await send();
     } catch (error) {
       if (error instanceof PortholeError) throw error;
-      if (await call.mayRetry()) continue;
+      if (await operation.mayRetry()) continue;
       const advice = 'Use browser_navigate, or close the tab and open another.';
       throw new PortholeError('NAVIGATION_FAILED', `The tab is stuck between two pages. ${advice}`, { cause: error });
     }
   }
 }
 
-async function go(
-  call: PageOperation,
-  done: 'Navigated' | 'Reloaded' | `Went ${'back' | 'forward'}`,
+async function runNavigation(
+  operation: PageOperation,
+  verb: NavigationVerb,
   url: string,
   waitUntil: WaitUntil,
-  start: () => Promise<'started' | 'ended'>,
-): Promise<Block[]> {
-  const { tab } = call;
+  start: (watch: Watch) => Promise<'started' | 'ended'>,
+): Promise<ToolOutput> {
+  const { tab } = operation;
   const { main } = tab.frames;
-  const isTraversal = done.startsWith('Went');
-  await makeWay(call);
+  const isTraversal = verb === 'back' || verb === 'forward';
+  await prepareToLeave(operation);
   const watch = new Watch(tab);
   const { navigations } = main;
   const hasMoved = () => main.navigations > navigations;
@@ -83,50 +86,52 @@ async function go(
     .map((frame) => ({ frame, navigations: frame.navigations }));
   // A step in the history may concern only a frame.
   const movedFrame = () => isTraversal && inner.find((each) => each.frame.navigations > each.navigations)?.frame;
-  call.done = `Started to load ${oneLine(url)}`;
-  const started = await within(call.remainingMs, call.wait(start()), () => 'late' as const);
+  operation.action = { verb: 'startLoading', url };
+  const started = await within(operation.remainingMs, operation.wait(start(watch)), () => 'late' as const);
   if (started === 'started')
-    await call.until(() => hasMoved() || Boolean(main.pending ?? movedFrame()), START_PATIENCE_MS);
-  if (started === 'late' || !(await call.until(() => hasMoved() || !main.pending))) {
+    await operation.until(() => hasMoved() || Boolean(main.pending ?? movedFrame()), START_TIMEOUT_MS);
+  if (started === 'late' || !(await operation.until(() => hasMoved() || !main.pending))) {
     // Until it is stopped, a pending navigation holds back every command to the page that is still on show.
-    await call.answer(optional(tab.session.send('Page.stopLoading')));
+    await operation.awaitReply(optional(tab.session.send('Page.stopLoading')));
     const advice = 'Check that the server is up, or pass a longer timeout.';
-    throw new PortholeError('TIMEOUT', `${oneLine(url)} did not answer within ${call.timeoutMs} ms. ${advice}`);
+    throw new PortholeError('TIMEOUT', `${oneLine(url)} did not answer within ${operation.timeoutMs} ms. ${advice}`);
   }
   const frame = !hasMoved() && movedFrame();
   if (frame) {
-    call.done = `${done} in a frame, which now shows ${oneLine(frame.url)}`;
-    return reportEffect(call, watch);
+    operation.action = { verb, frameUrl: frame.url };
+    return reportEffect(operation, watch);
   }
-  if (!hasMoved()) return stayed(call, watch, url);
-  await untilLoaded(call, waitUntil);
-  if (!watch.hasNewDocument) await watch.settle(call);
-  failIfUnreachable(call);
-  const [arrival, problems] = await Promise.all([arrivalLines(call), problemLines(call, watch)]);
-  return [text([`${done}.`, ...arrival, ...eventLines(watch), ...problems].join('\n'))];
+  if (!hasMoved()) return outputOf({ action: { verb }, ...noDocumentEffect(operation, watch, url) });
+  await untilLoaded(operation, waitUntil);
+  if (!watch.hasNewDocument) await watch.settle(operation);
+  failIfUnreachable(operation);
+  return outputOf({ action: { verb }, ...(await navigationEffect(operation, watch)) });
 }
 
 /** Clears what would keep the present page from being left: a stalled navigation, or a stuck script. */
-async function makeWay(call: PageOperation): Promise<void> {
-  const { tab } = call;
-  if (tab.frames.main.pending) await call.answer(optional(tab.session.send('Page.stopLoading')));
-  if (!tab.crashed) await unstick(call, { toLeave: true });
-  keepLeaving(call);
+async function prepareToLeave(operation: PageOperation): Promise<void> {
+  const { tab } = operation;
+  if (tab.frames.main.pending) await operation.awaitReply(optional(tab.session.send('Page.stopLoading')));
+  if (!tab.crashed) await unstick(operation, { toLeave: true });
+  guardAgainstStuckUnload(operation);
 }
 
-async function untilLoaded(call: PageOperation, waitUntil: WaitUntil): Promise<void> {
-  const { tab } = call;
+async function untilLoaded(operation: PageOperation, waitUntil: WaitUntil): Promise<void> {
+  const { tab } = operation;
   if (waitUntil === 'commit') return;
-  if (!waitUntil) return untilUsable(call, call.remainingMs);
+  if (!waitUntil) return untilUsable(operation, operation.remainingMs);
   const isReached = {
     domcontentloaded: () => tab.frames.main.stage !== 'commit',
     load: () => tab.frames.main.stage === 'load',
     networkidle: () => tab.frames.main.stage === 'load' && isNetworkIdle(tab),
   }[waitUntil];
-  while (!(await call.until(isReached, Math.min(call.remainingMs, 50)))) {
-    if (call.remainingMs > 0) continue;
+  while (!(await operation.until(isReached, Math.min(operation.remainingMs, 50)))) {
+    if (operation.remainingMs > 0) continue;
     const advice = 'The page may be usable all the same: take a browser_snapshot.';
-    throw new PortholeError('TIMEOUT', `The page did not reach ${waitUntil} within ${call.timeoutMs} ms. ${advice}`);
+    throw new PortholeError(
+      'TIMEOUT',
+      `The page did not reach ${waitUntil} within ${operation.timeoutMs} ms. ${advice}`,
+    );
   }
 }
 
@@ -142,11 +147,13 @@ function failIfUnreachable({ tab }: PageOperation): void {
   throw new PortholeError('NAVIGATION_FAILED', `${start} Check the address, and that its server is running.`);
 }
 
-function stayed(call: PageOperation, watch: Watch, url: string): Block[] {
-  const status = watch.requests.findLast(({ type }) => type === 'Document')?.status;
-  const events = eventLines(watch);
-  const stays = `The tab still shows ${oneLine(call.tab.frames.main.url)}.`;
-  if (events.length) return [text([...events, stays].join('\n'))];
-  if (status !== undefined) return [text(`${oneLine(url)} answered ${status} without a page. ${stays}`)];
+/** The navigation ended without a document. That is an error, unless a download or a response explains it. */
+function noDocumentEffect({ tab }: PageOperation, watch: Watch, url: string): Omit<Effect, 'action'> {
+  const status = watch.requests.findLast(({ request }) => request.type === 'Document')?.request.status;
+  const observations = eventsOf(tab, watch);
+  const pageUrl = tab.frames.main.url;
+  if (status !== undefined || reportedEvents(observations).length)
+    return { pageUrl, destination: { kind: 'noDocument', url, status }, observations };
+  const stays = `The tab still shows ${oneLine(pageUrl)}.`;
   throw new PortholeError('NAVIGATION_FAILED', `The navigation to ${oneLine(url)} was cancelled. ${stays} Try again.`);
 }

@@ -14,25 +14,25 @@ const MAX_TEXT_CHARS = 500;
 const MAX_STACK_FRAMES = 5;
 
 /** All that an agent needs to find a picked element again, in the page and in the source. */
-export async function describePick(call: PageOperation, element: PageElement): Promise<Block[]> {
+export async function describePick(operation: PageOperation, element: PageElement): Promise<Block[]> {
   const { world, id } = element;
-  const located = { ...element, ...(await call.answer(world.call('describe', id))), matches: 1 };
+  const located = { ...element, ...(await operation.awaitReply(world.call('describe', id))), matches: 1 };
   const [selector, words, styles, origin] = await Promise.all([
-    selectorFor(call, element),
-    call.answer(world.call('shownTextOf', id, 4 * MAX_TEXT_CHARS)),
-    styleLines(call, element),
-    call.wait(optional(originLines(call, element))),
+    selectorFor(operation, element),
+    operation.awaitReply(world.call('shownTextOf', id, 4 * MAX_TEXT_CHARS)),
+    styleLines(operation, element),
+    operation.wait(optional(originLines(operation, element))),
   ]);
   const lines = [
-    `The person picked ${labelOf(call, located)}.`,
+    `The person picked ${labelOf(operation, located)}.`,
     `selector: ${selector}`,
-    `ref: ${call.tab.browser.refs.show(element)}`,
+    `ref: ${operation.tab.browser.refs.show(element)}`,
     `text: ${quote(squash(words), MAX_TEXT_CHARS)}`,
     ...(origin ?? []),
     ...styles,
   ];
   // An element that has nothing to draw is still worth its description.
-  const picture = await call.wait(optional(shoot(call, {}, located)));
+  const picture = await operation.wait(optional(shoot(operation, {}, located)));
   return [text(lines.join('\n')), ...(picture?.slice(0, 1) ?? [])];
 }
 
@@ -42,22 +42,22 @@ async function stepsTo({ world, id }: PageElement): Promise<string[]> {
 }
 
 /** It is tried as the other tools would use it. Where no CSS leads to the element alone, its ref does. */
-async function selectorFor(call: PageOperation, element: PageElement): Promise<string> {
-  const selector = (await call.answer(stepsTo(element))).join(INTO);
-  const found = await find(call, selector);
+async function selectorFor(operation: PageOperation, element: PageElement): Promise<string> {
+  const selector = (await operation.awaitReply(stepsTo(element))).join(INTO);
+  const found = await find(operation, selector);
   const isUnique = found?.world === element.world && found.id === element.id && found.matches === 1;
-  return isUnique && selector === oneLine(selector, 2_000) ? selector : call.tab.browser.refs.show(element);
+  return isUnique && selector === oneLine(selector, 2_000) ? selector : operation.tab.browser.refs.show(element);
 }
 
-async function originLines(call: PageOperation, { world, id }: PageElement): Promise<string[]> {
+async function originLines(operation: PageOperation, { world, id }: PageElement): Promise<string[]> {
   const functionDeclaration = `function () { ${componentSource}; return script.componentOf(this) }`;
-  const { result } = await call.answer(
+  const { result } = await operation.awaitReply(
     world.withPageHandle(id, (objectId) =>
       world.session.send('Runtime.callFunctionOn', { objectId, functionDeclaration, returnByValue: true }),
     ),
   );
   const { framework, name, source, stack = '' } = (result.value ?? {}) as Partial<Component>;
-  const place = source ?? (await firstOwnPlace(call, stack));
+  const place = source ?? (await firstOwnPlace(operation, stack));
   return [
     ...(framework && name ? [`component: ${oneLine(name, 100)} (${oneLine(framework, 20)})`] : []),
     ...(place ? [`source: ${oneLine(place)}`] : []),

@@ -1,3 +1,6 @@
+import type { AgentFiles } from '../../../../protocol/agent-files.ts';
+import type { Deadline } from '../../../../protocol/deadline.ts';
+import type { Tab } from '../tab/tab.ts';
 import type { Block } from '../../../../protocol/result.ts';
 import { PageOperation } from '../tab/operation.ts';
 import { Gone, type PageElement } from '../frames/world.ts';
@@ -6,17 +9,16 @@ import { pointing } from './pointing.ts';
 const DESCRIBE_TIMEOUT_MS = 15_000;
 
 /** Waits for the person to choose an element in the live view, and describes it. */
-export async function pick(call: PageOperation): Promise<Block[]> {
-  const { tab, signal, files } = call;
-  let handIn: ((chosen: PageElement) => void) | undefined;
-  const choose = (chosen: PageElement) => handIn?.(chosen);
+export async function pick(tab: Tab, deadline: Deadline, files: AgentFiles): Promise<Block[]> {
+  let resolvePick: ((chosen: PageElement) => void) | undefined;
+  const choose = (chosen: PageElement) => resolvePick?.(chosen);
   pointing.set(tab, choose);
   try {
     for (;;) {
-      const chosen = await call.wait(new Promise<PageElement>((resolve) => (handIn = resolve)));
+      const chosen = await deadline.race(new Promise<PageElement>((resolve) => (resolvePick = resolve)));
       const { describePick } = await import('./description.ts');
       try {
-        return await describePick(new PageOperation(tab, signal, files, DESCRIBE_TIMEOUT_MS), chosen);
+        return await describePick(new PageOperation(tab, deadline, files, DESCRIBE_TIMEOUT_MS), chosen);
       } catch (error) {
         // It went just as it was clicked, so the person gets another go.
         if (!(error instanceof Gone)) throw error;

@@ -10,11 +10,11 @@ import type { Shot } from './screenshot.ts';
 const MAX_MARKS = 300;
 
 /** Where each element with a ref lies in these shots, and its snapshot line. */
-export async function annotationsFor(call: PageOperation, page: World, viewport: Box, shots: Shot[]) {
-  const { refs } = call.tab.browser;
-  const lines = (await pageLines(call, page)).filter(({ id }) => id);
+export async function annotationsFor(operation: PageOperation, page: World, viewport: Box, shots: Shot[]) {
+  const { refs } = operation.tab.browser;
+  const lines = (await pageLines(operation, page)).filter(({ id }) => id);
   const worlds = [...new Set(lines.map(({ world }) => world))];
-  const placed = await call.answer(
+  const placed = await operation.awaitReply(
     Promise.all(
       worlds.map((world) =>
         place(
@@ -56,7 +56,14 @@ async function place(world: World, lines: PageLine[]): Promise<{ line: PageLine;
   return shown.map(({ line, box }, index) => ({ line, box: mapped[index] ?? box }));
 }
 
-export function drawOn(call: PageOperation, world: World, picture: string, format: string, shot: Shot, marks: Mark[]) {
+export function drawOn(
+  operation: PageOperation,
+  world: World,
+  picture: string,
+  format: string,
+  shot: Shot,
+  marks: Mark[],
+) {
   const { scale } = shot;
   const inShot = marks
     .filter((mark) => intersection(mark, shot))
@@ -67,5 +74,5 @@ export function drawOn(call: PageOperation, world: World, picture: string, forma
       width: width * scale,
       height: height * scale,
     }));
-  return call.work(world, () => world.call('drawMarks', picture, `image/${format}`, inShot));
+  return operation.work(world, () => world.call('drawMarks', picture, `image/${format}`, inShot));
 }

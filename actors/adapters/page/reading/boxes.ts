@@ -10,7 +10,7 @@ export async function inTabViewport(frame: Frame, boxes: Box[]): Promise<Box[]> 
   return inTabViewport(frame.parent, await world.call('boxesOutOfFrame', id, boxes));
 }
 
-export async function boxOf(call: PageOperation, { world, id }: PageElement): Promise<Box | undefined> {
-  const box = await call.answer(world.call('boxOf', id));
-  return box ? (await call.answer(inTabViewport(world.frame, [box])))[0] : undefined;
+export async function boxOf(operation: PageOperation, { world, id }: PageElement): Promise<Box | undefined> {
+  const box = await operation.awaitReply(world.call('boxOf', id));
+  return box ? (await operation.awaitReply(inTabViewport(world.frame, [box])))[0] : undefined;
 }

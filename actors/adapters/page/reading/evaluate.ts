@@ -26,7 +26,7 @@ const SETTLE = `(${String(settle)})`;
 const SERIALIZE = `(value) => { ${serializer}; return script.serialize(value, ${PAGE_CHARS}, true) }`;
 
 /** Hands an element to the next script by a name that nobody can guess, and that is gone once it has been read. */
-const LEND = `function (key) {
+const EXPOSE_ELEMENT = `function (key) {
   Object.defineProperty(globalThis, key, { configurable: true, get: () => (delete globalThis[key], this) });
 }`;
 
@@ -34,25 +34,32 @@ const serialized = z.object({ json: z.string().max(2 * PAGE_CHARS), cut: z.boole
 
 type Outcome = Protocol.Runtime.EvaluateResponse;
 
-export async function evaluate(call: PageOperation, { expression, selector }: PageArgs<'evaluate'>): Promise<Block[]> {
-  const lent = selector
-    ? await reading(call, selector, async (_, element) => element && { element, key: await lend(call, element) })
+export async function evaluate(
+  operation: PageOperation,
+  { expression, selector }: PageArgs<'evaluate'>,
+): Promise<Block[]> {
+  const exposed = selector
+    ? await reading(
+        operation,
+        selector,
+        async (_, element) => element && { element, key: await exposeElement(operation, element) },
+      )
     : undefined;
-  const running = valueOf(lent?.element.world.frame ?? call.tab.frames.main, expression, lent?.key);
-  const value = await call.answer(running, call.remainingMs).catch(async (error: unknown) => {
-    throw error instanceof PortholeError && error.code === 'TIMEOUT' && !call.signal.aborted
-      ? await timedOut(call)
+  const running = valueOf(exposed?.element.world.frame ?? operation.tab.frames.main, expression, exposed?.key);
+  const value = await operation.awaitReply(running, operation.remainingMs).catch(async (error: unknown) => {
+    throw error instanceof PortholeError && error.code === 'TIMEOUT' && !operation.deadline.signal.aborted
+      ? await timedOut(operation)
       : error;
   });
-  if ('exceptionDetails' in value) throw await thrown(call, value.exceptionDetails);
+  if ('exceptionDetails' in value) throw await thrown(operation, value.exceptionDetails);
   const note = `The value was cut at ${PAGE_CHARS} characters, where it shows "…". Return a part of it, as with slice().`;
-  return [text(value.json), ...(value.cut ? [text(note)] : []), ...matchBlocks(lent?.element)];
+  return [text(value.json), ...(value.cut ? [text(note)] : []), ...matchBlocks(exposed?.element)];
 }
 
-async function lend(call: PageOperation, { world, id }: PageElement): Promise<string> {
+async function exposeElement(operation: PageOperation, { world, id }: PageElement): Promise<string> {
   const key = randomUUID();
-  const params = { functionDeclaration: LEND, arguments: [{ value: key }] };
-  await call.answer(
+  const params = { functionDeclaration: EXPOSE_ELEMENT, arguments: [{ value: key }] };
+  await operation.awaitReply(
     world.withPageHandle(id, (objectId) => world.session.send('Runtime.callFunctionOn', { objectId, ...params })),
   );
   return key;
@@ -115,7 +122,7 @@ async function valueOf(
   } catch (error) {
     throw failureOf(error);
   } finally {
-    if (holdsObjects) session.tell('Runtime.releaseObjectGroup', { objectGroup });
+    if (holdsObjects) session.sendMayFail('Runtime.releaseObjectGroup', { objectGroup });
   }
 }
 
@@ -137,11 +144,11 @@ async function thrown(
   return new PortholeError('EVALUATION_FAILED', `The script threw ${said}${place}. Mend it and try again.`);
 }
 
-async function timedOut(call: PageOperation): Promise<PortholeError> {
-  const { pending } = call.tab.frames.main;
-  const start = `The script gave no value within ${call.timeoutMs} ms.`;
+async function timedOut(operation: PageOperation): Promise<PortholeError> {
+  const { pending } = operation.tab.frames.main;
+  const start = `The script gave no value within ${operation.timeoutMs} ms.`;
   if (pending) return new PortholeError('TIMEOUT', `${start} The tab is loading ${oneLine(pending.url)}: wait for it.`);
   // An endless loop would otherwise leave the page of no use to the next call.
-  await unstick(call);
+  await unstick(operation);
   return new PortholeError('TIMEOUT', `${start} Pass a longer timeout, or use browser_reload if the page is stuck.`);
 }

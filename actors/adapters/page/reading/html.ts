@@ -5,10 +5,13 @@ import { matchBlocks, reading } from '../tab/locate.ts';
 import { PAGE_CHARS, pageOfText } from '../../../../protocol/paging.ts';
 import { styleLines } from './styles.ts';
 
-export function getHtml(call: PageOperation, { selector, styles, offset }: PageArgs<'get_html'>): Promise<Block[]> {
-  return reading(call, selector ?? (styles ? ':root' : undefined), async (world, element) => {
-    const html = await call.work(world, () => world.call('readHtml', element?.id));
-    const rules = styles && element && !offset ? [(await styleLines(call, element)).join('\n')] : [];
+export function getHtml(
+  operation: PageOperation,
+  { selector, styles, offset }: PageArgs<'get_html'>,
+): Promise<Block[]> {
+  return reading(operation, selector ?? (styles ? ':root' : undefined), async (world, element) => {
+    const html = await operation.work(world, () => world.call('readHtml', element?.id));
+    const rules = styles && element && !offset ? [(await styleLines(operation, element)).join('\n')] : [];
     return [...pageOfText(html, offset, PAGE_CHARS - rules.join().length), ...rules.map(text), ...matchBlocks(element)];
   });
 }

@@ -3,7 +3,7 @@ import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { intersection, type Box } from '../in-page/geometry.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import { labelOf, matchBlocks, Obstacle, reading, type Located } from '../tab/locate.ts';
+import { labelOf, matchBlocks, NotActionable, reading, type Located } from '../tab/locate.ts';
 import type { World } from '../frames/world.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
 import { annotationsFor, drawOn } from './annotations.ts';
@@ -27,32 +27,32 @@ export interface Shot extends Box {
   scale: number;
 }
 
-export function screenshot(call: PageOperation, args: Args): Promise<Block[]> {
+export function screenshot(operation: PageOperation, args: Args): Promise<Block[]> {
   if ([args.selector, args.region].every(Boolean) || (args.selector && args.fullPage))
     throw new PortholeError('INVALID_ARGUMENT', 'selector goes with neither region nor fullPage. Give one of them.');
-  return reading(call, args.selector, async (_, element) => [
-    ...(await shoot(call, args, element)),
+  return reading(operation, args.selector, async (_, element) => [
+    ...(await shoot(operation, args, element)),
     ...matchBlocks(element),
   ]);
 }
 
-export async function shoot(call: PageOperation, args: Args, element?: Located): Promise<Block[]> {
-  const world = await call.world();
-  const { area, viewport } = await areaOf(call, world, args, element);
+export async function shoot(operation: PageOperation, args: Args, element?: Located): Promise<Block[]> {
+  const world = await operation.world();
+  const { area, viewport } = await areaOf(operation, world, args, element);
   const format = args.format ?? formatOf(args.path);
   const { shots, notes } = args.path ? planFile(area) : planInline(area);
-  const annotations = args.annotate ? await annotationsFor(call, world, viewport, shots) : undefined;
+  const annotations = args.annotate ? await annotationsFor(operation, world, viewport, shots) : undefined;
   const blocks: Block[] = [];
   for (const shot of shots) {
     const take = async (as: Format, small: boolean) => {
-      const data = await call.work(world, () => capture(call, shot, viewport, as, small));
-      return { data: annotations ? await drawOn(call, world, data, as, shot, annotations.marks) : data, as };
+      const data = await operation.work(world, () => capture(operation, shot, viewport, as, small));
+      return { data: annotations ? await drawOn(operation, world, data, as, shot, annotations.marks) : data, as };
     };
     let picture = await take(format, args.path !== undefined);
     if (!args.path && picture.data.length * 0.75 > MAX_INLINE_BYTES) picture = await take('jpeg', true);
     if (!args.path) blocks.push({ type: 'image', data: picture.data, mimeType: `image/${picture.as}` });
     else {
-      const saved = await call.wait(call.files.save(args.path, [Buffer.from(picture.data, 'base64')]));
+      const saved = await operation.wait(operation.files.save(args.path, [Buffer.from(picture.data, 'base64')]));
       const size = `${Math.round(shot.width * shot.scale)}x${Math.round(shot.height * shot.scale)}`;
       notes.unshift(`Saved ${oneLine(saved, 1_000)} (${size}).`);
     }
@@ -63,10 +63,15 @@ export async function shoot(call: PageOperation, args: Args, element?: Located):
 
 const formatOf = (path = ''): Format => (/\.jpe?g$/i.test(path) ? 'jpeg' : /\.webp$/i.test(path) ? 'webp' : 'png');
 
-async function areaOf(call: PageOperation, world: World, { region, fullPage }: Args, element: Located | undefined) {
-  const box = element && (await boxInView(call, world, element));
-  const { viewport, width, height } = await call.answer(world.call('pageMetrics'));
-  call.heardFrom(world);
+async function areaOf(
+  operation: PageOperation,
+  world: World,
+  { region, fullPage }: Args,
+  element: Located | undefined,
+) {
+  const box = element && (await boxInView(operation, world, element));
+  const { viewport, width, height } = await operation.awaitReply(world.call('pageMetrics'));
+  operation.markResponsive(world);
   const page = { x: 0, y: 0, width, height };
   const inPage = (part: Box) => ({ ...part, x: part.x + viewport.x, y: part.y + viewport.y });
   const wanted = box ? inPage(box) : region ? (fullPage ? region : inPage(region)) : fullPage ? page : viewport;
@@ -81,13 +86,13 @@ async function areaOf(call: PageOperation, world: World, { region, fullPage }: A
   return { viewport, area: { x, y, width: whole(area.width), height: whole(area.height) } };
 }
 
-async function boxInView(call: PageOperation, page: World, element: Located): Promise<Box> {
+async function boxInView(operation: PageOperation, page: World, element: Located): Promise<Box> {
   const hidden = () =>
-    new Obstacle(`${labelOf(call, element)} is not visible. Make it show first, or leave selector out.`);
+    new NotActionable(`${labelOf(operation, element)} is not visible. Make it show first, or leave selector out.`);
   if (!element.visible) throw hidden();
-  await call.answer(element.world.call('revealIfHidden', element.id));
-  if (element.world !== page) await call.answer(page.call('nextFrame'));
-  const box = await boxOf(call, element);
+  await operation.awaitReply(element.world.call('revealIfHidden', element.id));
+  if (element.world !== page) await operation.awaitReply(page.call('nextFrame'));
+  const box = await boxOf(operation, element);
   if (!box) throw hidden();
   return box;
 }
@@ -130,8 +135,8 @@ async function capture(
   const seen = intersection(shot, viewport);
   const isInView = seen !== undefined && seen.width > shot.width - 1 && seen.height > shot.height - 1;
   const { width } = tab.emulation.current;
-  const { isPersons } = tab.browser;
-  const ratio = isPersons ? await (await tab.frames.main.world()).call('pixelRatio') : tab.emulation.pixelRatio;
+  const { isOwnBrowser } = tab.browser;
+  const ratio = isOwnBrowser ? await (await tab.frames.main.world()).call('pixelRatio') : tab.emulation.pixelRatio;
   const scale = shot.scale / ratio;
   // A clip makes Chromium lay the page out again, which the plain viewport has no need of.
   const isViewport = isInView && scale === 1 && shot.width === width && shot.height === viewport.height;

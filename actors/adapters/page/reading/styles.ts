@@ -21,17 +21,17 @@ interface Rule {
 }
 
 /** An element's box, and each declaration that wins the cascade, under its rule and the place where that is written. */
-export async function styleLines(call: PageOperation, element: PageElement): Promise<string[]> {
+export async function styleLines(operation: PageOperation, element: PageElement): Promise<string[]> {
   const [box, layout, { matched, sheets }] = await Promise.all([
-    boxOf(call, element),
-    call.answer(element.world.call('layoutOf', element.id)),
-    call.answer(matchedStyles(element)),
+    boxOf(operation, element),
+    operation.awaitReply(element.world.call('layoutOf', element.id)),
+    operation.awaitReply(matchedStyles(element)),
   ]);
   const rules = winners(cascadeOf(matched)).slice(0, MAX_RULES);
   const ruleLines = rules.map(async ({ rule, declarations }) => {
     const conditions = (rule.origin?.media ?? []).map(({ text }) => `@media ${text} `).join('');
     const body = oneLine(`${conditions}${rule.selector} { ${declarations.join('; ')} }`, MAX_RULE_CHARS);
-    return `  ${body} ${await placeOf(call.tab, element, rule, sheets)}${rule.inherited ? ', inherited' : ''}`;
+    return `  ${body} ${await placeOf(operation.tab, element, rule, sheets)}${rule.inherited ? ', inherited' : ''}`;
   });
   const round = (pixels: number) => Math.round(pixels * 10) / 10;
   return [
@@ -42,7 +42,7 @@ export async function styleLines(call: PageOperation, element: PageElement): Pro
       .map(([name, value]) => `${name}: ${value}`)
       .join('; ')}`,
     rules.length ? 'winning rules:' : "winning rules: only the browser's own",
-    ...(await call.wait(Promise.all(ruleLines))),
+    ...(await operation.wait(Promise.all(ruleLines))),
   ];
 }
 
@@ -57,8 +57,8 @@ async function matchedStyles({ world, id }: PageElement) {
     return { matched: await session.send('CSS.getMatchedStylesForNode', { nodeId }), sheets };
   } finally {
     stopListening();
-    session.tell('CSS.disable');
-    session.tell('DOM.disable');
+    session.sendMayFail('CSS.disable');
+    session.sendMayFail('DOM.disable');
   }
 }
 

@@ -15,11 +15,11 @@ type Format = 'text' | 'markdown';
 /** A frame that failed, or does not answer, adds nothing. */
 async function inFrame<Value>(world: World, id: number, read: (world: World) => Promise<Value>) {
   const frame = await frameIn({ world, id });
-  return frame?.unreachableUrl ? undefined : frame?.ifAnswering(read);
+  return frame?.unreachableUrl ? undefined : frame?.ifResponsive(read);
 }
 
 export async function pageText(
-  call: PageOperation,
+  operation: PageOperation,
   world: World,
   scope: number | undefined,
   format: Format,
@@ -35,21 +35,21 @@ export async function pageText(
       .map(async (part, index) => (index % 2 ? inFrame(outer, Number(part), read) : part));
     return (await Promise.all(parts)).join('');
   };
-  return call.wait(withFrames(world, await call.work(world, () => ownText(world, scope))));
+  return operation.wait(withFrames(world, await operation.work(world, () => ownText(world, scope))));
 }
 
 export function getText(
-  call: PageOperation,
+  operation: PageOperation,
   { selector, format = 'text', offset }: PageArgs<'get_text'>,
 ): Promise<Block[]> {
-  return reading(call, selector, async (world, element) => {
-    const whole = (await pageText(call, world, element?.id, format)).trim();
+  return reading(operation, selector, async (world, element) => {
+    const whole = (await pageText(operation, world, element?.id, format)).trim();
     const none = element?.visible === false ? 'The element is hidden.' : 'There is no visible text.';
     return [...(whole ? pageOfText(whole, offset) : [text(none)]), ...matchBlocks(element)];
   });
 }
 
-export function getLinks(call: PageOperation, { selector, offset }: PageArgs<'get_links'>): Promise<Block[]> {
+export function getLinks(operation: PageOperation, { selector, offset }: PageArgs<'get_links'>): Promise<Block[]> {
   const withFrames = async (outer: World, items: (Link | number)[]): Promise<Link[]> => {
     const read = async (inner: World) => withFrames(inner, await inner.call('readLinks', undefined));
     const parts = items.map(async (item) =>
@@ -57,9 +57,9 @@ export function getLinks(call: PageOperation, { selector, offset }: PageArgs<'ge
     );
     return (await Promise.all(parts)).flat();
   };
-  return reading(call, selector, async (world, element) => {
-    const links = await call.wait(
-      withFrames(world, await call.work(world, () => world.call('readLinks', element?.id))),
+  return reading(operation, selector, async (world, element) => {
+    const links = await operation.wait(
+      withFrames(world, await operation.work(world, () => world.call('readLinks', element?.id))),
     );
     return [...pageOfItems(links, offset), ...matchBlocks(element)];
   });

@@ -14,9 +14,9 @@ export const renderLine = (refs: Refs, world: World, { head, id, tail }: Line): 
   `${head}${id ? ` ${refs.show({ world, id })}` : ''}${tail}`;
 
 /** The outline of a document or of an element, with each frame's lines under its `iframe`. */
-export async function pageLines(call: PageOperation, world: World, scope?: number): Promise<PageLine[]> {
+export async function pageLines(operation: PageOperation, world: World, scope?: number): Promise<PageLine[]> {
   const listed = listListeners(world);
-  return call.wait(withFrames(world, await call.work(world, () => ownLines(world, scope, listed), listed)));
+  return operation.wait(withFrames(world, await operation.work(world, () => ownLines(world, scope, listed), listed)));
 }
 
 function ownLines(world: World, scope?: number, listed?: Promise<Listed>): Promise<Line[]> {
@@ -34,7 +34,7 @@ async function linesUnder(world: World, line: Line): Promise<PageLine[]> {
   const frame = await frameIn({ world, id: line.frame ?? 0 });
   const flagged = (state: string) => [{ ...line, world, tail: `${line.tail} ${state}` }];
   if (frame?.unreachableUrl) return flagged('failed');
-  const lines = await frame?.ifAnswering(async (inner) => withFrames(inner, await ownLines(inner)));
+  const lines = await frame?.ifResponsive(async (inner) => withFrames(inner, await ownLines(inner)));
   if (!lines?.length && (!frame || frame.pending || frame.stage === 'commit')) return flagged('loading');
   if (!lines) return flagged('unresponsive');
   // It loads when it is scrolled to, which takes a ref.

@@ -26,7 +26,7 @@ interface Known {
   plainWith?: number;
   elements: Map<number, { id: Promise<number | null | undefined>; kind: Listening }>;
   /** Counts what the world has been told. */
-  told: number;
+  isReported: number;
   /** Settles when they have been learnt for the first time. */
   first?: Promise<unknown>;
   isLearnt: boolean;
@@ -37,7 +37,7 @@ export type Listed = Protocol.DOMDebugger.EventListener[];
 const known = new WeakMap<World, Known>();
 
 function knownOf(world: World): Known {
-  const own = known.get(world) ?? { elements: new Map(), told: 0, isLearnt: false };
+  const own = known.get(world) ?? { elements: new Map(), isReported: 0, isLearnt: false };
   known.set(world, own);
   return own;
 }
@@ -49,9 +49,9 @@ export async function withListeners<Value>(
   listed = listListeners(world),
 ): Promise<Value> {
   const own = knownOf(world);
-  const { told, isLearnt } = own;
+  const { isReported, isLearnt } = own;
   const [, early] = await Promise.all([learnListeners(world, listed), isLearnt && read().then((value) => ({ value }))]);
-  return early && own.told === told ? early.value : read();
+  return early && own.isReported === isReported ? early.value : read();
 }
 
 /** Every listener in the world's document, as the protocol lists them. */
@@ -88,14 +88,14 @@ async function tellWorld(world: World, own: Known, listeners: Listed): Promise<v
   if (gone.length) {
     for (const [node] of gone) before.delete(node);
     const ids = (await Promise.all(gone.map(([, { id }]) => id))).flatMap((id) => id ?? []);
-    own.told += ids.length;
+    own.isReported += ids.length;
     // Whatever is asked of the world next is answered after these calls, so nothing waits for them.
     if (ids.length) void optional(world.call('forgetListeners', ids));
   }
   const news = [...now].filter(([node, kind]) => before.get(node)?.kind !== kind).slice(0, MAX_NEW_ELEMENTS);
   const note = ([node, kind]: [number, Listening]) =>
     world.withNode(node, (handle) => {
-      own.told += 1;
+      own.isReported += 1;
       before.set(node, { kind, id: optional(world.call('noteListener', handle, kind)) });
     });
   await Promise.all(news.map(note));
@@ -142,7 +142,7 @@ async function delegatedKinds({ session }: World, objectId: string, hasRoot: boo
       serializationOptions: NODES_IN_LIST,
     }),
   );
-  if (reply?.result.objectId) session.tell('Runtime.releaseObject', { objectId: reply.result.objectId });
+  if (reply?.result.objectId) session.sendMayFail('Runtime.releaseObject', { objectId: reply.result.objectId });
   const items = z.array(z.unknown()).safeParse(reply?.result.deepSerializedValue?.value).data;
   return items?.flatMap((item, index): [number, Listening][] => {
     const kind = index % 2 === 0 && handlerKind.safeParse(item).data;

@@ -16,12 +16,12 @@ const charsOf = ({ depth, head, tail }: Line) => 2 * depth + head.length + tail.
 
 const totalChars = (lines: Line[]) => lines.reduce((sum, line) => sum + charsOf(line), 0);
 
-export function snapshot(call: PageOperation, args: PageArgs<'snapshot'>): Promise<Block[]> {
-  return reading(call, args.selector, async (world, element) => {
-    let lines = await pageLines(call, world, element?.id);
+export function snapshot(operation: PageOperation, args: PageArgs<'snapshot'>): Promise<Block[]> {
+  return reading(operation, args.selector, async (world, element) => {
+    let lines = await pageLines(operation, world, element?.id);
     if (args.query?.trim()) lines = matching(lines, args.query);
     if (args.interactive) lines = interactive(lines);
-    const body = lines.length ? pageOfLines(call, lines, args.offset) : [text(whyEmpty(call, args))];
+    const body = lines.length ? pageOfLines(operation, lines, args.offset) : [text(whyEmpty(operation, args))];
     return [...body, ...matchBlocks(element)];
   });
 }

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import { quote } from '../../../../protocol/quote.ts';
+import { clip, quote } from '../../../../protocol/quote.ts';
 import type { Tab } from './tab.ts';
 
 type Dialog = Protocol.Page.JavascriptDialogOpeningEvent;
@@ -18,7 +18,7 @@ export class Dialogs {
   #run = { kind: '', times: 0, closedAt: 0 };
 
   constructor(
-    private readonly tab: Tab,
+    private readonly tab: Pick<Tab, 'session' | 'frames' | 'log' | 'observe' | 'endScript'>,
     private readonly changed: (change: 'dialog.opened' | 'dialog.closed') => void,
   ) {
     tab.session.on('Page.javascriptDialogOpening', (dialog) => this.#opened(dialog));
@@ -56,6 +56,7 @@ export class Dialogs {
     this.#run.closedAt = performance.now();
     if (!this.open) return;
     this.open = undefined;
+    this.tab.log.append({ kind: 'dialog.closed' });
     this.changed('dialog.closed');
   }
 
@@ -64,17 +65,18 @@ export class Dialogs {
     const run = this.#run;
     const follows = kind === run.kind && performance.now() - run.closedAt < REOPEN_MS;
     this.#run = { ...run, kind, times: follows ? run.times + 1 : 1 };
-    if (dialog.type !== 'beforeunload' && this.#run.times > MAX_REPEATS) return this.#mute();
+    if (dialog.type !== 'beforeunload' && this.#run.times > MAX_REPEATS) return this.#suppress();
     this.open = dialog;
+    this.tab.log.append({ kind: 'dialog.opened', type: dialog.type, message: clip(dialog.message, MAX_DIALOG_CHARS) });
     this.changed('dialog.opened');
   }
 
-  #mute(): void {
+  #suppress(): void {
     const { tab } = this;
     if (this.#run.times === MAX_REPEATS + 1) {
       tab.endScript();
-      tab.happened({ kind: 'dialog-muted' });
+      tab.observe({ kind: 'dialog.suppressed' });
     }
-    tab.session.tell('Page.handleJavaScriptDialog', { accept: false });
+    tab.session.sendMayFail('Page.handleJavaScriptDialog', { accept: false });
   }
 }

@@ -1,5 +1,7 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { text, type Block } from '../../../../protocol/result.ts';
+import type { ElementTarget } from '../../../../protocol/steps.ts';
+import { formatTarget } from '../text/action-text.ts';
 import type { Field } from '../in-page/fields.ts';
 import { quote } from '../../../../protocol/quote.ts';
 import type { PageOperation } from './operation.ts';
@@ -11,7 +13,7 @@ import { Gone, type PageElement, type World } from '../frames/world.ts';
 export const INTO = ' >>> ';
 
 /** A read is about the page as it is, so it waits only for what is about to be rendered. */
-const READ_PATIENCE_MS = 1_000;
+const READ_TIMEOUT_MS = 1_000;
 
 export interface Located extends PageElement {
   /** Its role and name, as in a snapshot. */
@@ -22,14 +24,24 @@ export interface Located extends PageElement {
 }
 
 /** Why an attempt failed for now. It becomes the call's error if it still holds when the time is up. */
-export class Obstacle extends PortholeError {
+export class NotActionable extends PortholeError {
   constructor(message: string) {
     super('ELEMENT_NOT_ACTIONABLE', message);
   }
 }
 
-export const labelOf = (call: PageOperation, element: PageElement & { head: string }): string =>
-  `${element.head} ${call.tab.browser.refs.show(element)}`;
+/** Gives the element a ref, if it has none yet. The page sends its role and name as one string, with the name as JSON. */
+export function targetOf({ tab }: PageOperation, element: PageElement & { head: string }): ElementTarget {
+  const { head } = element;
+  const ref = tab.browser.refs.show(element);
+  const nameAt = head.indexOf(' "');
+  return nameAt < 0
+    ? { role: head, ref }
+    : { role: head.slice(0, nameAt), name: String(JSON.parse(head.slice(nameAt))), ref };
+}
+
+export const labelOf = (operation: PageOperation, element: PageElement & { head: string }): string =>
+  formatTarget(targetOf(operation, element));
 
 export const matchNote = ({ matches, visible }: Located): string[] =>
   matches > 1 ? [`The selector has ${matches} matches; this is the first${visible ? ' visible one' : ''}.`] : [];
@@ -37,13 +49,13 @@ export const matchNote = ({ matches, visible }: Located): string[] =>
 export const matchBlocks = (element: Located | undefined): Block[] => (element ? matchNote(element).map(text) : []);
 
 /** Looks once. A ref whose element has gone is an error, since it can never come back. */
-export async function find(call: PageOperation, selector: string): Promise<Located | undefined> {
+export async function find(operation: PageOperation, selector: string): Promise<Located | undefined> {
   const ref = parseRef(selector);
-  if (ref !== undefined) return findRef(call, ref);
+  if (ref !== undefined) return findRef(operation, ref);
   let found: Located | undefined;
   for (const step of selector.split(/\s*>>>\s*/)) {
-    const frame = found ? await call.answer(frameIn(found)) : call.tab.frames.main;
-    if (frame) found = await findFrom(call, frame, step);
+    const frame = found ? await operation.awaitReply(frameIn(found)) : operation.tab.frames.main;
+    if (frame) found = await findFrom(operation, frame, step);
     else if (found) found = await findIn(found.world, step, found.id);
     if (!found) return undefined;
   }
@@ -52,44 +64,44 @@ export async function find(call: PageOperation, selector: string): Promise<Locat
 
 /** Tries `attempt` on the element until no `Obstacle` stops it, looking the selector up afresh each time. */
 export async function withElement<Value>(
-  call: PageOperation,
+  operation: PageOperation,
   selector: string,
   attempt: (element: Located, tries: number) => Promise<Value>,
-  patienceMs = Infinity,
+  timeoutMs = Infinity,
 ): Promise<Value> {
-  const giveUpAt = performance.now() + patienceMs;
+  const giveUpAt = performance.now() + timeoutMs;
   for (let tries = 0; ; tries += 1) {
     let failure: PortholeError | undefined;
     try {
-      const element = await find(call, selector);
+      const element = await find(operation, selector);
       if (element) return await attempt(element, tries);
     } catch (error) {
-      if (error instanceof Obstacle) failure = error;
+      if (error instanceof NotActionable) failure = error;
       // Once input has been sent, another try would repeat it.
-      else if (!(error instanceof Gone) || call.done) throw error;
-      else if (parseRef(selector) !== undefined) await find(call, selector);
+      else if (!(error instanceof Gone) || operation.action) throw error;
+      else if (parseRef(selector) !== undefined) await find(operation, selector);
       else
-        failure = new Obstacle(
+        failure = new NotActionable(
           `The page keeps replacing ${quote(selector, 200)}. Wait until it rests, then try again.`,
         );
     }
-    if (performance.now() > giveUpAt || !(await call.mayRetry())) throw failure ?? notFound(selector);
+    if (performance.now() > giveUpAt || !(await operation.mayRetry())) throw failure ?? notFound(selector);
   }
 }
 
 /** Runs a read on the element, or on the whole page if there is no selector, again if the page changes under it. */
 export async function reading<Value>(
-  call: PageOperation,
+  operation: PageOperation,
   selector: string | undefined,
   read: (world: World, element: Located | undefined) => Promise<Value>,
 ): Promise<Value> {
-  if (selector) return withElement(call, selector, (element) => read(element.world, element), READ_PATIENCE_MS);
+  if (selector) return withElement(operation, selector, (element) => read(element.world, element), READ_TIMEOUT_MS);
   for (;;) {
     try {
-      return await read(await call.world(), undefined);
+      return await read(await operation.world(), undefined);
     } catch (error) {
-      if (!(error instanceof Gone) || call.done) throw error;
-      if (!(await call.mayRetry()))
+      if (!(error instanceof Gone) || operation.action) throw error;
+      if (!(await operation.mayRetry()))
         throw new PortholeError('TIMEOUT', 'The page keeps navigating. Wait with browser_wait_for, then try again.');
     }
   }
@@ -101,18 +113,18 @@ const notFound = (selector: string) =>
     `Nothing matches ${quote(selector, 200)}. Take a browser_snapshot, and use a ref from it.`,
   );
 
-async function findRef(call: PageOperation, ref: number): Promise<Located> {
-  const { tab } = call;
+async function findRef(operation: PageOperation, ref: number): Promise<Located> {
+  const { tab } = operation;
   const stale = (why: string) => new PortholeError('STALE_REF', `@e${ref} ${why}`);
   const gone = () => stale('is not on this page any more. Take a browser_snapshot, and use a ref from it.');
   const element = tab.browser.refs.find(ref);
   if (!element) throw gone();
-  const holder = tab.browser.tabOf(element.world.frame.id);
+  const holder = tab.browser.tabIdOf(element.world.frame.id);
   if (!holder) throw gone();
-  if (holder !== tab) throw stale(`belongs to tab ${holder.id}, not ${tab.id}. Pass tab="${holder.id}" to use it.`);
+  if (holder !== tab.id) throw stale(`belongs to tab ${holder}, not ${tab.id}. Pass tab="${holder}" to use it.`);
   try {
-    const described = await call.answer(element.world.call('describe', element.id));
-    call.heardFrom(element.world);
+    const described = await operation.awaitReply(element.world.call('describe', element.id));
+    operation.markResponsive(element.world);
     return { ...element, ...described, matches: 1 };
   } catch (error) {
     throw error instanceof Gone ? gone() : error;
@@ -120,12 +132,14 @@ async function findRef(call: PageOperation, ref: number): Promise<Located> {
 }
 
 /** A visible match in the frame itself wins; frames within it are asked only when it has none. */
-async function findFrom(call: PageOperation, frame: Frame, selector: string): Promise<Located | undefined> {
-  const world = await call.world(frame);
-  const own = await call.work(world, () => findIn(world, selector));
+async function findFrom(operation: PageOperation, frame: Frame, selector: string): Promise<Located | undefined> {
+  const world = await operation.world(frame);
+  const own = await operation.work(world, () => findIn(world, selector));
   if (own?.visible) return own;
   const inner = frame.family().slice(1);
-  const others = await call.wait(Promise.all(inner.map((each) => each.ifAnswering((it) => findIn(it, selector)))));
+  const others = await operation.wait(
+    Promise.all(inner.map((each) => each.ifResponsive((it) => findIn(it, selector)))),
+  );
   const all = [own, ...others].filter((found) => found !== undefined);
   const best = all.find(({ visible }) => visible) ?? all[0];
   return best && { ...best, matches: all.reduce((sum, { matches }) => sum + matches, 0) };

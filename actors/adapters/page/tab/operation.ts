@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { onAbort } from '../../../../protocol/abort.ts';
 import type { AgentFiles } from '../../../../protocol/agent-files.ts';
+import type { Deadline } from '../../../../protocol/deadline.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
-import type { Point } from '../in-page/geometry.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
+import type { Action } from '../../../../protocol/steps.ts';
 import type { Frame } from '../frames/frames.ts';
-import type { Tab } from './tab.ts';
 import type { World } from '../frames/world.ts';
+import type { Point } from '../in-page/geometry.ts';
+import { formatAction } from '../text/action-text.ts';
+import type { Tab } from './tab.ts';
 
 /** However little is left of a call's time, a busy page gets this long to answer one question. */
-const MIN_ANSWER_MS = 1_500;
+const MIN_REPLY_TIMEOUT_MS = 1_500;
 
 /** How long our own work may take in a page that has shown that it answers. */
 const MAX_WORK_MS = 25_000;
@@ -23,45 +25,42 @@ export interface InputCheck {
   keys(events: { type: string; key?: string }[]): Promise<void>;
 }
 
-/** One tool call on one tab. Whatever it awaits through here ends with its signal, and in time. */
+/** One tool call on one tab. Whatever it awaits through these methods is bounded, and ends with its deadline. */
 export class PageOperation {
-  /** Set once input or a navigation has been sent, as "Clicked …": a dialog after that is an effect, not a failure. */
-  done: string | undefined;
-  /** Only a call that is under the gate has one. */
+  /** Set once input or a navigation has been sent. From then on, a dialog is an effect, and a retry would repeat input. */
+  action: Action | undefined;
+  /** Set only for a call whose targets need permission. */
   inputCheck: InputCheck | undefined;
-  readonly #beganAt = performance.now();
-  readonly #heard = new WeakSet<World>();
-  readonly #waiting = new Set<(reason: Error) => void>();
+  /** The tool's own timeout. It stops retries and waits, but aborts nothing, so that the tool can say what it last saw. */
+  readonly #timeout: Deadline;
+  readonly #responsive = new WeakSet<World>();
   #retryMs = FIRST_RETRY_MS;
 
+  /** The caller must abort `deadline` when the call is over, which releases the operation's timers. */
   constructor(
     readonly tab: Tab,
-    readonly signal: AbortSignal,
+    readonly deadline: Deadline,
     readonly files: AgentFiles,
     readonly timeoutMs: number,
   ) {
-    onAbort(signal, (reason) => this.#waiting.forEach((reject) => reject(reason)));
+    this.#timeout = deadline.child({ afterMs: timeoutMs });
   }
 
   get remainingMs(): number {
-    return Math.max(0, this.#beganAt + this.timeoutMs - performance.now());
+    return this.#timeout.remainingMs;
   }
 
   wait<Value>(work: Promise<Value>): Promise<Value> {
-    return new Promise((resolve, reject) => {
-      if (this.signal.aborted) onAbort(this.signal, reject);
-      this.#waiting.add(reject);
-      void work.then(resolve, reject).then(() => this.#waiting.delete(reject));
-    });
+    return this.deadline.race(work);
   }
 
   /** Awaits something that a stuck page would never finish. One that shows signs of life gets longer. */
-  answer<Value>(reply: Promise<Value>, limitMs = Math.max(this.remainingMs, MIN_ANSWER_MS)): Promise<Value> {
+  awaitReply<Value>(reply: Promise<Value>, limitMs = Math.max(this.remainingMs, MIN_REPLY_TIMEOUT_MS)): Promise<Value> {
     const beganAt = performance.now();
-    const leftMs = () => beganAt + Math.max(limitMs, this.tab.isToiling ? MAX_WORK_MS : 0) - performance.now();
+    const leftMs = () => beganAt + Math.max(limitMs, this.tab.isMakingProgress ? MAX_WORK_MS : 0) - performance.now();
     return new Promise((resolve, reject) => {
-      const checkSoon = () => setTimeout(check, Math.min(leftMs(), MIN_ANSWER_MS)).unref();
-      const check = () => (leftMs() > 0 && !this.tab.heldBy ? (timer = checkSoon()) : reject(this.#silence()));
+      const checkSoon = () => setTimeout(check, Math.min(leftMs(), MIN_REPLY_TIMEOUT_MS)).unref();
+      const check = () => (leftMs() > 0 && !this.tab.blockedBy ? (timer = checkSoon()) : reject(this.#timeoutError()));
       let timer: NodeJS.Timeout = checkSoon();
       void this.wait(reply)
         .then(resolve, reject)
@@ -70,8 +69,8 @@ export class PageOperation {
   }
 
   /** This world has just answered, so the work that follows needs no check that it does. */
-  heardFrom(world: World): void {
-    this.#heard.add(world);
+  markResponsive(world: World): void {
+    this.#responsive.add(world);
   }
 
   /**
@@ -80,14 +79,14 @@ export class PageOperation {
    */
   async work<Value>(world: World, work: () => Promise<Value>, asked?: Promise<unknown>): Promise<Value> {
     const [, value] = await Promise.all([
-      this.#heard.has(world) || this.answer(asked ?? world.ping()),
-      this.answer(work(), MAX_WORK_MS),
+      this.#responsive.has(world) || this.awaitReply(asked ?? world.ping()),
+      this.awaitReply(work(), MAX_WORK_MS),
     ]);
     return value;
   }
 
   /** As `answer`, but gives nothing once the frame starts to navigate, which holds its replies back until it commits. */
-  async unlessLeaving<Value>(frame: Frame, reply: Promise<Value>): Promise<Value | undefined> {
+  async unlessNavigating<Value>(frame: Frame, reply: Promise<Value>): Promise<Value | undefined> {
     let isAnswered = false;
     const answered = reply.finally(() => {
       isAnswered = true;
@@ -97,15 +96,15 @@ export class PageOperation {
     const leaving = this.until(() => isAnswered || isLeaving(), MAX_WORK_MS).then(() =>
       isAnswered ? reply : undefined,
     );
-    return this.answer(Promise.race([answered, leaving]));
+    return this.awaitReply(Promise.race([answered, leaving]));
   }
 
   world(frame: Frame = this.tab.frames.main): Promise<World> {
-    return this.answer(frame.world());
+    return this.awaitReply(frame.world());
   }
 
   until(holds: () => boolean, limitMs = this.remainingMs): Promise<boolean> {
-    return this.tab.changes.until(holds, limitMs, this.signal);
+    return this.tab.changes.until(holds, limitMs, this.deadline.signal);
   }
 
   pause(forMs: number): Promise<void> {
@@ -120,15 +119,18 @@ export class PageOperation {
     return true;
   }
 
-  #silence(): PortholeError {
-    const { frames, heldBy } = this.tab;
+  #timeoutError(): PortholeError {
+    const { frames, blockedBy } = this.tab;
     const { pending } = frames.main;
     let cause =
       'The page does not answer: a script may be stuck. Try again, or use browser_reload or browser_navigate.';
     if (pending)
       cause = `The tab is still waiting for ${oneLine(pending.url)}. Wait with browser_wait_for, or navigate elsewhere.`;
-    if (heldBy)
-      cause = `Tab ${heldBy.id} holds this page up with ${heldBy.dialogs.description ?? ''}. Answer it with browser_dialog and tab="${heldBy.id}".`;
-    return new PortholeError(heldBy ? 'DIALOG_OPEN' : 'TIMEOUT', this.done ? `${this.done}. ${cause}` : cause);
+    if (blockedBy)
+      cause = `Tab ${blockedBy.id} holds this page up with ${blockedBy.dialog}. Answer it with browser_dialog and tab="${blockedBy.id}".`;
+    return new PortholeError(
+      blockedBy ? 'DIALOG_OPEN' : 'TIMEOUT',
+      this.action ? `${formatAction(this.action)}. ${cause}` : cause,
+    );
   }
 }

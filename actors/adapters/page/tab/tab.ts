@@ -1,94 +1,134 @@
 import type { Protocol } from 'devtools-protocol';
-import type { CdpBrowser } from '../browser/browser.ts';
+import type { PageEvent } from '../../../../protocol/observations.ts';
+import { clip } from '../../../../protocol/quote.ts';
 import type { Session } from '../cdp/session.ts';
+import { Condition } from '../cdp/waiting.ts';
 import type { PageChange } from '../driver.ts';
-import type { Watch } from '../effects/watch.ts';
+import { Frames, type Frame } from '../frames/frames.ts';
+import type { PageElement } from '../frames/world.ts';
 import type { Point } from '../in-page/geometry.ts';
-import { ConsoleLog } from '../logs/console-log.ts';
-import { NetworkLog } from '../logs/network-log.ts';
+import { ConsoleRecorder } from '../logs/console-log.ts';
+import { NetworkRecorder } from '../logs/network-log.ts';
+import { ObservationLog } from '../logs/observation-log.ts';
+import type { RecorderContext } from '../logs/recorder-context.ts';
 import { SourceMaps } from '../logs/source-maps.ts';
+import type { BrowserServices } from './browser-services.ts';
 import { Dialogs } from './dialogs.ts';
 import { Emulation } from './emulation.ts';
-import { Frames } from '../frames/frames.ts';
-import { Changes } from '../cdp/waiting.ts';
-import type { PageElement } from '../frames/world.ts';
 
-/** What happens to a tab beside its page. A running action listens for these. */
-export type Happening =
-  | { kind: 'popup-expected'; url: string }
-  | { kind: 'popup'; tab: Tab }
-  | { kind: 'popup-refused' }
-  | { kind: 'dialog-muted' }
-  | { kind: 'download'; name: string }
-  | { kind: 'chooser'; session: Session; event: Protocol.Page.FileChooserOpenedEvent };
+export const MAX_URL_CHARS = 2_000;
+
+/** What a tab itself needs from its browser. Tools do not get this. */
+export interface TabHost {
+  readonly session: Session;
+  readonly owner: RecorderContext['proxy'];
+  readonly tabs: Tab[];
+}
+
+/** What a tab knows of the watch that follows an action. */
+export interface ActionWatch {
+  /** Identifies the action, until it has led to a new document. */
+  readonly action: object | undefined;
+  readonly expectsPopup: boolean;
+  end(): void;
+}
 
 /** What is known of one tab, kept up to date from the events of its page, cross-site frames and workers. */
 export class Tab {
-  readonly changes = new Changes();
+  readonly changes = new Condition();
+  readonly log = new ObservationLog();
   readonly frames: Frames;
   readonly dialogs: Dialogs;
-  readonly network: NetworkLog;
-  readonly console: ConsoleLog;
+  readonly network: NetworkRecorder;
+  readonly console: ConsoleRecorder;
   readonly sourceMaps: SourceMaps;
   readonly emulation = new Emulation(() => this.browser.screen);
   readonly lifecycleListeners = new Set<(change: PageChange) => void>();
-  readonly happeningListeners = new Set<(happening: Happening) => void>();
   /** The sessions that hold documents: the tab's own, and one for each cross-site frame. */
   readonly documentSessions = new Set<Session>();
   crashed = false;
   /** Where an agent last pointed or typed, which the panel draws. */
   pointer: Point | PageElement | undefined;
-  /** The watch of the action in progress. It outlasts an action that a dialog cut short, for the answer to report. */
-  watch: Watch | undefined;
+  /** The watch of the action in progress. If a dialog interrupts the action, `browser_dialog` takes the watch over. */
+  watch: ActionWatch | undefined;
 
   constructor(
     readonly id: string,
     readonly session: Session,
     readonly target: Protocol.Target.TargetInfo,
-    readonly browser: CdpBrowser,
+    readonly browser: BrowserServices,
+    private readonly host: TabHost,
   ) {
     this.frames = new Frames(target.targetId, session, this.changes.notify);
-    this.dialogs = new Dialogs(this, (change) => this.#tell(change));
-    this.network = new NetworkLog(this);
-    this.console = new ConsoleLog(this);
-    this.sourceMaps = new SourceMaps(this);
+    this.dialogs = new Dialogs(this, (change) => this.#emit(change));
+    const { log, frames, changes } = this;
+    const context = { log, frames, proxy: host.owner, currentAction: () => this.watch?.action, notify: changes.notify };
+    this.network = new NetworkRecorder(context);
+    this.sourceMaps = new SourceMaps(context, this.network, browser);
+    this.console = new ConsoleRecorder(context, this.sourceMaps);
+    this.#followNavigations();
     this.#followLifecycle();
-    session.tell('Emulation.setFocusEmulationEnabled', { enabled: true });
+    session.sendMayFail('Emulation.setFocusEmulationEnabled', { enabled: true });
     this.attach(session, target);
   }
 
   /** A pop-up and its opener may share a process, and then a dialog in one stops the scripts of both. */
-  get heldBy(): Tab | undefined {
+  get blockedBy(): { id: string; dialog: string } | undefined {
     const isRelated = ({ target }: Tab) =>
       target.openerId === this.target.targetId || target.targetId === this.target.openerId;
-    return this.browser.tabs.find((other) => other.dialogs.open && isRelated(other));
+    const blocker = this.host.tabs.find((other) => other.dialogs.open && isRelated(other));
+    return blocker && { id: blocker.id, dialog: blocker.dialogs.description ?? '' };
+  }
+
+  /** The main frame of a tab that this one opened, unless that tab has closed. */
+  popupFrame(id: string): Frame | undefined {
+    return this.host.tabs.find((tab) => tab.id === id)?.frames.main;
+  }
+
+  /** Opens a CDP session beside the one that agents use. Whatever it enables ends when it is detached. */
+  async openSession(): Promise<{ session: Session; detach: () => void }> {
+    const root = this.host.session;
+    const { sessionId } = await root.send('Target.attachToTarget', { targetId: this.target.targetId, flatten: true });
+    return { session: root.child(sessionId), detach: () => root.sendMayFail('Target.detachFromTarget', { sessionId }) };
   }
 
   /** The browser process answers this, so a stuck page cannot hold it up. */
   async describe(): Promise<{ title: string; url: string }> {
-    const { targetInfo } = await this.browser.session.send('Target.getTargetInfo', { targetId: this.target.targetId });
+    const { targetInfo } = await this.host.session.send('Target.getTargetInfo', { targetId: this.target.targetId });
     const { url, pending, navigations } = this.frames.main;
     return { title: targetInfo.title, url: navigations ? url : (pending?.url ?? (targetInfo.url || url)) };
   }
 
   /** The page is slow to answer, but is getting on with something that will end. */
-  get isToiling(): boolean {
+  get isMakingProgress(): boolean {
     return this.console.isFlooding || this.dialogs.isStoppingLoop;
   }
 
   /** Ends the script that is running. The command is handled off the page's thread, so it gets through. */
   endScript(): void {
-    this.session.tell('Runtime.terminateExecution');
+    this.session.sendMayFail('Runtime.terminateExecution');
   }
 
-  happened(happening: Happening): void {
-    for (const listener of this.happeningListeners) listener(happening);
+  /** Logs an event, and wakes whatever waits for one. */
+  observe(event: PageEvent): void {
+    this.log.append(event);
     this.changes.notify();
   }
 
-  #tell(change: PageChange): void {
+  #emit(change: PageChange): void {
     for (const listener of this.lifecycleListeners) listener(change);
     this.changes.notify();
+  }
+
+  #followNavigations(): void {
+    const navigated = (frameId: string, url: string, isSameDocument: boolean) => {
+      if (frameId === this.frames.main.id)
+        this.log.append({ kind: 'navigation', url: clip(url, MAX_URL_CHARS), isSameDocument });
+    };
+    this.session.on('Page.frameNavigated', ({ frame: { id, url, urlFragment = '', unreachableUrl } }) =>
+      navigated(id, unreachableUrl ?? url + urlFragment, false),
+    );
+    this.session.on('Page.navigatedWithinDocument', ({ frameId, url }) => navigated(frameId, url, true));
   }
 
   #followLifecycle(): void {
@@ -97,17 +137,17 @@ export class Tab {
       this.dialogs.closed();
       this.crashed = true;
       this.frames.crashed();
-      this.#tell('crashed');
+      this.#emit('crashed');
       session.abandonCommands();
     });
     session.on('Page.frameNavigated', () => {
       if (!this.crashed) return;
       this.crashed = false;
-      this.#tell('recovered');
+      this.#emit('recovered');
     });
     session.onClose(() => {
       this.watch?.end();
-      this.#tell('closed');
+      this.#emit('closed');
     });
   }
 
@@ -120,19 +160,22 @@ export class Tab {
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) =>
       this.attach(session.child(sessionId), targetInfo),
     );
-    session.tell('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
-    session.tell('Runtime.runIfWaitingForDebugger');
+    session.sendMayFail('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
+    session.sendMayFail('Runtime.runIfWaitingForDebugger');
   }
 
   #attachDocuments(session: Session, target: Protocol.Target.TargetInfo): void {
     this.documentSessions.add(session);
     session.onClose(() => this.documentSessions.delete(session));
     this.frames.follow(session, target);
-    session.on('Page.windowOpen', ({ url }) => this.happened({ kind: 'popup-expected', url }));
+    const popupRequested = (url: string) => this.observe({ kind: 'popup.requested', url: clip(url, MAX_URL_CHARS) });
+    session.on('Page.windowOpen', ({ url }) => popupRequested(url));
     session.on('Page.frameRequestedNavigation', ({ disposition, url }) => {
-      if (disposition === 'newTab' || disposition === 'newWindow') this.happened({ kind: 'popup-expected', url });
+      if (disposition === 'newTab' || disposition === 'newWindow') popupRequested(url);
     });
-    session.on('Page.fileChooserOpened', (event) => this.happened({ kind: 'chooser', session, event }));
-    session.tell('Page.setInterceptFileChooserDialog', { enabled: true });
+    session.on('Page.fileChooserOpened', ({ frameId, mode, backendNodeId }) =>
+      this.observe({ kind: 'fileChooser', frameId, isMultiple: mode === 'selectMultiple', backendNodeId }),
+    );
+    session.sendMayFail('Page.setInterceptFileChooserDialog', { enabled: true });
   }
 }

@@ -1,26 +1,27 @@
+import { onAbort } from '../../../../protocol/abort.ts';
 import { optional } from '../cdp/session.ts';
 import timers from '../page-world/stop-timers.ts?script';
 import type { PageOperation } from './operation.ts';
-import { ifPrompt } from '../cdp/waiting.ts';
+import { tryWithin } from '../cdp/waiting.ts';
 
 const STUCK_AFTER_MS = 500;
 
 /** A navigation may stay within the document, so an app that is only busy must not be taken for stuck. */
-const BUSY_PATIENCE_MS = 2_000;
+const BUSY_TIMEOUT_MS = 2_000;
 
 const MAX_TERMINATIONS = 3;
 const TURNS_BEFORE_ENDING = 4;
 
 /** Ends the script that keeps a page from answering, if one does. A page that is to be left loses its timers too. */
-export async function unstick(call: Pick<PageOperation, 'tab' | 'wait'>, { toLeave = false } = {}): Promise<void> {
-  const { tab } = call;
+export async function unstick(operation: Pick<PageOperation, 'tab' | 'wait'>, { toLeave = false } = {}): Promise<void> {
+  const { tab } = operation;
   const run = (expression: string) => optional(tab.session.send('Runtime.evaluate', { expression })).then(() => true);
-  if (await call.wait(ifPrompt(toLeave ? BUSY_PATIENCE_MS : STUCK_AFTER_MS, run('0')))) return;
+  if (await operation.wait(tryWithin(toLeave ? BUSY_TIMEOUT_MS : STUCK_AFTER_MS, run('0')))) return;
   // A timer may start the same loop again, and once a navigation has begun nothing can end it.
   const answered = run(toLeave ? `(() => { ${timers}; script.stopTimers() })()` : '0');
   for (let tries = 0; tries < MAX_TERMINATIONS || tab.dialogs.isStoppingLoop; tries += 1) {
     tab.endScript();
-    if (await call.wait(ifPrompt(STUCK_AFTER_MS, answered))) return;
+    if (await operation.wait(tryWithin(STUCK_AFTER_MS, answered))) return;
   }
 }
 
@@ -28,7 +29,7 @@ export async function unstick(call: Pick<PageOperation, 'tab' | 'wait'>, { toLea
  * Until the call ends, keeps the page that is being left from holding a navigation up with a script that never ends:
  * in a handler of `beforeunload` or `pagehide`. While the server is what is slow, it does nothing.
  */
-export function keepLeaving({ tab, signal }: PageOperation): void {
+export function guardAgainstStuckUnload({ tab, deadline }: PageOperation): void {
   const { main } = tab.frames;
   const { navigations } = main;
   let heldTurns = 0;
@@ -38,5 +39,5 @@ export function keepLeaving({ tab, signal }: PageOperation): void {
     heldTurns = request && request.status === undefined ? 0 : heldTurns + 1;
     if (heldTurns >= TURNS_BEFORE_ENDING) tab.endScript();
   }, STUCK_AFTER_MS);
-  signal.addEventListener('abort', () => clearInterval(timer), { once: true });
+  onAbort(deadline.signal, () => clearInterval(timer));
 }

@@ -30,7 +30,7 @@ export const dialogNotice = (description: string): string =>
 
 export function formatEffect(effect: Effect): string {
   const { action, notes = [], destination, diff, interruption, pageUrl = '' } = effect;
-  const events = eventsOf(effect).flatMap((event) => formatEvent(event) ?? []);
+  const events = reportedEvents(effect.observations).flatMap((event) => formatEvent(event) ?? []);
   if (destination?.kind === 'noDocument') {
     const stays = `The tab still shows ${oneLine(pageUrl)}.`;
     if (events.length) return [...events, stays].join('\n');
@@ -51,7 +51,7 @@ export function formatEffect(effect: Effect): string {
 }
 
 /** The pop-ups, downloads and the like that get a line, without repeats. */
-export function eventsOf({ observations }: Pick<Effect, 'observations'>): Observation[] {
+export function reportedEvents(observations: Observation[]): Observation[] {
   const byLine = new Map(observations.map((each) => [formatEvent(each), each]));
   byLine.delete(undefined);
   return [...byLine.values()];

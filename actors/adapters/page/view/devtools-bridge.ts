@@ -4,7 +4,6 @@ import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../tab/tab.ts';
 import { permitted } from './devtools-policy.ts';
 import type { Inspection, LivePage } from '../live.ts';
-import { secondSession } from './second-session.ts';
 
 const MAX_UNANSWERED = 10_000;
 const SERVER_ERROR = -32_000;
@@ -18,7 +17,7 @@ const command = z.object({
 
 /** Joins DevTools to a session of its own on one tab, and to that tab's frames and workers. */
 export async function inspect(tab: Tab, listener: Parameters<LivePage['inspect']>[0]): Promise<Inspection> {
-  const { session: root, detach } = await secondSession(tab);
+  const { session: root, detach } = await tab.openSession();
   const say = (message: object) => listener.message(JSON.stringify(message));
   const senders = new Map<string | undefined, ReturnType<Session['relay']>>();
   let unanswered = 0;

@@ -1,12 +1,12 @@
-import type { CdpBrowser } from '../browser/browser.ts';
-import { optional } from '../cdp/session.ts';
+import { optional, type Session } from '../cdp/session.ts';
+import type { BrowserServices } from '../tab/browser-services.ts';
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../cdp/waiting.ts';
+import { tryWithin } from '../cdp/waiting.ts';
 
 /** A density between 1 and 2 is drawn at 2, so that a CSS pixel is always a whole number of the screen's. */
 const DENSE_FROM = 1.1;
 /** How long a busy page may hold up the others. */
-const PATIENCE_MS = 1_000;
+const BUSY_PAGE_TIMEOUT_MS = 1_000;
 
 /**
  * A screencast has the pixels of the browser's screen, whatever a tab emulates. So while a dense panel shows any tab,
@@ -17,21 +17,23 @@ export class Display {
   /** It has real screens, or is too old to change its own. */
   #isFixed = false;
 
-  constructor(private readonly browser: CdpBrowser) {}
+  constructor(
+    private readonly browser: Pick<BrowserServices, 'screen' | 'isOwnBrowser'> & { session: Session; tabs: Tab[] },
+  ) {}
 
   /** Without a density, no panel shows that tab. */
   want(tab: Tab, density = 1): void {
     if (density >= DENSE_FROM) this.#wanting.add(tab);
     else this.#wanting.delete(tab);
-    if (this.#isAmiss) this.browser.screen.change ??= this.#change();
+    if (this.#needsChange) this.browser.screen.change ??= this.#change();
   }
 
   get #wanted(): number {
     return this.#wanting.size > 0 ? 2 : 1;
   }
 
-  get #isAmiss(): boolean {
-    return !this.#isFixed && !this.browser.isPersons && this.#wanted !== this.browser.screen.density;
+  get #needsChange(): boolean {
+    return !this.#isFixed && !this.browser.isOwnBrowser && this.#wanted !== this.browser.screen.density;
   }
 
   /** A tab that has a size of its own while the screen changes keeps half of the old density for good. */
@@ -40,7 +42,7 @@ export class Display {
     const cleared = this.browser.tabs.map(({ session }) =>
       optional(session.send('Emulation.clearDeviceMetricsOverride')),
     );
-    await ifPrompt(PATIENCE_MS, Promise.all(cleared));
+    await tryWithin(BUSY_PAGE_TIMEOUT_MS, Promise.all(cleared));
     for (let density; (density = this.#wanted) !== screen.density && !this.#isFixed;) {
       if (await optional(this.#setDensity(density))) screen.density = density;
       else this.#isFixed = true;

@@ -18,7 +18,7 @@ export async function loadIcon({ browser, frames }: Tab, address: string): Promi
   if (address.startsWith('data:')) return address.startsWith('data:image/') ? address : undefined;
   const signal = AbortSignal.any([browser.ended, AbortSignal.timeout(FETCH_TIMEOUT_MS)]);
   const options = { page: frames.main.url, maxBytes: MAX_ICON_BYTES, signal };
-  const bytes = Buffer.from(await browser.owner.fetch(address, options));
+  const bytes = Buffer.from(await browser.fetch(address, options));
   const start = bytes.toString('latin1', 0, 1_000);
   const type = KINDS.find(([pattern]) => pattern.test(start))?.[1];
   return type && `data:${type};base64,${bytes.toString('base64')}`;

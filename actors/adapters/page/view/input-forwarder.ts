@@ -4,9 +4,9 @@ import { optional } from '../cdp/session.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { pointing } from '../picker/pointing.ts';
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../cdp/waiting.ts';
+import { tryWithin } from '../cdp/waiting.ts';
 import type { World } from '../frames/world.ts';
-import type { Audience } from '../live.ts';
+import type { ScreencastClient } from '../live.ts';
 import { Mouse } from './mouse.ts';
 import type { Questions } from './questions.ts';
 import type { Screencast } from './screencast.ts';
@@ -16,11 +16,11 @@ import { areaOf, elementAt, focusedElement } from './hit-test.ts';
 const MAX_UNHANDLED = 1_000;
 const MAX_UNHANDLED_MOVES = 30;
 /** How long a question to the page may hold up the input behind it. */
-const PAGE_PATIENCE_MS = 5_000;
+const PAGE_TIMEOUT_MS = 5_000;
 /** A page's copy button may fetch what it copies, so this is as long as a browser lets a click count. */
-const COPY_PATIENCE_MS = 5_000;
+const COPY_TIMEOUT_MS = 5_000;
 /** How long a press waits for a busy page to begin listening for what it copies. */
-const LISTENING_PATIENCE_MS = 500;
+const LISTENING_TIMEOUT_MS = 500;
 
 const OPENS_CONTROLS = /^( |Enter|ArrowDown|ArrowUp|F4)$/;
 
@@ -38,7 +38,7 @@ export class InputForwarder {
   #unhandled = 0;
   /** The press under way began as a pick, so the page sees none of it, nor a double click's second half. */
   #isPickPress = false;
-  #pointer: { point: Point; of: Audience } | undefined;
+  #pointer: { point: Point; of: ScreencastClient } | undefined;
   #isLooking = false;
 
   constructor(
@@ -49,20 +49,20 @@ export class InputForwarder {
     this.#mouse = new Mouse(tab);
   }
 
-  take(input: PageInput, from: Audience): void {
+  take(input: PageInput, from: ScreencastClient): void {
     const isMove = input.type === 'mouse' && input.action === 'move';
     if (this.tab.dialogs.open || this.#unhandled >= (isMove ? MAX_UNHANDLED_MOVES : MAX_UNHANDLED)) return;
     this.#unhandled += 1;
     const turn = this.#queue.then(async () => {
-      if (mayCopy(input)) await ifPrompt(LISTENING_PATIENCE_MS, this.#listenForCopy(input, from));
+      if (mayCopy(input)) await tryWithin(LISTENING_TIMEOUT_MS, this.#listenForCopy(input, from));
       return { handled: optional(this.#send(input, from)) };
     });
     const handled = turn.then((sent) => sent.handled).finally(() => (this.#unhandled -= 1));
     // The browser keeps the order of what it is sent. Only a paste takes several steps, which others must wait for.
-    this.#queue = input.type === 'paste' ? ifPrompt(PAGE_PATIENCE_MS, handled) : turn;
+    this.#queue = input.type === 'paste' ? tryWithin(PAGE_TIMEOUT_MS, handled) : turn;
   }
 
-  async #send(input: PageInput, from: Audience): Promise<void> {
+  async #send(input: PageInput, from: ScreencastClient): Promise<void> {
     const { session } = this.tab;
     switch (input.type) {
       case 'mouse':
@@ -93,7 +93,7 @@ export class InputForwarder {
     return { x: x / pageScale, y: y / pageScale };
   }
 
-  async #point(input: InputOf<'mouse'>, from: Audience): Promise<void> {
+  async #point(input: InputOf<'mouse'>, from: ScreencastClient): Promise<void> {
     const { tab } = this;
     const { action, button, buttons, clicks } = input;
     const point = this.#inPage(input);
@@ -151,7 +151,7 @@ export class InputForwarder {
   }
 
   /** Resolves once the document that this input goes to is listening. */
-  async #listenForCopy(input: PageInput, from: Audience): Promise<void> {
+  async #listenForCopy(input: PageInput, from: ScreencastClient): Promise<void> {
     const { main } = this.tab.frames;
     const pressed = await (input.type === 'mouse' ? elementAt(main, this.#inPage(input)) : focusedElement(main));
     if (!pressed) return;
@@ -159,25 +159,25 @@ export class InputForwarder {
     await pressed.world.ping();
   }
 
-  async #passOnCopy(world: World, to: Audience): Promise<void> {
+  async #passOnCopy(world: World, to: ScreencastClient): Promise<void> {
     const { clipboard } = this.tab.browser;
-    const copy = await world.call('nextCopy', COPY_PATIENCE_MS);
+    const copy = await world.call('nextCopy', COPY_TIMEOUT_MS);
     const text = copy && (await clipboard.read());
     if (text && (copy === 'command' || text !== clipboard.lastWritten)) to.copied(text);
   }
 
   /** Asks about one point at a time, and then about the newest. */
-  async #look(point: Point, of: Audience): Promise<void> {
+  async #look(point: Point, of: ScreencastClient): Promise<void> {
     this.#pointer = { point, of };
     if (this.#isLooking) return;
     this.#isLooking = true;
     for (let next; (next = this.#takePointer());) {
-      next.of.hover((await ifPrompt(PAGE_PATIENCE_MS, this.#hoverAt(next.point))) ?? { cursor: 'default' });
+      next.of.hover((await tryWithin(PAGE_TIMEOUT_MS, this.#hoverAt(next.point))) ?? { cursor: 'default' });
     }
     this.#isLooking = false;
   }
 
-  #takePointer(): { point: Point; of: Audience } | undefined {
+  #takePointer(): { point: Point; of: ScreencastClient } | undefined {
     const pointer = this.#pointer;
     this.#pointer = undefined;
     return pointer;

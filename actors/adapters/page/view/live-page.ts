@@ -7,7 +7,7 @@ import type { Tab } from '../tab/tab.ts';
 import { inspect } from './devtools-bridge.ts';
 import type { Display } from './display.ts';
 import { InputForwarder } from './input-forwarder.ts';
-import type { Audience, Inspection, LivePage } from '../live.ts';
+import type { ScreencastClient, Inspection, LivePage } from '../live.ts';
 import { PageFacts } from './page-facts.ts';
 import { Questions } from './questions.ts';
 import { Screencast } from './screencast.ts';
@@ -19,7 +19,7 @@ export class CdpLivePage implements LivePage {
   readonly #facts: PageFacts;
   readonly #screencast: Screencast;
   readonly #questions: Questions;
-  readonly #hands: InputForwarder;
+  readonly #input: InputForwarder;
   #room: Room | undefined;
   #pointed: { at: Tab['pointer']; point?: Point } = { at: undefined };
 
@@ -31,7 +31,7 @@ export class CdpLivePage implements LivePage {
     this.#facts = new PageFacts(tab);
     this.#screencast = new Screencast(tab);
     this.#questions = new Questions(tab, this.#screencast, this.#facts.announce);
-    this.#hands = new InputForwarder(tab, this.#screencast, this.#questions);
+    this.#input = new InputForwarder(tab, this.#screencast, this.#questions);
     tab.session.on('Page.frameNavigated', ({ frame }) => {
       if (!frame.parentId) tab.pointer = undefined;
     });
@@ -58,8 +58,8 @@ export class CdpLivePage implements LivePage {
     return this.#facts.watch(changed);
   }
 
-  show(audience: Audience): () => void {
-    return this.#screencast.add(audience);
+  show(client: ScreencastClient): () => void {
+    return this.#screencast.add(client);
   }
 
   fit(room: Room | undefined): void {
@@ -71,8 +71,8 @@ export class CdpLivePage implements LivePage {
     this.#facts.announce();
   }
 
-  input(input: PageInput, from: Audience): void {
-    this.#hands.take(input, from);
+  input(input: PageInput, from: ScreencastClient): void {
+    this.#input.take(input, from);
     // The page moves from under the agent's pointer.
     if (input.type !== 'wheel' || !this.tab.pointer) return;
     this.tab.pointer = undefined;
@@ -84,19 +84,19 @@ export class CdpLivePage implements LivePage {
   }
 
   async navigate(url: string): Promise<void> {
-    await this.#makeWay();
-    this.tab.session.tell('Page.navigate', { url });
+    await this.#prepareToLeave();
+    this.tab.session.sendMayFail('Page.navigate', { url });
   }
 
   async go(move: Move): Promise<void> {
     const { session } = this.tab;
-    if (move === 'stop') return session.tell('Page.stopLoading');
-    await this.#makeWay();
+    if (move === 'stop') return session.sendMayFail('Page.stopLoading');
+    await this.#prepareToLeave();
     if (move === 'reload' || move === 'reloadAfresh')
-      return session.tell('Page.reload', { ignoreCache: move === 'reloadAfresh' });
+      return session.sendMayFail('Page.reload', { ignoreCache: move === 'reloadAfresh' });
     const history = await optional(session.send('Page.getNavigationHistory'));
     const entry = history?.entries[history.currentIndex + (move === 'back' ? -1 : 1)];
-    if (entry) session.tell('Page.navigateToHistoryEntry', { entryId: entry.id });
+    if (entry) session.sendMayFail('Page.navigateToHistoryEntry', { entryId: entry.id });
   }
 
   site(): Promise<SiteInformation> {
@@ -121,7 +121,7 @@ export class CdpLivePage implements LivePage {
   }
 
   /** A dialog, a stalled navigation or a stuck script would each keep the page from being left. */
-  async #makeWay(): Promise<void> {
+  async #prepareToLeave(): Promise<void> {
     const { session, dialogs, frames, crashed } = this.tab;
     if (dialogs.open) await optional(session.send('Page.handleJavaScriptDialog', { accept: false }));
     if (frames.main.pending) await optional(session.send('Page.stopLoading'));

@@ -26,7 +26,7 @@ export class Mouse {
     const { session } = this.tab;
     if (action === 'down' && button === 'left') {
       this.#gesture = { at, released: false };
-      session.tell('Input.setInterceptDrags', { enabled: true });
+      session.sendMayFail('Input.setInterceptDrags', { enabled: true });
     }
     const gesture = this.#gesture?.released ? undefined : this.#gesture;
     const ends = action === 'up' && button === 'left';
@@ -39,7 +39,7 @@ export class Mouse {
     }
     if (!ends || this.#gesture !== gesture) return;
     this.#gesture = undefined;
-    session.tell('Input.setInterceptDrags', { enabled: false });
+    session.sendMayFail('Input.setInterceptDrags', { enabled: false });
   }
 
   async wheel({ deltaX, deltaY, modifiers }: InputOf<'wheel'>, point: Point): Promise<void> {

@@ -1,7 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Asking, Question } from '../../../../protocol/panel-state.ts';
 import type { Answer } from '../../../../protocol/viewer.ts';
-import { optional, type Session } from '../cdp/session.ts';
+import type { Observation } from '../../../../protocol/observations.ts';
+import { optional } from '../cdp/session.ts';
 import type { Point } from '../in-page/geometry.ts';
 import type { Tab } from '../tab/tab.ts';
 import { clip } from '../../../../protocol/quote.ts';
@@ -37,10 +38,10 @@ export class Questions {
     private readonly screencast: Screencast,
     private readonly changed: () => void,
   ) {
-    tab.happeningListeners.add((happening) => {
-      const isPersons = !tab.watch && performance.now() - this.#personActedAt < ACTIVATION_MS;
-      if (happening.kind === 'chooser' && isPersons)
-        void optional(this.#askForFiles(happening.session, happening.event));
+    tab.log.onAppend((observation) => {
+      if (observation.kind !== 'fileChooser') return;
+      const isByPerson = !tab.watch && performance.now() - this.#personActedAt < ACTIVATION_MS;
+      if (isByPerson) void optional(this.#askForFiles(observation));
     });
     tab.session.on('Page.frameNavigated', ({ frame }) => {
       if (frame.parentId) return;
@@ -98,7 +99,7 @@ export class Questions {
     const dialog = this.tab.dialogs.open;
     if (dialog) return this.#once(dialog, () => this.#askDialog(dialog));
     const challenge = challengeOf(this.tab);
-    return this.#opened ?? (challenge && this.#once(challenge.exchange, () => this.#askSignIn(challenge)));
+    return this.#opened ?? (challenge && this.#once(challenge.request, () => this.#askSignIn(challenge)));
   }
 
   #once(cause: object, ask: () => Open): Open | undefined {
@@ -117,25 +118,24 @@ export class Questions {
     );
   }
 
-  #askSignIn({ exchange, realm }: NonNullable<ReturnType<typeof challengeOf>>): Open {
-    const { url } = exchange;
+  #askSignIn({ request, realm }: NonNullable<ReturnType<typeof challengeOf>>): Open {
+    const { url } = request;
     const asking = { kind: 'signIn', site: siteOf(url), realm, refused: this.#signingInTo === url } as const;
     return this.#open(asking, async ({ accept, text: username = '', password = '' }) => {
-      this.#raised.set(exchange, undefined);
+      this.#raised.set(request, undefined);
       this.#signingInTo = accept ? url : undefined;
       if (accept) await signIn(this.tab, url, { username, password });
     });
   }
 
-  async #askForFiles(session: Session, event: Protocol.Page.FileChooserOpenedEvent): Promise<void> {
-    const { frameId, backendNodeId, mode } = event;
+  async #askForFiles({ frameId, backendNodeId, isMultiple }: Observation<'fileChooser'>): Promise<void> {
     const world = await this.tab.frames.get(frameId)?.world();
     if (!world || backendNodeId === undefined) return;
     const id = await world.adopt(backendNodeId);
     // Pages often click an input that they never put in the document.
     const accept = id === undefined ? '' : ((await optional(world.call('acceptedFiles', id))) ?? '');
-    this.#opened = this.#open({ kind: 'files', multiple: mode === 'selectMultiple', accept }, async (reply, files) => {
-      if (reply.accept) await session.send('DOM.setFileInputFiles', { files, backendNodeId });
+    this.#opened = this.#open({ kind: 'files', multiple: isMultiple, accept }, async (reply, files) => {
+      if (reply.accept) await world.session.send('DOM.setFileInputFiles', { files, backendNodeId });
     });
     this.changed();
   }

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Tab } from '../tab/tab.ts';
-import type { Audience, Picture } from '../live.ts';
+import type { ScreencastClient, Picture } from '../live.ts';
 
 /** Fine detail hides the losses of compression, and has four times the pixels to compress. */
 const QUALITY = { plain: 85, dense: 70 };
@@ -12,7 +12,7 @@ const REST_MS = 200;
 export class Screencast {
   /** Below 1 where a phone shrinks a wide page. */
   pageScale = 1;
-  readonly #audiences = new Set<Audience>();
+  readonly #clients = new Set<ScreencastClient>();
   #density = 1;
   #resting: NodeJS.Timeout | undefined;
   #latest: Picture | undefined;
@@ -22,14 +22,14 @@ export class Screencast {
     tab.lifecycleListeners.add((change) => change === 'recovered' && this.restart());
   }
 
-  add(audience: Audience): () => void {
-    this.#audiences.add(audience);
-    if (this.#audiences.size === 1) this.restart();
-    else if (this.#latest) audience.picture(this.#latest);
+  add(client: ScreencastClient): () => void {
+    this.#clients.add(client);
+    if (this.#clients.size === 1) this.restart();
+    else if (this.#latest) client.picture(this.#latest);
     return () => {
-      if (!this.#audiences.delete(audience) || this.#audiences.size > 0) return;
+      if (!this.#clients.delete(client) || this.#clients.size > 0) return;
       this.#latest = undefined;
-      this.tab.session.tell('Page.stopScreencast');
+      this.tab.session.sendMayFail('Page.stopScreencast');
     };
   }
 
@@ -46,13 +46,13 @@ export class Screencast {
 
   /** It begins with a picture, whether or not anything has changed. */
   restart(): void {
-    if (this.#audiences.size === 0) return;
+    if (this.#clients.size === 0) return;
     const { session, browser, emulation } = this.tab;
     const { width, height } = this.#resting ? emulation.current : { width: MAX_SIDE_PIXELS, height: MAX_SIDE_PIXELS };
     this.#density = browser.screen.density;
     const quality = this.#density > 1 ? QUALITY.dense : QUALITY.plain;
-    session.tell('Page.stopScreencast');
-    session.tell('Page.startScreencast', {
+    session.sendMayFail('Page.stopScreencast');
+    session.sendMayFail('Page.startScreencast', {
       format: 'jpeg',
       quality,
       maxWidth: width,
@@ -64,14 +64,14 @@ export class Screencast {
   #receive({ data, metadata, sessionId }: Protocol.Page.ScreencastFrameEvent): void {
     const { session, emulation, browser } = this.tab;
     // No viewer is waited for: each drops what it cannot keep up with.
-    session.tell('Page.screencastFrameAck', { sessionId });
+    session.sendMayFail('Page.screencastFrameAck', { sessionId });
     if (browser.screen.density !== this.#density) return this.restart();
     const { width, height } = emulation.current;
     // An agent's screenshot gives the window another size for a moment.
     const isViewport = Math.hypot(metadata.deviceWidth - width, metadata.deviceHeight - height) < 2;
-    if (!isViewport || this.#audiences.size === 0) return;
+    if (!isViewport || this.#clients.size === 0) return;
     this.pageScale = metadata.pageScaleFactor || 1;
     this.#latest = { jpeg: Buffer.from(data, 'base64'), width, height };
-    for (const audience of this.#audiences) audience.picture(this.#latest);
+    for (const client of this.#clients) client.picture(this.#latest);
   }
 }

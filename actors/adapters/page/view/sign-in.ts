@@ -1,39 +1,38 @@
 // HTTP sign-in. Headless Chromium fails such a page at once, so an agent is never held up by one. The person's answer
 // loads it again, and Chromium remembers it from then on.
-import type { Exchange } from '../logs/network-log.ts';
+import type { NetworkRequest } from '../../../../protocol/observations.ts';
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../cdp/waiting.ts';
+import { tryWithin } from '../cdp/waiting.ts';
 import { clip } from '../../../../protocol/quote.ts';
-import { secondSession } from './second-session.ts';
 
 const SIGN_IN_TIMEOUT_MS = 30_000;
 
 /** The demand for a name and password with which the tab's address was refused. */
-export function challengeOf({ frames, network }: Tab): { exchange: Exchange; realm: string } | undefined {
-  const exchange = network.find(frames.main.loaderId);
-  if (exchange?.status !== 401) return undefined;
+export function challengeOf({ frames, network }: Tab): { request: NetworkRequest; realm: string } | undefined {
+  const request = network.find(frames.main.loaderId);
+  if (request?.status !== 401) return undefined;
   const [, demand = ''] =
-    Object.entries(exchange.responseHeaders ?? {}).find(([name]) => name.toLowerCase() === 'www-authenticate') ?? [];
+    Object.entries(request.responseHeaders ?? {}).find(([name]) => name.toLowerCase() === 'www-authenticate') ?? [];
   if (!/(^|[\n,] *)(basic|digest|ntlm|negotiate)\b/i.test(demand)) return undefined;
-  return { exchange, realm: clip(/realm="([^"]*)"/i.exec(demand)?.[1] ?? '', 200) };
+  return { request, realm: clip(/realm="([^"]*)"/i.exec(demand)?.[1] ?? '', 200) };
 }
 
 export async function signIn(tab: Tab, url: string, credentials: { username: string; password: string }) {
-  const { session, detach } = await secondSession(tab);
+  const { session, detach } = await tab.openSession();
   let isSpent = false;
-  session.on('Fetch.requestPaused', ({ requestId }) => session.tell('Fetch.continueRequest', { requestId }));
+  session.on('Fetch.requestPaused', ({ requestId }) => session.sendMayFail('Fetch.continueRequest', { requestId }));
   session.on('Fetch.authRequired', ({ requestId, authChallenge }) => {
     // They are for the site that asked, and not for one that it redirects to.
     const isDue = !isSpent && authChallenge.origin === new URL(url).origin;
     isSpent ||= isDue;
-    session.tell('Fetch.continueWithAuth', {
+    session.sendMayFail('Fetch.continueWithAuth', {
       requestId,
       authChallengeResponse: isDue ? { response: 'ProvideCredentials', ...credentials } : { response: 'CancelAuth' },
     });
   });
   try {
     await session.send('Fetch.enable', { handleAuthRequests: true, patterns: [{ resourceType: 'Document' }] });
-    await ifPrompt(SIGN_IN_TIMEOUT_MS, session.send('Page.navigate', { url }));
+    await tryWithin(SIGN_IN_TIMEOUT_MS, session.send('Page.navigate', { url }));
   } finally {
     detach();
   }

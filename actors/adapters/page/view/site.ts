@@ -2,13 +2,12 @@ import { X509Certificate } from 'node:crypto';
 import type { Certificate, SiteInformation } from '../../../../protocol/panel-state.ts';
 import { optional } from '../cdp/session.ts';
 import type { Tab } from '../tab/tab.ts';
-import { ifPrompt } from '../cdp/waiting.ts';
+import { tryWithin } from '../cdp/waiting.ts';
 import { clip } from '../../../../protocol/quote.ts';
-import { secondSession } from './second-session.ts';
 
 const MAX_CHAIN = 10;
 const MAX_NAMES = 20;
-const PATIENCE_MS = 3_000;
+const TIMEOUT_MS = 3_000;
 const THIS_MACHINE = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/;
 
 export async function siteOf(tab: Tab): Promise<SiteInformation> {
@@ -18,7 +17,7 @@ export async function siteOf(tab: Tab): Promise<SiteInformation> {
   if (protocol === 'http:')
     return { origin, connection: THIS_MACHINE.test(hostname) ? 'local' : 'plain', certificates: [] };
 
-  const { session, detach } = await secondSession(tab);
+  const { session, detach } = await tab.openSession();
   try {
     const reported = new Promise<{ securityState: string; chain: string[] }>((resolve) =>
       session.on('Security.visibleSecurityStateChanged', ({ visibleSecurityState: state }) =>
@@ -26,7 +25,7 @@ export async function siteOf(tab: Tab): Promise<SiteInformation> {
       ),
     );
     await optional(session.send('Security.enable'));
-    const { securityState, chain = [] } = (await ifPrompt(PATIENCE_MS, reported)) ?? {};
+    const { securityState, chain = [] } = (await tryWithin(TIMEOUT_MS, reported)) ?? {};
     const connection = securityState === 'secure' ? 'secure' : 'untrusted';
     return { origin, connection, certificates: chain.slice(0, MAX_CHAIN).map(certificateOf) };
   } finally {

@@ -132,7 +132,7 @@ describe('never stuck', () => {
   test('a crash ends the call in progress, and a reload brings the page back', async () => {
     const tab = await withButton('');
     const waiting = tab.run('wait_for', { text: 'never' });
-    tab.page.tab.session.tell('Page.crash');
+    tab.page.tab.session.sendMayFail('Page.crash');
     await expect(waiting).rejects.toThrow(/^PAGE_CRASHED/);
     await tab.run('reload');
     expect(browser.changes.slice(-2)).toEqual([`${tab.page.id} crashed`, `${tab.page.id} recovered`]);
