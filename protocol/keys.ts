@@ -6,9 +6,9 @@ export interface Key {
   key: string;
   code: string;
   keyCode: number;
-  /** What it types. */
+  /** The text that the key types. */
   text?: string;
-  /** It takes Shift to get this character. */
+  /** The character needs Shift. */
   shifted?: boolean;
 }
 
@@ -66,7 +66,7 @@ for (const [alias, name] of Object.entries(ALIASES)) {
   if (key) BY_NAME.set(alias, key);
 }
 
-/** A character that the keyboard lacks comes as if from a key of another layout. */
+/** A character that the US layout lacks is sent as if from a key of another layout. */
 export function keyFor(character: string): Key {
   if (character === '\n' || character === '\r' || character === '\r\n') return namedKey('Enter');
   return BY_CHARACTER.get(character) ?? { key: character, code: '', keyCode: 0, text: character };

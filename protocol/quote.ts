@@ -1,4 +1,4 @@
-// Whatever a page wrote passes through here, so that it cannot pass for a line of ours.
+// Escapes text that a page wrote, so that it cannot be mistaken for a line of Porthole's own.
 
 /** Line breaks that JSON leaves alone, and marks that reorder the text around them. */
 const UNSAFE = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;

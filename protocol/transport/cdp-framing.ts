@@ -1,4 +1,4 @@
-/** A page can make Chromium send a message of any size, and the host must outlive that. */
+/** A page can make Chromium send a message of any size, which must not exhaust the host's memory. */
 export const MAX_MESSAGE_BYTES = 96 * 1024 * 1024;
 
 export const TOO_LARGE = 'The reply is too large';

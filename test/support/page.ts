@@ -1,6 +1,6 @@
 import { Deadline } from '../../protocol/deadline.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
-import { afterAll, beforeAll, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
 import { cdpDriver } from '../../actors/adapters/page/browser/cdp-driver.ts';
 import { fetchThrough } from '../../actors/adapters/egress/fetch.ts';
 import { pageTools } from '../../protocol/tools/page-tools.ts';
@@ -91,29 +91,39 @@ export function sizeOf(png) {
   return [bytes.readUInt32BE(16), bytes.readUInt32BE(20)];
 }
 
+/**
+ * Stops the clocks by which the driver gives up on a page's timer: the host's, and that of the isolated world in each
+ * document that the tab loads from now on. The page's own timers still run, however late a busy machine makes them.
+ */
+export async function stopDriverClocks({ page }) {
+  const source = 'performance.now = () => 1';
+  await page.tab.session.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: 'porthole' });
+  const stopped = vi.spyOn(performance, 'now').mockReturnValue(performance.now());
+  onTestFinished(() => stopped.mockRestore());
+}
+
 /** A test that is not about a time limit must not meet one on a busy machine. */
-const PATIENT = { timeout: 25_000 };
+const LONG_TIMEOUT = { timeout: 25_000 };
 
 /** The tools of one tab. Errors read as an agent sees them, with their code first. */
 export function drive(page) {
   const files = memoryFiles();
   const context = (signal = new AbortController().signal) => ({ deadline: new Deadline(systemClock, signal), files });
-  const blocks = (tool, args = {}, signal) => {
+  const output = (tool, args = {}, signal) => {
     const { input } = pageTools[tool];
-    const parsed = input.parse({ ...(input.shape.timeout && PATIENT), ...args });
-    return page.run({ tool, args: parsed }, context(signal)).then(
-      ({ content }) => content,
-      (error) => {
-        throw new Error(String(error), { cause: error });
-      },
-    );
+    const parsed = input.parse({ ...(input.shape.timeout && LONG_TIMEOUT), ...args });
+    return page.run({ tool, args: parsed }, context(signal)).catch((error) => {
+      throw new Error(String(error), { cause: error });
+    });
   };
+  const blocks = async (tool, args, signal) => (await output(tool, args, signal)).content;
   const run = async (tool, args, signal) => textOf(await blocks(tool, args, signal));
   const evaluate = async (expression, args) => JSON.parse((await blocks('evaluate', { expression, ...args }))[0].text);
   return {
     page,
     files,
     context,
+    output,
     blocks,
     run,
     evaluate,

@@ -12,16 +12,16 @@ export interface PageDriver {
   connect(sidecar: Pick<Sidecar, 'cdp' | 'files'>, owner: BrowserOwner): Promise<Pages>;
 }
 
-/** What a browser asks of, and tells to, whoever runs it. */
+/** The callbacks through which a browser uses, and reports to, the actor that runs it. */
 export interface BrowserOwner {
-  /** A number that no ref of this workspace has had. */
+  /** Returns a number that no ref of this workspace has had. */
   nextRef(): number;
   nextTabId(): string;
   /** Fetches for a page (a source map), by the same route and rules as the page itself. Rejects unless it gets a 200. */
   fetch(url: string, options: { page: string; maxBytes: number; signal: AbortSignal }): Promise<Uint8Array>;
   /** Why the proxy last failed or refused to connect to this URL's host and port. Chromium only knows that it did. */
   explainFailure(url: string): string | undefined;
-  /** Who made a request, for the proxy, which cannot always tell from its headers. */
+  /** Reports a request's initiator to the proxy, which cannot always tell it from the headers. */
   requestSeen?(initiator: RequestInitiator): void;
   /** Every tab is announced, whoever opened it, before `openTab` resolves and before any of its events. */
   tabOpened(page: Page, opener: Page | undefined): void;
@@ -29,30 +29,30 @@ export interface BrowserOwner {
   downloadChanged(id: string, change: 'began' | 'progressed' | 'ended'): void;
 }
 
-/** Each is told before the call that caused it settles. `recovered` follows `crashed` when the tab has a page again. */
+/** Each change is reported before the call that caused it settles. `recovered` follows `crashed` after a navigation. */
 export type PageChange = 'dialog.opened' | 'dialog.closed' | 'crashed' | 'recovered' | 'closed';
 
 export interface CallContext {
   /** When this ends, stop, start nothing more, and reject with its signal's reason. */
   deadline: Deadline;
   files: AgentFiles;
-  /** If given, nothing is done to a page until it has been told where that lands, and has not thrown. */
+  /** If set, it is called with each target before any input is sent there, and refuses by throwing. */
   checkTarget?: TargetCheck;
-  /** Asked of a download that this call sets off in the person's own browser. */
+  /** Decides whether a download that this call starts in the person's own browser may proceed. */
   mayDownload?: (origin: string) => boolean;
 }
 
-/** Where an action is about to land. */
+/** What an action is about to act on. */
 export interface ActionTarget {
-  /** That of the frame that gets it. */
+  /** The origin of the frame that gets the input. */
   origin: string;
   /** The element's role and name. */
   label?: string;
-  /** What it would set off there. */
+  /** What the input would also trigger. */
   also?: 'submit' | 'download';
 }
 
-export type TargetCheck = (landing: ActionTarget) => void;
+export type TargetCheck = (target: ActionTarget) => void;
 
 /** The tabs of one browser. */
 export interface Pages {
@@ -61,21 +61,21 @@ export interface Pages {
   downloads(waitMs: number, context: CallContext): Promise<Block[]>;
   /** Resolves if the browser itself answers, whatever its pages are doing. */
   ping(): Promise<void>;
-  /** After a wake, lets pages handle what queued up (a hot reload). Bounded, and it never rejects. */
+  /** After a resume, lets pages handle queued messages, such as a hot reload. Bounded, and never rejects. */
   catchUp(): Promise<void>;
   /** The same tabs, for a person to watch and drive. A driver that has no pictures to show leaves this out. */
   live?(): Promise<LiveBrowser>;
-  /** In the person's own browser: the tab of a target that the extension has lent. */
+  /** In the person's own browser: the tab of a CDP target that the extension has attached. */
   tabOfTarget?(target: string): Promise<Page>;
   /** In the person's own browser: whether a download that the extension holds may go on. */
   mayDownload?(target: string, frame: string, name: string): boolean;
-  /** Lets go of the connection, and of every timer. Calls that still run reject. */
+  /** Closes the connection and cancels every timer. Running calls reject. */
   disconnect(): void;
 }
 
 export interface Page {
   readonly id: string;
-  /** The person had it open in their own browser, so it is not ours to close. */
+  /** The person had this tab open in their own browser, so Porthole must not close it. */
   readonly isBorrowed?: boolean;
   /** Needs no answer from the page, so it works on a stuck one. */
   describe(): Promise<{ title: string; url: string }>;
@@ -86,10 +86,10 @@ export interface Page {
    * `PortholeError`. It settles promptly when a dialog opens, or when the tab crashes or closes.
    */
   run(call: PageCall, context: CallContext): Promise<ToolOutput>;
-  /** Lets the person point at an element, and describes it. Resolves to nothing if they press Escape. */
+  /** Lets the person point at an element, and describes it. Resolves to undefined if they press Escape. */
   pick(context: CallContext): Promise<Block[] | undefined>;
   /** While the person signs in, request bodies stay out of the network log. */
   recordBodies(on: boolean): void;
-  /** Closes even a stuck page, without asking it. Resolves after `closed` has been told. */
+  /** Closes even a stuck page, without `beforeunload`. Resolves after `closed` has been reported. */
   close(): Promise<void>;
 }

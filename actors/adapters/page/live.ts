@@ -1,4 +1,4 @@
-// A browser as a person sees and drives it. Nothing here waits for a turn: the person goes first.
+// A browser as the person sees and drives it. Nothing here queues behind an agent's calls.
 import type { Readable } from 'node:stream';
 import type { Bytes } from '../../../protocol/agent-files.ts';
 import type { DownloadState, Hover, PageState, SiteInformation } from '../../../protocol/panel-state.ts';
@@ -6,26 +6,26 @@ import type { Answer, Move, PageInput, Room } from '../../../protocol/viewer.ts'
 import type { Page } from './driver.ts';
 
 export interface LiveBrowser {
-  /** Every viewer gets the same one for a page. */
+  /** Returns the same object to every viewer of a page. */
   page(page: Page): LivePage;
   downloads(): DownloadState[];
-  /** Gives the function that stops that. */
+  /** Returns a function that unsubscribes. */
   watchDownloads(changed: () => void): () => void;
   readDownload(id: string): Promise<Readable>;
-  /** Gives the path that `answer` takes. */
+  /** Returns a path to pass to `LivePage.answer`. */
   putUpload(name: string, bytes: Bytes): Promise<string>;
-  /** A file of DevTools' own interface, if there is such. It opens a tab, so it is for a browser that serves nobody. */
+  /** Reads a file of the DevTools front end. This opens a tab, so use a browser that serves no workspace. */
   devToolsFile(path: string): Promise<Uint8Array | undefined>;
 }
 
 export interface Picture {
   jpeg: Uint8Array;
-  /** Of the viewport, in CSS pixels. */
+  /** The viewport's size, in CSS pixels. */
   width: number;
   height: number;
 }
 
-/** Whoever has a page on show. */
+/** A viewer that is showing a page. */
 export interface ScreencastClient {
   picture(picture: Picture): void;
   hover(hover: Hover): void;
@@ -34,14 +34,14 @@ export interface ScreencastClient {
 
 export interface LivePage {
   readonly id: string;
-  /** Kept up to date only while it is watched. */
+  /** Up to date only while `watch` has a subscriber. */
   readonly state: PageState;
   /** A `data:` URL. */
   readonly icon: string | undefined;
-  /** Gives the function that stops that, as does `show`. */
+  /** `watch` and `show` each return a function that unsubscribes. */
   watch(changed: () => void): () => void;
   show(client: ScreencastClient): () => void;
-  /** The viewport takes this size unless an agent pinned one. Without a room it goes back to the usual size. */
+  /** Resizes the viewport, unless an agent pinned its size. `undefined` restores the default size. */
   fit(room: Room | undefined): void;
   input(input: PageInput, from: ScreencastClient): void;
   /** An answer to a question that has gone is dropped. */
@@ -50,7 +50,7 @@ export interface LivePage {
   navigate(url: string): Promise<void>;
   go(move: Move): Promise<void>;
   site(): Promise<SiteInformation>;
-  /** A conversation in the DevTools protocol, confined to this tab. */
+  /** Opens a CDP session for DevTools, confined to this tab. */
   inspect(listener: { message(json: string): void; closed(): void }): Promise<Inspection>;
 }
 

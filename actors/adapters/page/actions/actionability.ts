@@ -1,4 +1,4 @@
-// Gets the pointer to an element, through every frame around it, and makes sure that it got there.
+// Actionability checks and hit testing for pointer input, through every frame around the element.
 import type { Action } from '../../../../protocol/steps.ts';
 import { optional } from '../cdp/session.ts';
 import type { Hindrance, Needs } from '../in-page/actionability.ts';
@@ -71,7 +71,7 @@ async function outOfFrames(
   return point;
 }
 
-/** Moves the pointer until the element itself has seen it. Needs the element's guard. */
+/** Moves the pointer until the element has received a hover event. `beginGuard` must have been called. */
 async function moveOnto(operation: PageOperation, target: Target, point: Point): Promise<void> {
   for (let tries = 0; tries < 3; tries += 1) {
     await moveTo(operation, point);
@@ -123,7 +123,7 @@ export async function pressOn(
   );
 }
 
-/** Releases the button where the element is by then: a message under the field that was left may have moved it. */
+/** Clicks, and releases where the element is by then: a validation message on blur may have shifted the layout. */
 async function clickFollowing(operation: PageOperation, target: Target, point: Point): Promise<void> {
   const { world } = target;
   const click = { button: 'left', clickCount: 1 } as const;

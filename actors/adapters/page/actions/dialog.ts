@@ -5,7 +5,7 @@ import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { PageOperation } from '../tab/operation.ts';
 
-/** Reports the rest of the effect of the action that the dialog cut short. */
+/** Answers the open dialog, and reports the rest of the effect of the action that it interrupted. */
 export async function answerDialog(
   operation: PageOperation,
   { accept, text }: PageArgs<'dialog'>,

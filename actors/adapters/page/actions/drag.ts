@@ -37,7 +37,7 @@ export function parsePoint(written: string): Point | undefined {
 }
 
 export async function drag(operation: PageOperation, { from, to }: PageArgs<'drag'>): Promise<ToolOutput> {
-  // The place is found first: a list that is being sorted puts a placeholder where the selector pointed.
+  // The drop target is found first: a list that is being sorted puts a placeholder where the selector pointed.
   const place = parsePoint(to) ?? (await withElement(operation, to, (element) => Promise.resolve(element)));
   if ('x' in place) await checkInViewport(operation, place);
   const start = await startOf(operation, from);
@@ -45,7 +45,7 @@ export async function drag(operation: PageOperation, { from, to }: PageArgs<'dra
   const gesture = new Gesture(operation, start.point);
   try {
     await gesture.press();
-    // A drop zone may show only once a drag has begun. A stroke on a canvas must have no such flourish.
+    // A drop zone may appear only once a drag has begun. A drag to a point skips this, as it would draw on a canvas.
     if (!('x' in place)) await gesture.shake();
     const end = 'x' in place ? { point: place, target: place } : await endOf(operation, start, place, to);
     await gesture.moveTo(end.point);
@@ -86,14 +86,14 @@ async function endOf(operation: PageOperation, start: Start, place: Located, wri
   });
 }
 
-/** No snapshot line changes when something is only moved. */
+/** Reports where the element is now, since no snapshot line changes when an element only moves. */
 async function movement(operation: PageOperation, { element, box }: Start): Promise<string[]> {
   const now = element && (await operation.unlessNavigating(element.world.frame, optional(boxOf(operation, element))));
   if (!now || !box || Math.hypot(now.x - box.x, now.y - box.y) < 1) return [];
   return [`Its middle is now at ${Math.round(now.x + now.width / 2)},${Math.round(now.y + now.height / 2)}.`];
 }
 
-/** A press, moves and a release. If the page starts an HTML drag, the browser hands it to us to carry. */
+/** A press, moves and a release. If the page starts an HTML drag, it is intercepted and continued with drag events. */
 class Gesture {
   #data: Protocol.Input.DragData | undefined;
   #hasEntered = false;
@@ -131,7 +131,7 @@ class Gesture {
     await this.#step(end);
   }
 
-  /** A sorted list ignores the pointer while its items slide. */
+  /** Waits for animations, since a sortable list ignores the pointer while its items slide. */
   async linger(world: World): Promise<void> {
     for (let turns = 0; turns < MAX_LINGERS; turns += 1) {
       if (!(await this.operation.awaitReply(optional(world.call('animationsEnd'))))) return;

@@ -25,7 +25,7 @@ export async function emulate(operation: PageOperation, args: PageArgs<'emulate'
     offline: args.offline ?? base.offline,
   };
   await operation.awaitReply(emulation.change(next));
-  // The page hears of a new size or colour scheme with its next frame.
+  // The page gets its resize and media query events with the next animation frame.
   await reading(operation, undefined, (world) => operation.awaitReply(world.call('nextFrame')));
   const isReadAtLoad = next.device?.userAgent !== before.device?.userAgent || next.locale !== before.locale;
   return outputOf({

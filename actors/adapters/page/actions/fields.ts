@@ -1,4 +1,4 @@
-// What filling and typing share: getting to a field, and checking what it holds afterwards.
+// Helpers that `fill` and `type` share: finding and focusing a field, and reading its value afterwards.
 import { optional } from '../cdp/session.ts';
 import type { Field } from '../in-page/fields.ts';
 import type { PageOperation } from '../tab/operation.ts';
@@ -29,7 +29,7 @@ export async function fieldOf(
   return takesText(editor) ? editor : field;
 }
 
-/** The field as it is after an action, unless the action has taken it away. */
+/** Returns the field's current state, or undefined if the action removed it. */
 export async function fieldNow(operation: PageOperation, { world, id }: PageElement): Promise<Field | undefined> {
   return operation.unlessNavigating(world.frame, optional(world.call('fieldOf', id)));
 }
@@ -56,7 +56,7 @@ export async function focusOn(
   );
 }
 
-/** What keys go to, in whichever frame, and that frame's world. */
+/** Returns the focused element, in whichever frame, and that frame's world. */
 export async function focused(operation: PageOperation): Promise<{ world: World; field?: PageField }> {
   for (let world = await operation.world(); ;) {
     const field = await operation.awaitReply(world.call('focusedField'));
@@ -69,7 +69,7 @@ export async function focused(operation: PageOperation): Promise<{ world: World;
 export const holds = ({ secret, value }: Field): string =>
   secret ? `${value.length} characters` : value ? quote(value, 300) : 'nothing';
 
-/** Only an editor itself can select what it draws. */
+/** Clears with keys, because a code editor keeps its own selection, which the DOM cannot set. */
 export async function clearEditor(operation: PageOperation): Promise<void> {
   await press(operation, parseChord('Control+A'));
   await pressNamed(operation, 'Backspace');

@@ -40,7 +40,7 @@ export function fill(operation: PageOperation, { selector, value }: PageArgs<'fi
   });
 }
 
-/** In the main frame the check is one question, which the page answers before it takes the next. */
+/** In the main frame the check is one command, so the watch can be pipelined behind it. */
 async function checkAndWatch(operation: PageOperation, field: PageField): Promise<Watch> {
   const checked = checkEditable(operation, field);
   if (field.world.frame.parent) await checked;
@@ -49,7 +49,7 @@ async function checkAndWatch(operation: PageOperation, field: PageField): Promis
   return checked.then(() => watching);
 }
 
-/** Resolves once the page has come to rest after it. */
+/** Enters the value, and resolves once the page has settled. */
 async function enter(operation: PageOperation, watch: Watch, field: PageField, value: string): Promise<void> {
   const isReplaced = takesText(field) && Boolean(value || field.value || field.kind === 'number');
   if (field.kind !== 'picked') await focusOn(operation, field, isReplaced ? 'replace' : 'all');
@@ -82,12 +82,12 @@ async function replaceText(operation: PageOperation, watch: Watch, field: PageFi
       `${labelOf(operation, field)} passes the focus to ${labelOf(operation, { world, ...outcome })}, so nothing was entered. Fill that one if it is meant.`,
     );
   if (outcome !== false || field.multiline || value.length > MAX_MASK_CHARS) return;
-  // Some masks take nothing but keys.
+  // Some input masks accept only key events.
   await typeText(operation, world, value);
   await watch.settle(operation);
 }
 
-/** A slider that the page draws itself is moved as a keyboard user moves it. */
+/** Moves a custom (ARIA) slider with the arrow keys. */
 async function slide(operation: PageOperation, { world, id }: PageField, wanted: number): Promise<void> {
   let now = await operation.awaitReply(world.call('sliderValue', id));
   for (let steps = 0; now !== wanted && steps < MAX_SLIDER_STEPS; steps += 1) {

@@ -39,7 +39,7 @@ const eventOf = (type: KeyEvent['type'], { key, code, keyCode }: Key, modifiers:
   modifiers,
 });
 
-/** The events that put modifiers down, and those that let them go. */
+/** Returns the keydown and keyup events for the modifiers. */
 export function holding(modifiers: Modifier[]): { down: KeyEvent[]; up: KeyEvent[] } {
   const event = (type: KeyEvent['type'], name: Modifier, held: number) => ({
     ...eventOf(type, namedKey(name), bitsOf(modifiers.slice(0, held))),

@@ -56,7 +56,7 @@ async function turnWheel(
   const [deltaX, deltaY] = direction === 'left' || direction === 'right' ? [delta, 0] : [0, delta];
   operation.action = { verb: 'wheel', axis: deltaX ? 'x' : 'y', target: element && targetOf(operation, element) };
   await sendMouse(operation, point, [{ type: 'mouseMoved' }, { type: 'mouseWheel', deltaX, deltaY }]);
-  // A passive listener hears of the wheel with the next frame.
+  // A passive wheel listener runs with the next animation frame.
   await operation.unlessNavigating(world.frame, optional(world.call('nextFrame')));
   return reportEffect(operation, watch, () => (element ? matchNote(element) : []));
 }

@@ -116,7 +116,7 @@ async function chooseNative(
   });
 }
 
-/** Opens a list that the page draws itself, and clicks the option. Gives its label. */
+/** Opens a custom drop-down, and clicks the option. Returns the option's label. */
 async function chooseFromList(operation: PageOperation, field: PageField, wanted: string): Promise<string> {
   const { world } = field;
   const wasOpened = await open(operation, field);
@@ -148,7 +148,7 @@ async function chooseFromList(operation: PageOperation, field: PageField, wanted
   throw failure ?? missing(operation, field, wanted, [...seen]);
 }
 
-/** Tells whether it had to. */
+/** Opens the list. Returns false if it was open already. */
 async function open(operation: PageOperation, field: PageField): Promise<boolean> {
   if ((await operation.awaitReply(field.world.call('choicesOf', field.id, false))).open) return false;
   const point = await actionablePoint(operation, field, { enabled: true, stable: true, focusOnly: true });
@@ -157,7 +157,7 @@ async function open(operation: PageOperation, field: PageField): Promise<boolean
   return true;
 }
 
-/** Gives what was in the way, if the option could not be clicked yet. */
+/** Returns the reason if the option could not be clicked yet. */
 async function clickOption(
   operation: PageOperation,
   { world }: PageField,

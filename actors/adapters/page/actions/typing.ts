@@ -82,14 +82,14 @@ async function typeInto(
   operation.action = { verb: 'type', target, submitted: false };
   if (clear && field.kind === 'editor') await clearEditor(operation);
   else if (clear && field.value) await pressNamed(operation, 'Backspace');
-  // The keys of a date go to its parts in the order of the locale, which makes nonsense of the standard form.
+  // A date input takes keys in the locale's order of day and month, so an ISO date is set directly.
   const isPicked =
     field.kind === 'picked' && text && !(await operation.awaitReply(field.world.call('pickValue', field.id, text)));
   if (!isPicked) await typeText(operation, field.world, text);
   const after = takesText(field) && text && !text.includes('\n') ? await fieldNow(operation, field) : undefined;
   const isUnchanged = after?.value === (clear ? '' : field.value);
   const isAsTyped = !after || (after.value.replace(/\s/g, ' ').includes(text.trim()) && !isUnchanged);
-  // The boxes of a one-time code pass the focus on.
+  // Each box of a one-time code moves the focus to the next.
   const hasMovedOn = !isAsTyped && (await focused(operation)).field?.id !== field.id;
   if (submit) {
     operation.action = { verb: 'type', target, submitted: true };

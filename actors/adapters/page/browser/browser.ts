@@ -25,13 +25,13 @@ const MAX_POPUPS = 20;
 
 const TAB_READY_MS = 120_000;
 
-/** All that concerns the browser as a whole: its tabs, downloads and clipboard. */
+/** One browser over CDP: its tabs, downloads and clipboard. */
 export class CdpBrowser implements Pages, BrowserServices, TabHost {
   readonly refs: Refs;
   readonly clipboard: Clipboard;
   readonly heldDownloads = new HeldDownloads();
   readonly screen: Screen = { density: 1 };
-  /** It is the person's own, and has lent us a tab. */
+  /** This is the person's own browser, reached through the extension. */
   isOwnBrowser = false;
   readonly #downloads: Downloads;
   readonly #pages = new Map<string, CdpPage>();
@@ -126,7 +126,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     return page;
   }
 
-  /** It belongs to no tab, so it is logged in one that shows its origin. */
+  /** A shared worker belongs to no tab, so it is logged in a tab that shows its origin. */
   #attachSharedWorker(session: Session, target: Protocol.Target.TargetInfo): void {
     const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : url);
     const isUser = ({ frames }: Tab) => frames.main.family().some(({ url }) => originOf(url) === originOf(target.url));
@@ -136,7 +136,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
   }
 
   #attached({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
-    // A second session on a tab belongs to whoever asked for it.
+    // A second session on a known tab was opened by `Tab.openSession`.
     if (this.#pages.has(targetInfo.targetId)) return;
     const session = this.session.child(sessionId);
     const { targetId, openerId, url } = targetInfo;
@@ -145,7 +145,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     this.isOwnBrowser ||= targetInfo.subtype === BORROWED;
     const opener = this.#pages.get(openerId ?? '');
     if (opener && this.tabs.filter((tab) => tab.target.openerId).length >= MAX_POPUPS) {
-      // Its opener is held too, until the pop-up is let go.
+      // The opener is paused too, until the pop-up is resumed.
       session.sendMayFail('Runtime.runIfWaitingForDebugger');
       this.session.sendMayFail('Target.closeTarget', { targetId });
       return opener.tab.observe({ kind: 'popup.blocked' });

@@ -29,7 +29,7 @@ class Interrupted extends PortholeError {
   }
 }
 
-/** One tab as the actors see it. Whatever a call is waiting for, a dialog, a crash or the tab's end cuts it short. */
+/** One tab as the actors see it. A dialog, a crash or the tab's closing interrupts whatever a call is waiting for. */
 export class CdpPage implements Page {
   readonly id: string;
 

@@ -10,7 +10,7 @@ export const CLIPBOARD_URL = 'about:blank#porthole-clipboard';
  * never announced, so that no page sees a copy or a paste that was not meant for it.
  */
 export class Clipboard {
-  /** What an agent last put here, which must not pass on to the person's clipboard. */
+  /** The text that an agent last wrote, which must not be copied on to the person's clipboard. */
   lastWritten: string | undefined;
   #onAttached: ((session: Session) => void) | undefined;
   readonly #mutex = pLimit(1);
@@ -24,7 +24,7 @@ export class Clipboard {
     await Promise.all([allow('clipboard-read'), allow('clipboard-write')]);
   }
 
-  /** Tells whether this new tab is the one that was asked for. */
+  /** Takes a new tab's session if a read or write is waiting for one, and returns whether it did. */
   adopt(session: Session): boolean {
     const onAttached = this.#onAttached;
     this.#onAttached = undefined;

@@ -6,7 +6,7 @@ import source from '../page-world/fetch-file.ts?script';
 
 const BUNDLE = 'devtools://devtools/bundled/';
 
-/** A tab on a file of that origin which runs nothing. */
+/** Opens a tab on the DevTools origin, at a style sheet so that no script runs. */
 export async function openDevToolsOrigin(pages: Pages): Promise<Session> {
   const page = await pages.openTab();
   if (!(page instanceof CdpPage)) throw new Error('This browser has no DevTools');

@@ -11,11 +11,11 @@ interface Download {
   name: string;
   bytes: number;
   state: 'in_progress' | 'completed' | 'failed';
-  /** Why it was stopped, if Porthole did that. */
+  /** Why Porthole cancelled the download, if it did. */
   error?: string;
-  /** Its copy on the agent's side. */
+  /** The path of the copy on the agent's machine. */
   path?: Promise<string>;
-  /** An agent has been told how it ended. */
+  /** An agent has been told how the download ended. */
   isReported?: boolean;
 }
 
@@ -43,7 +43,7 @@ export class Downloads {
     await session.send('Browser.setDownloadBehavior', behavior);
   }
 
-  /** Waits until a download that no agent has seen end has ended, and no other is under way. */
+  /** Lists the downloads. With `waitMs`, first waits until an unreported one has ended and none is in progress. */
   async list(waitMs: number, context: CallContext): Promise<Block[]> {
     const all = () => [...this.#all.values()];
     const hasUnreported = () =>

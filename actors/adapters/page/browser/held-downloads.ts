@@ -8,12 +8,12 @@ const MAX_LISTED = 100;
 const SAVED = "left to the person's browser, which keeps it with their downloads";
 const STOPPED = 'stopped, as it was not permitted then: repeat the action that began it';
 
-/** The downloads of the person's own browser, each of which its extension holds until it has been judged. */
+/** The downloads of the person's own browser. The extension pauses each until its permission has been checked. */
 export class HeldDownloads {
   readonly #all: { name: string; path: null; state: string }[] = [];
   readonly #policies = new WeakMap<Tab, (origin: string) => boolean>();
 
-  /** A download can begin after the action that set it off has been answered, so the last action's judge stays. */
+  /** A download can begin after the call that caused it has returned, so the last call's policy stays in force. */
   setPolicy(tab: Tab, mayDownload: (origin: string) => boolean): void {
     this.#policies.set(tab, mayDownload);
   }
@@ -26,7 +26,7 @@ export class HeldDownloads {
     return allowed;
   }
 
-  /** Nothing, in any other browser. */
+  /** Returns undefined if there are none, as in every browser but the person's own. */
   list(): Block[] | undefined {
     return this.#all.length ? [json(this.#all)] : undefined;
   }

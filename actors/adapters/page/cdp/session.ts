@@ -15,10 +15,10 @@ export interface Transport {
 
 export const SESSION_CLOSED = 'The target has closed';
 
-/** For a reply that is only worth having: its page, frame or node may have gone meanwhile. */
+/** Turns a failure into undefined, for a command whose page, frame or node may have gone meanwhile. */
 export const optional = <Value>(reply: Promise<Value>): Promise<Value | undefined> => reply.catch(() => undefined);
 
-/** A typed conversation with one target: the browser, a tab, a cross-site frame or a worker. */
+/** A typed CDP session with one target: the browser, a tab, an out-of-process frame or a worker. */
 export class Session {
   readonly #events = new EventEmitter();
   readonly #unanswered = new Set<(reason: string) => void>();
@@ -54,18 +54,18 @@ export class Session {
     }
   }
 
-  /** Sends a command whose outcome changes nothing for the sender. */
+  /** Sends a command, and ignores its reply or failure. */
   sendMayFail<Method extends keyof Commands>(method: Method, ...params: Commands[Method]['paramsType']): void {
     void optional(this.send(method, ...params));
   }
 
-  /** Gives the function that stops listening. */
+  /** Returns a function that removes the listener. */
   on<Name extends keyof Events>(name: Name, listener: (event: Events[Name][0]) => void): () => void {
     this.#events.on(name, listener);
     return () => this.#events.off(name, listener);
   }
 
-  /** For a bridge, which passes on commands and events without knowing them. */
+  /** Untyped access for the DevTools bridge: subscribes to every event, and returns a function that sends commands. */
   relay(listener: (method: string, params: unknown) => void): (method: string, params?: object) => Promise<unknown> {
     this.#events.on('*', listener);
     return (method, params) => this.send(method as keyof Commands, params);
@@ -88,7 +88,7 @@ export class Session {
     session.#events.emit('*', method, params);
   }
 
-  /** Chromium never answers what it was asked before a target crashed or went. */
+  /** Rejects the pending commands. Chromium never replies to those sent before a target crashed or closed. */
   abandonCommands(): void {
     for (const abandon of this.#unanswered) abandon(SESSION_CLOSED);
   }

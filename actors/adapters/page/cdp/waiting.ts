@@ -13,11 +13,11 @@ export async function within<Value, Late>(
   }
 }
 
-/** The value of `work`, unless it fails or is late. */
+/** Returns the value of `work`, or undefined if it fails or times out. */
 export const tryWithin = <Value>(limitMs: number, work: Promise<Value>): Promise<Value | undefined> =>
   within(limitMs, work, () => undefined).catch(() => undefined);
 
-/** Lets a call wait for a condition on state that events keep up to date. */
+/** A condition variable: `until` checks its predicate again at each `notify`. */
 export class Condition {
   readonly #waiting = new Set<() => void>();
 
@@ -25,7 +25,7 @@ export class Condition {
     for (const check of this.#waiting) check();
   };
 
-  /** Tells whether `holds` came true in time. */
+  /** Returns whether `holds` became true in time. */
   async until(holds: () => boolean, limitMs: number, signal: AbortSignal): Promise<boolean> {
     signal.throwIfAborted();
     if (holds()) return true;

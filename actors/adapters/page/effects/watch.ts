@@ -34,7 +34,7 @@ const EVENT_KINDS = [
 /** Requests whose answers can change what the page shows. */
 const AWAITED_TYPES = new Set(['XHR', 'Fetch', 'Script', 'Stylesheet']);
 
-/** Follows a tab from just before an action until what that action started has come to rest. */
+/** Follows a tab from just before an action until the requests, timers and navigations that it started have settled. */
 export class Watch implements ActionWatch {
   /** Where the tab's log stood before the action. */
   readonly cursor: number;
@@ -48,7 +48,7 @@ export class Watch implements ActionWatch {
   readonly #grown = new Set<World>();
   #target: Frame | undefined;
   #field: number | undefined;
-  /** The report of a lone document that came with its last poll. */
+  /** With a single document, the last poll also returns the changes, which saves a round trip. */
   #atRest: (AtRest & { world: World }) | undefined;
 
   constructor(private readonly tab: Tab) {
@@ -63,7 +63,7 @@ export class Watch implements ActionWatch {
     }
   }
 
-  /** Also notes how each document looks now. `target` is the one that is to get the input, and may have its `field`. */
+  /** Starts a watch, with a baseline of each document. `target` is the document that will get the input. */
   static async begin(
     operation: PageOperation,
     target: World,
@@ -85,7 +85,7 @@ export class Watch implements ActionWatch {
     return watch;
   }
 
-  /** Stands for the action, until it has led to a new document: what that one does as it loads is its own doing. */
+  /** Identifies the action until a new document commits: what a page does as it loads is not the action's doing. */
   get action(): object | undefined {
     return this.hasNewDocument ? undefined : this.before;
   }
@@ -115,7 +115,7 @@ export class Watch implements ActionWatch {
       .filter(({ request }) => this.hasNewDocument || !network.isBackground(request));
   }
 
-  /** The field as it was when the page had settled, if the page said. */
+  /** The field's state once the page had settled, if the last poll returned it. */
   get fieldAtRest(): AtRest['field'] {
     return this.#atRest?.field;
   }
@@ -151,7 +151,7 @@ export class Watch implements ActionWatch {
     }
   }
 
-  /** What changed in each document that answers. */
+  /** Returns the changes of each responsive document. */
   async pageChanges(operation: PageOperation): Promise<{ world: World; changes: PageChanges }[]> {
     if (this.tab.frames.main.pending) return [];
     if (this.#atRest && this.#frames.length === 1) return [this.#atRest];
@@ -177,7 +177,7 @@ export class Watch implements ActionWatch {
     return all.filter((frame, index) => index < MAX_WATCHED_FRAMES || frame === this.#target);
   }
 
-  /** The page that was acted on has to answer. Any other frame is left out if it is slow. */
+  /** The main frame and the action's frame must reply. Any other frame is skipped if it is slow. */
   async #ask<Value>(
     frame: Frame,
     ask: (world: World) => Promise<Value>,

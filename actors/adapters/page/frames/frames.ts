@@ -9,7 +9,7 @@ const FRAME_TIMEOUT_MS = 2_000;
 export class Frame {
   readonly children = new Set<Frame>();
   url = 'about:blank';
-  /** Names the current document, and the request that fetched it. */
+  /** Identifies the current document, and is also the id of the request that fetched it. */
   loaderId = '';
   stage: 'commit' | 'domcontentloaded' | 'load' = 'load';
   committedAt = 0;
@@ -21,7 +21,7 @@ export class Frame {
   navigations = 0;
   /** The address that failed, while Chromium's error page stands in for it. */
   unreachableUrl: string | undefined;
-  /** The context of the page's own scripts. */
+  /** The execution context of the main world, where the page's own scripts run. */
   contextId: string | undefined;
   #world: Promise<World> | undefined;
   #owner: Promise<PageElement> | undefined;
@@ -35,7 +35,7 @@ export class Frame {
     parent?.children.add(this);
   }
 
-  /** Made on first use in each document, so that a frame which nobody reads costs nothing. */
+  /** The isolated world, created on first use in each document so that an unread frame costs nothing. */
   world(): Promise<World> {
     const world = (this.#world ??= World.create(this).catch((error: unknown) => {
       if (this.#world === world) this.#world = undefined;
@@ -52,7 +52,7 @@ export class Frame {
     }));
   }
 
-  /** Gives nothing if the frame is stuck or gone, and does not wait again while it stays stuck. */
+  /** Returns undefined if the frame is stuck or gone, and does not wait again while it stays stuck. */
   async ifResponsive<Value>(ask: (world: World) => Promise<Value>, timeoutMs = FRAME_TIMEOUT_MS) {
     const waitMs = timeoutMs - (performance.now() - (this.#unresponsiveSince ?? performance.now()));
     if (waitMs <= 0) return undefined;
@@ -206,7 +206,7 @@ export class Frames {
     });
   }
 
-  /** Learns of what was there before we listened. */
+  /** Adds the frames that existed before `Page.enable`. */
   #learn({ frame: info, childFrames = [] }: Protocol.Page.FrameTree, session: Session): void {
     const frame = this.get(info.id) ?? this.#add(info.id, info.parentId, session);
     // A frame that needs no request, such as a sandboxed `srcdoc`, can commit in its new process before we listen there.

@@ -8,7 +8,7 @@ export function parseRef(selector: string): number | undefined {
   return digits ? Number(digits) : undefined;
 }
 
-/** The elements that agents have been shown in one browser. A number is spent only when its line is really shown. */
+/** The elements that agents have been shown in one browser. An element gets its number when it is first shown. */
 export class Refs {
   readonly #elements = new Map<number, PageElement>();
   readonly #worlds = new WeakSet<World>();

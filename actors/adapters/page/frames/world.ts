@@ -28,18 +28,18 @@ export function asGone(error: unknown): unknown {
   return isLost ? new Gone(message, { cause: error }) : error;
 }
 
-/** An object in the page, as an argument. */
+/** A remote object, to pass as an argument. */
 export class Handle {
   constructor(readonly objectId: string) {}
 }
 
-/** An element, by the number that its world gave it. */
+/** An element, identified by its id in an isolated world. */
 export interface PageElement {
   world: World;
   id: number;
 }
 
-/** Our helpers in one document. They share its DOM but none of its scripts' objects, so neither can touch the other. */
+/** The isolated world that runs in-page/ in one document. It shares the DOM with the page, but no script objects. */
 export class World {
   /** The ref of each element that has been shown to an agent. */
   readonly refs = new Map<number, number>();
@@ -75,7 +75,7 @@ export class World {
     return result;
   }
 
-  /** Hands a helper the default export of a `?script`. */
+  /** Loads a bundled library (a `?script` import), and passes its default export to the named helper. */
   async load(name: 'useTurndown', library: string): Promise<void> {
     await this.#run(`function (name) { ${library}; this[name](script.default) }`, [name]);
   }
@@ -84,7 +84,7 @@ export class World {
     await this.#run('function () {}', []);
   }
 
-  /** Lends an element to `use` as the protocol knows it. */
+  /** Calls `use` with a remote object for the element, and releases it afterwards. */
   async withHandle<Value>(id: number, use: (objectId: string) => Promise<Value>): Promise<Value> {
     const { objectId } = await this.#run('function (id) { return this.nodeOf(id) }', [id]);
     if (!objectId) throw new Gone();
@@ -95,7 +95,7 @@ export class World {
     }
   }
 
-  /** Lends the same element as the page's own scripts see it. */
+  /** As `withHandle`, but the remote object belongs to the page's main world. */
   async withPageHandle<Value>(id: number, use: (objectId: string) => Promise<Value>): Promise<Value> {
     const { node } = await this.withHandle(id, (objectId) => this.session.send('DOM.describeNode', { objectId }));
     const { objectId } = (await this.session.send('DOM.resolveNode', { backendNodeId: node.backendNodeId })).object;
@@ -107,12 +107,12 @@ export class World {
     }
   }
 
-  /** The id of a node that the protocol named, if it is an element of this document. */
+  /** Returns the id for a CDP backend node, if it is an element of this document. */
   async adopt(backendNodeId: number): Promise<number | undefined> {
     return (await this.withNode(backendNodeId, (handle) => this.call('identify', handle))) ?? undefined;
   }
 
-  /** Lends a node that the protocol named to one call, unless the node has gone. */
+  /** Calls `use` with a handle to a CDP backend node. Returns undefined if the node has gone. */
   async withNode<Value>(
     backendNodeId: number,
     use: (handle: Handle) => Value | Promise<Value>,
@@ -125,7 +125,7 @@ export class World {
     return value;
   }
 
-  /** The elements that a helper lists, as the protocol describes them: it shows more than any script can see. */
+  /** Serializes the elements that a helper lists through CDP, which also shows closed shadow roots. */
   async describeNodes(name: 'suspectedHosts'): Promise<unknown[]> {
     const listed = 'function (name) { const nodes = this[name](); return nodes.length ? nodes : null }';
     const { objectId, deepSerializedValue } = await this.#run(listed, [name], NODES_IN_LIST);

@@ -3,7 +3,7 @@ const MAX_KINDS = 200;
 /** What has not recurred for this long has stopped. */
 const STOPPED_AFTER_MS = 15_000;
 
-/** Two this close together are one, as when React runs an effect twice. */
+/** Occurrences this close together count as one, as when React runs an effect twice. */
 const SAME_BURST_MS = 15;
 
 /** How late a busy page's timer may be. */
@@ -12,9 +12,9 @@ const LATE_MS = 500;
 interface History {
   lastAt: number;
   gapMs?: number;
-  /** How often it has happened with no action under way. */
+  /** How often the event has occurred with no action in progress. */
   unprompted: number;
-  /** The latest action during which it happened, and how often it did. */
+  /** The latest action during which the event occurred, and how often it did. */
   prompt?: { action: object; times: number };
 }
 
@@ -26,8 +26,8 @@ export class BackgroundActivity {
   readonly #seen = new Map<string, History>();
 
   /**
-   * Notes one more of this kind, and gives a way to ask whether it has turned out to be routine. Once is no
-   * routine: a list is fetched by the same code when the page loads and when its Next button is clicked.
+   * Counts one occurrence, and returns a function that says whether the kind has proved to be background activity.
+   * Once is not enough: the same code fetches a list when the page loads and when its Next button is clicked.
    */
   note(kind: string, action: object | undefined): () => boolean {
     const now = performance.now();

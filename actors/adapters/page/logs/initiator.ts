@@ -2,10 +2,10 @@ import type { Protocol } from 'devtools-protocol';
 import type { RequestInitiator } from '../../egress/initiator-log.ts';
 import type { Frame } from '../frames/frames.ts';
 
-/** A document without an origin vouches for nothing, as any page can make one. */
+/** An opaque origin is never trusted, since any page can create one. */
 const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : 'null');
 
-/** Who had a say in a request, for the proxy, which cannot always tell from its headers. */
+/** Lists the origins that may have caused a request, for the proxy, which cannot always tell from the headers. */
 export function initiatorOf(
   event: Protocol.Network.RequestWillBeSentEvent,
   frame: Frame | undefined,
@@ -21,7 +21,7 @@ export function initiatorOf(
 const senderOf = (url: string, frame: Frame | undefined) =>
   frame && !frame.parent && url.startsWith('data:') ? 'data:' : originOf(url);
 
-/** The protocol does not say who began a navigation, so these are all that could have, where that is a short list. */
+/** CDP does not say which origin began a navigation, so this lists each that could have, if they can be listed. */
 function navigators({ method, url }: Protocol.Network.Request, frame: Frame | undefined): string[] {
   if (!frame) return ['null'];
   if (method !== 'GET') return [originOf(frame.url) === originOf(url) ? originOf(url) : 'null'];

@@ -18,7 +18,7 @@ const PAGE_TIMEOUT_MS = 500;
 
 export const isLibrary = (url: string): boolean => /\/node_modules\/|\/@vite\/|\/@react-refresh/.test(url);
 
-/** The positions in the text of an error's stack. */
+/** Parses the text of an error's stack. */
 export function positionsIn(stack: string): StackFrame[] {
   const lines = stack.slice(0, 20_000).matchAll(/^ +at (?:(.{1,200}?) \()?(\w+:\/\/\S+?):(\d+):(\d+)\)?$/gm);
   return [...lines].map(([, functionName, url = '', line, column]) => ({
@@ -39,7 +39,7 @@ export class SourceMaps {
     private readonly browser: { fetch: BrowserOwner['fetch']; ended: AbortSignal },
   ) {}
 
-  /** As "save, src/cart.ts:12:5". */
+  /** Returns a location such as "save, src/cart.ts:12:5". */
   async describe(position: StackFrame): Promise<string> {
     const { seq = '', request: script } =
       this.context.log.since(0, 'request.began').findLast(({ request }) => request.url === position.url) ?? {};
@@ -50,7 +50,7 @@ export class SourceMaps {
     return position.functionName ? `${oneLine(position.functionName, 80)}, ${place}` : place;
   }
 
-  /** For a file whose map's address is known already. */
+  /** As `describe`, for a file whose source map's address is already known. */
   describeWith(position: StackFrame, mapUrl: string | undefined): Promise<string> {
     return this.#place(position, Boolean(mapUrl) && this.#load(mapUrl ?? '', position.url));
   }

@@ -11,7 +11,7 @@ const DELIVERY_MS = 15;
 /** How long a page that has had a message may take to act on it. Dev servers' clients debounce a full reload. */
 const REACTION_MS = 120;
 
-/** Gives a page that has just woken the time to handle what arrived while it slept, and no more. */
+/** After a resume, waits briefly for a page to handle the messages that arrived while it was suspended. */
 export async function catchUp(tab: Tab): Promise<void> {
   const { log, network, frames, changes, browser } = tab;
   const wokeAt = performance.now();
@@ -21,7 +21,7 @@ export async function catchUp(tab: Tab): Promise<void> {
       PAGE_TIMEOUT_MS,
       frames.main.world().then((world) => world.call('nextTask')),
     );
-  // Only a page with an open channel can have been told anything.
+  // Only a page with an open socket or stream can have received a message.
   if (tab.crashed || tab.dialogs.open || !network.open.length) return;
   await turn();
   if (!(await changes.until(() => network.pushedAt > wokeAt, DELIVERY_MS, browser.ended))) return;

@@ -14,7 +14,7 @@ import { guardAgainstStuckUnload, unstick } from '../tab/unstick.ts';
 
 export const NAVIGATION_TIMEOUT_MS = 25_000;
 
-/** How long after a command that starts a navigation the browser may take to say that it began. */
+/** How long Chromium may take to report that a navigation has started. */
 const START_TIMEOUT_MS = 2_000;
 
 type WaitUntil = PageArgs<'navigate'>['waitUntil'];

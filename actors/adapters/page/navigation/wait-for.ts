@@ -13,7 +13,7 @@ export const WAIT_TIMEOUT_MS = 10_000;
 
 const CONTEXT_CHARS = 60;
 
-/** Whether the thing is there, and how to say what was seen. */
+/** One poll of the condition: whether it holds, and a sentence about what was seen. */
 type Look = () => Promise<{ present: boolean; seen: string }> | { present: boolean; seen: string };
 
 export async function waitFor(operation: PageOperation, args: PageArgs<'wait_for'>): Promise<Block[]> {

@@ -41,7 +41,7 @@ async function stepsTo({ world, id }: PageElement): Promise<string[]> {
   return [...outer, ...(await world.call('selectorStepsOf', id))];
 }
 
-/** It is tried as the other tools would use it. Where no CSS leads to the element alone, its ref does. */
+/** Returns a selector that has been checked to match only this element, or else the element's ref. */
 async function selectorFor(operation: PageOperation, element: PageElement): Promise<string> {
   const selector = (await operation.awaitReply(stepsTo(element))).join(INTO);
   const found = await find(operation, selector);

@@ -20,7 +20,7 @@ export async function pick(tab: Tab, deadline: Deadline, files: AgentFiles): Pro
       try {
         return await describePick(new PageOperation(tab, deadline, files, DESCRIBE_TIMEOUT_MS), chosen);
       } catch (error) {
-        // It went just as it was clicked, so the person gets another go.
+        // The element was removed just as it was picked, so the person picks again.
         if (!(error instanceof Gone)) throw error;
       }
     }

@@ -3,5 +3,5 @@
 import type { Tab } from '../tab/tab.ts';
 import type { PageElement } from '../frames/world.ts';
 
-/** For each tab that is waiting for the person to point, where the live view hands in what they chose. */
+/** For each tab with a pick in progress, the callback to which the live view passes the chosen element. */
 export const pointing = new WeakMap<Tab, (chosen: PageElement) => void>();

@@ -21,11 +21,11 @@ import { asExpression } from './script-form.ts';
 
 export const EVALUATE_TIMEOUT_MS = 10_000;
 
-/** It is compiled anew with each script, so it goes without the wrapping of a bundle. */
+/** This source is compiled with every script, so it is inlined without a bundle's wrapper. */
 const SETTLE = `(${String(settle)})`;
 const SERIALIZE = `(value) => { ${serializer}; return script.serialize(value, ${PAGE_CHARS}, true) }`;
 
-/** Hands an element to the next script by a name that nobody can guess, and that is gone once it has been read. */
+/** Exposes an element to the next script under an unguessable global, which deletes itself when read. */
 const EXPOSE_ELEMENT = `function (key) {
   Object.defineProperty(globalThis, key, { configurable: true, get: () => (delete globalThis[key], this) });
 }`;
@@ -65,7 +65,7 @@ async function exposeElement(operation: PageOperation, { world, id }: PageElemen
   return key;
 }
 
-/** Most values are plain, and take one command. */
+/** Runs the script. A value that is plain JSON, as most are, takes one round trip. */
 async function run(frame: Frame, code: string, elementKey: string | undefined, objectGroup: string): Promise<Outcome> {
   const { session } = frame;
   const options = {
@@ -81,7 +81,7 @@ async function run(frame: Frame, code: string, elementKey: string | undefined, o
   };
   const value = asExpression(code);
   if (value) return settled(value);
-  // The console's own mode allows `await` and gives the last statement's value. The block keeps names from leaking.
+  // REPL mode allows top-level `await` and returns the last statement's value. The block keeps names from leaking.
   const outcome = await session.send('Runtime.evaluate', {
     ...options,
     expression: `{ ${binding}\n${code}\n}`,

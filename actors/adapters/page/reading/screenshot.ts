@@ -16,7 +16,7 @@ const MAX_INLINE_SIDE = 2_000;
 const MAX_SLICES = 4;
 const MAX_FILE_SIDE = 8_000;
 
-/** Below this a saved page could no longer be read, so it is cut instead. */
+/** Below this scale a saved page would be illegible, so it is cropped instead. */
 const MIN_FILE_SCALE = 0.5;
 
 /** Model APIs refuse a larger image. */

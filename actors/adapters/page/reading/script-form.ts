@@ -1,4 +1,4 @@
-// Tells what form a script has. It is only compiled: nothing that an agent sends is ever run on the host.
+// Finds out whether a script is an expression or statements. Scripts are only compiled on the host, never run.
 import { Script } from 'node:vm';
 
 /** How many places are tried as the start of the last statement. */

@@ -1,6 +1,6 @@
 import type { Line } from '../in-page/outline.ts';
 
-/** A match brings what is inside it, such as the buttons of a row, up to this many lines. */
+/** A matching line is shown with its descendants, such as a row's buttons, up to this many lines. */
 const MAX_INNER_LINES = 20;
 
 const fold = (text: string) => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();

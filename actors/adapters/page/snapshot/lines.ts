@@ -37,7 +37,7 @@ async function linesUnder(world: World, line: Line): Promise<PageLine[]> {
   const lines = await frame?.ifResponsive(async (inner) => withFrames(inner, await ownLines(inner)));
   if (!lines?.length && (!frame || frame.pending || frame.stage === 'commit')) return flagged('loading');
   if (!lines) return flagged('unresponsive');
-  // It loads when it is scrolled to, which takes a ref.
+  // A lazy frame loads when it is scrolled into view, so it needs a ref to scroll to.
   if (line.isLazy && frame?.url === 'about:blank') return flagged('unloaded').map((it) => ({ ...it, id: line.frame }));
   return [{ ...line, world }, ...lines.map((each) => ({ ...each, depth: each.depth + line.depth + 1 }))];
 }

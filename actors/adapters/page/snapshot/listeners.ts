@@ -20,14 +20,14 @@ const handlerKind = z.object({ value: z.enum(['drag', 'drop', 'press', 'hover'])
 const handlerNode = z.object({ value: z.object({ backendNodeId: z.number() }) });
 
 interface Known {
-  /** The document as the page's scripts see it. Ours would give our world wrappers with the page's prototypes. */
+  /** A main-world handle to the document. One from the isolated world would leak the page's prototypes into it. */
   document?: string;
-  /** How many listeners it had when it was found to have no framework. One that starts later adds some. */
+  /** The listener count when the document was found to have no framework. A framework that starts later raises it. */
   plainWith?: number;
   elements: Map<number, { id: Promise<number | null | undefined>; kind: Listening }>;
-  /** Counts what the world has been told. */
-  isReported: number;
-  /** Settles when they have been learnt for the first time. */
+  /** How many listeners have been reported to the isolated world. */
+  reportedCount: number;
+  /** Settles when the listeners have been looked up for the first time. */
   first?: Promise<unknown>;
   isLearnt: boolean;
 }
@@ -37,7 +37,7 @@ export type Listed = Protocol.DOMDebugger.EventListener[];
 const known = new WeakMap<World, Known>();
 
 function knownOf(world: World): Known {
-  const own = known.get(world) ?? { elements: new Map(), isReported: 0, isLearnt: false };
+  const own = known.get(world) ?? { elements: new Map(), reportedCount: 0, isLearnt: false };
   known.set(world, own);
   return own;
 }
@@ -49,9 +49,9 @@ export async function withListeners<Value>(
   listed = listListeners(world),
 ): Promise<Value> {
   const own = knownOf(world);
-  const { isReported, isLearnt } = own;
+  const { reportedCount, isLearnt } = own;
   const [, early] = await Promise.all([learnListeners(world, listed), isLearnt && read().then((value) => ({ value }))]);
-  return early && own.isReported === isReported ? early.value : read();
+  return early && own.reportedCount === reportedCount ? early.value : read();
 }
 
 /** Every listener in the world's document, as the protocol lists them. */
@@ -70,11 +70,11 @@ export async function listListeners(world: World): Promise<Listed> {
   }
 }
 
-/** Tells the world which of its elements the page listens on, which it cannot see. */
+/** Reports to the isolated world which elements have listeners, since no script can see that. */
 export async function learnListeners(world: World, listed = listListeners(world)): Promise<void> {
   const own = knownOf(world);
   const { first } = own;
-  // The first time is the long one, and is not made twice at once.
+  // The first lookup is the slow one, so concurrent callers share it.
   const learning = Promise.all([listed, first]).then(([listeners]) => tellWorld(world, own, listeners));
   own.first ??= optional(learning);
   await learning;
@@ -88,14 +88,14 @@ async function tellWorld(world: World, own: Known, listeners: Listed): Promise<v
   if (gone.length) {
     for (const [node] of gone) before.delete(node);
     const ids = (await Promise.all(gone.map(([, { id }]) => id))).flatMap((id) => id ?? []);
-    own.isReported += ids.length;
-    // Whatever is asked of the world next is answered after these calls, so nothing waits for them.
+    own.reportedCount += ids.length;
+    // Later commands to the world run after these, so there is no need to await them.
     if (ids.length) void optional(world.call('forgetListeners', ids));
   }
   const news = [...now].filter(([node, kind]) => before.get(node)?.kind !== kind).slice(0, MAX_NEW_ELEMENTS);
   const note = ([node, kind]: [number, Listening]) =>
     world.withNode(node, (handle) => {
-      own.isReported += 1;
+      own.reportedCount += 1;
       before.set(node, { kind, id: optional(world.call('noteListener', handle, kind)) });
     });
   await Promise.all(news.map(note));

@@ -6,10 +6,10 @@ type Dialog = Protocol.Page.JavascriptDialogOpeningEvent;
 
 const MAX_DIALOG_CHARS = 1_000;
 
-/** After this many like dialogs, each on the heels of the last, the page is in a loop. */
+/** After this many similar dialogs in quick succession, the page is taken to be in a loop. */
 const MAX_REPEATS = 10;
 
-/** A dialog that opens this soon after another has closed follows from it. */
+/** A dialog that opens this soon after the last one closed counts as a repeat. */
 const REOPEN_MS = 1_000;
 
 /** A tab's alert, confirm, prompt and beforeunload dialogs. */
@@ -42,12 +42,12 @@ export class Dialogs {
     return `${type === 'alert' ? 'an' : 'a'} ${type} dialog ${quote(message, MAX_DIALOG_CHARS)}${preset}${again}`;
   }
 
-  /** A script that loops around a dialog notices that it is to end only after some hundreds of turns. */
+  /** A script that loops around a dialog takes some hundreds of iterations to notice that it was terminated. */
   get isStoppingLoop(): boolean {
     return this.#run.times > MAX_REPEATS && performance.now() - this.#run.closedAt < REOPEN_MS;
   }
 
-  /** An agent's own actions may raise the same question any number of times. */
+  /** Resets the count of repeats: an agent's own actions may open the same dialog any number of times. */
   actionBegan(): void {
     if (this.#run.times <= MAX_REPEATS) this.#run.times = 0;
   }

@@ -6,7 +6,7 @@ export interface Device {
   width: number;
   height: number;
   scale: number;
-  /** A phone or tablet has one; a desktop keeps the browser's own. */
+  /** Set for a phone or tablet. A desktop keeps the browser's own. */
   userAgent?: string;
 }
 
@@ -27,11 +27,11 @@ export const NOTHING_EMULATED: Emulated = { width: 1280, height: 720 };
 /** The screen that all of a browser's tabs are drawn on. */
 export interface Screen {
   density: number;
-  /** While it changes no tab has a size of its own, so calls wait. */
+  /** Set while the density changes. Tabs have no viewport override meanwhile, so calls wait. */
   change?: Promise<void>;
 }
 
-/** What a tab pretends to be. Each of its processes has to be told, those that start later too. */
+/** A tab's emulation settings. They are applied to each of its CDP sessions, including those that attach later. */
 export class Emulation {
   #asked = NOTHING_EMULATED;
   #room: Room | undefined;
@@ -66,7 +66,7 @@ export class Emulation {
     if (this.#asked !== NOTHING_EMULATED) void optional(apply(session, this.#asked));
   }
 
-  /** Resolves once the tab's own page has taken it in. A stuck frame or worker catches up when it can. */
+  /** Resolves once the main frame has applied the settings. A stuck frame or worker applies them when it can. */
   async change(next: Emulated): Promise<void> {
     this.#asked = next;
     const awaited = [...this.#sessions].map(([session, targetType]) => {

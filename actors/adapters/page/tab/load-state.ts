@@ -24,7 +24,7 @@ export const isLoadingDocument = (frame: Frame): boolean =>
   isRequested(frame) ||
   (frame.stage === 'commit' && performance.now() - frame.committedAt < PARSE_TIMEOUT_MS);
 
-/** Follows redirects by script too. */
+/** Waits until the page is parsed and has its first content, following redirects by script too. */
 export async function untilUsable(operation: PageOperation, limitMs: number): Promise<void> {
   const { main } = operation.tab.frames;
   const giveUpAt = performance.now() + limitMs;
@@ -36,7 +36,7 @@ export async function untilUsable(operation: PageOperation, limitMs: number): Pr
     while (isLoadingDocument(main) && leftMs() > 0)
       await operation.until(() => !isLoadingDocument(main), Math.min(leftMs(), 100));
     if (main.pending) return;
-    // Our helpers are needed next, and can load while the page does.
+    // The isolated world is needed next, and can be created while the page loads.
     if (main.stage !== 'commit') void optional(main.world());
     await operation.until(() => isLoadingDocument(main) || isComplete(), Math.min(leftMs(), CONTENT_TIMEOUT_MS));
   } while (isLoadingDocument(main) && leftMs() > 0);

@@ -12,25 +12,25 @@ import { Gone, type PageElement, type World } from '../frames/world.ts';
 /** Steps into the frame or shadow root of what is on its left. */
 export const INTO = ' >>> ';
 
-/** A read is about the page as it is, so it waits only for what is about to be rendered. */
+/** A read describes the page as it is, so it waits only briefly for its element. */
 const READ_TIMEOUT_MS = 1_000;
 
 export interface Located extends PageElement {
-  /** Its role and name, as in a snapshot. */
+  /** The element's role and name, as in a snapshot. */
   head: string;
   visible: boolean;
   matches: number;
   field?: Field;
 }
 
-/** Why an attempt failed for now. It becomes the call's error if it still holds when the time is up. */
+/** A retryable failure of an actionability check. It becomes the call's error if it persists until the timeout. */
 export class NotActionable extends PortholeError {
   constructor(message: string) {
     super('ELEMENT_NOT_ACTIONABLE', message);
   }
 }
 
-/** Gives the element a ref, if it has none yet. The page sends its role and name as one string, with the name as JSON. */
+/** Assigns the element a ref, if it has none yet. `head` is the role, followed by the name as a JSON string. */
 export function targetOf({ tab }: PageOperation, element: PageElement & { head: string }): ElementTarget {
   const { head } = element;
   const ref = tab.browser.refs.show(element);
@@ -48,7 +48,7 @@ export const matchNote = ({ matches, visible }: Located): string[] =>
 
 export const matchBlocks = (element: Located | undefined): Block[] => (element ? matchNote(element).map(text) : []);
 
-/** Looks once. A ref whose element has gone is an error, since it can never come back. */
+/** Resolves a selector or ref once, without waiting. A stale ref is an error, since its element can never come back. */
 export async function find(operation: PageOperation, selector: string): Promise<Located | undefined> {
   const ref = parseRef(selector);
   if (ref !== undefined) return findRef(operation, ref);
@@ -62,7 +62,7 @@ export async function find(operation: PageOperation, selector: string): Promise<
   return found;
 }
 
-/** Tries `attempt` on the element until no `Obstacle` stops it, looking the selector up afresh each time. */
+/** Retries `attempt` while it throws `NotActionable`, resolving the selector again each time. */
 export async function withElement<Value>(
   operation: PageOperation,
   selector: string,
@@ -89,7 +89,7 @@ export async function withElement<Value>(
   }
 }
 
-/** Runs a read on the element, or on the whole page if there is no selector, again if the page changes under it. */
+/** Runs a read on the element, or on the page if there is no selector. Retries if the document is replaced. */
 export async function reading<Value>(
   operation: PageOperation,
   selector: string | undefined,

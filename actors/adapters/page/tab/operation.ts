@@ -10,16 +10,16 @@ import type { Point } from '../in-page/geometry.ts';
 import { formatAction } from '../text/action-text.ts';
 import type { Tab } from './tab.ts';
 
-/** However little is left of a call's time, a busy page gets this long to answer one question. */
+/** However little of the timeout is left, a busy page gets this long to reply to one command. */
 const MIN_REPLY_TIMEOUT_MS = 1_500;
 
-/** How long our own work may take in a page that has shown that it answers. */
+/** How long an in-page helper may run in a page that is known to be responsive. */
 const MAX_WORK_MS = 25_000;
 
 const FIRST_RETRY_MS = 10;
 const LAST_RETRY_MS = 100;
 
-/** Each rejects if that input may not be sent where it would land now. */
+/** Each method rejects if its input is not permitted on the element that would get it now. */
 export interface InputCheck {
   press(point: Point): Promise<void>;
   keys(events: { type: string; key?: string }[]): Promise<void>;
@@ -54,7 +54,7 @@ export class PageOperation {
     return this.deadline.race(work);
   }
 
-  /** Awaits something that a stuck page would never finish. One that shows signs of life gets longer. */
+  /** Awaits a reply that a stuck page would never send. A page that is slow but making progress gets longer. */
   awaitReply<Value>(reply: Promise<Value>, limitMs = Math.max(this.remainingMs, MIN_REPLY_TIMEOUT_MS)): Promise<Value> {
     const beganAt = performance.now();
     const leftMs = () => beganAt + Math.max(limitMs, this.tab.isMakingProgress ? MAX_WORK_MS : 0) - performance.now();
@@ -68,14 +68,14 @@ export class PageOperation {
     });
   }
 
-  /** This world has just answered, so the work that follows needs no check that it does. */
+  /** Notes that the world has just replied, so that `work` can skip its ping. */
   markResponsive(world: World): void {
     this.#responsive.add(world);
   }
 
   /**
-   * Runs work that grows with the page. A stuck page still times out as soon as it would for a small question: the one
-   * that has just been `asked`, or else a ping.
+   * Runs work whose duration grows with the page. A stuck page still times out as soon as it would for a small
+   * command: `asked`, which the caller has just sent, or else a ping.
    */
   async work<Value>(world: World, work: () => Promise<Value>, asked?: Promise<unknown>): Promise<Value> {
     const [, value] = await Promise.all([
@@ -85,7 +85,7 @@ export class PageOperation {
     return value;
   }
 
-  /** As `answer`, but gives nothing once the frame starts to navigate, which holds its replies back until it commits. */
+  /** As `awaitReply`, but returns undefined once the frame starts a navigation, which blocks its replies. */
   async unlessNavigating<Value>(frame: Frame, reply: Promise<Value>): Promise<Value | undefined> {
     let isAnswered = false;
     const answered = reply.finally(() => {
@@ -111,7 +111,7 @@ export class PageOperation {
     return this.wait(sleep(forMs));
   }
 
-  /** Pauses before another try, or tells that there is no time for one. */
+  /** Backs off before a retry. Returns false if the timeout has passed. */
   async mayRetry(): Promise<boolean> {
     if (this.remainingMs === 0) return false;
     await this.pause(Math.min(this.#retryMs, this.remainingMs));

@@ -99,12 +99,12 @@ export class Tab {
     return { title: targetInfo.title, url: navigations ? url : (pending?.url ?? (targetInfo.url || url)) };
   }
 
-  /** The page is slow to answer, but is getting on with something that will end. */
+  /** The page is slow to reply, but is busy with something that will end. */
   get isMakingProgress(): boolean {
     return this.console.isFlooding || this.dialogs.isStoppingLoop;
   }
 
-  /** Ends the script that is running. The command is handled off the page's thread, so it gets through. */
+  /** Terminates the running script. Chromium handles the command off the page's main thread, so it gets through. */
   endScript(): void {
     this.session.sendMayFail('Runtime.terminateExecution');
   }
@@ -151,7 +151,7 @@ export class Tab {
     });
   }
 
-  /** A new target is held until all of this has been sent, so that its first script and request are seen. */
+  /** A new target stays paused until these commands are sent, so that its first script and request are recorded. */
   attach(session: Session, target: Protocol.Target.TargetInfo): void {
     if (target.type === 'page' || target.type === 'iframe') this.#attachDocuments(session, target);
     this.console.follow(session);

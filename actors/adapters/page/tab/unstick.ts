@@ -12,7 +12,7 @@ const BUSY_TIMEOUT_MS = 2_000;
 const MAX_TERMINATIONS = 3;
 const TURNS_BEFORE_ENDING = 4;
 
-/** Ends the script that keeps a page from answering, if one does. A page that is to be left loses its timers too. */
+/** Terminates the script that blocks the page, if one does. With `toLeave`, also clears the page's timers. */
 export async function unstick(operation: Pick<PageOperation, 'tab' | 'wait'>, { toLeave = false } = {}): Promise<void> {
   const { tab } = operation;
   const run = (expression: string) => optional(tab.session.send('Runtime.evaluate', { expression })).then(() => true);
@@ -26,8 +26,8 @@ export async function unstick(operation: Pick<PageOperation, 'tab' | 'wait'>, { 
 }
 
 /**
- * Until the call ends, keeps the page that is being left from holding a navigation up with a script that never ends:
- * in a handler of `beforeunload` or `pagehide`. While the server is what is slow, it does nothing.
+ * Until the call ends, terminates a `beforeunload` or `pagehide` handler that blocks the navigation. It does nothing
+ * while the navigation is waiting for the server.
  */
 export function guardAgainstStuckUnload({ tab, deadline }: PageOperation): void {
   const { main } = tab.frames;

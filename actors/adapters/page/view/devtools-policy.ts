@@ -25,7 +25,7 @@ const TAKES_ADDRESS = /^(Page\.navigate|Network\.loadNetworkResource)$/;
 
 type Params = Record<string, unknown>;
 
-/** The parameters with which a command may run, or nothing if it may not. */
+/** Returns the parameters with which a command may run, or undefined if it is refused. */
 export function permitted(method: string, params: Params): Params | undefined {
   if (method === 'Target.setAutoAttach') {
     // Only the tab's own frames and workers, and none of them ever waits for a viewer.

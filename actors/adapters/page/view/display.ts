@@ -14,14 +14,14 @@ const BUSY_PAGE_TIMEOUT_MS = 1_000;
  */
 export class Display {
   readonly #wanting = new Set<Tab>();
-  /** It has real screens, or is too old to change its own. */
+  /** The browser has real screens, or is too old to change its headless one. */
   #isFixed = false;
 
   constructor(
     private readonly browser: Pick<BrowserServices, 'screen' | 'isOwnBrowser'> & { session: Session; tabs: Tab[] },
   ) {}
 
-  /** Without a density, no panel shows that tab. */
+  /** Records the density at which a panel shows a tab. Pass none when no panel shows it. */
   want(tab: Tab, density = 1): void {
     if (density >= DENSE_FROM) this.#wanting.add(tab);
     else this.#wanting.delete(tab);
@@ -36,7 +36,7 @@ export class Display {
     return !this.#isFixed && !this.browser.isOwnBrowser && this.#wanted !== this.browser.screen.density;
   }
 
-  /** A tab that has a size of its own while the screen changes keeps half of the old density for good. */
+  /** Clears viewport overrides first: a tab that has one while the screen changes keeps a wrong pixel ratio. */
   async #change(): Promise<void> {
     const { screen } = this.browser;
     const cleared = this.browser.tabs.map(({ session }) =>

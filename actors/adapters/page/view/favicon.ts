@@ -3,7 +3,7 @@ import type { Tab } from '../tab/tab.ts';
 const MAX_ICON_BYTES = 128 * 1024;
 const FETCH_TIMEOUT_MS = 10_000;
 
-/** By how a file begins, in Latin-1: servers often give icons the wrong type, or answer with their home page. */
+/** File signatures, in Latin-1. Servers often send icons with the wrong type, or reply with their home page. */
 const KINDS: [start: RegExp, type: string][] = [
   [/^.PNG/s, 'image/png'],
   [/^\0\0.\0/s, 'image/x-icon'],

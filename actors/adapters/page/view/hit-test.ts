@@ -7,7 +7,7 @@ import type { PageElement } from '../frames/world.ts';
 
 const PROBE_PIXELS = 100;
 
-/** `point` is in the frame's viewport, and comes back in that of the element's own. */
+/** Takes a point in the frame's viewport, and returns the element with the point in its own frame's viewport. */
 export async function elementAt(frame: Frame, point: Point): Promise<(PageElement & { point: Point }) | undefined> {
   const world = await frame.world();
   const met = await world.call('metAt', point);
@@ -17,7 +17,7 @@ export async function elementAt(frame: Frame, point: Point): Promise<(PageElemen
   return (inner && (await elementAt(inner, await intoFrame(element, point)))) || element;
 }
 
-/** Undoes however the frame is moved, scaled or turned, which three of its points reveal. */
+/** Inverts the frame's affine transform, which three mapped points determine. */
 async function intoFrame({ world, id }: PageElement, { x, y }: Point): Promise<Point> {
   const dot = (x: number, y: number) => ({ x, y, width: 0, height: 0 });
   const probes = [dot(0, 0), dot(PROBE_PIXELS, 0), dot(0, PROBE_PIXELS)];

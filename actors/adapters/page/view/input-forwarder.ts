@@ -15,28 +15,28 @@ import { areaOf, elementAt, focusedElement } from './hit-test.ts';
 /** Input beyond this much that a stuck page has not handled is dropped. */
 const MAX_UNHANDLED = 1_000;
 const MAX_UNHANDLED_MOVES = 30;
-/** How long a question to the page may hold up the input behind it. */
+/** How long a command to the page may delay the input that is queued behind it. */
 const PAGE_TIMEOUT_MS = 5_000;
-/** A page's copy button may fetch what it copies, so this is as long as a browser lets a click count. */
+/** A page's copy button may fetch what it copies, so this matches the browser's transient user activation. */
 const COPY_TIMEOUT_MS = 5_000;
 /** How long a press waits for a busy page to begin listening for what it copies. */
 const LISTENING_TIMEOUT_MS = 500;
 
 const OPENS_CONTROLS = /^( |Enter|ArrowDown|ArrowUp|F4)$/;
 
-/** A copy command, or whatever can press a page's copy button. */
+/** Whether the input is a copy command, or could press a page's copy button. */
 function mayCopy(input: PageInput): boolean {
   if (input.type === 'mouse') return input.action === 'down' && input.button === 'left';
   if (input.type !== 'key' || input.action !== 'down' || input.repeat) return false;
   return input.command === 'copy' || input.command === 'cut' || input.key === 'Enter' || input.key === ' ';
 }
 
-/** Takes the person's input to the page, in order, or to the picker while that waits. */
+/** Forwards the person's input to the page in order, or to the picker during a pick. */
 export class InputForwarder {
   readonly #mouse: Mouse;
   #queue: Promise<unknown> = Promise.resolve();
   #unhandled = 0;
-  /** The press under way began as a pick, so the page sees none of it, nor a double click's second half. */
+  /** The current press began as a pick, so the page gets none of it, nor the second half of a double click. */
   #isPickPress = false;
   #pointer: { point: Point; of: ScreencastClient } | undefined;
   #isLooking = false;
@@ -143,7 +143,7 @@ export class InputForwarder {
     if (OPENS_CONTROLS.test(key)) await this.questions.lookForControl();
   }
 
-  /** The browser's own clipboard is left out of it, as agents and pages can read that. */
+  /** Pastes without the browser's own clipboard, which agents and pages can read. */
   async #paste({ text, html, image }: InputOf<'paste'>): Promise<void> {
     const focused = await focusedElement(this.tab.frames.main);
     const isLeftToUs = await focused?.world.call('offerPaste', { text, html, image });
@@ -166,7 +166,7 @@ export class InputForwarder {
     if (text && (copy === 'command' || text !== clipboard.lastWritten)) to.copied(text);
   }
 
-  /** Asks about one point at a time, and then about the newest. */
+  /** Looks up what is under the pointer. One lookup runs at a time, and the next takes the latest point. */
   async #look(point: Point, of: ScreencastClient): Promise<void> {
     this.#pointer = { point, of };
     if (this.#isLooking) return;

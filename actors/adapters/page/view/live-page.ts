@@ -107,7 +107,7 @@ export class CdpLivePage implements LivePage {
     return inspect(this.tab, listener);
   }
 
-  /** A field is measured only when somebody asks, so that it costs an agent nothing. Until then the last point stands. */
+  /** A field's position is measured lazily, so that agents pay nothing for it. Until then the last point is used. */
   #agentPointer(): Point | undefined {
     const at = this.tab.pointer;
     if (at === this.#pointed.at) return this.#pointed.point;

@@ -6,7 +6,7 @@ import type { Tab } from '../tab/tab.ts';
 
 const EVENT_TYPES = { move: 'mouseMoved', down: 'mousePressed', up: 'mouseReleased' } as const;
 
-/** The person's mouse. If a press starts an HTML drag, the browser hands that to us to carry. */
+/** The person's mouse. If a press starts an HTML drag, it is intercepted and continued with drag events. */
 export class Mouse {
   #gesture: { at: Point; released: boolean; data?: Protocol.Input.DragData } | undefined;
 
@@ -16,12 +16,12 @@ export class Mouse {
       if (!gesture) return;
       gesture.data = data;
       void optional(this.#drag('dragEnter', data, gesture.at));
-      // A quick hand lets go before the page has said that this is a drag.
+      // The button can be released before Chromium reports that the gesture is a drag.
       if (gesture.released) void optional(this.#drop(data, gesture.at));
     });
   }
 
-  /** Resolves once the page has handled it. */
+  /** Resolves once the page has handled the event. */
   async send({ action, button, buttons, clicks, modifiers }: InputOf<'mouse'>, at: Point): Promise<void> {
     const { session } = this.tab;
     if (action === 'down' && button === 'left') {
@@ -52,7 +52,7 @@ export class Mouse {
     });
   }
 
-  /** A target takes a drop only if it has just agreed to one. */
+  /** A drop target accepts a drop only straight after a `dragover` that it accepted. */
   async #drop(data: Protocol.Input.DragData, at: Point): Promise<void> {
     await this.#drag('dragOver', data, at);
     await this.#drag('drop', data, at);

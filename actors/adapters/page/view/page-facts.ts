@@ -19,7 +19,7 @@ const NAVIGATION_EVENTS = [
   'Page.frameStoppedLoading',
 ] as const;
 
-/** What a tab's pill shows. Nothing is asked of the browser while nobody watches. */
+/** The title, address, icon and load state that the panel shows for a tab. They are polled only while watched. */
 export class PageFacts {
   icon: string | undefined;
   readonly #watchers = new Set<() => void>();
@@ -87,7 +87,7 @@ export class PageFacts {
     });
   }
 
-  /** The browser process answers this, so a stuck page still has its pill. */
+  /** The browser process replies to this, so the panel can describe a stuck page too. */
   async #ask(): Promise<void> {
     const { currentIndex, entries } = await this.tab.session.send('Page.getNavigationHistory');
     this.#asked = {

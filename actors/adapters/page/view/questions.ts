@@ -11,7 +11,7 @@ import { challengeOf, signIn } from './sign-in.ts';
 import { areaOf, elementAt, focusedElement } from './hit-test.ts';
 
 const MAX_MESSAGE_CHARS = 5_000;
-/** As long as a browser lets a page act on a click. */
+/** How long a click's transient user activation lasts. */
 const ACTIVATION_MS = 5_000;
 
 type Reply = Omit<Answer, 'uploads'>;
@@ -23,13 +23,13 @@ interface Open {
 
 const siteOf = (url: string) => (URL.canParse(url) && new URL(url).host) || 'This page';
 
-/** All that a browser would draw around or over a page, and that is therefore missing from its picture. */
+/** The browser's own UI that a screencast lacks: dialogs, HTTP sign-in, pickers, context menus and file choosers. */
 export class Questions {
   #lastId = 0;
   #personActedAt = -Infinity;
   /** A pop-up or file chooser that the person opened. */
   #opened: Open | undefined;
-  /** One for each dialog or challenge. It is `undefined` once answered. */
+  /** The question for each dialog or HTTP challenge, or `undefined` once it has been answered. */
   readonly #raised = new WeakMap<object, Open | undefined>();
   #signingInTo: string | undefined;
 
@@ -90,7 +90,7 @@ export class Questions {
     if (!facts) return;
     const { pageScale } = this.screencast;
     const area = { x: point.x * pageScale, y: point.y * pageScale, width: 0, height: 0 };
-    // The panel does what is chosen by its usual means.
+    // The panel carries out the chosen item itself.
     this.#opened = this.#open({ kind: 'menu', area, ...facts }, () => Promise.resolve());
     this.changed();
   }

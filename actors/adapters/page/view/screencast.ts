@@ -5,10 +5,10 @@ import type { ScreencastClient, Picture } from '../live.ts';
 /** Fine detail hides the losses of compression, and has four times the pixels to compress. */
 const QUALITY = { plain: 85, dense: 70 };
 const MAX_SIDE_PIXELS = 4_096;
-/** How long after the last turn of the wheel a dense picture has all its pixels again. */
+/** How long after the last wheel event a high-density screencast returns to full resolution. */
 const REST_MS = 200;
 
-/** One stream of pictures for all who have a tab on show. Chromium sends none while nothing changes. */
+/** One screencast for all the viewers of a tab. Chromium sends no frames while nothing changes. */
 export class Screencast {
   /** Below 1 where a phone shrinks a wide page. */
   pageScale = 1;
@@ -33,7 +33,7 @@ export class Screencast {
     };
   }
 
-  /** Nobody reads a page that is flying by, so meanwhile a dense picture gives up three pixels in four for speed. */
+  /** While the page scrolls, a high-density screencast drops to a quarter of its pixels, for speed. */
   noteScrolling(): void {
     if (this.#density === 1) return;
     if (this.#resting) return void this.#resting.refresh();
@@ -44,7 +44,7 @@ export class Screencast {
     this.restart();
   }
 
-  /** It begins with a picture, whether or not anything has changed. */
+  /** A restart always sends a frame, even if nothing has changed. */
   restart(): void {
     if (this.#clients.size === 0) return;
     const { session, browser, emulation } = this.tab;

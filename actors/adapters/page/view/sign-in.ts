@@ -7,7 +7,7 @@ import { clip } from '../../../../protocol/quote.ts';
 
 const SIGN_IN_TIMEOUT_MS = 30_000;
 
-/** The demand for a name and password with which the tab's address was refused. */
+/** Returns the HTTP authentication challenge with which the tab's address was refused, if any. */
 export function challengeOf({ frames, network }: Tab): { request: NetworkRequest; realm: string } | undefined {
   const request = network.find(frames.main.loaderId);
   if (request?.status !== 401) return undefined;
@@ -22,7 +22,7 @@ export async function signIn(tab: Tab, url: string, credentials: { username: str
   let isSpent = false;
   session.on('Fetch.requestPaused', ({ requestId }) => session.sendMayFail('Fetch.continueRequest', { requestId }));
   session.on('Fetch.authRequired', ({ requestId, authChallenge }) => {
-    // They are for the site that asked, and not for one that it redirects to.
+    // The credentials are for the origin that asked, and not for one that it redirects to.
     const isDue = !isSpent && authChallenge.origin === new URL(url).origin;
     isSpent ||= isDue;
     session.sendMayFail('Fetch.continueWithAuth', {

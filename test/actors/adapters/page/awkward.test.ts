@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { bare, useBrowser } from '../../../support/page.ts';
+import { bare, stopDriverClocks, useBrowser } from '../../../support/page.ts';
 
 const browser = useBrowser();
 
@@ -110,9 +110,12 @@ test('fields named after the methods of a form do not break it', async () => {
 });
 
 test('a navigation waits for an app that a timer draws', async () => {
-  const tab = await browser.open(`<div id="app"></div><script>
-    onload = () => setTimeout(() => (app.innerHTML = '<h1>Ready</h1>'), 150);
-  </script>`);
+  const tab = await browser.open({
+    '/': 'Start',
+    '/app': `<div id="app"></div><script>onload = () => setTimeout(() => (app.innerHTML = '<h1>Ready</h1>'), 150)</script>`,
+  });
+  await stopDriverClocks(tab);
+  await tab.run('navigate', { url: `${tab.site.url}/app` });
   expect(await tab.outline()).toBe('heading "Ready" level=1');
 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { bare, reply, script, useBrowser } from '../../../support/page.ts';
+import { bare, reply, script, stopDriverClocks, useBrowser } from '../../../support/page.ts';
 
 const browser = useBrowser();
 
@@ -38,7 +38,10 @@ describe('an action reports', () => {
   });
 
   test('what a short timer shows', async () => {
-    expect(await effectOf(`setTimeout(() => document.body.append('Saved'), 30)`)).toBe('+ text "Saved"');
+    const tab = await browser.open(`<button onclick="setTimeout(() => document.body.append('Saved'), 30)">Go</button>`);
+    await stopDriverClocks(tab);
+    await tab.run('reload');
+    expect(bare(await tab.click('button'))).toBe('Clicked button "Go" @.\n+ text "Saved"');
   });
 
   test('a new title and address', async () => {
