@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import { BoundedMap } from '../../../../protocol/bounded-map.ts';
 import { hasFailed, isApiRequest, type NetworkRequest } from '../../../../protocol/observations.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import { optional, type Session } from '../cdp/session.ts';
@@ -8,6 +9,7 @@ import { initiatorOf } from './initiator.ts';
 import type { RecorderContext } from './recorder-context.ts';
 
 const MAX_URL_CHARS = 2_000;
+const MAX_EARLY_HEADERS = 100;
 export const MAX_BODY_CHARS = 8_000;
 
 /** A larger body is read only when it is asked for, and only while its page is still there. */
@@ -38,7 +40,7 @@ export class NetworkRecorder {
   readonly #internals = new WeakMap<NetworkRequest, Internals>();
   readonly #latest = new Map<string, NetworkRequest>();
   readonly #open = new Set<NetworkRequest>();
-  readonly #earlyHeaders = new Map<string, Protocol.Network.Headers>();
+  readonly #earlyHeaders = new BoundedMap<string, Protocol.Network.Headers>(MAX_EARLY_HEADERS);
   readonly #background = new BackgroundActivity();
 
   constructor(private readonly context: RecorderContext) {
@@ -117,7 +119,7 @@ export class NetworkRecorder {
     session.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
       const request = this.find(requestId);
       if (request) request.requestHeaders = headers;
-      else if (this.#earlyHeaders.set(requestId, headers).size > 100) this.#earlyHeaders.clear();
+      else this.#earlyHeaders.set(requestId, headers);
     });
     session.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode }) =>
       this.#update(requestId, (request) => {
