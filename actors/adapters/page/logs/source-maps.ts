@@ -2,7 +2,7 @@ import { FlattenMap, originalPositionFor, type TraceMap } from '@jridgewell/trac
 import { BoundedMap } from '../../../../protocol/bounded-map.ts';
 import type { NetworkRequest, StackFrame } from '../../../../protocol/observations.ts';
 import type { BrowserOwner } from '../driver.ts';
-import type { NetworkRecorder } from './network-log.ts';
+import type { NetworkRecorder } from './network-recorder.ts';
 import type { RecorderContext } from './recorder-context.ts';
 import { optional } from '../cdp/session.ts';
 import { tryWithin } from '../cdp/waiting.ts';
