@@ -22,55 +22,6 @@ const scripts = {
   },
 };
 
-/**
- * Parts of libraries that Porthole never reaches, and that every start would have to parse: zod's other languages,
- * chrome-remote-interface's ways to a debugging port, and the MCP server's own checker of forms.
- * @type {import('esbuild').Plugin}
- */
-const withoutUnused = {
-  name: 'without unused',
-  setup(bundler) {
-    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
-      contents: "export { default as en } from './en.js'",
-    }));
-    bundler.onResolve({ filter: /^(ws|\.\/devtools\.js)$/ }, ({ path, importer }) =>
-      importer.includes('chrome-remote-interface') ? { path, namespace: 'unused' } : undefined,
-    );
-    bundler.onResolve({ filter: /ajv-provider\.js$/ }, ({ path, importer }) =>
-      /server.index\.js$/.test(importer) ? { path, namespace: 'unused' } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {}' }));
-  },
-};
-
-/**
- * Importing one of Node's modules loads all that it could export, such as the streams behind `process.stdout`.
- * @type {import('esbuild').Plugin}
- */
-const lazyBuiltins = {
-  name: 'lazy builtins',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: 'builtin' }));
-    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule('${path}')`,
-    }));
-  },
-};
-
-/** Large libraries that few runs reach. Each is a file of its own, so that the others need not hold it in memory. */
-const RARELY_USED = ['undici', 'fast-check', 'ai', '@ai-sdk/anthropic', '@ai-sdk/openai-compatible'];
-
-/** @type {import('esbuild').Plugin} */
-const withoutRarelyUsed = {
-  name: 'without rarely used',
-  setup(bundler) {
-    bundler.onResolve({ filter: new RegExp(`^(${RARELY_USED.join('|')})$`) }, ({ path }) => ({
-      path: `./libraries/${path}.cjs`,
-      external: true,
-    }));
-  },
-};
-
 // Dependencies are bundled too: resolving and reading them one by one would double the time a shim takes to start.
 /** @type {import('esbuild').BuildOptions} */
 const forNode = {
@@ -88,7 +39,7 @@ const forNode = {
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
-  plugins: [scripts, withoutUnused],
+  plugins: [scripts],
   logLevel: 'warning',
 };
 await Promise.all([
@@ -110,9 +61,9 @@ await Promise.all([
     entryPoints: ['shim/cli/launch.ts'],
     outfile: 'dist/porthole.js',
     banner: {},
-    plugins: [lazyBuiltins],
   }),
-  // One function in a plain script, as V8 can cache the code of that, but not of a module.
+  // The command is one function in a classic script, because Node 20 has a code cache for scripts but not for modules.
+  // With the cache (shim/cli/code-cache.ts), launch to first page takes about a fifth less time.
   build({
     ...forNode,
     entryPoints: ['shim/cli/main.ts'],
@@ -123,18 +74,8 @@ await Promise.all([
     legalComments: 'linked',
     banner: { js: "(function (require, __url) { 'use strict';" },
     footer: { js: '})' },
-    plugins: [scripts, withoutUnused, withoutRarelyUsed],
   }),
-  build({
-    ...forNode,
-    entryPoints: Object.fromEntries(RARELY_USED.map((name) => [name, name])),
-    outdir: 'dist/libraries',
-    outExtension: { '.js': '.cjs' },
-    format: 'cjs',
-    sourcemap: false,
-    banner: {},
-  }),
-  // One file, as `porthole setup guest` copies it to where there is nothing else of Porthole.
+  // One self-contained file, which `porthole setup guest` copies into a VM or container.
   build({ ...forNode, entryPoints: ['shim/guest/main.ts'], outfile: 'dist/porthole-guest.mjs', sourcemap: false }),
 ]);
 
@@ -155,7 +96,7 @@ await build({
   logLevel: 'warning',
 });
 
-// The extension is not minified, so that whoever lends it their browser can read it.
+// The extension is not minified, so that anyone who installs it can read it.
 await build({
   entryPoints: ['worker.ts', 'pages/*.html', 'pages/style.css', 'pages/settings.ts', 'pages/side-panel.ts'].map(
     (file) => `shim/extension/${file}`,

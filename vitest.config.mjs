@@ -5,7 +5,7 @@ import { SCRIPT_SUFFIX, scriptModule } from './bundle-script.mjs';
 
 export default defineConfig({
   plugins: [{ name: 'scripts', enforce: 'pre', load: (id) => (SCRIPT_SUFFIX.test(id) ? scriptModule(id) : undefined) }],
-  // XState's production build, as in dist/. The other warns of every actor that an effect starts.
+  // XState's production build, as in dist/. The development build warns whenever an action starts an actor.
   resolve: { alias: { xstate: createRequire(import.meta.url).resolve('xstate') } },
   test: {
     include: ['test/**/*.test.ts'],

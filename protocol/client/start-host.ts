@@ -8,7 +8,10 @@ import { ownScript } from '../config/own-command.ts';
 const START_TIMEOUT_MS = 30_000;
 const MAX_STDERR_CHARS = 2_000;
 
-/** The start that is under way in this process, by home. The launcher is bundled with its own copy of this module. */
+/**
+ * The host starts in progress in this process, by home. The map is global because the launcher, which starts the host
+ * early, is bundled separately from the command and has its own copy of this module.
+ */
 const shared: typeof globalThis & { portholeHostStarts?: Map<string, Promise<string>> } = globalThis;
 const starting = (shared.portholeHostStarts ??= new Map<string, Promise<string>>());
 

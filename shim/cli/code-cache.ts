@@ -1,4 +1,4 @@
-// Keeps what V8 compiled of a script, so that the next run need not. Node does that itself only from version 22 on.
+// Saves V8's bytecode for a script, so that the next run skips compiling. Node does this itself only from version 22.
 import { isAscii } from 'node:buffer';
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
@@ -7,35 +7,35 @@ import { crc32 } from 'node:zlib';
 
 const CHECKSUM_BYTES = 4;
 
-/** A cache is replaced only by one that holds this much more, so that it soon stays as it is. */
+/** A cache is rewritten only if it would grow by this factor, so that rewriting soon stops. */
 const MIN_GROWTH = 1.02;
 
 export interface CachedScript {
   script: Script;
   wasCached: boolean;
-  /** Keeps the functions that have run so far too. It never throws: without a cache a start is only slower. */
+  /** Saves the bytecode of every function that has run so far. Never throws: a missing cache only slows the start. */
   save: () => void;
 }
 
 export function compileCached(source: Buffer, filename: string, cacheFile: string): CachedScript {
-  // V8 checks only the source's length, and trusts the rest of a cache.
-  const ofSource = crc32(source);
-  const cachedData = read(cacheFile, ofSource);
+  // V8 checks only the source's length, so the checksum covers both the source and the cached code.
+  const sourceChecksum = crc32(source);
+  const cachedData = read(cacheFile, sourceChecksum);
   // Node keeps a large Latin-1 string outside the heap, and need not decode it.
   const script = new Script(source.toString(isAscii(source) ? 'latin1' : 'utf8'), { filename, cachedData });
   const keptBytes = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
-  return { script, wasCached: keptBytes > 0, save: saver(script, cacheFile, ofSource, keptBytes) };
+  return { script, wasCached: keptBytes > 0, save: saver(script, cacheFile, sourceChecksum, keptBytes) };
 }
 
-function read(cacheFile: string, ofSource: number): Buffer | undefined {
+function read(cacheFile: string, sourceChecksum: number): Buffer | undefined {
   let file: number | undefined;
   try {
     file = openSync(cacheFile, 'r');
-    // It is code, so one that another user could have written is never run.
+    // The cache is executable code, so a file that another user owns is never loaded.
     if (process.getuid && fstatSync(file).uid !== process.getuid()) return undefined;
     const kept = readFileSync(file);
     const code = kept.subarray(CHECKSUM_BYTES);
-    return kept.readUInt32BE() === crc32(code, ofSource) ? code : undefined;
+    return kept.readUInt32BE() === crc32(code, sourceChecksum) ? code : undefined;
   } catch {
     return undefined;
   } finally {
@@ -43,11 +43,11 @@ function read(cacheFile: string, ofSource: number): Buffer | undefined {
   }
 }
 
-const saver = (script: Script, cacheFile: string, ofSource: number, keptBytes: number) => () => {
+const saver = (script: Script, cacheFile: string, sourceChecksum: number, keptBytes: number) => () => {
   const code = script.createCachedData();
   if (code.length < keptBytes * MIN_GROWTH) return;
   const checksum = Buffer.alloc(CHECKSUM_BYTES);
-  checksum.writeUInt32BE(crc32(code, ofSource));
+  checksum.writeUInt32BE(crc32(code, sourceChecksum));
   replace(cacheFile, Buffer.concat([checksum, code]));
 };
 

@@ -1,18 +1,29 @@
-import { homeFolder } from '../../protocol/config/home.ts';
+import { parseArgs } from 'node:util';
 import { dialOrStart } from '../../protocol/client/start-host.ts';
-import { whereIs } from '../mcp/browsers.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
+import { hostLocationOf } from '../mcp/browsers.ts';
+import { parseToolSets } from '../mcp/tool-sets.ts';
 
-/** With any other option, the command may end at once, or use a host elsewhere. */
-const LOCAL_OPTION = /^--(workspace|session|tools)(=|$)/;
+/** False for invalid arguments, and for any other option: those may end the command at once, or use another host. */
+function usesLocalHost([command, ...args]: string[]): boolean {
+  if (command !== 'mcp' || hostLocationOf(undefined) !== 'local') return false;
+  try {
+    const text = { type: 'string' } as const;
+    const { values } = parseArgs({ args, options: { workspace: text, session: text, tools: text } });
+    if (values.tools !== undefined) parseToolSets(values.tools);
+    return !Object.values(values).includes('');
+  } catch {
+    return false;
+  }
+}
 
-/** Lets the host of `porthole mcp` start while this process loads. A failure is for the first call to meet again. */
-export async function startHostAhead([command, ...words]: string[]): Promise<void> {
-  const isLocal = words.every((word) => !word.startsWith('-') || LOCAL_OPTION.test(word));
-  if (command !== 'mcp' || !isLocal || whereIs(undefined) !== 'here') return;
+/** Starts the host for `porthole mcp` while this process is still loading. The first call reports any failure. */
+export async function startHostAhead(argv: string[]): Promise<void> {
+  if (!usesLocalHost(argv)) return;
   dialOrStart(homeFolder(), process.env).then(
     (control) => typeof control === 'string' || control.destroy(),
     () => undefined,
   );
-  // That is long enough to find that no host answers.
+  // One turn of the event loop lets the dial fail and the host spawn, before loading the bundle blocks this thread.
   await new Promise(setImmediate);
 }

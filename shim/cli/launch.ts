@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// This is `dist/porthole.js`. It runs `main.ts`, which is bundled beside it, from V8's cache of earlier runs.
+// The entry point, built as `dist/porthole.js`. It runs the bundle of `main.ts` with V8's code cache from earlier runs.
 import { createRequire } from 'node:module';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,12 +7,11 @@ import { fileURLToPath } from 'node:url';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { compileCached } from './code-cache.ts';
 import { startHostAhead } from './head-start.ts';
-import { optimizeLater, withUsualFlags } from './optimizer.ts';
 
-/** By then a server has usually done its first work, and V8 has not yet dropped the code of its start. */
+/** By this time a server has usually compiled what its first calls need, and V8 has not yet discarded that bytecode. */
 const SAVE_AFTER_MS = 10_000;
 
-/** A shorter run has little to add to a cache, and would feel the time that it takes to find that out. */
+/** A shorter run adds little to an existing cache, and serializing one would slow it noticeably. */
 const MIN_UPTIME_S = 1;
 
 await startHostAhead(process.argv.slice(2));
@@ -24,11 +23,10 @@ const { script, wasCached, save } = compileCached(readFileSync(bundle), bundle, 
 
 function saveOnce(): void {
   process.off('exit', saveOnce);
-  if (!wasCached || process.uptime() > MIN_UPTIME_S) withUsualFlags(save);
+  if (!wasCached || process.uptime() > MIN_UPTIME_S) save();
 }
 process.on('exit', saveOnce);
 setTimeout(saveOnce, SAVE_AFTER_MS).unref();
 
 const run = script.runInThisContext() as (require: NodeJS.Require, url: string) => void;
 run(createRequire(import.meta.url), import.meta.url);
-if (role !== 'other') setTimeout(optimizeLater).unref();

@@ -1,23 +1,25 @@
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { ignore } from '../../protocol/abort.ts';
 import type { CdpCommand } from '../../protocol/extension.ts';
 import { BORROWED } from '../../protocol/own-browser.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { clip } from '../../protocol/quote.ts';
 import { forHost, isWebAddress, refusalOf } from './policy.ts';
 
-const MAX_LENT_TABS = 30;
+const MAX_ATTACHED_TABS = 30;
 
-/** A tab or a download that appears this soon after the host's input is the host's doing, and not the person's. */
-const CONSEQUENCE_MS = 10_000;
+/** A tab or download that appears this soon after the host's input is attributed to the host, not the person. */
+const ATTRIBUTION_MS = 10_000;
 
 const ACTING = /^(Input\.(dispatch|insert)|Page\.(navigate|reload))/;
 
 const childEvent = z.object({ sessionId: z.string() });
 
-export interface LentTab {
+export interface AttachedTab {
   tabId: number;
   target: string;
-  /** What the host calls the tab's own session. */
+  /** The CDP session id by which the host addresses the tab. */
   session: string;
   /** The host opened it, so the host may close it. */
   isOurs: boolean;
@@ -25,48 +27,49 @@ export interface LentTab {
 }
 
 /**
- * The tabs that the host has now. To the host it is a whole browser, which has no other tabs: it answers for the
- * browser's own session, and passes each tab's commands to `chrome.debugger`.
+ * The tabs that the debugger is attached to for the host. To the host this looks like a browser with only these tabs:
+ * it emulates the browser-level CDP session, and forwards each tab's commands to `chrome.debugger`.
  */
 export class AttachedTabs {
-  readonly #tabs = new Map<number, LentTab>();
-  /** The tab of each session, those of frames and workers too. */
-  readonly #sessions = new Map<string, LentTab>();
-  #attaching: Promise<unknown>;
-  #isOver = false;
+  readonly #tabs = new Map<number, AttachedTab>();
+  /** Maps each CDP session to its tab, including the sessions of frames and workers. */
+  readonly #sessions = new Map<string, AttachedTab>();
+  /** Serializes attaching, so that two requests for one tab attach to it once. */
+  readonly #mutex = pLimit(1);
+  #hasEnded = false;
 
-  /** `after` is the end of the last loan, whose tabs must have been let go before they can be taken again. */
+  /** `after` resolves when the previous instance has detached, which it must before its tabs can be attached again. */
   constructor(
     readonly number: number,
     private readonly send: (message: object) => void,
     after: Promise<unknown>,
   ) {
-    this.#attaching = after;
+    void this.#mutex(() => after);
   }
 
-  async lendSelected(): Promise<string> {
+  async attachSelected(): Promise<string> {
     const [tab] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
     if (tab?.id === undefined || !isWebAddress(tab.url)) {
       throw new Error(
         "The selected tab shows no web page, and only a web page can be lent. Ask the person to select the task's tab, and call again.",
       );
     }
-    const lent = await this.#lend(tab.id, { isOurs: false }).catch((error: unknown) => {
-      const problem = `The browser does not lend the selected tab: ${messageOf(error).slice(0, 200).replace(/\.$/, '')}`;
+    const attached = await this.#attach(tab.id, { isOurs: false }).catch((error: unknown) => {
+      const problem = `The browser does not lend the selected tab: ${clip(messageOf(error), 200).replace(/\.$/, '')}`;
       throw new Error(`${problem}. Ask the person to select another, and call again.`, { cause: error });
     });
-    return lent.target;
+    return attached.target;
   }
 
-  /** The tab, if it is lent and the host has just acted on it. */
-  actedOn(tabId: number | undefined): LentTab | undefined {
+  /** Returns the tab if it is attached and the host has just acted on it. */
+  actedOn(tabId: number | undefined): AttachedTab | undefined {
     const tab = this.#tabs.get(tabId ?? -1);
-    return tab && Date.now() - tab.actedAt < CONSEQUENCE_MS ? tab : undefined;
+    return tab && Date.now() - tab.actedAt < ATTRIBUTION_MS ? tab : undefined;
   }
 
   onPopUp(sourceTabId: number, tabId: number): void {
     const opener = this.actedOn(sourceTabId);
-    if (opener) this.#lend(tabId, { isOurs: true, opener }).catch(ignore);
+    if (opener) this.#attach(tabId, { isOurs: true, opener }).catch(ignore);
   }
 
   onEvent({ tabId = -1, sessionId }: chrome.debugger.DebuggerSession, method: string, given?: object): void {
@@ -79,14 +82,14 @@ export class AttachedTabs {
     this.send({ method, params, sessionId: sessionId ?? tab.session });
   }
 
-  /** The browser itself takes back a tab that goes to one of its own pages, but not one that goes to a file. */
+  /** Chromium detaches from a tab that navigates to a `chrome:` page, but not from one that navigates to a file. */
   onNavigation(tabId: number, url: string): void {
     if (!this.#tabs.has(tabId) || !url.startsWith('file:')) return;
     this.onDetach(tabId);
     chrome.debugger.detach({ tabId }).catch(ignore);
   }
 
-  /** The tab has closed, or the person has taken it back. */
+  /** Called when the tab closes, or the person cancels debugging. */
   onDetach(tabId: number | undefined): void {
     const tab = this.#tabs.get(tabId ?? -1);
     if (!tab) return;
@@ -104,10 +107,10 @@ export class AttachedTabs {
     }
   }
 
-  /** Leaves every tab as it is. */
+  /** Detaches from every tab, and closes none. */
   async end(): Promise<void> {
-    this.#isOver = true;
-    await this.#attaching;
+    this.#hasEnded = true;
+    await this.#mutex(ignore);
     const tabs = [...this.#tabs.keys()];
     this.#tabs.clear();
     this.#sessions.clear();
@@ -116,7 +119,7 @@ export class AttachedTabs {
 
   async #inTab(session: string, method: string, params: Record<string, unknown> | undefined): Promise<unknown> {
     const tab = this.#sessions.get(session);
-    if (!tab || this.#isOver) throw new Error('The target has closed');
+    if (!tab || this.#hasEnded) throw new Error('The target has closed');
     const refusal = refusalOf(method, params);
     if (refusal) throw new Error(refusal);
     if (ACTING.test(method) || params?.userGesture === true) tab.actedAt = Date.now();
@@ -133,17 +136,17 @@ export class AttachedTabs {
     switch (method) {
       case 'Browser.getVersion':
         return { userAgent: navigator.userAgent };
-      // Lent tabs are announced in any case, and the person's downloads go where they always do.
+      // No-ops: attached tabs are always announced, and downloads go to the person's usual folder.
       case 'Target.setAutoAttach':
       case 'Browser.setDownloadBehavior':
         return {};
       case 'Target.getTargetInfo':
         return { targetInfo: await infoOf(named().tabId) };
       case 'Target.createTarget': {
-        if (params.url !== 'about:blank' || this.#tabs.size >= MAX_LENT_TABS)
-          throw new Error(`The extension opens only blank tabs, and lends ${MAX_LENT_TABS} at most`);
+        if (params.url !== 'about:blank' || this.#tabs.size >= MAX_ATTACHED_TABS)
+          throw new Error(`The extension opens only blank tabs, and lends ${MAX_ATTACHED_TABS} at most`);
         const { id = -1 } = await chrome.tabs.create({ url: 'about:blank' });
-        return { targetId: (await this.#lend(id, { isOurs: true })).target };
+        return { targetId: (await this.#attach(id, { isOurs: true })).target };
       }
       case 'Target.closeTarget': {
         const { tabId, isOurs } = named();
@@ -156,12 +159,11 @@ export class AttachedTabs {
     }
   }
 
-  /** One at a time, so that two who want the same tab attach to it once. */
-  #lend(tabId: number, { isOurs, opener }: { isOurs: boolean; opener?: LentTab }): Promise<LentTab> {
-    const lending = this.#attaching.then(async () => {
+  #attach(tabId: number, { isOurs, opener }: { isOurs: boolean; opener?: AttachedTab }): Promise<AttachedTab> {
+    return this.#mutex(async () => {
       const known = this.#tabs.get(tabId);
       if (known) return known;
-      if (this.#isOver || this.#tabs.size >= MAX_LENT_TABS) throw new Error('No more tabs can be lent now');
+      if (this.#hasEnded || this.#tabs.size >= MAX_ATTACHED_TABS) throw new Error('No more tabs can be lent now');
       const targetInfo = { ...(await infoOf(tabId)), openerId: opener?.target, subtype: isOurs ? undefined : BORROWED };
       await chrome.debugger.attach({ tabId }, '1.3');
       const tab = { tabId, target: targetInfo.targetId, session: crypto.randomUUID(), isOurs, actedAt: 0 };
@@ -171,8 +173,6 @@ export class AttachedTabs {
       this.send({ method: 'Target.attachedToTarget', params });
       return tab;
     });
-    this.#attaching = lending.catch(ignore);
-    return lending;
   }
 }
 
@@ -182,9 +182,9 @@ async function infoOf(tabId: number) {
   return { targetId: target.id, type: 'page', title: target.title, url: target.url, attached: true };
 }
 
-/** `chrome.debugger` gives the protocol's errors as JSON. */
+/** `chrome.debugger` reports CDP errors as JSON text. */
 function protocolMessageOf(error: unknown): string {
-  const words = messageOf(error);
-  const inner = /^\{"code":-?\d+,"message":("(?:[^"\\]|\\.)*")/.exec(words)?.[1];
-  return inner ? String(JSON.parse(inner)) : words;
+  const text = messageOf(error);
+  const inner = /^\{"code":-?\d+,"message":("(?:[^"\\]|\\.)*")/.exec(text)?.[1];
+  return inner ? String(JSON.parse(inner)) : text;
 }

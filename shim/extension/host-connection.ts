@@ -6,21 +6,21 @@ import {
   type ToExtension,
 } from '../../protocol/extension.ts';
 import { pair, statusAfter } from './pairing.ts';
-import type { LinkStatus, Saved } from './state.ts';
+import type { ConnectionStatus, Saved } from './state.ts';
 
-const REDIAL_MS = 2_000;
+const RECONNECT_MS = 2_000;
 
-/** More than this from a far end that has not proved itself is no pairing. */
+/** An unauthenticated peer that sends more messages than this is disconnected. */
 const MAX_EARLY_MESSAGES = 16;
 
-export interface LinkListeners {
-  onStatus: (status: LinkStatus) => void;
-  /** Only from a host that has proved that it holds the key. */
+export interface ConnectionListeners {
+  onStatus: (status: ConnectionStatus) => void;
+  /** Called only once the host has proved that it holds the pairing key. */
   onMessage: (message: ToExtension) => void;
 }
 
-/** The socket to the host. It dials again and again, as the host listens only while an agent wants this browser. */
-export class Link {
+/** The WebSocket to the host. It keeps reconnecting, as the host listens only while an agent wants this browser. */
+export class HostConnection {
   #socket: WebSocket | undefined;
   #isPaired = false;
   #isClosed = false;
@@ -28,7 +28,7 @@ export class Link {
 
   constructor(
     private readonly saved: Saved,
-    private readonly listeners: LinkListeners,
+    private readonly listeners: ConnectionListeners,
   ) {
     void this.#dial();
   }
@@ -62,21 +62,21 @@ export class Link {
     const outcome = await pair(socket, this.saved.key, next);
     if (outcome === 'connected' && socket.readyState === WebSocket.OPEN) {
       this.#isPaired = true;
-      this.#tell('connected');
+      this.#setStatus('connected');
       for (const data of early.splice(0)) this.#receive(data);
     }
     const pinging = setInterval(() => this.send({ type: 'ping' }), PING_EVERY_MS);
     const code = await closed;
     clearInterval(pinging);
     this.#isPaired = false;
-    this.#tell(outcome && outcome !== 'connected' ? outcome : statusAfter(code));
+    this.#setStatus(outcome && outcome !== 'connected' ? outcome : statusAfter(code));
     if (this.#isClosed) return;
     // Any call to the browser keeps the service worker alive for the next try.
     void chrome.runtime.getPlatformInfo();
-    this.#timer = setTimeout(() => void this.#dial(), REDIAL_MS);
+    this.#timer = setTimeout(() => void this.#dial(), RECONNECT_MS);
   }
 
-  #tell(status: LinkStatus): void {
+  #setStatus(status: ConnectionStatus): void {
     if (!this.#isClosed) this.listeners.onStatus(status);
   }
 

@@ -7,26 +7,26 @@ import {
   parseMessage,
   statementOf,
 } from '../../protocol/extension.ts';
-import type { LinkStatus } from './state.ts';
+import type { ConnectionStatus } from './state.ts';
 
 const bytesOf = (text: string) => new TextEncoder().encode(text);
 const toHex = (bytes: Uint8Array) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 const fromHex = (hex: string) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
 
-export const statusAfter = (code: number): LinkStatus =>
+export const statusAfter = (code: number): ConnectionStatus =>
   code === CLOSED.wrongKey ? 'wrongKey' : code === CLOSED.busy ? 'busy' : 'waiting';
 
 /**
- * The extension's half of pairing. `next` gives each message in turn, and nothing once the socket has closed. Gives
- * `connected` only if the far end has proved that it holds the key, and nothing if it hung up.
+ * The extension's side of the pairing handshake. `next` returns each message, and undefined once the socket has closed.
+ * Returns `connected` only if the peer has proved that it holds the key, and undefined if the peer disconnected.
  */
 export async function pair(
   socket: WebSocket,
   key: string,
   next: () => Promise<string | undefined>,
-): Promise<LinkStatus | undefined> {
-  const patience = setTimeout(() => socket.close(CLOSED.silent), PAIRING_MS);
-  const refuse = (code: number, status: LinkStatus) => {
+): Promise<ConnectionStatus | undefined> {
+  const timeout = setTimeout(() => socket.close(CLOSED.silent), PAIRING_MS);
+  const refuse = (code: number, status: ConnectionStatus) => {
     socket.close(code);
     return status;
   };
@@ -52,6 +52,6 @@ export async function pair(
     const isHost = theirs && (await crypto.subtle.verify('HMAC', secret, fromHex(theirs.mac), statement));
     return isHost ? 'connected' : refuse(CLOSED.wrongKey, 'impostor');
   } finally {
-    clearTimeout(patience);
+    clearTimeout(timeout);
   }
 }

@@ -1,4 +1,5 @@
-// What the extension lets through. It holds whatever the host asks, so the profile stays in the browser.
+// The allow-list of CDP commands and events. The extension enforces it whatever the host asks, so the profile stays in
+// the browser.
 
 /** Each of these acts on the one tab that it is sent to. None reads cookies or storage, or names another target. */
 const COMMANDS: Record<string, string> = {
@@ -25,11 +26,11 @@ const EVENTS = /^(CSS|DOM|Input|Inspector|Log|Network|Page|Runtime)\.|^Target\.(
 /** Headers that carry a sign-in, and the fields in which the protocol repeats them or lists cookies. */
 const SECRET = /cookie|authorization|headersText$/i;
 
-/** Not the browser's own pages, another extension's, or a file. */
+/** False for the browser's own pages, extension pages and files. */
 export const isWebAddress = (url: unknown): url is string =>
   typeof url === 'string' && (/^https?:\/\//i.test(url) || url === 'about:blank');
 
-/** Why this command may not be sent to a lent tab, if it may not. */
+/** Returns why a command may not be sent to an attached tab, or undefined if it may. */
 export function refusalOf(method: string, params: Record<string, unknown> = {}): string | undefined {
   if (!ALLOWED.has(method)) return `The extension does not allow ${method}`;
   if (method === 'Page.navigate' && !isWebAddress(params.url)) return 'The extension opens only web addresses';
@@ -37,7 +38,7 @@ export function refusalOf(method: string, params: Record<string, unknown> = {}):
   return undefined;
 }
 
-/** An event as the host may see it, or nothing if it may not. */
+/** Returns an event's parameters without credentials, or undefined if the host may not see the event. */
 export function forHost(method: string, params: object = {}): unknown {
   if (!EVENTS.test(method)) return undefined;
   return method.startsWith('Network.') ? withoutSecrets(params) : params;

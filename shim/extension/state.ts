@@ -4,7 +4,7 @@ import { PAIRING_KEY } from '../../protocol/extension.ts';
 import { DEFAULT_BRIDGE } from '../../protocol/own-browser.ts';
 import { runBoard } from '../../protocol/runs.ts';
 
-// An extension may not compile code, which zod would otherwise try.
+// An extension's content security policy forbids the `new Function` that zod would try.
 z.config({ jitless: true });
 
 export const DEFAULT_URL = `ws://127.0.0.1:${DEFAULT_BRIDGE.port}${DEFAULT_BRIDGE.path}`;
@@ -20,10 +20,10 @@ const saved = z.object({
 });
 export type Saved = z.infer<typeof saved>;
 
-/** They are in local storage, which is never synced to another machine. */
+/** Settings are in local storage, which is never synced to another machine. */
 export const loadSaved = async (): Promise<Saved> => saved.parse(await chrome.storage.local.get());
 
-export const linkStatus = z.enum([
+export const connectionStatus = z.enum([
   'off',
   'unpaired',
   'waiting',
@@ -33,10 +33,10 @@ export const linkStatus = z.enum([
   'busy',
   'otherVersion',
 ]);
-export type LinkStatus = z.infer<typeof linkStatus>;
+export type ConnectionStatus = z.infer<typeof connectionStatus>;
 
 /** What the service worker tells each open page, whenever it changes. */
-export const report = z.object({ status: linkStatus, board: runBoard });
+export const report = z.object({ status: connectionStatus, board: runBoard });
 export type Report = z.infer<typeof report>;
 
 export const EMPTY_BOARD: Report['board'] = { runs: [], questions: [] };

@@ -1,20 +1,22 @@
-// The service worker: it keeps the link to the host, lends tabs over it, and tells the extension's pages what goes on.
-import { EMPTY_BOARD, loadSaved, type LinkStatus, type Report } from './state.ts';
+// The service worker: it keeps the connection to the host, attaches to tabs for it, and reports to the extension's
+// pages.
+import { EMPTY_BOARD, loadSaved, type ConnectionStatus, type Report } from './state.ts';
 import { z } from 'zod';
 import { ignore } from '../../protocol/abort.ts';
 import { cdpCommand, parseMessage, type ToExtension } from '../../protocol/extension.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { clip } from '../../protocol/quote.ts';
 import { runCommands } from '../../protocol/runs.ts';
 import { Downloads } from './downloads.ts';
-import { Link } from './host-connection.ts';
+import { HostConnection } from './host-connection.ts';
 import { AttachedTabs } from './attached-tabs.ts';
 
 const pages = new Set<chrome.runtime.Port>();
-const downloads = new Downloads((message) => link?.send(message));
+const downloads = new Downloads((message) => connection?.send(message));
 let report: Report = { status: 'waiting', board: EMPTY_BOARD };
-let link: Link | undefined;
-let loan: AttachedTabs | undefined;
-let returning: Promise<unknown> = Promise.resolve();
+let connection: HostConnection | undefined;
+let attached: AttachedTabs | undefined;
+let detaching: Promise<unknown> = Promise.resolve();
 
 function show(change: Partial<Report>): void {
   report = { ...report, ...change };
@@ -25,45 +27,45 @@ function show(change: Partial<Report>): void {
   void chrome.action.setBadgeBackgroundColor({ color: questions.length ? '#b45309' : '#2563eb' });
 }
 
-/** It is registered only during a loan, as it has a say in the name of every download. */
-function holdDownload(item: chrome.downloads.DownloadItem, goOn: () => void): true {
-  void downloads.judge(item).finally(() => goOn());
+/** Registered only while tabs are attached, as this listener takes part in naming every download. */
+function holdDownload(item: chrome.downloads.DownloadItem, proceed: () => void): true {
+  void downloads.authorize(item).finally(() => proceed());
   return true;
 }
 
-function endLoan(): void {
-  if (!loan) return;
+function detachAll(): void {
+  if (!attached) return;
   chrome.downloads.onDeterminingFilename.removeListener(holdDownload);
-  returning = loan.end();
-  loan = undefined;
+  detaching = attached.end();
+  attached = undefined;
 }
 
-function loanNumbered(number: number): AttachedTabs {
-  if (loan?.number === number) return loan;
-  endLoan();
+function attachedTabsFor(number: number): AttachedTabs {
+  if (attached?.number === number) return attached;
+  detachAll();
   chrome.downloads.onDeterminingFilename.addListener(holdDownload);
-  const own = link;
-  const send = (message: object) => own?.send({ type: 'cdp', loan: number, message: JSON.stringify(message) });
-  return (loan = new AttachedTabs(number, send, returning));
+  const current = connection;
+  const send = (message: object) => current?.send({ type: 'cdp', loan: number, message: JSON.stringify(message) });
+  return (attached = new AttachedTabs(number, send, detaching));
 }
 
 function onMessage(message: ToExtension): void {
   switch (message.type) {
     case 'borrow': {
-      const [{ request }, own] = [message, link];
-      return void loanNumbered(message.loan)
-        .lendSelected()
+      const [{ request }, current] = [message, connection];
+      return void attachedTabsFor(message.loan)
+        .attachSelected()
         .then(
-          (target) => own?.send({ type: 'lent', request, target }),
-          (error: unknown) => own?.send({ type: 'refused', request, reason: messageOf(error).slice(0, 500) }),
+          (target) => current?.send({ type: 'lent', request, target }),
+          (error: unknown) => current?.send({ type: 'refused', request, reason: clip(messageOf(error), 500) }),
         );
     }
     case 'cdp': {
       const command = parseMessage(cdpCommand, message.message);
-      return void (command && loan?.number === message.loan && loan.command(command));
+      return void (command && attached?.number === message.loan && attached.command(command));
     }
     case 'return':
-      return loan?.number === message.loan ? endLoan() : undefined;
+      return attached?.number === message.loan ? detachAll() : undefined;
     case 'board':
       return show({ board: message.board });
     case 'download':
@@ -71,29 +73,29 @@ function onMessage(message: ToExtension): void {
   }
 }
 
-function onStatus(status: LinkStatus): void {
-  if (status !== 'connected') endLoan();
+function onStatus(status: ConnectionStatus): void {
+  if (status !== 'connected') detachAll();
   if (status !== report.status) show({ status, board: EMPTY_BOARD });
 }
 
 async function connect(): Promise<void> {
   const saved = await loadSaved();
-  link?.close();
-  link = saved.enabled && saved.key ? new Link(saved, { onStatus, onMessage }) : undefined;
-  onStatus(link ? 'waiting' : saved.enabled ? 'unpaired' : 'off');
+  connection?.close();
+  connection = saved.enabled && saved.key ? new HostConnection(saved, { onStatus, onMessage }) : undefined;
+  onStatus(connection ? 'waiting' : saved.enabled ? 'unpaired' : 'off');
 }
 
 chrome.debugger.onEvent.addListener((source, method, params) => {
-  const cause = method === 'Page.downloadWillBegin' && loan?.actedOn(source.tabId);
+  const cause = method === 'Page.downloadWillBegin' && attached?.actedOn(source.tabId);
   if (cause) downloads.expect(cause, params);
-  loan?.onEvent(source, method, params);
+  attached?.onEvent(source, method, params);
 });
-chrome.debugger.onDetach.addListener(({ tabId }) => loan?.onDetach(tabId));
+chrome.debugger.onDetach.addListener(({ tabId }) => attached?.onDetach(tabId));
 chrome.webNavigation.onBeforeNavigate.addListener(({ tabId, frameId, url }) => {
-  if (frameId === 0) loan?.onNavigation(tabId, url);
+  if (frameId === 0) attached?.onNavigation(tabId, url);
 });
 chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) =>
-  loan?.onPopUp(sourceTabId, tabId),
+  attached?.onPopUp(sourceTabId, tabId),
 );
 
 // Only this extension's own pages can connect: it has no content script, and is not externally connectable.
@@ -102,7 +104,7 @@ chrome.runtime.onConnect.addListener((page) => {
   page.onDisconnect.addListener(() => pages.delete(page));
   page.onMessage.addListener((message) => {
     const command = z.union(runCommands).safeParse(message).data;
-    if (command) link?.send(command);
+    if (command) connection?.send(command);
   });
   page.postMessage(report);
 });

@@ -25,14 +25,18 @@ const unreachable = (reason: string) =>
   );
 
 /** `folder` is the one that `porthole setup guest` wrote, as it is mounted here. */
-export function openGuestSession(folder: string, options: GuestOptions, agent: () => string | undefined): AgentSession {
+export function openGuestSession(
+  folder: string,
+  options: GuestOptions,
+  clientName: () => string | undefined,
+): AgentSession {
   const { dial, socket = join(folder, GUEST_FILES.socket), session = randomUUID() } = options;
 
   async function joinHost(memo: ResumeState | undefined) {
     const { workspace, secret } = readCredential(join(folder, GUEST_FILES.credential));
     const durable = options.session !== undefined;
     const loopbackOnly = process.env.PORTHOLE_NETWORK === 'loopback';
-    const hello = { workspace, secret, session, durable, agent: agent()?.slice(0, 100), memo, loopbackOnly };
+    const hello = { workspace, secret, session, durable, agent: clientName()?.slice(0, 100), memo, loopbackOnly };
     return connectOver(dial ? commandStream(dial) : connect(socket), { hello, unreachable });
   }
 

@@ -7,11 +7,11 @@ import { messageOf, PortholeError } from '../../protocol/errors.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
 import { authorityOfListener, isLoopbackName, listenAt, parseListenAddress } from '../../protocol/transport/listen.ts';
 import { bearsToken, tokenIn } from '../../protocol/config/token.ts';
-import { serveTools, type Offer } from './server.ts';
+import { serveTools, type ServerOptions } from './server.ts';
 
 const MAX_SESSIONS = 64;
 const MAX_CONNECTIONS = 512;
-/** Many clients go without ending their session, so one that has had no request open for this long is ended. */
+/** Many clients never end their session, so a session with no open request for this long is ended. */
 const ABANDONED_MS = 3_600_000;
 
 interface Session {
@@ -29,10 +29,10 @@ function refuse(response: ServerResponse, status: number, message: string): void
 const isLocal = (url: string) => URL.canParse(url) && isLoopbackName(new URL(url).hostname);
 
 class Sessions {
-  /** The one that was used last comes last. */
+  /** Least recently used first. Not a `BoundedMap`: only an idle session may be evicted, and it must be closed. */
   readonly #all = new Map<string, Session>();
 
-  constructor(private readonly offer: Offer) {}
+  constructor(private readonly options: ServerOptions) {}
 
   async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const named = request.headers['mcp-session-id'];
@@ -64,7 +64,7 @@ class Sessions {
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: () => id });
     const abandoned = setTimeout(() => void (session.openRequests === 0 && transport.close()), ABANDONED_MS);
     const session = { transport, openRequests: 0, abandoned };
-    const { closed } = await serveTools(transport, this.offer);
+    const { closed } = await serveTools(transport, this.options);
     void closed.then(() => {
       clearTimeout(abandoned);
       this.#all.delete(id);
@@ -73,7 +73,7 @@ class Sessions {
   }
 }
 
-export async function serveHttp(where: string, offer: Offer): Promise<void> {
+export async function serveHttp(where: string, options: ServerOptions): Promise<void> {
   const address = parseListenAddress(where, '--http');
   if (!isLoopbackName(address.host)) {
     throw new PortholeError(
@@ -82,7 +82,7 @@ export async function serveHttp(where: string, offer: Offer): Promise<void> {
     );
   }
   const tokenFile = join(homeFolder(), 'mcp-token');
-  const sessions = new Sessions(offer);
+  const sessions = new Sessions(options);
 
   async function respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { host = '', origin } = request.headers;

@@ -2,15 +2,13 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
-  CallToolRequestParamsSchema,
+  CallToolRequestSchema,
   ErrorCode,
   ListResourcesRequestSchema,
   ListResourceTemplatesRequestSchema,
   ListToolsRequestSchema,
   McpError,
   ReadResourceRequestSchema,
-  type CallToolRequestParams,
-  type JSONRPCRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../package.json' with { type: 'json' };
 import { ignore } from '../../protocol/abort.ts';
@@ -18,7 +16,7 @@ import { GUIDE, instructionsFor } from '../../protocol/tools/guide.ts';
 import type { ToolSet } from '../../protocol/tools/catalog.ts';
 import { listTools } from '../../protocol/tools/listing.ts';
 import type { AgentSession } from '../../protocol/client/agent-session.ts';
-import { askPermission, jsonSchemaValidator } from './elicitation.ts';
+import { askPermission } from './elicitation.ts';
 
 const PROGRESS_EVERY_MS = 1_000;
 
@@ -29,26 +27,22 @@ const guide = {
   mimeType: 'text/markdown',
 };
 
-export interface Offer {
-  /** `agent` gives what the client calls itself. */
-  open: (agent: () => string | undefined) => AgentSession;
+export interface ServerOptions {
+  /** `clientName` returns the MCP client's name, once it has initialized. */
+  openSession: (clientName: () => string | undefined) => AgentSession;
   sets: readonly ToolSet[];
 }
 
-function toolCallIn({ method, params }: JSONRPCRequest): CallToolRequestParams {
-  if (method !== 'tools/call') throw new McpError(ErrorCode.MethodNotFound, 'Method not found');
-  const { data, error } = CallToolRequestParamsSchema.safeParse(params);
-  if (error) throw new McpError(ErrorCode.InvalidParams, `Invalid tools/call request: ${error.message}`);
-  return data;
-}
-
-/** Serves one agent until its transport closes. Tools are listed from here, so even while the host is away. */
-export async function serveTools(transport: Transport, { open, sets }: Offer): Promise<{ closed: Promise<void> }> {
+/** Serves one agent until its transport closes. The tool list is local, so it works without a host. */
+export async function serveTools(
+  transport: Transport,
+  { openSession, sets }: ServerOptions,
+): Promise<{ closed: Promise<void> }> {
   const server = new Server(
     { name: 'porthole', title: 'Porthole', version: manifest.version },
-    { capabilities: { tools: {}, resources: {} }, instructions: instructionsFor(sets), jsonSchemaValidator },
+    { capabilities: { tools: {}, resources: {} }, instructions: instructionsFor(sets) },
   );
-  const session = open(() => server.getClientVersion()?.name);
+  const session = openSession(() => server.getClientVersion()?.name);
   session.elicit = async (question, signal) =>
     server.getClientCapabilities()?.elicitation &&
     askPermission((form, options) => server.elicitInput(form, options), question, signal);
@@ -62,9 +56,11 @@ export async function serveTools(transport: Transport, { open, sets }: Offer): P
     return { contents: [{ uri, mimeType: guide.mimeType, text: GUIDE }] };
   });
 
-  // A handler of its own would have the SDK check each call twice, and its result, which the session has just checked.
-  server.fallbackRequestHandler = async (request, { signal, sendNotification }) => {
-    const params = toolCallIn(request);
+  // The SDK validates every tools/call and rejects a malformed one as InvalidParams, but only after parsing it with the
+  // schema given here, whose failure would be an InternalError. So this schema matches just the method.
+  const anyToolCall = CallToolRequestSchema.pick({ method: true }).loose();
+  server.setRequestHandler(anyToolCall, async (request, { signal, sendNotification }) => {
+    const { params } = CallToolRequestSchema.parse(request);
     const progressToken = params._meta?.progressToken;
     let seconds = 0;
     const ticker =
@@ -76,7 +72,7 @@ export async function serveTools(transport: Transport, { open, sets }: Offer): P
             sendNotification({ method: 'notifications/progress', params: progress }).catch(ignore);
           }, PROGRESS_EVERY_MS);
     return session.call(params.name, params.arguments, signal).finally(() => clearInterval(ticker));
-  };
+  });
 
   const closed = new Promise<void>((resolve) => (server.onclose = resolve)).then(() => session.close());
   await server.connect(transport);

@@ -1,8 +1,8 @@
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { serveTools, type Offer } from './server.ts';
+import { serveTools, type ServerOptions } from './server.ts';
 
-/** Serves one agent on standard input and output, until its client goes. */
-export async function serveStdio(offer: Offer): Promise<void> {
+/** Serves one agent on standard input and output, until its client disconnects. */
+export async function serveStdio(options: ServerOptions): Promise<void> {
   // Nothing but JSON-RPC may reach stdout.
   globalThis.console = new console.Console(process.stderr);
 
@@ -10,6 +10,6 @@ export async function serveStdio(offer: Offer): Promise<void> {
   const hangUp = () => void transport.close();
   process.stdin.once('end', hangUp).once('close', hangUp);
   process.stdout.on('error', hangUp);
-  const { closed } = await serveTools(transport, offer);
+  const { closed } = await serveTools(transport, options);
   await closed;
 }

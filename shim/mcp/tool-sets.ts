@@ -1,7 +1,7 @@
 const SETS = ['browser', 'tasks', 'web'] as const;
 
-/** What `--tools` names. It imports nothing, as it runs before the host is started. */
-export function toolSetsIn(typed: string): (typeof SETS)[number][] {
+/** Parses the value of `--tools`. This file imports nothing, as the launcher runs it before starting the host. */
+export function parseToolSets(typed: string): (typeof SETS)[number][] {
   const names = typed.toLowerCase().match(/[^\s,]+/g) ?? [''];
   if (names.every((name) => name === 'all' || SETS.some((set) => set === name)))
     return SETS.filter((set) => names.includes(set) || names.includes('all'));

@@ -15,11 +15,11 @@ const blocked = (path: string, why: string, advice: string) =>
   new PortholeError('BLOCKED_BY_POLICY', `${JSON.stringify(path)} ${why}. ${advice}`);
 
 function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+  const subpath = relative(folder, path);
+  return subpath !== '..' && !subpath.startsWith(`..${sep}`) && !isAbsolute(subpath);
 }
 
-/** Where a path leads once its links are followed, even if its last parts do not exist yet. */
+/** Resolves the symlinks in a path, even if its last parts do not exist yet. */
 function realPathOf(path: string): string {
   if (existsSync(path)) return realpathSync.native(path);
   return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
@@ -53,7 +53,7 @@ export function workspaceFiles({ folder, home }: { folder: string; home: string 
 
   return {
     read: (named) =>
-      explaining(`${JSON.stringify(named)} cannot be read`, async () => {
+      withErrorContext(`${JSON.stringify(named)} cannot be read`, async () => {
         const path = permitted(named);
         const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
         if ((await file.stat()).isFile())
@@ -63,25 +63,25 @@ export function workspaceFiles({ folder, home }: { folder: string; home: string 
       }),
 
     save: (named, bytes) =>
-      explaining(`${JSON.stringify(named)} cannot be written`, async () => {
+      withErrorContext(`${JSON.stringify(named)} cannot be written`, async () => {
         const path = permitted(named);
         if (existsSync(path) && !IMAGE.test(path))
           throw new Error('it exists and is not an image, so it was left as it is');
         await mkdir(dirname(path), { recursive: true });
-        return writeWhole(path, bytes);
+        return writeAtomically(path, bytes);
       }),
 
     keepDownload: (name, bytes) =>
-      explaining('The download cannot be kept', async () => {
+      withErrorContext('The download cannot be kept', async () => {
         const kept = await (downloads ??= mkdtemp(join(tmpdir(), 'porthole-downloads-')));
         // A folder each, so that two downloads with one name both keep it.
-        return writeWhole(join(await mkdtemp(join(kept, 'n')), plainName(name)), bytes);
+        return writeAtomically(join(await mkdtemp(join(kept, 'n')), safeFileName(name)), bytes);
       }),
   };
 }
 
-/** A page chooses a download's name, so it is reduced to one that can only be a file in its folder. */
-function plainName(name: string): string {
+/** A page chooses a download's name, so separators and leading dots are removed. */
+function safeFileName(name: string): string {
   const plain = name
     .toWellFormed()
     .replace(/[\p{Cc}/\\:*?"<>|]/gu, '_')
@@ -89,8 +89,8 @@ function plainName(name: string): string {
   return Array.from(plain).slice(-MAX_NAME_CHARS).join('') || 'download';
 }
 
-/** A transfer that breaks leaves what was there before. */
-async function writeWhole(path: string, bytes: Bytes): Promise<string> {
+/** A failed transfer leaves the old file intact. */
+async function writeAtomically(path: string, bytes: Bytes): Promise<string> {
   const draft = join(dirname(path), `.${randomUUID()}.part`);
   try {
     await pipeline(bytes, createWriteStream(draft, { flags: 'wx' }));
@@ -101,7 +101,7 @@ async function writeWhole(path: string, bytes: Bytes): Promise<string> {
   }
 }
 
-async function explaining<Result>(failure: string, work: () => Promise<Result>): Promise<Result> {
+async function withErrorContext<Result>(failure: string, work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {

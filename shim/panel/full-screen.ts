@@ -2,12 +2,12 @@ import { LOCKED_KEYS } from './common/shortcuts.ts';
 
 declare global {
   interface Navigator {
-    /** Only Chromium has it, and only on a secure origin. */
+    /** The Keyboard Lock API exists only in Chromium, and only on a secure origin. */
     readonly keyboard?: { lock(codes: string[]): Promise<void>; unlock(): void };
   }
 }
 
-/** A browser gives up its own shortcuts only to what fills the screen. */
+/** Keyboard Lock, which captures the browser's own shortcuts, works only in full screen. */
 export async function toggleFullScreen(element: HTMLElement): Promise<void> {
   if (document.fullscreenElement) return document.exitFullscreen();
   await element.requestFullscreen();

@@ -38,7 +38,7 @@ export class PortholeGlobe extends LitElement {
   static override styles: CSSResultGroup = [theme, controlStyles, styles];
   static override properties: PropertyDeclarations = { for: {}, theme: { reflect: true } };
 
-  /** The id of its panel. Without one, it takes the first beside it in the document. */
+  /** The id of the panel to control. By default, the first panel in the same document or shadow root. */
   declare for: string | undefined;
   declare theme: 'light' | 'dark' | undefined;
   #attached: AbortController | undefined;

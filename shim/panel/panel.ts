@@ -5,25 +5,25 @@ import { bar, revealActivePill } from './chrome/bar.ts';
 import { DevTools } from './chrome/devtools.ts';
 import { announceDownloads } from './chrome/downloads.ts';
 import { footer } from './chrome/footer.ts';
-import { clamp, grip } from './chrome/resize-handle.ts';
+import { clamp, resizeHandle } from './chrome/resize-handle.ts';
 import { Notices } from './common/notices.ts';
 import { Popovers } from './chrome/popovers.ts';
 import { tasks, taskStyles } from './chrome/tasks.ts';
 import { toggleFullScreen } from './full-screen.ts';
-import { Link } from './common/gateway-connection.ts';
-import { face } from './page/placeholders.ts';
+import { GatewayConnection } from './common/gateway-connection.ts';
+import { placeholder } from './page/placeholders.ts';
 import { overlays } from './page/overlays.ts';
 import { Questions } from './page/questions.ts';
 import { PageView } from './page/view.ts';
 import type { Shell } from './common/shell.ts';
 import { isToggle, shortcutOf, type Shortcut } from './common/shortcuts.ts';
 import { panelStyles } from './styles/panel.ts';
-import { problemOf } from './common/format.ts';
+import { errorMessageOf } from './common/format.ts';
 
 const WIDTH = { min: 380, usual: 640, max: 1400 };
 /** A drag that aims for the minimum may overshoot by this much without closing the panel. */
 const OVERSHOOT_PIXELS = 8;
-/** A panel that has never connected shows itself after this many attempts, to say so. */
+/** A panel that has never connected opens after this many attempts, to show the error. */
 const FAILURES_BEFORE_SHOWING = 3;
 
 /**
@@ -34,15 +34,15 @@ export class PortholePanel extends LitElement {
   static override styles: CSSResultGroup = [panelStyles, taskStyles];
   static override properties: PropertyDeclarations = { src: {}, width: { type: Number }, theme: { reflect: true } };
 
-  /** What `workspace.panelUrl()` gave. */
+  /** The URL that `workspace.panelUrl()` returned. */
   declare src: string | null;
-  /** In CSS pixels, from 380 to 1400. */
+  /** The width in CSS pixels, from 380 to 1400. */
   declare width: number;
-  /** Without one, it follows the system. */
+  /** The colour scheme. By default, the system's. */
   declare theme: 'light' | 'dark' | undefined;
 
   readonly #shell: Shell = {
-    link: new Link({
+    gateway: new GatewayConnection({
       welcomed: () => {
         this.#view.report({ afresh: true });
         this.#devTools.report();
@@ -66,13 +66,13 @@ export class PortholePanel extends LitElement {
   readonly #popovers = new Popovers(this.#shell, {
     questions: this.#questions,
     toggleFullScreen: () =>
-      void toggleFullScreen(this).catch((error: unknown) => this.#shell.notices.show(problemOf(error))),
+      void toggleFullScreen(this).catch((error: unknown) => this.#shell.notices.show(errorMessageOf(error))),
   });
   #attached: AbortController | undefined;
   #told: { state?: PanelState; open: boolean } = { open: false };
-  /** Whether the person wants it open while the host cannot be asked. */
+  /** Whether the person wants the panel open, while the host is unreachable. */
   #openWhileAway: boolean | undefined;
-  /** Where the focus was when the person opened it, and goes back to when they close it. */
+  /** The element that had the focus when the person opened the panel, and gets it back on closing. */
   #focusedBefore: Element | null = null;
   #wantsFocus = false;
   #revealed = '';
@@ -84,24 +84,24 @@ export class PortholePanel extends LitElement {
     this.addEventListener('keydown', (event) => this.#pressed(event), { capture: true });
   }
 
-  /** What the host last said. */
+  /** The latest state from the host. */
   get state(): PanelState | undefined {
-    return this.#shell.link.state;
+    return this.#shell.gateway.state;
   }
 
   get open(): boolean {
-    const { state, failures } = this.#shell.link;
-    // It stays as it is while it changes to another workspace.
+    const { state, failures } = this.#shell.gateway;
+    // The panel stays open or closed while it connects to another workspace.
     const wasOpen = Boolean(this.src) && this.#told.open;
     return this.#openWhileAway ?? state?.open ?? (wasOpen || failures >= FAILURES_BEFORE_SHOWING);
   }
 
-  /** Opens or closes it as the person would: once closed, no agent opens it again. */
+  /** Opens or closes the panel as the person would: once it is closed, no agent reopens it. */
   toggle(open = !this.open): void {
-    const { link } = this.#shell;
+    const { gateway } = this.#shell;
     if (open && !this.open) [this.#focusedBefore, this.#wantsFocus] = [document.activeElement, true];
     if (!open && this.#shell.focused() && this.#focusedBefore instanceof HTMLElement) this.#focusedBefore.focus();
-    if (link.isConnected) return link.send({ type: 'panel', open });
+    if (gateway.isConnected) return gateway.send({ type: 'panel', open });
     this.#openWhileAway = open;
     this.#follow();
   }
@@ -121,11 +121,11 @@ export class PortholePanel extends LitElement {
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     this.#attached?.abort();
-    this.#shell.link.connect('');
+    this.#shell.gateway.connect('');
   }
 
   protected override willUpdate(): void {
-    this.#shell.link.connect((this.isConnected && this.src) || '');
+    this.#shell.gateway.connect((this.isConnected && this.src) || '');
     const { open, state } = this;
     this.toggleAttribute('open', open);
     this.style.setProperty('--width', `${this.#boundedWidth}px`);
@@ -139,23 +139,23 @@ export class PortholePanel extends LitElement {
 
   protected override render(): TemplateResult {
     const [shell, view, popovers, devTools] = [this.#shell, this.#view, this.#popovers, this.#devTools];
-    const { state, tab, isConnected } = shell.link;
+    const { state, tab, isConnected } = shell.gateway;
     return html`<section class="panel ${isPastMinimum(this.#dragged) ? 'closing' : ''}" aria-label="Shared browser">
       ${bar(shell, { address: this.#address, popovers })}
-      <div class="stage">
-        ${view.element} ${face(shell.link) ?? nothing}
+      <div class="page-area">
+        ${view.element} ${placeholder(shell.gateway) ?? nothing}
         ${state && tab && isConnected ? overlays(shell, view, state, tab) : nothing} ${this.#questions.render()}
         ${shell.notices.render()}
       </div>
-      ${devTools.render(this.open && !document.hidden)} ${tasks(shell.link)}
+      ${devTools.render(this.open && !document.hidden)} ${tasks(shell.gateway)}
       ${footer(shell, { view, devTools, popovers })} ${popovers.render()}
-      ${grip({
+      ${resizeHandle({
         label: 'Panel width',
         orientation: 'vertical',
         ...WIDTH,
         value: this.#boundedWidth,
         measure: () => this.offsetWidth,
-        resize: (size, stage) => this.#resize(size, stage),
+        resize: (size, phase) => this.#resize(size, phase),
       })}
     </section>`;
   }
@@ -164,11 +164,11 @@ export class PortholePanel extends LitElement {
     const shell = this.#shell;
     this.#view.arrange();
     this.#questions.settleFocus();
-    if (this.#revealed !== (this.#revealed = `${shell.link.tab?.id ?? ''} ${this.state?.tabs.length ?? 0}`))
+    if (this.#revealed !== (this.#revealed = `${shell.gateway.tab?.id ?? ''} ${this.state?.tabs.length ?? 0}`))
       revealActivePill(shell);
     if (!this.#wantsFocus || !this.open) return;
     this.#wantsFocus = false;
-    if (shell.link.tab && !shell.link.tab.blank) shell.focusPage();
+    if (shell.gateway.tab && !shell.gateway.tab.blank) shell.focusPage();
     else this.#address.focus();
   }
 
@@ -177,27 +177,27 @@ export class PortholePanel extends LitElement {
   }
 
   #follow(): void {
-    const { link } = this.#shell;
-    if (link.isConnected && this.#openWhileAway !== undefined) {
-      link.send({ type: 'panel', open: this.#openWhileAway });
+    const { gateway } = this.#shell;
+    if (gateway.isConnected && this.#openWhileAway !== undefined) {
+      gateway.send({ type: 'panel', open: this.#openWhileAway });
       this.#openWhileAway = undefined;
     }
     this.requestUpdate();
   }
 
-  #resize(size: number, stage: 'dragging' | 'dropped' | 'stepped'): void {
-    this.#dragged = stage === 'dragging' ? size : undefined;
+  #resize(size: number, phase: 'dragging' | 'dropped' | 'stepped'): void {
+    this.#dragged = phase === 'dragging' ? size : undefined;
     this.requestUpdate();
-    if (stage === 'dragging') return;
-    if (stage === 'dropped' && isPastMinimum(size) && size < this.offsetWidth) return this.toggle(false);
+    if (phase === 'dragging') return;
+    if (phase === 'dropped' && isPastMinimum(size) && size < this.offsetWidth) return this.toggle(false);
     this.width = clamp(size, WIDTH.min, WIDTH.max);
     this.dispatchEvent(new Event('porthole-resize', { bubbles: true }));
   }
 
   #pressedAnywhere(event: KeyboardEvent): void {
-    const { link } = this.#shell;
-    if (event.key === 'Escape' && this.open && link.state?.pick && !event.isComposing)
-      link.send({ type: 'pick.escape' });
+    const { gateway } = this.#shell;
+    if (event.key === 'Escape' && this.open && gateway.state?.pick && !event.isComposing)
+      gateway.send({ type: 'pick.escape' });
     else if (!isToggle(event)) return;
     else if (!event.repeat) this.toggle();
     event.preventDefault();
@@ -213,27 +213,27 @@ export class PortholePanel extends LitElement {
   }
 
   #perform(shortcut: Shortcut): void {
-    const { link } = this.#shell;
-    const { tab, state } = link;
+    const { gateway } = this.#shell;
+    const { tab, state } = gateway;
     if (shortcut === 'address') return this.#address.focus();
     if (shortcut === 'newTab') {
-      link.send({ type: 'tab.new' });
+      gateway.send({ type: 'tab.new' });
       return this.#address.beginNewTab();
     }
     if (!tab || !state) return;
     switch (shortcut) {
       case 'closeTab':
-        link.send({ type: 'tab.close', tab: tab.id });
+        gateway.send({ type: 'tab.close', tab: tab.id });
         return this.#shell.focusPage();
       case 'nextTab':
       case 'previousTab': {
         const next = state.tabs.at((state.tabs.indexOf(tab) + (shortcut === 'nextTab' ? 1 : -1)) % state.tabs.length);
-        return next && link.send({ type: 'tab.show', tab: next.id });
+        return next && gateway.send({ type: 'tab.show', tab: next.id });
       }
       case 'devTools':
         return this.#devTools.toggle();
       default:
-        return link.send({ type: 'go', tab: tab.id, move: shortcut });
+        return gateway.send({ type: 'go', tab: tab.id, move: shortcut });
     }
   }
 }

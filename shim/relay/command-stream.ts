@@ -2,12 +2,15 @@ import { spawn } from 'node:child_process';
 import { Duplex, type Readable, type Writable } from 'node:stream';
 import { ignore } from '../../protocol/abort.ts';
 
-const MAX_COMPLAINT_CHARS = 500;
-/** A program that a command has left behind can hold its standard error open. */
-const LAST_WORDS_MS = 200;
+const MAX_STDERR_CHARS = 500;
+/** How long to wait for stderr after the command exits: a process that it left behind can hold the pipe open. */
+const STDERR_GRACE_MS = 200;
 
-/** Two halves as one stream. It ends only when told to, so that the owner can say why. */
-export function joinHalves(input: Readable, output: Writable, onClose: () => void = ignore): Duplex {
+/**
+ * Joins a readable and a writable into one stream. The end of `input` does not end it, so that the caller can destroy
+ * it with a reason.
+ */
+function joinHalves(input: Readable, output: Writable, onClose: () => void = ignore): Duplex {
   const stream = new Duplex({
     read: () => input.resume(),
     write: (chunk: Buffer, _, done) => output.write(chunk, () => done()),
@@ -23,24 +26,27 @@ export function joinHalves(input: Readable, output: Writable, onClose: () => voi
   return stream;
 }
 
-/** The standard input and output of a shell line. When the command ends, the stream fails with its last words. */
-export function commandStream(line: string): Duplex {
-  const child = spawn(line, { shell: true, windowsHide: true });
+/**
+ * A stream over a shell command's stdin and stdout. When the command exits, the stream fails with the tail of its
+ * stderr.
+ */
+export function commandStream(command: string): Duplex {
+  const child = spawn(command, { shell: true, windowsHide: true });
   const stream = joinHalves(child.stdout, child.stdin, () => {
     child.stdin.destroy();
     child.stderr.destroy();
     child.kill();
   });
-  let complaint = '';
+  let stderrTail = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
-    complaint = (complaint + text).slice(-MAX_COMPLAINT_CHARS);
+    stderrTail = (stderrTail + text).slice(-MAX_STDERR_CHARS);
   });
   const ended = () => {
     const status = child.exitCode ?? child.signalCode ?? 'an error';
-    stream.destroy(new Error([`the command ended with ${status}`, complaint.trim()].filter(Boolean).join(': ')));
+    stream.destroy(new Error([`the command ended with ${status}`, stderrTail.trim()].filter(Boolean).join(': ')));
   };
   child.on('error', (error) => stream.destroy(error));
-  child.once('exit', () => setTimeout(ended, LAST_WORDS_MS).unref()).once('close', ended);
+  child.once('exit', () => setTimeout(ended, STDERR_GRACE_MS).unref()).once('close', ended);
   return stream;
 }
 

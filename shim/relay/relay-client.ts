@@ -1,4 +1,5 @@
-// The desktop's end of a relay. It understands nothing that the remote's agents say: it hands each to the host.
+// The relay's client, which runs on the desktop. It tunnels each remote agent to the host, and parses none of their
+// traffic.
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import manifest from '../../package.json' with { type: 'json' };
@@ -16,37 +17,40 @@ import { MAX_RELAYED_AGENTS } from './relay-server.ts';
 const GREETING_TIMEOUT_MS = 120_000;
 /** A remote shell's start-up files may print something first. */
 const MAX_LINES_BEFORE_GREETING = 200;
-const FIRST_PAUSE_MS = 250;
-const MAX_PAUSE_MS = 15_000;
+const FIRST_BACKOFF_MS = 250;
+const MAX_BACKOFF_MS = 15_000;
 
-export interface Loan {
+export interface RelayClientOptions {
   home: string;
-  terms: Omit<TunnelRequest, 'type'>;
-  /** Rejects with a `PortholeError` for what trying again cannot mend. */
+  tunnel: Omit<TunnelRequest, 'type'>;
+  /** Rejects with a `PortholeError` if retrying cannot help. */
   dial(): Promise<Duplex> | Duplex;
-  say(news: string): void;
+  log(message: string): void;
 }
 
-/** Lends this home's browsers for as long as the process runs. It reconnects, and rejects only when that cannot help. */
-export async function lend(loan: Loan): Promise<never> {
-  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS)) {
+/**
+ * Shares this home's browsers for as long as the process runs. Reconnects with backoff, and rejects only if retrying
+ * cannot help.
+ */
+export async function runRelayClient(options: RelayClientOptions): Promise<never> {
+  for (let backoffMs = FIRST_BACKOFF_MS; ; backoffMs = Math.min(2 * backoffMs, MAX_BACKOFF_MS)) {
     const began = Date.now();
-    const news = await serveOnce(loan).then(
+    const message = await serveOnce(options).then(
       (reason) => `Disconnected: ${reason}`,
       (error: unknown) => {
         if (error instanceof PortholeError) throw error;
         return `Cannot connect: ${messageOf(error)}`;
       },
     );
-    if (Date.now() - began > MAX_PAUSE_MS) pauseMs = FIRST_PAUSE_MS;
-    loan.say(`${news.replace(/\.$/, '')}. Trying again in ${pauseMs / 1000} s.`);
-    await sleep(pauseMs);
+    if (Date.now() - began > MAX_BACKOFF_MS) backoffMs = FIRST_BACKOFF_MS;
+    options.log(`${message.replace(/\.$/, '')}. Trying again in ${backoffMs / 1000} s.`);
+    await sleep(backoffMs);
   }
 }
 
-async function serveOnce(loan: Loan): Promise<string> {
-  const stream = (await loan.dial()).on('error', ignore);
-  const { protocol, version, isTaken } = await greetingOn(stream);
+async function serveOnce(options: RelayClientOptions): Promise<string> {
+  const stream = (await options.dial()).on('error', ignore);
+  const { protocol, version, isTaken } = await readGreeting(stream);
   const versions = `The remote machine has Porthole ${version}, and this one has ${manifest.version}`;
   if (protocol !== PROTOCOL || isTaken) stream.destroy();
   if (protocol !== PROTOCOL) {
@@ -54,8 +58,8 @@ async function serveOnce(loan: Loan): Promise<string> {
     throw new PortholeError('HOST_UNAVAILABLE', `${versions}, and they cannot work together. Upgrade ${older}.`);
   }
   if (isTaken) throw new Error('another relay serves that machine, or it has not yet noticed that this one left');
-  if (version !== manifest.version) loan.say(`${versions}. They work together, but the tools may differ.`);
-  loan.say('Connected. Agents there can now use: porthole mcp --browser desktop');
+  if (version !== manifest.version) options.log(`${versions}. They work together, but the tools may differ.`);
+  options.log('Connected. Agents there can now use: porthole mcp --browser desktop');
 
   let agents = 0;
   const mux = new Mux(stream, {
@@ -64,18 +68,18 @@ async function serveOnce(loan: Loan): Promise<string> {
       if (agents >= MAX_RELAYED_AGENTS) return void agent.destroy();
       agents += 1;
       agent.once('close', () => (agents -= 1));
-      tunnelToHost(loan.home, process.env, loan.terms).then(
+      tunnelToHost(options.home, process.env, options.tunnel).then(
         (host) => splice(agent, host),
-        (error: unknown) => refuse(agent, toPortholeError(error), loan),
+        (error: unknown) => refuse(agent, toPortholeError(error), options),
       );
     },
   });
   return mux.closed;
 }
 
-async function greetingOn(stream: Duplex): Promise<RelayGreeting> {
+async function readGreeting(stream: Duplex): Promise<RelayGreeting> {
   const giveUp = (why: string) => stream.destroy(new Error(why));
-  const patience = setTimeout(() => giveUp('the other end does not answer'), GREETING_TIMEOUT_MS);
+  const timeout = setTimeout(() => giveUp('the other end does not answer'), GREETING_TIMEOUT_MS);
   try {
     for (let lines = 0; lines < MAX_LINES_BEFORE_GREETING && !stream.destroyed; lines += 1) {
       const line = takeFirstLine(stream, (json) => relayGreeting.safeParse(json));
@@ -86,13 +90,13 @@ async function greetingOn(stream: Duplex): Promise<RelayGreeting> {
     giveUp('the other end is not "porthole relay --stdio"');
     throw stream.errored ?? new Error('the connection closed');
   } finally {
-    clearTimeout(patience);
+    clearTimeout(timeout);
   }
 }
 
-/** Answers the agent in the host's place. The reason may name this machine's files, so only the person is told it. */
-function refuse(agent: Channel, error: PortholeError, loan: Loan): void {
-  loan.say(error.toString());
+/** Refuses the agent on the host's behalf. The real error may name this machine's files, so it is only logged here. */
+function refuse(agent: Channel, error: PortholeError, options: RelayClientOptions): void {
+  options.log(error.toString());
   const problem = {
     code: error.code,
     message: "The desktop's host does not start. Ask the person to look at their relay.",

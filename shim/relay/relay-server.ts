@@ -1,4 +1,5 @@
-// The remote end of a relay. It needs no host and no browser: it only takes its machine's agents to the desktop.
+// The relay's server, which runs on the remote machine. It needs no host or browser: it only forwards agents to the
+// desktop.
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
@@ -11,15 +12,17 @@ import { Mux, splice } from '../../protocol/transport/mux.ts';
 
 export const MAX_RELAYED_AGENTS = 256;
 
-/** Agents find the relay as shims find a host: at a door, which is its lock too. */
-export const landingOf = (home: string): string => join(home, 'relay');
+/**
+ * Agents find the relay by a control socket in this folder, as they would a host. The socket is also the relay's lock.
+ */
+export const relayFolderOf = (home: string): string => join(home, 'relay');
 
-/** Serves the desktop at the other end of `stream`, and gives why that ended. */
-export async function land(home: string, stream: Duplex): Promise<string> {
+/** Serves the desktop at the other end of `stream`. Resolves with the reason why the connection ended. */
+export async function serveDesktop(home: string, stream: Duplex): Promise<string> {
   let mux: Mux | undefined = undefined;
   const server = createServer((agent) => (mux ? splice(agent, mux.open({})) : agent.destroy()));
   server.maxConnections = MAX_RELAYED_AGENTS;
-  const isTaken = !(await claimControlSocket(landingOf(home), server));
+  const isTaken = !(await claimControlSocket(relayFolderOf(home), server));
   const greeting: RelayGreeting = { porthole: 'relay', protocol: PROTOCOL, version: manifest.version, isTaken };
   const greeted = writeJsonLine(stream, greeting);
   if (isTaken) {

@@ -3,7 +3,7 @@ import type { JoinRequest } from '../../protocol/requests.ts';
 import type { Connection } from '../../protocol/client/agent-session.ts';
 import { dialControlSocket } from '../../protocol/client/control-socket.ts';
 import { connectOver } from '../../protocol/client/remote-agent.ts';
-import { landingOf } from './relay-server.ts';
+import { relayFolderOf } from './relay-server.ts';
 
 const RELAY_ADVICE = 'Ask the person to run "porthole relay ssh://THIS_MACHINE" on their desktop, then call again.';
 
@@ -13,9 +13,9 @@ const noDesktop = (reason: string) =>
     `No desktop is connected (${reason}), and nothing was done. ${RELAY_ADVICE}`,
   );
 
-/** Joins the desktop whose relay serves this home. Of the agent's settings, it hears only a wish to reach less. */
+/** Joins the desktop whose relay serves this home. Of the agent's settings, only `network: loopback` is sent. */
 export async function connectDesktop(home: string, { settings, ...hello }: JoinRequest): Promise<Connection> {
-  const stream = await dialControlSocket(landingOf(home));
+  const stream = await dialControlSocket(relayFolderOf(home));
   if (!stream) throw noDesktop('no relay runs');
   const connection = await connectOver(stream, {
     hello: { ...hello, loopbackOnly: settings.network === 'loopback' },

@@ -14,8 +14,6 @@ const HANDSHAKE_TIMEOUT_MS = 10_000;
 const MAX_CONNECTIONS = 32;
 const SOCKET_OPTIONS = { maxPayload: 2 ** 20, perMessageDeflate: false };
 
-export const TOKEN_VARIABLE = 'PORTHOLE_RELAY_TOKEN';
-
 export async function dialWebSocket(url: URL, token: string, ca: string | undefined): Promise<Duplex> {
   const headers = { authorization: `Bearer ${token}` };
   const socket = new WebSocket(url, { ...SOCKET_OPTIONS, headers, ca, handshakeTimeout: HANDSHAKE_TIMEOUT_MS });
@@ -34,15 +32,15 @@ export async function dialWebSocket(url: URL, token: string, ca: string | undefi
   return stream;
 }
 
-interface Listening {
+interface ListenerOptions {
   address: ListenAddress;
   tls: { cert: string; key: string } | undefined;
-  /** Asked at each connection. */
+  /** Called for each connection, so that deleting the token's file takes effect at once. */
   token: () => string;
   onDesktop: (stream: Duplex) => void;
 }
 
-export async function listenForDesktops({ address, tls, token, onDesktop }: Listening): Promise<Server> {
+export async function listenForDesktops({ address, tls, token, onDesktop }: ListenerOptions): Promise<Server> {
   if (!tls && !isLoopbackName(address.host)) {
     throw new PortholeError('BLOCKED_BY_POLICY', 'Off loopback, a relay needs TLS. Add --cert FILE and --key FILE.');
   }

@@ -1,5 +1,5 @@
 // What the egress proxy costs. One Chromium loads the same things through it and around it, by turns, from a server on
-// loopback. That is the proxy's slowest path, as it judges each request there.
+// loopback. That is the proxy's slowest path, as it checks each request there.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { loadavg } from 'node:os';
@@ -29,7 +29,7 @@ function siteProgram(resources) {
   server.listen(0, '127.0.0.1', () => process.stdout.write(String(server.address().port)));
 }
 
-async function bothWays() {
+async function bothRoutes() {
   const site = spawn(process.execPath, ['-e', `(${siteProgram})(${RESOURCES})`]);
   onTestFinished(() => site.kill());
   const origin = `http://127.0.0.1:${(await once(site.stdout, 'data'))[0]}`;
@@ -42,7 +42,7 @@ async function bothWays() {
       const stop = session.on(event, (params) => fits(params) && resolve((stop(), params)));
     });
 
-  async function way(options) {
+  async function route(options) {
     const context = await browser.send('Target.createBrowserContext', options);
     const saving = { behavior: 'allowAndName', downloadPath: sidecar.files.downloadFolder, eventsEnabled: true };
     await browser.send('Browser.setDownloadBehavior', { ...context, ...saving });
@@ -60,7 +60,7 @@ async function bothWays() {
       return performance.now() - began;
     };
   }
-  return { direct: await way({ proxyServer: 'direct://' }), proxied: await way({}) };
+  return { direct: await route({ proxyServer: 'direct://' }), proxied: await route({}) };
 }
 
 test.each([
@@ -68,12 +68,12 @@ test.each([
   [`${RESOURCES} scripts, each answered after 10 ms`, '/page/10', 21],
   ['a download of 100 MB', '/file/100', 11],
 ])('%s', async (name, path, rounds) => {
-  const ways = await bothWays();
+  const routes = await bothRoutes();
   const times = { direct: [], proxied: [] };
   for (let round = -3; round < rounds; round += 1) {
-    for (const way of round % 2 ? ['direct', 'proxied'] : ['proxied', 'direct']) {
-      const ms = await ways[way](path);
-      if (round >= 0) times[way].push(ms);
+    for (const route of round % 2 ? ['direct', 'proxied'] : ['proxied', 'direct']) {
+      const ms = await routes[route](path);
+      if (round >= 0) times[route].push(ms);
     }
   }
   const [direct, proxied] = [median(times.direct), median(times.proxied)];
@@ -83,7 +83,7 @@ test.each([
 });
 
 test("the proxy's memory does not grow with a download", async () => {
-  const { proxied } = await bothWays();
+  const { proxied } = await bothRoutes();
   const peaks = [];
   for (const megabytes of [100, 1_000]) {
     let peak = 0;

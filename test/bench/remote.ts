@@ -24,11 +24,13 @@ test('a call through a relay, and through a fleet, beside a local one', async ()
   };
   const times = { local: [], relayed: [], fleet: [] };
   for (let round = 0; round < 500; round += 1) {
-    for (const [way, each] of Object.entries(agents)) times[way].push(await timed(() => each.evaluate('1 + 1')));
+    for (const [route, each] of Object.entries(agents)) times[route].push(await timed(() => each.evaluate('1 + 1')));
   }
   expect(await agents.relayed.evaluate('1 + 1')).toBe(2);
   console.table(
-    Object.fromEntries(Object.entries(times).map(([way, all]) => [`evaluate, ${way} (ms)`, rounded(median(all), 2)])),
+    Object.fromEntries(
+      Object.entries(times).map(([route, all]) => [`evaluate, ${route} (ms)`, rounded(median(all), 2)]),
+    ),
   );
 });
 
@@ -36,8 +38,8 @@ test('a call through a relay, and through a fleet, beside a local one', async ()
 async function growthOf(pid, connect, { staysConnected }) {
   const settings = sessionSettings.parse({ network: 'loopback' });
   async function add(n) {
-    const introduction = { workspace: `project ${n}`, session: 'one', durable: false, settings };
-    const session = new AgentSession({ clock: systemClock, connect: () => connect(introduction) });
+    const joinRequest = { workspace: `project ${n}`, session: 'one', durable: false, settings };
+    const session = new AgentSession({ clock: systemClock, connect: () => connect(joinRequest) });
     onTestFinished(() => session.close());
     expect(textOf(await session.call('window', { action: 'status' }))).toContain('"absent"');
     if (!staysConnected) await session.close();
@@ -65,7 +67,7 @@ test.each([false, true])(
     const { child, output } = project.start('host');
     await expect.poll(() => output.stdout).toContain('host runs');
     console.table(
-      await growthOf(child.pid, (introduction) => connectAgent(project.home, project.env, introduction), {
+      await growthOf(child.pid, (joinRequest) => connectAgent(project.home, project.env, joinRequest), {
         staysConnected,
       }),
     );
@@ -76,7 +78,7 @@ test('a thousand idle workspaces on a host of a fleet, with their agents connect
   const cluster = await startCluster(1);
   const { child } = await cluster.startHost(['--capacity', '1000']);
   console.table(
-    await growthOf(child.pid, (introduction) => connectFleetAgent(cluster.envFor('agent'), introduction), {
+    await growthOf(child.pid, (joinRequest) => connectFleetAgent(cluster.envFor('agent'), joinRequest), {
       staysConnected: true,
     }),
   );

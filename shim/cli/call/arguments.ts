@@ -4,7 +4,7 @@ import { tools, type ToolName } from '../../../protocol/tools/catalog.ts';
 import { BROWSERS } from '../../mcp/browsers.ts';
 import type { SessionOptions } from '../../mcp/session.ts';
 
-export interface CallLine extends SessionOptions {
+export interface CallArguments extends SessionOptions {
   args: Record<string, unknown>;
 }
 
@@ -12,20 +12,21 @@ const unwrap = (field: z.ZodType | undefined) => (field instanceof z.ZodOptional
 const camelCase = (flag: string) => flag.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
 
 /**
- * A tool's arguments from a shell: `--name value` or `--name=value`, a switch by itself, a list by repeating its flag,
- * and bare words for the required ones in order. Values stay text; the host reads them as it does a model's.
+ * Parses a tool's arguments from the command line: `--name value` or `--name=value`, a boolean flag by itself, a list
+ * by repeating its flag, and the required arguments by position. Values stay strings; the host coerces them, as it does
+ * a model's.
  */
-export function parseCallLine(tool: ToolName, words: string[]): CallLine {
+export function parseCallArguments(tool: ToolName, words: string[]): CallArguments {
   const shape: Record<string, z.ZodType> = tools[tool].input.shape;
   const given = new Map<string, string[]>();
   const add = (name: string, value: string) => given.set(name, [...(given.get(name) ?? []), value]);
-  const bare: string[] = [];
+  const positional: string[] = [];
   const rest = [...words];
 
   for (let word; (word = rest.shift()) !== undefined;) {
     const [, flag, attached] = /^--([a-z][\w-]*)(?:=(.*))?$/is.exec(word) ?? [];
-    if (word === '--') bare.push(...rest.splice(0));
-    else if (!flag) bare.push(word);
+    if (word === '--') positional.push(...rest.splice(0));
+    else if (!flag) positional.push(word);
     else if (attached !== undefined) add(camelCase(flag), attached);
     else if (unwrap(shape[camelCase(flag)]) instanceof z.ZodBoolean && !/^(true|false)$/i.test(rest[0] ?? ''))
       add(camelCase(flag), 'true');
@@ -34,7 +35,7 @@ export function parseCallLine(tool: ToolName, words: string[]): CallLine {
 
   const required = Object.keys(shape).filter((name) => !(shape[name] instanceof z.ZodOptional));
   const places = (required.length ? required : Object.keys(shape).slice(0, 1)).filter((name) => !given.has(name));
-  for (const word of bare) {
+  for (const word of positional) {
     const name =
       places[0] ?? fail(`There is no place for ${JSON.stringify(word)}. Name it, or quote a value that has spaces.`);
     if (!(shape[name] instanceof z.ZodArray)) places.shift();

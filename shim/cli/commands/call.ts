@@ -1,14 +1,31 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Command } from 'commander';
 import type { Block } from '../../../protocol/result.ts';
 import { toolNamed, toolNames, tools } from '../../../protocol/tools/catalog.ts';
 import { argumentsOf } from '../../../protocol/tools/listing.ts';
 import { openSession, type SessionOptions } from '../../mcp/session.ts';
-import { parseCallLine } from '../call/arguments.ts';
+import { parseCallArguments } from '../call/arguments.ts';
+import { BROWSER_OPTION, WORKSPACE_OPTION } from '../common/options.ts';
 
-/** Runs one tool and prints its result. Gives whether it succeeded. */
-export async function call(name: string | undefined, words: string[], options: SessionOptions): Promise<boolean> {
+export function callCommand(program: Command): void {
+  program
+    .command('call')
+    .description('Run one tool, as in: porthole call click --selector "#pay". Without a tool, list the tools.')
+    .argument('[tool]', 'its name, with or without browser_; add --help for its arguments')
+    .argument('[arguments...]', '--NAME VALUE; required arguments may also be given by position')
+    .option(...WORKSPACE_OPTION)
+    .option('--session <id>', 'the session to use; each has its own tab (default: cli)')
+    .addOption(BROWSER_OPTION)
+    .passThroughOptions()
+    .action(async (tool: string | undefined, words: string[], options: SessionOptions) => {
+      if (!(await call(tool, words, options))) process.exitCode = 1;
+    });
+}
+
+/** Runs one tool and prints its result. Returns whether it succeeded. */
+async function call(name: string | undefined, words: string[], options: SessionOptions): Promise<boolean> {
   if (!name) {
     for (const tool of toolNames) console.log(`${tool.padEnd(16)} ${tools[tool].description}`);
     return true;
@@ -27,7 +44,7 @@ export async function call(name: string | undefined, words: string[], options: S
     browser = options.browser,
     workspace = options.workspace,
     session: id = options.session ?? 'cli',
-  } = parseCallLine(tool, words);
+  } = parseCallArguments(tool, words);
   const session = openSession({ browser, workspace, session: id }, () => 'porthole call');
   const { content, isError = false } = await session.call(tool, args);
   await session.close();
@@ -35,7 +52,10 @@ export async function call(name: string | undefined, words: string[], options: S
   return !isError;
 }
 
-/** A terminal cannot show an image, so it becomes a file. Nor may a page's text steer the terminal. */
+/**
+ * Saves an image to a file, and replaces control characters, so that a page cannot send escape sequences to the
+ * terminal.
+ */
 function printable(block: Block): string {
   if (block.type === 'text') return block.text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
   const path = join(mkdtempSync(join(tmpdir(), 'porthole-image-')), block.mimeType.replace('image/', 'screenshot.'));

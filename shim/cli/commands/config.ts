@@ -1,32 +1,34 @@
 import { basename, resolve } from 'node:path';
+import type { Command } from 'commander';
 import {
   checkKey,
   checkWorkspaceKey,
   parseValue,
   SETTING_KEYS,
-  settingError,
   type SettingKey,
 } from '../../../protocol/setting-values.ts';
 import { guardSettings, modelSettings, sessionSettings, variableOf } from '../../../protocol/settings.ts';
 import type { Value } from '../../../protocol/config/file-format.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
-import { projectFolder } from '../../../protocol/config/project-folder.ts';
-import { saveSetting } from '../../../protocol/config/settings-edit.ts';
 import { loadSettings, settingsPath } from '../../../protocol/config/settings-file.ts';
+import { workspaceName, YES_OPTION, type Scope } from '../common/options.ts';
 
-export interface Scope {
-  /** A name, or `true` for the workspace of this folder. */
-  workspace?: string | true;
-  yes?: boolean;
+export function configCommand(program: Command): void {
+  const config = program.command('config').description('Read or change the settings.');
+  const command = (usage: string, description: string) =>
+    config
+      .command(usage)
+      .description(description)
+      .option('--workspace [name]', "for one workspace; without a name, the project folder's")
+      .option(...YES_OPTION);
+
+  command('get [key]', "Print a setting's effective value, or all of them.").action(getSetting);
+  command('set <key> <value>', 'Save a value, for every workspace unless --workspace is given.').action(setSetting);
+  command('unset <key>', 'Remove a saved value.').action(unsetSetting);
 }
 
-export function workspaceName({ workspace }: Scope): string {
-  if (workspace === '') throw settingError('--workspace', 'it is empty. Give a name, or leave it out.');
-  return typeof workspace === 'string' ? workspace : projectFolder();
-}
-
-export function getSetting(name: string | undefined, scope: Scope): void {
+function getSetting(name: string | undefined, scope: Scope): void {
   const key = name === undefined ? undefined : checkKey(name, 'config get');
   const settings = loadSettings(homeFolder(), process.env, workspaceName(scope));
   settings.modelKey &&= '(set)';
@@ -34,13 +36,13 @@ export function getSetting(name: string | undefined, scope: Scope): void {
   else for (const each of SETTING_KEYS) console.log(`${each.padEnd(15)}${String(settings[each] ?? '')}`.trimEnd());
 }
 
-export function setSetting(name: string, typed: string, scope: Scope): Promise<void> {
+function setSetting(name: string, typed: string, scope: Scope): Promise<void> {
   const { key, path } = locate(name, scope, 'config set');
   const value = parseValue(key, isRelativeProgram(key, typed) ? resolve(typed) : typed, 'config set');
   return change(key, scope, path, value);
 }
 
-export function unsetSetting(name: string, scope: Scope): Promise<void> {
+function unsetSetting(name: string, scope: Scope): Promise<void> {
   const { key, path } = locate(name, scope, 'config unset');
   return change(key, scope, path, undefined);
 }
@@ -50,7 +52,7 @@ function locate(name: string, scope: Scope, source: string): { key: SettingKey; 
   return { key: checkWorkspaceKey(name, source), path: ['workspaces', workspaceName(scope), name] };
 }
 
-/** The host runs in another folder, where such a path would mean something else. */
+/** A relative path is saved as an absolute one, because the host runs in another folder. */
 const isRelativeProgram = (key: SettingKey, typed: string): boolean =>
   (key === 'chromium' || key === 'natsServer') && typed !== basename(typed) && !typed.startsWith('~');
 
@@ -60,6 +62,7 @@ async function change(key: SettingKey, scope: Scope, path: string[], value: Valu
     return setKeepSignedIn(workspaceName(scope), typeof value === 'boolean' ? value : undefined, scope.yes ?? false);
   }
   const home = homeFolder();
+  const { saveSetting } = await import('../../../protocol/config/settings-edit.ts');
   const saved = saveSetting(home, path, value);
   if (!saved) return console.error(`${settingsPath(home)} already says so.`);
   console.error(`Saved in ${settingsPath(home)}. ${whenItApplies(key)}`);

@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { fleetName, fleetPermissions } from '../../../protocol/fleet.ts';
 import { DEFAULT_TIMINGS } from '../../../protocol/timings.ts';
@@ -7,7 +8,21 @@ import { requireSameProtocol } from '../../../protocol/client/find-host.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { fleetIdOf } from '../../../protocol/config/ids.ts';
 
-export function permissions({ workspace, json }: { workspace?: string; json?: boolean }): void {
+export function fleetCommand(program: Command): void {
+  const fleet = program.command('fleet').description('Manage several hosts that share a NATS cluster.');
+  fleet
+    .command('permissions')
+    .description('Print the NATS subject permissions that each kind of user needs.')
+    .option('--workspace <name>', 'limit agents and people to this workspace')
+    .option('--json', 'print as JSON instead of nats-server configuration')
+    .action(permissions);
+  fleet
+    .command('drain')
+    .description('Make the local host hand over each workspace once it is idle, and then stop.')
+    .action(drain);
+}
+
+function permissions({ workspace, json }: { workspace?: string; json?: boolean }): void {
   const all = fleetPermissions(workspace === undefined ? '*' : fleetIdOf(fleetName(workspace)));
   if (json) return console.log(JSON.stringify(all));
   console.log('# For the "authorization" block of nats-server. Give a user one as: permissions: $PORTHOLE_AGENT');
@@ -17,8 +32,8 @@ export function permissions({ workspace, json }: { workspace?: string; json?: bo
   }
 }
 
-/** Returns when the host has gone. */
-export async function drain(): Promise<void> {
+/** Resolves when the host has stopped. */
+async function drain(): Promise<void> {
   const control = await ControlClient.over(await dialControlSocket(homeFolder()));
   if (!control)
     throw new PortholeError('HOST_UNAVAILABLE', "No host is running. Run this with the host's PORTHOLE_HOME.");

@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { BrowserKind, Grant } from '../../../protocol/grants.ts';
 import { readGrants, writeGrants } from '../../../protocol/config/grants-file.ts';
@@ -10,19 +11,36 @@ const BROWSERS: Record<BrowserKind, string> = {
   disposable: 'its disposable browser',
 };
 
-/** A far agent chooses its workspace's name, which must not steer the terminal. */
+/** A remote agent chooses its workspace's name, so control characters are replaced before it reaches the terminal. */
 const lineOf = ({ origin, power, workspace, browser }: Grant) =>
   `${power.padEnd(9)}${origin}  for ${workspace}, in ${BROWSERS[browser]}`.replace(/\p{Cc}/gu, '\ufffd');
 
-export function listGrants(asJson: boolean): void {
+export function grantsCommand(program: Command): void {
+  const grants = program
+    .command('grants')
+    .description('List or revoke the permissions that you gave with "Always allow".');
+  grants
+    .command('list', { isDefault: true })
+    .description('Print the saved permissions.')
+    .option('--json', 'print as JSON')
+    .action(({ json = false }: { json?: boolean }) => listGrants(json));
+  grants
+    .command('revoke')
+    .description("Revoke one origin's permissions, or all of them.")
+    .argument('<origin>', 'as the list shows it, or "all"')
+    .argument('[capability]', 'revoke only this one, such as click')
+    .action(revokeGrants);
+}
+
+function listGrants(asJson: boolean): void {
   const grants = readGrants(homeFolder());
   if (asJson) console.log(JSON.stringify(grants));
   else if (grants.length === 0) console.error('Nothing is permitted for always.');
   else console.log(grants.map(lineOf).join('\n'));
 }
 
-/** A bare host stands for each of its origins. */
-export function revokeGrants(typed: string, power: string | undefined): void {
+/** A hostname without a scheme matches each of its origins. */
+function revokeGrants(typed: string, power: string | undefined): void {
   const home = homeFolder();
   const grants = readGrants(home);
   const named = /^https?:\/\//i.test(typed) && URL.canParse(typed) ? new URL(typed).origin : typed.toLowerCase();

@@ -1,16 +1,31 @@
-import { homeIsTaken, startHost, type HostOptions } from '../../../actors/host/host.ts';
-import { reporter } from '../../../actors/host/log.ts';
+import type { Command } from 'commander';
+import type { HostOptions } from '../../../actors/host/host.ts';
 import { ignore } from '../../../protocol/abort.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
+import { wholeNumber } from '../common/options.ts';
 
-export interface HostFlags extends Pick<HostOptions, 'capacity' | 'metrics'> {
+interface HostFlags extends Pick<HostOptions, 'capacity' | 'metrics'> {
   exitWhenIdle?: boolean;
 }
 
+export function hostCommand(program: Command): void {
+  program
+    .command('host')
+    .description(
+      'Run the host, the process that owns the browsers, in the foreground. With PORTHOLE_NATS_URL, join that fleet.',
+    )
+    .option('--exit-when-idle', 'exit after 30 s with no client and no browser')
+    .option('--metrics <address>', 'serve /healthz and /metrics at PORT (on loopback) or HOST:PORT')
+    .option('--capacity <n>', 'in a fleet: the most workspaces to hold (default: maxBrowsers)', wholeNumber(1))
+    .action(runHost);
+}
+
 /** Runs the host as this process, until it is stopped. */
-export async function runHost({ exitWhenIdle = false, capacity, metrics }: HostFlags): Promise<void> {
+async function runHost({ exitWhenIdle = false, capacity, metrics }: HostFlags): Promise<void> {
+  const { homeIsTaken, startHost } = await import('../../../actors/host/host.ts');
+  const { reporter } = await import('../../../actors/host/log.ts');
   const home = homeFolder();
-  // The shim that started it does not stay to listen.
+  // The shim that spawned this host closes its pipes once the host is ready.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', ignore);
 
   const host = await startHost({ home, capacity, metrics }, exitWhenIdle ? 'onDemand' : 'foreground');

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { Command } from 'commander';
 import { journalReply } from '../../../protocol/control-messages.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { askHost } from '../../../protocol/client/find-host.ts';
@@ -6,8 +7,17 @@ import { homeFolder } from '../../../protocol/config/home.ts';
 
 const LINE_TIMEOUT_MS = 15_000;
 
-/** Prints a stream of the journal. JetStream is the host's alone, so this starts one if none runs. */
-export async function exportJournal({
+export function journalCommand(program: Command): void {
+  program
+    .command('journal')
+    .description('Print the journal of lifecycle events, as JSON Lines.')
+    .option('-f, --follow', 'keep printing new events')
+    .option('--activity', 'print the tool calls made in running browsers instead')
+    .action(exportJournal);
+}
+
+/** Prints one of the journal's streams. Only the host can read JetStream, so this starts a host if none runs. */
+async function exportJournal({
   follow = false,
   activity = false,
 }: {
@@ -19,7 +29,7 @@ export async function exportJournal({
     stream: activity ? 'activity' : 'lifecycle',
     follow,
   });
-  // As when `head` has read enough.
+  // Exit quietly on a broken pipe, as when `head` has read enough.
   process.stdout.on('error', () => process.exit());
   try {
     for (let answer; (answer = await control.nextAnswer(follow ? undefined : LINE_TIMEOUT_MS)) !== undefined;) {

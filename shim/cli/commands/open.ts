@@ -1,17 +1,28 @@
-import { connectHost } from '../../../actors/host/connect.ts';
+import type { Command } from 'commander';
 import type { Session, Workspace } from '../../../protocol/embedding.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { defaultWorkspace } from '../../../protocol/config/project-folder.ts';
-import { addressAdvice, openWindow } from '../common/window.ts';
+import { showSession } from '../common/show-session.ts';
 
-export interface OpenOptions {
+interface OpenOptions {
   workspace?: string;
   print?: boolean;
 }
 
+export function openCommand(program: Command): void {
+  program
+    .command('open')
+    .description("Open the panel: watch and use the workspace's browser, beside a timeline of its agents' calls.")
+    .argument('[url]', 'a URL or a search to open in a tab')
+    .option('--workspace <name>', 'the workspace to show (default: the project folder)')
+    .option('--print', "print the app's URL instead of opening a window")
+    .action(open);
+}
+
 /** Shows the app, on the workspace's latest session. */
-export async function open(address: string | undefined, options: OpenOptions): Promise<void> {
+async function open(address: string | undefined, options: OpenOptions): Promise<void> {
+  const { connectHost } = await import('../../../actors/host/connect.ts');
   const host = await connectHost();
   try {
     const workspace = host.workspace(options.workspace ?? defaultWorkspace());
@@ -28,6 +39,7 @@ export async function open(address: string | undefined, options: OpenOptions): P
 }
 
 async function showApp(workspace: Workspace): Promise<string> {
+  const { addressAdvice, openWindow } = await import('../common/window.ts');
   const opened = await openWindow(await workspace.appUrl({ singleUse: true }), homeFolder());
   return opened ? `Opened the panel for ${workspace.name}.` : addressAdvice(await workspace.appUrl());
 }
@@ -36,10 +48,4 @@ async function latestSession(workspace: Workspace): Promise<Session> {
   const { sessions } = await workspace.state();
   const latest = sessions.findLast(({ connected }) => connected) ?? sessions.at(-1);
   return workspace.session(latest?.name ?? 'cli');
-}
-
-export async function showSession(session: Session): Promise<void> {
-  await session.wake();
-  await session.openPanel();
-  await session.focus();
 }

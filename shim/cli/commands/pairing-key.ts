@@ -1,12 +1,21 @@
+import type { Command } from 'commander';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { makePairingKey, readPairingKey } from '../../../protocol/config/pairing-key.ts';
-import { tellRunningHost } from '../common/running-host.ts';
+import { askRunningHost } from '../common/running-host.ts';
+
+export function pairingKeyCommand(program: Command): void {
+  program
+    .command('pairing-key')
+    .description('Print the key that pairs the extension in your own browser with Porthole.')
+    .option('--rotate', 'replace the key, and disconnect the extension that has the old one')
+    .action(({ rotate = false }: { rotate?: boolean }) => printPairingKey(rotate));
+}
 
 /** Only the key goes to standard output, so that it can be piped to a clipboard. */
-export async function printPairingKey(rotate: boolean): Promise<void> {
+async function printPairingKey(rotate: boolean): Promise<void> {
   const home = homeFolder();
   console.log((!rotate && readPairingKey(home)) || makePairingKey(home));
-  if (rotate) await tellRunningHost(home, { type: 'pairingKey' });
+  if (rotate) await askRunningHost(home, { type: 'pairingKey' });
   const old = rotate ? ' The old one no longer works.' : '';
   console.error(`Paste this key into the settings of the Porthole extension.${old}`);
 }

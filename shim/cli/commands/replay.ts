@@ -1,17 +1,27 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { replayJournal } from '../../../actors/runtime/journal/replay.ts';
+import type { Command } from 'commander';
 import { PortholeError, systemCodeOf } from '../../../protocol/errors.ts';
 import type { StateValue } from '../../../protocol/journal.ts';
 
-/** `running.idle.suspended`, with parallel regions side by side. */
+export function replayCommand(program: Command): void {
+  program
+    .command('replay')
+    .description("Print each actor's state from a journal file. Starts no host or browser.")
+    .argument('<file>', 'the output of "porthole journal", or - for standard input')
+    .option('--json', 'print each state with its context, as JSON')
+    .action(replay);
+}
+
+/** Formats a state as `running.idle.suspended`, with parallel regions in parentheses. */
 function describe(value: StateValue | undefined = ''): string {
   if (typeof value === 'string') return value;
   const regions = Object.entries(value).map(([name, inner]) => `${name}.${describe(inner)}`);
   return regions.length > 1 ? `(${regions.join(', ')})` : regions.join();
 }
 
-export async function replay(file: string, { json = false }: { json?: boolean }): Promise<void> {
+async function replay(file: string, { json = false }: { json?: boolean }): Promise<void> {
+  const { replayJournal } = await import('../../../actors/runtime/journal/replay.ts');
   const input = file === '-' ? process.stdin : createReadStream(file);
   const states = await replayJournal(createInterface({ input, crlfDelay: Infinity })).catch((error: unknown) => {
     const code = error instanceof PortholeError ? undefined : systemCodeOf(error);

@@ -1,22 +1,21 @@
+import type { Command } from 'commander';
 import { hostStatus, type HostStatus } from '../../../protocol/status.ts';
-import { ControlClient } from '../../../protocol/client/control-client.ts';
-import { dialControlSocket } from '../../../protocol/client/control-socket.ts';
-import { requireSameProtocol } from '../../../protocol/client/find-host.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
+import { count } from '../../../protocol/quote.ts';
+import { askRunningHost } from '../common/running-host.ts';
 
-const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`;
+export function statusCommand(program: Command): void {
+  program
+    .command('status')
+    .description("Show the host process, and the state of each workspace's browser.")
+    .option('--json', 'print as JSON')
+    .action(status);
+}
 
-/** It starts no host, and wakes no browser. */
-export async function status({ json = false }: { json?: boolean }): Promise<void> {
+/** Starts no host, and wakes no browser. */
+async function status({ json = false }: { json?: boolean }): Promise<void> {
   if (process.env.PORTHOLE_NATS_URL) return showFleet(json);
-  const control = await ControlClient.over(await dialControlSocket(homeFolder()));
-  let answer: unknown;
-  try {
-    if (control) requireSameProtocol(control.host);
-    answer = await control?.ask({ type: 'status' });
-  } finally {
-    control?.close();
-  }
+  const answer = await askRunningHost(homeFolder(), { type: 'status' });
   if (answer === undefined)
     return console.log(json ? JSON.stringify({ pid: null, workspaces: [] }) : 'No host is running.');
 
@@ -42,7 +41,7 @@ async function showFleet(json: boolean): Promise<void> {
   }
 }
 
-/** A name may come from another machine, which may not steer the terminal. */
+/** A name may come from another machine, so control characters are replaced before it reaches the terminal. */
 function showWorkspaces({ workspaces }: HostStatus): void {
   for (const { name, state, isolation, tabs, sessions } of workspaces) {
     console.log(

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from 'commander';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { ControlClient } from '../../../protocol/client/control-client.ts';
 import { dialControlSocket } from '../../../protocol/client/control-socket.ts';
@@ -11,8 +12,12 @@ const STOP_TIMEOUT_MS = 20_000;
 const EXIT_TIMEOUT_MS = 2_000;
 const POLL_MS = 10;
 
+export function stopCommand(program: Command): void {
+  program.command('stop').description('Stop the host, its browsers and its nats-server.').action(stop);
+}
+
 /** Ends the host and all that it started, and returns when they have gone. */
-export async function stop(): Promise<void> {
+async function stop(): Promise<void> {
   const home = homeFolder();
   const socket = await dialControlSocket(home);
   if (!socket) return console.log('No host is running.');
@@ -20,7 +25,7 @@ export async function stop(): Promise<void> {
   try {
     const control = await ControlClient.over(socket, GREETING_TIMEOUT_MS);
     await control?.ask({ type: 'stop' });
-    // The door closes last of all.
+    // The control socket is the last thing that the host closes.
     await control?.nextAnswer(STOP_TIMEOUT_MS);
   } catch (error) {
     if (!pid)
@@ -36,7 +41,7 @@ export async function stop(): Promise<void> {
 
 async function isRunning(pid: number): Promise<boolean> {
   try {
-    // In a container, nobody may be collecting the exit of a process that has ended.
+    // A zombie counts as stopped: a container may have no init process to reap it.
     process.kill(pid, 0);
     return !(process.platform === 'linux' && /\) Z /.test(await readFile(`/proc/${pid}/stat`, 'utf8')));
   } catch {

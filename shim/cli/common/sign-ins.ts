@@ -6,7 +6,7 @@ import { homeFolder } from '../../../protocol/config/home.ts';
 import { idOf } from '../../../protocol/config/ids.ts';
 import { saveSetting } from '../../../protocol/config/settings-edit.ts';
 import { loadSettings } from '../../../protocol/config/settings-file.ts';
-import { tellRunningHost } from './running-host.ts';
+import { askRunningHost } from './running-host.ts';
 
 /** `undefined` takes the setting out of the file. */
 export async function setKeepSignedIn(workspace: string, value: boolean | undefined, yes: boolean): Promise<void> {
@@ -23,7 +23,7 @@ export async function forgetSignIns(workspace: string, yes: boolean): Promise<vo
   console.error(`The workspace ${workspace} is signed in nowhere.`);
 }
 
-/** Nothing is known from a file with a mistake in it, which this very change may be about to mend. */
+/** Returns undefined if the settings file is invalid: this very change may be about to fix it. */
 function isKept(home: string, workspace: string): boolean | undefined {
   try {
     return loadSettings(home, {}, workspace).keepSignedIn;
@@ -40,6 +40,6 @@ async function warn(warning: string, yes: boolean): Promise<void> {
 }
 
 async function apply(home: string, workspace: string, change: 'keep' | 'stopKeeping' | 'forget'): Promise<void> {
-  const told = await tellRunningHost(home, { type: 'signIns', workspace, change });
-  if (!told && change !== 'keep') await new Vault(home, undefined).forget(idOf('w', workspace));
+  const answer = await askRunningHost(home, { type: 'signIns', workspace, change });
+  if (answer === undefined && change !== 'keep') await new Vault(home, undefined).forget(idOf('w', workspace));
 }

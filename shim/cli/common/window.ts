@@ -1,4 +1,4 @@
-// Puts an address on the person's screen.
+// Opens a URL on the person's screen.
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { isSnap } from '../../../actors/adapters/programs/launchers.ts';
@@ -6,8 +6,8 @@ import { findProgram } from '../../../actors/adapters/programs/programs.ts';
 import { cacheFolder } from '../../../protocol/config/home.ts';
 import { loadSettings } from '../../../protocol/config/settings-file.ts';
 
-/** A program that cannot show a window says so at once. One that is still running after this has shown it. */
-const SETTLING_MS = 1_500;
+/** A program that cannot open a window exits at once, so one that is still running after this long has succeeded. */
+const STARTUP_GRACE_MS = 1_500;
 
 const WINDOW_FLAGS = [
   '--window-size=1400,900',
@@ -16,14 +16,14 @@ const WINDOW_FLAGS = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',
-  // The profile holds no secrets, so there is no call to ask for the keychain.
+  // The profile holds no secrets, so Chromium need not prompt for the keychain.
   '--password-store=basic',
   '--use-mock-keychain',
 ];
 
 type Command = [program: string, ...args: string[]];
 
-/** Tries a window without tabs or address bar, then the person's usual browser. Tells whether one of them opened. */
+/** Tries a Chromium app window, then `$BROWSER`, then the default browser. Returns whether one of them opened. */
 export async function openWindow(url: string, home: string): Promise<boolean> {
   const { BROWSER, DISPLAY, WAYLAND_DISPLAY, SSH_CONNECTION } = process.env;
   const hasScreen = process.platform === 'linux' ? Boolean(DISPLAY || WAYLAND_DISPLAY) : !SSH_CONNECTION;
@@ -31,7 +31,7 @@ export async function openWindow(url: string, home: string): Promise<boolean> {
     hasScreen ? appWindow(url, home) : undefined,
     // An editor's remote terminal sets this to a program that opens the address on the person's own machine.
     BROWSER ? [BROWSER, url] : undefined,
-    hasScreen ? usualBrowser(url) : undefined,
+    hasScreen ? defaultBrowser(url) : undefined,
   ];
   for (const command of commands) if (command && (await starts(command))) return true;
   return false;
@@ -54,7 +54,7 @@ function appWindow(url: string, home: string): Command | undefined {
   return [chromium, `--app=${url}`, ...profile];
 }
 
-function usualBrowser(url: string): Command {
+function defaultBrowser(url: string): Command {
   if (process.platform === 'win32') return ['rundll32', 'url.dll,FileProtocolHandler', url];
   return [process.platform === 'darwin' ? 'open' : 'xdg-open', url];
 }
@@ -63,7 +63,7 @@ function starts([program, ...args]: Command): Promise<boolean> {
   const child = spawn(program, args, { detached: true, stdio: 'ignore' });
   child.unref();
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, SETTLING_MS, true);
+    const timer = setTimeout(resolve, STARTUP_GRACE_MS, true);
     const settle = (started: boolean) => {
       clearTimeout(timer);
       resolve(started);

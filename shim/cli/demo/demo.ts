@@ -15,7 +15,7 @@ import { loadSettings } from '../../../protocol/config/settings-file.ts';
 import { openShow, type Show } from './show.ts';
 import { serveDemoSite } from './site.ts';
 
-interface DemoOptions {
+export interface DemoOptions {
   screenshot: string;
   open?: boolean;
 }
@@ -76,7 +76,7 @@ const stepsOf =
     return result;
   };
 
-async function signUp(step: Step, address: string, picture: string): Promise<void> {
+async function signUp(step: Step, address: string, screenshotFile: string): Promise<void> {
   await step('navigate', { url: address });
   await step('window', { action: 'status' });
   const snapshot = textOf(await step('snapshot'));
@@ -91,7 +91,7 @@ async function signUp(step: Step, address: string, picture: string): Promise<voi
   if (!failed) throw new Error('The network log does not show the request that failed');
   const image = (await step('screenshot')).content.find((block) => block.type === 'image');
   if (!image) throw new Error('The screenshot has no image');
-  await writeFile(picture, image.data, 'base64');
-  console.log(`  Saved to ${picture}`);
+  await writeFile(screenshotFile, image.data, 'base64');
+  console.log(`  Saved to ${screenshotFile}`);
   console.log(`\n${bold(`The page said that all went well, but ${failed} failed.`)}`);
 }

@@ -2,17 +2,17 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectHost } from '../../../actors/host/connect.ts';
 import { homeFolder, type Environment } from '../../../protocol/config/home.ts';
-import { showSession } from '../commands/open.ts';
+import { showSession } from '../common/show-session.ts';
 import { addressAdvice, openWindow } from '../common/window.ts';
 
-/** Between steps, so that a person can follow them. */
+/** The pause between steps, so that a person can follow them. */
 const PACE_MS = 700;
-const WINDOW_PATIENCE_MS = 20_000;
+const WINDOW_TIMEOUT_MS = 20_000;
 
 /** The demo, played in the app of `porthole open`. */
 export interface Show {
   pause(): Promise<void>;
-  /** Resolves when the person interrupts, or the host goes. */
+  /** Resolves when the person presses Ctrl+C, or the host stops. */
   stay(): Promise<void>;
   close(): Promise<void>;
 }
@@ -32,10 +32,10 @@ export async function openShow({
   // The window outlives the demo's home, so its profile is in the person's own.
   const hasWindow = await openWindow(await workspace.appUrl({ singleUse: true }), homeFolder());
   if (hasWindow) {
-    // Only a viewer starts this browser, so once it runs the window is there.
+    // Only a viewer can have started this browser, so once it runs the window is open.
     await new Promise<void>((resolve) => {
       host.subscribe((event) => event.type === 'workspace' && event.workspace.browser === 'running' && resolve());
-      sleep(WINDOW_PATIENCE_MS, undefined, { signal, ref: false }).then(resolve, () => resolve());
+      sleep(WINDOW_TIMEOUT_MS, undefined, { signal, ref: false }).then(resolve, () => resolve());
     });
   }
   return {

@@ -5,13 +5,15 @@ import manifest from '../../../package.json' with { type: 'json' };
 import type { Facts } from './facts.ts';
 import { namespaceCause } from './namespaces.ts';
 
-/** A `warning` leaves Porthole working, with less; after a `failure` no browser starts. */
+/**
+ * After a `warning` Porthole still works, with less; after a `failure` no browser starts. `mend` says how to fix it.
+ */
 export type Finding =
   { status: 'ok'; detail: string } | { status: 'warning' | 'failure'; detail: string; mend: string };
 
 export interface Check {
   name: string;
-  /** Gives nothing where the check does not apply. */
+  /** Returns undefined if the check does not apply. */
   run(facts: Facts): Finding | undefined | Promise<Finding | undefined>;
 }
 

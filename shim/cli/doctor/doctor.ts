@@ -14,13 +14,13 @@ export async function diagnose(facts: Facts): Promise<NamedFinding[]> {
   return findings;
 }
 
-/** Gives whether no check failed. */
+/** Returns true if no check failed. */
 export async function doctor({ json }: { json: boolean }): Promise<boolean> {
   const facts = await gatherFacts(thisMachine());
   const checks = await diagnose(facts);
-  const isSound = () => checks.every(({ status }) => status !== 'failure');
-  if (isSound()) checks.push({ name: 'page', ...(await loadPage(facts.settings.values)) });
-  const ok = isSound();
+  const hasNoFailure = () => checks.every(({ status }) => status !== 'failure');
+  if (hasNoFailure()) checks.push({ name: 'page', ...(await loadPage(facts.settings.values)) });
+  const ok = hasNoFailure();
   console.log(json ? JSON.stringify({ ok, checks }) : checks.map(describe).join('\n'));
   return ok;
 }

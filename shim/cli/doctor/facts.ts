@@ -24,22 +24,22 @@ export type ProgramFacts =
 export interface Kernel {
   release: string;
   inContainer: boolean;
-  /** Each is absent on a kernel that has no such switch. */
+  /** The sysctl values. Each is undefined on a kernel that lacks it. */
   unprivilegedUsernsClone?: string;
   maxUserNamespaces?: string;
   apparmorRestrictsUserns?: string;
 }
 
-/** All that the checks go by. They do no I/O of their own, so a test can put any machine before them. */
+/** The checks' only input. They do no I/O themselves, so a test can describe any machine. */
 export interface Facts {
   platform: NodeJS.Platform;
   nodeVersion: string;
   installCommand: string;
-  /** Where the settings are wrong, the defaults stand in, so that the other checks can still run. */
+  /** If the settings are invalid, `values` holds the defaults, so that the other checks can still run. */
   settings: { path: string; values: Settings; error?: string };
   home: { path: string; error?: string };
   programs: Record<Program, ProgramFacts>;
-  /** Why bubblewrap, where it runs at all, could not make a sandbox. */
+  /** Set if bubblewrap runs, but cannot create a sandbox. */
   sandboxError?: string;
   kernel: Kernel;
   hasFonts: boolean;
@@ -101,7 +101,7 @@ async function programFacts(program: Program, places: Places, machine: Machine):
   }
 }
 
-/** Many switches can forbid namespaces, and only trying shows whether one does. */
+/** Many settings can forbid namespaces, so the only reliable check is to create a sandbox. */
 function trySandbox(bwrap: string, { env }: Machine): Promise<string | undefined> {
   const sandbox = ['--unshare-all', '--unshare-user', '--ro-bind', '/', '/', '--proc', '/proc', '--dev', '/dev'];
   const run = runProgram([bwrap, ...sandbox, bwrap, '--version'], { env, timeoutMs: PROBE_TIMEOUT_MS });

@@ -9,7 +9,7 @@ export function namespaceCause(kernel: Kernel, bwrap: string): { cause: string; 
   if (kernel.release.includes('Microsoft')) {
     return { cause: 'WSL 1 has no user namespaces', mend: 'In Windows, run "wsl --set-version DISTRIBUTION 2".' };
   }
-  // A container shows its host's switches, but cannot change them, and its own filter is the usual obstacle.
+  // A container sees its host's sysctls but cannot change them, and its own seccomp filter is the usual obstacle.
   if (kernel.inContainer) {
     return {
       cause: 'this container does not allow user namespaces',

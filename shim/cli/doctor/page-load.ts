@@ -15,7 +15,7 @@ import { systemClock } from '../../../protocol/transport/system-clock.ts';
 import { workspaceFiles } from '../../mcp/workspace-files.ts';
 import type { Finding } from './checks.ts';
 
-/** Goes an agent's whole way, from the bus to a page on loopback, in a home of its own. */
+/** An end-to-end check: loads a loopback page as an agent would, with a temporary home. */
 export async function loadPage(values: Settings): Promise<Finding> {
   const title = randomUUID();
   const site = createServer((_, response) => response.end(`<!doctype html><title>${title}</title>Porthole`));
@@ -31,7 +31,7 @@ export async function loadPage(values: Settings): Promise<Finding> {
     return {
       status: 'failure',
       detail: `No page loads. ${messageOf(error).replace(/ Run "porthole doctor".*/, '')}`,
-      mend: 'Mend what that names. To tell whether the isolation is at fault, try with PORTHOLE_ISOLATION=process.',
+      mend: 'Fix the problem that it names. To tell whether the isolation is at fault, try with PORTHOLE_ISOLATION=process.',
     };
   } finally {
     site.close().closeAllConnections();
@@ -42,7 +42,7 @@ export async function loadPage(values: Settings): Promise<Finding> {
 async function visit(url: string, home: string, values: Settings) {
   const settings = { ...values, network: 'loopback' } as const;
   const host = await createHost({ home, settings });
-  const introduction = {
+  const joinRequest = {
     workspace: 'doctor',
     session: 'doctor',
     durable: false,
@@ -51,7 +51,7 @@ async function visit(url: string, home: string, values: Settings) {
   const session = new AgentSession({
     clock: systemClock,
     files: workspaceFiles({ folder: home, home }),
-    connect: () => connectAgent(home, process.env, introduction),
+    connect: () => connectAgent(home, process.env, joinRequest),
   });
   try {
     const answer = textOf(await session.call('browser_navigate', { url }));

@@ -5,7 +5,7 @@ import { planVm, runVmPlan } from '../../../actors/adapters/installer/vm/install
 import { requireHypervisor } from '../../../actors/adapters/sidecar/microvm/available.ts';
 import { installedImage } from '../../../actors/adapters/sidecar/microvm/image.ts';
 import { cacheFolder } from '../../../protocol/config/home.ts';
-import { agrees, interruptibly, isAtTerminal } from './install.ts';
+import { confirmInstall, interruptibly, isAtTerminal } from './install.ts';
 
 export interface VmOptions {
   yes?: boolean;
@@ -15,7 +15,7 @@ export interface VmOptions {
   remove?: boolean;
 }
 
-/** Gives whether it did what was asked. */
+/** Returns false if the person did not confirm. */
 export async function installVm(options: VmOptions, machine = thisMachine()): Promise<boolean> {
   const { yes = false, image: source, export: file, refresh = false } = options;
   const cache = cacheFolder(machine.env);
@@ -29,7 +29,7 @@ export async function installVm(options: VmOptions, machine = thisMachine()): Pr
   if (steps.length > 0) {
     const lines = steps.map(({ description }) => `  ${description}`);
     console.log(['To install:', ...lines, `The image goes into ${cache}`].join('\n'));
-    if (!(await agrees(yes, 'add --yes.'))) return false;
+    if (!(await confirmInstall(yes, 'add --yes.'))) return false;
   }
   await interruptibly((signal, report) => runVmPlan(steps, { machine, cache, signal, report }));
 

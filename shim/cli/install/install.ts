@@ -13,16 +13,17 @@ import { ownCommand } from '../../../protocol/config/own-command.ts';
 import { loadSettings } from '../../../protocol/config/settings-file.ts';
 import { megabytes, progressPrinter } from './progress.ts';
 
-const NO_WAY = '  Installing it takes a known package manager, and root or sudo (with a terminal, for a password).';
+const NO_INSTALL_METHOD =
+  '  Installing it takes a known package manager, and root or sudo (with a terminal, for a password).';
 
-/** Gives whether a browser can start afterwards. */
+/** Returns whether a browser can start afterwards. */
 export async function install({ yes }: { yes: boolean }, machine = thisMachine()): Promise<boolean> {
   const places = { ...loadSettings(homeFolder(machine.env), machine.env), cache: cacheFolder(machine.env) };
   const plan = await planInstall(places, { canAskPassword: isAtTerminal(), machine });
 
   if (plan.steps.length > 0) {
     console.log(describePlan(plan));
-    if (!(await agrees(yes, `run: ${ownCommand('install --yes')}`))) return false;
+    if (!(await confirmInstall(yes, `run: ${ownCommand('install --yes')}`))) return false;
   }
 
   const shortfalls = await interruptibly((signal, onProgress) => runInstall(plan, { signal, onProgress }));
@@ -38,7 +39,7 @@ export async function install({ yes }: { yes: boolean }, machine = thisMachine()
 export const isAtTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
 
 /** `how` completes "To go ahead without being asked, ...". */
-export async function agrees(yes: boolean, how: string): Promise<boolean> {
+export async function confirmInstall(yes: boolean, how: string): Promise<boolean> {
   if (yes || (isAtTerminal() && (await confirm({ message: 'Go ahead?' })) === true)) return true;
   console.error(`Nothing was installed. To go ahead without being asked, ${how}`);
   return false;
@@ -56,11 +57,11 @@ function describePlan({ steps, places }: Plan): string {
 
 function describeUnmet({ fatal, problem, failures, manualFix }: UnmetRequirement): string {
   const tried = failures.map((failure) => `  Tried ${failure}`);
-  const reasons = tried.length > 0 ? tried : [NO_WAY];
+  const reasons = tried.length > 0 ? tried : [NO_INSTALL_METHOD];
   return [`${fatal ? 'BROWSER_NOT_INSTALLED' : 'Warning'}: ${problem}`, ...reasons, `  ${manualFix}`].join('\n');
 }
 
-/** A signal cancels the plan rather than ending the process, so that half a download is cleared away. */
+/** SIGINT and SIGTERM abort `work` instead of ending the process, so that partial downloads are cleaned up. */
 export async function interruptibly<Result>(
   work: (signal: AbortSignal, report: InstallContext['report']) => Promise<Result>,
 ): Promise<Result> {

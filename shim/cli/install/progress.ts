@@ -7,8 +7,8 @@ const CLEAR_LINE = '\r\x1b[K';
 export const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1e6)} MB`;
 
 /**
- * Notes stay. The rest passes by on one line at a terminal, and is sampled in a log. Nothing is drawn on a timer, as a
- * spinner would overwrite sudo's prompt.
+ * Prints each note on its own line. Other progress overwrites one line in a terminal, and is sampled in a log. There is
+ * no spinner, as it would overwrite sudo's prompt.
  */
 export function progressPrinter(out: Pick<NodeJS.WriteStream, 'isTTY' | 'columns' | 'write'>) {
   let shownAt = 0;

@@ -6,7 +6,7 @@ import { json5, jsonc } from '../../../protocol/config/json-format.ts';
 import { toml } from './toml-format.ts';
 import type { ClientName } from './client-names.ts';
 
-/** Room for a slow start of the browser and then a whole 60 s pick. */
+/** Long enough for a slow browser start and then a full 60 s of `browser_pick_element`. */
 const TOOL_TIMEOUT_MS = 180_000;
 const START_TIMEOUT_MS = 60_000;
 

@@ -5,12 +5,9 @@ import { addGuest, removeGuest } from '../../../actors/host/remote/guest-registr
 import { guestSocketIn } from '../../../actors/host/remote/guest-sockets.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { GUEST_FILES } from '../../../protocol/remote.ts';
-import { tunnelToHost } from '../../../protocol/client/tunnel.ts';
-import { stdioStream } from '../../relay/command-stream.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
-import { splice } from '../../../protocol/transport/mux.ts';
 import { ownCommand, ownScript, shellLine } from '../../../protocol/config/own-command.ts';
-import { tellRunningHost } from '../common/running-host.ts';
+import { askRunningHost } from '../common/running-host.ts';
 
 const MOUNT = '/mnt/porthole';
 
@@ -36,7 +33,7 @@ export async function setupGuest(named: string | undefined, { workspace: name, r
   put(join(folder, GUEST_FILES.shim), readFileSync(join(dirname(ownScript()), GUEST_FILES.shim)), 0o644);
   put(join(folder, GUEST_FILES.credential), `${JSON.stringify({ version: 1, workspace, secret })}\n`, 0o600);
   addGuest(home, folder, workspace, secret);
-  await tellRunningHost(home, { type: 'guests' });
+  await askRunningHost(home, { type: 'guests' });
 
   const porthole = { command: 'node', args: [`${MOUNT}/${GUEST_FILES.shim}`] };
   console.log(JSON.stringify({ mcpServers: { porthole } }, undefined, 2));
@@ -53,20 +50,14 @@ async function revoke(home: string, folder: string): Promise<void> {
   if (!removeGuest(home, folder)) {
     throw new PortholeError('INVALID_ARGUMENT', `${folder} is no guest's folder. Name the one that was set up.`);
   }
-  await tellRunningHost(home, { type: 'guests' });
+  await askRunningHost(home, { type: 'guests' });
   for (const name of Object.values(GUEST_FILES)) rmSync(join(folder, name), { force: true });
   console.error(`The credential in ${folder} no longer works, and its files are gone.`);
 }
 
-/** It never follows a link, which a guest could have planted if the folder was ever mounted for writing. */
+/** Never writes through a symlink, which a guest could have planted if the folder was ever mounted writable. */
 function put(path: string, content: string | Buffer, mode: number): void {
   const draft = `${path}.${randomBytes(6).toString('hex')}`;
   writeFileSync(draft, content, { mode, flag: 'wx' });
   renameSync(draft, path);
-}
-
-/** Joins standard input and output to the host, for a guest's `--dial`. */
-export async function linkGuest(): Promise<void> {
-  const host = await tunnelToHost(homeFolder(), process.env);
-  splice(stdioStream(), host);
 }

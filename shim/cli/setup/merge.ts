@@ -8,7 +8,7 @@ export interface Launcher {
   script: string;
 }
 
-/** `text`, a client's configuration, with our entry added or brought up to date. */
+/** Returns `text`, a client's configuration, with Porthole's entry added or updated. */
 export function withPorthole(text: string, client: Client, { node, script }: Launcher): string {
   const { format } = client;
   const path = [...client.servers, 'porthole'];
@@ -21,7 +21,7 @@ export function withPorthole(text: string, client: Client, { node, script }: Lau
     ...Object.entries(client.timeouts).filter(([key, least]) => !(Number(entry[key]) >= least)),
   ];
   const merged = changes.reduce((edited, [key, value]) => format.set(edited, [...path, key], value), text);
-  // A file that the client could not read would cost the person their other servers too.
+  // Check that the result parses: a broken file would disable the person's other servers too.
   format.parse(merged);
   return merged;
 }

@@ -29,7 +29,7 @@ function mergeInto(path: string, client: Client, launcher: Launcher): boolean {
     text = withPorthole(file.text, client, launcher);
   } catch (cause) {
     const problem = `${path} was left as it is: ${messageOf(cause)}.`;
-    const advice = 'Mend that and try again, or leave out --write and add the entry yourself.';
+    const advice = 'Fix that and try again, or leave out --write and add the entry yourself.';
     throw new PortholeError('INVALID_ARGUMENT', `${problem} ${advice}`, { cause });
   }
   if (text !== file.text) writeTextFile({ ...file, text });

@@ -12,7 +12,7 @@ interface Holder {
   pairs: { path: Path; node: AST.TOMLKeyValue }[];
 }
 
-/** It writes bare keys, and those values that JSON spells the same way: strings, numbers and lists of them. */
+/** Supports only bare keys, and values that JSON spells the same way: strings, numbers and lists of them. */
 export const toml: Format = {
   parse: (text) => getStaticTOMLValue(read(text)),
 

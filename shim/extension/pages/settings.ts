@@ -1,10 +1,10 @@
-import { DEFAULT_URL, isBridgeUrl, loadSaved, type LinkStatus } from '../state.ts';
+import { DEFAULT_URL, isBridgeUrl, loadSaved, type ConnectionStatus } from '../state.ts';
 import { html, nothing, render } from 'lit';
 import { PAIRING_KEY } from '../../../protocol/extension.ts';
 import { follow, statusView } from './status.ts';
 
 let saved = await loadSaved();
-let status: LinkStatus = 'waiting';
+let status: ConnectionStatus = 'waiting';
 let problem: string | undefined;
 
 async function save(change: Partial<typeof saved>): Promise<void> {

@@ -15,7 +15,7 @@ const STATUS: Record<RunStatus, string> = {
 const send = follow(draw);
 
 function questionView({ id, kind, asker, text }: ShownQuestion): TemplateResult {
-  const answer = (words: string) => send({ type: 'question.answer', question: id, answer: words });
+  const answer = (text: string) => send({ type: 'question.answer', question: id, answer: text });
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     const typed = event.target instanceof HTMLFormElement && new FormData(event.target).get('answer');

@@ -1,10 +1,10 @@
 import { html, type TemplateResult } from 'lit';
-import { report, type LinkStatus, type Report } from '../state.ts';
+import { report, type ConnectionStatus, type Report } from '../state.ts';
 import type { RunCommand } from '../../../protocol/runs.ts';
 
 const RECONNECT_MS = 500;
 
-const WORDS: Record<LinkStatus, [tone: 'good' | 'idle' | 'bad', title: string, advice: string]> = {
+const STATUS_TEXT: Record<ConnectionStatus, [tone: 'good' | 'idle' | 'bad', title: string, advice: string]> = {
   connected: ['good', 'Connected', 'Agents can hand tasks to the tab that you have selected.'],
   waiting: ['idle', 'Waiting for Porthole', 'It listens once an agent has started "porthole mcp --browser mine".'],
   unpaired: ['idle', 'Not paired', 'Run "porthole pairing-key", and paste the key into the settings.'],
@@ -19,13 +19,13 @@ const WORDS: Record<LinkStatus, [tone: 'good' | 'idle' | 'bad', title: string, a
   otherVersion: ['bad', 'Different versions', 'Run "porthole setup extension", and load the folder that it names.'],
 };
 
-export function statusView(status: LinkStatus): TemplateResult {
-  const [tone, title, advice] = WORDS[status];
+export function statusView(status: ConnectionStatus): TemplateResult {
+  const [tone, title, advice] = STATUS_TEXT[status];
   const parts = advice.split('"').map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
   return html`<div class="status ${tone}" role="status"><strong>${title}</strong><span>${parts}</span></div>`;
 }
 
-/** Follows the service worker's reports, across its restarts. Gives the way to send it the person's commands. */
+/** Subscribes to the service worker's reports, across its restarts. Returns a function that sends it a command. */
 export function follow(onReport: (latest: Report) => void): (command: RunCommand) => void {
   let port: chrome.runtime.Port;
   const connect = () => {

@@ -4,11 +4,11 @@ import { Notices } from '../common/notices.ts';
 import { PortholePanel } from '../index.ts';
 import { controlStyles } from '../styles/controls.ts';
 import { overlayStyles } from '../styles/overlays.ts';
-import { stageStyles } from '../styles/page-area.ts';
+import { pageAreaStyles } from '../styles/page-area.ts';
 import { theme } from '../styles/theme.ts';
 import { takeToken } from './transport.ts';
 import { Model } from './model.ts';
-import { browserStanding, sessionTitle, workspaceTitle } from './names.ts';
+import { browserStatus, sessionTitle, workspaceTitle } from './names.ts';
 import { newSession, noCalls, screen } from './screens.ts';
 import { sidebar } from './sidebar.ts';
 import { appStyles } from './styles.ts';
@@ -18,7 +18,7 @@ const WIDTH_KEY = 'porthole-width';
 const FAILURES_BEFORE_ADVICE = 3;
 
 class PortholeApp extends LitElement {
-  static override styles: CSSResultGroup = [theme, controlStyles, stageStyles, overlayStyles, appStyles];
+  static override styles: CSSResultGroup = [theme, controlStyles, pageAreaStyles, overlayStyles, appStyles];
 
   readonly #notices = new Notices(() => this.requestUpdate());
   readonly #width = localStorage.getItem(WIDTH_KEY);
@@ -44,7 +44,7 @@ class PortholeApp extends LitElement {
           ${title} ${workspace && session ? html`<span>/ ${sessionTitle(session, workspace)}</span>` : nothing}
         </h1>
         <span role="status" class=${failures ? 'away' : ''}>
-          ${failures ? 'Not connected' : workspace && browserStanding(workspace)}
+          ${failures ? 'Not connected' : workspace && browserStatus(workspace)}
         </span>
         <porthole-globe></porthole-globe>
       </header>

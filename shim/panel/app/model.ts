@@ -7,8 +7,8 @@ import type {
   WorkspaceState,
 } from '../../../protocol/embedding.ts';
 import { hostApi } from '../../../protocol/host-api.ts';
-import { problemOf } from '../common/format.ts';
-import { AppLine } from './transport.ts';
+import { errorMessageOf } from '../common/format.ts';
+import { AppTransport } from './transport.ts';
 
 const MAX_CALLS = 500;
 
@@ -16,7 +16,7 @@ const MAX_CALLS = 500;
 export class Model {
   readonly workspaces = new Map<string, WorkspaceState>();
   readonly calls = new Map<string, CallRecord[]>();
-  /** The workspace in front, and the address of its panel. */
+  /** The selected workspace, and its panel's URL. */
   front: { name: string; panelUrl: string } | undefined;
   /** The attempts to reach the host that have failed since the last connection. */
   failures = 0;
@@ -27,7 +27,7 @@ export class Model {
     private readonly changed: () => void,
     private readonly complain: (problem: string) => void,
   ) {
-    const line = new AppLine({
+    const transport = new AppTransport({
       welcomed: (workspace) => {
         this.failures = 0;
         this.calls.clear();
@@ -38,7 +38,7 @@ export class Model {
         changed();
       },
     });
-    this.#host = hostApi(line);
+    this.#host = hostApi(transport);
     this.#host.subscribe((event) => {
       this.#note(event);
       changed();
@@ -53,7 +53,7 @@ export class Model {
     return this.workspace?.sessions.find(({ name }) => name === this.workspace?.focused);
   }
 
-  /** How to connect an agent to the focused session, once the host has said. */
+  /** The MCP configuration for the focused session, once the host has sent it. */
   get mcpConfig(): McpConfig | undefined {
     const { workspace, session } = this;
     if (!workspace || !session) return undefined;
@@ -77,7 +77,7 @@ export class Model {
     else this.bringToFront(name);
   }
 
-  /** Without a session, it shows the new-session screen. */
+  /** Without a session, the new-session screen is shown. */
   focus(name: string, session?: string): void {
     const workspace = this.#host.workspace(name);
     this.bringToFront(name);
@@ -97,12 +97,14 @@ export class Model {
     const { workspace } = event;
     const before = this.workspaces.get(workspace.name);
     this.workspaces.set(workspace.name, workspace);
-    // What was done in a browser goes with it.
+    // A browser's calls are dropped when the browser is destroyed.
     if (workspace.browser === 'stopping' || workspace.browser === 'absent') this.calls.delete(workspace.name);
     if (before && workspace === this.workspace) this.#followNewcomer(before, workspace);
   }
 
-  /** Someone who watches a session that has no agent is waiting for the one that now begins. */
+  /**
+   * If the focused session has no agent, the person is waiting for one, so follow the session that has just connected.
+   */
   #followNewcomer(before: WorkspaceState, now: WorkspaceState): void {
     const { session } = this;
     const wasActing = (name: string) => before.sessions.some((each) => each.name === name && each.acting);
@@ -111,6 +113,6 @@ export class Model {
   }
 
   #try(work: () => Promise<unknown>): void {
-    work().then(this.changed, (error: unknown) => this.complain(problemOf(error)));
+    work().then(this.changed, (error: unknown) => this.complain(errorMessageOf(error)));
   }
 }

@@ -1,19 +1,19 @@
 import type { SessionState, WorkspaceState } from '../../../protocol/embedding.ts';
 
-/** A session that was given no name has one of these. */
-const MADE_UP = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+/** Matches the generated id of a session that was given no name. */
+const GENERATED_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 /** A workspace is usually named by the path of its folder. */
 export const workspaceTitle = ({ name }: WorkspaceState): string => /([^/\\]+)[/\\]*$/.exec(name)?.[1] ?? name;
 
 export function sessionTitle({ name, agent }: SessionState, { sessions }: WorkspaceState): string {
-  if (!MADE_UP.test(name)) return name;
-  const alike = sessions.filter((other) => other.agent === agent && MADE_UP.test(other.name));
+  if (!GENERATED_ID.test(name)) return name;
+  const alike = sessions.filter((other) => other.agent === agent && GENERATED_ID.test(other.name));
   return `${agent ?? 'Agent'}${alike.length > 1 ? ` (${name.slice(0, 4)})` : ''}`;
 }
 
-export function sessionStanding({ name, agent, connected, asleep, acting }: SessionState): string {
-  const standing = asleep
+export function sessionStatus({ name, agent, connected, asleep, acting }: SessionState): string {
+  const status = asleep
     ? 'Asleep'
     : acting
       ? 'Browsing'
@@ -22,11 +22,11 @@ export function sessionStanding({ name, agent, connected, asleep, acting }: Sess
         : agent
           ? 'Not connected'
           : 'No agent yet';
-  return agent && !MADE_UP.test(name) ? `${agent} · ${standing}` : standing;
+  return agent && !GENERATED_ID.test(name) ? `${agent} · ${status}` : status;
 }
 
-export function browserStanding({ browser, tabs }: WorkspaceState): string {
-  const words = {
+export function browserStatus({ browser, tabs }: WorkspaceState): string {
+  const labels = {
     absent: 'No browser running',
     installing: 'Installing the browser',
     starting: 'Starting',
@@ -35,5 +35,5 @@ export function browserStanding({ browser, tabs }: WorkspaceState): string {
     stopping: 'Closing',
     failed: 'The browser did not start',
   };
-  return words[browser];
+  return labels[browser];
 }

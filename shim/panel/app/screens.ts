@@ -1,4 +1,4 @@
-// What stands in the timeline's place while there is none to show.
+// The screens that are shown while there is no timeline.
 import { html, nothing, type TemplateResult } from 'lit';
 import type { WorkspaceState } from '../../../protocol/embedding.ts';
 import type { Notices } from '../common/notices.ts';
@@ -7,7 +7,7 @@ import { textIn } from '../page/card.ts';
 import type { Model } from './model.ts';
 
 export const screen = (emblem: IconName, title: string, text: unknown, more: unknown = nothing): TemplateResult =>
-  html`<div class="face quiet">
+  html`<div class="placeholder quiet">
     <div class="emblem">${icon(emblem)}</div>
     <h2>${title}</h2>
     <p>${text}</p>

@@ -1,10 +1,10 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import type { SessionState, WorkspaceState } from '../../../protocol/embedding.ts';
-import { tool } from '../chrome/icon-button.ts';
+import { iconButton } from '../chrome/icon-button.ts';
 import { icon } from '../common/icons.ts';
 import type { Model } from './model.ts';
-import { sessionStanding, sessionTitle, workspaceTitle } from './names.ts';
+import { sessionStatus, sessionTitle, workspaceTitle } from './names.ts';
 
 export const sidebar = (model: Model): TemplateResult =>
   html`<nav aria-label="Workspaces">
@@ -23,7 +23,7 @@ function group(model: Model, workspace: WorkspaceState) {
         ${icon('folder')}<span class="one-line">${title}</span>
         ${workspace.waitingFor ? html`<span class="dot asking" title="An agent is waiting for you"></span>` : nothing}
       </button>
-      ${tool({ label: 'New session', icon: 'plus', click: () => model.focus(workspace.name) })}
+      ${iconButton({ label: 'New session', icon: 'plus', click: () => model.focus(workspace.name) })}
     </div>
     ${repeat(
       workspace.sessions.toReversed(),
@@ -41,10 +41,10 @@ function row(model: Model, workspace: WorkspaceState, session: SessionState) {
     <button aria-current=${isCurrent} @click=${() => model.focus(workspace.name, name)}>
       <span class="dot ${asleep ? '' : acting ? 'acting' : connected ? 'yours' : ''}"></span>
       <span class="words">
-        <span class="one-line">${title}</span> <small class="one-line">${sessionStanding(session)}</small>
+        <span class="one-line">${title}</span> <small class="one-line">${sessionStatus(session)}</small>
       </span>
     </button>
-    ${tool({
+    ${iconButton({
       label: asleep ? `Wake ${title}` : `Put ${title} to sleep`,
       icon: 'moon',
       pressed: asleep || undefined,

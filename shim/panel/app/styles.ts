@@ -149,7 +149,7 @@ export const appStyles = css`
     }
   }
 
-  /* Reversed, a scroller stays at its end as it grows, until the person scrolls away from there. */
+  /* column-reverse keeps a growing list scrolled to its end, until the person scrolls away. */
   .scroller {
     display: flex;
     flex: 1;
@@ -245,7 +245,7 @@ export const appStyles = css`
     color: var(--bad);
   }
 
-  .face pre {
+  .placeholder pre {
     max-height: 280px;
   }
   .new-session {

@@ -6,20 +6,20 @@ const TOKEN_KEY = 'porthole-token';
 const REPLY_TIMEOUT_MS = 30_000;
 
 interface Listener {
-  /** Every event is told again after this. */
+  /** Called on each new connection. The host then sends its whole state again. */
   welcomed(workspace: string): void;
   lost(failures: number): void;
 }
 
-/** Takes the token out of the address, where it would be seen and shared, and keeps it for a reload. */
+/** Moves the token from the URL, where it could be seen and shared, to session storage, where it survives a reload. */
 export function takeToken(): string | null {
   if (location.hash) sessionStorage.setItem(TOKEN_KEY, location.hash.slice(1));
   history.replaceState(null, '', location.pathname);
   return sessionStorage.getItem(TOKEN_KEY);
 }
 
-/** The embedding API's way from this page to the host that served it. */
-export class AppLine implements HostTransport {
+/** Carries the embedding API over a WebSocket to the host that served this page. */
+export class AppTransport implements HostTransport {
   readonly #socket: Socket;
   readonly #waiting = new Map<number, (reply: { value?: unknown; problem?: string }) => void>();
   readonly #listeners = new Set<(event: HostEvent) => void>();

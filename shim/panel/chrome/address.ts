@@ -4,7 +4,7 @@ import { MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
 import type { Shell } from '../common/shell.ts';
 import { shortAddress } from '../common/format.ts';
 
-/** The address field. What the person has typed in it stays, and stays for the same tab, whatever an agent does. */
+/** The address field. The person's draft is kept, and still applies to the same tab, whatever an agent does. */
 export class Address {
   #draft: { text: string; tab: string | undefined } | undefined;
   #isFocused = false;
@@ -18,7 +18,7 @@ export class Address {
     if (field instanceof HTMLInputElement) field.select();
   }
 
-  /** The person may type on before the new tab is here, and that must not go to the tab that they are leaving. */
+  /** The person may type before the new tab exists, and that text must not go to the previous tab. */
   beginNewTab(): void {
     this.#draft = { text: '', tab: undefined };
     this.focus();
@@ -47,7 +47,7 @@ export class Address {
   }
 
   get #text(): string {
-    const { url = 'about:blank' } = this.shell.link.tab ?? {};
+    const { url = 'about:blank' } = this.shell.gateway.tab ?? {};
     return this.#draft?.text ?? (this.#isFocused && url !== 'about:blank' ? url : shortAddress(url));
   }
 
@@ -58,14 +58,14 @@ export class Address {
     field.select();
   };
 
-  /** The press that gave it the focus also put a caret where the whole was selected. */
+  /** The click that focused the field also replaced its select-all with a caret. */
   readonly #clicked = ({ currentTarget: field }: Event): void => {
     if (this.#isFirstClick && field instanceof HTMLInputElement && field.selectionStart === field.selectionEnd)
       field.select();
   };
 
   readonly #left = ({ currentTarget: field }: Event): void => {
-    // Going to another window, as to copy part of an address, is not leaving.
+    // Switching windows, as to copy part of a URL, keeps the draft.
     if (this.shell.focused() === field) return;
     [this.#isFocused, this.#draft] = [false, undefined];
     void this.shell.redraw();
@@ -73,14 +73,14 @@ export class Address {
 
   readonly #typed = ({ currentTarget: field }: Event): void => {
     if (!(field instanceof HTMLInputElement)) return;
-    const { link } = this.shell;
-    this.#draft = { text: field.value, tab: this.#draft ? this.#draft.tab : link.tab?.id };
+    const { gateway } = this.shell;
+    this.#draft = { text: field.value, tab: this.#draft ? this.#draft.tab : gateway.tab?.id };
     const tab = this.#draftTab;
-    if (tab) link.send({ type: 'tab.touch', tab });
+    if (tab) gateway.send({ type: 'tab.touch', tab });
   };
 
   get #draftTab(): string | undefined {
-    const { state, tab } = this.shell.link;
+    const { state, tab } = this.shell.gateway;
     return this.#draft ? state?.tabs.find(({ id }) => id === this.#draft?.tab)?.id : tab?.id;
   }
 
@@ -88,7 +88,7 @@ export class Address {
     if (event.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return;
     event.preventDefault();
     const address = this.#text.trim();
-    if (event.key === 'Enter' && address) this.shell.link.send({ type: 'navigate', tab: this.#draftTab, address });
+    if (event.key === 'Enter' && address) this.shell.gateway.send({ type: 'navigate', tab: this.#draftTab, address });
     this.shell.focusPage();
   };
 }

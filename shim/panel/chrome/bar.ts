@@ -4,19 +4,19 @@ import type { TabState } from '../../../protocol/panel-state.ts';
 import { icon } from '../common/icons.ts';
 import type { Shell } from '../common/shell.ts';
 import { KEYS } from '../common/shortcuts.ts';
-import { listOf, problemOf, titleOf } from '../common/format.ts';
+import { listOf, errorMessageOf, titleOf } from '../common/format.ts';
 import type { Address } from './address.ts';
 import type { Popovers } from './popovers.ts';
-import { tool } from './icon-button.ts';
+import { iconButton } from './icon-button.ts';
 
 interface BarParts {
   address: Address;
   popovers: Popovers;
 }
 
-/** The tab on show is always the same elements, so that the address field keeps the focus when the tabs change. */
+/** The active tab always reuses the same elements, so that the address field keeps the focus when tabs change. */
 export function bar(shell: Shell, parts: BarParts): TemplateResult {
-  const { state, tab, isConnected } = shell.link;
+  const { state, tab, isConnected } = shell.gateway;
   const tabs = state?.tabs ?? [];
   const place = tab ? tabs.indexOf(tab) : tabs.length;
   const pills = (some: TabState[]) =>
@@ -27,39 +27,39 @@ export function bar(shell: Shell, parts: BarParts): TemplateResult {
     );
   const canOpenTabs = isConnected && state?.install.stage === 'installed';
   return html`<div class="bar" role="group" aria-label="Navigation">
-    ${tool({ label: 'Back', icon: 'back', keys: KEYS.back, disabled: !tab?.canGoBack, click: () => shell.perform('back') })}
-    ${tool({ label: 'Forward', icon: 'forward', keys: KEYS.forward, disabled: !tab?.canGoForward, click: () => shell.perform('forward') })}
+    ${iconButton({ label: 'Back', icon: 'back', keys: KEYS.back, disabled: !tab?.canGoBack, click: () => shell.perform('back') })}
+    ${iconButton({ label: 'Forward', icon: 'forward', keys: KEYS.forward, disabled: !tab?.canGoForward, click: () => shell.perform('forward') })}
     <div class="pills" role="group" aria-label="Tabs" @wheel=${{ handleEvent: scrollAcross, passive: true }}>
       ${pills(tabs.slice(0, place))} ${activePill(shell, parts)} ${pills(tabs.slice(place + 1))}
     </div>
-    ${tool({ label: 'New tab', icon: 'plus', keys: KEYS.newTab, disabled: !canOpenTabs, click: () => shell.perform('newTab') })}
-    ${tool({ label: 'Share', icon: 'share', disabled: !/^https?:/.test(tab?.url ?? ''), click: () => void share(shell) })}
+    ${iconButton({ label: 'New tab', icon: 'plus', keys: KEYS.newTab, disabled: !canOpenTabs, click: () => shell.perform('newTab') })}
+    ${iconButton({ label: 'Share', icon: 'share', disabled: !/^https?:/.test(tab?.url ?? ''), click: () => void share(shell) })}
   </div>`;
 }
 
-/** A mouse has no other way to reach the tabs that do not fit. */
+/** The wheel scrolls the tab strip sideways, as a mouse cannot otherwise reach the tabs that overflow. */
 function scrollAcross({ currentTarget: strip, deltaY }: WheelEvent): void {
   if (strip instanceof HTMLElement) strip.scrollLeft += deltaY;
 }
 
-/** It scrolls only the strip of tabs, and never the host app. */
+/** Scrolls only the tab strip; `scrollIntoView` would scroll the host app too. */
 export function revealActivePill(shell: Shell): void {
   const [strip, pill] = [shell.find('.pills'), shell.find('.pill.active')];
   if (strip && pill) strip.scrollLeft = pill.offsetLeft - (strip.clientWidth - pill.offsetWidth) / 2;
 }
 
-function favicon({ link }: Shell, tab: TabState | undefined) {
+function favicon({ gateway }: Shell, tab: TabState | undefined) {
   if (tab?.loading) return html`<span class="spinner" role="img" aria-label="Loading"></span>`;
   if (tab?.crashed) return icon('warning');
-  const image = tab && link.icons.get(tab.id);
+  const image = tab && gateway.icons.get(tab.id);
   if (image) return html`<img src=${image} alt="" draggable="false" />`;
   return icon(!tab || tab.blank ? 'search' : 'globe');
 }
 
 function activePill(shell: Shell, { address, popovers }: BarParts) {
-  const { link } = shell;
-  const { tab, state } = link;
-  const stop = () => tab && link.send({ type: 'go', tab: tab.id, move: 'stop' });
+  const { gateway } = shell;
+  const { tab, state } = gateway;
+  const stop = () => tab && gateway.send({ type: 'go', tab: tab.id, move: 'stop' });
   const canClose = (state?.tabs.length ?? 0) > 1;
   return html`<div class="pill active ${tab?.loading ? 'loading' : ''}">
     <button
@@ -73,22 +73,22 @@ function activePill(shell: Shell, { address, popovers }: BarParts) {
       ${favicon(shell, tab)}
     </button>
     ${address.render()}
-    ${tab?.loading ? html`<span class="stop">${tool({ label: 'Stop', icon: 'close', click: stop })}</span>` : nothing}
-    ${tool({ label: 'Reload', icon: 'reload', keys: KEYS.reload, disabled: !tab, click: () => shell.perform('reload') })}
+    ${tab?.loading ? html`<span class="stop">${iconButton({ label: 'Stop', icon: 'close', click: stop })}</span>` : nothing}
+    ${iconButton({ label: 'Reload', icon: 'reload', keys: KEYS.reload, disabled: !tab, click: () => shell.perform('reload') })}
     ${
       canClose && !tab?.loading
-        ? tool({ label: 'Close tab', icon: 'close', keys: KEYS.closeTab, click: () => shell.perform('closeTab') })
+        ? iconButton({ label: 'Close tab', icon: 'close', keys: KEYS.closeTab, click: () => shell.perform('closeTab') })
         : nothing
     }
   </div>`;
 }
 
 function pill(shell: Shell, tab: TabState) {
-  const { link } = shell;
+  const { gateway } = shell;
   const title = titleOf(tab);
-  const close = () => link.send({ type: 'tab.close', tab: tab.id });
+  const close = () => gateway.send({ type: 'tab.close', tab: tab.id });
   const show = () => {
-    link.send({ type: 'tab.show', tab: tab.id });
+    gateway.send({ type: 'tab.show', tab: tab.id });
     shell.focusPage();
   };
   const note = tab.question ? 'It asks you something' : tab.agents.length ? `In use by ${listOf(tab.agents)}` : '';
@@ -99,18 +99,19 @@ function pill(shell: Shell, tab: TabState) {
       </span>
       <span class="title">${title}</span>
     </button>
-    ${tool({ label: `Close ${title}`, icon: 'close', click: close })}
+    ${iconButton({ label: `Close ${title}`, icon: 'close', click: close })}
   </div>`;
 }
 
-async function share({ link: { tab }, notices }: Shell): Promise<void> {
+async function share({ gateway: { tab }, notices }: Shell): Promise<void> {
   if (!tab) return;
   const { title, url } = tab;
-  if (!('share' in navigator)) return notices.copy(url, 'Link copied');
+  if (!('share' in navigator)) return notices.copy(url, 'GatewayConnection copied');
   try {
     await navigator.share({ title, url });
   } catch (error) {
     const isCancelled = error instanceof DOMException && error.name === 'AbortError';
-    if (!isCancelled) await notices.copy(url, `Link copied, as it could not be shared: ${problemOf(error)}`);
+    if (!isCancelled)
+      await notices.copy(url, `GatewayConnection copied, as it could not be shared: ${errorMessageOf(error)}`);
   }
 }

@@ -1,7 +1,7 @@
 import { html, nothing } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import type { Shell } from '../common/shell.ts';
-import { clamp, grip } from './resize-handle.ts';
+import { clamp, resizeHandle } from './resize-handle.ts';
 
 const HEIGHT = { min: 120, usual: 320, max: 2_000 };
 
@@ -21,16 +21,16 @@ export class DevTools {
   }
 
   report(): void {
-    this.shell.link.send({ type: 'devtools', open: this.isOpen });
+    this.shell.gateway.send({ type: 'devtools', open: this.isOpen });
   }
 
-  /** The gateway ends an inspection when its page goes out of sight, so the frame goes too, and is made afresh. */
+  /** The gateway disconnects DevTools when its page is hidden, so the frame is removed too, and created again later. */
   render(isInSight: boolean): unknown {
-    const { link } = this.shell;
-    const { tab } = link;
-    if (!this.isOpen || !tab || !link.isConnected) return nothing;
-    const source = link.urlOf('devtools/devtools_app.html');
-    const bridge = link.urlOf(`inspect/${tab.id}`);
+    const { gateway } = this.shell;
+    const { tab } = gateway;
+    if (!this.isOpen || !tab || !gateway.isConnected) return nothing;
+    const source = gateway.urlOf('devtools/devtools_app.html');
+    const bridge = gateway.urlOf(`inspect/${tab.id}`);
     source.search = `ws=${bridge.host}${bridge.pathname}`;
     const frame = html`<iframe
       title="DevTools"
@@ -39,7 +39,7 @@ export class DevTools {
       @load=${markLoaded}
     ></iframe>`;
     return html`<div class="devtools" .style=${`flex-basis: ${this.#height}px`}>
-      ${grip({
+      ${resizeHandle({
         label: 'DevTools height',
         orientation: 'horizontal',
         ...HEIGHT,

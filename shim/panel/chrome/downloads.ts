@@ -2,9 +2,9 @@ import { html, nothing, type TemplateResult } from 'lit';
 import type { DownloadState } from '../../../protocol/panel-state.ts';
 import { icon } from '../common/icons.ts';
 import type { Shell } from '../common/shell.ts';
-import { problemOf, sizeOf } from '../common/format.ts';
+import { errorMessageOf, sizeOf } from '../common/format.ts';
 
-/** A browser needs the address for as long as it takes to begin saving. */
+/** The object URL must stay valid until the browser has begun to save the file. */
 const SAVING_MS = 60_000;
 
 export function downloadList(shell: Shell, downloads: DownloadState[]): TemplateResult {
@@ -31,16 +31,16 @@ export function downloadList(shell: Shell, downloads: DownloadState[]): Template
 export function announceDownloads(shell: Shell, before: DownloadState[], now: DownloadState[]): void {
   const finished = new Set(before.filter(({ state }) => state === 'completed').map(({ id }) => id));
   const fresh = now.findLast(({ id, state }) => state === 'completed' && !finished.has(id));
-  if (fresh) shell.notices.show(`Downloaded ${fresh.name}`, { label: 'Save', take: () => void save(shell, fresh) });
+  if (fresh) shell.notices.show(`Downloaded ${fresh.name}`, { label: 'Save', run: () => void save(shell, fresh) });
 }
 
 /** Following a link to another origin would count as leaving the host app, so the file is fetched. */
-async function save({ link, notices }: Shell, { id, name }: DownloadState): Promise<void> {
+async function save({ gateway, notices }: Shell, { id, name }: DownloadState): Promise<void> {
   try {
-    const href = URL.createObjectURL(await (await link.fetch(`download/${id}`)).blob());
+    const href = URL.createObjectURL(await (await gateway.fetch(`download/${id}`)).blob());
     Object.assign(document.createElement('a'), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
   } catch (error) {
-    notices.show(problemOf(error));
+    notices.show(errorMessageOf(error));
   }
 }

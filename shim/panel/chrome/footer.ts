@@ -5,7 +5,7 @@ import type { Shell } from '../common/shell.ts';
 import { listOf } from '../common/format.ts';
 import type { DevTools } from './devtools.ts';
 import type { Popovers } from './popovers.ts';
-import { tool } from './icon-button.ts';
+import { iconButton } from './icon-button.ts';
 
 interface FooterParts {
   view: PageView;
@@ -13,21 +13,21 @@ interface FooterParts {
   popovers: Popovers;
 }
 
-/** Who has the browser, and how to change that. */
+/** Shows who controls the browser, with the buttons that change that. */
 export function footer(shell: Shell, { view, devTools, popovers }: FooterParts): TemplateResult {
-  const { link } = shell;
-  const { tab, isConnected } = link;
-  const state = isConnected ? link.state : undefined;
-  const { mood, words } = standing(state, tab);
+  const { gateway } = shell;
+  const { tab, isConnected } = gateway;
+  const state = isConnected ? gateway.state : undefined;
+  const { tone, text } = status(state, tab);
   const take = () => {
-    if (tab) link.send({ type: 'control.take', tab: tab.id });
+    if (tab) gateway.send({ type: 'control.take', tab: tab.id });
     shell.focusPage();
   };
   const handBack = () => {
-    link.send({ type: 'control.handBack' });
+    gateway.send({ type: 'control.handBack' });
     shell.focusPage();
   };
-  const popoverTool = (name: 'downloads' | 'settings', label: string) => ({
+  const popoverButton = (name: 'downloads' | 'settings', label: string) => ({
     label,
     expanded: popovers.open === name,
     disabled: !state,
@@ -46,8 +46,8 @@ export function footer(shell: Shell, { view, devTools, popovers }: FooterParts):
         : nothing
     }
     <div class="footer ${state?.handoff ? 'asked' : ''}" role="group" aria-label="Control">
-      <span class="dot ${mood}"></span>
-      <span class="standing" role="status">${words}</span>
+      <span class="dot ${tone}"></span>
+      <span class="status" role="status">${text}</span>
       ${
         size
           ? html`<span class="size" title="The agent chose this size">
@@ -66,20 +66,20 @@ export function footer(shell: Shell, { view, devTools, popovers }: FooterParts):
           : nothing
       }
       <span class="rule"></span>
-      ${state?.downloads.length ? tool({ ...popoverTool('downloads', 'Downloads'), icon: 'download' }) : nothing}
-      ${tool({ label: 'DevTools', icon: 'code', keys: 'F12', pressed: devTools.isOpen, disabled: !state || !tab, click: () => devTools.toggle() })}
-      ${tool({ ...popoverTool('settings', 'Settings'), icon: 'settings' })}
+      ${state?.downloads.length ? iconButton({ ...popoverButton('downloads', 'Downloads'), icon: 'download' }) : nothing}
+      ${iconButton({ label: 'DevTools', icon: 'code', keys: 'F12', pressed: devTools.isOpen, disabled: !state || !tab, click: () => devTools.toggle() })}
+      ${iconButton({ ...popoverButton('settings', 'Settings'), icon: 'settings' })}
     </div>
   `;
 }
 
-function standing(state: PanelState | undefined, tab: TabState | undefined): { mood: string; words: string } {
-  if (!state) return { mood: '', words: 'Not connected' };
-  if (state.control === 'taken') return { mood: 'yours', words: 'You have control' };
-  if (state.attention) return { mood: 'asking', words: 'Waiting for you' };
+function status(state: PanelState | undefined, tab: TabState | undefined): { tone: string; text: string } {
+  if (!state) return { tone: '', text: 'Not connected' };
+  if (state.control === 'taken') return { tone: 'yours', text: 'You have control' };
+  if (state.attention) return { tone: 'asking', text: 'Waiting for you' };
   const anywhere = state.tabs.flatMap(({ agents }) => agents);
   const agents = new Set(tab?.agents.length ? tab.agents : anywhere);
-  if (agents.size === 0) return { mood: '', words: tab ? 'Shared with your agent' : 'No page' };
+  if (agents.size === 0) return { tone: '', text: tab ? 'Shared with your agent' : 'No page' };
   const doing = tab?.agents.length ? 'browsing' : 'in another tab';
-  return { mood: 'acting', words: `${listOf([...agents])} ${agents.size > 1 ? 'are' : 'is'} ${doing}` };
+  return { tone: 'acting', text: `${listOf([...agents])} ${agents.size > 1 ? 'are' : 'is'} ${doing}` };
 }

@@ -1,19 +1,19 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { icon, type IconName } from '../common/icons.ts';
 
-export interface Tool {
+export interface IconButton {
   label: string;
   icon: IconName;
   click: () => void;
   keys?: string;
   disabled?: boolean;
   pressed?: boolean;
-  /** For one that opens a popover. */
+  /** Set for a button that opens a popover. */
   expanded?: boolean;
 }
 
 /** A button that is only an icon. */
-export const tool = ({ label, keys, click, disabled, pressed, expanded, ...rest }: Tool): TemplateResult =>
+export const iconButton = ({ label, keys, click, disabled, pressed, expanded, ...rest }: IconButton): TemplateResult =>
   html`<button
     class="tool"
     aria-label=${label}

@@ -38,7 +38,7 @@ export class Popovers {
     void this.shell.redraw();
   }
 
-  /** For a press or a focus anywhere in the document. */
+  /** Handles a press or a change of focus anywhere in the document. */
   readonly closeUnlessWithin = (event: Event): void => {
     if (!this.open) return;
     const own = [this.shell.find('.popover'), this.#opener];
@@ -47,7 +47,7 @@ export class Popovers {
 
   render(): unknown {
     const { open } = this;
-    const { state, isConnected } = this.shell.link;
+    const { state, isConnected } = this.shell.gateway;
     if (!open || !state || !isConnected) return nothing;
     const escape = () => {
       if (this.#opener instanceof HTMLElement) this.#opener.focus();
@@ -76,14 +76,14 @@ export class Popovers {
     </div>`;
   }
 
-  /** What is said of one page must not stand beside the address of the next. */
+  /** Closes the site information on navigation, so that it is never shown beside another page's address. */
   #site(): unknown {
-    const { link } = this.shell;
-    const { tab } = link;
+    const { gateway } = this.shell;
+    const { tab } = gateway;
     if (tab && this.#askedAbout !== (this.#askedAbout = `${tab.id} ${tab.url} ${String(tab.loading)}`)) {
-      link.site = undefined;
-      link.send({ type: 'site.ask', tab: tab.id });
+      gateway.site = undefined;
+      gateway.send({ type: 'site.ask', tab: tab.id });
     }
-    return siteInformation(link.site?.tab === tab?.id ? link.site?.site : undefined);
+    return siteInformation(gateway.site?.tab === tab?.id ? gateway.site?.site : undefined);
   }
 }

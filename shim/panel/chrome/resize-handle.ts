@@ -2,9 +2,9 @@ import { html, type TemplateResult } from 'lit';
 
 const STEP_PIXELS = 20;
 
-interface Grip {
+interface ResizeHandle {
   label: string;
-  /** What it sizes lies to the right of a vertical one, and below a horizontal one. */
+  /** The resized element is to the right of a vertical handle, and below a horizontal one. */
   orientation: 'vertical' | 'horizontal';
   min: number;
   max: number;
@@ -12,11 +12,11 @@ interface Grip {
   /** The size on screen, which a small window may have made less than `value`. */
   measure: () => number;
   /** `size` may be out of bounds. */
-  resize: (size: number, stage: 'dragging' | 'dropped' | 'stepped') => void;
+  resize: (size: number, phase: 'dragging' | 'dropped' | 'stepped') => void;
 }
 
 /** An edge that is dragged, or moved with the arrow keys. */
-export function grip({ label, orientation, min, max, value, measure, resize }: Grip): TemplateResult {
+export function resizeHandle({ label, orientation, min, max, value, measure, resize }: ResizeHandle): TemplateResult {
   const isVertical = orientation === 'vertical';
   const along = ({ clientX, clientY }: PointerEvent) => (isVertical ? clientX : clientY);
 
@@ -46,7 +46,7 @@ export function grip({ label, orientation, min, max, value, measure, resize }: G
   }
 
   return html`<div
-    class="grip ${orientation}"
+    class="resize-handle ${orientation}"
     role="separator"
     tabindex="0"
     aria-label=${label}

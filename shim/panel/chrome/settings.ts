@@ -30,13 +30,13 @@ const row = (title: string, text: string, control: unknown) =>
     ${control}
   </div>`;
 
-export function settings({ link, notices }: Shell, state: PanelState, parts: SettingsParts): TemplateResult {
+export function settings({ gateway, notices }: Shell, state: PanelState, parts: SettingsParts): TemplateResult {
   const { install, isolation = '', keepSignedIn, lanAddress } = state;
   const then = (act: () => unknown) => () => {
     parts.done();
     act();
   };
-  const say = (message: ViewerMessage) => () => link.send(message);
+  const say = (message: ViewerMessage) => () => gateway.send(message);
   const button = (label: string, act: () => unknown, name?: string) =>
     html`<button class="button small" aria-label=${name ?? nothing} @click=${then(act)}>${label}</button>`;
   const canDownload = install.stage !== 'installed' && install.stage !== 'running';

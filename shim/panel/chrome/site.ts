@@ -2,7 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import type { Certificate, SiteInformation } from '../../../protocol/panel-state.ts';
 import { icon, type IconName } from '../common/icons.ts';
 
-const CONNECTIONS: Record<SiteInformation['connection'], [icon: IconName, mood: string, title: string, text: string]> =
+const CONNECTIONS: Record<SiteInformation['connection'], [icon: IconName, tone: string, title: string, text: string]> =
   {
     secure: ['lock', 'good', 'The connection is secure', 'What you send to this site is encrypted on its way.'],
     untrusted: [
@@ -18,10 +18,10 @@ const CONNECTIONS: Record<SiteInformation['connection'], [icon: IconName, mood: 
 
 export function siteInformation(site: SiteInformation | undefined): TemplateResult {
   if (!site) return html`<div class="row"><span class="spinner"></span> Looking…</div>`;
-  const [emblem, mood, title, text] = CONNECTIONS[site.connection];
+  const [emblem, tone, title, text] = CONNECTIONS[site.connection];
   return html`
     ${site.origin ? html`<h2>${site.origin}</h2>` : nothing}
-    <div class="row verdict ${mood}">
+    <div class="row verdict ${tone}">
       ${icon(emblem)}
       <div><strong>${title}</strong><small>${text}</small></div>
     </div>

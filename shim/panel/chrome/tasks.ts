@@ -1,7 +1,7 @@
 import { css, html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import type { ShownQuestion } from '../../../protocol/runs.ts';
-import type { Link } from '../common/gateway-connection.ts';
+import type { GatewayConnection } from '../common/gateway-connection.ts';
 
 export const taskStyles = css`
   .task {
@@ -31,21 +31,21 @@ export const taskStyles = css`
   }
 `;
 
-/** The tasks that are going, and the oldest question that waits for the person. */
-export function tasks(link: Link): TemplateResult {
-  const { runs = [], question } = (link.isConnected ? link.state?.tasks : undefined) ?? {};
+/** Renders the running tasks, and the oldest question that waits for the person. */
+export function tasks(gateway: GatewayConnection): TemplateResult {
+  const { runs = [], question } = (gateway.isConnected ? gateway.state?.tasks : undefined) ?? {};
   const rows = runs.map(
     ({ id, task }) =>
       html`<div class="task" role="group" aria-label="Task">
         <strong>Task</strong><span title=${task}>${task}</span>
-        <button class="button small" @click=${() => link.send({ type: 'run.stop', run: id })}>Stop task</button>
+        <button class="button small" @click=${() => gateway.send({ type: 'run.stop', run: id })}>Stop task</button>
       </div>`,
   );
-  return html`${rows}${question ? keyed(question.id, request(link, question)) : nothing}`;
+  return html`${rows}${question ? keyed(question.id, request(gateway, question)) : nothing}`;
 }
 
-function request(link: Link, { id, kind, asker, text }: ShownQuestion): TemplateResult {
-  const answer = (words: string) => link.send({ type: 'question.answer', question: id, answer: words });
+function request(gateway: GatewayConnection, { id, kind, asker, text }: ShownQuestion): TemplateResult {
+  const answer = (text: string) => gateway.send({ type: 'question.answer', question: id, answer: text });
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     const typed = event.target instanceof HTMLFormElement && new FormData(event.target).get('answer');

@@ -2,7 +2,7 @@ import type { TabState } from '../../../protocol/panel-state.ts';
 
 export const isMac = typeof navigator === 'object' && /^(Mac|iP)/.test(navigator.platform);
 
-export const problemOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+export const errorMessageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export function sizeOf(bytes: number): string {
   if (bytes < 1e3) return `${bytes} bytes`;
@@ -10,7 +10,7 @@ export function sizeOf(bytes: number): string {
   return `${Number((bytes / each).toFixed(bytes < 10 * each ? 1 : 0))} ${unit}`;
 }
 
-/** An address at rest. It begins with the host, so that a name and password in it cannot pass for one. */
+/** A URL as the unfocused address field shows it. Credentials are dropped, so that they cannot pose as the host. */
 export function shortAddress(address: string): string {
   if (address === 'about:blank') return '';
   if (!/^https?:\/\//.test(address) || !URL.canParse(address)) return address;

@@ -2,19 +2,19 @@ import type { GatewayMessage, Hover, PanelState, SiteInformation, TabState } fro
 import type { ViewerMessage } from '../../../protocol/viewer.ts';
 import { Socket } from './socket.ts';
 
-export type Announced = Extract<GatewayMessage, { type: 'picture' }>;
+export type PictureHeader = Extract<GatewayMessage, { type: 'picture' }>;
 
 interface Listener {
-  /** A connection has been made, so the gateway knows nothing of this viewer yet. */
+  /** Called on each new connection, when the gateway knows nothing of this viewer yet. */
   welcomed(): void;
   changed(): void;
-  picture(jpeg: Blob, of: Announced): void;
+  picture(jpeg: Blob, of: PictureHeader): void;
   copied(text: string): void;
   notice(text: string): void;
 }
 
-/** A panel's connection to the gateway, and the latest that it has heard there. */
-export class Link {
+/** A panel's connection to the gateway, and the latest state received from it. */
+export class GatewayConnection {
   state: PanelState | undefined;
   hover: Hover = { cursor: 'default' };
   site: { tab: string; site: SiteInformation } | undefined;
@@ -24,7 +24,7 @@ export class Link {
   #src = '';
   #socket: Socket | undefined;
   #key: string | undefined;
-  #announced: Announced | undefined;
+  #pictureHeader: PictureHeader | undefined;
 
   constructor(private readonly listener: Listener) {}
 
@@ -57,12 +57,12 @@ export class Link {
     this.#socket?.send(message);
   }
 
-  /** The address of one of this viewer's own resources. */
+  /** Returns the URL of one of this viewer's HTTP resources. */
   urlOf(path: string): URL {
     return new URL(`/viewer/${this.#key ?? ''}/${path}`, this.#src.replace(/^ws/, 'http'));
   }
 
-  /** Rejects with the gateway's own words. */
+  /** Rejects with the gateway's error message. */
   async fetch(path: string, options?: RequestInit): Promise<Response> {
     const response = await fetch(this.urlOf(path), options);
     if (!response.ok) throw new Error(await response.text());
@@ -70,11 +70,11 @@ export class Link {
   }
 
   #receive(data: string | Blob): void {
-    if (data instanceof Blob) return this.#announced && this.listener.picture(data, this.#announced);
+    if (data instanceof Blob) return this.#pictureHeader && this.listener.picture(data, this.#pictureHeader);
     const message = JSON.parse(data) as GatewayMessage;
     switch (message.type) {
       case 'picture':
-        return void (this.#announced = message);
+        return void (this.#pictureHeader = message);
       case 'copied':
         return this.listener.copied(message.text);
       case 'notice':

@@ -1,52 +1,53 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { clip } from '../../../protocol/quote.ts';
 import { icon } from './icons.ts';
 
 const SHOWN_MS = 2_500;
 const MS_PER_CHAR = 60;
 const MAX_CHARS = 600;
 
-interface Offer {
+interface Action {
   label: string;
-  take: () => void;
+  run: () => void;
 }
 
-/** One passing message at a time. */
+/** Shows one toast at a time. */
 export class Notices {
-  #shown: { text: string; offer?: Offer } | undefined;
+  #shown: { text: string; action?: Action } | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly changed: () => void) {}
 
-  show(words: string, offer?: Offer): void {
-    const text = words.slice(0, MAX_CHARS);
+  show(message: string, action?: Action): void {
+    const text = clip(message, MAX_CHARS);
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(this.#hide, (offer ? 3 : 1) * SHOWN_MS + text.length * MS_PER_CHAR);
-    this.#shown = { text, offer };
+    this.#timer = setTimeout(this.#hide, (action ? 3 : 1) * SHOWN_MS + text.length * MS_PER_CHAR);
+    this.#shown = { text, action };
     this.changed();
   }
 
-  /** A browser that wants a fresh gesture for this gets one from the notice's button. */
+  /** Copies `text`. If the browser requires a user gesture for that, the toast offers a button. */
   async copy(text: string, done?: string): Promise<void> {
     try {
       await navigator.clipboard.writeText(text);
       if (done) this.show(done);
     } catch {
-      this.show('Your browser wants a click before it copies.', { label: 'Copy', take: () => copyBySelection(text) });
+      this.show('Your browser wants a click before it copies.', { label: 'Copy', run: () => copyBySelection(text) });
     }
   }
 
   render(): TemplateResult {
-    const { text, offer } = this.#shown ?? {};
-    const take = () => {
+    const { text, action } = this.#shown ?? {};
+    const run = () => {
       this.#hide();
-      offer?.take();
+      action?.run();
     };
     return html`<div class="notices" role="status">
       ${
         text
           ? html`<div class="notice">
               <span>${text}</span>
-              ${offer ? html`<button @click=${take}>${offer.label}</button>` : nothing}
+              ${action ? html`<button @click=${run}>${action.label}</button>` : nothing}
               <button aria-label="Dismiss" @click=${this.#hide}>${icon('close')}</button>
             </div>`
           : nothing

@@ -1,10 +1,10 @@
 import type { Notices } from './notices.ts';
-import type { Link } from './gateway-connection.ts';
+import type { GatewayConnection } from './gateway-connection.ts';
 import type { Shortcut } from './shortcuts.ts';
 
-/** What each part of the panel may ask of the whole. */
+/** The panel's services, which each of its parts receives. */
 export interface Shell {
-  readonly link: Link;
+  readonly gateway: GatewayConnection;
   readonly notices: Notices;
   /** Draws the panel again, and resolves when that is done. */
   redraw(): Promise<unknown>;
@@ -12,6 +12,6 @@ export interface Shell {
   /** The element of the panel that has the focus. */
   focused(): Element | null;
   focusPage(): void;
-  /** Does what that shortcut does. */
+  /** Runs a shortcut's action. */
   perform(shortcut: Shortcut): void;
 }

@@ -14,7 +14,7 @@ export type Shortcut =
 
 const [MAIN, SPARE] = isMac ? ['Meta', 'Control'] : ['Control', 'Alt'];
 
-/** An ordinary browser tab keeps T and W for itself, so those also go with the spare modifier. */
+/** An ordinary browser tab reserves Ctrl+T and Ctrl+W, so those shortcuts also work with another modifier. */
 const SHORTCUTS: Record<string, Shortcut> = {
   [`${MAIN}+t`]: 'newTab',
   [`${SPARE}+t`]: 'newTab',
@@ -34,12 +34,17 @@ const SHORTCUTS: Record<string, Shortcut> = {
   F12: 'devTools',
 };
 
-/** The keys that a full-screen panel asks the outer browser to give up. Escape is not one, so it is the way out. */
+/**
+ * The keys that a full-screen panel captures with the Keyboard Lock API. Escape is left out, so that it still exits.
+ */
 export const LOCKED_KEYS = ['KeyT', 'KeyW'];
 
 const BRACKETS: Record<string, string> = { BracketLeft: '[', BracketRight: ']' };
 
-/** As in `Control+Shift+r`. On a layout without Latin letters, a key counts as the one in its place. */
+/**
+ * Names a key combination, as in `Control+Shift+r`. On a layout without Latin letters, the key's physical position is
+ * used.
+ */
 export function chordOf(event: KeyboardEvent): string {
   const { key, code } = event;
   // AltGr is reported as Control and Alt, but it types.
@@ -54,7 +59,7 @@ export const shortcutOf = (event: KeyboardEvent): Shortcut | undefined => SHORTC
 
 export const isToggle = (event: KeyboardEvent): boolean => chordOf(event) === `Control+${isMac ? 'Meta' : 'Alt'}+b`;
 
-/** For tooltips. */
+/** The shortcuts' labels, for tooltips. */
 export const KEYS = isMac
   ? { toggle: '⌃⌘B', newTab: '⌃T', closeTab: '⌃W', back: '⌘[', forward: '⌘]', reload: '⌘R', paste: '⌘V' }
   : {

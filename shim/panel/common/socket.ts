@@ -1,6 +1,6 @@
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5_000;
-/** Beyond this much that has not left, the other end has stopped reading, and a fresh connection is the cure. */
+/** With more than this buffered, the peer has stopped reading, so the socket reconnects. */
 const MAX_UNSENT_BYTES = 32 * 2 ** 20;
 
 interface Listener {
@@ -9,7 +9,7 @@ interface Listener {
   lost(failures: number): void;
 }
 
-/** A WebSocket that comes back by itself. What is sent while it is away is dropped: stale input is worse than none. */
+/** A WebSocket that reconnects. Messages sent while it is disconnected are dropped: stale input is worse than none. */
 export class Socket {
   #socket: WebSocket | undefined;
   #retry: ReturnType<typeof setTimeout> | undefined;
@@ -22,7 +22,7 @@ export class Socket {
     this.#dial();
   }
 
-  /** Tells whether it could be sent. */
+  /** Returns false if the socket is not open. */
   send(message: object): boolean {
     const socket = this.#socket;
     if (socket?.readyState !== WebSocket.OPEN) return false;

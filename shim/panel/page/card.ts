@@ -1,12 +1,12 @@
 import { html, nothing, type TemplateResult } from 'lit';
 
-/** A question that the person must answer before they go on. Any kind of question is one of these. */
+/** A modal prompt, which the person must answer before going on. */
 export interface Card {
   title: string;
   text?: string;
-  /** Inputs, whose values reach each choice by their names. */
+  /** Input fields. Their values are passed to the chosen button, by name. */
   fields?: TemplateResult;
-  /** The last is the one that Enter makes. */
+  /** Enter activates the last choice. */
   choices: { label: string; choose: (values: FormData) => void; danger?: boolean; disabled?: boolean }[];
   /** What Escape does. */
   dismiss: () => void;

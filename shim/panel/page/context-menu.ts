@@ -7,7 +7,7 @@ import type { Item } from './pop-ups.ts';
 
 const MIDDLE_BUTTON_BIT = 4;
 
-/** What a right click offers. `close` puts the menu away. */
+/** Returns the context menu's items. `close` dismisses the menu. */
 export function contextMenu(
   shell: Shell,
   tab: TabState,
@@ -15,7 +15,7 @@ export function contextMenu(
   close: () => void,
 ): Item[] {
   const { link, editable, selected, area } = menu;
-  const send = (input: PageInput) => shell.link.send({ type: 'input', tab: tab.id, input });
+  const send = (input: PageInput) => shell.gateway.send({ type: 'input', tab: tab.id, input });
   const item = (label: string, act: () => unknown, more?: Partial<Item>): Item => ({
     label,
     choose: () => (close(), act()),
@@ -35,7 +35,7 @@ export function contextMenu(
       command,
     });
 
-  // As a middle click, the request is the page's own, with its referrer and under its policy.
+  // Sent as a middle click, so that the request has the page's referrer and is subject to its policy.
   function openLink(): void {
     const click = { type: 'mouse', x: area.x, y: area.y, button: 'middle', clicks: 1, modifiers: 0 } as const;
     send({ ...click, action: 'down', buttons: MIDDLE_BUTTON_BIT });
@@ -68,6 +68,6 @@ export function contextMenu(
   return groups
     .filter((group) => group.length > 0)
     .flatMap((group, place) =>
-      group.map((each, line) => (place > 0 && line === 0 ? { ...each, group: true as const } : each)),
+      group.map((each, index) => (place > 0 && index === 0 ? { ...each, group: true as const } : each)),
     );
 }

@@ -1,11 +1,10 @@
-// The person's keys reach the page through a text area that nobody sees, because only a real field gets input methods,
-// dictation and paste.
+// Keys reach the page through a hidden text area, because only a real field supports IME, dictation and paste.
 import type { EditingCommand, InputOf, PageInput } from '../../../protocol/viewer.ts';
 import { MAX_PASTE_CHARS, MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
 import { chordOf } from '../common/shortcuts.ts';
 import { isMac } from '../common/format.ts';
 
-/** What a browser reports for a key that an input method has taken. */
+/** The key code that a browser reports while an IME is composing. */
 const TAKEN_BY_INPUT_METHOD = 229;
 
 const MAIN = isMac ? 'Meta' : 'Control';
@@ -38,7 +37,7 @@ export const modifiersOf = ({ altKey, ctrlKey, metaKey, shiftKey }: KeyboardEven
   Number(altKey) + 2 * Number(ctrlKey) + 4 * Number(metaKey) + 8 * Number(shiftKey);
 
 export class Keyboard {
-  /** The page has seen these go down, so it must see them come up, even if the focus leaves first. */
+  /** Keys that are down in the page. Each must get its key-up, even if the focus leaves first. */
   readonly #held = new Map<string, InputOf<'key'>>();
 
   constructor(

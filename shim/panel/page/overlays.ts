@@ -1,4 +1,4 @@
-// What is drawn over the page to say who is doing what. None of it takes the person's input, but for its buttons.
+// Overlays that show who is doing what in the page. Only their buttons take pointer input.
 import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import type { PanelState, TabState } from '../../../protocol/panel-state.ts';
@@ -9,13 +9,13 @@ import { boxStyle, type PageView } from './view.ts';
 
 const LABEL_HEIGHT = 24;
 const LABEL_WIDTH = 150;
-/** The banner moves to the bottom while what the person points at is within this much of the top. */
+/** The banner moves to the bottom while the hovered element is within this distance of the top. */
 const BANNER_REACH = 90;
 
 export function overlays(shell: Shell, view: PageView, state: PanelState, tab: TabState): TemplateResult {
   const isActing = tab.agents.length > 0 && state.control === 'shared' && !state.pick;
   const ring = state.control === 'requested' ? 'asking' : isActing || state.pick ? 'acting' : undefined;
-  const { link } = shell.link.hover;
+  const { link } = shell.gateway.hover;
   return html`<div class="overlays">
     ${ring ? html`<div class="ring ${ring}"></div>` : nothing} ${isActing ? agentPointer(view, tab) : nothing}
     ${state.pick ? picker(shell, view, state.pick, tab) : nothing}
@@ -23,7 +23,7 @@ export function overlays(shell: Shell, view: PageView, state: PanelState, tab: T
   </div>`;
 }
 
-/** Its name is drawn anew with each move, and then fades, so that it hides nothing for long. */
+/** The agent's name is redrawn with each move and then fades, so that it does not cover the page for long. */
 function agentPointer(view: PageView, { pointer, agents }: TabState) {
   if (!pointer || !view.placement) return nothing;
   const { x, y } = view.inView({ ...pointer, width: 0, height: 0 });
@@ -33,9 +33,9 @@ function agentPointer(view: PageView, { pointer, agents }: TabState) {
   </div>`;
 }
 
-function picker({ link }: Shell, view: PageView, pick: NonNullable<PanelState['pick']>, tab: TabState) {
+function picker({ gateway }: Shell, view: PageView, pick: NonNullable<PanelState['pick']>, tab: TabState) {
   const isHere = pick.tab === tab.id;
-  const candidate = isHere ? link.hover.candidate : undefined;
+  const candidate = isHere ? gateway.hover.candidate : undefined;
   const area = candidate && view.inView(candidate.area);
   const isInTheWay = area !== undefined && area.y + area.height < 2 * BANNER_REACH && area.y < BANNER_REACH;
   const labelAt = area && {
@@ -61,9 +61,11 @@ function picker({ link }: Shell, view: PageView, pick: NonNullable<PanelState['p
         ${pick.prompt ? html`<p>${pick.prompt}</p>` : nothing}
       </div>
       ${
-        isHere ? nothing : html`<button @click=${() => link.send({ type: 'tab.show', tab: pick.tab })}>Show it</button>`
+        isHere
+          ? nothing
+          : html`<button @click=${() => gateway.send({ type: 'tab.show', tab: pick.tab })}>Show it</button>`
       }
-      <button aria-keyshortcuts="Escape" @click=${() => link.send({ type: 'pick.escape' })}>
+      <button aria-keyshortcuts="Escape" @click=${() => gateway.send({ type: 'pick.escape' })}>
         Cancel <kbd aria-hidden="true">esc</kbd>
       </button>
     </div>

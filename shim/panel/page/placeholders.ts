@@ -1,19 +1,19 @@
-// What stands in the page's place while there is none to show.
+// The placeholders that are shown while there is no page.
 import { html, nothing, type TemplateResult } from 'lit';
 import type { InstallState, PanelState, TabState } from '../../../protocol/panel-state.ts';
 import { icon, type IconName } from '../common/icons.ts';
-import type { Link } from '../common/gateway-connection.ts';
+import type { GatewayConnection } from '../common/gateway-connection.ts';
 import { shortAddress, sizeOf } from '../common/format.ts';
 
-/** After this many attempts, about eight seconds, the host is not merely busy. */
+/** After this many failed connections (about eight seconds), the host has probably stopped. */
 const FAILURES_BEFORE_ADVICE = 5;
 
-interface Face {
-  /** Without one, it shows that something is under way. */
+interface Placeholder {
+  /** Without an icon, a spinner is shown. */
   icon?: IconName;
   title: string;
   text?: string;
-  /** A program's own words. */
+  /** A program's raw output, such as an error. */
   detail?: string;
   more?: TemplateResult;
   kind?: 'veil' | 'quiet' | 'bad';
@@ -22,11 +22,11 @@ interface Face {
 const button = (label: string, click: () => void, { primary = true, disabled = false } = {}) =>
   html`<button class="button ${primary ? 'primary' : ''}" ?disabled=${disabled} @click=${click}>${label}</button>`;
 
-export function face(link: Link): TemplateResult | undefined {
-  const chosen = faceOf(link);
+export function placeholder(gateway: GatewayConnection): TemplateResult | undefined {
+  const chosen = placeholderOf(gateway);
   if (!chosen) return undefined;
   const { title, text, detail, more, kind = '' } = chosen;
-  return html`<div class="face ${kind}" role="status">
+  return html`<div class="placeholder ${kind}" role="status">
     <div class="emblem">${chosen.icon ? icon(chosen.icon) : html`<span class="spinner"></span>`}</div>
     <h2>${title}</h2>
     ${text ? html`<p>${text}</p>` : nothing} ${detail ? html`<pre tabindex="0">${detail}</pre>` : nothing}
@@ -34,9 +34,9 @@ export function face(link: Link): TemplateResult | undefined {
   </div>`;
 }
 
-function faceOf(link: Link): Face | undefined {
-  const { state, tab, failures } = link;
-  if (!link.isConnected || !state) {
+function placeholderOf(gateway: GatewayConnection): Placeholder | undefined {
+  const { state, tab, failures } = gateway;
+  if (!gateway.isConnected || !state) {
     const advice = 'Porthole does not answer. If it was stopped, run “porthole open” or restart this app.';
     const text = failures >= FAILURES_BEFORE_ADVICE ? advice : undefined;
     return { title: state ? 'Reconnecting…' : 'Connecting…', text, kind: 'veil' };
@@ -46,12 +46,12 @@ function faceOf(link: Link): Face | undefined {
       'Its pages are in front of you already. Its tasks and their questions show here, and in the extension.';
     return { icon: 'globe', title: 'Your own browser', text, kind: 'quiet' };
   }
-  if (tab) return pageFace(link, tab);
-  return installFace(link, state.install) ?? browserFace(link, state);
+  if (tab) return pagePlaceholder(gateway, tab);
+  return installPlaceholder(gateway, state.install) ?? browserPlaceholder(gateway, state);
 }
 
-function installFace(link: Link, install: InstallState): Face | undefined {
-  const answer = (agreed: boolean) => () => link.send({ type: 'install', agreed });
+function installPlaceholder(gateway: GatewayConnection, install: InstallState): Placeholder | undefined {
+  const answer = (agreed: boolean) => () => gateway.send({ type: 'install', agreed });
   switch (install.stage) {
     case 'installed':
       return undefined;
@@ -93,9 +93,9 @@ function installFace(link: Link, install: InstallState): Face | undefined {
   }
 }
 
-function browserFace(link: Link, { browser, failure }: PanelState): Face {
+function browserPlaceholder(gateway: GatewayConnection, { browser, failure }: PanelState): Placeholder {
   if (failure) {
-    const more = button('Try again', () => link.send({ type: 'start' }), { disabled: failure.pausing });
+    const more = button('Try again', () => gateway.send({ type: 'start' }), { disabled: failure.pausing });
     return {
       icon: 'warning',
       kind: 'bad',
@@ -109,8 +109,8 @@ function browserFace(link: Link, { browser, failure }: PanelState): Face {
   return { icon: 'globe', kind: 'quiet', title: 'No tabs are open', text: 'Search or enter an address to open one.' };
 }
 
-function pageFace(link: Link, tab: TabState): Face | undefined {
-  const more = button('Try again', () => link.send({ type: 'go', tab: tab.id, move: 'reload' }));
+function pagePlaceholder(gateway: GatewayConnection, tab: TabState): Placeholder | undefined {
+  const more = button('Try again', () => gateway.send({ type: 'go', tab: tab.id, move: 'reload' }));
   if (tab.crashed) {
     const text = 'It may have run out of memory. The other tabs are unharmed.';
     return { icon: 'warning', kind: 'bad', title: 'This page crashed', text, more };

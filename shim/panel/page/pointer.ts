@@ -11,16 +11,16 @@ export interface Point {
 }
 
 interface Target {
-  /** Where an event is in the page's viewport, if a page is on show. */
+  /** Converts an event's position to the page's viewport. Undefined if no page is shown. */
   locate(event: MouseEvent): Point | undefined;
-  /** Pixels of the view to one of the page's. */
+  /** View pixels per page pixel. */
   scale(): number;
   pressed(point: Point): void;
   go(move: Move): void;
   send(input: PageInput): void;
 }
 
-/** Passes on the mouse, the wheel, and a finger's taps and swipes. */
+/** Forwards mouse, wheel and touch input to the page. */
 export function followPointer(view: HTMLElement, target: Target): void {
   function send(action: 'move' | 'down' | 'up', event: MouseEvent): void {
     const point = target.locate(event);

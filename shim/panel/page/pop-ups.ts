@@ -1,31 +1,31 @@
-// The pop-ups of a page's own controls. In the real browser they are windows, so they are not in its picture.
+// Select menus and date and colour pickers. Chromium draws them as separate windows, so screencast frames omit them.
 import { html, nothing, type TemplateResult } from 'lit';
 import type { Area, Control } from '../../../protocol/panel-state.ts';
 import { icon } from '../common/icons.ts';
 import { onEscape } from './card.ts';
 
-/** Letters that follow each other this closely spell one option. */
+/** Type-ahead: letters typed within this interval spell one option. */
 const SPELLING_MS = 800;
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: 1e6, Home: -1e6 };
-/** Their pickers report a value only once it is whole. */
+/** The input types whose pickers report a value only once it is complete. */
 const CHOSEN_AT_ONCE = ['date', 'month', 'week'];
 
 export interface PopUp {
-  /** The control, in the view. */
+  /** The control's rectangle, in the view's coordinates. */
   anchor: Area;
   room: { width: number; height: number };
-  /** Without a value, it leaves the control as it was. */
+  /** Closes the pop-up. Without a value, the control stays unchanged. */
   answer: (value?: string) => void;
 }
 
-/** A line of a menu. */
+/** An item of a menu. */
 export interface Item {
   label: string;
   choose: () => void;
   disabled?: boolean;
-  /** It begins a group, which may have a heading. */
+  /** Set if the item begins a group; a string is the group's heading. */
   group?: string | true;
-  /** Only the options of a select have this. */
+  /** Set only for the options of a `<select>`. */
   selected?: boolean;
 }
 
@@ -82,7 +82,7 @@ function menu(items: Item[], style: string, dismiss: () => void) {
     group === true ? html`<hr />` : group ? html`<div class="group" role="presentation">${group}</div>` : nothing;
   const follow = ({ currentTarget }: Event) =>
     currentTarget instanceof HTMLElement && currentTarget.focus({ preventScroll: true });
-  const line = ({ label, group, disabled, selected, choose }: Item) =>
+  const row = ({ label, group, disabled, selected, choose }: Item) =>
     html`${heading(group)}
       <button
         role=${isSelect ? 'option' : 'menuitem'}
@@ -105,7 +105,7 @@ function menu(items: Item[], style: string, dismiss: () => void) {
     .style=${style}
     @keydown=${steer}
   >
-    ${items.map(line)}
+    ${items.map(row)}
   </div>`;
 }
 
@@ -128,7 +128,7 @@ function moveInMenu(event: KeyboardEvent): void {
   event.preventDefault();
 }
 
-/** A field of the same kind in the person's own browser, which brings that browser's own picker. */
+/** Renders an input of the same type in the person's browser, to use that browser's native picker. */
 function valuePicker(control: Extract<Control, { kind: 'value' }>, style: string, answer: PopUp['answer']) {
   const { inputType, value, min, max, step } = control;
   const submit = (event: Event) => {

@@ -4,7 +4,7 @@ import type { Question, TabState } from '../../../protocol/panel-state.ts';
 import type { Answer } from '../../../protocol/viewer.ts';
 import { MAX_FILES, MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
 import type { Shell } from '../common/shell.ts';
-import { problemOf } from '../common/format.ts';
+import { errorMessageOf } from '../common/format.ts';
 import { card, textIn, type Card } from './card.ts';
 import { contextMenu } from './context-menu.ts';
 import { controlPopUp, menuPopUp } from './pop-ups.ts';
@@ -14,12 +14,12 @@ type Reply = (answer: Omit<Answer, 'question'>) => void;
 type Of<Kind extends Question['kind']> = Extract<Question, { kind: Kind }>;
 
 interface Asked {
-  /** A question with another key is another question, so it gets fresh fields and may take the focus. */
+  /** Identifies the question. When the key changes, the fields are reset and the card may take the focus. */
   key: string;
   content: TemplateResult;
 }
 
-/** Shows the one question that is most pressing. A new kind needs a `Card`, and a line in `#asked`. */
+/** Shows the most urgent question. A new kind needs a `Card`, and a case in `#asked`. */
 export class Questions {
   #own: Card | undefined;
   #key: string | undefined;
@@ -32,7 +32,7 @@ export class Questions {
     private readonly view: PageView,
   ) {}
 
-  /** Asks on the panel's own account, before it does something that cannot be undone. */
+  /** Asks for confirmation before the panel does something irreversible. */
   confirm({ title, text, label }: { title: string; text: string; label: string }, act: () => void): void {
     const dismiss = () => {
       this.#own = undefined;
@@ -44,13 +44,13 @@ export class Questions {
   }
 
   render(): unknown {
-    const asked = this.shell.link.isConnected ? this.#asked() : undefined;
+    const asked = this.shell.gateway.isConnected ? this.#asked() : undefined;
     this.#key = asked?.key;
     this.#hadFocus = Boolean(this.shell.focused()?.closest('.scrim, .view'));
     return asked ? keyed(asked.key, asked.content) : nothing;
   }
 
-  /** A question takes the focus only from the page, so that one which an agent raises never interrupts typing elsewhere. */
+  /** A question takes the focus only from the page, so that an agent's question never interrupts typing elsewhere. */
   settleFocus(): void {
     if (this.#focusedKey === (this.#focusedKey = this.#key) || !this.#hadFocus) return;
     const { shell } = this;
@@ -63,7 +63,7 @@ export class Questions {
     this.#showPicker();
   }
 
-  /** The click on the page's control still counts as the person's gesture, unless it was long in coming back. */
+  /** The person's click in the page still counts as a user gesture here, unless the round trip was slow. */
   #showPicker(): void {
     const field = this.shell.find('.scrim [data-picker]');
     const isAllowed = navigator.userActivation.isActive && window === window.top;
@@ -71,17 +71,17 @@ export class Questions {
   }
 
   #asked(): Asked | undefined {
-    const { link } = this.shell;
-    const { state, tab } = link;
+    const { gateway } = this.shell;
+    const { state, tab } = gateway;
     if (this.#own) return { key: this.#own.title, content: card(this.#own) };
     if (state?.keepSignedIn.warning) {
-      const answer = (confirmed: boolean) => () => link.send({ type: 'keepSignedIn.answer', confirmed });
+      const answer = (confirmed: boolean) => () => gateway.send({ type: 'keepSignedIn.answer', confirmed });
       return { key: 'keepSignedIn', content: card(signInsWarning(state.keepSignedIn.on, answer)) };
     }
     if (!tab?.question) return undefined;
     const { question } = tab;
     const reply: Reply = (answer) =>
-      link.send({ type: 'answer', tab: tab.id, answer: { ...answer, question: question.id } });
+      gateway.send({ type: 'answer', tab: tab.id, answer: { ...answer, question: question.id } });
     return { key: `${tab.id} ${question.id}`, content: this.#pageQuestion(tab, question, reply) };
   }
 
@@ -132,7 +132,7 @@ export class Questions {
   }
 
   async #upload(files: File[], reply: Reply): Promise<void> {
-    const { link, notices } = this.shell;
+    const { gateway, notices } = this.shell;
     if (files.length > MAX_FILES) return notices.show(`Choose ${MAX_FILES} files at most.`);
     this.#isSending = true;
     void this.shell.redraw();
@@ -141,11 +141,11 @@ export class Questions {
       for (const file of files) {
         // A body without a type needs no preflight from another origin.
         const sent = { method: 'POST', body: new Blob([file]) };
-        uploads.push(await (await link.fetch(`upload?name=${encodeURIComponent(file.name)}`, sent)).text());
+        uploads.push(await (await gateway.fetch(`upload?name=${encodeURIComponent(file.name)}`, sent)).text());
       }
       reply({ accept: true, uploads });
     } catch (error) {
-      notices.show(problemOf(error));
+      notices.show(errorMessageOf(error));
     } finally {
       this.#isSending = false;
       void this.shell.redraw();

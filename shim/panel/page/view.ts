@@ -1,14 +1,14 @@
 import type { Area } from '../../../protocol/panel-state.ts';
 import type { PageInput, Room } from '../../../protocol/viewer.ts';
 import { MAX_ROOM_PIXELS } from '../../../protocol/viewer-limits.ts';
-import type { Announced } from '../common/gateway-connection.ts';
+import type { PictureHeader } from '../common/gateway-connection.ts';
 import type { Shell } from '../common/shell.ts';
 import { Keyboard } from './keyboard.ts';
 import { followPointer, type Point } from './pointer.ts';
 
-/** The page is laid out again for each size that it is told, so a drag of the split tells it only this often. */
+/** Each resize makes the page lay out again, so resizes are throttled to this interval during a drag. */
 const RESIZE_EVERY_MS = 60;
-/** A page of a size that an agent chose stands this far from the edges. */
+/** The margin around a page whose viewport size an agent chose. */
 const PINNED_MARGIN = 12;
 
 function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes: Record<string, string> = {}) {
@@ -17,7 +17,10 @@ function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes: 
   return made;
 }
 
-/** The live page: its pictures, its size, and the person's input to it. Pictures bypass the panel's own drawing. */
+/**
+ * The live page: its frames, its size and the person's input. Frames go straight to a canvas, bypassing Lit's
+ * rendering.
+ */
 export class PageView {
   readonly element = element('div', {
     class: 'view',
@@ -34,7 +37,7 @@ export class PageView {
     spellcheck: 'false',
   });
   readonly #context = this.#canvas.getContext('bitmaprenderer', { alpha: false });
-  #drawn: Announced | undefined;
+  #drawn: PictureHeader | undefined;
   #drawing = Promise.resolve();
   #room: Room | undefined;
   #resizing: ReturnType<typeof setTimeout> | undefined;
@@ -50,18 +53,18 @@ export class PageView {
       send,
       locate: (event) => this.#locate(event),
       scale: () => this.placement?.scale ?? 1,
-      go: (move) => this.#drawn && shell.link.send({ type: 'go', tab: this.#drawn.tab, move }),
+      go: (move) => this.#drawn && shell.gateway.send({ type: 'go', tab: this.#drawn.tab, move }),
       pressed: (point) => {
-        // An input method puts its candidates beside the field that it believes is being typed in.
+        // An IME shows its candidates beside the focused field, which is the hidden text area.
         const { x, y } = this.inView({ ...point, width: 0, height: 0 });
         this.#keys.style.translate = `${x}px ${y}px`;
       },
     });
   }
 
-  /** Where the picture of the tab on show is in the view, once there is one. */
+  /** The rectangle of the shown tab's picture within the view, once there is a picture. */
   get placement(): (Area & { scale: number }) | undefined {
-    const [drawn, room, { tab }] = [this.#drawn, this.#room, this.shell.link];
+    const [drawn, room, { tab }] = [this.#drawn, this.#room, this.shell.gateway];
     if (!drawn || !room || drawn.tab !== tab?.id) return undefined;
     const margins = tab.pinned ? 2 * PINNED_MARGIN : 0;
     const scale = Math.max(
@@ -77,7 +80,7 @@ export class PageView {
     return this.placement && this.#drawn;
   }
 
-  /** Where an area of the page's viewport is in the view. */
+  /** Converts a rectangle from the page's viewport to the view's coordinates. */
   inView({ x, y, width, height }: Area): Area {
     const { x: left = 0, y: top = 0, scale = 1 } = this.placement ?? {};
     return { x: left + x * scale, y: top + y * scale, width: width * scale, height: height * scale };
@@ -105,18 +108,18 @@ export class PageView {
     followDensity();
   }
 
-  /** `afresh` is for a new connection, which has not heard the last report. */
+  /** `afresh` sends the report even if it has not changed, for a new connection. */
   report({ afresh = false } = {}): void {
     const view = { type: 'view', visible: !document.hidden && this.#isOnScreen, room: this.#room } as const;
-    if (this.#reported !== (this.#reported = JSON.stringify(view)) || afresh) this.shell.link.send(view);
+    if (this.#reported !== (this.#reported = JSON.stringify(view)) || afresh) this.shell.gateway.send(view);
   }
 
-  /** Pictures are decoded side by side, and drawn in order. The gateway sends only two ahead. */
-  draw(jpeg: Blob, of: Announced): void {
+  /** Pictures are decoded in parallel, and drawn in order. The gateway sends at most two ahead. */
+  draw(jpeg: Blob, of: PictureHeader): void {
     const decoded = createImageBitmap(jpeg).catch(() => undefined);
     this.#drawing = this.#drawing.then(async () => {
       const bitmap = await decoded;
-      this.shell.link.send({ type: 'painted' });
+      this.shell.gateway.send({ type: 'painted' });
       if (!bitmap) return;
       const canvas = this.#canvas;
       if (canvas.width !== bitmap.width || canvas.height !== bitmap.height)
@@ -131,7 +134,7 @@ export class PageView {
   /** Called whenever the panel is drawn. */
   arrange(): void {
     const { placement } = this;
-    const { tab, hover, state } = this.shell.link;
+    const { tab, hover, state } = this.shell.gateway;
     this.#canvas.style.cssText = placement ? boxStyle(placement) : 'display: none';
     this.element.classList.toggle('pinned', tab?.pinned === true);
     this.element.style.cursor = state?.pick && state.pick.tab === tab?.id ? 'crosshair' : hover.cursor;
@@ -153,7 +156,7 @@ export class PageView {
     }, RESIZE_EVERY_MS);
   }
 
-  /** It goes by the canvas as it is on screen, so that a host app's own zoom or transform changes nothing. */
+  /** Uses the canvas's rectangle on screen, so that a host app's zoom or transform has no effect. */
   #locate({ clientX, clientY, type, buttons }: MouseEvent): Point | undefined {
     const size = this.pageSize;
     if (!size) return undefined;
@@ -165,8 +168,8 @@ export class PageView {
   }
 
   #send(input: PageInput): void {
-    const { link } = this.shell;
-    if (link.tab) link.send({ type: 'input', tab: link.tab.id, input });
+    const { gateway } = this.shell;
+    if (gateway.tab) gateway.send({ type: 'input', tab: gateway.tab.id, input });
   }
 }
 

@@ -33,40 +33,40 @@ export const frameStyles = css`
     opacity: 0.4;
   }
 
-  .grip {
+  .resize-handle {
     position: absolute;
     z-index: 3;
     touch-action: none;
   }
-  .grip.vertical {
+  .resize-handle.vertical {
     inset: 0 auto 0 -5px;
     width: 7px;
     cursor: col-resize;
   }
-  .grip.horizontal {
+  .resize-handle.horizontal {
     inset: -3px 0 auto;
     height: 7px;
     cursor: row-resize;
   }
-  .grip::before {
+  .resize-handle::before {
     content: '';
     position: absolute;
     inset: 0;
     transition: background 0.15s 0.1s;
   }
-  .grip.vertical::before {
+  .resize-handle.vertical::before {
     inset: 0 1px 0 3px;
   }
-  .grip.horizontal::before {
+  .resize-handle.horizontal::before {
     inset: 2px 0;
   }
-  .grip:focus-visible {
+  .resize-handle:focus-visible {
     outline: 0;
   }
-  .grip:is(:hover, :active, :focus-visible)::before {
+  .resize-handle:is(:hover, :active, :focus-visible)::before {
     background: var(--accent);
   }
-  :host(:fullscreen) .grip.vertical {
+  :host(:fullscreen) .resize-handle.vertical {
     display: none;
   }
 
@@ -103,7 +103,7 @@ export const frameStyles = css`
   .footer .button {
     margin-left: 4px;
   }
-  .standing {
+  .status {
     flex: 1;
     min-width: 0;
     margin-left: 6px;
@@ -112,7 +112,7 @@ export const frameStyles = css`
     text-overflow: ellipsis;
     white-space: nowrap;
   }
-  .dot:is(.acting, .asking, .yours) + .standing {
+  .dot:is(.acting, .asking, .yours) + .status {
     color: var(--text);
   }
   .size {

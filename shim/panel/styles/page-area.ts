@@ -1,8 +1,8 @@
 import { css } from 'lit';
 
-/** The page, and the faces that stand in for it. */
-export const stageStyles = css`
-  .stage {
+/** The page, and its placeholders. */
+export const pageAreaStyles = css`
+  .page-area {
     position: relative;
     flex: 1 1 0;
     min-height: 100px;
@@ -10,7 +10,7 @@ export const stageStyles = css`
     background: var(--surface);
   }
   .view,
-  .face,
+  .placeholder,
   .overlays,
   .ring,
   .scrim {
@@ -47,7 +47,7 @@ export const stageStyles = css`
     pointer-events: none;
   }
 
-  .face {
+  .placeholder {
     display: flex;
     flex-direction: column;
     align-items: center;
@@ -58,7 +58,7 @@ export const stageStyles = css`
     background: var(--surface);
     text-align: center;
   }
-  .face.veil {
+  .placeholder.veil {
     background: color-mix(in srgb, var(--surface) 86%, transparent);
     backdrop-filter: blur(4px);
   }
@@ -93,20 +93,20 @@ export const stageStyles = css`
     height: 24px;
     border-width: 2.5px;
   }
-  .face h2 {
+  .placeholder h2 {
     max-width: 100%;
     font-size: 16px;
     font-weight: 600;
     overflow-wrap: anywhere;
   }
-  .face p {
+  .placeholder p {
     max-width: 330px;
     color: var(--muted);
     font-variant-numeric: tabular-nums;
     overflow-wrap: anywhere;
     text-wrap: balance;
   }
-  .face pre {
+  .placeholder pre {
     flex: none;
     max-width: min(460px, 100%);
     max-height: 180px;

@@ -4,7 +4,7 @@ import { frameStyles } from './frame.ts';
 import { overlayStyles } from './overlays.ts';
 import { popoverStyles } from './popovers.ts';
 import { questionStyles } from './questions.ts';
-import { stageStyles } from './page-area.ts';
+import { pageAreaStyles } from './page-area.ts';
 import { theme } from './theme.ts';
 
 export const panelStyles = [
@@ -13,7 +13,7 @@ export const panelStyles = [
   frameStyles,
   barStyles,
   popoverStyles,
-  stageStyles,
+  pageAreaStyles,
   overlayStyles,
   questionStyles,
 ];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseCallLine } from '../../../shim/cli/call/arguments.ts';
+import { parseCallArguments } from '../../../shim/cli/call/arguments.ts';
 import { newProject } from '../../support/host.ts';
 import { serve } from '../../support/site.ts';
 
@@ -8,7 +8,7 @@ test.each([
   ['screenshot', ['--full-page', '--path', 'a.png'], { fullPage: 'true', path: 'a.png' }],
   ['upload', ['input', 'a', 'b'], { selector: 'input', paths: ['a', 'b'] }],
   ['type', ['--submit', 'false', '--', '--hello'], { submit: 'false', text: '--hello' }],
-])('%s reads %j', (tool, words, args) => expect(parseCallLine(tool, words).args).toEqual(args));
+])('%s reads %j', (tool, words, args) => expect(parseCallArguments(tool, words).args).toEqual(args));
 
 test('one shell session keeps its page from call to call, and status shows it', async () => {
   const site = await serve({ '/': '<title>Shop</title><p>a&#27;[2Jb</p>' });

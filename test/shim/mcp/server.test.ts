@@ -46,16 +46,20 @@ test('writes only JSON-RPC to stdout, whatever it is sent', async () => {
   await expect.poll(() => child.exitCode).toBe(0);
 });
 
-test.each([['--help'], ['--no-such-flag'], ['--browser', 'desktop']])(
-  'mcp %s starts no host here',
-  async (...flags) => {
-    const project = newProject();
-    const { child } = project.start('mcp', ...flags);
-    child.stdin.end();
-    await once(child, 'exit');
-    expect((await project.porthole('status')).stdout).toMatch(/^No host/);
-  },
-);
+test.each([
+  ['--help'],
+  ['--no-such-flag'],
+  ['--browser', 'desktop'],
+  ['--tools', 'bogus'],
+  ['--workspace='],
+  ['extra'],
+])('mcp %s starts no host here', async (...flags) => {
+  const project = newProject();
+  const { child } = project.start('mcp', ...flags);
+  child.stdin.end();
+  await once(child, 'exit');
+  expect((await project.porthole('status')).stdout).toMatch(/^No host/);
+});
 
 test('reports progress on a long wait, and cancelling frees the tab', async () => {
   const agent = await newProject().agent();
@@ -100,7 +104,7 @@ test("opens only the workspace's own files, and never a dot-file or a link that 
   putFile(inFolder('.env'), 'secret');
   mkdirSync(inFolder('..', 'elsewhere'));
   symlinkSync(putFile(inFolder('..', 'elsewhere', 'key'), 'secret'), inFolder('link'));
-  symlinkSync(inFolder('..', 'elsewhere'), inFolder('door'));
+  symlinkSync(inFolder('..', 'elsewhere'), inFolder('linked-folder'));
   const agent = await project.agent();
 
   expect(await agent.goto(`file://${inFolder('site', 'index.html')}`)).toContain('Loaded');
@@ -113,6 +117,6 @@ test("opens only the workspace's own files, and never a dot-file or a link that 
     await expect(agent.call('upload', { selector: 'input', paths: path })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
     await expect(agent.goto(`file://${inFolder(path)}`)).rejects.toThrow(/^BLOCKED_BY_POLICY/);
   }
-  await expect(agent.call('screenshot', { path: 'door/page.png' })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
+  await expect(agent.call('screenshot', { path: 'linked-folder/page.png' })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
   await expect(agent.call('screenshot', { path: 'site/app.js' })).rejects.toThrow(/^INVALID_ARGUMENT/);
 });

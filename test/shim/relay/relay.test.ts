@@ -9,7 +9,7 @@ import { requireProgram } from '../../../actors/adapters/programs/programs.ts';
 import { textOf } from '../../../protocol/result.ts';
 import { cacheFolder } from '../../../protocol/config/home.ts';
 import { ownScript, shellLine } from '../../../protocol/config/own-command.ts';
-import { wayTo } from '../../../shim/relay/transports.ts';
+import { transportFor } from '../../../shim/relay/transports.ts';
 import { listenForDesktops } from '../../../shim/relay/web-socket.ts';
 import { putFile, putProgram, scratchFolder } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';
@@ -187,7 +187,9 @@ test.each([
   ['ssh://dev:secret@box.test', /with no password/],
   ['ws://box.test', /Off loopback, a relay needs TLS/],
   ['wss://box.test', /PORTHOLE_RELAY_TOKEN/],
-])('%s is refused before anything is dialled', (address, advice) => expect(() => wayTo(address, {})).toThrow(advice));
+])('%s is refused before anything is dialled', (address, advice) =>
+  expect(() => transportFor(address, {})).toThrow(advice),
+);
 
 test('a listener without TLS stays on loopback', async () => {
   // No machine has this address, so nothing could listen on it.

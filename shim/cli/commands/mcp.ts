@@ -1,0 +1,27 @@
+import { Option, type Command } from 'commander';
+import type { ServerOptions } from '../../mcp/server.ts';
+import { openSession, type SessionOptions } from '../../mcp/session.ts';
+import { parseToolSets } from '../../mcp/tool-sets.ts';
+import { BROWSER_OPTION, WORKSPACE_OPTION } from '../common/options.ts';
+
+export function mcpCommand(program: Command): void {
+  program
+    .command('mcp')
+    .description('Run the MCP server for one agent, on standard input and output.')
+    .option(...WORKSPACE_OPTION)
+    .option('--session <id>', 'name the session, so that it keeps its tab from one run to the next')
+    .addOption(BROWSER_OPTION)
+    .option(
+      '--tools <sets>',
+      'tool sets, comma-separated: browser, tasks, web or all (default: browser; tasks with --browser mine)',
+    )
+    .addOption(
+      new Option('--http [port]', 'serve Streamable HTTP on loopback instead, with a bearer token').preset('17375'),
+    )
+    .action(async (options: SessionOptions & { tools?: string; http?: string }) => {
+      const sets = parseToolSets(options.tools ?? (options.browser === 'mine' ? 'tasks' : 'browser'));
+      const server: ServerOptions = { sets, openSession: (clientName) => openSession(options, clientName) };
+      if (options.http) await (await import('../../mcp/http.ts')).serveHttp(options.http, server);
+      else await (await import('../../mcp/stdio.ts')).serveStdio(server);
+    });
+}

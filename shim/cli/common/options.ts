@@ -1,0 +1,33 @@
+// Options that several commands take.
+import { InvalidArgumentError, Option } from 'commander';
+import { projectFolder } from '../../../protocol/config/project-folder.ts';
+import { settingError } from '../../../protocol/setting-values.ts';
+import { BROWSERS } from '../../mcp/browsers.ts';
+
+export const YES_OPTION = ['-y, --yes', 'do not ask for confirmation'] as const;
+
+export const WORKSPACE_OPTION = [
+  '--workspace <name>',
+  'the workspace to use; each has its own browser (default: the project folder)',
+] as const;
+
+export const BROWSER_OPTION = new Option(
+  '--browser <which>',
+  "sidecar is the workspace's isolated Chromium (the default); mine is your own browser; desktop is one shared by porthole relay",
+).choices(BROWSERS);
+
+export const wholeNumber = (least: number) => (value: string) => {
+  if (/^-?\d{1,15}$/.test(value) && Number(value) >= least) return Number(value);
+  throw new InvalidArgumentError(least > 0 ? `Give a whole number, ${least} or more.` : 'Give a whole number.');
+};
+
+export interface Scope {
+  /** A name, or `true` for the workspace of this folder. */
+  workspace?: string | true;
+  yes?: boolean;
+}
+
+export function workspaceName({ workspace }: Scope): string {
+  if (workspace === '') throw settingError('--workspace', 'it is empty. Give a name, or leave it out.');
+  return typeof workspace === 'string' ? workspace : projectFolder();
+}
