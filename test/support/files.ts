@@ -1,12 +1,12 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { cleanUpLater } from './clean-up.ts';
 
 /** A folder that goes when the test ends. Its name has a space and an accent, as people's folders do. */
 export function scratchFolder(): string {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'porthole café-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  cleanUpLater(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 

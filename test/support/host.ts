@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { onTestFinished } from 'vitest';
 import { textOf } from '../../protocol/result.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { ownScript } from '../../protocol/config/own-command.ts';
+import { cleanUpLater } from './clean-up.ts';
 import { scratchFolder } from './files.ts';
 
 /** A real MCP client on a real shim. With `elicit`, it can put a server's forms to its person. */
@@ -67,7 +67,7 @@ export function newProject(variables = {}) {
         resolve({ status: error?.code ?? 0, stdout, stderr }),
       );
     });
-  onTestFinished(async () => {
+  cleanUpLater(async () => {
     await Promise.all(cleanUps.map((cleanUp) => cleanUp()));
     await porthole('stop');
   });

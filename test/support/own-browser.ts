@@ -1,13 +1,14 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { chromium } from 'playwright-core';
-import { expect, onTestFinished } from 'vitest';
+import { vi } from 'vitest';
 import { requireProgram } from '../../actors/adapters/programs/programs.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { ownScript } from '../../protocol/config/own-command.ts';
+import { cleanUpLater } from './clean-up.ts';
 import { scratchFolder } from './files.ts';
 
-/** A person's own Chromium with the built extension in it, and their hands on it. It reaches only this machine. */
+/** The person's own Chromium, with the built extension loaded. It reaches only this machine. */
 export async function personsBrowser() {
   const extension = join(dirname(ownScript()), 'extension');
   const folder = scratchFolder();
@@ -24,13 +25,12 @@ export async function personsBrowser() {
       '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
     ],
   });
-  onTestFinished(() => context.close());
+  cleanUpLater(() => context.close());
   context.setDefaultTimeout(20_000);
 
   // The extension opens its settings when it is installed.
   const isSettings = (page) => page.url().endsWith('/settings.html');
-  await expect.poll(() => context.pages().some(isSettings)).toBe(true);
-  const settings = context.pages().find(isSettings);
+  const settings = await vi.waitUntil(() => context.pages().find(isSettings), { timeout: 20_000 });
   // Playwright has taken downloads over, and a person's browser handles its own.
   await (await context.browser().newBrowserCDPSession()).send('Browser.setDownloadBehavior', { behavior: 'default' });
   const open = async (url) => {
@@ -52,7 +52,7 @@ export async function personsBrowser() {
     /** Headless Chromium has no side panel, so the same page is opened in a tab. */
     sidePanel: () => open(settings.url().replace('settings.html', 'side-panel.html')),
     /** The addresses of the tabs that the extension itself is attached to. */
-    lentTabs: () =>
+    attachedTabs: () =>
       settings.evaluate(async () => {
         const { tabs, debugger: debug } = globalThis.chrome;
         const isLent = ({ id }) => debug.sendCommand({ tabId: id }, 'Page.getFrameTree').then(Boolean, () => false);

@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { ownScript, shellLine } from '../../protocol/config/own-command.ts';
 import { newProject } from './host.ts';
 
@@ -10,7 +10,7 @@ export const portholeOn = (remote) => shellLine(['env', `PORTHOLE_HOME=${remote.
 /** Starts `porthole relay` on the desktop, and waits until it has connected. */
 export async function startRelay(desktop, ...args) {
   const relay = desktop.start('relay', '--name', 'box', ...args);
-  await expect.poll(() => relay.output.stderr).toContain('Connected');
+  await vi.waitFor(() => expect(relay.output.stderr).toContain('Connected'), { timeout: 20_000 });
   return relay;
 }
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { onTestFinished } from 'vitest';
+import { cleanUpLater } from './clean-up.ts';
 
 /**
  * Serves `pages` on loopback until the test ends. A page is HTML or a request handler; `*` stands for any other path.
@@ -18,7 +18,7 @@ export async function serve(pages) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address();
   const site = { url: `http://127.0.0.1:${port}`, other: `http://localhost:${port}`, port, requests, server };
-  onTestFinished(() => {
+  cleanUpLater(() => {
     server.closeAllConnections();
     server.close();
   });

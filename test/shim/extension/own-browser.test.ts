@@ -1,15 +1,14 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { sharedSetUp } from '../../support/clean-up.ts';
 import { newProject } from '../../support/host.ts';
 import { calls, scriptedModel } from '../../support/model.ts';
 import { personsBrowser } from '../../support/own-browser.ts';
 import { freePort } from '../../support/ports.ts';
 import { newRemote, portholeOn, startRelay } from '../../support/relay.ts';
 import { serve } from '../../support/site.ts';
-
-vi.setConfig({ testTimeout: 150_000 });
 
 const SESSION = 'sid=cookie-of-the-person';
 
@@ -19,8 +18,10 @@ const DASHBOARD = `<title>Payments</title><p>Payment 7 failed: 120 EUR</p>
   <a id="help" href="/help" target="_blank">Help</a> <a id="report" href="/report">Report</a>
   <iframe src="{{other}}/widget"></iframe>`;
 
-/** A person who is signed in to a site, with the extension paired and an agent connected. */
-async function signedIn() {
+const until = (condition) => vi.waitUntil(condition, { timeout: 20_000 });
+
+/** A person who is signed in to a site, with the extension installed and an agent connected. */
+const shared = sharedSetUp(async () => {
   const site = await serve({
     '/sign-in': (_, response) => response.writeHead(302, { 'set-cookie': `${SESSION}; HttpOnly`, location: '/' }).end(),
     '/': ({ headers }, response) =>
@@ -34,175 +35,331 @@ async function signedIn() {
   });
   const [model, port, person] = await Promise.all([scriptedModel(), freePort(), personsBrowser()]);
   const project = newProject({ ...model.env, PORTHOLE_BRIDGE_PORT: String(port) });
-  const [agent, printed] = await Promise.all([project.agent(['--browser', 'mine']), project.porthole('pairing-key')]);
-  const key = printed.stdout.trim();
-  const panel = await person.sidePanel();
-  await person.open(`${site.url}/private`);
-  const tab = await person.open(`${site.url}/sign-in`);
-  const pair = async () => {
-    await person.pair(port, key);
-    await expect.poll(person.status).toMatch(/Connected/);
-    await tab.bringToFront();
-  };
-  // The panel's tab is in the background, where a pointer's click waits seconds for a frame.
-  const answer = async (question, button) =>
-    panel
-      .getByRole('region')
-      .filter({ hasText: question })
-      .getByRole('button', { name: button })
-      .dispatchEvent('click');
-  const ended = async ({ run_id }) => {
-    await expect.poll(async () => (await agent.json('status', { run_id })).status).toMatch(/completed|failed|aborted/);
-    return agent.json('status', { run_id });
-  };
-  return { site, model, port, person, project, agent, panel, tab, pair, answer, ended };
-}
-
-test("pairs through its settings, and asks, extracts and acts in the person's signed-in tab", async () => {
-  const { site, model, port, person, project, agent, panel, tab, pair, answer, ended } = await signedIn();
-  const problem = async () => (await agent.json('connection')).extension.problem;
-  expect((await agent.client.listTools()).tools).toHaveLength(6);
-
-  await person.pair(port, '0'.repeat(64));
-  await expect.poll(person.status).toMatch(/Wrong pairing key/);
-  expect(await problem()).toMatch(/wrong pairing key.*pairing-key/);
-  await pair();
-  expect(await agent.json('connection')).toMatchObject({ ok: true, extension: { ok: true }, model: { ok: true } });
-
-  model.play(
-    calls('get_text'),
-    calls('click', { selector: '#retry' }),
-    calls('list_tabs'),
-    calls('screenshot'),
-    'One failed.',
-  );
-  expect(await agent.json('run', { task: 'What failed?' })).toMatchObject({
-    status: 'completed',
-    result: 'One failed.',
-  });
-  const [read, clicked, tabs] = model.results();
-  expect(read).toMatch(/120 EUR[^]*Chat/);
-  expect(clicked).toMatch(/^BLOCKED_BY_POLICY/);
-  expect(JSON.parse(tabs)).toMatchObject([{ title: 'Payments' }]);
-  expect(JSON.stringify(model.requests.at(-1))).toContain('data:image/png;base64,');
-  await expect.poll(person.lentTabs).toEqual([]);
-
-  model.play(calls('get_text'), '{"amount": 120}');
-  const output_schema = { type: 'object', properties: { amount: { type: 'number' } }, required: ['amount'] };
-  expect((await agent.json('extract', { task: 'How much?', output_schema })).result).toEqual({ amount: 120 });
-
-  model.play(
-    calls('click', { selector: '#retry' }),
-    calls('network', { format: 'full' }),
-    calls('click', { selector: '#chat' }),
-    calls('ask_user', { question: 'Why is it refunded?' }),
-    () => calls('fill', { selector: 'input', value: model.results().at(-1) }),
-    calls('click', { selector: '#refund' }),
-    'Refunded.',
-  );
-  const run = await agent.json('run', { task: 'Refund payment 7', mode: 'act' });
-  expect(run).toMatchObject({ status: 'needs_user_input', next: expect.stringMatching(/side panel/) });
-  const { run_id, clarify_id } = run;
-  await expect(agent.call('respond', { run_id, clarify_id, answer: 'once' })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
-  expect(site.requests).not.toContain('GET /retry');
-  expect(await person.lentTabs()).toEqual([`${site.url}/`]);
-
-  await answer(`click on ${site.url}`, 'Allow once');
-  await answer(`click on ${site.other}`, 'Deny');
-  await panel.getByLabel('Your answer').fill('Paid twice');
-  await panel.getByRole('button', { name: 'Send' }).dispatchEvent('click');
-  await answer('type on', 'Always allow');
-  await answer('submit a form', 'Allow once');
-  expect(await ended(run)).toMatchObject({ status: 'completed', result: 'Refunded.' });
-  expect(site.requests.filter((line) => /retry|chat|refund/.test(line))).toEqual(['GET /retry', 'POST /refund']);
-  expect(model.results()[1]).toContain('/retry');
-  expect(JSON.stringify(model.requests.map(({ messages }) => messages))).not.toMatch(
-    /-of-the-person|authorization:|cookie:/i,
-  );
-  expect(tab.url()).toBe(`${site.url}/refund`);
-  expect((await project.porthole('grants')).stdout).toMatch(/^type +http.* in your own browser\n$/);
-
-  // A relayed agent has the grants of no other workspace, and its own limits hold in its runs.
-  const lent = { lendModel: true, model: 'scripted', modelUrl: model.url, allowRemoteEvaluate: false };
-  writeFileSync(join(project.home, 'settings.json'), JSON.stringify(lent));
-  const remote = newRemote();
-  await startRelay(project, '--lend', 'mine', '--exec', `${portholeOn(remote)} relay --stdio`);
-  const far = await remote.agent(['--browser', 'desktop', '--tools', 'tasks']);
-  model.play(calls('get_text'), calls('evaluate', { expression: '1' }), calls('press_key', { key: 'a' }));
-  const relayed = await far.json('run', { task: 'From afar', mode: 'act' });
-  expect(model.results()).toEqual(['Thanks', expect.stringMatching(/^BROWSER_REMOTE_EVALUATE_BLOCKED/)]);
-  expect(relayed.question).toMatch(/type on/);
-  await expect(far.call('status', { run_id })).rejects.toThrow(/^RUN_NOT_FOUND/);
-
-  await project.porthole('pairing-key', '--rotate');
-  await expect.poll(person.status).toMatch(/Wrong pairing key/);
-  await expect(agent.call('run', { task: 'Read' })).rejects.toThrow(/^EXTENSION_UNAVAILABLE.*wrong pairing key/);
+  const [agent, panel] = await Promise.all([project.agent(['--browser', 'mine']), person.sidePanel()]);
+  // Stays open throughout, and no agent may ever see it.
+  const privateTab = await person.open(`${site.url}/private`);
+  return { site, model, port, person, project, agent, panel, privateTab };
 });
 
-test('lends the tabs that a run opens, holds its downloads, stops when told, and never takes the browser along', async () => {
-  const { site, model, person, project, agent, panel, tab, pair, answer, ended } = await signedIn();
-  await pair();
+/** The tab that the person has selected. Each test has a fresh one, and starts paired, with no settings or grants. */
+let tab;
 
-  const lastTab = () => ({ id: JSON.parse(model.results().at(-1)).at(-1).id });
-  model.play(
-    calls('click', { selector: '#report' }),
-    calls('downloads'),
-    calls('click', { selector: '#report' }),
-    calls('click', { selector: '#help' }),
-    calls('list_tabs'),
-    () => calls('activate_tab', lastTab()),
-    calls('get_text'),
-    calls('new_tab', { url: `${site.url}/opened` }),
-    calls('press_key', { key: 'Control+V' }),
-  );
-  const run = await agent.json('run', { task: 'Look around', mode: 'act' });
-  await answer('click on', 'Allow once');
-  await answer('download files', 'Allow once');
-  await answer('open pages', 'Allow once');
-  await expect.poll(() => model.requests.length).toBe(10);
-  expect(model.results()).toMatchObject({
-    1: expect.stringMatching(/r\.csv.*stopped/),
-    6: 'Thanks',
-    8: expect.stringMatching(/^BLOCKED_BY_POLICY.*clipboard/),
-  });
-  await expect.poll(() => readdirSync(person.downloads)).toEqual(['r.csv']);
-  expect((await person.lentTabs()).sort()).toEqual(['/', '/help', '/opened'].map((path) => site.url + path));
-
+beforeEach(async () => {
+  const { site, model, port, person, project, agent } = shared;
+  if (!(await agent.json('connection')).extension.ok) {
+    await person.settings.getByRole('switch').check();
+    await person.pair(port, (await project.porthole('pairing-key')).stdout.trim());
+    await until(async () => /Connected/.test(await person.status()));
+  }
+  tab = await person.open(`${site.url}/sign-in`);
   await tab.bringToFront();
-  const other = await project.agent(['--browser', 'mine', '--workspace', 'other', '--tools', 'all']);
-  await expect(other.call('run', { task: 'Me too' })).rejects.toThrow(/^TAB_BUSY/);
-  expect(await other.json('status')).toEqual([]);
-  await panel.getByRole('button', { name: 'Stop' }).dispatchEvent('click');
-  expect((await ended(run)).status).toBe('aborted');
-
-  await expect(other.call('get_text')).rejects.toThrow(/^BLOCKED_BY_POLICY.*ownBrowserTools/);
-  await project.porthole('config', 'set', 'ownBrowserTools', 'true');
-  expect(await other.call('get_text')).toContain('120 EUR');
-  const denied = expect(other.call('evaluate', { expression: 'document.cookie' })).rejects.toThrow(
-    /^PERMISSION_DENIED/,
-  );
-  await answer('run scripts', 'Deny');
-  await denied;
-  await project.porthole('config', 'set', 'denyHosts', 'localhost:9');
-  await expect(other.goto('http://127.0.0.1:9/')).rejects.toThrow(/^BLOCKED_BY_POLICY.*denyHosts has "localhost:9"/);
-  await expect(other.goto('http://elsewhere.invalid/')).rejects.toThrow(/^BLOCKED_BY_POLICY.*is loopback/);
-  const [{ id }] = await other.json('list_tabs');
-  await expect(other.call('close_tab', { id })).rejects.toThrow(/the person's/);
-
+  site.requests.length = 0;
   model.play();
-  const leaving = await person.open(`${site.url}/leaving`);
-  const left = await agent.json('run', { task: 'Think', wait: false });
-  await leaving.goto(pathToFileURL(person.downloads).href);
-  expect((await ended(left)).error).toMatch(/^TAB_NOT_FOUND.*took it back/);
+});
 
-  await tab.bringToFront();
-  const cutOff = await agent.json('run', { task: 'Think', wait: false });
-  await person.settings.getByRole('switch').click();
-  expect(await ended(cutOff)).toMatchObject({
-    status: 'failed',
-    error: expect.stringMatching(/^EXTENSION_UNAVAILABLE/),
+afterEach(async () => {
+  const { person, project, panel, privateTab } = shared;
+  for (const page of person.context.pages())
+    if (![person.settings, panel, privateTab].includes(page)) await page.close();
+  // Closing a run's tab ends the run.
+  await until(async () => (await panel.getByRole('button', { name: 'Stop' }).count()) === 0);
+  for (const file of ['settings.json', 'grants.json']) rmSync(join(project.home, file), { force: true });
+});
+
+const saveSettings = (settings) => writeFileSync(join(shared.project.home, 'settings.json'), JSON.stringify(settings));
+
+// The side panel's tab is in the background, where a pointer's click waits seconds for a frame.
+const press = (name, within = shared.panel) => within.getByRole('button', { name }).dispatchEvent('click');
+const answer = (question, button) => press(button, shared.panel.getByRole('region').filter({ hasText: question }));
+
+/** Starts a run in which the model takes these turns. Returns it once it has ended or asks a question. */
+function run(mode, ...turns) {
+  shared.model.play(...turns);
+  return shared.agent.json('run', { task: 'Do it', mode });
+}
+
+/** Starts a run whose model never answers. */
+async function endlessRun() {
+  const started = await shared.agent.json('run', { task: 'Think', wait: false });
+  await until(() => shared.model.requests.length > 0);
+  return started;
+}
+
+async function ended({ run_id }) {
+  const status = () => shared.agent.json('status', { run_id });
+  await expect.poll(async () => (await status()).status).toMatch(/completed|failed|aborted/);
+  return status();
+}
+
+/** An agent with every tool, in a workspace of its own. */
+const otherAgent = () =>
+  shared.project.agent(['--browser', 'mine', '--workspace', crypto.randomUUID(), '--tools', 'all']);
+
+describe('pairing', () => {
+  test('an agent of the own browser is offered only the six task tools', async () => {
+    expect((await shared.agent.client.listTools()).tools).toHaveLength(6);
   });
-  await expect.poll(person.lentTabs).toEqual([]);
-  await project.porthole('stop');
-  expect(await tab.title()).toBe('Payments');
+
+  test('with the right key, the connection is reported as working', async () => {
+    expect(await shared.agent.json('connection')).toMatchObject({
+      ok: true,
+      extension: { ok: true },
+      model: { ok: true },
+    });
+  });
+
+  test('a wrong key is reported to the person and to the agent', async () => {
+    const { person, port, agent } = shared;
+    await person.pair(port, '0'.repeat(64));
+    await expect.poll(person.status).toMatch(/Wrong pairing key/);
+    expect((await agent.json('connection')).extension.problem).toMatch(/wrong pairing key.*pairing-key/);
+  });
+
+  test('rotating the key disconnects the extension', async () => {
+    await shared.project.porthole('pairing-key', '--rotate');
+    await expect.poll(shared.person.status).toMatch(/Wrong pairing key/);
+    await expect(run('ask')).rejects.toThrow(/^EXTENSION_UNAVAILABLE.*wrong pairing key/);
+  });
+});
+
+describe('a run that only reads', () => {
+  test('reads the signed-in tab and its frames', async () => {
+    expect(await run('ask', calls('get_text'), 'One failed.')).toMatchObject({
+      status: 'completed',
+      result: 'One failed.',
+    });
+    expect(shared.model.results()[0]).toMatch(/120 EUR[^]*Chat/);
+  });
+
+  test('cannot click', async () => {
+    await run('ask', calls('click', { selector: '#retry' }), 'Done.');
+    expect(shared.model.results()[0]).toMatch(/^BLOCKED_BY_POLICY/);
+  });
+
+  test("sees none of the person's other tabs", async () => {
+    await run('ask', calls('list_tabs'), 'Done.');
+    expect(JSON.parse(shared.model.results()[0])).toMatchObject([{ title: 'Payments' }]);
+  });
+
+  test('shows the model a screenshot', async () => {
+    await run('ask', calls('screenshot'), 'Done.');
+    expect(JSON.stringify(shared.model.requests.at(-1))).toContain('data:image/png;base64,');
+  });
+
+  test('extracts data that fits a schema', async () => {
+    shared.model.play(calls('get_text'), '{"amount": 120}');
+    const output_schema = { type: 'object', properties: { amount: { type: 'number' } }, required: ['amount'] };
+    expect((await shared.agent.json('extract', { task: 'How much?', output_schema })).result).toEqual({ amount: 120 });
+  });
+
+  test('detaches from the tab when it ends', async () => {
+    await run('ask', calls('get_text'), 'Done.');
+    await expect.poll(shared.person.attachedTabs).toEqual([]);
+  });
+});
+
+describe('a run that may act', () => {
+  const retry = calls('click', { selector: '#retry' });
+  const actions = () => shared.site.requests.filter((line) => /retry|chat|refund/.test(line));
+
+  test('waits for the person before it clicks, attached to the selected tab alone', async () => {
+    expect(await run('act', retry)).toMatchObject({
+      status: 'needs_user_input',
+      next: expect.stringMatching(/side panel/),
+    });
+    expect(actions()).toEqual([]);
+    expect(await shared.person.attachedTabs()).toEqual([`${shared.site.url}/`]);
+  });
+
+  test('cannot be given permission by the agent', async () => {
+    const { run_id, clarify_id } = await run('act', retry);
+    await expect(shared.agent.call('respond', { run_id, clarify_id, answer: 'once' })).rejects.toThrow(
+      /^BLOCKED_BY_POLICY/,
+    );
+    expect(actions()).toEqual([]);
+  });
+
+  test('asks again for a frame of another origin, and does not click there if denied', async () => {
+    const started = await run('act', retry, calls('click', { selector: '#chat' }), 'Done.');
+    await answer(`click on ${shared.site.url}`, 'Allow once');
+    await answer(`click on ${shared.site.other}`, 'Deny');
+    await ended(started);
+    expect(actions()).toEqual(['GET /retry']);
+  });
+
+  test("shows the model requests without the person's cookies and tokens", async () => {
+    const started = await run('act', retry, calls('network', { format: 'full' }), 'Done.');
+    await answer('click on', 'Allow once');
+    await ended(started);
+    expect(shared.model.results()[1]).toContain('/retry');
+    expect(JSON.stringify(shared.model.requests.map(({ messages }) => messages))).not.toMatch(
+      /-of-the-person|authorization:|cookie:/i,
+    );
+  });
+
+  test("passes the person's answer to the model's question", async () => {
+    const started = await run('act', calls('ask_user', { question: 'Why is it refunded?' }), 'Done.');
+    await shared.panel.getByLabel('Your answer').fill('Paid twice');
+    await press('Send');
+    await ended(started);
+    expect(shared.model.results()).toEqual([expect.stringContaining('Paid twice')]);
+  });
+
+  test('asks separately before a click submits a form', async () => {
+    const started = await run('act', calls('click', { selector: '#refund' }), 'Refunded.');
+    await answer('click on', 'Allow once');
+    await answer('submit a form', 'Allow once');
+    expect(await ended(started)).toMatchObject({ status: 'completed', result: 'Refunded.' });
+    expect([actions(), tab.url()]).toEqual([['POST /refund'], `${shared.site.url}/refund`]);
+  });
+
+  test('saves the grant that the person always allows, and no other', async () => {
+    const started = await run('act', retry, calls('fill', { selector: 'input', value: 'Paid twice' }), 'Done.');
+    await answer('click on', 'Allow once');
+    await answer('type on', 'Always allow');
+    await ended(started);
+    expect((await shared.project.porthole('grants')).stdout).toMatch(/^type +http.* in your own browser\n$/);
+  });
+
+  test('has its download cancelled until the person permits downloads', async () => {
+    const report = calls('click', { selector: '#report' });
+    await run('act', report, calls('downloads'), report);
+    await answer('click on', 'Allow once');
+    await answer('download files', 'Allow once');
+    await expect.poll(() => shared.model.requests.length).toBe(4);
+    expect(shared.model.results()[1]).toMatch(/r\.csv.*stopped/);
+    await expect.poll(() => readdirSync(shared.person.downloads)).toEqual(['r.csv']);
+  });
+
+  test('can read a pop-up that its click opened', async () => {
+    const { model } = shared;
+    const activateLast = () => calls('activate_tab', { id: JSON.parse(model.results().at(-1)).at(-1).id });
+    const started = await run(
+      'act',
+      calls('click', { selector: '#help' }),
+      calls('list_tabs'),
+      activateLast,
+      calls('get_text'),
+      'Done.',
+    );
+    await answer('click on', 'Allow once');
+    await ended(started);
+    expect(model.results().at(-1)).toBe('Thanks');
+  });
+
+  test('is attached to a tab that it opens', async () => {
+    const { site, person } = shared;
+    await run('act', calls('new_tab', { url: `${site.url}/opened` }));
+    await answer('open pages', 'Allow once');
+    await expect.poll(async () => (await person.attachedTabs()).sort()).toEqual([`${site.url}/`, `${site.url}/opened`]);
+  });
+
+  test("cannot paste the person's clipboard", async () => {
+    await run('act', calls('press_key', { key: 'Control+V' }), 'Done.');
+    expect(shared.model.results()[0]).toMatch(/^BLOCKED_BY_POLICY.*clipboard/);
+  });
+});
+
+describe('a run that is under way', () => {
+  test('keeps its tab from other workspaces, and is hidden from them', async () => {
+    const [other] = await Promise.all([otherAgent(), endlessRun()]);
+    await expect(other.call('run', { task: 'Me too' })).rejects.toThrow(/^TAB_BUSY/);
+    expect(await other.json('status')).toEqual([]);
+  });
+
+  test('is aborted by Stop in the side panel', async () => {
+    const started = await endlessRun();
+    await press('Stop');
+    expect((await ended(started)).status).toBe('aborted');
+  });
+
+  test('fails when the person takes its tab to a file', async () => {
+    const started = await endlessRun();
+    await tab.goto(pathToFileURL(shared.person.downloads).href);
+    expect((await ended(started)).error).toMatch(/^TAB_NOT_FOUND.*took it back/);
+  });
+
+  test('fails, and detaches, when the person switches the extension off', async () => {
+    const started = await endlessRun();
+    await shared.person.settings.getByRole('switch').click();
+    expect(await ended(started)).toMatchObject({
+      status: 'failed',
+      error: expect.stringMatching(/^EXTENSION_UNAVAILABLE/),
+    });
+    await expect.poll(shared.person.attachedTabs).toEqual([]);
+  });
+
+  test("leaves the person's tab open when the host stops", async () => {
+    await endlessRun();
+    await shared.project.porthole('stop');
+    expect(await tab.title()).toBe('Payments');
+  });
+});
+
+describe('browser tools that an agent calls directly', () => {
+  async function permittedAgent(settings = {}) {
+    saveSettings({ ownBrowserTools: true, ...settings });
+    return otherAgent();
+  }
+
+  test('are refused until ownBrowserTools is set', async () => {
+    const agent = await otherAgent();
+    await expect(agent.call('get_text')).rejects.toThrow(/^BLOCKED_BY_POLICY.*ownBrowserTools/);
+    saveSettings({ ownBrowserTools: true });
+    expect(await agent.call('get_text')).toContain('120 EUR');
+  });
+
+  test('run no script that the person denies', async () => {
+    const agent = await permittedAgent();
+    const outcome = agent.call('evaluate', { expression: 'document.cookie' }).catch(({ message }) => message);
+    await answer('run scripts', 'Deny');
+    expect(await outcome).toMatch(/^PERMISSION_DENIED/);
+  });
+
+  test('open no address that denyHosts or network forbids', async () => {
+    const agent = await permittedAgent({ denyHosts: ['localhost:9'] });
+    await expect(agent.goto('http://127.0.0.1:9/')).rejects.toThrow(/^BLOCKED_BY_POLICY.*denyHosts has "localhost:9"/);
+    await expect(agent.goto('http://elsewhere.invalid/')).rejects.toThrow(/^BLOCKED_BY_POLICY.*is loopback/);
+  });
+
+  test("cannot close the person's tab", async () => {
+    const agent = await permittedAgent();
+    await agent.call('get_text');
+    const [{ id }] = await agent.json('list_tabs');
+    await expect(agent.call('close_tab', { id })).rejects.toThrow(/the person's/);
+  });
+});
+
+describe('a relayed agent', () => {
+  const relayed = sharedSetUp(async () => {
+    const remote = newRemote();
+    await startRelay(shared.project, '--lend', 'mine', '--exec', `${portholeOn(remote)} relay --stdio`);
+    return { agent: await remote.agent(['--browser', 'desktop', '--tools', 'tasks']) };
+  });
+  beforeEach(() =>
+    saveSettings({ lendModel: true, model: 'scripted', modelUrl: shared.model.url, allowRemoteEvaluate: false }),
+  );
+
+  test('is held to allowRemoteEvaluate in its runs', async () => {
+    shared.model.play(calls('get_text'), calls('evaluate', { expression: '1' }), 'Done.');
+    await relayed.agent.json('run', { task: 'Read', mode: 'act' });
+    expect(shared.model.results()).toEqual([
+      expect.stringContaining('120 EUR'),
+      expect.stringMatching(/^BROWSER_REMOTE_EVALUATE_BLOCKED/),
+    ]);
+  });
+
+  test("does not have another workspace's grants", async () => {
+    const fill = calls('fill', { selector: 'input', value: 'a' });
+    const local = await run('act', fill, 'Done.');
+    await answer('type on', 'Always allow');
+    await ended(local);
+    shared.model.play(fill);
+    expect((await relayed.agent.json('run', { task: 'Type', mode: 'act' })).question).toMatch(/type on/);
+  });
+
+  test("cannot see another workspace's run", async () => {
+    const { run_id } = await run('ask', 'Done.');
+    await expect(relayed.agent.call('status', { run_id })).rejects.toThrow(/^RUN_NOT_FOUND/);
+  });
 });
