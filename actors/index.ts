@@ -1,5 +1,5 @@
-export { connectHost, type HostConnection } from './host/connect.ts';
-export { createHost, type Host, type HostOptions } from './host/host.ts';
+export { connectHost } from './host/connect.ts';
+export { createHost, type HostOptions } from './host/host.ts';
 export { replayJournal } from './runtime/journal/replay.ts';
 export type { Dialer } from '../protocol/transport/dialer.ts';
 export type { ReplayedActor } from '../machines/replay.ts';

@@ -1,15 +1,10 @@
 import { assertEvent, assign, enqueueActions, not, setup } from 'xstate';
 import type { EventOf, Loss } from '../protocol/events.ts';
-import type { AskedIsolation, Isolation, Network } from '../protocol/settings.ts';
+import type { AskedIsolation, BrowserSpec } from '../protocol/settings.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
 import { effect, effectWith, including, theEvent, without } from './effects.ts';
 
 const MAX_MISSED_PROBES = 4;
-
-export interface Spec {
-  isolation: Isolation;
-  network: Network;
-}
 
 export interface VmInput {
   /** Random, and the start of the id of each browser that this vm boots. */
@@ -18,7 +13,7 @@ export interface VmInput {
 }
 
 export interface VmContext extends VmInput {
-  spec: Spec;
+  spec: BrowserSpec;
   boots: number;
   /** The browser that it answers for, from before its launch until it is gone. */
   browser: string | null;

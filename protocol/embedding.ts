@@ -1,6 +1,7 @@
 // The embedding API: what a host app sees of a host, wherever that runs.
 import type { ErrorCode } from './errors.ts';
-import type { BrowserState } from './status.ts';
+import type { ActorState } from './journal.ts';
+import type { BrowserState, HostStatus } from './status.ts';
 
 export interface SessionState {
   name: string;
@@ -89,3 +90,21 @@ export interface HostApi {
    */
   subscribe(listener: (event: HostEvent) => void): () => void;
 }
+
+export interface Host extends HostApi {
+  readonly home: string;
+  /** Where `/healthz` and `/metrics` are served, if that was asked for. */
+  readonly metricsUrl?: string;
+  status(): Promise<HostStatus>;
+  /** The state of every living actor, by its name in the journal. */
+  states(): Record<string, ActorState>;
+  /** The lifecycle stream as JSON Lines. With `follow`, it goes on until that signal aborts. */
+  journal(options?: { follow?: AbortSignal }): AsyncIterable<string>;
+  /** Ends every browser and the bus, and resolves when they have gone. It never ends the process. */
+  close(): Promise<void>;
+  /** Resolves after `close`, or after `porthole stop`. */
+  readonly closed: Promise<void>;
+}
+
+/** A host in another process. `close` disconnects and ends nothing; `closed` also resolves when the host goes. */
+export type HostConnection = Omit<Host, 'states'>;

@@ -73,5 +73,7 @@ export function problemOf(error: unknown): { code: ErrorCode; message: string } 
 
 export const invalidArgument = (message: string): PortholeError => new PortholeError('INVALID_ARGUMENT', message);
 
+export const blockedByPolicy = (message: string): PortholeError => new PortholeError('BLOCKED_BY_POLICY', message);
+
 /** Logs a failure that no caller will hear of. Neither argument may hold page data. */
 export type Report = (what: string, error: unknown) => void;

@@ -1,11 +1,17 @@
 // All that a chart can receive. Only ids, enums, flags and numbers are here, so the journal can hold no page data.
 import { z } from 'zod';
 import { isolation, network } from './settings.ts';
-import { turn } from './tools/definition.ts';
 
 export const id = z.string().regex(/^[a-z0-9_-]{1,40}$/);
 const count = z.number().min(0);
 const flag = z.boolean();
+
+/**
+ * How a call shares its tab. `exclusive` waits for earlier calls and blocks later ones; `ordered` waits but blocks
+ * none; `free` needs no answer from the page, so it runs at once, even under a dialog.
+ */
+export const turn = z.enum(['exclusive', 'ordered', 'free']);
+export type Turn = z.infer<typeof turn>;
 
 /** Why a workspace no longer has the browser that it had. */
 export const loss = z.enum([

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 
 /** What the person can permit on an origin. `submit` is asked for on top of the click or key that sends a form. */
-export const power = z.enum(['navigate', 'click', 'type', 'script', 'upload', 'download', 'submit']);
-export type Permission = z.infer<typeof power>;
+export const permission = z.enum(['navigate', 'click', 'type', 'script', 'upload', 'download', 'submit']);
+export type Permission = z.infer<typeof permission>;
 
 export const verdict = z.enum(['once', 'always', 'deny']);
 export type Verdict = z.infer<typeof verdict>;
@@ -11,8 +11,8 @@ export type Verdict = z.infer<typeof verdict>;
 export const browserKind = z.enum(['disposable', 'signedIn', 'mine']);
 export type BrowserKind = z.infer<typeof browserKind>;
 
-/** What was answered with `always`. It holds for the agents of one workspace. */
-export const grant = z.object({ workspace: z.string(), browser: browserKind, power, origin: z.string() });
+/** A permission that was answered with `always`, as it is stored. It holds for the agents of one workspace. */
+export const grant = z.object({ workspace: z.string(), browser: browserKind, power: permission, origin: z.string() });
 export type Grant = z.infer<typeof grant>;
 
 export const isSameGrant = (one: Grant, other: Grant): boolean =>

@@ -9,6 +9,9 @@ import { joinRequest } from './requests.ts';
  */
 export const isRemote = (workspace: string): boolean => /^(guest|remote|fleet):/.test(workspace);
 
+/** Whether a workspace belongs to an agent that reaches this host through the person's relay. */
+export const isRelayed = (workspace: string): boolean => workspace.startsWith('remote:');
+
 /** The part of `hello` that no version changes. */
 export const helloVersion = z.object({ protocol: z.int(), version: z.string().max(40) });
 

@@ -1,6 +1,14 @@
 // Delegated tasks, as agents and people see them.
 import { z } from 'zod';
-import { MAX_ANSWER_CHARS, runMode } from './tools/task-tools.ts';
+
+export const MAX_ANSWER_CHARS = 10_000;
+
+/** A run's record stays within 256 KiB. The rest of that is for its steps: at most 60, each with two short texts. */
+export const MAX_RESULT_BYTES = 160 * 1024;
+
+/** `ask` reads and scrolls. `act` may do more, as far as it is granted. */
+export const runMode = z.enum(['ask', 'act']);
+export type RunMode = z.infer<typeof runMode>;
 
 export const runStatus = z.enum(['running', 'needs_user_input', 'completed', 'failed', 'aborted']);
 export type RunStatus = z.infer<typeof runStatus>;

@@ -12,6 +12,12 @@ export type AskedIsolation = z.infer<typeof askedIsolation>;
 export const network = z.enum(['open', 'loopback']);
 export type Network = z.infer<typeof network>;
 
+/** What kind of browser a session asks for, or a workspace runs. */
+export interface BrowserSpec {
+  isolation: Isolation;
+  network: Network;
+}
+
 /** `setTimeout` takes nothing longer. */
 const milliseconds = z.int('a whole number of milliseconds from 1 to 2147483647').min(1).max(2_147_483_647);
 const whole = (least: number, most: number) => z.int(`a whole number from ${least} to ${most}`).min(least).max(most);

@@ -1,5 +1,8 @@
+// The way of a tool call through the host: parse, check the policy, run, record.
+import type { Deadline } from '../../protocol/deadline.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
-import { failure, text, type Block, type ToolResult } from '../../protocol/result.ts';
+import { failure, text, type Block, type ToolOutput, type ToolResult } from '../../protocol/result.ts';
+import type { Step } from '../../protocol/steps.ts';
 import {
   isBrowserCall,
   isPageCall,
@@ -8,119 +11,122 @@ import {
   type AnyCall,
   type ToolCall,
 } from '../../protocol/tools/catalog.ts';
-import { runTaskTool } from '../run/task-tools.ts';
+import type { TaskCall } from '../../protocol/tools/task-tools.ts';
+import { withCall, type Call, type Caller } from './context/call.ts';
+import { PermissionNeeded, permissionsForCall } from './context/permissions.ts';
+import { queuePageTool, useTab } from './context/use-tab.ts';
+import { takeNotice } from './notices.ts';
+import { permit } from './policy/permit.ts';
 import { activityOf, stepOf } from './timeline.ts';
 import { runBatch } from './tools/batch.ts';
-import { asCall, type Call, type Caller } from './context/call.ts';
-import { directPermissions, PermissionNeeded } from './context/permissions.ts';
-import { noticeFor } from '../adapters/source/losses.ts';
 import { pickElement } from './tools/person-tools.ts';
-import { permit } from './policy/permit.ts';
 import { activateTab, closeTab, listDownloads, listTabs, newTab } from './tools/tab-tools.ts';
-import { usePageTool } from './context/use-tab.ts';
 import { windowAction, windowStatus } from './tools/window-tool.ts';
 
-/** A page that keeps changing where a call would land gets no endless row of questions. */
+/** Bounds the questions for a page that keeps moving the target of a call to another origin. */
 const MAX_QUESTIONS_PER_CALL = 6;
 
-const LET_GO = "Note: Porthole had let go of the person's browser, so earlier tab ids and refs no longer hold.";
+/** What a browser tool has to say to its caller, and the same as data. */
+interface Performed {
+  content: Block[];
+  step: Step;
+}
 
-/** Answers one tool call. It never rejects, and the answer ends with any news that the session has not had. */
+export interface PipelineHooks {
+  runTaskTool(request: TaskCall, caller: Caller, deadline: Deadline): Promise<Block[]>;
+  /** Called once for each call of an agent, when it has been answered. */
+  onAnswered: (step: Step) => void;
+}
+
+/** Answers one call of an agent. Never rejects. The reply ends with any notice that the session has not had yet. */
 export async function handleToolCall(
+  { tool, args }: { tool: string; args?: unknown },
   caller: Caller,
-  tool: string,
-  args: unknown,
-  cancellation: AbortSignal,
+  deadline: Deadline,
+  hooks: PipelineHooks,
 ): Promise<ToolResult> {
-  const { workspace, session } = caller;
+  const { clock, report } = caller.workspace.runtime;
+  const beganAt = clock.now();
   let request: AnyCall | undefined;
   let result: ToolResult;
+  let outcome: Step['outcome'] = { status: 'done' };
   try {
     request = parseAnyCall(tool, args);
-    result = { content: await performAny(request, caller, cancellation) };
+    result = { content: await route(request, caller, deadline, hooks) };
   } catch (error) {
-    if (!(error instanceof PortholeError))
-      workspace.runtime.report('A call failed in a way that was not foreseen', error);
+    if (!(error instanceof PortholeError)) report('A call failed in a way that was not foreseen', error);
     result = failure(error);
+    outcome = { status: 'failed', error: toPortholeError(error).code };
   }
-
-  // News is kept for an answer that will be read, and that is about pages.
-  const quiet = !request || !isAboutPages(request, caller);
-  const { sessions, keepsProfile } = workspace.model;
-  const news = sessions[session] && !quiet && !cancellation.aborted && noticeFor(sessions[session], keepsProfile);
-  if (!news) return result;
-  const isLetGo = workspace.isOwnBrowser && sessions[session]?.news !== 'tabClosed';
-  workspace.record({ type: 'session.told', session });
-  return { ...result, content: [...result.content, text(isLetGo ? LET_GO : news)] };
+  hooks.onAnswered({ tool: request?.tool ?? 'unknown', beganAt, tookMs: clock.now() - beganAt, outcome });
+  // Nobody reads the reply to a cancelled call, so the notice is kept for the next.
+  const notice = request && !deadline.signal.aborted && takeNotice(request, caller);
+  return notice ? { ...result, content: [...result.content, text(notice)] } : result;
 }
 
-function isAboutPages(request: AnyCall, { workspace }: Caller): boolean {
-  if (request.tool === 'window') return ['open', 'handoff'].includes(request.args.action);
-  return isBrowserCall(request) || (!workspace.isOwnBrowser && ['run', 'extract'].includes(request.tool));
+async function route(request: AnyCall, caller: Caller, deadline: Deadline, hooks: PipelineHooks): Promise<Block[]> {
+  if (isWebCall(request)) return (await import('./tools/web-tools.ts')).runWebTool(request, caller, deadline);
+  if (!isBrowserCall(request)) return hooks.runTaskTool(request, caller, deadline);
+  const permissions = caller.workspace.source.needsApproval ? permissionsForCall(caller, deadline) : undefined;
+  const run = async (step: ToolCall) => (await runBrowserTool(step, { ...caller, permissions }, deadline)).content;
+  return request.tool === 'batch' ? runBatch(request.args, run) : run(request);
 }
 
-function performAny(request: AnyCall, caller: Caller, cancellation: AbortSignal): Promise<Block[]> {
-  if (isWebCall(request))
-    return import('./tools/web-tools.ts').then(({ runWebTool }) => runWebTool(request, caller, cancellation));
-  if (!isBrowserCall(request)) return runTaskTool(request, caller, cancellation, performAsking);
-  if (!caller.workspace.isOwnBrowser) return perform(request, caller, cancellation);
-  return performAsking(request, { ...caller, permissions: directPermissions(caller, cancellation) }, cancellation);
-}
-
-/** The person is asked between two tries, so no deadline runs and no tab is held meanwhile, and the page is judged afresh. */
-async function performAsking(request: ToolCall, caller: Caller, cancellation: AbortSignal): Promise<Block[]> {
+/**
+ * Runs one browser tool, for an agent or a task. When it needs a permission, the person is asked between two attempts,
+ * so that no tab is held and no timeout runs meanwhile, and the page is checked afresh.
+ */
+export async function runBrowserTool(request: ToolCall, caller: Caller, deadline: Deadline): Promise<Performed> {
+  const { permissions } = caller;
   try {
     for (let questions = 0; ; questions += 1) {
       try {
-        return await perform(request, caller, cancellation);
+        return await attempt(request, caller, deadline);
       } catch (error) {
-        if (!(error instanceof PermissionNeeded) || !caller.permissions || questions >= MAX_QUESTIONS_PER_CALL)
-          throw error;
-        await caller.permissions.seek(error.need, caller);
+        if (!(error instanceof PermissionNeeded) || !permissions || questions >= MAX_QUESTIONS_PER_CALL) throw error;
+        await permissions.ask(error.request);
       }
     }
   } finally {
-    caller.permissions?.endStep();
+    permissions?.endStep();
   }
 }
 
-async function perform(request: ToolCall, caller: Caller, cancellation: AbortSignal): Promise<Block[]> {
-  // A run's batch goes on to the gate, which refuses it.
-  const isStep = caller.permissions?.tabs !== undefined;
-  const performStep = caller.permissions ? performAsking : perform;
-  if (request.tool === 'batch' && !isStep)
-    return runBatch(request.args, (step) => performStep(step, caller, cancellation));
-  if (request.tool === 'window' && request.args.action === 'status' && !caller.permissions) return windowStatus(caller);
-
+async function attempt(request: ToolCall, caller: Caller, deadline: Deadline): Promise<Performed> {
   const { workspace, session } = caller;
   const { clock, journal, events } = workspace.runtime;
-  const began = clock.now();
-  const note = (outcome: Block[] | PortholeError) => {
-    // Activity is purged with its browser, so with none there is nothing that would ever purge it.
-    if (!workspace.model.browser) return;
-    const result = outcome instanceof PortholeError ? outcome : { content: outcome };
-    const step = stepOf(request, result, { beganAt: began, endedAt: clock.now() });
-    journal.noteActivity({ workspace: workspace.id, session, ...activityOf(step) });
+  const beganAt = clock.now();
+  const stepFor = (result: ToolOutput | PortholeError) => stepOf(request, result, { beganAt, endedAt: clock.now() });
+  const record = (step: Step) => {
+    // Activity is purged with its browser, so without a browser nothing would ever purge it.
+    if (workspace.model.browser) journal.noteActivity({ workspace: workspace.id, session, ...activityOf(step) });
+    return step;
   };
+  if (request.tool === 'window' && request.args.action === 'status' && !caller.permissions) {
+    const status = await windowStatus(caller);
+    return { content: status.content, step: stepFor(status) };
+  }
   // An agent that has gone on to other work has seen for itself that the person handed back.
   if (request.tool !== 'window' && workspace.control.state.matches({ shared: 'justHandedBack' })) {
     events.send('control', workspace.id, { type: 'handoff.withdrawn' });
   }
 
   try {
-    const blocks = await asCall(caller, request, cancellation, async (call) =>
+    const output = await withCall(caller, request, deadline, async (call) =>
       dispatch(await permit(request, call), call),
     );
-    note(blocks);
-    return blocks;
+    return { content: output.content, step: record(stepFor(output)) };
   } catch (error) {
-    if (!(error instanceof PermissionNeeded)) note(toPortholeError(error));
+    if (!(error instanceof PermissionNeeded)) record(stepFor(toPortholeError(error)));
     throw error;
   }
 }
 
-function dispatch(request: ToolCall, call: Call): Promise<Block[]> {
-  if (isPageCall(request)) return usePageTool(request, call);
+function dispatch(request: ToolCall, call: Call): Promise<ToolOutput> {
+  if (isPageCall(request)) {
+    const which = { tab: request.args.tab, opensPage: request.tool === 'navigate' };
+    return useTab(call, which, (page) => queuePageTool(request, page.id, call));
+  }
   switch (request.tool) {
     case 'new_tab':
       return newTab(request.args, call);

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ignore, onAbort } from '../../protocol/abort.ts';
 import { journalReply, type ControlRequest, valueReply } from '../../protocol/control-messages.ts';
-import type { HostEvent } from '../../protocol/embedding.ts';
+import type { HostConnection, HostEvent } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { hostApi } from '../../protocol/host-api.ts';
 import { hostStatus } from '../../protocol/status.ts';
@@ -10,10 +10,7 @@ import { ControlClient } from '../../protocol/client/control-client.ts';
 import { dialControlSocket } from '../../protocol/client/control-socket.ts';
 import { askHost } from '../../protocol/client/find-host.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
-import type { Host, HostOptions } from './host.ts';
-
-/** A host in another process. `close` lets go of it and ends nothing; `closed` also resolves when the host goes. */
-export type HostConnection = Omit<Host, 'states'>;
+import type { HostOptions } from './host.ts';
 
 const eventReply = z.object({ event: z.custom<HostEvent>().optional() });
 

@@ -4,20 +4,20 @@ import type { Duplex } from 'node:stream';
 import { stateOf } from '../../machines/replay.ts';
 import { ignore } from '../../protocol/abort.ts';
 import type { ControlRequest } from '../../protocol/control-messages.ts';
-import type { HostApi } from '../../protocol/embedding.ts';
+import type { Host } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { hostApi } from '../../protocol/host-api.ts';
 import type { TunnelRequest } from '../../protocol/remote.ts';
-import type { ActorState } from '../../protocol/journal.ts';
+import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import { settings as settingsSchema, type Settings } from '../../protocol/settings.ts';
-import type { HostStatus } from '../../protocol/status.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../../protocol/timings.ts';
 import { cacheFolder, homeFolder, type Environment } from '../../protocol/config/home.ts';
 import { natsBus } from '../../protocol/transport/nats-bus.ts';
 import { ownCommand } from '../../protocol/config/own-command.ts';
 import { currentSettings, loadSettings } from '../../protocol/config/settings-file.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
-import { lendingOwnBrowser } from '../adapters/extension/own-browser.ts';
+import type { BridgeHooks } from '../adapters/extension/bridge.ts';
+import { lazyOwnBrowser } from '../adapters/extension/own-browser.ts';
 import type { Member } from './fleet/member.ts';
 import { LazyGateway } from './gateway/lazy-gateway.ts';
 import type { GatewayDeps } from './gateway/gateway-deps.ts';
@@ -28,6 +28,8 @@ import { upstreamsIn } from '../adapters/egress/upstream.ts';
 import { machineSidecars } from '../adapters/sidecar/machine/machine-sidecars.ts';
 import { isProxyPort } from '../adapters/sidecar/process.ts';
 import { withKeptSignIns } from '../adapters/sign-ins/index.ts';
+import { handlePersonCommand } from '../workspace/person-commands.ts';
+import type { Cluster } from './fleet/cluster.ts';
 import { startBroker, type Broker } from './broker/broker.ts';
 import { Supervisor } from './supervisor/supervisor.ts';
 import { handleControlRequest } from './control-requests.ts';
@@ -56,21 +58,6 @@ export interface HostOptions {
   metrics?: string;
 }
 
-export interface Host extends HostApi {
-  readonly home: string;
-  /** Where `/healthz` and `/metrics` are served, if that was asked for. */
-  readonly metricsUrl?: string;
-  status(): Promise<HostStatus>;
-  /** The state of every living actor, by its name in the journal. */
-  states(): Record<string, ActorState>;
-  /** The lifecycle stream as JSON Lines. With `follow`, it goes on until that signal aborts. */
-  journal(options?: { follow?: AbortSignal }): AsyncIterable<string>;
-  /** Ends every browser and the bus, and resolves when they have gone. It never ends the process. */
-  close(): Promise<void>;
-  /** Resolves after `close`, or after `porthole stop`. */
-  readonly closed: Promise<void>;
-}
-
 /** `embedded` is in a host app; `foreground` is `porthole host`; `onDemand` was started by a shim, and goes when idle. */
 export type HostKind = 'embedded' | 'foreground' | 'onDemand';
 
@@ -83,7 +70,20 @@ export const homeIsTaken = (home: string): PortholeError =>
     `A host already runs for ${home}. Choose another PORTHOLE_HOME, or end it with: ${ownCommand('stop')}`,
   );
 
-/** Gives nothing if the home has a host already. */
+/** Connects the extension's side panel to the workspace of the person's own browser. */
+function bridgeHooks(supervisor: Supervisor): BridgeHooks {
+  const { runs, browsers, runtime } = supervisor;
+  const workspace = supervisor.workspace(OWN_BROWSER);
+  return {
+    board: () => runs.boardOf(workspace),
+    watchBoard: (listener) => runs.changes.watch((id) => (id === workspace.id ? listener() : undefined)),
+    onCommand: (command) => handlePersonCommand(workspace, command),
+    pagesOf: (browser) => browsers.get(browser)?.started,
+    report: runtime.report,
+  };
+}
+
+/** Returns undefined if the home has a host already. */
 export async function startHost(options: HostOptions, kind: HostKind): Promise<Host | undefined> {
   const { env = process.env, dialer = () => localDialer } = options;
   const home = options.home ? resolve(options.home) : homeFolder(env);
@@ -95,7 +95,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const report = reporter(home);
   const { sidecars, signIns } = withKeptSignIns(machineSidecars(places), { home, env, report });
   const bridge = { home, port: settings.bridgePort, path: settings.bridgePath };
-  const ownBrowser = lendingOwnBrowser(bridge, async () => (await started).supervisor.runtime);
+  const ownBrowser = lazyOwnBrowser(bridge, async () => bridgeHooks((await started).supervisor));
   const remoteAgents = new RemoteAgents(settingsFor);
   const guestSockets = new GuestSockets(home, (socket) => carry({}, socket), report);
 
@@ -108,16 +108,16 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   let monitoring: Monitoring | undefined;
 
   let closing: Promise<void> | undefined;
-  /** A shim whose ping gets no answer makes its call again, to the next host. */
+  /** A shim whose ping gets no answer sends its call to the next host instead. */
   let takesCalls = true;
   let noteClosed: () => void;
   const closed = new Promise<void>((done) => (noteClosed = done));
   const close = () => (closing ??= stop().finally(noteClosed));
 
   async function start(): Promise<{ broker: Broker; supervisor: Supervisor }> {
-    // Finding out what isolation works takes a moment, which the bus needs anyway.
+    // Probe for the isolation that works while the bus starts.
     sidecars.resolve(settings.isolation).catch(ignore);
-    const broker = program
+    const broker: Broker & { cluster?: Cluster } = program
       ? await startBroker({ home, program, report, onLost: () => void close() })
       : await (await import('./fleet/cluster.ts')).joinCluster(home, env, report);
     const { suspendMs, destroyMs, pickMs } = settings;
@@ -126,18 +126,21 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       newId,
       bus: natsBus(broker.nats),
       store: broker.store,
-      sidecars: ownBrowser.among(sidecars),
-      // It loads while the first browser starts.
+      sidecars,
+      // The driver's code loads while the first browser starts.
       driver: {
         connect: async (...given) =>
           (await import('../adapters/page/browser/cdp-driver.ts')).cdpDriver.connect(...given),
       },
       delegation: machineDelegation(home),
       ownBrowser,
-      dialerFor: (workspace) => remoteAgents.dialerFor(workspace, dialer(workspace)),
-      rulesFor: (workspace) => ({ lists: () => settingsFor(workspace), upstreamFor: upstreamsIn(env) }),
-      isOwnPort: (port) =>
-        isProxyPort(port) || [broker.server?.port, front.port, monitoring?.port, bridge.port].includes(port),
+      networkRulesFor: (workspace) => ({
+        dialer: remoteAgents.dialerFor(workspace, dialer(workspace)),
+        lists: () => settingsFor(workspace),
+        upstreamFor: upstreamsIn(env),
+        isOwnPort: (port) =>
+          isProxyPort(port) || [broker.server?.port, front.port, monitoring?.port, bridge.port].includes(port),
+      }),
       isInstalling: () => front.isInstalling,
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
       settings,
@@ -149,7 +152,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       onBroken: () => void close(),
     });
     await guestSockets.open();
-    // A host that a command started for itself would go again without a word, so it takes no workspace.
+    // An on-demand host exits when idle, so it must not take workspaces for the fleet.
     if (broker.cluster && kind !== 'onDemand') {
       member = new (await import('./fleet/member.ts')).Member({
         cluster: broker.cluster,
@@ -167,7 +170,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     const parts = await started.catch(ignore);
     await front.close();
     guestSockets.close();
-    // As with any agent, the actors stop before it leaves, so that the next host can tell it what it lost.
+    // Stop the actors before the agents are disconnected, so that the next host can tell them what they lost.
     takesCalls = false;
     const stopping = parts?.supervisor.stop();
     remoteAgents.close();
@@ -200,7 +203,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       if (stopping) setImmediate(() => void close());
       return { stopping };
     }
-    // Whoever comes now sees the door close, and starts the next host.
+    // A client that arrives now sees the socket close, and starts the next host.
     if (closing) return closed.then(() => ({}));
     return handleControlRequest(request, visit, {
       broker,

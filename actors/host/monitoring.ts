@@ -35,7 +35,9 @@ function metricsOf(supervisor: Supervisor, member: Member | undefined): Registry
     buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60],
     registers,
   });
-  supervisor.onAnswer((outcome, tookMs) => calls.observe({ outcome }, tookMs / 1000));
+  supervisor.steps.watch(({ outcome, tookMs }) =>
+    calls.observe({ outcome: outcome.status === 'done' ? 'ok' : outcome.error }, tookMs / 1000),
+  );
   if (!member) return registry;
 
   gauge('porthole_lease_held', '1 while this host may serve.', [], (held) =>

@@ -1,46 +1,48 @@
 import { panelDelays } from '../../machines/panel.ts';
-import type { Effects } from '../runtime/shared-charts.ts';
-import type { Supervised } from '../runtime/system.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { BrowserSpec } from '../../protocol/settings.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import type { Effects, Supervised } from '../runtime/system.ts';
+import type { Vm } from '../vm/vm.ts';
 
 /** A session's id is unique only within its workspace. */
 export const panelId = (workspace: string, session: string): string => `${workspace}-${session}`;
 
-/** The effects of the panel chart: while it is shown, it holds a lease on its workspace's sidecar. */
-export function spawnPanel(owner: Workspace, session: string): Supervised<'panel'> {
-  const { runtime, id: workspace } = owner;
-  const { events, timings } = runtime;
+interface PanelOptions {
+  workspace: string;
+  session: string;
+  vm: Pick<Vm, 'hold' | 'release'>;
+  /** The browser to start when the panel is shown, or undefined if the panel shows none. */
+  specToShow: () => Promise<BrowserSpec | undefined>;
+}
+
+/** Spawns a session's panel actor, which holds a lease on the workspace's browser while it is shown. */
+export function spawnPanel(
+  runtime: Runtime,
+  { workspace, session, vm, specToShow }: PanelOptions,
+): Supervised<'panel'> {
+  const { timings, system, report } = runtime;
   const lease = `p${session}`;
-  let shown = false;
+  const isShown = () => self.state.status === 'active' && self.state.matches({ view: 'shown' });
   async function holdLease(): Promise<void> {
-    const { isolation: asked, network } = owner.settings;
-    const isolation = await runtime.sidecars.resolve(asked);
-    if (shown)
-      events.send('vm', workspace, { type: 'use.began', lease, forMs: 2 * timings.viewerMs, isolation, network });
-  }
-  function releaseBrowser(): void {
-    shown = false;
-    events.send('vm', workspace, { type: 'use.ended', lease });
+    const spec = await specToShow();
+    if (spec && isShown()) vm.hold({ lease, forMs: 2 * timings.viewerMs, ...spec });
   }
 
   const effects: Effects<'panel'> = {
     delays: panelDelays(timings),
     actions: {
-      useBrowser() {
-        shown = !owner.isOwnBrowser;
-        holdLease().catch((error: unknown) => runtime.report('A panel cannot start its browser', error));
-      },
-      releaseBrowser,
+      useBrowser: () => void holdLease().catch((error: unknown) => report('A panel cannot start its browser', error)),
+      releaseBrowser: () => vm.release(lease),
     },
   };
-  const self = runtime.system.spawn('panel', panelId(workspace, session), effects, undefined);
+  const self: Supervised<'panel'> = system.spawn('panel', panelId(workspace, session), effects, undefined);
   return {
     get state() {
       return self.state;
     },
-    watch: (listener) => self.watch(listener),
+    watch: self.watch,
     end() {
-      if (shown) releaseBrowser();
+      if (isShown()) vm.release(lease);
       self.end();
     },
   };

@@ -1,7 +1,6 @@
 import { presenceDelays } from '../../machines/presence.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import type { Effects } from '../runtime/shared-charts.ts';
-import type { View } from '../runtime/system.ts';
+import type { Effects, View } from '../runtime/system.ts';
 import { panelId } from './panel.ts';
 
 export function spawnPresence(runtime: Runtime, workspace: string): View<'stage'> {

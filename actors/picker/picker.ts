@@ -3,52 +3,71 @@ import { pickerDelays, type PickEnding } from '../../machines/picker.ts';
 import { onAbort } from '../../protocol/abort.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import type { Block } from '../../protocol/result.ts';
+import type { CallContext, Page } from '../adapters/page/driver.ts';
+import { PendingReplies } from '../runtime/pending-replies.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import type { Effects } from '../runtime/shared-charts.ts';
-import type { Self, View } from '../runtime/system.ts';
-import type { Desk } from '../tab/jobs.ts';
+import type { Effects, Self, View } from '../runtime/system.ts';
 
 const cancelled = (why: string) =>
   new PortholeError('PICK_CANCELLED', `${why}. Ask the person what they meant, or call browser_pick_element again.`);
 
-export function spawnPicker(runtime: Runtime, workspace: string, desk: Desk): View<'picker'> {
+export interface PickRequest extends Pick<CallContext, 'deadline' | 'files'> {
+  page: Page;
+  prompt: string | undefined;
+}
+
+export interface Picker extends View<'picker'> {
+  /** Asks the person to click an element, and resolves to its description. */
+  pick(call: string, request: PickRequest): Promise<Block[]>;
+  promptOf(call: string): string | undefined;
+}
+
+export function spawnPicker(runtime: Runtime, workspace: string): Picker {
+  const picks = new PendingReplies<PickRequest, Block[]>(runtime.events);
   const reasons: Record<Exclude<PickEnding, 'clicked'>, string> = {
     escaped: 'The person pressed Escape',
     abandoned: 'The pick could not go on',
     tabGone: 'The tab went before the person clicked',
     timedOut: `Nobody clicked within ${runtime.timings.pickMs / 1000} s`,
   };
-  let picking = new AbortController();
+  let picking: Deadline | undefined;
   let picked: Block[] = [];
 
   const effects: Effects<'picker'> = {
     delays: pickerDelays(runtime.timings),
     actions: {
       startPicking({ context: { call } }) {
-        const pick = desk.picks.payload(call);
+        const pick = picks.payload(call);
         const abandon = () => self.send({ type: 'pick.abandoned', call });
-        // If its tab closed, that news is in the post, and is the better reason.
+        // If the tab has closed, that event is still in flight, and is the better reason to report.
         const abandonUnlessExplained = () => runtime.events.flush().then(abandon);
         if (!pick) return abandon();
-        const { signal } = (picking = new AbortController());
-        onAbort(pick.signal, abandon);
-        pick.page.pick({ deadline: new Deadline(runtime.clock, signal), files: pick.files }).then((description) => {
-          if (signal.aborted) return;
+        const deadline = (picking = new Deadline(runtime.clock));
+        onAbort(pick.deadline.signal, abandon);
+        pick.page.pick({ deadline, files: pick.files }).then((description) => {
+          if (deadline.signal.aborted) return;
           picked = description ?? [];
           self.send(description ? { type: 'pick.clicked', call } : { type: 'pick.escaped' });
         }, abandonUnlessExplained);
       },
-      stopPicking: () => picking.abort(cancelled('The pick has ended')),
+      stopPicking: () => picking?.abort(cancelled('The pick has ended')),
       answer({ context: { call } }, { ending }) {
-        if (ending === 'clicked') desk.picks.resolve(call, picked.splice(0));
-        else desk.picks.reject(call, cancelled(reasons[ending]));
+        if (ending === 'clicked') picks.resolve(call, picked.splice(0));
+        else picks.reject(call, cancelled(reasons[ending]));
       },
       refuse(_, { call }) {
         const busy = 'The person is already picking for another call. Wait for that to end, then call again.';
-        desk.picks.reject(call, new PortholeError('PICK_CANCELLED', busy));
+        picks.reject(call, new PortholeError('PICK_CANCELLED', busy));
       },
     },
   };
   const self: Self<'picker'> = runtime.system.spawn('picker', workspace, effects, undefined);
-  return self;
+  return Object.assign(self, {
+    pick(call: string, request: PickRequest) {
+      const picked = picks.wait(call, request, request.deadline.signal);
+      runtime.events.send('picker', workspace, { type: 'pick.requested', call, tab: request.page.id });
+      return picked;
+    },
+    promptOf: (call: string) => picks.payload(call)?.prompt,
+  });
 }

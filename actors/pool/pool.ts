@@ -1,18 +1,19 @@
 import { poolDelays } from '../../machines/pool.ts';
 import { ignore } from '../../protocol/abort.ts';
+import type { BrowserSource } from '../adapters/source/source.ts';
 import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
-import type { Effects } from '../runtime/shared-charts.ts';
-import type { Self, View } from '../runtime/system.ts';
+import type { Effects, Self, View } from '../runtime/system.ts';
+import type { Browsers } from '../vm/browsers.ts';
 
-/** The effects of the pool chart. A spare belongs to the pool until it is given away, which may be before it is ready. */
-export function spawnPool(runtime: Runtime): View<'pool'> {
-  const { events, browsers } = runtime;
+/** Spawns the pool actor. A spare belongs to the pool until it is given away, which may be before it is ready. */
+export function spawnPool(runtime: Runtime, browsers: Browsers, source: Pick<BrowserSource, 'launch'>): View<'pool'> {
+  const { events } = runtime;
   const effects: Effects<'pool'> = {
     delays: poolDelays(runtime.timings),
     actions: {
       boot({ context: { browser: id, spareIsolation: isolation } }) {
         if (!id) return;
-        const spare = browsers.launch({ id, isolation });
+        const spare = browsers.launch({ id, isolation }, source);
         spare.onExit = () => self.send({ type: 'spare.failed', browser: id });
         spare.started.then(() => self.send({ type: 'spare.ready', browser: id }), spare.onExit);
       },

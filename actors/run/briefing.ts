@@ -1,9 +1,10 @@
-// What a run's model is told. None of it is relied on: the gate enforces the limits, whatever the model makes of them.
+// What a run's model is told. None of it is relied on: `authorize` enforces the limits, whatever the model does.
 import { z } from 'zod';
 import { publicName, toolSets } from '../../protocol/tools/catalog.ts';
 import { listTools } from '../../protocol/tools/listing.ts';
-import type { RunMode } from '../../protocol/tools/task-tools.ts';
-import { isOnOffer } from '../calls/policy/authorize.ts';
+import type { RunMode } from '../../protocol/runs.ts';
+import { isOfferedToTask } from '../calls/policy/authorize.ts';
+import type { BrowserSource } from '../adapters/source/source.ts';
 import type { Briefing } from '../adapters/model/delegation.ts';
 
 export const ASK_USER = 'ask_user';
@@ -26,15 +27,15 @@ const BY_MODE: Record<RunMode, string> = {
   act: 'You can act. Porthole asks the person for permission by itself. If they deny something, do not look for another way to do it.',
 };
 
-export interface Order {
+export interface TaskSpec {
   task: string;
   mode: RunMode;
   /** For an extraction. */
   schema?: object;
 }
 
-export function briefingFor({ task, mode, schema }: Order, isOwnBrowser: boolean): Briefing {
-  const offered = toolSets.browser.filter((tool) => isOnOffer(tool, { mode, isOwnBrowser })).map(publicName);
+export function briefingFor({ task, mode, schema }: TaskSpec, source: Pick<BrowserSource, 'ruleIn'>): Briefing {
+  const offered = toolSets.browser.filter((tool) => isOfferedToTask(tool, mode, source)).map(publicName);
   const form =
     schema &&
     `Your result must be one JSON value and nothing else. It must fit this schema:\n${JSON.stringify(schema)}`;

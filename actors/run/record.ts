@@ -1,9 +1,5 @@
-import type { RunSnapshot, RunStatus, RunStep } from '../../protocol/runs.ts';
+import { MAX_RESULT_BYTES, type RunSnapshot, type RunStatus, type RunStep } from '../../protocol/runs.ts';
 
-export const MAX_RUN_BYTES = 256 * 1024;
-
-/** The rest is for the steps, of which a run has at most 60, each with two short texts. */
-export const MAX_RESULT_BYTES = 160 * 1024;
 const MAX_STEP_TEXT_BYTES = 700;
 
 /** Cuts `words` so that they take at most `maxBytes` as JSON. */
@@ -15,7 +11,7 @@ export function within(words: string, maxBytes: number): string {
   return kept;
 }
 
-/** What is kept of a run, in memory only, as it holds what pages said. It stays within `MAX_RUN_BYTES`. */
+/** What is kept of a run, in memory only, as it holds what pages said. */
 export class RunRecord {
   status: RunStatus = 'running';
   result: unknown;

@@ -1,18 +1,19 @@
-import type { Spec } from '../../machines/vm.ts';
 import { MAX_STEPS, runDelays } from '../../machines/run.ts';
 import { untilAborted } from '../../protocol/abort.ts';
+import { Deadline, MAX_DELAY_MS } from '../../protocol/deadline.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
 import type { Loss } from '../../protocol/events.ts';
 import { verdict } from '../../protocol/grants.ts';
-import { text, type Block } from '../../protocol/result.ts';
-import type { RunStep, ShownQuestion } from '../../protocol/runs.ts';
-import { parseCall, publicName, toolSets, type ToolCall } from '../../protocol/tools/catalog.ts';
-import type { RunMode } from '../../protocol/tools/task-tools.ts';
-import type { Effects } from '../runtime/shared-charts.ts';
-import type { Self } from '../runtime/system.ts';
-import { activityOf, stepOf, targetOf } from '../calls/timeline.ts';
+import { text } from '../../protocol/result.ts';
+import type { RunMode, RunStep, ShownQuestion } from '../../protocol/runs.ts';
+import type { BrowserSpec } from '../../protocol/settings.ts';
+import { parseCall, publicName, toolSets } from '../../protocol/tools/catalog.ts';
+import type { Effects, Self } from '../runtime/system.ts';
+import { activityOf, targetOf } from '../calls/timeline.ts';
 import type { Caller } from '../calls/context/call.ts';
-import { Permissions } from '../calls/context/permissions.ts';
+import { runBrowserTool } from '../calls/pipeline.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { askerOf, Permissions } from '../calls/context/permissions.ts';
 import { ASK_USER, askUserArgs, repairRequest } from './briefing.ts';
 import {
   ModelBusy,
@@ -23,7 +24,7 @@ import {
 } from '../adapters/model/delegation.ts';
 import { errorFor, type Causes } from './failures.ts';
 import type { RunRecord } from './record.ts';
-import { RunTabs } from './run-tabs.ts';
+import type { RunTabs } from './run-tabs.ts';
 
 const MAX_QUESTION_CHARS = 2_000;
 const REFUSALS = ['BLOCKED_BY_POLICY', 'PERMISSION_DENIED'];
@@ -35,90 +36,84 @@ const knownNameOf = (tool: string) =>
   'unknown';
 
 export interface RunOptions {
-  /** The agent that started it. Its steps are that agent's calls, under that agent's limits and the run's own. */
+  /** The agent that started the run. Its steps are that agent's calls, under that agent's limits and the run's own. */
   caller: Caller;
   record: RunRecord;
   mode: RunMode;
-  tab: string;
-  spec: Spec;
+  tabs: RunTabs;
+  spec: BrowserSpec;
   conversation: Conversation;
   extraction: Extraction | undefined;
-  perform: (request: ToolCall, caller: Caller, cancellation: AbortSignal) => Promise<Block[]>;
+  onChanged: () => void;
+  onEnded: () => void;
 }
 
-/** The effects of the run chart: it asks the model, and makes the calls that the model wants. */
+/** The run actor: it asks the model, and makes the calls that the model wants. */
 export class Run {
   readonly tabs: RunTabs;
+  readonly caller: Caller;
   readonly #self: Self<'run'>;
-  readonly #caller: Caller;
-  readonly #life = new AbortController();
+  /** Has no time limit, as the chart's delays bound the run. Aborted when the run ends. */
+  readonly #deadline: Deadline;
   readonly #causes: Causes = {};
-  readonly #stopWatching: () => void;
+  readonly #stopWatching: (() => void)[];
   #thinking = new AbortController();
   #calls: ModelCall[] = [];
   #resume: (() => void) | undefined;
 
   constructor(private readonly options: RunOptions) {
-    const { caller, record, mode, tab, spec } = options;
+    const { caller, record, mode, tabs, spec } = options;
     const { workspace } = caller;
-    const { events, system, timings, runs } = workspace.runtime;
-    this.tabs = new RunTabs(workspace, tab);
-    const permissions = new Permissions(
-      mode,
-      async (words) => verdict.parse(await this.#ask('permission', words)),
-      this.tabs,
-    );
-    this.#caller = { ...caller, permissions };
+    const { clock, system, timings } = workspace.runtime;
+    const ask = async (words: string) => verdict.parse(await this.#ask('permission', words));
+    this.tabs = tabs;
+    this.caller = { ...caller, task: tabs, permissions: new Permissions(caller, { mode, who: 'this task', ask }) };
+    this.#deadline = new Deadline(clock);
 
-    const forMs = Math.min(Math.max(timings.runMs, timings.questionMs) + 1, 2 ** 31 - 1);
+    const forMs = Math.min(Math.max(timings.runMs, timings.questionMs) + 1, MAX_DELAY_MS);
     const effects: Effects<'run'> = {
       delays: runDelays(timings),
       actions: {
-        holdBrowser: () => events.send('vm', workspace.id, { type: 'use.began', lease: record.id, forMs, ...spec }),
+        holdBrowser: () => workspace.vm.hold({ lease: record.id, forMs, ...spec }),
         think: () => void this.#think((this.#thinking = new AbortController()).signal),
         stopThinking: () => this.#thinking.abort(OVER),
         takeStep: () => void this.#takeStep(),
         resume: () => this.#resume?.(),
-        explain: (_, { failure }) => (record.error = errorFor(failure, this.#causes, workspace).toString()),
-        finish: () => this.letGo(),
+        explain: (_, { failure }) =>
+          (record.error = errorFor(failure, this.#causes, timings, workspace.source.messages).toString()),
+        finish: () => this.dispose(),
       },
     };
-    runs.live.set(record.id, this);
-    workspace.onLoss.add(this.#onLoss);
-    this.#stopWatching = workspace.watch(this.#onModelChange);
+    workspace.runs.set(record.id, this);
+    this.#stopWatching = [workspace.watchLoss(this.#onLoss), workspace.watch(this.#onModelChange)];
     this.#self = system.spawn('run', record.id, effects, { owner: record.owner });
     this.#self.watch(() => this.#publish());
   }
 
-  get caller(): Caller {
-    return this.#caller;
-  }
-
-  /** The id of the question that it waits on. */
+  /** The id of the question that the run is waiting on. */
   get question(): string | null {
     return this.#self.state.matches('asking') ? this.#self.state.context.question : null;
   }
 
-  /** It does not go by the post, where a step could overtake it. */
+  /** Synchronous, as a step could overtake an event on the bus. */
   abort(): void {
     this.#self.send({ type: 'run.aborted' });
   }
 
-  /** Stops whatever it has set going, and gives up the browser. */
-  letGo(): void {
-    const { record } = this.options;
-    const { workspace } = this.#caller;
-    const { events, runs } = workspace.runtime;
+  /** Cancels the model's request and the running step, and releases the browser. */
+  dispose(): void {
+    const { record, onEnded } = this.options;
+    const { workspace } = this.caller;
     if (record.steps.at(-1)?.outcome === 'running') {
       record.amend(this.#resume ? { outcome: 'refused', detail: 'It was not answered.' } : { outcome: 'interrupted' });
     }
-    runs.live.delete(record.id);
-    workspace.onLoss.delete(this.#onLoss);
-    this.#stopWatching();
+    onEnded();
+    workspace.runs.delete(record.id);
+    for (const stop of this.#stopWatching) stop();
     this.#thinking.abort(OVER);
-    this.#life.abort(OVER);
-    events.send('vm', workspace.id, { type: 'use.ended', lease: record.id });
-    if (workspace.isOwnBrowser) void this.tabs.giveBack();
+    this.#deadline.abort(OVER);
+    workspace.vm.release(record.id);
+    if (workspace.source.keepsPagesOpen) void detachIfUnused(workspace);
   }
 
   readonly #onLoss = (loss: Loss): void => {
@@ -127,14 +122,14 @@ export class Run {
   };
 
   readonly #onModelChange = (): void => {
-    if (!this.tabs.survive()) this.#self.send({ type: 'tab.lost' });
+    if (!this.tabs.prune()) this.#self.send({ type: 'tab.lost' });
   };
 
   #publish(): void {
     const { value } = this.#self.state;
     this.options.record.status =
       typeof value !== 'string' ? 'running' : value === 'asking' ? 'needs_user_input' : value;
-    this.#caller.workspace.runtime.runs.changed(this.#caller.workspace.id);
+    this.options.onChanged();
   }
 
   async #think(signal: AbortSignal): Promise<void> {
@@ -166,29 +161,29 @@ export class Run {
     const call = this.#calls.shift();
     if (!call) return;
     record.steps.push({ tool: call.tool, outcome: 'running' });
-    // The step is in the journal before it can have an effect, and the chart has finished its transition.
+    // Journal the step before it can have an effect, and let the chart finish its transition.
     this.#self.send({ type: 'step.began', tool: knownNameOf(call.tool) });
     await Promise.resolve();
 
     let outcome: Outcome;
     let step: Partial<RunStep>;
     try {
-      [outcome, step] = await this.#perform(call);
+      [outcome, step] = await this.#runStep(call);
     } catch (thrown) {
       const error = toPortholeError(thrown);
       const isRefusal = REFUSALS.includes(error.code) || error.code.startsWith('BROWSER_REMOTE_');
       outcome = { blocks: [text(error.toString())], isError: true };
       step = { outcome: isRefusal ? 'refused' : 'failed', detail: error.toString() };
     }
-    if (this.#life.signal.aborted) return;
+    if (this.#deadline.signal.aborted) return;
     record.amend(step);
     conversation.report(call, outcome);
     this.#self.send({ type: 'step.ended' });
   }
 
-  async #perform({ tool, args, fault }: ModelCall): Promise<[Outcome, Partial<RunStep>]> {
-    const { record, perform } = this.options;
-    this.#life.signal.throwIfAborted();
+  async #runStep({ tool, args, fault }: ModelCall): Promise<[Outcome, Partial<RunStep>]> {
+    const { record } = this.options;
+    this.#deadline.signal.throwIfAborted();
     if (fault) throw new PortholeError('INVALID_ARGUMENT', `${fault}. Call ${tool} again.`);
     if (tool === ASK_USER) {
       const question = askUserArgs.safeParse(args).data?.question.slice(0, MAX_QUESTION_CHARS).toWellFormed();
@@ -199,19 +194,17 @@ export class Run {
     const request = parseCall(tool, args);
     record.amend({ target: targetOf(request) });
     this.#publish();
-    const { clock } = this.#caller.workspace.runtime;
-    const beganAt = clock.now();
-    const blocks = await perform(request, this.#caller, this.#life.signal);
-    const step = stepOf(request, { content: blocks }, { beganAt, endedAt: clock.now() });
-    return [{ blocks }, { outcome: 'done', detail: activityOf(step).effect }];
+    const { content, step } = await runBrowserTool(request, this.caller, this.#deadline);
+    return [{ blocks: content }, { outcome: 'done', detail: activityOf(step).effect }];
   }
 
   async #ask(kind: ShownQuestion['kind'], words: string): Promise<string> {
-    const { runs, newId } = this.#caller.workspace.runtime;
-    const { signal } = this.#life;
-    const id = newId('q', 10);
+    const { questions, runtime } = this.caller.workspace;
+    const { signal } = this.#deadline;
+    const id = runtime.newId('q', 10);
     const resumed = new Promise<void>((resolve) => (this.#resume = resolve));
-    const answered = runs.questions.ask(this.#caller, { id, run: this.options.record.id, kind, text: words }, signal);
+    const question = { id, run: this.options.record.id, kind, asker: askerOf(this.caller), text: words };
+    const answered = questions.ask(question, this.caller.elicit, signal);
     this.#self.send({ type: 'question.asked', question: id });
     const answer = await answered;
     this.#self.send({ type: 'question.answered', question: id });
@@ -219,4 +212,14 @@ export class Run {
     this.#resume = undefined;
     return answer;
   }
+}
+
+/** Detaches from the person's browser as soon as nothing else needs it, which removes Chrome's debugging banner. */
+async function detachIfUnused(workspace: Workspace): Promise<void> {
+  const { events } = workspace.runtime;
+  // A request for a lease may be in flight. On a host that never falls idle, the vm's idle timer detaches instead.
+  const isSettled = await events.settle();
+  const isWanted = Object.values(workspace.model.sessions).some(({ tab }) => tab !== null);
+  if (isSettled && !isWanted && workspace.vm.state.matches({ running: 'idle' }))
+    events.send('vm', workspace.id, { type: 'destroy.requested' });
 }

@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { onAbort } from '../../protocol/abort.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { id as idSchema } from '../../protocol/events.ts';
 import type { ActorState } from '../../protocol/journal.ts';
-import type { RunBoard, RunCommand, RunStep, ShownRun } from '../../protocol/runs.ts';
-import { verdict } from '../../protocol/grants.ts';
-import { Questions } from '../workspace/questions.ts';
+import type { RunBoard, RunStep, ShownRun } from '../../protocol/runs.ts';
+import { clip } from '../../protocol/quote.ts';
+import { Listeners } from '../runtime/listeners.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { RunRecord } from './record.ts';
 import type { Run } from './run.ts';
 
-/** Of those that have ended: for each workspace that agents name, and for the whole host. */
+/** How many ended runs are kept for each project, and for the whole host. */
 export const MAX_KEPT_RUNS = 50;
 const MAX_KEPT_RUNS_IN_ALL = 1_000;
 const MAX_SHOWN_ENDED_RUNS = 5;
@@ -24,12 +24,12 @@ interface Entry {
   shown?: Pick<ShownRun, 'asker' | 'task' | 'mode'> & { workspace: string };
 }
 
-/** A host's runs, living and lately ended, and their questions. */
+/** A host's runs: those that are going, and those that ended recently. */
 export class Runs {
-  readonly questions = new Questions((workspace) => this.changed(workspace));
   readonly live = new Map<string, Run>();
   readonly #entries = new Map<string, Entry>();
-  readonly #watchers = new Set<(workspace: string) => void>();
+  /** Fires with a workspace's id when one of its runs or questions has changed. */
+  readonly changes = new Listeners<[workspace: string]>();
 
   add(record: RunRecord, shown?: Entry['shown']): void {
     this.#entries.set(record.id, { record, shown });
@@ -51,7 +51,7 @@ export class Runs {
     throw new PortholeError('RUN_NOT_FOUND', `This workspace has no run ${JSON.stringify(id)}. ${advice}`);
   }
 
-  /** Takes in a run of an earlier host. The journal holds no page data, so only its status and its tools are known. */
+  /** Restores a run of an earlier host. The journal holds no page data, so only its status and its tools are known. */
   remember(id: string, { value, context }: ActorState): void {
     const known = remembered.safeParse(context).data;
     if (!known) return;
@@ -66,54 +66,28 @@ export class Runs {
     this.add(record);
   }
 
-  boardOf(workspace: string): RunBoard {
+  boardOf(workspace: Pick<Workspace, 'id' | 'questions'>): RunBoard {
     const all = [...this.#entries.values()].reverse().flatMap(({ record, shown }): ShownRun[] => {
-      if (shown?.workspace !== workspace) return [];
+      if (shown?.workspace !== workspace.id) return [];
       const { id, status, steps, result, error } = record;
       const said = error ?? (typeof result === 'string' || result === undefined ? result : JSON.stringify(result));
       const { asker, task, mode } = shown;
-      const clip = (words: string) => words.slice(0, MAX_SHOWN_CHARS).toWellFormed();
-      return [{ id, asker, task: clip(task), mode, status, steps, ending: said && clip(said) }];
+      const brief = (words: string) => clip(words, MAX_SHOWN_CHARS).toWellFormed();
+      return [{ id, asker, task: brief(task), mode, status, steps, ending: said && brief(said) }];
     });
     return {
       runs: all.filter(({ id }, index) => this.live.has(id) || index < MAX_SHOWN_ENDED_RUNS),
-      questions: this.questions.in(workspace).map(({ id, run, kind, asker, text }) => ({ id, run, kind, asker, text })),
+      questions: workspace.questions.all.map(({ id, run, kind, asker, text }) => ({ id, run, kind, asker, text })),
     };
   }
 
-  /** What the person saw a moment ago may have been answered, or have ended, since. */
-  handleCommand(workspace: string, command: RunCommand): void {
-    if (command.type === 'run.stop') {
-      if (this.#entries.get(command.run)?.shown?.workspace === workspace) this.live.get(command.run)?.abort();
-      return;
-    }
-    const question = this.questions.get(command.question);
-    if (question?.workspace !== workspace) return;
-    if (question.kind === 'question' || verdict.safeParse(command.answer).success)
-      this.questions.answer(question, command.answer);
+  /** The run that has worked on this tab, if it is still going. */
+  holderOf(tab: string): string | undefined {
+    return [...this.live].find(([, run]) => run.tabs.holds(tab))?.[0];
   }
 
-  /** Calls `watcher`, with the workspace's id, whenever one of its runs or questions has changed. */
-  watch(watcher: (workspace: string) => void): () => void {
-    this.#watchers.add(watcher);
-    return () => this.#watchers.delete(watcher);
-  }
-
-  changed(workspace: string): void {
-    for (const watcher of this.#watchers) watcher(workspace);
-  }
-
-  until(holds: () => boolean, signal: AbortSignal): Promise<void> {
-    const stops: (() => void)[] = [];
-    return new Promise<void>((resolve, reject) => {
-      const check = () => (holds() ? resolve() : undefined);
-      check();
-      stops.push(this.watch(check), onAbort(signal, reject));
-    }).finally(() => stops.forEach((stop) => stop()));
-  }
-
-  /** The host is ending, and its actors have stopped. */
+  /** Call this after the actors have stopped. */
   close(): void {
-    for (const run of this.live.values()) run.letGo();
+    for (const run of this.live.values()) run.dispose();
   }
 }

@@ -1,15 +1,18 @@
-import { Deadline } from '../../protocol/deadline.ts';
+import type { Deadline } from '../../protocol/deadline.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { verdict } from '../../protocol/grants.ts';
 import { json, type Block } from '../../protocol/result.ts';
 import type { RunSnapshot } from '../../protocol/runs.ts';
 import { DEFAULT_WAIT_SECONDS, type TaskArgs, type TaskCall } from '../../protocol/tools/task-tools.ts';
 import type { Caller } from '../calls/context/call.ts';
-import { kindOf } from '../calls/context/permissions.ts';
+import { browserKindOf } from '../calls/context/permissions.ts';
+import { until } from '../runtime/listeners.ts';
+import type { Question } from '../workspace/questions.ts';
 import { connection } from './connection.ts';
-import { whereToAnswer, type Question } from '../workspace/questions.ts';
 import type { RunRecord } from './record.ts';
-import { ownerOf, startRun, type Perform } from './start.ts';
+import type { Run } from './run.ts';
+import type { Runs } from './runs.ts';
+import { ownerOf, startRun, type TaskDeps } from './start.ts';
 
 const MAX_LISTED_CHARS = 400;
 
@@ -18,63 +21,61 @@ type Waiting = Pick<TaskArgs<'run'>, 'wait' | 'timeout_seconds'>;
 export async function runTaskTool(
   { tool, args }: TaskCall,
   caller: Caller,
-  cancellation: AbortSignal,
-  perform: Perform,
+  deadline: Deadline,
+  deps: TaskDeps,
 ): Promise<Block[]> {
-  const { runs } = caller.workspace.runtime;
-  const told = (record: RunRecord) => [json(snapshotOf(record, caller))];
-  const awaited = (record: RunRecord, waiting: Waiting) =>
-    untilNews(record, waiting, caller, cancellation).then(() => told(record));
+  const { runs } = deps;
+  const snapshot = (record: RunRecord) => snapshotOf(record, runs.live.get(record.id), caller);
+  async function awaited(record: RunRecord, waiting: Waiting): Promise<Block[]> {
+    await untilEndedOrAsking(record, waiting, runs, deadline);
+    return [json(snapshot(record))];
+  }
 
   switch (tool) {
     case 'run':
-      return awaited(await startRun({ ...args, mode: args.mode ?? 'ask' }, caller, cancellation, perform), args);
+      return awaited(await startRun({ ...args, mode: args.mode ?? 'ask' }, caller, deadline, deps), args);
     case 'extract':
       return awaited(
-        await startRun({ ...args, mode: 'ask', schema: args.output_schema }, caller, cancellation, perform),
+        await startRun({ ...args, mode: 'ask', schema: args.output_schema }, caller, deadline, deps),
         args,
       );
     case 'respond':
-      return awaited(await respond(args, caller, cancellation), args);
+      return awaited(await respond(args, caller, runs, deadline), args);
     case 'status':
-      if (args.run_id) return told(runs.require(args.run_id, ownerOf(caller)));
-      return [json(runs.of(ownerOf(caller)).map((record) => inBrief(snapshotOf(record, caller))))];
+      if (args.run_id) return [json(snapshot(runs.require(args.run_id, ownerOf(caller))))];
+      return [json(runs.of(ownerOf(caller)).map((record) => inBrief(snapshot(record))))];
     case 'abort': {
       const record = runs.require(args.run_id, ownerOf(caller));
       runs.live.get(record.id)?.abort();
-      return told(record);
+      return [json(snapshot(record))];
     }
     case 'connection':
-      return connection(caller);
+      return connection(caller, deps.models);
   }
 }
 
-function questionOf({ id }: RunRecord, { workspace }: Caller): Question | undefined {
-  const { runs } = workspace.runtime;
-  return runs.questions.get(runs.live.get(id)?.question ?? null);
-}
+const questionOf = (run: Run | undefined): Question | undefined => run?.caller.workspace.questions.get(run.question);
 
-/** It is judged by the run's own browser, as the agent that answers may be connected to another. */
-function mayPermit({ id }: RunRecord, { workspace, project }: Caller): boolean {
-  const { runs, delegation } = workspace.runtime;
-  const starter = runs.live.get(id)?.caller;
-  return (starter && kindOf(starter) === 'disposable') || delegation.savedFor(project).agentApproves;
-}
+const whereToAnswer = (run: Run) => run.caller.workspace.source.messages.whereToAnswer;
 
-function snapshotOf(record: RunRecord, caller: Caller): RunSnapshot {
-  const question = questionOf(record, caller);
+/** Whether an agent may grant permissions to a run. The run's browser decides, as the agent may be using another. */
+const mayPermit = (run: Run, { project }: Caller): boolean =>
+  browserKindOf(run.caller.workspace) === 'disposable' || project.savedSettings().agentApproves;
+
+function snapshotOf(record: RunRecord, run: Run | undefined, caller: Caller): RunSnapshot {
+  const question = questionOf(run);
   if (record.isOver) return record.snapshot();
-  if (!question) return record.snapshot({ next: 'It goes on. Follow it with browser_status.' });
+  if (!run || !question) return record.snapshot({ next: 'It goes on. Follow it with browser_status.' });
   const asking = { question: question.text, clarify_id: question.id };
-  const relay = 'Put this to the person, and give their answer to browser_respond.';
-  if (question.kind === 'question') return record.snapshot({ ...asking, next: relay });
-  const next = mayPermit(record, caller)
-    ? relay
-    : `Only the person can answer this, ${whereToAnswer(caller)}. Tell them so, then follow it with browser_status.`;
+  const passOn = 'Put this to the person, and give their answer to browser_respond.';
+  if (question.kind === 'question') return record.snapshot({ ...asking, next: passOn });
+  const next = mayPermit(run, caller)
+    ? passOn
+    : `Only the person can answer this, ${whereToAnswer(run)}. Tell them so, then follow it with browser_status.`;
   return record.snapshot({ ...asking, options: verdict.options, next });
 }
 
-/** So that the list of all runs stays within the bound on text. */
+/** Shortens a run, so that the list of all runs stays within the bound on text. */
 function inBrief({ run_id, status, result, error, question, clarify_id, steps, truncated }: RunSnapshot): RunSnapshot {
   const brief = { run_id, status, result, error, question, clarify_id, steps, truncated };
   if (JSON.stringify(brief).length <= MAX_LISTED_CHARS) return brief;
@@ -89,34 +90,33 @@ function inBrief({ run_id, status, result, error, question, clarify_id, steps, t
   };
 }
 
-async function respond(args: TaskArgs<'respond'>, caller: Caller, cancellation: AbortSignal): Promise<RunRecord> {
-  const { runs } = caller.workspace.runtime;
+async function respond(args: TaskArgs<'respond'>, caller: Caller, runs: Runs, deadline: Deadline): Promise<RunRecord> {
   const record = runs.require(args.run_id, ownerOf(caller));
-  const question = questionOf(record, caller);
-  if (question?.id !== args.clarify_id) {
+  const run = runs.live.get(record.id);
+  const question = questionOf(run);
+  if (!run || question?.id !== args.clarify_id) {
     const now = question ? `It now asks ${question.id}` : `It is ${record.status}`;
     throw new PortholeError(
       'STALE_QUESTION',
       `The run does not wait on that question, so the answer was not used. ${now}: see browser_status.`,
     );
   }
-  // To deny takes nothing from the person.
-  if (question.kind === 'permission' && args.answer !== 'deny' && !mayPermit(record, caller)) {
+  // Any agent may deny, as that grants nothing.
+  if (question.kind === 'permission' && args.answer !== 'deny' && !mayPermit(run, caller)) {
     throw new PortholeError(
       'BLOCKED_BY_POLICY',
-      `This browser is signed in, so only the person can permit that. Ask them to answer ${whereToAnswer(caller)}.`,
+      `This browser is signed in, so only the person can permit that. Ask them to answer ${whereToAnswer(run)}.`,
     );
   }
-  runs.questions.answer(question, args.answer);
-  await runs.until(() => runs.live.get(record.id)?.question !== question.id, cancellation);
+  run.caller.workspace.questions.answer(question, args.answer);
+  await until(runs.changes, () => run.question !== question.id, deadline.signal);
   return record;
 }
 
-/** Until the run ends, or asks something that the agent must pass on. Neither a timeout nor a cancellation ends the run. */
-async function untilNews(record: RunRecord, waiting: Waiting, caller: Caller, cancellation: AbortSignal) {
+/** Waits until the run ends, or asks something that the agent must pass on. Giving up the wait does not end the run. */
+async function untilEndedOrAsking(record: RunRecord, waiting: Waiting, runs: Runs, deadline: Deadline) {
   if (waiting.wait === false) return;
-  const { runs, clock } = caller.workspace.runtime;
+  const isDue = () => record.isOver || questionOf(runs.live.get(record.id))?.isElicited === false;
   const afterMs = (waiting.timeout_seconds ?? DEFAULT_WAIT_SECONDS) * 1000;
-  const hasNews = () => record.isOver || questionOf(record, caller)?.isElicited === false;
-  await new Deadline(clock, cancellation).waitAtMost(afterMs, ({ signal }) => runs.until(hasNews, signal));
+  await deadline.waitAtMost(afterMs, ({ signal }) => until(runs.changes, isDue, signal));
 }

@@ -1,14 +1,14 @@
 import { untilAborted } from '../../protocol/abort.ts';
 
-/** Lets callers through one at a time, in the order in which they came. */
+/** A first-in, first-out lock whose waiters can be cancelled. */
 export class Mutex {
   #last: Promise<unknown> = Promise.resolve();
 
-  /** `leave` lets the next one in. It must be called whether or not `entered` resolves. */
-  join(signal: AbortSignal): { entered: Promise<unknown>; leave: () => void } {
+  /** Joins the queue at once. `release` must be called whether or not `acquired` resolves, and is idempotent. */
+  lock(signal: AbortSignal): { acquired: Promise<unknown>; release: () => void } {
     const ahead = this.#last;
-    let left: () => void;
-    this.#last = new Promise<void>((resolve) => (left = resolve)).then(() => ahead);
-    return { entered: untilAborted(ahead, signal), leave: () => left() };
+    let release: () => void;
+    this.#last = new Promise<void>((resolve) => (release = resolve)).then(() => ahead);
+    return { acquired: untilAborted(ahead, signal), release: () => release() };
   }
 }

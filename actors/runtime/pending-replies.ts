@@ -8,8 +8,8 @@ interface PendingReply<Payload, Answer> {
 }
 
 /**
- * How a call waits for an actor. Only the ticket's id goes into a chart; what it stands for (arguments, a result, a live
- * browser) stays here. An answer never overtakes the letters that were sent before it.
+ * The calls that wait for an actor's reply. Only a call's id enters a chart; its payload (arguments, a result, a live
+ * browser) stays here. A reply never overtakes the events that were sent before it.
  */
 export class PendingReplies<Payload, Answer> {
   readonly #open = new Map<string, PendingReply<Payload, Answer>>();
@@ -27,7 +27,7 @@ export class PendingReplies<Payload, Answer> {
     }).finally(() => stopListening());
   }
 
-  /** Nothing, once the ticket has been answered or its holder has stopped waiting. */
+  /** Returns undefined once the call has been answered, or has stopped waiting. */
   payload(id: string): Payload | undefined {
     return this.#open.get(id)?.payload;
   }

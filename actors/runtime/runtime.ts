@@ -1,18 +1,21 @@
-import type { Runs } from '../run/runs.ts';
-import type { Browsers } from '../vm/browsers.ts';
-import type { Journal } from './journal/journal.ts';
+import type { Clock } from '../../protocol/clock.ts';
+import type { Report } from '../../protocol/errors.ts';
+import type { Timings } from '../../protocol/timings.ts';
 import type { EventBus } from './event-bus.ts';
-import type { HostDeps } from '../host/supervisor/host-deps.ts';
+import type { Journal } from './journal/journal.ts';
 import type { ActorSystem } from './system.ts';
 
-/** What all the actors of one host share. */
-export interface Runtime extends HostDeps {
+/** What every actor needs in order to run. Browsers, models and settings are passed to those that use them. */
+export interface Runtime {
+  clock: Clock;
+  timings: Timings;
+  /** Returns a new id: `prefix`, then `length` random characters. */
+  newId: (prefix: string, length: number) => string;
+  report: Report;
   events: EventBus;
   journal: Journal;
   system: ActorSystem;
-  browsers: Browsers;
-  runs: Runs;
 }
 
-/** A host has one `host` actor and one `pool`. */
+/** The id of an actor of which a host has only one: `host`, `pool` and `lease`. */
 export const SINGLETON = 'main';

@@ -7,53 +7,42 @@ import {
   type InspectionEvent,
   type SnapshotFrom,
 } from 'xstate';
-import { onAbort } from '../../protocol/abort.ts';
-import type { Charts } from '../../machines/charts.ts';
+import { charts, type Charts } from '../../machines/charts.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import type { ActorKind, EventOf } from '../../protocol/events.ts';
 import type { Journal, Recorder } from './journal/journal.ts';
 import type { EventBus } from './event-bus.ts';
-import { ownChart, withEffects, type Effects } from './shared-charts.ts';
+import { Listeners, type Watch } from './listeners.ts';
 
-/** Ways into the running charts, for the simulator. */
+/** What an actor provides to its chart: the effects that the chart names, and its delays. */
+export type Effects<Kind extends ActorKind> = Pick<Parameters<Charts[Kind]['provide']>[0], 'actions' | 'delays'>;
+
+/** Hooks into the running charts, for the simulator. */
 export interface Instruments {
-  /** Changes a chart, through its `provide`, after its actor has given it its effects. */
+  /** Changes a chart, through its `provide`, after its actor has provided the effects. */
   patches?: { [Kind in ActorKind]?: (chart: Charts[Kind]) => Charts[Kind] };
   inspect?: (actor: string, event: InspectionEvent) => void;
 }
 
-/** What anyone may know of an actor. To tell it something, use the post. */
+/** A read-only view of an actor. To send it an event, use the event bus. */
 export interface View<Kind extends ActorKind> {
   readonly state: SnapshotFrom<Charts[Kind]>;
-  /** Calls `listener` after each event. Gives a function that stops that. */
-  watch(listener: () => void): () => void;
+  /** Calls its listener after each event. */
+  watch: Watch;
 }
 
-/** An actor as the one that spawned it holds it. */
+/** An actor as its parent sees it. */
 export interface Supervised<Kind extends ActorKind> extends View<Kind> {
   end(): void;
 }
 
-/** An actor as its own effects hold it. */
+/** An actor as its own effects see it. */
 export interface Self<Kind extends ActorKind> extends Supervised<Kind> {
-  /** For the outcome of one of its own effects. It does nothing once the actor has ended. */
+  /** Sends the outcome of an effect synchronously, not over the bus. Does nothing once the actor has ended. */
   send(event: EventOf<Kind>): void;
 }
 
-export function until<Kind extends ActorKind>(
-  view: View<Kind>,
-  holds: (state: View<Kind>['state']) => boolean,
-  signal: AbortSignal,
-): Promise<void> {
-  const stops: (() => void)[] = [];
-  return new Promise<void>((resolve, reject) => {
-    const check = () => (holds(view.state) ? resolve() : undefined);
-    check();
-    stops.push(view.watch(check), onAbort(signal, reject));
-  }).finally(() => stops.forEach((stop) => stop()));
-}
-
-interface Parts extends Instruments {
+interface SystemDeps extends Instruments {
   clock: Clock;
   events: EventBus;
   journal: Journal;
@@ -64,9 +53,11 @@ interface Parts extends Instruments {
 /** Runs charts as actors: each on the host's clock, with a mailbox on the bus and its history in the journal. */
 export class ActorSystem {
   readonly #living = new Map<string, { actor: AnyActor; end: () => void }>();
-  readonly #watchers = new Set<(actor: string) => void>();
+  readonly #changes = new Listeners<[actor: string]>();
+  /** Calls its listener after each event of any actor, with that actor's name in the journal. */
+  readonly watch = this.#changes.watch;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly deps: SystemDeps) {}
 
   spawn<Kind extends ActorKind>(
     kind: Kind,
@@ -74,25 +65,23 @@ export class ActorSystem {
     effects: Effects<Kind>,
     input: InputFrom<Charts[Kind]>,
   ): Self<Kind> {
-    const { clock, events, journal, patches, inspect, failed } = this.parts;
+    const { clock, events, journal, patches, inspect, failed } = this.deps;
     const name = `${kind}.${id}`;
-    const make = (chart: AnyStateMachine) =>
-      new Actor(chart, {
-        input,
-        clock: {
-          setTimeout: (fire: () => void, ms) => clock.after(ms, fire),
-          clearTimeout: (cancel: () => void) => cancel(),
-        },
-        inspect: (seen) => {
-          inspect?.(name, seen);
-          if (seen.type !== '@xstate.snapshot' || !this.#living.has(name) || seen.event.type === 'xstate.init') return;
-          recorder.event(seen.event, snapshot());
-          if (snapshot().status === 'done') end();
-          for (const watcher of this.#watchers) watcher(name);
-        },
-      });
-    const patch = patches?.[kind];
-    const actor: AnyActor = patch ? make(patch(ownChart(kind, effects))) : withEffects(kind, effects, make);
+    const chart = provide(kind, effects);
+    const actor: AnyActor = new Actor<AnyStateMachine>(patches?.[kind]?.(chart) ?? chart, {
+      input,
+      clock: {
+        setTimeout: (fire: () => void, ms) => clock.after(ms, fire),
+        clearTimeout: (cancel: () => void) => cancel(),
+      },
+      inspect: (seen) => {
+        inspect?.(name, seen);
+        if (seen.type !== '@xstate.snapshot' || !this.#living.has(name) || seen.event.type === 'xstate.init') return;
+        recorder.event(seen.event, snapshot());
+        if (snapshot().status === 'done') end();
+        this.#changes.emit(name);
+      },
+    });
     const snapshot = (): AnyMachineSnapshot => actor.getSnapshot() as AnyMachineSnapshot;
     const recorder: Recorder = journal.begin(name, input, snapshot());
     const send = (event: EventOf<Kind>) => (this.#living.get(name)?.actor === actor ? actor.send(event) : undefined);
@@ -125,12 +114,6 @@ export class ActorSystem {
     };
   }
 
-  /** Calls `watcher` after each event of any actor, with its name in the journal. Gives the function that stops that. */
-  watch(watcher: (actor: string) => void): () => void {
-    this.#watchers.add(watcher);
-    return () => this.#watchers.delete(watcher);
-  }
-
   stateOf(actor: string): AnyMachineSnapshot | undefined {
     return this.#living.get(actor)?.actor.getSnapshot() as AnyMachineSnapshot | undefined;
   }
@@ -144,4 +127,10 @@ export class ActorSystem {
   stop(id = ''): void {
     for (const [name, { end }] of this.#living) if (name.includes(id)) end();
   }
+}
+
+/** TypeScript cannot call `provide` on a union of charts, although `Effects` pairs each kind with its own. */
+function provide<Kind extends ActorKind>(kind: Kind, effects: { actions?: object; delays?: object }): Charts[Kind] {
+  const chart: AnyStateMachine = charts[kind];
+  return chart.provide({ actions: { ...effects.actions }, delays: { ...effects.delays } }) as Charts[Kind];
 }

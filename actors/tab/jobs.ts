@@ -1,42 +1,42 @@
-import type { HandoffEnding } from '../../machines/control.ts';
-import type { Block } from '../../protocol/result.ts';
-import type { Capability } from '../../protocol/tools/definition.ts';
-import type { CallContext, Page, Pages } from '../adapters/page/driver.ts';
+import type { Deadline } from '../../protocol/deadline.ts';
+import type { Turn } from '../../protocol/events.ts';
+import type { ToolOutput } from '../../protocol/result.ts';
+import { acts, type Capability } from '../../protocol/tools/definition.ts';
+import type { Page } from '../adapters/page/driver.ts';
 import type { EventBus } from '../runtime/event-bus.ts';
 import { PendingReplies } from '../runtime/pending-replies.ts';
-import type { Browser } from '../vm/browser.ts';
+import { tabNotFound } from './refusals.ts';
 
-/** A browser that is running, and will be for as long as the lease is held, unless it is lost. */
-export interface Lease {
-  browser: Browser;
-  pages: Pages;
-}
-
-type Context = Pick<CallContext, 'files'> & { signal: AbortSignal };
-
-export interface Job extends Context {
+/** Work that a call wants done on a tab. */
+export interface Job {
+  /** The call's id, which is all that the tab's chart learns. */
+  id: string;
+  /** The job holds its tab until this ends. */
+  deadline: Deadline;
   capability: Capability;
-  /** Called when its turn has come. */
-  perform(page: Page, context: Context): Promise<Block[]>;
+  turn: Turn;
+  /** How long it waits for the person to stop using the tab. */
+  timeoutMs: number;
+  /** Called in the job's turn. `deadline` also ends when the person interrupts. */
+  run(page: Page, deadline: Deadline): Promise<ToolOutput>;
 }
 
-export interface PickOrder extends Context {
-  page: Page;
-  prompt: string | undefined;
-}
+/** The jobs that are queued or running on a workspace's tabs. */
+export class Jobs {
+  readonly pending: PendingReplies<Job, ToolOutput>;
 
-/** Where a workspace's calls wait for its actors. */
-export class Desk {
-  /** Answered with nothing if the browser went before it could be used. */
-  readonly leases: PendingReplies<undefined, Lease | undefined>;
-  readonly jobs: PendingReplies<Job, Block[]>;
-  readonly picks: PendingReplies<PickOrder, Block[]>;
-  readonly handoffs: PendingReplies<{ session: string; prompt: string | undefined }, HandoffEnding>;
+  constructor(private readonly events: EventBus) {
+    this.pending = new PendingReplies(events);
+  }
 
-  constructor(events: EventBus) {
-    this.leases = new PendingReplies(events);
-    this.jobs = new PendingReplies(events);
-    this.picks = new PendingReplies(events);
-    this.handoffs = new PendingReplies(events);
+  /** Hands a job to a tab's actor, which runs it in its turn. */
+  queue(tab: string, job: Job): Promise<ToolOutput> {
+    const { id, deadline, capability, turn, timeoutMs } = job;
+    const output = this.pending.wait(id, job, deadline.signal);
+    const needs = { turn, acts: acts(capability), navigates: capability === 'navigate', patienceMs: timeoutMs };
+    this.events.send('tab', tab, { type: 'call.queued', call: id, ...needs }, () =>
+      this.pending.reject(id, tabNotFound(tab, 'has just closed')),
+    );
+    return output;
   }
 }

@@ -1,10 +1,10 @@
 import { tabDelays } from '../../machines/tab.ts';
-import { onAbort, untilAborted } from '../../protocol/abort.ts';
+import { onAbort } from '../../protocol/abort.ts';
+import type { Deadline } from '../../protocol/deadline.ts';
 import type { Page, PageChange } from '../adapters/page/driver.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import type { Effects } from '../runtime/shared-charts.ts';
-import type { Self } from '../runtime/system.ts';
-import type { Desk, Job } from './jobs.ts';
+import type { Effects, Self } from '../runtime/system.ts';
+import type { Job, Jobs } from './jobs.ts';
 import { personInterrupted, refusal, tabNotFound } from './refusals.ts';
 
 const EVENT_FOR = {
@@ -17,57 +17,54 @@ const EVENT_FOR = {
 
 interface TabOptions {
   workspace: string;
-  desk: Desk;
+  jobs: Jobs;
   page: Page;
   opener: Page | undefined;
 }
 
-/** The effects of the tab chart: it alone runs calls on its page. Gives the listener for that page's changes. */
+/** Spawns the tab actor, which alone runs calls on its page. Returns the listener for that page's changes. */
 export function spawnTab(
   runtime: Runtime,
-  { workspace, desk, page, opener }: TabOptions,
+  { workspace, jobs: { pending }, page, opener }: TabOptions,
 ): (change: PageChange) => void {
   const { events } = runtime;
   const tab = page.id;
-  const running = new Map<Job, AbortController>();
+  const running = new Map<Job, Deadline>();
 
-  async function run(call: string, job: Job): Promise<void> {
-    const stop = new AbortController();
-    running.set(job, stop);
+  async function run(job: Job): Promise<void> {
+    const deadline = job.deadline.child();
+    running.set(job, deadline);
     try {
-      // The tab is freed at the deadline even if the driver is slow to notice it.
-      desk.jobs.resolve(
-        call,
-        await untilAborted(job.perform(page, { signal: stop.signal, files: job.files }), stop.signal),
-      );
+      // The race frees the tab at the deadline, even if the driver is slow to notice it.
+      pending.resolve(job.id, await deadline.race(job.run(page, deadline)));
     } catch (error) {
-      desk.jobs.reject(call, error);
+      pending.reject(job.id, error);
     } finally {
       running.delete(job);
     }
   }
 
   function interrupt(concerns: (job: Job) => boolean): void {
-    for (const [job, stop] of running) if (concerns(job)) stop.abort(personInterrupted());
+    for (const [job, deadline] of running) if (concerns(job)) deadline.abort(personInterrupted());
   }
 
   const effects: Effects<'tab'> = {
     delays: tabDelays(runtime.timings),
     actions: {
       admit(_, { call }) {
-        const job = desk.jobs.payload(call);
+        const job = pending.payload(call);
         if (!job) return self.send({ type: 'call.ended', call });
-        // A call's signal aborts when it has ended, however that came about.
-        onAbort(job.signal, (reason) => {
+        // A call's deadline is aborted when the call ends, whatever the outcome.
+        onAbort(job.deadline.signal, (reason) => {
           running.get(job)?.abort(reason);
           self.send({ type: 'call.ended', call });
         });
       },
       start(_, { call }) {
-        const job = desk.jobs.payload(call);
-        if (job) void run(call, job);
+        const job = pending.payload(call);
+        if (job) void run(job);
       },
-      refuse: (_, { call, obstacle }) => desk.jobs.reject(call, refusal(obstacle, page)),
+      refuse: (_, { call, obstacle }) => pending.reject(call, refusal(obstacle, page)),
       interruptInput: () => interrupt((job) => ['click', 'type', 'upload'].includes(job.capability)),
       hideFromAgents() {
         page.recordBodies(false);
@@ -77,7 +74,7 @@ export function spawnTab(
       announceClosed({ context }) {
         events.send('workspace', workspace, { type: 'tab.closed', tab });
         events.send('picker', workspace, { type: 'tab.closed', tab });
-        for (const { call } of context.waiting) desk.jobs.reject(call, tabNotFound(tab, 'closed before this call ran'));
+        for (const { call } of context.waiting) pending.reject(call, tabNotFound(tab, 'closed before this call ran'));
       },
     },
   };

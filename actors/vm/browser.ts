@@ -1,27 +1,32 @@
+import pLimit from 'p-limit';
 import { ignore, untilAborted } from '../../protocol/abort.ts';
 import { messageOf, PortholeError } from '../../protocol/errors.ts';
 import type { Isolation } from '../../protocol/settings.ts';
-import type { BrowserOwner, Page, PageChange, Pages } from '../adapters/page/driver.ts';
-import type { HostDeps } from '../host/supervisor/host-deps.ts';
+import type { BrowserOwner, Page, PageChange, PageDriver, Pages } from '../adapters/page/driver.ts';
+import type { Runtime } from '../runtime/runtime.ts';
 import { fetchThrough } from '../adapters/egress/fetch.ts';
 import { EgressProxy, type Route } from '../adapters/egress/proxy.ts';
 import type { Launch, Sidecar, Sidecars } from '../adapters/sidecar/sidecar.ts';
 
 /** How long a Chromium that has dropped its connection gets to exit by itself, and so to say why. */
-const LAST_WORDS_MS = 500;
+const EXIT_GRACE_MS = 500;
 
 /** The workspace that a browser serves. */
 export interface BrowserClient extends Pick<BrowserOwner, 'nextRef' | 'downloadChanged'> {
   route: Route;
-  /** Gives the listener for that tab's changes. */
+  /** Returns the listener for that tab's changes. */
   tabOpened(page: Page, opener: Page | undefined): (change: PageChange) => void;
-  /** When it was last in use, or nothing while it is in use. */
+  /** When the browser was last in use, or undefined while it is in use. */
   idleSince(): number | undefined;
-  /** Ends the browser, for a bound that it has met. */
-  takeAway(loss: 'outOfMemory' | 'displaced'): void;
+  /** Ends the browser because it has reached a limit. */
+  end(loss: 'outOfMemory' | 'displaced'): void;
 }
 
-export type BrowserOrder = Pick<Launch, 'id' | 'isolation' | 'keptProfile'>;
+export interface BrowserDeps extends Pick<Runtime, 'clock' | 'newId' | 'report'> {
+  driver: PageDriver;
+}
+
+export type BrowserOptions = Pick<Launch, 'id' | 'isolation' | 'keptProfile'>;
 
 /** A sidecar with its proxy and its page driver, from launch to removal. It serves at most one workspace, ever. */
 export class Browser {
@@ -38,29 +43,29 @@ export class Browser {
   readonly #sidecar: Promise<Sidecar>;
   readonly #listeners = new Map<Page, (change: PageChange) => void>();
   #client: BrowserClient | undefined;
-  #switching: Promise<unknown>;
+  readonly #oneSwitchAtATime = pLimit(1);
   #frozen = false;
   #exited = false;
   #destroyed: Promise<void> | undefined;
 
   constructor(
-    order: BrowserOrder,
-    private readonly deps: HostDeps,
+    options: BrowserOptions,
+    private readonly deps: BrowserDeps,
     private readonly removed: () => void,
     start: Sidecars['launch'],
   ) {
-    ({ id: this.id, isolation: this.isolation } = order);
+    ({ id: this.id, isolation: this.isolation } = options);
     this.#sidecar = start({
-      ...order,
+      ...options,
       onConnection: this.#proxy.accept,
-      onOutOfMemory: () => this.#client?.takeAway('outOfMemory'),
+      onOutOfMemory: () => this.#client?.end('outOfMemory'),
       trustedKey: this.#proxy.trustedKey,
       signal: this.#ending.signal,
     });
     this.started = this.#connect().catch((error: unknown) => {
       throw isRefusal(error) ? error : startFailure(messageOf(error));
     });
-    this.#switching = this.started.catch(ignore);
+    this.started.catch(ignore);
   }
 
   get hasExited(): boolean {
@@ -71,14 +76,14 @@ export class Browser {
     return this.#destroyed !== undefined;
   }
 
-  /** One that serves no workspace has never been used. */
+  /** A browser that serves no workspace has never been used, so it counts as idle the longest. */
   get idleSince(): number | undefined {
     return this.#client ? this.#client.idleSince() : -Infinity;
   }
 
-  /** Asks its owner to end it. The pool takes this for the loss of its spare; a vm that is starting it does nothing. */
-  giveWay(): void {
-    if (this.#client) this.#client.takeAway('displaced');
+  /** Asks the owner to end this browser. The pool treats that as a failed spare; a vm that is still booting ignores it. */
+  evict(): void {
+    if (this.#client) this.#client.end('displaced');
     else this.onExit();
   }
 
@@ -96,7 +101,7 @@ export class Browser {
     return this.#setFrozen(false);
   }
 
-  /** Never rejects. It waits for a launch that is under way, which it has told to stop. */
+  /** Idempotent, and never rejects. A launch that is under way is aborted, and waited for. */
   destroy(): Promise<void> {
     return (this.#destroyed ??= (async () => {
       this.#client = undefined;
@@ -111,14 +116,13 @@ export class Browser {
   }
 
   #setFrozen(frozen: boolean): Promise<void> {
-    const switched = this.#switching.then(async () => {
+    return this.#oneSwitchAtATime(async () => {
+      await this.started.catch(ignore);
       if (this.#frozen === frozen || this.#destroyed || this.#exited) return;
       const sidecar = await this.#sidecar;
       await (frozen ? sidecar.suspend() : sidecar.resume());
       this.#frozen = frozen;
     });
-    this.#switching = switched.catch(ignore);
-    return switched;
   }
 
   async #connect(): Promise<Pages> {
@@ -138,7 +142,7 @@ export class Browser {
     });
 
     const connected = this.deps.driver.connect(sidecar, this.#owner()).catch(async (error: unknown) => {
-      await new Promise<void>((resolve) => this.deps.clock.after(LAST_WORDS_MS, resolve));
+      await new Promise<void>((resolve) => this.deps.clock.after(EXIT_GRACE_MS, resolve));
       throw error;
     });
     try {
@@ -170,7 +174,7 @@ export class Browser {
   }
 }
 
-/** No browser was tried, and the error says what to do. There is no reason to pause before the next attempt. */
+/** Whether a start was refused before any browser ran. Such an error says what to do, and needs no backoff. */
 export const isRefusal = (error: unknown): error is PortholeError =>
   error instanceof PortholeError &&
   ['BROWSER_NOT_INSTALLED', 'SIGN_INS_UNREADABLE', 'EXTENSION_UNAVAILABLE', 'LIMIT_REACHED'].includes(error.code);

@@ -1,10 +1,10 @@
 import { PortholeError } from '../../protocol/errors.ts';
+import type { BrowserSource } from '../adapters/source/source.ts';
 import type { EventBus } from '../runtime/event-bus.ts';
 import { SINGLETON } from '../runtime/runtime.ts';
-import type { HostDeps } from '../host/supervisor/host-deps.ts';
-import { Browser, type BrowserOrder } from './browser.ts';
+import { Browser, type BrowserDeps, type BrowserOptions } from './browser.ts';
 
-const noRoom = (most = 0) =>
+const noRoom = (most: number) =>
   new PortholeError(
     'LIMIT_REACHED',
     `This host's limit on browsers is ${most}, and none is idle. Try again soon, or ask the person to raise the setting maxBrowsers.`,
@@ -16,27 +16,27 @@ export class Browsers {
   readonly #refused = new WeakSet<Browser>();
 
   constructor(
-    private readonly deps: HostDeps,
+    private readonly deps: BrowserDeps,
     private readonly events: EventBus,
+    private readonly maxBrowsers = Infinity,
   ) {}
 
   get(id: string | null): Browser | undefined {
     return id === null ? undefined : this.#all.get(id);
   }
 
-  /** With no room, the browser fails to start. Only one that somebody `isWaiting` for takes the place of another. */
-  launch(order: BrowserOrder, { isWaiting = false } = {}): Browser {
-    const { sidecars } = this.deps;
-    const hasRoom = isWaiting ? this.#makeRoom() : this.#hasRoom();
+  /** At `maxBrowsers`, the new browser fails to start, unless it `mayEvict` an idle one. */
+  launch(options: BrowserOptions, source: Pick<BrowserSource, 'launch'>, { mayEvict = false } = {}): Browser {
+    const hasRoom = mayEvict ? this.#makeRoom() : this.#hasRoom();
     const removed = () => {
-      this.#all.delete(order.id);
+      this.#all.delete(options.id);
       this.events.send('host', SINGLETON, { type: 'browser.removed' });
     };
-    const browser = new Browser(order, this.deps, removed, (launch) =>
-      hasRoom ? sidecars.launch(launch) : Promise.reject(noRoom(sidecars.maxBrowsers)),
+    const browser = new Browser(options, this.deps, removed, (launch) =>
+      hasRoom ? source.launch(launch) : Promise.reject(noRoom(this.maxBrowsers)),
     );
     if (!hasRoom) this.#refused.add(browser);
-    this.#all.set(order.id, browser);
+    this.#all.set(options.id, browser);
     this.events.send('host', SINGLETON, { type: 'browser.launched' });
     return browser;
   }
@@ -50,14 +50,14 @@ export class Browsers {
   }
 
   #hasRoom(): boolean {
-    return this.#living().length < (this.deps.sidecars.maxBrowsers ?? Infinity);
+    return this.#living().length < this.maxBrowsers;
   }
 
-  /** The spare goes first, and then whichever has been idle longest. One that is in use never does. */
+  /** Evicts the spare first, then the browser that has been idle longest. A browser in use is never evicted. */
   #makeRoom(): boolean {
     const idle = this.#living().filter(({ idleSince }) => idleSince !== undefined);
     for (const browser of idle.sort((a, b) => (a.idleSince ?? 0) - (b.idleSince ?? 0) || 0)) {
-      if (!this.#hasRoom()) browser.giveWay();
+      if (!this.#hasRoom()) browser.evict();
     }
     return this.#hasRoom();
   }

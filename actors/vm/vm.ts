@@ -2,32 +2,59 @@ import { timeoutFactor, vmDelays, type VmContext } from '../../machines/vm.ts';
 import { ignore } from '../../protocol/abort.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
 import type { EventOf } from '../../protocol/events.ts';
-import { OWN_BROWSER_ID } from '../adapters/extension/own-browser.ts';
-import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
-import type { Effects } from '../runtime/shared-charts.ts';
-import type { Self, View } from '../runtime/system.ts';
-import { spawnTab } from '../tab/tab.ts';
-import type { Desk, Lease } from '../tab/jobs.ts';
-import { isRefusal, startFailure, type Browser, type BrowserClient } from './browser.ts';
+import type { BrowserSpec } from '../../protocol/settings.ts';
 import type { Route } from '../adapters/egress/proxy.ts';
+import type { Pages } from '../adapters/page/driver.ts';
+import type { BrowserSource } from '../adapters/source/source.ts';
+import { PendingReplies } from '../runtime/pending-replies.ts';
+import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
+import type { Effects, Self, View } from '../runtime/system.ts';
+import type { Jobs } from '../tab/jobs.ts';
+import { spawnTab } from '../tab/tab.ts';
+import { isRefusal, startFailure, type Browser, type BrowserClient } from './browser.ts';
+import type { Browsers } from './browsers.ts';
+
+/** A browser that runs, and stays awake for as long as the lease is held, unless it is lost. */
+export interface Lease {
+  browser: Browser;
+  pages: Pages;
+}
+
+export interface LeaseRequest extends BrowserSpec {
+  lease: string;
+  /** The lease expires after this long, even if nobody releases it. */
+  forMs: number;
+}
+
+export interface Vm extends View<'vm'> {
+  /** Takes or renews a lease, which starts or wakes the browser. */
+  hold(request: LeaseRequest): void;
+  /** As `hold`, and waits for the browser. Resolves to undefined if that goes before it can be used. */
+  acquire(request: LeaseRequest, signal: AbortSignal): Promise<Lease | undefined>;
+  release(lease: string): void;
+}
 
 export interface VmOptions extends Pick<BrowserClient, 'nextRef'> {
   /** The workspace's id, which is the vm's too. */
   id: string;
-  desk: Desk;
+  source: Pick<BrowserSource, 'launch' | 'isPooled'>;
+  browsers: Browsers;
+  jobs: Jobs;
   keepsProfile: boolean;
   route: Omit<Route, 'network'>;
 }
 
-/** The effects of the vm chart: it alone starts, freezes and ends its workspace's browser. */
-export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextRef }: VmOptions): View<'vm'> {
-  const { events, browsers, timings } = runtime;
+/** Spawns the vm actor, which alone starts, freezes and destroys its workspace's browser. */
+export function spawnVm(runtime: Runtime, options: VmOptions): Vm {
+  const { id, source, browsers, jobs, keepsProfile, route, nextRef } = options;
+  const { events, timings } = runtime;
+  const leases = new PendingReplies<undefined, Lease | undefined>(events);
   let lease: Lease | undefined;
   let failure: PortholeError | undefined;
   let downloads = new Map<string, string>();
   let usedAt = 0;
 
-  /** An outcome counts only while the browser that it concerns is still this vm's. */
+  /** Drops an outcome that arrives after its browser has been replaced. */
   const tell = (browser: Browser, event: EventOf<'vm'>) => {
     if (self.state.context.browser === browser.id) self.send(event);
   };
@@ -57,8 +84,8 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
     route: { ...route, network: spec.network },
     nextRef,
     idleSince: () => (self.state.matches({ running: 'idle' }) ? usedAt : undefined),
-    takeAway: (loss) => self.send({ type: 'destroy.requested', loss }),
-    tabOpened: (page, opener) => spawnTab(runtime, { workspace: id, desk, page, opener }),
+    end: (loss) => self.send({ type: 'destroy.requested', loss }),
+    tabOpened: (page, opener) => spawnTab(runtime, { workspace: id, jobs, page, opener }),
     downloadChanged(download, change) {
       const use = downloads.get(download) ?? runtime.newId('d', 8);
       if (change === 'ended') downloads.delete(download);
@@ -81,7 +108,8 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
       launch({ context }) {
         const keptProfile = context.keepsProfile ? id : undefined;
         const { browser, spec } = context;
-        if (browser) browsers.launch({ id: browser, isolation: spec.isolation, keptProfile }, { isWaiting: true });
+        if (browser)
+          browsers.launch({ id: browser, isolation: spec.isolation, keptProfile }, source, { mayEvict: true });
       },
       askForSpare: ({ context }) =>
         events.send('pool', SINGLETON, { type: 'spare.wanted', workspace: id, isolation: context.spec.isolation }),
@@ -95,31 +123,29 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
         if (!lease) return;
         const { browser } = lease;
         events.send('workspace', id, { type: 'browser.started', browser: browser.id, ...context.spec });
-        // The person's own browser is no guide to what kind of spare will be wanted.
-        if (id !== OWN_BROWSER_ID)
-          events.send('pool', SINGLETON, { type: 'browser.started', isolation: browser.isolation });
+        if (source.isPooled) events.send('pool', SINGLETON, { type: 'browser.started', isolation: browser.isolation });
         downloads = new Map();
         browser.serve(client(context));
         for (const tab of browser.tabs.keys()) events.send('workspace', id, { type: 'tab.shown', tab });
       },
       announceFailure({ context }) {
         events.send('workspace', id, { type: 'browser.failed' });
-        for (const waiting of context.leases) desk.leases.reject(waiting, lastFailure());
+        for (const waiting of context.leases) leases.reject(waiting, lastFailure());
       },
       announceLoss({ context }, { loss }) {
         events.send('workspace', id, { type: 'browser.gone', loss });
         for (const tab of lease?.browser.tabs.keys() ?? []) events.send('tab', tab, { type: 'browser.gone', loss });
-        for (const waiting of context.leases) desk.leases.resolve(waiting, undefined);
+        for (const waiting of context.leases) leases.resolve(waiting, undefined);
       },
 
       grantLeases({ context }) {
         usedAt = runtime.clock.now();
-        for (const waiting of context.leases) desk.leases.resolve(waiting, lease);
+        for (const waiting of context.leases) leases.resolve(waiting, lease);
       },
       refuseLease({ context }, refused) {
         const { code, message } = lastFailure();
         const pause = `It has failed ${context.failures} time${context.failures > 1 ? 's' : ''}, so Porthole pauses before it tries again.`;
-        desk.leases.reject(refused.lease, new PortholeError(code, `${pause} ${message}`));
+        leases.reject(refused.lease, new PortholeError(code, `${pause} ${message}`));
       },
 
       probe() {
@@ -148,5 +174,14 @@ export function spawnVm(runtime: Runtime, { id, desk, keepsProfile, route, nextR
     },
   };
   const self: Self<'vm'> = runtime.system.spawn('vm', id, effects, { prefix: runtime.newId('b', 7), keepsProfile });
-  return self;
+  const hold = (request: LeaseRequest) => events.send('vm', id, { type: 'use.began', ...request });
+  return Object.assign(self, {
+    hold,
+    acquire(request: LeaseRequest, signal: AbortSignal) {
+      const granted = leases.wait(request.lease, undefined, signal);
+      hold(request);
+      return granted;
+    },
+    release: (held: string) => events.send('vm', id, { type: 'use.ended', lease: held }),
+  });
 }

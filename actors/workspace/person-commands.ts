@@ -6,12 +6,11 @@ import type { Workspace } from './workspace.ts';
 export function handlePersonCommand(workspace: Workspace, command: PersonCommand): void {
   const { id, runtime, sessions, model } = workspace;
   const { events } = runtime;
-  // What the person saw a moment ago may have gone since.
+  // The session or tab that the person saw may have gone since.
   if ('session' in command && command.session !== null && !sessions.has(command.session)) return;
   if ('tab' in command && !model.tabs.some((tab) => tab.id === command.tab)) return;
-  // Its profile is not ours to keep or to forget.
-  if (workspace.isOwnBrowser && /^(keepSignedIn|signIns)\./.test(command.type)) return;
-  // Control lapses when its viewer leaves, so that must be a viewer whose leaving will be noticed.
+  if (!workspace.source.managesSignIns && /^(keepSignedIn|signIns)\./.test(command.type)) return;
+  // Control ends when its viewer leaves, so that viewer must be one that the presence actor tracks.
   const present = (viewer: string) => events.send('stage', id, { type: 'viewer.seen', viewer, visible: true });
 
   switch (command.type) {
@@ -48,8 +47,9 @@ export function handlePersonCommand(workspace: Workspace, command: PersonCommand
     case 'keepSignedIn.answer':
       return events.send('profile', id, { ...command, type: 'change.answered' });
     case 'question.answer':
+      return workspace.questions.answerIfOpen(command.question, command.answer);
     case 'run.stop':
-      return runtime.runs.handleCommand(id, command);
+      return workspace.runs.get(command.run)?.abort();
     case 'signIns.forget':
       return void forgetSignIns(workspace).catch((error: unknown) =>
         runtime.report('Sign-ins were not forgotten', error),

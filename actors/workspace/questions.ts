@@ -1,51 +1,45 @@
 import { ignore, onAbort } from '../../protocol/abort.ts';
-import { PortholeError } from '../../protocol/errors.ts';
+import type { Elicit } from '../../protocol/client/agent-session.ts';
+import { invalidArgument } from '../../protocol/errors.ts';
 import { verdict } from '../../protocol/grants.ts';
 import type { ShownQuestion } from '../../protocol/runs.ts';
-import type { Caller } from '../calls/context/call.ts';
 
 export interface Question extends ShownQuestion {
-  /** The id of the workspace in whose browser it arose. */
-  workspace: string;
-  /** The agent's client is putting it to the person. */
+  /** Whether the agent's MCP client is showing it to the person. */
   isElicited: boolean;
-  settle(answer: string): void;
+  resolve(answer: string): void;
 }
 
-/** Where the person can answer, in words that follow "They can answer". */
-export const whereToAnswer = ({ workspace }: Caller): string =>
-  workspace.isOwnBrowser ? "in the Porthole extension's side panel" : 'in the panel, which "porthole open" shows';
+const accepts = ({ kind }: Question, answer: string) => kind === 'question' || verdict.safeParse(answer).success;
 
-/** All that waits for an answer. Each question is answered once, by whoever is first. */
+/** The questions that wait for the person in one workspace. The first answer to each one wins. */
 export class Questions {
   readonly #open = new Map<string, Question>();
 
-  constructor(private readonly changed: (workspace: string) => void) {}
+  constructor(private readonly changed: () => void) {}
+
+  /** Oldest first. */
+  get all(): Question[] {
+    return [...this.#open.values()];
+  }
 
   get(id: string | null): Question | undefined {
     return this.#open.get(id ?? '');
   }
 
-  in(workspace: string): Question[] {
-    return [...this.#open.values()].filter((question) => question.workspace === workspace);
-  }
-
-  /** Withdraws the question, and rejects, when `signal` aborts. */
-  ask(caller: Caller, asked: Omit<ShownQuestion, 'asker'>, signal: AbortSignal): Promise<string> {
-    const workspace = caller.workspace.id;
+  /** A permission is also put to the person through `elicit`. Withdraws the question, and rejects, when `signal` aborts. */
+  ask(asked: ShownQuestion, elicit: Elicit | undefined, signal: AbortSignal): Promise<string> {
     const closed = new AbortController();
     const close = () => {
       this.#open.delete(asked.id);
       closed.abort();
-      this.changed(workspace);
+      this.changed();
     };
     return new Promise((resolve, reject) => {
       const question: Question = {
         ...asked,
-        asker: askerOf(caller),
-        workspace,
         isElicited: false,
-        settle(answer) {
+        resolve(answer) {
           stopListening();
           close();
           resolve(answer);
@@ -56,31 +50,32 @@ export class Questions {
         close();
         reject(reason);
       });
-      if (asked.kind === 'permission' && !signal.aborted) void this.#elicit(question, caller, closed.signal);
-      this.changed(workspace);
+      if (elicit && asked.kind === 'permission' && !signal.aborted) void this.#elicit(question, elicit, closed.signal);
+      this.changed();
     });
   }
 
   /** Throws, and leaves the question open, if it does not take this answer. */
   answer(question: Question, answer: string): void {
-    if (question.kind === 'permission' && !verdict.safeParse(answer).success) {
+    if (!accepts(question, answer)) {
       const advice = 'It is still open: answer with exactly once, always or deny.';
-      throw new PortholeError('INVALID_ARGUMENT', `This question asks for a permission. ${advice}`);
+      throw invalidArgument(`This question asks for a permission. ${advice}`);
     }
-    if (this.#open.has(question.id)) question.settle(answer);
+    this.answerIfOpen(question.id, answer);
   }
 
-  async #elicit(question: Question, { elicit }: Caller, closed: AbortSignal): Promise<void> {
-    if (!elicit) return;
+  /** For a panel or the extension, which may still show a question that has been answered since. */
+  answerIfOpen(id: string, answer: string): void {
+    const question = this.#open.get(id);
+    if (question && accepts(question, answer)) question.resolve(answer);
+  }
+
+  async #elicit(question: Question, elicit: Elicit, closed: AbortSignal): Promise<void> {
     question.isElicited = true;
     // A client that cannot ask, or has gone, leaves the question to the panels.
     const answer = await elicit(question.text, closed).catch(ignore);
     question.isElicited = false;
-    if (answer) this.answer(question, answer);
-    else if (!closed.aborted) this.changed(question.workspace);
+    if (answer) this.answerIfOpen(question.id, answer);
+    else if (!closed.aborted) this.changed();
   }
-}
-
-export function askerOf({ workspace, session, project }: Caller): string {
-  return `${workspace.sessions.get(session)?.agent ?? 'An agent'} in ${project.slice(0, 200).toWellFormed()}`;
 }

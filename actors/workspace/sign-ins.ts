@@ -1,14 +1,14 @@
-import { until } from '../runtime/system.ts';
+import { until } from '../runtime/listeners.ts';
 import type { Workspace } from './workspace.ts';
 
-/** The browser goes too, as it is still signed in. */
-export async function forgetSignIns({ runtime, id }: Workspace): Promise<void> {
-  const forgotten = runtime.signIns?.forget(id);
+/** Deletes the kept sign-ins, and destroys the browser, which is still signed in. */
+export async function forgetSignIns({ runtime, id, signIns }: Workspace): Promise<void> {
+  const forgotten = signIns?.forget(id);
   runtime.events.send('vm', id, { type: 'destroy.requested', loss: 'settingChanged' });
   await forgotten;
 }
 
-/** Does what the person has been warned of and has confirmed at the command line. Resolves when the old browser has gone. */
+/** Applies a change that the person has confirmed at the command line. Resolves when the old browser has gone. */
 export async function changeSignIns(
   workspace: Workspace,
   change: 'keep' | 'stopKeeping' | 'forget',
@@ -21,9 +21,9 @@ export async function changeSignIns(
   else if (profile.state.context.keep !== keep) {
     runtime.events.send('profile', id, { type: 'change.asked', keep });
     runtime.events.send('profile', id, { type: 'change.answered', confirmed: true });
-    await until(vm, ({ context }) => context.keepsProfile === keep, signal);
+    await until(vm, () => vm.state.context.keepsProfile === keep, signal);
   }
   await runtime.events.flush();
-  await until(vm, (state) => !state.matches('stopping'), signal);
-  if (change === 'stopKeeping') await runtime.signIns?.forget(id);
+  await until(vm, () => !vm.state.matches('stopping'), signal);
+  if (change === 'stopKeeping') await workspace.signIns?.forget(id);
 }

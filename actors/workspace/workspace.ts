@@ -1,72 +1,103 @@
 import { browserStateOf } from '../../machines/projections/browser-state.ts';
 import type { WorkspaceModel } from '../../machines/projections/workspace-model.ts';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
-import type { EventOf, Loss } from '../../protocol/events.ts';
-import { OWN_BROWSER } from '../../protocol/own-browser.ts';
-import type { JoinRequest } from '../../protocol/requests.ts';
-import type { BrowserState } from '../../protocol/status.ts';
-import type { SessionSettings } from '../../protocol/settings.ts';
 import { idOf } from '../../protocol/config/ids.ts';
-import { spawnControl } from '../control/control.ts';
+import type { EventOf, Loss } from '../../protocol/events.ts';
+import type { JoinRequest } from '../../protocol/requests.ts';
+import type { SessionSettings } from '../../protocol/settings.ts';
+import type { BrowserState } from '../../protocol/status.ts';
+import type { EgressRules } from '../adapters/egress/egress-policy.ts';
+import { FileSite } from '../adapters/egress/file-site.ts';
+import { OpenedOrigins } from '../adapters/egress/opened-origins.ts';
+import type { SignIns } from '../adapters/sign-ins/index.ts';
+import type { BrowserSource } from '../adapters/source/source.ts';
+import { spawnControl, type Control } from '../control/control.ts';
 import { panelId, spawnPanel } from '../panel/panel.ts';
 import { spawnPresence } from '../panel/presence.ts';
-import { spawnPicker } from '../picker/picker.ts';
-import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
-import type { Effects } from '../runtime/shared-charts.ts';
-import type { Self, Supervised, View } from '../runtime/system.ts';
-import { OpenedOrigins } from '../adapters/egress/opened-origins.ts';
-import { spawnVm } from '../vm/vm.ts';
-import { Desk } from '../tab/jobs.ts';
-import { FileSite } from '../adapters/egress/file-site.ts';
+import { spawnPicker, type Picker } from '../picker/picker.ts';
+import { Listeners, type Watch } from '../runtime/listeners.ts';
 import { Mutex } from '../runtime/mutex.ts';
+import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
+import type { Effects, Self, Supervised, View } from '../runtime/system.ts';
+import { Jobs } from '../tab/jobs.ts';
+import type { Browser } from '../vm/browser.ts';
+import type { Browsers } from '../vm/browsers.ts';
+import { spawnVm, type Vm } from '../vm/vm.ts';
 import { spawnProfile } from './profile.ts';
+import { Questions } from './questions.ts';
 
 /** Refs are reserved in the journal this many at a time, so that a later host starts above all that were given out. */
 const REFS_PER_RESERVATION = 500;
 /** Sessions that are not connected are forgotten, oldest first, beyond this many. */
 const MAX_ABSENT_SESSIONS = 32;
 
-/** What this host knows of a session besides its place in the roster. */
+/** The part of a session that cannot be in the journaled model: its names, and its live objects. */
 export interface SessionHandle {
   name: string;
   agent: string | undefined;
   panel: Supervised<'panel'>;
   /** Keeps the session's calls in order until each has reached its tab. */
-  line: Mutex;
+  callOrder: Mutex;
+}
+
+export interface WorkspaceOptions {
+  name: string;
+  source: BrowserSource;
+  /** What an earlier host left of this workspace. */
+  remembered: WorkspaceModel;
+  browsers: Browsers;
+  networkRules: Omit<EgressRules, 'network'>;
+  signIns: SignIns | undefined;
+  /** The settings for a browser that the person starts. Throws if they are invalid. */
+  settings: () => SessionSettings;
+  isInstalling: () => boolean;
+  /** Called when one of its runs or questions has changed. */
+  onTasksChanged: () => void;
 }
 
 /** The workspace actor, and the actors that it supervises. */
 export class Workspace {
   readonly id: string;
-  readonly desk: Desk;
+  readonly name: string;
+  readonly source: BrowserSource;
+  readonly signIns: SignIns | undefined;
   readonly sessions = new Map<string, SessionHandle>();
+  readonly jobs: Jobs;
+  readonly questions: Questions;
+  /** The runs that are using this browser now, by id. */
+  readonly runs = new Map<string, { abort(): void }>();
   /** Sessions without a tab choose one at a time, so that no two take the same. */
   readonly choosingTabs = new Mutex();
   /** The files of each connected agent. */
   readonly agentFiles = new Set<AgentFiles>();
   readonly fileSite: FileSite;
   readonly opened = new OpenedOrigins();
-  /** Each is told when the browser goes. */
-  readonly onLoss = new Set<(loss: Loss) => void>();
 
-  readonly vm: View<'vm'>;
+  readonly vm: Vm;
   readonly presence: View<'stage'>;
-  readonly picker: View<'picker'>;
-  readonly control: View<'control'>;
+  readonly picker: Picker;
+  readonly control: Control;
   readonly profile: View<'profile'>;
+  /** Calls its listener after each change of the model. */
+  readonly watch: Watch;
+  readonly #losses = new Listeners<[loss: Loss]>();
+  /** Calls its listener when the browser has gone. */
+  readonly watchLoss = this.#losses.watch;
   readonly #self: Self<'workspace'>;
   #lastRef: number;
 
   constructor(
     readonly runtime: Runtime,
-    readonly name: string,
-    remembered: WorkspaceModel,
+    private readonly options: WorkspaceOptions,
   ) {
-    const id = (this.id = idOf('w', name));
-    const desk = (this.desk = new Desk(runtime.events));
+    const { name, source, remembered, browsers, networkRules, signIns } = options;
+    const id = idOf('w', name);
     const { keepsProfile } = remembered;
-    this.#lastRef = remembered.refsReserved;
+    [this.id, this.name, this.source, this.signIns] = [id, name, source, signIns];
+    this.jobs = new Jobs(runtime.events);
+    this.questions = new Questions(options.onTasksChanged);
     this.fileSite = new FileSite(runtime.newId('f', 32), this.agentFiles);
+    this.#lastRef = remembered.refsReserved;
 
     const effects: Effects<'workspace'> = {
       actions: {
@@ -76,51 +107,44 @@ export class Workspace {
           for (const session of this.sessions.keys()) this.tellPanel(session, { type: 'browser.started' });
         },
         spreadLoss: ({ event }) => {
-          if (event.type === 'browser.gone') this.#spreadLoss(event);
+          if (event.type === 'browser.gone') this.#broadcastLoss(event);
         },
       },
     };
     this.#self = runtime.system.spawn('workspace', id, effects, remembered);
+    this.watch = this.#self.watch;
 
-    const route = {
-      ...runtime.rulesFor?.(name),
-      opened: this.opened,
-      dialer: runtime.dialerFor(name),
-      isOwnPort: runtime.isOwnPort,
-      ownSite: this.fileSite.connect,
-    };
-    this.vm = spawnVm(runtime, { id, desk, keepsProfile, route, nextRef: () => this.#nextRef() });
+    const route = { ...networkRules, opened: this.opened, ownSite: this.fileSite.connect };
+    const nextRef = () => this.#nextRef();
+    this.vm = spawnVm(runtime, { id, source, browsers, jobs: this.jobs, keepsProfile, route, nextRef });
     this.presence = spawnPresence(runtime, id);
-    this.picker = spawnPicker(runtime, id, desk);
-    this.control = spawnControl(runtime, id, desk);
-    this.profile = spawnProfile(runtime, id, name, keepsProfile);
+    this.picker = spawnPicker(runtime, id);
+    this.control = spawnControl(runtime, id);
+    const save = (keep: boolean) => signIns?.setKept({ id, name }, keep);
+    this.profile = spawnProfile(runtime, { workspace: id, keep: keepsProfile, save });
   }
 
-  get isOwnBrowser(): boolean {
-    return this.name === OWN_BROWSER;
-  }
-
-  /** For a browser that the person starts here. */
+  /** The settings for a browser that the person starts here. */
   get settings(): SessionSettings {
-    return this.runtime.settingsFor?.(this.name) ?? this.runtime.settings;
+    return this.options.settings();
   }
 
   get model(): WorkspaceModel {
     return this.#self.state.context;
   }
 
-  /** In the words that status uses. An installation is the whole host's, so no vm's chart knows of it. */
+  /** The browser, from when it has started until it has gone. Using it takes a lease. */
+  get browser(): Browser | undefined {
+    return this.options.browsers.get(this.model.browser?.id ?? null);
+  }
+
+  /** The state that status reports. Installing concerns the whole host, so no vm's chart knows of it. */
   get browserState(): BrowserState {
     const state = browserStateOf(this.vm.state);
-    return state !== 'running' && state !== 'suspended' && this.runtime.isInstalling?.() ? 'installing' : state;
+    return state !== 'running' && state !== 'suspended' && this.options.isInstalling() ? 'installing' : state;
   }
 
-  /** Calls `listener` after each change of the roster. Gives the function that stops that. */
-  watch(listener: () => void): () => void {
-    return this.#self.watch(listener);
-  }
-
-  /** Records what one of this actor's own calls has done. */
+  /** Updates the model synchronously, not over the bus, with what one of this workspace's calls has done. */
   record(event: EventOf<'workspace'>): void {
     this.#self.send(event);
   }
@@ -129,18 +153,12 @@ export class Workspace {
     this.runtime.events.send('panel', panelId(this.id, session), event);
   }
 
-  /** Gives the session's id. */
+  /** Returns the session's id. */
   join({ session: name, durable, agent, memo }: Omit<JoinRequest, 'workspace' | 'settings'>): string {
     const session = idOf('s', name);
-    const seat = this.sessions.get(session);
-    if (seat) seat.agent = agent ?? seat.agent;
-    else
-      this.sessions.set(session, {
-        name,
-        agent,
-        panel: spawnPanel(this, session),
-        line: new Mutex(),
-      });
+    const known = this.sessions.get(session);
+    if (known) known.agent = agent ?? known.agent;
+    else this.sessions.set(session, { name, agent, panel: this.#spawnPanel(session), callOrder: new Mutex() });
     if (memo && memo.refsReserved > this.model.refsReserved) {
       this.record({ type: 'refs.reserved', upTo: (this.#lastRef = memo.refsReserved) });
     }
@@ -153,6 +171,12 @@ export class Workspace {
     this.record({ type: 'session.left', session });
     const absent = Object.entries(this.model.sessions).filter(([, { connections }]) => connections === 0);
     for (const [oldest] of absent.slice(0, -MAX_ABSENT_SESSIONS)) this.#forget(oldest);
+  }
+
+  #spawnPanel(session: string): Supervised<'panel'> {
+    const { id, source, vm } = this;
+    const specToShow = async () => (source.isShownInPanel ? source.specFor(this.settings) : undefined);
+    return spawnPanel(this.runtime, { workspace: id, session, vm, specToShow });
   }
 
   #forget(session: string): void {
@@ -171,9 +195,9 @@ export class Workspace {
     return this.#lastRef;
   }
 
-  #spreadLoss(gone: Extract<EventOf<'workspace'>, { type: 'browser.gone' }>): void {
+  #broadcastLoss(gone: Extract<EventOf<'workspace'>, { type: 'browser.gone' }>): void {
     const { events, journal } = this.runtime;
-    for (const tell of this.onLoss) tell(gone.loss);
+    this.#losses.emit(gone.loss);
     events.send('control', this.id, gone);
     for (const session of this.sessions.keys()) this.tellPanel(session, gone);
     journal.purgeActivity(this.id);

@@ -1,9 +1,10 @@
-import type { SnapshotFrom } from 'xstate';
 import type { BrowserState } from '../../protocol/status.ts';
-import type { vmChart } from '../vm.ts';
+
+type VmValue =
+  'absent' | 'stopping' | { starting: string } | { failed: string } | { running: string | { idle: string } };
 
 /** The vm chart's state, in the words that status uses. */
-export function browserStateOf({ value }: SnapshotFrom<typeof vmChart>): BrowserState {
+export function browserStateOf({ value }: { value: VmValue }): BrowserState {
   if (typeof value === 'string') return value;
   if ('starting' in value) return 'starting';
   if ('failed' in value) return 'failed';

@@ -1,7 +1,7 @@
 // A workspace's sessions and tabs, as a projection of the events that its chart receives.
 import { produce, type Draft } from 'immer';
 import type { EventOf, Loss } from '../../protocol/events.ts';
-import type { Spec } from '../vm.ts';
+import type { BrowserSpec } from '../../protocol/settings.ts';
 
 export interface Session {
   connections: number;
@@ -24,7 +24,7 @@ export interface Tab {
 }
 
 export interface WorkspaceModel {
-  browser: (Spec & { id: string }) | null;
+  browser: (BrowserSpec & { id: string }) | null;
   tabs: Tab[];
   onShow: string | null;
   /** The one that joined last comes last. */

@@ -6,7 +6,6 @@ import { PortholeError } from '../errors.ts';
 import type { Verdict } from '../grants.ts';
 import { callReply, elicitation, type ResumeState } from '../requests.ts';
 import { failure, type ToolResult } from '../result.ts';
-import { onlyReadsPage } from '../tools/catalog.ts';
 import { serveFileRequest } from '../transport/file-requests.ts';
 import { decode } from '../transport/rpc-frames.ts';
 import { RpcPeer } from '../transport/rpc.ts';
@@ -20,8 +19,6 @@ export interface Connection {
   closed: Promise<void>;
   /** Whether the host is there now. Rejects if it neither answers nor goes. */
   isAlive(): Promise<boolean>;
-  /** The answer to `isAlive` cannot be lost, and is given before a later call has any effect. So no call waits for it. */
-  answersBeforeActing?: boolean;
   close(): void;
   /** The error for a call that was sent and never answered, if that is not the host's failure. */
   unanswered?: (why: string) => PortholeError;
@@ -40,7 +37,6 @@ export interface AgentSessionOptions {
 
 const FIRST_PAUSE_MS = 100;
 const MAX_PAUSE_MS = 5_000;
-const QUICK_MS = 100;
 
 const unansweredByHost = (why: string) =>
   new PortholeError(
@@ -85,36 +81,12 @@ export class AgentSession {
     (await this.#line?.catch(ignore))?.connection.close();
   }
 
-  /** A host that died a moment ago is found out before it can have acted, while it is still safe to go to the next. */
+  /** Pings first: a host that has just died is then found out before the call is sent, so the next host can take it. */
   async #request(body: { tool: string; args: unknown }, signal: AbortSignal | undefined): Promise<unknown> {
     const { connection, link } = await this.#connect();
-    const send = () => link.request(body, signal);
-    const sent = await (connection.answersBeforeActing
-      ? this.#sendAtOnce(connection, send, onlyReadsPage(body.tool))
-      : connection.isAlive().then((isAlive) => isAlive && { reply: send() }));
-    if (sent) return sent.reply;
+    if (await connection.isAlive()) return link.request(body, signal);
     await connection.closed;
     return (await this.#connect()).link.request(body, signal);
-  }
-
-  /** Gives the reply to wait for, unless the host had gone. A quick answer to a harmless call needs no other proof. */
-  async #sendAtOnce(connection: Connection, send: () => Promise<unknown>, isHarmless: boolean) {
-    const asked = isHarmless ? undefined : connection.isAlive();
-    const reply = send();
-    const isAnswered = reply.then(
-      () => true,
-      () => false,
-    );
-    if (isHarmless && (await this.#inTime(isAnswered))) return { reply };
-    // If a host that has the call falls silent, only the link can say what became of it.
-    return (await (asked ?? connection.isAlive()).catch(() => true)) && { reply };
-  }
-
-  #inTime(isAnswered: Promise<boolean>): Promise<boolean> {
-    return new Promise((resolve) => {
-      const cancel = this.options.clock.after(QUICK_MS, () => resolve(false));
-      void isAnswered.then(resolve).finally(cancel);
-    });
   }
 
   #connect() {

@@ -90,8 +90,6 @@ export async function connectAgent(home: string, env: Environment, introduction:
     client,
     closed: control.closed,
     isAlive: async () => (await control.ask({ type: 'ping' })) !== undefined,
-    // The ping is on the door's socket before the call leaves, and a call acts only after a further trip over the bus.
-    answersBeforeActing: true,
     close: () => control.close(),
   };
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { PortholeError } from '../errors.ts';
+import { quote } from '../quote.ts';
 import { coerceArguments } from './coerce-arguments.ts';
-import type { ToolDefinition } from './definition.ts';
+import type { BrowserToolDefinition, ToolDefinition } from './definition.ts';
 import { pageTools, type PageCall } from './page-tools.ts';
 import { taskTools, type TaskCall } from './task-tools.ts';
 import { webTools, type WebCall } from './web-tools.ts';
@@ -23,11 +24,12 @@ export const tools: Record<ToolName, ToolDefinition> = catalog;
 
 const withoutPrefix = (name: string) => (name.startsWith(PREFIX) ? name.slice(PREFIX.length) : name);
 const isToolName = (name: string): name is ToolName => Object.hasOwn(tools, name);
+const isBrowserToolName = (name: string): name is BrowserToolName => Object.hasOwn(browserTools, name);
 export const toolNames = Object.keys(tools).filter(isToolName);
 
 /** What `--tools` chooses among. */
 export const toolSets = {
-  browser: Object.keys(browserTools).filter(isToolName),
+  browser: Object.keys(browserTools).filter(isBrowserToolName),
   tasks: Object.keys(taskTools).filter(isToolName),
   web: Object.keys(webTools).filter(isToolName),
 };
@@ -37,22 +39,25 @@ export const isBrowserCall = (call: AnyCall): call is ToolCall => Object.hasOwn(
 export const isWebCall = (call: AnyCall): call is WebCall => Object.hasOwn(webTools, call.tool);
 export const isPageCall = (call: ToolCall): call is PageCall => Object.hasOwn(pageTools, call.tool);
 
-/** Whether a tool, named with or without its prefix, only reads a page. Repeating such a call can do no harm. */
-export function onlyReadsPage(given: string): boolean {
-  const name = withoutPrefix(given);
-  return isToolName(name) && Object.hasOwn(pageTools, name) && tools[name].capability === 'read';
-}
+export type BrowserToolName = ToolCall['tool'];
+
+export const browserToolOf = (tool: BrowserToolName): BrowserToolDefinition => browserTools[tool];
+
+/** The address that a call opens, as the agent typed it. */
+export const addressOf = ({ tool, args }: ToolCall): string | undefined =>
+  browserToolOf(tool).policy.origin === 'url' && 'url' in args ? args.url : undefined;
 
 export const publicName = (name: ToolName): string => (Object.hasOwn(webTools, name) ? name : PREFIX + name);
 
-const quoted = (word: string) => JSON.stringify(word.slice(0, MAX_ECHO_CHARS));
-
 /** Takes a name with or without its prefix. */
-export function toolNamed(given: string, among = toolNames): ToolName {
+export function toolNamed(given: string, among: readonly ToolName[] = toolNames): ToolName {
   const name = withoutPrefix(given);
   if (isToolName(name) && among.includes(name)) return name;
   const known = among.map(publicName).join(', ');
-  throw new PortholeError('INVALID_ARGUMENT', `There is no tool ${quoted(given)}. Use one of: ${known}.`);
+  throw new PortholeError(
+    'INVALID_ARGUMENT',
+    `There is no tool ${quote(given, MAX_ECHO_CHARS)}. Use one of: ${known}.`,
+  );
 }
 
 /** A call as a model typed it, checked against the tool's schema. */
@@ -84,7 +89,7 @@ function describeIssue(issue: z.core.$ZodIssue): string {
   if (issue.code === 'unrecognized_keys') {
     return `unknown argument ${issue.keys
       .slice(0, 5)
-      .map((key) => quoted([...issue.path, key].join('.')))
+      .map((key) => quote([...issue.path, key].join('.'), MAX_ECHO_CHARS))
       .join(', ')}`;
   }
   if (issue.input === undefined) return `${path} is missing`;

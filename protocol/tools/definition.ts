@@ -1,31 +1,62 @@
 import { z } from 'zod';
+import type { Turn } from '../events.ts';
+import type { Permission } from '../grants.ts';
 
-/** What a tool may do to a page, which is what policy judges. Only `read` and `manage` leave the page as it is. */
+/** What a tool may do to a page. Only `read` and `manage` leave the page as it is. */
 export type Capability = 'read' | 'manage' | 'scroll' | 'navigate' | 'click' | 'type' | 'script' | 'upload';
 
 export const acts = (capability: Capability): boolean => capability !== 'read' && capability !== 'manage';
 
-/**
- * How a call shares its tab. `exclusive` waits for earlier calls and holds later ones up; `ordered` waits but holds
- * none up; `free` needs no answer from the page, so it runs at once, even under a dialog.
- */
-export const turn = z.enum(['exclusive', 'ordered', 'free']);
-export type Turn = z.infer<typeof turn>;
+/** Whether a tool may be used somewhere. `refusalFor` allows it, apart from calls for which it returns a reason. */
+export type Rule<Args> = 'allowed' | 'refused' | { refusalFor(args: Args): string | undefined };
+
+/** Where a browser tool may be used. Every field is required, so that a new tool is allowed nowhere by accident. */
+export interface Policy<Args = Record<string, unknown>> {
+  /** What the person must grant first, in a task or in their own browser. A task in `ask` mode has only `none`. */
+  permission: Permission | 'none';
+  /** Whose origin the permission is for: the `url` that the call opens, the frame that it acts in, or its tab. */
+  origin: 'url' | 'frame' | 'tab';
+  inTask: Rule<Args>;
+  inOwnBrowser: Rule<Args>;
+  /** For an agent on another machine. `asScript` follows `allowRemoteEvaluate`; `asUpload` is always refused. */
+  overRelay: 'allowed' | 'asScript' | 'asUpload';
+}
 
 export interface ToolDefinition<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   capability: Capability;
-  /** `exclusive` unless given. */
-  turn?: Turn;
   input: Input;
 }
 
-/** The one declaration from which a tool's MCP schema, command line, policy class and reference all follow. */
-export function tool<Shape extends z.ZodRawShape>(
-  definition: Omit<ToolDefinition, 'input'> & { input: Shape },
-): ToolDefinition<z.ZodObject<Shape, z.core.$strict>> {
-  return { ...definition, input: z.strictObject(definition.input) };
+export interface BrowserToolDefinition<Input extends z.ZodObject = z.ZodObject> extends ToolDefinition<Input> {
+  policy: Policy<z.infer<Input>>;
+  /** The timing for which the call may wait for the person, on top of its usual deadline. */
+  waitsFor?: 'pickMs' | 'handoffMs';
 }
+
+export interface PageToolDefinition<Input extends z.ZodObject = z.ZodObject> extends BrowserToolDefinition<Input> {
+  turn: Turn;
+}
+
+type Strict<Shape extends z.ZodRawShape> = z.ZodObject<Shape, z.core.$strict>;
+type Declared<Definition, Shape> = Omit<Definition, 'input'> & { input: Shape };
+
+// A tool's MCP schema, command line, policy and reference page all follow from one of these declarations.
+
+export const tool = <Shape extends z.ZodRawShape>(
+  declared: Declared<ToolDefinition, Shape>,
+): ToolDefinition<Strict<Shape>> => ({ ...declared, input: z.strictObject(declared.input) });
+
+export const browserTool = <Shape extends z.ZodRawShape>(
+  declared: Declared<BrowserToolDefinition<Strict<NoInfer<Shape>>>, Shape>,
+): BrowserToolDefinition<Strict<Shape>> => ({ ...declared, input: z.strictObject(declared.input) });
+
+export const pageTool = <Shape extends z.ZodRawShape>(
+  declared: Declared<PageToolDefinition<Strict<NoInfer<Shape>>>, Shape>,
+): PageToolDefinition<Strict<Shape>> => ({ ...declared, input: z.strictObject(declared.input) });
+
+/** The part of a policy for a tool that tasks, the person's own browser and relayed agents may all use. */
+export const EVERYWHERE = { inTask: 'allowed', inOwnBrowser: 'allowed', overRelay: 'allowed' } as const;
 
 /** How long an action waits for its element, or for the person to let go of the tab. */
 export const ACTION_TIMEOUT_MS = 5_000;

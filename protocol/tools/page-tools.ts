@@ -1,27 +1,53 @@
 import { z } from 'zod';
-import { offset, selector, tab, timeout, tool } from './definition.ts';
+import { parseChord } from '../keys.ts';
+import { EVERYWHERE, offset, pageTool, selector, tab, timeout } from './definition.ts';
 
 const waitUntil = z.enum(['commit', 'domcontentloaded', 'load', 'networkidle']).optional();
 const action = { timeout, tab };
 
+const WOULD_PASTE = "That would paste from the person's clipboard. Type the text instead.";
+
+function isPasteShortcut(chord: string): boolean {
+  const { modifiers, key } = parseChord(chord);
+  const isShortcut = modifiers.includes('Control') || modifiers.includes('Meta');
+  return (isShortcut && key.key.toLowerCase() === 'v') || ['Insert', 'Paste'].includes(key.key);
+}
+
 /** The tools that run on one tab. */
 export const pageTools = {
-  navigate: tool({
+  navigate: pageTool({
     description: 'Open a URL, a bare host (localhost:3000) or a search. Returns the final URL, status and title.',
     capability: 'navigate',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'url' },
     input: { url: z.string().trim().min(1), waitUntil, ...action },
   }),
-  back: tool({ description: 'Go back.', capability: 'navigate', input: action }),
-  forward: tool({ description: 'Go forward.', capability: 'navigate', input: action }),
-  reload: tool({
+  back: pageTool({
+    description: 'Go back.',
+    capability: 'navigate',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
+    input: action,
+  }),
+  forward: pageTool({
+    description: 'Go forward.',
+    capability: 'navigate',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
+    input: action,
+  }),
+  reload: pageTool({
     description: 'Reload the page, even a stuck or crashed one.',
     capability: 'navigate',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
     input: { ignoreCache: z.boolean().optional(), ...action },
   }),
-  wait_for: tool({
+  wait_for: pageTool({
     description: 'Wait for one of selector, text, url or networkIdle, across navigations. gone: until it is absent.',
     capability: 'read',
     turn: 'ordered',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: {
       selector: selector.optional(),
       text: z.string().min(1).optional(),
@@ -31,9 +57,11 @@ export const pageTools = {
       ...action,
     },
   }),
-  snapshot: tool({
+  snapshot: pageTool({
     description: 'The page as an outline, frames included, with @e refs to act on. query keeps matching lines.',
     capability: 'read',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: {
       selector: selector.optional(),
       query: z.string().optional(),
@@ -42,24 +70,37 @@ export const pageTools = {
       tab,
     },
   }),
-  get_text: tool({
+  get_text: pageTool({
     description: 'Visible text, frames included. Markdown keeps headings, links and tables.',
     capability: 'read',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: { selector: selector.optional(), format: z.enum(['text', 'markdown']).optional(), offset, tab },
   }),
-  get_html: tool({
+  get_html: pageTool({
     description: 'Outer HTML. styles adds the box and the winning CSS rules, with file and line.',
     capability: 'read',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: { selector: selector.optional(), styles: z.boolean().optional(), offset, tab },
   }),
-  get_links: tool({
+  get_links: pageTool({
     description: 'Links as JSON [{text, href}].',
     capability: 'read',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: { selector: selector.optional(), offset, tab },
   }),
-  screenshot: tool({
+  screenshot: pageTool({
     description: 'Picture of the viewport, full page, an element or a region. annotate draws refs; path saves it.',
     capability: 'read',
+    turn: 'exclusive',
+    policy: {
+      ...EVERYWHERE,
+      permission: 'none',
+      origin: 'frame',
+      inTask: { refusalFor: ({ path }) => path && 'A run cannot save files. Leave out path.' },
+    },
     input: {
       fullPage: z.boolean().optional(),
       selector: selector.optional(),
@@ -72,15 +113,24 @@ export const pageTools = {
       tab,
     },
   }),
-  evaluate: tool({
+  evaluate: pageTool({
     description:
       'Run JavaScript (expression, statements, await or a function); returns JSON. selector binds `element`.',
     capability: 'script',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'script', origin: 'frame', overRelay: 'asScript' },
     input: { expression: z.string().min(1), selector: selector.optional(), ...action },
   }),
-  click: tool({
+  click: pageTool({
     description: 'Click an element, or the point x,y. Reports what changed.',
     capability: 'click',
+    turn: 'exclusive',
+    policy: {
+      ...EVERYWHERE,
+      permission: 'click',
+      origin: 'frame',
+      inOwnBrowser: { refusalFor: ({ button }) => (button === 'middle' ? WOULD_PASTE : undefined) },
+    },
     input: {
       selector: selector.optional(),
       x: z.number().optional(),
@@ -91,14 +141,18 @@ export const pageTools = {
       ...action,
     },
   }),
-  fill: tool({
+  fill: pageTool({
     description: 'Replace the value of a text, date, range, checkbox or rich text field.',
     capability: 'type',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'type', origin: 'frame' },
     input: { selector, value: z.string(), ...action },
   }),
-  type: tool({
+  type: pageTool({
     description: 'Type key by key, into selector or else the focused element. submit presses Enter.',
     capability: 'type',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'type', origin: 'frame' },
     input: {
       text: z.string(),
       selector: selector.optional(),
@@ -107,24 +161,37 @@ export const pageTools = {
       ...action,
     },
   }),
-  press_key: tool({
+  press_key: pageTool({
     description: 'Press a key or chord: Enter, Control+K.',
     capability: 'type',
+    turn: 'exclusive',
+    policy: {
+      ...EVERYWHERE,
+      permission: 'type',
+      origin: 'frame',
+      inOwnBrowser: { refusalFor: ({ key }) => (isPasteShortcut(key) ? WOULD_PASTE : undefined) },
+    },
     input: { key: z.string().min(1), selector: selector.optional(), ...action },
   }),
-  select: tool({
+  select: pageTool({
     description: 'Choose options, by label or value, in a select or ARIA combobox.',
     capability: 'click',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'click', origin: 'frame' },
     input: { selector, values: z.array(z.string()), ...action },
   }),
-  hover: tool({
+  hover: pageTool({
     description: 'Move the pointer onto an element.',
     capability: 'click',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'click', origin: 'frame' },
     input: { selector, ...action },
   }),
-  scroll: tool({
+  scroll: pageTool({
     description: 'Scroll the page or an element by amount px. selector alone brings it into view.',
     capability: 'scroll',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: {
       selector: selector.optional(),
       direction: z.enum(['up', 'down', 'left', 'right', 'top', 'bottom']).optional(),
@@ -132,30 +199,40 @@ export const pageTools = {
       ...action,
     },
   }),
-  drag: tool({
+  drag: pageTool({
     description: 'Drag and drop. from and to are each a selector or "x,y".',
     capability: 'click',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'click', origin: 'frame' },
     input: { from: selector, to: selector, ...action },
   }),
-  upload: tool({
+  upload: pageTool({
     description: 'Give workspace files to a file input, or to the button that opens one.',
     capability: 'upload',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'upload', origin: 'frame', overRelay: 'asUpload' },
     input: { selector, paths: z.array(z.string().min(1)).max(100), ...action },
   }),
-  dialog: tool({
+  dialog: pageTool({
     description: 'Answer an alert, confirm, prompt or beforeunload dialog.',
     capability: 'click',
     turn: 'free',
+    policy: { ...EVERYWHERE, permission: 'click', origin: 'frame' },
     input: { accept: z.boolean(), text: z.string().optional(), tab },
   }),
-  clipboard: tool({
+  clipboard: pageTool({
     description: "Read, write or paste the browser's own clipboard.",
     capability: 'type',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'type', origin: 'frame', inOwnBrowser: 'refused' },
     input: { action: z.enum(['read', 'write', 'paste']), text: z.string().optional(), tab },
   }),
-  emulate: tool({
+  emulate: pageTool({
     description: 'Set the viewport, device, colour scheme, locale, time zone or offline state.',
     capability: 'scroll',
+    turn: 'exclusive',
+    // Emulation reloads the page under another identity, or cuts it off from its server.
+    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame', inOwnBrowser: 'refused' },
     input: {
       width: z.int().min(50).max(8000).optional(),
       height: z.int().min(50).max(8000).optional(),
@@ -168,10 +245,11 @@ export const pageTools = {
       tab,
     },
   }),
-  console: tool({
+  console: pageTool({
     description: 'Console messages and uncaught errors, with source-mapped positions. level is the lowest shown.',
     capability: 'read',
     turn: 'free',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: {
       level: z.enum(['debug', 'log', 'info', 'warning', 'error']).optional(),
       limit: z.int().min(1).optional(),
@@ -179,10 +257,11 @@ export const pageTools = {
       tab,
     },
   }),
-  network: tool({
+  network: pageTool({
     description: 'Requests, a line each. status: 404, 4xx or failed. format full adds headers and bodies.',
     capability: 'read',
     turn: 'free',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: {
       hostname: z.string().optional(),
       method: z.string().optional(),
@@ -193,13 +272,20 @@ export const pageTools = {
       tab,
     },
   }),
-  network_summary: tool({
+  network_summary: pageTool({
     description: 'Request counts by host, method and status class.',
     capability: 'read',
     turn: 'free',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: { tab },
   }),
-  clear_network: tool({ description: 'Empty the network log.', capability: 'manage', turn: 'free', input: { tab } }),
+  clear_network: pageTool({
+    description: 'Empty the network log.',
+    capability: 'manage',
+    turn: 'free',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
+    input: { tab },
+  }),
 };
 
 export type PageToolName = keyof typeof pageTools;

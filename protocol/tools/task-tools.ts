@@ -1,12 +1,8 @@
 import { z } from 'zod';
+import { MAX_ANSWER_CHARS, runMode } from '../runs.ts';
 import { MAX_TIMEOUT_MS, tab, tool } from './definition.ts';
 
 export const DEFAULT_WAIT_SECONDS = 50;
-export const MAX_ANSWER_CHARS = 10_000;
-
-/** `ask` reads and scrolls. `act` may do more, as far as it is granted. */
-export const runMode = z.enum(['ask', 'act']);
-export type RunMode = z.infer<typeof runMode>;
 
 const task = z.string().trim().min(1).max(20_000);
 const id = z.string().trim().min(1).max(100);

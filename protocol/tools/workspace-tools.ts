@@ -1,45 +1,64 @@
 import { z } from 'zod';
-import { MAX_TIMEOUT_MS, tab, tool } from './definition.ts';
+import { browserTool, EVERYWHERE, MAX_TIMEOUT_MS, tab } from './definition.ts';
 
 const id = z.string().trim().min(1);
 
 /** The tools that concern the workspace's browser as a whole, or the person at it. */
 export const workspaceTools = {
-  new_tab: tool({
+  new_tab: browserTool({
     description: 'Open a tab and make it current.',
     capability: 'navigate',
+    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'url' },
     input: { url: z.string().trim().min(1).optional() },
   }),
-  list_tabs: tool({
+  list_tabs: browserTool({
     description: 'Tabs and pop-ups as JSON [{id, title, url, active}].',
     capability: 'read',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'tab' },
     input: {},
   }),
-  activate_tab: tool({ description: 'Make a tab current.', capability: 'manage', input: { id } }),
-  close_tab: tool({ description: 'Close a tab.', capability: 'navigate', input: { id } }),
-  downloads: tool({
+  activate_tab: browserTool({
+    description: 'Make a tab current.',
+    capability: 'manage',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'tab' },
+    input: { id },
+  }),
+  close_tab: browserTool({
+    description: 'Close a tab.',
+    capability: 'navigate',
+    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'tab' },
+    input: { id },
+  }),
+  downloads: browserTool({
     description:
       'Downloads as JSON [{name, path, bytes, state}]; you can read path. wait: ms to wait for one to finish.',
     capability: 'read',
+    policy: { ...EVERYWHERE, permission: 'download', origin: 'tab' },
     input: { wait: z.number().min(0).max(MAX_TIMEOUT_MS).optional() },
   }),
-  pick_element: tool({
+  pick_element: browserTool({
     description: 'Ask the person to click an element in the panel (60 s). Returns its selector, styles and source.',
     capability: 'read',
+    policy: { permission: 'none', origin: 'tab', inTask: 'refused', inOwnBrowser: 'refused', overRelay: 'allowed' },
+    waitsFor: 'pickMs',
     input: { prompt: z.string().max(500).optional(), tab },
   }),
-  window: tool({
+  window: browserTool({
     description:
       'open, hide (keeps pages), release (lifts your overlay), close (destroys the browser), status, or handoff: ask the person to take over for a sign-in or CAPTCHA, and wait 50 s.',
     capability: 'manage',
+    policy: { permission: 'none', origin: 'tab', inTask: 'refused', inOwnBrowser: 'refused', overRelay: 'allowed' },
+    waitsFor: 'handoffMs',
     input: {
       action: z.enum(['open', 'hide', 'release', 'close', 'handoff', 'status']),
       prompt: z.string().max(500).optional(),
     },
   }),
-  batch: tool({
+  batch: browserTool({
     description: 'Run several browser tools in order, stopping at the first error.',
     capability: 'script',
+    // Each step is checked by its own policy.
+    policy: { ...EVERYWHERE, permission: 'script', origin: 'tab', inTask: 'refused' },
     input: {
       steps: z
         .array(z.strictObject({ tool: z.string(), args: z.looseObject({}).optional() }))

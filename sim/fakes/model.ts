@@ -11,11 +11,13 @@ import type { Clock } from '../../protocol/clock.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { isSameGrant, type Grant } from '../../protocol/grants.ts';
 import { settings } from '../../protocol/settings.ts';
-import type { NewFact } from '../world/facts.ts';
 
 /** What a simulated model does when it is asked. `silent` never answers, and `flood` calls more tools than a run may. */
 export const MOVES = ['read', 'click', 'both', 'ask', 'unknown', 'flood', 'misfit', 'busy', 'fail', 'silent'] as const;
 export type Move = (typeof MOVES)[number];
+
+export type ModelFact =
+  { type: 'model.asked'; mark: string } | { type: 'model.replied'; mark: string; move: string; calls: number };
 
 const THINKING_MS = 10;
 const FLOOD_CALLS = 70;
@@ -24,7 +26,12 @@ const FITS = 'fits';
 const SAVED = settings.parse({});
 
 const absent = () => Promise.reject(new PortholeError('EXTENSION_UNAVAILABLE', 'None is simulated. Use a sidecar.'));
-export const noOwnBrowser: OwnBrowser = { open: () => undefined, check: absent, borrowSelected: absent };
+export const noOwnBrowser: OwnBrowser = {
+  listen: () => undefined,
+  check: absent,
+  attach: absent,
+  borrowSelected: absent,
+};
 
 /** A task is a mark, and then the model's moves. After the last, the model concludes. */
 export class FakeDelegation implements Delegation {
@@ -32,7 +39,7 @@ export class FakeDelegation implements Delegation {
 
   constructor(
     private readonly clock: Clock,
-    private readonly note: (fact: NewFact) => void,
+    private readonly note: (fact: ModelFact) => void,
   ) {}
 
   converse: Delegation['converse'] = (_model, { task }) => {

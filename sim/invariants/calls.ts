@@ -1,6 +1,6 @@
 // Rule 9, as the agents see it.
 import { textOf } from '../../protocol/result.ts';
-import { tools } from '../../protocol/tools/catalog.ts';
+import { pageTools } from '../../protocol/tools/page-tools.ts';
 import { keyOf } from '../world/agents.ts';
 import { callNumberOf, type CallRecord } from '../world/facts.ts';
 import type { FakeBrowser } from '../fakes/browser.ts';
@@ -22,7 +22,7 @@ const RUN_ON_A_PAGE = [
 ];
 const OPEN_A_PAGE = ['new_tab', 'activate_tab', 'open', 'run'];
 
-const turnOf = ({ request }: Work) => (request.tool === 'pick' ? 'free' : (tools[request.tool].turn ?? 'exclusive'));
+const turnOf = ({ request }: Work) => (request.tool === 'pick' ? 'free' : pageTools[request.tool].turn);
 const named = ({ number, tool }: CallRecord) => `call ${number} (${tool})`;
 
 export const answeredOnce: Invariant = {

@@ -2,6 +2,7 @@ import type { ToolResult } from '../../protocol/result.ts';
 import type { Action, SimulatedTool } from './actions.ts';
 import type { Fate } from '../fakes/bus.ts';
 import type { BrowserFact } from '../fakes/machine.ts';
+import type { ModelFact } from '../fakes/model.ts';
 import type { Work } from '../fakes/page.ts';
 
 /** A call as its agent knows it, and the work that it really caused. */
@@ -30,8 +31,7 @@ export type Fact = { at: number } & (
   | { type: 'agent.joined'; workspace: string; agent: string }
   | { type: 'member.serves'; member: string; workspace: string; revision: number }
   | { type: 'message.mishap'; subject: string; fate: Fate }
-  | { type: 'model.asked'; mark: string }
-  | { type: 'model.replied'; mark: string; move: string; calls: number }
+  | ModelFact
   | { type: 'host.started' | 'host.ended' }
   | { type: 'host.reported'; what: string; error: unknown }
 );

@@ -10,6 +10,8 @@ import { MemoryStore } from '../fakes/store.ts';
 import { FakeDelegation, noOwnBrowser } from '../fakes/model.ts';
 import type { World } from './world.ts';
 
+const SETTINGS = sessionSettings.parse({ network: 'loopback' });
+
 /** One life of a host: the production actors, in a process that can be killed. */
 export class SimulatedHost {
   readonly machine: FakeMachine;
@@ -21,7 +23,7 @@ export class SimulatedHost {
 
   readonly #clock;
   readonly #bus;
-  readonly #doors = new Set<() => void>();
+  readonly #connections = new Set<() => void>();
   #alive = true;
   #noteEnd: () => void = () => undefined;
 
@@ -52,10 +54,11 @@ export class SimulatedHost {
       delegation: new FakeDelegation(this.#clock, note),
       ownBrowser: noOwnBrowser,
       // Never dialled: a simulated browser makes no connection.
-      dialerFor: () => localDialer,
-      isOwnPort: () => false,
+      networkRulesFor: () => ({ dialer: localDialer, isOwnPort: () => false }),
+      isInstalling: () => false,
       timings: world.timings,
-      settings: sessionSettings.parse({ network: 'loopback' }),
+      settings: SETTINGS,
+      settingsFor: () => SETTINGS,
       report: (what, error) => note({ type: 'host.reported', what, error }),
       keepsSignIns: (workspace) => world.keptProfiles.has(workspace),
       onUnneeded: () => this.stop(),
@@ -67,14 +70,14 @@ export class SimulatedHost {
     });
   }
 
-  /** What the door does for a real shim. Gives nothing if this host has ended. */
+  /** What the control socket does for a real shim. Returns undefined if this host has ended. */
   async admit(introduction: JoinRequest): Promise<Connection | undefined> {
     const supervisor = await this.started;
     if (this.isStopping) return this.ended.then(() => undefined);
     const { leave, ...admission } = supervisor.admitAgent(introduction);
     let close = (): void => undefined;
     const closed = new Promise<void>((resolve) => (close = resolve));
-    this.#doors.add(close);
+    this.#connections.add(close);
     this.world.note({ type: 'agent.joined', workspace: introduction.workspace, agent: introduction.session });
     return {
       ...admission,
@@ -82,7 +85,7 @@ export class SimulatedHost {
       closed,
       isAlive: () => (this.isStopping ? closed.then(() => false) : Promise.resolve(true)),
       close: () => {
-        if (this.#doors.delete(close) && !this.isStopping) leave();
+        if (this.#connections.delete(close) && !this.isStopping) leave();
         close();
       },
     };
@@ -102,7 +105,7 @@ export class SimulatedHost {
     this.#bus.kill();
     this.store.kill();
     this.world.host = undefined;
-    for (const close of this.#doors) close();
+    for (const close of this.#connections) close();
     this.#noteEnd();
   }
 

@@ -1,7 +1,7 @@
 import { handlePersonCommand } from '../../actors/workspace/person-commands.ts';
 import type { Verdict } from '../../protocol/grants.ts';
 import type { RunBoard } from '../../protocol/runs.ts';
-import type { RunMode } from '../../protocol/tools/task-tools.ts';
+import type { RunMode } from '../../protocol/runs.ts';
 import { MARK } from './facts.ts';
 import type { World } from './world.ts';
 import type { Move } from '../fakes/model.ts';
@@ -43,7 +43,7 @@ export class Tasks {
   /** What the person would see. */
   boardOf(name: string): RunBoard {
     const workspace = this.all.length ? this.world.workspace(name) : undefined;
-    return workspace ? workspace.runtime.runs.boardOf(workspace.id) : NO_RUNS;
+    return (workspace && this.world.host?.supervisor?.runs.boardOf(workspace)) ?? NO_RUNS;
   }
 
   liveIn(workspace: string): RunBoard['runs'] {

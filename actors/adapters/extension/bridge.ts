@@ -2,16 +2,17 @@ import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import { ignore } from '../../../protocol/abort.ts';
 import { CLOSED } from '../../../protocol/extension.ts';
-import { messageOf, systemCodeOf, type PortholeError } from '../../../protocol/errors.ts';
+import { messageOf, systemCodeOf, type PortholeError, type Report } from '../../../protocol/errors.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
 import { readPairingKey } from '../../../protocol/config/pairing-key.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import type { RunBoard, RunCommand } from '../../../protocol/runs.ts';
+import type { Watch } from '../../runtime/listeners.ts';
+import type { Pages } from '../page/driver.ts';
 import type { Sidecar } from '../sidecar/sidecar.ts';
 import { Extension, unavailable } from './extension.ts';
 import { listen } from './listener.ts';
-import { OWN_BROWSER_ID } from './own-browser.ts';
 
-/** An extension that was waiting for the listener finds it within this time. */
+/** An extension that is retrying its connection finds a new listener within this time. */
 const REDIAL_MS = 7_000;
 
 export interface BridgeOptions {
@@ -20,30 +21,40 @@ export interface BridgeOptions {
   path: string;
 }
 
+/** What the extension needs of the host. */
+export interface BridgeHooks {
+  /** The tasks and questions to show in the side panel. */
+  board(): RunBoard;
+  watchBoard: Watch;
+  onCommand(command: RunCommand): void;
+  pagesOf(browser: string): Promise<Pages> | undefined;
+  report: Report;
+}
+
 /** The host's one listener for the extension, which every agent that uses the person's browser shares. */
 export class Bridge {
-  readonly #news = new EventEmitter().setMaxListeners(0);
+  readonly #events = new EventEmitter().setMaxListeners(0);
   #listening: Promise<{ close(): void }> | undefined;
   #extension: Extension | undefined;
-  /** Why the last extension that came was turned away. */
+  /** The close code with which the last extension was rejected. */
   #refusal: number | undefined;
-  #lentAs: string | null = null;
+  #attachedAs = '';
   #expectedUntil = 0;
   #isBoardDue = false;
   #isClosed = false;
 
   constructor(
     private readonly options: BridgeOptions,
-    private readonly runtime: Runtime,
+    private readonly hooks: BridgeHooks,
   ) {
-    runtime.runs.watch((workspace) => (workspace === OWN_BROWSER_ID ? this.#showBoard() : undefined));
+    hooks.watchBoard(() => this.#showBoard());
   }
 
   get url(): string {
     return `ws://127.0.0.1:${this.options.port}${this.options.path}`;
   }
 
-  /** A port that was taken is tried again each time. */
+  /** Starts listening. If the port is taken, the next call tries again. */
   async open(): Promise<void> {
     if (this.#isClosed) throw unavailable('The host is ending. Call again.');
     await (this.#listening ??= this.#listen().catch((error: unknown) => {
@@ -57,18 +68,16 @@ export class Bridge {
     this.reviewKey();
     const waitMs = Math.ceil(this.#expectedUntil - performance.now());
     if (!this.#extension && this.#refusal === undefined && waitMs > 0 && this.#key())
-      await once(this.#news, 'came', { signal: AbortSignal.timeout(waitMs) }).catch(ignore);
+      await once(this.#events, 'connected', { signal: AbortSignal.timeout(waitMs) }).catch(ignore);
     if (this.#extension) return this.#extension;
     throw this.#absence();
   }
 
-  /** `browser` is the id by which the actors will know it. */
-  async lend(browser: string): Promise<Sidecar> {
-    this.#lentAs = browser;
-    return (await this.extension()).lend(join(this.options.home, 'own-browser-uploads'));
+  async attach(browser: string): Promise<Sidecar> {
+    this.#attachedAs = browser;
+    return (await this.extension()).attach(join(this.options.home, 'own-browser-uploads'));
   }
 
-  /** Sends away an extension whose key has been replaced. */
   reviewKey(): void {
     if (!this.#extension || this.#extension.paired.key === this.#key()) return;
     this.#extension.dismiss(CLOSED.wrongKey);
@@ -85,7 +94,7 @@ export class Bridge {
     try {
       return readPairingKey(this.options.home);
     } catch (error) {
-      this.runtime.report('The pairing key cannot be read', error);
+      this.hooks.report('The pairing key cannot be read', error);
       return undefined;
     }
   }
@@ -98,11 +107,11 @@ export class Bridge {
       onRefused: (code) => {
         if (this.#extension || (code !== CLOSED.wrongKey && code !== CLOSED.otherVersion)) return;
         this.#refusal = code;
-        this.#news.emit('came');
+        this.#events.emit('connected');
       },
       onPaired: (socket, paired) => {
         const extension: Extension = new Extension(socket, paired, {
-          onCommand: (command) => this.runtime.runs.handleCommand(OWN_BROWSER_ID, command),
+          onCommand: (command) => this.hooks.onCommand(command),
           mayDownload: ({ target, frame, name }) => this.#mayDownload(target, frame, name),
           onGone: () => {
             if (this.#extension === extension) this.#extension = undefined;
@@ -110,7 +119,7 @@ export class Bridge {
         });
         [this.#extension, this.#refusal] = [extension, undefined];
         this.#showBoard();
-        this.#news.emit('came');
+        this.#events.emit('connected');
       },
     });
     this.#expectedUntil = performance.now() + REDIAL_MS;
@@ -118,17 +127,17 @@ export class Bridge {
   }
 
   async #mayDownload(target: string, frame: string, name: string): Promise<boolean> {
-    const pages = await this.runtime.browsers.get(this.#lentAs)?.started;
+    const pages = await this.hooks.pagesOf(this.#attachedAs);
     return pages?.mayDownload?.(target, frame, name) ?? false;
   }
 
-  /** Changes that come together are sent as one. */
+  /** Coalesces a burst of changes into one message. */
   #showBoard(): void {
     if (this.#isBoardDue) return;
     this.#isBoardDue = true;
     setImmediate(() => {
       this.#isBoardDue = false;
-      this.#extension?.send({ type: 'board', board: this.runtime.runs.boardOf(OWN_BROWSER_ID) });
+      this.#extension?.send({ type: 'board', board: this.hooks.board() });
     });
   }
 

@@ -59,32 +59,32 @@ export class Extension {
     else this.socket.send(JSON.stringify(message));
   }
 
-  /** Nothing more is taken from it, however long it takes to answer. */
+  /** Closes the socket, and ignores whatever the extension still sends. */
   dismiss(code?: number): void {
     this.socket.removeAllListeners('message').close(code);
     setTimeout(() => this.socket.terminate(), 1_000).unref();
     this.#end();
   }
 
-  /** Gives the id of the selected tab's target. The tab is announced on the stream of the present loan. */
+  /** Returns the selected tab's target id. The tab is also announced on the current CDP stream. */
   borrowSelected(): Promise<string> {
     const request = (this.#lastRequest += 1);
     return new Promise((resolve, reject) => {
       const settle = (outcome: string | PortholeError) => {
-        clearTimeout(patience);
+        clearTimeout(timer);
         this.#requests.delete(request);
         if (typeof outcome === 'string') resolve(outcome);
         else reject(outcome);
       };
       const silent = unavailable('The extension does not answer. Ask the person to switch it off and on again.');
-      const patience = setTimeout(() => settle(silent), BORROW_MS);
+      const timer = setTimeout(() => settle(silent), BORROW_MS);
       this.#requests.set(request, settle);
       this.send({ type: 'borrow', loan: this.#loan, request });
     });
   }
 
-  /** The person's browser in the shape of a sidecar. It is never frozen, and to destroy it only detaches. */
-  async lend(uploads: string): Promise<Sidecar> {
+  /** The person's browser in the shape of a sidecar. It is never frozen, and `destroy` only detaches. */
+  async attach(uploads: string): Promise<Sidecar> {
     this.#cdp?.destroy();
     const loan = (this.#loan += 1);
     const cdp = (this.#cdp = new Duplex({

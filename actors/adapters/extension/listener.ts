@@ -15,27 +15,27 @@ const EXTENSION_ORIGIN = /^chrome-extension:\/\/[a-p]{32}$/;
 
 export interface ListenerOptions extends PairingTerms {
   path: string;
-  /** Whether an extension is paired now. It is never displaced. */
+  /** Whether an extension is paired now. A newcomer never displaces it. */
   isTaken: () => boolean;
   onPaired: (socket: WebSocket, paired: Paired) => void;
   /** With the code that the socket was closed with. */
   onRefused: (code: number) => void;
 }
 
-/** Listens on loopback for the extension, and passes on only a socket whose far end has proved that it has the key. */
+/** Listens on loopback for the extension, and passes on only a socket whose peer has proved that it has the key. */
 export async function listen(options: ListenerOptions): Promise<{ close(): void }> {
   const sockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: MAX_MESSAGE_BYTES });
   const unpaired = new Set<Duplex>();
   const server = createServer((_, response) => response.writeHead(404, { connection: 'close' }).end());
 
   server.on('connection', (stream) => {
-    // The oldest makes way, so sockets that say nothing cannot keep the extension out.
+    // Evict the oldest, so that silent sockets cannot keep the extension out.
     const [oldest] = unpaired;
     if (oldest && unpaired.size >= MAX_UNPAIRED_SOCKETS && unpaired.delete(oldest)) oldest.destroy();
     unpaired.add(stream.on('error', () => stream.destroy()));
-    const patience = setTimeout(() => unpaired.has(stream) && stream.destroy(), 2 * PAIRING_MS).unref();
+    const timer = setTimeout(() => unpaired.has(stream) && stream.destroy(), 2 * PAIRING_MS).unref();
     stream.on('close', () => {
-      clearTimeout(patience);
+      clearTimeout(timer);
       unpaired.delete(stream);
     });
   });

@@ -1,52 +1,42 @@
 import { ignore } from '../../../protocol/abort.ts';
-import { OWN_BROWSER } from '../../../protocol/own-browser.ts';
-import { idOf } from '../../../protocol/config/ids.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
-import type { Sidecars } from '../sidecar/sidecar.ts';
-import type { Bridge, BridgeOptions } from './bridge.ts';
+import type { Sidecar } from '../sidecar/sidecar.ts';
+import type { Bridge, BridgeHooks, BridgeOptions } from './bridge.ts';
 
-/** Of its workspace. */
-export const OWN_BROWSER_ID = idOf('w', OWN_BROWSER);
-
-/** The person's own browser, as the actors see it. Its tabs come through `Sidecars`, as any browser's do. */
+/** The person's own browser, as the actors see it. */
 export interface OwnBrowser {
-  /** Starts to listen for the extension, unless that is so already. */
-  open(): void;
+  /** Starts to listen for the extension. Idempotent; a failure is reported to the first call instead. */
+  listen(): void;
   /** Rejects, and says how to mend it, unless an extension is paired now. */
   check(): Promise<{ url: string; version: string }>;
-  /** Has the extension lend the tab that the person has selected. Gives the id of its target. */
+  /** Attaches to the browser, which the actors will know by this id. */
+  attach(id: string): Promise<Sidecar>;
+  /** Asks the extension for the tab that the person has selected, and returns its target id. */
   borrowSelected(): Promise<string>;
 }
 
-export interface Lending extends OwnBrowser {
-  /** Adds the person's browser, which is the kept profile of its workspace, to `sidecars`. */
-  among(sidecars: Sidecars): Sidecars;
+export interface LazyOwnBrowser extends OwnBrowser {
+  /** Disconnects an extension whose pairing key has been replaced. */
   reviewKey(): Promise<void>;
   close(): Promise<void>;
 }
 
-/** No code is loaded, and no port opened, until an agent asks for the person's browser. */
-export function lendingOwnBrowser(options: BridgeOptions, runtime: () => Promise<Runtime>): Lending {
+/** Loads no code, and opens no port, until an agent asks for the person's browser. */
+export function lazyOwnBrowser(options: BridgeOptions, hooks: () => Promise<BridgeHooks>): LazyOwnBrowser {
   let loaded: Promise<Bridge> | undefined;
   const bridge = () =>
-    (loaded ??= Promise.all([import('./bridge.ts'), runtime()]).then(
-      ([{ Bridge }, started]) => new Bridge(options, started),
+    (loaded ??= Promise.all([import('./bridge.ts'), hooks()]).then(
+      ([{ Bridge }, given]) => new Bridge(options, given),
     ));
-  const extension = () => bridge().then((open) => open.extension());
+  const extension = async () => (await bridge()).extension();
 
   return {
-    // A failure is for the first call to meet again.
-    open: () =>
+    listen: () =>
       void bridge()
         .then((closed) => closed.open())
         .catch(ignore),
     check: async () => ({ url: (await bridge()).url, version: (await extension()).paired.version }),
+    attach: async (id) => (await bridge()).attach(id),
     borrowSelected: async () => (await extension()).borrowSelected(),
-    among: (sidecars) => ({
-      ...sidecars,
-      launch: (launch) =>
-        launch.keptProfile === OWN_BROWSER_ID ? bridge().then((open) => open.lend(launch.id)) : sidecars.launch(launch),
-    }),
     reviewKey: async () => (await loaded)?.reviewKey(),
     close: async () => (await loaded?.catch(ignore))?.close(),
   };

@@ -21,7 +21,7 @@ export interface PairingTerms {
   withinMs?: number;
 }
 
-/** The socket is set to give each message as one buffer. */
+/** The socket is configured to deliver each message as one buffer. */
 export const textIn = (data: RawData): string => (Buffer.isBuffer(data) ? data.toString() : '');
 
 /**
@@ -35,13 +35,13 @@ export function pair(
 ): void {
   const hostNonce = randomBytes(32).toString('hex');
   const end: typeof done = (outcome) => {
-    clearTimeout(patience);
-    socket.off('message', judge).off('close', end);
+    clearTimeout(timer);
+    socket.off('message', verify).off('close', end);
     done(outcome);
   };
-  const patience = setTimeout(() => end(CLOSED.silent), withinMs);
+  const timer = setTimeout(() => end(CLOSED.silent), withinMs);
 
-  function judge(data: RawData): void {
+  function verify(data: RawData): void {
     const theirs = parseMessage(extensionProof, textIn(data));
     if (!theirs) return end(CLOSED.malformed);
     const key = currentKey();
@@ -52,6 +52,6 @@ export function pair(
     end({ key, version: theirs.version, proof: JSON.stringify({ type: 'proof', mac: macOf('host').toString('hex') }) });
   }
 
-  socket.on('message', judge).on('close', end);
+  socket.on('message', verify).on('close', end);
   socket.send(JSON.stringify({ type: 'challenge', protocol: BRIDGE_PROTOCOL, nonce: hostNonce }));
 }

@@ -4,8 +4,8 @@ import addFormats from 'ajv-formats';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
+import { MAX_RESULT_BYTES } from '../../../protocol/runs.ts';
 import type { Extraction } from './delegation.ts';
-import { MAX_RESULT_BYTES } from '../../run/record.ts';
 
 const MAX_SCHEMA_BYTES = 32 * 1024;
 const MAX_WORK_MS = 2_000;

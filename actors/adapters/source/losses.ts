@@ -1,4 +1,4 @@
-import type { Session } from '../../../machines/projections/workspace-model.ts';
+// What agents are told when their browser has gone.
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { Loss } from '../../../protocol/events.ts';
 
@@ -19,12 +19,10 @@ export const browserRestarted = (loss: Loss, more = ''): PortholeError =>
     `The page is gone: its browser ${WHY[loss]}.${more} Open it again with browser_navigate.`,
   );
 
-/** What a session is told, once, in the last block of its next result. */
-export function noticeFor({ news, tab }: Session, keepsProfile: boolean): string | undefined {
-  if (news === 'tabClosed') {
-    return `Note: your tab has closed. ${tab ? `The current tab is now ${tab}.` : 'Open a page with browser_navigate.'}`;
-  }
-  if (!news) return undefined;
+export function freshBrowserNotice(loss: Loss, keepsProfile: boolean): string {
   const gone = keepsProfile ? 'Its tabs and refs are gone' : 'Its tabs, refs, cookies and sign-ins are gone';
-  return `Note: this is a fresh browser, because the last one ${WHY[news]}. ${gone}, so open again what you need.`;
+  return `Note: this is a fresh browser, because the last one ${WHY[loss]}. ${gone}, so open again what you need.`;
 }
+
+/** The advice that ends the error of a run that was cut short. */
+export const CHECK_THE_PAGE = 'What its steps did is not undone: check the page before you start it again.';

@@ -1,89 +1,101 @@
 import { timeoutFactor } from '../../../machines/vm.ts';
-import { onAbort } from '../../../protocol/abort.ts';
 import type { AgentFiles } from '../../../protocol/agent-files.ts';
-import { PortholeError } from '../../../protocol/errors.ts';
-import type { ModelSettings, SessionSettings } from '../../../protocol/settings.ts';
-import type { ToolCall } from '../../../protocol/tools/catalog.ts';
-import { CALL_DEADLINE_MS } from '../../../protocol/tools/definition.ts';
-import type { Timings } from '../../../protocol/timings.ts';
 import type { Elicit } from '../../../protocol/client/agent-session.ts';
+import type { Deadline } from '../../../protocol/deadline.ts';
+import { PortholeError } from '../../../protocol/errors.ts';
+import type { Grant } from '../../../protocol/grants.ts';
+import type { ModelSettings, SessionSettings, TaskSettings } from '../../../protocol/settings.ts';
+import type { Timings } from '../../../protocol/timings.ts';
+import { browserToolOf, type ToolCall } from '../../../protocol/tools/catalog.ts';
+import { CALL_DEADLINE_MS } from '../../../protocol/tools/definition.ts';
+import type { EgressRules } from '../../adapters/egress/egress-policy.ts';
 import type { CallContext } from '../../adapters/page/driver.ts';
-import type { Permissions } from './permissions.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import type { Permissions } from './permissions.ts';
+
+/** The workspace that an agent named. Its rules hold even when the agent works in the person's own browser. */
+export interface Project {
+  name: string;
+  networkRules: Omit<EgressRules, 'network'>;
+  /** What the person has saved in the settings file. No agent's environment can change it. */
+  savedSettings(): TaskSettings & ModelSettings;
+  isGranted(grant: Omit<Grant, 'workspace'>): boolean;
+  keepGrant(grant: Omit<Grant, 'workspace'>): void;
+}
+
+/** The tabs of one task, which has a current tab of its own. */
+export interface TaskTabs {
+  readonly first: string;
+  readonly current: string;
+  reaches(tab: string): boolean;
+  moveTo(tab: string): void;
+}
 
 /** Who is calling. */
 export interface Caller {
+  /** The workspace whose browser it uses. */
   workspace: Workspace;
   session: string;
-  /** The workspace that the agent named. It is another than `workspace` if it has the person's own browser. */
-  project: string;
+  project: Project;
   settings: SessionSettings;
   files: AgentFiles;
-  /** Throws for what this agent may not do because of where it is. */
+  /** Throws for a call that this agent may not make because of how it is connected. */
   restrict?: (request: ToolCall) => void;
   model?: ModelSettings;
   elicit?: Elicit;
-  /** What the person has allowed, for a step of a run and for any call on their own browser. */
+  /** Set for the steps of a task, and for any call in a browser that needs approval. */
   permissions?: Permissions;
+  /** Set for the steps of a task. */
+  task?: TaskTabs;
 }
 
-/** One tool call, from its arrival to its answer. */
-export interface Call extends Caller, Pick<CallContext, 'checkTarget' | 'mayDownload'> {
+/** One browser tool call, from its arrival to its reply. */
+export interface Call extends Caller, CallContext {
   id: string;
-  /** Aborts on cancellation, at the deadline, when the browser is lost, and at last when the call has ended. */
-  signal: AbortSignal;
-  abort(reason: Error): void;
-  deadlineMs: number;
-  /** It has begun to change a page, so a failure from now on does not mean that nothing happened. */
+  /** Ends on cancellation, on timeout, when the browser is lost, and at last when the call is over. */
+  deadline: Deadline;
+  /** Whether the call has begun to change a page, so that a failure no longer means that nothing happened. */
   acted: boolean;
-  /** This call has its place, and the session's next may go ahead. */
+  /** Lets the session's next call start. Called once this one has its place in its tab's queue. */
   letNextIn(): void;
 }
 
 const ENDED = new PortholeError('CANCELLED', 'The call has ended.');
 
-export const mayHaveHappened = ({ acted }: Call): string =>
+export const mayHaveHappened = ({ acted }: Pick<Call, 'acted'>): string =>
   acted ? ' The action may have happened; it was not repeated.' : '';
 
 /** Time for a browser to start, for what the call was told to wait for, and for the work itself. */
-function deadlineOf({ tool, args }: ToolCall, { isolation }: SessionSettings, timings: Timings): number {
-  const asked = ('timeout' in args ? args.timeout : 'wait' in args ? args.wait : undefined) ?? 0;
-  const person = tool === 'pick_element' ? timings.pickMs : tool === 'window' ? timings.handoffMs : 0;
-  return Math.min(timings.bootMs * timeoutFactor(isolation, timings) + asked + person + CALL_DEADLINE_MS, 2 ** 31 - 1);
+function timeLimitOf({ tool, args }: ToolCall, { isolation }: SessionSettings, timings: Timings): number {
+  const askedMs = ('timeout' in args ? args.timeout : 'wait' in args ? args.wait : undefined) ?? 0;
+  const { waitsFor } = browserToolOf(tool);
+  const bootMs = timings.bootMs * timeoutFactor(isolation, timings);
+  return bootMs + askedMs + (waitsFor ? timings[waitsFor] : 0) + CALL_DEADLINE_MS;
 }
 
-/** Runs `work` as a call: under a deadline, and after the same session's earlier calls have taken their places. */
-export async function asCall<Result>(
+/** Runs `work` as a call: under its own deadline, and after the session's earlier calls have been queued. */
+export async function withCall<Result>(
   caller: Caller,
   request: ToolCall,
-  cancellation: AbortSignal,
+  parent: Deadline,
   work: (call: Call) => Promise<Result>,
 ): Promise<Result> {
-  const { runtime, sessions } = caller.workspace;
-  const life = new AbortController();
-  const place = sessions.get(caller.session)?.line.join(life.signal);
-  const call: Call = {
-    ...caller,
-    id: runtime.newId('c', 8),
-    signal: life.signal,
-    abort: (reason) => life.abort(reason),
-    deadlineMs: deadlineOf(request, caller.settings, runtime.timings),
-    acted: false,
-    letNextIn: () => place?.leave(),
+  const { clock, timings, newId } = caller.workspace.runtime;
+  const afterMs = timeLimitOf(request, caller.settings, timings);
+  const error = () => {
+    const late = `The call had not finished after ${Math.round(afterMs / 1000)} s.${mayHaveHappened(call)}`;
+    return new PortholeError('TIMEOUT', `${late} Look at the page, or reload it if it is stuck.`);
   };
-  const stopListening = onAbort(cancellation, (reason) => call.abort(reason));
-  const cancelDeadline = runtime.clock.after(call.deadlineMs, () => {
-    const late = `The call had not finished after ${Math.round(call.deadlineMs / 1000)} s.${mayHaveHappened(call)}`;
-    call.abort(new PortholeError('TIMEOUT', `${late} Look at the page, or reload it if it is stuck.`));
-  });
+  const deadline = parent.child({ afterMs, error });
+  const lock = caller.workspace.sessions.get(caller.session)?.callOrder.lock(deadline.signal);
+  const call: Call = { ...caller, id: newId('c', 8), deadline, acted: false, letNextIn: () => lock?.release() };
   try {
-    await place?.entered;
+    await lock?.acquired;
     return await work(call);
   } finally {
-    stopListening();
-    cancelDeadline();
+    deadline.dispose();
     call.letNextIn();
-    // Freeing its tab and its lease can wait until the answer has left.
-    runtime.clock.after(0, () => call.abort(ENDED));
+    // Aborting frees the call's tab and lease, which can wait until the reply has been sent.
+    clock.after(0, () => deadline.abort(ENDED));
   }
 }

@@ -1,26 +1,21 @@
-import { Deadline } from '../../../protocol/deadline.ts';
+import type { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
-import {
-  verdict as verdictSchema,
-  type BrowserKind,
-  type Grant,
-  type Permission,
-  type Verdict,
-} from '../../../protocol/grants.ts';
-import type { RunMode } from '../../../protocol/tools/task-tools.ts';
-import { whereToAnswer } from '../../workspace/questions.ts';
-import type { RunTabs } from '../../run/run-tabs.ts';
+import { verdict, type BrowserKind, type Permission, type Verdict } from '../../../protocol/grants.ts';
+import { clip } from '../../../protocol/quote.ts';
+import type { RunMode } from '../../../protocol/runs.ts';
 import type { Caller } from './call.ts';
 
-/** One thing that a call is about to do. */
+const MAX_PROJECT_CHARS = 200;
+
+/** One thing that a call is about to do, and needs permission for. */
 export interface PermissionRequest {
-  power: Permission;
+  permission: Permission;
   origin: string;
-  /** What it is done to, in a page's or a model's words. */
+  /** The element, address or script, in a page's or a model's words. */
   subject?: string;
 }
 
-const DEEDS: Record<Permission, string> = {
+const VERBS: Record<Permission, string> = {
   navigate: 'open pages of',
   click: 'click on',
   type: 'type on',
@@ -30,85 +25,91 @@ const DEEDS: Record<Permission, string> = {
   submit: 'submit a form on',
 };
 
-const keyOf = ({ power, origin }: PermissionRequest) => `${power} ${origin}`;
-const deedOf = ({ power, origin }: PermissionRequest) => `${DEEDS[power]} ${origin}`;
+const keyOf = ({ permission, origin }: PermissionRequest) => `${permission} ${origin}`;
+const describe = ({ permission, origin }: PermissionRequest) => `${VERBS[permission]} ${origin}`;
 
-/** Pages without an address of their own all go by one name, so nothing is kept for them. */
-const isKeepable = ({ origin }: PermissionRequest) => /^https?:\/\//.test(origin);
+/** All pages with an opaque origin share one name, so no grant is stored for them. */
+const isStorable = ({ origin }: PermissionRequest) => /^https?:\/\//.test(origin);
 
-export const kindOf = ({ workspace }: Caller): BrowserKind =>
-  workspace.isOwnBrowser ? 'mine' : workspace.model.keepsProfile ? 'signedIn' : 'disposable';
+export const browserKindOf = ({ source, model }: Caller['workspace']): BrowserKind =>
+  source.grantKind(model.keepsProfile);
 
-const grantFor = ({ power, origin }: PermissionRequest, caller: Caller): Grant => ({
-  workspace: caller.project,
-  browser: kindOf(caller),
-  power,
-  origin,
-});
+/** How a question names the agent that asks it. */
+export const askerOf = ({ workspace, session, project }: Caller): string =>
+  `${workspace.sessions.get(session)?.agent ?? 'An agent'} in ${clip(project.name, MAX_PROJECT_CHARS).toWellFormed()}`;
 
-/** The call has done nothing yet, so it can be made again once this is granted. */
+/** Thrown before the call has done anything, so it can be retried once the permission is granted. */
 export class PermissionNeeded extends PortholeError {
-  constructor(readonly need: PermissionRequest) {
-    super('PERMISSION_REQUIRED', `The person has not permitted you to ${deedOf(need)}. Call again to ask them.`);
+  constructor(readonly request: PermissionRequest) {
+    super('PERMISSION_REQUIRED', `The person has not permitted you to ${describe(request)}. Call again to ask them.`);
   }
 }
 
-const denied = (need: PermissionRequest) =>
-  new PortholeError('PERMISSION_DENIED', `Permission to ${deedOf(need)} was denied. Go on without it, or stop.`);
+const denied = (request: PermissionRequest) =>
+  new PortholeError('PERMISSION_DENIED', `Permission to ${describe(request)} was denied. Go on without it, or stop.`);
 
-/** What one run, or one call on the person's own browser, has been allowed so far. */
+interface PermissionsOptions {
+  mode: RunMode;
+  /** Completes "May ... click on". */
+  who: 'this task' | 'the agent';
+  ask: (question: string) => Promise<Verdict>;
+}
+
+/** What the person has allowed one run, or one call in their own browser, so far. */
 export class Permissions {
+  readonly mode: RunMode;
   readonly #verdicts = new Map<string, 'once' | 'deny'>();
 
   constructor(
-    readonly mode: RunMode,
-    private readonly ask: (question: string) => Promise<Verdict>,
-    /** A call that an agent makes itself has none. */
-    readonly tabs?: RunTabs,
-  ) {}
-
-  allows(need: PermissionRequest, caller: Caller): boolean {
-    const verdict = this.#verdicts.get(keyOf(need));
-    if (verdict) return verdict === 'once';
-    return isKeepable(need) && caller.workspace.runtime.delegation.isGranted(grantFor(need, caller));
+    private readonly caller: Pick<Caller, 'workspace' | 'project'>,
+    private readonly options: PermissionsOptions,
+  ) {
+    this.mode = options.mode;
   }
 
-  /** What was denied is not asked for again. */
-  require(need: PermissionRequest, caller: Caller): void {
-    if (!this.allows(need, caller)) throw this.#verdicts.has(keyOf(need)) ? denied(need) : new PermissionNeeded(need);
+  allows(request: PermissionRequest): boolean {
+    const given = this.#verdicts.get(keyOf(request));
+    if (given) return given === 'once';
+    return isStorable(request) && this.caller.project.isGranted(this.#grantFor(request));
   }
 
-  async seek(need: PermissionRequest, caller: Caller): Promise<void> {
-    const grant = grantFor(need, caller);
-    const first = need.subject ? ` ${need.power === 'submit' ? 'With' : 'First'}: ${need.subject}` : '';
-    const verdict = await this.ask(`May ${this.tabs ? 'this task' : 'the agent'} ${deedOf(need)}?${first}`);
-    if (verdict === 'always' && isKeepable(need)) return caller.workspace.runtime.delegation.keep(grant);
-    this.#verdicts.set(keyOf(need), verdict === 'deny' ? 'deny' : 'once');
-    if (verdict === 'deny') throw denied(need);
+  /** Throws `PermissionNeeded` if the person has yet to be asked. What they denied is not asked for again. */
+  require(request: PermissionRequest): void {
+    if (this.allows(request)) return;
+    throw this.#verdicts.has(keyOf(request)) ? denied(request) : new PermissionNeeded(request);
   }
 
-  /** Each form is confirmed by itself. */
+  /** Asks the person, and throws if they deny it. */
+  async ask(request: PermissionRequest): Promise<void> {
+    const grant = this.#grantFor(request);
+    const subject = request.subject ? ` ${request.permission === 'submit' ? 'With' : 'First'}: ${request.subject}` : '';
+    const given = await this.options.ask(`May ${this.options.who} ${describe(request)}?${subject}`);
+    if (given === 'always' && isStorable(request)) return this.caller.project.keepGrant(grant);
+    this.#verdicts.set(keyOf(request), given === 'deny' ? 'deny' : 'once');
+    if (given === 'deny') throw denied(request);
+  }
+
+  /** Forgets each "once" for a form, as every submission is confirmed by itself. */
   endStep(): void {
-    for (const [key, verdict] of this.#verdicts)
-      if (verdict === 'once' && key.startsWith('submit ')) this.#verdicts.delete(key);
+    for (const [key, given] of this.#verdicts)
+      if (given === 'once' && key.startsWith('submit ')) this.#verdicts.delete(key);
+  }
+
+  #grantFor({ permission, origin }: PermissionRequest) {
+    return { browser: browserKindOf(this.caller.workspace), power: permission, origin };
   }
 }
 
-/** For a browser tool that an agent calls on the person's own browser. Its question lasts as long as it waits. */
-export function directPermissions(caller: Caller, cancellation: AbortSignal): Permissions {
-  const { runs, clock, timings, newId } = caller.workspace.runtime;
-  return new Permissions('act', async (text) => {
-    const unanswered = new PortholeError(
-      'PERMISSION_REQUIRED',
-      `The person has not answered: ${text} Nothing was done. Tell them to answer ${whereToAnswer(caller)}, and call again.`,
-    );
-    const asked = { id: newId('q', 10), kind: 'permission', text } as const;
-    const ask = (signal: AbortSignal) => runs.questions.ask(caller, asked, signal);
-    return verdictSchema.parse(
-      await new Deadline(clock, cancellation).within(
-        { afterMs: timings.handoffMs, error: () => unanswered },
-        ({ signal }) => ask(signal),
-      ),
-    );
-  });
+/** The permissions of one call that an agent makes itself. A question is withdrawn when that call stops waiting. */
+export function permissionsForCall(caller: Caller, deadline: Deadline): Permissions {
+  const { questions, source, runtime } = caller.workspace;
+  async function ask(text: string): Promise<Verdict> {
+    const advice = `Tell them to answer ${source.messages.whereToAnswer}, and call again.`;
+    const error = () =>
+      new PortholeError('PERMISSION_REQUIRED', `The person has not answered: ${text} Nothing was done. ${advice}`);
+    const question = { id: runtime.newId('q', 10), kind: 'permission', asker: askerOf(caller), text } as const;
+    const limit = { afterMs: runtime.timings.handoffMs, error };
+    return verdict.parse(await deadline.within(limit, ({ signal }) => questions.ask(question, caller.elicit, signal)));
+  }
+  return new Permissions(caller, { mode: 'act', who: 'the agent', ask });
 }

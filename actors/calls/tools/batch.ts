@@ -9,7 +9,7 @@ const CUT = '\n[Cut to fit the batch. Call this tool by itself for the rest.]';
 /** Each step is a call of its own, with its own policy check, turn and deadline. */
 export async function runBatch(
   { steps }: WorkspaceArgs<'batch'>,
-  perform: (step: ToolCall) => Promise<Block[]>,
+  run: (step: ToolCall) => Promise<Block[]>,
 ): Promise<Block[]> {
   const reports: string[] = [];
   const images: Block[] = [];
@@ -18,7 +18,7 @@ export async function runBatch(
       const request = parseCall(step.tool, step.args);
       if (request.tool === 'batch')
         throw new PortholeError('INVALID_ARGUMENT', 'A batch cannot hold a batch. List its steps in this one.');
-      const blocks = await perform(request);
+      const blocks = await run(request);
       const lines = blocks.map((block) => (block.type === 'text' ? block.text : keep(block, images)));
       // Indented, so that no page's text can pass for the heading of a step.
       reports.push(`${index + 1}. ${publicName(request.tool)}\n${lines.join('\n')}`.replaceAll('\n', '\n  '));

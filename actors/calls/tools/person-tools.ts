@@ -1,9 +1,8 @@
 // The tools in which an agent asks something of the person.
-import { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError, type ErrorCode } from '../../../protocol/errors.ts';
-import type { Block } from '../../../protocol/result.ts';
+import type { ToolOutput } from '../../../protocol/result.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
-import { until } from '../../runtime/system.ts';
+import { until } from '../../runtime/listeners.ts';
 import { personHasControl } from '../../tab/refusals.ts';
 import type { Call } from '../context/call.ts';
 import { useTab } from '../context/use-tab.ts';
@@ -11,16 +10,11 @@ import { useTab } from '../context/use-tab.ts';
 /** Long enough for a viewer that is reconnecting, or being opened. */
 const VIEWER_WAIT_MS = 3_000;
 
-const within = <Value>(afterMs: number, { workspace, signal }: Call, wait: (signal: AbortSignal) => Promise<Value>) =>
-  new Deadline(workspace.runtime.clock, signal).waitAtMost(afterMs, (child) => wait(child.signal));
-
-async function requireViewer(call: Call, code: ErrorCode): Promise<void> {
-  const { presence, runtime } = call.workspace;
+async function requireViewer({ workspace, deadline }: Call, code: ErrorCode): Promise<void> {
+  const { presence, runtime } = workspace;
   const hasViewer = () => Object.keys(presence.state.context.viewers).length > 0;
-  if (!hasViewer())
-    await within(Math.min(VIEWER_WAIT_MS, runtime.timings.pickMs), call, (signal) =>
-      until(presence, hasViewer, signal),
-    );
+  const waitMs = Math.min(VIEWER_WAIT_MS, runtime.timings.pickMs);
+  if (!hasViewer()) await deadline.waitAtMost(waitMs, ({ signal }) => until(presence, hasViewer, signal));
   if (hasViewer()) return;
   throw new PortholeError(
     code,
@@ -28,16 +22,14 @@ async function requireViewer(call: Call, code: ErrorCode): Promise<void> {
   );
 }
 
-export function pickElement({ tab, prompt }: WorkspaceArgs<'pick_element'>, call: Call): Promise<Block[]> {
-  const { workspace, id, signal, files } = call;
+export function pickElement({ tab, prompt }: WorkspaceArgs<'pick_element'>, call: Call): Promise<ToolOutput> {
+  const { workspace, id, deadline, files } = call;
   return useTab(call, { tab }, async (page) => {
     call.letNextIn();
     await requireViewer(call, 'PICK_CANCELLED');
     if (workspace.control.state.context.tabs.includes(page.id)) throw personHasControl();
-    const picked = workspace.desk.picks.wait(id, { page, prompt, signal, files }, signal);
     workspace.runtime.events.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
-    workspace.runtime.events.send('picker', workspace.id, { type: 'pick.requested', call: id, tab: page.id });
-    return picked;
+    return { content: await workspace.picker.pick(id, { page, prompt, deadline, files }) };
   });
 }
 
@@ -48,19 +40,15 @@ export function handOff(prompt: string | undefined, call: Call): Promise<object>
   return useTab(call, {}, async (page) => {
     call.letNextIn();
     if (workspace.control.state.matches({ shared: 'quiet' })) await requireViewer(call, 'CLIENT_DISCONNECTED');
-    const ending = await within(timings.handoffMs, call, (signal) => {
-      const ended = workspace.desk.handoffs.wait(id, { session: call.session, prompt }, signal);
-      if (!workspace.control.state.matches('persons'))
-        events.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
-      events.send('control', workspace.id, { type: 'handoff.requested', call: id, tab: page.id });
-      return ended;
-    }).finally(() => events.send('control', workspace.id, { type: 'handoff.unattended', call: id }));
+    if (!workspace.control.state.matches('persons'))
+      events.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
+    const ending = await call.deadline.waitAtMost(timings.handoffMs, ({ signal }) =>
+      workspace.control.handOff(id, { session: call.session, tab: page.id, prompt }, signal),
+    );
 
     if (!ending)
       return { handoff: 'waiting', next: 'The person has not handed back yet. Call handoff again to wait on.' };
-    const shown =
-      workspace.runtime.browsers.get(workspace.model.browser?.id ?? null)?.tabs.get(workspace.model.onShow ?? '') ??
-      page;
+    const shown = workspace.browser?.tabs.get(workspace.model.onShow ?? '') ?? page;
     const { title, url } = await shown.describe();
     return {
       handoff: ending === 'handedBack' ? 'handed back' : 'the person left',

@@ -1,94 +1,102 @@
-import { Deadline } from '../../../protocol/deadline.ts';
 import { freeTabFor } from '../../../machines/projections/workspace-model.ts';
-import { json, text, type Block } from '../../../protocol/result.ts';
+import { clip, quote } from '../../../protocol/quote.ts';
+import { json, text, type ToolOutput } from '../../../protocol/result.ts';
+import type { Action } from '../../../protocol/steps.ts';
+import { ACTION_TIMEOUT_MS } from '../../../protocol/tools/definition.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
+import { formatAction } from '../../adapters/page/text/action-text.ts';
 import { personHasControl } from '../../tab/refusals.ts';
 import type { Call } from '../context/call.ts';
 import { useBrowser } from '../context/use-browser.ts';
-import { makeCurrent, notePageReplaced, queueOn, requireTab, runPageTool, takeTab } from '../context/use-tab.ts';
+import { currentTabOf, makeCurrent, notePageReplaced, queuePageTool, requireTab, takeTab } from '../context/use-tab.ts';
 
 /** Short enough that the list of as many tabs as a browser may have stays within the bound on text. */
 const MAX_TITLE_CHARS = 150;
 const MAX_URL_CHARS = 500;
 
-const clip = (words: string, length: number) =>
-  (words.length > length ? `${words.slice(0, length)}…` : words).toWellFormed();
+const outputFor = (action: Action): ToolOutput => ({
+  content: [text(`${formatAction(action)}.`)],
+  effect: { action, observations: [] },
+});
 
-export function newTab({ url }: WorkspaceArgs<'new_tab'>, call: Call): Promise<Block[]> {
-  const before = call.workspace.model.browser?.id;
+export function newTab({ url }: WorkspaceArgs<'new_tab'>, call: Call): Promise<ToolOutput> {
+  const { model, source } = call.workspace;
   return useBrowser(call, { anyBrowser: true }, async (lease) => {
-    // A browser that started for this call has a blank tab already.
-    const tab = await takeTab(call, lease, { fresh: lease.browser.id === before || call.workspace.isOwnBrowser });
+    // A sidecar that started for this call has a blank tab already.
+    const hasBlankTab = lease.browser.id !== model.browser?.id && !source.borrowSelectedTab;
+    const tab = await takeTab(call, lease, { fresh: !hasBlankTab });
     notePageReplaced(call);
-    const opened = `Opened tab ${tab}, which is now current.`;
-    if (!url) return [text(opened)];
-    const [first, ...rest] = await runPageTool(
-      { tool: 'navigate', args: { url, tab: call.permissions?.tabs && tab } },
-      tab,
-      call,
-    );
-    return [text(first?.type === 'text' ? `${opened}\n${first.text}` : opened), ...rest];
+    const action = { verb: 'openTab', tab } as const;
+    const loaded = url && (await queuePageTool({ tool: 'navigate', args: { url, tab: call.task && tab } }, tab, call));
+    if (!loaded) return outputFor(action);
+    const [first, ...rest] = loaded.content;
+    const opened = `${formatAction(action)}.`;
+    const content = [text(first?.type === 'text' ? `${opened}\n${first.text}` : opened), ...rest];
+    return { content, effect: { observations: [], ...loaded.effect, action } };
   });
 }
 
-export async function listTabs(call: Call): Promise<Block[]> {
-  const { workspace, session } = call;
-  const ofRun = call.permissions?.tabs;
-  if (workspace.vm.state.matches('absent') || workspace.vm.state.matches('failed')) return [json([])];
+export async function listTabs(call: Call): Promise<ToolOutput> {
+  const { workspace, session, task } = call;
+  if (workspace.vm.state.matches('absent') || workspace.vm.state.matches('failed')) return { content: [json([])] };
   return useBrowser(call, {}, async ({ browser }) => {
     const described = await Promise.all(
       [...browser.tabs]
-        .filter(([id]) => ofRun?.reaches(id) ?? true)
+        .filter(([id]) => task?.reaches(id) ?? true)
         .map(async ([id, page]) => ({ id, ...(await page.describe()) })),
     );
-    const current = ofRun?.current ?? workspace.model.sessions[session]?.tab ?? freeTabFor(workspace.model, session);
-    const tabs = described.map(({ id, title, url }) =>
-      workspace.control.state.context.tabs.includes(id)
-        ? { id, title: '(the person has control)', url: '', active: id === current }
-        : { id, title: clip(title, MAX_TITLE_CHARS), url: clip(url, MAX_URL_CHARS), active: id === current },
-    );
-    return [json(tabs)];
+    const current = currentTabOf(call) ?? freeTabFor(workspace.model, session);
+    const tabs = described.map(({ id, title, url }) => ({
+      id,
+      ...(workspace.control.state.context.tabs.includes(id)
+        ? { title: '(the person has control)', url: '' }
+        : { title: clip(title, MAX_TITLE_CHARS).toWellFormed(), url: clip(url, MAX_URL_CHARS) }),
+      active: id === current,
+    }));
+    return { content: [json(tabs)] };
   });
 }
 
-export async function activateTab({ id }: WorkspaceArgs<'activate_tab'>, call: Call): Promise<Block[]> {
-  const { workspace } = call;
+export async function activateTab({ id }: WorkspaceArgs<'activate_tab'>, call: Call): Promise<ToolOutput> {
   requireTab(call, id);
   return useBrowser(call, {}, async ({ browser }) => {
     requireTab(call, id);
-    if (workspace.control.state.context.tabs.includes(id)) throw personHasControl();
+    if (call.workspace.control.state.context.tabs.includes(id)) throw personHasControl();
     makeCurrent(id, call);
     notePageReplaced(call);
     const { title = '', url = '' } = (await browser.tabs.get(id)?.describe()) ?? {};
-    return [
-      text(`Tab ${id} is now current: ${JSON.stringify(clip(title, MAX_TITLE_CHARS))} ${clip(url, MAX_URL_CHARS)}`),
-    ];
+    return {
+      content: [text(`Tab ${id} is now current: ${quote(title, MAX_TITLE_CHARS)} ${clip(url, MAX_URL_CHARS)}`)],
+    };
   });
 }
 
 /** Closes a tab at once, whatever it is doing, unless the person is using it. */
-export async function closeOneTab(tab: string, call: Call): Promise<void> {
-  const { workspace, session } = call;
-  await queueOn(tab, call, { turn: 'free', capability: 'navigate', perform: (page) => page.close().then(() => []) });
+export async function closeOneTab(tab: string, { workspace, session, id, deadline }: Call): Promise<void> {
+  await workspace.jobs.queue(tab, {
+    id,
+    deadline,
+    turn: 'free',
+    capability: 'navigate',
+    timeoutMs: ACTION_TIMEOUT_MS,
+    run: (page) => page.close().then(() => ({ content: [] })),
+  });
   await workspace.runtime.events.flush();
   if (workspace.model.sessions[session]?.news === 'tabClosed') workspace.record({ type: 'session.told', session });
 }
 
-export async function closeTab({ id }: WorkspaceArgs<'close_tab'>, call: Call): Promise<Block[]> {
+export async function closeTab({ id }: WorkspaceArgs<'close_tab'>, call: Call): Promise<ToolOutput> {
   requireTab(call, id);
-  return useBrowser(call, {}, async () => {
-    await closeOneTab(id, call);
-    const current = call.permissions?.tabs?.current ?? call.workspace.model.sessions[call.session]?.tab;
-    return [text(`Closed tab ${id}. ${current ? `The current tab is ${current}.` : 'You have no current tab.'}`)];
-  });
+  await useBrowser(call, {}, () => closeOneTab(id, call));
+  return outputFor({ verb: 'closeTab', tab: id, currentTab: currentTabOf(call) });
 }
 
-export async function listDownloads({ wait = 0 }: WorkspaceArgs<'downloads'>, call: Call): Promise<Block[]> {
-  const { workspace } = call;
+export async function listDownloads({ wait = 0 }: WorkspaceArgs<'downloads'>, call: Call): Promise<ToolOutput> {
+  const { workspace, deadline, files } = call;
   if (workspace.control.state.matches('persons')) throw personHasControl();
-  if (!workspace.model.browser) return [json([])];
-  return useBrowser(call, {}, ({ pages }) => {
+  if (!workspace.model.browser) return { content: [json([])] };
+  return useBrowser(call, {}, async ({ pages }) => {
     call.letNextIn();
-    return pages.downloads(wait, { ...call, deadline: new Deadline(workspace.runtime.clock, call.signal) });
+    return { content: await pages.downloads(wait, { deadline, files }) };
   });
 }

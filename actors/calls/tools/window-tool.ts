@@ -1,7 +1,7 @@
 import { holders } from '../../../machines/projections/workspace-model.ts';
-import { json, type Block } from '../../../protocol/result.ts';
+import { json, type ToolOutput } from '../../../protocol/result.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
-import { until } from '../../runtime/system.ts';
+import { until } from '../../runtime/listeners.ts';
 import { personHasControl } from '../../tab/refusals.ts';
 import type { Call, Caller } from '../context/call.ts';
 import { handOff } from './person-tools.ts';
@@ -9,29 +9,18 @@ import { closeOneTab } from './tab-tools.ts';
 import { useBrowser } from '../context/use-browser.ts';
 import { notePageReplaced, useTab } from '../context/use-tab.ts';
 
-/** It is not a use: it wakes nothing, and waits for no other call. */
-export async function windowStatus({ workspace, session, settings }: Caller, more?: object): Promise<Block[]> {
-  const asked = await workspace.runtime.sidecars.resolve(settings.isolation);
-  const { vm, sessions, model } = workspace;
-  const { isolation, network } = vm.state.context.browser ? vm.state.context.spec : { ...settings, isolation: asked };
-  const panel = sessions.get(session)?.panel.state;
-  return [
-    json({
-      state: workspace.browserState,
-      isolation,
-      network,
-      tabs: model.tabs.length,
-      panel: panel?.matches({ view: 'shown' })
-        ? 'shown'
-        : panel?.matches({ door: { closed: 'byPerson' } })
-          ? 'closed by the person'
-          : 'not shown',
-      ...more,
-    }),
-  ];
+/** Takes no lease: it wakes no browser, and waits for no other call. */
+export async function windowStatus({ workspace, session, settings }: Caller, more?: object): Promise<ToolOutput> {
+  const asked = await workspace.source.specFor(settings);
+  const { vm, sessions, model, browserState: state } = workspace;
+  const { isolation, network } = vm.state.context.browser ? vm.state.context.spec : asked;
+  const chart = sessions.get(session)?.panel.state;
+  const unseen = chart?.matches({ door: { closed: 'byPerson' } }) ? 'closed by the person' : 'not shown';
+  const panel = chart?.matches({ view: 'shown' }) ? 'shown' : unseen;
+  return { content: [json({ state, isolation, network, tabs: model.tabs.length, panel, ...more })] };
 }
 
-export async function windowAction({ action, prompt }: WorkspaceArgs<'window'>, call: Call): Promise<Block[]> {
+export async function windowAction({ action, prompt }: WorkspaceArgs<'window'>, call: Call): Promise<ToolOutput> {
   const { workspace, session } = call;
   const { events } = workspace.runtime;
   let more: object | undefined;
@@ -77,6 +66,6 @@ async function close(call: Call): Promise<object | undefined> {
 
   events.send('vm', workspace.id, { type: 'destroy.requested' });
   await events.flush();
-  await until(workspace.vm, (vm) => !vm.matches('stopping'), call.signal);
+  await until(workspace.vm, () => !workspace.vm.state.matches('stopping'), call.deadline.signal);
   return undefined;
 }

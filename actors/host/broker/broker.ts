@@ -3,24 +3,23 @@ import { join } from 'node:path';
 import type { NatsConnection } from 'nats';
 import { runFolder } from '../../../protocol/client/control-socket.ts';
 import { connectNats } from '../../../protocol/transport/nats-bus.ts';
-import type { Cluster } from '../fleet/cluster.ts';
 import { JetStreamStore } from '../../runtime/journal/jetstream.ts';
-import type { HostDeps } from '../supervisor/host-deps.ts';
+import type { Report } from '../../../protocol/errors.ts';
 import { NatsServer } from './nats-server.ts';
 
 const MIN_FREE_BYTES = 16 * 2 ** 20;
 
 /** The bus and the journal of a host. */
 export interface Broker {
-  /** It has either a server of its own, or a cluster. */
+  /** A host of a fleet has no server of its own. */
   server?: NatsServer;
-  cluster?: Cluster;
   nats: NatsConnection;
   store: JetStreamStore;
   stop(): Promise<void>;
 }
 
-interface BrokerOptions extends Pick<HostDeps, 'report'> {
+interface BrokerOptions {
+  report: Report;
   home: string;
   program: string;
   /** The server died and cannot be brought back. */

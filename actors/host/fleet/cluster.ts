@@ -3,13 +3,12 @@ import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NatsError, type KV, type NatsConnection } from 'nats';
-import { messageOf, PortholeError } from '../../../protocol/errors.ts';
+import { messageOf, PortholeError, type Report } from '../../../protocol/errors.ts';
 import { LEASE_BUCKET } from '../../../protocol/fleet.ts';
 import { connectCluster } from '../../../protocol/transport/cluster.ts';
 import type { Environment } from '../../../protocol/config/home.ts';
 import type { Broker } from '../broker/broker.ts';
 import { JetStreamStore } from '../../runtime/journal/jetstream.ts';
-import type { HostDeps } from '../supervisor/host-deps.ts';
 import type { KvStore } from './kv-store.ts';
 
 const REPLICAS = 3;
@@ -29,7 +28,11 @@ export interface Cluster {
 
 const apiCodeOf = (error: unknown) => (error instanceof NatsError ? error.api_error?.err_code : undefined);
 
-export async function joinCluster(home: string, env: Environment, report: HostDeps['report']): Promise<Broker> {
+export async function joinCluster(
+  home: string,
+  env: Environment,
+  report: Report,
+): Promise<Broker & { cluster: Cluster }> {
   const nats = await connectCluster(env);
   const name = `${hostname().replace(/[^a-z\d-]/gi, '-')}-${createHash('sha256').update(home).digest('hex').slice(0, 6)}`;
   const replicas = replicasIn(env, nats);

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { ignore, onAbort } from '../../../protocol/abort.ts';
 import { problemReply, PROTOCOL, valueReply } from '../../../protocol/control-messages.ts';
-import type { HostEvent } from '../../../protocol/embedding.ts';
+import type { HostConnection, HostEvent } from '../../../protocol/embedding.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { fleetName, type ViewerRequest } from '../../../protocol/fleet.ts';
 import { hostApi } from '../../../protocol/host-api.ts';
@@ -16,7 +16,6 @@ import { listenAt } from '../../../protocol/transport/listen.ts';
 import { Mux, splice } from '../../../protocol/transport/mux.ts';
 import { ownScript } from '../../../protocol/config/own-command.ts';
 import { portOf } from '../../../protocol/transport/port.ts';
-import type { HostConnection } from '../connect.ts';
 
 const MAX_CONNECTIONS = 512;
 

@@ -2,8 +2,7 @@ import { leaseDelays } from '../../../machines/lease.ts';
 import { ignore } from '../../../protocol/abort.ts';
 import type { EventOf } from '../../../protocol/events.ts';
 import { SINGLETON, type Runtime } from '../../runtime/runtime.ts';
-import type { Effects } from '../../runtime/shared-charts.ts';
-import type { Self } from '../../runtime/system.ts';
+import type { Effects, Self } from '../../runtime/system.ts';
 import type { KvStore } from './kv-store.ts';
 
 /** A host serves for this much of a lease. The rest is for clocks that run at different speeds. */

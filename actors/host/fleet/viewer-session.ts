@@ -10,8 +10,9 @@ import type { GatewayDeps } from '../gateway/gateway-deps.ts';
 
 function onlyWorkspace({ supervisor }: GatewayDeps, name: string): GatewayDeps['supervisor'] {
   const own = supervisor.workspace(name);
+  const { runtime, runs, browsers, sidecars, settings } = supervisor;
   return {
-    runtime: supervisor.runtime,
+    ...{ runtime, runs, browsers, sidecars, settings },
     workspaces: new Map([[name, own]]),
     admitObserver: () => supervisor.admitObserver(),
     workspace(asked) {

@@ -18,7 +18,7 @@ export function allowAddress(workspace: Workspace, typed: string): Promise<strin
   return permitAddress(typed, { workspace, settings: workspace.settings, files });
 }
 
-interface TabOrder {
+interface TabOptions {
   url?: string;
   /** A blank tab on show that no session holds will do. */
   reuseBlank?: boolean;
@@ -26,17 +26,15 @@ interface TabOrder {
 }
 
 /** Opens a tab and puts it on show, starting or waking the browser for that. */
-export async function openTab(workspace: Workspace, { url, reuseBlank = false, show }: TabOrder): Promise<void> {
-  const { runtime, desk, id, settings } = workspace;
-  if (workspace.isOwnBrowser)
+export async function openTab(workspace: Workspace, { url, reuseBlank = false, show }: TabOptions): Promise<void> {
+  const { runtime, vm, source, settings } = workspace;
+  if (!source.isShownInPanel)
     throw new PortholeError('BLOCKED_BY_POLICY', 'This is your own browser. Open the tab there.');
-  const { events, sidecars, timings } = runtime;
-  const spec = { isolation: await sidecars.resolve(settings.isolation), network: settings.network };
+  const { events, timings } = runtime;
+  const spec = await source.specFor(settings);
   const [lease, forMs] = [runtime.newId('n', 8), 2 * timings.bootMs * timeoutFactor(spec.isolation, timings)];
-  const granted = desk.leases.wait(lease, undefined, AbortSignal.timeout(forMs));
-  events.send('vm', id, { type: 'use.began', lease, forMs, ...spec });
   try {
-    const held = await granted;
+    const held = await vm.acquire({ lease, forMs, ...spec }, AbortSignal.timeout(forMs));
     if (!held) throw new PortholeError('BROWSER_RESTARTED', 'The browser went before the tab opened. Try again.');
     await events.flush();
     const onShow = held.browser.tabs.get(workspace.model.onShow ?? '');
@@ -46,6 +44,6 @@ export async function openTab(workspace: Workspace, { url, reuseBlank = false, s
     show(page.id);
     if (url) await (await held.pages.live?.())?.page(page).navigate(url);
   } finally {
-    events.send('vm', id, { type: 'use.ended', lease });
+    vm.release(lease);
   }
 }

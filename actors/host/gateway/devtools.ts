@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import mime from 'mime/lite';
 import { timeoutFactor } from '../../../machines/vm.ts';
 import { ignore, onAbort, untilAborted } from '../../../protocol/abort.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import type { GatewayDeps } from './gateway-deps.ts';
 import type { Browser } from '../../vm/browser.ts';
 import type { Peer } from './peer.ts';
 import { HttpError } from './http-error.ts';
@@ -26,7 +26,9 @@ export class DevTools {
   #keptBytes = 0;
   #source: Promise<Browser> | undefined;
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(
+    private readonly host: Pick<GatewayDeps['supervisor'], 'runtime' | 'browsers' | 'sidecars' | 'settings'>,
+  ) {}
 
   async serveFile(viewer: Viewer, path: string, response: ServerResponse): Promise<void> {
     const bytes = FILE_PATH.test(path) && (this.#kept.get(path) ?? (await this.#read(viewer, path)));
@@ -66,9 +68,12 @@ export class DevTools {
     const reading = (this.#source ??= this.#launch()).then(async ({ started }) =>
       (await (await started).live?.())?.devToolsFile(path),
     );
-    const { timings, settings } = this.runtime;
-    const patienceMs = timings.bootMs * timeoutFactor(settings.isolation, timings);
-    const bytes = await untilAborted(reading, AbortSignal.timeout(patienceMs));
+    const {
+      runtime: { timings },
+      settings,
+    } = this.host;
+    const timeoutMs = timings.bootMs * timeoutFactor(settings.isolation, timings);
+    const bytes = await untilAborted(reading, AbortSignal.timeout(timeoutMs));
     if (bytes && !this.#kept.has(path) && this.#keptBytes + bytes.length <= MAX_KEPT_BYTES) {
       this.#kept.set(path, bytes);
       this.#keptBytes += bytes.length;
@@ -77,8 +82,9 @@ export class DevTools {
   }
 
   async #launch(): Promise<Browser> {
-    const { sidecars, settings, browsers, newId } = this.runtime;
-    return browsers.launch({ id: newId('b', 8), isolation: await sidecars.resolve(settings.isolation) });
+    const { sidecars, settings, browsers, runtime } = this.host;
+    const { isolation } = await sidecars.specFor(settings);
+    return browsers.launch({ id: runtime.newId('b', 8), isolation }, sidecars);
   }
 
   #dropSource(): void {

@@ -12,9 +12,6 @@ import { Gateway } from './gateway.ts';
 import type { GatewayDeps } from './gateway-deps.ts';
 import { workspaceStateOf } from './workspace-state.ts';
 
-/** A command reaches the stage, which tells a panel, which tells the vm. */
-const MAX_HOPS = 3;
-
 const COMMANDS = {
   focus: 'session.focus',
   sleep: 'session.sleep',
@@ -23,7 +20,7 @@ const COMMANDS = {
   closePanel: 'panel.close',
 } as const;
 
-/** Serves the embedding API, to this process, to the door and to the app. */
+/** Serves the embedding API, to this process, to the control socket and to the app. */
 export class Embedding {
   readonly gateway: Gateway;
   readonly #closed = new AbortController();
@@ -32,12 +29,12 @@ export class Embedding {
     this.gateway = new Gateway(parts, this);
   }
 
-  /** It resolves once the actors have heard, so that the state which is read next shows it. */
+  /** Resolves once the actors have handled the request, so that the next state that is read reflects it. */
   async ask(unchecked: unknown): Promise<unknown> {
     const { data: request, error } = hostRequest.safeParse(unchecked);
     if (!request) throw new PortholeError('INVALID_ARGUMENT', `${error.issues[0]?.message ?? 'Check the request'}.`);
     const reply = await this.#serve(request);
-    for (let hop = 0; hop < MAX_HOPS; hop += 1) await this.parts.supervisor.runtime.events.flush();
+    await this.parts.supervisor.runtime.events.settle();
     return reply;
   }
 
@@ -62,7 +59,7 @@ export class Embedding {
       case 'appUrl':
         return this.gateway.appUrl(workspace, request.singleUse ?? false);
       case 'mcpConfig':
-        seat(workspace, request.session);
+        ensureSession(workspace, request.session);
         return this.#mcpConfig(request);
       case 'blur':
         handlePersonCommand(workspace, { type: 'session.focus', session: null });
@@ -76,7 +73,7 @@ export class Embedding {
         return;
       }
       case 'session': {
-        const session = seat(workspace, request.session);
+        const session = ensureSession(workspace, request.session);
         const tab = workspace.model.sessions[session]?.tab;
         const isNewFocus = request.action === 'focus' && workspace.presence.state.context.focused !== session;
         handlePersonCommand(workspace, { type: COMMANDS[request.action], session });
@@ -103,8 +100,8 @@ export class Embedding {
   }
 }
 
-/** Gives the id of the session with this name, which is made if no agent has made it. */
-function seat(workspace: Workspace, name: string): string {
+/** Returns the id of the session with this name, creating it if no agent has. */
+function ensureSession(workspace: Workspace, name: string): string {
   const session = idOf('s', name);
   if (!workspace.sessions.has(session)) workspace.leave(workspace.join({ session: name, durable: true }));
   return session;

@@ -9,14 +9,14 @@ import { workspaceIdIn, workspaceStateOf } from './workspace-state.ts';
 
 type Deliver = (event: HostEvent) => Promise<void> | void;
 
-/** Nothing piles up for a slow listener: it skips states that have passed, and calls wait in the journal. */
+/** Applies backpressure to a slow listener: stale states are skipped, and calls wait in the journal. */
 export async function streamEvents(
   parts: GatewayDeps,
   installation: Installation,
   deliver: Deliver,
   signal: AbortSignal,
 ): Promise<void> {
-  const { workspaces, runtime } = parts.supervisor;
+  const { workspaces, runtime, runs } = parts.supervisor;
   const byId = new Map<string, Workspace>();
   const find = (id: string) => {
     if (!byId.has(id)) for (const workspace of workspaces.values()) byId.set(workspace.id, workspace);
@@ -62,7 +62,7 @@ export async function streamEvents(
 
   const stops = [
     runtime.system.watch((actor) => note(workspaceIdIn(actor))),
-    runtime.runs.watch(note),
+    runs.changes.watch(note),
     installation.watch(noteAll),
     onAbort(signal, () => wake()),
   ];

@@ -1,9 +1,12 @@
 import type { Supervisor } from '../supervisor/supervisor.ts';
 import type { Places } from '../../adapters/programs/programs.ts';
 
-/** What the host hands to the side of it that faces the person. */
+/** What the gateway and the embedding API need of the host. */
 export interface GatewayDeps {
-  supervisor: Pick<Supervisor, 'runtime' | 'workspace' | 'workspaces' | 'admitObserver'>;
+  supervisor: Pick<
+    Supervisor,
+    'runtime' | 'runs' | 'browsers' | 'sidecars' | 'settings' | 'workspace' | 'workspaces' | 'admitObserver'
+  >;
   /** The person is on another machine, where this loopback port is forwarded to `Gateway.accept`. */
   forwardedPort?: number;
   home: string;

@@ -30,7 +30,7 @@ const NO_SUCH_TOKEN = 'This address opens nothing. Run "porthole open", or ask t
 export class Gateway {
   readonly installation: Installation;
   port: number | undefined;
-  readonly #grants = new Tokens();
+  readonly #tokens = new Tokens();
   readonly #devTools: DevTools;
   readonly #viewers = new Map<string, { viewer: Viewer; grant: TokenScope }>();
   readonly #viewStates = new Map<string, SharedViewState>();
@@ -45,20 +45,20 @@ export class Gateway {
   ) {
     const { runtime } = parts.supervisor;
     this.installation = new Installation(parts.places);
-    this.#devTools = new DevTools(runtime);
+    this.#devTools = new DevTools(parts.supervisor);
     this.#stopFollowing = runtime.system.watch((actor) => this.#viewStates.get(workspaceIdIn(actor) ?? '')?.follow());
   }
 
   async panelUrl(workspace: Workspace, origin: string | undefined): Promise<string> {
     await this.#listen();
-    return `ws://127.0.0.1:${this.port ?? 0}/panel/${this.#grants.issue({ kind: 'panel', workspace, origin })}`;
+    return `ws://127.0.0.1:${this.port ?? 0}/panel/${this.#tokens.issue({ kind: 'panel', workspace, origin })}`;
   }
 
   /** The token is in the fragment, which no request, referrer or log repeats. */
   async appUrl(workspace: Workspace, singleUse: boolean): Promise<string> {
     await this.#listen();
     this.#invite();
-    return `http://127.0.0.1:${this.port ?? 0}/#${this.#grants.issue({ kind: 'app', workspace, singleUse })}`;
+    return `http://127.0.0.1:${this.port ?? 0}/#${this.#tokens.issue({ kind: 'app', workspace, singleUse })}`;
   }
 
   async accept(connection: Duplex): Promise<void> {
@@ -67,7 +67,8 @@ export class Gateway {
 
   viewState(workspace: Workspace): SharedViewState {
     const known = this.#viewStates.get(workspace.id);
-    const viewState = known?.workspace === workspace ? known : new SharedViewState(workspace);
+    const viewState =
+      known?.workspace === workspace ? known : new SharedViewState(workspace, this.parts.supervisor.browsers);
     this.#viewStates.set(workspace.id, viewState);
     viewState.follow();
     return viewState;
@@ -178,19 +179,25 @@ export class Gateway {
       this.#requireOrigin(request, { ...grant, origin: undefined });
       return (peer) => void this.#devTools.bridge(viewer, tab, peer);
     }
-    const grant = (kind === 'panel' || kind === 'app') && this.#grants.find(kind, token);
+    const grant = (kind === 'panel' || kind === 'app') && this.#tokens.find(kind, token);
     if (!grant) throw new HttpError(401, NO_SUCH_TOKEN);
     this.#requireOrigin(request, grant);
     return (peer) => {
       onAbort(peer.signal, this.parts.supervisor.admitObserver());
-      if (kind === 'panel') return this.#seat(peer, grant);
+      if (kind === 'panel') return this.#addViewer(peer, grant);
       this.#endInvitation?.();
-      serveApp(peer, this.api, { workspace: grant.workspace.name, token: this.#grants.redeem(token, grant) });
+      serveApp(peer, this.api, { workspace: grant.workspace.name, token: this.#tokens.redeem(token, grant) });
     };
   }
 
-  #seat(peer: Peer, grant: TokenScope): void {
-    const viewer = new Viewer(peer, grant.workspace, this.viewState(grant.workspace), this.installation);
+  #addViewer(peer: Peer, grant: TokenScope): void {
+    const viewer = new Viewer(
+      peer,
+      grant.workspace,
+      this.viewState(grant.workspace),
+      this.installation,
+      this.parts.supervisor.runs,
+    );
     this.#viewers.set(viewer.key, { viewer, grant });
     onAbort(peer.signal, () => this.#viewers.delete(viewer.key));
   }

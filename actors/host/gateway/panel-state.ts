@@ -1,4 +1,5 @@
 import type { InstallState, PanelState } from '../../../protocol/panel-state.ts';
+import type { RunBoard } from '../../../protocol/runs.ts';
 import type { LiveBrowser, LivePage } from '../../adapters/page/live.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { agentName, focusedSession, isActing, isAsleep, isOpen, waitingFor } from './workspace-state.ts';
@@ -11,13 +12,14 @@ interface Seen {
   shown: string | undefined;
   failure: string | undefined;
   install: InstallState;
+  board: RunBoard;
   handoff: PanelState['handoff'];
   lanAddress: string | undefined;
 }
 
 export function isPanelOpen(workspace: Workspace): boolean {
-  const seat = focusedSession(workspace);
-  return seat !== undefined && isOpen(seat) && !isAsleep(seat);
+  const session = focusedSession(workspace);
+  return session !== undefined && isOpen(session) && !isAsleep(session);
 }
 
 function agentsOn(workspace: Workspace, tab: string): string[] {
@@ -28,20 +30,20 @@ function agentsOn(workspace: Workspace, tab: string): string[] {
 
 /** What a panel shows, as a projection of the workspace's charts and pages. */
 export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
-  const { vm, picker, control, profile, desk, model, browserState } = workspace;
+  const { vm, picker, control, profile, model, browserState } = workspace;
   const { call, tab } = picker.state.context;
   const hasFailed = browserState === 'failed' || (browserState === 'absent' && seen.failure !== undefined);
   const failure = {
     reason: seen.failure ?? 'The browser was not ready in time.',
     pausing: vm.state.matches({ failed: 'backingOff' }),
   };
-  const seat = focusedSession(workspace);
-  const { runs, questions } = workspace.runtime.runs.boardOf(workspace.id);
-  const going = runs.filter(({ id }) => workspace.runtime.runs.live.has(id));
+  const session = focusedSession(workspace);
+  const { runs, questions } = seen.board;
+  const going = runs.filter(({ id }) => workspace.runs.has(id));
   const clip = (prompt: string | undefined) => prompt?.slice(0, MAX_PROMPT_CHARS);
   return {
     open: isPanelOpen(workspace),
-    canOpen: seat !== undefined && !isAsleep(seat),
+    canOpen: session !== undefined && !isAsleep(session),
     attention: waitingFor(workspace) !== null,
     browser: browserState,
     failure: hasFailed ? failure : undefined,
@@ -57,9 +59,9 @@ export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
         ? 'taken'
         : 'requested',
     handoff: seen.handoff && { ...seen.handoff, prompt: clip(seen.handoff.prompt) },
-    pick: picker.state.matches('picking') ? { tab, prompt: clip(desk.picks.payload(call)?.prompt) } : undefined,
+    pick: picker.state.matches('picking') ? { tab, prompt: clip(picker.promptOf(call)) } : undefined,
     tasks: { runs: going.map(({ id, task }) => ({ id, task })), question: questions[0] },
-    isOwnBrowser: workspace.isOwnBrowser,
+    isOwnBrowser: !workspace.source.isShownInPanel,
     keepSignedIn: { on: profile.state.context.keep, warning: profile.state.matches('warning') },
   };
 }

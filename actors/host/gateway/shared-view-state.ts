@@ -1,6 +1,7 @@
 import { messageOf } from '../../../protocol/errors.ts';
 import type { PanelState } from '../../../protocol/panel-state.ts';
 import { handlePersonCommand } from '../../workspace/person-commands.ts';
+import type { Browsers } from '../../vm/browsers.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { agentName } from './workspace-state.ts';
 
@@ -15,7 +16,10 @@ export class SharedViewState {
   #knownTabs = new Set<string>();
   #starting: string | null = null;
 
-  constructor(readonly workspace: Workspace) {}
+  constructor(
+    readonly workspace: Workspace,
+    private readonly browsers: Pick<Browsers, 'get'>,
+  ) {}
 
   /** Called after each event of the workspace's actors. */
   follow(): void {
@@ -64,20 +68,20 @@ export class SharedViewState {
   }
 
   #followHandoff(): void {
-    const { control, desk } = this.workspace;
+    const { control } = this.workspace;
     const { asked, waiting } = control.state.context;
-    const { session, prompt = this.handoff?.prompt } = desk.handoffs.payload(waiting.at(-1) ?? '') ?? {};
+    const { session, prompt = this.handoff?.prompt } = control.requestOf(waiting.at(-1) ?? '') ?? {};
     const agent = session === undefined && this.handoff ? this.handoff.agent : agentName(this.workspace, session ?? '');
     this.handoff = asked ? { agent, prompt } : undefined;
   }
 
   #followStart(): void {
-    const { vm, runtime } = this.workspace;
+    const { vm } = this.workspace;
     const { browser } = vm.state.context;
     if (vm.state.matches('running')) this.failure = undefined;
     if (!browser || browser === this.#starting) return;
     this.#starting = browser;
-    runtime.browsers.get(browser)?.started.catch((error: unknown) => {
+    this.browsers.get(browser)?.started.catch((error: unknown) => {
       if (this.#starting === browser) this.failure = messageOf(error);
     });
   }

@@ -16,8 +16,8 @@ export class Tabs {
 
   /** Only pages that are `watched` are asked anything, so a panel that nobody sees costs the browser nothing. */
   follow(watched: boolean): void {
-    const { model, runtime } = this.workspace;
-    const running = this.workspace.isOwnBrowser ? undefined : runtime.browsers.get(model.browser?.id ?? null);
+    const { model, source } = this.workspace;
+    const running = source.isShownInPanel ? this.workspace.browser : undefined;
     if (running?.id !== this.#browserId) {
       [this.#browserId, this.browser] = [running?.id, undefined];
       running?.started

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { BoundedMap } from '../../../protocol/bounded-map.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 const MAX_TOKENS = 1_000;
@@ -17,17 +18,14 @@ export interface TokenScope {
 
 /** What each token opens. Tokens end with the host. */
 export class Tokens {
-  readonly #byToken = new Map<string, TokenScope>();
+  readonly #byToken = new BoundedMap<string, TokenScope>(MAX_TOKENS);
 
   /** The same grant gets the same token, unless it is for a single use. */
   issue(grant: TokenScope): string {
     const isSame = ({ kind, workspace, origin, singleUse }: TokenScope) =>
       kind === grant.kind && workspace === grant.workspace && origin === grant.origin && !singleUse && !grant.singleUse;
     const token = [...this.#byToken].find(([, known]) => isSame(known))?.[0] ?? newSecret();
-    this.#byToken.delete(token);
     this.#byToken.set(token, grant);
-    const [oldest] = this.#byToken.keys();
-    if (oldest && this.#byToken.size > MAX_TOKENS) this.#byToken.delete(oldest);
     return token;
   }
 

@@ -1,10 +1,13 @@
+import pLimit from 'p-limit';
 import { ignore, onAbort } from '../../../protocol/abort.ts';
+import { BoundedMap } from '../../../protocol/bounded-map.ts';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
 import type { Loss } from '../../../protocol/events.ts';
 import type { GatewayMessage } from '../../../protocol/panel-state.ts';
 import { viewerMessage, type PageInput, type Room, type ViewerMessage } from '../../../protocol/viewer.ts';
 import { MAX_FILES } from '../../../protocol/viewer-limits.ts';
 import type { LiveBrowser, LivePage } from '../../adapters/page/live.ts';
+import type { Runs } from '../../run/runs.ts';
 import { lanAddress } from '../../adapters/egress/addresses.ts';
 import { handlePersonCommand } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -36,7 +39,7 @@ export class Viewer {
   readonly #tabs: Tabs;
   readonly #screen: Screen;
   readonly #touches: Touches;
-  readonly #uploads = new Map<string, string>();
+  readonly #uploads = new BoundedMap<string, string>(MAX_FILES);
   #icons = new Map<string, string | undefined>();
   #view: { visible: boolean; room?: Room } = { visible: false };
   #devTools: AbortController | undefined;
@@ -44,15 +47,16 @@ export class Viewer {
   #openCommands = 0;
   #told = '';
   #lanAddress: string | undefined;
-  #opening: Promise<unknown> = Promise.resolve();
+  readonly #oneNewTabAtATime = pLimit(1);
 
   constructor(
     private readonly peer: Peer,
     private readonly workspace: Workspace,
     private readonly viewState: SharedViewState,
     private readonly installation: Installation,
+    private readonly runs: Pick<Runs, 'boardOf' | 'changes'>,
   ) {
-    const { newId, clock, system, runs, timings } = workspace.runtime;
+    const { newId, clock, system, timings } = workspace.runtime;
     const id = (this.#id = newId('v', 10));
     this.#tabs = new Tabs(workspace, this.#changed);
     this.#screen = new Screen({ say: (message) => this.#say(message), sendPicture: (jpeg) => void peer.send(jpeg) });
@@ -61,12 +65,11 @@ export class Viewer {
     const noteLoss = (loss: Loss) => {
       if (LOSS_NOTICES[loss] && isPanelOpen(workspace)) this.tell(LOSS_NOTICES[loss]);
     };
-    workspace.onLoss.add(noteLoss);
     const stops = [
       system.watch((actor) => workspaceIdIn(actor) === workspace.id && this.#changed()),
-      runs.watch((changed) => changed === workspace.id && this.#changed()),
+      runs.changes.watch((changed) => changed === workspace.id && this.#changed()),
       installation.watch(this.#changed),
-      () => workspace.onLoss.delete(noteLoss),
+      workspace.watchLoss(noteLoss),
       () => this.#leave(),
     ];
     onAbort(peer.signal, () => stops.forEach((stop) => stop()));
@@ -100,8 +103,7 @@ export class Viewer {
   /** Gives the name by which an answer may give this file to a page. */
   keepUpload(path: string): string {
     const upload = this.workspace.runtime.newId('u', 12);
-    const [oldest] = this.#uploads.set(upload, path).keys();
-    if (oldest && this.#uploads.size > MAX_FILES) this.#uploads.delete(oldest);
+    this.#uploads.set(upload, path);
     return upload;
   }
 
@@ -144,6 +146,7 @@ export class Viewer {
       failure,
       handoff,
       install,
+      board: this.runs.boardOf(workspace),
       lanAddress: this.#lanAddress,
     });
     if (this.#told !== (this.#told = JSON.stringify(state))) this.#say({ type: 'state', state });
@@ -171,7 +174,7 @@ export class Viewer {
     if (message.type === 'input') return this.#input(message.tab, message.input);
     if (this.#openCommands >= MAX_OPEN_COMMANDS) return this.tell('The browser is busy. Wait a moment.');
     this.#openCommands += 1;
-    this.#obey(message)
+    this.#handle(message)
       .catch((error: unknown) => this.tell(error))
       .finally(() => (this.#openCommands -= 1));
   }
@@ -190,7 +193,7 @@ export class Viewer {
     page.input(input, this.#screen);
   }
 
-  async #obey(message: Exclude<ViewerMessage, { type: 'painted' | 'input' }>): Promise<void> {
+  async #handle(message: Exclude<ViewerMessage, { type: 'painted' | 'input' }>): Promise<void> {
     const { workspace, viewState } = this;
     if (['answer', 'go', 'navigate', 'tab.touch'].includes(message.type) && 'tab' in message && message.tab)
       this.#touches.note(this.page(message.tab).id);
@@ -258,14 +261,12 @@ export class Viewer {
   /** One at a time, so that an address which is typed on the heels of a new tab goes to that tab. */
   #openTab(order: { url?: string; reuseBlank?: boolean } = {}): Promise<void> {
     const show = (tab: string) => this.viewState.show(tab);
-    const opened = this.#opening.then(() => openTab(this.workspace, { ...order, show }));
-    this.#opening = opened.catch(ignore);
-    return opened;
+    return this.#oneNewTabAtATime(() => openTab(this.workspace, { ...order, show }));
   }
 
   async #closeTab(tab: string): Promise<void> {
-    const { model, runtime } = this.workspace;
-    const page = runtime.browsers.get(model.browser?.id ?? null)?.tabs.get(tab);
+    const { model, browser } = this.workspace;
+    const page = browser?.tabs.get(tab);
     // A panel always has a tab, so that there is an address field to type in.
     if (page && model.tabs.length === 1) await this.#openTab();
     await page?.close();

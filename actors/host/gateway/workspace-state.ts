@@ -16,19 +16,19 @@ export const agentName = ({ sessions }: Workspace, session: string): string =>
 export const focusedSession = ({ sessions, presence }: Workspace): SessionHandle | undefined =>
   sessions.get(presence.state.context.focused ?? '');
 
-export function waitingFor({ id, runtime, picker, control }: Workspace): WorkspaceState['waitingFor'] {
+export function waitingFor({ questions, picker, control }: Workspace): WorkspaceState['waitingFor'] {
   if (picker.state.matches('picking')) return 'pick';
-  if (runtime.runs.questions.in(id).length > 0) return 'answer';
+  if (questions.all.length > 0) return 'answer';
   return control.state.matches({ persons: 'requested' }) ? 'handoff' : null;
 }
 
 export function workspaceStateOf(workspace: Workspace): WorkspaceState {
   const { name, model, browserState } = workspace;
   const sessions = Object.entries(model.sessions).flatMap(([id, { connections }]) => {
-    const seat = workspace.sessions.get(id);
-    if (!seat) return [];
-    const who = { name: seat.name, agent: seat.agent ?? null, connected: connections > 0 };
-    return { ...who, asleep: isAsleep(seat), panelOpen: isOpen(seat), acting: isActing(workspace, id) };
+    const handle = workspace.sessions.get(id);
+    if (!handle) return [];
+    const who = { name: handle.name, agent: handle.agent ?? null, connected: connections > 0 };
+    return { ...who, asleep: isAsleep(handle), panelOpen: isOpen(handle), acting: isActing(workspace, id) };
   });
   return {
     name,

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { GUEST_FILES } from '../../../protocol/remote.ts';
-import type { HostDeps } from '../supervisor/host-deps.ts';
+import type { Report } from '../../../protocol/errors.ts';
 import { readGuests } from './guest-registry.ts';
 
 const MAX_SOCKET_PATH_BYTES = 103;
@@ -22,7 +22,7 @@ export class GuestSockets {
   constructor(
     private readonly home: string,
     private readonly accept: (socket: Socket) => void,
-    private readonly report: HostDeps['report'],
+    private readonly report: Report,
   ) {}
 
   /** Listens as the register now says. Those who are connected stay so. */

@@ -1,13 +1,13 @@
 import { resolveAddress } from '../../../protocol/address.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { Settings } from '../../../protocol/settings.ts';
-import { tools, type ToolCall } from '../../../protocol/tools/catalog.ts';
+import { addressOf, browserToolOf, type ToolCall } from '../../../protocol/tools/catalog.ts';
 import type { Supervisor } from '../supervisor/supervisor.ts';
 import type { Authorizer } from './remote-agents.ts';
 
 const MAX_WORKSPACES_PER_REMOTE = 100;
 
-/** The terms for the agents of the machine that the person's relay calls `remote`. They have no credential of their own. */
+/** Admits the agents of the machine that the person's relay calls `remote`. The relay vouches for them. */
 export function relayed(remote: string, { workspaces }: Supervisor): Authorizer {
   const prefix = `remote:${remote}:`;
   return {
@@ -21,21 +21,22 @@ export function relayed(remote: string, { workspaces }: Supervisor): Authorizer 
   };
 }
 
-function runsScript(request: ToolCall, searchUrl: string): boolean {
-  const address = (request.tool === 'navigate' || request.tool === 'new_tab') && request.args.url;
-  if (address) return ['javascript:', 'data:'].includes(resolveAddress(address, searchUrl).protocol);
-  return tools[request.tool].capability === 'script';
+/** A `javascript:` or `data:` address runs a script too. */
+function opensScript(request: ToolCall, searchUrl: string): boolean {
+  const address = addressOf(request);
+  return address !== undefined && ['javascript:', 'data:'].includes(resolveAddress(address, searchUrl).protocol);
 }
 
-/** A batch and a task come here step by step. */
+/** Called for each step of a batch or a task too. */
 function restrict(request: ToolCall, { allowRemoteEvaluate, searchUrl }: Settings): void {
-  if (tools[request.tool].capability === 'upload') {
+  const { overRelay } = browserToolOf(request.tool).policy;
+  if (overRelay === 'asUpload') {
     throw new PortholeError(
       'BROWSER_REMOTE_UPLOAD_NOT_SUPPORTED',
       "A file cannot be uploaded through the desktop's browser. Ask the person to choose it in the panel.",
     );
   }
-  if (!allowRemoteEvaluate && runsScript(request, searchUrl)) {
+  if (!allowRemoteEvaluate && (overRelay === 'asScript' || opensScript(request, searchUrl))) {
     throw new PortholeError(
       'BROWSER_REMOTE_EVALUATE_BLOCKED',
       'This desktop runs no scripts for remote agents (allowRemoteEvaluate is off). Use browser_snapshot, browser_get_text and the actions instead.',

@@ -1,7 +1,10 @@
 import { z } from 'zod';
 import { emptyModel, project, type WorkspaceModel } from '../../../machines/projections/workspace-model.ts';
 import { id, loss } from '../../../protocol/events.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import type { Report } from '../../../protocol/errors.ts';
+import type { Sidecars } from '../../adapters/sidecar/sidecar.ts';
+import type { Runs } from '../../run/runs.ts';
+import type { Journal } from '../../runtime/journal/journal.ts';
 
 /** Only what a later host needs is read, so that the charts can change and an old journal still opens. */
 const remembered = z.object({
@@ -18,8 +21,15 @@ const remembered = z.object({
 });
 const hadBrowser = z.object({ browser: id });
 
-/** Clears away what the last host left behind, and gives what each workspace must remember, by its id. */
-export async function recover({ journal, sidecars, runs, report }: Runtime): Promise<Map<string, WorkspaceModel>> {
+interface RecoveryDeps {
+  journal: Pick<Journal, 'recover'>;
+  sidecars: Pick<Sidecars, 'sweep'>;
+  runs: Pick<Runs, 'remember'>;
+  report: Report;
+}
+
+/** Removes the browsers that the last host left behind. Returns what each workspace must remember, by its id. */
+export async function recover({ journal, sidecars, runs, report }: RecoveryDeps): Promise<Map<string, WorkspaceModel>> {
   const models = new Map<string, WorkspaceModel>();
   const histories = await journal.recover().catch((error: unknown) => {
     report('The journal cannot be read', error);

@@ -1,20 +1,21 @@
-import { subjects } from '../../../protocol/bus.ts';
+import type { WorkspaceModel } from '../../../machines/projections/workspace-model.ts';
+import { subjects, type Bus } from '../../../protocol/bus.ts';
+import { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { isRemote } from '../../../protocol/remote.ts';
 import { callRequest, elicited, type JoinRequest, type ResumeState } from '../../../protocol/requests.ts';
-import { textOf } from '../../../protocol/result.ts';
 import { filesOverRpc } from '../../../protocol/transport/file-requests.ts';
 import { decode } from '../../../protocol/transport/rpc-frames.ts';
 import { RpcPeer } from '../../../protocol/transport/rpc.ts';
 import { SINGLETON, type Runtime } from '../../runtime/runtime.ts';
-import { handleToolCall } from '../../calls/pipeline.ts';
-import type { Caller } from '../../calls/context/call.ts';
+import { handleToolCall, type PipelineHooks } from '../../calls/pipeline.ts';
+import type { Caller, Project } from '../../calls/context/call.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 export interface Admission {
   workspace: string;
   client: string;
-  /** The client has gone: its calls are cancelled. */
+  /** Call this when the client has gone. It cancels the client's calls. */
   leave: () => void;
   /** Takes a message that did not come by the bus. */
   receive: (message: Uint8Array) => void;
@@ -27,73 +28,72 @@ export interface RemoteEnd extends Pick<Caller, 'restrict'> {
 
 const gone = () => new PortholeError('CLIENT_DISCONNECTED', "The agent's shim does not answer. Connect it again.");
 
-/** Takes what clients publish, and hands each message to the link that was admitted to that very subject. */
+/** Serves agents' calls. A message reaches only the peer that was admitted to the subject on which it was published. */
 export class RpcServer {
-  /** `outcome` is an error code, or `ok`. */
-  onAnswer: ((outcome: string, tookMs: number) => void) | undefined;
-  readonly #links = new Map<string, RpcPeer>();
+  readonly #peers = new Map<string, RpcPeer>();
   readonly #unsubscribe: () => void;
 
-  constructor(private readonly runtime: Runtime) {
-    this.#unsubscribe = runtime.bus.subscribe(subjects.allCalls, (bytes, subject) => {
+  constructor(
+    private readonly runtime: Pick<Runtime, 'clock' | 'events' | 'newId'>,
+    private readonly bus: Bus,
+    private readonly hooks: PipelineHooks,
+  ) {
+    this.#unsubscribe = bus.subscribe(subjects.allCalls, (bytes, subject) => {
       const message = decode(bytes);
-      if (message) this.#links.get(`${subject} ${message.link}`)?.receive(message);
+      if (message) this.#peers.get(`${subject} ${message.link}`)?.receive(message);
     });
   }
 
-  admitAgent(workspace: Workspace, introduction: JoinRequest, far?: RemoteEnd): Admission {
-    const { bus, clock, events, newId } = this.runtime;
+  admitAgent(workspace: Workspace, project: Project, request: JoinRequest, remote?: RemoteEnd): Admission {
+    const { clock, events, newId } = this.runtime;
     const client = newId('k', 16);
     const key = `${subjects.calls('agent', workspace.id)} ${client}`;
-    const session = workspace.join(introduction);
+    const inbox = subjects.inbox('agent', workspace.id, client);
+    const session = workspace.join(request);
 
-    const link: RpcPeer = new RpcPeer({
+    const peer: RpcPeer = new RpcPeer({
       id: client,
       clock,
-      publish: far?.deliver ?? ((message) => bus.publish(subjects.inbox('agent', workspace.id, client), message)),
+      publish: remote?.deliver ?? ((message) => this.bus.publish(inbox, message)),
       silence: gone,
       serve: async (body, signal) => {
-        const began = clock.now();
-        const { tool, args } = callRequest.parse(body);
-        const result = await handleToolCall(caller, tool, args, signal);
-        this.onAnswer?.(result.isError ? textOf(result).split(':', 1).join() : 'ok', clock.now() - began);
-        const { sessions, refsReserved } = workspace.model;
-        const hadPage = Boolean(sessions[session]?.served || sessions[session]?.pageLost);
-        return {
-          result,
-          memo: { hadPage, refsReserved, tab: sessions[session]?.tab ?? undefined } satisfies ResumeState,
-        };
+        const result = await handleToolCall(callRequest.parse(body), caller, new Deadline(clock, signal), this.hooks);
+        return { result, memo: resumeStateOf(workspace.model, session) };
       },
     });
-    const files = filesOverRpc(link);
+    const files = filesOverRpc(peer);
     const elicit: Caller['elicit'] = async (question, signal) =>
-      elicited.parse(await link.request({ type: 'elicit', question }, signal)).answer;
-    const { workspace: project, settings, model } = introduction;
-    // What a far shim says that the person answered cannot be told from what its agent would like.
-    const trusted = far ? { restrict: far.restrict } : { model, elicit };
-    const caller: Caller = { workspace, session, project, settings, files, ...trusted };
-    this.#links.set(key, link);
-    // A far agent can read whatever its workspace's `file:` pages can, so those never come from this machine.
-    if (far || !isRemote(workspace.name)) workspace.agentFiles.add(files);
+      elicited.parse(await peer.request({ type: 'elicit', question }, signal)).answer;
+    // A remote shim could make up the person's answer, so it is never asked for one.
+    const byTrust = remote ? { restrict: remote.restrict } : { model: request.model, elicit };
+    const caller: Caller = { workspace, session, project, settings: request.settings, files, ...byTrust };
+    this.#peers.set(key, peer);
+    // A remote agent can read whatever its workspace's `file:` pages can, so those never come from this machine.
+    if (remote || !isRemote(workspace.name)) workspace.agentFiles.add(files);
     events.send('host', SINGLETON, { type: 'client.joined' });
 
     const leave = () => {
-      if (!this.#links.delete(key)) return;
-      link.close(gone());
+      if (!this.#peers.delete(key)) return;
+      peer.close(gone());
       workspace.agentFiles.delete(files);
       workspace.leave(session);
       events.send('host', SINGLETON, { type: 'client.left' });
     };
     const receive = (bytes: Uint8Array) => {
       const message = decode(bytes);
-      if (message) link.receive(message);
+      if (message) peer.receive(message);
     };
     return { workspace: workspace.id, client, leave, receive };
   }
 
   close(): void {
     this.#unsubscribe();
-    for (const link of this.#links.values()) link.close(gone());
-    this.#links.clear();
+    for (const peer of this.#peers.values()) peer.close(gone());
+    this.#peers.clear();
   }
+}
+
+function resumeStateOf({ sessions, refsReserved }: WorkspaceModel, session: string): ResumeState {
+  const { served, pageLost, tab } = sessions[session] ?? {};
+  return { hadPage: Boolean(served || pageLost), refsReserved, tab: tab ?? undefined };
 }

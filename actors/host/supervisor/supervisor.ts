@@ -1,34 +1,48 @@
 import { hostDelays } from '../../../machines/host.ts';
 import { emptyModel, type WorkspaceModel } from '../../../machines/projections/workspace-model.ts';
-import { PortholeError } from '../../../protocol/errors.ts';
-import { isRemote } from '../../../protocol/remote.ts';
-import { OWN_BROWSER } from '../../../protocol/own-browser.ts';
-import type { JoinRequest } from '../../../protocol/requests.ts';
+import { BoundedMap } from '../../../protocol/bounded-map.ts';
 import { idOf } from '../../../protocol/config/ids.ts';
+import { blockedByPolicy, PortholeError } from '../../../protocol/errors.ts';
+import { OWN_BROWSER } from '../../../protocol/own-browser.ts';
+import { isRelayed, isRemote } from '../../../protocol/remote.ts';
+import type { JoinRequest } from '../../../protocol/requests.ts';
+import type { Step } from '../../../protocol/steps.ts';
+import { ownBrowserSource } from '../../adapters/source/own-browser-source.ts';
+import { sidecarSource } from '../../adapters/source/sidecar-source.ts';
+import type { BrowserSource } from '../../adapters/source/source.ts';
+import type { Project } from '../../calls/context/call.ts';
 import { spawnPool } from '../../pool/pool.ts';
 import { Runs } from '../../run/runs.ts';
-import { Journal } from '../../runtime/journal/journal.ts';
+import { runTaskTool } from '../../run/task-tools.ts';
 import { EventBus } from '../../runtime/event-bus.ts';
+import { Journal } from '../../runtime/journal/journal.ts';
+import { Listeners, until } from '../../runtime/listeners.ts';
 import { SINGLETON, type Runtime } from '../../runtime/runtime.ts';
-import type { HostDeps } from './host-deps.ts';
-import type { Effects } from '../../runtime/shared-charts.ts';
-import { ActorSystem, until, type View } from '../../runtime/system.ts';
+import { ActorSystem, type Effects, type View } from '../../runtime/system.ts';
 import { Browsers } from '../../vm/browsers.ts';
 import { Workspace } from '../../workspace/workspace.ts';
-import { RpcServer, type Admission, type RemoteEnd } from './rpc-server.ts';
+import type { HostDeps } from './host-deps.ts';
 import { recover } from './recovery.ts';
+import { RpcServer, type Admission, type RemoteEnd } from './rpc-server.ts';
 
 const MAX_WORKSPACES = 10_000;
 
-/** All of a host's actors, on whatever surroundings they are given: a machine's, or the simulator's. */
+/** Creates and owns all of a host's actors, on a real machine or in the simulator. */
 export class Supervisor {
   readonly workspaces = new Map<string, Workspace>();
+  readonly browsers: Browsers;
   readonly pool: View<'pool'>;
+  /** The source of every browser but the person's own. */
+  readonly sidecars: BrowserSource;
+  /** Fires for each call of an agent, once it has been answered. */
+  readonly steps = new Listeners<[step: Step]>();
   readonly #self: View<'host'>;
   readonly #rpcServer: RpcServer;
+  /** By id: what is left of the workspaces of earlier hosts, and of evicted ones. */
+  readonly #remembered = new BoundedMap<string, WorkspaceModel>(MAX_WORKSPACES);
 
   static async start(deps: HostDeps): Promise<Supervisor> {
-    const { clock, bus, store, report, newId, patches, inspect, onBroken } = deps;
+    const { clock, timings, bus, store, report, newId, patches, inspect, onBroken } = deps;
     const events = new EventBus(newId('h', 8), bus, clock);
     const journal = new Journal(store, clock, report);
     const failed = (actor: string, error: unknown) => {
@@ -36,35 +50,40 @@ export class Supervisor {
       onBroken();
     };
     const system = new ActorSystem({ clock, events, journal, patches, inspect, failed });
-    const runtime = {
-      ...deps,
-      events,
-      journal,
-      system,
-      browsers: new Browsers(deps, events),
-      runs: new Runs(),
-    };
-    return new Supervisor(runtime, await recover(runtime));
+    const runs = new Runs();
+    const recovered = await recover({ journal, sidecars: deps.sidecars, runs, report });
+    return new Supervisor({ clock, timings, newId, report, events, journal, system }, runs, deps, recovered);
   }
 
   private constructor(
     readonly runtime: Runtime,
-    private readonly remembered: Map<string, WorkspaceModel>,
+    readonly runs: Runs,
+    private readonly deps: HostDeps,
+    recovered: Map<string, WorkspaceModel>,
   ) {
-    const effects: Effects<'host'> = {
-      delays: hostDelays(runtime.timings),
-      actions: { offerToExit: runtime.onUnneeded },
-    };
+    for (const [id, model] of recovered) this.#remembered.set(id, model);
+    this.browsers = new Browsers(deps, runtime.events, deps.sidecars.maxBrowsers);
+    this.sidecars = sidecarSource(deps.sidecars, deps.keepsSignIns);
+    const effects: Effects<'host'> = { delays: hostDelays(runtime.timings), actions: { offerToExit: deps.onUnneeded } };
     this.#self = runtime.system.spawn('host', SINGLETON, effects, undefined);
-    this.pool = spawnPool(runtime);
-    this.#rpcServer = new RpcServer(runtime);
+    this.pool = spawnPool(runtime, this.browsers, this.sidecars);
+    this.#rpcServer = new RpcServer(runtime, deps.bus, {
+      runTaskTool: (request, caller, deadline) =>
+        runTaskTool(request, caller, deadline, { runs, models: deps.delegation }),
+      onAnswered: this.steps.emit,
+    });
   }
 
   get isUnneeded(): boolean {
     return this.#self.state.matches('unneeded');
   }
 
-  /** A workspace exists from the first time that it is named. */
+  /** The settings for a browser that belongs to no workspace. */
+  get settings(): HostDeps['settings'] {
+    return this.deps.settings;
+  }
+
+  /** Returns the workspace with this name, creating it on first use. */
   workspace(name: string): Workspace {
     const known = this.workspaces.get(name);
     if (known) return known;
@@ -74,29 +93,36 @@ export class Supervisor {
         `This host has ${MAX_WORKSPACES} workspaces. Run "porthole stop" to clear them.`,
       );
     }
-    const model = {
-      ...(this.remembered.get(idOf('w', name)) ?? emptyModel),
-      keepsProfile: name === OWN_BROWSER || this.runtime.keepsSignIns(name),
-    };
-    const workspace = new Workspace(this.runtime, name, model);
+    const { deps } = this;
+    const id = idOf('w', name);
+    const source = name === OWN_BROWSER ? ownBrowserSource(deps.ownBrowser) : this.sidecars;
+    const workspace = new Workspace(this.runtime, {
+      name,
+      source,
+      remembered: { ...(this.#remembered.get(id) ?? emptyModel), keepsProfile: source.keepsProfile(name) },
+      browsers: this.browsers,
+      networkRules: deps.networkRulesFor(name),
+      signIns: deps.signIns,
+      settings: () => deps.settingsFor(name),
+      isInstalling: deps.isInstalling,
+      onTasksChanged: () => this.runs.changes.emit(id),
+    });
     this.workspaces.set(name, workspace);
     return workspace;
   }
 
-  admitAgent(introduction: JoinRequest, far?: RemoteEnd): Admission {
-    const { workspace, session, browser } = introduction;
-    if (browser !== 'mine' && workspace !== OWN_BROWSER)
-      return this.#rpcServer.admitAgent(this.workspace(workspace), introduction, far);
+  admitAgent(request: JoinRequest, remote?: RemoteEnd): Admission {
+    const { workspace: name, session, browser } = request;
+    const project = this.#projectOf(name);
+    if (browser !== 'mine' && name !== OWN_BROWSER)
+      return this.#rpcServer.admitAgent(this.workspace(name), project, request, remote);
 
-    // Of the agents on other machines, only those of the person's own relay can have been lent it.
-    if ((far || isRemote(workspace)) && !workspace.startsWith('remote:'))
-      throw new PortholeError(
-        'BLOCKED_BY_POLICY',
-        "The person's own browser is not lent to this agent. Use a sidecar.",
-      );
-    this.runtime.ownBrowser.open();
-    const seated = { ...introduction, session: `${session} in ${workspace}` };
-    return this.#rpcServer.admitAgent(this.workspace(OWN_BROWSER), seated, far);
+    // Of the agents on other machines, only those behind the person's own relay may use their browser.
+    if ((remote || isRemote(name)) && !isRelayed(name))
+      throw blockedByPolicy("The person's own browser is not lent to this agent. Use a sidecar.");
+    const workspace = this.workspace(OWN_BROWSER);
+    workspace.source.prepare?.();
+    return this.#rpcServer.admitAgent(workspace, project, { ...request, session: `${session} in ${name}` }, remote);
   }
 
   /** Destroys a workspace's browser, and then forgets the workspace unless somebody has come back to it. */
@@ -104,40 +130,45 @@ export class Supervisor {
     const workspace = this.workspaces.get(name);
     if (!workspace) return;
     const { events, system, timings } = this.runtime;
-    const [hasGone, patience] = [() => !workspace.vm.state.context.browser, AbortSignal.timeout(timings.bootMs)];
+    const hasGone = () => !workspace.vm.state.context.browser;
+    const timeout = AbortSignal.timeout(timings.bootMs);
     events.send('vm', workspace.id, { type: 'destroy.requested', loss: 'hostEnded' });
     await events.flush();
-    await until(workspace.vm, hasGone, patience);
+    await until(workspace.vm, hasGone, timeout);
     await events.flush();
     const { model, presence } = workspace;
-    const isVisited = Object.values(model.sessions).some(({ connections }) => connections > 0);
-    if (isVisited || !hasGone() || Object.keys(presence.state.context.viewers).length > 0) return;
+    const hasAgent = Object.values(model.sessions).some(({ connections }) => connections > 0);
+    if (hasAgent || !hasGone() || Object.keys(presence.state.context.viewers).length > 0) return;
     if (this.workspaces.get(name) !== workspace) return;
     system.stop(workspace.id);
     this.workspaces.delete(name);
-    this.remembered.set(workspace.id, model);
-    const [oldest] = this.remembered.keys();
-    if (oldest && this.remembered.size > MAX_WORKSPACES) this.remembered.delete(oldest);
+    this.#remembered.set(workspace.id, model);
   }
 
-  onAnswer(listener: RpcServer['onAnswer']): void {
-    this.#rpcServer.onAnswer = listener;
-  }
-
-  /** A client that only reads keeps the host too. Gives the function to call when it has gone. */
+  /** Keeps the host alive for a client that is no agent. Returns the function to call when that client has gone. */
   admitObserver(): () => void {
     const { events } = this.runtime;
     events.send('host', SINGLETON, { type: 'client.joined' });
     return () => events.send('host', SINGLETON, { type: 'client.left' });
   }
 
-  /** The actors stop first, so that the journal remembers who had what, and the next host can tell them. */
+  /** Stops the actors first, so that the journal keeps what each session had, and the next host can tell it. */
   async stop(): Promise<void> {
-    const { system, events, browsers, runs } = this.runtime;
-    system.stop();
-    events.close();
-    runs.close();
+    this.runtime.system.stop();
+    this.runtime.events.close();
+    this.runs.close();
     this.#rpcServer.close();
-    await browsers.destroyAll();
+    await this.browsers.destroyAll();
+  }
+
+  #projectOf(name: string): Project {
+    const { delegation } = this.deps;
+    return {
+      name,
+      networkRules: this.deps.networkRulesFor(name),
+      savedSettings: () => delegation.savedFor(name),
+      isGranted: (grant) => delegation.isGranted({ workspace: name, ...grant }),
+      keepGrant: (grant) => delegation.keep({ workspace: name, ...grant }),
+    };
   }
 }

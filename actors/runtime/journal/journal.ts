@@ -10,13 +10,13 @@ import {
 
 /** An actor's history is cut, at a checkpoint, when it reaches this length. */
 export const MAX_HISTORY_RECORDS = 1_000;
-/** Of each kind, this many actors that have ended are remembered. */
+/** How many ended actors of each kind are remembered. */
 export const MAX_ENDED_ACTORS = 200;
-/** A gap is mended after this long. The pause doubles for as long as the store refuses, as a full disk will. */
-const MEND_AFTER_MS = 1_000;
-const MAX_MEND_AFTER_MS = 60_000;
+/** After a failed write, a checkpoint is tried this much later. The pause doubles while the store keeps failing. */
+const RETRY_MS = 1_000;
+const MAX_RETRY_MS = 60_000;
 
-/** The two streams. Appends are stored in the order in which they are made. */
+/** The `lifecycle` and `activity` streams. Appends are stored in the order in which they are made. */
 export interface JournalStore {
   /** With `cut`, this line replaces the actor's earlier ones. */
   append(actor: string, line: string, cut: boolean): Promise<void>;
@@ -33,13 +33,13 @@ interface Snapshot {
   context: unknown;
 }
 
-/** One living actor's pen. */
+/** Appends one actor's records to the journal. */
 export interface Recorder {
   event(event: { type: string }, after: Snapshot): void;
   ended(last: Snapshot): void;
 }
 
-/** Writes what the charts receive. Nobody waits for it; a record that fails to be stored becomes a gap and a checkpoint. */
+/** Records the events that charts receive. No call waits for a write; a failed one is followed by a gap and a checkpoint. */
 export class Journal {
   /** The last `n` of each actor that the store holds. */
   readonly #positions = new Map<string, number>();
@@ -54,8 +54,8 @@ export class Journal {
   ) {}
 
   /**
-   * The state in which earlier hosts left each actor. One that never ended, because its host died, is folded from its
-   * history, and ended now. What cannot be read is dropped: a damaged journal must not keep a host from starting.
+   * Returns the state in which earlier hosts left each actor. An actor whose host died is replayed from its history,
+   * and marked as ended. What cannot be read is dropped: a damaged journal must not keep a host from starting.
    */
   async recover(): Promise<{ actor: string; state: ActorState; crashed: boolean }[]> {
     const found = [];
@@ -64,7 +64,7 @@ export class Journal {
       try {
         const last = parseRecord(line);
         this.#positions.set((actor = last.actor), last.n);
-        const state = last.type === 'ended' ? last.state : await this.#fold(actor);
+        const state = last.type === 'ended' ? last.state : await this.#replay(actor);
         if (last.type !== 'ended') this.#append(actor, { type: 'ended', state });
         this.#retire(actor);
         found.push({ actor, state, crashed: last.type !== 'ended' });
@@ -78,31 +78,31 @@ export class Journal {
 
   begin(actor: string, input: unknown, first: Snapshot): Recorder {
     let latest = first;
-    let cancelMend: (() => void) | undefined;
+    let cancelRetry: (() => void) | undefined;
     let ended = false;
-    let pauseMs = MEND_AFTER_MS;
-    const checkpoint = () => this.#append(actor, { type: 'checkpoint', state: stateOf(latest) }, mendSoon);
-    const mendSoon = () => {
-      if (ended || cancelMend) return;
-      cancelMend = this.clock.after(pauseMs, () => {
-        cancelMend = undefined;
-        pauseMs = this.#failing ? Math.min(2 * pauseMs, MAX_MEND_AFTER_MS) : MEND_AFTER_MS;
-        this.#append(actor, { type: 'gap' }, mendSoon);
+    let pauseMs = RETRY_MS;
+    const checkpoint = () => this.#append(actor, { type: 'checkpoint', state: stateOf(latest) }, retrySoon);
+    const retrySoon = () => {
+      if (ended || cancelRetry) return;
+      cancelRetry = this.clock.after(pauseMs, () => {
+        cancelRetry = undefined;
+        pauseMs = this.#failing ? Math.min(2 * pauseMs, MAX_RETRY_MS) : RETRY_MS;
+        this.#append(actor, { type: 'gap' }, retrySoon);
         checkpoint();
       });
     };
 
     this.#endedOfKind(actor).delete(actor);
-    this.#append(actor, { type: 'started', input }, mendSoon);
+    this.#append(actor, { type: 'started', input }, retrySoon);
     return {
       event: (event, after) => {
         latest = after;
-        this.#append(actor, { type: 'event', event }, mendSoon);
+        this.#append(actor, { type: 'event', event }, retrySoon);
         if (this.#isLong(actor)) checkpoint();
       },
       ended: (last) => {
         ended = true;
-        cancelMend?.();
+        cancelRetry?.();
         this.#append(actor, { type: 'ended', state: stateOf(last) });
         this.#retire(actor);
       },
@@ -123,7 +123,7 @@ export class Journal {
     await Promise.all(this.#pending);
   }
 
-  async #fold(actor: string): Promise<ActorState> {
+  async #replay(actor: string): Promise<ActorState> {
     const replay = new Replay();
     for (const line of await this.store.history(actor)) replay.addLine(line);
     const state = replay.states()[actor];

@@ -1,6 +1,6 @@
 import { Replay, type ReplayedActor } from '../../../machines/replay.ts';
 
-/** Folds a journal's lines back into the state of each actor. No effect is performed. */
+/** Replays a journal's lines to the state of each actor. No effect is performed. */
 export async function replayJournal(
   lines: AsyncIterable<string> | Iterable<string>,
 ): Promise<Record<string, ReplayedActor>> {
