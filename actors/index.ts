@@ -3,7 +3,18 @@ export { createHost, type HostOptions } from './host/host.ts';
 export { replayJournal } from './runtime/journal/replay.ts';
 export type { Dialer } from '../protocol/transport/dialer.ts';
 export type { ReplayedActor } from '../machines/replay.ts';
-export type * from '../protocol/embedding.ts';
+export type {
+  CallRecord,
+  Host,
+  HostApi,
+  HostConnection,
+  HostEvent,
+  McpConfig,
+  Session,
+  SessionState,
+  Workspace,
+  WorkspaceState,
+} from '../protocol/embedding.ts';
 export { PortholeError, type ErrorCode } from '../protocol/errors.ts';
 export type { ActorState, JournalRecord } from '../protocol/journal.ts';
 export type { Settings } from '../protocol/settings.ts';

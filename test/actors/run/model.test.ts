@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { sidecarSource } from '../../../actors/adapters/source/sidecar-source.ts';
 import { briefingFor } from '../../../actors/run/briefing.ts';
 import { ModelBusy } from '../../../actors/adapters/model/delegation.ts';
 import { compileExtraction } from '../../../actors/adapters/model/extraction.ts';
@@ -12,7 +13,7 @@ const PICTURE = { type: 'image', data: 'iVBORw0KGgo=', mimeType: 'image/png' };
 async function conversing(settings = {}) {
   const model = await scriptedModel();
   const chosen = modelSettings.parse({ model: 'scripted', modelUrl: model.url, modelKey: model.key, ...settings });
-  const conversation = new ModelConversation(chosen, briefingFor({ task: 'The task', mode: 'ask' }, false));
+  const conversation = new ModelConversation(chosen, briefingFor({ task: 'The task', mode: 'ask' }, sidecarSource()));
   const next = () => conversation.next(new AbortController().signal);
   const step = async (outcome) => conversation.report((await next()).calls[0], outcome);
   return { model, next, step };

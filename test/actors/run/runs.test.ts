@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { MAX_RUN_BYTES, RunRecord } from '../../../actors/run/record.ts';
+import { RunRecord } from '../../../actors/run/record.ts';
 import { Runs } from '../../../actors/run/runs.ts';
 import { MAX_STEPS } from '../../../machines/run.ts';
 import { newProject } from '../../support/host.ts';
@@ -86,7 +86,7 @@ test('a run stays within its size whatever it holds, and says that it was cut', 
     record.amend({ outcome: 'failed', target: awkward, detail: awkward });
   }
   record.conclude(awkward);
-  expect(Buffer.byteLength(JSON.stringify(record.snapshot()))).toBeLessThanOrEqual(MAX_RUN_BYTES);
+  expect(Buffer.byteLength(JSON.stringify(record.snapshot()))).toBeLessThanOrEqual(256 * 1024);
   expect([record.snapshot().truncated, record.result.isWellFormed()]).toEqual([true, true]);
 });
 
