@@ -18,6 +18,7 @@ export const charts = {
   workspace: workspaceChart,
   vm: vmChart,
   tab: tabChart,
+  // `stage` is the presence chart's name in the journal.
   stage: presenceChart,
   panel: panelChart,
   picker: pickerChart,

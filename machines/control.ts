@@ -4,12 +4,12 @@ import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
 import { effect, effectWith, including, theEvent, without } from './effects.ts';
 
 export interface ControlContext {
-  /** The tabs that are the person's: where it began, where they went, and the pop-ups of those. */
+  /** The tabs that the person controls: the first one, those they moved to, and the pop-ups of those. */
   tabs: string[];
   viewer: string | null;
   /** The `handoff` calls that wait for the person now. */
   waiting: string[];
-  /** Whether an agent asked for this, and so is owed the news that it is over. */
+  /** Whether an agent requested the handoff, and so must be notified when it ends. */
   asked: boolean;
 }
 
@@ -66,7 +66,7 @@ export const controlChart = setup({
       },
       states: {
         quiet: {},
-        // The person finished between two `handoff` calls, so the next one is told that instead of asking again.
+        // The person finished between two `handoff` calls, so the next call returns that result instead of asking again.
         justHandedBack: {
           after: { newsLapses: 'quiet' },
           on: {

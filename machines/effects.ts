@@ -1,4 +1,4 @@
-// A chart only names its effects. Its actor provides them, and a replay leaves them as they are here: doing nothing.
+// A no-op placeholder. A chart only names its effects: its actor provides them, and a replay keeps these no-ops.
 
 export const effect = (): void => undefined;
 
@@ -6,7 +6,7 @@ type Effect<Params> = (_: unknown, params: Params) => void;
 
 export const effectWith = <Params>(): Effect<Params> => effect;
 
-/** For `params`: hands the event itself to an action. */
+/** For `params`: passes the event itself to an action. */
 export const theEvent = <Event>({ event }: { event: Event }): Event => event;
 
 export const without = (ids: string[], id: string): string[] => ids.filter((other) => other !== id);

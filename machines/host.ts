@@ -7,7 +7,7 @@ export const hostDelays = (timings: Timings) => ({ exitAfter: timings.idleExitMs
 
 const count = (change: number) => ({ actions: { type: 'count', params: { change } } }) as const;
 
-/** A host with no client and no browser has no reason to stay. */
+/** The host offers to exit once it has had no client and no browser for `exitAfter`. */
 export const hostChart = setup({
   types: { context: {} as { reasons: number }, events: {} as EventOf<'host'> },
   delays: hostDelays(DEFAULT_TIMINGS),

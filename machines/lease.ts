@@ -4,7 +4,7 @@ import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
 import { effect, theEvent } from './effects.ts';
 
 export interface LeaseContext {
-  /** What is left of the last renewal, counted from when it was sent. */
+  /** How long the last renewal remains valid. Its term is measured from when the write was sent. */
   forMs: number;
 }
 

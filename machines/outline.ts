@@ -1,7 +1,7 @@
-// A chart's parts as lists, for drawing it and for measuring what a simulation reached.
+// Lists a chart's states and transitions, for diagrams and for the simulator's coverage.
 import type { AnyStateNode, AnyTransitionDefinition } from 'xstate';
 
-/** The state itself, and all within it. */
+/** Returns the state and all its descendants. */
 export const statesOf = (state: AnyStateNode): AnyStateNode[] => [
   state,
   ...Object.values(state.states).flatMap(statesOf),

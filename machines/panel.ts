@@ -19,6 +19,7 @@ export const panelChart = setup({
   id: 'panel',
   type: 'parallel',
   states: {
+    // `door` is the stored name for whether the panel is open or closed.
     door: {
       initial: 'closed',
       on: { 'person.opened': '.open', 'person.closed': '.closed.byPerson' },
@@ -35,6 +36,7 @@ export const panelChart = setup({
       initial: 'awake',
       states: { awake: { on: { 'session.slept': 'asleep' } }, asleep: { on: { 'session.woke': 'awake' } } },
     },
+    // `spotlight` is the stored name for whether a visible viewer has this session focused.
     spotlight: {
       initial: 'off',
       states: { off: { on: { 'spotlight.on': 'on' } }, on: { on: { 'spotlight.off': 'off' } } },

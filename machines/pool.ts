@@ -5,11 +5,11 @@ import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
 import { effect, effectWith, including, theEvent, without } from './effects.ts';
 
 export interface PoolContext {
-  /** Random, and the start of the id of each spare. */
+  /** The random prefix of each spare's id. */
   prefix: string;
   boots: number;
   browser: string | null;
-  /** That of the browser that was last started, which is the best guess at the next. */
+  /** The isolation of the last browser started, which is the best guess for the next. */
   isolation: Isolation;
   spareIsolation: Isolation;
   /** The connected workspaces that have no browser, and could take a spare. */

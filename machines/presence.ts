@@ -4,7 +4,7 @@ import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
 import { effect, effectWith, theEvent } from './effects.ts';
 
 export interface PresenceContext {
-  /** `null` is the new-session screen. */
+  /** The focused session, or `null` for the new-session screen. */
   focused: string | null;
   /** Whether each connected viewer is visible. */
   viewers: Record<string, boolean>;
@@ -12,7 +12,10 @@ export interface PresenceContext {
 
 export const presenceDelays = (timings: Timings) => ({ viewerSilence: timings.viewerMs });
 
-/** Rules 2 and 5: who is looking at a workspace, and at which session. The spotlight is on that session's panel. */
+/**
+ * Rules 2 and 5: who is looking at a workspace, and at which session. The chart is `lit` while a visible viewer has a session focused, and
+ * that session's panel then gets `spotlight.on`. `stage` is this chart's stored name.
+ */
 export const presenceChart = setup({
   types: { context: {} as PresenceContext, events: {} as EventOf<'stage'> },
   delays: presenceDelays(DEFAULT_TIMINGS),

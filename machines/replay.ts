@@ -12,12 +12,12 @@ import { charts } from './charts.ts';
 
 export interface ReplayedActor extends ActorState {
   ended: boolean;
-  /** Records are missing, and no checkpoint has come since: this is the last state that is certain. */
+  /** Records are missing with no checkpoint after them, so the state is the last one known for certain. */
   incomplete: boolean;
 }
 
 interface History {
-  /** Nothing, if the record of its start could not be stored. */
+  /** Undefined if the actor's `started` record could not be stored. */
   snapshot: AnyMachineSnapshot | undefined;
   n: number;
   ended: boolean;

@@ -11,18 +11,18 @@ export type RunFailure =
   'overdue' | 'outOfSteps' | 'modelSilent' | 'modelFailed' | 'misfit' | 'unanswered' | 'tabGone' | 'browserGone';
 
 export interface RunInput {
-  /** The id of the workspace that its agent named. Only that workspace's agents can see it. */
+  /** The id of the workspace that started the run. Only that workspace's agents can see the run. */
   owner: string;
 }
 
 export interface RunContext extends RunInput {
-  /** The tool of each step that has begun, which is all that a later host can tell of them. */
+  /** The tool name of each step that has begun, which is all that a later host can recover of the steps. */
   taken: string[];
   /** The calls of the model's last reply that have not begun. */
   pending: number;
   repairs: number;
   retries: number;
-  /** How long the provider asked to be left alone. */
+  /** The provider's Retry-After delay. */
   retryAfterMs: number;
   question: string | null;
 }

@@ -15,6 +15,7 @@ export type Obstacle = 'dialog' | 'crash' | 'person';
 
 export const tabDelays = (timings: Timings) => ({
   handsOffAfter: timings.touchMs,
+  // The timeout for a call that waits for the person to stop using the tab.
   patience: ({ context }: { context: TabContext }) => context.waiting[0]?.patienceMs ?? 0,
 });
 
@@ -79,6 +80,7 @@ export const tabChart = setup({
           },
         },
 
+        // `hands` is the stored name for the person's use of the tab: none, recent input, or control.
         hands: {
           initial: 'free',
           states: {

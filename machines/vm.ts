@@ -7,7 +7,7 @@ import { effect, effectWith, including, theEvent, without } from './effects.ts';
 const MAX_MISSED_PROBES = 4;
 
 export interface VmInput {
-  /** Random, and the start of the id of each browser that this vm boots. */
+  /** The random prefix of the id of each browser that this vm boots. */
   prefix: string;
   keepsProfile: boolean;
 }
@@ -15,7 +15,7 @@ export interface VmInput {
 export interface VmContext extends VmInput {
   spec: BrowserSpec;
   boots: number;
-  /** The browser that it answers for, from before its launch until it is gone. */
+  /** The id of the browser that this vm owns, from before its launch until it is gone. */
   browser: string | null;
   leases: string[];
   failures: number;

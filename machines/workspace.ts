@@ -5,12 +5,12 @@ import { project, type WorkspaceModel } from './projections/workspace-model.ts';
 
 export interface Demand {
   wanting: boolean;
-  /** A reason to start a spare: an agent came, or a browser in use was lost. Disuse and failed starts are none. */
+  /** Whether to start a spare: true when an agent joins or a browser in use is lost, but not after an idle destroy or a failed start. */
   isNew: boolean;
 }
 
-/** A connected workspace with no browser wants a spare, unless it boots its own for the sake of a kept profile. */
-const tellDemand = {
+/** A connected workspace with no browser wants a spare, unless it keeps a profile and so must boot its own browser. */
+const reportDemand = {
   type: 'tellPool',
   params: ({ context, event }: { context: WorkspaceModel; event: EventOf<'workspace'> }): Demand => ({
     wanting: !context.keepsProfile && Object.values(context.sessions).some(({ connections }) => connections > 0),
@@ -35,9 +35,9 @@ export const workspaceChart = setup({
   states: {
     vacant: {
       on: {
-        'session.joined': { actions: ['project', tellDemand] },
-        'session.left': { actions: ['project', tellDemand] },
-        'profile.changed': { actions: ['project', tellDemand] },
+        'session.joined': { actions: ['project', reportDemand] },
+        'session.left': { actions: ['project', reportDemand] },
+        'profile.changed': { actions: ['project', reportDemand] },
         'browser.starting': {
           target: 'occupied',
           actions: { type: 'tellPool', params: { wanting: false, isNew: false } },
@@ -47,8 +47,8 @@ export const workspaceChart = setup({
     occupied: {
       on: {
         'browser.started': { actions: ['project', 'spreadStart'] },
-        'browser.failed': { target: 'vacant', actions: tellDemand },
-        'browser.gone': { target: 'vacant', actions: ['project', 'spreadLoss', tellDemand] },
+        'browser.failed': { target: 'vacant', actions: reportDemand },
+        'browser.gone': { target: 'vacant', actions: ['project', 'spreadLoss', reportDemand] },
       },
     },
   },

@@ -13,7 +13,7 @@ export interface CoverageReport {
   transitions: Reach;
 }
 
-/** Each actor has its own copy of its chart, so transitions are told apart by where they stand. */
+/** Each actor has its own copy of its chart, so a transition is identified by its source, event and position. */
 function nameOf(transition: AnyTransitionDefinition): string {
   const { source } = transition;
   const eventType = String(transition.eventType);

@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import type { Reach } from './coverage.ts';
 import { joinDigests, simulate, type Simulation, type SimulationOptions } from './simulate.ts';
 
-/** Fewer do not repay a thread's start. */
+/** Fewer runs than this do not repay a thread's startup cost. */
 const MIN_RUNS_PER_THREAD = 40;
 const MAX_THREADS = 8;
 
@@ -13,7 +13,7 @@ function joinReaches([first, ...others]: Reach[]): Reach {
   return { reached: of - missed.length, of, missed };
 }
 
-/** Gives what `simulate` would, with the scenarios shared out among threads. */
+/** Returns the same result as `simulate`, with the scenarios divided among worker threads. */
 export async function simulateOnAllCores(
   options: Pick<SimulationOptions, 'seed' | 'runs' | 'path' | 'onRun'>,
 ): Promise<Simulation> {
@@ -40,7 +40,7 @@ export async function simulateOnAllCores(
     });
   const shares = await Promise.all(workers.map(shareOf)).catch(() => undefined);
   await Promise.all(workers.map((worker) => worker.terminate()));
-  // Which failure is the first, and what it shrinks to, must not depend on the threads.
+  // Rerun a failure on one thread: which failure is first, and what it shrinks to, must not depend on scheduling.
   if (!shares) return simulate(options);
 
   return {

@@ -6,15 +6,15 @@ import type { Action } from './world/actions.ts';
 import { settleFleet } from './world/fleet-settling.ts';
 import { RULES } from './invariants/index.ts';
 import type { Invariant, Watcher } from './invariants/invariant.ts';
-import { stirPage, strike } from './world/faults.ts';
+import { applyPageAction, injectFault } from './world/faults.ts';
 import { SIMULATED_TIMINGS, World } from './world/world.ts';
 
-/** More than this between two actions means that something is going round in circles. */
+/** More steps than this between two actions means a livelock. */
 const MAX_STEPS_PER_WAIT = 200_000;
 
 export interface RunOptions extends Instruments {
   timings?: Partial<Timings>;
-  /** Checked besides the lifecycle rules. */
+  /** Invariants to check in addition to the lifecycle rules. */
   invariants?: Invariant[];
 }
 
@@ -51,13 +51,13 @@ export class Run {
     }
     await this.#step(() => {
       const position = world.facts.length;
-      // Only what took place is a fact, and it comes before its consequences.
+      // Only an action that had an effect is recorded, and it is inserted before its consequences.
       if (this.#apply(action)) world.facts.splice(position, 0, { type: 'action', action, at: world.now });
     });
     if (!action.hurry) await this.#runUntil(world.now);
   }
 
-  /** Stops the faults, sends the people and then the agents away, and lets time run out. */
+  /** Stops the faults, disconnects the people and then the agents, and runs the remaining timers. */
   async settle(): Promise<void> {
     const { world } = this;
     const { destroyMs, downloadMs, viewerMs, idleExitMs } = world.timings;
@@ -94,7 +94,7 @@ export class Run {
       case 'crashTab':
       case 'download':
       case 'finishDownload':
-        return stirPage(this.world, action);
+        return applyPageAction(this.world, action);
       case 'crashBrowser':
       case 'hangBrowser':
       case 'spoilBoot':
@@ -106,7 +106,7 @@ export class Run {
       case 'fillDisk':
       case 'freeDisk':
       case 'loseJournal':
-        return strike(this.world, action);
+        return injectFault(this.world, action);
       case 'task':
         return this.world.tasks.perform(action);
       case 'fleet':
@@ -118,7 +118,7 @@ export class Run {
     }
   }
 
-  /** In a hurry, what is due at `time` itself is left for after the next action. */
+  /** With `hurry`, the timers due at exactly `time` are left until after the next action. */
   async #runUntil(time: number, hurry = false): Promise<void> {
     const { clock } = this.world;
     for (let steps = 0; clock.nextDeadline < time || (clock.nextDeadline === time && !hurry); steps += 1) {
@@ -134,7 +134,7 @@ export class Run {
     const { world } = this;
     if (time === world.now) return false;
     world.clock.moveTo(time);
-    if (!world.isMailDelivered) world.mailLateAt = time;
+    if (!world.areEventsDelivered) world.eventsLateAt = time;
     this.#check((watcher) => watcher.onTime?.());
     return true;
   }

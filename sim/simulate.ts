@@ -42,9 +42,9 @@ export interface SimulationOptions extends Omit<RunOptions, 'inspect'> {
   runs: number;
   /** From a failure's `path`: goes straight to that scenario. */
   path?: string;
-  /** Whether to look for the smallest scenario that still fails. It does unless told. */
+  /** Whether to look for the smallest scenario that still fails. Defaults to true. */
   shrink?: boolean;
-  /** Played before each random scenario. */
+  /** Actions to play before each random scenario. */
   opening?: Action[];
   /** Plays only every `of`th scenario, from `index` on. */
   share?: { index: number; of: number };
@@ -55,13 +55,13 @@ export interface Simulation {
   runs: number;
   steps: number;
   violations: number;
-  /** Of all that happened. One seed gives one digest. */
+  /** A hash of all that happened. The same seed always produces the same digest. */
   digest: string;
   coverage: CoverageReport;
   failure?: Failure & { path: string };
 }
 
-/** In any order, and however they are grouped, the same runs give the same digest. */
+/** Commutative and associative, so the digest does not depend on how the runs are ordered or grouped. */
 export const joinDigests = (one: string, other: string): string =>
   (BigInt(`0x${one}`) ^ BigInt(`0x${other}`)).toString(16).padStart(16, '0');
 

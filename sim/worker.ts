@@ -2,6 +2,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { simulate, type SimulationOptions } from './simulate.ts';
 
-const order = workerData as Pick<SimulationOptions, 'seed' | 'runs' | 'share'>;
+const options = workerData as Pick<SimulationOptions, 'seed' | 'runs' | 'share'>;
 const onRun = () => parentPort?.postMessage(undefined);
-parentPort?.postMessage(await simulate({ ...order, shrink: false, onRun }));
+parentPort?.postMessage(await simulate({ ...options, shrink: false, onRun }));

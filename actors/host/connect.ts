@@ -32,7 +32,7 @@ export async function connectHost(options: Pick<HostOptions, 'home' | 'env'> = {
     return answer;
   }
 
-  /** A stream takes a connection of its own, as answers come in order. */
+  /** Each stream needs its own connection, because a connection's replies arrive in order. */
   async function* stream(request: ControlRequest, signal: AbortSignal | undefined): AsyncGenerator {
     const own = ended.signal.aborted ? undefined : await ControlClient.over(await dialControlSocket(home));
     if (!own) throw hostGone();
@@ -56,7 +56,7 @@ export async function connectHost(options: Pick<HostOptions, 'home' | 'env'> = {
   return {
     ...hostApi({
       ask: async (request) => valueReply.parse(await ask({ type: 'embedding', request })).value,
-      // It ends when the host goes, which `closed` tells.
+      // The stream fails when the host exits, which `closed` already reports.
       listen: (listener, signal) => void listen(listener, signal).catch(ignore),
     }),
     home,

@@ -14,20 +14,20 @@ import { statusOf } from './supervisor/status.ts';
 export interface Running {
   broker: Broker;
   supervisor: Supervisor;
-  front: LazyGateway;
+  gateway: LazyGateway;
   member: Member | undefined;
-  /** A command has changed that file in the home. */
+  /** Called after a command has changed the pairing key (or, below, the guests) in the home folder. */
   reviewPairingKey(): Promise<void>;
   reviewGuests(): Promise<void>;
 }
 
-/** Answers what is asked at the door, other than of the host's own life. */
+/** Handles the control socket's requests, except `ping` and `stop`. */
 export async function handleControlRequest(
   request: Exclude<ControlRequest, { type: 'ping' | 'stop' }>,
-  visit: ControlConnection,
+  connection: ControlConnection,
   host: Running,
 ): Promise<object> {
-  const { broker, supervisor, front, member } = host;
+  const { broker, supervisor, gateway, member } = host;
   switch (request.type) {
     case 'status':
       return statusOf(supervisor);
@@ -38,21 +38,21 @@ export async function handleControlRequest(
           "This home's host is in a fleet. Set PORTHOLE_NATS_URL for the agent too.",
         );
       const { leave, ...admission } = supervisor.admitAgent(request.introduction);
-      onAbort(visit.signal, leave);
+      onAbort(connection.signal, leave);
       return {
         ...admission,
-        credential: await broker.server.credentialFor('agent', admission.workspace, visit.signal),
+        credential: await broker.server.credentialFor('agent', admission.workspace, connection.signal),
       };
     }
     case 'embedding':
-      return { value: await front.ask(request.request) };
+      return { value: await gateway.ask(request.request) };
     case 'drain':
       if (!member)
         throw new PortholeError('INVALID_ARGUMENT', `This host is in no fleet. End it with: ${ownCommand('stop')}`);
       member.drain();
       break;
     case 'signIns':
-      await changeSignIns(supervisor.workspace(request.workspace), request.change, visit.signal);
+      await changeSignIns(supervisor.workspace(request.workspace), request.change, connection.signal);
       break;
     case 'pairingKey':
       await host.reviewPairingKey();
@@ -61,19 +61,19 @@ export async function handleControlRequest(
       await host.reviewGuests();
       break;
     case 'hostApp':
-      onAbort(visit.signal, supervisor.admitObserver());
+      onAbort(connection.signal, supervisor.admitObserver());
       break;
     case 'events':
-      await visit.send({});
-      await front.listen((event) => visit.send({ event }), visit.signal);
+      await connection.send({});
+      await gateway.listen((event) => connection.send({ event }), connection.signal);
       break;
     case 'journal':
-      onAbort(visit.signal, supervisor.admitObserver());
-      await visit.send({});
+      onAbort(connection.signal, supervisor.admitObserver());
+      await connection.send({});
       for await (const line of broker.store.read(request.stream, {
-        follow: request.follow ? visit.signal : undefined,
+        follow: request.follow ? connection.signal : undefined,
       }))
-        await visit.send({ line });
+        await connection.send({ line });
   }
   return {};
 }

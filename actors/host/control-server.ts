@@ -9,7 +9,7 @@ import { notePid } from '../../protocol/client/host-pid.ts';
 
 const MAX_CLIENTS = 4_096;
 
-/** One client's connection, as whoever answers it sees it. */
+/** One client's connection, as the request handler sees it. */
 export interface ControlConnection {
   /** Aborts when the client has gone. */
   signal: AbortSignal;
@@ -17,16 +17,16 @@ export interface ControlConnection {
 }
 
 export interface ControlServer {
-  /** Lets go of the home, and then of every client. */
+  /** Releases the home's control socket, and then disconnects every client. */
   close(): void;
 }
 
-/** Opens this home's door, or gives nothing if another host has it. */
+/** Listens on this home's control socket. Returns undefined if another host holds it. */
 export async function openControlServer(
   home: string,
   embedded: boolean,
-  answer: (request: ControlRequest, visit: ControlConnection) => Promise<object>,
-  carry: (request: TunnelRequest, stream: Socket) => void,
+  answer: (request: ControlRequest, connection: ControlConnection) => Promise<object>,
+  tunnel: (request: TunnelRequest, stream: Socket) => void,
 ): Promise<ControlServer | undefined> {
   const clients = new Set<Socket>();
   const hello: Greeting = { protocol: PROTOCOL, version: manifest.version, pid: process.pid, embedded };
@@ -38,10 +38,10 @@ export async function openControlServer(
       clients.delete(socket);
       gone.abort();
     });
-    const visit = { signal: gone.signal, send: (value: object) => writeJsonLine(socket, value) };
-    await visit.send(hello);
-    const carried = await takeFirstLine(socket, (line) => tunnelRequest.safeParse(line).data);
-    if (carried) return carry(carried, socket);
+    const connection = { signal: gone.signal, send: (value: object) => writeJsonLine(socket, value) };
+    await connection.send(hello);
+    const tunnelled = await takeFirstLine(socket, (line) => tunnelRequest.safeParse(line).data);
+    if (tunnelled) return tunnel(tunnelled, socket);
     for await (const line of jsonLines(socket)) {
       try {
         const request = controlRequest.safeParse(line).data;
@@ -50,9 +50,9 @@ export async function openControlServer(
             'INVALID_ARGUMENT',
             'The host does not know that request. Check the names in it, and the versions at both ends.',
           );
-        await visit.send(await answer(request, visit));
+        await connection.send(await answer(request, connection));
       } catch (error) {
-        await visit.send({ problem: problemOf(error) });
+        await connection.send({ problem: problemOf(error) });
       }
     }
   }

@@ -47,12 +47,12 @@ export interface HostOptions {
   home?: string;
   /** Where the `PORTHOLE_` variables are read, instead of `process.env`. */
   env?: Environment;
-  /** These win over the environment and the settings file. */
+  /** Overrides for the environment and the settings file. */
   settings?: Partial<Settings>;
   timings?: Partial<Timings>;
   /** How the named workspace reaches the network, if not as this machine does. */
   dialer?: (workspace: string) => Dialer;
-  /** In a fleet: how many workspaces this host takes. It is `maxBrowsers` unless given. */
+  /** In a fleet: how many workspaces this host takes. Defaults to `maxBrowsers`. */
   capacity?: number;
   /** Where to serve `/healthz` and `/metrics`: `PORT`, which is on loopback, or `HOST:PORT`. */
   metrics?: string;
@@ -97,13 +97,13 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const bridge = { home, port: settings.bridgePort, path: settings.bridgePath };
   const ownBrowser = lazyOwnBrowser(bridge, async () => bridgeHooks((await started).supervisor));
   const remoteAgents = new RemoteAgents(settingsFor);
-  const guestSockets = new GuestSockets(home, (socket) => carry({}, socket), report);
+  const guestSockets = new GuestSockets(home, (socket) => tunnel({}, socket), report);
 
   const gatewayDeps = async (): Promise<GatewayDeps> => {
     const { supervisor, broker } = await started;
     return { supervisor, home, places, activity: (follow) => broker.store.read('activity', { follow }) };
   };
-  const front = new LazyGateway(gatewayDeps);
+  const gateway = new LazyGateway(gatewayDeps);
   let member: Member | undefined;
   let monitoring: Monitoring | undefined;
 
@@ -139,9 +139,9 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
         lists: () => settingsFor(workspace),
         upstreamFor: upstreamsIn(env),
         isOwnPort: (port) =>
-          isProxyPort(port) || [broker.server?.port, front.port, monitoring?.port, bridge.port].includes(port),
+          isProxyPort(port) || [broker.server?.port, gateway.port, monitoring?.port, bridge.port].includes(port),
       }),
-      isInstalling: () => front.isInstalling,
+      isInstalling: () => gateway.isInstalling,
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
       settings,
       settingsFor,
@@ -167,22 +167,22 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   }
 
   async function stop(): Promise<void> {
-    const parts = await started.catch(ignore);
-    await front.close();
+    const running = await started.catch(ignore);
+    await gateway.close();
     guestSockets.close();
     // Stop the actors before the agents are disconnected, so that the next host can tell them what they lost.
     takesCalls = false;
-    const stopping = parts?.supervisor.stop();
+    const stopping = running?.supervisor.stop();
     remoteAgents.close();
     monitoring?.close();
     await Promise.all([member?.close(), stopping]);
     await ownBrowser.close();
-    await parts?.supervisor.runtime.journal.flushed();
-    await parts?.broker.stop();
+    await running?.supervisor.runtime.journal.flushed();
+    await running?.broker.stop();
     control?.close();
   }
 
-  function carry({ vouchedAs, browser }: Omit<TunnelRequest, 'type'>, stream: Duplex): void {
+  function tunnel({ vouchedAs, browser }: Omit<TunnelRequest, 'type'>, stream: Duplex): void {
     const authorizer = (supervisor: Supervisor): Authorizer =>
       vouchedAs === undefined
         ? { workspaceFor: (hello) => workspaceOfGuest(home, hello) }
@@ -195,7 +195,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     );
   }
 
-  async function answer(request: ControlRequest, visit: ControlConnection): Promise<object> {
+  async function answer(request: ControlRequest, connection: ControlConnection): Promise<object> {
     if (request.type === 'ping') return takesCalls ? {} : closed.then(() => ({}));
     const { broker, supervisor } = await started;
     if (request.type === 'stop') {
@@ -205,10 +205,10 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     }
     // A client that arrives now sees the socket close, and starts the next host.
     if (closing) return closed.then(() => ({}));
-    return handleControlRequest(request, visit, {
+    return handleControlRequest(request, connection, {
       broker,
       supervisor,
-      front,
+      gateway,
       member,
       reviewPairingKey: () => ownBrowser.reviewKey(),
       reviewGuests() {
@@ -218,15 +218,15 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     });
   }
 
-  const opening = openControlServer(home, kind === 'embedded', answer, carry);
+  const opening = openControlServer(home, kind === 'embedded', answer, tunnel);
   const started = opening.then((opened) => (opened ? start() : Promise.reject(homeIsTaken(home))));
   started.catch(ignore);
   const control = await opening;
   if (!control) return undefined;
-  const monitored = started.then(async (parts) => {
+  const monitored = started.then(async (running) => {
     if (options.metrics)
-      monitoring = await (await import('./monitoring.ts')).startMonitoring(options.metrics, parts.supervisor, member);
-    return parts;
+      monitoring = await (await import('./monitoring.ts')).startMonitoring(options.metrics, running.supervisor, member);
+    return running;
   });
   const { broker, supervisor } = await monitored.catch(async (error: unknown) => {
     await close();
@@ -235,9 +235,9 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
 
   return {
     ...hostApi({
-      ask: (request) => front.ask(request),
+      ask: (request) => gateway.ask(request),
       listen: (listener, signal) =>
-        void front.listen(listener, signal).catch((error: unknown) => report('Events cannot be followed', error)),
+        void gateway.listen(listener, signal).catch((error: unknown) => report('Events cannot be followed', error)),
     }),
     home,
     metricsUrl: monitoring?.url,

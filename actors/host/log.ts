@@ -8,8 +8,8 @@ const MAX_LOG_BYTES = 2 ** 20;
 export const logPath = (home: string): string => join(home, 'host.log');
 
 /**
- * Writes failures that no caller hears of to `host.log`. An error's message can quote a page, so only its kind and its
- * stack are written. A log that cannot be written, as on a full disk, is no reason to fail.
+ * Logs to `host.log` the failures that reach no caller. An error's message can quote a page, so only its name, code and stack are written.
+ * A failure to write the log, as on a full disk, is ignored.
  */
 export function reporter(home: string): (what: string, error: unknown) => void {
   const path = logPath(home);

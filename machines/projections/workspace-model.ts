@@ -5,21 +5,21 @@ import type { BrowserSpec } from '../../protocol/settings.ts';
 
 export interface Session {
   connections: number;
-  /** It keeps its tabs while it is not connected. */
+  /** Whether the session keeps its tabs while it is disconnected. */
   durable: boolean;
   tab: string | null;
-  /** It has used the present browser, so it must be told if that goes. */
+  /** Whether the session has used the current browser, and so must be notified if that is lost. */
   served: boolean;
-  /** Why the page that it was working on is gone, until it opens another. */
+  /** Why the session's page is gone. Cleared when the session opens another. */
   pageLost: Loss | null;
-  /** What it has yet to be told. */
+  /** The pending notice for the session's next result. `news` is the stored name. */
   news: Loss | 'tabClosed' | null;
 }
 
 export interface Tab {
   id: string;
   opener: string | null;
-  /** The session that first took it, or its opener. */
+  /** The session that first took this tab or its opener. */
   owner: string | null;
 }
 
@@ -27,9 +27,9 @@ export interface WorkspaceModel {
   browser: (BrowserSpec & { id: string }) | null;
   tabs: Tab[];
   onShow: string | null;
-  /** The one that joined last comes last. */
+  /** In order of joining, with the latest last. */
   sessions: Record<string, Session>;
-  /** No ref above this has been given out. */
+  /** No ref above this number has been issued. */
   refsReserved: number;
   keepsProfile: boolean;
 }
@@ -64,7 +64,7 @@ function changeSession(model: Draft<WorkspaceModel>, event: Extract<EventOf<'wor
   const { [event.session]: session, ...others } = model.sessions;
   if (event.type === 'session.joined') {
     const joined = { ...(session ?? newSession), durable: event.durable, connections: (session?.connections ?? 0) + 1 };
-    // Its shim remembers a page that this host does not, so the journal was lost with the last host.
+    // The session's shim remembers a page that this host does not, so the journal was lost with the last host.
     if (event.hadPage && !joined.served && !joined.pageLost) joined.pageLost = joined.news = 'hostEnded';
     model.sessions = { ...others, [event.session]: joined };
   }
@@ -134,7 +134,7 @@ function changeBrowser(model: Draft<WorkspaceModel>, event: Exclude<EventOf<'wor
   }
 }
 
-/** Whoever was on it goes back to its opener, or else to the newest tab of their own. */
+/** A session on the closed tab moves to its opener, or else to the session's newest tab. */
 function closeTab(model: Draft<WorkspaceModel>, closed: string): void {
   const openerId = model.tabs.find(({ id }) => id === closed)?.opener;
   model.tabs = model.tabs.filter(({ id }) => id !== closed);

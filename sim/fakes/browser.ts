@@ -10,7 +10,7 @@ const DESTROY_MS = 20;
 
 const noFiles = () => Promise.reject(new Error('A simulated browser has no files'));
 
-/** A sidecar and its pages in one. While it is frozen or hung it answers nothing. */
+/** A fake sidecar and its pages. A frozen or hung browser does not respond. */
 export class FakeBrowser implements Sidecar, Pages {
   readonly cdp = new PassThrough();
   readonly files: SidecarFiles = { downloadFolder: '', readDownload: noFiles, putUpload: noFiles };
@@ -24,7 +24,7 @@ export class FakeBrowser implements Sidecar, Pages {
   frozen = false;
   hung = false;
   thawedAt = -Infinity;
-  /** It has woken with a page that has yet to handle what queued up. */
+  /** Whether the browser has resumed with a page that has yet to process its backlog. */
   isBehind = false;
 
   #exit: (reason: string) => void = () => undefined;
@@ -48,7 +48,7 @@ export class FakeBrowser implements Sidecar, Pages {
     return this.state === 'booting' || this.state === 'running';
   }
 
-  /** Runs `act` after `delayMs`, or as soon after that as this browser runs again. Gives a function that cancels it. */
+  /** Runs `act` after `delayMs`, or as soon after that as this browser runs again. Returns a cancel function. */
   later(delayMs: number, act: () => void): () => void {
     let wanted = true;
     const attempt = () => {

@@ -1,7 +1,7 @@
 import type { Bus } from '../../protocol/bus.ts';
 import type { Clock } from '../../protocol/clock.ts';
 
-/** What becomes of a message: it arrives after each of these delays. `[]` loses it, and `[0, 0]` repeats it. */
+/** A message's delivery delays, one for each copy: `[]` drops the message, and `[0, 0]` duplicates it. */
 export type Fate = number[];
 
 interface Subscription {
@@ -15,17 +15,17 @@ const matches = (pattern: string, subject: string) =>
 /** A bus in memory, on which each delivery is a timer. */
 export class VirtualBus implements Bus {
   readonly subscriptions = new Set<Subscription>();
-  /** The fates of the next messages. With none, a message arrives once, at once. */
+  /** The fates of the next messages. By default a message is delivered once, without delay. */
   fates: (Fate | undefined)[] = [];
 
   constructor(
     private readonly clock: Clock,
-    private readonly onMishap: (subject: string, fate: Fate) => void = () => undefined,
+    private readonly onFault: (subject: string, fate: Fate) => void = () => undefined,
   ) {}
 
   publish(subject: string, message: Uint8Array): void {
     const fate = this.fates.shift();
-    if (fate) this.onMishap(subject, fate);
+    if (fate) this.onFault(subject, fate);
     const listening = [...this.subscriptions].filter(({ pattern }) => matches(pattern, subject));
     for (const delayMs of fate ?? [0]) {
       this.clock.after(delayMs, () => {
@@ -41,7 +41,7 @@ export class VirtualBus implements Bus {
     return () => this.subscriptions.delete(subscription);
   }
 
-  /** One process's connection. After `kill`, it neither sends nor hears. */
+  /** Returns one process's connection, which neither sends nor receives after `kill`. */
   forProcess(): Bus & { kill(): void } {
     const own: (() => void)[] = [];
     let alive = true;

@@ -6,10 +6,10 @@ interface Timer {
   owner: object | undefined;
 }
 
-/** Time that moves only when told to, one timer at a time, so that chained delays never drift. */
+/** A manual clock that advances one timer at a time, so that chained delays never drift. */
 export class VirtualClock implements Clock {
   #now = 0;
-  /** The next to fire is last. Of two that are due together, the older fires first. */
+  /** Sorted with the next timer last. Of two timers that are due together, the older fires first. */
   #timers: Timer[] = [];
   readonly #dead = new WeakSet();
 
@@ -50,7 +50,7 @@ export class VirtualClock implements Clock {
     return [...new Set(this.#timers.map(({ at }) => at))].reverse();
   }
 
-  /** It must not pass `nextDeadline`. */
+  /** `time` must not be later than `nextDeadline`. */
   moveTo(time: number): void {
     this.#now = time;
   }

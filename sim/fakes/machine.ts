@@ -13,7 +13,7 @@ const BOOT_MS = 400;
 export type BrowserFact =
   | { type: `browser.${'launched' | 'ready' | 'frozen' | 'thawed' | 'died'}`; browser: FakeBrowser }
   | { type: 'browser.destroyed'; browser: FakeBrowser; healthy: boolean }
-  /** With what it found there. `behind` is a browser that has woken and not yet caught up. */
+  /** Includes the page's state when the work began. `behind` means that the browser has resumed and not yet caught up. */
   | {
       type: 'work.began';
       work: Work;
@@ -29,7 +29,7 @@ export type BootFault = 'fails' | 'notInstalled' | { takesMs: number };
 
 /** The sidecars and the page driver of one simulated host. */
 export class FakeMachine implements Sidecars, PageDriver {
-  /** Those that still have a process or a file. */
+  /** The browsers that still have a process or a file. */
   readonly browsers = new Map<string, FakeBrowser>();
   readonly swept: string[] = [];
   /** What goes wrong with the next launches. */

@@ -109,7 +109,7 @@ export class FakePage implements Page {
     this.browser.owner?.tabChanged(this, 'recovered');
   }
 
-  /** `start` gives a function that undoes whatever it has set going. */
+  /** `start` returns a cleanup function. */
   #begin(
     request: Work['request'],
     signal: AbortSignal,

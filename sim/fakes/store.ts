@@ -1,8 +1,8 @@
 import type { JournalStore } from '../../actors/runtime/journal/journal.ts';
 
-/** What outlasts a host. */
+/** The storage that survives a host's restart. */
 export interface Disk {
-  /** In the order in which they were last written to. */
+  /** Each actor's records. The most recently written history is last. */
   histories: Map<string, string[]>;
   isFull: boolean;
 }
@@ -46,7 +46,7 @@ export class MemoryStore implements JournalStore {
     return Promise.resolve();
   }
 
-  /** Whatever a killed host still writes goes nowhere. */
+  /** Discards whatever a killed host still writes. */
   kill(): void {
     this.disk = { histories: new Map(), isFull: false };
   }

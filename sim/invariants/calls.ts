@@ -7,7 +7,7 @@ import type { FakeBrowser } from '../fakes/browser.ts';
 import type { Work } from '../fakes/page.ts';
 import { must, type Invariant } from './invariant.ts';
 
-/** How long a shim may take to give up on a host that says nothing. */
+/** How long a shim may take to time out on a silent host. */
 const SILENCE_MS = 15_000;
 const RUN_ON_A_PAGE = [
   'navigate',
@@ -78,7 +78,7 @@ export const takesTurns: Invariant = {
         must(!fact.crashed || request.tool === 'navigate', () => `${request.tool} began on a crashed tab`);
 
         const call = world.calls[callNumberOf(request)];
-        if (!call || call.tool === 'batch' || world.now <= world.linksDisturbedUntil) return;
+        if (!call || call.tool === 'batch' || world.now <= world.rpcDisturbedUntil) return;
         const key = `${keyOf(call)}/${page.id}`;
         must(call.number > (latest.get(key) ?? -1), () => `${named(call)} ran after a later call of the same agent`);
         latest.set(key, call.number);
@@ -88,22 +88,22 @@ export const takesTurns: Invariant = {
 };
 
 interface Memory {
-  /** Where it last knew itself to have a page. */
+  /** The browser in which the session last knew it had a page. */
   browser?: FakeBrowser;
-  /** It has gone on in another browser, and has yet to be told. */
+  /** Whether the session has continued in another browser without a notice yet. */
   owed: boolean;
-  toldSince: boolean;
-  told: number;
+  notifiedSince: boolean;
+  notified: number;
 }
 
-export const toldOnce: Invariant = {
+export const notifiedOnce: Invariant = {
   name: 'Rule 9: a session is told once of a fresh browser, and never works on a blank page in place of a lost one',
   watch(world) {
     const memories = new Map<string, Memory>();
     const lastBrowser = new Map<string, FakeBrowser>();
     let losses = 0;
     const memoryOf = (call: { workspace: string; agent: string }) => {
-      const memory = memories.get(keyOf(call)) ?? { owed: false, toldSince: false, told: 0 };
+      const memory = memories.get(keyOf(call)) ?? { owed: false, notifiedSince: false, notified: 0 };
       memories.set(keyOf(call), memory);
       return memory;
     };
@@ -111,18 +111,18 @@ export const toldOnce: Invariant = {
     function answered(call: CallRecord): void {
       const memory = memoryOf(call);
       const last = call.answer?.content.at(-1);
-      const told = last?.type === 'text' && last.text.includes('fresh browser');
+      const notified = last?.type === 'text' && last.text.includes('fresh browser');
       must(
-        !told || (memory.told += 1) <= losses,
-        () => `${call.agent} was told of a fresh browser ${memory.told} times, after ${losses} losses`,
+        !notified || (memory.notified += 1) <= losses,
+        () => `${call.agent} was told of a fresh browser ${memory.notified} times, after ${losses} losses`,
       );
-      // The news may have been in an answer that never reached the agent.
-      if (told || call.abandoned || call.code === 'HOST_UNAVAILABLE')
-        Object.assign(memory, { owed: false, toldSince: true });
+      // The notice may have been in a result that never reached the agent.
+      if (notified || call.abandoned || call.code === 'HOST_UNAVAILABLE')
+        Object.assign(memory, { owed: false, notifiedSince: true });
       const browser = call.code ? undefined : call.works[0]?.page.browser;
       if (!browser || browser.launchedAt < (lastBrowser.get(keyOf(call))?.launchedAt ?? 0)) return;
-      if ((lastBrowser.get(keyOf(call)) ?? browser) !== browser) memory.owed = !memory.toldSince;
-      if (browser.isAlive) memory.toldSince = false;
+      if ((lastBrowser.get(keyOf(call)) ?? browser) !== browser) memory.owed = !memory.notifiedSince;
+      if (browser.isAlive) memory.notifiedSince = false;
       lastBrowser.set(keyOf(call), browser);
       if (!call.tab && browser.isAlive) memory.browser = browser;
     }
@@ -142,11 +142,11 @@ export const toldOnce: Invariant = {
         must((memory.browser ?? browser) === browser, () => `${named(call)} ran on a blank page of ${browser.id}`);
       },
       afterStep() {
-        const disturbed = world.now <= world.linksDisturbedUntil;
+        const disturbed = world.now <= world.rpcDisturbedUntil;
         for (const call of world.agents.pending.keys())
           if (OPEN_A_PAGE.includes(call.tool)) memoryOf(call).browser = undefined;
         for (const [key, memory] of memories) {
-          if (disturbed) Object.assign(memory, { browser: undefined, owed: false, toldSince: true });
+          if (disturbed) Object.assign(memory, { browser: undefined, owed: false, notifiedSince: true });
           must(
             !memory.owed || world.agents.pending.size > 0,
             () => `${key} works in a fresh browser, and was never told`,

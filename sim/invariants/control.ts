@@ -10,8 +10,8 @@ interface Claim {
   viewer: string;
   page: FakePage;
   at: number;
-  /** The actors have had time to hear of it. */
-  heard: boolean;
+  /** Whether the actors have had time to receive the event. */
+  received: boolean;
 }
 
 export const personWins: Invariant = {
@@ -37,16 +37,16 @@ export const personWins: Invariant = {
               ((action.do === 'leave' || action.do === 'vanish') && action.viewer === claim.viewer));
           controls = controls.filter((claim) => !ends(claim));
           if (page && (action.do === 'touch' || action.do === 'takeControl')) {
-            (action.do === 'touch' ? touches : controls).push({ ...action, page, at: world.now, heard: false });
+            (action.do === 'touch' ? touches : controls).push({ ...action, page, at: world.now, received: false });
           }
         }
         if (fact.type === 'browser.destroyed' && fact.healthy && !world.host?.isStopping) {
-          const held = controls.some(({ page, heard }) => heard && page.browser === fact.browser && !page.closed);
+          const held = controls.some(({ page, received }) => received && page.browser === fact.browser && !page.closed);
           const byClose = [...world.agents.pending.keys()].some(
             ({ tool, sentAt }) => tool === 'close' && controls.every(({ at }) => at < sentAt),
           );
           must(
-            !held || !byClose || fact.browser.frozen || world.mailLateAt === world.now || lastWarningAt === world.now,
+            !held || !byClose || fact.browser.frozen || world.eventsLateAt === world.now || lastWarningAt === world.now,
             () => `${fact.browser.id} was closed under the person`,
           );
         }
@@ -54,10 +54,12 @@ export const personWins: Invariant = {
         if (fact.type !== 'work.began' || fact.work.request.tool === 'pick') return;
         const { page, request } = fact.work;
         must(
-          !controls.some((claim) => claim.heard && claim.page === page),
+          !controls.some((claim) => claim.received && claim.page === page),
           () => `${request.tool} began while the person had control`,
         );
-        const touched = touches.some((claim) => claim.heard && claim.page === page && world.now < claim.at + touchMs);
+        const touched = touches.some(
+          (claim) => claim.received && claim.page === page && world.now < claim.at + touchMs,
+        );
         must(
           !touched || !acts(tools[request.tool].capability),
           () => `${request.tool} began within ${touchMs} ms of the person's input`,
@@ -71,7 +73,7 @@ export const personWins: Invariant = {
         touches = touches.filter(({ at, page }) => world.now < at + touchMs && page.recordsBodies);
         controls = controls.filter(({ page }) => page.browser.isAlive && !page.closed);
         if (!world.isAtRest) return;
-        for (const claim of [...touches, ...controls]) claim.heard = true;
+        for (const claim of [...touches, ...controls]) claim.received = true;
 
         for (const { page } of controls) {
           must(!page.recordsBodies, () => `${page.id} records request bodies while the person has control`);
@@ -85,7 +87,7 @@ export const personWins: Invariant = {
           if (
             !held ||
             world.now <=
-              Math.max(world.linksDisturbedUntil + 2 * handoffMs, world.mailLateAt + 2 * handoffMs + viewerMs)
+              Math.max(world.rpcDisturbedUntil + 2 * handoffMs, world.eventsLateAt + 2 * handoffMs + viewerMs)
           )
             continue;
           const present = [...world.people.viewers.values()].some(
@@ -121,7 +123,7 @@ export const closesOnlyItsOwn: Invariant = {
           fact.type !== 'browser.destroyed' ||
           !fact.healthy ||
           fact.browser.frozen ||
-          world.now <= world.linksDisturbedUntil
+          world.now <= world.rpcDisturbedUntil
         )
           return;
         for (const { workspace, agent, page, call: since } of current.values()) {

@@ -1,4 +1,4 @@
-import { answeredOnce, takesTurns, toldOnce } from './calls.ts';
+import { answeredOnce, takesTurns, notifiedOnce } from './calls.ts';
 import { closesOnlyItsOwn, personWins } from './control.ts';
 import { oneHostPerWorkspace } from './fleet.ts';
 import type { Invariant } from './invariant.ts';
@@ -20,7 +20,7 @@ export const RULES: Invariant[] = [
   oneSpare,
   disposable,
   answeredOnce,
-  toldOnce,
+  notifiedOnce,
   takesTurns,
   personWins,
   closesOnlyItsOwn,

@@ -1,11 +1,11 @@
 import type { Fact } from '../world/facts.ts';
 import type { World } from '../world/world.ts';
 
-/** Each method throws to say that the invariant is broken. */
+/** Each method throws to report that the invariant is broken. */
 export interface Watcher {
   /** Time has moved on to `world.now`, and nothing has happened yet. */
   onTime?(): void;
-  /** For each fact of a step, in order, once the step is over. */
+  /** Called for each fact of a step, in order, once the step is over. */
   onFact?(fact: Fact): void;
   afterStep?(): void;
   /** Faults have stopped, the people have left, and all has had time to settle. The agents are still connected. */
@@ -20,7 +20,7 @@ export interface Invariant {
   watch(world: World): Watcher;
 }
 
-/** The message is made only if it is needed, as this runs at every step. */
+/** Asserts `holds`. The message is built lazily, because this runs at every step. */
 export function must(holds: unknown, otherwise: () => string): asserts holds {
   if (!holds) throw new Error(otherwise());
 }

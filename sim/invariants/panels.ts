@@ -4,15 +4,15 @@ import { callNumberOf } from '../world/facts.ts';
 import type { World } from '../world/world.ts';
 import { must, type Invariant } from './invariant.ts';
 
-interface Door {
+interface PanelModel {
   workspace: string;
   agent: string;
-  /** `unknown` is after a call that may or may not have revealed or hidden it. */
+  /** `unknown` follows a call that may or may not have revealed or hidden the panel. */
   is: 'untouched' | 'closedByPerson' | 'open' | 'unknown';
 }
 
-/** A workspace remembers only so many sessions that have left. One that comes back after that is a new one. */
-function isForgotten(world: World, { workspace, agent }: Omit<Door, 'is'>): boolean {
+/** A workspace remembers a bounded number of disconnected sessions. A session that returns after eviction counts as new. */
+function isForgotten(world: World, { workspace, agent }: Omit<PanelModel, 'is'>): boolean {
   const sessions = world.workspace(workspace)?.sessions;
   return sessions !== undefined && sessions.size >= 32 && ![...sessions.values()].some(({ name }) => name === agent);
 }
@@ -20,39 +20,40 @@ function isForgotten(world: World, { workspace, agent }: Omit<Door, 'is'>): bool
 export const noAutoReopen: Invariant = {
   name: 'Rule 4: a call reveals its panel, unless the person closed it',
   watch(world) {
-    const doors = new Map<string, Door>();
+    const panels = new Map<string, PanelModel>();
     /** By workspace: calls with a lower number may have been overtaken by a `hide` or a `close`. */
     const hiddenBefore = new Map<string, number>();
-    const doorOf = ({ workspace, agent }: Omit<Door, 'is'>) => {
-      const door = doors.get(keyOf({ workspace, agent })) ?? { workspace, agent, is: 'untouched' };
-      doors.set(keyOf(door), door);
-      return door;
+    const modelOf = ({ workspace, agent }: Omit<PanelModel, 'is'>) => {
+      const panel = panels.get(keyOf({ workspace, agent })) ?? { workspace, agent, is: 'untouched' };
+      panels.set(keyOf(panel), panel);
+      return panel;
     };
     const mayHide = (workspace: string) => {
       hiddenBefore.set(workspace, world.calls.length);
-      for (const door of doors.values()) if (door.workspace === workspace && door.is === 'open') door.is = 'unknown';
+      for (const panel of panels.values())
+        if (panel.workspace === workspace && panel.is === 'open') panel.is = 'unknown';
     };
     const hiding = new Set<string>();
 
     return {
       onFact(fact) {
-        if (fact.type === 'host.ended') doors.clear();
-        if (fact.type === 'action' && fact.action.do === 'openPanel') doorOf(fact.action).is = 'open';
-        if (fact.type === 'action' && fact.action.do === 'closePanel') doorOf(fact.action).is = 'closedByPerson';
+        if (fact.type === 'host.ended') panels.clear();
+        if (fact.type === 'action' && fact.action.do === 'openPanel') modelOf(fact.action).is = 'open';
+        if (fact.type === 'action' && fact.action.do === 'closePanel') modelOf(fact.action).is = 'closedByPerson';
         const call = fact.type === 'work.began' && world.calls[callNumberOf(fact.work.request)];
-        if (call && doorOf(call).is !== 'closedByPerson' && call.number >= (hiddenBefore.get(call.workspace) ?? 0))
-          doorOf(call).is = 'open';
+        if (call && modelOf(call).is !== 'closedByPerson' && call.number >= (hiddenBefore.get(call.workspace) ?? 0))
+          modelOf(call).is = 'open';
       },
       afterStep() {
         for (const call of world.agents.pending.keys()) {
           if (call.tool === 'hide' || call.tool === 'close') hiding.add(call.workspace);
-          if (doorOf(call).is === 'untouched') doorOf(call).is = 'unknown';
+          if (modelOf(call).is === 'untouched') modelOf(call).is = 'unknown';
         }
         for (const workspace of hiding) mayHide(workspace);
-        for (const [key, door] of doors) if (isForgotten(world, door)) doors.delete(key);
+        for (const [key, panel] of panels) if (isForgotten(world, panel)) panels.delete(key);
         if (!world.isAtRest) return;
-        if (world.now > world.linksDisturbedUntil) hiding.clear();
-        for (const { workspace, agent, is } of doors.values()) {
+        if (world.now > world.rpcDisturbedUntil) hiding.clear();
+        for (const { workspace, agent, is } of panels.values()) {
           const { open } = world.panelOf(workspace, agent);
           must(
             is !== 'closedByPerson' || !open,
@@ -66,13 +67,13 @@ export const noAutoReopen: Invariant = {
   },
 };
 
-/** Whether a visible viewer is connected, or nothing while one that has vanished may not have been missed yet. */
-function isWatched({ people, now, timings, mailLateAt }: World, workspace: string): boolean | undefined {
+/** Returns whether a visible viewer is connected, or undefined while a vanished viewer may not have timed out yet. */
+function isWatched({ people, now, timings, eventsLateAt }: World, workspace: string): boolean | undefined {
   let watched: boolean | undefined = false;
   for (const viewer of people.viewers.values()) {
     if (viewer.workspace !== workspace || !viewer.visible) continue;
     if (viewer.vanishedAt === undefined) return true;
-    if (now < Math.max(viewer.vanishedAt, mailLateAt) + timings.viewerMs) watched = undefined;
+    if (now < Math.max(viewer.vanishedAt, eventsLateAt) + timings.viewerMs) watched = undefined;
   }
   return watched;
 }
@@ -81,7 +82,7 @@ export const panelFollowsFocus: Invariant = {
   name: 'Rule 5: the panel that is shown is the open one of the focused, waking session',
   watch(world) {
     const focused = new Map<string, string | null>();
-    const asleep = new Map<string, Omit<Door, 'is'>>();
+    const asleep = new Map<string, Omit<PanelModel, 'is'>>();
     return {
       onFact(fact) {
         if (fact.type === 'host.ended') for (const notes of [focused, asleep]) notes.clear();

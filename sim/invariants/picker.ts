@@ -36,7 +36,7 @@ export const onePick: Invariant = {
           if (work.outcome === 'done') clicks.set(workspace, (clicks.get(workspace) ?? 0) + 1);
           const explained =
             cause.has(workspace) ||
-            world.now <= world.linksDisturbedUntil ||
+            world.now <= world.rpcDisturbedUntil ||
             !work.page.browser.isAlive ||
             world.now - work.beganAt >= pickMs;
           must(
@@ -61,7 +61,7 @@ export const onePick: Invariant = {
         for (const [{ beganAt }, workspace] of live) {
           must(world.now - beganAt < pickMs, () => `a pick in ${workspace} has run for ${world.now - beganAt} ms`);
           must(
-            callsIn(workspace).length > 0 || world.now <= world.linksDisturbedUntil,
+            callsIn(workspace).length > 0 || world.now <= world.rpcDisturbedUntil,
             () => `${workspace} is still picking for a call that has ended`,
           );
         }

@@ -19,9 +19,9 @@ export const oneSpare: Invariant = {
     const { refillMs, destroyMs } = world.timings;
     const served = new WeakMap<FakeBrowser, string>();
     let used = false;
-    /** Something other than disuse has happened since the last spare was started. */
+    /** Whether anything other than an idle destroy has happened since the last spare was started. */
     let hasReason = false;
-    /** Since when a workspace that has just joined has gone without. */
+    /** Since when a newly joined workspace has had neither a browser nor a spare. */
     let dueSince: number | undefined;
 
     function serve(browser: FakeBrowser | undefined, workspace: string): void {
@@ -56,10 +56,10 @@ export const oneSpare: Invariant = {
         if (fact.type === 'browser.launched' && world.spares().includes(fact.browser)) {
           must(used, () => 'a spare was started before any browser had been used');
           must(
-            hasReason || world.now <= world.linksDisturbedUntil,
+            hasReason || world.now <= world.rpcDisturbedUntil,
             () => 'a spare was started for no reason but an idle destroy',
           );
-          hasReason = !world.isMailDelivered || isClosing(world);
+          hasReason = !world.areEventsDelivered || isClosing(world);
         }
       },
       afterStep() {
@@ -77,7 +77,7 @@ export const oneSpare: Invariant = {
 
         must(spares.length <= 1, () => `there are ${spares.length} spares`);
         must(
-          dueSince === undefined || world.now < Math.max(dueSince, world.mailLateAt) + refillMs,
+          dueSince === undefined || world.now < Math.max(dueSince, world.eventsLateAt) + refillMs,
           () => 'a workspace has no browser, and no spare is kept',
         );
         for (const spare of spares) {

@@ -1,4 +1,4 @@
-// Rule 11, judged by what pages and models really got, and by what the person was shown and said.
+// Rule 11, judged by what pages and models really received, and by what the person saw and answered.
 import type { ShownRun } from '../../protocol/runs.ts';
 import type { FakePage } from '../fakes/page.ts';
 import type { Task } from '../world/tasks.ts';

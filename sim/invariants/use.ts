@@ -15,7 +15,7 @@ function isShown(world: World, workspace: string): boolean {
 
 function isCalled(world: World, workspace: string, counts = (tool: string) => !NO_USE.includes(tool)): boolean {
   for (const call of world.agents.pending.keys()) if (call.workspace === workspace && counts(call.tool)) return true;
-  return world.now <= world.linksDisturbedUntil;
+  return world.now <= world.rpcDisturbedUntil;
 }
 
 /** Until when this browser's downloads count as a use. */
@@ -27,7 +27,7 @@ const isDownloading = (world: World, browser: FakeBrowser) =>
 export const lazy: Invariant = {
   name: 'Rule 1: a browser starts only for a call or a shown panel',
   watch(world) {
-    // A wish is not forgotten until all is at rest, as it may still be in the post.
+    // The workspaces that want a browser. An entry stays until the world is at rest, as its event may still be in flight.
     const wanted = new Set<string>();
     const states = new Map<string, string>();
     return {
@@ -76,7 +76,7 @@ export const neverSuspendedInUse: Invariant = {
   }),
 };
 
-/** A late message blurs when a use began and ended, so "not too soon" and "not too late" each keep a clock. */
+/** A late message blurs when a use began and ended, so "not too soon" and "not too late" each have their own timestamp. */
 interface LastUse {
   certain: number;
   possible: number;
@@ -138,7 +138,11 @@ export const idleTimers: Invariant = {
           const shown = isShown(world, workspace);
           use.isCertain = isWorking(browser) || (shown && isAtRest) || world.tasks.liveIn(workspace).length > 0;
           use.isPossible =
-            use.isCertain || shown || isCalled(world, workspace) || !world.isMailDelivered || isWaking(world, browser);
+            use.isCertain ||
+            shown ||
+            isCalled(world, workspace) ||
+            !world.areEventsDelivered ||
+            isWaking(world, browser);
           extend(browser, use);
 
           const idleMs = now - use.possible;
@@ -167,7 +171,7 @@ export const disposable: Invariant = {
       onFact(fact) {
         if (fact.type === 'host.ended') {
           kept.clear();
-          // A host that is stopping removes them itself, unless it is killed at that too.
+          // A stopping host removes its browsers' files itself, unless it is killed while doing so.
           leftBehind = world.host?.isStopping ? [] : owned;
         }
         if (fact.type === 'host.started' && journalIsWhole) {

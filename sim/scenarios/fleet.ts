@@ -1,23 +1,23 @@
 import fc from 'fast-check';
 import type { Timings } from '../../protocol/timings.ts';
 import type { Action } from '../world/actions.ts';
-import { LINKS } from '../fakes/kv-store.ts';
+import { CONNECTION_STATES } from '../fakes/kv-store.ts';
 
 const MAX_PHRASES = 25;
 
-/** Random lives of a fleet. They are scenarios of their own, as hosts that renew every second make long waits slow. */
+/** Random fleet scenarios. They are separate because hosts that renew every second make long waits slow. */
 export function fleetScenarios({ leaseMs, drainMs }: Timings): fc.Arbitrary<Action[]> {
-  const parts = fc.record({
+  const choices = fc.record({
     member: fc.constantFrom('north', 'north', 'south', 'south', 'east'),
     other: fc.constantFrom('south', 'north', 'east'),
     workspace: fc.constantFrom('shop', 'shop', 'blog', 'docs'),
     change: fc.constantFrom('start', 'start', 'thaw', 'rest', 'leave', 'freeze', 'kill', 'stop', 'drain'),
-    link: fc.constantFrom('whole', ...LINKS),
+    link: fc.constantFrom('whole', ...CONNECTION_STATES),
     ms: fc.constantFrom(20, 0.1 * leaseMs, 0.5 * leaseMs, 0.9 * leaseMs, leaseMs, 1.3 * leaseMs),
     nth: fc.nat(4),
     choice: fc.nat(2 ** 20),
   });
-  const phrase = parts.map(({ member, other, workspace, change, link, ms, nth, choice }) => {
+  const phrase = choices.map(({ member, other, workspace, change, link, ms, nth, choice }) => {
     const wait = (ms: number): Action => ({ do: 'wait', ms });
     const ask = (member: string): Action => ({ do: 'fleet', change: 'ask', member, workspace });
     const linked: Action = { do: 'fleet', change: 'link', member, link };

@@ -15,7 +15,7 @@ const oneOf = <const Values extends unknown[]>(...values: Values): fc.Arbitrary<
 const rarely = <Value>(value: fc.Arbitrary<Value>) =>
   weighted<Value | undefined>([5, fc.constant(undefined)], [1, value]);
 
-// Most of what happens, happens in one place, so that the actors there get in each other's way.
+// Most actions target one workspace, so that its actors contend with each other.
 const workspace = oneOf('shop', 'shop', 'shop', 'shop', 'shop', 'blog', 'docs');
 const agent = oneOf('first', 'first', 'first', 'second', 'cli');
 const viewer = oneOf('left', 'left', 'right');
@@ -25,7 +25,7 @@ const hurry = oneOf(false, false, false, true);
 const one = <Shape>(shape: { [Key in keyof Shape]: fc.Arbitrary<Shape[Key]> }) =>
   fc.tuple(fc.record(shape), hurry).map(([action, hurry]) => ({ ...action, hurry }));
 
-/** Random lives of agents, people, pages and faults. Each shrinks towards fewer and plainer actions. */
+/** Random scenarios of agents, people, pages and faults. Each shrinks towards fewer and simpler actions. */
 export function scenarios(timings: Timings): fc.Arbitrary<Action[]> {
   const single = actions(timings).map((action) => [action]);
   const phrases = weighted<Action[]>([6, single], [1, situations(timings)]);
@@ -42,7 +42,7 @@ function actions(timings: Timings): fc.Arbitrary<Action> {
   );
   const takesMs = oneOf(10, 10, 10, 0, 900, 4_000, suspendMs + 1, destroyMs + 1);
   const deadline = fc.tuple(oneOf(...Object.values(timings)), oneOf(0, -1, 1)).map(([ms, offset]) => ms + offset);
-  // A viewer whose reports came later than this would rightly be taken for gone.
+  // A viewer whose heartbeats were delayed longer than this would rightly time out.
   const lateMs = oneOf(1, 300, 1_500, 4_000).map((ms) => Math.min(ms, Math.floor(viewerMs / 8)));
   const bootFault = oneOf('fails', 'notInstalled', { takesMs: 5_000 }, { takesMs: bootMs + 1 });
   const settings = oneOf({}, { isolation: 'process' }, { network: 'open' });
@@ -90,7 +90,7 @@ function actions(timings: Timings): fc.Arbitrary<Action> {
   );
 }
 
-/** The workspace stops being one that can take a spare, while it is asking for one. */
+/** The workspace becomes ineligible for a spare while its request for one is in flight. */
 const spareThatComesTooLate = (agent: string, skip: number): Action[] => [
   { do: 'askToKeepSignIns', workspace: 'docs', keep: true },
   { do: 'delayMessages', count: 1, skip: 1 + skip, ms: 100 },
@@ -100,13 +100,13 @@ const spareThatComesTooLate = (agent: string, skip: number): Action[] => [
 ];
 
 /** More sessions than a workspace remembers. */
-const passersBy = (workspace: string): Action[] =>
+const transientSessions = (workspace: string): Action[] =>
   Array.from({ length: 33 }, (_, n): Action[] => [
     { do: 'connect', workspace, agent: `passer${n}` },
     { do: 'disconnect', workspace, agent: `passer${n}` },
   ]).flat();
 
-/** The beginnings of situations that single random actions would seldom reach. What follows them is random again. */
+/** Scripted action sequences for states that single random actions would seldom reach. Random actions follow them. */
 function situations({ suspendMs, refillMs, handoffMs, backoffMs }: Timings): Phrase {
   const where = fc.record({ workspace, agent, viewer });
   const kind = fc.nat({ max: 2 ** 20 });
@@ -154,7 +154,7 @@ function situations({ suspendMs, refillMs, handoffMs, backoffMs }: Timings): Phr
       [...watched, { do: 'sleep', workspace, agent }, wait(suspendMs), { do: 'wake', workspace, agent }],
       [...spare, wait(refillMs + 500), { do: 'disconnect', workspace: 'docs', agent }],
       [...spare, wait(refillMs + 500), ...spareThatComesTooLate(agent, choice % 2)],
-      [...watched, { do: 'disconnect', workspace, agent }, ...(choice % 3 ? [] : passersBy(workspace))],
+      [...watched, { do: 'disconnect', workspace, agent }, ...(choice % 3 ? [] : transientSessions(workspace))],
     ];
     return all[choice % all.length] ?? [];
   });

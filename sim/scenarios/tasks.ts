@@ -5,10 +5,10 @@ import { MOVES, type Move } from '../fakes/model.ts';
 
 const MAX_PHRASES = 12;
 
-/** Random lives of delegated tasks. `others` is whatever else can happen meanwhile. */
+/** Random scenarios of delegated tasks. `others` generates the actions that are interleaved with them. */
 export function taskScenarios(timings: Timings, others: fc.Arbitrary<Action>): fc.Arbitrary<Action[]> {
   const { runMs, modelMs, questionMs, backoffMs } = timings;
-  const parts = fc.record({
+  const choices = fc.record({
     agent: fc.constantFrom('first', 'first', 'second'),
     mode: fc.constantFrom('act', 'act', 'ask', 'extract'),
     moves: fc.array(fc.constantFrom('click', 'click', 'both', ...MOVES), { maxLength: 4 }),
@@ -18,7 +18,7 @@ export function taskScenarios(timings: Timings, others: fc.Arbitrary<Action>): f
     other: others,
     choice: fc.nat(2 ** 20),
   });
-  const phrase = parts.map(({ agent, mode, moves, answer, by, takesMs, other, choice }) => {
+  const phrase = choices.map(({ agent, mode, moves, answer, by, takesMs, other, choice }) => {
     const who = { do: 'task', workspace: 'shop', agent } as const;
     const wait = (ms: number): Action => ({ do: 'wait', ms });
     const start = (as: typeof mode, moves: Move[], takesMs = 10): Action[] => [

@@ -1,8 +1,8 @@
-// Everything that can happen in a simulation. Workspaces, agents and viewers are any names. A `tab` is a number that
-// counts round the workspace's open tabs, and an action that finds nothing to act on does nothing.
+// Everything that can happen in a simulation. Workspaces, agents and viewers can have any names. A `tab` is an index modulo the number of
+// the workspace's open tabs. An action with no target is a no-op.
 import type { SessionSettings } from '../../protocol/settings.ts';
 import type { BootFault } from '../fakes/machine.ts';
-import type { LinkState } from '../fakes/kv-store.ts';
+import type { ConnectionState } from '../fakes/kv-store.ts';
 import type { TaskAction } from './tasks.ts';
 
 export const SIMULATED_TOOLS = [
@@ -17,11 +17,11 @@ export type SimulatedTool = (typeof SIMULATED_TOOLS)[number];
 export type AgentAction = { workspace: string; agent: string } & (
   | { do: 'connect'; settings?: Partial<SessionSettings> }
   | { do: 'disconnect' }
-  /** As when a relay drops. The agent lives on, and its next call connects again. */
+  /** Drops the connection, as when a relay fails. The agent lives on, and its next call reconnects. */
   | { do: 'loseLink' }
-  /** It connects first if it must. `takesMs` is how long the page takes. */
+  /** The agent connects first if needed. `takesMs` is how long the page takes. */
   | { do: 'call'; tool: SimulatedTool; takesMs?: number; tab?: number }
-  /** Its oldest call that has no answer. */
+  /** Cancels the agent's oldest unanswered call. */
   | { do: 'cancel' }
 );
 
@@ -30,7 +30,7 @@ export type PersonAction = { workspace: string } & (
   /** `null` is the new-session screen. */
   | { do: 'focus'; agent: string | null }
   | { do: 'watch'; viewer: string; visible?: boolean }
-  /** A viewer that vanishes does not say that it has gone. */
+  /** `vanish` disconnects without notifying the host. */
   | { do: 'leave' | 'vanish'; viewer: string }
   | { do: 'touch' | 'takeControl'; viewer: string; tab?: number }
   | { do: 'showTab'; tab?: number }
@@ -46,14 +46,14 @@ export interface PageAction {
 }
 
 export type Fault =
-  /** Without a workspace, it strikes the spare. */
+  /** Without a workspace, the fault hits the spare. */
   | { do: 'crashBrowser' | 'hangBrowser'; workspace?: string }
   | { do: 'spoilBoot'; fault: BootFault }
-  /** Strikes `count` messages, after letting `skip` pass. */
+  /** Affects `count` messages, after letting `skip` pass. */
   | { do: 'loseMessages' | 'delayMessages' | 'repeatMessages'; count: number; skip?: number; ms?: number }
   | { do: 'killHost' | 'stopHost' | 'fillDisk' | 'freeDisk' | 'loseJournal' };
 
-/** Has the journal replayed, and compared with the live states, once the run has settled. */
+/** Replays the journal and compares it with the live states, once the run has settled. */
 export interface Audit {
   do: 'auditJournal';
 }
@@ -61,16 +61,16 @@ export interface Audit {
 /** `member` is any name for a host of the fleet. */
 export type FleetAction = { do: 'fleet'; member: string } & (
   | { change: 'start' | 'stop' | 'kill' | 'freeze' | 'thaw' | 'drain' }
-  | { change: 'link'; link: LinkState }
+  | { change: 'link'; link: ConnectionState }
   /** An agent's request for its workspace reaches this host. */
   | { change: 'ask'; workspace: string }
-  /** Its agents stop using their browsers, or go. */
+  /** The host's agents stop using their browsers (`rest`), or disconnect (`leave`). */
   | { change: 'rest' | 'leave' }
 );
 
 export type TimeAction =
   | { do: 'wait'; ms: number }
-  /** To the `nth` deadline from now, or a millisecond before or after it. */
+  /** Advances to the `nth` deadline from now, or a millisecond before or after it. */
   | { do: 'jump'; nth: number; offsetMs: -1 | 0 | 1 };
 
 /** With `hurry`, the next action comes before this one's messages have been delivered. */

@@ -48,7 +48,7 @@ function requestFor(tool: SimulatedTool, mark: string, tab: string | undefined):
 
 /** The agents' shims: the production client, on the virtual bus. An agent named `cli` keeps its tab while away. */
 export class Agents {
-  /** The calls that have no answer yet, each with its way to be cancelled. */
+  /** The unanswered calls, each with its abort controller. */
   readonly pending = new Map<CallRecord, AbortController>();
   readonly #sessions = new Map<string, AgentSession>();
   readonly #connections = new Map<string, Connection>();

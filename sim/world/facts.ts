@@ -11,11 +11,11 @@ export interface CallRecord {
   workspace: string;
   agent: string;
   tool: SimulatedTool | 'run' | 'respond' | 'abort';
-  /** The tab that it names, if any. */
+  /** The tab that the call names, if any. */
   tab: string | undefined;
   takesMs: number;
   sentAt: number;
-  /** The agent cancelled it, or went, or the host did. */
+  /** Whether the agent cancelled the call or disconnected, or the host ended. */
   abandoned: boolean;
   works: Work[];
   answer?: ToolResult;
@@ -39,7 +39,10 @@ export type Fact = { at: number } & (
 /** `Omit`, for each member of the union. */
 export type NewFact = Fact extends infer Each ? (Each extends Fact ? Omit<Each, 'at'> : never) : never;
 
-/** Every call's arguments hold this and its number, so the fake page knows whose work it does. It stands for page data. */
+/**
+ * Every call's arguments hold this marker and the call's number, so the fake page can attribute its work. The marker stands in for page
+ * data.
+ */
 export const MARK = 'page-data-';
 
 export const callNumberOf = (request: object): number => Number(/page-data-(\d+)/.exec(JSON.stringify(request))?.[1]);

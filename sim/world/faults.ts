@@ -1,9 +1,9 @@
-// What pages do by themselves, and what goes wrong. Each gives whether there was anything to act on.
+// Applies page events and injects faults. Each function returns whether there was anything to act on.
 import type { Fault, PageAction } from './actions.ts';
 import type { Fate } from '../fakes/bus.ts';
 import type { World } from './world.ts';
 
-export function stirPage(world: World, action: PageAction): boolean {
+export function applyPageAction(world: World, action: PageAction): boolean {
   const page = world.tabOf(action);
   if (!page || page.browser.frozen || page.browser.hung) return false;
   const { browser } = page;
@@ -33,7 +33,7 @@ export function stirPage(world: World, action: PageAction): boolean {
   return true;
 }
 
-export function strike(world: World, fault: Fault): boolean {
+export function injectFault(world: World, fault: Fault): boolean {
   switch (fault.do) {
     case 'crashBrowser':
     case 'hangBrowser': {

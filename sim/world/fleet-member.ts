@@ -7,11 +7,11 @@ import type { Clock } from '../../protocol/clock.ts';
 import { VirtualBus } from '../fakes/bus.ts';
 import { MemoryStore } from '../fakes/store.ts';
 import type { World } from './world.ts';
-import type { LinkState } from '../fakes/kv-store.ts';
+import type { ConnectionState } from '../fakes/kv-store.ts';
 
 export const CAPACITY = 3;
 
-/** A workspace on a simulated member, which has an agent's link but no browser. */
+/** A workspace on a simulated member, which has an agent's connection but no browser. */
 export interface FakeHostedWorkspace extends HostedWorkspace {
   revision: number;
   isHeld(): boolean;
@@ -19,11 +19,11 @@ export interface FakeHostedWorkspace extends HostedWorkspace {
   isBusy: boolean;
 }
 
-/** One life of a host of a fleet: its production lease and placements, in a process that can be frozen or killed. */
+/** One fleet host from start to exit: the production lease and placements, in a process that can be frozen or killed. */
 export class SimulatedMember {
   readonly placements: Placements;
   readonly hostedWorkspaces = new Map<string, FakeHostedWorkspace>();
-  link: LinkState = 'whole';
+  link: ConnectionState = 'whole';
   hasRoom = false;
   isFrozen = false;
   readonly #process;
@@ -45,12 +45,12 @@ export class SimulatedMember {
       failed: (what, error) => world.note({ type: 'host.reported', what, error }),
     });
     const runtime = { system, clock, timings, newId: (prefix: string) => world.newId(prefix) };
-    const register = fleet.register.through(() => this.link, clock);
-    this.placements = new Placements(runtime, register, {
+    const kvStore = fleet.kvStore.through(() => this.link, clock);
+    this.placements = new Placements(runtime, kvStore, {
       capacity: CAPACITY,
       announce: (term, revision) => {
         for (const member of fleet.members.values())
-          if (member.isReachable) member.placements.lease.heard(term, revision);
+          if (member.isReachable) member.placements.lease.recordRenewal(term, revision);
       },
       open: (workspace, revision, isHeld) => this.#open(workspace, revision, isHeld),
       roomChanged: (hasRoom) => (this.hasRoom = hasRoom),

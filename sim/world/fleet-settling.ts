@@ -2,9 +2,9 @@ import type { Action } from './actions.ts';
 import type { World } from './world.ts';
 
 /**
- * Mends every link, starts a host, and has agents ask for their workspaces until each is served. They give up after the
- * longest that it may take: a lease for the new host to see that a dead one is silent, and a few renewals. Gives the
- * workspaces that nobody serves. Then the fleet stops.
+ * Restores every connection, starts a host, and has agents request their workspaces until each is served. The agents time out after the
+ * longest that this may take: one lease for the new host to notice a dead one, and a few renewals. Then stops the fleet, and returns the
+ * workspaces that no host served.
  */
 export async function settleFleet(world: World, perform: (action: Action) => Promise<void>): Promise<string[]> {
   const { fleet, timings } = world;

@@ -5,26 +5,26 @@ import type { World } from './world.ts';
 import { SimulatedMember } from './fleet-member.ts';
 import { VirtualKvStore } from '../fakes/kv-store.ts';
 
-/** The hosts of a fleet and their cluster. It stands beside the world's own host, and shares only its clock. */
+/** The hosts of a fleet and their cluster. The fleet is separate from the world's own host, and shares only its clock. */
 export class Fleet {
   readonly members = new Map<string, SimulatedMember>();
-  readonly register: VirtualKvStore;
-  /** Those that an agent has asked for. */
+  readonly kvStore: VirtualKvStore;
+  /** The workspaces that an agent has requested. */
   readonly workspaces = new Set<string>();
 
   constructor(
     private readonly world: World,
     private readonly instruments: Instruments,
   ) {
-    this.register = new VirtualKvStore(world.clock);
+    this.kvStore = new VirtualKvStore(world.clock);
   }
 
-  /** The members on which an agent's link to this workspace is open. */
+  /** Returns the members on which an agent is connected to this workspace. */
   servers(workspace: string): SimulatedMember[] {
     return [...this.members.values()].filter(({ hostedWorkspaces }) => hostedWorkspaces.get(workspace)?.isConnected);
   }
 
-  /** Gives whether there was anything to act on. */
+  /** Returns whether there was anything to act on. */
   perform(action: FleetAction): boolean {
     const member = this.members.get(action.member);
     if (!member && action.change === 'start')
@@ -49,7 +49,7 @@ export class Fleet {
         void member.stop();
         return true;
       case 'drain':
-        member.placements.lease.tell('drain.requested');
+        member.placements.lease.send('drain.requested');
         return true;
       case 'ask':
         this.workspaces.add(action.workspace);
@@ -65,7 +65,7 @@ export class Fleet {
     }
   }
 
-  /** What an agent's request comes to when it reaches `asked`. The revision that it is told leads it to a host. */
+  /** Handles an agent's placement request at `asked`. The revision in the reply routes the agent to a host. */
   async #place(asked: SimulatedMember, workspace: string): Promise<void> {
     const reachable = () => [...this.members.values()].filter(({ isReachable }) => isReachable);
     const taker = () => [asked, ...reachable()].find(({ hasRoom }) => hasRoom);

@@ -12,7 +12,7 @@ import type { World } from './world.ts';
 
 const SETTINGS = sessionSettings.parse({ network: 'loopback' });
 
-/** One life of a host: the production actors, in a process that can be killed. */
+/** One host from start to exit: the production actors, in a process that can be killed. */
 export class SimulatedHost {
   readonly machine: FakeMachine;
   readonly store: MemoryStore;
@@ -71,14 +71,14 @@ export class SimulatedHost {
   }
 
   /** What the control socket does for a real shim. Returns undefined if this host has ended. */
-  async admit(introduction: JoinRequest): Promise<Connection | undefined> {
+  async admit(request: JoinRequest): Promise<Connection | undefined> {
     const supervisor = await this.started;
     if (this.isStopping) return this.ended.then(() => undefined);
-    const { leave, ...admission } = supervisor.admitAgent(introduction);
+    const { leave, ...admission } = supervisor.admitAgent(request);
     let close = (): void => undefined;
     const closed = new Promise<void>((resolve) => (close = resolve));
     this.#connections.add(close);
-    this.world.note({ type: 'agent.joined', workspace: introduction.workspace, agent: introduction.session });
+    this.world.note({ type: 'agent.joined', workspace: request.workspace, agent: request.session });
     return {
       ...admission,
       bus: this.world.bus,

@@ -8,18 +8,18 @@ import type { Move } from '../fakes/model.ts';
 
 export type TaskAction = { do: 'task'; workspace: string; agent: string } & (
   | { change: 'start'; mode: RunMode | 'extract'; moves: Move[]; takesMs?: number }
-  /** Each concerns the workspace's oldest open question, or its oldest run that goes on. */
+  /** `answer` applies to the workspace's oldest open question, and `stop` to its oldest live run. */
   | { change: 'answer'; answer: Verdict; by: 'person' | 'agent' }
   | { change: 'stop'; by: 'person' | 'agent' }
 );
 
-/** A task as its agent gave it, and what was really said about it. */
+/** A task as its agent submitted it, and the answers that it really got. */
 export interface Task {
   mark: string;
   workspace: string;
   mode: RunMode | 'extract';
   takesMs: number;
-  /** Somebody has answered one of its requests with `once`. */
+  /** Whether somebody has answered one of the task's permission requests with `once`. */
   isPermitted: boolean;
   /** The person has pressed Stop. */
   isStopped: boolean;
@@ -35,7 +35,7 @@ export class Tasks {
 
   constructor(private readonly world: World) {}
 
-  /** The task that these words, or this call, stem from. */
+  /** Returns the task whose marker appears in this text or call. */
   markedIn(thing: unknown): Task | undefined {
     return this.all.length ? this.all[Number(/task(\d+)x/.exec(JSON.stringify(thing))?.[1])] : undefined;
   }
@@ -50,7 +50,7 @@ export class Tasks {
     return this.boardOf(workspace).runs.filter(({ status }) => status === 'running' || status === 'needs_user_input');
   }
 
-  /** Gives whether there was anything to act on. */
+  /** Returns whether there was anything to act on. */
   perform(action: TaskAction): boolean {
     const { agents } = this.world;
     if (action.change === 'start') {

@@ -36,10 +36,10 @@ export class World {
   readonly fleet: Fleet;
   host: SimulatedHost | undefined;
 
-  /** Until then, a lost or late message between a shim and the host may still be having its effect. */
-  linksDisturbedUntil = -1;
-  /** The last time that came while a letter between actors was still under way. */
-  mailLateAt = -1;
+  /** Until this time, a lost or late message between a shim and the host may still have effects. */
+  rpcDisturbedUntil = -1;
+  /** The last time to which the clock advanced while an event between actors was still in flight. */
+  eventsLateAt = -1;
   #ids = 0;
 
   constructor(
@@ -58,12 +58,12 @@ export class World {
     return this.timings.bootMs + Math.max(this.timings.pickMs, this.timings.handoffMs) + CALL_DEADLINE_MS;
   }
 
-  /** Every actor has heard all that was said to it, and nothing more is due at this instant. */
+  /** Whether every event between actors has been delivered, and no timer is due at this instant. */
   get isAtRest(): boolean {
-    return this.clock.nextDeadline > this.now && this.isMailDelivered && this.host?.isStopping !== true;
+    return this.clock.nextDeadline > this.now && this.areEventsDelivered && this.host?.isStopping !== true;
   }
 
-  get isMailDelivered(): boolean {
+  get areEventsDelivered(): boolean {
     return this.host?.supervisor?.runtime.events.isIdle ?? true;
   }
 
@@ -79,7 +79,7 @@ export class World {
     return this.host?.isStopping ? undefined : this.host?.supervisor?.workspaces.get(name);
   }
 
-  /** As `porthole status` gives it. */
+  /** Returns the browser's state as `porthole status` reports it. */
   stateOf(workspace: string): BrowserState {
     const vm = this.workspace(workspace)?.vm;
     return vm ? browserStateOf(vm.state) : 'absent';
@@ -120,7 +120,7 @@ export class World {
     this.facts.push({ ...fact, at: this.now });
     if (fact.type === 'work.began') this.calls[callNumberOf(fact.work.request)]?.works.push(fact.work);
     if (fact.type === 'message.mishap' && !fact.subject.includes('.mail.')) {
-      this.linksDisturbedUntil = this.now + Math.max(0, ...fact.fate) + 2 * this.longestCallMs;
+      this.rpcDisturbedUntil = this.now + Math.max(0, ...fact.fate) + 2 * this.longestCallMs;
     }
     if (fact.type === 'host.ended') {
       this.people.forgetAll();

@@ -35,37 +35,37 @@ describe.each([
       onConnection: (socket) => socket.destroy(),
       signal: new AbortController().signal,
     });
-    const [told, tabs] = [[], []];
+    const [events, tabs] = [[], []];
     const pages = await driver.connect(sidecar, {
       nextRef: () => 1,
       nextTabId: () => `t${tabs.length + 1}`,
-      tabOpened: (page) => told.push(`${tabs[tabs.push(page) - 1].id} opened`),
-      tabChanged: (page, change) => told.push(`${page.id} ${change}`),
+      tabOpened: (page) => events.push(`${tabs[tabs.push(page) - 1].id} opened`),
+      tabChanged: (page, change) => events.push(`${page.id} ${change}`),
       downloadChanged() {},
       explainFailure() {},
     });
     onTestFinished(() => (pages.disconnect(), sidecar.destroy()));
-    return { sidecar, pages, told, tabs, openDialog };
+    return { sidecar, pages, events, tabs, openDialog };
   }
 
-  test('starts with one blank tab, and tells of each change before its cause settles', async () => {
-    const { pages, told, tabs, openDialog } = await start();
-    expect(told).toEqual(['t1 opened']);
+  test('starts with one blank tab, and reports each change before its cause settles', async () => {
+    const { pages, events, tabs, openDialog } = await start();
+    expect(events).toEqual(['t1 opened']);
     expect(await tabs[0].describe()).toMatchObject({ url: 'about:blank' });
 
     const page = await pages.openTab();
-    expect(told.at(-1)).toBe('t2 opened');
+    expect(events.at(-1)).toBe('t2 opened');
     const dismiss = () => page.run({ tool: 'dialog', args: { accept: false } }, context());
     await expect(dismiss()).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
 
     openDialog(page);
-    await expect.poll(() => told.at(-1)).toBe('t2 dialog.opened');
+    await expect.poll(() => events.at(-1)).toBe('t2 dialog.opened');
     expect(page.dialog).toContain('an alert dialog');
     await dismiss();
-    expect([told.at(-1), page.dialog]).toEqual(['t2 dialog.closed', undefined]);
+    expect([events.at(-1), page.dialog]).toEqual(['t2 dialog.closed', undefined]);
 
     await page.close();
-    expect(told.at(-1)).toBe('t2 closed');
+    expect(events.at(-1)).toBe('t2 closed');
   });
 
   test("ends a call with its signal's reason, or when its tab closes", async () => {

@@ -1,4 +1,4 @@
-// One suite for the simulator's bus, journal store and register, and for the real ones, so that the fakes cannot drift.
+// One suite for the simulator's bus, journal store and KV store, and for the real ones, so that the fakes cannot drift.
 import { describe, expect, test } from 'vitest';
 import { openBucket, kvStoreIn } from '../../actors/host/fleet/cluster.ts';
 import { natsBus } from '../../protocol/transport/nats-bus.ts';
@@ -10,19 +10,19 @@ import { realBackbone } from '../support/broker.ts';
 
 async function real() {
   const { nats, store } = await realBackbone();
-  return { bus: natsBus(nats), store, register: kvStoreIn(await openBucket(nats, 1)) };
+  return { bus: natsBus(nats), store, kvStore: kvStoreIn(await openBucket(nats, 1)) };
 }
 
 const fake = () => ({
   bus: new VirtualBus(systemClock),
   store: new MemoryStore(),
-  register: new VirtualKvStore(systemClock).through(() => 'whole', systemClock),
+  kvStore: new VirtualKvStore(systemClock).through(() => 'whole', systemClock),
 });
 
 function listen(bus, pattern) {
-  const heard = [];
-  const stop = bus.subscribe(pattern, (message, subject) => heard.push(`${subject} ${Buffer.from(message)}`));
-  return { heard, stop };
+  const received = [];
+  const stop = bus.subscribe(pattern, (message, subject) => received.push(`${subject} ${Buffer.from(message)}`));
+  return { received, stop };
 }
 
 describe.each([
@@ -35,12 +35,12 @@ describe.each([
     for (const [n, subject] of ['a.b', 'a', 'a.b.c', 'ab.b', 'a.b'].entries())
       bus.publish(subject, Buffer.from(`${n}`));
 
-    expect(all.heard).toEqual([]);
-    await expect.poll(() => all.heard).toEqual(['a.b 0', 'a.b.c 2', 'a.b 4']);
-    await expect.poll(() => exact.heard).toEqual(['a.b 0', 'a.b 4']);
+    expect(all.received).toEqual([]);
+    await expect.poll(() => all.received).toEqual(['a.b 0', 'a.b.c 2', 'a.b 4']);
+    await expect.poll(() => exact.received).toEqual(['a.b 0', 'a.b 4']);
   });
 
-  test('bus keeps nothing for a later subscriber, and gives nothing to a former one', async () => {
+  test('bus keeps nothing for a later subscriber, and delivers nothing to a former one', async () => {
     const { bus } = await open();
     const former = listen(bus, 'a');
     bus.publish('a', Buffer.from('early'));
@@ -48,8 +48,8 @@ describe.each([
     const later = listen(bus, 'a');
     bus.publish('a', Buffer.from('late'));
 
-    await expect.poll(() => later.heard).toEqual(['a late']);
-    expect(former.heard).toEqual([]);
+    await expect.poll(() => later.received).toEqual(['a late']);
+    expect(former.received).toEqual([]);
   });
 
   test('store keeps each history in order, without being waited for', async () => {
@@ -61,20 +61,20 @@ describe.each([
     expect(await store.latest()).toEqual(['b2', 'a2']);
   });
 
-  test('register writes a key only at the revision that it has', async () => {
-    const { register } = await open();
-    expect(await register.read('a')).toEqual({ value: '', revision: 0 });
+  test('KV store writes a key only at the revision that it has', async () => {
+    const { kvStore } = await open();
+    expect(await kvStore.read('a')).toEqual({ value: '', revision: 0 });
     const [won, lost] = await Promise.all([
-      register.compareAndSet('a', 'first', 0),
-      register.compareAndSet('a', 'second', 0),
+      kvStore.compareAndSet('a', 'first', 0),
+      kvStore.compareAndSet('a', 'second', 0),
     ]);
-    await register.compareAndSet('b', 'other', 0);
-    expect([lost, await register.read('a')]).toEqual([undefined, { value: 'first', revision: won }]);
+    await kvStore.compareAndSet('b', 'other', 0);
+    expect([lost, await kvStore.read('a')]).toEqual([undefined, { value: 'first', revision: won }]);
 
-    const emptied = await register.compareAndSet('a', '', won);
+    const emptied = await kvStore.compareAndSet('a', '', won);
     expect(emptied).toBeGreaterThan(won);
-    expect(await register.compareAndSet('a', 'late', won)).toBeUndefined();
-    expect(await register.read('a')).toEqual({ value: '', revision: emptied });
+    expect(await kvStore.compareAndSet('a', 'late', won)).toBeUndefined();
+    expect(await kvStore.read('a')).toEqual({ value: '', revision: emptied });
   });
 
   test('store cuts and drops one history, and leaves the others', async () => {

@@ -44,7 +44,7 @@ const thinksAtItsEnd = ({ actions }) => ({
 });
 const freezesWhenProbed = ({ actions }) => ({ actions: { probe: actions.freeze } });
 
-/** The timers run for a browser's first spell of disuse only. */
+/** The idle timers run only the first time that a browser is idle. */
 function forgetsTimersAfterWake({ actions, delays }) {
   let woken = false;
   const thaw = (...args) => {
@@ -54,7 +54,7 @@ function forgetsTimersAfterWake({ actions, delays }) {
   return { actions: { thaw }, delays: { suspendAfter: () => (woken ? NEVER_MS : delays.suspendAfter) } };
 }
 
-/** It goes on offering the last spare that it gave away. */
+/** The pool keeps offering the last spare that it handed out. */
 function givesSpareTwice({ actions }) {
   let given;
   return {

@@ -11,7 +11,7 @@ const MIN_FREE_BYTES = 16 * 2 ** 20;
 
 /** The bus and the journal of a host. */
 export interface Broker {
-  /** A host of a fleet has no server of its own. */
+  /** Undefined on a fleet host, which uses the cluster's servers. */
   server?: NatsServer;
   nats: NatsConnection;
   store: JetStreamStore;
@@ -22,7 +22,7 @@ interface BrokerOptions {
   report: Report;
   home: string;
   program: string;
-  /** The server died and cannot be brought back. */
+  /** Called when the server has died and cannot be restarted. */
   onLost: () => void;
 }
 
@@ -37,7 +37,7 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
   } catch (error) {
     report('The journal cannot be opened', error);
   }
-  // Only a server that does run without this journal shows that the journal is at fault.
+  // The journal is known to be at fault only if the server starts without it.
   const inMemory = await start(options, undefined);
   if (!hasRoom || !existsSync(journal)) return inMemory;
   await inMemory.stop();

@@ -1,4 +1,4 @@
-// What a host keeps in the cluster: its journal, and its share of the register.
+// What a host keeps in the cluster: its journal, and its keys in the KV store.
 import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,8 +12,8 @@ import { JetStreamStore } from '../../runtime/journal/jetstream.ts';
 import type { KvStore } from './kv-store.ts';
 
 const REPLICAS = 3;
-const MAX_REGISTER_BYTES = 64 * 2 ** 20;
-/** Well under a lease, so that one write that hangs does not cost it. */
+const MAX_KV_STORE_BYTES = 64 * 2 ** 20;
+/** Well under the lease's duration, so that one hung write does not lose the lease. */
 const WRITE_TIMEOUT_MS = 1_500;
 /** A cluster that has just started, or lost a node, needs some seconds to elect its leaders. */
 const JOIN_TIMEOUT_MS = 30_000;
@@ -21,8 +21,8 @@ const [WRONG_LAST_SEQUENCE, NOT_FOUND] = [10_071, 10_059];
 
 export interface Cluster {
   nats: NatsConnection;
-  register: KvStore;
-  /** This host's, the same from one start to the next. */
+  kvStore: KvStore;
+  /** This host's name, which is stable across restarts. */
   name: string;
 }
 
@@ -38,10 +38,10 @@ export async function joinCluster(
   const replicas = replicasIn(env, nats);
   for (const deadline = Date.now() + JOIN_TIMEOUT_MS; ; await sleep(250)) {
     try {
-      const register = kvStoreIn(await openBucket(nats, replicas));
+      const kvStore = kvStoreIn(await openBucket(nats, replicas));
       const store = await JetStreamStore.open(nats, { durable: true, member: { name, replicas } });
       void store.restoreOnReconnect(nats, report);
-      return { nats, store, cluster: { nats, register, name }, stop: () => nats.close() };
+      return { nats, store, cluster: { nats, kvStore, name }, stop: () => nats.close() };
     } catch (error) {
       if (nats.info?.jetstream && Date.now() < deadline && !/permissions/i.test(messageOf(error))) continue;
       await nats.close();
@@ -62,7 +62,7 @@ export async function openBucket(nats: NatsConnection, replicas: number): Promis
   const { streams } = await nats.jetstreamManager({ checkAPI: false });
   await streams.info(`KV_${LEASE_BUCKET}`).catch(async (error: unknown) => {
     if (apiCodeOf(error) !== NOT_FOUND) throw error;
-    await nats.jetstream().views.kv(LEASE_BUCKET, { replicas, history: 1, max_bytes: MAX_REGISTER_BYTES });
+    await nats.jetstream().views.kv(LEASE_BUCKET, { replicas, history: 1, max_bytes: MAX_KV_STORE_BYTES });
   });
   return nats.jetstream({ timeout: WRITE_TIMEOUT_MS }).views.kv(LEASE_BUCKET, { bindOnly: true });
 }

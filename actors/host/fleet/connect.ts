@@ -1,4 +1,4 @@
-// The embedding API on a fleet. Each workspace is visited where it is, and its gateway is forwarded to a loopback port here.
+// The embedding API on a fleet. Connects to each workspace's host, and forwards its gateway to a local loopback port.
 import { createServer } from 'node:net';
 import { z } from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
@@ -32,7 +32,7 @@ async function ask(mux: Mux, request: ViewerRequest): Promise<unknown> {
   return valueReply.parse(answer).value;
 }
 
-async function visit(env: Environment, name: string): Promise<Mux> {
+async function connectWorkspace(env: Environment, name: string): Promise<Mux> {
   const stream = await streamToWorkspace(env, 'person', name);
   const mux = new Mux(stream, { heartbeat: true, onChannel: (_, channel) => channel.destroy() });
   const forwarder = createServer({ noDelay: true }, (socket) => splice(socket, mux.open({ type: 'connection' })));
@@ -55,33 +55,33 @@ async function follow(mux: Mux, listener: (event: HostEvent) => void, signal: Ab
   stop();
 }
 
-/** It knows only the workspaces that it has been asked for, and closes when one of them loses its host. */
+/** The connection knows only the workspaces that it was asked for, and closes when one of them loses its host. */
 export function connectFleet(home: string, env: Environment): HostConnection {
-  const visits = new Map<string, Promise<Mux>>();
-  const listeners = new Set<(visited: Promise<Mux>) => void>();
+  const connections = new Map<string, Promise<Mux>>();
+  const listeners = new Set<(connection: Promise<Mux>) => void>();
   const ended = new AbortController();
   const closed = new Promise<void>((resolve) => onAbort(ended.signal, () => resolve()));
 
-  function visiting(name: string): Promise<Mux> {
+  function connectionTo(name: string): Promise<Mux> {
     if (ended.signal.aborted) throw hostGone();
-    const known = visits.get(name);
+    const known = connections.get(name);
     if (known) return known;
-    const visited = visit(env, name);
-    visits.set(name, visited);
+    const connection = connectWorkspace(env, name);
+    connections.set(name, connection);
     const keep = (mux: Mux) => {
       onAbort(ended.signal, () => mux.close());
       void mux.closed.then(() => ended.abort());
     };
-    visited.then(keep, () => visits.delete(name));
-    for (const tell of listeners) tell(visited);
-    return visited;
+    connection.then(keep, () => connections.delete(name));
+    for (const subscribe of listeners) subscribe(connection);
+    return connection;
   }
 
   async function serve(request: HostRequest): Promise<unknown> {
     if (request.type === 'workspaces')
-      return Promise.all([...visits.keys()].map((workspace) => serve({ type: 'state', workspace })));
+      return Promise.all([...connections.keys()].map((workspace) => serve({ type: 'state', workspace })));
     const workspace = fleetName(request.workspace);
-    const value = await ask(await visiting(workspace), { type: 'ask', request });
+    const value = await ask(await connectionTo(workspace), { type: 'ask', request });
     if (request.type !== 'mcpConfig') return value;
     // The agent runs here. It must not get the person's credentials, so the host app adds its own to `env`.
     const args = [ownScript(), 'mcp', `--workspace=${workspace}`, `--session=${request.session}`];
@@ -96,10 +96,11 @@ export function connectFleet(home: string, env: Environment): HostConnection {
     ...hostApi({
       ask: serve,
       listen(listener, signal) {
-        const tell = (visited: Promise<Mux>) => void visited.then((mux) => follow(mux, listener, signal)).catch(ignore);
-        visits.forEach(tell);
-        listeners.add(tell);
-        onAbort(signal, () => listeners.delete(tell));
+        const subscribe = (connection: Promise<Mux>) =>
+          void connection.then((mux) => follow(mux, listener, signal)).catch(ignore);
+        connections.forEach(subscribe);
+        listeners.add(subscribe);
+        onAbort(signal, () => listeners.delete(subscribe));
       },
     }),
     home,

@@ -5,23 +5,23 @@ import { SINGLETON, type Runtime } from '../../runtime/runtime.ts';
 import type { Effects, Self } from '../../runtime/system.ts';
 import type { KvStore } from './kv-store.ts';
 
-/** A host serves for this much of a lease. The rest is for clocks that run at different speeds. */
+/** A host serves for this fraction of a lease. The rest is a margin for clock drift. */
 const HELD_SHARE = 0.9;
-/** After an outage, a host gives the others this much of a lease to renew theirs. */
+/** After an outage, a host waits this fraction of a lease for the others to renew theirs. */
 const GRACE_SHARE = 0.3;
 const [HELD, ENDED] = ['held', 'ended'];
 
 export type LeaseRuntime = Pick<Runtime, 'system' | 'clock' | 'timings' | 'newId'>;
 
 export interface LeaseHolder {
-  /** Tells the other hosts of a renewal. */
+  /** Notifies the other hosts of a renewal. */
   announce(term: string, revision: number): void;
-  /** After each attempt to renew. */
+  /** Called after each attempt to renew. */
   tidy(): void;
   stopServing(): void;
   /** The term has ended, and its workspaces are no longer this host's. */
   evictAll(): void;
-  /** It has drained. */
+  /** Called when the host has finished draining. */
   leave(): void;
 }
 
@@ -42,7 +42,7 @@ export class HostLease {
 
   constructor(
     private readonly runtime: LeaseRuntime,
-    private readonly register: KvStore,
+    private readonly kvStore: KvStore,
     private readonly holder: LeaseHolder,
   ) {
     this.term = runtime.newId('m', 12);
@@ -62,7 +62,7 @@ export class HostLease {
     this.#self = runtime.system.spawn('lease', SINGLETON, effects, undefined);
   }
 
-  /** A process that was frozen wakes with its timers overdue, so this reads the clock too. */
+  /** A frozen process resumes with its timers overdue, so the clock is checked as well as the chart. */
   get isHeld(): boolean {
     return this.#self.state.matches({ term: 'held' }) && this.runtime.clock.now() < this.#heldUntil;
   }
@@ -71,18 +71,18 @@ export class HostLease {
     return !this.#self.state.matches({ duty: 'taking' });
   }
 
-  /** This host's, and those that have been renewed within a lease. */
+  /** This host's term, and the other terms that were renewed within one lease. */
   get livingTerms(): string[] {
     const { clock, timings } = this.runtime;
     const others = [...this.#others].filter(([, { since }]) => clock.now() - since < timings.leaseMs);
     return [...new Set([this.term, ...others.map(([term]) => term)])];
   }
 
-  tell(type: 'drain.requested' | 'drain.finished'): void {
+  send(type: 'drain.requested' | 'drain.finished'): void {
     this.#self.send({ type });
   }
 
-  heard(term: string, revision: number): { revision: number; since: number } {
+  recordRenewal(term: string, revision: number): { revision: number; since: number } {
     const now = this.runtime.clock.now();
     const known = this.#others.get(term);
     if (known && known.revision >= revision) return known;
@@ -91,25 +91,25 @@ export class HostLease {
     return { revision, since: now };
   }
 
-  /** Whether another term is over for good. One that has run out is ended now. */
+  /** Returns whether another host's term has ended for good. Ends the term if it has expired. */
   async hasEnded(term: string): Promise<boolean> {
     const { clock, timings } = this.runtime;
-    const entry = await this.register.read(keyOf(term));
+    const entry = await this.kvStore.read(keyOf(term));
     if (entry.value === ENDED) return true;
-    const { revision, since } = this.heard(term, entry.revision);
+    const { revision, since } = this.recordRenewal(term, entry.revision);
     const runsOutAt = Math.max(since + timings.leaseMs, this.#renewingSince + GRACE_SHARE * timings.leaseMs);
-    return clock.now() >= runsOutAt && (await this.register.compareAndSet(keyOf(term), ENDED, revision)) !== undefined;
+    return clock.now() >= runsOutAt && (await this.kvStore.compareAndSet(keyOf(term), ENDED, revision)) !== undefined;
   }
 
-  /** Ends this term at once, so that nobody waits for it to run out. The caller has stopped serving. */
+  /** Ends this term at once, so that no host waits for it to expire. The caller must have stopped serving. */
   async resign(): Promise<void> {
     this.#heldUntil = -Infinity;
     this.#self.end();
     const end = async () => {
-      const { revision } = await this.register.read(keyOf(this.term));
-      return this.register.compareAndSet(keyOf(this.term), ENDED, revision);
+      const { revision } = await this.kvStore.read(keyOf(this.term));
+      return this.kvStore.compareAndSet(keyOf(this.term), ENDED, revision);
     };
-    // A last renewal may still be on its way.
+    // Retry once, because a last renewal may still be in flight.
     await end()
       .then((ended) => ended ?? end())
       .catch(ignore);
@@ -119,7 +119,7 @@ export class HostLease {
     const { clock, timings } = this.runtime;
     const until = clock.now() + HELD_SHARE * timings.leaseMs;
     const wasRenewingSince = this.#renewingSince;
-    const revision = await this.register.compareAndSet(keyOf(this.term), HELD, this.#revision).catch(() => null);
+    const revision = await this.kvStore.compareAndSet(keyOf(this.term), HELD, this.#revision).catch(() => null);
     this.#renewingSince = revision ? Math.min(wasRenewingSince, clock.now()) : Infinity;
     if (revision) {
       [this.#revision, this.#heldUntil] = [revision, until];
@@ -127,14 +127,14 @@ export class HostLease {
       return { type: 'renewal.succeeded', forMs: Math.max(0, until - clock.now()) };
     }
     if (revision === null) return { type: 'renewal.failed' };
-    // The write that got in the way may be an earlier one of our own, whose answer was lost.
-    const entry = await this.register.read(keyOf(this.term)).catch(ignore);
+    // The conflicting write may be an earlier one of this host's, whose reply was lost.
+    const entry = await this.kvStore.read(keyOf(this.term)).catch(ignore);
     if (entry && entry.value !== HELD) return { type: 'renewal.refused' };
     this.#revision = Math.max(this.#revision, entry?.revision ?? 0);
     return { type: 'renewal.failed' };
   }
 
-  /** If one of them still holds a workspace, it only has to be watched for a lease again. */
+  /** Forgetting is safe: a forgotten term that still holds a workspace is just watched for one more lease. */
   #forgetOldTerms(now: number): void {
     for (const [term, { since }] of this.#others) {
       if (now - since > 1_000 * this.runtime.timings.leaseMs) this.#others.delete(term);

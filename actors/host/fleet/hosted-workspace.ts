@@ -21,7 +21,7 @@ export interface FleetDeps {
   gatewayDeps: () => Promise<GatewayDeps>;
 }
 
-/** One workspace under one lease. It hears only the subject that names the lease's revision. */
+/** One workspace under one lease. Subscribes only to the subject that names the lease's revision. */
 export class NatsHostedWorkspace implements HostedWorkspace {
   readonly #id: string;
   readonly #streams = new Map<string, ReliableStream>();
@@ -83,8 +83,8 @@ export class NatsHostedWorkspace implements HostedWorkspace {
   }
 
   async #servePerson(stream: Duplex): Promise<void> {
-    const [{ serveViewer }, parts] = await Promise.all([import('./viewer-session.ts'), this.deps.gatewayDeps()]);
-    if (!stream.destroyed) serveViewer(stream, parts, this.name);
+    const [{ serveViewer }, deps] = await Promise.all([import('./viewer-session.ts'), this.deps.gatewayDeps()]);
+    if (!stream.destroyed) serveViewer(stream, deps, this.name);
   }
 
   #requireLease(): void {

@@ -1,12 +1,12 @@
-/** What a key holds. One that was never written has revision 0, and an empty value. */
+/** A key's value and revision. A key that was never written has revision 0 and an empty value. */
 export interface Entry {
   value: string;
   revision: number;
 }
 
-/** The fleet's one shared record. All agreement comes from `swap`: a read may be out of date. */
+/** The fleet's only shared state. All consensus comes from `compareAndSet`: a read may be stale. */
 export interface KvStore {
   read(key: string): Promise<Entry>;
-  /** Writes only if the key is still at `revision`, and gives its new one. If it rejects, it may have written. */
+  /** Writes only if the key is at `revision`, and returns the new one, or undefined on a conflict. A rejected call may have written. */
   compareAndSet(key: string, value: string, revision: number): Promise<number | undefined>;
 }

@@ -20,7 +20,7 @@ import { NatsHostedWorkspace, type FleetDeps } from './hosted-workspace.ts';
 
 const QUEUE = 'porthole-hosts';
 const ASK_TIMEOUT_MS = 1_500;
-const MAX_OPEN_QUESTIONS = 1_024;
+const MAX_OPEN_REQUESTS = 1_024;
 /** A status must fit in one message. */
 const MAX_LISTED_CHARS = 500_000;
 
@@ -37,17 +37,17 @@ export interface MemberOptions extends Omit<FleetDeps, 'nats'> {
   onDrained(): void;
 }
 
-/** A host as one of a fleet. Any host says where a workspace is, and any with room takes one that is nowhere. */
+/** A host's membership of a fleet. Any host can locate a workspace, and any host with room can take an unplaced one. */
 export class Member {
   readonly #placements: Placements;
   readonly #subscriptions: Subscription[];
   #taking: Subscription | undefined;
-  #openQuestions = 0;
+  #openRequests = 0;
 
   constructor(private readonly options: MemberOptions) {
     const { cluster, supervisor, capacity } = options;
     const { nats } = cluster;
-    this.#placements = new Placements(supervisor.runtime, cluster.register, {
+    this.#placements = new Placements(supervisor.runtime, cluster.kvStore, {
       capacity,
       announce: (term, revision) =>
         natsBus(nats).publish(fleetSubjects.alive, Buffer.from(JSON.stringify({ term, revision }))),
@@ -66,7 +66,7 @@ export class Member {
       ),
       this.#answer(fleetSubjects.alive, undefined, (message) => {
         const { term, revision } = aliveNotice.parse(jsonOf(message));
-        this.#placements.lease.heard(term, revision);
+        this.#placements.lease.recordRenewal(term, revision);
         return undefined;
       }),
     ];
@@ -89,7 +89,7 @@ export class Member {
   }
 
   drain(): void {
-    this.#placements.lease.tell('drain.requested');
+    this.#placements.lease.send('drain.requested');
   }
 
   async close(): Promise<void> {
@@ -97,18 +97,19 @@ export class Member {
     await this.#placements.close();
   }
 
-  /** A question that cannot be answered now gets `{}`, and is asked again. */
+  /** A request that cannot be answered now gets `{}`, and its sender retries. */
   #answer(subject: string, queue: string | undefined, answer: (message: Msg) => Promise<unknown> | undefined) {
     const respond = async (message: Msg) => {
-      this.#openQuestions += 1;
+      this.#openRequests += 1;
       const reply = await (async () => answer(message))().catch(() => ({}));
-      this.#openQuestions -= 1;
+      this.#openRequests -= 1;
       if (reply !== undefined) message.respond(JSON.stringify(reply));
     };
     return this.options.cluster.nats.subscribe(subject, {
       queue,
       callback: (error, message) => {
-        if (!error && this.#openQuestions < MAX_OPEN_QUESTIONS && mayHear(message)) respond(message).catch(ignore);
+        if (!error && this.#openRequests < MAX_OPEN_REQUESTS && isReplySubjectAllowed(message))
+          respond(message).catch(ignore);
       },
     });
   }
@@ -120,7 +121,7 @@ export class Member {
     if (revision) return { revision };
     return this.#ask(fleetSubjects.take, { name }).then(
       (reply) => placeReply.parse(reply),
-      // A host that has lapsed cannot tell a full fleet from one that will be back in a moment.
+      // A host whose lease has lapsed cannot distinguish a full fleet from a brief outage.
       (error: unknown) =>
         systemCodeOf(error) === ErrorCode.NoResponders.valueOf() && this.state !== 'lapsed' ? FULL : {},
     );
@@ -142,8 +143,8 @@ export class Member {
   }
 }
 
-/** NATS lets a client name any subject for its reply. It must not have a host publish where it may not itself. */
-function mayHear({ subject, reply = '' }: Msg): boolean {
+/** NATS lets a client name any reply subject. A client must not make a host publish where the client itself may not. */
+function isReplySubjectAllowed({ subject, reply = '' }: Msg): boolean {
   if (subject === fleetSubjects.status) return reply.startsWith(`${MONITOR_INBOX}.`);
   const [role, workspace = ''] = subject.split('.').slice(-2);
   if (!subject.startsWith(fleetSubjects.place('*', '').slice(0, -2))) return true;

@@ -5,13 +5,13 @@ import type { Entry, KvStore } from './kv-store.ts';
 
 /** A workspace while this host holds it. */
 export interface HostedWorkspace {
-  /** Nobody would lose anything if it went. */
+  /** Whether the workspace could be evicted without anybody losing anything. */
   readonly isVacant: boolean;
-  /** Its browser is starting, or being used. */
+  /** Whether the workspace's browser is starting or in use. */
   readonly isBusy: boolean;
-  /** Ends its calls and its links, and keeps its browser. */
+  /** Ends the workspace's calls and connections, and keeps its browser. */
   disconnect(): void;
-  /** Ends its browser too. */
+  /** Disconnects, and destroys the browser too. */
   end(): void;
 }
 
@@ -25,13 +25,13 @@ export interface PlacementHooks extends Pick<LeaseHolder, 'announce' | 'leave'> 
 interface Placement {
   revision: number;
   hosted: HostedWorkspace;
-  /** When it was last seen not to be vacant. */
+  /** When the workspace was last seen not to be vacant. */
   neededAt: number;
 }
 
 const keyOf = (name: string) => `workspace.${fleetIdOf(name)}`;
 
-/** Which workspaces this host holds. The register names the term that holds each, and that entry's revision is its lease's. */
+/** The workspaces that this host holds. The KV store maps each to its holder's term, and that entry's revision identifies the lease. */
 export class Placements {
   readonly lease: HostLease;
   readonly #held = new Map<string, Placement>();
@@ -40,13 +40,13 @@ export class Placements {
 
   constructor(
     private readonly runtime: LeaseRuntime,
-    private readonly register: KvStore,
+    private readonly kvStore: KvStore,
     private readonly hooks: PlacementHooks,
   ) {
-    this.lease = new HostLease(runtime, register, {
+    this.lease = new HostLease(runtime, kvStore, {
       announce: (term, revision) => hooks.announce(term, revision),
       leave: () => hooks.leave(),
-      // Once the chart has settled, as this reads it.
+      // Deferred until the chart's transition has finished, because `#tidy` reads its state.
       tidy: () => queueMicrotask(() => this.#tidy()),
       stopServing: () => this.#held.forEach(({ hosted }) => hosted.disconnect()),
       evictAll: () => this.#evictAll(),
@@ -57,17 +57,17 @@ export class Placements {
     return this.#held.size;
   }
 
-  /** The revision of this workspace's lease, if some host has one that is not over. */
+  /** Returns the revision of this workspace's lease, or undefined if no host holds a live one. */
   async find(name: string): Promise<number | undefined> {
-    const entry = await this.register.read(keyOf(name));
+    const entry = await this.kvStore.read(keyOf(name));
     if (entry.value !== this.lease.term) return (await this.#isTaken(entry)) ? entry.revision : undefined;
     if (this.#held.has(name) || this.#taking.has(name)) return entry.revision;
-    // A write whose answer was lost has given this host what it does not serve.
-    await this.register.compareAndSet(keyOf(name), '', entry.revision);
+    // A write whose reply was lost assigned this host a workspace that it does not serve, so release it.
+    await this.kvStore.compareAndSet(keyOf(name), '', entry.revision);
     return undefined;
   }
 
-  /** Gives the revision of the lease, whoever came to hold it; or nothing, if this is to be tried again. */
+  /** Returns the lease's revision, whichever host won it, or undefined if the caller should retry. */
   async take(name: string): Promise<number | undefined> {
     const known = this.#held.get(name)?.revision ?? this.#taking.get(name);
     if (known || !this.#hasRoom) return known;
@@ -94,9 +94,9 @@ export class Placements {
 
   async #take(name: string): Promise<number | undefined> {
     const { term } = this.lease;
-    const entry = await this.register.read(keyOf(name));
+    const entry = await this.kvStore.read(keyOf(name));
     if (await this.#isTaken(entry)) return entry.revision;
-    const revision = await this.register.compareAndSet(keyOf(name), term, entry.revision);
+    const revision = await this.kvStore.compareAndSet(keyOf(name), term, entry.revision);
     if (!revision || term !== this.lease.term || !this.lease.isHeld) return undefined;
     const isHeld = () => this.lease.isHeld && this.#held.get(name)?.revision === revision;
     const hosted = this.hooks.open(name, revision, isHeld);
@@ -104,7 +104,7 @@ export class Placements {
     return revision;
   }
 
-  /** Lets go of what has been vacant for a lease; or, while draining, of all that is not busy. */
+  /** Releases the workspaces that have been vacant for one lease or, while draining, all that are not busy. */
   #tidy(): void {
     const { clock, timings } = this.runtime;
     const { isDraining } = this.lease;
@@ -113,11 +113,11 @@ export class Placements {
       if (isDraining ? placement.hosted.isBusy : clock.now() - placement.neededAt < timings.leaseMs) continue;
       this.#held.delete(name);
       placement.hosted.end();
-      // If this fails, `find` mends it.
-      this.register.compareAndSet(keyOf(name), '', placement.revision).catch(ignore);
+      // If this write fails, `find` repairs the entry.
+      this.kvStore.compareAndSet(keyOf(name), '', placement.revision).catch(ignore);
     }
     this.#noteRoom();
-    if (isDraining && this.#held.size + this.#taking.size === 0) this.lease.tell('drain.finished');
+    if (isDraining && this.#held.size + this.#taking.size === 0) this.lease.send('drain.finished');
   }
 
   #evictAll(): void {

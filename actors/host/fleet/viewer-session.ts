@@ -25,7 +25,7 @@ function onlyWorkspace({ supervisor }: GatewayDeps, name: string): GatewayDeps['
   };
 }
 
-export function serveViewer(stream: Duplex, parts: GatewayDeps, name: string): void {
+export function serveViewer(stream: Duplex, deps: GatewayDeps, name: string): void {
   let embedding: Embedding | undefined;
 
   async function run(request: ViewerRequest, channel: Channel): Promise<void> {
@@ -36,7 +36,7 @@ export function serveViewer(stream: Duplex, parts: GatewayDeps, name: string): v
           "The fleet's Porthole cannot work with this one. Put one version on both.",
         );
       }
-      embedding ??= new Embedding({ ...parts, supervisor: onlyWorkspace(parts, name), forwardedPort: request.port });
+      embedding ??= new Embedding({ ...deps, supervisor: onlyWorkspace(deps, name), forwardedPort: request.port });
       return channel.accept();
     }
     if (!embedding) return mux.close();

@@ -22,7 +22,7 @@ export interface AppApi {
   listen(deliver: (event: HostEvent) => Promise<void>, signal: AbortSignal): Promise<void>;
 }
 
-/** They hold nothing of the person's, so they need no token. */
+/** The app's files hold none of the person's data, so they need no token. */
 export async function serveAppFile(name: string, ownHosts: string[], response: ServerResponse): Promise<void> {
   const { file, type } = FILES.get(name) ?? {};
   if (!file) throw new HttpError(404, 'There is nothing here.');

@@ -1,4 +1,4 @@
-// Opening addresses and tabs for the person, who has no call and no session's tab.
+// Opens addresses and tabs for the person, outside any tool call or session.
 import { holders } from '../../../machines/projections/workspace-model.ts';
 import type { AgentFiles } from '../../../protocol/agent-files.ts';
 import { timeoutFactor } from '../../../machines/vm.ts';
@@ -12,7 +12,7 @@ const refuseFile = () =>
   );
 const NO_FILES: AgentFiles = { read: refuseFile, save: refuseFile, keepDownload: refuseFile };
 
-/** The URL that `browser_navigate` would open for this text. It throws where that would. */
+/** Returns the URL that `browser_navigate` would open for this text, and throws where that tool would. */
 export function allowAddress(workspace: Workspace, typed: string): Promise<string> {
   const files = [...workspace.agentFiles].at(-1) ?? NO_FILES;
   return permitAddress(typed, { workspace, settings: workspace.settings, files });
@@ -20,12 +20,12 @@ export function allowAddress(workspace: Workspace, typed: string): Promise<strin
 
 interface TabOptions {
   url?: string;
-  /** A blank tab on show that no session holds will do. */
+  /** Reuse the tab being shown, if it is blank and no session holds it. */
   reuseBlank?: boolean;
   show: (tab: string) => void;
 }
 
-/** Opens a tab and puts it on show, starting or waking the browser for that. */
+/** Opens a tab and shows it, starting or resuming the browser if needed. */
 export async function openTab(workspace: Workspace, { url, reuseBlank = false, show }: TabOptions): Promise<void> {
   const { runtime, vm, source, settings } = workspace;
   if (!source.isShownInPanel)

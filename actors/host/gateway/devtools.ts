@@ -12,13 +12,13 @@ const MAX_KEPT_BYTES = 64 * 2 ** 20;
 const MAX_EARLY_COMMANDS = 1_000;
 const FILE_PATH = /^[\w@-]+([./][\w@-]+)*$/;
 
-/** DevTools' own policy also lets it load scripts from Google. With this one beside it, it stays on this machine. */
+/** DevTools' own Content Security Policy allows scripts from Google. This additional policy keeps it on this machine. */
 const POLICY =
   "default-src 'self' data: blob: 'unsafe-inline' 'wasm-unsafe-eval'; connect-src 'self' data: ws://127.0.0.1:*";
 
 /**
- * Chromium's own DevTools, for the panel. Its files run in the person's browser, so they are read from a browser that
- * has never met a page. That one is kept only while somebody has DevTools open.
+ * Serves Chromium's own DevTools for the panel. The frontend's files run in the person's browser, so they are read from a separate browser
+ * that has never loaded a page. That browser is kept only while somebody has DevTools open.
  */
 export class DevTools {
   readonly #kept = new Map<string, Uint8Array>();
@@ -44,7 +44,7 @@ export class DevTools {
       if (early.push(json) > MAX_EARLY_COMMANDS) peer.close();
     };
     peer.listen((json) => forward(json));
-    // It ends with the showing of its tab, so that a breakpoint which nobody sees cannot hold an agent up.
+    // The inspection ends when its tab is no longer shown, so that an unseen breakpoint cannot block an agent.
     const over = AbortSignal.any([peer.signal, viewer.whileShowing(tab)]);
     onAbort(over, () => peer.close());
     try {

@@ -25,8 +25,8 @@ export class Embedding {
   readonly gateway: Gateway;
   readonly #closed = new AbortController();
 
-  constructor(private readonly parts: GatewayDeps) {
-    this.gateway = new Gateway(parts, this);
+  constructor(private readonly deps: GatewayDeps) {
+    this.gateway = new Gateway(deps, this);
   }
 
   /** Resolves once the actors have handled the request, so that the next state that is read reflects it. */
@@ -34,12 +34,12 @@ export class Embedding {
     const { data: request, error } = hostRequest.safeParse(unchecked);
     if (!request) throw new PortholeError('INVALID_ARGUMENT', `${error.issues[0]?.message ?? 'Check the request'}.`);
     const reply = await this.#serve(request);
-    await this.parts.supervisor.runtime.events.settle();
+    await this.deps.supervisor.runtime.events.settle();
     return reply;
   }
 
   listen(deliver: (event: HostEvent) => Promise<void> | void, signal: AbortSignal): Promise<void> {
-    return streamEvents(this.parts, this.gateway.installation, deliver, AbortSignal.any([signal, this.#closed.signal]));
+    return streamEvents(this.deps, this.gateway.installation, deliver, AbortSignal.any([signal, this.#closed.signal]));
   }
 
   close(): Promise<void> {
@@ -48,7 +48,7 @@ export class Embedding {
   }
 
   async #serve(request: HostRequest): Promise<HostReplies[HostRequest['type']]> {
-    const { supervisor } = this.parts;
+    const { supervisor } = this.deps;
     if (request.type === 'workspaces') return [...supervisor.workspaces.values()].map(workspaceStateOf);
     const workspace = supervisor.workspace(request.workspace);
     switch (request.type) {
@@ -68,7 +68,7 @@ export class Embedding {
         const url = await allowAddress(workspace, request.address);
         const show = (tab: string) => this.gateway.viewState(workspace).show(tab);
         openTab(workspace, { url, reuseBlank: true, show }).catch((error: unknown) =>
-          this.gateway.tell(workspace, error),
+          this.gateway.notify(workspace, error),
         );
         return;
       }
@@ -85,7 +85,7 @@ export class Embedding {
 
   /** An agent brings its own settings, so it is given those in which this host differs from the defaults. */
   #mcpConfig({ workspace, session }: { workspace: string; session: string }): McpConfig {
-    const { home, supervisor } = this.parts;
+    const { home, supervisor } = this.deps;
     const [usual, own] = [settingsSchema.parse({}), supervisor.workspace(workspace).settings];
     const differing = (['isolation', 'network', 'searchUrl'] as const).filter((key) => own[key] !== usual[key]);
     return {

@@ -11,12 +11,12 @@ type Deliver = (event: HostEvent) => Promise<void> | void;
 
 /** Applies backpressure to a slow listener: stale states are skipped, and calls wait in the journal. */
 export async function streamEvents(
-  parts: GatewayDeps,
+  deps: GatewayDeps,
   installation: Installation,
   deliver: Deliver,
   signal: AbortSignal,
 ): Promise<void> {
-  const { workspaces, runtime, runs } = parts.supervisor;
+  const { workspaces, runtime, runs } = deps.supervisor;
   const byId = new Map<string, Workspace>();
   const find = (id: string) => {
     if (!byId.has(id)) for (const workspace of workspaces.values()) byId.set(workspace.id, workspace);
@@ -24,7 +24,7 @@ export async function streamEvents(
   };
 
   const changed = new Set<string>();
-  const told = new Map<string, string>();
+  const lastSent = new Map<string, string>();
   let wake = (): void => undefined;
   const note = (id: string | undefined) => {
     if (id) changed.add(id);
@@ -32,13 +32,13 @@ export async function streamEvents(
   };
   const noteAll = () => workspaces.forEach(({ id }) => note(id));
 
-  async function tellChanges(): Promise<void> {
+  async function sendChanges(): Promise<void> {
     for (const id of changed) {
       changed.delete(id);
       const found = find(id);
       const workspace = found && workspaceStateOf(found);
-      if (!workspace || told.get(id) === JSON.stringify(workspace)) continue;
-      told.set(id, JSON.stringify(workspace));
+      if (!workspace || lastSent.get(id) === JSON.stringify(workspace)) continue;
+      lastSent.set(id, JSON.stringify(workspace));
       await deliver({ type: 'workspace', workspace });
     }
   }
@@ -47,12 +47,12 @@ export async function streamEvents(
     while (!signal.aborted) {
       if (changed.size === 0) await new Promise<void>((resolve) => (wake = resolve));
       await nextTurn();
-      await tellChanges();
+      await sendChanges();
     }
   }
 
   async function followCalls(): Promise<void> {
-    for await (const line of parts.activity(signal)) {
+    for await (const line of deps.activity(signal)) {
       const { v: _version, ...record } = activityRecord.parse(JSON.parse(line));
       const workspace = find(record.workspace);
       const session = workspace?.sessions.get(record.session)?.name;
@@ -68,7 +68,7 @@ export async function streamEvents(
   ];
   try {
     noteAll();
-    await tellChanges();
+    await sendChanges();
     const report = (error: unknown) => signal.aborted || runtime.report('The timeline cannot be read', error);
     await Promise.all([followStates(), followCalls().catch(report)]);
   } finally {

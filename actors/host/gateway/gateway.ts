@@ -21,31 +21,31 @@ import { workspaceIdIn } from './workspace-state.ts';
 const MAX_SOCKETS = 128;
 const MAX_CONNECTIONS = 512;
 const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
-/** A host that would end when idle waits this long for an address that it gave out to be opened. */
-const INVITATION_MS = 600_000;
+/** An on-demand host stays alive this long for an app URL that it issued to be opened. */
+const APP_URL_KEEP_ALIVE_MS = 600_000;
 
 const NO_SUCH_TOKEN = 'This address opens nothing. Run "porthole open", or ask the host app, for a new one.';
 
-/** The person's way in: a loopback server for panels, for the app of `porthole open`, and for their files. */
+/** The loopback HTTP and WebSocket server for panels, the `porthole open` app, and the person's uploads and downloads. */
 export class Gateway {
   readonly installation: Installation;
   port: number | undefined;
   readonly #tokens = new Tokens();
   readonly #devTools: DevTools;
-  readonly #viewers = new Map<string, { viewer: Viewer; grant: TokenScope }>();
+  readonly #viewers = new Map<string, { viewer: Viewer; scope: TokenScope }>();
   readonly #viewStates = new Map<string, SharedViewState>();
   readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
   readonly #stopFollowing: () => void;
   #server: Promise<Server> | undefined;
-  #endInvitation: (() => void) | undefined;
+  #endKeepAlive: (() => void) | undefined;
 
   constructor(
-    private readonly parts: GatewayDeps,
+    private readonly deps: GatewayDeps,
     private readonly api: AppApi,
   ) {
-    const { runtime } = parts.supervisor;
-    this.installation = new Installation(parts.places);
-    this.#devTools = new DevTools(parts.supervisor);
+    const { runtime } = deps.supervisor;
+    this.installation = new Installation(deps.places);
+    this.#devTools = new DevTools(deps.supervisor);
     this.#stopFollowing = runtime.system.watch((actor) => this.#viewStates.get(workspaceIdIn(actor) ?? '')?.follow());
   }
 
@@ -57,7 +57,7 @@ export class Gateway {
   /** The token is in the fragment, which no request, referrer or log repeats. */
   async appUrl(workspace: Workspace, singleUse: boolean): Promise<string> {
     await this.#listen();
-    this.#invite();
+    this.#keepHostAlive();
     return `http://127.0.0.1:${this.port ?? 0}/#${this.#tokens.issue({ kind: 'app', workspace, singleUse })}`;
   }
 
@@ -68,20 +68,20 @@ export class Gateway {
   viewState(workspace: Workspace): SharedViewState {
     const known = this.#viewStates.get(workspace.id);
     const viewState =
-      known?.workspace === workspace ? known : new SharedViewState(workspace, this.parts.supervisor.browsers);
+      known?.workspace === workspace ? known : new SharedViewState(workspace, this.deps.supervisor.browsers);
     this.#viewStates.set(workspace.id, viewState);
     viewState.follow();
     return viewState;
   }
 
-  /** Shows a failure to whoever is looking at the workspace. */
-  tell(workspace: Workspace, error: unknown): void {
-    for (const { viewer, grant } of this.#viewers.values()) if (grant.workspace === workspace) viewer.tell(error);
+  /** Shows an error in every viewer of the workspace. */
+  notify(workspace: Workspace, error: unknown): void {
+    for (const { viewer, scope } of this.#viewers.values()) if (scope.workspace === workspace) viewer.notify(error);
   }
 
   async close(): Promise<void> {
     this.#stopFollowing();
-    this.#endInvitation?.();
+    this.#endKeepAlive?.();
     for (const socket of this.#sockets.clients) socket.terminate();
     (await this.#server?.catch(ignore))?.close().closeAllConnections();
     await this.installation.close();
@@ -94,19 +94,19 @@ export class Gateway {
       });
       server.maxConnections = MAX_CONNECTIONS;
       server.on('upgrade', (request, socket, head) => this.#upgrade(request, socket, head));
-      if (!this.parts.forwardedPort) await once(server.listen(0, '127.0.0.1'), 'listening');
-      this.port = this.parts.forwardedPort ?? portOf(server);
+      if (!this.deps.forwardedPort) await once(server.listen(0, '127.0.0.1'), 'listening');
+      this.port = this.deps.forwardedPort ?? portOf(server);
       return server;
     })());
   }
 
-  #invite(): void {
-    const { supervisor } = this.parts;
+  #keepHostAlive(): void {
+    const { supervisor } = this.deps;
     const leave = supervisor.admitObserver();
-    this.#endInvitation?.();
-    const cancel = supervisor.runtime.clock.after(INVITATION_MS, () => this.#endInvitation?.());
-    this.#endInvitation = () => {
-      this.#endInvitation = undefined;
+    this.#endKeepAlive?.();
+    const cancel = supervisor.runtime.clock.after(APP_URL_KEEP_ALIVE_MS, () => this.#endKeepAlive?.());
+    this.#endKeepAlive = () => {
+      this.#endKeepAlive = undefined;
       cancel();
       leave();
     };
@@ -116,21 +116,21 @@ export class Gateway {
     return [`127.0.0.1:${this.port ?? 0}`, `localhost:${this.port ?? 0}`];
   }
 
-  /** A name that merely resolves to this machine, as in DNS rebinding, is not ours. */
+  /** Checks the Host header against DNS rebinding, and parses the URL. */
   #addressOf({ url = '/', headers }: IncomingMessage): { steps: string[]; query: URLSearchParams } {
     if (!this.#ownHosts.includes(headers.host ?? '')) throw new HttpError(403, 'Use the address that Porthole gave.');
     const { pathname, searchParams } = new URL(url, 'http://gateway');
     return { steps: pathname.split('/').slice(1), query: searchParams };
   }
 
-  #requireOrigin({ headers: { origin } }: IncomingMessage, grant: TokenScope): void {
-    // A page from a file, as in Electron, gives either name, depending on the kind of request.
-    if (origin === 'null' && grant.origin === 'file://') return;
-    if (origin && [grant.origin, ...this.#ownHosts.map((host) => `http://${host}`)].includes(origin)) return;
+  #requireOrigin({ headers: { origin } }: IncomingMessage, scope: TokenScope): void {
+    // A `file:` page, as in Electron, sends the origin `null` or `file://`, depending on the kind of request.
+    if (origin === 'null' && scope.origin === 'file://') return;
+    if (origin && [scope.origin, ...this.#ownHosts.map((host) => `http://${host}`)].includes(origin)) return;
     throw new HttpError(403, "This page's origin may not use that address. Pass it to panelUrl({ origin }).");
   }
 
-  #viewerFor(key = ''): { viewer: Viewer; grant: TokenScope } {
+  #viewerFor(key = ''): { viewer: Viewer; scope: TokenScope } {
     const known = this.#viewers.get(key);
     if (!known) throw new HttpError(401, NO_SUCH_TOKEN);
     return known;
@@ -144,8 +144,8 @@ export class Gateway {
     if (request.method === 'GET' && steps.length === 1) return serveAppFile(first, this.#ownHosts, response);
     if (first !== 'viewer') throw new HttpError(404, 'There is nothing here.');
 
-    const { viewer, grant } = this.#viewerFor(key);
-    if (request.method === 'POST' || request.headers.origin) this.#requireOrigin(request, grant);
+    const { viewer, scope } = this.#viewerFor(key);
+    if (request.method === 'POST' || request.headers.origin) this.#requireOrigin(request, scope);
     if (request.headers.origin) response.setHeader('access-control-allow-origin', request.headers.origin);
     switch (`${request.method ?? ''} ${what ?? ''}`) {
       case 'POST upload':
@@ -170,35 +170,35 @@ export class Gateway {
     }
   }
 
-  /** Throws unless this request may have a socket, and gives what to do with it. */
+  /** Authorizes a WebSocket upgrade, or throws. Returns the handler for the opened socket. */
   #admit(request: IncomingMessage): (peer: Peer) => void {
     const [kind, token = '', what, tab = ''] = this.#addressOf(request).steps;
     if (this.#sockets.clients.size >= MAX_SOCKETS) throw new HttpError(503, 'Too many panels are open. Close some.');
     if (kind === 'viewer' && what === 'inspect') {
-      const { viewer, grant } = this.#viewerFor(token);
-      this.#requireOrigin(request, { ...grant, origin: undefined });
+      const { viewer, scope } = this.#viewerFor(token);
+      this.#requireOrigin(request, { ...scope, origin: undefined });
       return (peer) => void this.#devTools.bridge(viewer, tab, peer);
     }
-    const grant = (kind === 'panel' || kind === 'app') && this.#tokens.find(kind, token);
-    if (!grant) throw new HttpError(401, NO_SUCH_TOKEN);
-    this.#requireOrigin(request, grant);
+    const scope = (kind === 'panel' || kind === 'app') && this.#tokens.find(kind, token);
+    if (!scope) throw new HttpError(401, NO_SUCH_TOKEN);
+    this.#requireOrigin(request, scope);
     return (peer) => {
-      onAbort(peer.signal, this.parts.supervisor.admitObserver());
-      if (kind === 'panel') return this.#addViewer(peer, grant);
-      this.#endInvitation?.();
-      serveApp(peer, this.api, { workspace: grant.workspace.name, token: this.#tokens.redeem(token, grant) });
+      onAbort(peer.signal, this.deps.supervisor.admitObserver());
+      if (kind === 'panel') return this.#addViewer(peer, scope);
+      this.#endKeepAlive?.();
+      serveApp(peer, this.api, { workspace: scope.workspace.name, token: this.#tokens.redeem(token, scope) });
     };
   }
 
-  #addViewer(peer: Peer, grant: TokenScope): void {
+  #addViewer(peer: Peer, scope: TokenScope): void {
     const viewer = new Viewer(
       peer,
-      grant.workspace,
-      this.viewState(grant.workspace),
+      scope.workspace,
+      this.viewState(scope.workspace),
       this.installation,
-      this.parts.supervisor.runs,
+      this.deps.supervisor.runs,
     );
-    this.#viewers.set(viewer.key, { viewer, grant });
+    this.#viewers.set(viewer.key, { viewer, scope });
     onAbort(peer.signal, () => this.#viewers.delete(viewer.key));
   }
 }

@@ -9,7 +9,7 @@ import type { Requirement } from '../../adapters/installer/requirements.ts';
 import { findProgram, type Places } from '../../adapters/programs/programs.ts';
 import type { Progress } from '../../adapters/installer/install-method.ts';
 
-/** In the cache, which every home on the machine shares. */
+/** A marker file in the cache folder, which every home on the machine shares. */
 const DECLINED_FILE = 'install-declined';
 
 const NAMES: Record<string, string> = {
@@ -18,7 +18,7 @@ const NAMES: Record<string, string> = {
   bubblewrap: 'the sandbox',
 };
 
-/** Installing the browser from the panel. It is one for the whole host, as the programs are. */
+/** Installs the browser from the panel. A host has one instance, because its workspaces share the programs. */
 export class Installation {
   state: InstallState = { stage: 'installed' };
   readonly #watchers = new Set<() => void>();
@@ -32,30 +32,33 @@ export class Installation {
     return () => this.#watchers.delete(changed);
   }
 
-  /** Looks again, as the browser may have been installed or removed by other means. */
-  async survey(): Promise<void> {
+  /** Checks again, as the browser may have been installed or removed by other means. */
+  async refresh(): Promise<void> {
     const plan = this.#isMissing() ? await this.#plan() : undefined;
     if (this.#running) return;
-    if (!plan) return this.#become({ stage: 'installed' });
+    if (!plan) return this.#setState({ stage: 'installed' });
     if (!plan.steps.some(({ requirement }) => requirement === 'chromium')) {
       const advice = `Run this in a terminal: ${ownCommand('install')}`;
-      return this.#become({ stage: 'failed', problem: `Installing a browser here may take your password. ${advice}` });
+      return this.#setState({
+        stage: 'failed',
+        problem: `Installing a browser here may take your password. ${advice}`,
+      });
     }
     const bytes = plan.steps.reduce((sum, { aboutBytes }) => sum + aboutBytes, 0);
-    this.#become({ stage: existsSync(join(this.places.cache, DECLINED_FILE)) ? 'declined' : 'offered', bytes });
+    this.#setState({ stage: existsSync(join(this.places.cache, DECLINED_FILE)) ? 'declined' : 'offered', bytes });
   }
 
   decline(): void {
     if (this.state.stage !== 'offered') return;
-    this.#become({ ...this.state, stage: 'declined' });
+    this.#setState({ ...this.state, stage: 'declined' });
     mkdirSync(this.places.cache, { recursive: true });
     writeFileSync(join(this.places.cache, DECLINED_FILE), '');
   }
 
-  /** Never rejects: the state says how it went. */
+  /** Never rejects: `state` holds the outcome. */
   run(): Promise<void> {
     return (this.#running ??= this.#install()
-      .catch((error: unknown) => this.#become({ stage: 'failed', problem: messageOf(error) }))
+      .catch((error: unknown) => this.#setState({ stage: 'failed', problem: messageOf(error) }))
       .finally(() => (this.#running = undefined)));
   }
 
@@ -65,25 +68,25 @@ export class Installation {
   }
 
   async #install(): Promise<void> {
-    this.#become({ stage: 'running', doing: 'Getting ready' });
-    const onProgress = (progress: Progress & { requirement: Requirement }) => this.#become(stateFor(progress));
+    this.#setState({ stage: 'running', doing: 'Getting ready' });
+    const onProgress = (progress: Progress & { requirement: Requirement }) => this.#setState(stateFor(progress));
     const shortfalls = await runInstall(await this.#plan(), { signal: this.#closing.signal, onProgress });
     const lack = shortfalls.find(({ fatal }) => fatal);
-    if (!lack) return this.#become({ stage: 'installed' });
+    if (!lack) return this.#setState({ stage: 'installed' });
     const tried = lack.failures.map((failure) => `Tried ${failure.replace(/\.?$/, '.')}`);
-    this.#become({ stage: 'failed', problem: [...tried, lack.manualFix].join('\n') });
+    this.#setState({ stage: 'failed', problem: [...tried, lack.manualFix].join('\n') });
   }
 
   #plan(): Promise<Plan> {
     return planInstall(this.places, { canAskPassword: false });
   }
 
-  /** A setting that names a browser is for the start to judge: no download would mend it. */
+  /** A browser that the settings name is checked at launch instead: no download would fix a wrong path. */
   #isMissing(): boolean {
     return !this.places.chromium && !findProgram('chromium', this.places);
   }
 
-  #become(state: InstallState): void {
+  #setState(state: InstallState): void {
     if (JSON.stringify(state) === JSON.stringify(this.state)) return;
     this.state = state;
     for (const changed of this.#watchers) changed();

@@ -4,13 +4,13 @@ import { PortholeError } from '../../../protocol/errors.ts';
 import type { Embedding } from './embedding.ts';
 import type { GatewayDeps } from './gateway-deps.ts';
 
-/** The side of a host that faces the person. All of it loads when it is first asked for, which an agent never does. */
+/** Loads the gateway and the embedding API on first use, so that a host which serves only agents never pays for them. */
 export class LazyGateway {
   #loading: Promise<Embedding> | undefined;
   #loaded: Embedding | undefined;
   #closed = false;
 
-  constructor(private readonly parts: () => Promise<GatewayDeps>) {}
+  constructor(private readonly deps: () => Promise<GatewayDeps>) {}
 
   get port(): number | undefined {
     return this.#loaded?.gateway.port;
@@ -35,8 +35,8 @@ export class LazyGateway {
 
   #load(): Promise<Embedding> {
     if (this.#closed) throw new PortholeError('HOST_UNAVAILABLE', 'This host has stopped. Start or connect another.');
-    return (this.#loading ??= Promise.all([import('./embedding.ts'), this.parts()]).then(
-      ([{ Embedding }, parts]) => (this.#loaded = new Embedding(parts)),
+    return (this.#loading ??= Promise.all([import('./embedding.ts'), this.deps()]).then(
+      ([{ Embedding }, deps]) => (this.#loaded = new Embedding(deps)),
     ));
   }
 }

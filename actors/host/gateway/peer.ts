@@ -1,6 +1,6 @@
 import type { RawData, WebSocket } from 'ws';
 
-/** A reader that falls this far behind is cut off, and may connect again. */
+/** Backpressure limit: a client with this much unsent data is disconnected, and may reconnect. */
 const MAX_UNSENT_BYTES = 64 * 2 ** 20;
 const POLICY_VIOLATION = 1008;
 
@@ -18,7 +18,7 @@ export class Peer {
     socket.on('error', () => socket.terminate()).on('close', () => gone.abort());
   }
 
-  /** A message that `receive` cannot parse ends the conversation. */
+  /** Closes the socket if `receive` throws on a message. */
   listen(receive: (text: string) => void): void {
     this.socket.on('message', (data) => {
       try {
@@ -32,13 +32,13 @@ export class Peer {
     });
   }
 
-  /** Resolves once it has left, or the socket has gone. */
+  /** Resolves once the data has been written, or the socket has closed. */
   send(data: string | Uint8Array): Promise<void> {
     if (this.socket.bufferedAmount > MAX_UNSENT_BYTES) this.socket.terminate();
     return new Promise((resolve) => this.socket.send(data, () => resolve()));
   }
 
-  /** The browser itself answers pings, even for a hidden page whose timers it holds back. */
+  /** Uses WebSocket pings, which the browser answers even for a hidden page whose timers it throttles. */
   heartbeat(everyMs: number, alive: () => void): void {
     const timer = setInterval(() => this.socket.ping(), everyMs).unref();
     this.socket.on('pong', alive).on('close', () => clearInterval(timer));

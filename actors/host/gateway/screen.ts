@@ -2,31 +2,31 @@ import type { GatewayMessage, Hover } from '../../../protocol/panel-state.ts';
 import type { Room } from '../../../protocol/viewer.ts';
 import type { ScreencastClient, LivePage, Picture } from '../../adapters/page/live.ts';
 
-/** One is being drawn while the next is on its way. More would only add delay. */
+/** One frame is being painted while the next is in flight. More would only add latency. */
 const MAX_UNPAINTED = 2;
 
-interface Outlet {
-  say(message: GatewayMessage): void;
+interface ScreenOutput {
+  send(message: GatewayMessage): void;
   sendPicture(jpeg: Uint8Array): void;
 }
 
-/** The page that one viewer sees. A viewer that cannot keep up gets the newest picture when it is ready for one. */
+/** Streams one page to one viewer. A slow viewer skips frames, and gets the newest when it is ready. */
 export class Screen implements ScreencastClient {
   #showing: { page: LivePage; over: AbortController; stop: () => void } | undefined;
-  /** The pages whose viewports have followed this viewer. */
+  /** The pages whose viewports were resized to fit this viewer. */
   readonly #fitted = new Set<LivePage>();
   #waiting: Picture | undefined;
   #unpainted = 0;
   #announced = '';
   #hovered = '';
 
-  constructor(private readonly outlet: Outlet) {}
+  constructor(private readonly output: ScreenOutput) {}
 
   get page(): LivePage | undefined {
     return this.#showing?.page;
   }
 
-  /** Aborts when this page is no longer on show. */
+  /** Returns a signal that aborts when this tab is no longer shown. */
   whileShowing(tab: string): AbortSignal {
     return this.#showing?.page.id === tab ? this.#showing.over.signal : AbortSignal.abort();
   }
@@ -47,7 +47,7 @@ export class Screen implements ScreencastClient {
     if (this.page) this.#fit(this.page, room);
   }
 
-  /** Gives agents their usual viewport back, on the pages for which `which` holds. */
+  /** Restores the agents' usual viewport on the pages that match `which`. */
   unfit(which: (page: LivePage) => boolean = () => true): void {
     for (const page of this.#fitted) if (which(page) && this.#fitted.delete(page)) page.fit(undefined);
   }
@@ -63,11 +63,11 @@ export class Screen implements ScreencastClient {
   }
 
   hover(hover: Hover): void {
-    if (this.#hovered !== (this.#hovered = JSON.stringify(hover))) this.outlet.say({ type: 'hover', hover });
+    if (this.#hovered !== (this.#hovered = JSON.stringify(hover))) this.output.send({ type: 'hover', hover });
   }
 
   copied(text: string): void {
-    this.outlet.say({ type: 'copied', text });
+    this.output.send({ type: 'copied', text });
   }
 
   #fit(page: LivePage, room: Room | undefined): void {
@@ -81,9 +81,9 @@ export class Screen implements ScreencastClient {
     if (!picture || !tab || this.#unpainted >= MAX_UNPAINTED) return;
     const { jpeg, width, height } = picture;
     if (this.#announced !== (this.#announced = `${tab} ${width} ${height}`))
-      this.outlet.say({ type: 'picture', tab, width, height });
+      this.output.send({ type: 'picture', tab, width, height });
     this.#waiting = undefined;
     this.#unpainted += 1;
-    this.outlet.sendPicture(jpeg);
+    this.output.sendPicture(jpeg);
   }
 }

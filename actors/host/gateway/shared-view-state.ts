@@ -9,7 +9,7 @@ import { agentName } from './workspace-state.ts';
 export class SharedViewState {
   /** Why the latest browser did not start. */
   failure: string | undefined;
-  /** What the agent asked for, which stands between the `handoff` calls that wait for it. */
+  /** The agent's handoff request, which persists between the `handoff` calls that wait for it. */
   handoff: PanelState['handoff'];
   /** The tab that the person last chose or touched. */
   #personsTab: string | undefined;
@@ -28,7 +28,7 @@ export class SharedViewState {
     const { tabs } = this.workspace.model;
     const popUp = tabs.find(({ id, opener }) => !this.#knownTabs.has(id) && opener === this.#personsTab);
     this.#knownTabs = new Set(tabs.map(({ id }) => id));
-    if (popUp?.opener && this.#isInPersonsHands(popUp.opener)) this.show(popUp.id);
+    if (popUp?.opener && this.#isPersonUsing(popUp.opener)) this.show(popUp.id);
   }
 
   show(tab: string): void {
@@ -47,8 +47,8 @@ export class SharedViewState {
   }
 
   /**
-   * The tab to show. An agent that turns to another tab brings it on show, but never from under the person's hands,
-   * unless it is to ask them something there.
+   * Returns the tab to show. The view follows an agent to another tab, but never leaves a tab that the person is using, unless the agent is
+   * asking them for something in the other tab.
    */
   settleShow(): string | undefined {
     const { model, picker, control } = this.workspace;
@@ -57,12 +57,12 @@ export class SharedViewState {
     const isAsking =
       (picker.state.matches('picking') && picker.state.context.tab === wanted) ||
       (control.state.matches({ persons: 'requested' }) && control.state.context.tabs.includes(wanted));
-    if (isAsking || !this.#isInPersonsHands(own)) return wanted;
+    if (isAsking || !this.#isPersonUsing(own)) return wanted;
     this.show(own);
     return own;
   }
 
-  #isInPersonsHands(tab: string): boolean {
+  #isPersonUsing(tab: string): boolean {
     const state = this.workspace.runtime.system.stateOf(`tab.${tab}`);
     return state !== undefined && !state.matches({ open: { hands: 'free' } });
   }

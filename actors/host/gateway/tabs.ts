@@ -2,7 +2,7 @@ import { ignore } from '../../../protocol/abort.ts';
 import type { LiveBrowser, LivePage } from '../../adapters/page/live.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
-/** One viewer's hold on the workspace's present browser and its pages. */
+/** One viewer's references to the workspace's current browser and its pages. */
 export class Tabs {
   browser: LiveBrowser | undefined;
   pages: LivePage[] = [];
@@ -14,7 +14,7 @@ export class Tabs {
     private readonly changed: () => void,
   ) {}
 
-  /** Only pages that are `watched` are asked anything, so a panel that nobody sees costs the browser nothing. */
+  /** Pages are queried only while `watched`, so a hidden panel costs the browser nothing. */
   follow(watched: boolean): void {
     const { model, source } = this.workspace;
     const running = source.isShownInPanel ? this.workspace.browser : undefined;

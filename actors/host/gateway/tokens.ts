@@ -10,34 +10,34 @@ export interface TokenScope {
   /** A `panel` opens one workspace's browser. The `app` gets the embedding API, and starts on that workspace. */
   kind: 'panel' | 'app';
   workspace: Workspace;
-  /** Besides the gateway's own. */
+  /** An origin that may use the token, besides the gateway's own. */
   origin?: string;
   /** For an address that goes on a command line, where other users of the machine can read it. */
   singleUse?: boolean;
 }
 
-/** What each token opens. Tokens end with the host. */
+/** Maps each token to its scope. Tokens last until the host exits. */
 export class Tokens {
   readonly #byToken = new BoundedMap<string, TokenScope>(MAX_TOKENS);
 
-  /** The same grant gets the same token, unless it is for a single use. */
-  issue(grant: TokenScope): string {
+  /** Returns the same token for the same scope, unless the token is single-use. */
+  issue(scope: TokenScope): string {
     const isSame = ({ kind, workspace, origin, singleUse }: TokenScope) =>
-      kind === grant.kind && workspace === grant.workspace && origin === grant.origin && !singleUse && !grant.singleUse;
+      kind === scope.kind && workspace === scope.workspace && origin === scope.origin && !singleUse && !scope.singleUse;
     const token = [...this.#byToken].find(([, known]) => isSame(known))?.[0] ?? newSecret();
-    this.#byToken.set(token, grant);
+    this.#byToken.set(token, scope);
     return token;
   }
 
   find(kind: TokenScope['kind'], token: string): TokenScope | undefined {
-    const grant = this.#byToken.get(token);
-    return grant?.kind === kind ? grant : undefined;
+    const scope = this.#byToken.get(token);
+    return scope?.kind === kind ? scope : undefined;
   }
 
-  /** Gives the token with which its holder may come back. */
-  redeem(token: string, grant: TokenScope): string {
-    if (!grant.singleUse) return token;
+  /** Consumes a single-use token. Returns the token with which the client may reconnect. */
+  redeem(token: string, scope: TokenScope): string {
+    if (!scope.singleUse) return token;
     this.#byToken.delete(token);
-    return this.issue({ ...grant, singleUse: false });
+    return this.issue({ ...scope, singleUse: false });
   }
 }

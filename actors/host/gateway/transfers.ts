@@ -1,4 +1,4 @@
-// Files between the person's machine and the browser. Both ways they are streamed, and neither names a path of the host's.
+// Streams uploads and downloads between the person's machine and the browser. No request names a path on the host.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { HttpError } from './http-error.ts';
@@ -35,7 +35,7 @@ export async function sendDownload(viewer: Viewer, id: string, response: ServerR
     /['()*]/g,
     (mark) => `%${mark.charCodeAt(0).toString(16)}`,
   );
-  // Whatever it holds, it is saved, and never shown on the gateway's origin.
+  // A download is always saved as an attachment, and never rendered on the gateway's origin.
   response.writeHead(200, {
     'content-type': 'application/octet-stream',
     'content-disposition': `attachment; filename*=UTF-8''${name}`,

@@ -22,8 +22,8 @@ import { Tabs } from './tabs.ts';
 import { isTouch, Touches } from './touches.ts';
 import { workspaceIdIn } from './workspace-state.ts';
 
-/** Changes come in bursts, as when a call runs or a page loads, and one state tells them all. */
-const GATHER_MS = 10;
+/** Changes come in bursts, as when a call runs or a page loads, so they are batched into one state message. */
+const BATCH_MS = 10;
 const MAX_OPEN_COMMANDS = 64;
 
 const LOSS_NOTICES: Partial<Record<Loss, string>> = {
@@ -32,7 +32,7 @@ const LOSS_NOTICES: Partial<Record<Loss, string>> = {
   outOfMemory: 'The browser took more memory than the setting maxMemoryMb allows, so it was replaced with a fresh one.',
 };
 
-/** One connected panel. It tells the charts what the person does, and the person what the charts and pages do. */
+/** One connected panel. Sends the person's actions to the charts, and the state of the charts and pages to the panel. */
 export class Viewer {
   readonly key = newSecret();
   readonly #id: string;
@@ -45,7 +45,7 @@ export class Viewer {
   #devTools: AbortController | undefined;
   #cancelUpdate: (() => void) | undefined;
   #openCommands = 0;
-  #told = '';
+  #lastSentState = '';
   #lanAddress: string | undefined;
   readonly #oneNewTabAtATime = pLimit(1);
 
@@ -59,11 +59,11 @@ export class Viewer {
     const { newId, clock, system, timings } = workspace.runtime;
     const id = (this.#id = newId('v', 10));
     this.#tabs = new Tabs(workspace, this.#changed);
-    this.#screen = new Screen({ say: (message) => this.#say(message), sendPicture: (jpeg) => void peer.send(jpeg) });
+    this.#screen = new Screen({ send: (message) => this.#send(message), sendPicture: (jpeg) => void peer.send(jpeg) });
     this.#touches = new Touches(clock, timings.touchMs, (tab) => viewState.touch(id, tab));
 
     const noteLoss = (loss: Loss) => {
-      if (LOSS_NOTICES[loss] && isPanelOpen(workspace)) this.tell(LOSS_NOTICES[loss]);
+      if (LOSS_NOTICES[loss] && isPanelOpen(workspace)) this.notify(LOSS_NOTICES[loss]);
     };
     const stops = [
       system.watch((actor) => workspaceIdIn(actor) === workspace.id && this.#changed()),
@@ -76,15 +76,15 @@ export class Viewer {
     peer.heartbeat(timings.viewerMs / 3, () => this.#report());
     peer.listen((text) => this.#receive(viewerMessage.parse(JSON.parse(text))));
 
-    this.#say({ type: 'welcome', key: this.key });
-    this.#survey();
+    this.#send({ type: 'welcome', key: this.key });
+    this.#refresh();
   }
 
   get browser(): LiveBrowser | undefined {
     return this.#tabs.browser;
   }
 
-  /** While DevTools is open, aborts when it closes. */
+  /** A signal that aborts when DevTools closes, or undefined if it is not open. */
   get inspecting(): AbortSignal | undefined {
     return this.#devTools?.signal;
   }
@@ -100,25 +100,25 @@ export class Viewer {
     return page;
   }
 
-  /** Gives the name by which an answer may give this file to a page. */
+  /** Returns the id by which a file chooser's answer can refer to this file. */
   keepUpload(path: string): string {
     const upload = this.workspace.runtime.newId('u', 12);
     this.#uploads.set(upload, path);
     return upload;
   }
 
-  tell(what: unknown): void {
-    this.#say({ type: 'notice', text: messageOf(what) });
+  notify(what: unknown): void {
+    this.#send({ type: 'notice', text: messageOf(what) });
   }
 
-  #say(message: GatewayMessage): void {
+  #send(message: GatewayMessage): void {
     void this.peer.send(JSON.stringify(message));
   }
 
-  /** These change by other means than a panel, so they are looked at again whenever the person comes back to it. */
-  #survey(): void {
+  /** The LAN address and the installation change outside the panel, so they are refreshed whenever the person returns to it. */
+  #refresh(): void {
     this.#lanAddress = lanAddress() ?? undefined;
-    this.installation.survey().then(this.#changed, (error: unknown) => this.tell(error));
+    this.installation.refresh().then(this.#changed, (error: unknown) => this.notify(error));
   }
 
   #report(): void {
@@ -126,7 +126,7 @@ export class Viewer {
   }
 
   readonly #changed = (): void => {
-    if (!this.peer.signal.aborted) this.#cancelUpdate ??= this.workspace.runtime.clock.after(GATHER_MS, this.#update);
+    if (!this.peer.signal.aborted) this.#cancelUpdate ??= this.workspace.runtime.clock.after(BATCH_MS, this.#update);
   };
 
   readonly #update = (): void => {
@@ -149,10 +149,10 @@ export class Viewer {
       board: this.runs.boardOf(workspace),
       lanAddress: this.#lanAddress,
     });
-    if (this.#told !== (this.#told = JSON.stringify(state))) this.#say({ type: 'state', state });
+    if (this.#lastSentState !== (this.#lastSentState = JSON.stringify(state))) this.#send({ type: 'state', state });
 
     for (const { id, icon } of pages)
-      if (this.#icons.get(id) !== icon) this.#say({ type: 'icon', tab: id, dataUrl: icon });
+      if (this.#icons.get(id) !== icon) this.#send({ type: 'icon', tab: id, dataUrl: icon });
     this.#icons = new Map(pages.map(({ id, icon }) => [id, icon]));
     const { room } = this.#view;
     this.#screen.show(isSeen && room ? pages.find(({ id }) => id === shown) : undefined, room);
@@ -172,10 +172,10 @@ export class Viewer {
   #receive(message: ViewerMessage): void {
     if (message.type === 'painted') return this.#screen.painted();
     if (message.type === 'input') return this.#input(message.tab, message.input);
-    if (this.#openCommands >= MAX_OPEN_COMMANDS) return this.tell('The browser is busy. Wait a moment.');
+    if (this.#openCommands >= MAX_OPEN_COMMANDS) return this.notify('The browser is busy. Wait a moment.');
     this.#openCommands += 1;
     this.#handle(message)
-      .catch((error: unknown) => this.tell(error))
+      .catch((error: unknown) => this.notify(error))
       .finally(() => (this.#openCommands -= 1));
   }
 
@@ -199,11 +199,11 @@ export class Viewer {
       this.#touches.note(this.page(message.tab).id);
     switch (message.type) {
       case 'view': {
-        const isNews =
+        const hasChanged =
           message.visible !== this.#view.visible || !(this.#id in workspace.presence.state.context.viewers);
         this.#view = message;
-        if (isNews) this.#report();
-        if (isNews && message.visible) this.#survey();
+        if (hasChanged) this.#report();
+        if (hasChanged && message.visible) this.#refresh();
         this.#screen.fit(message.room);
         return this.#changed();
       }
@@ -232,7 +232,7 @@ export class Viewer {
       case 'tab.touch':
         return;
       case 'site.ask':
-        return this.#say({ type: 'site', tab: message.tab, site: await this.page(message.tab).site() });
+        return this.#send({ type: 'site', tab: message.tab, site: await this.page(message.tab).site() });
       case 'devtools':
         if (!message.open) this.#devTools?.abort();
         this.#devTools = message.open ? (this.#devTools ?? new AbortController()) : undefined;
@@ -253,15 +253,15 @@ export class Viewer {
     if (session) handlePersonCommand(this.workspace, { type: open ? 'panel.open' : 'panel.close', session });
   }
 
-  /** The panel's own face says why a browser did not start. */
+  /** Errors are ignored because the panel's state already shows why a browser did not start. */
   #start(): Promise<void> {
     return this.#openTab({ reuseBlank: true }).catch(ignore);
   }
 
-  /** One at a time, so that an address which is typed on the heels of a new tab goes to that tab. */
-  #openTab(order: { url?: string; reuseBlank?: boolean } = {}): Promise<void> {
+  /** Serialized, so that an address typed just after opening a new tab goes to that tab. */
+  #openTab(options: { url?: string; reuseBlank?: boolean } = {}): Promise<void> {
     const show = (tab: string) => this.viewState.show(tab);
-    return this.#oneNewTabAtATime(() => openTab(this.workspace, { ...order, show }));
+    return this.#oneNewTabAtATime(() => openTab(this.workspace, { ...options, show }));
   }
 
   async #closeTab(tab: string): Promise<void> {

@@ -4,7 +4,7 @@ import type { SessionHandle, Workspace } from '../../workspace/workspace.ts';
 export const isOpen = ({ panel }: SessionHandle): boolean => panel.state.matches({ door: 'open' });
 export const isAsleep = ({ panel }: SessionHandle): boolean => panel.state.matches({ session: 'asleep' });
 
-/** An agent that has gone without releasing the browser is not acting any more, unless it is one that comes back. */
+/** A session that disconnected without releasing the browser no longer counts as acting, unless it is durable. */
 export function isActing({ sessions, model }: Workspace, session: string): boolean {
   const { connections = 0, durable = false } = model.sessions[session] ?? {};
   return (connections > 0 || durable) && sessions.get(session)?.panel.state.matches({ overlay: 'drawn' }) === true;
@@ -40,5 +40,5 @@ export function workspaceStateOf(workspace: Workspace): WorkspaceState {
   };
 }
 
-/** The id of the workspace that an actor belongs to, by its name in the journal. Tabs and the pool name none. */
+/** Extracts the workspace id from an actor's journal name. Returns undefined for tabs and the pool. */
 export const workspaceIdIn = (actor: string): string | undefined => /\.(w[\da-f]{11})(-|$)/.exec(actor)?.[1];

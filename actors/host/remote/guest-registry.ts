@@ -17,16 +17,16 @@ const guest = z.object({
 export type Guest = z.infer<typeof guest>;
 
 const hashOf = (text: string) => createHash('sha256').update(text).digest('hex');
-const registerOf = (home: string) => join(home, 'guests');
-const pathOf = (home: string, folder: string) => join(registerOf(home), `${hashOf(folder).slice(0, 16)}.json`);
+const registryFolder = (home: string) => join(home, 'guests');
+const pathOf = (home: string, folder: string) => join(registryFolder(home), `${hashOf(folder).slice(0, 16)}.json`);
 
 /** A file that cannot be read admits nobody. */
 export function readGuests(home: string): Guest[] {
-  const names = existsSync(registerOf(home)) ? readdirSync(registerOf(home)) : [];
+  const names = existsSync(registryFolder(home)) ? readdirSync(registryFolder(home)) : [];
   return names.flatMap((name) => {
     try {
       return name.endsWith('.json')
-        ? [guest.parse(JSON.parse(readFileSync(join(registerOf(home), name), 'utf8')))]
+        ? [guest.parse(JSON.parse(readFileSync(join(registryFolder(home), name), 'utf8')))]
         : [];
     } catch {
       return [];
@@ -34,14 +34,14 @@ export function readGuests(home: string): Guest[] {
   });
 }
 
-/** Takes the place of any earlier credential for this folder. */
+/** Replaces any earlier credential for this folder. */
 export function addGuest(home: string, folder: string, workspace: string, secret: string): void {
   const record: Guest = { version: 1, workspace, folder, secretHash: hashOf(secret) };
   const text = `${JSON.stringify(record)}\n`;
   writeTextFile({ path: pathOf(home, folder), text, bom: false, encoding: 'utf-8' }, 0o600);
 }
 
-/** Gives whether there was one. */
+/** Returns whether the guest existed. */
 export function removeGuest(home: string, folder: string): boolean {
   const existed = existsSync(pathOf(home, folder));
   rmSync(pathOf(home, folder), { force: true });

@@ -25,7 +25,7 @@ export class GuestSockets {
     private readonly report: Report,
   ) {}
 
-  /** Listens as the register now says. Those who are connected stay so. */
+  /** Reopens the sockets to match the guest registry. Existing connections stay open. */
   async open(): Promise<void> {
     this.close();
     const paths = readGuests(this.home).flatMap(({ folder }) => guestSocketIn(folder) ?? []);

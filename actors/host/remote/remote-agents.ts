@@ -15,23 +15,23 @@ const HELLO_TIMEOUT_MS = 10_000;
 const MAX_STREAMS = 4_096;
 const MAX_AGENTS_PER_WORKSPACE = 64;
 
-/** What lets an agent in. */
+/** Decides what a remote agent may access. */
 export interface Authorizer {
-  /** Gives the far workspace that this agent may have, or throws. It is asked again at each `review`. */
+  /** Returns the remote workspace that this agent may use, or throws. Called again at each `review`. */
   workspaceFor(hello: Hello): string;
   browser?: 'mine';
   /** Throws for a call that this agent may not make. */
   restrict?: (request: ToolCall, settings: Settings) => void;
 }
 
-/** The agents that reach this host over a byte stream. Each gets one workspace's tools, and lends it their network. */
+/** The agents that reach this host over a byte stream. Each gets one workspace's tools, and provides that workspace's private network. */
 export class RemoteAgents {
   readonly #streams = new Set<Mux>();
   readonly #admitted = new Map<Mux, { workspace: string; authorize: () => string }>();
 
   constructor(private readonly settingsFor: (workspace: string) => Settings) {}
 
-  /** `own` is the host's way to the network, of which a far workspace gets only the public part. */
+  /** `own` is the host's dialer, which a remote workspace uses only for public addresses. */
   dialerFor(workspace: string, own: Dialer): Dialer {
     return isRemote(workspace) ? remoteDialer(own, () => this.#agentsOf(workspace).at(-1)) : own;
   }
@@ -39,31 +39,31 @@ export class RemoteAgents {
   /** Takes over `stream`, and serves one session on it. */
   serve(stream: Duplex, supervisor: Supervisor, authorizer: Authorizer): void {
     if (this.#streams.size >= MAX_STREAMS) return void stream.destroy();
-    let hasSpoken = false;
+    let hasSentHello = false;
     const mux: Mux = new Mux(stream, {
       heartbeat: true,
       onChannel: (purpose, channel) => {
-        if (hasSpoken) return mux.close();
-        hasSpoken = true;
+        if (hasSentHello) return mux.close();
+        hasSentHello = true;
         channel.once('close', () => mux.close());
         try {
           this.#admit(parseHello(purpose), { mux, channel, supervisor, authorizer });
-          clearTimeout(patience);
+          clearTimeout(helloTimer);
         } catch (error) {
           channel.accept({ problem: problemOf(error) });
         }
       },
     });
-    const patience = setTimeout(() => mux.close(), HELLO_TIMEOUT_MS);
+    const helloTimer = setTimeout(() => mux.close(), HELLO_TIMEOUT_MS);
     this.#streams.add(mux);
     void mux.closed.then(() => {
-      clearTimeout(patience);
+      clearTimeout(helloTimer);
       this.#streams.delete(mux);
       this.#admitted.delete(mux);
     });
   }
 
-  /** Sends away every agent that would no longer be admitted. */
+  /** Disconnects every agent that is no longer authorized. */
   review(): void {
     for (const [mux, { authorize }] of this.#admitted) {
       try {
@@ -85,7 +85,7 @@ export class RemoteAgents {
   #admit(hello: Hello, on: { mux: Mux; channel: Channel; supervisor: Supervisor; authorizer: Authorizer }): void {
     const { mux, channel, supervisor, authorizer } = on;
     const workspace = authorizer.workspaceFor(hello);
-    if (!isRemote(workspace)) throw new Error("A far agent cannot have one of this machine's workspaces");
+    if (!isRemote(workspace)) throw new Error("A remote agent cannot have one of this machine's workspaces");
     if (this.#agentsOf(workspace).length >= MAX_AGENTS_PER_WORKSPACE) {
       throw new PortholeError('LIMIT_REACHED', `This workspace has ${MAX_AGENTS_PER_WORKSPACE} agents. End some.`);
     }
@@ -93,7 +93,7 @@ export class RemoteAgents {
     if (hello.loopbackOnly) settings.network = 'loopback';
     const { durable, agent, memo } = hello;
     const { receive, leave, ...welcome } = supervisor.admitAgent(
-      // The prefix keeps it out of the sessions that the person starts here.
+      // The stored prefix `far:` marks a remote session, so that its name cannot collide with a local one.
       { workspace, session: `far:${hello.session}`, durable, agent, memo, settings, browser: authorizer.browser },
       {
         deliver: (message) => sendMessage(channel, message),

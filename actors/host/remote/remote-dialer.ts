@@ -8,8 +8,8 @@ import { isPrivateName } from '../../adapters/egress/egress-policy.ts';
 const RESOLVE_TIMEOUT_MS = 30_000;
 
 /**
- * The network of a workspace whose agent is on another machine. Private names, and loopback and private addresses, are
- * that machine's, through `agent`. With no agent connected they are nobody's.
+ * The dialer of a workspace whose agent is on another machine. Private names, and loopback and private addresses, are tunnelled to that
+ * machine through `agent`. With no agent connected they are unreachable.
  */
 export function remoteDialer(own: Dialer, agent: () => Mux | undefined): Dialer {
   async function ask(request: DialRequest, signal: AbortSignal) {

@@ -6,7 +6,10 @@ import type { Sidecars } from '../../adapters/sidecar/sidecar.ts';
 import type { Runs } from '../../run/runs.ts';
 import type { Journal } from '../../runtime/journal/journal.ts';
 
-/** Only what a later host needs is read, so that the charts can change and an old journal still opens. */
+/**
+ * Only what a later host needs is read, so that the charts can change and an old journal still opens. `news` is the session's pending
+ * notice.
+ */
 const remembered = z.object({
   refsReserved: z.int().min(0),
   sessions: z.record(

@@ -17,7 +17,7 @@ export interface Admission {
   client: string;
   /** Call this when the client has gone. It cancels the client's calls. */
   leave: () => void;
-  /** Takes a message that did not come by the bus. */
+  /** Accepts a message that arrived on a remote agent's stream instead of the bus. */
   receive: (message: Uint8Array) => void;
 }
 

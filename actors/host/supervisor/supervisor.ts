@@ -38,7 +38,7 @@ export class Supervisor {
   readonly steps = new Listeners<[step: Step]>();
   readonly #self: View<'host'>;
   readonly #rpcServer: RpcServer;
-  /** By id: what is left of the workspaces of earlier hosts, and of evicted ones. */
+  /** The last models of earlier hosts' workspaces and of evicted ones, by workspace id. */
   readonly #remembered = new BoundedMap<string, WorkspaceModel>(MAX_WORKSPACES);
 
   static async start(deps: HostDeps): Promise<Supervisor> {
