@@ -1,10 +1,14 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { assert, vi } from 'vitest';
 import { natsProgram } from './broker.ts';
 import { putFile, scratchFolder } from './files.ts';
 import { newProject } from './host.ts';
 import { freePort, loopbackCertificate } from './ports.ts';
+import { cleanUpLater } from './clean-up.ts';
+
+/** For `vi.waitFor`, which unlike `expect.poll` also works in a `beforeAll` hook. */
+const STARTUP = { timeout: 45_000, interval: 25 };
 
 /**
  * Real nats-servers on loopback, with TLS and with just the permissions that Porthole prints. Each kind of user has its
@@ -38,9 +42,9 @@ export async function startCluster(size) {
     ];
     node.process = spawn(natsProgram(), ['--config', putFile(join(folder, `${node.name}.conf`), config.join('\n'))]);
     node.process.stderr.on('data', (chunk) => (node.log += chunk));
-    onTestFinished(() => void node.process.kill('SIGKILL'));
+    cleanUpLater(() => void node.process.kill('SIGKILL'));
   }
-  for (const node of nodes) await expect.poll(() => node.log).toContain('Server is ready');
+  for (const node of nodes) await vi.waitFor(() => assert.include(node.log, 'Server is ready'), STARTUP);
 
   const envFor = (user) => ({
     PORTHOLE_NATS_URL: nodes.map(({ port }) => `tls://${user}:${user}@localhost:${port}`).join(),
@@ -53,9 +57,9 @@ export async function startCluster(size) {
   async function startHost(flags = [], variables = {}) {
     const project = machine('host', { PORTHOLE_NATS_SERVER: '/missing', ...variables });
     const { child, output } = project.start('host', '--metrics', '0', ...flags);
-    await expect.poll(() => output.stdout + output.stderr, { timeout: 45_000 }).toContain('/metrics at');
+    await vi.waitFor(() => assert.include(output.stdout + output.stderr, '/metrics at'), STARTUP);
     const [metrics] = /http:\S+/.exec(output.stdout);
-    await expect.poll(async () => (await fetch(`${metrics}/healthz`)).status).toBe(200);
+    await vi.waitFor(async () => assert.equal((await fetch(`${metrics}/healthz`)).status, 200), STARTUP);
     return { ...project, child, metrics };
   }
   return { nodes, envFor, machine, startHost, status: monitor.status, monitor };

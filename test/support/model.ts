@@ -85,3 +85,9 @@ export async function actAnswering(agent, ...answers) {
   }
   return { ...run, asked, outcomes: run.steps.map(({ outcome }) => outcome) };
 }
+
+/** Aborts the runs that are still going, so that a failed test does not leave its tab busy for the next one. */
+export async function abortRuns(agent) {
+  for (const { run_id, status } of await agent.json('status'))
+    if (status === 'running' || status === 'needs_user_input') await agent.call('abort', { run_id });
+}

@@ -6,6 +6,7 @@ import { createHost, type HostOptions } from '../../actors/index.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { newProject } from './host.ts';
 import { serve } from './site.ts';
+import { cleanUpLater } from './clean-up.ts';
 
 export const CHROMIUM = requireProgram('chromium', { cache: cacheFolder(), chromium: process.env.PORTHOLE_CHROMIUM });
 
@@ -69,7 +70,7 @@ export async function newWorkspace({ timings, dialer, variables }: Scene = {}) {
     timings: { touchMs: 400, ...timings },
     dialer,
   });
-  onTestFinished(() => host.close());
+  cleanUpLater(() => host.close());
   const workspace = host.workspace('shop');
   const session = workspace.session('checkout');
   await session.focus();

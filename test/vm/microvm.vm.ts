@@ -61,7 +61,7 @@ test('a VM shows a dev server, moves files both ways, sleeps, wakes on time, and
   await expect.poll(agent.state).toBe('suspended');
   let [ticks, stillPolls] = [0, 0];
   const stillFor = () => (stillPolls = ticks === (ticks = cpuTicksOf(qemu)) ? stillPolls + 1 : 0);
-  // Long enough, too, for a clock that was not set to be seen to lag.
+  // This is also long enough to notice if the clock is not corrected on resume.
   await expect.poll(stillFor).toBe(40);
   const woken = Date.now();
   expect(await agent.evaluate('Date.now()')).toBeGreaterThan(woken - 2_000);
@@ -71,7 +71,7 @@ test('a VM shows a dev server, moves files both ways, sleeps, wakes on time, and
   expect([isAlive(qemu), existsSync(scratch), statSync(disk).mtimeMs]).toEqual([false, false, imageBefore]);
 });
 
-test('a spare VM is a boot of its own, and every VM goes with a host that is killed', async () => {
+test('a spare VM is a boot of its own, and killing the host ends every VM', async () => {
   const project = vmProject();
   const [first, second] = [await project.agent('--workspace', 'a'), await project.agent('--workspace', 'b')];
   const site = await serve({ '/': 'Page' });

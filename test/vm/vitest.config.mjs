@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 import usual from '../../vitest.config.mjs';
 
-// One VM at a time, with the patience that emulation takes.
+// One VM at a time, with timeouts long enough for emulation.
 export default defineConfig({
   ...usual,
   test: {

@@ -37,7 +37,7 @@ test('a home has one host, and closing an embedded one frees it', async () => {
   await (await createHost({ env })).close();
 });
 
-test('a host that a shim started goes when it has no client and no browser', async () => {
+test('a host that a shim started exits when it has no client and no browser', async () => {
   const { env, status } = newProject();
   const host = await startHost({ env, timings: { idleExitMs: 50 } }, 'onDemand');
   await host.closed;
@@ -105,7 +105,7 @@ test.each([
   expect(stdout + stderr).toMatch(outcome);
 });
 
-test('agents join the bus while it is being told of others', async () => {
+test('agents can connect while nats-server reloads for others', async () => {
   const { server } = await realBackbone();
   const joining = [];
   for (let n = 0; n < 30; n += 1) joining.push(connectNats(await server.credentialFor('agent', `w${n}`)));

@@ -1,81 +1,133 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
 import { RunRecord } from '../../../actors/run/record.ts';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { Runs } from '../../../actors/run/runs.ts';
 import { MAX_STEPS } from '../../../machines/run.ts';
 import { newProject } from '../../support/host.ts';
-import { calls, scriptedModel } from '../../support/model.ts';
+import { abortRuns, calls, scriptedModel } from '../../support/model.ts';
+import { sharedSetUp } from '../../support/clean-up.ts';
 import { serve } from '../../support/site.ts';
 
-test('a run asks, survives its model and its wait, is aborted, and is never taken up by the next host', async () => {
-  const [site, model] = await Promise.all([serve({ '*': '<p>Invoice 7</p><button>Pay</button>' }), scriptedModel()]);
-  const project = newProject(model.env);
-  const agent = await project.agent(['--tools', 'all']);
-  await agent.goto(site.url);
+describe('a run', () => {
+  let site, model, project, agent;
+  sharedSetUp(async () => {
+    [site, model] = await Promise.all([serve({ '*': '<p>Invoice 7</p><button>Pay</button>' }), scriptedModel()]);
+    project = newProject(model.env);
+    agent = await project.agent(['--tools', 'all']);
+    await agent.goto(site.url);
+  });
+  afterEach(() => abortRuns(agent));
 
-  const words = '  The "second" one,\n— ask Zoë ';
-  model.play(calls('ask_user', { question: 'Which?' }), calls('ask_user', { question: 'Sure?' }), 'That one.');
-  const { run_id, clarify_id, question } = await agent.json('run', { task: 'Find the invoice' });
-  expect(question).toBe('Which?');
-  await expect(agent.call('run', { task: 'Another' })).rejects.toThrow(new RegExp(`^TAB_BUSY.*${run_id}`));
-  const second = await agent.json('respond', { run_id, clarify_id, answer: words });
-  expect(model.results()).toEqual([words]);
-  await expect(agent.call('respond', { run_id, clarify_id, answer: 'Late' })).rejects.toThrow(/^STALE_QUESTION/);
-  const done = await agent.json('respond', { run_id, clarify_id: second.clarify_id, answer: 'Yes' });
-  expect(done).toMatchObject({ status: 'completed', result: 'That one.' });
+  const journal = async () => (await project.porthole('journal')).stdout;
+  const askUser = (question) => calls('ask_user', { question });
+  const respond = ({ run_id, clarify_id }, answer) => agent.json('respond', { run_id, clarify_id, answer });
+  function start(script, args = {}) {
+    model.play(...script);
+    return agent.json('run', { task: 'Find the receipt', ...args });
+  }
 
-  const busy = { status: 429, headers: { 'retry-after': '0.01' }, message: 'Slow down' };
-  model.play(
-    busy,
-    calls('fly'),
-    calls('get_text', '{"selector": '),
-    calls('get_text', { colour: 1 }),
-    calls('run'),
-    'Still here.',
-  );
-  expect((await agent.json('run', { task: 'Stumble' })).result).toBe('Still here.');
-  expect(model.results().map((said) => said.split(':')[0])).toEqual(Array(4).fill('INVALID_ARGUMENT'));
-
-  model.play({ status: 401, message: `Incorrect key ${model.key}` });
-  const { error } = await agent.json('run', { task: 'Fail' });
-  expect(error).toMatch(/^MODEL_FAILED.*401.*Incorrect key \[the key\].*PORTHOLE_MODEL_KEY/);
-  await expect(agent.call('extract', { task: 'Any', output_schema: { type: 'numbr' } })).rejects.toThrow(
-    /^INVALID_ARGUMENT: output_schema/,
-  );
-
-  model.play(calls('get_text'), calls('wait_for', { text: 'Never', timeout: 60_000 }));
-  const slow = await agent.json('run', { task: 'Wait', timeout_seconds: 0 });
-  await expect.poll(async () => (await agent.json('status', { run_id: slow.run_id })).steps).toHaveLength(2);
-  expect(await agent.json('abort', { run_id: slow.run_id })).toMatchObject({
-    status: 'aborted',
-    steps: [{ tool: 'browser_get_text', outcome: 'done' }, { outcome: 'interrupted' }],
+  test("relays the model's question, and passes the answer back unchanged", async () => {
+    const answer = '  The "second" one,\n— ask Zoë ';
+    const run = await start([askUser('Which?'), 'That one.']);
+    expect(run.question).toBe('Which?');
+    expect(await respond(run, answer)).toMatchObject({ status: 'completed', result: 'That one.' });
+    expect(model.results()).toEqual([answer]);
   });
 
-  model.play(calls('get_text'));
-  const cut = await agent.json('run', { task: 'Be cut off', wait: false });
-  const journal = async () => (await project.porthole('journal')).stdout;
-  await expect.poll(journal).toMatch(new RegExp(`${cut.run_id}.*step.ended`));
-  process.kill((await project.status()).pid, 'SIGKILL');
-  await expect
-    .poll(() => agent.json('status', { run_id: cut.run_id }))
-    .toMatchObject({
-      status: 'failed',
-      error: expect.stringMatching(/none was repeated/),
-      steps: [{ tool: 'browser_get_text' }],
-    });
-  expect(
-    (await agent.json('status'))
-      .map(({ status }) => status)
-      .sort()
-      .join(),
-  ).toBe('aborted,completed,completed,failed,failed');
-  expect(model.requests).toHaveLength(2);
+  test('keeps other runs off its tab', async () => {
+    const { run_id } = await start([askUser('Which?')]);
+    await expect(agent.call('run', { task: 'Another' })).rejects.toThrow(new RegExp(`^TAB_BUSY.*${run_id}`));
+  });
 
-  const log = join(project.home, 'host.log');
-  const told = await Promise.all([journal(), project.porthole('status', '--json'), project.porthole('config', 'get')]);
-  const kept = JSON.stringify([told, statSync(log, { throwIfNoEntry: false }) && readFileSync(log, 'utf8')]);
-  expect(kept).not.toMatch(new RegExp(`${model.key}|Invoice|Zoë|Which|Stumble`));
+  test('rejects an answer to an earlier question', async () => {
+    const first = await start([askUser('Which?'), askUser('Sure?'), 'That one.']);
+    const second = await respond(first, 'The second');
+    await expect(respond(first, 'Late')).rejects.toThrow(/^STALE_QUESTION/);
+    expect((await respond(second, 'Yes')).status).toBe('completed');
+  });
+
+  test('retries after a rate limit', async () => {
+    const busy = { status: 429, headers: { 'retry-after': '0.01' }, message: 'Slow down' };
+    expect((await start([busy, 'Still here.'])).result).toBe('Still here.');
+  });
+
+  test.each([
+    ['an unknown tool', calls('fly')],
+    ['malformed JSON', calls('get_text', '{"selector": ')],
+    ['an unknown argument', calls('get_text', { colour: 1 })],
+    ['a nested run', calls('run')],
+  ])('reports %s to the model, and continues', async (_, step) => {
+    expect((await start([step, 'Still here.'])).result).toBe('Still here.');
+    expect(model.results()).toEqual([expect.stringMatching(/^INVALID_ARGUMENT:/)]);
+  });
+
+  test("fails with the provider's message, and masks the key in it", async () => {
+    const { error } = await start([{ status: 401, message: `Incorrect key ${model.key}` }]);
+    expect(error).toMatch(/^MODEL_FAILED.*401.*Incorrect key \[the key\].*PORTHOLE_MODEL_KEY/);
+  });
+
+  test('does not start with an invalid output schema', async () => {
+    const extracting = agent.call('extract', { task: 'Any', output_schema: { type: 'numbr' } });
+    await expect(extracting).rejects.toThrow(/^INVALID_ARGUMENT: output_schema/);
+  });
+
+  test('continues after its call returns, and can be aborted during a step', async () => {
+    const script = [calls('get_text'), calls('wait_for', { text: 'Never', timeout: 60_000 })];
+    const { run_id } = await start(script, { timeout_seconds: 0 });
+    await expect.poll(async () => (await agent.json('status', { run_id })).steps).toHaveLength(2);
+    expect(await agent.json('abort', { run_id })).toMatchObject({
+      status: 'aborted',
+      steps: [{ tool: 'browser_get_text', outcome: 'done' }, { outcome: 'interrupted' }],
+    });
+  });
+
+  test('leaves no key, task, question, answer or page text in the journal, log, status or settings', async () => {
+    const keyError = { status: 401, message: `Incorrect key ${model.key}` };
+    const { run_id } = await respond(await start([calls('get_text'), askUser('Which?'), keyError]), 'Ask Zoë');
+    const outputs = await Promise.all([
+      journal(),
+      project.porthole('status', '--json'),
+      project.porthole('config', 'get'),
+    ]);
+    const log = join(project.home, 'host.log');
+    const written = JSON.stringify([outputs, statSync(log, { throwIfNoEntry: false }) && readFileSync(log, 'utf8')]);
+    expect(written).toContain(run_id);
+    expect(written).not.toMatch(new RegExp(`${model.key}|Invoice|Zoë|Which|receipt`));
+  });
+
+  describe('whose host is killed', () => {
+    let earlier, interrupted;
+    const statuses = async () =>
+      Object.fromEntries((await agent.json('status')).map((run) => [run.run_id, run.status]));
+    sharedSetUp(async () => {
+      await start(['Found.']);
+      await start([{ status: 401, message: 'No' }]);
+      await start([askUser('Which?')]);
+      await abortRuns(agent);
+      earlier = await statuses();
+      interrupted = (await start([calls('get_text')], { wait: false })).run_id;
+      const waitUntil = (condition) => vi.waitUntil(condition, { timeout: 20_000 });
+      await waitUntil(async () => new RegExp(`${interrupted}.*step.ended`).test(await journal()));
+      process.kill((await project.status()).pid, 'SIGKILL');
+      await waitUntil(async () => (await statuses().catch(() => ({})))[interrupted] === 'failed');
+    });
+
+    test('is reported by the next host as failed, with its steps', async () => {
+      expect(await agent.json('status', { run_id: interrupted })).toMatchObject({
+        error: expect.stringMatching(/none was repeated/),
+        steps: [{ tool: 'browser_get_text' }],
+      });
+    });
+
+    test('is not resumed', () => {
+      expect(model.requests).toHaveLength(2);
+    });
+
+    test('does not change the status of earlier runs', async () => {
+      expect(await statuses()).toEqual({ ...earlier, [interrupted]: 'failed' });
+    });
+  });
 });
 
 test('a run stays within its size whatever it holds, and says that it was cut', () => {
@@ -90,7 +142,7 @@ test('a run stays within its size whatever it holds, and says that it was cut', 
   expect([record.snapshot().truncated, record.result.isWellFormed()]).toEqual([true, true]);
 });
 
-test("the last 50 runs of a workspace are kept, with any that still goes on, and none is another's to see", () => {
+test('the last 50 runs of a workspace are kept, with any still running, and other workspaces cannot see them', () => {
   const runs = new Runs();
   runs.add(new RunRecord('live', 'shop'));
   for (let n = 0; n < 60; n += 1) runs.add(Object.assign(new RunRecord(`r${n}`, 'shop'), { status: 'completed' }));

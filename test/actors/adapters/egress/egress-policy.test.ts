@@ -4,7 +4,7 @@ import { EgressPolicy } from '../../../../actors/adapters/egress/egress-policy.t
 import { OpenedOrigins } from '../../../../actors/adapters/egress/opened-origins.ts';
 import { LAN, newInternet, PUBLIC } from '../../../support/internet.ts';
 
-/** A policy only judges: nothing here is dialled, and names are looked up in a map. */
+/** The policy only checks addresses: nothing is dialled, and names are looked up in a map. */
 function newPolicy({ allowHosts = [], denyHosts = [], ...rules } = {}) {
   const internet = newInternet();
   const [policy, opened] = [new EgressPolicy(), new OpenedOrigins()];
@@ -63,7 +63,7 @@ test('a public name may lead to a private address only once it is opened or list
   expect(policy.isLocalPage('http://staging.example/')).toBe(true);
 });
 
-test('a name never changes sides, in either direction, and a mixed answer is public', async () => {
+test('a name never moves between public and local, and a mixed DNS answer counts as public', async () => {
   const { check, names, policy } = newPolicy({ allowHosts: ['*'] });
   names.set('out.example', [LAN, PUBLIC]).set('in.example', ['127.0.0.1']);
   expect([await check('out.example'), await check('in.example')]).toEqual([`public ${PUBLIC}`, 'loopback 127.0.0.1']);

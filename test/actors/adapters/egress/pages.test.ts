@@ -83,7 +83,7 @@ test.each(['localhost', LAN])('a page on %s reaches its API on another port by e
   await sendEveryKind(agent, `http://${address}:4000`);
   expect(sorted(api)).toEqual(EVERY_KIND);
 
-  // With no referrer, only the browser's own word shows who is asking. It has none for a form aimed at a frame.
+  // With no referrer, only CDP shows who made a request, and it does not for a form aimed at a frame.
   api.requests.length = 0;
   await agent.goto(`http://${host}:3000/quiet`);
   await sendEveryKind(agent, `http://${address}:4000`);
@@ -180,7 +180,7 @@ test("a workspace's deny list holds at once, and only for that workspace", async
   );
 });
 
-// Process isolation has the machine's network, so only Chromium's flags stand in the way.
+// Process isolation has the machine's network, so only Chromium's flags prevent this.
 test('WebRTC sends no packet around the proxy', async () => {
   const stun = createSocket('udp4');
   const packets = [];

@@ -15,7 +15,7 @@ const request = fc.record({
   body: fc.oneof(fc.uint8Array().map(Buffer.from), fc.constant(Buffer.from(DECOY))),
 });
 
-test('requests are found however they are cut, no byte changes, and a body is never taken for a request', () => {
+test('requests are found however they are chunked, no byte changes, and a body is never taken for a request', () => {
   fc.assert(
     fc.property(fc.array(request), cuts, (requests, at) => {
       const heads = requests.map(({ path, body }) => `POST ${path} HTTP/1.1\r\nContent-Length: ${body.length}\r\n\r\n`);
@@ -48,18 +48,18 @@ test.each([
 });
 
 function askSocks(host, port, at) {
-  const [near, far] = duplexPair();
+  const [ours, theirs] = duplexPair();
   const bytes = Buffer.concat([
     Buffer.of(5, 1, 0, 5, 1, 0, 3, host.length),
     Buffer.from(host),
     Buffer.of(port >> 8, port),
   ]);
-  const asked = readRequest(near, AbortSignal.timeout(20_000));
-  for (const chunk of cutAt(bytes, at)) far.write(chunk);
+  const asked = readRequest(ours, AbortSignal.timeout(20_000));
+  for (const chunk of cutAt(bytes, at)) theirs.write(chunk);
   return asked;
 }
 
-test('a SOCKS request is read however it is cut', async () => {
+test('a SOCKS request is read however it is chunked', async () => {
   const port = fc.integer({ min: 1, max: 65_535 });
   const host = fc.oneof(fc.domain(), fc.ipV4(), fc.ipV6());
   await fc.assert(
@@ -105,7 +105,7 @@ test.each(['', 'https://a.example', 'a.example/path', '*a.example', '10.0.0.0/33
   (text) => expect(parseHostPattern(text)).toBeUndefined(),
 );
 
-test('the stand-in certificate is valid X.509, signed by its own key', () => {
+test("the proxy's certificate is valid X.509, signed by its own key", () => {
   const pair = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const certificate = new X509Certificate(certificateFor(pair));
   expect(certificate.verify(pair.publicKey)).toBe(true);

@@ -37,18 +37,18 @@ async function companyProxy({ serve, dialer }, status = 200) {
   return asked;
 }
 
-test("public traffic goes through the machine's proxy, by name, while NO_PROXY and local traffic go direct", async () => {
+test('public traffic goes through the upstream proxy, by name, while NO_PROXY and local traffic go direct', async () => {
   const net = newProxy({ HTTPS_PROXY: `http://ada:p%40ss@${LAN}:3128`, no_proxy: 'other.example, .direct.example' });
   const asked = await companyProxy(net);
   net.names.set('www.direct.example', [PUBLIC]);
-  await net.serve(`${PUBLIC}:8080`, says('far'));
-  await net.serve('127.0.0.1:8080', says('near'));
+  await net.serve(`${PUBLIC}:8080`, says('public'));
+  await net.serve('127.0.0.1:8080', says('local'));
   const hosts = ['only-the-proxy-knows.example', 'www.direct.example', 'localhost'];
-  expect(await Promise.all(hosts.map((host) => net.get(`http://${host}:8080`)))).toEqual(['far', 'far', 'near']);
+  expect(await Promise.all(hosts.map((host) => net.get(`http://${host}:8080`)))).toEqual(['public', 'public', 'local']);
   expect(asked).toEqual([`CONNECT only-the-proxy-knows.example:8080 Basic ${btoa('ada:p@ss')}`]);
 });
 
-test('a proxy that will not tunnel to port 80 is asked for whole URLs, and its other refusals are named', async () => {
+test('a proxy that will not tunnel to port 80 gets absolute-form requests, and other errors are reported', async () => {
   const net = newProxy({ HTTPS_PROXY: `${LAN}:3128` });
   const asked = await companyProxy(net, 403);
   expect(await net.get('http://plain.example/a?b')).toBe('fetched');
@@ -59,7 +59,7 @@ test('a proxy that will not tunnel to port 80 is asked for whole URLs, and its o
 test.each([
   [`${LAN}:3128`, "the machine's proxy cannot be reached (ECONNREFUSED)"],
   [`socks5://${LAN}:1080`, 'HTTPS_PROXY is not the address of an http or https proxy'],
-])('with the proxy %s unusable, nothing goes around it', async (HTTPS_PROXY, reason) => {
+])('with the proxy %s unusable, nothing bypasses it', async (HTTPS_PROXY, reason) => {
   const net = newProxy({ HTTPS_PROXY });
   const site = await net.serve(`${PUBLIC}:80`);
   await expect(net.get(`http://${PUBLIC}`)).rejects.toThrow(reason);
@@ -78,15 +78,15 @@ test("what is fetched for a page obeys that page's policy, through redirects too
 
 /** Connects to localhost:3000 as Chromium does. */
 async function tunnel(proxy) {
-  const [near, far] = duplexPair();
-  far.on('close', () => near.push(null));
-  proxy.accept(far);
-  near.write(Buffer.concat([Buffer.of(5, 1, 0, 5, 1, 0, 3, 9), Buffer.from('localhost'), Buffer.of(11, 184)]));
-  while (!near.read(12)) await once(near, 'readable');
-  return near;
+  const [ours, theirs] = duplexPair();
+  theirs.on('close', () => ours.push(null));
+  proxy.accept(theirs);
+  ours.write(Buffer.concat([Buffer.of(5, 1, 0, 5, 1, 0, 3, 9), Buffer.from('localhost'), Buffer.of(11, 184)]));
+  while (!ours.read(12)) await once(ours, 'readable');
+  return ours;
 }
 
-test('every request on a kept connection is judged, not only the first', async () => {
+test('every request on a keep-alive connection is checked, not only the first', async () => {
   const { proxy, serve } = newProxy();
   const { requests } = await serve('127.0.0.1:3000');
   const socket = await tunnel(proxy);

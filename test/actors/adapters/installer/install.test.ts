@@ -29,7 +29,7 @@ async function debian(traits: Partial<Machine> = {}) {
   return { ...fake, plan };
 }
 
-const firstWays = ({ steps }: Plan) =>
+const firstMethods = ({ steps }: Plan) =>
   Object.fromEntries(steps.map(({ requirement, methods }) => [requirement, methods[0].description]));
 
 describe('with apt', () => {
@@ -66,7 +66,7 @@ describe('with apt', () => {
   test('under systemd nats-server is unpacked, so that no service starts', async () => {
     const { plan, at } = await debian();
     putFile(at('run/systemd/system/unit'), '');
-    expect(firstWays(await plan())['nats-server']).toContain('unpack');
+    expect(firstMethods(await plan())['nats-server']).toContain('unpack');
   });
 
   test('a user without sudo gets working programs in the cache, and a warning about fonts', async () => {
@@ -79,15 +79,15 @@ describe('with apt', () => {
   test('sudo with a password is planned only when someone can type it', async () => {
     const { plan, command } = await debian({ isSuperuser: false });
     command('sudo', SUDO_WITH_PASSWORD);
-    expect(firstWays(await plan(true)).chromium).toBe('sudo apt-get install chromium');
-    expect(firstWays(await plan(false)).chromium).toContain('download');
+    expect(firstMethods(await plan(true)).chromium).toBe('sudo apt-get install chromium');
+    expect(firstMethods(await plan(false)).chromium).toContain('download');
     expect(await runInstall(await plan(true))).toEqual([]);
   });
 
   test('sudo without a password needs no terminal', async () => {
     const { plan, command } = await debian({ isSuperuser: false });
     command('sudo', 'shift; exec "$@"');
-    expect(firstWays(await plan(false)).chromium).toBe('sudo apt-get install chromium');
+    expect(firstMethods(await plan(false)).chromium).toBe('sudo apt-get install chromium');
     expect(await runInstall(await plan(false))).toEqual([]);
   });
 
@@ -101,14 +101,14 @@ describe('with apt', () => {
     expect(commandsRun()).not.toContainEqual(expect.stringContaining('install chromium'));
   });
 
-  test('a package that is not on offer gives way to the download', async () => {
+  test('a package that is not available falls back to the download', async () => {
     const { plan, at, places, machine } = await debian();
     putFile(at('unavailable/nats-server'), '');
     expect(await runInstall(await plan())).toEqual([]);
     expect(findProgram('nats-server', places, machine)).toBe(at('cache/nats-server/nats-server'));
   });
 
-  test("a bubblewrap that cannot be had is not fatal, and comes with apt's words", async () => {
+  test("a failure to install bubblewrap is not fatal, and quotes apt's error", async () => {
     const { plan, at } = await debian();
     putFile(at('unavailable/bubblewrap'), '');
     const [shortfall, ...others] = await runInstall(await plan());
@@ -144,7 +144,7 @@ test.each([
   expect(shortfalls.map(({ requirement }) => requirement)).not.toContain('chromium');
 });
 
-test('a package manager that succeeds without installing anything is not believed', async () => {
+test('a package manager that succeeds without installing anything counts as failed', async () => {
   const { machine, places, command } = await fakeMachine({ arch: 'riscv64' });
   command('dnf');
   const [shortfall] = await runInstall(await planInstall(places, { canAskPassword: false, machine }));

@@ -7,7 +7,7 @@ test('a failure quotes the end of the output', async () => {
   await expect(shell('seq 100000; exit 3')).rejects.toThrow('sh ended with 3: 99997 / 99998 / 99999 / 100000');
 });
 
-test('a program that never ends is given up on', async () => {
+test('a program that never ends times out', async () => {
   await expect(shell('exec tail -f /dev/null', 50)).rejects.toThrow('did not finish');
 });
 

@@ -5,7 +5,7 @@ test("from inside the sandbox, the host's files, ports, processes and network ar
   expect(await reachFromInside('sandbox')).toEqual(NOTHING_IN_REACH);
 });
 
-test('process isolation has no such walls', async () => {
+test('with process isolation, the same probe reaches the host', async () => {
   expect(await reachFromInside('process')).toMatchObject({
     home: true,
     otherWorkspace: true,

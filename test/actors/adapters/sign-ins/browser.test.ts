@@ -34,7 +34,7 @@ test.each(['sandbox', 'process'])(
   },
 );
 
-test('a frozen browser saves its sign-ins when it is destroyed for disuse', async () => {
+test('a frozen browser saves its sign-ins when it is destroyed for being idle', async () => {
   const project = await keepingProject({ PORTHOLE_SUSPEND_MS: '1', PORTHOLE_DESTROY_MS: '3000' });
   await project.signIn();
   await expect.poll(project.agent.state).toBe('absent');
@@ -67,7 +67,7 @@ test('a damaged archive is an error and stays as it is, until the sign-ins are f
   expect(await project.whoAmI()).toEqual(SIGNED_OUT);
 });
 
-test('forgetting signs a running browser out, and it does not save them again on its way', async () => {
+test('forgetting signs a running browser out, and it does not save them again as it closes', async () => {
   const project = await keepingProject();
   await project.signIn();
   expect((await project.porthole('forget-sign-ins')).stderr).toMatch(/will be deleted.*Nothing was changed/s);

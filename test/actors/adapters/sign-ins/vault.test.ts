@@ -42,7 +42,7 @@ test('a sealed file opens as it was, and not at all with any bit changed or any 
   );
 });
 
-test("without a keychain the key is in a private file, and a wrong or missing one is named, and nobody's file goes", async () => {
+test('without a keychain the key is in a private file, and a wrong or missing key is reported and deletes nothing', async () => {
   const [{ home, reopen }, other] = [await homeWithCookies(), await homeWithCookies()];
   const [key, cookies] = [readFileSync(keyPath(home)), join(home, 'sign-ins/w1/cookies')];
   expect([keyPath(home), cookies].map((path) => statSync(path).mode & 0o777)).toEqual([0o600, 0o600]);
@@ -63,13 +63,13 @@ test("one workspace's file does not open as another's", async () => {
   await expect(reopen('w2')).rejects.toThrow('damaged');
 });
 
-test('half a write, as kill -9 leaves, costs nothing', async () => {
+test('a partial write, as after kill -9, loses nothing', async () => {
   const { home, reopen } = await homeWithCookies();
   putFile(join(home, 'sign-ins/w1/cookies.new'), 'PORTH');
   expect(await reopen()).toBe('secret');
 });
 
-test("a workspace's next browser starts with what the last one saved on its way out", async () => {
+test("a workspace's next browser starts with what the last one saved as it closed", async () => {
   const vault = new Vault(scratchFolder(), undefined);
   const last = await vault.open('w1');
   const next = vault.open('w1');
@@ -115,7 +115,7 @@ test('only storage is packed: no history, cache or link', () => {
   ]);
 });
 
-test('whatever a browser packs, no path in it leaves the storage folders, and a cut pack is refused', () => {
+test('whatever a browser packs, no path in it leaves the storage folders, and a truncated pack is refused', () => {
   const field = (text) => Buffer.concat([Buffer.of(0, 0, 0, text.length), Buffer.from(text)]);
   const piece = fc.constantFrom('IndexedDB', '/', '/', '..', '.', '\\', 'a', 'Preferences', 'C:');
   fc.assert(

@@ -1,16 +1,17 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { connectHost } from '../../../../actors/index.ts';
 import { newWorkspace } from '../../../support/person.ts';
+import { sharedSetUp } from '../../../support/clean-up.ts';
 import { serve } from '../../../support/site.ts';
 
 const ORIGIN = 'http://app.test';
 const ROOM = { width: 400, height: 300, density: 1 };
 const ANIMATED = `<p id="count">0</p><script>(function tick() { count.textContent++; requestAnimationFrame(tick) })()</script>`;
 
-/** The status with which a WebSocket is let in or refused. */
+/** The status with which a WebSocket is accepted or refused. */
 const statusOf = (url: string, options = {}) =>
   new Promise((resolve, reject) => {
     const socket = new WebSocket(url, options).on('error', reject);
@@ -37,27 +38,54 @@ async function viewerOf(workspace) {
   return { socket, heard, say, host: new URL(url).host };
 }
 
-test('a panel needs its token, its origin and the gateway’s own name, and no page reaches that port', async () => {
-  const { workspace, agent } = await newWorkspace();
-  const url = await workspace.panelUrl({ origin: ORIGIN });
-  const { host, hostname, port } = new URL(url);
-  expect(hostname).toBe('127.0.0.1');
-  expect(await statusOf(url, { origin: ORIGIN })).toBe(101);
-  expect(await statusOf(`${url}x`, { origin: ORIGIN })).toBe(401);
-  expect(await statusOf(url.replace('/panel/', '/app/'), { origin: ORIGIN })).toBe(401);
-  expect(await statusOf(url, { origin: 'http://other.test' })).toBe(403);
-  expect(await statusOf(url)).toBe(403);
-  expect(await statusOf(url, { origin: ORIGIN, headers: { host: `rebound.test:${port}` } })).toBe(403);
-  const [download] = await once(get(`http://${host}/viewer/guess/download/1`), 'response');
-  expect(download.resume().statusCode).toBe(401);
-  await expect(agent.goto(await workspace.appUrl())).rejects.toThrow("that port is Porthole's own");
+describe('the gateway', () => {
+  let workspace, agent, url;
+  sharedSetUp(async () => {
+    ({ workspace, agent } = await newWorkspace());
+    url = await workspace.panelUrl({ origin: ORIGIN });
+  });
 
-  const { socket } = await viewerOf(workspace);
-  socket.send('{"type":"nonsense"}');
-  expect((await once(socket, 'close'))[0]).toBe(1008);
+  test('listens on loopback', () => {
+    expect(new URL(url).hostname).toBe('127.0.0.1');
+  });
+
+  test('accepts a panel with its token and its origin', async () => {
+    expect(await statusOf(url, { origin: ORIGIN })).toBe(101);
+  });
+
+  test('refuses a wrong token', async () => {
+    expect(await statusOf(`${url}x`, { origin: ORIGIN })).toBe(401);
+  });
+
+  test("refuses a panel's token for the app", async () => {
+    expect(await statusOf(url.replace('/panel/', '/app/'), { origin: ORIGIN })).toBe(401);
+  });
+
+  test.each(['http://other.test', undefined])('refuses the origin %s', async (origin) => {
+    expect(await statusOf(url, { origin })).toBe(403);
+  });
+
+  test('refuses another Host header, as in DNS rebinding', async () => {
+    expect(await statusOf(url, { origin: ORIGIN, headers: { host: `rebound.test:${new URL(url).port}` } })).toBe(403);
+  });
+
+  test("refuses a download without a viewer's key", async () => {
+    const [download] = await once(get(`http://${new URL(url).host}/viewer/guess/download/1`), 'response');
+    expect(download.resume().statusCode).toBe(401);
+  });
+
+  test("cannot be reached from the agent's browser", async () => {
+    await expect(agent.goto(await workspace.appUrl())).rejects.toThrow("that port is Porthole's own");
+  });
+
+  test('disconnects a viewer that sends an invalid message', async () => {
+    const { socket } = await viewerOf(workspace);
+    socket.send('{"type":"nonsense"}');
+    expect((await once(socket, 'close'))[0]).toBe(1008);
+  });
 });
 
-test('a viewer that does not paint is sent two pictures and holds nobody up; a hidden one is no use', async () => {
+test('a viewer that does not paint gets two frames and blocks nothing, and a hidden one lets the browser suspend', async () => {
   const [{ workspace, agent }, site] = await Promise.all([
     newWorkspace({ timings: { suspendMs: 100 } }),
     serve({ '/': ANIMATED }),
@@ -111,14 +139,14 @@ test('a panel and its DevTools reach only their own tab, and no files', async ()
   await once(bridge, 'close');
 });
 
-test('connectHost gives the same API and events as the host itself, and closing it ends nothing', async () => {
+test('connectHost has the same API and events as an embedded host, and closing it stops nothing', async () => {
   const { project, host, agent } = await newWorkspace();
   const connection = await connectHost({ home: project.home, env: project.env });
-  const [near, far] = [[], []];
-  host.subscribe((event) => near.push(event));
-  connection.subscribe((event) => far.push(event));
+  const [embedded, connected] = [[], []];
+  host.subscribe((event) => embedded.push(event));
+  connection.subscribe((event) => connected.push(event));
   await agent.goto('about:blank');
-  for (const events of [near, far]) {
+  for (const events of [embedded, connected]) {
     const call = expect.objectContaining({ workspace: 'shop', session: 'checkout', tool: 'navigate' });
     await expect.poll(() => events).toContainEqual({ type: 'call', call });
   }
