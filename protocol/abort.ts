@@ -1,4 +1,4 @@
-/** Calls `react` when `signal` aborts, or now if it has. Gives a function that stops listening. */
+/** Calls `react` when `signal` aborts, or now if it already has. Returns a function that removes the listener. */
 export function onAbort(signal: AbortSignal | undefined, react: (reason: Error) => void): () => void {
   const listener = () => react(signal?.reason instanceof Error ? signal.reason : new Error(String(signal?.reason)));
   if (signal?.aborted) listener();
@@ -6,7 +6,7 @@ export function onAbort(signal: AbortSignal | undefined, react: (reason: Error) 
   return () => signal?.removeEventListener('abort', listener);
 }
 
-/** Stops waiting for `work`, which itself goes on, when `signal` aborts. */
+/** Rejects when `signal` aborts. `work` itself is not cancelled. */
 export function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal | undefined): Promise<Value> {
   return new Promise((resolve, reject) => {
     const stopListening = onAbort(signal, reject);
@@ -14,5 +14,5 @@ export function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal | 
   });
 }
 
-/** For a promise whose failure somebody else reports, or that nobody can act on. */
+/** A rejection handler for a failure that is reported elsewhere, or that no caller can act on. */
 export const ignore = (): undefined => undefined;

@@ -1,4 +1,4 @@
-/** Bytes on their way somewhere. */
+/** A stream of byte chunks. */
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 /**
@@ -8,8 +8,8 @@ export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 export interface AgentFiles {
   /** `path` in the result is relative to the workspace folder, with forward slashes. */
   read(path: string): Promise<{ path: string; bytes: AsyncIterable<Uint8Array> }>;
-  /** Gives the absolute path that was written. */
+  /** Returns the absolute path that was written. */
   save(path: string, bytes: Bytes): Promise<string>;
-  /** Puts a file in the agent's private downloads folder, under a name that is free, and gives its absolute path. */
+  /** Saves a file in the agent's private downloads folder, under an unused name, and returns its absolute path. */
   keepDownload(name: string, bytes: Bytes): Promise<string>;
 }

@@ -1,12 +1,12 @@
 /** NATS, as far as Porthole relies on it. A message may be lost, late or repeated. */
 export interface Bus {
-  /** Never throws for a bus that is away: the message is just lost. */
+  /** Never throws: while the bus is disconnected, the message is dropped. */
   publish(subject: string, message: Uint8Array): void;
-  /** `pattern` may end in `>`, for any rest. Gives a function that unsubscribes. */
+  /** `pattern` may end in the wildcard `>`. Returns a function that unsubscribes. */
   subscribe(pattern: string, receive: (message: Uint8Array, subject: string) => void): () => void;
 }
 
-/** Who is speaking follows from the subject, as a credential can publish only to its own. */
+/** The subject identifies the sender's role, because a credential can publish only to its own subjects. */
 export type Role = 'agent' | 'person';
 
 export const subjects = {

@@ -1,5 +1,5 @@
 export interface Clock {
   now(): number;
-  /** Gives a function that cancels the timer. */
+  /** Returns a function that cancels the timer. */
   after(delayMs: number, fire: () => void): () => void;
 }

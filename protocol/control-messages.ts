@@ -1,17 +1,17 @@
-// The door is a socket in the home folder. It is the host's lock, it hands out credentials for the bus, and each end
-// learns from its closing that the other has gone. Its messages are lines of JSON.
+// The control socket is in the home folder. It serves as the host's lock, issues credentials for the bus, and by closing lets each end
+// detect that the other has gone. Its messages are JSON Lines.
 import { z } from 'zod';
 import { errorCode } from './errors.ts';
 import { joinRequest } from './requests.ts';
 
-/** Raised when a shim and a host can no longer understand each other. `greeting` and `stop` never change. */
+/** Incremented on an incompatible change between shim and host. `greeting` and `stop` never change. */
 export const PROTOCOL = 1;
 
 export const greeting = z.object({
   protocol: z.int(),
   version: z.string(),
   pid: z.int(),
-  /** It lives in a host app, whose process goes on after it stops. */
+  /** Whether the host runs inside a host app, whose process continues after the host stops. */
   embedded: z.boolean(),
 });
 export type Greeting = z.infer<typeof greeting>;
@@ -21,7 +21,7 @@ export const controlRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('stop'), ifIdle: z.boolean().optional() }),
   z.object({ type: z.literal('ping') }),
   z.object({ type: z.literal('status') }),
-  /** The session lasts until this connection closes. */
+  /** `introduction` is the wire name of the join request. The session lasts until this connection closes. */
   z.object({ type: z.literal('agent'), introduction: joinRequest }),
   /** What the person has confirmed at the command line. Answered once the old browser has gone. */
   z.object({ type: z.literal('signIns'), workspace: z.string(), change: z.enum(['keep', 'stopKeeping', 'forget']) }),
@@ -29,7 +29,7 @@ export const controlRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('drain') }),
   /** The pairing key has been replaced. */
   z.object({ type: z.literal('pairingKey') }),
-  /** The register of guests has changed. */
+  /** The guest registry has changed. */
   z.object({ type: z.literal('guests') }),
   /** The host stays until this connection closes. */
   z.object({ type: z.literal('hostApp') }),

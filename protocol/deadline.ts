@@ -76,7 +76,7 @@ export class Deadline {
     return value;
   }
 
-  /** Stops waiting for `work`, which itself goes on, when this deadline ends. */
+  /** Rejects when this deadline ends. `work` itself is not cancelled. */
   race<Value>(work: Promise<Value>): Promise<Value> {
     return untilAborted(work, this.signal);
   }

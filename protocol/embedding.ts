@@ -5,7 +5,7 @@ import type { BrowserState, HostStatus } from './status.ts';
 
 export interface SessionState {
   name: string;
-  /** What its MCP client calls itself, once one has connected. */
+  /** The name of the session's MCP client, once one has connected. */
   agent: string | null;
   connected: boolean;
   asleep: boolean;
@@ -23,20 +23,20 @@ export interface WorkspaceState {
   focused: string | null;
   /** What an agent is waiting for the person to do. */
   waitingFor: 'pick' | 'handoff' | 'answer' | null;
-  /** The one that connected last comes last. */
+  /** In order of connection, with the latest last. */
   sessions: SessionState[];
 }
 
-/** A tool call that has ended. It never holds what was typed, read or run. */
+/** A finished tool call. The record never holds what was typed, read or run. */
 export interface CallRecord {
   workspace: string;
   session: string;
   /** Milliseconds since 1970. */
   at: number;
   tookMs: number;
-  /** Without `browser_`. */
+  /** The tool's name, without `browser_`. */
   tool: string;
-  /** The URL or selector that it named. */
+  /** The URL or selector that the call named. */
   target?: string;
   /** What an action did, a line for each effect: where it led, its requests, new tabs, downloads and errors. */
   effect?: string;
@@ -52,7 +52,7 @@ export interface McpConfig {
   env: Record<string, string>;
 }
 
-/** One agent's conversation. It exists from the first time that it is used. */
+/** One agent's conversation. A session is created on first use. */
 export interface Session {
   readonly name: string;
   mcpConfig(): Promise<McpConfig>;
@@ -62,22 +62,22 @@ export interface Session {
   sleep(): Promise<void>;
   wake(): Promise<void>;
   openPanel(): Promise<void>;
-  /** As when the person closes it: no call of an agent opens it again. */
+  /** Closes the panel as the person would: no agent's call reopens it. */
   closePanel(): Promise<void>;
 }
 
-/** One browser, and the sessions that share it. It exists from the first time that it is used. */
+/** One browser, and the sessions that share it. A workspace is created on first use. */
 export interface Workspace {
   readonly name: string;
   state(): Promise<WorkspaceState>;
   session(name: string): Session;
   /** Focuses no session, as on a new-session screen. */
   blur(): Promise<void>;
-  /** Opens a tab as the person would, by the address field's rules. It does not wait for the browser or the page. */
+  /** Opens a tab as the person would, by the address field's rules. Does not wait for the browser or the page. */
   openTab(address: string): Promise<void>;
-  /** The `src` of a `<porthole-panel>` on a page of this origin. Whoever has it can drive this workspace's browser. */
+  /** The `src` of a `<porthole-panel>` on a page of this origin. Anyone with the URL can drive this workspace's browser. */
   panelUrl(options?: { origin?: string }): Promise<string>;
-  /** The address of the `porthole open` app, with this workspace in front. It opens the host's other workspaces too. */
+  /** The URL of the `porthole open` app, showing this workspace. The app can open the host's other workspaces too. */
   appUrl(options?: { singleUse?: boolean }): Promise<string>;
 }
 
@@ -85,8 +85,8 @@ export interface HostApi {
   workspace(name: string): Workspace;
   workspaces(): Promise<WorkspaceState[]>;
   /**
-   * Tells `listener` the state of each workspace and the calls that each living browser has served, and from then on
-   * every change and call. Gives the function that stops that.
+   * Calls `listener` with the state of each workspace and the calls that each live browser has served, and then with every later change and
+   * call. Returns a function that unsubscribes.
    */
   subscribe(listener: (event: HostEvent) => void): () => void;
 }
@@ -98,9 +98,9 @@ export interface Host extends HostApi {
   status(): Promise<HostStatus>;
   /** The state of every living actor, by its name in the journal. */
   states(): Record<string, ActorState>;
-  /** The lifecycle stream as JSON Lines. With `follow`, it goes on until that signal aborts. */
+  /** The lifecycle stream as JSON Lines. With `follow`, the stream continues until that signal aborts. */
   journal(options?: { follow?: AbortSignal }): AsyncIterable<string>;
-  /** Ends every browser and the bus, and resolves when they have gone. It never ends the process. */
+  /** Ends every browser and the bus, and resolves when they have gone. Never exits the process. */
   close(): Promise<void>;
   /** Resolves after `close`, or after `porthole stop`. */
   readonly closed: Promise<void>;

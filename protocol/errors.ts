@@ -65,7 +65,7 @@ export function toPortholeError(error: unknown): PortholeError {
   return new PortholeError('INTERNAL_ERROR', `${messageOf(error).replace(/\.$/, '')}. ${advice}`, { cause: error });
 }
 
-/** An error as it crosses a wire. */
+/** Serializes an error for the wire. */
 export function problemOf(error: unknown): { code: ErrorCode; message: string } {
   const { code, message } = toPortholeError(error);
   return { code, message };
@@ -75,5 +75,5 @@ export const invalidArgument = (message: string): PortholeError => new PortholeE
 
 export const blockedByPolicy = (message: string): PortholeError => new PortholeError('BLOCKED_BY_POLICY', message);
 
-/** Logs a failure that no caller will hear of. Neither argument may hold page data. */
+/** Logs a failure that reaches no caller. Neither argument may hold page data. */
 export type Report = (what: string, error: unknown) => void;

@@ -1,4 +1,6 @@
-// All that a chart can receive. Only ids, enums, flags and numbers are here, so the journal can hold no page data.
+// Every event that a chart can receive. Only ids, enums, flags and numbers are here, so the journal can hold no page data. These are stored
+// names: `stage` is the presence chart, `session.told` means that a notice was delivered, and `patienceMs` is how long a call waits for the
+// person.
 import { z } from 'zod';
 import { isolation, network } from './settings.ts';
 

@@ -1,8 +1,8 @@
-// What passes between the host and the extension in the person's own browser, as JSON on a WebSocket.
+// The messages between the host and the extension in the person's own browser, as JSON on a WebSocket.
 import { z } from 'zod';
 import { runBoard, runCommands } from './runs.ts';
 
-/** Raised when the two can no longer understand each other. `challenge` never changes. */
+/** Incremented on an incompatible change between host and extension. `challenge` never changes. */
 export const BRIDGE_PROTOCOL = 1;
 
 export const PAIRING_MS = 10_000;
@@ -10,13 +10,13 @@ export const PAIRING_MS = 10_000;
 /** A service worker that sends nothing for 30 s is ended. */
 export const PING_EVERY_MS = 20_000;
 
-/** The codes with which either end closes the socket, and so says why. */
+/** The WebSocket close codes with which either end reports its reason. */
 export const CLOSED = { wrongKey: 4001, busy: 4002, otherVersion: 4003, silent: 4004, malformed: 4005 } as const;
 
 export const PAIRING_KEY = /^[\da-f]{64}$/;
 const hex = z.string().regex(PAIRING_KEY);
 
-/** The host speaks first, the extension proves that it has the key, and only then does the host. */
+/** The host sends a challenge, the extension proves that it has the key, and only then does the host prove the same. */
 export const challenge = z.object({ type: z.literal('challenge'), protocol: z.int(), nonce: hex });
 export const extensionProof = z.object({ type: z.literal('proof'), nonce: hex, mac: hex, version: z.string().max(40) });
 export const hostProof = z.object({ type: z.literal('proof'), mac: hex });
@@ -28,8 +28,8 @@ export interface Pairing {
 }
 
 /**
- * What each side puts under HMAC-SHA-256. The side is in it so that no proof can be sent back as the other's, and the
- * port so that a program which has taken the extension's port cannot pass the proofs on to a host on another.
+ * The text that each side signs with HMAC-SHA-256. The side is included against reflection attacks, and the port so that a program which
+ * has taken the extension's port cannot relay the proofs to a host on another port.
  */
 export const statementOf = (side: 'host' | 'extension', { port, hostNonce, extensionNonce }: Pairing): string =>
   ['porthole-pairing', side, port, hostNonce, extensionNonce].join(' ');
@@ -42,7 +42,7 @@ export const cdpCommand = z.object({
 });
 export type CdpCommand = z.infer<typeof cdpCommand>;
 
-/** Counts the times that the host has taken the browser, so that nothing of one time is mistaken for the next's. */
+/** A generation number, incremented each time the host attaches, so that messages of an earlier attachment are ignored. */
 const loan = z.int();
 
 export const toExtension = z.discriminatedUnion('type', [
@@ -67,7 +67,7 @@ export const fromExtension = z.discriminatedUnion('type', [
 ]);
 export type FromExtension = z.infer<typeof fromExtension>;
 
-/** Gives nothing for text that is not such a message. */
+/** Returns undefined if the text is not such a message. */
 export function parseMessage<Message>(schema: z.ZodType<Message>, text: unknown): Message | undefined {
   try {
     return schema.parse(JSON.parse(String(text)));

@@ -1,4 +1,4 @@
-// What hosts, agents and people say to each other on a NATS cluster.
+// The messages between hosts, agents and people on a NATS cluster.
 import { z } from 'zod';
 import type { Role } from './bus.ts';
 import { problemReply } from './control-messages.ts';
@@ -7,12 +7,12 @@ import { hostStatus } from './status.ts';
 const ROOT = 'porthole.fleet';
 export const LEASE_BUCKET = 'porthole-leases';
 
-/** `workspace` is an id. Who is speaking, about what and under which lease, follows from the subject. */
+/** `workspace` is an id. The subject identifies the sender's role, the workspace and the lease. */
 export const fleetSubjects = {
   place: (role: Role | '*', workspace: string) => `${ROOT}.place.${role}.${workspace}`,
   calls: (role: Role | '*', workspace: string, revision: number | '*', stream: string) =>
     `${ROOT}.calls.${role}.${workspace}.${revision}.${stream}`,
-  /** The start of each subject on which a client hears. */
+  /** The prefix of the subjects on which a client receives. */
   inbox: (role: Role | 'monitor', workspace: string) => `${ROOT}.inbox.${role}.${workspace}`,
   status: `${ROOT}.status`,
   // The rest are between hosts.
@@ -40,13 +40,13 @@ export function fleetPermissions(workspace: string) {
   };
 }
 
-/** The prefix says that its `localhost` is its agent's, and never its host's. */
+/** The prefix marks the workspace as remote: its `localhost` is its agent's machine, and never its host's. */
 export const fleetName = (workspace: string): string =>
   workspace.startsWith('fleet:') ? workspace : `fleet:${workspace}`;
 
 export const placeRequest = z.object({ name: z.string().startsWith('fleet:').max(4_096) });
 
-/** With neither, it is to be asked again. */
+/** A reply with neither field means that the client should retry. */
 export const placeReply = z.object({ revision: z.int().optional(), problem: problemReply.shape.problem.optional() });
 export type PlaceReply = z.infer<typeof placeReply>;
 
@@ -61,10 +61,10 @@ export const memberStatus = hostStatus.extend({
 });
 export type MemberStatus = z.infer<typeof memberStatus>;
 
-/** The terms of the hosts that have renewed their leases of late. */
+/** The terms of the hosts that have renewed their leases recently. */
 export const rollCall = z.object({ terms: z.array(aliveNotice.shape.term) });
 
-/** What a person's stream opens channels for. `visit` comes first, with the port at which their browser finds the gateway. */
+/** The channel types on a person's stream. `visit` is the handshake, with the port at which their browser finds the gateway. */
 export const viewerRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('visit'), protocol: z.int(), port: z.int().min(1).max(65_535) }),
   z.object({ type: z.literal('ask'), request: z.unknown() }),

@@ -7,11 +7,11 @@ export type Permission = z.infer<typeof permission>;
 export const verdict = z.enum(['once', 'always', 'deny']);
 export type Verdict = z.infer<typeof verdict>;
 
-/** A grant never carries over from one kind to another: an agent can give itself those of a disposable browser. */
+/** A grant applies to one kind of browser only, because an agent can give itself grants for a disposable browser. */
 export const browserKind = z.enum(['disposable', 'signedIn', 'mine']);
 export type BrowserKind = z.infer<typeof browserKind>;
 
-/** A permission that was answered with `always`, as it is stored. It holds for the agents of one workspace. */
+/** A stored permission that was answered with `always`, for the agents of one workspace. `power` is the stored name of the permission. */
 export const grant = z.object({ workspace: z.string(), browser: browserKind, power: permission, origin: z.string() });
 export type Grant = z.infer<typeof grant>;
 

@@ -1,11 +1,11 @@
 import type { HostApi, Session, Workspace } from './embedding.ts';
 import type { HostTransport, HostReplies, HostRequest } from './host-requests.ts';
 
-/** The embedding API over any line. It runs in a browser too. */
-export function hostApi(line: HostTransport): HostApi {
+/** The embedding API over any transport. This module also runs in a browser. */
+export function hostApi(transport: HostTransport): HostApi {
   // Both ends speak one version of the protocol, so a reply has the type that goes with its request.
   const ask = <Request extends HostRequest>(request: Request) =>
-    line.ask(request) as Promise<HostReplies[Request['type']]>;
+    transport.ask(request) as Promise<HostReplies[Request['type']]>;
 
   function sessionOf(workspace: string, session: string): Session {
     const doing = (action: Extract<HostRequest, { type: 'session' }>['action']) => () =>
@@ -37,7 +37,7 @@ export function hostApi(line: HostTransport): HostApi {
     subscribe(listener) {
       const listening = new AbortController();
       // What a listener throws is the host app's own error, and must not end the subscription.
-      line.listen((event) => queueMicrotask(() => listening.signal.aborted || listener(event)), listening.signal);
+      transport.listen((event) => queueMicrotask(() => listening.signal.aborted || listener(event)), listening.signal);
       return () => listening.abort();
     },
   };

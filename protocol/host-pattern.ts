@@ -13,7 +13,7 @@ const BARE_IPV6 = /^[\da-f]*:[\da-f]*:[\da-f:.]*/i;
 export function parseHostPattern(text: string): HostPattern | undefined {
   const { wild = '', host, bits, port } = PATTERN.exec(text.trim().replace(BARE_IPV6, '[$&]'))?.groups ?? {};
   if (host === undefined || (host !== '*' && !URL.canParse(`http://${host}`))) return undefined;
-  // A URL gives the spelling that a browser uses: lower case, punycode, and dotted decimals.
+  // `URL` normalizes the host as a browser does: lower case, punycode, and dotted decimals.
   const canonical = host === '*' ? host : new URL(`http://${host}`).hostname.replace(/\.$/, '');
   const addressBits = canonical.startsWith('[') ? 128 : /^[\d.]+$/.test(canonical) ? 32 : 0;
   if (!canonical || canonical.startsWith('.') || (wild && (addressBits || host === '*'))) return undefined;

@@ -1,4 +1,4 @@
-// The embedding API as messages, which cross a function call, the door or a WebSocket alike.
+// The embedding API as messages, sent alike by function call, control socket or WebSocket.
 import { z } from 'zod';
 import type { HostEvent, McpConfig, WorkspaceState } from './embedding.ts';
 
@@ -34,14 +34,14 @@ export interface HostReplies {
   session: undefined;
 }
 
-/** A way to a host. */
+/** Sends embedding API requests to a host, and receives its events. */
 export interface HostTransport {
   ask(request: HostRequest): Promise<unknown>;
-  /** Goes on until `signal` aborts, or the host goes. */
+  /** Delivers events until `signal` aborts or the host exits. */
   listen(listener: (event: HostEvent) => void, signal: AbortSignal): void;
 }
 
-/** What the app of `porthole open` says over its WebSocket. */
+/** What the `porthole open` app sends over its WebSocket. */
 export const appMessage = z.object({ id: z.int(), request: z.unknown() });
 
 export type AppReply =

@@ -39,7 +39,7 @@ export const activityRecord = z.object({
   workspace: z.string(),
   session: z.string(),
   tool: z.string(),
-  /** The URL or selector that the call named. Never what it typed. */
+  /** The URL or selector that the call named. Never the text that it typed. */
   target: z.string().optional(),
   /** What an action did, a line for each effect. */
   effect: z.string().optional(),

@@ -1,4 +1,4 @@
-// What the gateway says to a panel. Every string here that came from a page is to be shown as text.
+// What the gateway sends to a panel. Every string here that came from a page must be shown as text.
 import type { ShownQuestion } from './runs.ts';
 import type { BrowserState } from './status.ts';
 
@@ -13,7 +13,7 @@ export interface Choice {
   label: string;
   group?: string;
   disabled: boolean;
-  /** Its place among the select's options, hidden ones included. */
+  /** The option's index in the select, counting hidden options. */
   index: number;
 }
 
@@ -42,7 +42,7 @@ export interface PageState {
   title: string;
   url: string;
   loading: boolean;
-  /** It has no address, and nothing has been put in it. */
+  /** Whether the tab has no address and no content. */
   blank: boolean;
   canGoBack: boolean;
   canGoForward: boolean;
@@ -58,7 +58,7 @@ export interface PageState {
 
 export interface TabState extends PageState {
   id: string;
-  /** The agents that are acting on it. */
+  /** The agents that are acting on this tab. */
   agents: string[];
 }
 
@@ -87,7 +87,7 @@ export interface PanelState {
   failure?: { reason: string; pausing: boolean };
   install: InstallState;
   isolation?: string;
-  /** By which a dev server on the host's machine is reached from its network. */
+  /** The address at which the local network reaches a dev server on the host's machine. */
   lanAddress?: string;
   tabs: TabState[];
   shown?: string;
@@ -95,9 +95,9 @@ export interface PanelState {
   control: 'shared' | 'requested' | 'taken';
   handoff?: { agent: string; prompt?: string };
   pick?: { prompt?: string; tab: string };
-  /** The runs that go on, and the oldest question that waits for the person. */
+  /** The live runs, and the oldest question that waits for the person. */
   tasks: { runs: { id: string; task: string }[]; question?: ShownQuestion };
-  /** It is the person's own, which they see for themselves, so the panel has only its tasks. */
+  /** Whether this is the person's own browser. They can see that directly, so the panel shows only its tasks. */
   isOwnBrowser: boolean;
   keepSignedIn: { on: boolean; warning: boolean };
 }
@@ -114,7 +114,7 @@ export interface Certificate {
 export interface SiteInformation {
   origin: string;
   connection: 'secure' | 'untrusted' | 'local' | 'plain' | 'none';
-  /** The site's own first. */
+  /** The certificate chain, with the site's own first. */
   certificates: Certificate[];
 }
 
@@ -129,7 +129,7 @@ export interface Hover {
 
 /** Each binary message is a JPEG of the tab and size that the last `picture` announced. */
 export type GatewayMessage =
-  /** `key` opens this viewer's uploads, downloads and DevTools, for as long as its socket is open. */
+  /** `key` authorizes this viewer's uploads, downloads and DevTools, for as long as its socket is open. */
   | { type: 'welcome'; key: string }
   | { type: 'state'; state: PanelState }
   | { type: 'picture'; tab: string; width: number; height: number }

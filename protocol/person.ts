@@ -5,7 +5,7 @@ import { runCommands } from './runs.ts';
 const command = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
-/** What the person, or their host app, can do in a workspace. No agent's credential can say these. */
+/** What the person, or their host app, can do in a workspace. No agent's credential can send these. */
 export const personCommand = z.discriminatedUnion('type', [
   command('panel.open', { session: id }),
   command('panel.close', { session: id }),
@@ -13,7 +13,7 @@ export const personCommand = z.discriminatedUnion('type', [
   command('session.focus', { session: id.nullable() }),
   command('session.sleep', { session: id }),
   command('session.wake', { session: id }),
-  /** A viewer says this when it connects, when it is hidden or shown, and more often than `viewerMs`. */
+  /** A heartbeat, sent when a viewer connects, when it is hidden or shown, and more often than `viewerMs`. */
   command('viewer.report', { viewer: id, visible: z.boolean() }),
   command('viewer.leave', { viewer: id }),
   command('tab.show', { tab: id }),

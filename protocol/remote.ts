@@ -1,11 +1,11 @@
-// What passes between the host and a far agent: one on another machine, which reaches the host over a byte stream and
-// is not trusted. Each of these opens, or answers, a channel of `wire/mux.ts`.
+// The messages between the host and a remote agent: an untrusted agent on another machine, which reaches the host over a byte stream. Each
+// message opens, or answers, a multiplexer channel (`mux.ts`).
 import { z } from 'zod';
 import { joinRequest } from './requests.ts';
 
 /**
- * The name says whose `localhost` a workspace has, so no file that is lost or damaged can give a far one the host's.
- * A `guest:` is admitted by its credential, a `remote:` on the word of the person's relay, and a `fleet:` by NATS.
+ * A workspace's name decides whose `localhost` it has, so no lost or damaged file can give a remote workspace the host's. A `guest:` is
+ * authenticated by its credential, a `remote:` by the person's relay, and a `fleet:` by NATS.
  */
 export const isRemote = (workspace: string): boolean => /^(guest|remote|fleet):/.test(workspace);
 
@@ -15,18 +15,18 @@ export const isRelayed = (workspace: string): boolean => workspace.startsWith('r
 /** The part of `hello` that no version changes. */
 export const helloVersion = z.object({ protocol: z.int(), version: z.string().max(40) });
 
-/** Opens the far agent's one channel, which then carries the messages of its link. It chooses no settings, browser or model. */
+/** Opens the remote agent's one channel, which then carries its RPC messages. The agent cannot choose settings, a browser or a model. */
 export const hello = helloVersion.extend({
   ...joinRequest.omit({ settings: true, browser: true, model: true }).shape,
   secret: z.string().max(200).optional(),
-  /** It may ask to reach less than its workspace's settings allow, never more. */
+  /** The agent may ask for less network access than its workspace's settings allow, never more. */
   loopbackOnly: z.boolean(),
 });
 export type Hello = z.infer<typeof hello>;
 
 export const welcome = z.object({ workspace: z.string(), client: z.string() });
 
-/** What the host opens channels for. A dial is accepted once it has connected. */
+/** The requests for which the host opens a channel to the agent. A dial is accepted once it has connected. */
 export const dialRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('resolve'), name: z.string() }),
   z.object({ type: z.literal('dial'), addresses: z.array(z.string()), port: z.int() }),
@@ -36,8 +36,8 @@ export type DialRequest = z.infer<typeof dialRequest>;
 export const resolved = z.object({ addresses: z.array(z.string().max(64)).max(256) });
 
 /**
- * As the first line at the door, this makes the rest of the connection a far agent's stream. With `vouchedAs`, the
- * agent needs no credential, and the workspace that it names is `remote:VOUCHED_AS:NAME`.
+ * As the first line on the control socket, this turns the connection into a tunnel for a remote agent's stream (`carry` is the wire name).
+ * With `vouchedAs`, the agent needs no credential, and the workspace that it names is `remote:VOUCHED_AS:NAME`.
  */
 export const tunnelRequest = z.object({
   type: z.literal('carry'),

@@ -5,7 +5,10 @@ import { verdict } from './grants.ts';
 import { toolResult } from './result.ts';
 import { modelSettings, sessionSettings } from './settings.ts';
 
-/** What a session must still know after its link, or its host and journal, were lost. The shim hands it back. */
+/**
+ * The state that a session needs after losing its connection, or its host and journal. The shim keeps it and sends it back, under the wire
+ * name `memo`.
+ */
 export const resumeState = z.object({ hadPage: z.boolean(), refsReserved: z.int().min(0), tab: id.optional() });
 export type ResumeState = z.infer<typeof resumeState>;
 
@@ -16,12 +19,12 @@ export const joinRequest = z.object({
   session: name,
   /** A durable session keeps its tab between connections, as `porthole call` needs. */
   durable: z.boolean(),
-  /** What to call this agent in front of the person. */
+  /** The agent's name, as shown to the person. */
   agent: z.string().max(100).optional(),
   settings: sessionSettings,
   /** Asks for the person's own browser, in place of the workspace's. */
   browser: z.literal('mine').optional(),
-  /** For its tasks. Only that of an agent on the host's machine is used. */
+  /** The model for this agent's tasks. Ignored unless the agent is on the host's machine. */
   model: modelSettings.optional(),
   memo: resumeState.optional(),
 });
@@ -38,7 +41,7 @@ export const fileRequest = z.discriminatedUnion('type', [
 ]);
 export type FileRequest = z.infer<typeof fileRequest>;
 
-/** The host asks the agent's client to put a permission to the person. No answer means that it could not. */
+/** The host asks the agent's client to prompt the person for a permission. A reply with no answer means that the client could not. */
 export const elicitation = z.object({ type: z.literal('elicit'), question: z.string() });
 export const elicited = z.object({ answer: verdict.optional() });
 

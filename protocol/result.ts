@@ -8,14 +8,14 @@ export const block = z.discriminatedUnion('type', [
 ]);
 export type Block = z.infer<typeof block>;
 
-/** What a tool call gives, in MCP's form. */
+/** A tool call's result, in MCP's form. */
 export const toolResult = z.object({ content: z.array(block), isError: z.boolean().optional() });
 export type ToolResult = z.infer<typeof toolResult>;
 
 /** Tools page their text at this length, and then say how to get the rest. */
 export const MAX_TEXT_CHARS = 40_000;
 
-/** A lone surrogate makes some model APIs reject the whole conversation, so every text block is mended here. */
+/** A lone surrogate makes some model APIs reject the whole conversation, so every text block is made well-formed here. */
 export const text = (value: string): Block => ({ type: 'text', text: value.toWellFormed() });
 
 export const json = (value: unknown): Block => text(JSON.stringify(value));
@@ -31,6 +31,6 @@ export const textOf = ({ content }: ToolResult): string =>
 /** What a browser tool returns to the call pipeline. Only `content` is sent to the agent. */
 export interface ToolOutput {
   content: Block[];
-  /** What an action did and caused, as data. `content` is made from it. Tools that only read have none. */
+  /** What an action did and caused, as data, from which `content` is formatted. Undefined for tools that only read. */
   effect?: Effect;
 }

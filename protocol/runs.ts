@@ -15,9 +15,9 @@ export type RunStatus = z.infer<typeof runStatus>;
 
 export const runStep = z.object({
   tool: z.string(),
-  /** The URL or selector that it named. Never what it typed. */
+  /** The URL or selector that the step named. Never the text that it typed. */
   target: z.string().optional(),
-  /** An `interrupted` step may have happened. Those of an earlier host are `unknown`. */
+  /** An `interrupted` step may have happened. The steps of an earlier host's run are `unknown`. */
   outcome: z.enum(['running', 'done', 'refused', 'failed', 'interrupted', 'unknown']),
   /** What an action did, or why it did not. */
   detail: z.string().optional(),
@@ -32,7 +32,7 @@ export interface RunSnapshot {
   error?: string;
   question?: string;
   clarify_id?: string;
-  /** For a permission: the answers that it takes. */
+  /** For a permission: the valid answers. */
   options?: string[];
   /** What the agent should do now. */
   next?: string;
@@ -42,11 +42,11 @@ export interface RunSnapshot {
 
 export const shownQuestion = z.object({
   id: z.string(),
-  /** A browser tool that an agent calls itself asks without a run. */
+  /** Undefined when the question comes from a browser tool that an agent called directly. */
   run: z.string().optional(),
-  /** Porthole words a `permission`. The model words a `question`, so it is never shown as one of ours. */
+  /** Porthole writes a `permission`'s text. The model writes a `question`'s, so that is never shown as coming from Porthole. */
   kind: z.enum(['permission', 'question']),
-  /** Who wants it: the agent and its workspace. */
+  /** The agent that is asking, and its workspace. */
   asker: z.string(),
   text: z.string(),
 });
@@ -59,7 +59,7 @@ export const shownRun = z.object({
   mode: runMode,
   status: runStatus,
   steps: z.array(runStep),
-  /** The beginning of its result or its error. */
+  /** The beginning of the run's result or error. */
   ending: z.string().optional(),
 });
 export type ShownRun = z.infer<typeof shownRun>;
@@ -68,7 +68,7 @@ export type ShownRun = z.infer<typeof shownRun>;
 export const runBoard = z.object({ runs: z.array(shownRun), questions: z.array(shownQuestion) });
 export type RunBoard = z.infer<typeof runBoard>;
 
-/** What the person can do about them, in a panel or in the extension. */
+/** The person's commands for runs and questions, from a panel or the extension. */
 export const runCommands = [
   z.object({
     type: z.literal('question.answer'),

@@ -26,7 +26,7 @@ export function nearest(typed: string, choices: readonly string[]): string {
 export const settingError = (source: string, problem: string): PortholeError =>
   new PortholeError('INVALID_ARGUMENT', `${source}: ${problem}`);
 
-/** `others` are names that are no settings, but would also be right where `name` stands. */
+/** `others` are names that are not settings but are also valid in this position, for the "Did you mean" guess. */
 export function checkKey(name: string, source: string, others: readonly string[] = []): SettingKey {
   const key = SETTING_KEYS.find((known) => known === name);
   if (key) return key;

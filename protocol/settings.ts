@@ -90,7 +90,7 @@ export type ModelSettings = z.infer<typeof modelSettings>;
 
 export type TaskSettings = Pick<Settings, 'lendModel' | 'agentApproves' | 'ownBrowserTools'>;
 
-/** The host reads these from the file itself, for each workspace, so no agent's environment has a say in them. */
+/** The host reads these from the file itself, for each workspace, so no agent's environment can change them. */
 export const guardSettings = settings.pick({
   allowHosts: true,
   denyHosts: true,
@@ -132,6 +132,6 @@ export function variableOf(key: keyof Settings): string | undefined {
   return variables[key];
 }
 
-/** What each agent brings along; the rest are the host's. */
+/** The settings that each agent sends when it joins. The rest are the host's. */
 export const sessionSettings = settings.pick({ isolation: true, network: true, searchUrl: true });
 export type SessionSettings = z.infer<typeof sessionSettings>;

@@ -7,17 +7,17 @@ export type BrowserState = z.infer<typeof browserState>;
 export const hostStatus = z.object({
   pid: z.int(),
   version: z.string(),
-  /** By which a dev server on this machine is reached from its network. */
+  /** The address at which the local network reaches a dev server on this machine. */
   lanAddress: z.string().nullable().default(null),
   workspaces: z.array(
     z.object({
       name: z.string(),
-      /** What the journal calls it. */
+      /** The workspace's id in the journal. */
       id: z.string(),
       state: browserState,
       isolation,
       tabs: z.int(),
-      /** Those that are connected now. */
+      /** The number of connected sessions. */
       sessions: z.int(),
     }),
   ),

@@ -8,9 +8,9 @@ export const DEFAULT_TIMINGS = {
   pickMs: 60_000,
   /** How long a browser may take to start. */
   bootMs: 45_000,
-  /** How many times `bootMs` and `probeMs` a VM gets, as it may be emulated. */
+  /** The factor by which `bootMs` and `probeMs` are multiplied for a VM, which may be emulated. */
   vmPatience: 5,
-  /** The pause after a failed start. It doubles with each further failure, up to `maxBackoffMs`. */
+  /** The backoff after a failed start, which doubles with each further failure, up to `maxBackoffMs`. */
   backoffMs: 1_000,
   maxBackoffMs: 30_000,
   /** How long a waking browser may spend on what queued up. */
@@ -39,7 +39,7 @@ export const DEFAULT_TIMINGS = {
   fetchMs: 30_000,
   /** How long a host that a shim started stays with no client and no browser. */
   idleExitMs: 30_000,
-  /** How long a host of a fleet keeps its workspaces without renewing its lease. All of them must agree on this. */
+  /** How long a fleet host keeps its workspaces without renewing its lease. All hosts must use the same value. */
   leaseMs: 10_000,
   /** How long a draining host waits for its browsers to fall idle. */
   drainMs: 300_000,

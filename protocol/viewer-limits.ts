@@ -1,4 +1,4 @@
-// Apart from the schemas, so that a panel can keep to them without carrying a parser.
+// Separate from the schemas, so that a panel can respect these limits without bundling zod.
 export const MAX_WORDS_CHARS = 100_000;
 export const MAX_PASTE_CHARS = 4_000_000;
 export const MAX_FILES = 100;

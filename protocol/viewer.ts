@@ -1,4 +1,4 @@
-// What a panel says to the gateway. Points are in the page's viewport, in the units of the picture's announced size.
+// What a panel sends to the gateway. Points are in the page's viewport, in the units of the picture's announced size.
 import { z } from 'zod';
 import { id } from './events.ts';
 import { runCommands } from './runs.ts';
@@ -56,9 +56,9 @@ export const pageInput = z.discriminatedUnion('type', [
     text: z.string().max(3).optional(),
     command: editingCommand.optional(),
   }),
-  /** Text that came without key events. It also ends a composition. */
+  /** Text that came without key events, which also ends an IME composition. */
   message('text', { text: words }),
-  /** What an input method has so far. */
+  /** The text of an IME composition in progress. */
   message('compose', { text: words }),
   message('paste', {
     text: pasted,
@@ -76,7 +76,7 @@ export const answer = z.object({
   /** A prompt's text, a user name, a picked value, or the index of an option. */
   text: words.optional(),
   password: words.optional(),
-  /** What the gateway gave for each file that was sent to it. */
+  /** The id that the gateway returned for each uploaded file. */
   uploads: z.array(id).max(MAX_FILES).optional(),
 });
 export type Answer = z.infer<typeof answer>;
@@ -95,17 +95,17 @@ export type Room = z.infer<typeof room>;
 const tab = id;
 
 export const viewerMessage = z.discriminatedUnion('type', [
-  /** `room` is what the page may fill, once the panel has been laid out. */
+  /** `room` is the size that the page may fill, once the panel has been laid out. */
   message('view', { visible: z.boolean(), room: room.optional() }),
-  /** One for each picture, whether it was drawn or dropped. */
+  /** Acknowledges one picture, whether it was drawn or dropped. */
   message('painted', {}),
   message('panel', { open: z.boolean() }),
   message('input', { tab, input: pageInput }),
   message('answer', { tab, answer }),
   message('go', { tab, move }),
-  /** Without a tab, it opens one. */
+  /** Without a tab, opens a new one. */
   message('navigate', { tab: tab.optional(), address: words }),
-  /** Tries again to start a browser that did not. */
+  /** Retries a browser that failed to start. */
   message('start', {}),
   message('tab.new', {}),
   message('tab.show', { tab }),

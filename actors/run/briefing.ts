@@ -1,4 +1,4 @@
-// What a run's model is told. None of it is relied on: `authorize` enforces the limits, whatever the model does.
+// The prompt for a run's model. Security does not depend on the prompt: `authorize` enforces the limits.
 import { z } from 'zod';
 import { publicName, toolSets } from '../../protocol/tools/catalog.ts';
 import { listTools } from '../../protocol/tools/listing.ts';
@@ -30,7 +30,7 @@ const BY_MODE: Record<RunMode, string> = {
 export interface TaskSpec {
   task: string;
   mode: RunMode;
-  /** For an extraction. */
+  /** The JSON Schema of the result, for an extraction. */
   schema?: object;
 }
 

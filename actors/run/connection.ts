@@ -6,7 +6,7 @@ import type { Delegation } from '../adapters/model/delegation.ts';
 import type { Caller } from '../calls/context/call.ts';
 import { modelOf } from './start.ts';
 
-/** Returns what `check` found, or its error, which says what to mend. */
+/** Returns what `check` found, or its error, which says what to fix. */
 async function checked(check: () => Promise<object>): Promise<{ ok: boolean }> {
   try {
     return { ok: true, ...(await check()) };
@@ -16,7 +16,7 @@ async function checked(check: () => Promise<object>): Promise<{ ok: boolean }> {
   }
 }
 
-/** `browser_connection`. It starts no browser, and attaches to no tab. */
+/** Implements `browser_connection`, without starting a browser or attaching to a tab. */
 export async function connection(caller: Caller, models: Pick<Delegation, 'checkModel'>): Promise<Block[]> {
   const { source, vm } = caller.workspace;
   const [browser, model] = await Promise.all([

@@ -11,7 +11,7 @@ export function within(words: string, maxBytes: number): string {
   return kept;
 }
 
-/** What is kept of a run, in memory only, as it holds what pages said. */
+/** A run's status, steps and result. Kept in memory only, because they hold page data. */
 export class RunRecord {
   status: RunStatus = 'running';
   result: unknown;

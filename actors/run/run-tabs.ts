@@ -24,7 +24,7 @@ export class RunTabs implements TaskTabs {
     runtime.events.send('workspace', id, { type: 'tab.shown', tab });
   }
 
-  /** Whether the run has been on this tab. No other run may then begin there. */
+  /** Whether the run has used this tab. If so, no other run may start there. */
   holds(tab: string): boolean {
     return this.#own.has(tab);
   }

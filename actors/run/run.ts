@@ -48,7 +48,7 @@ export interface RunOptions {
   onEnded: () => void;
 }
 
-/** The run actor: it asks the model, and makes the calls that the model wants. */
+/** The run actor: prompts the model, and makes the tool calls that the model requests. */
 export class Run {
   readonly tabs: RunTabs;
   readonly caller: Caller;

@@ -20,11 +20,11 @@ const ending = z.enum(['completed', 'failed', 'aborted']);
 
 interface Entry {
   record: RunRecord;
-  /** Where and what to show the person. A run of an earlier host has none. */
+  /** What to show the person, and in which workspace. Undefined for a run of an earlier host. */
   shown?: Pick<ShownRun, 'asker' | 'task' | 'mode'> & { workspace: string };
 }
 
-/** A host's runs: those that are going, and those that ended recently. */
+/** A host's live and recently ended runs. */
 export class Runs {
   readonly live = new Map<string, Run>();
   readonly #entries = new Map<string, Entry>();
@@ -70,10 +70,11 @@ export class Runs {
     const all = [...this.#entries.values()].reverse().flatMap(({ record, shown }): ShownRun[] => {
       if (shown?.workspace !== workspace.id) return [];
       const { id, status, steps, result, error } = record;
-      const said = error ?? (typeof result === 'string' || result === undefined ? result : JSON.stringify(result));
+      const endingText =
+        error ?? (typeof result === 'string' || result === undefined ? result : JSON.stringify(result));
       const { asker, task, mode } = shown;
       const brief = (words: string) => clip(words, MAX_SHOWN_CHARS).toWellFormed();
-      return [{ id, asker, task: brief(task), mode, status, steps, ending: said && brief(said) }];
+      return [{ id, asker, task: brief(task), mode, status, steps, ending: endingText && brief(endingText) }];
     });
     return {
       runs: all.filter(({ id }, index) => this.live.has(id) || index < MAX_SHOWN_ENDED_RUNS),
@@ -81,7 +82,7 @@ export class Runs {
     };
   }
 
-  /** The run that has worked on this tab, if it is still going. */
+  /** Returns the id of the live run that has used this tab, if any. */
   holderOf(tab: string): string | undefined {
     return [...this.live].find(([, run]) => run.tabs.holds(tab))?.[0];
   }

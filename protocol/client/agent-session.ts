@@ -17,26 +17,26 @@ export interface Connection {
   client: string;
   /** Settles when the host has gone, or after `close`. */
   closed: Promise<void>;
-  /** Whether the host is there now. Rejects if it neither answers nor goes. */
+  /** Pings the host. Rejects if the host neither responds nor disconnects. */
   isAlive(): Promise<boolean>;
   close(): void;
-  /** The error for a call that was sent and never answered, if that is not the host's failure. */
+  /** Builds the error for a call that was sent and never answered, where the host is not to blame. */
   unanswered?: (why: string) => PortholeError;
 }
 
-/** Puts a permission to the person, through the agent's client. Gives nothing if they were not asked, or did not say. */
+/** Asks the person for a permission, by MCP elicitation. Returns undefined if they were not asked, or did not answer. */
 export type Elicit = (question: string, signal: AbortSignal) => Promise<Verdict | undefined>;
 
 export interface AgentSessionOptions {
-  connect: (memo: ResumeState | undefined) => Promise<Connection>;
+  connect: (resumeState: ResumeState | undefined) => Promise<Connection>;
   files: AgentFiles;
   clock: Clock;
-  /** It reconnects without waiting for a call, as the person's pages need this machine's `localhost` too. */
+  /** Whether to reconnect without waiting for a call, as the person's pages need this machine's `localhost` too. */
   staysConnected?: boolean;
 }
 
-const FIRST_PAUSE_MS = 100;
-const MAX_PAUSE_MS = 5_000;
+const FIRST_BACKOFF_MS = 100;
+const MAX_BACKOFF_MS = 5_000;
 
 const unansweredByHost = (why: string) =>
   new PortholeError(
@@ -44,13 +44,13 @@ const unansweredByHost = (why: string) =>
     `The host ${why} before it answered, so the action may have happened. It was not repeated: check before you repeat it.`,
   );
 
-/** One agent's conversation. It outlives any one host, and answers each call exactly once. */
+/** One agent's session. Reconnects across host restarts, and answers each call exactly once. */
 export class AgentSession {
   elicit: Elicit | undefined;
-  #line: Promise<{ connection: Connection; link: RpcPeer }> | undefined;
-  #memo: ResumeState | undefined;
+  #connected: Promise<{ connection: Connection; peer: RpcPeer }> | undefined;
+  #resumeState: ResumeState | undefined;
   #closed = false;
-  #pauseMs = FIRST_PAUSE_MS;
+  #backoffMs = FIRST_BACKOFF_MS;
   #cancelRetry: () => void = ignore;
 
   constructor(private readonly options: AgentSessionOptions) {}
@@ -59,7 +59,7 @@ export class AgentSession {
   async call(tool: string, args: unknown, signal?: AbortSignal): Promise<ToolResult> {
     try {
       const { result, memo } = callReply.parse(await untilAborted(this.#request({ tool, args }, signal), signal));
-      this.#memo = memo;
+      this.#resumeState = memo;
       return result;
     } catch (error) {
       return failure(
@@ -70,7 +70,7 @@ export class AgentSession {
     }
   }
 
-  /** Connects ahead of the first call. A failure is left for that call to meet and report. */
+  /** Connects ahead of the first call. A failure is ignored here, and reported by that call. */
   warmUp(): void {
     if (!this.#closed) this.#connect().catch(ignore);
   }
@@ -78,39 +78,39 @@ export class AgentSession {
   async close(): Promise<void> {
     this.#closed = true;
     this.#cancelRetry();
-    (await this.#line?.catch(ignore))?.connection.close();
+    (await this.#connected?.catch(ignore))?.connection.close();
   }
 
-  /** Pings first: a host that has just died is then found out before the call is sent, so the next host can take it. */
+  /** Pings first, so that a host which has just died is detected before the call is sent, and the next host can take the call. */
   async #request(body: { tool: string; args: unknown }, signal: AbortSignal | undefined): Promise<unknown> {
-    const { connection, link } = await this.#connect();
-    if (await connection.isAlive()) return link.request(body, signal);
+    const { connection, peer } = await this.#connect();
+    if (await connection.isAlive()) return peer.request(body, signal);
     await connection.closed;
-    return (await this.#connect()).link.request(body, signal);
+    return (await this.#connect()).peer.request(body, signal);
   }
 
   #connect() {
     if (this.#closed) throw new PortholeError('CLIENT_DISCONNECTED', 'This session was closed. Start another.');
-    return (this.#line ??= this.options.connect(this.#memo).then(
-      (connection) => ({ connection, link: this.#openLink(connection) }),
+    return (this.#connected ??= this.options.connect(this.#resumeState).then(
+      (connection) => ({ connection, peer: this.#openPeer(connection) }),
       (error: unknown) => {
-        this.#dropLine();
+        this.#dropConnection();
         throw error;
       },
     ));
   }
 
-  #dropLine(): void {
-    this.#line = undefined;
+  #dropConnection(): void {
+    this.#connected = undefined;
     this.#cancelRetry();
     if (this.#closed || !this.options.staysConnected) return;
-    this.#cancelRetry = this.options.clock.after(this.#pauseMs, () => this.warmUp());
-    this.#pauseMs = Math.min(2 * this.#pauseMs, MAX_PAUSE_MS);
+    this.#cancelRetry = this.options.clock.after(this.#backoffMs, () => this.warmUp());
+    this.#backoffMs = Math.min(2 * this.#backoffMs, MAX_BACKOFF_MS);
   }
 
-  #openLink({ bus, workspace, client, closed, unanswered = unansweredByHost }: Connection): RpcPeer {
-    this.#pauseMs = FIRST_PAUSE_MS;
-    const link: RpcPeer = new RpcPeer({
+  #openPeer({ bus, workspace, client, closed, unanswered = unansweredByHost }: Connection): RpcPeer {
+    this.#backoffMs = FIRST_BACKOFF_MS;
+    const peer: RpcPeer = new RpcPeer({
       id: client,
       clock: this.options.clock,
       publish: (message) => bus.publish(subjects.calls('agent', workspace), message),
@@ -118,19 +118,19 @@ export class AgentSession {
         const asked = elicitation.safeParse(body).data;
         return asked
           ? { answer: await this.elicit?.(asked.question, signal) }
-          : serveFileRequest(body, this.options.files, link);
+          : serveFileRequest(body, this.options.files, peer);
       },
       silence: () => unanswered('fell silent'),
     });
     const unsubscribe = bus.subscribe(subjects.inbox('agent', workspace, client), (bytes) => {
       const message = decode(bytes);
-      if (message) link.receive(message);
+      if (message) peer.receive(message);
     });
     void closed.then(() => {
-      this.#dropLine();
+      this.#dropConnection();
       unsubscribe();
-      link.close(unanswered('went away'));
+      peer.close(unanswered('went away'));
     });
-    return link;
+    return peer;
   }
 }

@@ -9,10 +9,10 @@ import { connectNats, natsBus } from '../transport/nats-bus.ts';
 import { ownCommand } from '../config/own-command.ts';
 import { dialOrStart } from './start-host.ts';
 
-/** A host can be on its way out just as a client arrives. */
+/** A host can be shutting down just as a client connects. */
 const MAX_ATTEMPTS = 4;
 
-/** The first comparison by locale takes 10 ms, which the usual case is spared. */
+/** Checks for equality first, because the first `localeCompare` takes 10 ms. */
 const precedesOurs = (version: string) =>
   version !== manifest.version && version.localeCompare(manifest.version, 'en', { numeric: true }) < 0;
 
@@ -31,11 +31,11 @@ export function requireSameProtocol({ protocol, version, pid, embedded }: Greeti
   throw new PortholeError('HOST_UNAVAILABLE', `${ages} ${advice}`);
 }
 
-function startFailure(complaint: string): PortholeError {
-  const [, word, rest = ''] = /^([A-Z_]+): (.*)$/ms.exec(complaint) ?? [];
+function startFailure(stderr: string): PortholeError {
+  const [, word, rest = ''] = /^([A-Z_]+): (.*)$/ms.exec(stderr) ?? [];
   const code = errorCode.safeParse(word).data;
   if (code) return new PortholeError(code, rest);
-  const why = complaint.replace(/^porthole: |\.$/g, '') || 'it gave no reason';
+  const why = stderr.replace(/^porthole: |\.$/g, '') || 'it gave no reason';
   return new PortholeError(
     'HOST_UNAVAILABLE',
     `The host did not start: ${why}. To see what to mend, run: ${ownCommand('doctor')}`,
@@ -72,9 +72,9 @@ export async function askHost(
   throw startFailure('it keeps ending');
 }
 
-/** Admits an agent: the door gives it a credential for its one workspace, with which it joins the bus. */
-export async function connectAgent(home: string, env: Environment, introduction: JoinRequest): Promise<Connection> {
-  const { control, answer } = await askHost(home, env, { type: 'agent', introduction });
+/** Admits an agent: the control socket issues a credential for its one workspace, with which the agent joins the bus. */
+export async function connectAgent(home: string, env: Environment, request: JoinRequest): Promise<Connection> {
+  const { control, answer } = await askHost(home, env, { type: 'agent', introduction: request });
   const { credential, workspace, client } = admissionReply.parse(answer);
   const nats = await connectNats(credential).catch((error: unknown) => {
     control.close();

@@ -7,7 +7,7 @@ export type Capability = 'read' | 'manage' | 'scroll' | 'navigate' | 'click' | '
 
 export const acts = (capability: Capability): boolean => capability !== 'read' && capability !== 'manage';
 
-/** Whether a tool may be used somewhere. `refusalFor` allows it, apart from calls for which it returns a reason. */
+/** Whether a tool may be used somewhere. With `refusalFor`, a call is allowed unless that function returns a reason. */
 export type Rule<Args> = 'allowed' | 'refused' | { refusalFor(args: Args): string | undefined };
 
 /** Where a browser tool may be used. Every field is required, so that a new tool is allowed nowhere by accident. */

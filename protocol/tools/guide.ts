@@ -1,6 +1,6 @@
 import type { ToolSet } from './catalog.ts';
 
-/** The short guide, which an agent reads before its first call. It explains the arguments that many tools share. */
+/** The short guide, which an agent reads before its first call, and which explains the arguments that many tools share. */
 export const INSTRUCTIONS = `Porthole is a real, isolated Chromium that you share with the person. It starts on first use, and localhost is your machine, so use it to check web work. For data that an API, a CLI or another MCP server has, prefer those.
 
 The loop: browser_navigate, browser_snapshot, act on a ref, read the reply. Each action waits for its element and reports its effect: lines that appeared (+), changed (~), moved (>) or went (-), the URL, dialogs, new tabs, failed requests and console errors, or that nothing changed. So you seldom need another snapshot, and never a sleep. For slow work use browser_wait_for. Take a screenshot only to judge how things look.

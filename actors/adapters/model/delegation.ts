@@ -6,11 +6,11 @@ import type { ListedTool } from '../../../protocol/tools/listing.ts';
 /** All that a run needs from outside the actors. The host loads each part when it is first used. */
 export interface Delegation {
   converse(model: ModelSettings, briefing: Briefing): Promise<Conversation>;
-  /** Rejects, and says how to mend it, unless the model's server answers and takes the key. */
+  /** Rejects, with advice on the fix, unless the model's server responds and accepts the key. */
   checkModel(model: ModelSettings): Promise<void>;
   /** Rejects with `INVALID_ARGUMENT` unless this is a JSON Schema that can be used. */
   compile(schema: object): Promise<Extraction>;
-  /** What the person has saved for this workspace. No environment has a say in it. */
+  /** Returns the person's saved settings for this workspace. Environment variables do not affect them. */
   savedFor(workspace: string): TaskSettings & ModelSettings;
   isGranted(grant: Grant): boolean;
   keep(grant: Grant): void;
@@ -22,17 +22,17 @@ export interface Briefing {
   tools: Pick<ListedTool, 'name' | 'description' | 'inputSchema'>[];
 }
 
-/** One run's exchange with its model. It keeps itself within the model's context. */
+/** One run's conversation with its model, trimmed to fit the model's context window. */
 export interface Conversation {
-  /** Rejects with `ModelBusy` if it is worth another try. */
+  /** Rejects with `ModelBusy` if the request can be retried. */
   next(signal: AbortSignal): Promise<Reply>;
-  /** Each call of a reply is reported on before `next` is called again. */
+  /** Adds a tool call's outcome. Every call of a reply must be reported before `next` is called again. */
   report(call: ModelCall, outcome: Outcome): void;
-  /** Says something in the user's voice. */
+  /** Adds a message with the user role. */
   say(words: string): void;
 }
 
-/** A reply without calls is the model's last word. */
+/** A reply without calls is the model's final answer. */
 export interface Reply {
   calls: ModelCall[];
   text: string;
@@ -42,21 +42,21 @@ export interface ModelCall {
   id: string;
   tool: string;
   args: unknown;
-  /** Why its arguments could not be read. */
+  /** Why the call's arguments could not be parsed. */
   fault?: string;
 }
 
 export interface Outcome {
   blocks: Block[];
   isError?: boolean;
-  /** The person said it, so it is never shortened. */
+  /** Whether this is the person's own text, which is never truncated. */
   isVerbatim?: boolean;
 }
 
-/** Reads a reply as JSON that fits the schema, or says what is wrong with it. */
+/** Parses a reply as JSON that fits the schema, or returns what is wrong with the reply. */
 export type Extraction = (reply: string) => { value: unknown } | { fault: string };
 
-/** The provider limits the rate, or is overloaded. */
+/** The provider is rate limiting, or is overloaded. */
 export class ModelBusy extends Error {
   constructor(
     message: string,

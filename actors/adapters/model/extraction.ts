@@ -13,8 +13,8 @@ const MAX_FAULT_CHARS = 1_000;
 
 const invalid = (why: string) => new PortholeError('INVALID_ARGUMENT', `output_schema ${why}`);
 
-/** A schema can hold a pattern or a nest of references that never ends, and only a script's timeout interrupts those. */
-function inTime<Value>(work: () => Value): Value {
+/** A schema's regular expression or recursive references can run forever, and only a `vm` script's timeout can interrupt them. */
+function withTimeout<Value>(work: () => Value): Value {
   const done: Value[] = [];
   runInNewContext('work()', { work: () => done.push(work()) }, { timeout: MAX_WORK_MS });
   const [value] = done;
@@ -28,7 +28,7 @@ function validatorOf({ $schema: draft, ...schema }: { $schema?: unknown; $async?
   const Draft = /draft-0\d/.test(named) ? Ajv : named.includes('2019-09') ? Ajv2019 : Ajv2020;
   const ajv = new Draft({ strict: false, allErrors: true, logger: false });
   addFormats(ajv);
-  return inTime(() => ajv.compile({ ...schema, $async: false }));
+  return withTimeout(() => ajv.compile({ ...schema, $async: false }));
 }
 
 export function compileExtraction(schema: object): Extraction {
@@ -46,7 +46,7 @@ export function compileExtraction(schema: object): Extraction {
     if (Buffer.byteLength(reply) > MAX_RESULT_BYTES) return { fault: `it is longer than ${MAX_RESULT_BYTES} bytes` };
     try {
       const value: unknown = JSON.parse(unfenced(reply));
-      if (inTime(() => validate(value))) return { value };
+      if (withTimeout(() => validate(value))) return { value };
       const faults = (validate.errors ?? []).slice(0, 10).map(({ instancePath, message = '', params }) => {
         return `${instancePath || 'the value'} ${message} ${JSON.stringify(params)}`;
       });
@@ -58,7 +58,7 @@ export function compileExtraction(schema: object): Extraction {
   };
 }
 
-/** Models put JSON in a code block, with a sentence before it, however they are asked. */
+/** Models wrap JSON in a code fence, with a sentence before it, whatever the prompt says. */
 function unfenced(reply: string): string {
   const [start, end] = [reply.search(/^```(json)?[ \t]*$/im), reply.lastIndexOf('```')];
   return start >= 0 && end > start ? reply.slice(reply.indexOf('\n', start), end) : reply;
