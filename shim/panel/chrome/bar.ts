@@ -106,7 +106,7 @@ function pill(shell: Shell, tab: TabState) {
 async function share({ gateway: { tab }, notices }: Shell): Promise<void> {
   if (!tab) return;
   const { title, url } = tab;
-  if (!('share' in navigator)) return notices.copy(url, 'GatewayConnection copied');
+  if (!('share' in navigator)) return notices.copy(url, 'Link copied');
   try {
     await navigator.share({ title, url });
   } catch (error) {
