@@ -19,8 +19,8 @@ export async function newGuest(project, name = 'box') {
   return { mount, work, credential, dial: () => connect(join(mount, 'host.sock')) };
 }
 
-/** A far agent in this process, which says what it likes, with the network and the files that it is given. */
-export function farAgent(dial, hello, { dialer, files } = {}) {
+/** A remote agent in this process, which says what it likes, with the network and the files that it is given. */
+export function remoteAgent(dial, hello, { dialer, files } = {}) {
   const session = new AgentSession({
     clock: systemClock,
     files,

@@ -1,9 +1,10 @@
 // A second Chromium plays the person.
 import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
-import { afterAll, expect, onTestFinished } from 'vitest';
+import { afterAll, expect } from 'vitest';
 import { requireProgram } from '../../actors/adapters/programs/programs.ts';
 import { createHost, type HostOptions } from '../../actors/index.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
+import { cleanUpLater } from './clean-up.ts';
 import { newProject } from './host.ts';
 import { serve } from './site.ts';
 import { cleanUpLater } from './clean-up.ts';
@@ -24,7 +25,7 @@ export async function newPerson(options: BrowserContextOptions = {}): Promise<Pa
   context.setDefaultTimeout(20_000);
   const errors: Error[] = [];
   const person = (await context.newPage()).on('pageerror', (error) => errors.push(error));
-  onTestFinished(async () => {
+  cleanUpLater(async () => {
     await context.close();
     expect(errors).toEqual([]);
   });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { farAgent, newGuest } from '../../support/guest.ts';
+import { remoteAgent, newGuest } from '../../support/guest.ts';
 import { newProject } from '../../support/host.ts';
 import { calls, scriptedModel } from '../../support/model.ts';
 import { freePort } from '../../support/ports.ts';
@@ -15,7 +15,7 @@ test("a guest gets neither the person's browser nor a model, until they lend it 
   const { output } = project.start('host');
   await expect.poll(() => output.stdout).toContain('host runs');
   const model = { model: 'mine', modelUrl: chosen.url, modelKey: chosen.key, modelContext: 8_192 };
-  const { call } = farAgent(guest.dial, { ...guest.credential, browser: 'mine', model });
+  const { call } = remoteAgent(guest.dial, { ...guest.credential, browser: 'mine', model });
 
   expect(await call('run', { task: 'Read' })).toMatch(/^MODEL_NOT_CONFIGURED.*lendModel/);
   expect(Object.keys(JSON.parse(await call('connection')))).toEqual(['ok', 'host', 'browser', 'model']);

@@ -15,7 +15,7 @@ test('a value is saved privately with the format version, and read back alone', 
   expect(porthole(['config', 'get']).stdout).toMatch(/^isolation +auto\n.*^pickMs +5000$/ms);
 });
 
-test('a wrong value in the file can be mended or removed, and the comments stay', () => {
+test('a wrong value in the file can be fixed or removed, and the comments stay', () => {
   const { porthole, portholeHome } = newUser();
   const path = putFile(settingsPath(portholeHome), '{\n  "version": 1, // format\n  "isolation": "box"\n}');
   porthole(['config', 'set', 'isolation', 'sandbox']);

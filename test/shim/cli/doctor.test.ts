@@ -109,7 +109,7 @@ test('a VM that is asked for needs its image, and an old image is a warning', as
   expect(await problems()).toEqual(only(/^failure vm: .* install --vm$/));
 });
 
-test('a Chromium that tells its version but shows no page fails, in its own words', () => {
+test('a Chromium that tells its version but shows no page fails, with its own error', () => {
   const { porthole, home } = newUser();
   const PORTHOLE_CHROMIUM = putProgram(
     `${home}/bin/chromium`,

@@ -15,7 +15,7 @@ import { ownScript, shellLine } from '../../../protocol/config/own-command.ts';
 import { workspaceFiles } from '../../../shim/mcp/workspace-files.ts';
 import version1 from '../../fixtures/guest-v1.json' with { type: 'json' };
 import { putFile, scratchFolder } from '../../support/files.ts';
-import { farAgent, newGuest } from '../../support/guest.ts';
+import { remoteAgent, newGuest } from '../../support/guest.ts';
 import { newProject } from '../../support/host.ts';
 import { serve } from '../../support/site.ts';
 
@@ -62,8 +62,8 @@ test('--dial reaches the host through any command, and a command that fails is q
   const project = newProject();
   const [guest, site] = [await newGuest(project), await serve({ '/': '<title>Dev</title>' })];
   const variables = Object.entries(project.env).map(([name, value]) => `${name}=${value}`);
-  const link = shellLine(['env', ...variables, process.execPath, ownScript(), 'guest-link']);
-  expect(await (await shimOf(guest, '--dial', link)).call('navigate', { url: site.other })).toContain('Dev');
+  const guestLink = shellLine(['env', ...variables, process.execPath, ownScript(), 'guest-link']);
+  expect(await (await shimOf(guest, '--dial', guestLink)).call('navigate', { url: site.other })).toContain('Dev');
   const broken = await shimOf(guest, '--dial', 'echo no route >&2; exit 7');
   expect(await broken.call('list_tabs')).toMatch(/^HOST_UNAVAILABLE: .*ended with 7: no route/);
 });
@@ -74,16 +74,16 @@ test("a guest's localhost is its own and never the host's, and so are its file: 
   const [hosts, guests] = [await serve({ '*': '<title>Host</title>' }), await serve({ '*': '<title>Guest</title>' })];
   const dialer = { dial: (addresses, _, signal) => localDialer.dial(addresses, guests.port, signal) };
   const files = workspaceFiles({ folder: guest.work, home: guest.mount });
-  const far = farAgent(guest.dial, guest.credential, { dialer, files });
-  for (const url of [hosts.url, hosts.other]) expect(await far.call('navigate', { url })).toContain('Guest');
+  const remote = remoteAgent(guest.dial, guest.credential, { dialer, files });
+  for (const url of [hosts.url, hosts.other]) expect(await remote.call('navigate', { url })).toContain('Guest');
 
   putFile(join(project.folder, 'secret.txt'), 'canary');
   const local = await project.agent(['--workspace', 'guest:box']);
   await local.state();
-  await far.call('navigate', { url: pathToFileURL(putFile(join(guest.work, 'a.html'), 'A')).href });
-  expect(await far.call('evaluate', { expression: '(await fetch("/secret.txt")).status' })).toBe('404');
+  await remote.call('navigate', { url: pathToFileURL(putFile(join(guest.work, 'a.html'), 'A')).href });
+  expect(await remote.call('evaluate', { expression: '(await fetch("/secret.txt")).status' })).toBe('404');
 
-  await far.session.close();
+  await remote.session.close();
   await expect.poll(async () => (await project.status()).workspaces[0].sessions).toBe(1);
   await expect(local.goto(`${hosts.url}/again`)).rejects.toThrow("on the agent's machine, which is not connected");
   expect(hosts.requests).toEqual([]);
@@ -92,22 +92,22 @@ test("a guest's localhost is its own and never the host's, and so are its file: 
 test('a credential opens one workspace, sets nothing, and stops working when it is revoked', async () => {
   const project = await withHost(newProject());
   const [guest, other] = [await newGuest(project), await newGuest(project, 'other')];
-  const status = (hello) => farAgent(guest.dial, hello).call('window', { action: 'status' });
+  const status = (hello) => remoteAgent(guest.dial, hello).call('window', { action: 'status' });
   for (const wrong of [{ workspace: 'guest:other' }, { workspace: project.folder }, { secret: undefined }])
     expect(await status({ ...guest.credential, ...wrong })).toMatch(/^BLOCKED_BY_POLICY/);
   const settings = { network: 'open', isolation: 'process' };
   const told = JSON.parse(await status({ ...other.credential, loopbackOnly: false, settings }));
   expect(told).toMatchObject({ network: 'loopback', isolation: 'sandbox' });
 
-  const far = farAgent(guest.dial, guest.credential);
-  await far.call('window', { action: 'status' });
+  const remote = remoteAgent(guest.dial, guest.credential);
+  await remote.call('window', { action: 'status' });
   await project.porthole('setup', 'guest', guest.mount, '--remove');
   expect((await project.status()).workspaces).toMatchObject([{ sessions: 1 }, { name: 'guest:box', sessions: 0 }]);
-  const carried = () => tunnelToHost(project.home, project.env);
-  expect(await farAgent(carried, guest.credential).call('list_tabs')).toMatch(/^BLOCKED_BY_POLICY/);
+  const tunnelled = () => tunnelToHost(project.home, project.env);
+  expect(await remoteAgent(tunnelled, guest.credential).call('list_tabs')).toMatch(/^BLOCKED_BY_POLICY/);
 });
 
-test("a far stream cannot make the door's requests, and one that is vouched for gets only remote workspaces", async () => {
+test("a remote agent's stream cannot make control requests, and one that is vouched for gets only remote workspaces", async () => {
   const project = await withHost(newProject());
   const guest = await newGuest(project);
   for (const stream of [guest.dial(), await tunnelToHost(project.home, project.env)]) {
@@ -120,17 +120,17 @@ test("a far stream cannot make the door's requests, and one that is vouched for 
   old.close();
 
   const vouched = () => tunnelToHost(project.home, project.env, { vouchedAs: 'box' });
-  await farAgent(vouched, { workspace: project.folder }).call('window', { action: 'status' });
+  await remoteAgent(vouched, { workspace: project.folder }).call('window', { action: 'status' });
   expect((await project.status()).workspaces).toMatchObject([{ name: `remote:box:${project.folder}` }]);
 });
 
-test("of the host's network, a far workspace gets only public names and addresses", async () => {
+test("of the host's network, a remote workspace gets only public names and addresses", async () => {
   const asked = [];
   const own = { resolve: async (name) => asked.push(name), dial: async (addresses) => asked.push(...addresses) };
   const dialer = new RemoteAgents(() => ({})).dialerFor('guest:box', own);
   const signal = new AbortController().signal;
-  const near = [['127.0.0.1'], ['::1'], ['0.0.0.0'], ['192.168.1.5'], ['93.184.216.34', '10.0.0.1']];
-  for (const addresses of near) await expect(dialer.dial(addresses, 80, signal)).rejects.toThrow('not connected');
+  const nonPublic = [['127.0.0.1'], ['::1'], ['0.0.0.0'], ['192.168.1.5'], ['93.184.216.34', '10.0.0.1']];
+  for (const addresses of nonPublic) await expect(dialer.dial(addresses, 80, signal)).rejects.toThrow('not connected');
   for (const name of ['db', 'printer.local']) await expect(dialer.resolve(name)).rejects.toThrow('not connected');
   await dialer.resolve('example.com');
   await dialer.dial(['93.184.216.34'], 80, signal);

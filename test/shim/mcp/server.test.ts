@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { sharedSetUp } from '../../support/clean-up.ts';
 import { putFile } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';
 import { serve } from '../../support/site.ts';
@@ -96,27 +97,49 @@ test('a batch runs in order, and stops at its first error', async () => {
   expect(await agent.evaluate('window.n')).toBe(1);
 });
 
-test("opens only the workspace's own files, and never a dot-file or a link that leads out", async () => {
-  const project = newProject();
-  const inFolder = (...path) => join(project.folder, ...path);
-  putFile(inFolder('site', 'index.html'), '<input type="file"><script src="app.js"></script>');
-  putFile(inFolder('site', 'app.js'), 'document.title = "Loaded"');
-  putFile(inFolder('.env'), 'secret');
-  mkdirSync(inFolder('..', 'elsewhere'));
-  symlinkSync(putFile(inFolder('..', 'elsewhere', 'key'), 'secret'), inFolder('link'));
-  symlinkSync(inFolder('..', 'elsewhere'), inFolder('linked-folder'));
-  const agent = await project.agent();
+describe("an agent's files", () => {
+  const shared = sharedSetUp(async () => {
+    const project = newProject();
+    const inFolder = (...path) => join(project.folder, ...path);
+    putFile(inFolder('site', 'index.html'), '<input type="file"><script src="app.js"></script>');
+    putFile(inFolder('site', 'app.js'), 'document.title = "Loaded"');
+    putFile(inFolder('.env'), 'secret');
+    mkdirSync(inFolder('..', 'elsewhere'));
+    symlinkSync(putFile(inFolder('..', 'elsewhere', 'key'), 'secret'), inFolder('link'));
+    symlinkSync(inFolder('..', 'elsewhere'), inFolder('linked-folder'));
+    return { inFolder, agent: await project.agent() };
+  });
+  const openPage = () => shared.agent.goto(`file://${shared.inFolder('site', 'index.html')}`);
 
-  expect(await agent.goto(`file://${inFolder('site', 'index.html')}`)).toContain('Loaded');
-  await agent.call('upload', { selector: 'input', paths: 'site/app.js' });
-  expect(await agent.evaluate('document.querySelector("input").files[0].text()')).toContain('Loaded');
-  await agent.call('screenshot', { path: 'shots/page.png' });
-  expect(readFileSync(inFolder('shots', 'page.png')).subarray(1, 4).toString()).toBe('PNG');
+  test('a page in the workspace folder opens, with its scripts', async () => {
+    expect(await openPage()).toContain('Loaded');
+  });
 
-  for (const path of ['.env', 'link', '../elsewhere/key']) {
+  test('a file in the workspace folder can be uploaded', async () => {
+    await openPage();
+    await shared.agent.call('upload', { selector: 'input', paths: 'site/app.js' });
+    expect(await shared.agent.evaluate('document.querySelector("input").files[0].text()')).toContain('Loaded');
+  });
+
+  test.each(['.env', 'link', '../elsewhere/key'])('%s can be neither uploaded nor opened', async (path) => {
+    const { agent, inFolder } = shared;
+    await openPage();
     await expect(agent.call('upload', { selector: 'input', paths: path })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
     await expect(agent.goto(`file://${inFolder(path)}`)).rejects.toThrow(/^BLOCKED_BY_POLICY/);
-  }
-  await expect(agent.call('screenshot', { path: 'linked-folder/page.png' })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
-  await expect(agent.call('screenshot', { path: 'site/app.js' })).rejects.toThrow(/^INVALID_ARGUMENT/);
+  });
+
+  test('a screenshot can be saved in a new subfolder', async () => {
+    await shared.agent.call('screenshot', { path: 'shots/page.png' });
+    expect(readFileSync(shared.inFolder('shots', 'page.png')).subarray(1, 4).toString()).toBe('PNG');
+  });
+
+  test('a screenshot is not saved through a link that leads outside', async () => {
+    await expect(shared.agent.call('screenshot', { path: 'linked-folder/page.png' })).rejects.toThrow(
+      /^BLOCKED_BY_POLICY/,
+    );
+  });
+
+  test('a screenshot never overwrites a file that is not an image', async () => {
+    await expect(shared.agent.call('screenshot', { path: 'site/app.js' })).rejects.toThrow(/^INVALID_ARGUMENT/);
+  });
 });

@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { sharedSetUp } from '../../support/clean-up.ts';
 import { putProgram } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';
 import { atPanel, controlsOf, newPerson } from '../../support/person.ts';
@@ -21,44 +22,67 @@ function fakeBrowser(project) {
   };
 }
 
-test('the timeline tells each call and its effects but not what was typed, and the panel follows the session', async () => {
-  const { person, project, agent, site, view, button, sees, colourAt } = await atPanel({
-    '/': `<body style="background: red"><input aria-label="Code"><button onclick="fetch('/api/pay?code=' + document.querySelector('input').value)">Pay</button>`,
-    '/blue': '<body style="background: blue">',
-  });
-  const timeline = person.getByRole('log', { name: 'Timeline' });
-  const sessionNamed = (name: string) =>
-    person.getByRole('navigation').getByRole('button', { name: new RegExp(`^${name}`) });
-  await agent.call('fill', { selector: 'input', value: 'hunter2' });
-  await agent.call('click', { selector: 'button' });
-  await agent.result('click', { selector: '#none', timeout: 1 });
-  await sees('Element not found');
-  expect(await timeline.innerText()).toMatch(
-    /Filled textbox "Code".*Clicked button "Pay".*Failed request: GET \/api\/pay 404/s,
+describe('the app', () => {
+  const shared = sharedSetUp(() =>
+    atPanel({
+      '/': `<body style="background: red"><input aria-label="Code"><button onclick="fetch('/api/pay?code=' + document.querySelector('input').value)">Pay</button>`,
+      '/blue': '<body style="background: blue">',
+    }),
   );
-  expect(await timeline.innerText()).not.toContain('hunter2');
+  const timeline = () => shared.person.getByRole('log', { name: 'Timeline' }).innerText();
+  const select = (name: string) =>
+    shared.person
+      .getByRole('navigation')
+      .getByRole('button', { name: new RegExp(`^${name}`) })
+      .click();
 
-  await project.porthole('call', 'navigate', `${site.url}/blue`, '--workspace', 'blog');
-  await sessionNamed('blog').click();
-  await expect.poll(colourAt).toBe('001');
-  expect(
-    await person
-      .getByRole('group', { name: 'Tabs' })
-      .getByRole('button', { name: /^Close/ })
-      .count(),
-  ).toBe(0);
-  await sessionNamed('checkout').click();
-  await expect.poll(colourAt).toBe('100');
+  beforeEach(async () => {
+    await select('checkout');
+    await expect.poll(shared.colourAt).toBe('100');
+  });
 
-  await button('Put checkout to sleep').click();
-  await view.waitFor({ state: 'hidden' });
-  await button('Wake checkout').click();
-  await view.waitFor();
-  await person.getByRole('group', { name: 'shop' }).getByRole('button', { name: 'New session' }).click();
-  await view.waitFor({ state: 'hidden' });
-  await person.getByLabel('Session name').fill('review');
-  await button('Create').click();
-  await sees('--session=review');
+  test('the timeline shows each call and its effects, but not what was typed', async () => {
+    await shared.agent.call('fill', { selector: 'input', value: 'hunter2' });
+    await shared.agent.call('click', { selector: 'button' });
+    await expect
+      .poll(timeline)
+      .toMatch(/Filled textbox "Code".*Clicked button "Pay".*Failed request: GET \/api\/pay 404/s);
+    expect(await timeline()).not.toContain('hunter2');
+  });
+
+  test('the timeline names the error of a call that failed', async () => {
+    await shared.agent.result('click', { selector: '#none', timeout: 1 });
+    await expect.poll(timeline).toMatch(/Element not found/i);
+  });
+
+  test("selecting another workspace shows its browser, and none of the first one's tabs", async () => {
+    const { project, person, site } = shared;
+    await project.porthole('call', 'navigate', `${site.url}/blue`, '--workspace', 'blog');
+    await select('blog');
+    await expect.poll(shared.colourAt).toBe('001');
+    expect(
+      await person
+        .getByRole('group', { name: 'Tabs' })
+        .getByRole('button', { name: /^Close/ })
+        .count(),
+    ).toBe(0);
+  });
+
+  test('the panel is hidden while its session sleeps', async () => {
+    await shared.button('Put checkout to sleep').click();
+    await expect.poll(() => shared.view.isVisible()).toBe(false);
+    await shared.button('Wake checkout').click();
+    await expect.poll(() => shared.view.isVisible()).toBe(true);
+  });
+
+  test('creating a session hides the panel, and shows how to connect an agent', async () => {
+    const { person, view, button, sees } = shared;
+    await person.getByRole('group', { name: 'shop' }).getByRole('button', { name: 'New session' }).click();
+    await expect.poll(() => view.isVisible()).toBe(false);
+    await person.getByLabel('Session name').fill('review');
+    await button('Create').click();
+    await sees('--session=review');
+  });
 });
 
 test('porthole open shows a URL, with an address that works once, and says what to do where there is no screen', async () => {

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { sharedSetUp } from '../../support/clean-up.ts';
 import { newInternet, PUBLIC } from '../../support/internet.ts';
 import { atPanel } from '../../support/person.ts';
 import { serve } from '../../support/site.ts';
@@ -6,81 +7,147 @@ import { serve } from '../../support/site.ts';
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"><rect width="1" height="1"/></svg>`;
 const coloured = (title: string, colour: string) => `<title>${title}</title><body style="background: ${colour}">`;
 
-test('the address field takes hosts and searches, and the buttons and their shortcuts move through history', async () => {
-  const search = await serve({ '*': 'Results' });
-  const { person, site, address, button, urls, sees } = await atPanel(
-    { '*': 'Page', '/slow': () => undefined },
-    { variables: { PORTHOLE_SEARCH_URL: `${search.url}/?q=%s` } },
-  );
-  const go = (text: string) => address.fill(text).then(() => address.press('Enter'));
-  const isAt = (path: string) => expect.poll(() => address.inputValue()).toBe(`127.0.0.1:${site.port}${path}`);
-  await isAt('');
-  await go(`127.0.0.1:${site.port}/two`);
-  await isAt('/two');
-  await button('Back').click();
-  await isAt('');
-  await button('Forward').click();
-  await isAt('/two');
-  const loads = () => site.requests.filter((request) => request === 'GET /two').length;
-  const before = loads();
-  await button('Reload').click();
-  await expect.poll(loads).toBe(before + 1);
-  await person.keyboard.press('Control+r');
-  await expect.poll(loads).toBe(before + 2);
-  await person.keyboard.press('Control+l');
-  await person.keyboard.press('Control+[');
-  await person.keyboard.press('Escape');
-  await isAt('');
-  await person.keyboard.press('Control+]');
-  await isAt('/two');
+describe('the address bar', () => {
+  const shared = sharedSetUp(async () => {
+    const search = await serve({ '*': 'Results' });
+    return atPanel(
+      { '*': 'Page', '/slow': () => undefined },
+      { variables: { PORTHOLE_SEARCH_URL: `${search.url}/?q=%s` } },
+    );
+  });
+  const go = (text: string) => shared.address.fill(text).then(() => shared.address.press('Enter'));
+  const isAt = (path: string) =>
+    expect.poll(() => shared.address.inputValue()).toBe(`127.0.0.1:${shared.site.port}${path}`);
 
-  await button('Share').click();
-  await sees('Link copied');
-  expect(await person.evaluate(() => navigator.clipboard.readText())).toBe(`${site.url}/two`);
+  beforeEach(async () => {
+    for (const path of ['/one', '/two']) {
+      await go(`127.0.0.1:${shared.site.port}${path}`);
+      await expect.poll(shared.urls).toEqual([path]);
+      await isAt(path);
+    }
+  });
 
-  await go(`${site.url}/slow`);
-  await button('Stop').click();
-  await button('Stop').waitFor({ state: 'detached' });
-  await go('chrome://settings');
-  await sees(/can be opened|cannot be opened|Only http/i);
-  await go('red shoes');
-  await expect.poll(urls).toEqual([expect.stringMatching(/\?q=red(%20|\+)shoes$/)]);
+  test('Back and Forward move through history', async () => {
+    await shared.button('Back').click();
+    await isAt('/one');
+    await shared.button('Forward').click();
+    await isAt('/two');
+  });
+
+  test('their shortcuts do too, from the address field as well', async () => {
+    for (const key of ['Control+l', 'Control+[', 'Escape']) await shared.person.keyboard.press(key);
+    await isAt('/one');
+    await shared.person.keyboard.press('Control+]');
+    await isAt('/two');
+  });
+
+  test('Reload and its shortcut each load the page again', async () => {
+    const loads = () => shared.site.requests.filter((request) => request === 'GET /two').length;
+    const before = loads();
+    await shared.button('Reload').click();
+    await expect.poll(loads).toBe(before + 1);
+    await shared.person.keyboard.press('Control+r');
+    await expect.poll(loads).toBe(before + 2);
+  });
+
+  test('Share copies the URL', async () => {
+    await shared.button('Share').click();
+    await shared.sees('Link copied');
+    expect(await shared.person.evaluate(() => navigator.clipboard.readText())).toBe(`${shared.site.url}/two`);
+  });
+
+  test('Stop ends a slow load', async () => {
+    await go(`${shared.site.url}/slow`);
+    await expect.poll(() => shared.site.requests).toContain('GET /slow');
+    await shared.button('Stop').click();
+    await expect.poll(() => shared.button('Stop').count()).toBe(0);
+  });
+
+  test("the browser's own pages are refused", async () => {
+    await go('chrome://settings');
+    await shared.sees(/can be opened|cannot be opened|Only http/i);
+    expect(await shared.urls()).toEqual(['/two']);
+  });
+
+  test('text that is not an address is searched for', async () => {
+    await go('red shoes');
+    await expect.poll(shared.urls).toEqual([expect.stringMatching(/\?q=red(%20|\+)shoes$/)]);
+  });
 });
 
-test('tabs open, switch and close, with titles as text, and a pop-up that the person opens comes to the front', async () => {
-  const { person, site, button, urls, colourAt, middleOf } = await atPanel(
-    {
-      '/': `${coloured('&lt;img src=x&gt;', 'red')}<link rel="icon" href="/icon"><button onclick="window.open('/blue')">Open</button>`,
-      '/icon': (_, response) => response.end(ICON),
-      '/green': coloured('Green', 'lime'),
-      '/blue': coloured('Blue', 'blue'),
-    },
-    { timings: { touchMs: 30_000 } },
-  );
-  const opener = await middleOf('button');
-  await button('New tab').click();
-  await person.keyboard.type(`${site.url}/green\n`);
-  await expect.poll(colourAt).toBe('010');
-  expect(await urls()).toEqual(['/', '/green']);
+describe('tabs', () => {
+  const shared = sharedSetUp(async () => {
+    const panel = await atPanel(
+      {
+        '/': `${coloured('&lt;img src=x&gt;', 'red')}<link rel="icon" href="/icon"><button onclick="window.open('/blue')">Open</button>`,
+        '/icon': (_, response) => response.end(ICON),
+        '/green': coloured('Green', 'lime'),
+        '/blue': coloured('Blue', 'blue'),
+      },
+      { timings: { touchMs: 30_000 } },
+    );
+    return { ...panel, opener: await panel.middleOf('button') };
+  });
+  const firstTab = () => shared.button('<img src=x>');
 
-  const first = button('<img src=x>');
-  expect(await first.locator('img').getAttribute('src')).toBe(`data:image/svg+xml;base64,${btoa(ICON)}`);
-  await first.click();
-  await expect.poll(colourAt).toBe('100');
-  await person.mouse.click(...opener);
-  await expect.poll(colourAt).toBe('001');
-  await person.keyboard.press('Alt+w');
-  await expect.poll(colourAt).toBe('100');
+  async function openGreenTab() {
+    await shared.button('New tab').click();
+    await shared.person.keyboard.type(`${shared.site.url}/green\n`);
+    await expect.poll(shared.colourAt).toBe('010');
+  }
 
-  await button('Green').hover();
-  await button('Close Green').click();
-  await expect.poll(urls).toEqual(['/']);
-  await button('Green').waitFor({ state: 'detached' });
-  await person.getByRole('application').press('Control+t');
-  await expect.poll(urls).toEqual(['/', 'about:blank']);
-  await person.getByText('Start browsing').waitFor();
-  await person.keyboard.press('Control+w');
-  await expect.poll(urls).toEqual(['/']);
+  afterEach(async () => {
+    const { address, button, site, urls, colourAt } = shared;
+    for (let tabs = (await urls()).length; tabs > 1; tabs -= 1) {
+      await button('Close tab').click();
+      await expect.poll(urls).toHaveLength(tabs - 1);
+    }
+    await expect.poll(() => button('Close tab').count()).toBe(0);
+    await address.fill(site.url);
+    await address.press('Enter');
+    await expect.poll(colourAt).toBe('100');
+  });
+
+  test('a new tab takes what is typed next as its address', async () => {
+    await openGreenTab();
+    expect(await shared.urls()).toEqual(['/', '/green']);
+  });
+
+  test('a background tab shows its title as text, beside its icon', async () => {
+    await openGreenTab();
+    await expect
+      .poll(() => firstTab().locator('img').getAttribute('src'))
+      .toBe(`data:image/svg+xml;base64,${btoa(ICON)}`);
+  });
+
+  test('a background tab comes to the front when it is clicked', async () => {
+    await openGreenTab();
+    await firstTab().click();
+    await expect.poll(shared.colourAt).toBe('100');
+  });
+
+  test('a background tab is closed by its own button', async () => {
+    await openGreenTab();
+    await firstTab().hover();
+    await shared.button('Close <img src=x>').click();
+    await expect.poll(shared.urls).toEqual(['/green']);
+  });
+
+  test('a pop-up that the person opens comes to the front, and closing it shows its opener', async () => {
+    await shared.person.mouse.click(...shared.opener);
+    await expect.poll(shared.colourAt).toBe('001');
+    await shared.person.keyboard.press('Alt+w');
+    await expect.poll(shared.colourAt).toBe('100');
+  });
+
+  test('Ctrl+T opens a tab and Ctrl+W closes it', async () => {
+    const { person, urls } = shared;
+    await person.getByRole('application').press('Control+t');
+    await expect.poll(urls).toEqual(['/', 'about:blank']);
+    await person.getByText('Start browsing').waitFor();
+    await person.keyboard.press('Control+w');
+    await expect.poll(urls).toEqual(['/']);
+  });
 });
 
 test('the split is dragged between its bounds, the viewport follows, and a drag past the minimum closes it', async () => {

@@ -45,7 +45,7 @@ test('a handoff shows the request, and answers with where the person went but no
   expect(await handedBack).not.toContain('hunter2');
 });
 
-test('an agent that opens a tab takes neither the page nor the address field from under the person’s hands', async () => {
+test('an agent that opens a tab takes neither the page nor the address field while the person is using it', async () => {
   const { person, agent, site, address, button, clickOn, urls } = await atPanel(
     { '/': `<title>Mine</title>${FORM}`, '*': '<title>Theirs</title>' },
     { timings: { touchMs: 30_000 } },

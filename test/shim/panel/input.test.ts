@@ -7,7 +7,7 @@ const LOG = `<script>
     addEventListener(type, (event) => seen.push([type, Math.round(event.clientX / 5) * 5, Math.round(event.clientY / 5) * 5, event.shiftKey].join(' ')));
 </script>`;
 
-test('the mouse clicks, hovers, scrolls and drags, and takes the shape that the page asks for', async () => {
+test('the mouse clicks, hovers, scrolls and drags, and shows the page’s cursor', async () => {
   const { person, view, page, onScreen, middleOf, sees } = await atPanel({
     '/': `<body style="height: 3000px" oncontextmenu="return false">${LOG}<a href="/terms">Terms</a>
       <p draggable="true" ondragstart="event.dataTransfer.setData('text', 'parcel')" style="width: 80px">Parcel</p>
@@ -100,7 +100,7 @@ test('copy and paste use the person’s clipboard, and the agent cannot read wha
   await page('field.value').toBe('from a button');
 });
 
-test('on a dense screen the picture has every pixel, and clicks land at any size that the agent pins', async () => {
+test('on a high-DPI screen the picture has every pixel, and clicks land at any size that the agent pins', async () => {
   const { person, agent, view, page, onScreen, sees } = await atPanel(
     { '/': `<meta name="viewport" content="width=device-width"><body style="height: 3000px">${LOG}` },
     { screen: { deviceScaleFactor: 2 } },
@@ -125,7 +125,7 @@ test('on a dense screen the picture has every pixel, and clicks land at any size
   await page('innerWidth').toBe(640);
 });
 
-test('a dense screen changes nothing for an agent, in nested cross-site frames and in a tab that is not on show', async () => {
+test('a high-DPI screen changes nothing for an agent, in nested cross-site frames and in a tab that is not on show', async () => {
   const frame = (src: string) => `<iframe src="${src}" style="margin: 40px; width: 80%; height: 300px"></iframe>`;
   const { agent, site, view, button } = await atPanel(
     {

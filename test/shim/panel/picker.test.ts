@@ -8,7 +8,7 @@ import { atPanel, newWorkspace } from '../../support/person.ts';
 
 const selectorIn = (answer: string) => /^selector: (.+)$/m.exec(answer)[1];
 
-test('what is pointed at is highlighted, and its selector works in a shadow root of a cross-site frame, on a dense screen', async () => {
+test('what is pointed at is highlighted, and its selector works in a shadow root of a cross-site frame, on a high-DPI screen', async () => {
   const { person, agent, sees, onScreen } = await atPanel(
     {
       '/': '<body style="margin: 0"><iframe src="{{other}}/frame" style="border: 0; margin-top: 200px"></iframe>',

@@ -12,15 +12,12 @@ vi.mock('../../../actors/adapters/programs/machine.ts', { spy: true });
 
 const START_CHROMIUM = `exec '${CHROMIUM}' "$@"`;
 
-test('a missing browser is offered once, and Settings downloads it with progress', async () => {
+/** The person has the app open on a machine without a browser, and an agent has just asked for one. */
+async function withoutBrowser() {
   const nats = requireProgram('nats-server', { cache: cacheFolder(), natsServer: process.env.PORTHOLE_NATS_SERVER });
   const fake = await fakeMachine();
   vi.mocked(machines.thisMachine).mockReturnValue(fake.machine);
   onTestFinished(() => void vi.mocked(machines.thisMachine).mockReset());
-  const script = Buffer.from(`#!/bin/sh\n${START_CHROMIUM}\n`);
-  const zip = zipSync({ 'chrome-linux64/chrome': [script, { os: 3, attrs: 0o100755 * 2 ** 16 }] });
-  const half = Math.ceil(zip.length / 2);
-  let finish: () => void;
   fake.files[CHROME_ZIP] = undefined;
 
   const variables = {
@@ -30,9 +27,13 @@ test('a missing browser is offered once, and Settings downloads it with progress
     PORTHOLE_ISOLATION: 'process',
   };
   const [{ agent, workspace }, person] = await Promise.all([newWorkspace({ variables }), newPerson()]);
-  const { button, sees } = controlsOf(person);
   await person.goto(await workspace.appUrl());
   await expect(agent.goto('about:blank')).rejects.toThrow('BROWSER_NOT_INSTALLED');
+  return { ...controlsOf(person), agent, fake };
+}
+
+test('a missing browser is offered once', async () => {
+  const { person, button, sees } = await withoutBrowser();
   await sees('Install the browser?');
   await sees('200 MB');
   expect(await button('Download and install').isEnabled()).toBe(true);
@@ -40,7 +41,15 @@ test('a missing browser is offered once, and Settings downloads it with progress
   await sees('The browser is not installed');
   await person.reload();
   await sees('The browser is not installed');
+});
 
+test('Settings downloads a missing browser with progress, and can retry a failed download', async () => {
+  const { person, button, sees, agent, fake } = await withoutBrowser();
+  const script = Buffer.from(`#!/bin/sh\n${START_CHROMIUM}\n`);
+  const zip = zipSync({ 'chrome-linux64/chrome': [script, { os: 3, attrs: 0o100755 * 2 ** 16 }] });
+  const half = Math.ceil(zip.length / 2);
+  let finish: () => void;
+  await button('Not now').click();
   await button('Settings').click();
   await button('Download now').click();
   await sees('HTTP 404');

@@ -4,13 +4,14 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { requireProgram } from '../../../actors/adapters/programs/programs.ts';
 import { textOf } from '../../../protocol/result.ts';
 import { cacheFolder } from '../../../protocol/config/home.ts';
 import { ownScript, shellLine } from '../../../protocol/config/own-command.ts';
 import { transportFor } from '../../../shim/relay/transports.ts';
 import { listenForDesktops } from '../../../shim/relay/web-socket.ts';
+import { sharedSetUp } from '../../support/clean-up.ts';
 import { putFile, putProgram, scratchFolder } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';
 import { openSsh } from '../../support/openssh.mjs';
@@ -22,34 +23,68 @@ import { serve } from '../../support/site.ts';
 const bubblewrap = () => requireProgram('bubblewrap', { cache: cacheFolder() });
 const ENDLESS = { expression: 'fetch("/hang")', timeout: 50_000 };
 
-test("remote agents share one relay, each workspace is its own, and files land on the remote's side", async () => {
-  const file = (_, response) =>
-    response.writeHead(200, { 'content-disposition': 'attachment; filename=a.txt' }).end('Hello');
-  const site = await serve({ '/hang': () => {}, '/file': file, '*': '<a href="/file">Get</a><input type="file">' });
-  const { desktop, remote, agent } = await relayedPair();
-  const [one, two, local] = await Promise.all([agent(), agent('--workspace', desktop.folder), desktop.agent()]);
-  for (const each of [one, two, local]) await each.goto(site.url);
-  await local.evaluate('localStorage.mine = 1');
-  void one.result('evaluate', ENDLESS).catch(String);
+describe('agents that share a relay', () => {
+  const shared = sharedSetUp(async () => {
+    const file = (_, response) =>
+      response.writeHead(200, { 'content-disposition': 'attachment; filename=a.txt' }).end('Hello');
+    const site = await serve({ '/hang': () => {}, '/file': file, '*': '<a href="/file">Get</a><input type="file">' });
+    const { desktop, remote, agent } = await relayedPair();
+    const [one, two, local] = await Promise.all([agent(), agent('--workspace', desktop.folder), desktop.agent()]);
+    return { site, desktop, remote, one, two, local };
+  });
+  beforeEach(async () => {
+    for (const each of [shared.one, shared.two, shared.local]) await each.goto(shared.site.url);
+  });
 
-  expect(await two.evaluate('localStorage.length')).toBe(0);
-  expect((await desktop.status()).workspaces.map(({ name }) => name).sort()).toEqual(
-    [desktop.folder, `remote:box:${desktop.folder}`, `remote:box:${remote.folder}`].sort(),
-  );
-  await two.call('screenshot', { path: 'page.png' });
-  expect(readFileSync(join(remote.folder, 'page.png')).length).toBeGreaterThan(100);
-  await two.call('click', { selector: 'a' });
-  expect(readFileSync((await two.json('downloads', { wait: 20_000 }))[0].path, 'utf8')).toBe('Hello');
-  await expect(two.goto(`file://${putFile(join(desktop.folder, 'own.html'), 'Mine')}`)).rejects.toThrow(/^BLOCKED_BY/);
-  await expect(two.call('upload', { selector: 'input', paths: 'page.png' })).rejects.toThrow(/^BROWSER_REMOTE_UPLOAD/);
-  expect((await remote.status()).pid).toBeNull();
+  test("have workspaces apart from the desktop's, even under the same name", async () => {
+    const { desktop, remote, two, local } = shared;
+    await local.evaluate('localStorage.mine = 1');
+    expect(await two.evaluate('localStorage.length')).toBe(0);
+    expect((await desktop.status()).workspaces.map(({ name }) => name).sort()).toEqual(
+      [desktop.folder, `remote:box:${desktop.folder}`, `remote:box:${remote.folder}`].sort(),
+    );
+  });
+
+  test("are not held up by each other's calls", async () => {
+    const cancellation = new AbortController();
+    onTestFinished(() => cancellation.abort());
+    void shared.one.result('evaluate', ENDLESS, { signal: cancellation.signal }).catch(String);
+    await expect.poll(() => shared.site.requests).toContain('GET /hang');
+    expect(await shared.two.evaluate('1 + 1')).toBe(2);
+  });
+
+  test('save screenshots on the remote', async () => {
+    await shared.two.call('screenshot', { path: 'page.png' });
+    expect(readFileSync(join(shared.remote.folder, 'page.png')).length).toBeGreaterThan(100);
+  });
+
+  test('receive their downloads', async () => {
+    await shared.two.call('click', { selector: 'a' });
+    expect(readFileSync((await shared.two.json('downloads', { wait: 20_000 }))[0].path, 'utf8')).toBe('Hello');
+  });
+
+  test("cannot open the desktop's files", async () => {
+    const page = putFile(join(shared.desktop.folder, 'own.html'), 'Mine');
+    await expect(shared.two.goto(`file://${page}`)).rejects.toThrow(/^BLOCKED_BY/);
+  });
+
+  test('cannot upload', async () => {
+    putFile(join(shared.remote.folder, 'a.txt'), 'A');
+    await expect(shared.two.call('upload', { selector: 'input', paths: 'a.txt' })).rejects.toThrow(
+      /^BROWSER_REMOTE_UPLOAD/,
+    );
+  });
+
+  test('start no host on the remote', async () => {
+    expect((await shared.remote.status()).pid).toBeNull();
+  });
 });
 
 test('with remote scripts off, every route to one is refused, and all else works', async () => {
   const site = await serve({ '*': '<input><button onclick="document.title = `Pressed`">Press</button>' });
   const { desktop, agent } = await relayedPair();
-  const [far, local] = await Promise.all([agent(), desktop.agent()]);
-  await far.goto(site.url);
+  const [relayed, local] = await Promise.all([agent(), desktop.agent()]);
+  await relayed.goto(site.url);
   await desktop.porthole('config', 'set', 'allowRemoteEvaluate', 'false');
 
   for (const [tool, args] of [
@@ -59,14 +94,14 @@ test('with remote scripts off, every route to one is refused, and all else works
     ['navigate', { url: 'data:text/html,<script>1</script>' }],
     ['new_tab', { url: 'DATA:text/html,a' }],
   ]) {
-    await expect(far.call(tool, args)).rejects.toThrow(/^BROWSER_REMOTE_EVALUATE_BLOCKED/);
+    await expect(relayed.call(tool, args)).rejects.toThrow(/^BROWSER_REMOTE_EVALUATE_BLOCKED/);
   }
-  await far.call('batch', { steps: [{ tool: 'fill', args: { selector: 'input', value: 'a' } }] });
-  expect(await far.call('click', { selector: 'button' })).toContain('Pressed');
+  await relayed.call('batch', { steps: [{ tool: 'fill', args: { selector: 'input', value: 'a' } }] });
+  expect(await relayed.call('click', { selector: 'button' })).toContain('Pressed');
   expect(await local.evaluate('1 + 1')).toBe(2);
 });
 
-test('a closed or silent link fails calls clearly, and each agent has its own tab again afterwards', async () => {
+test('a closed or hung connection fails calls clearly, and each agent has its own tab again afterwards', async () => {
   const site = await serve({ '/hang': () => {}, '*': 'Page' });
   const { relay, agent } = await relayedPair();
   const agents = await Promise.all([agent(), agent()]);
@@ -120,7 +155,7 @@ test("localhost is a dev server in the remote's own network, hot reload included
   expect(desktopsOwn.requests).toEqual([]);
 });
 
-/** An sshd on loopback, for a user who exists only inside its namespace. Gives a folder with an `ssh` that may sign in. */
+/** An sshd on loopback, for a user who exists only inside its namespace. Returns a folder with an `ssh` that may sign in. */
 async function startSshd() {
   const [{ sshd, ssh, keygen, env }, folder, port] = [openSsh(), scratchFolder(), await freePort()];
   const at = (name) => join(folder, name);
