@@ -63,7 +63,7 @@ function webSocketDialer(url: URL, { tokenFile, ca }: TransportOptions): RelayTr
   const token = (tokenFile ? readNamedFile('--token-file', tokenFile) : process.env[TOKEN_VARIABLE])?.trim();
   if (!token || !/^[!-~]+$/.test(token)) {
     throw invalidArgument(
-      `This needs the remote's token, on one command. Put it in ${TOKEN_VARIABLE}, or give --token-file.`,
+      `This needs the remote's token, on one line. Put it in ${TOKEN_VARIABLE}, or give --token-file.`,
     );
   }
   const authority = ca && readNamedFile('--ca', ca);

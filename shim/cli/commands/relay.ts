@@ -102,6 +102,6 @@ async function runListener(typed: string, { cert, key }: RelayOptions): Promise<
       serveDesktop(home, stream).then(ended, ended);
     },
   });
-  log(`ListenerOptions at ${tls ? 'wss' : 'ws'}://${authorityOfListener(server, address)}`);
+  log(`Listening at ${tls ? 'wss' : 'ws'}://${authorityOfListener(server, address)}`);
   log(`The desktop needs the token in ${tokenFile}`);
 }

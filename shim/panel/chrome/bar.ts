@@ -111,7 +111,6 @@ async function share({ gateway: { tab }, notices }: Shell): Promise<void> {
     await navigator.share({ title, url });
   } catch (error) {
     const isCancelled = error instanceof DOMException && error.name === 'AbortError';
-    if (!isCancelled)
-      await notices.copy(url, `GatewayConnection copied, as it could not be shared: ${errorMessageOf(error)}`);
+    if (!isCancelled) await notices.copy(url, `Link copied, as it could not be shared: ${errorMessageOf(error)}`);
   }
 }
