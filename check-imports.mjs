@@ -10,7 +10,7 @@ import ts from 'typescript';
  */
 const LAYERS = {
   '.': ['protocol', 'machines', 'actors', 'sim', 'shim'],
-  protocol: ['.', 'tools', 'config', 'transport', 'client'],
+  protocol: ['.', 'redaction', 'tools', 'config', 'transport', 'client'],
   actors: [
     'runtime',
     'adapters',

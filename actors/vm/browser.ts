@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { ignore, untilAborted } from '../../protocol/abort.ts';
 import { messageOf, PortholeError } from '../../protocol/errors.ts';
+import { EnteredSecrets } from '../../protocol/redaction/entered-secrets.ts';
 import type { Isolation } from '../../protocol/settings.ts';
 import type { BrowserOwner, Page, PageChange, PageDriver, Pages } from '../adapters/page/driver.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -33,6 +34,7 @@ export class Browser {
   readonly id: string;
   readonly isolation: Isolation;
   readonly tabs = new Map<string, Page>();
+  readonly secrets = new EnteredSecrets();
   /** Rejects with the reason, in Chromium's own words, if it does not start. */
   readonly started: Promise<Pages>;
   /** Called when a started browser ends by itself. */
@@ -160,6 +162,7 @@ export class Browser {
       fetch: (url, options) => fetchThrough(this.#proxy, url, options),
       explainFailure: (url) => this.#proxy.explainFailure(url),
       requestSeen: this.#proxy.initiators.record,
+      secretEntered: (field, value) => this.secrets.enter(field, value),
       downloadChanged: (id, change) => this.#client?.downloadChanged(id, change),
       tabOpened: (page, opener) => {
         this.tabs.set(page.id, page);

@@ -23,6 +23,11 @@ export interface BrowserOwner {
   explainFailure(url: string): string | undefined;
   /** Reports a request's initiator to the proxy, which cannot always tell it from the headers. */
   requestSeen?(initiator: RequestInitiator): void;
+  /**
+   * The person's input changed a password, card or one-time-code field, or answered an HTTP sign-in. `field` is a stable
+   * id of that field within this browser. From now on the value is masked in all text that leaves the host.
+   */
+  secretEntered(field: string, value: string): void;
   /** Every tab is announced, whoever opened it, before `openTab` resolves and before any of its events. */
   tabOpened(page: Page, opener: Page | undefined): void;
   tabChanged(page: Page, change: PageChange): void;
