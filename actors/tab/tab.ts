@@ -67,10 +67,10 @@ export function spawnTab(
       refuse: (_, { call, obstacle }) => pending.reject(call, refusal(obstacle, page)),
       interruptInput: () => interrupt((job) => ['click', 'type', 'upload'].includes(job.capability)),
       hideFromAgents() {
-        page.recordBodies(false);
+        page.setPrivate(true);
         interrupt(() => true);
       },
-      showToAgents: () => page.recordBodies(true),
+      showToAgents: () => page.setPrivate(false),
       announceClosed({ context }) {
         events.send('workspace', workspace, { type: 'tab.closed', tab });
         events.send('picker', workspace, { type: 'tab.closed', tab });

@@ -26,7 +26,9 @@ export class FakePage implements Page {
   url = 'about:blank';
   crashed = false;
   closed = false;
-  recordsBodies = true;
+  isPrivate = false;
+  /** Whether the focus is in an editable field. */
+  caret = false;
   readonly running = new Set<Running>();
 
   constructor(
@@ -56,8 +58,12 @@ export class FakePage implements Page {
     return this.#begin({ tool: 'pick' }, signal, () => () => undefined);
   }
 
-  recordBodies(on: boolean): void {
-    this.recordsBodies = on;
+  hasCaret(): Promise<boolean> {
+    return Promise.resolve(this.caret || this.dialog !== undefined);
+  }
+
+  setPrivate(isPrivate: boolean): void {
+    this.isPrivate = isPrivate;
   }
 
   close(): Promise<void> {
@@ -104,6 +110,7 @@ export class FakePage implements Page {
 
   #load(url: string): void {
     this.url = url;
+    this.caret = false;
     if (!this.crashed) return;
     this.crashed = false;
     this.browser.owner?.tabChanged(this, 'recovered');

@@ -70,20 +70,20 @@ export const personWins: Invariant = {
         for (const call of world.agents.pending.keys())
           if (call.tool === 'handoff') mayBeHeldUntil.set(call.workspace, world.now + 2 * handoffMs);
         // Handing back lets agents in at once, whenever the last key was.
-        touches = touches.filter(({ at, page }) => world.now < at + touchMs && page.recordsBodies);
+        touches = touches.filter(({ at, page }) => world.now < at + touchMs && !page.isPrivate);
         controls = controls.filter(({ page }) => page.browser.isAlive && !page.closed);
         if (!world.isAtRest) return;
         for (const claim of [...touches, ...controls]) claim.received = true;
 
         for (const { page } of controls) {
-          must(!page.recordsBodies, () => `${page.id} records request bodies while the person has control`);
+          must(page.isPrivate, () => `${page.id} records request bodies while the person has control`);
           must(
             [...page.running].every(({ request }) => request.tool === 'pick'),
             () => `an agent still works on ${page.id} while the person has control`,
           );
         }
         for (const workspace of world.workspaceNames) {
-          const held = world.browserOf(workspace)?.pages.find((page) => !page.recordsBodies && page.browser.isAlive);
+          const held = world.browserOf(workspace)?.pages.find((page) => page.isPrivate && page.browser.isAlive);
           if (
             !held ||
             world.now <=

@@ -93,8 +93,13 @@ export interface Page {
   run(call: PageCall, context: CallContext): Promise<ToolOutput>;
   /** Lets the person point at an element, and describes it. Resolves to undefined if they press Escape. */
   pick(context: CallContext): Promise<Block[] | undefined>;
-  /** While the person signs in, request bodies stay out of the network log. */
-  recordBodies(on: boolean): void;
+  /**
+   * Whether the focus is in an editable field, in any frame. Resolves true if the page does not answer promptly or
+   * shows a dialog, and never rejects.
+   */
+  hasCaret(): Promise<boolean>;
+  /** A tab is private while the person has control of it, or is asked to take it. What its page logs is not recorded. */
+  setPrivate(isPrivate: boolean): void;
   /** Closes even a stuck page, without `beforeunload`. Resolves after `closed` has been reported. */
   close(): Promise<void>;
 }

@@ -6,15 +6,18 @@ import type { Block, ToolOutput } from '../../../../protocol/result.ts';
 import type { Effect } from '../../../../protocol/steps.ts';
 import type { PageCall } from '../../../../protocol/tools/page-tools.ts';
 import type { Session } from '../cdp/session.ts';
+import { tryWithin } from '../cdp/waiting.ts';
 import type { BrowserOwner, CallContext, Page, PageChange } from '../driver.ts';
 import { pick } from '../picker/pick.ts';
 import { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
 import { dialogNotice, outputOf } from '../text/effect-text.ts';
+import { focusedElement } from '../view/hit-test.ts';
 import type { HeldDownloads } from './held-downloads.ts';
 import { runTool, timeoutOf, traitsOf } from './tools.ts';
 
 const CLOSE_RETRY_MS = 1_000;
+const CARET_TIMEOUT_MS = 500;
 
 const CALL_OVER = new PortholeError('CANCELLED', 'The call is over. Make another.');
 
@@ -88,8 +91,16 @@ export class CdpPage implements Page {
     );
   }
 
-  recordBodies(on: boolean): void {
-    this.tab.network.recordsBodies = on;
+  async hasCaret(): Promise<boolean> {
+    if (this.dialog) return true;
+    const isEditable = focusedElement(this.tab.frames.main).then((focused) =>
+      focused ? focused.world.call('takesText', focused.id) : false,
+    );
+    return (await tryWithin(CARET_TIMEOUT_MS, isEditable)) ?? true;
+  }
+
+  setPrivate(isPrivate: boolean): void {
+    this.tab.network.recordsBodies = !isPrivate;
   }
 
   async close(): Promise<void> {

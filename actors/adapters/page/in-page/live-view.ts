@@ -3,7 +3,7 @@ import type { Choice, Control, MenuFacts } from '../../../../protocol/panel-stat
 import { announceChange } from './fields.ts';
 import type { Point } from './geometry.ts';
 import { elementOf, idOf } from './ids.ts';
-import { attributeOf, elementAt, focusedElement, isFrame, lineageOf, tagOf } from './tree.ts';
+import { attributeOf, elementAt, focusedElement, isFrame, lineageOf, matches, tagOf } from './tree.ts';
 
 const MAX_CHOICES = 5_000;
 const MAX_LABEL_CHARS = 200;
@@ -38,6 +38,12 @@ export function menuFor(id: number): MenuFacts | null {
 }
 
 export const metFocus = (): Met | null => met(focusedElement() ?? document.documentElement);
+
+export function takesText(id: number): boolean {
+  const element = elementOf(id);
+  if (element instanceof HTMLInputElement && NOT_TYPED_IN.test(element.type)) return false;
+  return matches(element, ':read-write') || Boolean('editContext' in element && element.editContext);
+}
 
 export function hoverOf(id: number, point: Point): { cursor: string; tooltip?: string; link?: string } {
   const element = elementOf(id);

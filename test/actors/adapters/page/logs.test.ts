@@ -124,7 +124,7 @@ describe('the network log', () => {
 
   test('keeps no body while it is told not to', async () => {
     const tab = await browser.open('Home');
-    tab.page.recordBodies(false);
+    tab.page.setPrivate(true);
     await tab.evaluate('fetch("/", { method: "POST", body: "private" }).then((response) => response.text())');
     expect(await tab.run('network', { method: 'POST', format: 'full' })).not.toMatch(/private|Home/);
   });
