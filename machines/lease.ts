@@ -4,7 +4,7 @@ import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
 import { effect, theEvent } from './effects.ts';
 
 export interface LeaseContext {
-  /** How long the last renewal remains valid. Its term is measured from when the write was sent. */
+  /** What remains of the last renewal, whose duration counts from when its write was sent. */
   forMs: number;
 }
 
