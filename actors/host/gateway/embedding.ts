@@ -1,15 +1,15 @@
-import type { HostEvent, McpConfig } from '../../../protocol/embedding.ts';
+import type { HostEvent } from '../../../protocol/embedding.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { hostRequest, type HostReplies, type HostRequest } from '../../../protocol/host-requests.ts';
-import { settings as settingsSchema, VARIABLES } from '../../../protocol/settings.ts';
 import { idOf } from '../../../protocol/config/ids.ts';
-import { ownScript } from '../../../protocol/config/own-command.ts';
 import { handlePersonCommand } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { allowAddress, openTab } from './browse.ts';
+import { allowAddress } from './address-bar.ts';
+import { openTab } from './browse.ts';
 import { streamEvents } from './events.ts';
 import { Gateway } from './gateway.ts';
 import type { GatewayDeps } from './gateway-deps.ts';
+import { mcpConfigFor } from './mcp-config.ts';
 import { workspaceStateOf } from './workspace-state.ts';
 
 const COMMANDS = {
@@ -60,7 +60,7 @@ export class Embedding {
         return this.gateway.appUrl(workspace, request.singleUse ?? false);
       case 'mcpConfig':
         ensureSession(workspace, request.session);
-        return this.#mcpConfig(request);
+        return mcpConfigFor(this.deps, request);
       case 'blur':
         handlePersonCommand(workspace, { type: 'session.focus', session: null });
         return;
@@ -81,22 +81,6 @@ export class Embedding {
         return;
       }
     }
-  }
-
-  /** An agent brings its own settings, so it is given those in which this host differs from the defaults. */
-  #mcpConfig({ workspace, session }: { workspace: string; session: string }): McpConfig {
-    const { home, supervisor } = this.deps;
-    const [usual, own] = [settingsSchema.parse({}), supervisor.workspace(workspace).settings];
-    const differing = (['isolation', 'network', 'searchUrl'] as const).filter((key) => own[key] !== usual[key]);
-    return {
-      command: process.execPath,
-      args: [ownScript(), 'mcp', `--workspace=${workspace}`, `--session=${session}`],
-      env: {
-        PORTHOLE_HOME: home,
-        ...Object.fromEntries(differing.map((key) => [VARIABLES[key], own[key]])),
-        ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: '1' }),
-      },
-    };
   }
 }
 

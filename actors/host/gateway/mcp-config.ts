@@ -1,0 +1,22 @@
+import { ownScript } from '../../../protocol/config/own-command.ts';
+import type { McpConfig } from '../../../protocol/embedding.ts';
+import { settings as settingsSchema, VARIABLES } from '../../../protocol/settings.ts';
+import type { GatewayDeps } from './gateway-deps.ts';
+
+/** An agent brings its own settings, so it is given those in which this host differs from the defaults. */
+export function mcpConfigFor(
+  { home, supervisor }: GatewayDeps,
+  { workspace, session }: { workspace: string; session: string },
+): McpConfig {
+  const [usual, own] = [settingsSchema.parse({}), supervisor.workspace(workspace).settings];
+  const differing = (['isolation', 'network', 'searchUrl'] as const).filter((key) => own[key] !== usual[key]);
+  return {
+    command: process.execPath,
+    args: [ownScript(), 'mcp', `--workspace=${workspace}`, `--session=${session}`],
+    env: {
+      PORTHOLE_HOME: home,
+      ...Object.fromEntries(differing.map((key) => [VARIABLES[key], own[key]])),
+      ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: '1' }),
+    },
+  };
+}
