@@ -50,7 +50,8 @@ describe('in a disposable browser', () => {
     await agent.goto(site.url);
     [{ id: firstTab }] = await agent.json('list_tabs');
   });
-  beforeEach(() => agent.goto(site.url));
+  // The focus decides which frame gets a key, and is the only state of the page that these tests depend on.
+  beforeEach(() => agent.evaluate('document.activeElement.blur()'));
 
   /** Tool calls that need a permission, with the question that each leads to. `{other}` is the other origin. */
   const ACTIONS = [

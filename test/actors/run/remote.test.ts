@@ -5,7 +5,7 @@ import { calls, scriptedModel } from '../../support/model.ts';
 import { freePort } from '../../support/ports.ts';
 import { serve } from '../../support/site.ts';
 
-test("a guest gets neither the person's browser nor a model, until they lend it the one that they saved", async () => {
+test("a guest gets neither the person's browser nor a model, until lendModel shares the saved one", async () => {
   const [site, hosts, saved, chosen] = await Promise.all([
     serve({ '*': 'On the guest' }),
     ...['key-of-the-host', 'key-that-was-saved', 'key-of-the-guest'].map(scriptedModel),

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { RunRecord } from '../../../actors/run/record.ts';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { RunRecord } from '../../../actors/run/record.ts';
 import { Runs } from '../../../actors/run/runs.ts';
 import { MAX_STEPS } from '../../../machines/run.ts';
 import { newProject } from '../../support/host.ts';
