@@ -47,6 +47,7 @@ let tab;
 beforeEach(async () => {
   const { site, model, port, person, project, agent } = shared;
   if (!(await agent.json('connection')).extension.ok) {
+    await person.settings.bringToFront();
     await person.settings.getByRole('switch').check();
     await person.pair(port, (await project.porthole('pairing-key')).stdout.trim());
     await until(async () => /Connected/.test(await person.status()));
@@ -110,6 +111,7 @@ describe('pairing', () => {
 
   test('a wrong key is reported to the person and to the agent', async () => {
     const { person, port, agent } = shared;
+    await person.settings.bringToFront();
     await person.pair(port, '0'.repeat(64));
     await expect.poll(person.status).toMatch(/Wrong pairing key/);
     expect((await agent.json('connection')).extension.problem).toMatch(/wrong pairing key.*pairing-key/);
@@ -281,18 +283,12 @@ describe('a run that is under way', () => {
 
   test('fails, and detaches, when the person switches the extension off', async () => {
     const started = await endlessRun();
-    await shared.person.settings.getByRole('switch').click();
+    await shared.person.settings.getByRole('switch').dispatchEvent('click');
     expect(await ended(started)).toMatchObject({
       status: 'failed',
       error: expect.stringMatching(/^EXTENSION_UNAVAILABLE/),
     });
     await expect.poll(shared.person.attachedTabs).toEqual([]);
-  });
-
-  test("leaves the person's tab open when the host stops", async () => {
-    await endlessRun();
-    await shared.project.porthole('stop');
-    expect(await tab.title()).toBe('Payments');
   });
 });
 
@@ -362,4 +358,10 @@ describe('a relayed agent', () => {
     const { run_id } = await run('ask', 'Done.');
     await expect(relayed.agent.call('status', { run_id })).rejects.toThrow(/^RUN_NOT_FOUND/);
   });
+});
+
+test("stopping the host during a run leaves the person's tab open", async () => {
+  await endlessRun();
+  await shared.project.porthole('stop');
+  expect(await tab.title()).toBe('Payments');
 });
