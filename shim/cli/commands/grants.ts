@@ -39,14 +39,19 @@ function listGrants(asJson: boolean): void {
   else console.log(grants.map(lineOf).join('\n'));
 }
 
-/** A hostname without a scheme matches each of its origins. */
+function namesOf(origin: string): string[] {
+  if (!URL.canParse(origin)) return [origin];
+  const { host, hostname } = new URL(origin);
+  return [origin, host, hostname];
+}
+
+/** A host without a scheme matches both schemes, and a hostname without a port matches every port. */
 function revokeGrants(typed: string, power: string | undefined): void {
   const home = homeFolder();
   const grants = readGrants(home);
   const named = /^https?:\/\//i.test(typed) && URL.canParse(typed) ? new URL(typed).origin : typed.toLowerCase();
   const isNamed = (grant: Grant) =>
-    (named === 'all' || grant.origin === named || grant.origin.endsWith(`//${named}`)) &&
-    (power ?? grant.power) === grant.power;
+    (named === 'all' || namesOf(grant.origin).includes(named)) && (power ?? grant.power) === grant.power;
   const revoked = grants.filter(isNamed);
   if (revoked.length === 0 && (named !== 'all' || power))
     throw new PortholeError(

@@ -20,6 +20,19 @@ test('lists and revokes the grants of a version 1 file', async () => {
   expect(readGrants(home)).toEqual([]);
 });
 
+test('a hostname revokes the grants of every port, and a host with a port only those of that port', async () => {
+  const { home, porthole } = newProject();
+  mkdirSync(home);
+  const origins = ['http://127.0.0.1:3000', 'http://127.0.0.1:4000', 'https://127.0.0.1', 'http://127.0.0.10:3000'];
+  for (const origin of origins) keepGrant(home, { workspace: 'w', browser: 'mine', power: 'click', origin });
+  const kept = () => readGrants(home).map(({ origin }) => origin);
+
+  await porthole('grants', 'revoke', '127.0.0.1:3000');
+  expect(kept()).toEqual(origins.slice(1));
+  await porthole('grants', 'revoke', '127.0.0.1');
+  expect(kept()).toEqual(origins.slice(3));
+});
+
 test.each([
   ['{"version": 2, "grants": {}}', /newer Porthole/],
   ['{"version": 1, "grants": [{"power": "everything"}]}', /damaged/],
