@@ -1,12 +1,11 @@
 // A second Chromium plays the person.
-import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
+import { chromium, type Browser, type BrowserContextOptions, type Locator, type Page } from 'playwright-core';
 import { afterAll, expect } from 'vitest';
 import { requireProgram } from '../../actors/adapters/programs/programs.ts';
 import { createHost, type HostOptions } from '../../actors/index.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { newProject } from './host.ts';
 import { serve } from './site.ts';
-import { cleanUpLater } from './clean-up.ts';
 
 export const CHROMIUM = requireProgram('chromium', { cache: cacheFolder(), chromium: process.env.PORTHOLE_CHROMIUM });
 
@@ -53,6 +52,24 @@ export function controlsOf(person: Page) {
       ),
   };
 }
+
+/**
+ * Clicks a button as soon as `text` has appeared within `root`, as the second half of a double click would. The click
+ * is made in the page, so that it is early however slow the machine is.
+ */
+export const clickOnArrival = (root: Locator, text: string, label: string) =>
+  root.evaluate(
+    (element, [text, label]) => {
+      const observer = new MutationObserver(() => {
+        if (!element.textContent.includes(text)) return;
+        observer.disconnect();
+        const button = [...element.querySelectorAll('button')].find((each) => each.textContent.trim() === label);
+        setTimeout(() => button.click());
+      });
+      observer.observe(element, { subtree: true, childList: true, characterData: true });
+    },
+    [text, label],
+  );
 
 export interface Scene extends Pick<HostOptions, 'timings' | 'dialer'> {
   screen?: BrowserContextOptions;

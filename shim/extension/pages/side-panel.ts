@@ -3,6 +3,7 @@ import { follow, statusView } from './status.ts';
 import { html, nothing, render, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import type { RunStatus, RunStep, ShownQuestion, ShownRun } from '../../../protocol/runs.ts';
+import { inputProtection } from '../../panel/common/input-protection.ts';
 
 const STATUS: Record<RunStatus, string> = {
   running: 'Working',
@@ -33,7 +34,7 @@ function questionView({ id, kind, asker, text }: ShownQuestion): TemplateResult 
           <button class="primary">Send</button>
         </form>`;
   const title = kind === 'permission' ? 'Permission' : 'The model asks';
-  return html`<section class="card question" aria-label=${title}>
+  return html`<section class="card question" aria-label=${title} ${inputProtection(id, text)}>
     <h2>${title}</h2>
     <p class="words">${text}</p>
     <p class="hint">${asker}</p>

@@ -3,6 +3,7 @@ import type { PanelState, TabState } from '../../../protocol/panel-state.ts';
 import type { PageView } from '../page/view.ts';
 import type { Shell } from '../common/shell.ts';
 import { listOf } from '../common/format.ts';
+import { inputProtection } from '../common/input-protection.ts';
 import type { DevTools } from './devtools.ts';
 import type { Popovers } from './popovers.ts';
 import { iconButton } from './icon-button.ts';
@@ -19,14 +20,6 @@ export function footer(shell: Shell, { view, devTools, popovers }: FooterParts):
   const { tab, isConnected } = gateway;
   const state = isConnected ? gateway.state : undefined;
   const { tone, text } = status(state, tab);
-  const take = () => {
-    if (tab) gateway.send({ type: 'control.take', tab: tab.id });
-    shell.focusPage();
-  };
-  const handBack = () => {
-    gateway.send({ type: 'control.handBack' });
-    shell.focusPage();
-  };
   const popoverButton = (name: 'downloads' | 'settings', label: string) => ({
     label,
     expanded: popovers.open === name,
@@ -55,22 +48,35 @@ export function footer(shell: Shell, { view, devTools, popovers }: FooterParts):
             </span>`
           : nothing
       }
-      ${
-        state?.control === 'taken'
-          ? nothing
-          : html`<button class="button small" ?disabled=${!state || !tab} @click=${take}>Take control</button>`
-      }
-      ${
-        state && state.control !== 'shared'
-          ? html`<button class="button small primary" @click=${handBack}>Hand back</button>`
-          : nothing
-      }
+      ${controlButtons(shell, state)}
       <span class="rule"></span>
       ${state?.downloads.length ? iconButton({ ...popoverButton('downloads', 'Downloads'), icon: 'download' }) : nothing}
       ${iconButton({ label: 'DevTools', icon: 'code', keys: 'F12', pressed: devTools.isOpen, disabled: !state || !tab, click: () => devTools.toggle() })}
       ${iconButton({ ...popoverButton('settings', 'Settings'), icon: 'settings' })}
     </div>
   `;
+}
+
+function controlButtons(shell: Shell, state: PanelState | undefined): TemplateResult {
+  const { gateway } = shell;
+  const { tab } = gateway;
+  const take = ({ detail }: MouseEvent) => {
+    // The second half of a double click on Hand back lands on this button.
+    if (tab && detail < 2) gateway.send({ type: 'control.take', tab: tab.id });
+    shell.focusPage();
+  };
+  const handBack = () => {
+    gateway.send({ type: 'control.handBack' });
+    shell.focusPage();
+  };
+  if (!state || state.control === 'shared')
+    return html`<button class="button small" ?disabled=${!state || !tab} @click=${take}>Take control</button>`;
+  const protection = inputProtection(state.handoff, state.handoff && state.shown);
+  return html`${
+      state.control === 'requested'
+        ? html`<button class="button small" ?disabled=${!tab} @click=${take} ${protection}>Take control</button>`
+        : nothing
+    } <button class="button small primary" @click=${handBack} ${protection}>Hand back</button>`;
 }
 
 function status(state: PanelState | undefined, tab: TabState | undefined): { tone: string; text: string } {

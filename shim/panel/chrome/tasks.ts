@@ -2,6 +2,7 @@ import { css, html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import type { ShownQuestion } from '../../../protocol/runs.ts';
 import type { GatewayConnection } from '../common/gateway-connection.ts';
+import { inputProtection } from '../common/input-protection.ts';
 
 export const taskStyles = css`
   .task {
@@ -51,7 +52,7 @@ function request(gateway: GatewayConnection, { id, kind, asker, text }: ShownQue
     const typed = event.target instanceof HTMLFormElement && new FormData(event.target).get('answer');
     if (typeof typed === 'string' && typed) answer(typed);
   };
-  return html`<div class="request" role="alert">
+  return html`<div class="request" role="alert" ${inputProtection(id, text)}>
     <strong>${kind === 'permission' ? 'Permission' : 'The model asks'}</strong>
     <p>${text}</p>
     <small>${asker}</small>

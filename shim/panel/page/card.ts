@@ -1,4 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { inputProtection } from '../common/input-protection.ts';
 
 /** A modal prompt, which the person must answer before going on. */
 export interface Card {
@@ -27,6 +28,7 @@ export function card({ title, text, fields, choices, dismiss }: Card): TemplateR
       aria-labelledby="card-title"
       aria-describedby="card-text"
       @submit=${chooser(last)}
+      ${inputProtection(title, text)}
     >
       <h2 id="card-title">${title}</h2>
       ${text ? html`<p id="card-text">${text}</p>` : nothing} ${fields ?? nothing}

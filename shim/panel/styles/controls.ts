@@ -48,7 +48,8 @@ export const controlStyles = css`
     color: var(--accent);
   }
   .tool:disabled,
-  .button:disabled {
+  .button:disabled,
+  [aria-disabled='true'] {
     opacity: 0.4;
   }
   .button {
@@ -63,7 +64,7 @@ export const controlStyles = css`
     font-weight: 500;
     white-space: nowrap;
   }
-  .button:enabled:hover {
+  .button:enabled:not([aria-disabled]):hover {
     background-image: linear-gradient(var(--tint), var(--tint));
   }
   .button:focus-visible,

@@ -6,6 +6,7 @@ import { sharedSetUp } from '../../support/clean-up.ts';
 import { newProject } from '../../support/host.ts';
 import { calls, scriptedModel } from '../../support/model.ts';
 import { personsBrowser } from '../../support/own-browser.ts';
+import { clickOnArrival } from '../../support/person.ts';
 import { freePort } from '../../support/ports.ts';
 import { newRemote, portholeOn, startRelay } from '../../support/relay.ts';
 import { serve } from '../../support/site.ts';
@@ -70,7 +71,8 @@ afterEach(async () => {
 const saveSettings = (settings) => writeFileSync(join(shared.project.home, 'settings.json'), JSON.stringify(settings));
 
 // The side panel's tab is in the background, where a pointer's click waits seconds for a frame.
-const press = (name, within = shared.panel) => within.getByRole('button', { name }).dispatchEvent('click');
+const press = (name, within = shared.panel) =>
+  within.getByRole('button', { name, disabled: false }).dispatchEvent('click');
 const answer = (question, button) => press(button, shared.panel.getByRole('region').filter({ hasText: question }));
 
 /** Starts a run in which the model takes these turns. Returns it once it has ended or asks a question. */
@@ -213,6 +215,16 @@ describe('a run that may act', () => {
     await answer('submit a form', 'Allow once');
     expect(await ended(started)).toMatchObject({ status: 'completed', result: 'Refunded.' });
     expect([actions(), tab.url()]).toEqual([['POST /refund'], `${shared.site.url}/refund`]);
+  });
+
+  test('is not granted the next permission by a double click', async () => {
+    const started = await run('act', calls('click', { selector: '#refund' }), 'Done.');
+    await clickOnArrival(shared.panel.locator('body'), 'submit a form', 'Always allow');
+    await answer('click on', 'Always allow');
+    await answer('submit a form', 'Deny');
+    await ended(started);
+    expect(actions()).toEqual([]);
+    expect((await shared.project.porthole('grants')).stdout).toMatch(/^click [^\n]*\n$/);
   });
 
   test('saves the grant that the person always allows, and no other', async () => {

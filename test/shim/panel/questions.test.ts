@@ -40,6 +40,7 @@ test('dialogs are shown as text, answered by the person, and take the focus only
   const dialog = person.getByRole('alertdialog');
   await clickOn('#ask');
   expect(await dialog.textContent()).toContain('<b>Name?</b>');
+  await expect.poll(() => button('OK').isEnabled()).toBe(true);
   await person.keyboard.type('Grace\n');
   await page('document.title').toBe('Grace');
 
@@ -57,6 +58,20 @@ test('dialogs are shown as text, answered by the person, and take the focus only
   await clickOn('a');
   await button('Leave').click();
   await expect.poll(urls).toEqual(['/away']);
+});
+
+test('a confirm dialog is not answered by a key that was down before it appeared', async () => {
+  const { person, page, clickOn, button } = await atPanel({
+    '/': `<input onkeydown="if (event.key === 'Enter') document.title = confirm('Delete all?')">`,
+  });
+  await clickOn('input');
+  await person.keyboard.down('Enter');
+  await expect.poll(() => button('OK').isEnabled()).toBe(true);
+  // A second `down` is the key's auto-repeat.
+  await person.keyboard.down('Enter');
+  await person.keyboard.up('Enter');
+  await button('Cancel').click();
+  await page('document.title').toBe('false');
 });
 
 test('HTTP sign-in asks again after a wrong password', async () => {

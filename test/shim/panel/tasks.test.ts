@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { readGrants } from '../../../protocol/config/grants-file.ts';
 import { calls, scriptedModel } from '../../support/model.ts';
-import { atPanel } from '../../support/person.ts';
+import { atPanel, clickOnArrival } from '../../support/person.ts';
 
 test("the person answers a run's questions, and stops it, in the panel", async () => {
   const model = await scriptedModel();
@@ -20,4 +21,34 @@ test("the person answers a run's questions, and stops it, in the panel", async (
 
   await button('Stop task').click();
   await expect.poll(() => agent.json('status', { run_id })).toMatchObject({ status: 'aborted' });
+});
+
+/** A task clicks a form's button, which needs two permissions: to click, and then to submit. */
+async function askedToRefund() {
+  const model = await scriptedModel();
+  const pages = { '*': '<form action="/refund" method="post"><button>Refund</button></form>' };
+  const scene = await atPanel(pages, { variables: model.env });
+  model.play(calls('click', { selector: 'button' }), 'Done.');
+  const { run_id } = await scene.agent.json('run', { task: 'Refund the order', mode: 'act' });
+  await scene.sees('click on');
+  return {
+    ...scene,
+    status: async () => (await scene.agent.json('status', { run_id })).status,
+    granted: () => readGrants(scene.project.home).map(({ power }) => power),
+  };
+}
+
+test('a double click does not grant the next permission', async () => {
+  const { person, site, button, sees, status, granted } = await askedToRefund();
+  await clickOnArrival(person.getByRole('region', { name: 'Shared browser' }), 'submit a form', 'Always allow');
+  await button('Always allow').click();
+  await sees('submit a form');
+  // The pointer has not moved, and a system with a long double-click time still counts this as the second click.
+  await expect.poll(() => button('Always allow').isEnabled()).toBe(true);
+  await person.mouse.down({ clickCount: 2 });
+  await person.mouse.up({ clickCount: 2 });
+  await button('Deny').click();
+  await expect.poll(status).toBe('completed');
+  expect(granted()).toEqual(['click']);
+  expect(site.requests).not.toContain('POST /refund');
 });
