@@ -4,6 +4,7 @@ import { afterAll, expect } from 'vitest';
 import { requireProgram } from '../../actors/adapters/programs/programs.ts';
 import { createHost, type HostOptions } from '../../actors/index.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
+import { cleanUpLater } from './clean-up.ts';
 import { newProject } from './host.ts';
 import { serve } from './site.ts';
 
