@@ -1,4 +1,5 @@
 import type { ActorKind } from '../protocol/events.ts';
+import { attentionChart } from './attention.ts';
 import { controlChart } from './control.ts';
 import { hostChart } from './host.ts';
 import { leaseChart } from './lease.ts';
@@ -23,6 +24,7 @@ export const charts = {
   panel: panelChart,
   picker: pickerChart,
   control: controlChart,
+  attention: attentionChart,
   profile: profileChart,
   run: runChart,
   lease: leaseChart,

@@ -1,15 +1,15 @@
 import { assign, setup } from 'xstate';
 import type { EventOf } from '../protocol/events.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
-import { effect, effectWith, including, theEvent, without } from './effects.ts';
+import { effect, effectWith, including, theEvent } from './effects.ts';
 
 export interface ControlContext {
   /** The tabs that the person controls: the first one, those they moved to, and the pop-ups of those. */
   tabs: string[];
   viewer: string | null;
-  /** The `handoff` calls that wait for the person now. */
+  /** The handoff requests that wait for the person to hand back. */
   waiting: string[];
-  /** Whether an agent requested the handoff, and so must be notified when it ends. */
+  /** Whether an agent asked for this. */
   asked: boolean;
 }
 
@@ -17,7 +17,7 @@ export type HandoffEnding = 'handedBack' | 'lapsed';
 
 export const controlDelays = (timings: Timings) => ({
   requestLapses: 2 * timings.handoffMs,
-  newsLapses: timings.handoffMs,
+  awayLapses: timings.awayMs,
 });
 
 const holdTab = [
@@ -26,7 +26,8 @@ const holdTab = [
 ] as const;
 const wait = { type: 'addWaiter', params: theEvent<{ call: string }> } as const;
 const take = [{ type: 'noteViewer', params: theEvent<{ viewer: string }> }, ...holdTab] as const;
-const end = (ending: HandoffEnding) => ({ target: 'shared', actions: { type: 'answer', params: { ending } } }) as const;
+const end = (ending: HandoffEnding) =>
+  ({ target: '#control.shared', actions: { type: 'answer', params: { ending } } }) as const;
 
 /** Rule 10: while the person has control, or has been asked to take it, their tabs are closed to agents. */
 export const controlChart = setup({
@@ -36,16 +37,15 @@ export const controlChart = setup({
     isHeldTab: ({ context, event }) => 'tab' in event && context.tabs.includes(event.tab),
     isPopUpOfHeldTab: ({ context, event }) => 'opener' in event && context.tabs.some((tab) => tab === event.opener),
     isHolder: ({ context, event }) => 'viewer' in event && event.viewer === context.viewer,
-    askerIsAway: ({ context }) => context.asked && context.waiting.length === 0,
+    isWaiting: ({ context, event }) => 'call' in event && context.waiting.includes(event.call),
   },
   actions: {
     addTab: assign(({ context }, { tab }: { tab: string }) => ({ tabs: including(context.tabs, tab) })),
     noteViewer: assign((_, { viewer }: { viewer: string }) => ({ viewer })),
     addWaiter: assign(({ context }, { call }: { call: string }) => ({
-      waiting: [...context.waiting, call],
+      waiting: including(context.waiting, call),
       asked: true,
     })),
-    dropWaiter: assign(({ context }, { call }: { call: string }) => ({ waiting: without(context.waiting, call) })),
     reset: assign({ tabs: [], viewer: null, waiting: [], asked: false }),
 
     holdTab: effectWith<{ tab: string }>(),
@@ -66,18 +66,8 @@ export const controlChart = setup({
       },
       states: {
         quiet: {},
-        // The person finished between two `handoff` calls, so the next call returns that result instead of asking again.
-        justHandedBack: {
-          after: { newsLapses: 'quiet' },
-          on: {
-            'handoff.withdrawn': 'quiet',
-            'handoff.requested': {
-              target: '#control.shared',
-              reenter: true,
-              actions: [wait, end('handedBack').actions],
-            },
-          },
-        },
+        // Control ended while the person was away, and they have not been told yet.
+        lapsed: { on: { 'lapse.seen': 'quiet' } },
       },
     },
 
@@ -85,26 +75,34 @@ export const controlChart = setup({
       exit: 'releaseTabs',
       initial: 'requested',
       on: {
-        'handoff.requested': { actions: wait },
-        'handoff.unattended': { actions: { type: 'dropWaiter', params: theEvent } },
+        'handoff.requested': { actions: [wait, ...holdTab] },
         'tab.opened': { guard: 'isPopUpOfHeldTab', actions: holdTab },
         'person.took': { target: '.taken', actions: take },
-        'person.handedBack': [{ guard: 'askerIsAway', target: 'shared.justHandedBack' }, end('handedBack')],
+        'person.handedBack': end('handedBack'),
         'browser.gone': end('lapsed'),
       },
       states: {
         requested: {
-          after: { requestLapses: { ...end('lapsed'), target: '#control.shared' } },
+          after: { requestLapses: end('lapsed') },
           on: {
-            'handoff.requested': { target: 'requested', reenter: true, actions: [wait, ...holdTab] },
-            'handoff.withdrawn': { ...end('lapsed'), target: '#control.shared' },
+            'handoff.renewed': { guard: 'isWaiting', target: 'requested', reenter: true },
+            'handoff.withdrawn': end('lapsed'),
             'person.touched': { guard: 'isHeldTab', target: 'taken', actions: take },
           },
         },
         taken: {
           on: {
-            'person.touched': { guard: 'isHolder', actions: holdTab },
-            'viewer.left': { guard: 'isHolder', ...end('lapsed'), target: '#control.shared' },
+            'person.touched': { actions: take },
+            'viewer.disconnected': { guard: 'isHolder', target: 'away' },
+          },
+        },
+        // The app is reloading, or shows another workspace.
+        away: {
+          after: { awayLapses: { ...end('lapsed'), target: '#control.shared.lapsed' } },
+          on: {
+            'person.nearby': { target: 'away', reenter: true },
+            'person.touched': { target: 'taken', actions: take },
+            'viewer.returned': { target: 'taken', actions: { type: 'noteViewer', params: theEvent } },
           },
         },
       },

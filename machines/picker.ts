@@ -27,7 +27,6 @@ export const pickerChart = setup({
     startPicking: effect,
     stopPicking: effect,
     answer: effectWith<{ ending: PickEnding }>(),
-    refuse: effectWith<{ call: string }>(),
   },
 }).createMachine({
   id: 'picker',
@@ -40,7 +39,6 @@ export const pickerChart = setup({
       exit: 'stopPicking',
       after: { giveUpAfter: end('timedOut') },
       on: {
-        'pick.requested': { actions: { type: 'refuse', params: theEvent } },
         'pick.clicked': { guard: 'isThisPick', ...end('clicked') },
         'pick.abandoned': { guard: 'isThisPick', ...end('abandoned') },
         'pick.escaped': end('escaped'),

@@ -9,6 +9,7 @@ import {
   type JournalRecord,
 } from '../protocol/journal.ts';
 import { charts } from './charts.ts';
+import { migrateEvent, migrateState } from './migrations.ts';
 
 export interface ReplayedActor extends ActorState {
   ended: boolean;
@@ -75,12 +76,13 @@ export class Replay {
         return void keep(initialTransition(chart, record.input)[0]);
       case 'checkpoint':
       case 'ended':
-        return void keep(whole ?? chart.resolveState(record.state));
-      case 'event':
-        if (!isEventOf(kind, record.event) && !record.event.type.startsWith('xstate.after.')) {
+        return void keep(whole ?? chart.resolveState(migrateState(kind, record.state)));
+      case 'event': {
+        const events = migrateEvent(kind, record.event) ?? [record.event];
+        if (!events.every((event) => isEventOf(kind, event) || event.type.startsWith('xstate.after.')))
           throw new Error(`a ${kind} takes no such event`);
-        }
-        if (whole) return void keep(transition(chart, whole, record.event)[0]);
+        if (whole) return void keep(events.reduce((snapshot, event) => transition(chart, snapshot, event)[0], whole));
+      }
     }
     this.#histories.set(record.actor, { snapshot: history?.snapshot, n: record.n, ended: false, incomplete: true });
   }

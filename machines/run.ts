@@ -8,7 +8,15 @@ export const MAX_REPAIRS = 2;
 export const MAX_RETRIES = 4;
 
 export type RunFailure =
-  'overdue' | 'outOfSteps' | 'modelSilent' | 'modelFailed' | 'misfit' | 'unanswered' | 'tabGone' | 'browserGone';
+  | 'overdue'
+  | 'outOfSteps'
+  | 'modelSilent'
+  | 'modelFailed'
+  | 'misfit'
+  | 'unanswered'
+  | 'neverResumed'
+  | 'tabGone'
+  | 'browserGone';
 
 export interface RunInput {
   /** The id of the workspace that started the run. Only that workspace's agents can see the run. */
@@ -25,6 +33,8 @@ export interface RunContext extends RunInput {
   /** The provider's Retry-After delay. */
   retryAfterMs: number;
   question: string | null;
+  /** Whether the person has control. Absent until they first take it. */
+  isPaused?: boolean;
 }
 
 export const runDelays = (timings: Timings) => ({
@@ -38,11 +48,12 @@ export const runDelays = (timings: Timings) => ({
 const fail = (failure: RunFailure) =>
   ({ target: '#run.failed', actions: { type: 'explain', params: { failure } } }) as const;
 
-/** Rule 11: a run takes one step at a time, none while it asks or after its end, and it always ends. */
+/** Rule 11: a run takes one step at a time, none while it asks, is paused or has ended, and it always ends. */
 export const runChart = setup({
   types: { context: {} as RunContext, events: {} as EventOf<'run'>, input: {} as RunInput },
   delays: runDelays(DEFAULT_TIMINGS),
   guards: {
+    isPaused: ({ context }) => context.isPaused === true,
     nonePending: ({ context }) => context.pending === 0,
     outOfSteps: ({ context }) => context.taken.length >= MAX_STEPS,
     mayRepair: ({ context }) => context.repairs < MAX_REPAIRS,
@@ -60,6 +71,7 @@ export const runChart = setup({
       retries: context.retries + 1,
       retryAfterMs: afterMs,
     })),
+    notePause: assign(({ event }) => ({ isPaused: event.type === 'run.paused' })),
     noteQuestion: assign((_, { question }: { question: string }) => ({ question })),
 
     holdBrowser: effect,
@@ -82,7 +94,13 @@ export const runChart = setup({
     question: null,
   }),
   initial: 'working',
-  on: { 'run.aborted': '.aborted', 'tab.lost': fail('tabGone'), 'browser.gone': fail('browserGone') },
+  on: {
+    'run.aborted': '.aborted',
+    'tab.lost': fail('tabGone'),
+    'browser.gone': fail('browserGone'),
+    'run.paused': { actions: 'notePause' },
+    'run.resumed': { actions: 'notePause' },
+  },
   states: {
     working: {
       entry: 'holdBrowser',
@@ -110,6 +128,7 @@ export const runChart = setup({
         backingOff: { after: { backoff: 'thinking' } },
         choosing: {
           always: [
+            { guard: 'isPaused', target: '#run.paused' },
             { guard: 'nonePending', target: 'thinking' },
             { guard: 'outOfSteps', ...fail('outOfSteps') },
             { target: 'acting', actions: 'takeStep' },
@@ -128,6 +147,11 @@ export const runChart = setup({
       entry: 'holdBrowser',
       after: { questionLapses: fail('unanswered') },
       on: { 'question.answered': { guard: 'isThisQuestion', target: 'working.acting', actions: 'resume' } },
+    },
+    paused: {
+      entry: 'holdBrowser',
+      after: { questionLapses: fail('neverResumed') },
+      on: { 'run.resumed': { target: 'working.choosing', actions: 'notePause' } },
     },
     completed: { type: 'final', entry: 'finish' },
     failed: { type: 'final', entry: 'finish' },

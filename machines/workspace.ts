@@ -24,6 +24,7 @@ export const workspaceChart = setup({
   actions: {
     project: assign(({ context, event }) => project(context, event)),
     tellPool: effectWith<Demand>(),
+    spreadTabEvent: effect,
     spreadStart: effect,
     spreadLoss: effect,
   },
@@ -46,9 +47,11 @@ export const workspaceChart = setup({
     },
     occupied: {
       on: {
+        'tab.opened': { actions: ['spreadTabEvent', 'project'] },
+        'tab.closed': { actions: ['spreadTabEvent', 'project'] },
         'browser.started': { actions: ['project', 'spreadStart'] },
         'browser.failed': { target: 'vacant', actions: reportDemand },
-        'browser.gone': { target: 'vacant', actions: ['project', 'spreadLoss', reportDemand] },
+        'browser.gone': { target: 'vacant', actions: ['spreadTabEvent', 'project', 'spreadLoss', reportDemand] },
       },
     },
   },

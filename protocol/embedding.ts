@@ -13,6 +13,8 @@ export interface SessionState {
   panelOpen: boolean;
   /** The agent has used the browser, and has not released it. */
   acting: boolean;
+  /** What its agent is waiting for the person to do. */
+  waitingFor: WorkspaceState['waitingFor'];
 }
 
 export interface WorkspaceState {
@@ -23,6 +25,8 @@ export interface WorkspaceState {
   focused: string | null;
   /** What an agent is waiting for the person to do. */
   waitingFor: 'pick' | 'handoff' | 'answer' | null;
+  /** The person has taken control, and has not handed back. */
+  hasControl: boolean;
   /** In order of connection, with the latest last. */
   sessions: SessionState[];
 }

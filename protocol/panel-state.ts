@@ -1,4 +1,5 @@
 // What the gateway sends to a panel. Every string here that came from a page must be shown as text.
+import type { Grant } from './grants.ts';
 import type { ShownQuestion } from './runs.ts';
 import type { BrowserState } from './status.ts';
 
@@ -76,6 +77,16 @@ export type InstallState =
   | { stage: 'running'; doing: string; fraction?: number }
   | { stage: 'failed'; problem: string };
 
+export interface WaitingRequest {
+  id: string;
+  kind: 'handoff' | 'pick' | 'question';
+  agent: string;
+  tab?: string;
+  prompt?: string;
+  /** False while another request is ahead of it. */
+  canShow: boolean;
+}
+
 export interface PanelState {
   open: boolean;
   /** A session is focused and awake. */
@@ -93,10 +104,17 @@ export interface PanelState {
   shown?: string;
   downloads: DownloadState[];
   control: 'shared' | 'requested' | 'taken';
+  /** The person's control ended while they were away. */
+  controlLapsed: boolean;
+  /** Set only while its own tab, or a pop-up of that, is on show. */
   handoff?: { agent: string; prompt?: string };
-  pick?: { prompt?: string; tab: string };
-  /** The live runs, and the oldest question that waits for the person. */
-  tasks: { runs: { id: string; task: string }[]; question?: ShownQuestion };
+  pick?: { agent: string; prompt?: string; tab: string };
+  /** The requests that are not on show, oldest first. */
+  waiting: WaitingRequest[];
+  /** What the person has answered with Always allow. */
+  grants: Omit<Grant, 'workspace'>[];
+  /** The live runs, and the oldest question that is about the tab on show. */
+  tasks: { runs: { id: string; task: string; paused: boolean }[]; question?: ShownQuestion };
   /** Whether this is the person's own browser. They can see that directly, so the panel shows only its tasks. */
   isOwnBrowser: boolean;
   keepSignedIn: { on: boolean; warning: boolean };

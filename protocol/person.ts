@@ -14,13 +14,20 @@ export const personCommand = z.discriminatedUnion('type', [
   command('session.sleep', { session: id }),
   command('session.wake', { session: id }),
   /** A heartbeat, sent when a viewer connects, when it is hidden or shown, and more often than `viewerMs`. */
-  command('viewer.report', { viewer: id, visible: z.boolean() }),
+  command('viewer.report', { viewer: id, visible: z.boolean(), isInApp: z.boolean().optional() }),
   command('viewer.leave', { viewer: id }),
   command('tab.show', { tab: id }),
+  /** The person has opened this tab, or an address in it. */
+  command('tab.claim', { tab: id }),
+  /** Goes to the tab of a waiting handoff, pick or question, and starts it if none is ahead. */
+  command('request.show', { request: id }),
   /** A key or click went to this tab. */
   command('tab.touch', { viewer: id, tab: id }),
   command('control.take', { viewer: id, tab: id }),
   command('control.handBack', {}),
+  /** A heartbeat of the app, which keeps the person's control while it shows another workspace. */
+  command('control.keep', {}),
+  command('control.dismissLapse', {}),
   command('pick.escape', {}),
   /** Asks for the warning; nothing changes until it is confirmed. */
   command('keepSignedIn.ask', { keep: z.boolean() }),

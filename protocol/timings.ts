@@ -23,6 +23,10 @@ export const DEFAULT_TIMINGS = {
   refillMs: 500,
   /** How long after the person's last key or click agents keep off the tab. */
   touchMs: 2_000,
+  /** How long after that the person still counts as using a page in which they have left their caret. */
+  caretMs: 300_000,
+  /** How long the person keeps control once no viewer of theirs is open, as while the app reloads. */
+  awayMs: 30_000,
   /** How long one `handoff` call waits. A request that is not repeated lapses after twice this. */
   handoffMs: 50_000,
   /** How long a viewer may be silent before it counts as gone; also how often a shown panel renews its lease. */

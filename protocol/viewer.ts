@@ -1,6 +1,7 @@
 // What a panel sends to the gateway. Points are in the page's viewport, in the units of the picture's announced size.
 import { z } from 'zod';
 import { id } from './events.ts';
+import { grant } from './grants.ts';
 import { runCommands } from './runs.ts';
 import { MAX_FILES, MAX_PASTE_CHARS, MAX_ROOM_PIXELS, MAX_WORDS_CHARS } from './viewer-limits.ts';
 
@@ -116,6 +117,9 @@ export const viewerMessage = z.discriminatedUnion('type', [
   message('devtools', { open: z.boolean() }),
   message('control.take', { tab }),
   message('control.handBack', {}),
+  message('control.dismissLapse', {}),
+  message('request.show', { request: id }),
+  message('grant.revoke', { grant: grant.omit({ workspace: true }) }),
   message('pick.escape', {}),
   message('install', { agreed: z.boolean() }),
   message('keepSignedIn.ask', { keep: z.boolean() }),

@@ -39,6 +39,8 @@ function describe(fact: Fact): string | undefined {
       return `  ${fact.agent} joins ${fact.workspace}`;
     case 'member.serves':
       return `  ${fact.member} serves ${fact.workspace} under lease ${fact.revision}`;
+    case 'key.typed':
+      return `  a key ${fact.isDelivered ? 'reaches' : 'is kept from'} tab ${fact.page.id}`;
     case 'model.asked':
       return `  the model of ${fact.mark} is asked`;
     case 'model.replied':

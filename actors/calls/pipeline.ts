@@ -14,7 +14,7 @@ import {
 import type { TaskCall } from '../../protocol/tools/task-tools.ts';
 import { withCall, type Call, type Caller } from './context/call.ts';
 import { PermissionNeeded, permissionsForCall } from './context/permissions.ts';
-import { queuePageTool, useTab } from './context/use-tab.ts';
+import { currentTabOf, queuePageTool, useTab } from './context/use-tab.ts';
 import { takeNotice } from './notices.ts';
 import { permit } from './policy/permit.ts';
 import { activityOf, stepOf } from './timeline.ts';
@@ -84,7 +84,10 @@ export async function runBrowserTool(request: ToolCall, caller: Caller, deadline
         return await attempt(request, caller, deadline);
       } catch (error) {
         if (!(error instanceof PermissionNeeded) || !permissions || questions >= MAX_QUESTIONS_PER_CALL) throw error;
-        await permissions.ask(error.request);
+        await permissions.ask(
+          error.request,
+          ('tab' in request.args ? request.args.tab : undefined) ?? currentTabOf(caller),
+        );
       }
     }
   } finally {
@@ -94,7 +97,7 @@ export async function runBrowserTool(request: ToolCall, caller: Caller, deadline
 
 async function attempt(request: ToolCall, caller: Caller, deadline: Deadline): Promise<Performed> {
   const { workspace, session } = caller;
-  const { clock, journal, events } = workspace.runtime;
+  const { clock, journal } = workspace.runtime;
   const beganAt = clock.now();
   const stepFor = (result: ToolOutput | PortholeError) => stepOf(request, result, { beganAt, endedAt: clock.now() });
   const record = (step: Step) => {
@@ -106,10 +109,7 @@ async function attempt(request: ToolCall, caller: Caller, deadline: Deadline): P
     const status = await windowStatus(caller);
     return { content: status.content, step: stepFor(status) };
   }
-  // An agent that has gone on to other work has seen for itself that the person handed back.
-  if (request.tool !== 'window' && workspace.control.state.matches({ shared: 'justHandedBack' })) {
-    events.send('control', workspace.id, { type: 'handoff.withdrawn' });
-  }
+  if (request.tool !== 'window') workspace.handoffs.forgetOutcome(session);
 
   try {
     const output = await withCall(caller, request, deadline, async (call) =>

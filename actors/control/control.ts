@@ -1,23 +1,15 @@
-import { controlDelays, type HandoffEnding } from '../../machines/control.ts';
-import { PendingReplies } from '../runtime/pending-replies.ts';
+import { controlDelays } from '../../machines/control.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Effects, View } from '../runtime/system.ts';
+import type { Attention } from './attention.ts';
 
-export interface HandoffRequest {
-  session: string;
-  tab: string;
-  prompt: string | undefined;
-}
+/** Whether the person has taken control, as against having only been asked to. */
+export const isTaken = ({ state }: View<'control'>): boolean =>
+  state.matches('persons') && !state.matches({ persons: 'requested' });
 
-export interface Control extends View<'control'> {
-  /** Asks the person to take over, and waits until they hand back or `signal` aborts. */
-  handOff(call: string, request: HandoffRequest, signal: AbortSignal): Promise<HandoffEnding>;
-  requestOf(call: string): HandoffRequest | undefined;
-}
-
-export function spawnControl(runtime: Runtime, workspace: string): Control {
+/** Spawns the control actor, which keeps agents off the tabs that the person has taken, or has been asked to take. */
+export function spawnControl(runtime: Runtime, workspace: string, attention: Attention): View<'control'> {
   const { events } = runtime;
-  const handoffs = new PendingReplies<HandoffRequest, HandoffEnding>(events);
   const effects: Effects<'control'> = {
     delays: controlDelays(runtime.timings),
     actions: {
@@ -26,16 +18,15 @@ export function spawnControl(runtime: Runtime, workspace: string): Control {
         for (const tab of context.tabs) events.send('tab', tab, { type: 'control.released' });
       },
       answer({ context }, { ending }) {
-        for (const call of context.waiting) handoffs.resolve(call, ending);
+        for (const request of context.waiting)
+          attention.send({ type: 'request.ended', request, isHandedBack: ending === 'handedBack' });
       },
     },
   };
-  return Object.assign(runtime.system.spawn('control', workspace, effects, undefined), {
-    handOff(call: string, request: HandoffRequest, signal: AbortSignal) {
-      const ended = handoffs.wait(call, request, signal);
-      events.send('control', workspace, { type: 'handoff.requested', call, tab: request.tab });
-      return ended.finally(() => events.send('control', workspace, { type: 'handoff.unattended', call }));
-    },
-    requestOf: (call: string) => handoffs.payload(call),
+  const control = runtime.system.spawn('control', workspace, effects, undefined);
+  control.watch(() => {
+    if (isTaken(control) === attention.state.matches({ control: 'taken' })) return;
+    attention.send({ type: isTaken(control) ? 'control.taken' : 'control.released' });
   });
+  return control;
 }

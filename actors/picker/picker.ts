@@ -8,18 +8,16 @@ import { PendingReplies } from '../runtime/pending-replies.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Effects, Self, View } from '../runtime/system.ts';
 
-const cancelled = (why: string) =>
+export const pickCancelled = (why: string) =>
   new PortholeError('PICK_CANCELLED', `${why}. Ask the person what they meant, or call browser_pick_element again.`);
 
 export interface PickRequest extends Pick<CallContext, 'deadline' | 'files'> {
   page: Page;
-  prompt: string | undefined;
 }
 
 export interface Picker extends View<'picker'> {
-  /** Asks the person to click an element, and resolves to its description. */
+  /** Starts a pick whose turn has come, and resolves to the description of what the person clicks. */
   pick(call: string, request: PickRequest): Promise<Block[]>;
-  promptOf(call: string): string | undefined;
 }
 
 export function spawnPicker(runtime: Runtime, workspace: string): Picker {
@@ -50,14 +48,10 @@ export function spawnPicker(runtime: Runtime, workspace: string): Picker {
           self.send(description ? { type: 'pick.clicked', call } : { type: 'pick.escaped' });
         }, abandonUnlessExplained);
       },
-      stopPicking: () => picking?.abort(cancelled('The pick has ended')),
+      stopPicking: () => picking?.abort(pickCancelled('The pick has ended')),
       answer({ context: { call } }, { ending }) {
         if (ending === 'clicked') picks.resolve(call, picked.splice(0));
-        else picks.reject(call, cancelled(reasons[ending]));
-      },
-      refuse(_, { call }) {
-        const busy = 'The person is already picking for another call. Wait for that to end, then call again.';
-        picks.reject(call, new PortholeError('PICK_CANCELLED', busy));
+        else picks.reject(call, pickCancelled(reasons[ending]));
       },
     },
   };
@@ -68,6 +62,5 @@ export function spawnPicker(runtime: Runtime, workspace: string): Picker {
       runtime.events.send('picker', workspace, { type: 'pick.requested', call, tab: request.page.id });
       return picked;
     },
-    promptOf: (call: string) => picks.payload(call)?.prompt,
   });
 }

@@ -30,6 +30,11 @@ export function errorFor(
         'TIMEOUT',
         `Nobody answered the run's question in ${span(questionMs)}. ${CHECK_THE_PAGE}`,
       );
+    case 'neverResumed':
+      return new PortholeError(
+        'TIMEOUT',
+        `The person took control, and had not handed back after ${span(questionMs)}. ${CHECK_THE_PAGE}`,
+      );
     case 'modelSilent':
       return new PortholeError(
         'MODEL_FAILED',

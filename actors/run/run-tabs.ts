@@ -19,9 +19,7 @@ export class RunTabs implements TaskTabs {
   }
 
   moveTo(tab: string): void {
-    const { id, runtime } = this.workspace;
     this.#own.add((this.#current = tab));
-    runtime.events.send('workspace', id, { type: 'tab.shown', tab });
   }
 
   /** Whether the run has used this tab. If so, no other run may start there. */

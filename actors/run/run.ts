@@ -11,6 +11,7 @@ import { parseCall, publicName, toolSets } from '../../protocol/tools/catalog.ts
 import type { Effects, Self } from '../runtime/system.ts';
 import { activityOf, targetOf } from '../calls/timeline.ts';
 import type { Caller } from '../calls/context/call.ts';
+import { isTaken } from '../control/control.ts';
 import { runBrowserTool } from '../calls/pipeline.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { askerOf, Permissions } from '../calls/context/permissions.ts';
@@ -65,7 +66,7 @@ export class Run {
     const { caller, record, mode, tabs, spec } = options;
     const { workspace } = caller;
     const { clock, system, timings } = workspace.runtime;
-    const ask = async (words: string) => verdict.parse(await this.#ask('permission', words));
+    const ask = async (words: string, tab?: string) => verdict.parse(await this.#ask('permission', words, tab));
     this.tabs = tabs;
     this.caller = { ...caller, task: tabs, permissions: new Permissions(caller, { mode, who: 'this task', ask }) };
     this.#deadline = new Deadline(clock);
@@ -85,14 +86,24 @@ export class Run {
       },
     };
     workspace.runs.set(record.id, this);
-    this.#stopWatching = [workspace.watchLoss(this.#onLoss), workspace.watch(this.#onModelChange)];
+    this.#stopWatching = [
+      workspace.watchLoss(this.#onLoss),
+      workspace.watch(this.#onModelChange),
+      workspace.control.watch(this.#onControlChange),
+    ];
     this.#self = system.spawn('run', record.id, effects, { owner: record.owner });
     this.#self.watch(() => this.#publish());
+    this.#onControlChange();
   }
 
   /** The id of the question that the run is waiting on. */
   get question(): string | null {
     return this.#self.state.matches('asking') ? this.#self.state.context.question : null;
+  }
+
+  /** Whether it takes no step until the person hands back. */
+  get isPaused(): boolean {
+    return this.#self.state.context.isPaused === true;
   }
 
   /** Synchronous, as a step could overtake an event on the bus. */
@@ -125,10 +136,16 @@ export class Run {
     if (!this.tabs.prune()) this.#self.send({ type: 'tab.lost' });
   };
 
+  readonly #onControlChange = (): void => {
+    const { control } = this.caller.workspace;
+    const isHeld = isTaken(control) || control.state.context.tabs.includes(this.tabs.current);
+    if (isHeld !== this.isPaused) this.#self.send({ type: isHeld ? 'run.paused' : 'run.resumed' });
+  };
+
   #publish(): void {
     const { value } = this.#self.state;
     this.options.record.status =
-      typeof value !== 'string' ? 'running' : value === 'asking' ? 'needs_user_input' : value;
+      typeof value !== 'string' || value === 'paused' ? 'running' : value === 'asking' ? 'needs_user_input' : value;
     this.options.onChanged();
   }
 
@@ -198,12 +215,20 @@ export class Run {
     return [{ blocks: content }, { outcome: 'done', detail: activityOf(step).effect }];
   }
 
-  async #ask(kind: ShownQuestion['kind'], words: string): Promise<string> {
+  async #ask(kind: ShownQuestion['kind'], words: string, tab = this.tabs.current): Promise<string> {
     const { questions, runtime } = this.caller.workspace;
     const { signal } = this.#deadline;
     const id = runtime.newId('q', 10);
     const resumed = new Promise<void>((resolve) => (this.#resume = resolve));
-    const question = { id, run: this.options.record.id, kind, asker: askerOf(this.caller), text: words };
+    const question = {
+      id,
+      run: this.options.record.id,
+      kind,
+      asker: askerOf(this.caller),
+      session: this.caller.session,
+      tab,
+      text: words,
+    };
     const answered = questions.ask(question, this.caller.elicit, signal);
     this.#self.send({ type: 'question.asked', question: id });
     const answer = await answered;

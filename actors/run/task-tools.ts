@@ -65,7 +65,8 @@ const mayPermit = (run: Run, { project }: Caller): boolean =>
 function snapshotOf(record: RunRecord, run: Run | undefined, caller: Caller): RunSnapshot {
   const question = questionOf(run);
   if (record.isOver) return record.snapshot();
-  if (!run || !question) return record.snapshot({ next: 'It goes on. Follow it with browser_status.' });
+  const going = run?.isPaused ? 'It is paused while the person has control.' : 'It goes on.';
+  if (!run || !question) return record.snapshot({ next: `${going} Follow it with browser_status.` });
   const asking = { question: question.text, clarify_id: question.id };
   const passOn = 'Put this to the person, and give their answer to browser_respond.';
   if (question.kind === 'question') return record.snapshot({ ...asking, next: passOn });

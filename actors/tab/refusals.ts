@@ -21,6 +21,12 @@ export function refusal(obstacle: Obstacle, page: Page): PortholeError {
 export const personHasControl = (): PortholeError =>
   new PortholeError('USER_HAS_CONTROL', `The person is using the browser, so nothing was done. ${ASK_THEM}`);
 
+export const personIsUsing = (what: 'tab' | 'browser'): PortholeError =>
+  new PortholeError(
+    'USER_HAS_CONTROL',
+    `The person is using this ${what}, or has left their caret in one of its fields, so nothing was done. Leave it as it is, or ask them.`,
+  );
+
 export const personInterrupted = (): PortholeError =>
   new PortholeError(
     'USER_HAS_CONTROL',

@@ -32,6 +32,8 @@ export interface Vm extends View<'vm'> {
   /** As `hold`, and waits for the browser. Resolves to undefined if that goes before it can be used. */
   acquire(request: LeaseRequest, signal: AbortSignal): Promise<Lease | undefined>;
   release(lease: string): void;
+  /** Why the latest browser did not start, until another begins to. */
+  startFailure(): string | undefined;
 }
 
 export interface VmOptions extends Pick<BrowserClient, 'nextRef'> {
@@ -177,6 +179,7 @@ export function spawnVm(runtime: Runtime, options: VmOptions): Vm {
   const hold = (request: LeaseRequest) => events.send('vm', id, { type: 'use.began', ...request });
   return Object.assign(self, {
     hold,
+    startFailure: () => failure?.message,
     acquire(request: LeaseRequest, signal: AbortSignal) {
       const granted = leases.wait(request.lease, undefined, signal);
       hold(request);

@@ -4,7 +4,13 @@ import { invalidArgument } from '../../protocol/errors.ts';
 import { verdict } from '../../protocol/grants.ts';
 import type { ShownQuestion } from '../../protocol/runs.ts';
 
-export interface Question extends ShownQuestion {
+export interface AskedQuestion extends ShownQuestion {
+  session: string;
+  /** The tab that it is about, over which the panel shows it. */
+  tab: string | undefined;
+}
+
+export interface Question extends AskedQuestion {
   /** Whether the agent's MCP client is showing it to the person. */
   isElicited: boolean;
   resolve(answer: string): void;
@@ -16,7 +22,11 @@ const accepts = ({ kind }: Question, answer: string) => kind === 'question' || v
 export class Questions {
   readonly #open = new Map<string, Question>();
 
-  constructor(private readonly changed: () => void) {}
+  /** `onFirst` gets the tab of each question that comes to the front of the queue. */
+  constructor(
+    private readonly changed: () => void,
+    private readonly onFirst: (tab: string) => void,
+  ) {}
 
   /** Oldest first. */
   get all(): Question[] {
@@ -28,11 +38,13 @@ export class Questions {
   }
 
   /** A permission is also put to the person through `elicit`. Withdraws the question, and rejects, when `signal` aborts. */
-  ask(asked: ShownQuestion, elicit: Elicit | undefined, signal: AbortSignal): Promise<string> {
+  ask(asked: AskedQuestion, elicit: Elicit | undefined, signal: AbortSignal): Promise<string> {
     const closed = new AbortController();
     const close = () => {
+      const wasFirst = this.all[0]?.id === asked.id;
       this.#open.delete(asked.id);
       closed.abort();
+      if (wasFirst) this.#announceFirst();
       this.changed();
     };
     return new Promise((resolve, reject) => {
@@ -46,6 +58,7 @@ export class Questions {
         },
       };
       this.#open.set(asked.id, question);
+      if (this.#open.size === 1) this.#announceFirst();
       const stopListening = onAbort(signal, (reason) => {
         close();
         reject(reason);
@@ -68,6 +81,11 @@ export class Questions {
   answerIfOpen(id: string, answer: string): void {
     const question = this.#open.get(id);
     if (question && accepts(question, answer)) question.resolve(answer);
+  }
+
+  #announceFirst(): void {
+    const tab = this.all[0]?.tab;
+    if (tab) this.onFirst(tab);
   }
 
   async #elicit(question: Question, elicit: Elicit, closed: AbortSignal): Promise<void> {

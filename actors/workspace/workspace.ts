@@ -1,5 +1,5 @@
 import { browserStateOf } from '../../machines/projections/browser-state.ts';
-import type { WorkspaceModel } from '../../machines/projections/workspace-model.ts';
+import { isPersonsTab, type WorkspaceModel } from '../../machines/projections/workspace-model.ts';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
 import { idOf } from '../../protocol/config/ids.ts';
 import type { EventOf, Loss } from '../../protocol/events.ts';
@@ -11,10 +11,10 @@ import { FileSite } from '../adapters/egress/file-site.ts';
 import { OpenedOrigins } from '../adapters/egress/opened-origins.ts';
 import type { SignIns } from '../adapters/sign-ins/index.ts';
 import type { BrowserSource } from '../adapters/source/source.ts';
-import { spawnControl, type Control } from '../control/control.ts';
+import type { Attention } from '../control/attention.ts';
+import type { Handoffs } from '../control/handoffs.ts';
 import { panelId, spawnPanel } from '../panel/panel.ts';
-import { spawnPresence } from '../panel/presence.ts';
-import { spawnPicker, type Picker } from '../picker/picker.ts';
+import type { Picker } from '../picker/picker.ts';
 import { Listeners, type Watch } from '../runtime/listeners.ts';
 import { Mutex } from '../runtime/mutex.ts';
 import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
@@ -25,6 +25,7 @@ import type { Browsers } from '../vm/browsers.ts';
 import { spawnVm, type Vm } from '../vm/vm.ts';
 import { spawnProfile } from './profile.ts';
 import { Questions } from './questions.ts';
+import { spawnSharing } from './sharing.ts';
 
 /** Refs are reserved in the journal this many at a time, so that a later host starts above all that were given out. */
 const REFS_PER_RESERVATION = 500;
@@ -51,6 +52,7 @@ export interface WorkspaceOptions {
   /** The settings for a browser that the person starts. Throws if they are invalid. */
   settings: () => SessionSettings;
   isInstalling: () => boolean;
+  isAppOpen: () => boolean;
   /** Called when one of its runs or questions has changed. */
   onTasksChanged: () => void;
 }
@@ -65,7 +67,7 @@ export class Workspace {
   readonly jobs: Jobs;
   readonly questions: Questions;
   /** The runs that are using this browser now, by id. */
-  readonly runs = new Map<string, { abort(): void }>();
+  readonly runs = new Map<string, { readonly isPaused: boolean; abort(): void }>();
   /** Sessions without a tab choose one at a time, so that no two take the same. */
   readonly choosingTabs = new Mutex();
   /** The files of each connected agent. */
@@ -76,7 +78,11 @@ export class Workspace {
   readonly vm: Vm;
   readonly presence: View<'stage'>;
   readonly picker: Picker;
-  readonly control: Control;
+  readonly control: View<'control'>;
+  readonly attention: Attention;
+  readonly handoffs: Handoffs;
+  /** Whether the `porthole open` app is open, on this workspace or another. */
+  readonly isAppOpen: () => boolean;
   readonly profile: View<'profile'>;
   /** Calls its listener after each change of the model. */
   readonly watch: Watch;
@@ -95,7 +101,10 @@ export class Workspace {
     const { keepsProfile } = remembered;
     [this.id, this.name, this.source, this.signIns] = [id, name, source, signIns];
     this.jobs = new Jobs(runtime.events);
-    this.questions = new Questions(options.onTasksChanged);
+    this.isAppOpen = options.isAppOpen;
+    this.questions = new Questions(options.onTasksChanged, (tab) =>
+      this.attention.send({ type: 'agent.switched', tab, isFollowed: true }),
+    );
     this.fileSite = new FileSite(runtime.newId('f', 32), this.agentFiles);
     this.#lastRef = remembered.refsReserved;
 
@@ -103,6 +112,7 @@ export class Workspace {
       actions: {
         tellPool: (_, demand) =>
           runtime.events.send('pool', SINGLETON, { type: 'workspace.changed', workspace: id, ...demand }),
+        spreadTabEvent: ({ context, event }) => sharing.onTabEvent(event, context),
         spreadStart: () => {
           for (const session of this.sessions.keys()) this.tellPanel(session, { type: 'browser.started' });
         },
@@ -117,9 +127,14 @@ export class Workspace {
     const route = { ...networkRules, opened: this.opened, ownSite: this.fileSite.connect };
     const nextRef = () => this.#nextRef();
     this.vm = spawnVm(runtime, { id, source, browsers, jobs: this.jobs, keepsProfile, route, nextRef });
-    this.presence = spawnPresence(runtime, id);
-    this.picker = spawnPicker(runtime, id);
-    this.control = spawnControl(runtime, id);
+    const sharing = spawnSharing(runtime, {
+      workspace: id,
+      model: () => this.model,
+      record: (event) => this.record(event),
+      pageOf: (tab) => this.browser?.tabs.get(tab),
+    });
+    ({ presence: this.presence, attention: this.attention, control: this.control } = sharing);
+    ({ handoffs: this.handoffs, picker: this.picker } = sharing);
     const save = (keep: boolean) => signIns?.setKept({ id, name }, keep);
     this.profile = spawnProfile(runtime, { workspace: id, keep: keepsProfile, save });
   }
@@ -163,13 +178,18 @@ export class Workspace {
       this.record({ type: 'refs.reserved', upTo: (this.#lastRef = memo.refsReserved) });
     }
     this.record({ type: 'session.joined', session, durable, hadPage: memo?.hadPage ?? false });
-    if (memo?.tab && !this.model.sessions[session]?.tab) this.record({ type: 'tab.taken', session, tab: memo.tab });
+    if (memo?.tab && !this.model.sessions[session]?.tab)
+      this.record({ type: 'tab.assigned', session, tab: memo.tab, owns: !isPersonsTab(this.model, memo.tab, session) });
     return session;
   }
 
   leave(session: string): void {
     this.record({ type: 'session.left', session });
-    const absent = Object.entries(this.model.sessions).filter(([, { connections }]) => connections === 0);
+    const { connections, durable } = this.model.sessions[session] ?? {};
+    if (!connections && !durable) this.handoffs.withdraw(session);
+    // Forgetting the focused session would hide its panel.
+    const inUse = this.attention.isBusy ? this.presence.state.context.focused : null;
+    const absent = Object.entries(this.model.sessions).filter(([id, each]) => each.connections === 0 && id !== inUse);
     for (const [oldest] of absent.slice(0, -MAX_ABSENT_SESSIONS)) this.#forget(oldest);
   }
 
@@ -181,6 +201,7 @@ export class Workspace {
 
   #forget(session: string): void {
     const { events } = this.runtime;
+    this.handoffs.withdraw(session);
     this.record({ type: 'session.forgotten', session });
     events.send('stage', this.id, { type: 'session.forgotten', session });
     this.sessions.get(session)?.panel.end();
@@ -196,9 +217,8 @@ export class Workspace {
   }
 
   #broadcastLoss(gone: Extract<EventOf<'workspace'>, { type: 'browser.gone' }>): void {
-    const { events, journal } = this.runtime;
+    const { journal } = this.runtime;
     this.#losses.emit(gone.loss);
-    events.send('control', this.id, gone);
     for (const session of this.sessions.keys()) this.tellPanel(session, gone);
     journal.purgeActivity(this.id);
     // After any other loss, a navigation that has been permitted may be on its way to the next browser.

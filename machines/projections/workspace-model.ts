@@ -21,11 +21,14 @@ export interface Tab {
   opener: string | null;
   /** The session that first took this tab or its opener. */
   owner: string | null;
+  /** Set once the person has opened or used the tab. Only its owner's navigations then replace its page. */
+  isClaimed?: true;
 }
 
 export interface WorkspaceModel {
   browser: (BrowserSpec & { id: string }) | null;
   tabs: Tab[];
+  /** The attention chart decides this, except that a tab which closes gives way to its opener or the last tab. */
   onShow: string | null;
   /** In order of joining, with the latest last. */
   sessions: Record<string, Session>;
@@ -53,6 +56,16 @@ export const holders = ({ sessions, tabs }: WorkspaceModel, tab: string): string
 /** The tab that a session without one may take: the one on show, unless another session holds it. */
 export const freeTabFor = (model: WorkspaceModel, session: string): string | null =>
   model.onShow && holders(model, model.onShow).every((holder) => holder === session) ? model.onShow : null;
+
+/** Whether the person has used this tab, and the session does not own it. */
+export const isPersonsTab = ({ tabs }: WorkspaceModel, tab: string | null | undefined, session: string): boolean =>
+  tabs.some(({ id, isClaimed, owner }) => id === tab && isClaimed && owner !== session);
+
+/** A tab, then its opener, and so on. */
+export function lineageOf(model: WorkspaceModel, tab: string | null): string[] {
+  const found = model.tabs.find(({ id }) => id === tab);
+  return found ? [found.id, ...lineageOf(model, found.opener)] : [];
+}
 
 export const project = (model: WorkspaceModel, event: EventOf<'workspace'>): WorkspaceModel =>
   produce(model, (draft) => {
@@ -87,11 +100,11 @@ function changeSession(model: Draft<WorkspaceModel>, event: Extract<EventOf<'wor
     case 'page.replaced':
       session.pageLost = null;
       return;
-    case 'tab.taken': {
+    case 'tab.assigned': {
       const tab = model.tabs.find(({ id }) => id === event.tab);
       if (!tab) return;
-      tab.owner ??= event.session;
-      session.tab = model.onShow = tab.id;
+      if (event.owns) tab.owner ??= event.session;
+      session.tab = tab.id;
     }
   }
 }
@@ -123,6 +136,9 @@ function changeBrowser(model: Draft<WorkspaceModel>, event: Exclude<EventOf<'wor
       return;
     case 'tab.shown':
       if (model.tabs.some(({ id }) => id === event.tab)) model.onShow = event.tab;
+      return;
+    case 'tab.claimed':
+      for (const tab of model.tabs) if (tab.id === event.tab) tab.isClaimed = true;
       return;
     case 'tab.closed':
       return closeTab(model, event.tab);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Turn } from '../events.ts';
 import type { Permission } from '../grants.ts';
+import type { Timings } from '../timings.ts';
 
 /** What a tool may do to a page. Only `read` and `manage` leave the page as it is. */
 export type Capability = 'read' | 'manage' | 'scroll' | 'navigate' | 'click' | 'type' | 'script' | 'upload';
@@ -30,8 +31,8 @@ export interface ToolDefinition<Input extends z.ZodObject = z.ZodObject> {
 
 export interface BrowserToolDefinition<Input extends z.ZodObject = z.ZodObject> extends ToolDefinition<Input> {
   policy: Policy<z.infer<Input>>;
-  /** The timing for which the call may wait for the person, on top of its usual deadline. */
-  waitsFor?: 'pickMs' | 'handoffMs';
+  /** How long the call may wait for the person, on top of its usual deadline. */
+  waitMs?: (timings: Timings) => number;
 }
 
 export interface PageToolDefinition<Input extends z.ZodObject = z.ZodObject> extends BrowserToolDefinition<Input> {

@@ -40,7 +40,8 @@ export const workspaceTools = {
     description: 'Ask the person to click an element in the panel (60 s). Returns its selector, styles and source.',
     capability: 'read',
     policy: { permission: 'none', origin: 'tab', inTask: 'refused', inOwnBrowser: 'refused', overRelay: 'allowed' },
-    waitsFor: 'pickMs',
+    // A pick may wait for its turn as long as it then waits for the click.
+    waitMs: ({ pickMs }) => 2 * pickMs,
     input: { prompt: z.string().max(500).optional(), tab },
   }),
   window: browserTool({
@@ -48,7 +49,7 @@ export const workspaceTools = {
       'open, hide (keeps pages), release (lifts your overlay), close (destroys the browser), status, or handoff: ask the person to take over for a sign-in or CAPTCHA, and wait 50 s.',
     capability: 'manage',
     policy: { permission: 'none', origin: 'tab', inTask: 'refused', inOwnBrowser: 'refused', overRelay: 'allowed' },
-    waitsFor: 'handoffMs',
+    waitMs: ({ handoffMs }) => handoffMs,
     input: {
       action: z.enum(['open', 'hide', 'release', 'close', 'handoff', 'status']),
       prompt: z.string().max(500).optional(),

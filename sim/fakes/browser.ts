@@ -74,7 +74,7 @@ export class FakeBrowser implements Sidecar, Pages {
   }
 
   addPage(opener?: FakePage): FakePage {
-    const page = new FakePage(this.owner?.nextTabId() ?? '', this);
+    const page = new FakePage(this.owner?.nextTabId() ?? '', this, opener);
     this.pages.push(page);
     this.owner?.tabOpened(page, opener);
     return page;

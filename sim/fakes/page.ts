@@ -34,7 +34,13 @@ export class FakePage implements Page {
   constructor(
     readonly id: string,
     readonly browser: FakeBrowser,
+    readonly opener?: FakePage,
   ) {}
+
+  /** Whether this is that page, or one of its pop-ups. */
+  descendsFrom(page: FakePage): boolean {
+    return this === page || this.opener?.descendsFrom(page) === true;
+  }
 
   describe(): Promise<{ title: string; url: string }> {
     return this.browser.ping().then(() => ({ title: '', url: this.url }));

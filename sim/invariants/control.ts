@@ -17,10 +17,11 @@ interface Claim {
 export const personWins: Invariant = {
   name: 'Rule 10: agents keep off a tab that the person is using, until the person lets go or leaves',
   watch(world) {
-    const { touchMs, viewerMs, handoffMs } = world.timings;
+    const { touchMs, viewerMs, handoffMs, awayMs } = world.timings;
     let touches: Claim[] = [];
     let controls: Claim[] = [];
     let lastWarningAt = -1;
+    let lastSeenAt = -Infinity;
     /** By workspace: until when someone may rightly have control, or have been asked to take it. */
     const mayBeHeldUntil = new Map<string, number>();
 
@@ -50,6 +51,9 @@ export const personWins: Invariant = {
             () => `${fact.browser.id} was closed under the person`,
           );
         }
+        // Control outlasts its viewer for a while, and the app's heartbeat keeps it.
+        if (fact.type === 'action' && ['leave', 'vanish', 'keepControl'].includes(fact.action.do))
+          lastSeenAt = world.now;
         if (fact.type === 'action' && fact.action.do === 'answerWarning') lastWarningAt = world.now;
         if (fact.type !== 'work.began' || fact.work.request.tool === 'pick') return;
         const { page, request } = fact.work;
@@ -68,7 +72,7 @@ export const personWins: Invariant = {
 
       afterStep() {
         for (const call of world.agents.pending.keys())
-          if (call.tool === 'handoff') mayBeHeldUntil.set(call.workspace, world.now + 2 * handoffMs);
+          if (call.tool === 'handoff') mayBeHeldUntil.set(call.workspace, world.now + 4 * handoffMs);
         // Handing back lets agents in at once, whenever the last key was.
         touches = touches.filter(({ at, page }) => world.now < at + touchMs && !page.isPrivate);
         controls = controls.filter(({ page }) => page.browser.isAlive && !page.closed);
@@ -94,7 +98,7 @@ export const personWins: Invariant = {
             (viewer) => viewer.workspace === workspace && world.now < (viewer.vanishedAt ?? Infinity) + viewerMs,
           );
           must(
-            present || world.now < (mayBeHeldUntil.get(workspace) ?? 0),
+            present || world.now <= lastSeenAt + viewerMs + awayMs || world.now < (mayBeHeldUntil.get(workspace) ?? 0),
             () => `${held.id} is kept from agents, though nobody is there`,
           );
         }

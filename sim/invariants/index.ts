@@ -1,3 +1,4 @@
+import { handoffsAreTheirOwn, keysReachChosenTab, personKeepsTheirView } from './attention.ts';
 import { answeredOnce, takesTurns, notifiedOnce } from './calls.ts';
 import { closesOnlyItsOwn, personWins } from './control.ts';
 import { oneHostPerWorkspace } from './fleet.ts';
@@ -24,6 +25,9 @@ export const RULES: Invariant[] = [
   takesTurns,
   personWins,
   closesOnlyItsOwn,
+  keysReachChosenTab,
+  personKeepsTheirView,
+  handoffsAreTheirOwn,
   oneHostPerWorkspace,
   actsOnlyAsPermitted,
   oneStepAtATime,

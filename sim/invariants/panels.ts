@@ -82,12 +82,15 @@ export const panelFollowsFocus: Invariant = {
   name: 'Rule 5: the panel that is shown is the open one of the focused, waking session',
   watch(world) {
     const focused = new Map<string, string | null>();
+    /** The workspaces that have been seen in the app, where the focus moves to an agent that arrives. */
+    const inApp = new Set<string>();
     const asleep = new Map<string, Omit<PanelModel, 'is'>>();
     return {
       onFact(fact) {
         if (fact.type === 'host.ended') for (const notes of [focused, asleep]) notes.clear();
         if (fact.type !== 'action') return;
         const { action } = fact;
+        if (action.do === 'watch' && action.inApp) inApp.add(action.workspace);
         if (action.do === 'focus') focused.set(action.workspace, action.agent);
         if (action.do === 'sleep') asleep.set(keyOf(action), action);
         if (action.do === 'wake') asleep.delete(keyOf(action));
@@ -99,6 +102,11 @@ export const panelFollowsFocus: Invariant = {
         if (!world.isAtRest) return;
         for (const workspace of world.workspaceNames) {
           const watched = isWatched(world, workspace);
+          const { presence, sessions } = world.workspace(workspace) ?? {};
+          const actual = sessions?.get(presence?.state.context.focused ?? '')?.name;
+          const hasCalled = () => world.calls.some((call) => call.workspace === workspace && call.agent === actual);
+          if (actual && actual !== focused.get(workspace) && inApp.has(workspace) && hasCalled())
+            focused.set(workspace, actual);
           for (const { name: agent } of world.workspace(workspace)?.sessions.values() ?? []) {
             const { open, shown } = world.panelOf(workspace, agent);
             const showable =

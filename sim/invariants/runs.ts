@@ -85,12 +85,16 @@ export const runsEnd: Invariant = {
               () => `${run.id} is ${run.status} at odds with its question`,
             );
             if (!isLive(run)) continue;
-            const phase = question?.id ?? 'working';
+            const isPaused = world.workspace(workspace)?.runs.get(run.id)?.isPaused;
+            const phase = question?.id ?? (isPaused ? 'paused' : 'working');
             const last = phases.get(run.id);
             const since = last?.phase === phase ? last.since : world.now;
             phases.set(run.id, { phase, since });
             if (!world.isAtRest) continue;
-            must(world.now - since < (question ? questionMs : runMs), () => `${run.id} is ${run.status} for too long`);
+            must(
+              world.now - since < (question ? questionMs : runMs + (isPaused ? questionMs : 0)),
+              () => `${run.id} is ${run.status} for too long`,
+            );
             must(!world.browserOf(workspace)?.frozen, () => `the browser of ${run.id} is frozen`);
             must(!world.tasks.markedIn(run.task)?.isStopped, () => `${run.id} goes on after Stop`);
           }

@@ -58,9 +58,11 @@ function actions(timings: Timings): fc.Arbitrary<Action> {
 
     [5, one({ do: oneOf('openPanel', 'closePanel', 'sleep', 'wake', 'focus'), workspace, agent })],
     [1, one({ do: oneOf('focus'), workspace, agent: oneOf(null) })],
-    [2, one({ do: oneOf('watch'), workspace, viewer, visible: oneOf(true, true, false) })],
+    [2, one({ do: oneOf('watch'), workspace, viewer, visible: oneOf(true, true, false), inApp: fc.boolean() })],
     [2, one({ do: oneOf('leave', 'vanish'), workspace, viewer })],
-    [6, one({ do: oneOf('touch', 'touch', 'takeControl', 'showTab'), workspace, viewer, tab })],
+    [6, one({ do: oneOf('touch', 'touch', 'takeControl', 'showTab'), workspace, viewer, tab, inField: fc.boolean() })],
+    [3, one({ do: oneOf('type'), workspace, viewer, tab: rarely(tab) })],
+    [2, one({ do: oneOf('showRequest', 'showRequest', 'keepControl', 'dismissLapse'), workspace })],
     [4, one({ do: oneOf('handBack', 'handBack', 'clickElement', 'escape', 'escapeInPage'), workspace })],
     [1, one({ do: oneOf('askToKeepSignIns'), workspace, keep: fc.boolean() })],
     [1, one({ do: oneOf('answerWarning'), workspace, confirmed: fc.boolean() })],
@@ -107,7 +109,7 @@ const transientSessions = (workspace: string): Action[] =>
   ]).flat();
 
 /** Scripted action sequences for states that single random actions would seldom reach. Random actions follow them. */
-function situations({ suspendMs, refillMs, handoffMs, backoffMs }: Timings): Phrase {
+function situations({ suspendMs, refillMs, handoffMs, backoffMs, touchMs, awayMs, pickMs }: Timings): Phrase {
   const where = fc.record({ workspace, agent, viewer });
   const kind = fc.nat({ max: 2 ** 20 });
   return fc.tuple(where, kind).map(([{ workspace, agent, viewer }, choice]) => {
@@ -121,7 +123,58 @@ function situations({ suspendMs, refillMs, handoffMs, backoffMs }: Timings): Phr
       { do: 'askToKeepSignIns', workspace, keep: choice % 3 > 0 },
       { do: 'answerWarning', workspace, confirmed: true },
     ];
+    const other = (tool: SimulatedTool): Action => ({
+      do: 'call',
+      workspace,
+      agent: agent === 'second' ? 'first' : 'second',
+      tool,
+    });
+    const type: Action = { do: 'type', workspace, viewer };
+    const twoAgents = [...watched, other('new_tab'), wait(500)];
+    const typing: Action[] = [
+      ...twoAgents,
+      { do: 'touch', workspace, viewer, inField: true },
+      wait(choice % 7 < 3 ? 20 : touchMs + 500),
+    ];
+    const away: Action[] = [...watched, { do: 'takeControl', workspace, viewer }, { do: 'leave', workspace, viewer }];
+    const handBack: Action = { do: 'handBack', workspace };
+    const disturbing = ['new_tab', 'handoff', 'pick_element', 'close', 'hide', 'close_tab'] as const;
+    const disturbance = disturbing[Math.floor(choice / 97) % disturbing.length] ?? 'close';
     const all: Action[][] = [
+      [...typing, other(disturbance), wait(500), type],
+      [...typing, call(disturbance), wait(500), type],
+      [
+        ...typing,
+        other(choice % 7 < 3 ? 'handoff' : 'pick_element'),
+        wait(500),
+        { do: 'showRequest', workspace },
+        type,
+      ],
+      [...twoAgents, { do: 'takeControl', workspace, viewer }, other('pick_element'), wait(pickMs + 1)],
+      [...twoAgents, { do: 'touch', workspace, viewer }, wait(touchMs + 1), other('handoff'), wait(20), type],
+      [...twoAgents, call('handoff'), other('handoff'), wait(20), type, handBack, wait(20), handBack],
+      [...twoAgents, other('handoff'), wait(20), { do: 'takeControl', workspace, viewer }, handBack],
+      [...twoAgents, other('handoff'), wait(20), other('release'), wait(20), call('click'), wait(20)],
+      [...away, wait(awayMs), { do: 'dismissLapse', workspace }],
+      [...away, { do: 'keepControl', workspace }, { do: 'watch', workspace, viewer }],
+      [
+        ...page,
+        { do: 'focus', workspace, agent },
+        { do: 'watch', workspace, viewer, inApp: true },
+        call('release'),
+        { do: 'disconnect', workspace, agent },
+        other('release'),
+        wait(20),
+        other('navigate'),
+        wait(20),
+      ],
+      [
+        ...watched,
+        { do: 'watch', workspace, viewer: 'spare' },
+        { do: 'takeControl', workspace, viewer },
+        { do: 'leave', workspace, viewer },
+        { do: 'touch', workspace, viewer: 'spare' },
+      ],
       page,
       watched,
       [...page, wait(suspendMs)],

@@ -30,7 +30,21 @@ export function taskScenarios(timings: Timings, others: fc.Arbitrary<Action>): f
     const times = (count: number, move: Move) => Array.from({ length: count }, () => move);
     const answered: Action[] = [{ ...who, change: 'answer', answer, by }, wait(100)];
     const stopped: Action[] = [{ ...who, change: 'stop', by }, wait(takesMs)];
+    const viewer = { workspace: 'shop', viewer: 'left' };
+    const taken: Action[] = [
+      { do: 'watch', ...viewer },
+      { do: 'takeControl', ...viewer },
+    ];
+    const handBack: Action = { do: 'handBack', workspace: 'shop' };
     const all: Action[][] = [
+      [
+        ...start('ask', ['read', 'read'], 900),
+        ...taken,
+        wait(choice % 5 < 2 ? questionMs + 1 : takesMs),
+        handBack,
+        wait(100),
+      ],
+      [...start('ask', ['ask', 'read']), ...taken, handBack, ...answered],
       [...start(mode, moves, takesMs), other, ...answered, ...stopped],
       [...start(mode, ['both', 'click'], takesMs), wait(takesMs), ...answered, other, wait(takesMs)],
       [...start('act', ['ask', 'click']), ...answered, ...answered],

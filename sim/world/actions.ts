@@ -29,10 +29,16 @@ export type PersonAction = { workspace: string } & (
   | { do: 'openPanel' | 'closePanel' | 'sleep' | 'wake'; agent: string }
   /** `null` is the new-session screen. */
   | { do: 'focus'; agent: string | null }
-  | { do: 'watch'; viewer: string; visible?: boolean }
+  /** `inApp` is a viewer in the `porthole open` app, which follows an agent that arrives. */
+  | { do: 'watch'; viewer: string; visible?: boolean; inApp?: boolean }
   /** `vanish` disconnects without notifying the host. */
   | { do: 'leave' | 'vanish'; viewer: string }
-  | { do: 'touch' | 'takeControl'; viewer: string; tab?: number }
+  /** A click, which leaves the caret in a field if `inField`. */
+  | { do: 'touch' | 'takeControl'; viewer: string; tab?: number; inField?: boolean }
+  /** A key, typed at the tab on show, or at `tab` by a viewer that has yet to hear of a switch. */
+  | { do: 'type'; viewer: string; tab?: number }
+  /** `showRequest` takes up the oldest request that waits. `keepControl` is a heartbeat of the app. */
+  | { do: 'showRequest' | 'keepControl' | 'dismissLapse' }
   | { do: 'showTab'; tab?: number }
   | { do: 'handBack' | 'clickElement' | 'escape' | 'escapeInPage' }
   | { do: 'askToKeepSignIns'; keep: boolean }

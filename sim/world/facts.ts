@@ -3,7 +3,7 @@ import type { Action, SimulatedTool } from './actions.ts';
 import type { Fate } from '../fakes/bus.ts';
 import type { BrowserFact } from '../fakes/machine.ts';
 import type { ModelFact } from '../fakes/model.ts';
-import type { Work } from '../fakes/page.ts';
+import type { FakePage, Work } from '../fakes/page.ts';
 
 /** A call as its agent knows it, and the work that it really caused. */
 export interface CallRecord {
@@ -32,6 +32,7 @@ export type Fact = { at: number } & (
   | { type: 'member.serves'; member: string; workspace: string; revision: number }
   | { type: 'message.mishap'; subject: string; fate: Fate }
   | ModelFact
+  | { type: 'key.typed'; workspace: string; viewer: string; page: FakePage; isDelivered: boolean }
   | { type: 'host.started' | 'host.ended' }
   | { type: 'host.reported'; what: string; error: unknown }
 );

@@ -1,3 +1,5 @@
+import { InputRouter } from '../../actors/host/gateway/input-router.ts';
+import type { Workspace } from '../../actors/workspace/workspace.ts';
 import { handlePersonCommand } from '../../actors/workspace/person-commands.ts';
 import type { PersonCommand } from '../../protocol/person.ts';
 import { idOf } from '../../protocol/config/ids.ts';
@@ -46,27 +48,25 @@ export class People {
       case 'wake':
         return send({ type: COMMANDS[action.do], session: idOf('s', action.agent) });
       case 'watch':
-        this.#watch(action, action.visible ?? true, send);
+        this.#watch(action, send);
         return true;
       case 'leave':
       case 'vanish':
         return this.#go(action, action.do === 'leave' ? send : undefined);
       case 'touch':
-      case 'takeControl': {
-        const [viewer, tab] = [this.viewers.get(keyOf(action)), this.world.tabOf(action)?.id];
-        if (
-          !viewer?.visible ||
-          viewer.vanishedAt !== undefined ||
-          !workspace.model.tabs.some(({ id }) => id === tab) ||
-          !tab
-        )
-          return false;
-        return send({
-          type: action.do === 'touch' ? 'tab.touch' : 'control.take',
-          viewer: idOf('s', viewer.name),
-          tab,
-        });
+      case 'takeControl':
+      case 'type':
+        return this.#use(workspace, action);
+      case 'showRequest': {
+        const [oldest] = workspace.attention.queued;
+        return (
+          oldest !== undefined && !workspace.attention.active && send({ type: 'request.show', request: oldest.request })
+        );
       }
+      case 'keepControl':
+        return send({ type: 'control.keep' });
+      case 'dismissLapse':
+        return send({ type: 'control.dismissLapse' });
       case 'showTab':
         return send({ type: 'tab.show', tab: this.world.tabOf(action)?.id ?? 'none' });
       case 'handBack':
@@ -91,12 +91,41 @@ export class People {
     this.viewers.clear();
   }
 
-  #watch(place: Place, visible: boolean, send: (command: PersonCommand) => void): void {
+  #use(workspace: Workspace, action: Extract<PersonAction, { do: 'touch' | 'takeControl' | 'type' }>): boolean {
+    const { world } = this;
+    const { onShow, tabs } = workspace.model;
+    const isAtShown = action.do === 'type' && action.tab === undefined;
+    const page = isAtShown ? world.pageOf(action.workspace, onShow) : world.tabOf(action);
+    const known = this.viewers.get(keyOf(action));
+    if (!known?.visible || known.vanishedAt !== undefined || !page || !tabs.some(({ id }) => id === page.id))
+      return false;
+    const viewer = idOf('s', known.name);
+    if (action.do === 'type') {
+      const router = new InputRouter(workspace, viewer);
+      const routing = router.route(page.id, { type: 'text', text: 'k' });
+      router.stop();
+      const isDelivered = routing === 'touch' || routing === 'deliver';
+      world.note({ type: 'key.typed', workspace: action.workspace, viewer: known.name, page, isDelivered });
+      return true;
+    }
+    if (action.do === 'touch') page.caret = action.inField ?? false;
+    handlePersonCommand(workspace, {
+      type: action.do === 'touch' ? 'tab.touch' : 'control.take',
+      viewer,
+      tab: page.id,
+    });
+    return true;
+  }
+
+  #watch(
+    { visible = true, inApp, ...place }: Extract<PersonAction, { do: 'watch' }>,
+    send: (command: PersonCommand) => void,
+  ): void {
     const { clock, timings } = this.world;
     this.viewers.get(keyOf(place))?.stopHeartbeat();
     const viewer: Viewer = { workspace: place.workspace, name: place.viewer, visible, stopHeartbeat: () => undefined };
     const beat = () => {
-      send({ type: 'viewer.report', viewer: idOf('s', viewer.name), visible });
+      send({ type: 'viewer.report', viewer: idOf('s', viewer.name), visible, isInApp: inApp });
       viewer.stopHeartbeat = clock.after(Math.ceil(timings.viewerMs / 2), beat);
     };
     this.viewers.set(keyOf(place), viewer);

@@ -18,7 +18,13 @@ import { SimulatedHost } from './simulated-host.ts';
 import { Tasks } from './tasks.ts';
 
 /** A browser in use is probed every 2 s, so a run's real deadlines would each take thousands of steps. */
-export const SIMULATED_TIMINGS: Timings = { ...DEFAULT_TIMINGS, runMs: 30_000, modelMs: 12_000, questionMs: 20_000 };
+export const SIMULATED_TIMINGS: Timings = {
+  ...DEFAULT_TIMINGS,
+  runMs: 30_000,
+  modelMs: 12_000,
+  questionMs: 20_000,
+  caretMs: 20_000,
+};
 
 /** All that exists in one run, and what an invariant may look at. */
 export class World {
@@ -55,7 +61,7 @@ export class World {
 
   /** No call takes longer than this. A batch takes it for each step. */
   get longestCallMs(): number {
-    return this.timings.bootMs + Math.max(this.timings.pickMs, this.timings.handoffMs) + CALL_DEADLINE_MS;
+    return this.timings.bootMs + Math.max(2 * this.timings.pickMs, this.timings.handoffMs) + CALL_DEADLINE_MS;
   }
 
   /** Whether every event between actors has been delivered, and no timer is due at this instant. */
@@ -93,6 +99,10 @@ export class World {
   spares(): FakeBrowser[] {
     const owned = this.workspaceNames.map((name) => this.browserOf(name));
     return this.host?.isStopping ? [] : this.browsers.filter((browser) => browser.isAlive && !owned.includes(browser));
+  }
+
+  pageOf(workspace: string, tab: string | null | undefined): FakePage | undefined {
+    return this.browserOf(workspace)?.pages.find(({ id }) => id === tab);
   }
 
   tabOf({ workspace, tab = 0 }: { workspace: string; tab?: number }): FakePage | undefined {

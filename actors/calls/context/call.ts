@@ -68,9 +68,9 @@ export const mayHaveHappened = ({ acted }: Pick<Call, 'acted'>): string =>
 /** Time for a browser to start, for what the call was told to wait for, and for the work itself. */
 function timeLimitOf({ tool, args }: ToolCall, { isolation }: SessionSettings, timings: Timings): number {
   const askedMs = ('timeout' in args ? args.timeout : 'wait' in args ? args.wait : undefined) ?? 0;
-  const { waitsFor } = browserToolOf(tool);
+  const personMs = browserToolOf(tool).waitMs?.(timings) ?? 0;
   const bootMs = timings.bootMs * timeoutFactor(isolation, timings);
-  return bootMs + askedMs + (waitsFor ? timings[waitsFor] : 0) + CALL_DEADLINE_MS;
+  return bootMs + askedMs + personMs + CALL_DEADLINE_MS;
 }
 
 /** Runs `work` as a call: under its own deadline, and after the session's earlier calls have been queued. */

@@ -52,7 +52,7 @@ interface PermissionsOptions {
   mode: RunMode;
   /** Completes "May ... click on". */
   who: 'this task' | 'the agent';
-  ask: (question: string) => Promise<Verdict>;
+  ask: (question: string, tab: string | undefined) => Promise<Verdict>;
 }
 
 /** What the person has allowed one run, or one call in their own browser, so far. */
@@ -79,11 +79,11 @@ export class Permissions {
     throw this.#verdicts.has(keyOf(request)) ? denied(request) : new PermissionNeeded(request);
   }
 
-  /** Asks the person, and throws if they deny it. */
-  async ask(request: PermissionRequest): Promise<void> {
+  /** Asks the person, over the tab that it concerns, and throws if they deny it. */
+  async ask(request: PermissionRequest, tab: string | undefined): Promise<void> {
     const grant = this.#grantFor(request);
     const subject = request.subject ? ` ${request.permission === 'submit' ? 'With' : 'First'}: ${request.subject}` : '';
-    const given = await this.options.ask(`May ${this.options.who} ${describe(request)}?${subject}`);
+    const given = await this.options.ask(`May ${this.options.who} ${describe(request)}?${subject}`, tab);
     if (given === 'always' && isStorable(request)) return this.caller.project.keepGrant(grant);
     this.#verdicts.set(keyOf(request), given === 'deny' ? 'deny' : 'once');
     if (given === 'deny') throw denied(request);
@@ -103,11 +103,18 @@ export class Permissions {
 /** The permissions of one call that an agent makes itself. A question is withdrawn when that call stops waiting. */
 export function permissionsForCall(caller: Caller, deadline: Deadline): Permissions {
   const { questions, source, runtime } = caller.workspace;
-  async function ask(text: string): Promise<Verdict> {
+  async function ask(text: string, tab: string | undefined): Promise<Verdict> {
     const advice = `Tell them to answer ${source.messages.whereToAnswer}, and call again.`;
     const error = () =>
       new PortholeError('PERMISSION_REQUIRED', `The person has not answered: ${text} Nothing was done. ${advice}`);
-    const question = { id: runtime.newId('q', 10), kind: 'permission', asker: askerOf(caller), text } as const;
+    const question = {
+      id: runtime.newId('q', 10),
+      kind: 'permission',
+      asker: askerOf(caller),
+      session: caller.session,
+      tab,
+      text,
+    } as const;
     const limit = { afterMs: runtime.timings.handoffMs, error };
     return verdict.parse(await deadline.within(limit, ({ signal }) => questions.ask(question, caller.elicit, signal)));
   }

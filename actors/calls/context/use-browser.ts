@@ -4,6 +4,7 @@ import { isolation, type BrowserSpec } from '../../../protocol/settings.ts';
 import { browserRestarted } from '../../adapters/source/losses.ts';
 import { startFailure } from '../../vm/browser.ts';
 import type { Lease } from '../../vm/vm.ts';
+import { noteCall } from '../../workspace/following.ts';
 import { mayHaveHappened, type Call } from './call.ts';
 
 const MAX_LEASE_ATTEMPTS = 3;
@@ -25,7 +26,7 @@ export async function useBrowser<Result>(
   const { workspace, session, id, deadline } = call;
   const { vm, source } = workspace;
   const asked = await source.specFor(call.settings);
-  if (source.isShownInPanel) workspace.tellPanel(session, { type: 'agent.called' });
+  if (source.isShownInPanel) noteCall(workspace, session);
   const isCurrent = ({ browser }: Lease) => workspace.model.browser?.id === browser.id;
 
   try {

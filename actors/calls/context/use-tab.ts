@@ -1,11 +1,12 @@
-import { freeTabFor } from '../../../machines/projections/workspace-model.ts';
+import { freeTabFor, isPersonsTab } from '../../../machines/projections/workspace-model.ts';
 import type { ToolOutput } from '../../../protocol/result.ts';
 import { acts, ACTION_TIMEOUT_MS } from '../../../protocol/tools/definition.ts';
 import { pageTools, type PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { Page } from '../../adapters/page/driver.ts';
 import { browserRestarted } from '../../adapters/source/losses.ts';
-import { tabNotFound } from '../../tab/refusals.ts';
+import { personIsUsing, tabNotFound } from '../../tab/refusals.ts';
 import type { Lease } from '../../vm/vm.ts';
+import { noteAction, noteSwitch } from '../../workspace/following.ts';
 import type { Call, Caller } from './call.ts';
 import { useBrowser } from './use-browser.ts';
 
@@ -43,11 +44,20 @@ export async function useTab<Result>(
   check();
   return useBrowser(call, { anyBrowser: opensPage && !tab }, async (lease) => {
     check();
-    const id = tab ?? sessionOf(call)?.tab ?? (await takeTab(call, lease));
+    const id = tab ?? (await ownTab(call, lease, opensPage));
     const page = lease.browser.tabs.get(id);
     if (!page) throw tabNotFound(id, 'has just closed');
     return work(page);
   });
+}
+
+/** A session may read a tab that the person has shown it, but opens its pages in a tab of its own. */
+async function ownTab(call: Call, lease: Lease, opensPage: boolean): Promise<string> {
+  const { model } = call.workspace;
+  const current = sessionOf(call)?.tab;
+  if (opensPage && isPersonsTab(model, current ?? freeTabFor(model, call.session), call.session))
+    return takeTab(call, lease, { fresh: true });
+  return current ?? takeTab(call, lease);
 }
 
 /** Gives the session a current tab: an existing one if that is free, or else, and always with `fresh`, a new one. */
@@ -61,16 +71,17 @@ export async function takeTab(call: Call, { pages }: Lease, { fresh = false } = 
     const tab = (fresh ? null : await existing()) ?? (await pages.openTab()).id;
     await workspace.runtime.events.flush();
     deadline.signal.throwIfAborted();
-    makeCurrent(tab, call);
+    makeCurrent(tab, call, { owns: fresh || !isPersonsTab(workspace.model, tab, session) });
     return tab;
   } finally {
     lock.release();
   }
 }
 
-export function makeCurrent(tab: string, { workspace, session, task }: Who): void {
+export function makeCurrent(tab: string, { workspace, session, task }: Who, { owns = true } = {}): void {
   if (task) task.moveTo(tab);
-  else workspace.record({ type: 'tab.taken', session, tab });
+  else workspace.record({ type: 'tab.assigned', session, tab, owns });
+  noteSwitch(workspace, session, tab);
 }
 
 /** Records that the session has moved on from a page that it lost, so its calls are no longer refused. */
@@ -81,8 +92,8 @@ export function notePageReplaced(who: Who): void {
 /** Queues a page tool at a tab's actor, and waits for its output. The call must hold a lease. */
 export function queuePageTool(request: PageCall, tab: string, call: Call): Promise<ToolOutput> {
   const { capability, turn } = pageTools[request.tool];
-  const { id, deadline, files, checkTarget, mayDownload } = call;
-  const output = call.workspace.jobs.queue(tab, {
+  const { workspace, session, id, deadline, files, checkTarget, mayDownload } = call;
+  const output = workspace.jobs.queue(tab, {
     id,
     deadline,
     capability,
@@ -91,7 +102,14 @@ export function queuePageTool(request: PageCall, tab: string, call: Call): Promi
     async run(page, ownDeadline) {
       ownDeadline.signal.throwIfAborted();
       if (!request.args.tab) (request.tool === 'navigate' ? notePageReplaced : requireOwnPage)(call);
+      if (
+        capability === 'navigate' &&
+        isPersonsTab(workspace.model, tab, session) &&
+        !workspace.attention.mayRemove(tab)
+      )
+        throw personIsUsing('tab');
       call.acted = acts(capability);
+      if (call.acted) noteAction(workspace, session, tab);
       return page.run(request, { deadline: ownDeadline, files, checkTarget, mayDownload });
     },
   });

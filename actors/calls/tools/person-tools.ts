@@ -1,18 +1,22 @@
 // The tools in which an agent asks something of the person.
+import { ignore } from '../../../protocol/abort.ts';
 import { PortholeError, type ErrorCode } from '../../../protocol/errors.ts';
 import type { ToolOutput } from '../../../protocol/result.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
+import type { HandoffOutcome } from '../../control/handoffs.ts';
+import { pickCancelled } from '../../picker/picker.ts';
 import { until } from '../../runtime/listeners.ts';
-import { personHasControl } from '../../tab/refusals.ts';
+import { personHasControl, tabNotFound } from '../../tab/refusals.ts';
 import type { Call } from '../context/call.ts';
 import { useTab } from '../context/use-tab.ts';
 
 /** Long enough for a viewer that is reconnecting, or being opened. */
 const VIEWER_WAIT_MS = 3_000;
 
+/** The app counts even while it shows another workspace, as it marks the one whose agent is waiting. */
 async function requireViewer({ workspace, deadline }: Call, code: ErrorCode): Promise<void> {
-  const { presence, runtime } = workspace;
-  const hasViewer = () => Object.keys(presence.state.context.viewers).length > 0;
+  const { presence, runtime, isAppOpen } = workspace;
+  const hasViewer = () => isAppOpen() || Object.keys(presence.state.context.viewers).length > 0;
   const waitMs = Math.min(VIEWER_WAIT_MS, runtime.timings.pickMs);
   if (!hasViewer()) await deadline.waitAtMost(waitMs, ({ signal }) => until(presence, hasViewer, signal));
   if (hasViewer()) return;
@@ -28,31 +32,62 @@ export function pickElement({ tab, prompt }: WorkspaceArgs<'pick_element'>, call
     call.letNextIn();
     await requireViewer(call, 'PICK_CANCELLED');
     if (workspace.control.state.context.tabs.includes(page.id)) throw personHasControl();
-    workspace.runtime.events.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
-    return { content: await workspace.picker.pick(id, { page, prompt, deadline, files }) };
+    try {
+      await untilTurnToPick(page.id, prompt, call);
+      return { content: await workspace.picker.pick(id, { page, deadline, files }) };
+    } finally {
+      workspace.attention.withdraw(id);
+    }
   });
 }
 
+function untilTurnToPick(tab: string, prompt: string | undefined, call: Call): Promise<void> {
+  const { workspace, session, id, deadline } = call;
+  const busy = `The person was busy for ${workspace.runtime.timings.pickMs / 1000} s, and did not start the pick`;
+  let stopWatching: () => void = ignore;
+  const turn = new Promise<void>((start, reject) => {
+    const checkTab = () =>
+      workspace.model.tabs.some((open) => open.id === tab)
+        ? undefined
+        : reject(pickCancelled('The tab went before the person clicked'));
+    stopWatching = workspace.watch(checkTab);
+    checkTab();
+    const finish = () => reject(pickCancelled(busy));
+    workspace.attention.ask({ request: id, kind: 'pick', tab, session, prompt, start, finish });
+  });
+  return deadline.race(turn).finally(() => stopWatching());
+}
+
+const ENDINGS: Record<HandoffOutcome['ending'], string> = {
+  handedBack: 'handed back',
+  lapsed: 'the person left',
+  expired: 'the person left',
+  tabGone: 'the tab closed',
+};
+
 /** Says where the person ended up, and never what they typed. */
 export function handOff(prompt: string | undefined, call: Call): Promise<object> {
-  const { workspace, id } = call;
-  const { events, timings } = workspace.runtime;
+  const { workspace, session, deadline } = call;
+  const { handoffs, control, runtime } = workspace;
   return useTab(call, {}, async (page) => {
     call.letNextIn();
-    if (workspace.control.state.matches({ shared: 'quiet' })) await requireViewer(call, 'CLIENT_DISCONNECTED');
-    if (!workspace.control.state.matches('persons'))
-      events.send('workspace', workspace.id, { type: 'tab.shown', tab: page.id });
-    const ending = await call.deadline.waitAtMost(timings.handoffMs, ({ signal }) =>
-      workspace.control.handOff(id, { session: call.session, tab: page.id, prompt }, signal),
+    if (!handoffs.has(session) && control.state.matches('shared')) await requireViewer(call, 'CLIENT_DISCONNECTED');
+    if (!workspace.model.tabs.some(({ id }) => id === page.id)) throw tabNotFound(page.id, 'has just closed');
+    const outcome = await deadline.waitAtMost(runtime.timings.handoffMs, ({ signal }) =>
+      handoffs.wait(session, page.id, prompt, signal),
     );
-
-    if (!ending)
+    if (!outcome)
       return { handoff: 'waiting', next: 'The person has not handed back yet. Call handoff again to wait on.' };
-    const shown = workspace.browser?.tabs.get(workspace.model.onShow ?? '') ?? page;
-    const { title, url } = await shown.describe();
+
+    await runtime.events.flush();
+    const ended = workspace.browser?.tabs.get(outcome.tab);
+    // The person may still be typing there, if it was the agent that withdrew.
+    if (!ended || (outcome.ending !== 'handedBack' && control.state.context.tabs.includes(ended.id)))
+      return { handoff: ENDINGS[outcome.ending], tab: ended?.id };
+    const { title, url } = await ended.describe();
     return {
-      handoff: ending === 'handedBack' ? 'handed back' : 'the person left',
-      tab: shown.id,
+      handoff: ENDINGS[outcome.ending],
+      tab: ended.id,
       // A page often repeats its query in its title, and a page without one goes by its whole address.
       title: withoutSecrets(url) === url ? title.toWellFormed() : undefined,
       url: withoutSecrets(url),

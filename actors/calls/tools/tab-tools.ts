@@ -1,11 +1,11 @@
-import { freeTabFor } from '../../../machines/projections/workspace-model.ts';
+import { freeTabFor, isPersonsTab } from '../../../machines/projections/workspace-model.ts';
 import { clip, quote } from '../../../protocol/quote.ts';
 import { json, text, type ToolOutput } from '../../../protocol/result.ts';
 import type { Action } from '../../../protocol/steps.ts';
 import { ACTION_TIMEOUT_MS } from '../../../protocol/tools/definition.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
 import { formatAction } from '../../adapters/page/text/action-text.ts';
-import { personHasControl } from '../../tab/refusals.ts';
+import { personHasControl, personIsUsing } from '../../tab/refusals.ts';
 import type { Call } from '../context/call.ts';
 import { useBrowser } from '../context/use-browser.ts';
 import { currentTabOf, makeCurrent, notePageReplaced, queuePageTool, requireTab, takeTab } from '../context/use-tab.ts';
@@ -23,7 +23,10 @@ export function newTab({ url }: WorkspaceArgs<'new_tab'>, call: Call): Promise<T
   const { model, source } = call.workspace;
   return useBrowser(call, { anyBrowser: true }, async (lease) => {
     // A sidecar that started for this call has a blank tab already.
-    const hasBlankTab = lease.browser.id !== model.browser?.id && !source.borrowSelectedTab;
+    const hasBlankTab =
+      lease.browser.id !== model.browser?.id &&
+      !source.borrowSelectedTab &&
+      !isPersonsTab(call.workspace.model, call.workspace.model.onShow, call.session);
     const tab = await takeTab(call, lease, { fresh: !hasBlankTab });
     notePageReplaced(call);
     const action = { verb: 'openTab', tab } as const;
@@ -62,7 +65,9 @@ export async function activateTab({ id }: WorkspaceArgs<'activate_tab'>, call: C
   return useBrowser(call, {}, async ({ browser }) => {
     requireTab(call, id);
     if (call.workspace.control.state.context.tabs.includes(id)) throw personHasControl();
-    makeCurrent(id, call);
+    // The tab in which the person is typing can be read, but does not become the session's to navigate.
+    const { attention } = call.workspace;
+    makeCurrent(id, call, { owns: !(attention.isBusy && attention.takesKeys(id)) });
     notePageReplaced(call);
     const { title = '', url = '' } = (await browser.tabs.get(id)?.describe()) ?? {};
     return {
@@ -79,7 +84,11 @@ export async function closeOneTab(tab: string, { workspace, session, id, deadlin
     turn: 'free',
     capability: 'navigate',
     timeoutMs: ACTION_TIMEOUT_MS,
-    run: (page) => page.close().then(() => ({ content: [] })),
+    async run(page) {
+      if (!workspace.attention.mayRemove(tab)) throw personIsUsing('tab');
+      await page.close();
+      return { content: [] };
+    },
   });
   await workspace.runtime.events.flush();
   if (workspace.model.sessions[session]?.news === 'tabClosed') workspace.record({ type: 'session.told', session });

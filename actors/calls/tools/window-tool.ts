@@ -1,8 +1,9 @@
-import { holders } from '../../../machines/projections/workspace-model.ts';
+import { holders, isPersonsTab } from '../../../machines/projections/workspace-model.ts';
 import { json, type ToolOutput } from '../../../protocol/result.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
 import { until } from '../../runtime/listeners.ts';
-import { personHasControl } from '../../tab/refusals.ts';
+import { personHasControl, personIsUsing } from '../../tab/refusals.ts';
+import { focusedOf } from '../../workspace/following.ts';
 import type { Call, Caller } from '../context/call.ts';
 import { handOff } from './person-tools.ts';
 import { closeOneTab } from './tab-tools.ts';
@@ -29,11 +30,12 @@ export async function windowAction({ action, prompt }: WorkspaceArgs<'window'>, 
       await useTab(call, { opensPage: true }, () => Promise.resolve(notePageReplaced(call)));
       break;
     case 'hide':
+      if (focusedOf(workspace) === session && !workspace.attention.mayRemove(null)) throw personIsUsing('browser');
       workspace.tellPanel(session, { type: 'agent.hid' });
       break;
     case 'release':
       workspace.tellPanel(session, { type: 'agent.released' });
-      events.send('control', workspace.id, { type: 'handoff.withdrawn' });
+      workspace.handoffs.withdraw(session);
       break;
     case 'handoff':
       more = await handOff(prompt, call);
@@ -54,16 +56,24 @@ async function close(call: Call): Promise<object | undefined> {
 
   const { model } = workspace;
   const heldBy = model.tabs.map(({ id }) => ({ id, sessions: holders(model, id) }));
-  if (heldBy.some(({ sessions }) => sessions.some((holder) => holder !== session))) {
-    const own = heldBy.filter(({ sessions }) => sessions.length === 1 && sessions[0] === session);
+  const isWatched = Object.keys(workspace.presence.state.context.viewers).length > 0;
+  const isPersons = (tab: string) => isWatched && isPersonsTab(model, tab, session);
+  const isShared = heldBy.some(({ sessions }) => sessions.some((holder) => holder !== session));
+  if (isShared || heldBy.some(({ id }) => isPersons(id))) {
+    const own = heldBy.filter(({ id, sessions }) => sessions.length === 1 && sessions[0] === session && !isPersons(id));
+    if (!own.every(({ id }) => workspace.attention.mayRemove(id))) throw personIsUsing('tab');
     if (own.length > 0) {
       await useBrowser(call, {}, async () => {
         for (const { id } of own) await closeOneTab(id, call);
       });
     }
-    return { closed: own.map(({ id }) => id), note: 'Another session holds tabs, so only your own were closed.' };
+    return {
+      closed: own.map(({ id }) => id),
+      note: `${isShared ? 'Another session holds' : 'The person has'} tabs, so only your own were closed.`,
+    };
   }
 
+  if (!workspace.attention.mayRemove(null)) throw personIsUsing('browser');
   events.send('vm', workspace.id, { type: 'destroy.requested' });
   await events.flush();
   await until(workspace.vm, () => !workspace.vm.state.matches('stopping'), call.deadline.signal);

@@ -1,5 +1,6 @@
 // The host's end of a person's stream: the embedding API and the gateway, for one workspace and no other.
 import type { Duplex } from 'node:stream';
+import { ignore } from '../../../protocol/abort.ts';
 import { PROTOCOL } from '../../../protocol/control-messages.ts';
 import { PortholeError, problemOf } from '../../../protocol/errors.ts';
 import { fleetName, viewerRequest, type ViewerRequest } from '../../../protocol/fleet.ts';
@@ -14,6 +15,8 @@ function onlyWorkspace({ supervisor }: GatewayDeps, name: string): GatewayDeps['
   return {
     ...{ runtime, runs, browsers, sidecars, settings },
     workspaces: new Map([[name, own]]),
+    // This app sees one workspace, so it is no way to the person for the host's others.
+    admitApp: () => ignore,
     admitObserver: () => supervisor.admitObserver(),
     workspace(asked) {
       if (fleetName(asked) === name) return own;

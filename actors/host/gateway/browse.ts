@@ -2,17 +2,17 @@
 import { holders } from '../../../machines/projections/workspace-model.ts';
 import { timeoutFactor } from '../../../machines/vm.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
+import { handlePersonCommand } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 interface TabOptions {
   url?: string;
   /** Reuse the tab being shown, if it is blank and no session holds it. */
   reuseBlank?: boolean;
-  show: (tab: string) => void;
 }
 
 /** Opens a tab and shows it, starting or resuming the browser if needed. */
-export async function openTab(workspace: Workspace, { url, reuseBlank = false, show }: TabOptions): Promise<void> {
+export async function openTab(workspace: Workspace, { url, reuseBlank = false }: TabOptions): Promise<void> {
   const { runtime, vm, source, settings } = workspace;
   if (!source.isShownInPanel)
     throw new PortholeError('BLOCKED_BY_POLICY', 'This is your own browser. Open the tab there.');
@@ -27,7 +27,9 @@ export async function openTab(workspace: Workspace, { url, reuseBlank = false, s
     const isFree = reuseBlank && onShow && holders(workspace.model, onShow.id).length === 0;
     const page = isFree && (await onShow.describe()).url === 'about:blank' ? onShow : await held.pages.openTab();
     await events.flush();
-    show(page.id);
+    handlePersonCommand(workspace, { type: 'tab.show', tab: page.id });
+    // A blank tab that only stands in while the browser starts is still free for an agent.
+    if (url || !reuseBlank) handlePersonCommand(workspace, { type: 'tab.claim', tab: page.id });
     if (url) await (await held.pages.live?.())?.page(page).navigate(url);
   } finally {
     vm.release(lease);

@@ -66,18 +66,12 @@ export class Embedding {
         return;
       case 'openTab': {
         const url = await allowAddress(workspace, request.address);
-        const show = (tab: string) => this.gateway.viewState(workspace).show(tab);
-        openTab(workspace, { url, reuseBlank: true, show }).catch((error: unknown) =>
-          this.gateway.notify(workspace, error),
-        );
+        openTab(workspace, { url, reuseBlank: true }).catch((error: unknown) => this.gateway.notify(workspace, error));
         return;
       }
       case 'session': {
         const session = ensureSession(workspace, request.session);
-        const tab = workspace.model.sessions[session]?.tab;
-        const isNewFocus = request.action === 'focus' && workspace.presence.state.context.focused !== session;
         handlePersonCommand(workspace, { type: COMMANDS[request.action], session });
-        if (isNewFocus && tab) this.gateway.viewState(workspace).show(tab);
         return;
       }
     }

@@ -5,7 +5,15 @@ import type { Places } from '../../adapters/programs/programs.ts';
 export interface GatewayDeps {
   supervisor: Pick<
     Supervisor,
-    'runtime' | 'runs' | 'browsers' | 'sidecars' | 'settings' | 'workspace' | 'workspaces' | 'admitObserver'
+    | 'runtime'
+    | 'runs'
+    | 'browsers'
+    | 'sidecars'
+    | 'settings'
+    | 'workspace'
+    | 'workspaces'
+    | 'admitObserver'
+    | 'admitApp'
   >;
   /** The person is on another machine, where this loopback port is forwarded to `Gateway.accept`. */
   forwardedPort?: number;

@@ -5,9 +5,9 @@ import { WebSocketServer } from 'ws';
 import { ignore, onAbort } from '../../../protocol/abort.ts';
 import { portOf } from '../../../protocol/transport/port.ts';
 import { refuseUpgrade } from '../../../protocol/transport/upgrade.ts';
+import { handlePersonCommand } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { serveApp, serveAppFile, type AppApi } from './app.ts';
-import { SharedViewState } from './shared-view-state.ts';
 import { DevTools } from './devtools.ts';
 import { Tokens, type TokenScope } from './tokens.ts';
 import { Installation } from './installation.ts';
@@ -16,7 +16,6 @@ import { Peer } from './peer.ts';
 import { HttpError } from './http-error.ts';
 import { receiveUpload, sendDownload } from './transfers.ts';
 import { Viewer } from './viewer.ts';
-import { workspaceIdIn } from './workspace-state.ts';
 
 const MAX_SOCKETS = 128;
 const MAX_CONNECTIONS = 512;
@@ -33,9 +32,7 @@ export class Gateway {
   readonly #tokens = new Tokens();
   readonly #devTools: DevTools;
   readonly #viewers = new Map<string, { viewer: Viewer; scope: TokenScope }>();
-  readonly #viewStates = new Map<string, SharedViewState>();
   readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
-  readonly #stopFollowing: () => void;
   #server: Promise<Server> | undefined;
   #endKeepAlive: (() => void) | undefined;
 
@@ -43,10 +40,8 @@ export class Gateway {
     private readonly deps: GatewayDeps,
     private readonly api: AppApi,
   ) {
-    const { runtime } = deps.supervisor;
     this.installation = new Installation(deps.places);
     this.#devTools = new DevTools(deps.supervisor);
-    this.#stopFollowing = runtime.system.watch((actor) => this.#viewStates.get(workspaceIdIn(actor) ?? '')?.follow());
   }
 
   async panelUrl(workspace: Workspace, origin: string | undefined): Promise<string> {
@@ -65,22 +60,12 @@ export class Gateway {
     (await this.#listen()).emit('connection', connection);
   }
 
-  viewState(workspace: Workspace): SharedViewState {
-    const known = this.#viewStates.get(workspace.id);
-    const viewState =
-      known?.workspace === workspace ? known : new SharedViewState(workspace, this.deps.supervisor.browsers);
-    this.#viewStates.set(workspace.id, viewState);
-    viewState.follow();
-    return viewState;
-  }
-
   /** Shows an error in every viewer of the workspace. */
   notify(workspace: Workspace, error: unknown): void {
     for (const { viewer, scope } of this.#viewers.values()) if (scope.workspace === workspace) viewer.notify(error);
   }
 
   async close(): Promise<void> {
-    this.#stopFollowing();
     this.#endKeepAlive?.();
     for (const socket of this.#sockets.clients) socket.terminate();
     (await this.#server?.catch(ignore))?.close().closeAllConnections();
@@ -123,10 +108,14 @@ export class Gateway {
     return { steps: pathname.split('/').slice(1), query: searchParams };
   }
 
+  #isOwnOrigin(origin: string | undefined): boolean {
+    return this.#ownHosts.some((host) => origin === `http://${host}`);
+  }
+
   #requireOrigin({ headers: { origin } }: IncomingMessage, scope: TokenScope): void {
     // A `file:` page, as in Electron, sends the origin `null` or `file://`, depending on the kind of request.
     if (origin === 'null' && scope.origin === 'file://') return;
-    if (origin && [scope.origin, ...this.#ownHosts.map((host) => `http://${host}`)].includes(origin)) return;
+    if ((origin && origin === scope.origin) || this.#isOwnOrigin(origin)) return;
     throw new HttpError(403, "This page's origin may not use that address. Pass it to panelUrl({ origin }).");
   }
 
@@ -184,20 +173,30 @@ export class Gateway {
     this.#requireOrigin(request, scope);
     return (peer) => {
       onAbort(peer.signal, this.deps.supervisor.admitObserver());
-      if (kind === 'panel') return this.#addViewer(peer, scope);
+      if (kind === 'panel') return this.#addViewer(peer, scope, this.#isOwnOrigin(request.headers.origin));
+      this.#watchApp(peer);
       this.#endKeepAlive?.();
       serveApp(peer, this.api, { workspace: scope.workspace.name, token: this.#tokens.redeem(token, scope) });
     };
   }
 
-  #addViewer(peer: Peer, scope: TokenScope): void {
-    const viewer = new Viewer(
-      peer,
-      scope.workspace,
-      this.viewState(scope.workspace),
-      this.installation,
-      this.deps.supervisor.runs,
-    );
+  /** While the app is open, every workspace can reach the person, and none takes their control back. */
+  #watchApp(peer: Peer): void {
+    const { supervisor } = this.deps;
+    onAbort(peer.signal, supervisor.admitApp());
+    peer.heartbeat(supervisor.runtime.timings.awayMs / 3, () => {
+      for (const workspace of supervisor.workspaces.values()) handlePersonCommand(workspace, { type: 'control.keep' });
+    });
+  }
+
+  #addViewer(peer: Peer, scope: TokenScope, isInApp: boolean): void {
+    const { home, supervisor } = this.deps;
+    const viewer = new Viewer(peer, scope.workspace, {
+      home,
+      installation: this.installation,
+      runs: supervisor.runs,
+      isInApp,
+    });
     this.#viewers.set(viewer.key, { viewer, scope });
     onAbort(peer.signal, () => this.#viewers.delete(viewer.key));
   }

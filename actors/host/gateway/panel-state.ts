@@ -1,19 +1,19 @@
 import type { InstallState, PanelState } from '../../../protocol/panel-state.ts';
 import type { RunBoard } from '../../../protocol/runs.ts';
 import type { LiveBrowser, LivePage } from '../../adapters/page/live.ts';
+import { isTaken } from '../../control/control.ts';
+import { isActing, isAsleep, isOpen } from '../../workspace/following.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { agentName, focusedSession, isActing, isAsleep, isOpen, waitingFor } from './workspace-state.ts';
-
-const MAX_PROMPT_CHARS = 1_000;
+import { requestsOf } from './panel-requests.ts';
+import { agentName, focusedSession, waitingFor } from './workspace-state.ts';
 
 interface Seen {
   browser: LiveBrowser | undefined;
   pages: LivePage[];
   shown: string | undefined;
-  failure: string | undefined;
   install: InstallState;
   board: RunBoard;
-  handoff: PanelState['handoff'];
+  grants: PanelState['grants'];
   lanAddress: string | undefined;
 }
 
@@ -30,17 +30,20 @@ function agentsOn(workspace: Workspace, tab: string): string[] {
 
 /** What a panel shows, as a projection of the workspace's charts and pages. */
 export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
-  const { vm, picker, control, profile, model, browserState } = workspace;
-  const { call, tab } = picker.state.context;
-  const hasFailed = browserState === 'failed' || (browserState === 'absent' && seen.failure !== undefined);
+  const { vm, control, profile, model, browserState } = workspace;
+  const reason = vm.startFailure();
+  const hasFailed = browserState === 'failed' || (browserState === 'absent' && reason !== undefined);
   const failure = {
-    reason: seen.failure ?? 'The browser was not ready in time.',
+    reason: reason ?? 'The browser was not ready in time.',
     pausing: vm.state.matches({ failed: 'backingOff' }),
   };
   const session = focusedSession(workspace);
-  const { runs, questions } = seen.board;
-  const going = runs.filter(({ id }) => workspace.runs.has(id));
-  const clip = (prompt: string | undefined) => prompt?.slice(0, MAX_PROMPT_CHARS);
+  const { question, ...requests } = requestsOf(workspace);
+  const runs = seen.board.runs.flatMap(({ id, task }) => {
+    const run = workspace.runs.get(id);
+    return run ? { id, task, paused: run.isPaused } : [];
+  });
+  const isAskedHere = requests.handoff && control.state.matches('persons');
   return {
     open: isPanelOpen(workspace),
     canOpen: session !== undefined && !isAsleep(session),
@@ -53,14 +56,11 @@ export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
     tabs: seen.pages.map(({ id, state }) => ({ id, ...state, agents: agentsOn(workspace, id) })),
     shown: seen.shown,
     downloads: seen.browser?.downloads() ?? [],
-    control: control.state.matches('shared')
-      ? 'shared'
-      : control.state.matches({ persons: 'taken' })
-        ? 'taken'
-        : 'requested',
-    handoff: seen.handoff && { ...seen.handoff, prompt: clip(seen.handoff.prompt) },
-    pick: picker.state.matches('picking') ? { tab, prompt: clip(picker.promptOf(call)) } : undefined,
-    tasks: { runs: going.map(({ id, task }) => ({ id, task })), question: questions[0] },
+    control: isTaken(control) ? 'taken' : isAskedHere ? 'requested' : 'shared',
+    controlLapsed: control.state.matches({ shared: 'lapsed' }),
+    ...requests,
+    grants: seen.grants,
+    tasks: { runs, question },
     isOwnBrowser: !workspace.source.isShownInPanel,
     keepSignedIn: { on: profile.state.context.keep, warning: profile.state.matches('warning') },
   };

@@ -11,7 +11,6 @@ import type { Runs } from '../../run/runs.ts';
 import { lanAddress } from '../../adapters/egress/addresses.ts';
 import { handlePersonCommand } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { SharedViewState } from './shared-view-state.ts';
 import { allowAddress } from './address-bar.ts';
 import { openTab } from './browse.ts';
 import { newSecret } from './tokens.ts';
@@ -20,7 +19,8 @@ import { isPanelOpen, panelStateOf } from './panel-state.ts';
 import type { Peer } from './peer.ts';
 import { Screen } from './screen.ts';
 import { Tabs } from './tabs.ts';
-import { isTouch, Touches } from './touches.ts';
+import { InputRouter } from './input-router.ts';
+import { PanelGrants } from './panel-grants.ts';
 import { workspaceIdIn } from './workspace-state.ts';
 
 /** Changes come in bursts, as when a call runs or a page loads, so they are batched into one state message. */
@@ -33,13 +33,24 @@ const LOSS_NOTICES: Partial<Record<Loss, string>> = {
   outOfMemory: 'The browser took more memory than the setting maxMemoryMb allows, so it was replaced with a fresh one.',
 };
 
+const MISDIRECTED = 'You did not choose this tab, so it does not get your keys. Click the page to type in it.';
+
+export interface ViewerDeps {
+  home: string;
+  installation: Installation;
+  runs: Pick<Runs, 'boardOf' | 'changes'>;
+  /** Whether the panel is that of the `porthole open` app, as against a host app's. */
+  isInApp: boolean;
+}
+
 /** One connected panel. Sends the person's actions to the charts, and the state of the charts and pages to the panel. */
 export class Viewer {
   readonly key = newSecret();
   readonly #id: string;
   readonly #tabs: Tabs;
   readonly #screen: Screen;
-  readonly #touches: Touches;
+  readonly #router: InputRouter;
+  readonly #grants: PanelGrants;
   readonly #uploads = new BoundedMap<string, string>(MAX_FILES);
   #icons = new Map<string, string | undefined>();
   #view: { visible: boolean; room?: Room } = { visible: false };
@@ -53,22 +64,26 @@ export class Viewer {
   constructor(
     private readonly peer: Peer,
     private readonly workspace: Workspace,
-    private readonly viewState: SharedViewState,
-    private readonly installation: Installation,
-    private readonly runs: Pick<Runs, 'boardOf' | 'changes'>,
+    private readonly deps: ViewerDeps,
   ) {
-    const { newId, clock, system, timings } = workspace.runtime;
-    const id = (this.#id = newId('v', 10));
+    const { newId, system, timings } = workspace.runtime;
+    const { installation, runs } = deps;
+    this.#id = newId('v', 10);
     this.#tabs = new Tabs(workspace, this.#changed);
     this.#screen = new Screen({ send: (message) => this.#send(message), sendPicture: (jpeg) => void peer.send(jpeg) });
-    this.#touches = new Touches(clock, timings.touchMs, (tab) => viewState.touch(id, tab));
+    this.#router = new InputRouter(workspace, this.#id);
+    this.#grants = new PanelGrants(deps.home, workspace.name);
 
+    const noteTasks = (changed: string) => {
+      this.#grants.invalidate();
+      if (changed === workspace.id) this.#changed();
+    };
     const noteLoss = (loss: Loss) => {
       if (LOSS_NOTICES[loss] && isPanelOpen(workspace)) this.notify(LOSS_NOTICES[loss]);
     };
     const stops = [
       system.watch((actor) => workspaceIdIn(actor) === workspace.id && this.#changed()),
-      runs.changes.watch((changed) => changed === workspace.id && this.#changed()),
+      runs.changes.watch(noteTasks),
       installation.watch(this.#changed),
       workspace.watchLoss(noteLoss),
       () => this.#leave(),
@@ -116,14 +131,20 @@ export class Viewer {
     void this.peer.send(JSON.stringify(message));
   }
 
-  /** The LAN address and the installation change outside the panel, so they are refreshed whenever the person returns to it. */
+  /** The LAN address, the grants and the installation change outside the panel, so they are refreshed whenever the person returns to it. */
   #refresh(): void {
     this.#lanAddress = lanAddress() ?? undefined;
-    this.installation.refresh().then(this.#changed, (error: unknown) => this.notify(error));
+    this.#grants.invalidate();
+    this.deps.installation.refresh().then(this.#changed, (error: unknown) => this.notify(error));
   }
 
   #report(): void {
-    handlePersonCommand(this.workspace, { type: 'viewer.report', viewer: this.#id, visible: this.#view.visible });
+    handlePersonCommand(this.workspace, {
+      type: 'viewer.report',
+      viewer: this.#id,
+      visible: this.#view.visible,
+      isInApp: this.deps.isInApp,
+    });
   }
 
   readonly #changed = (): void => {
@@ -132,23 +153,17 @@ export class Viewer {
 
   readonly #update = (): void => {
     this.#cancelUpdate = undefined;
-    const { workspace, viewState } = this;
+    const { workspace } = this;
     const isOpen = isPanelOpen(workspace);
     const isSeen = isOpen && this.#view.visible;
     this.#tabs.follow(isSeen);
     const { browser, pages } = this.#tabs;
-    const shown = viewState.settleShow();
-    const { failure, handoff } = viewState;
-    const install = browser ? ({ stage: 'installed' } as const) : this.installation.state;
+    const shown = workspace.model.onShow ?? workspace.model.tabs.at(-1)?.id;
     const state = panelStateOf(workspace, {
-      browser,
-      pages,
-      shown,
-      failure,
-      handoff,
-      install,
-      board: this.runs.boardOf(workspace),
-      lanAddress: this.#lanAddress,
+      ...{ browser, pages, shown, lanAddress: this.#lanAddress },
+      install: browser ? { stage: 'installed' } : this.deps.installation.state,
+      board: this.deps.runs.boardOf(workspace),
+      grants: this.#grants.list(),
     });
     if (this.#lastSentState !== (this.#lastSentState = JSON.stringify(state))) this.#send({ type: 'state', state });
 
@@ -162,7 +177,7 @@ export class Viewer {
 
   #leave(): void {
     this.#cancelUpdate?.();
-    this.#touches.stop();
+    this.#router.stop();
     this.#devTools?.abort();
     this.#screen.show(undefined, undefined);
     this.#screen.unfit();
@@ -180,24 +195,19 @@ export class Viewer {
       .finally(() => (this.#openCommands -= 1));
   }
 
-  /** Input goes only to the page that the person sees. */
   #input(tab: string, input: PageInput): void {
-    const { page } = this.#screen;
-    if (page?.id !== tab) return;
-    const { picker } = this.workspace;
-    const isPicking = picker.state.matches('picking') && picker.state.context.tab === tab;
-    if (isTouch(input) && !isPicking) {
-      this.#touches.note(tab);
-      // Of two panels on one page, the one in use decides its size.
-      this.#screen.fit(this.#view.room);
-    }
-    page.input(input, this.#screen);
+    const page = this.#screen.page && this.#tabs.pages.find(({ id }) => id === tab);
+    const routing = page ? this.#router.route(tab, input) : 'drop';
+    if (routing === 'misdirected') this.notify(MISDIRECTED);
+    // Of two panels on one page, the one in use decides its size.
+    if (routing === 'touch') this.#screen.fit(this.#view.room);
+    if (routing === 'touch' || routing === 'deliver') page?.input(input, this.#screen);
   }
 
   async #handle(message: Exclude<ViewerMessage, { type: 'painted' | 'input' }>): Promise<void> {
-    const { workspace, viewState } = this;
+    const { workspace } = this;
     if (['answer', 'go', 'navigate', 'tab.touch'].includes(message.type) && 'tab' in message && message.tab)
-      this.#touches.note(this.page(message.tab).id);
+      this.#router.touch(this.page(message.tab).id);
     switch (message.type) {
       case 'view': {
         const hasChanged =
@@ -219,15 +229,12 @@ export class Viewer {
       case 'navigate': {
         const url = await allowAddress(workspace, message.address);
         if (!message.tab) return this.#openTab({ url, reuseBlank: true });
-        viewState.show(message.tab);
         return this.page(message.tab).navigate(url);
       }
       case 'start':
         return this.#start();
       case 'tab.new':
         return this.#openTab();
-      case 'tab.show':
-        return viewState.show(message.tab);
       case 'tab.close':
         return this.#closeTab(message.tab);
       case 'tab.touch':
@@ -239,11 +246,14 @@ export class Viewer {
         this.#devTools = message.open ? (this.#devTools ?? new AbortController()) : undefined;
         return;
       case 'control.take':
-        return viewState.takeControl(this.#id, message.tab);
+        return handlePersonCommand(workspace, { ...message, viewer: this.#id });
+      case 'grant.revoke':
+        this.#grants.revoke(message.grant);
+        return this.#changed();
       case 'install':
-        if (!message.agreed) return this.installation.decline();
-        await this.installation.run();
-        return isPanelOpen(workspace) && this.installation.state.stage === 'installed' ? this.#start() : undefined;
+        if (!message.agreed) return this.deps.installation.decline();
+        await this.deps.installation.run();
+        return isPanelOpen(workspace) && this.deps.installation.state.stage === 'installed' ? this.#start() : undefined;
       default:
         return handlePersonCommand(workspace, message);
     }
@@ -261,8 +271,7 @@ export class Viewer {
 
   /** Serialized, so that an address typed just after opening a new tab goes to that tab. */
   #openTab(options: { url?: string; reuseBlank?: boolean } = {}): Promise<void> {
-    const show = (tab: string) => this.viewState.show(tab);
-    return this.#oneNewTabAtATime(() => openTab(this.workspace, { ...options, show }));
+    return this.#oneNewTabAtATime(() => openTab(this.workspace, options));
   }
 
   async #closeTab(tab: string): Promise<void> {
@@ -271,5 +280,9 @@ export class Viewer {
     // A panel always has a tab, so that there is an address field to type in.
     if (page && model.tabs.length === 1) await this.#openTab();
     await page?.close();
+    await this.workspace.runtime.events.flush();
+    // The tab that takes its place is there by the person's own doing, so it takes their keys.
+    const { onShow } = this.workspace.model;
+    if (onShow && model.onShow === tab) handlePersonCommand(this.workspace, { type: 'tab.show', tab: onShow });
   }
 }

@@ -1,14 +1,7 @@
 import type { WorkspaceState } from '../../../protocol/embedding.ts';
+import { isTaken } from '../../control/control.ts';
+import { isActing, isAsleep, isOpen } from '../../workspace/following.ts';
 import type { SessionHandle, Workspace } from '../../workspace/workspace.ts';
-
-export const isOpen = ({ panel }: SessionHandle): boolean => panel.state.matches({ door: 'open' });
-export const isAsleep = ({ panel }: SessionHandle): boolean => panel.state.matches({ session: 'asleep' });
-
-/** A session that disconnected without releasing the browser no longer counts as acting, unless it is durable. */
-export function isActing({ sessions, model }: Workspace, session: string): boolean {
-  const { connections = 0, durable = false } = model.sessions[session] ?? {};
-  return (connections > 0 || durable) && sessions.get(session)?.panel.state.matches({ overlay: 'drawn' }) === true;
-}
 
 export const agentName = ({ sessions }: Workspace, session: string): string =>
   sessions.get(session)?.agent ?? 'An agent';
@@ -16,10 +9,17 @@ export const agentName = ({ sessions }: Workspace, session: string): string =>
 export const focusedSession = ({ sessions, presence }: Workspace): SessionHandle | undefined =>
   sessions.get(presence.state.context.focused ?? '');
 
-export function waitingFor({ questions, picker, control }: Workspace): WorkspaceState['waitingFor'] {
-  if (picker.state.matches('picking')) return 'pick';
-  if (questions.all.length > 0) return 'answer';
-  return control.state.matches({ persons: 'requested' }) ? 'handoff' : null;
+/** What the workspace's agents, or one session's, are waiting for the person to do. */
+export function waitingFor(
+  { questions, attention, control }: Workspace,
+  session?: string,
+): WorkspaceState['waitingFor'] {
+  const isOwn = (request: { session: string }) => session === undefined || request.session === session;
+  // A handoff that the person has taken up no longer waits for them to notice it.
+  const active = attention.active?.kind === 'handoff' && isTaken(control) ? undefined : attention.active;
+  const [request] = [...(active ? [active] : []), ...attention.queued].filter(isOwn);
+  if (request?.kind === 'pick') return 'pick';
+  return questions.all.some(isOwn) ? 'answer' : (request?.kind ?? null);
 }
 
 export function workspaceStateOf(workspace: Workspace): WorkspaceState {
@@ -28,7 +28,13 @@ export function workspaceStateOf(workspace: Workspace): WorkspaceState {
     const handle = workspace.sessions.get(id);
     if (!handle) return [];
     const who = { name: handle.name, agent: handle.agent ?? null, connected: connections > 0 };
-    return { ...who, asleep: isAsleep(handle), panelOpen: isOpen(handle), acting: isActing(workspace, id) };
+    return {
+      ...who,
+      asleep: isAsleep(handle),
+      panelOpen: isOpen(handle),
+      acting: isActing(workspace, id),
+      waitingFor: waitingFor(workspace, id),
+    };
   });
   return {
     name,
@@ -36,6 +42,7 @@ export function workspaceStateOf(workspace: Workspace): WorkspaceState {
     tabs: model.tabs.length,
     focused: focusedSession(workspace)?.name ?? null,
     waitingFor: waitingFor(workspace),
+    hasControl: isTaken(workspace.control),
     sessions,
   };
 }

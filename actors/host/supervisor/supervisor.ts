@@ -36,6 +36,7 @@ export class Supervisor {
   readonly sidecars: BrowserSource;
   /** Fires for each call of an agent, once it has been answered. */
   readonly steps = new Listeners<[step: Step]>();
+  #openApps = 0;
   readonly #self: View<'host'>;
   readonly #rpcServer: RpcServer;
   /** The last models of earlier hosts' workspaces and of evicted ones, by workspace id. */
@@ -105,6 +106,7 @@ export class Supervisor {
       signIns: deps.signIns,
       settings: () => deps.settingsFor(name),
       isInstalling: deps.isInstalling,
+      isAppOpen: () => this.#openApps > 0,
       onTasksChanged: () => this.runs.changes.emit(id),
     });
     this.workspaces.set(name, workspace);
@@ -150,6 +152,12 @@ export class Supervisor {
     const { events } = this.runtime;
     events.send('host', SINGLETON, { type: 'client.joined' });
     return () => events.send('host', SINGLETON, { type: 'client.left' });
+  }
+
+  /** Notes that the `porthole open` app is open, so that any workspace can reach the person. Returns the function to call when it closes. */
+  admitApp(): () => void {
+    this.#openApps += 1;
+    return () => void (this.#openApps -= 1);
   }
 
   /** Stops the actors first, so that the journal keeps what each session had, and the next host can tell it. */
