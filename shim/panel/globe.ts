@@ -59,14 +59,17 @@ export class PortholeGlobe extends LitElement {
     const { open = false, state } = panel ?? {};
     const isAsking = !open && state?.attention === true;
     const isActing = !open && state?.tabs.some(({ agents }) => agents.length > 0) === true;
-    const hint = `${open ? 'Hide' : 'Show'} the browser (${KEYS.toggle})`;
+    const canOpen = state?.canOpen !== false;
+    const hint = canOpen
+      ? `${open ? 'Hide' : 'Show'} the browser (${KEYS.toggle})`
+      : 'Choose a session that is awake to see the browser';
     return html`<button
         class="tool"
         part="button"
         aria-label="Browser"
         aria-pressed=${open}
         title=${isAsking ? `An agent is waiting for you. ${hint}` : hint}
-        ?disabled=${state?.canOpen === false}
+        ?disabled=${!canOpen}
         @click=${() => this.#panel?.toggle()}
       >
         ${icon('globe')}

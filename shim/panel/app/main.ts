@@ -8,7 +8,7 @@ import { pageAreaStyles } from '../styles/page-area.ts';
 import { theme } from '../styles/theme.ts';
 import { takeToken } from './transport.ts';
 import { Model } from './model.ts';
-import { browserStatus, sessionTitle, workspaceTitle } from './names.ts';
+import { browserStatus, sessionTitle, whoWaits } from './names.ts';
 import { newSession, noCalls, screen } from './screens.ts';
 import { sidebar } from './sidebar.ts';
 import { appStyles } from './styles.ts';
@@ -34,9 +34,8 @@ class PortholeApp extends LitElement {
     if (!model || (model.failures >= FAILURES_BEFORE_ADVICE && !model.front))
       return screen('lock', 'This address opens nothing', 'Run “porthole open” in your project folder for a new one.');
     const { workspace, session, front, failures } = model;
-    const title = workspace ? workspaceTitle(workspace) : 'Porthole';
-    const isAsking = [...model.workspaces.values()].some(({ waitingFor }) => waitingFor);
-    document.title = `${isAsking ? '● ' : ''}${workspace ? `${title} – ` : ''}Porthole`;
+    const title = workspace ? model.titleOf(workspace) : 'Porthole';
+    document.title = windowTitle(model);
     return html`
       <header>
         <img src="icon.svg" alt="" />
@@ -74,6 +73,16 @@ class PortholeApp extends LitElement {
     if (!calls || (!session.agent && !session.connected && !session.panelOpen)) return noCalls(model, this.#notices);
     return html`<div class="scroller" tabindex="0">${timeline(calls, workspace)}</div>`;
   }
+}
+
+function windowTitle(model: Model): string {
+  const { workspace, workspaces } = model;
+  const calls = [...workspaces.values()].flatMap((each) => {
+    const who = whoWaits(each);
+    return who ? `${who}${each === workspace ? '' : ` in ${model.titleOf(each)}`}` : [];
+  });
+  const parts = [calls.length > 0 && `● ${calls.join(', ')}`, workspace && model.titleOf(workspace), 'Porthole'];
+  return parts.filter(Boolean).join(' – ');
 }
 
 function keepWidth({ target }: Event): void {

@@ -8,6 +8,7 @@ import type {
 } from '../../../protocol/embedding.ts';
 import { hostApi } from '../../../protocol/host-api.ts';
 import { errorMessageOf } from '../common/format.ts';
+import { workspaceTitle } from './names.ts';
 import { AppTransport } from './transport.ts';
 
 const MAX_CALLS = 500;
@@ -66,12 +67,22 @@ export class Model {
     return undefined;
   }
 
+  titleOf(workspace: WorkspaceState): string {
+    return workspaceTitle(workspace, [...this.workspaces.keys()]);
+  }
+
   bringToFront(name: string): void {
     this.#try(async () => (this.front = { name, panelUrl: await this.#host.workspace(name).panelUrl() }));
   }
 
-  /** A workspace that nobody has looked at yet opens on its latest session. */
-  visit({ name, focused, sessions }: WorkspaceState): void {
+  /**
+   * Goes to the session of an agent that waits, unless the person has control there and so has work to return to. A
+   * workspace that nobody has looked at yet opens on its latest session.
+   */
+  visit({ name, focused, sessions, hasControl }: WorkspaceState): void {
+    const waiting = sessions.filter(({ waitingFor }) => waitingFor);
+    const asker = waiting.find((session) => session.name === focused) ?? waiting[0];
+    if (asker && !hasControl) return this.#openPanel(name, asker);
     const latest = sessions.findLast(({ connected }) => connected) ?? sessions.at(-1);
     if (focused === null && latest) this.focus(name, latest.name);
     else this.bringToFront(name);
@@ -89,27 +100,25 @@ export class Model {
     this.#try(() => (asleep ? session.sleep() : session.wake()));
   }
 
+  #openPanel(workspace: string, { name, asleep }: SessionState): void {
+    const session = this.#host.workspace(workspace).session(name);
+    this.bringToFront(workspace);
+    this.#try(async () => {
+      if (asleep) await session.wake();
+      await session.focus();
+      await session.openPanel();
+    });
+  }
+
   #note(event: HostEvent): void {
     if (event.type === 'call') {
       const { workspace } = event.call;
       return void this.calls.set(workspace, [...(this.calls.get(workspace) ?? []), event.call].slice(-MAX_CALLS));
     }
     const { workspace } = event;
-    const before = this.workspaces.get(workspace.name);
     this.workspaces.set(workspace.name, workspace);
     // A browser's calls are dropped when the browser is destroyed.
     if (workspace.browser === 'stopping' || workspace.browser === 'absent') this.calls.delete(workspace.name);
-    if (before && workspace === this.workspace) this.#followNewcomer(before, workspace);
-  }
-
-  /**
-   * If the focused session has no agent, the person is waiting for one, so follow the session that has just connected.
-   */
-  #followNewcomer(before: WorkspaceState, now: WorkspaceState): void {
-    const { session } = this;
-    const wasActing = (name: string) => before.sessions.some((each) => each.name === name && each.acting);
-    const newcomer = now.sessions.find(({ name, acting }) => acting && !wasActing(name));
-    if (newcomer && session?.panelOpen && !session.connected && !session.acting) this.focus(now.name, newcomer.name);
   }
 
   #try(work: () => Promise<unknown>): void {

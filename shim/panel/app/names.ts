@@ -1,10 +1,29 @@
 import type { SessionState, WorkspaceState } from '../../../protocol/embedding.ts';
+import { listOf } from '../common/format.ts';
 
 /** Matches the generated id of a session that was given no name. */
 const GENERATED_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
-/** A workspace is usually named by the path of its folder. */
-export const workspaceTitle = ({ name }: WorkspaceState): string => /([^/\\]+)[/\\]*$/.exec(name)?.[1] ?? name;
+const foldersOf = (path: string) => path.split(/[/\\]/).filter(Boolean);
+
+/** A workspace is usually named by the path of its folder. Folders with one name get as many parents as tell them apart. */
+export function workspaceTitle({ name }: Pick<WorkspaceState, 'name'>, names: string[]): string {
+  const folders = foldersOf(name);
+  const others = names.filter((other) => other !== name).map(foldersOf);
+  const isShared = (depth: number) =>
+    others.some((other) => other.slice(-depth).join('/') === folders.slice(-depth).join('/'));
+  let depth = 1;
+  while (depth < folders.length && isShared(depth)) depth += 1;
+  const parents = folders.slice(-depth, -1).join('/');
+  return `${folders.at(-1) ?? name}${parents && ` (${parents})`}`;
+}
+
+/** Says which agents wait for the person, if any do. */
+export function whoWaits({ waitingFor, sessions }: WorkspaceState): string | undefined {
+  if (!waitingFor) return undefined;
+  const agents = new Set(sessions.filter((session) => session.waitingFor).map(({ agent, name }) => agent ?? name));
+  return `${listOf([...agents]) || 'An agent'} ${agents.size > 1 ? 'are' : 'is'} waiting`;
+}
 
 export function sessionTitle({ name, agent }: SessionState, { sessions }: WorkspaceState): string {
   if (!GENERATED_ID.test(name)) return name;
@@ -12,18 +31,16 @@ export function sessionTitle({ name, agent }: SessionState, { sessions }: Worksp
   return `${agent ?? 'Agent'}${alike.length > 1 ? ` (${name.slice(0, 4)})` : ''}`;
 }
 
-export function sessionStatus({ name, agent, connected, asleep, acting }: SessionState): string {
-  const status = asleep
-    ? 'Asleep'
-    : acting
-      ? 'Browsing'
-      : connected
-        ? 'Connected'
-        : agent
-          ? 'Not connected'
-          : 'No agent yet';
-  return agent && !GENERATED_ID.test(name) ? `${agent} · ${status}` : status;
+function activityOf({ agent, connected, asleep, acting, waitingFor }: SessionState): string {
+  if (waitingFor) return 'Waiting';
+  if (asleep) return 'Asleep';
+  if (acting) return 'Browsing';
+  if (connected) return 'Connected';
+  return agent ? 'Not connected' : 'No agent yet';
 }
+
+export const sessionStatus = (session: SessionState): string =>
+  session.agent && !GENERATED_ID.test(session.name) ? `${session.agent} · ${activityOf(session)}` : activityOf(session);
 
 export function browserStatus({ browser, tabs }: WorkspaceState): string {
   const labels = {

@@ -4,7 +4,7 @@ import type { SessionState, WorkspaceState } from '../../../protocol/embedding.t
 import { iconButton } from '../chrome/icon-button.ts';
 import { icon } from '../common/icons.ts';
 import type { Model } from './model.ts';
-import { sessionStatus, sessionTitle, workspaceTitle } from './names.ts';
+import { sessionStatus, sessionTitle, whoWaits } from './names.ts';
 
 export const sidebar = (model: Model): TemplateResult =>
   html`<nav aria-label="Workspaces">
@@ -16,12 +16,18 @@ export const sidebar = (model: Model): TemplateResult =>
   </nav>`;
 
 function group(model: Model, workspace: WorkspaceState) {
-  const title = workspaceTitle(workspace);
+  const title = model.titleOf(workspace);
+  const who = whoWaits(workspace);
+  const mark = (tone: string, text: string) =>
+    html`<small class="note"><span class="dot ${tone}"></span>${text}</small>`;
   return html`<section role="group" aria-label=${title}>
     <div class="workspace ${workspace === model.workspace ? 'front' : ''}">
       <button title=${workspace.name} @click=${() => model.visit(workspace)}>
-        ${icon('folder')}<span class="one-line">${title}</span>
-        ${workspace.waitingFor ? html`<span class="dot asking" title="An agent is waiting for you"></span>` : nothing}
+        ${icon('folder')}
+        <span class="words">
+          <span class="one-line">${title}</span>
+          ${who ? mark('asking', who) : nothing} ${workspace.hasControl ? mark('yours', 'In your control') : nothing}
+        </span>
       </button>
       ${iconButton({ label: 'New session', icon: 'plus', click: () => model.focus(workspace.name) })}
     </div>
@@ -34,14 +40,15 @@ function group(model: Model, workspace: WorkspaceState) {
 }
 
 function row(model: Model, workspace: WorkspaceState, session: SessionState) {
-  const { name, asleep, acting, connected } = session;
+  const { name, asleep, acting, connected, waitingFor } = session;
   const title = sessionTitle(session, workspace);
+  const status = sessionStatus(session);
   const isCurrent = session === model.session;
   return html`<div class="session ${isCurrent ? 'current' : ''}">
     <button aria-current=${isCurrent} @click=${() => model.focus(workspace.name, name)}>
-      <span class="dot ${asleep ? '' : acting ? 'acting' : connected ? 'yours' : ''}"></span>
+      <span class="dot ${waitingFor ? 'asking' : asleep ? '' : acting ? 'acting' : connected ? 'yours' : ''}"></span>
       <span class="words">
-        <span class="one-line">${title}</span> <small class="one-line">${sessionStatus(session)}</small>
+        <span class="one-line">${title}</span> <small class="one-line" title=${status}>${status}</small>
       </span>
     </button>
     ${iconButton({

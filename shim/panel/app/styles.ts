@@ -93,10 +93,17 @@ export const appStyles = css`
     text-align: start;
   }
   .workspace {
-    height: 32px;
+    align-items: start;
     color: var(--muted);
     font-size: 12px;
     font-weight: 600;
+  }
+  .workspace > :first-child {
+    align-items: start;
+    padding-block: 8px;
+  }
+  .workspace > .tool {
+    margin-top: 2px;
   }
   .workspace.front {
     color: var(--text);
@@ -131,6 +138,15 @@ export const appStyles = css`
   .words small {
     color: var(--muted);
     font-size: 11.5px;
+  }
+  .words .note {
+    display: flex;
+    align-items: baseline;
+    gap: 6px;
+    margin-top: 2px;
+    overflow-wrap: anywhere;
+    color: var(--text);
+    font-weight: 400;
   }
   @container desk (width < 520px) {
     .desk > div {

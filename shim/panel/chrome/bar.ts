@@ -91,11 +91,13 @@ function pill(shell: Shell, tab: TabState) {
     gateway.send({ type: 'tab.show', tab: tab.id });
     shell.focusPage();
   };
-  const note = tab.question ? 'It asks you something' : tab.agents.length ? `In use by ${listOf(tab.agents)}` : '';
+  const waiting = (gateway.state?.waiting ?? []).filter((request) => request.tab === tab.id).map(({ agent }) => agent);
+  const asking = waiting.length ? `You are wanted here by ${listOf(waiting)}` : tab.question && 'It asks you something';
+  const note = asking ?? (tab.agents.length ? `In use by ${listOf(tab.agents)}` : '');
   return html`<div class="pill" @auxclick=${({ button }: MouseEvent) => button === 1 && close()}>
     <button class="show" aria-label=${title} title=${note ? `${title}\n${note}` : title} @click=${show}>
       <span class="favicon">
-        ${favicon(shell, tab)} ${note ? html`<span class="dot ${tab.question ? 'asking' : 'acting'}"></span>` : nothing}
+        ${favicon(shell, tab)} ${note ? html`<span class="dot ${asking ? 'asking' : 'acting'}"></span>` : nothing}
       </span>
       <span class="title">${title}</span>
     </button>

@@ -7,6 +7,7 @@ import { inputProtection } from '../common/input-protection.ts';
 import type { DevTools } from './devtools.ts';
 import type { Popovers } from './popovers.ts';
 import { iconButton } from './icon-button.ts';
+import { waitingStrip } from './waiting.ts';
 
 interface FooterParts {
   view: PageView;
@@ -28,19 +29,16 @@ export function footer(shell: Shell, { view, devTools, popovers }: FooterParts):
   });
   const size = tab?.pinned ? view.pageSize : undefined;
   const percent = Math.round(100 * (view.placement?.scale ?? 1));
+  const notice = state?.handoff ? handoffCard(state.handoff) : state?.controlLapsed ? lapseNotice(shell) : undefined;
+  // The strip of waiting requests replaces the status, unless that says that the person has control.
+  const isQueued = state !== undefined && state.waiting.length > 0 && state.control !== 'taken';
+  const list = { isOpen: popovers.open === 'requests', toggle: () => popovers.toggle('requests') };
   return html`
-    ${
-      state?.handoff
-        ? html`<div class="request" role="alert">
-            <strong>${state.handoff.agent} asks you to take over</strong>
-            <p>${state.handoff.prompt ?? 'Do what the page needs, then hand back.'}</p>
-            <small>It cannot see or touch this tab until you hand back.</small>
-          </div>`
-        : nothing
-    }
-    <div class="footer ${state?.handoff ? 'asked' : ''}" role="group" aria-label="Control">
+    ${notice}
+    <div class="footer ${notice ? 'asked' : ''} ${isQueued ? 'queued' : ''}" role="group" aria-label="Control">
       <span class="dot ${tone}"></span>
       <span class="status" role="status">${text}</span>
+      ${waitingStrip(shell, state, list)}
       ${
         size
           ? html`<span class="size" title="The agent chose this size">
@@ -57,6 +55,25 @@ export function footer(shell: Shell, { view, devTools, popovers }: FooterParts):
   `;
 }
 
+const handoffCard = ({ agent, prompt }: NonNullable<PanelState['handoff']>) =>
+  html`<div class="request" role="alert">
+    <strong>${agent} asks you to take over</strong>
+    <p>${prompt ?? 'Do what the page needs, then hand back.'}</p>
+    <small>It cannot see or touch this tab until you hand back.</small>
+  </div>`;
+
+function lapseNotice(shell: Shell): TemplateResult {
+  const dismiss = () => {
+    shell.gateway.send({ type: 'control.dismissLapse' });
+    shell.focusPage();
+  };
+  return html`<div class="request lapse" role="alert">
+    <strong>Your control ended while you were away</strong>
+    <p>Agents can see and use your tabs again. Take control before you type anything private.</p>
+    ${iconButton({ label: 'Dismiss notice', icon: 'close', click: dismiss })}
+  </div>`;
+}
+
 function controlButtons(shell: Shell, state: PanelState | undefined): TemplateResult {
   const { gateway } = shell;
   const { tab } = gateway;
@@ -70,7 +87,13 @@ function controlButtons(shell: Shell, state: PanelState | undefined): TemplateRe
     shell.focusPage();
   };
   if (!state || state.control === 'shared')
-    return html`<button class="button small" ?disabled=${!state || !tab} @click=${take}>Take control</button>`;
+    return html`<button
+      class="button small ${state?.controlLapsed ? 'primary' : ''}"
+      ?disabled=${!state || !tab}
+      @click=${take}
+    >
+      Take control
+    </button>`;
   const protection = inputProtection(state.handoff, state.handoff && state.shown);
   return html`${
       state.control === 'requested'

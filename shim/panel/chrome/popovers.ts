@@ -5,8 +5,9 @@ import type { Shell } from '../common/shell.ts';
 import { downloadList } from './downloads.ts';
 import { settings } from './settings.ts';
 import { siteInformation } from './site.ts';
+import { WAITING_LABEL, waitingList } from './waiting.ts';
 
-const LABELS = { site: 'Site information', downloads: 'Downloads', settings: 'Settings' };
+const LABELS = { site: 'Site information', downloads: 'Downloads', settings: 'Settings', requests: WAITING_LABEL };
 type Name = keyof typeof LABELS;
 
 interface PopoverParts {
@@ -46,8 +47,9 @@ export class Popovers {
   };
 
   render(): unknown {
-    const { open } = this;
     const { state, isConnected } = this.shell.gateway;
+    if (this.open === 'requests' && !state?.waiting.length) this.open = undefined;
+    const { open } = this;
     if (!open || !state || !isConnected) return nothing;
     const escape = () => {
       if (this.#opener instanceof HTMLElement) this.#opener.focus();
@@ -60,6 +62,7 @@ export class Popovers {
     const content = {
       site: () => this.#site(),
       downloads: () => downloadList(this.shell, state.downloads),
+      requests: () => waitingList(this.shell, state),
       settings: () => settings(this.shell, state, { ...this.parts, done }),
     }[open]();
     const leftOf = (element: Element | null) => element?.getBoundingClientRect().left ?? 0;

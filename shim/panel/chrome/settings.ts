@@ -4,6 +4,7 @@ import type { ViewerMessage } from '../../../protocol/viewer.ts';
 import type { Questions } from '../page/questions.ts';
 import type { Shell } from '../common/shell.ts';
 import { isMac, sizeOf } from '../common/format.ts';
+import { grantList } from './grants.ts';
 
 const ISOLATIONS: Record<string, string> = {
   vm: 'Running in a virtual machine',
@@ -30,7 +31,8 @@ const row = (title: string, text: string, control: unknown) =>
     ${control}
   </div>`;
 
-export function settings({ gateway, notices }: Shell, state: PanelState, parts: SettingsParts): TemplateResult {
+export function settings(shell: Shell, state: PanelState, parts: SettingsParts): TemplateResult {
+  const { gateway, notices } = shell;
   const { install, isolation = '', keepSignedIn, lanAddress } = state;
   const then = (act: () => unknown) => () => {
     parts.done();
@@ -85,6 +87,7 @@ export function settings({ gateway, notices }: Shell, state: PanelState, parts: 
           )
         : nothing
     }
+    ${grantList(shell, state.grants)}
   `;
 }
 

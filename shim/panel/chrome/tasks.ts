@@ -19,6 +19,11 @@ export const taskStyles = css`
     text-overflow: ellipsis;
     white-space: nowrap;
   }
+  .task small {
+    flex: none;
+    color: var(--muted);
+    font-size: 12px;
+  }
   .answers {
     display: flex;
     flex-wrap: wrap;
@@ -32,17 +37,19 @@ export const taskStyles = css`
   }
 `;
 
-/** Renders the running tasks, and the oldest question that waits for the person. */
+/** Renders the running tasks, and the oldest question about the tab on show. */
 export function tasks(gateway: GatewayConnection): TemplateResult {
   const { runs = [], question } = (gateway.isConnected ? gateway.state?.tasks : undefined) ?? {};
   const rows = runs.map(
-    ({ id, task }) =>
+    ({ id, task, paused }) =>
       html`<div class="task" role="group" aria-label="Task">
         <strong>Task</strong><span title=${task}>${task}</span>
+        ${paused ? html`<small role="status">Paused until you hand back</small>` : nothing}
         <button class="button small" @click=${() => gateway.send({ type: 'run.stop', run: id })}>Stop task</button>
       </div>`,
   );
-  return html`${rows}${question ? keyed(question.id, request(gateway, question)) : nothing}`;
+  // The rows are below the question, so that Stop task stays in its place when a question arrives.
+  return html`${question ? keyed(question.id, request(gateway, question)) : nothing}${rows}`;
 }
 
 function request(gateway: GatewayConnection, { id, kind, asker, text }: ShownQuestion): TemplateResult {

@@ -57,7 +57,7 @@ function picker({ gateway }: Shell, view: PageView, pick: NonNullable<PanelState
     <div class="banner ${isInTheWay ? 'low' : ''}" role="status">
       ${icon('target')}
       <div>
-        <strong>Click an element${isHere ? '' : ' in another tab'}</strong>
+        <strong>Click an element${isHere ? '' : ' in another tab'}</strong> <span>for ${pick.agent}</span>
         ${pick.prompt ? html`<p>${pick.prompt}</p>` : nothing}
       </div>
       ${

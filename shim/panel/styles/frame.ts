@@ -147,6 +147,17 @@ export const frameStyles = css`
     font-size: 14px;
     white-space: pre-line;
   }
+  .request.lapse {
+    position: relative;
+    padding-right: 40px;
+  }
+  .request.lapse p {
+    font-size: 13px;
+  }
+  .request.lapse .tool {
+    position: absolute;
+    inset: 6px 6px auto auto;
+  }
   .request small {
     color: var(--muted);
     font-size: 12px;

@@ -118,6 +118,10 @@ export const overlayStyles = css`
   .banner > .icon {
     color: color-mix(in srgb, var(--agent) 50%, #fff);
   }
+  .banner span {
+    display: inline-block;
+    color: #cfd0d6;
+  }
   .banner p {
     display: -webkit-box;
     overflow: hidden;

@@ -6,6 +6,7 @@ import { popoverStyles } from './popovers.ts';
 import { questionStyles } from './questions.ts';
 import { pageAreaStyles } from './page-area.ts';
 import { theme } from './theme.ts';
+import { waitingStyles } from './waiting.ts';
 
 export const panelStyles = [
   theme,
@@ -16,4 +17,5 @@ export const panelStyles = [
   pageAreaStyles,
   overlayStyles,
   questionStyles,
+  waitingStyles,
 ];

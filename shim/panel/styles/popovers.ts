@@ -59,6 +59,15 @@ export const popoverStyles = css`
     color: var(--muted);
     font-size: 12px;
   }
+  .grants strong {
+    overflow-wrap: anywhere;
+  }
+  .grants .row {
+    padding: 6px 0;
+  }
+  .popover .none {
+    padding-bottom: 8px;
+  }
   .aside {
     padding: 8px 0 6px;
     border-top: 1px solid var(--line);

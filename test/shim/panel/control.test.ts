@@ -67,7 +67,10 @@ test('an agent that opens a tab takes neither the page nor the address field whi
 });
 
 test('closing the window gives control back and lets the browser sleep, but keeps its pages', async () => {
-  const { person, agent, button, sees, page } = await atPanel({ '/': FORM }, { timings: { suspendMs: 100 } });
+  const { person, agent, button, sees, page } = await atPanel(
+    { '/': FORM },
+    { timings: { suspendMs: 100, awayMs: 100 } },
+  );
   await agent.evaluate('window.kept = true');
   await button('Take control').click();
   await sees('You have control');
@@ -75,4 +78,21 @@ test('closing the window gives control back and lets the browser sleep, but keep
   await person.close();
   await expect.poll(agent.state).toBe('suspended');
   await page('window.kept').toBe(true);
+});
+
+test('control that ended while the person was away is shown until they dismiss it', async () => {
+  const { person, workspace, button, sees } = await atPanel({ '/': FORM }, { timings: { awayMs: 100 } });
+  const notice = person.getByText('Your control ended while you were away');
+  await button('Take control').click();
+  await sees('You have control');
+  await person.goto('about:blank');
+  await expect.poll(async () => (await workspace.state()).hasControl).toBe(false);
+
+  await person.goto(await workspace.appUrl());
+  await notice.waitFor();
+  await person.reload();
+  await notice.waitFor();
+  expect(await button('Take control').isEnabled()).toBe(true);
+  await button('Dismiss notice').click();
+  await notice.waitFor({ state: 'detached' });
 });

@@ -52,3 +52,33 @@ test('a double click does not grant the next permission', async () => {
   expect(granted()).toEqual(['click']);
   expect(site.requests).not.toContain('POST /refund');
 });
+
+test('Settings lists what is always allowed, and revokes it', async () => {
+  const { person, site, button, status, granted, sees } = await askedToRefund();
+  await button('Always allow').click();
+  await sees('submit a form');
+  await button('Always allow').click();
+  await expect.poll(status).toBe('completed');
+
+  await button('Settings').click();
+  const rows = person.getByRole('list', { name: 'Always allowed' }).getByRole('listitem');
+  await expect.poll(() => rows.count()).toBe(2);
+  await button(`Revoke click on ${site.url}`).click();
+  await expect.poll(() => rows.allInnerTexts()).toEqual([expect.stringContaining('Submit forms')]);
+  expect(granted()).toEqual(['submit']);
+});
+
+test('taking control pauses a task, which goes on after Hand back', async () => {
+  const model = await scriptedModel();
+  const { agent, button, sees } = await atPanel({ '/': 'Seven invoices' }, { variables: model.env });
+  const readOncePaused = () => sees('Paused until you hand back').then(() => calls('get_text'));
+  model.play(readOncePaused, 'Done.');
+  const { run_id } = await agent.json('run', { task: 'Count the invoices', wait: false });
+  await expect.poll(() => model.requests.length).toBe(1);
+
+  await button('Take control').click();
+  await sees('Paused until you hand back');
+  await button('Hand back').click();
+  await expect.poll(() => agent.json('status', { run_id })).toMatchObject({ status: 'completed' });
+  expect(model.results()).toEqual([expect.stringContaining('Seven invoices')]);
+});
