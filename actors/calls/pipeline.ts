@@ -1,6 +1,7 @@
-// The way of a tool call through the host: parse, check the policy, run, record.
+// The way of a tool call through the host: parse, check the policy, run, redact, record.
 import type { Deadline } from '../../protocol/deadline.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
+import type { Redactor } from '../../protocol/redaction/redactor.ts';
 import { failure, text, type Block, type ToolOutput, type ToolResult } from '../../protocol/result.ts';
 import type { Step } from '../../protocol/steps.ts';
 import {
@@ -8,16 +9,19 @@ import {
   isPageCall,
   isWebCall,
   parseAnyCall,
+  tools,
   type AnyCall,
   type ToolCall,
 } from '../../protocol/tools/catalog.ts';
 import type { TaskCall } from '../../protocol/tools/task-tools.ts';
+import { formatChange } from '../adapters/page/text/effect-text.ts';
 import { withCall, type Call, type Caller } from './context/call.ts';
 import { PermissionNeeded, permissionsForCall } from './context/permissions.ts';
 import { currentTabOf, queuePageTool, useTab } from './context/use-tab.ts';
 import { takeNotice } from './notices.ts';
 import { permit } from './policy/permit.ts';
-import { activityOf, stepOf } from './timeline.ts';
+import { withRedactor } from './redaction.ts';
+import { activityOf, stepOf, type Activity } from './timeline.ts';
 import { runBatch } from './tools/batch.ts';
 import { pickElement } from './tools/person-tools.ts';
 import { activateTab, closeTab, listDownloads, listTabs, newTab } from './tools/tab-tools.ts';
@@ -26,10 +30,10 @@ import { windowAction, windowStatus } from './tools/window-tool.ts';
 /** Bounds the questions for a page that keeps moving the target of a call to another origin. */
 const MAX_QUESTIONS_PER_CALL = 6;
 
-/** What a browser tool has to say to its caller, and the same as data. */
+/** What a browser tool has to say to its caller, and the timeline's record of it. Both are redacted. */
 interface Performed {
   content: Block[];
-  step: Step;
+  activity: Activity;
 }
 
 export interface PipelineHooks {
@@ -54,9 +58,10 @@ export async function handleToolCall(
     request = parseAnyCall(tool, args);
     result = { content: await route(request, caller, deadline, hooks) };
   } catch (error) {
-    if (!(error instanceof PortholeError)) report('A call failed in a way that was not foreseen', error);
+    const { code, cause } = toPortholeError(error);
+    if (code === 'INTERNAL_ERROR') report('A call failed in a way that was not foreseen', cause ?? error);
     result = failure(error);
-    outcome = { status: 'failed', error: toPortholeError(error).code };
+    outcome = { status: 'failed', error: code };
   }
   hooks.onAnswered({ tool: request?.tool ?? 'unknown', beganAt, tookMs: clock.now() - beganAt, outcome });
   // Nobody reads the reply to a cancelled call, so the notice is kept for the next.
@@ -65,8 +70,14 @@ export async function handleToolCall(
 }
 
 async function route(request: AnyCall, caller: Caller, deadline: Deadline, hooks: PipelineHooks): Promise<Block[]> {
-  if (isWebCall(request)) return (await import('./tools/web-tools.ts')).runWebTool(request, caller, deadline);
-  if (!isBrowserCall(request)) return hooks.runTaskTool(request, caller, deadline);
+  if (!isBrowserCall(request)) {
+    return withRedactor(caller.workspace, async (redactor) => {
+      const content = isWebCall(request)
+        ? await (await import('./tools/web-tools.ts')).runWebTool(request, caller, deadline, redactor)
+        : await hooks.runTaskTool(request, caller, deadline);
+      return redactor().reply(content, tools[request.tool].output);
+    });
+  }
   const permissions = caller.workspace.source.needsApproval ? permissionsForCall(caller, deadline) : undefined;
   const run = async (step: ToolCall) => (await runBrowserTool(step, { ...caller, permissions }, deadline)).content;
   return request.tool === 'batch' ? runBatch(request.args, run) : run(request);
@@ -81,7 +92,7 @@ export async function runBrowserTool(request: ToolCall, caller: Caller, deadline
   try {
     for (let questions = 0; ; questions += 1) {
       try {
-        return await attempt(request, caller, deadline);
+        return await withRedactor(caller.workspace, (redactor) => attempt(request, caller, deadline, redactor));
       } catch (error) {
         if (!(error instanceof PermissionNeeded) || !permissions || questions >= MAX_QUESTIONS_PER_CALL) throw error;
         await permissions.ask(
@@ -95,19 +106,27 @@ export async function runBrowserTool(request: ToolCall, caller: Caller, deadline
   }
 }
 
-async function attempt(request: ToolCall, caller: Caller, deadline: Deadline): Promise<Performed> {
+async function attempt(
+  request: ToolCall,
+  caller: Caller,
+  deadline: Deadline,
+  redactor: () => Redactor,
+): Promise<Performed> {
   const { workspace, session } = caller;
   const { clock, journal } = workspace.runtime;
   const beganAt = clock.now();
-  const stepFor = (result: ToolOutput | PortholeError) => stepOf(request, result, { beganAt, endedAt: clock.now() });
-  const record = (step: Step) => {
+  const activityFor = (result: ToolOutput | PortholeError) =>
+    activityOf(stepOf(request, result, { beganAt, endedAt: clock.now() }), redactor());
+  const replyFor = ({ content, effect }: ToolOutput) =>
+    redactor().reply(content, tools[request.tool].output, effect?.diff?.lines.map(formatChange));
+  const record = (activity: Activity) => {
     // Activity is purged with its browser, so without a browser nothing would ever purge it.
-    if (workspace.model.browser) journal.noteActivity({ workspace: workspace.id, session, ...activityOf(step) });
-    return step;
+    if (workspace.model.browser) journal.noteActivity({ workspace: workspace.id, session, ...activity });
+    return activity;
   };
   if (request.tool === 'window' && request.args.action === 'status' && !caller.permissions) {
     const status = await windowStatus(caller);
-    return { content: status.content, step: stepFor(status) };
+    return { content: replyFor(status), activity: activityFor(status) };
   }
   if (request.tool !== 'window') workspace.handoffs.forgetOutcome(session);
 
@@ -115,9 +134,9 @@ async function attempt(request: ToolCall, caller: Caller, deadline: Deadline): P
     const output = await withCall(caller, request, deadline, async (call) =>
       dispatch(await permit(request, call), call),
     );
-    return { content: output.content, step: record(stepFor(output)) };
+    return { content: replyFor(output), activity: record(activityFor(output)) };
   } catch (error) {
-    if (!(error instanceof PermissionNeeded)) record(stepFor(toPortholeError(error)));
+    if (!(error instanceof PermissionNeeded)) record(activityFor(toPortholeError(error)));
     throw error;
   }
 }

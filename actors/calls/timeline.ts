@@ -1,13 +1,17 @@
 import { PortholeError } from '../../protocol/errors.ts';
 import type { ActivityRecord } from '../../protocol/journal.ts';
 import { ofKind, type NetworkRequest, type Observation } from '../../protocol/observations.ts';
-import { count, oneLine, quote } from '../../protocol/quote.ts';
+import { clip, count, oneLine, quote } from '../../protocol/quote.ts';
+import { maskAddresses, withoutQueries } from '../../protocol/redaction/addresses.ts';
+import type { Redactor } from '../../protocol/redaction/redactor.ts';
 import type { ToolOutput } from '../../protocol/result.ts';
 import type { Action, Destination, Effect, Step } from '../../protocol/steps.ts';
 import { tools, type ToolCall } from '../../protocol/tools/catalog.ts';
 import { formatAction } from '../adapters/page/text/action-text.ts';
 import { formatEffect, reportedEvents, requestsOf } from '../adapters/page/text/effect-text.ts';
 import { formatEvent, formatRequestTarget } from '../adapters/page/text/observation-text.ts';
+
+export type Activity = Pick<ActivityRecord, 'tool' | 'target' | 'effect' | 'error' | 'tookMs'>;
 
 const MAX_CHARS = 300;
 const MAX_DETAILS = 6;
@@ -18,22 +22,17 @@ const VERBS_WITHOUT_INPUT: Action['verb'][] = ['fill', 'type', 'check', 'uncheck
 const entersText = (tool: string) =>
   Object.entries(tools).some(([name, { capability }]) => name === tool && capability === 'type');
 
-const withoutUserInfo = (line: string) =>
-  line
-    .replace(/\/\/[^/\s]*@/g, '//')
-    .slice(0, MAX_CHARS)
-    .toWellFormed();
-
-const withoutQueries = (line: string) => line.replace(/([/\w])[?#]\S+/g, '$1');
+const shortened = (line: string) => clip(line, MAX_CHARS).toWellFormed();
 
 /** A `data:` address holds a page's text, which is cut at its first space. */
 const shortAddress = (url: string, maxChars?: number) => oneLine(url, maxChars).split(/\s/, 1).join();
 
 /** The selector, address or window action that a call names, without credentials. */
 export function targetOf({ tool, args }: ToolCall): string | undefined {
-  const named =
-    'selector' in args ? args.selector : 'url' in args ? args.url : tool === 'window' ? args.action : undefined;
-  return named && withoutUserInfo(named);
+  if ('selector' in args) return args.selector && shortened(maskAddresses(args.selector));
+  // An address may be given without its scheme, and a user name is recognised by the slashes before it.
+  if ('url' in args) return args.url && shortened(maskAddresses(`//${args.url}`).slice(2));
+  return tool === 'window' ? args.action : undefined;
 }
 
 export function stepOf(
@@ -47,11 +46,13 @@ export function stepOf(
 }
 
 /** The timeline's record of a step. It leaves out what was typed, read or run, as any of that can hold a password. */
-export function activityOf(step: Step): Pick<ActivityRecord, 'tool' | 'target' | 'effect' | 'error' | 'tookMs'> {
-  const { tool, target, tookMs, outcome, effect } = step;
+export function activityOf(step: Step, redactor: Redactor): Activity {
+  const { tool, tookMs, outcome, effect } = step;
+  const target = step.target && redactor.report(step.target);
   if (outcome.status === 'failed') return { tool, target, tookMs, error: outcome.error };
   const lines = effect ? summaryOf(tool, effect) : [];
-  return { tool, target, tookMs, effect: lines.map(withoutQueries).map(withoutUserInfo).join('\n') || undefined };
+  const shown = lines.map((line) => shortened(withoutQueries(redactor.report(line))));
+  return { tool, target, tookMs, effect: shown.join('\n') || undefined };
 }
 
 function summaryOf(tool: string, effect: Effect): string[] {

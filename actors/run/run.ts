@@ -9,7 +9,7 @@ import type { RunMode, RunStep, ShownQuestion } from '../../protocol/runs.ts';
 import type { BrowserSpec } from '../../protocol/settings.ts';
 import { parseCall, publicName, toolSets } from '../../protocol/tools/catalog.ts';
 import type { Effects, Self } from '../runtime/system.ts';
-import { activityOf, targetOf } from '../calls/timeline.ts';
+import { targetOf } from '../calls/timeline.ts';
 import type { Caller } from '../calls/context/call.ts';
 import { isTaken } from '../control/control.ts';
 import { runBrowserTool } from '../calls/pipeline.ts';
@@ -211,8 +211,8 @@ export class Run {
     const request = parseCall(tool, args);
     record.amend({ target: targetOf(request) });
     this.#publish();
-    const { content, step } = await runBrowserTool(request, this.caller, this.#deadline);
-    return [{ blocks: content }, { outcome: 'done', detail: activityOf(step).effect }];
+    const { content, activity } = await runBrowserTool(request, this.caller, this.#deadline);
+    return [{ blocks: content }, { outcome: 'done', detail: activity.effect }];
   }
 
   async #ask(kind: ShownQuestion['kind'], words: string, tab = this.tabs.current): Promise<string> {

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { ignore, untilAborted } from '../../protocol/abort.ts';
 import { messageOf, PortholeError } from '../../protocol/errors.ts';
 import { EnteredSecrets } from '../../protocol/redaction/entered-secrets.ts';
+import { Redactor } from '../../protocol/redaction/redactor.ts';
 import type { Isolation } from '../../protocol/settings.ts';
 import type { BrowserOwner, Page, PageChange, PageDriver, Pages } from '../adapters/page/driver.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -163,6 +164,7 @@ export class Browser {
       explainFailure: (url) => this.#proxy.explainFailure(url),
       requestSeen: this.#proxy.initiators.record,
       secretEntered: (field, value) => this.secrets.enter(field, value),
+      maskSecrets: (text) => new Redactor(this.secrets.values).content(text),
       downloadChanged: (id, change) => this.#client?.downloadChanged(id, change),
       tabOpened: (page, opener) => {
         this.tabs.set(page.id, page);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Turn } from '../events.ts';
 import type { Permission } from '../grants.ts';
+import type { OutputKind } from '../redaction/redactor.ts';
 import type { Timings } from '../timings.ts';
 
 /** What a tool may do to a page. Only `read` and `manage` leave the page as it is. */
@@ -26,6 +27,8 @@ export interface Policy<Args = Record<string, unknown>> {
 export interface ToolDefinition<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   capability: Capability;
+  /** Decides how the reply is redacted. An error is always a report. */
+  output: OutputKind;
   input: Input;
 }
 

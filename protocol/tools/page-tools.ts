@@ -18,6 +18,7 @@ export const pageTools = {
   navigate: pageTool({
     description: 'Open a URL, a bare host (localhost:3000) or a search. Returns the final URL, status and title.',
     capability: 'navigate',
+    output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'navigate', origin: 'url' },
     input: { url: z.string().trim().min(1), waitUntil, ...action },
@@ -25,6 +26,7 @@ export const pageTools = {
   back: pageTool({
     description: 'Go back.',
     capability: 'navigate',
+    output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
     input: action,
@@ -32,6 +34,7 @@ export const pageTools = {
   forward: pageTool({
     description: 'Go forward.',
     capability: 'navigate',
+    output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
     input: action,
@@ -39,6 +42,7 @@ export const pageTools = {
   reload: pageTool({
     description: 'Reload the page, even a stuck or crashed one.',
     capability: 'navigate',
+    output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
     input: { ignoreCache: z.boolean().optional(), ...action },
@@ -46,6 +50,7 @@ export const pageTools = {
   wait_for: pageTool({
     description: 'Wait for one of selector, text, url or networkIdle, across navigations. gone: until it is absent.',
     capability: 'read',
+    output: 'report',
     turn: 'ordered',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: {
@@ -60,6 +65,7 @@ export const pageTools = {
   snapshot: pageTool({
     description: 'The page as an outline, frames included, with @e refs to act on. query keeps matching lines.',
     capability: 'read',
+    output: 'content',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: {
@@ -73,6 +79,7 @@ export const pageTools = {
   get_text: pageTool({
     description: 'Visible text, frames included. Markdown keeps headings, links and tables.',
     capability: 'read',
+    output: 'content',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: { selector: selector.optional(), format: z.enum(['text', 'markdown']).optional(), offset, tab },
@@ -80,6 +87,7 @@ export const pageTools = {
   get_html: pageTool({
     description: 'Outer HTML. styles adds the box and the winning CSS rules, with file and line.',
     capability: 'read',
+    output: 'content',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: { selector: selector.optional(), styles: z.boolean().optional(), offset, tab },
@@ -87,6 +95,7 @@ export const pageTools = {
   get_links: pageTool({
     description: 'Links as JSON [{text, href}].',
     capability: 'read',
+    output: 'content',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: { selector: selector.optional(), offset, tab },
@@ -94,6 +103,7 @@ export const pageTools = {
   screenshot: pageTool({
     description: 'Picture of the viewport, full page, an element or a region. annotate draws refs; path saves it.',
     capability: 'read',
+    output: 'report',
     turn: 'exclusive',
     policy: {
       ...EVERYWHERE,
@@ -117,6 +127,7 @@ export const pageTools = {
     description:
       'Run JavaScript (expression, statements, await or a function); returns JSON. selector binds `element`.',
     capability: 'script',
+    output: 'content',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'script', origin: 'frame', overRelay: 'asScript' },
     input: { expression: z.string().min(1), selector: selector.optional(), ...action },
@@ -124,6 +135,7 @@ export const pageTools = {
   click: pageTool({
     description: 'Click an element, or the point x,y. Reports what changed.',
     capability: 'click',
+    output: 'report',
     turn: 'exclusive',
     policy: {
       ...EVERYWHERE,
@@ -144,6 +156,7 @@ export const pageTools = {
   fill: pageTool({
     description: 'Replace the value of a text, date, range, checkbox or rich text field.',
     capability: 'type',
+    output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'type', origin: 'frame' },
     input: { selector, value: z.string(), ...action },
@@ -151,6 +164,7 @@ export const pageTools = {
   type: pageTool({
     description: 'Type key by key, into selector or else the focused element. submit presses Enter.',
     capability: 'type',
+    output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'type', origin: 'frame' },
     input: {
@@ -164,6 +178,7 @@ export const pageTools = {
   press_key: pageTool({
     description: 'Press a key or chord: Enter, Control+K.',
     capability: 'type',
+    output: 'report',
     turn: 'exclusive',
     policy: {
       ...EVERYWHERE,
@@ -176,6 +191,7 @@ export const pageTools = {
   select: pageTool({
     description: 'Choose options, by label or value, in a select or ARIA combobox.',
     capability: 'click',
+    output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'click', origin: 'frame' },
     input: { selector, values: z.array(z.string()), ...action },
@@ -183,6 +199,7 @@ export const pageTools = {
   hover: pageTool({
     description: 'Move the pointer onto an element.',
     capability: 'click',
+    output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'click', origin: 'frame' },
     input: { selector, ...action },
@@ -190,6 +207,7 @@ export const pageTools = {
   scroll: pageTool({
     description: 'Scroll the page or an element by amount px. selector alone brings it into view.',
     capability: 'scroll',
+    output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: {
@@ -202,6 +220,7 @@ export const pageTools = {
   drag: pageTool({
     description: 'Drag and drop. from and to are each a selector or "x,y".',
     capability: 'click',
+    output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'click', origin: 'frame' },
     input: { from: selector, to: selector, ...action },
@@ -209,6 +228,7 @@ export const pageTools = {
   upload: pageTool({
     description: 'Give workspace files to a file input, or to the button that opens one.',
     capability: 'upload',
+    output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'upload', origin: 'frame', overRelay: 'asUpload' },
     input: { selector, paths: z.array(z.string().min(1)).max(100), ...action },
@@ -216,6 +236,7 @@ export const pageTools = {
   dialog: pageTool({
     description: 'Answer an alert, confirm, prompt or beforeunload dialog.',
     capability: 'click',
+    output: 'report',
     turn: 'free',
     policy: { ...EVERYWHERE, permission: 'click', origin: 'frame' },
     input: { accept: z.boolean(), text: z.string().optional(), tab },
@@ -223,6 +244,7 @@ export const pageTools = {
   clipboard: pageTool({
     description: "Read, write or paste the browser's own clipboard.",
     capability: 'type',
+    output: 'content',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'type', origin: 'frame', inOwnBrowser: 'refused' },
     input: { action: z.enum(['read', 'write', 'paste']), text: z.string().optional(), tab },
@@ -230,6 +252,7 @@ export const pageTools = {
   emulate: pageTool({
     description: 'Set the viewport, device, colour scheme, locale, time zone or offline state.',
     capability: 'scroll',
+    output: 'report',
     turn: 'exclusive',
     // Emulation reloads the page under another identity, or cuts it off from its server.
     policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame', inOwnBrowser: 'refused' },
@@ -248,6 +271,7 @@ export const pageTools = {
   console: pageTool({
     description: 'Console messages and uncaught errors, with source-mapped positions. level is the lowest shown.',
     capability: 'read',
+    output: 'report',
     turn: 'free',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: {
@@ -260,6 +284,7 @@ export const pageTools = {
   network: pageTool({
     description: 'Requests, a line each. status: 404, 4xx or failed. format full adds headers and bodies.',
     capability: 'read',
+    output: 'report',
     turn: 'free',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: {
@@ -275,6 +300,7 @@ export const pageTools = {
   network_summary: pageTool({
     description: 'Request counts by host, method and status class.',
     capability: 'read',
+    output: 'report',
     turn: 'free',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: { tab },
@@ -282,6 +308,7 @@ export const pageTools = {
   clear_network: pageTool({
     description: 'Empty the network log.',
     capability: 'manage',
+    output: 'report',
     turn: 'free',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: { tab },

@@ -21,32 +21,38 @@ export const taskTools = {
     description:
       'Hand a whole task to the browser. mode ask (the default) only reads; act may click, type and navigate, as far as it is permitted. Returns the run once it ends, asks or timeout_seconds (50) pass; it goes on regardless.',
     capability: 'script',
+    output: 'content',
     input: { task, mode: runMode.optional(), ...waiting, tab },
   }),
   extract: tool({
     description: 'Read data from the page, as JSON that fits output_schema (a JSON Schema). It never acts.',
     capability: 'read',
+    output: 'content',
     input: { task, output_schema: z.looseObject({}), ...waiting, tab },
   }),
   status: tool({
     description: 'One run with its steps, or without run_id the recent ones.',
     capability: 'read',
+    output: 'content',
     input: { run_id: id.optional() },
   }),
   respond: tool({
     description:
       "Answer a run's question with the person's own words, and wait for the run. A permission takes once, always or deny.",
     capability: 'script',
+    output: 'content',
     input: { run_id: id, clarify_id: id, answer: z.string().min(1).max(MAX_ANSWER_CHARS), ...waiting },
   }),
   abort: tool({
     description: 'Stop a run. Lists the steps that it has taken, which are not undone.',
     capability: 'manage',
+    output: 'content',
     input: { run_id: id },
   }),
   connection: tool({
     description: 'Check each link (host, browser or extension, model), and say how to mend a broken one.',
     capability: 'read',
+    output: 'report',
     input: {},
   }),
 };

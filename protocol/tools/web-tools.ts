@@ -8,11 +8,13 @@ export const webTools = {
   fetch_url: tool({
     description: 'Fetch a URL as text, JSON formatted. It runs no scripts and sends no cookies.',
     capability: 'read',
+    output: 'content',
     input,
   }),
   research_url: tool({
     description: "A page's article as Markdown, without menus and ads. Says when the page needs a real browser.",
     capability: 'read',
+    output: 'content',
     input,
   }),
 };

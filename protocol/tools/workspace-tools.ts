@@ -8,24 +8,28 @@ export const workspaceTools = {
   new_tab: browserTool({
     description: 'Open a tab and make it current.',
     capability: 'navigate',
+    output: 'report',
     policy: { ...EVERYWHERE, permission: 'navigate', origin: 'url' },
     input: { url: z.string().trim().min(1).optional() },
   }),
   list_tabs: browserTool({
     description: 'Tabs and pop-ups as JSON [{id, title, url, active}].',
     capability: 'read',
+    output: 'report',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'tab' },
     input: {},
   }),
   activate_tab: browserTool({
     description: 'Make a tab current.',
     capability: 'manage',
+    output: 'report',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'tab' },
     input: { id },
   }),
   close_tab: browserTool({
     description: 'Close a tab.',
     capability: 'navigate',
+    output: 'report',
     policy: { ...EVERYWHERE, permission: 'navigate', origin: 'tab' },
     input: { id },
   }),
@@ -33,12 +37,14 @@ export const workspaceTools = {
     description:
       'Downloads as JSON [{name, path, bytes, state}]; you can read path. wait: ms to wait for one to finish.',
     capability: 'read',
+    output: 'report',
     policy: { ...EVERYWHERE, permission: 'download', origin: 'tab' },
     input: { wait: z.number().min(0).max(MAX_TIMEOUT_MS).optional() },
   }),
   pick_element: browserTool({
     description: 'Ask the person to click an element in the panel (60 s). Returns its selector, styles and source.',
     capability: 'read',
+    output: 'report',
     policy: { permission: 'none', origin: 'tab', inTask: 'refused', inOwnBrowser: 'refused', overRelay: 'allowed' },
     // A pick may wait for its turn as long as it then waits for the click.
     waitMs: ({ pickMs }) => 2 * pickMs,
@@ -48,6 +54,7 @@ export const workspaceTools = {
     description:
       'open, hide (keeps pages), release (lifts your overlay), close (destroys the browser), status, or handoff: ask the person to take over for a sign-in or CAPTCHA, and wait 50 s.',
     capability: 'manage',
+    output: 'report',
     policy: { permission: 'none', origin: 'tab', inTask: 'refused', inOwnBrowser: 'refused', overRelay: 'allowed' },
     waitMs: ({ handoffMs }) => handoffMs,
     input: {
@@ -58,7 +65,8 @@ export const workspaceTools = {
   batch: browserTool({
     description: 'Run several browser tools in order, stopping at the first error.',
     capability: 'script',
-    // Each step is checked by its own policy.
+    output: 'report',
+    // Each step is checked by its own policy, and redacted by its own kind of output.
     policy: { ...EVERYWHERE, permission: 'script', origin: 'tab', inTask: 'refused' },
     input: {
       steps: z

@@ -43,6 +43,7 @@ describe.each([
       tabChanged: (page, change) => events.push(`${page.id} ${change}`),
       downloadChanged() {},
       explainFailure() {},
+      maskSecrets: (text) => text,
     });
     onTestFinished(() => (pages.disconnect(), sidecar.destroy()));
     return { sidecar, pages, events, tabs, openDialog };

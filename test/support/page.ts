@@ -37,6 +37,7 @@ export function useBrowser() {
       nextRef: () => ++last.ref,
       nextTabId: () => `t${++last.tab}`,
       fetch: (url, options) => fetchThrough(proxy, url, options),
+      maskSecrets: (text) => text,
       explainFailure: (url) => proxy.explainFailure(url),
       requestSeen: proxy.initiators.record,
       tabOpened: (page) => browser.tabs.add(page),

@@ -28,6 +28,8 @@ export interface BrowserOwner {
    * id of that field within this browser. From now on the value is masked in all text that leaves the host.
    */
   secretEntered(field: string, value: string): void;
+  /** Masks those values. Replies are masked anyway: this is for a text that is about to be paged or searched. */
+  maskSecrets(text: string): string;
   /** Every tab is announced, whoever opened it, before `openTab` resolves and before any of its events. */
   tabOpened(page: Page, opener: Page | undefined): void;
   tabChanged(page: Page, change: PageChange): void;

@@ -5,6 +5,7 @@ import { text, type Block } from '../../../protocol/result.ts';
 import type { WebCall } from '../../../protocol/tools/web-tools.ts';
 import { pageOfText } from '../../../protocol/paging.ts';
 import { oneLine } from '../../../protocol/quote.ts';
+import type { Redactor } from '../../../protocol/redaction/redactor.ts';
 import type { Caller } from '../context/call.ts';
 import { readUrl } from '../../adapters/web/read-url.ts';
 
@@ -13,7 +14,12 @@ const MAX_FETCHES = 8;
 const fetching = new WeakMap<object, number>();
 
 /** `fetch_url` and `research_url` follow the project's network rules, whichever browser the agent uses. */
-export async function runWebTool({ tool, args }: WebCall, caller: Caller, deadline: Deadline): Promise<Block[]> {
+export async function runWebTool(
+  { tool, args }: WebCall,
+  caller: Caller,
+  deadline: Deadline,
+  redactor: () => Redactor,
+): Promise<Block[]> {
   const { workspace, project, settings } = caller;
   const url = resolveAddress(args.url, settings.searchUrl);
   const count = (change: number) => fetching.set(workspace, (fetching.get(workspace) ?? 0) + change);
@@ -29,5 +35,6 @@ export async function runWebTool({ tool, args }: WebCall, caller: Caller, deadli
       readUrl(url, tool === 'fetch_url' ? 'text' : 'article', route, signal),
     )
     .finally(() => count(-1));
-  return [...pageOfText(body || '(The page has no text.)', args.offset), text(notes)];
+  // Masked before it is paged, so that no offset splits a secret.
+  return [...pageOfText(redactor().content(body) || '(The page has no text.)', args.offset), text(notes)];
 }

@@ -150,7 +150,11 @@ export async function clipboard(operation: PageOperation, args: PageArgs<'clipbo
   const own = operation.tab.browser.clipboard;
   if (args.action === 'read') {
     const held = await operation.awaitReply(own.read());
-    return { content: held ? pageOfText(held).slice(0, 1) : [text('The clipboard holds no text.')] };
+    return {
+      content: held
+        ? pageOfText(operation.tab.browser.maskSecrets(held)).slice(0, 1)
+        : [text('The clipboard holds no text.')],
+    };
   }
   if (args.text !== undefined) await operation.awaitReply(own.write(args.text));
   if (args.action === 'write') {

@@ -67,6 +67,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
   }
 
   readonly fetch: BrowserOwner['fetch'] = (url, options) => this.owner.fetch(url, options);
+  readonly maskSecrets: BrowserOwner['maskSecrets'] = (text) => this.owner.maskSecrets(text);
 
   tabIdOf(frameId: string): string | undefined {
     return this.tabOf(frameId)?.id;

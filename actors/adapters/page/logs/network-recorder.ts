@@ -2,8 +2,8 @@ import type { Protocol } from 'devtools-protocol';
 import { BoundedMap } from '../../../../protocol/bounded-map.ts';
 import { hasFailed, isApiRequest, type NetworkRequest } from '../../../../protocol/observations.ts';
 import { clip } from '../../../../protocol/quote.ts';
+import { maskPayload } from '../../../../protocol/redaction/http.ts';
 import { optional, type Session } from '../cdp/session.ts';
-import { maskBody } from '../text/masking.ts';
 import { BackgroundActivity } from './background-activity.ts';
 import { initiatorOf } from './initiator.ts';
 import type { RecorderContext } from './recorder-context.ts';
@@ -78,7 +78,7 @@ export class NetworkRecorder {
 
   /** The start of a text response, with credentials masked. */
   async bodyOf(request: NetworkRequest): Promise<string | undefined> {
-    const shorten = (body: string | undefined) => body && maskBody(clip(body, MAX_BODY_CHARS));
+    const shorten = (body: string | undefined) => body && maskPayload(clip(body, MAX_BODY_CHARS));
     const internals = this.#internals.get(request);
     const body = await (internals?.body ?? this.wholeBodyOf(request).then(shorten));
     if (internals && request.endedAt) internals.body = Promise.resolve(body);
@@ -188,7 +188,7 @@ export class NetworkRecorder {
     const isBackground = type === 'Document' ? undefined : this.#background.note(kind, this.context.currentAction());
     const sent = postDataEntries.map(({ bytes = '' }) => decode(bytes)).join('');
     const body = sent || (hasPostData ? '[a file, or too large to keep]' : undefined);
-    const requestBody = body && (this.recordsBodies ? maskBody(clip(body, MAX_BODY_CHARS)) : '[not recorded]');
+    const requestBody = body && (this.recordsBodies ? maskPayload(clip(body, MAX_BODY_CHARS)) : '[not recorded]');
     const requestHeaders = this.#earlyHeaders.get(id) ?? headers;
     this.#earlyHeaders.delete(id);
     this.#add({ id, method, url, type, loaderId, frameId, requestHeaders, requestBody }, { session, isBackground });

@@ -69,7 +69,7 @@ async function lookForText(operation: PageOperation, wanted: string) {
 function lookAtUrl({ tab }: PageOperation, pattern: string) {
   const { main } = tab.frames;
   return {
-    present: matchesPattern(main.url, pattern) && !isLoadingDocument(main),
+    present: matchesPattern(tab.browser.maskSecrets(main.url), pattern) && !isLoadingDocument(main),
     seen: `The URL is ${oneLine(main.url)}`,
   };
 }

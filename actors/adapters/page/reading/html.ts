@@ -12,6 +12,7 @@ export function getHtml(
   return reading(operation, selector ?? (styles ? ':root' : undefined), async (world, element) => {
     const html = await operation.work(world, () => world.call('readHtml', element?.id));
     const rules = styles && element && !offset ? [(await styleLines(operation, element)).join('\n')] : [];
-    return [...pageOfText(html, offset, PAGE_CHARS - rules.join().length), ...rules.map(text), ...matchBlocks(element)];
+    const page = pageOfText(operation.tab.browser.maskSecrets(html), offset, PAGE_CHARS - rules.join().length);
+    return [...page, ...rules.map(text), ...matchBlocks(element)];
   });
 }

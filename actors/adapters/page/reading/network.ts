@@ -8,11 +8,13 @@ import type { Tab } from '../tab/tab.ts';
 import { tryWithin } from '../cdp/waiting.ts';
 import { fitting } from '../../../../protocol/paging.ts';
 import { matchesPattern } from '../text/pattern.ts';
-import { count, oneLine } from '../../../../protocol/quote.ts';
-import { maskHeader, maskUrl } from '../text/masking.ts';
+import { clip, count, oneLine } from '../../../../protocol/quote.ts';
+import { maskAddresses } from '../../../../protocol/redaction/addresses.ts';
+import { maskHeader } from '../../../../protocol/redaction/http.ts';
 
 const DEFAULT_LIMITS = { summary: 100, full: 10 };
 const MAX_HEADERS = 40;
+const MAX_SHOWN_BODY_CHARS = 9_000;
 const MAX_SUMMARY_HOSTS = 50;
 const BODY_TIMEOUT_MS = 1_000;
 
@@ -20,7 +22,7 @@ export async function network(operation: PageOperation, args: PageArgs<'network'
   const { tab } = operation;
   const { format = 'summary', limit = DEFAULT_LIMITS[format] } = args;
   const { listed, dropped } = tab.network;
-  const matches = listed.filter(filterOf(args));
+  const matches = listed.filter(filterOf(args, tab.browser));
   if (!matches.length)
     return [text(listed.length ? `None of ${count(listed.length, 'request')} matches.` : 'No requests.')];
   const latest = matches.slice(-limit);
@@ -66,7 +68,10 @@ function classOf({ status, failure, cancelled }: NetworkRequest): string {
   return cancelled ? 'cancelled' : 'pending';
 }
 
-function filterOf({ hostname, method, status, urlPattern }: PageArgs<'network'>): (request: NetworkRequest) => boolean {
+function filterOf(
+  { hostname, method, status, urlPattern }: PageArgs<'network'>,
+  { maskSecrets }: Pick<Tab['browser'], 'maskSecrets'>,
+): (request: NetworkRequest) => boolean {
   const wanted = status?.trim().toLowerCase();
   if (wanted && !/^([1-5](xx|\d\d)|failed|pending|cancelled)$/.test(wanted))
     throw new PortholeError(
@@ -79,7 +84,7 @@ function filterOf({ hostname, method, status, urlPattern }: PageArgs<'network'>)
     (!hostname || isOnHost(hostOf(request.url), hostname.trim().toLowerCase())) &&
     (!method || request.method === method.trim().toUpperCase()) &&
     (!wanted || wanted === classOf(request) || wanted === String(request.status)) &&
-    (!urlPattern || matchesPattern(request.url, urlPattern));
+    (!urlPattern || matchesPattern(maskSecrets(request.url), urlPattern));
 }
 
 function summaryOf(request: NetworkRequest): string {
@@ -90,7 +95,7 @@ function summaryOf(request: NetworkRequest): string {
     bytes !== undefined && (bytes < 1_000 ? `${bytes}B` : `${(bytes / 1_000).toFixed(1)}kB`),
     endedAt ? `${Math.round(endedAt - beganAt)}ms` : status > 0 && 'still open',
   ];
-  const redirect = location && status >= 300 && status < 400 ? ` to ${oneLine(maskUrl(location))}` : '';
+  const redirect = location && status >= 300 && status < 400 ? ` to ${oneLine(maskAddresses(location))}` : '';
   return `${formatRequest(request)}${redirect} (${details.filter(Boolean).join(', ')})`;
 }
 
@@ -101,7 +106,7 @@ async function inFull(tab: Tab, request: NetworkRequest): Promise<string> {
     ...Object.entries(headers)
       .slice(0, MAX_HEADERS)
       .map(([name, value]) => `  ${sign} ${oneLine(name, 60)}: ${oneLine(maskHeader(name, value), 200)}`),
-    ...(content ? [`  ${sign} body: ${oneLine(content, Infinity).slice(0, 9_000)}`] : []),
+    ...(content ? [`  ${sign} body: ${clip(oneLine(content, Infinity), MAX_SHOWN_BODY_CHARS)}`] : []),
   ];
   return [summaryOf(request), ...part('>', requestHeaders, requestBody), ...part('<', responseHeaders, body)].join(
     '\n',

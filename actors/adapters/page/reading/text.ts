@@ -35,7 +35,8 @@ export async function pageText(
       .map(async (part, index) => (index % 2 ? inFrame(outer, Number(part), read) : part));
     return (await Promise.all(parts)).join('');
   };
-  return operation.wait(withFrames(world, await operation.work(world, () => ownText(world, scope))));
+  const whole = await operation.wait(withFrames(world, await operation.work(world, () => ownText(world, scope))));
+  return operation.tab.browser.maskSecrets(whole);
 }
 
 export function getText(

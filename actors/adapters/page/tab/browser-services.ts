@@ -17,6 +17,7 @@ export interface BrowserServices {
   /** Aborts when the connection to the browser has closed. */
   readonly ended: AbortSignal;
   readonly fetch: BrowserOwner['fetch'];
+  readonly maskSecrets: BrowserOwner['maskSecrets'];
   /** The id of the tab that holds a frame. */
   tabIdOf(frameId: string): string | undefined;
 }

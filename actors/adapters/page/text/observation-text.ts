@@ -1,12 +1,13 @@
 import type { ConsoleMessage, NetworkRequest, Observation } from '../../../../protocol/observations.ts';
 import { oneLine, quote } from '../../../../protocol/quote.ts';
-import { maskUrl } from './masking.ts';
+import { maskAddresses } from '../../../../protocol/redaction/addresses.ts';
+import { maskPayload } from '../../../../protocol/redaction/http.ts';
 
 /** The method and the masked address. `pageUrl` shortens an address on the page's own origin to its path. */
 export function formatRequestTarget({ method, url }: NetworkRequest, pageUrl?: string): string {
   const origin = pageUrl && URL.canParse(pageUrl) && new URL(pageUrl).origin;
   const address = origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url;
-  return `${oneLine(method, 20)} ${oneLine(maskUrl(address))}`;
+  return `${oneLine(method, 20)} ${oneLine(maskAddresses(address))}`;
 }
 
 /** As in `POST /api/save 500`. */
@@ -19,7 +20,7 @@ export function formatRequest(request: NetworkRequest, pageUrl?: string): string
 /** Starts with the level, so that nothing a page logs can start a line. */
 export function formatMessage({ level, text, times, locations = [] }: ConsoleMessage, maxChars = Infinity): string {
   const [first, ...callers] = locations;
-  const line = `${level}: ${oneLine(text, maxChars)}${times > 1 ? ` (${times} times)` : ''}`;
+  const line = `${level}: ${oneLine(maskPayload(text), maxChars)}${times > 1 ? ` (${times} times)` : ''}`;
   return [first ? `${line} (at ${first})` : line, ...callers.map((location) => `    from ${location}`)].join('\n');
 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { activityOf, stepOf } from '../../../../actors/calls/timeline.ts';
+import { Redactor } from '../../../../protocol/redaction/redactor.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { bare, reply, useBrowser } from '../../../support/page.ts';
 
@@ -16,7 +17,7 @@ const PAY = {
 /** The timeline's lines for a call. The reply's text is withheld, so they can only come from the effect. */
 async function timelineOf(tab, tool, args) {
   const { effect } = await tab.output(tool, args);
-  const lines = activityOf(stepOf({ tool, args }, { content: [], effect }, TIMES)).effect;
+  const lines = activityOf(stepOf({ tool, args }, { content: [], effect }, TIMES), new Redactor([])).effect;
   return lines && bare(lines).replaceAll(tab.site.url, '');
 }
 
@@ -88,6 +89,11 @@ describe('the timeline', () => {
   test("has a failure's code but not its message, and no credentials in its target", () => {
     const call = { tool: 'navigate', args: { url: 'http://ann:hunter2@localhost/' } };
     const step = stepOf(call, new PortholeError('TIMEOUT', 'hunter2 did not answer.'), TIMES);
-    expect(activityOf(step)).toEqual({ tool: 'navigate', target: 'http://localhost/', tookMs: 30, error: 'TIMEOUT' });
+    expect(activityOf(step, new Redactor([]))).toEqual({
+      tool: 'navigate',
+      target: 'http://[masked]@localhost/',
+      tookMs: 30,
+      error: 'TIMEOUT',
+    });
   });
 });
