@@ -8,7 +8,7 @@ const ORDINARY_HEADER = /^(?:access-control-|sec-websocket-key|idempotency-key)/
 
 /** A cookie without an `=` is all value. */
 const maskCookie = (pair: string) =>
-  pair.replace(/^(\s*(?:[^=]*=)?)(.*)/s, (_, name, value) => name + (value && MASKED));
+  pair.replace(/^(\s*(?:[^=]*=)?)(.*)/s, (_, name: string, value: string) => name + (value && MASKED));
 
 /** Cookies keep their names and attributes. Chromium joins repeated `Set-Cookie` headers with line breaks. */
 export function maskHeader(name: string, value: string): string {
