@@ -1,5 +1,6 @@
 export { connectHost } from './host/connect.ts';
-export { createHost, type HostOptions } from './host/host.ts';
+export { createHost } from './host/host.ts';
+export type { HostOptions } from './host/host-options.ts';
 export { replayJournal } from './runtime/journal/replay.ts';
 export type { Dialer } from '../protocol/transport/dialer.ts';
 export type { ReplayedActor } from '../machines/replay.ts';

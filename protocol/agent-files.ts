@@ -1,15 +1,36 @@
+import { PortholeError } from './errors.ts';
+
 /** A stream of byte chunks. */
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
+export interface OpenFile {
+  /** The real path, after symbolic links, relative to the workspace folder and with forward slashes. */
+  path: string;
+  bytes: AsyncIterable<Uint8Array>;
+}
+
 /**
  * The files on an agent's side. Only its shim opens a path that the agent names, and it refuses one outside the
- * workspace folder with `BLOCKED_BY_POLICY`.
+ * workspace folder with `BLOCKED_BY_POLICY`. A relative path starts from the folder that the agent started in.
  */
 export interface AgentFiles {
-  /** `path` in the result is relative to the workspace folder, with forward slashes. */
-  read(path: string): Promise<{ path: string; bytes: AsyncIterable<Uint8Array> }>;
+  /** With `page`, a `file:` URL, a relative path starts from the workspace folder that holds that page instead. */
+  read(path: string, options?: { page?: string }): Promise<OpenFile>;
   /** Returns the absolute path that was written. */
-  save(path: string, bytes: Bytes): Promise<string>;
+  save(path: string, bytes: Bytes, options?: { overwrite?: boolean }): Promise<string>;
   /** Saves a file in the agent's private downloads folder, under an unused name, and returns its absolute path. */
   keepDownload(name: string, bytes: Bytes): Promise<string>;
 }
+
+/** Closes a file without reading it. A generator's cleanup runs only if the generator has started. */
+export async function closeUnread({ bytes }: OpenFile): Promise<void> {
+  const chunks = bytes[Symbol.asyncIterator]();
+  await chunks.next();
+  await chunks.return?.();
+}
+
+export const fileExists = (path: string): PortholeError =>
+  new PortholeError(
+    'INVALID_ARGUMENT',
+    `${JSON.stringify(path)} exists, and is not a file that this session saved and nobody changed, so it was left as it is. Choose another path, or pass overwrite: true to replace it.`,
+  );

@@ -35,8 +35,8 @@ export const callReply = z.object({ result: toolResult, memo: resumeState });
 
 /** `stream` names bytes that the other end offers. */
 export const fileRequest = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('read'), path: z.string() }),
-  z.object({ type: z.literal('save'), path: z.string(), stream: z.int() }),
+  z.object({ type: z.literal('read'), path: z.string(), page: z.string().optional() }),
+  z.object({ type: z.literal('save'), path: z.string(), stream: z.int(), overwrite: z.boolean().optional() }),
   z.object({ type: z.literal('keepDownload'), name: z.string(), stream: z.int() }),
 ]);
 export type FileRequest = z.infer<typeof fileRequest>;

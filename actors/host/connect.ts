@@ -10,7 +10,7 @@ import { ControlClient } from '../../protocol/client/control-client.ts';
 import { dialControlSocket } from '../../protocol/client/control-socket.ts';
 import { askHost } from '../../protocol/client/find-host.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
-import type { HostOptions } from './host.ts';
+import { checkNames, type HostOptions } from './host-options.ts';
 
 const eventReply = z.object({ event: z.custom<HostEvent>().optional() });
 
@@ -19,6 +19,7 @@ const hostGone = () =>
 
 /** Connects to the host of a home, starting one if none runs. That host stays for as long as the connection does. */
 export async function connectHost(options: Pick<HostOptions, 'home' | 'env'> = {}): Promise<HostConnection> {
+  checkNames(options, ['home', 'env'], 'an option', 'connectHost');
   const { env = process.env } = options;
   const home = options.home ? resolve(options.home) : homeFolder(env);
   if (env.PORTHOLE_NATS_URL) return (await import('./fleet/connect.ts')).connectFleet(home, env);

@@ -9,9 +9,9 @@ import { PortholeError } from '../../protocol/errors.ts';
 import { hostApi } from '../../protocol/host-api.ts';
 import type { TunnelRequest } from '../../protocol/remote.ts';
 import { OWN_BROWSER } from '../../protocol/own-browser.ts';
-import { settings as settingsSchema, type Settings } from '../../protocol/settings.ts';
-import { DEFAULT_TIMINGS, type Timings } from '../../protocol/timings.ts';
-import { cacheFolder, homeFolder, type Environment } from '../../protocol/config/home.ts';
+import { settings as settingsSchema } from '../../protocol/settings.ts';
+import { DEFAULT_TIMINGS } from '../../protocol/timings.ts';
+import { cacheFolder, homeFolder } from '../../protocol/config/home.ts';
 import { natsBus } from '../../protocol/transport/nats-bus.ts';
 import { ownCommand } from '../../protocol/config/own-command.ts';
 import { currentSettings, loadSettings } from '../../protocol/config/settings-file.ts';
@@ -23,7 +23,7 @@ import { LazyGateway } from './gateway/lazy-gateway.ts';
 import type { GatewayDeps } from './gateway/gateway-deps.ts';
 import { requireProgram } from '../adapters/programs/programs.ts';
 import { machineDelegation } from '../adapters/model/machine-delegation.ts';
-import { localDialer, type Dialer } from '../../protocol/transport/dialer.ts';
+import { localDialer } from '../../protocol/transport/dialer.ts';
 import { upstreamsIn } from '../adapters/egress/upstream.ts';
 import { machineSidecars } from '../adapters/sidecar/machine/machine-sidecars.ts';
 import { isProxyPort } from '../adapters/sidecar/process.ts';
@@ -38,25 +38,10 @@ import { RemoteAgents, type Authorizer } from './remote/remote-agents.ts';
 import { workspaceOfGuest } from './remote/guest-registry.ts';
 import { GuestSockets } from './remote/guest-sockets.ts';
 import { relayed } from './remote/relayed.ts';
+import { checkHostOptions, type HostOptions } from './host-options.ts';
 import { reporter } from './log.ts';
 import type { Monitoring } from './monitoring.ts';
 import { statusOf } from './supervisor/status.ts';
-
-export interface HostOptions {
-  /** `PORTHOLE_HOME` unless given. A home has one host at a time. */
-  home?: string;
-  /** Where the `PORTHOLE_` variables are read, instead of `process.env`. */
-  env?: Environment;
-  /** Overrides for the environment and the settings file. */
-  settings?: Partial<Settings>;
-  timings?: Partial<Timings>;
-  /** How the named workspace reaches the network, if not as this machine does. */
-  dialer?: (workspace: string) => Dialer;
-  /** In a fleet: how many workspaces this host takes. Defaults to `maxBrowsers`. */
-  capacity?: number;
-  /** Where to serve `/healthz` and `/metrics`: `PORT`, which is on loopback, or `HOST:PORT`. */
-  metrics?: string;
-}
 
 /** `embedded` is in a host app; `foreground` is `porthole host`; `onDemand` was started by a shim, and goes when idle. */
 export type HostKind = 'embedded' | 'foreground' | 'onDemand';
@@ -101,7 +86,13 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
 
   const gatewayDeps = async (): Promise<GatewayDeps> => {
     const { supervisor, broker } = await started;
-    return { supervisor, home, places, activity: (follow) => broker.store.read('activity', { follow }) };
+    return {
+      supervisor,
+      home,
+      places,
+      isEmbedded: kind === 'embedded',
+      activity: (follow) => broker.store.read('activity', { follow }),
+    };
   };
   const gateway = new LazyGateway(gatewayDeps);
   let member: Member | undefined;
@@ -252,7 +243,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
 
 /** Starts a host inside this process. */
 export async function createHost(options: HostOptions = {}): Promise<Host> {
-  const host = await startHost(options, 'embedded');
+  const host = await startHost(checkHostOptions(options), 'embedded');
   if (!host) throw homeIsTaken(options.home ?? homeFolder(options.env));
   return host;
 }

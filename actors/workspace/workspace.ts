@@ -1,6 +1,5 @@
 import { browserStateOf } from '../../machines/projections/browser-state.ts';
 import { isPersonsTab, type WorkspaceModel } from '../../machines/projections/workspace-model.ts';
-import type { AgentFiles } from '../../protocol/agent-files.ts';
 import { idOf } from '../../protocol/config/ids.ts';
 import type { EventOf, Loss } from '../../protocol/events.ts';
 import type { JoinRequest } from '../../protocol/requests.ts';
@@ -70,8 +69,6 @@ export class Workspace {
   readonly runs = new Map<string, { readonly isPaused: boolean; abort(): void }>();
   /** Sessions without a tab choose one at a time, so that no two take the same. */
   readonly choosingTabs = new Mutex();
-  /** The files of each connected agent. */
-  readonly agentFiles = new Set<AgentFiles>();
   readonly fileSite: FileSite;
   readonly opened = new OpenedOrigins();
 
@@ -105,7 +102,7 @@ export class Workspace {
     this.questions = new Questions(options.onTasksChanged, (tab) =>
       this.attention.send({ type: 'agent.switched', tab, isFollowed: true }),
     );
-    this.fileSite = new FileSite(runtime.newId('f', 32), this.agentFiles);
+    this.fileSite = new FileSite(runtime.newId('f', 32));
     this.#lastRef = remembered.refsReserved;
 
     const effects: Effects<'workspace'> = {
@@ -124,7 +121,12 @@ export class Workspace {
     this.#self = runtime.system.spawn('workspace', id, effects, remembered);
     this.watch = this.#self.watch;
 
-    const route = { ...networkRules, opened: this.opened, ownSite: this.fileSite.connect };
+    const route = {
+      ...networkRules,
+      opened: this.opened,
+      ownSite: this.fileSite.connect,
+      ownRefusal: this.fileSite.refusalOf,
+    };
     const nextRef = () => this.#nextRef();
     this.vm = spawnVm(runtime, { id, source, browsers, jobs: this.jobs, keepsProfile, route, nextRef });
     const sharing = spawnSharing(runtime, {

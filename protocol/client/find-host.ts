@@ -4,6 +4,7 @@ import { errorCode, messageOf, PortholeError } from '../errors.ts';
 import type { JoinRequest } from '../requests.ts';
 import type { Connection } from './agent-session.ts';
 import { ControlClient } from './control-client.ts';
+import { dialControlSocket } from './control-socket.ts';
 import type { Environment } from '../config/home.ts';
 import { connectNats, natsBus } from '../transport/nats-bus.ts';
 import { ownCommand } from '../config/own-command.ts';
@@ -72,9 +73,38 @@ export async function askHost(
   throw startFailure('it keeps ending');
 }
 
-/** Admits an agent: the control socket issues a credential for its one workspace, with which the agent joins the bus. */
+/** Joins this home's host, starting one if none runs. */
 export async function connectAgent(home: string, env: Environment, request: JoinRequest): Promise<Connection> {
   const { control, answer } = await askHost(home, env, { type: 'agent', introduction: request });
+  return joinBus(control, answer);
+}
+
+const appIsAway = (problem: string, advice: string) =>
+  new PortholeError(
+    'HOST_UNAVAILABLE',
+    `This agent's browser belongs to an app, ${problem}, so nothing was done. Ask the person to ${advice}, then call again.`,
+  );
+
+/** Joins the host inside an app. No other host has that app's rules, so none is started or joined in its place. */
+export async function connectEmbeddedAgent(home: string, request: JoinRequest): Promise<Connection> {
+  const control = await ControlClient.over(await dialControlSocket(home));
+  try {
+    if (control && !control.host.embedded) {
+      const advice = `run "${ownCommand('stop')}" with PORTHOLE_HOME set to ${home}, and start the app`;
+      throw appIsAway("and a host without that app's rules runs in its place", advice);
+    }
+    if (control) requireSameProtocol(control.host);
+    const answer = await control?.ask({ type: 'agent', introduction: request });
+    if (!control || answer === undefined) throw appIsAway('which is not running', 'start the app');
+    return await joinBus(control, answer);
+  } catch (error) {
+    control?.close();
+    throw error;
+  }
+}
+
+/** The control socket issues a credential for the agent's one workspace, with which the agent joins the bus. */
+async function joinBus(control: ControlClient, answer: unknown): Promise<Connection> {
   const { credential, workspace, client } = admissionReply.parse(answer);
   const nats = await connectNats(credential).catch((error: unknown) => {
     control.close();

@@ -13,6 +13,7 @@ import {
 } from '../setting-values.ts';
 import { settings, variableOf, VARIABLES, type Settings } from '../settings.ts';
 import type { Environment } from './home.ts';
+import { savedNameOf } from './private-workspace.ts';
 import { lineAt, readTextFile, type TextFile } from './text-file.ts';
 
 export const SETTINGS_VERSION = 1;
@@ -33,8 +34,11 @@ export const settingsPath = (home: string): string => join(home, 'settings.json'
  */
 export function loadSettings(home: string, env: Environment = process.env, workspace?: string): Settings {
   const { shared, workspaces } = parseSettingsFile(readTextFile(settingsPath(home)));
-  const own = workspace === undefined ? undefined : workspaces.get(workspace);
-  return settings.parse({ ...shared, ...own, ...readVariables(env) });
+  const [folders, own] =
+    workspace === undefined ? [] : [workspaces.get(savedNameOf(workspace)), workspaces.get(workspace)];
+  // A private workspace follows its folder's rules, but never keeps sign-ins because that folder does.
+  const inherited = { ...folders, keepSignedIn: undefined };
+  return settings.parse({ ...shared, ...inherited, ...own, ...readVariables(env) });
 }
 
 /** A cached `loadSettings`, for the host: the file is parsed again only when it has changed. */

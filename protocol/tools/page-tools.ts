@@ -121,6 +121,7 @@ export const pageTools = {
       format: z.enum(['png', 'jpeg', 'webp']).optional(),
       path: z.string().min(1).optional(),
       tab,
+      overwrite: z.boolean().optional(),
     },
   }),
   evaluate: pageTool({

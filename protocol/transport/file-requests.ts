@@ -6,12 +6,12 @@ import type { RpcPeer } from './rpc.ts';
 export function filesOverRpc(rpc: RpcPeer): AgentFiles {
   const ask = (request: FileRequest) => rpc.request(request);
   return {
-    async read(path) {
-      const reply = readReply.parse(await ask({ type: 'read', path }));
+    async read(path, options) {
+      const reply = readReply.parse(await ask({ type: 'read', path, ...options }));
       return { path: reply.path, bytes: rpc.streams.read(reply.stream) };
     },
-    save: async (path, bytes) =>
-      writeReply.parse(await ask({ type: 'save', path, stream: rpc.streams.offer(bytes) })).path,
+    save: async (path, bytes, options) =>
+      writeReply.parse(await ask({ type: 'save', path, stream: rpc.streams.offer(bytes), ...options })).path,
     keepDownload: async (name, bytes) =>
       writeReply.parse(await ask({ type: 'keepDownload', name, stream: rpc.streams.offer(bytes) })).path,
   };
@@ -21,11 +21,11 @@ export async function serveFileRequest(body: unknown, files: AgentFiles, { strea
   const request = fileRequest.parse(body);
   switch (request.type) {
     case 'read': {
-      const { path, bytes } = await files.read(request.path);
+      const { path, bytes } = await files.read(request.path, { page: request.page });
       return { path, stream: streams.offer(bytes) };
     }
     case 'save':
-      return { path: await files.save(request.path, streams.read(request.stream)) };
+      return { path: await files.save(request.path, streams.read(request.stream), { overwrite: request.overwrite }) };
     case 'keepDownload':
       return { path: await files.keepDownload(request.name, streams.read(request.stream)) };
   }

@@ -9,7 +9,7 @@ function usesLocalHost([command, ...args]: string[]): boolean {
   if (command !== 'mcp' || hostLocationOf(undefined) !== 'local') return false;
   try {
     const text = { type: 'string' } as const;
-    const { values } = parseArgs({ args, options: { workspace: text, session: text, tools: text } });
+    const { values } = parseArgs({ args, options: { workspace: text, folder: text, session: text, tools: text } });
     if (values.tools !== undefined) parseToolSets(values.tools);
     return !Object.values(values).includes('');
   } catch {

@@ -27,7 +27,7 @@ try {
   if (values.help) console.log(USAGE);
   else
     await serveStdio({
-      openSession: (clientName) => openGuestSession(folder, values, clientName),
+      openSession: ({ name }) => openGuestSession(folder, values, name),
       sets: parseToolSets(values.tools ?? 'browser'),
     });
 } catch (error) {

@@ -8,7 +8,7 @@ import type { ResumeState } from '../../protocol/requests.ts';
 import { AgentSession } from '../../protocol/client/agent-session.ts';
 import { commandStream } from '../relay/command-stream.ts';
 import { connectOver } from '../../protocol/client/remote-agent.ts';
-import { projectFolder } from '../../protocol/config/project-folder.ts';
+import { startFolder } from '../../protocol/config/project-folder.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { workspaceFiles } from '../mcp/workspace-files.ts';
 
@@ -40,7 +40,7 @@ export function openGuestSession(
     return connectOver(dial ? commandStream(dial) : connect(socket), { hello, unreachable });
   }
 
-  const files = workspaceFiles({ folder: projectFolder(), home: folder });
+  const files = workspaceFiles({ folder: startFolder(), home: folder });
   return new AgentSession({ clock: systemClock, files, connect: joinHost, staysConnected: true });
 }
 

@@ -1,4 +1,5 @@
 /* eslint-disable @typescript-eslint/no-deprecated -- McpServer would check arguments itself, and reject what models type. */
+import { fileURLToPath } from 'node:url';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
@@ -17,8 +18,10 @@ import type { ToolSet } from '../../protocol/tools/catalog.ts';
 import { listTools } from '../../protocol/tools/listing.ts';
 import type { AgentSession } from '../../protocol/client/agent-session.ts';
 import { askPermission } from './elicitation.ts';
+import type { ClientInfo } from './session.ts';
 
 const PROGRESS_EVERY_MS = 1_000;
+const ROOTS_TIMEOUT_MS = 2_000;
 
 const guide = {
   uri: 'porthole://guide',
@@ -28,9 +31,17 @@ const guide = {
 };
 
 export interface ServerOptions {
-  /** `clientName` returns the MCP client's name, once it has initialized. */
-  openSession: (clientName: () => string | undefined) => AgentSession;
+  openSession: (client: Required<ClientInfo>) => AgentSession;
   sets: readonly ToolSet[];
+}
+
+/** Returns none for a client that does not declare roots, or that fails to list them in time. */
+async function rootsOf(server: Server): Promise<string[]> {
+  if (!server.getClientCapabilities()?.roots) return [];
+  return server
+    .listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS })
+    .then(({ roots }) => roots.map(({ uri }) => fileURLToPath(uri)))
+    .catch(() => []);
 }
 
 /** Serves one agent until its transport closes. The tool list is local, so it works without a host. */
@@ -42,7 +53,7 @@ export async function serveTools(
     { name: 'porthole', title: 'Porthole', version: manifest.version },
     { capabilities: { tools: {}, resources: {} }, instructions: instructionsFor(sets) },
   );
-  const session = openSession(() => server.getClientVersion()?.name);
+  const session = openSession({ name: () => server.getClientVersion()?.name, roots: () => rootsOf(server) });
   session.elicit = async (question, signal) =>
     server.getClientCapabilities()?.elicitation &&
     askPermission((form, options) => server.elicitInput(form, options), question, signal);

@@ -1,23 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { constants, createWriteStream, existsSync, realpathSync } from 'node:fs';
+import { constants, createWriteStream, existsSync, lstatSync, realpathSync } from 'node:fs';
 import { mkdir, mkdtemp, open, rename, rm } from 'node:fs/promises';
-import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
+import { tmpdir } from 'node:os';
+import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
-import type { AgentFiles, Bytes } from '../../protocol/agent-files.ts';
+import { fileExists, type AgentFiles, type Bytes } from '../../protocol/agent-files.ts';
+import { isHomeOrRoot, isWithin } from '../../protocol/config/project-folder.ts';
 import { messageOf, PortholeError, systemCodeOf } from '../../protocol/errors.ts';
 
-const IMAGE = /\.(png|jpe?g|webp)$/i;
 const MAX_NAME_CHARS = 60;
 
 const blocked = (path: string, why: string, advice: string) =>
   new PortholeError('BLOCKED_BY_POLICY', `${JSON.stringify(path)} ${why}. ${advice}`);
-
-function isWithin(folder: string, path: string): boolean {
-  const subpath = relative(folder, path);
-  return subpath !== '..' && !subpath.startsWith(`..${sep}`) && !isAbsolute(subpath);
-}
 
 /** Resolves the symlinks in a path, even if its last parts do not exist yet. */
 function realPathOf(path: string): string {
@@ -25,50 +20,60 @@ function realPathOf(path: string): string {
   return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
 }
 
-/** The only code that opens a path that an agent names. */
-export function workspaceFiles({ folder, home }: { folder: string; home: string }): AgentFiles {
-  let downloads: Promise<string> | undefined;
+export interface FileFolders {
+  /** The workspace folder. */
+  folder: string;
+  /** Where relative paths start, if not at `folder`. Files under it can be opened too. */
+  start?: string;
+}
 
-  function permitted(named: string): string {
-    if (folder === parse(folder).root || folder === realPathOf(homedir())) {
+/** The only code that opens a path that an agent names. */
+export function workspaceFiles({ folder, start = folder, home }: FileFolders & { home: string }): AgentFiles {
+  let downloads: Promise<string> | undefined;
+  const roots = [folder, start].filter((root) => !isHomeOrRoot(root));
+
+  /** Returns the real path, and the permitted folder that holds it. */
+  function permitted(named: string, from = start): { path: string; root: string } {
+    if (roots.length === 0) {
       throw blocked(
         folder,
         'is the root or home folder, which is never a workspace folder',
-        'Start Porthole in a project folder.',
+        'Start Porthole in a project folder, or name one with --folder.',
       );
     }
-    const path = realPathOf(resolve(folder, /^file:/i.test(named) ? fileURLToPath(named) : named));
+    const path = realPathOf(resolve(from, /^file:/i.test(named) ? fileURLToPath(named) : named));
     const useAnother = `Use a file under ${folder}.`;
-    if (!isWithin(folder, path)) throw blocked(named, 'is outside the workspace folder', useAnother);
+    const around = roots.filter((root) => isWithin(root, path));
+    if (around.length === 0) throw blocked(named, 'is outside the workspace folder', useAnother);
     if (isWithin(realPathOf(home), path)) throw blocked(named, "is in Porthole's own home", useAnother);
-    if (
-      relative(folder, path)
-        .split(sep)
-        .some((part) => part.startsWith('.'))
-    ) {
-      throw blocked(named, 'is a dot-file, or in a dot-folder', 'Those often hold secrets; use another file.');
-    }
-    return path;
+    const root = around.find((each) => !hasDotName(relative(each, path)));
+    if (!root) throw blocked(named, 'is a dot-file, or in a dot-folder', 'Those often hold secrets; use another file.');
+    return { path, root };
   }
 
   return {
-    read: (named) =>
+    read: (named, { page } = {}) =>
       withErrorContext(`${JSON.stringify(named)} cannot be read`, async () => {
-        const path = permitted(named);
+        const from = page === undefined ? undefined : permitted(page).root;
+        const { path, root } = permitted(named, from);
+        // The host judges a page's request by this path, so the path must be relative to that page's folder.
+        if (from && root !== from) throw blocked(named, "is outside the page's project", 'Use another file.');
         const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
         if ((await file.stat()).isFile())
-          return { path: relative(folder, path).replaceAll(sep, '/'), bytes: file.createReadStream() };
+          return { path: relative(root, path).replaceAll(sep, '/'), bytes: file.createReadStream() };
         await file.close();
         throw new Error('it is not a file');
       }),
 
-    save: (named, bytes) =>
+    save: (named, bytes, { overwrite = false } = {}) =>
       withErrorContext(`${JSON.stringify(named)} cannot be written`, async () => {
-        const path = permitted(named);
-        if (existsSync(path) && !IMAGE.test(path))
-          throw new Error('it exists and is not an image, so it was left as it is');
+        const { path } = permitted(named);
+        if (extname(path).toLowerCase() !== extname(named).toLowerCase())
+          throw new Error('it is a link to a file of another type');
         await mkdir(dirname(path), { recursive: true });
-        return writeAtomically(path, bytes);
+        return writeAtomically(path, bytes, () => {
+          if (!overwrite && lstatSync(path, { throwIfNoEntry: false })) throw fileExists(named);
+        });
       }),
 
     keepDownload: (name, bytes) =>
@@ -80,6 +85,8 @@ export function workspaceFiles({ folder, home }: { folder: string; home: string 
   };
 }
 
+const hasDotName = (path: string) => path.split(sep).some((part) => part.startsWith('.'));
+
 /** A page chooses a download's name, so separators and leading dots are removed. */
 function safeFileName(name: string): string {
   const plain = name
@@ -90,10 +97,11 @@ function safeFileName(name: string): string {
 }
 
 /** A failed transfer leaves the old file intact. */
-async function writeAtomically(path: string, bytes: Bytes): Promise<string> {
+async function writeAtomically(path: string, bytes: Bytes, beforeRename?: () => void): Promise<string> {
   const draft = join(dirname(path), `.${randomUUID()}.part`);
   try {
     await pipeline(bytes, createWriteStream(draft, { flags: 'wx' }));
+    beforeRename?.();
     await rename(draft, path);
     return path;
   } finally {
@@ -109,7 +117,7 @@ async function withErrorContext<Result>(failure: string, work: () => Promise<Res
     const why = systemCodeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
     throw new PortholeError(
       'INVALID_ARGUMENT',
-      `${failure}: ${why}. Check the path, which starts from the workspace folder.`,
+      `${failure}: ${why}. Check the path, which starts from the folder that the agent was started in.`,
     );
   }
 }

@@ -3,18 +3,20 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { ElicitRequestSchema, ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { textOf } from '../../protocol/result.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { ownScript } from '../../protocol/config/own-command.ts';
 import { cleanUpLater } from './clean-up.ts';
 import { scratchFolder } from './files.ts';
 
-/** A real MCP client on a real shim. With `elicit`, it can put a server's forms to its person. */
-export async function connectClient({ env, folder, elicit }, flags = []) {
+/** A real MCP client on a real shim. With `elicit`, it can put a server's forms to its person; `roots` lists its roots. */
+export async function connectClient({ env, folder, elicit, roots }, flags = []) {
   const args = [ownScript(), 'mcp', ...flags];
   const transport = new StdioClientTransport({ command: process.execPath, args, env, cwd: folder });
-  const client = new Client({ name: 'test', version: '1' }, { capabilities: elicit ? { elicitation: {} } : {} });
+  const capabilities = { ...(elicit && { elicitation: {} }), ...(roots && { roots: {} }) };
+  const client = new Client({ name: 'test', version: '1' }, { capabilities });
+  if (roots) client.setRequestHandler(ListRootsRequestSchema, roots);
   if (elicit) client.setRequestHandler(ElicitRequestSchema, elicit);
   await client.connect(transport);
 

@@ -14,6 +14,8 @@ const MAX_CONNECTIONS = 1_024;
 export interface Route extends EgressRules {
   /** Serves connections to a name that Porthole hosts itself, such as the origin of the workspace's `file:` pages. */
   ownSite?: (host: string) => Duplex | undefined;
+  /** Why that site last refused this URL. */
+  ownRefusal?: (url: string) => string | undefined;
 }
 
 /**
@@ -53,7 +55,8 @@ export class EgressProxy {
   explainFailure(address: string): string | undefined {
     if (!URL.canParse(address)) return undefined;
     const url = new URL(address.replace(/^ws/, 'http').replace(/#.*/, ''));
-    return this.#failures.causeFor(authorityOf(destinationOf(url))) ?? this.#failures.causeFor(url.href);
+    const cause = this.#failures.causeFor(authorityOf(destinationOf(url))) ?? this.#failures.causeFor(url.href);
+    return cause ?? this.route?.ownRefusal?.(url.href);
   }
 
   close(): void {

@@ -18,10 +18,10 @@ export async function permit(asked: ToolCall, call: Call): Promise<ToolCall> {
 /** Turns what the agent or the person typed into the URL to load. Opening a local origin makes it reachable. */
 export async function permitAddress(
   typed: string,
-  { settings, workspace, files }: Pick<Caller, 'settings' | 'workspace' | 'files'>,
+  { settings, workspace, session }: Pick<Caller, 'settings' | 'workspace'> & { session: string | undefined },
 ): Promise<string> {
   const url = resolveAddress(typed, settings.searchUrl);
-  if (url.protocol === 'file:') return workspace.fileSite.addressOf(url, files);
+  if (url.protocol === 'file:') return workspace.fileSite.addressOf(url, session);
   if (['http:', 'https:'].includes(url.protocol)) workspace.opened.add(url);
   if (['http:', 'https:', 'data:'].includes(url.protocol) || /^about:blank([?#]|$)/.test(url.href)) return url.href;
   const instead = url.protocol === 'javascript:' ? 'Run scripts with browser_evaluate.' : 'Use one of those.';

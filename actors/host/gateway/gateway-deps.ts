@@ -18,6 +18,8 @@ export interface GatewayDeps {
   /** The person is on another machine, where this loopback port is forwarded to `Gateway.accept`. */
   forwardedPort?: number;
   home: string;
+  /** The host runs inside an app, whose rules end with it. */
+  isEmbedded: boolean;
   places: Places;
   /** The lines of the activity stream, from its start until `follow` aborts. */
   activity(follow: AbortSignal): AsyncIterable<string>;

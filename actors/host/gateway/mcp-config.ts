@@ -5,14 +5,20 @@ import type { GatewayDeps } from './gateway-deps.ts';
 
 /** An agent brings its own settings, so it is given those in which this host differs from the defaults. */
 export function mcpConfigFor(
-  { home, supervisor }: GatewayDeps,
+  { home, supervisor, isEmbedded }: GatewayDeps,
   { workspace, session }: { workspace: string; session: string },
 ): McpConfig {
   const [usual, own] = [settingsSchema.parse({}), supervisor.workspace(workspace).settings];
   const differing = (['isolation', 'network', 'searchUrl'] as const).filter((key) => own[key] !== usual[key]);
   return {
     command: process.execPath,
-    args: [ownScript(), 'mcp', `--workspace=${workspace}`, `--session=${session}`],
+    args: [
+      ownScript(),
+      'mcp',
+      `--workspace=${workspace}`,
+      `--session=${session}`,
+      ...(isEmbedded ? ['--embedded'] : []),
+    ],
     env: {
       PORTHOLE_HOME: home,
       ...Object.fromEntries(differing.map((key) => [VARIABLES[key], own[key]])),

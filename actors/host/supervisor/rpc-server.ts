@@ -11,6 +11,7 @@ import { SINGLETON, type Runtime } from '../../runtime/runtime.ts';
 import { handleToolCall, type PipelineHooks } from '../../calls/pipeline.ts';
 import type { Caller, Project } from '../../calls/context/call.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { SavedFiles } from './saved-files.ts';
 
 export interface Admission {
   workspace: string;
@@ -31,6 +32,7 @@ const gone = () => new PortholeError('CLIENT_DISCONNECTED', "The agent's shim do
 /** Serves agents' calls. A message reaches only the peer that was admitted to the subject on which it was published. */
 export class RpcServer {
   readonly #peers = new Map<string, RpcPeer>();
+  readonly #savedFiles = new SavedFiles();
   readonly #unsubscribe: () => void;
 
   constructor(
@@ -61,7 +63,7 @@ export class RpcServer {
         return { result, memo: resumeStateOf(workspace.model, session) };
       },
     });
-    const files = filesOverRpc(peer);
+    const files = this.#savedFiles.guard(`${workspace.id} ${session}`, filesOverRpc(peer));
     const elicit: Caller['elicit'] = async (question, signal) =>
       elicited.parse(await peer.request({ type: 'elicit', question }, signal)).answer;
     // A remote shim could make up the person's answer, so it is never asked for one.
@@ -69,13 +71,13 @@ export class RpcServer {
     const caller: Caller = { workspace, session, project, settings: request.settings, files, ...byTrust };
     this.#peers.set(key, peer);
     // A remote agent can read whatever its workspace's `file:` pages can, so those never come from this machine.
-    if (remote || !isRemote(workspace.name)) workspace.agentFiles.add(files);
+    const removeFiles = remote || !isRemote(workspace.name) ? workspace.fileSite.addAgent(session, files) : undefined;
     events.send('host', SINGLETON, { type: 'client.joined' });
 
     const leave = () => {
       if (!this.#peers.delete(key)) return;
       peer.close(gone());
-      workspace.agentFiles.delete(files);
+      removeFiles?.();
       workspace.leave(session);
       events.send('host', SINGLETON, { type: 'client.left' });
     };

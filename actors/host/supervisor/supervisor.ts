@@ -2,6 +2,7 @@ import { hostDelays } from '../../../machines/host.ts';
 import { emptyModel, type WorkspaceModel } from '../../../machines/projections/workspace-model.ts';
 import { BoundedMap } from '../../../protocol/bounded-map.ts';
 import { idOf } from '../../../protocol/config/ids.ts';
+import { savedNameOf } from '../../../protocol/config/private-workspace.ts';
 import { blockedByPolicy, PortholeError } from '../../../protocol/errors.ts';
 import { OWN_BROWSER } from '../../../protocol/own-browser.ts';
 import { isRelayed, isRemote } from '../../../protocol/remote.ts';
@@ -175,8 +176,8 @@ export class Supervisor {
       name,
       networkRules: this.deps.networkRulesFor(name),
       savedSettings: () => delegation.savedFor(name),
-      isGranted: (grant) => delegation.isGranted({ workspace: name, ...grant }),
-      keepGrant: (grant) => delegation.keep({ workspace: name, ...grant }),
+      isGranted: (grant) => delegation.isGranted({ workspace: savedNameOf(name), ...grant }),
+      keepGrant: (grant) => delegation.keep({ workspace: savedNameOf(name), ...grant }),
     };
   }
 }

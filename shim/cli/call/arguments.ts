@@ -42,11 +42,17 @@ export function parseCallArguments(tool: ToolName, words: string[]): CallArgumen
     add(name, word);
   }
 
-  const { workspace, session, browser: [which] = [], ...named } = Object.fromEntries(given);
+  const { workspace, folder, session, browser: [which] = [], ...named } = Object.fromEntries(given);
   const args = Object.entries(named).map(([name, values]) => [name, values.length === 1 ? values[0] : values] as const);
   const browser = BROWSERS.find((known) => known === which);
   if (which !== browser) fail(`There is no such --browser. Give one of ${BROWSERS.join(', ')}.`);
-  return { browser, args: Object.fromEntries(args), workspace: workspace?.at(-1), session: session?.at(-1) };
+  return {
+    browser,
+    args: Object.fromEntries(args),
+    workspace: workspace?.at(-1),
+    folder: folder?.at(-1),
+    session: session?.at(-1),
+  };
 }
 
 function fail(message: string): never {

@@ -7,7 +7,7 @@ import { toolNamed, toolNames, tools } from '../../../protocol/tools/catalog.ts'
 import { argumentsOf } from '../../../protocol/tools/listing.ts';
 import { openSession, type SessionOptions } from '../../mcp/session.ts';
 import { parseCallArguments } from '../call/arguments.ts';
-import { BROWSER_OPTION, WORKSPACE_OPTION } from '../common/options.ts';
+import { BROWSER_OPTION, FOLDER_OPTION, WORKSPACE_OPTION } from '../common/options.ts';
 
 export function callCommand(program: Command): void {
   program
@@ -16,6 +16,7 @@ export function callCommand(program: Command): void {
     .argument('[tool]', 'its name, with or without browser_; add --help for its arguments')
     .argument('[arguments...]', '--NAME VALUE; required arguments may also be given by position')
     .option(...WORKSPACE_OPTION)
+    .option(...FOLDER_OPTION)
     .option('--session <id>', 'the session to use; each has its own tab (default: cli)')
     .addOption(BROWSER_OPTION)
     .passThroughOptions()
@@ -43,9 +44,10 @@ async function call(name: string | undefined, words: string[], options: SessionO
     args,
     browser = options.browser,
     workspace = options.workspace,
+    folder = options.folder,
     session: id = options.session ?? 'cli',
   } = parseCallArguments(tool, words);
-  const session = openSession({ browser, workspace, session: id }, () => 'porthole call');
+  const session = openSession({ browser, workspace, folder, session: id }, { name: () => 'porthole call' });
   const { content, isError = false } = await session.call(tool, args);
   await session.close();
   (isError ? console.error : console.log)(content.map(printable).join('\n'));

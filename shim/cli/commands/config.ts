@@ -12,7 +12,7 @@ import type { Value } from '../../../protocol/config/file-format.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
 import { loadSettings, settingsPath } from '../../../protocol/config/settings-file.ts';
-import { workspaceName, YES_OPTION, type Scope } from '../common/options.ts';
+import { FOLDER_OPTION, workspaceName, YES_OPTION, type Scope } from '../common/options.ts';
 
 export function configCommand(program: Command): void {
   const config = program.command('config').description('Read or change the settings.');
@@ -21,10 +21,13 @@ export function configCommand(program: Command): void {
       .command(usage)
       .description(description)
       .option('--workspace [name]', "for one workspace; without a name, the project folder's")
+      .option(...FOLDER_OPTION)
       .option(...YES_OPTION);
 
   command('get [key]', "Print a setting's effective value, or all of them.").action(getSetting);
-  command('set <key> <value>', 'Save a value, for every workspace unless --workspace is given.').action(setSetting);
+  command('set <key> <value>', 'Save a value, for every workspace unless --workspace or --folder is given.').action(
+    setSetting,
+  );
   command('unset <key>', 'Remove a saved value.').action(unsetSetting);
 }
 
@@ -47,8 +50,10 @@ function unsetSetting(name: string, scope: Scope): Promise<void> {
   return change(key, scope, path, undefined);
 }
 
+const isForAll = ({ workspace, folder }: Scope): boolean => workspace === undefined && folder === undefined;
+
 function locate(name: string, scope: Scope, source: string): { key: SettingKey; path: string[] } {
-  if (scope.workspace === undefined) return { key: checkKey(name, source), path: [name] };
+  if (isForAll(scope)) return { key: checkKey(name, source), path: [name] };
   return { key: checkWorkspaceKey(name, source), path: ['workspaces', workspaceName(scope), name] };
 }
 
@@ -83,5 +88,5 @@ function overriderOf(key: SettingKey, scope: Scope, workspaces: Map<string, obje
   const variable = variableOf(key);
   if (variable && process.env[variable]) return variable;
   const here = workspaceName(scope);
-  return scope.workspace === undefined && key in (workspaces.get(here) ?? {}) ? `The workspace ${here}` : undefined;
+  return isForAll(scope) && key in (workspaces.get(here) ?? {}) ? `The workspace ${here}` : undefined;
 }

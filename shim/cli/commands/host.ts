@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { HostOptions } from '../../../actors/host/host.ts';
+import type { HostOptions } from '../../../actors/host/host-options.ts';
 import { ignore } from '../../../protocol/abort.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { wholeNumber } from '../common/options.ts';

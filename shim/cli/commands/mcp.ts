@@ -2,13 +2,14 @@ import { Option, type Command } from 'commander';
 import type { ServerOptions } from '../../mcp/server.ts';
 import { openSession, type SessionOptions } from '../../mcp/session.ts';
 import { parseToolSets } from '../../mcp/tool-sets.ts';
-import { BROWSER_OPTION, WORKSPACE_OPTION } from '../common/options.ts';
+import { BROWSER_OPTION, FOLDER_OPTION, WORKSPACE_OPTION } from '../common/options.ts';
 
 export function mcpCommand(program: Command): void {
   program
     .command('mcp')
     .description('Run the MCP server for one agent, on standard input and output.')
     .option(...WORKSPACE_OPTION)
+    .option(...FOLDER_OPTION)
     .option('--session <id>', 'name the session, so that it keeps its tab from one run to the next')
     .addOption(BROWSER_OPTION)
     .option(
@@ -18,9 +19,14 @@ export function mcpCommand(program: Command): void {
     .addOption(
       new Option('--http [port]', 'serve Streamable HTTP on loopback instead, with a bearer token').preset('17375'),
     )
+    .option('--embedded', 'use only a host that runs inside an app, and never start one')
     .action(async (options: SessionOptions & { tools?: string; http?: string }) => {
       const sets = parseToolSets(options.tools ?? (options.browser === 'mine' ? 'tasks' : 'browser'));
-      const server: ServerOptions = { sets, openSession: (clientName) => openSession(options, clientName) };
+      // An HTTP client may be confined elsewhere, so it cannot choose a project, with its files and sign-ins, by its roots.
+      const server: ServerOptions = {
+        sets,
+        openSession: (client) => openSession(options, options.http ? { name: client.name } : client),
+      };
       if (options.http) await (await import('../../mcp/http.ts')).serveHttp(options.http, server);
       else await (await import('../../mcp/stdio.ts')).serveStdio(server);
     });

@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
-import type { Session, Workspace } from '../../../protocol/embedding.ts';
+import type { HostConnection, Session, Workspace } from '../../../protocol/embedding.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
-import { defaultWorkspace } from '../../../protocol/config/project-folder.ts';
+import { privateWorkspace, savedNameOf } from '../../../protocol/config/private-workspace.ts';
+import { FOLDER_OPTION, projectOf } from '../common/options.ts';
 import { showSession } from '../common/show-session.ts';
 
 interface OpenOptions {
   workspace?: string;
+  folder?: string;
   print?: boolean;
 }
 
@@ -16,6 +18,7 @@ export function openCommand(program: Command): void {
     .description("Open the panel: watch and use the workspace's browser, beside a timeline of its agents' calls.")
     .argument('[url]', 'a URL or a search to open in a tab')
     .option('--workspace <name>', 'the workspace to show (default: the project folder)')
+    .option(...FOLDER_OPTION)
     .option('--print', "print the app's URL instead of opening a window")
     .action(open);
 }
@@ -25,9 +28,10 @@ async function open(address: string | undefined, options: OpenOptions): Promise<
   const { connectHost } = await import('../../../actors/host/connect.ts');
   const host = await connectHost();
   try {
-    const workspace = host.workspace(options.workspace ?? defaultWorkspace());
-    if (address !== undefined) await workspace.openTab(address);
+    const workspace = host.workspace(options.workspace ?? (await projectWorkspace(host, options)));
+    // A `file:` address is read through the focused session, so that session is chosen first.
     await showSession(await latestSession(workspace));
+    if (address !== undefined) await workspace.openTab(address);
     console.log(options.print ? await workspace.appUrl() : await showApp(workspace));
     if (!process.env.PORTHOLE_NATS_URL) return;
     console.error('The panel reaches the fleet through this command. Press Ctrl+C when you are done.');
@@ -36,6 +40,17 @@ async function open(address: string | undefined, options: OpenOptions): Promise<
   } finally {
     await host.close();
   }
+}
+
+/** Where each session has a private workspace, returns the latest that is in use, or else that of `porthole call`. */
+async function projectWorkspace(host: HostConnection, options: OpenOptions): Promise<string> {
+  const { workspace, isShared } = projectOf(options);
+  if (isShared) return workspace;
+  const here = (await host.workspaces()).filter(({ name }) => savedNameOf(name) === workspace);
+  const latest =
+    here.findLast(({ tabs }) => tabs > 0) ??
+    here.findLast(({ sessions }) => sessions.some(({ connected }) => connected));
+  return latest?.name ?? privateWorkspace(workspace, 'cli');
 }
 
 async function showApp(workspace: Workspace): Promise<string> {

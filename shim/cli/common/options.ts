@@ -1,6 +1,7 @@
 // Options that several commands take.
 import { InvalidArgumentError, Option } from 'commander';
-import { projectFolder } from '../../../protocol/config/project-folder.ts';
+import { homeFolder } from '../../../protocol/config/home.ts';
+import { findProject, startFolder, type ProjectFolder } from '../../../protocol/config/project-folder.ts';
 import { settingError } from '../../../protocol/setting-values.ts';
 import { BROWSERS } from '../../mcp/browsers.ts';
 
@@ -9,6 +10,11 @@ export const YES_OPTION = ['-y, --yes', 'do not ask for confirmation'] as const;
 export const WORKSPACE_OPTION = [
   '--workspace <name>',
   'the workspace to use; each has its own browser (default: the project folder)',
+] as const;
+
+export const FOLDER_OPTION = [
+  '--folder <path>',
+  "the project folder (default: the one that the client names, or else this folder's repository)",
 ] as const;
 
 export const BROWSER_OPTION = new Option(
@@ -24,10 +30,14 @@ export const wholeNumber = (least: number) => (value: string) => {
 export interface Scope {
   /** A name, or `true` for the workspace of this folder. */
   workspace?: string | true;
+  folder?: string;
   yes?: boolean;
 }
 
-export function workspaceName({ workspace }: Scope): string {
+export const projectOf = ({ folder }: Scope): ProjectFolder =>
+  findProject({ home: homeFolder(), env: process.env, start: startFolder(), folder });
+
+export function workspaceName({ workspace, folder }: Scope): string {
   if (workspace === '') throw settingError('--workspace', 'it is empty. Give a name, or leave it out.');
-  return typeof workspace === 'string' ? workspace : projectFolder();
+  return typeof workspace === 'string' ? workspace : projectOf({ folder }).workspace;
 }

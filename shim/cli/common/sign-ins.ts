@@ -2,8 +2,10 @@ import { confirm } from '@clack/prompts';
 import { Vault } from '../../../actors/adapters/sign-ins/vault.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { FORGET_WARNING, keepSignedInWarning } from '../../../protocol/sign-ins.ts';
+import { hostStatus } from '../../../protocol/status.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { idOf } from '../../../protocol/config/ids.ts';
+import { savedNameOf } from '../../../protocol/config/private-workspace.ts';
 import { saveSetting } from '../../../protocol/config/settings-edit.ts';
 import { loadSettings } from '../../../protocol/config/settings-file.ts';
 import { askRunningHost } from './running-host.ts';
@@ -19,7 +21,10 @@ export async function setKeepSignedIn(workspace: string, value: boolean | undefi
 
 export async function forgetSignIns(workspace: string, yes: boolean): Promise<void> {
   await warn(FORGET_WARNING, yes);
-  await apply(homeFolder(), workspace, 'forget');
+  const home = homeFolder();
+  const running = hostStatus.optional().parse(await askRunningHost(home, { type: 'status' }))?.workspaces ?? [];
+  const privateOnes = running.map(({ name }) => name).filter((name) => savedNameOf(name) === workspace);
+  for (const name of new Set([workspace, ...privateOnes])) await apply(home, name, 'forget');
   console.error(`The workspace ${workspace} is signed in nowhere.`);
 }
 

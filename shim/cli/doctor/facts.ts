@@ -10,7 +10,7 @@ import { messageOf } from '../../../protocol/errors.ts';
 import { settings as settingsSchema, type Settings } from '../../../protocol/settings.ts';
 import { cacheFolder, homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
-import { projectFolder } from '../../../protocol/config/project-folder.ts';
+import { findProject, startFolder } from '../../../protocol/config/project-folder.ts';
 import { loadSettings, settingsPath } from '../../../protocol/config/settings-file.ts';
 
 const PROBE_TIMEOUT_MS = 20_000;
@@ -72,7 +72,7 @@ export async function gatherFacts(machine: Machine): Promise<Facts> {
 function settingsFacts(home: string, { env }: Machine): Facts['settings'] {
   const path = settingsPath(home);
   try {
-    return { path, values: loadSettings(home, env, projectFolder()) };
+    return { path, values: loadSettings(home, env, findProject({ home, env, start: startFolder() }).workspace) };
   } catch (error) {
     return { path, values: settingsSchema.parse({}), error: messageOf(error) };
   }

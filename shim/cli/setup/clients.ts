@@ -19,6 +19,10 @@ export interface Client {
   servers: string[];
   /** The keys that say how to start a server. */
   launch(command: string, args: string[]): Record<string, Value>;
+  /** The key of the entry's environment variables, if it is not `env`. */
+  envKey?: string;
+  /** Whether the client is known to pass the shell's variables on to a server. */
+  inheritsEnv?: boolean;
   timeouts: Record<string, number>;
 }
 
@@ -32,6 +36,7 @@ export const CLIENTS: Record<ClientName, Client> = {
     file: (env, home) => join(env.CLAUDE_CONFIG_DIR || home, '.claude.json'),
     servers: ['mcpServers'],
     launch: typed,
+    inheritsEnv: true,
     timeouts: { timeout: TOOL_TIMEOUT_MS },
   },
   codex: {
@@ -59,6 +64,8 @@ export const CLIENTS: Record<ClientName, Client> = {
     },
     servers: ['mcp'],
     launch: (command, args) => ({ type: 'local', command: [command, ...args] }),
+    envKey: 'environment',
+    inheritsEnv: true,
     timeouts: { timeout: TOOL_TIMEOUT_MS },
   },
   openclaw: {

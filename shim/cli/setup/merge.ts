@@ -6,11 +6,15 @@ import type { Client } from './clients.ts';
 export interface Launcher {
   node: string;
   script: string;
+  /** Clients drop the variables that the home is found by, and another home would have none of the person's rules. */
+  home: string;
+  /** The person named this home with `PORTHOLE_HOME`, so it replaces one that the entry has already. */
+  isHomeNamed?: boolean;
 }
 
 /** Returns `text`, a client's configuration, with Porthole's entry added or updated. */
-export function withPorthole(text: string, client: Client, { node, script }: Launcher): string {
-  const { format } = client;
+export function withPorthole(text: string, client: Client, { node, script, home, isHomeNamed }: Launcher): string {
+  const { format, envKey = 'env' } = client;
   const path = [...client.servers, 'porthole'];
   const entry = entryAt(format.parse(text), path);
   if ('url' in entry) throw new Error(`${path.join('.')} is another server, with a url`);
@@ -20,7 +24,10 @@ export function withPorthole(text: string, client: Client, { node, script }: Lau
     ...launch.filter(([key, value]) => !isDeepStrictEqual(entry[key], value)),
     ...Object.entries(client.timeouts).filter(([key, least]) => !(Number(entry[key]) >= least)),
   ];
-  const merged = changes.reduce((edited, [key, value]) => format.set(edited, [...path, key], value), text);
+  let merged = changes.reduce((edited, [key, value]) => format.set(edited, [...path, key], value), text);
+  const savedHome = entryAt(entry, [envKey]).PORTHOLE_HOME;
+  if (savedHome !== home && (isHomeNamed || !savedHome))
+    merged = format.set(merged, [...path, envKey, 'PORTHOLE_HOME'], home);
   // Check that the result parses: a broken file would disable the person's other servers too.
   format.parse(merged);
   return merged;

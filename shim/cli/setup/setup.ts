@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
+import { homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand, ownScript } from '../../../protocol/config/own-command.ts';
 import { readTextFile, writeTextFile } from '../../../protocol/config/text-file.ts';
 import type { ClientName } from './client-names.ts';
@@ -11,7 +12,12 @@ import { withPorthole, type Launcher } from './merge.ts';
 export function setup(name: ClientName, { write }: { write: boolean }): void {
   const client = CLIENTS[name];
   const path = resolve(client.file(process.env, homedir()));
-  const launcher = { node: process.execPath, script: ownScript() };
+  const launcher = {
+    node: process.execPath,
+    script: ownScript(),
+    home: homeFolder(),
+    isHomeNamed: Boolean(process.env.PORTHOLE_HOME),
+  };
   if (write) {
     const changed = mergeInto(path, client, launcher);
     console.error(changed ? `Saved in ${path}. Restart ${client.title} to use it.` : `${path} is up to date.`);
@@ -36,12 +42,12 @@ function mergeInto(path: string, client: Client, launcher: Launcher): boolean {
   return text !== file.text;
 }
 
-function* caveats({ title, timeouts }: Client): Generator<string> {
+function* caveats({ title, timeouts, inheritsEnv }: Client): Generator<string> {
   if (Object.keys(timeouts).length === 0) {
     yield `${title} has no setting for a tool's timeout. If it gives up on a pick, lower the setting pickMs.`;
   }
-  const variables = Object.keys(process.env).filter((name) => name.startsWith('PORTHOLE_'));
-  if (variables.length > 0) {
+  const variables = Object.keys(process.env).filter((name) => /^PORTHOLE_(?!HOME$)/.test(name));
+  if (!inheritsEnv && variables.length > 0) {
     yield `${title} may not pass on ${variables.join(', ')} from this shell. Add what you need to the entry's environment.`;
   }
 }

@@ -77,11 +77,14 @@ test("a guest's localhost is its own and never the host's, and so are its file: 
   const remote = remoteAgent(guest.dial, guest.credential, { dialer, files });
   for (const url of [hosts.url, hosts.other]) expect(await remote.call('navigate', { url })).toContain('Guest');
 
-  putFile(join(project.folder, 'secret.txt'), 'canary');
+  const secret = putFile(join(project.folder, 'secret.html'), 'canary');
   const local = await project.agent(['--workspace', 'guest:box']);
   await local.state();
   await remote.call('navigate', { url: pathToFileURL(putFile(join(guest.work, 'a.html'), 'A')).href });
-  expect(await remote.call('evaluate', { expression: '(await fetch("/secret.txt")).status' })).toBe('404');
+  const statusOf = (path) => remote.call('evaluate', { expression: `(await fetch("${path}")).status` });
+  putFile(join(guest.work, 'credentials.json'), '{}');
+  expect([await statusOf('/secret.html'), await statusOf('/credentials.json')]).toEqual(['404', '403']);
+  await expect(local.goto(pathToFileURL(secret).href)).rejects.toThrow(/^BLOCKED_BY_POLICY/);
 
   await remote.session.close();
   await expect.poll(async () => (await project.status()).workspaces[0].sessions).toBe(1);

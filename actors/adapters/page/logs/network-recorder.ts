@@ -127,7 +127,11 @@ export class NetworkRecorder {
       }),
     );
     session.on('Network.responseReceived', ({ requestId, response }) =>
-      this.#update(requestId, (request) => recordResponse(request, response)),
+      this.#update(requestId, (request) => {
+        recordResponse(request, response);
+        // The server of `file:` pages is Porthole's own, and knows why it refused.
+        if (response.status === 403) request.failure = this.context.proxy.explainFailure(request.url);
+      }),
     );
     session.on('Network.dataReceived', ({ requestId, dataLength }) => {
       const request = this.find(requestId);

@@ -30,6 +30,8 @@ export interface Shot extends Box {
 export function screenshot(operation: PageOperation, args: Args): Promise<Block[]> {
   if ([args.selector, args.region].every(Boolean) || (args.selector && args.fullPage))
     throw new PortholeError('INVALID_ARGUMENT', 'selector goes with neither region nor fullPage. Give one of them.');
+  if (args.path && !/\.(png|jpe?g|webp)$/i.test(args.path))
+    throw new PortholeError('INVALID_ARGUMENT', "path is not a picture's name. End it with .png, .jpg or .webp.");
   return reading(operation, args.selector, async (_, element) => [
     ...(await shoot(operation, args, element)),
     ...matchBlocks(element),
@@ -52,7 +54,8 @@ export async function shoot(operation: PageOperation, args: Args, element?: Loca
     if (!args.path && picture.data.length * 0.75 > MAX_INLINE_BYTES) picture = await take('jpeg', true);
     if (!args.path) blocks.push({ type: 'image', data: picture.data, mimeType: `image/${picture.as}` });
     else {
-      const saved = await operation.wait(operation.files.save(args.path, [Buffer.from(picture.data, 'base64')]));
+      const bytes = [Buffer.from(picture.data, 'base64')];
+      const saved = await operation.wait(operation.files.save(args.path, bytes, { overwrite: args.overwrite }));
       const size = `${Math.round(shot.width * shot.scale)}x${Math.round(shot.height * shot.scale)}`;
       notes.unshift(`Saved ${oneLine(saved, 1_000)} (${size}).`);
     }

@@ -3,14 +3,17 @@ import { CLIENT_NAMES } from '../../../../shim/cli/setup/client-names.ts';
 import { CLIENTS } from '../../../../shim/cli/setup/clients.ts';
 import { withPorthole } from '../../../../shim/cli/setup/merge.ts';
 
-const launcher = { node: '/bin/node', script: '/p/porthole.js' };
-const start = { command: '/bin/node', args: ['/p/porthole.js', 'mcp'] };
+const launcher = { node: '/bin/node', script: '/p/porthole.js', home: '/data' };
+const env = { PORTHOLE_HOME: '/data' };
+const start = { command: '/bin/node', args: ['/p/porthole.js', 'mcp'], env };
 
 const EXPECTED = {
   claude: { mcpServers: { porthole: { type: 'stdio', ...start, timeout: 180_000 } } },
   codex: { mcp_servers: { porthole: { ...start, startup_timeout_sec: 60, tool_timeout_sec: 180 } } },
   cursor: { mcpServers: { porthole: { type: 'stdio', ...start } } },
-  opencode: { mcp: { porthole: { type: 'local', command: [start.command, ...start.args], timeout: 180_000 } } },
+  opencode: {
+    mcp: { porthole: { type: 'local', command: [start.command, ...start.args], environment: env, timeout: 180_000 } },
+  },
   openclaw: { mcp: { servers: { porthole: { ...start, connectionTimeoutMs: 60_000, requestTimeoutMs: 180_000 } } } },
   lmstudio: { mcpServers: { porthole: { ...start, timeout: 180_000 } } },
 };
@@ -27,11 +30,19 @@ command = "${command}" # mine
 args = [${args}, "--workspace", "shop"]
 startup_timeout_sec = ${startSeconds}
 tool_timeout_sec = 900
-env = { PORTHOLE_ISOLATION = "sandbox" }
+env = { PORTHOLE_ISOLATION = "sandbox", PORTHOLE_HOME = "/theirs" }
 `;
   expect(withPorthole(codex('porthole', '"mcp"', 10), CLIENTS.codex, launcher)).toBe(
     codex('/bin/node', '"/p/porthole.js", "mcp"', 60),
   );
+});
+
+test.each([
+  '[mcp_servers.porthole]\nenv = { A = "1" }\n',
+  '[mcp_servers.porthole]\n\n[mcp_servers.porthole.env]\nA = "1"\nPORTHOLE_HOME = "/old"\n',
+])("a home that the person named joins the entry's variables in %j", (text) => {
+  const merged = withPorthole(text, CLIENTS.codex, { ...launcher, isHomeNamed: true });
+  expect(CLIENTS.codex.format.parse(merged)).toMatchObject({ mcp_servers: { porthole: { env: { A: '1', ...env } } } });
 });
 
 test.each([

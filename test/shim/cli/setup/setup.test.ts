@@ -17,6 +17,18 @@ test('stdout holds only the configuration, and no file is touched', () => {
   expect(readdirSync(home)).toEqual([]);
 });
 
+test('the entry names the home that XDG_DATA_HOME led to, since clients drop that variable', () => {
+  const { porthole, home } = newUser();
+  const { stdout } = porthole(['setup', 'cursor'], { PORTHOLE_HOME: '', XDG_DATA_HOME: join(home, 'data') });
+  expect(JSON.parse(stdout).mcpServers.porthole.env).toEqual({ PORTHOLE_HOME: join(home, 'data', 'porthole') });
+});
+
+test('only variables that the client may drop are warned of', () => {
+  const { porthole } = newUser();
+  expect(porthole(['setup', 'codex']).stderr).toContain('may not pass on PORTHOLE_CACHE, PORTHOLE_NETWORK from');
+  expect(porthole(['setup', 'claude']).stderr).not.toContain('may not pass on');
+});
+
 test("--write adds the entry once, among the person's own", () => {
   const { porthole, home } = newUser();
   const theirs = "// mine\r\n{\r\n  mcp: {\r\n    servers: {\r\n      docs: { command: 'x' }, // why\r\n";
