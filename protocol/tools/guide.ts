@@ -94,7 +94,7 @@ format \`full\` adds headers and bodies. Call \`browser_clear_network\` before t
 | \`DIALOG_OPEN\` | \`browser_dialog\`, which also reports the rest of the action's effect |
 | \`TIMEOUT\`, \`PAGE_CRASHED\` | \`browser_reload\` and \`browser_navigate\` work even on a stuck page |
 | \`BROWSER_RESTARTED\` | The pages are gone: navigate again |
-| \`USER_HAS_CONTROL\` | The person is using the tab: wait, or ask them |
+| \`USER_HAS_CONTROL\` | The person is using the tab, or has left their caret in it: work in another, wait, or ask them |
 
 A pop-up is announced but does not become your tab: pass its id as \`tab\`. Uploads and saved screenshots must lie under
 the workspace folder. \`browser_downloads\` gives paths that you can read.

@@ -6,7 +6,7 @@ import type { Invariant } from './invariant.ts';
 import { noAutoReopen, panelFollowsFocus } from './panels.ts';
 import { onePick } from './picker.ts';
 import { oneSpare } from './pool.ts';
-import { actsOnlyAsPermitted, oneStepAtATime, runsEnd } from './runs.ts';
+import { actsOnlyAsPermitted, oneStepAtATime, runsEnd, runsPause } from './runs.ts';
 import { journalIsTheTruth, settles } from './settling.ts';
 import { disposable, idleTimers, lazy, neverSuspendedInUse } from './use.ts';
 
@@ -32,6 +32,7 @@ export const RULES: Invariant[] = [
   actsOnlyAsPermitted,
   oneStepAtATime,
   runsEnd,
+  runsPause,
   settles,
   journalIsTheTruth,
 ];

@@ -107,3 +107,34 @@ export const runsEnd: Invariant = {
     };
   },
 };
+
+export const runsPause: Invariant = {
+  name: 'Rule 11: a run begins no step while the person has control',
+  watch(world) {
+    /** By workspace: how many steps each run had begun once the actors knew that the person had taken control. */
+    const held = new Map<string, { isKnown: boolean; steps: Map<string, number> }>();
+    return {
+      onFact(fact) {
+        if (fact.type === 'host.ended' || fact.type === 'browser.destroyed') held.clear();
+        if (fact.type !== 'action') return;
+        const { action } = fact;
+        if (action.do === 'takeControl') held.set(action.workspace, { isKnown: false, steps: new Map() });
+        if (action.do === 'handBack' || action.do === 'leave' || action.do === 'vanish') held.delete(action.workspace);
+      },
+      afterStep() {
+        for (const [workspace, control] of held) {
+          if (!world.browserOf(workspace)?.isAlive) held.delete(workspace);
+          else if ((control.isKnown ||= world.areEventsDelivered)) {
+            for (const { id, steps } of world.tasks.liveIn(workspace)) {
+              must(
+                steps.length === (control.steps.get(id) ?? steps.length),
+                () => `${id} began a step under the person's control`,
+              );
+              control.steps.set(id, steps.length);
+            }
+          }
+        }
+      },
+    };
+  },
+};

@@ -39,8 +39,12 @@ const task = (mode, moves, ...then) => [
   { do: 'wait', ms: 60_000 },
 ];
 const stop = { do: 'task', change: 'stop', workspace: 'shop', agent: 'first', by: 'person' };
+const takeControl = ['watch', 'takeControl'].map((verb) => ({ do: verb, workspace: 'shop', viewer: 'left' }));
 const thinksAtItsEnd = ({ actions }) => ({
   actions: { finish: (...args) => [actions.finish, actions.think].map((act) => act(...args)) },
+});
+const demandIsAlwaysNew = ({ actions }) => ({
+  actions: { tellPool: (args, demand) => actions.tellPool(args, { ...demand, isNew: true }) },
 });
 const freezesWhenProbed = ({ actions }) => ({ actions: { probe: actions.freeze } });
 
@@ -93,7 +97,7 @@ test.each([
   ['a kept profile takes a spare', /Rule 8/, bug('vm', { guards: { keepsProfile: () => false } })],
   ['a spare is handed out twice', /Rule 7/, bug('pool', givesSpareTwice)],
   ['a spare is left running', /Rule 7/, bug('pool', { actions: { freeze: nothing } })],
-  ['an idle destroy starts a spare', /Rule 7/, bug('pool', { guards: { isNewDemand: ({ event }) => event.wanting } })],
+  ['an idle destroy starts a spare', /Rule 7/, bug('workspace', demandIsAlwaysNew)],
   ['the picker answers twice', /Rule 6/, bug('picker', answersTwice)],
   ['the picker never gives up', /Rule 6/, bug('picker', { delays: { giveUpAfter: NEVER_MS } })],
   ['a setting changes without consent', /Rule 8/, bug('profile', { guards: { confirmed: () => true } })],
@@ -102,6 +106,37 @@ test.each([
     "bodies are recorded while the tab is the person's",
     /Rule 10/,
     bug('tab', { actions: { hideFromAgents: nothing } }),
+  ],
+  [
+    "an agent's new tab replaces the one that the person types in",
+    /Rule 12: nothing/,
+    bug('attention', { guards: { isBusy: () => false } }),
+  ],
+  [
+    'a caret in a field does not keep its tab on show',
+    /Rule 12: nothing/,
+    bug('attention', { delays: { caretLapses: 0 } }),
+  ],
+  [
+    'an agent may close what the person is using',
+    /Rule 12: nothing/,
+    bug('attention', { guards: { concernsTheirTab: ({ event }) => event.type === 'tab.closed' } }),
+  ],
+  [
+    "keys follow an agent's switch",
+    /Rule 12: every key/,
+    bug('attention', { actions: { unpin: assign({ chosen: null }) } }),
+  ],
+  [
+    "a hand-back on one tab answers another's handoff",
+    /Rule 12: a handoff/,
+    bug('attention', { guards: { handedBackElsewhere: () => false } }),
+  ],
+  [
+    'a run goes on while the person has control',
+    /Rule 11/,
+    bug('run', { guards: { isPaused: () => false } }),
+    task('ask', ['read', 'read'], ...takeControl),
   ],
   ['two actions share a tab', /order|turn/i, bug('tab', { guards: { nextHoldsTab: () => false } })],
   [

@@ -56,6 +56,27 @@ test('only so many ended actors are remembered', () => {
   expect(store.disk.histories.size).toBe(MAX_ENDED_ACTORS + 1);
 });
 
+describe('a journal of version 1 with handoffs, whose events the charts no longer have', () => {
+  const records = readFileSync(new URL('../../fixtures/journal-v1-handoffs.jsonl', import.meta.url), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const replay = (some) => replayJournal(some.map((record) => JSON.stringify(record)));
+
+  test('replays to the states that its host recorded', async () => {
+    const states = await replay(records.filter(({ type }) => type !== 'ended'));
+    const ends = records.filter(({ type }) => type === 'ended');
+    expect(ends).toHaveLength(3);
+    for (const { actor, state } of ends) expect(states[actor]).toEqual({ ...state, ended: false, incomplete: false });
+  });
+
+  test('opens at a checkpoint in a state that has gone', async () => {
+    const end = records.find(({ type, actor }) => type === 'ended' && actor.startsWith('control.'));
+    const state = { ...end.state, value: { shared: 'justHandedBack' } };
+    expect((await replay([{ ...end, type: 'checkpoint', state }]))[end.actor].value).toEqual({ shared: 'quiet' });
+  });
+});
+
 describe('a journal of version 1', () => {
   const lines = readFileSync(new URL('../../fixtures/journal-v1.jsonl', import.meta.url), 'utf8')
     .trim()
