@@ -9,7 +9,7 @@ import {
   type JournalRecord,
 } from '../protocol/journal.ts';
 import { charts } from './charts.ts';
-import { migrateEvent, migrateState } from './migrations.ts';
+import { EventMigration, migrateState } from './migrations.ts';
 
 export interface ReplayedActor extends ActorState {
   ended: boolean;
@@ -49,6 +49,7 @@ export function parseRecord(line: string): JournalRecord {
 /** Folds records through the charts' pure `transition`, and drops the actions that it returns: no effect is performed. */
 export class Replay {
   readonly #histories = new Map<string, History>();
+  readonly #migrations = new Map<string, EventMigration>();
   #lines = 0;
 
   /** Takes the next line of a journal file. */
@@ -73,12 +74,15 @@ export class Replay {
 
     switch (record.type) {
       case 'started':
+        this.#migrations.delete(record.actor);
         return void keep(initialTransition(chart, record.input)[0]);
       case 'checkpoint':
       case 'ended':
         return void keep(whole ?? chart.resolveState(migrateState(kind, record.state)));
       case 'event': {
-        const events = migrateEvent(kind, record.event) ?? [record.event];
+        const migration = this.#migrations.get(record.actor) ?? new EventMigration(kind);
+        this.#migrations.set(record.actor, migration);
+        const events = migration.migrate(record.event, whole?.matches('persons') === true);
         if (!events.every((event) => isEventOf(kind, event) || event.type.startsWith('xstate.after.')))
           throw new Error(`a ${kind} takes no such event`);
         if (whole) return void keep(events.reduce((snapshot, event) => transition(chart, snapshot, event)[0], whole));

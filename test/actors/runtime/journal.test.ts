@@ -70,6 +70,15 @@ describe('a journal of version 1 with handoffs, whose events the charts no longe
     for (const { actor, state } of ends) expect(states[actor]).toEqual({ ...state, ended: false, incomplete: false });
   });
 
+  test('does not take a call that collected a hand-back for a new request', async () => {
+    const control = records.filter(({ actor }) => actor.startsWith('control.'));
+    const beforeTaking = control.slice(
+      0,
+      control.findIndex(({ event }) => event?.type === 'person.took'),
+    );
+    expect((await replay(beforeTaking))[control[0].actor].value).toEqual({ shared: 'quiet' });
+  });
+
   test('opens at a checkpoint in a state that has gone', async () => {
     const end = records.find(({ type, actor }) => type === 'ended' && actor.startsWith('control.'));
     const state = { ...end.state, value: { shared: 'justHandedBack' } };

@@ -155,10 +155,19 @@ test('connectHost has the same API and events as an embedded host, and closing i
   await workspace.session('checkout').closePanel();
   await agent.call('reload');
   await workspace.session('checkout').sleep();
-  const checkout = { name: 'checkout', agent: 'test', connected: true, asleep: true, panelOpen: false, acting: true };
+  const checkout = {
+    name: 'checkout',
+    agent: 'test',
+    waitingFor: null,
+    connected: true,
+    asleep: true,
+    panelOpen: false,
+    acting: true,
+  };
   expect(await workspace.state()).toEqual({
     name: 'shop',
     browser: 'running',
+    hasControl: false,
     tabs: 1,
     focused: 'checkout',
     waitingFor: null,
