@@ -30,7 +30,7 @@ export function scenarios(timings: Timings): fc.Arbitrary<Action[]> {
   const single = actions(timings).map((action) => [action]);
   const phrases = weighted<Action[]>([6, single], [1, situations(timings)]);
   const onOneHost = fc.array(phrases, { maxLength: MAX_PHRASES, size: 'max' }).map((all) => all.flat());
-  return weighted([7, onOneHost], [1, fleetScenarios(timings)], [1, taskScenarios(timings, actions(timings))]);
+  return weighted([7, onOneHost], [1, fleetScenarios(timings)], [2, taskScenarios(timings, actions(timings))]);
 }
 
 function actions(timings: Timings): fc.Arbitrary<Action> {

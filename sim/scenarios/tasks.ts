@@ -37,13 +37,8 @@ export function taskScenarios(timings: Timings, others: fc.Arbitrary<Action>): f
     ];
     const handBack: Action = { do: 'handBack', workspace: 'shop' };
     const all: Action[][] = [
-      [
-        ...start('ask', ['read', 'read'], 900),
-        ...taken,
-        wait(choice % 5 < 2 ? questionMs + 1 : takesMs),
-        handBack,
-        wait(100),
-      ],
+      [...start('ask', ['read', 'read'], 900), ...taken, wait(takesMs), handBack, wait(100)],
+      [...start('ask', ['read', 'read'], 900), ...taken, wait(questionMs + 1_000), handBack],
       [...start('ask', ['ask', 'read']), ...taken, handBack, ...answered],
       [...start(mode, moves, takesMs), other, ...answered, ...stopped],
       [...start(mode, ['both', 'click'], takesMs), wait(takesMs), ...answered, other, wait(takesMs)],
