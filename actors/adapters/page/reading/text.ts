@@ -2,7 +2,7 @@ import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import type { Link } from '../in-page/content.ts';
 import turndown from '../in-page/turndown.ts?script';
-import { withClosedRoots } from '../snapshot/closed-roots.ts';
+import { withClosedRoots } from '../frames/closed-roots.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { frameIn } from '../frames/frames.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';

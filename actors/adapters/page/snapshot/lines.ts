@@ -3,7 +3,7 @@ import type { PageOperation } from '../tab/operation.ts';
 import { frameIn } from '../frames/frames.ts';
 import type { Refs } from '../frames/refs.ts';
 import type { World } from '../frames/world.ts';
-import { withClosedRoots } from './closed-roots.ts';
+import { withClosedRoots } from '../frames/closed-roots.ts';
 import { listListeners, withListeners, type Listed } from './listeners.ts';
 
 export interface PageLine extends Line {

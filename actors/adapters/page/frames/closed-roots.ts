@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { World } from '../frames/world.ts';
+import type { World } from './world.ts';
 
 const MAX_NESTING = 6;
 
