@@ -30,10 +30,15 @@ export interface MenuFacts {
   selected: boolean;
 }
 
+/** How an agent could read what is typed in a page: it ran a `script` there, or `authored` the page, as a `data:` URL. */
+export type Tampering = 'script' | 'authored';
+
 /** What a page asks of the person, which a browser would draw around or over it. */
 export type Asking =
   | { kind: 'dialog'; dialogType: string; site: string; message: string; preset: string }
   | { kind: 'signIn'; site: string; realm: string; refused: boolean }
+  /** The person began to type a secret. Reloading, with `otherTabs` that can script the page, would make that safe. */
+  | { kind: 'tampered'; cause: Tampering; otherTabs: number }
   | { kind: 'files'; multiple: boolean; accept: string }
   | ({ kind: 'menu'; area: Area } & MenuFacts)
   | (Control & { area: Area });

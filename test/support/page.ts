@@ -27,7 +27,13 @@ function memoryFiles() {
  * waits for their frames.
  */
 export function useBrowser() {
-  const browser = { tabs: new Set(), changes: [], open, load: (pages) => open(pages, { waitUntil: 'load' }) };
+  const browser = {
+    tabs: new Set(),
+    changes: [],
+    entered: [],
+    open,
+    load: (pages) => open(pages, { waitUntil: 'load' }),
+  };
 
   beforeAll(async () => {
     const { sidecar, proxy } = await launchSidecar();
@@ -46,6 +52,7 @@ export function useBrowser() {
         if (change === 'closed') browser.tabs.delete(page);
       },
       downloadChanged: () => {},
+      secretEntered: (field, value) => browser.entered.push({ field, value }),
     });
   });
 

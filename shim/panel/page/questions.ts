@@ -91,6 +91,8 @@ export class Questions {
         return card(dialog(question, reply));
       case 'signIn':
         return card(signIn(question, reply));
+      case 'tampered':
+        return card(tampered(question, reply));
       case 'files':
         return card(this.#files(question, reply));
       case 'menu':
@@ -195,6 +197,27 @@ function signIn({ site, realm, refused }: Of<'signIn'>, reply: Reply): Card {
     choices: [
       { label: 'Cancel', choose: dismiss },
       { label: 'Sign in', choose },
+    ],
+    dismiss,
+  };
+}
+
+function tampered({ cause, otherTabs }: Of<'tampered'>, reply: Reply): Card {
+  const dismiss = () => reply({ accept: false });
+  const risk = 'It could read a password, a card or a code, so what you typed was not sent to the page.';
+  if (cause === 'authored') {
+    const text = `${risk}\n\nOpen the site by its own address, and type there.`;
+    return { title: 'An agent may have written this page', text, choices: [{ label: 'OK', choose: dismiss }], dismiss };
+  }
+  const others = otherTabs === 1 ? 'one linked tab' : `${otherTabs} linked tabs`;
+  const loss = otherTabs ? `on this page is lost, and in ${others}, which must reload too` : 'on this page is lost';
+  return {
+    title: 'Reload before you type here?',
+    text: `An agent has run a script in this page. ${risk}\n\nReloading removes the script. Unsaved input ${loss}.`,
+    // The person is in the middle of typing. A `danger` button does not take the focus, so their Enter cannot press it.
+    choices: [
+      { label: 'Cancel', choose: dismiss },
+      { label: 'Reload', danger: true, choose: () => reply({ accept: true }) },
     ],
     dismiss,
   };

@@ -66,6 +66,11 @@ export async function focused(operation: PageOperation): Promise<{ world: World;
   }
 }
 
+/** Tells the page's helpers that the field's whole value is about to be the agent's own, which need not be masked. */
+export function noteOwnText({ world, id, secret }: PageField, text: string): void {
+  if (secret) void optional(world.call('noteAgentText', id, text));
+}
+
 export const holds = ({ secret, value }: Field): string =>
   secret ? `${value.length} characters` : value ? quote(value, 300) : 'nothing';
 

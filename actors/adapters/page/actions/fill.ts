@@ -7,7 +7,17 @@ import { Watch } from '../effects/watch.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, targetOf, withElement } from '../tab/locate.ts';
 import { quote, squash } from '../../../../protocol/quote.ts';
-import { checkEditable, clearEditor, fieldNow, fieldOf, focusOn, holds, takesText, type PageField } from './fields.ts';
+import {
+  checkEditable,
+  clearEditor,
+  fieldNow,
+  fieldOf,
+  focusOn,
+  holds,
+  noteOwnText,
+  takesText,
+  type PageField,
+} from './fields.ts';
 import { insertText, pressNamed, typeText } from './keyboard.ts';
 import { PLAIN_CLICK } from './mouse.ts';
 import { pressOn, actionablePoint } from './actionability.ts';
@@ -53,6 +63,7 @@ async function checkAndWatch(operation: PageOperation, field: PageField): Promis
 async function enter(operation: PageOperation, watch: Watch, field: PageField, value: string): Promise<void> {
   const isReplaced = takesText(field) && Boolean(value || field.value || field.kind === 'number');
   if (field.kind !== 'picked') await focusOn(operation, field, isReplaced ? 'replace' : 'all');
+  noteOwnText(field, value);
   operation.tab.pointer = field;
   operation.action = { verb: 'fill', target: targetOf(operation, field) };
   if (field.kind === 'picked') {

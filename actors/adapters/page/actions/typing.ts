@@ -16,6 +16,7 @@ import {
   focused,
   focusOn,
   holds,
+  noteOwnText,
   takesText,
   type PageField,
 } from './fields.ts';
@@ -80,6 +81,7 @@ async function typeInto(
   operation.tab.pointer = field;
   const target = targetOf(operation, field);
   operation.action = { verb: 'type', target, submitted: false };
+  if (clear || !field.value) noteOwnText(field, text);
   if (clear && field.kind === 'editor') await clearEditor(operation);
   else if (clear && field.value) await pressNamed(operation, 'Backspace');
   // A date input takes keys in the locale's order of day and month, so an ISO date is set directly.

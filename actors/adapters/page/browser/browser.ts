@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { BORROWED } from '../../../../protocol/own-browser.ts';
 import { clip } from '../../../../protocol/quote.ts';
+import { EnteredSecrets } from '../../../../protocol/redaction/entered-secrets.ts';
 import type { Block } from '../../../../protocol/result.ts';
 import type { SidecarFiles } from '../../sidecar/sidecar.ts';
 import { optional, type Session } from '../cdp/session.ts';
@@ -29,6 +30,7 @@ const TAB_READY_MS = 120_000;
 export class CdpBrowser implements Pages, BrowserServices, TabHost {
   readonly refs: Refs;
   readonly clipboard: Clipboard;
+  readonly secrets: BrowserServices['secrets'];
   readonly heldDownloads = new HeldDownloads();
   readonly screen: Screen = { density: 1 };
   /** This is the person's own browser, reached through the extension. */
@@ -46,6 +48,16 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
   ) {
     this.refs = new Refs(() => owner.nextRef());
     this.clipboard = new Clipboard(session);
+    const entered = new EnteredSecrets();
+    this.secrets = {
+      enter(field, value) {
+        entered.enter(field, value);
+        owner.secretEntered(field, value);
+      },
+      get values() {
+        return entered.values;
+      },
+    };
     this.#downloads = new Downloads(this);
     session.on('Target.attachedToTarget', (event) => this.#attached(event));
     session.onClose(() =>

@@ -72,6 +72,7 @@ export class CdpPage implements Page {
         const operation = new PageOperation(tab, deadline, context.files, timeoutOf(request));
         try {
           if (tab.browser.screen.change) await operation.wait(tab.browser.screen.change);
+          if (tab.browser.clipboard.concealing) await operation.wait(tab.browser.clipboard.concealing);
           return await operation.wait(runTool(operation, request, context.checkTarget));
         } catch (error) {
           // Once input has been sent, a dialog or the tab's closing is the action's effect, and not a failure.
@@ -100,7 +101,7 @@ export class CdpPage implements Page {
   }
 
   setPrivate(isPrivate: boolean): void {
-    this.tab.network.recordsBodies = !isPrivate;
+    this.tab.setPrivate(isPrivate);
   }
 
   async close(): Promise<void> {

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { optional, type Session } from '../cdp/session.ts';
 import type * as scratchPad from '../in-page/scratch-pad.ts';
 import source from '../in-page/scratch-pad.ts?script';
+import { MASK } from '../in-page/secret-report.ts';
 
 export const CLIPBOARD_URL = 'about:blank#porthole-clipboard';
 
@@ -12,6 +13,9 @@ export const CLIPBOARD_URL = 'about:blank#porthole-clipboard';
 export class Clipboard {
   /** The text that an agent last wrote, which must not be copied on to the person's clipboard. */
   lastWritten: string | undefined;
+  /** Set while a copied secret is being replaced, which an agent's call must wait for. */
+  concealing: Promise<unknown> | undefined;
+  #concealed: string | undefined;
   #onAttached: ((session: Session) => void) | undefined;
   readonly #mutex = pLimit(1);
 
@@ -39,6 +43,20 @@ export class Clipboard {
   async write(text: string): Promise<void> {
     this.lastWritten = text;
     await this.#mutex(() => this.#inBlankTab('copy', text));
+  }
+
+  /** Replaces what was just copied out of a secret field with the mask, since agents and pages can read this clipboard. */
+  conceal(secret: string): void {
+    this.#concealed = secret;
+    const concealing = (this.concealing = optional(this.write(MASK)).then(() => {
+      if (this.concealing === concealing) this.concealing = undefined;
+    }));
+  }
+
+  /** As `read`, but returns a concealed secret itself, for the person's own clipboard. */
+  async readForPerson(): Promise<string> {
+    const text = await this.read();
+    return text === MASK ? (this.#concealed ?? text) : text;
   }
 
   async #inBlankTab(command: 'copy' | 'paste', text: string): Promise<string> {

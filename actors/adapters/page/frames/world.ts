@@ -10,6 +10,8 @@ import type { Frame } from './frames.ts';
 type Api = typeof inPage;
 type Sent<Args> = { [Index in keyof Args]: Args[Index] extends Node ? Handle : Args[Index] };
 
+export const WORLD_NAME = 'porthole';
+
 // One JSON string crosses the protocol several times faster than the same value as an object.
 const INVOKE = 'async function (name, ...args) { return JSON.stringify([await this[name](...args)]) }';
 
@@ -56,7 +58,7 @@ export class World {
     const { session } = frame;
     const { executionContextId: contextId } = await session.send('Page.createIsolatedWorld', {
       frameId: frame.id,
-      worldName: 'porthole',
+      worldName: WORLD_NAME,
     });
     const { result, exceptionDetails } = await session.send('Runtime.evaluate', {
       expression: `${source};script`,

@@ -1,22 +1,25 @@
-// Draws ref labels on the screenshot, not in the DOM, so that the page cannot observe them.
+// Draws ref labels, and covers over secrets, on the screenshot, not in the DOM, so that the page cannot observe them.
 import type { Box } from './geometry.ts';
 
 const COLORS = ['#d7263d', '#1b6ac9', '#0b7a4b', '#8a3ffc', '#b35900'];
 const LABEL_HEIGHT = 14;
+const DOT_SPACING = 9;
+const MAX_DOTS = 8;
 
 export interface Mark extends Box {
   label: string;
 }
 
-export async function drawMarks(base64: string, type: string, marks: Mark[]): Promise<string> {
+export async function drawMarks(base64: string, type: string, marks: Mark[], covers: Box[]): Promise<string> {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
   const picture = await createImageBitmap(new Blob([bytes]));
   const canvas = document.createElementNS('http://www.w3.org/1999/xhtml', 'canvas');
   const context = canvas instanceof HTMLCanvasElement && canvas.getContext('2d');
-  if (!context) return base64;
+  if (!context) throw new Error('The picture cannot be drawn on');
   canvas.width = picture.width;
   canvas.height = picture.height;
   context.drawImage(picture, 0, 0);
+  for (const cover of covers) drawCover(context, cover);
   context.font = 'bold 11px sans-serif';
   const colorOf = (index: number) => COLORS[index % COLORS.length] ?? 'red';
   marks.forEach(({ x, y, width, height }, index) => {
@@ -33,4 +36,15 @@ export async function drawMarks(base64: string, type: string, marks: Mark[]): Pr
     context.fillText(label, left + 2, top + 11);
   });
   return canvas.toDataURL(type).replace(/^[^,]*,/, '');
+}
+
+function drawCover(context: CanvasRenderingContext2D, { x, y, width, height }: Box): void {
+  context.fillStyle = '#59636e';
+  context.fillRect(Math.floor(x) - 1, Math.floor(y) - 1, Math.ceil(width) + 3, Math.ceil(height) + 3);
+  context.fillStyle = 'white';
+  for (let dot = 1; dot <= MAX_DOTS && (dot + 0.5) * DOT_SPACING < width; dot += 1) {
+    context.beginPath();
+    context.arc(x + dot * DOT_SPACING, y + height / 2, 2.5, 0, 2 * Math.PI);
+    context.fill();
+  }
 }

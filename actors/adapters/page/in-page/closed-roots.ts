@@ -23,6 +23,13 @@ export function findSuspects(): boolean {
   return suspects.length > 0;
 }
 
+/** As `findSuspects`, for one element. */
+export function suspect(element: Element): boolean {
+  const isSuspect = !shadowOf(element) && !reported.has(element);
+  if (isSuspect) suspects.push(element);
+  return isSuspect;
+}
+
 /** Returns what `findSuspects` found. Each element is returned only once. */
 export function suspectedHosts(): Element[] {
   for (const element of suspects) reported.add(element);

@@ -5,7 +5,8 @@ import { markdownOf } from './markdown.ts';
 import { nameOf } from './names.ts';
 import { linesOf } from './outline.ts';
 import { nextFrame, scheduledSoFar } from './scheduling.ts';
-import { isSecret, MASK } from './states.ts';
+import { secretFields } from './secret-fields.ts';
+import { MASK } from './secret-report.ts';
 import { textOf } from './text.ts';
 import { descendantsOf, isFrame, matches, shadowOf } from './tree.ts';
 import { isVisible } from './visibility.ts';
@@ -56,10 +57,16 @@ export function readHtml(scope: number | undefined): string {
     const opening = html.slice(0, html.length - root.innerHTML.length - closing.length);
     html = opening + root.getHTML({ shadowRoots }) + closing;
   }
-  // Frameworks copy what is typed into the `value` attribute.
-  for (const field of elements.filter((element) => isSecret(element) && element.getAttribute('value')))
-    html = html.replaceAll(field.outerHTML, () => field.outerHTML.replace(/ value="[^"]*"/, ` value="${MASK}"`));
+  for (const field of elements.filter((element) => secretFields.isMasked(element)))
+    html = html.replaceAll(field.outerHTML, () => maskedHtmlOf(field));
   return html;
+}
+
+/** Frameworks copy what is typed into the `value` attribute, or into a textarea's content. */
+function maskedHtmlOf({ outerHTML, innerHTML, localName }: Element): string {
+  const closing = `</${localName}>`;
+  const html = innerHTML ? outerHTML.slice(0, -(innerHTML + closing).length) + MASK + closing : outerHTML;
+  return html.replace(/ ((?:[\w-]+-)?value)="[^"]+"/g, ` $1="${MASK}"`);
 }
 
 /** Reads the title and detects a CAPTCHA. First waits briefly on a blank page whose timers may still render it. */

@@ -1,7 +1,8 @@
 import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { headOf } from './names.ts';
 import { isEditingHost, roleOf } from './roles.ts';
-import { checkedOf, isKeyCatcher, isReadOnly, isSecret, valueOf } from './states.ts';
+import { secretFields } from './secret-fields.ts';
+import { checkedOf, isKeyCatcher, isReadOnly, valueOf } from './states.ts';
 import { textOf } from './text.ts';
 import { descendantsOf, focusedElement, isFrame, isWithin, matches } from './tree.ts';
 import { isVisible } from './visibility.ts';
@@ -69,7 +70,7 @@ export function describeField(element: Element): Field {
     head: headOf(element),
     kind,
     readOnly: isReadOnly(element),
-    secret: isSecret(element),
+    secret: secretFields.isSecret(element),
     multiline: kind === 'rich' || element instanceof HTMLTextAreaElement,
     value: kind === 'rich' ? textOf(element) : valueOf(element),
     checked: checkedOf(element),

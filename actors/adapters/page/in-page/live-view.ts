@@ -1,8 +1,10 @@
 // In-page helpers for the panel's live view. They run in the isolated world.
 import type { Choice, Control, MenuFacts } from '../../../../protocol/panel-state.ts';
+import { suspect } from './closed-roots.ts';
 import { announceChange } from './fields.ts';
 import type { Point } from './geometry.ts';
 import { elementOf, idOf } from './ids.ts';
+import { secretFields } from './secret-fields.ts';
 import { attributeOf, elementAt, focusedElement, isFrame, lineageOf, matches, tagOf } from './tree.ts';
 
 const MAX_CHOICES = 5_000;
@@ -37,7 +39,13 @@ export function menuFor(id: number): MenuFacts | null {
   return { link: link?.slice(0, MAX_LINK_CHARS), editable: element.matches(':read-write'), selected: hasSelection() };
 }
 
-export const metFocus = (): Met | null => met(focusedElement() ?? document.documentElement);
+/** The focus may be inside a closed shadow root, whose host is all that a script sees. */
+export function metFocus(): { value: Met | null; hasSuspects: boolean } {
+  const focused = focusedElement() ?? document.documentElement;
+  const mayBeHost =
+    matches(focused, ':not(html, body, a, button, input, select, iframe, :read-write)') && suspect(focused);
+  return { value: met(focused), hasSuspects: mayBeHost };
+}
 
 export function takesText(id: number): boolean {
   const element = elementOf(id);
@@ -124,6 +132,7 @@ export const acceptedFiles = (id: number): string => attributeOf(elementOf(id), 
 /** Dispatches a `paste` event. Returns false if the page handled it and prevented the default. */
 export function offerPaste(pasted: { text: string; html: string; image?: { type: string; base64: string } }): boolean {
   const clipboardData = new DataTransfer();
+  if (pasted.text) secretFields.reportComing(pasted.text);
   if (pasted.text) clipboardData.setData('text/plain', pasted.text);
   if (pasted.html) clipboardData.setData('text/html', pasted.html);
   if (pasted.image) {

@@ -4,6 +4,7 @@ import { withSuspects } from './closed-roots.ts';
 import { readText as textIn } from './content.ts';
 import { useLabelIndex } from './labels.ts';
 import { outline as outlineOf } from './outline.ts';
+import * as secrets from './secrets.ts';
 
 export { consequenceOf, ownOrigin, pixelRatio } from './consequences.ts';
 export * from './live-view.ts';
@@ -19,12 +20,15 @@ export { useTurndown } from './markdown.ts';
 export { choicesOf, chooseNative, dropDownOf, noteShownOptions, scrollOptions } from './options.ts';
 export { animationsEnd, nextFrame, nextLull, nextTask } from './scheduling.ts';
 export { reveal, revealIfHidden, scroll, scrollsNatively } from './scrolling.ts';
-export { noteClosedRoot } from './tree.ts';
+export { isSecretField, noteAgentText, noteClosedRoot, reportSecretChange } from './secrets.ts';
 export { selectorStepsOf } from './unique-selector.ts';
 export { beginWatch, endWatch, pollWatch, reportWatch } from './watch.ts';
 
 export const outline = withSuspects(outlineOf);
 export const readText = withSuspects(textIn);
+export const formState = withSuspects(secrets.formState);
+export const secretBoxes = withSuspects(secrets.secretBoxes);
+export const ungroupedText = withSuspects(secrets.ungroupedText);
 
 useLabelIndex();
 observeActivity();

@@ -1,12 +1,11 @@
 import { quote, squash } from '../../../../protocol/quote.ts';
 import { isEditingHost } from './roles.ts';
+import { secretFields } from './secret-fields.ts';
+import { MASK } from './secret-report.ts';
 import { textOf } from './text.ts';
 import { attributeOf, hasAttributes, matches, tagOf } from './tree.ts';
 
 const MAX_VALUE_CHARS = 500;
-
-/** The mask has a fixed length, so that it does not reveal the password's. */
-export const MASK = '••••••••';
 
 const SHOWN_TYPES = new Set(['password', 'date', 'time', 'datetime-local', 'month', 'week', 'color', 'file']);
 const VALUELESS_TYPES = new Set(['checkbox', 'radio', 'button', 'submit', 'reset', 'image']);
@@ -15,15 +14,6 @@ const VALUELESS_TYPES = new Set(['checkbox', 'radio', 'button', 'submit', 'reset
 const STATELESS_TAGS = new Set(['a', 'td', 'th', 'tr', 'li', 'ul', 'div', 'span', 'img', 'nav', 'main', 'table']);
 
 const isAria = (attribute: string) => attribute.startsWith('aria-');
-
-const everSecret = new WeakSet<Element>();
-
-/** A field stays secret after a "show password" button has changed its type to text. */
-export function isSecret(element: Element): boolean {
-  if (!(element instanceof HTMLInputElement)) return false;
-  if (element.type === 'password' || element.autocomplete.endsWith('-password')) everSecret.add(element);
-  return everSecret.has(element);
-}
 
 export const isDisabled = (element: Element): boolean =>
   matches(element, ':disabled') || matches(element, '[aria-disabled="true"], [aria-disabled="true"] *');
@@ -72,7 +62,7 @@ export function statesOf(element: Element, role: string, name: string): string[]
   const sort = aria('sort');
   const states = [
     role === 'heading' && `level=${Number(aria('level') ?? tag.slice(1)) || 2}`,
-    value && `value=${quote(isSecret(element) ? MASK : value, MAX_VALUE_CHARS)}`,
+    value && `value=${quote(secretFields.isMasked(element) ? MASK : value, MAX_VALUE_CHARS)}`,
     ...(matches(element, 'input, textarea, select') ? fieldStatesOf(element, name, value) : []),
     checked === 'mixed' ? 'mixed' : checked && 'checked',
     aria('pressed') === 'true' && 'pressed',

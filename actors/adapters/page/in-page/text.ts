@@ -2,6 +2,8 @@ import { FRAME_MARK } from '../text/frame-mark.ts';
 import { squash } from '../../../../protocol/quote.ts';
 import { idOf } from './ids.ts';
 import type { Look } from './look.ts';
+import { secretFields } from './secret-fields.ts';
+import { MASK } from './secret-report.ts';
 import { isFrame } from './tree.ts';
 import { isFadedOut, renderedChildrenOf, renderedLook } from './visibility.ts';
 
@@ -68,6 +70,8 @@ function gapAround(element: Element, { tag, display, isInline }: Look): string {
 
 /** The text that a control renders itself. The values of text inputs appear only in snapshots. */
 export function shownValueOf(element: Element): string {
+  const showsValue = element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
+  if (showsValue && element.value && secretFields.isMasked(element)) return MASK;
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
   return element instanceof HTMLInputElement && ['button', 'submit', 'reset'].includes(element.type)

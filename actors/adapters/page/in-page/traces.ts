@@ -1,6 +1,6 @@
 // Effects that a snapshot does not show, such as a class or a selection. Reported only if no snapshot line changed.
 import { quote, squash } from '../../../../protocol/quote.ts';
-import { isSecret } from './states.ts';
+import { secretFields } from './secret-fields.ts';
 import { attributeOf, focusedElement, lineageOf, tagOf } from './tree.ts';
 
 /** A click often lands on an icon or a label, while the class changes on the tab or row around it. */
@@ -11,7 +11,7 @@ const classesOf = (element: Element) => attributeOf(element, 'class')?.match(/\S
 
 function selectedText(): string {
   const focused = focusedElement();
-  return focused && isSecret(focused)
+  return focused && secretFields.isSecret(focused)
     ? ''
     : squash(
         getSelection()

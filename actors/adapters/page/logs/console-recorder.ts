@@ -37,6 +37,7 @@ export class ConsoleRecorder {
   /** How many messages the log has evicted since `clear`. */
   dropped = 0;
   #last: { observation: Observation; message: ConsoleMessage } | undefined;
+  #gapHasError = false;
   #burst = { size: 0, lastAt: 0 };
   /** The messages whose objects are still being read. Each gets its full text when its promise resolves. */
   readonly #objectReads = new Map<ConsoleMessage, Promise<void>>();
@@ -78,6 +79,12 @@ export class ConsoleRecorder {
     this.context.log.clear('console.error', 'console.message');
     this.#last = undefined;
     this.dropped = 0;
+  }
+
+  /** The tab has become private, so the log says why it has nothing from this time. */
+  beginGap(): void {
+    this.#gapHasError = false;
+    this.#addNotice('warning', 'What the page logs while the person has control is not recorded.');
   }
 
   follow(session: Session): void {
@@ -129,10 +136,25 @@ export class ConsoleRecorder {
     const said = text.replace(/net::ERR_\w+/, (code) => cause || code) + (isRequest ? ` ${url}` : '');
     const stack = stackTrace?.callFrames ?? (lineNumber === undefined ? [] : [{ url, lineNumber, columnNumber: 0 }]);
     const origin: Origin = { level: LEVEL_OF.get(level) ?? 'log', source: 'browser', stack, showsStack: false };
-    this.#add(said, origin, { mayRepeat: true, isNoise: isRequest });
+    if (!this.#skips(origin)) this.#add(said, origin, { mayRepeat: true, isNoise: isRequest });
+  }
+
+  /** Whether a message falls in a gap. A reader who asks only for errors must not be told that there were none. */
+  #skips({ level }: Origin): boolean {
+    if (!this.context.privacy.isPrivate) return false;
+    if (level === 'error' && !this.#gapHasError) {
+      this.#gapHasError = true;
+      this.#addNotice('error', 'The page logged an error while the person had control. It was not recorded.');
+    }
+    return true;
+  }
+
+  #addNotice(level: ConsoleLevel, text: string): void {
+    this.#add(text, { level, source: 'browser', stack: [], showsStack: false }, { mayRepeat: false, isNoise: true });
   }
 
   #addValues(session: Session, prefix: string, values: Protocol.Runtime.RemoteObject[], origin: Origin): void {
+    if (this.#skips(origin)) return;
     const readsMore = this.#objectReads.size < MAX_OBJECT_READS && values.some(isAbridged);
     const message = this.#add(prefix + formatted(values, values.map(previewOf)), origin, { mayRepeat: !readsMore });
     if (!readsMore) return;

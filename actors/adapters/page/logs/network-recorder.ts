@@ -17,6 +17,8 @@ const MAX_EAGER_BODY_BYTES = 256 * 1024;
 
 const BUFFERS = { maxTotalBufferSize: 32 * 1024 ** 2, maxResourceBufferSize: 8 * 1024 ** 2, maxPostDataSize: 65_536 };
 
+const NOT_RECORDED = '[not recorded: the person had control]';
+
 const PROXY_FAILURE = /ERR_(SOCKS|PROXY)_/;
 
 /** The parts of a request that are not plain data, and so are kept beside the log. */
@@ -29,7 +31,6 @@ interface Internals {
 
 /** Records the requests of a tab, its frames and its workers in the tab's log, and reads their bodies. */
 export class NetworkRecorder {
-  recordsBodies = true;
   /** How many requests the log has evicted that `listed` would have had. */
   dropped = 0;
   /** When a request last began or ended. */
@@ -74,6 +75,14 @@ export class NetworkRecorder {
   clear(): void {
     this.#clearedAt = this.context.log.cursor;
     this.dropped = 0;
+  }
+
+  /** The tab has become private. A response that is still open, such as a long poll, may yet carry what the person enters. */
+  beginGap(): void {
+    for (const request of this.#open) {
+      const internals = this.#internals.get(request);
+      if (internals) internals.body = Promise.resolve(NOT_RECORDED);
+    }
   }
 
   /** The start of a text response, with credentials masked. */
@@ -192,7 +201,7 @@ export class NetworkRecorder {
     const isBackground = type === 'Document' ? undefined : this.#background.note(kind, this.context.currentAction());
     const sent = postDataEntries.map(({ bytes = '' }) => decode(bytes)).join('');
     const body = sent || (hasPostData ? '[a file, or too large to keep]' : undefined);
-    const requestBody = body && (this.recordsBodies ? maskPayload(clip(body, MAX_BODY_CHARS)) : '[not recorded]');
+    const requestBody = body && (this.context.privacy.isPrivate ? NOT_RECORDED : maskPayload(clip(body, MAX_BODY_CHARS)));
     const requestHeaders = this.#earlyHeaders.get(id) ?? headers;
     this.#earlyHeaders.delete(id);
     this.#add({ id, method, url, type, loaderId, frameId, requestHeaders, requestBody }, { session, isBackground });
@@ -201,7 +210,7 @@ export class NetworkRecorder {
   #add(start: Omit<NetworkRequest, 'beganAt'>, internals: Internals): void {
     this.activeAt = performance.now();
     const request = { ...start, url: clip(start.url, MAX_URL_CHARS), beganAt: this.activeAt };
-    if (!this.recordsBodies) internals.body = Promise.resolve('[not recorded]');
+    if (this.context.privacy.isPrivate) internals.body = Promise.resolve(NOT_RECORDED);
     this.#internals.set(request, internals);
     this.#latest.set(request.id, request);
     this.#open.add(request);

@@ -6,6 +6,8 @@ import type { ObservationLog } from './observation-log.ts';
 export interface RecorderContext {
   log: ObservationLog;
   frames: Frames;
+  /** While the tab is private, no console message and no body is recorded. */
+  privacy: { readonly isPrivate: boolean };
   proxy: Pick<BrowserOwner, 'explainFailure' | 'requestSeen'>;
   /** An object that identifies the action in progress, if there is one. */
   currentAction: () => object | undefined;

@@ -62,17 +62,20 @@ export function drawOn(
   picture: string,
   format: string,
   shot: Shot,
-  marks: Mark[],
+  { marks, covers }: { marks: Mark[]; covers: Box[] },
 ) {
   const { scale } = shot;
-  const inShot = marks
-    .filter((mark) => intersection(mark, shot))
-    .map(({ x, y, width, height, label }) => ({
-      label,
-      x: (x - shot.x) * scale,
-      y: (y - shot.y) * scale,
-      width: width * scale,
-      height: height * scale,
-    }));
-  return operation.work(world, () => world.call('drawMarks', picture, `image/${format}`, inShot));
+  const inShot = <Part extends Box>(parts: Part[]) =>
+    parts
+      .filter((part) => intersection(part, shot))
+      .map((part) => ({
+        ...part,
+        x: (part.x - shot.x) * scale,
+        y: (part.y - shot.y) * scale,
+        width: part.width * scale,
+        height: part.height * scale,
+      }));
+  const [shownMarks, shownCovers] = [inShot(marks), inShot(covers)];
+  if (!shownMarks.length && !shownCovers.length) return Promise.resolve(picture);
+  return operation.work(world, () => world.call('drawMarks', picture, `image/${format}`, shownMarks, shownCovers));
 }

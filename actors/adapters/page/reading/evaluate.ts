@@ -45,6 +45,7 @@ export async function evaluate(
         async (_, element) => element && { element, key: await exposeElement(operation, element) },
       )
     : undefined;
+  await admit(operation);
   const running = valueOf(exposed?.element.world.frame ?? operation.tab.frames.main, expression, exposed?.key);
   const value = await operation.awaitReply(running, operation.remainingMs).catch(async (error: unknown) => {
     throw error instanceof PortholeError && error.code === 'TIMEOUT' && !operation.deadline.signal.aborted
@@ -54,6 +55,13 @@ export async function evaluate(
   if ('exceptionDetails' in value) throw await thrown(operation, value.exceptionDetails);
   const note = `The value was cut at ${PAGE_CHARS} characters, where it shows "…". Return a part of it, as with slice().`;
   return [text(value.json), ...(value.cut ? [text(note)] : []), ...matchBlocks(exposed?.element)];
+}
+
+/** The person's last keys may yet turn out to have entered a secret, so the decision waits for them. */
+async function admit(operation: PageOperation): Promise<void> {
+  const { privacy } = operation.tab;
+  while (privacy.awaitsInput && (await operation.mayRetry()));
+  privacy.admitScript();
 }
 
 async function exposeElement(operation: PageOperation, { world, id }: PageElement): Promise<string> {

@@ -8,6 +8,7 @@ import type { World } from '../frames/world.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
 import { annotationsFor, drawOn } from './annotations.ts';
 import { boxOf } from './boxes.ts';
+import { coversFor } from './covers.ts';
 
 type Args = PageArgs<'screenshot'>;
 type Format = NonNullable<Args['format']>;
@@ -21,6 +22,8 @@ const MIN_FILE_SCALE = 0.5;
 
 /** Model APIs refuse a larger image. */
 const MAX_INLINE_BYTES = 3_700_000;
+
+const COVERED = 'Grey boxes with dots cover what may be a password, a card or a code. They are not part of the page.';
 
 /** A part of the page, in page coordinates, and how much to shrink it. */
 export interface Shot extends Box {
@@ -47,8 +50,13 @@ export async function shoot(operation: PageOperation, args: Args, element?: Loca
   const blocks: Block[] = [];
   for (const shot of shots) {
     const take = async (as: Format, small: boolean) => {
+      const before = await coversFor(operation, world);
       const data = await operation.work(world, () => capture(operation, shot, viewport, as, small));
-      return { data: annotations ? await drawOn(operation, world, data, as, shot, annotations.marks) : data, as };
+      // The page may move, or the person type, while the picture is taken.
+      const mayShowSecret = before.length > 0 || operation.tab.browser.secrets.values.length > 0;
+      const covers = [...before, ...(mayShowSecret ? await coversFor(operation, world) : [])];
+      if (covers.some((cover) => intersection(cover, shot)) && !notes.includes(COVERED)) notes.push(COVERED);
+      return { data: await drawOn(operation, world, data, as, shot, { marks: annotations?.marks ?? [], covers }), as };
     };
     let picture = await take(format, args.path !== undefined);
     if (!args.path && picture.data.length * 0.75 > MAX_INLINE_BYTES) picture = await take('jpeg', true);

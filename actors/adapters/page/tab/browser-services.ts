@@ -1,3 +1,4 @@
+import type { EnteredSecrets } from '../../../../protocol/redaction/entered-secrets.ts';
 import type { SidecarFiles } from '../../sidecar/sidecar.ts';
 import type { BrowserOwner } from '../driver.ts';
 import type { Refs } from '../frames/refs.ts';
@@ -11,7 +12,12 @@ export interface BrowserServices {
     read(): Promise<string>;
     write(text: string): Promise<void>;
     readonly lastWritten: string | undefined;
+    conceal(secret: string): void;
+    readForPerson(): Promise<string>;
+    readonly concealing: Promise<unknown> | undefined;
   };
+  /** What the person has entered in secret fields. The browser's owner is told of each entry. */
+  readonly secrets: Pick<EnteredSecrets, 'enter' | 'values'>;
   readonly files: Pick<SidecarFiles, 'putUpload'>;
   readonly isOwnBrowser: boolean;
   /** Aborts when the connection to the browser has closed. */

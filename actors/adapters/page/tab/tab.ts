@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { PageEvent } from '../../../../protocol/observations.ts';
 import { clip } from '../../../../protocol/quote.ts';
-import type { Session } from '../cdp/session.ts';
+import { optional, type Session } from '../cdp/session.ts';
 import { Condition } from '../cdp/waiting.ts';
 import type { PageChange } from '../driver.ts';
 import { Frames, type Frame } from '../frames/frames.ts';
@@ -15,6 +15,8 @@ import { SourceMaps } from '../logs/source-maps.ts';
 import type { BrowserServices } from './browser-services.ts';
 import { Dialogs } from './dialogs.ts';
 import { Emulation } from './emulation.ts';
+import { Privacy } from './privacy.ts';
+import { followSecretEntry } from './secret-entry.ts';
 
 export const MAX_URL_CHARS = 2_000;
 
@@ -39,6 +41,7 @@ export class Tab {
   readonly log = new ObservationLog();
   readonly frames: Frames;
   readonly dialogs: Dialogs;
+  readonly privacy: Privacy;
   readonly network: NetworkRecorder;
   readonly console: ConsoleRecorder;
   readonly sourceMaps: SourceMaps;
@@ -61,8 +64,10 @@ export class Tab {
   ) {
     this.frames = new Frames(target.targetId, session, this.changes.notify);
     this.dialogs = new Dialogs(this, (change) => this.#emit(change));
-    const { log, frames, changes } = this;
-    const context = { log, frames, proxy: host.owner, currentAction: () => this.watch?.action, notify: changes.notify };
+    this.privacy = new Privacy(this, () => host.tabs);
+    const { log, frames, changes, privacy } = this;
+    const currentAction = () => this.watch?.action;
+    const context = { log, frames, privacy, proxy: host.owner, currentAction, notify: changes.notify };
     this.network = new NetworkRecorder(context);
     this.sourceMaps = new SourceMaps(context, this.network, browser);
     this.console = new ConsoleRecorder(context, this.sourceMaps);
@@ -102,6 +107,15 @@ export class Tab {
   /** The page is slow to reply, but is busy with something that will end. */
   get isMakingProgress(): boolean {
     return this.console.isFlooding || this.dialogs.isStoppingLoop;
+  }
+
+  setPrivate(isPrivate: boolean): void {
+    if (this.privacy.isPrivate === isPrivate) return;
+    this.privacy.isPrivate = isPrivate;
+    if (!isPrivate) return;
+    this.console.beginGap();
+    this.network.beginGap();
+    void optional(this.privacy.reloadIfHarmless());
   }
 
   /** Terminates the running script. Chromium handles the command off the page's main thread, so it gets through. */
@@ -168,6 +182,7 @@ export class Tab {
     this.documentSessions.add(session);
     session.onClose(() => this.documentSessions.delete(session));
     this.frames.follow(session, target);
+    followSecretEntry(this, session);
     const popupRequested = (url: string) => this.observe({ kind: 'popup.requested', url: clip(url, MAX_URL_CHARS) });
     session.on('Page.windowOpen', ({ url }) => popupRequested(url));
     session.on('Page.frameRequestedNavigation', ({ disposition, url }) => {

@@ -2,6 +2,7 @@
 import type { Area } from '../../../../protocol/panel-state.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { inTabViewport } from '../reading/boxes.ts';
+import { withClosedRoots } from '../frames/closed-roots.ts';
 import { frameIn, type Frame } from '../frames/frames.ts';
 import type { PageElement } from '../frames/world.ts';
 
@@ -30,7 +31,7 @@ async function intoFrame({ world, id }: PageElement, { x, y }: Point): Promise<P
 
 export async function focusedElement(frame: Frame): Promise<PageElement | undefined> {
   const world = await frame.world();
-  const met = await world.call('metFocus');
+  const met = await withClosedRoots(world, () => world.call('metFocus'));
   if (!met) return undefined;
   const element = { world, id: met.id };
   const inner = met.isFrame && (await frameIn(element));

@@ -5,9 +5,11 @@ import type { Point } from '../in-page/geometry.ts';
 import { pointing } from '../picker/pointing.ts';
 import type { Tab } from '../tab/tab.ts';
 import { tryWithin } from '../cdp/waiting.ts';
-import type { World } from '../frames/world.ts';
+import type { PageElement, World } from '../frames/world.ts';
 import type { ScreencastClient } from '../live.ts';
 import { Mouse } from './mouse.ts';
+import { PickGuard } from './pick-guard.ts';
+import { collectReports, isGated, isTyping, mayPass } from './secret-gate.ts';
 import type { Questions } from './questions.ts';
 import type { Screencast } from './screencast.ts';
 import { areaOf, elementAt, focusedElement } from './hit-test.ts';
@@ -36,8 +38,9 @@ export class InputForwarder {
   readonly #mouse: Mouse;
   #queue: Promise<unknown> = Promise.resolve();
   #unhandled = 0;
-  /** The current press began as a pick, so the page gets none of it, nor the second half of a double click. */
-  #isPickPress = false;
+  /** Settles when the page has handled all the keys and presses sent so far. */
+  #allHandled: Promise<unknown> = Promise.resolve();
+  readonly #pickGuard = new PickGuard();
   #pointer: { point: Point; of: ScreencastClient } | undefined;
   #isLooking = false;
 
@@ -53,11 +56,20 @@ export class InputForwarder {
     const isMove = input.type === 'mouse' && input.action === 'move';
     if (this.tab.dialogs.open || this.#unhandled >= (isMove ? MAX_UNHANDLED_MOVES : MAX_UNHANDLED)) return;
     this.#unhandled += 1;
+    const { tab } = this;
+    const earlier = this.#allHandled;
+    if (isTyping(input)) tab.privacy.inputsInFlight += 1;
     const turn = this.#queue.then(async () => {
       if (mayCopy(input)) await tryWithin(LISTENING_TIMEOUT_MS, this.#listenForCopy(input, from));
+      if (isGated(tab, input)) {
+        await earlier;
+        if (!(await mayPass(tab, this.questions, input))) return { handled: undefined };
+      }
       return { handled: optional(this.#send(input, from)) };
     });
     const handled = turn.then((sent) => sent.handled).finally(() => (this.#unhandled -= 1));
+    if (!isMove && input.type !== 'wheel') this.#allHandled = earlier.then(() => tryWithin(PAGE_TIMEOUT_MS, handled));
+    if (isTyping(input)) void handled.then(() => collectReports(tab)).then(() => (tab.privacy.inputsInFlight -= 1));
     // The browser keeps the order of what it is sent. Only a paste takes several steps, which others must wait for.
     this.#queue = input.type === 'paste' ? tryWithin(PAGE_TIMEOUT_MS, handled) : turn;
   }
@@ -98,16 +110,16 @@ export class InputForwarder {
     const { action, button, buttons, clicks } = input;
     const point = this.#inPage(input);
     const choose = pointing.get(tab);
+    const guard = this.#pickGuard;
     if (action === 'move') {
       // A pointer that merely crosses the view must not spoil an agent's hover or drag.
-      const isWanted = buttons ? !this.#isPickPress : !tab.watch;
+      const isWanted = buttons ? !guard.withholds('pointer') : !tab.watch;
       await Promise.all([isWanted && this.#mouse.send(input, point), this.#look(point, from)]);
       return;
     }
-    if (action === 'down') this.#isPickPress = choose !== undefined || (this.#isPickPress && clicks > 1);
-    if (this.#isPickPress) {
-      const chosen = action === 'up' && button === 'left' && (await elementAt(tab.frames.main, point));
-      if (chosen) choose?.(chosen);
+    if (action === 'down') guard.notePress('pointer', { isPicking: Boolean(choose), continues: clicks > 1 });
+    if (guard.withholds('pointer')) {
+      if (choose && action === 'up' && button === 'left') await this.#pick(elementAt(tab.frames.main, point), choose);
       return;
     }
     this.questions.notePerson();
@@ -121,12 +133,13 @@ export class InputForwarder {
     const { tab } = this;
     const { action, key, code, keyCode, location, repeat, modifiers, text, command } = input;
     const choose = pointing.get(tab);
-    if (choose && key === 'Enter') {
-      const chosen = action === 'up' && (await focusedElement(tab.frames.main));
-      if (chosen) choose(chosen);
+    const isDown = action === 'down';
+    if (key === 'Enter' && isDown)
+      this.#pickGuard.notePress('enter', { isPicking: Boolean(choose), continues: repeat });
+    if (key === 'Enter' && this.#pickGuard.withholds('enter')) {
+      if (choose && !isDown) await this.#pick(focusedElement(tab.frames.main), choose);
       return;
     }
-    const isDown = action === 'down';
     this.questions.notePerson();
     await tab.session.send('Input.dispatchKeyEvent', {
       type: isDown ? (text ? 'keyDown' : 'rawKeyDown') : 'keyUp',
@@ -141,6 +154,12 @@ export class InputForwarder {
       commands: command ? [command] : [],
     });
     if (OPENS_CONTROLS.test(key)) await this.questions.lookForControl();
+  }
+
+  async #pick(finding: Promise<PageElement | undefined>, choose: (chosen: PageElement) => void): Promise<void> {
+    this.#pickGuard.notePick();
+    const chosen = await finding;
+    if (chosen) choose(chosen);
   }
 
   /** Pastes without the browser's own clipboard, which agents and pages can read. */
@@ -162,7 +181,7 @@ export class InputForwarder {
   async #passOnCopy(world: World, to: ScreencastClient): Promise<void> {
     const { clipboard } = this.tab.browser;
     const copy = await world.call('nextCopy', COPY_TIMEOUT_MS);
-    const text = copy && (await clipboard.read());
+    const text = copy && (await clipboard.readForPerson());
     if (text && (copy === 'command' || text !== clipboard.lastWritten)) to.copied(text);
   }
 

@@ -83,6 +83,19 @@ export class Questions {
     this.changed();
   }
 
+  /** Asks before a page that an agent has tampered with is reloaded, so that the person can enter a secret. */
+  askToReload(): void {
+    const { privacy } = this.tab;
+    const tabs = privacy.toReload;
+    const cause = tabs.some((tab) => tab.privacy.tampering === 'authored') ? 'authored' : privacy.tampering;
+    if (!cause) return;
+    this.#opened = this.#open({ kind: 'tampered', cause, otherTabs: tabs.length - 1 }, ({ accept }) => {
+      if (accept) void privacy.reload();
+      return Promise.resolve();
+    });
+    this.changed();
+  }
+
   /** `point` is in the page's viewport. */
   async lookForMenu(point: Point): Promise<void> {
     const element = await elementAt(this.tab.frames.main, point);

@@ -18,6 +18,7 @@ export function challengeOf({ frames, network }: Tab): { request: NetworkRequest
 }
 
 export async function signIn(tab: Tab, url: string, credentials: { username: string; password: string }) {
+  tab.browser.secrets.enter(`${tab.id} HTTP sign-in`, credentials.password);
   const { session, detach } = await tab.openSession();
   let isSpent = false;
   session.on('Fetch.requestPaused', ({ requestId }) => session.sendMayFail('Fetch.continueRequest', { requestId }));
