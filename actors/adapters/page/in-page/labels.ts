@@ -1,4 +1,4 @@
-import { tagOf } from './tree.ts';
+import { attributeOf, tagOf } from './tree.ts';
 
 /** A custom element can be a form's control too. */
 const LABELABLE = /^(input|button|select|textarea|output|meter|progress)$|-/;
@@ -20,6 +20,13 @@ export function labelsOf(control: Element): HTMLLabelElement[] {
   const index = indexes.get(root) ?? indexOf(root);
   indexes.set(root, index);
   return index.get(control) ?? [];
+}
+
+/** The elements that `aria-labelledby` names. */
+export function ariaLabelsOf(element: Element): Element[] {
+  const ids = attributeOf(element, 'aria-labelledby')?.split(/\s+/);
+  const root = ids && Node.prototype.getRootNode.call(element);
+  return ids?.flatMap((id) => (root instanceof ShadowRoot ? root : document).getElementById(id) ?? []) ?? [];
 }
 
 function indexOf(root: Root): Map<Element, HTMLLabelElement[]> {

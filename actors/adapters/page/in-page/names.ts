@@ -1,8 +1,10 @@
 import { computeAccessibleName } from 'dom-accessibility-api';
 import { quote, squash } from '../../../../protocol/quote.ts';
 import { hintOf } from './hints.ts';
-import { labelsOf } from './labels.ts';
+import { ariaLabelsOf, labelsOf } from './labels.ts';
 import { CONTROLS, NAMED_BY_CONTENT, roleOf } from './roles.ts';
+import { secretFields } from './secret-fields.ts';
+import { MASK } from './secret-report.ts';
 import { textOf } from './text.ts';
 import { attributeOf, hasAttributes, matches, shadowOf, tagOf } from './tree.ts';
 
@@ -68,7 +70,19 @@ function accessibleNameOf(element: Element): string {
     return squash(attributeOf(element, 'aria-label') ?? '');
   const hidden = getComputedStyle(element).display === 'none' || getComputedStyle(element).visibility !== 'visible';
   const name = computeAccessibleName(element, { computedStyleSupportsPseudoElements: true, hidden });
-  return squash(name.replace(PRIVATE_USE, ''));
+  return withoutSecrets(squash(name.replace(PRIVATE_USE, '')), element);
+}
+
+/** An accessible name includes the value of each field that is inside the element or its labels. */
+function withoutSecrets(name: string, element: Element): string {
+  const sources = name ? [element, ...labelsOf(element), ...ariaLabelsOf(element)] : [];
+  const fields = sources.flatMap((source) => [source, ...Element.prototype.querySelectorAll.call(source, 'input')]);
+  return fields.reduce((masked, field) => {
+    const value = field instanceof HTMLInputElement && squash(field.value);
+    return value && masked.includes(value) && field !== element && secretFields.isMasked(field)
+      ? masked.replaceAll(value, MASK)
+      : masked;
+  }, name);
 }
 
 /** How results and errors refer to an element: its role or tag, and its name or text. */

@@ -1,5 +1,5 @@
 // Recognises the fields that take a password, a card's details or a one-time code.
-import { labelsOf } from './labels.ts';
+import { ariaLabelsOf, labelsOf } from './labels.ts';
 import { attributeOf } from './tree.ts';
 
 const SECRET_AUTOCOMPLETE = /(-password|one-time-code|cc-(number|csc|exp(-month|-year)?))\b/i;
@@ -36,11 +36,10 @@ const rootOf = (field: Element) => {
 
 /** Each of the field's names and labels, as lower-case words: `cardNumber` and `card_number` become "card number". */
 function namesOf(field: Element): string[] {
-  const labelIds = attributeOf(field, 'aria-labelledby')?.split(/\s+/) ?? [];
-  const labels = [...labelsOf(field), ...labelIds.map((id) => rootOf(field).getElementById(id))];
+  const labels = [...labelsOf(field), ...ariaLabelsOf(field)];
   return [
     ...['name', 'id', 'aria-label', 'placeholder'].map((name) => attributeOf(field, name)),
-    ...labels.map((label) => label?.textContent),
+    ...labels.map((label) => label.textContent),
   ].map((name) => {
     const words = (name ?? '')
       .trim()

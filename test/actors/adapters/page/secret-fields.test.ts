@@ -28,6 +28,12 @@ describe('masking', () => {
     for (const tool of ['snapshot', 'get_text', 'get_html']) expect(await tab.run(tool)).not.toMatch(/hush\d/);
   });
 
+  test('covers a value that is part of another element’s name', async () => {
+    const tab = await browser.open(`<h2>Card <input id="card" autocomplete="cc-number" value="40001111"></h2>
+      <button aria-labelledby="card">Pay</button>`);
+    expect(await tab.outline()).not.toContain('40001111');
+  });
+
   test('covers a code that is split over boxes', async () => {
     const tab = await browser.open(boxes('maxlength="1" value="7"'));
     expect((await tab.outline()).split(`value="${MASK}"`)).toHaveLength(7);
