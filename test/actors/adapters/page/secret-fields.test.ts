@@ -213,6 +213,19 @@ describe('the owner is told what the person enters', () => {
     expect(lastEntered()).toBe('481516');
   });
 
+  test.each(['/in', '{{other}}/in'])('in a pop-up at %s that no tool has looked at', async (url) => {
+    const { tab } = await withPerson({
+      '/': `<button onclick="window.open('${url}')">`,
+      '/in': '<input id="it" type="password"><script>it.type = "text"; it.focus()</script>',
+    });
+    await tab.click('button');
+    const person = await personAt(browser, { page: [...browser.tabs].at(-1) });
+    await expect.poll(() => person.sees('document.activeElement.id')).toBe('it');
+    person.type(SECRET);
+    await person.done();
+    expect(lastEntered()).toBe(SECRET);
+  });
+
   test('in an HTTP sign-in', async () => {
     const tab = await browser.open({
       '/': 'Home',
