@@ -135,7 +135,7 @@ class SecretFields {
     if (event.type === 'pointerdown') return this.#inspectBefore(event);
     const field = this.#activate();
     if (event instanceof KeyboardEvent) {
-      const isCharacter = [...event.key].length === 1 && !event.ctrlKey && !event.metaKey;
+      const isCharacter = /^.$/u.test(event.key) && !event.ctrlKey && !event.metaKey;
       if (event.key === 'Enter' || event.key === ' ') this.#inspectBefore(event);
       return isCharacter ? this.reportComing(event.key) : this.reportChange();
     }

@@ -201,7 +201,8 @@ export class NetworkRecorder {
     const isBackground = type === 'Document' ? undefined : this.#background.note(kind, this.context.currentAction());
     const sent = postDataEntries.map(({ bytes = '' }) => decode(bytes)).join('');
     const body = sent || (hasPostData ? '[a file, or too large to keep]' : undefined);
-    const requestBody = body && (this.context.privacy.isPrivate ? NOT_RECORDED : maskPayload(clip(body, MAX_BODY_CHARS)));
+    const requestBody =
+      body && (this.context.privacy.isPrivate ? NOT_RECORDED : maskPayload(clip(body, MAX_BODY_CHARS)));
     const requestHeaders = this.#earlyHeaders.get(id) ?? headers;
     this.#earlyHeaders.delete(id);
     this.#add({ id, method, url, type, loaderId, frameId, requestHeaders, requestBody }, { session, isBackground });

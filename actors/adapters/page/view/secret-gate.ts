@@ -13,7 +13,7 @@ export const isTyping = ({ type }: PageInput): boolean => type !== 'mouse' && ty
 
 /** A character's release counts, as it names the character too. Tab, Escape, the arrows and copying do not. */
 const carriesText = (input: PageInput) =>
-  input.type === 'key' ? !input.command && [...input.key].length === 1 : isTyping(input);
+  input.type === 'key' ? !input.command && /^.$/u.test(input.key) : isTyping(input);
 
 /** Whether `mayPass` needs to be asked. In a page that no agent has tampered with, keys never wait. */
 export const isGated = ({ privacy }: Tab, input: PageInput): boolean => isTyping(input) && Boolean(privacy.tampering);
