@@ -23,7 +23,4 @@ test('typing a password into a scripted page asks first, and after the reload sc
   await person.keyboard.type('hush');
   await expect.poll(async () => (await agent.json('list_tabs'))[0].title).toBe('4');
   await expect(agent.evaluate('pw.value')).rejects.toThrow('The person entered a password');
-  (await import('node:fs')).writeFileSync(
-    Buffer.from((await agent.result('screenshot', {})).content[0].data, 'base64'),
-  );
 });

@@ -37,7 +37,6 @@ function send(report: SecretReport): void {
 }
 
 class SecretFields {
-  readonly document = document;
   /** An input event has fired, so a reload could lose a draft. */
   wasEdited = false;
   readonly #everSecret = new WeakSet<Element>();
@@ -49,13 +48,8 @@ class SecretFields {
   /** The secret field that gets the keys, and its value when it was focused or last reported. */
   #active: { field: Element; value: string } | undefined;
   readonly #typeChanges = new MutationObserver((records) => this.#noteTypeChanges(records));
-
-  constructor() {
-    this.#typeChanges.observe(document, TYPE_CHANGES);
-    this.#listen();
-    // `document.open()` removes every listener, those of isolated worlds too.
-    new MutationObserver(() => this.#listen()).observe(document, { childList: true });
-  }
+  /** `document.open()` removes every listener, those of isolated worlds too. */
+  readonly #rewrites = new MutationObserver(() => this.watch());
 
   isSecret(element: Element): boolean {
     if (!matches(element, FIELDS) || (element instanceof HTMLInputElement && NO_TEXT.test(element.type))) return false;
@@ -124,10 +118,14 @@ class SecretFields {
     return this.#active?.field;
   }
 
-  #listen(): void {
+  /** Idempotent. A pop-up or a frame keeps its first, blank document's window for the next, if that has the same origin. */
+  readonly watch = (): void => {
+    this.#typeChanges.observe(document, TYPE_CHANGES);
+    this.#rewrites.observe(document, { childList: true });
+    addEventListener('readystatechange', this.watch, true);
     for (const type of ['pointerdown', 'keydown', 'input', 'copy', 'cut'])
       addEventListener(type, this.#handle, { capture: true, passive: true });
-  }
+  };
 
   readonly #handle = (event: Event): void => {
     if (event.type === 'input') this.wasEdited = true;
@@ -183,9 +181,9 @@ function replaces(field: Element, former: Element): boolean {
   return value.length >= MIN_RECOGNISED_CHARS && value === ungrouped(textIn(field)) && !former.checkVisibility();
 }
 
-// Both bundles run in the same isolated world, and share one instance. A frame's first, blank document can share its
-// global object with the next.
+// Both bundles run in the same isolated world, and share one instance.
 const KEY = Symbol.for('secretFields');
 const shared: typeof globalThis & { [KEY]?: SecretFields } = globalThis;
 
-export const secretFields = shared[KEY]?.document === document ? shared[KEY] : (shared[KEY] = new SecretFields());
+export const secretFields = (shared[KEY] ??= new SecretFields());
+secretFields.watch();

@@ -36,5 +36,5 @@ export function followSecretEntry(tab: Tab, session: Session): void {
       session.sendMayFail('Runtime.addBinding', { name: SECRET_BINDING, executionContextId: context.id });
   });
   session.sendMayFail('Runtime.addBinding', { name: SECRET_BINDING, executionContextName: WORLD_NAME });
-  session.sendMayFail('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD_NAME });
+  session.sendMayFail('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD_NAME, runImmediately: true });
 }

@@ -153,6 +153,7 @@ describe('the owner is told what the person enters', () => {
       `<input type="password" ${AT_CORNER} onkeydown="if (event.key === 'Enter') value = ''">`,
     ],
     ['a form that navigates', `<form action="{{other}}/frame"><input type="password" ${AT_CORNER}></form>`],
+    ['a same-origin frame', `<iframe src="/frame" ${AT_CORNER}></iframe><script>frames[0].document</script>`],
     ['a cross-site frame', `<iframe src="{{other}}/frame" ${AT_CORNER}></iframe>`],
     [
       'a closed shadow root',
@@ -216,7 +217,7 @@ describe('the owner is told what the person enters', () => {
   test.each(['/in', '{{other}}/in'])('in a pop-up at %s that no tool has looked at', async (url) => {
     const { tab } = await withPerson({
       '/': `<button onclick="window.open('${url}')">`,
-      '/in': '<input id="it" type="password"><script>it.type = "text"; it.focus()</script>',
+      '/in': '<input id="it" type="password"><script>onload = () => { it.type = "text"; it.focus() }</script>',
     });
     await tab.click('button');
     const person = await personAt(browser, { page: [...browser.tabs].at(-1) });
