@@ -30,11 +30,12 @@ export function followSecretEntry(tab: Tab, session: Session): void {
     privacy.holdsSecret = true;
     browser.secrets.enter(`${tab.id} ${report.field}`, report.value);
   });
-  // A pop-up keeps the context of its first, blank document, which misses the binding that is added by name.
+  const bind = () =>
+    session.sendMayFail('Runtime.addBinding', { name: SECRET_BINDING, executionContextName: WORLD_NAME });
+  bind();
+  // A pop-up keeps the context of its first, blank document, which misses the binding.
   session.on('Runtime.executionContextCreated', ({ context }) => {
-    if (context.name === WORLD_NAME)
-      session.sendMayFail('Runtime.addBinding', { name: SECRET_BINDING, executionContextId: context.id });
+    if (context.name === WORLD_NAME) bind();
   });
-  session.sendMayFail('Runtime.addBinding', { name: SECRET_BINDING, executionContextName: WORLD_NAME });
   session.sendMayFail('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD_NAME, runImmediately: true });
 }
