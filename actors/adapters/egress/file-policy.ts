@@ -1,5 +1,6 @@
 // What a `file:` page may load. Paths are relative to the workspace folder, which is itself `.`.
 import { posix } from 'node:path';
+import { maskPayload } from '../../../protocol/redaction/http.ts';
 
 const extensions = (list: string) => new RegExp(`\\.(${list.replaceAll(' ', '|')})$`, 'i');
 
@@ -14,6 +15,12 @@ const DATA = extensions(
   'json jsonl ndjson geojson topojson [ct]sv xml xslt? ya?ml txt md map gltf glb obj mtl bin glsl wgsl zip',
 );
 
+/** The top of a project also holds its configuration, so a page there gets fewer types of data, from fewer places. */
+const DATASET = extensions('json jsonl ndjson geojson topojson [ct]sv gltf glb');
+const DATASET_PLACE = /^(?:(?:data|assets|public|static)\/.+|[^/]+)$/;
+const CONFIGURATION_NAME = /config|settings|(?<![a-z])(?:package|composer|lock|env|local|auth|keys?|tokens?)(?![a-z])/i;
+const CREDENTIALS_NAME = /credential|secret|password|service.?account|(?:private|api).?key/i;
+
 /** The values of `Sec-Fetch-Dest` with which the browser runs a script, and never hands its text to the page. */
 const SCRIPT_DESTINATIONS = ['script', 'worker', 'sharedworker', 'audioworklet', 'paintworklet'];
 const DOCUMENT_DESTINATIONS = ['document', 'iframe', 'frame', 'embed', 'object'];
@@ -27,8 +34,11 @@ export interface FetchMetadata {
   site: string | undefined;
 }
 
-/** `redirect` sends a document to the origin of its own scope, where the page that asked for it cannot read it. */
-export type Decision = { action: 'serve' | 'redirect' } | { action: 'refuse'; reason: string };
+/**
+ * `redirect` sends a document to the origin of its own scope, where the page that asked for it cannot read it.
+ * `inspect` serves a file unless `holdsCredentials` says so of its start.
+ */
+export type Decision = { action: 'serve' | 'inspect' | 'redirect' } | { action: 'refuse'; reason: string };
 
 export const scopeOf = (path: string): Scope => (PAGE.test(path) ? { folder: posix.dirname(path) } : { file: path });
 
@@ -45,10 +55,14 @@ export function decide(scope: Scope, path: string, { destination, site }: FetchM
   if (![PAGE, SCRIPT, STYLE, MEDIA, PDF, DATA].some((kind) => kind.test(path)))
     return refuse('a file: page loads only web assets and data, and this type is neither. Use a dev server');
 
-  // The top of a project holds its configuration and secrets, so being beside a page there proves nothing.
+  if (DATA.test(path) && CREDENTIALS_NAME.test(posix.basename(path)))
+    return refuse('its name says that it holds credentials. Rename it, or use a dev server');
+
   const isAtTop = scope.folder === '.';
   if (!isAtTop && path.startsWith(`${scope.folder}/`)) return SERVE;
   if (isAtTop && PAGE.test(path) && !path.includes('/')) return SERVE;
+  if (isAtTop && DATASET.test(path) && DATASET_PLACE.test(path) && !CONFIGURATION_NAME.test(posix.basename(path)))
+    return { action: 'inspect' };
 
   if (isDocument && [PAGE, MEDIA, PDF].some((kind) => kind.test(path))) return { action: 'redirect' };
   const isAsset =
@@ -59,7 +73,13 @@ export function decide(scope: Scope, path: string, { destination, site }: FetchM
   if (isAsset) return SERVE;
   return refuse(
     isAtTop
-      ? "a file: page at the project's top reads no data. Put both in a subfolder, or use a dev server"
+      ? "a file: page at the project's top reads only JSON and CSV data, beside it or in data/, and no configuration. Put both in a subfolder, or use a dev server"
       : 'a file: page reads data only in its own folder. Move the file there, or use a dev server',
   );
+}
+
+/** Whether a text has a field that the network log would mask, such as `private_key`, or a CSV column of that kind. */
+export function holdsCredentials(text: string): boolean {
+  const header = /^[^{[\n]*/.exec(text)?.[0] ?? '';
+  return maskPayload(text) !== text || CREDENTIALS_NAME.test(header);
 }

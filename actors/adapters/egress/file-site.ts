@@ -3,13 +3,14 @@ import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { posix } from 'node:path';
 import { duplexPair, type Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { closeUnread, type AgentFiles } from '../../../protocol/agent-files.ts';
+import { closeUnread, type AgentFiles, type OpenFile } from '../../../protocol/agent-files.ts';
 import { BoundedMap } from '../../../protocol/bounded-map.ts';
 import { blockedByPolicy, toPortholeError } from '../../../protocol/errors.ts';
-import { decide, scopeOf, type Scope } from './file-policy.ts';
+import { decide, holdsCredentials, scopeOf, type Scope } from './file-policy.ts';
 
 const MAX_ORIGINS = 1_024;
 const MAX_REFUSALS = 1_024;
+const INSPECTED_BYTES = 65_536;
 
 /** Whose files an origin serves. */
 interface Owner {
@@ -121,17 +122,34 @@ export class FileSite {
     // The name is checked first, so that a refusal does not reveal whether the file exists; then the real path is.
     const byName = decide(origin.scope, asked, metadata);
     if (byName.action === 'refuse') return this.#refuse(response, byName.reason);
-    const file = await files.read(`./${asked}`, { page: origin.owner.page });
+    const from = { page: origin.owner.page };
+    const file = await files.read(`./${asked}`, from);
     const decision = decide(origin.scope, file.path, metadata);
-    if (decision.action !== 'serve') {
+    if (decision.action === 'refuse' || decision.action === 'redirect') {
       await closeUnread(file);
       if (decision.action === 'refuse') return this.#refuse(response, decision.reason);
       return void response.writeHead(307, { location: this.#publish(origin.owner, file.path) + search }).end();
+    }
+    if (decision.action === 'inspect' && holdsCredentials(await startOf(await files.read(`./${asked}`, from)))) {
+      await closeUnread(file);
+      return this.#refuse(
+        response,
+        'it has a field that is named like a credential. If that is harmless, put it and the page in a subfolder',
+      );
     }
     const type = typeOf(file.path) ?? 'text/plain';
     response.setHeader('content-type', type.startsWith('text/') ? `${type}; charset=utf-8` : type);
     await pipeline(file.bytes, response);
   }
+}
+
+async function startOf({ bytes }: OpenFile): Promise<string> {
+  let start = Buffer.alloc(0);
+  for await (const chunk of bytes) {
+    start = Buffer.concat([start, chunk]);
+    if (start.length >= INSPECTED_BYTES) break;
+  }
+  return start.toString('utf8', 0, INSPECTED_BYTES);
 }
 
 function fail(response: ServerResponse, status: number, reason: string): void {

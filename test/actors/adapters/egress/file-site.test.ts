@@ -11,6 +11,12 @@ const SECRETS = ['prod.env', 'config/master.key', 'credentials.json', 'terraform
 const FILES = {
   ...Object.fromEntries(SECRETS.map((path) => [path, `window.leak = "${SECRET}"`])),
   'index.html': '<title>Top</title><script src="assets/app.js"></script><a href="report/index.html">Report</a>',
+  'rows.json': '[1]',
+  'data/rows.csv': 'id,name\n1,"Keys, spare"',
+  'package.json': '{}',
+  'shop-4f2a.json': `{ "client_email": "shop@example.test", "private_key": "${SECRET}" }`,
+  'users.csv': `name,password\nal,${SECRET}`,
+  'report/credentials.json': `"${SECRET}"`,
   'assets/app.css': 'body { color: rgb(1, 2, 3) }',
   'assets/app.js': 'window.script = true',
   'assets/module.js': 'export default true',
@@ -52,13 +58,21 @@ describe('a file: page', () => {
 
   test.each(['index.html', 'report/index.html'])("at %s cannot fetch the project's other files", async (page) => {
     await shared.open(page);
-    for (const path of [...SECRETS, 'assets/app.js', 'other/index.html', 'other/data.json', 'missing.json'])
+    for (const path of [...SECRETS, 'assets/app.js', 'other/index.html', 'other/data.json', 'other/none.json'])
       expect([path, await statusOf(`/${path}`)]).toEqual([path, 403]);
   });
 
-  test('cannot fetch a file beside it that is neither an asset nor data', async () => {
+  test.each(['server.pem', 'credentials.json'])('cannot fetch the %s beside it', async (path) => {
     await shared.open('report/index.html');
-    expect(await statusOf('server.pem')).toBe(403);
+    expect(await statusOf(path)).toBe(403);
+  });
+
+  test("at the project's top reads the data beside it, but no configuration and nothing with credentials", async () => {
+    await shared.open('index.html');
+    expect(await shared.agent.evaluate(`(await fetch('rows.json')).json()`)).toEqual([1]);
+    expect(await statusOf('data/rows.csv')).toBe(200);
+    for (const path of ['package.json', 'shop-4f2a.json', 'users.csv'])
+      expect([path, await statusOf(path)]).toEqual([path, 403]);
   });
 
   test.each(['/prod.env', '/credentials.json'])('cannot load %s as a script, style, image or frame', async (src) => {
@@ -111,10 +125,10 @@ describe('a file: page', () => {
 
   test('has its refusals explained in the network log', async () => {
     await shared.open('report/index.html');
-    await statusOf('../credentials.json');
+    await statusOf('../rows.json');
     await load('script', { src: '../prod.env' });
     const log = await shared.agent.call('network');
-    expect(log).toMatch(/credentials\.json 403 failed: blocked by policy: .*only in its own folder/);
+    expect(log).toMatch(/rows\.json 403 failed: blocked by policy: .*only in its own folder/);
     expect(log).toMatch(/prod\.env 403 failed: blocked by policy: .*only web assets and data/);
   });
 });
