@@ -26,7 +26,7 @@ const layer = (files, folders, others = []) => {
 const IO = ['^node:', '/(config|transport|client)/', '^nats$'];
 
 export default defineConfig(
-  { ignores: ['dist', '**/node_modules'] },
+  { ignores: ['dist', '**/node_modules', 'test/apps/.copies'] },
   js.configs.recommended,
   ts.configs.recommended,
   {
@@ -43,7 +43,7 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
-  { files: ['test/**/*.jsx'], languageOptions: { globals: globals.browser } },
+  { files: ['test/**/*.jsx', 'test/apps/pages/**/*.js'], languageOptions: { globals: globals.browser } },
   layer('protocol/**', ['machines', 'actors', 'shim', 'sim'], IO),
   layer('protocol/{config,transport,client}/**', ['machines', 'actors', 'shim', 'sim']),
   layer('machines/**', ['actors', 'shim', 'sim'], IO),

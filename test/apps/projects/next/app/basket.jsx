@@ -1,0 +1,17 @@
+'use client';
+
+import { useState } from 'react';
+import { pay } from './actions.js';
+
+export default function Basket() {
+  const [count, setCount] = useState(0);
+  const [coupon] = useState();
+  return (
+    <>
+      <p>{`In the basket: ${count}`}</p>
+      <button onClick={() => setCount(count + 1)}>Add one</button>
+      <button onClick={() => setCount(count - coupon.discount)}>Apply coupon</button>
+      <button onClick={() => pay()}>Pay</button>
+    </>
+  );
+}

@@ -1,0 +1,4 @@
+import { createApp } from 'vue';
+import Notes from './Notes.vue';
+
+createApp(Notes).mount('main');
