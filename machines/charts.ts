@@ -1,5 +1,6 @@
 import type { ActorKind } from '../protocol/events.ts';
 import { attentionChart } from './attention.ts';
+import { busChart } from './bus.ts';
 import { controlChart } from './control.ts';
 import { hostChart } from './host.ts';
 import { leaseChart } from './lease.ts';
@@ -15,6 +16,7 @@ import { workspaceChart } from './workspace.ts';
 
 export const charts = {
   host: hostChart,
+  bus: busChart,
   pool: poolChart,
   workspace: workspaceChart,
   vm: vmChart,

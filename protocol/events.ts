@@ -41,6 +41,11 @@ const EVENTS = {
     'browser.launched': {},
     'browser.removed': {},
   },
+  bus: {
+    'check.requested': {},
+    'probe.returned': {},
+    'replace.finished': {},
+  },
   pool: {
     'workspace.changed': { workspace: id, wanting: flag, isNew: flag },
     'browser.started': { isolation },

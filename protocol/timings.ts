@@ -17,6 +17,8 @@ export const DEFAULT_TIMINGS = {
   wakeMs: 3_000,
   /** How often a browser in use is asked whether it is alive. */
   probeMs: 2_000,
+  /** How often the host probes its bus, at most. A bus that misses four probes in a row is replaced. */
+  busProbeMs: 1_000,
   /** How long a download that makes no progress still counts as a use. */
   downloadMs: 60_000,
   /** The pause before a spare is started, which keeps it out of the way of a first page. */

@@ -187,7 +187,10 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   }
 
   async function answer(request: ControlRequest, connection: ControlConnection): Promise<object> {
-    if (request.type === 'ping') return takesCalls ? {} : closed.then(() => ({}));
+    if (request.type === 'ping') {
+      started.then(({ supervisor }) => supervisor.checkBus(), ignore);
+      return takesCalls ? {} : closed.then(() => ({}));
+    }
     const { broker, supervisor } = await started;
     if (request.type === 'stop') {
       const stopping = !request.ifIdle || (kind === 'onDemand' && supervisor.isUnneeded);

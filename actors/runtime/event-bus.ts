@@ -1,6 +1,7 @@
 import { subjects, type Bus } from '../../protocol/bus.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import { isEventOf, type ActorKind, type EventOf } from '../../protocol/events.ts';
+import { Listeners } from './listeners.ts';
 
 const RESEND_MS = 250;
 /** After an outage, the backlog is sent again this much at a time. */
@@ -31,6 +32,9 @@ export class EventBus {
   readonly #mailboxes = new Map<string, (event: Envelope['event']) => void>();
   readonly #inFlight = new Map<number, PendingEvent>();
   readonly #unsubscribe: () => void;
+  readonly #retransmits = new Listeners();
+  /** Calls its listener whenever events are overdue. */
+  readonly watchRetransmits = this.#retransmits.watch;
   #sent = 0;
   #delivered = 0;
   #cancelResend: (() => void) | undefined;
@@ -105,6 +109,7 @@ export class EventBus {
       if (this.#inFlight.size === 0) return;
       const until = Math.min(sentBefore, deliveredBefore + MAX_RESENT_EVENTS);
       for (const [n, pending] of this.#inFlight) if (n <= until && !pending.arrived) this.#publish(pending);
+      if (until > this.#delivered) this.#retransmits.emit();
       this.#scheduleResend();
     });
   }

@@ -17,5 +17,5 @@ export interface Runtime {
   system: ActorSystem;
 }
 
-/** The id of an actor of which a host has only one: `host`, `pool` and `lease`. */
+/** The id of an actor of which a host has only one, such as `host` and `pool`. */
 export const SINGLETON = 'main';

@@ -13,6 +13,11 @@ import type { Instruments } from '../../runtime/system.ts';
 /** Everything outside the actors. A host fills this from its machine, and the simulator with fakes. */
 export interface HostDeps extends Instruments, Pick<Runtime, 'clock' | 'timings' | 'newId' | 'report'> {
   bus: Bus;
+  /**
+   * Replaces the server behind `bus` and `store`, which has gone silent. Both objects, and the subscriptions of `bus`, must
+   * keep working. A host whose bus is not its own leaves this out.
+   */
+  replaceBus?: () => Promise<void>;
   store: JournalStore;
   sidecars: Sidecars;
   driver: PageDriver;

@@ -36,9 +36,9 @@ export class RpcServer {
   readonly #unsubscribe: () => void;
 
   constructor(
-    private readonly runtime: Pick<Runtime, 'clock' | 'events' | 'newId'>,
+    private readonly runtime: Pick<Runtime, 'clock' | 'events' | 'newId' | 'timings'>,
     private readonly bus: Bus,
-    private readonly hooks: PipelineHooks,
+    private readonly hooks: PipelineHooks & { checkBus(): void },
   ) {
     this.#unsubscribe = bus.subscribe(subjects.allCalls, (bytes, subject) => {
       const message = decode(bytes);
@@ -59,7 +59,8 @@ export class RpcServer {
       publish: remote?.deliver ?? ((message) => this.bus.publish(inbox, message)),
       silence: gone,
       serve: async (body, signal) => {
-        const result = await handleToolCall(callRequest.parse(body), caller, new Deadline(clock, signal), this.hooks);
+        const call = handleToolCall(callRequest.parse(body), caller, new Deadline(clock, signal), this.hooks);
+        const result = await (remote ? call : this.#checkingBus(call));
         return { result, memo: resumeStateOf(workspace.model, session) };
       },
     });
@@ -86,6 +87,22 @@ export class RpcServer {
       if (message) peer.receive(message);
     };
     return { workspace: workspace.id, client, leave, receive };
+  }
+
+  /** A call's polls and its reply cross the bus, so the bus is checked for as long as the call runs, and once after. */
+  async #checkingBus<Result>(call: Promise<Result>): Promise<Result> {
+    const { clock, timings } = this.runtime;
+    const check = () => {
+      this.hooks.checkBus();
+      cancel = clock.after(timings.busProbeMs, check);
+    };
+    let cancel = clock.after(timings.busProbeMs, check);
+    try {
+      return await call;
+    } finally {
+      cancel();
+      this.hooks.checkBus();
+    }
   }
 
   close(): void {

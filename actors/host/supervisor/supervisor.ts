@@ -15,6 +15,7 @@ import type { Project } from '../../calls/context/call.ts';
 import { spawnPool } from '../../pool/pool.ts';
 import { Runs } from '../../run/runs.ts';
 import { runTaskTool } from '../../run/task-tools.ts';
+import { spawnBusWatchdog, type BusWatchdog } from '../../runtime/bus-watchdog.ts';
 import { EventBus } from '../../runtime/event-bus.ts';
 import { Journal } from '../../runtime/journal/journal.ts';
 import { Listeners, until } from '../../runtime/listeners.ts';
@@ -40,6 +41,7 @@ export class Supervisor {
   #openApps = 0;
   readonly #self: View<'host'>;
   readonly #rpcServer: RpcServer;
+  readonly #watchdog: BusWatchdog | undefined;
   /** The last models of earlier hosts' workspaces and of evicted ones, by workspace id. */
   readonly #remembered = new BoundedMap<string, WorkspaceModel>(MAX_WORKSPACES);
 
@@ -69,7 +71,9 @@ export class Supervisor {
     const effects: Effects<'host'> = { delays: hostDelays(runtime.timings), actions: { offerToExit: deps.onUnneeded } };
     this.#self = runtime.system.spawn('host', SINGLETON, effects, undefined);
     this.pool = spawnPool(runtime, this.browsers, this.sidecars);
+    this.#watchdog = deps.replaceBus && spawnBusWatchdog(runtime, deps.bus, deps.replaceBus);
     this.#rpcServer = new RpcServer(runtime, deps.bus, {
+      checkBus: () => this.checkBus(),
       runTaskTool: (request, caller, deadline) =>
         runTaskTool(request, caller, deadline, { runs, models: deps.delegation }),
       onAnswered: this.steps.emit,
@@ -83,6 +87,11 @@ export class Supervisor {
   /** The settings for a browser that belongs to no workspace. */
   get settings(): HostDeps['settings'] {
     return this.deps.settings;
+  }
+
+  /** Call this when a shim is about to send a call, which the host might otherwise never hear of. */
+  checkBus(): void {
+    this.#watchdog?.check();
   }
 
   /** Returns the workspace with this name, creating it on first use. */
@@ -165,6 +174,7 @@ export class Supervisor {
   async stop(): Promise<void> {
     this.runtime.system.stop();
     this.runtime.events.close();
+    this.#watchdog?.close();
     this.runs.close();
     this.#rpcServer.close();
     await this.browsers.destroyAll();

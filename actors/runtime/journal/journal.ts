@@ -45,6 +45,9 @@ export class Journal {
   readonly #positions = new Map<string, number>();
   readonly #ended = new Map<string, Set<string>>();
   readonly #pending = new Set<Promise<void>>();
+  /** For each living actor, the function that writes a gap and a checkpoint. */
+  readonly #living = new Set<() => void>();
+  readonly #failureListeners = new Set<() => void>();
   #failing = false;
 
   constructor(
@@ -82,16 +85,21 @@ export class Journal {
     let ended = false;
     let pauseMs = RETRY_MS;
     const checkpoint = () => this.#append(actor, { type: 'checkpoint', state: stateOf(latest) }, retrySoon);
+    const restate = () => {
+      cancelRetry?.();
+      cancelRetry = undefined;
+      this.#append(actor, { type: 'gap' }, retrySoon);
+      checkpoint();
+    };
     const retrySoon = () => {
       if (ended || cancelRetry) return;
       cancelRetry = this.clock.after(pauseMs, () => {
-        cancelRetry = undefined;
         pauseMs = this.#failing ? Math.min(2 * pauseMs, MAX_RETRY_MS) : RETRY_MS;
-        this.#append(actor, { type: 'gap' }, retrySoon);
-        checkpoint();
+        restate();
       });
     };
 
+    this.#living.add(restate);
     this.#endedOfKind(actor).delete(actor);
     this.#append(actor, { type: 'started', input }, retrySoon);
     return {
@@ -102,11 +110,23 @@ export class Journal {
       },
       ended: (last) => {
         ended = true;
+        this.#living.delete(restate);
         cancelRetry?.();
         this.#append(actor, { type: 'ended', state: stateOf(last) });
         this.#retire(actor);
       },
     };
+  }
+
+  /** Writes a gap and a checkpoint for every living actor. Call this when the store may have lost records. */
+  checkpointAll(): void {
+    for (const restate of this.#living) restate();
+  }
+
+  /** Calls `listener` when writes begin to fail. Returns a function that stops that. */
+  watchFailures(listener: () => void): () => void {
+    this.#failureListeners.add(listener);
+    return () => this.#failureListeners.delete(listener);
   }
 
   noteActivity(activity: Omit<ActivityRecord, 'v' | 'at'>): void {
@@ -151,9 +171,11 @@ export class Journal {
       },
       (error: unknown) => {
         this.#pending.delete(tracked);
-        if (!this.#failing) this.report('The journal cannot be written', error);
-        this.#failing = true;
         failed?.();
+        if (this.#failing) return;
+        this.#failing = true;
+        this.report('The journal cannot be written', error);
+        for (const listener of this.#failureListeners) listener();
       },
     );
     this.#pending.add(tracked);
