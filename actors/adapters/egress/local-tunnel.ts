@@ -1,57 +1,59 @@
 import type { KeyPairKeyObjectResult } from 'node:crypto';
-import { once } from 'node:events';
-import { Writable, type Duplex } from 'node:stream';
-import { requestReader, type Segment, type RequestHead } from './request-reader.ts';
+import type { Duplex } from 'node:stream';
+import { forwardHttp1 } from './http1-forwarding.ts';
+import type { LocalServer } from './local-server.ts';
+import type { RequestHead } from './request-reader.ts';
+import { VersionMismatch, type HttpVersion, type ServerProtocols } from './server-protocols.ts';
 
 const TLS_HANDSHAKE = 0x16;
 
 export interface RequestInspector {
   key: KeyPairKeyObjectResult;
-  /**
-   * Rejects if the request is blocked. Otherwise calls `connect`, which dials the server if it is not yet connected.
-   */
-  admit(head: RequestHead, isSecure: boolean, connect: (dial: () => Promise<Duplex>) => Promise<void>): Promise<void>;
+  authority: string;
+  protocols: ServerProtocols;
+  admit(head: RequestHead, isSecure: boolean, connect: () => Promise<unknown>): Promise<void>;
+  /** Uses TLS if `alpn` is given. */
+  dial(alpn?: HttpVersion[]): Promise<Duplex>;
 }
 
-/**
- * Forwards one connection to a local address, checking each request. The server is not dialled until a request is
- * allowed. A blocked request closes the connection, so a page cannot tell it from a closed port.
- */
+/** Forwards one connection to a local address, checking each request. The server is not dialled until one is allowed. */
 export async function inspect(browser: Duplex, inspector: RequestInspector): Promise<void> {
-  const isSecure = (await firstByte(browser)) === TLS_HANDSHAKE;
-  const client = isSecure ? (await import('./tls.ts')).terminate(browser, inspector.key) : browser;
-  const read = requestReader();
-  let server: Duplex | undefined;
-  const closeAll = () => {
-    for (const stream of [server, client, browser]) stream?.destroy();
-  };
-
-  async function connect(dial: () => Promise<Duplex>): Promise<void> {
-    if (server) return;
-    server = (await dial()).on('error', closeAll);
-    if (browser.destroyed) closeAll();
-    else server.pipe(client);
-  }
-
-  async function forward(segments: Segment[]): Promise<void> {
-    for (const { head, bytes } of segments) {
-      if (head) await inspector.admit(head, isSecure, connect);
-      if (server?.write(bytes) === false) await once(server, 'drain');
-    }
-  }
-
-  const requests = new Writable({
-    write(chunk: Buffer, _, done) {
-      Promise.resolve(chunk)
-        .then(read)
-        .then(forward)
-        .then(() => done(), done);
-    },
-    // Chromium never half-closes a connection, so EOF means that it wants no more data.
-    final: () => (server && !server.destroyed ? server.end(closeAll) : closeAll()),
+  if ((await firstByte(browser)) === TLS_HANDSHAKE)
+    return inspectTls(browser, inspector).catch(() => void browser.destroy());
+  forwardHttp1(browser, browser, {
+    authority: inspector.authority,
+    admit: (head, connect) => inspector.admit(head, false, connect),
+    dial: () => inspector.dial(),
   });
-  browser.on('close', closeAll);
-  client.on('error', closeAll).pipe(requests.on('error', closeAll));
+}
+
+async function inspectTls(browser: Duplex, inspector: RequestInspector): Promise<void> {
+  const { authority, protocols } = inspector;
+  const { terminate, versionOf } = await import('./tls.ts');
+  const { client, offersHttp2 } = await terminate(browser, inspector.key, () => protocols.expected(authority));
+  const version = versionOf(client);
+  // Chromium retries a 421 only once, so it must not find another idle HTTP/1.1 connection to retry on.
+  const keep = version === 'h2' || !offersHttp2 ? undefined : protocols.onChange(authority, () => browser.destroy());
+  browser.once('close', () => keep?.());
+
+  const server: LocalServer = {
+    authority,
+    admit(head, connect) {
+      keep?.();
+      return inspector.admit(head, true, connect);
+    },
+    async dial() {
+      // A WebSocket's connection offers only HTTP/1.1, and says nothing about what else the server speaks.
+      if (!offersHttp2) return inspector.dial(['http/1.1']);
+      const socket = await inspector.dial(['h2', 'http/1.1']);
+      protocols.record(authority, versionOf(socket));
+      if (versionOf(socket) === version) return socket;
+      socket.on('error', () => socket.destroy()).end(() => socket.destroy());
+      throw new VersionMismatch();
+    },
+  };
+  if (version === 'h2') (await import('./http2-forwarding.ts')).forwardHttp2(client, server);
+  else forwardHttp1(browser, client, server);
 }
 
 /** Peeks at the first byte. A preconnected socket may stay silent until Chromium closes it. */

@@ -5,6 +5,8 @@ import { EgressPolicy, EgressBlocked, type EgressRules, type CheckedDestination 
 import { FailureLog } from './failure-log.ts';
 import { inspect } from './local-tunnel.ts';
 import { fromPublicPage, permitRequest } from './request-policy.ts';
+import { resetWhenBroken } from './reset.ts';
+import { ServerProtocols, VersionMismatch, type HttpVersion } from './server-protocols.ts';
 import { authorityOf, CONNECTED, destinationOf, readRequest, REFUSED, type Destination } from './socks.ts';
 import { InitiatorLog } from './initiator-log.ts';
 
@@ -26,6 +28,7 @@ export class EgressProxy {
   readonly initiators = new InitiatorLog();
   readonly #policy = new EgressPolicy();
   readonly #failures = new FailureLog();
+  readonly #protocols = new ServerProtocols();
   readonly #connections = new Set<Duplex>();
   #key: KeyPairKeyObjectResult | undefined;
 
@@ -49,7 +52,8 @@ export class EgressProxy {
     if (own) return own;
     const checked = await this.#locate(destination, signal);
     if (checked.scope !== 'public' && !this.#policy.isLocalPage(page)) throw fromPublicPage();
-    return this.#dial(checked, url.protocol === 'https:', signal);
+    if (url.protocol !== 'https:') return this.#dial(checked, signal);
+    return this.#dial(checked, signal, checked.scope === 'public' ? ['http/1.1'] : ['h2', 'http/1.1']);
   }
 
   explainFailure(address: string): string | undefined {
@@ -80,9 +84,10 @@ export class EgressProxy {
       const own = this.#route.ownSite?.(destination.host);
       if (own) return own;
       const checked = await this.#locate(destination, signal);
-      return checked.scope === 'public' ? this.#dial(checked, false, signal) : checked;
+      return checked.scope === 'public' ? this.#dial(checked, signal) : checked;
     });
     if ('scope' in target) return this.#inspect(browser, target);
+    resetWhenBroken(browser, target);
     target.on('error', () => browser.destroy());
     if (browser.destroyed) return void target.destroy();
     browser.on('close', () => target.destroy());
@@ -95,17 +100,24 @@ export class EgressProxy {
     const authority = authorityOf(checked);
     return inspect(browser, {
       key: this.#ownKey,
+      authority,
+      protocols: this.#protocols,
+      dial: (alpn) => this.#dial(checked, AbortSignal.timeout(CONNECT_TIMEOUT_MS), alpn),
       admit: (head, isSecure, connect) => {
         const origin = new URL(`${isSecure ? 'https' : 'http'}://${authority}`);
         const url = origin.origin + head.path;
         return this.#failures.track(url, async () => {
-          await permitRequest(head, url, {
+          const initiator = await permitRequest(head, url, {
             checked,
             isOpened: checked.isAllowListed || (this.#route.opened?.hasOrigin(origin) ?? false),
             isLocalPage: (page) => this.#policy.isLocalPage(page),
             initiators: this.initiators,
           });
-          await connect(() => this.#dial(checked, isSecure, AbortSignal.timeout(CONNECT_TIMEOUT_MS)));
+          await connect().catch((error: unknown) => {
+            // Chromium sends the request again, and does not report it again.
+            if (initiator && error instanceof VersionMismatch) this.initiators.record(initiator);
+            throw error;
+          });
         });
       },
     });
@@ -115,18 +127,19 @@ export class EgressProxy {
     return untilAborted(this.#policy.locate(destination, this.#route), signal);
   }
 
-  async #dial(checked: CheckedDestination, isSecure: boolean, signal: AbortSignal): Promise<Duplex> {
+  /** Uses TLS if `alpn` is given. */
+  async #dial(checked: CheckedDestination, signal: AbortSignal, alpn?: HttpVersion[]): Promise<Duplex> {
     const { dialer, upstreamFor } = this.#route;
     const upstream = checked.scope === 'public' ? upstreamFor?.(checked) : undefined;
     const socket = upstream
       ? await (await import('./upstream-tunnel.ts')).tunnelThrough(upstream, checked, dialer.hostsOwn ?? dialer, signal)
       : await dialer.dial(checked.addresses, checked.port, signal);
-    if (!isSecure) return socket;
+    if (!alpn) return socket;
     const { secure, mustVerify } = await import('./tls.ts');
     return secure(
       socket.on('error', () => socket.destroy()),
       checked.host,
-      mustVerify(checked),
+      { verify: mustVerify(checked), alpn },
       signal,
     );
   }

@@ -3,7 +3,7 @@
 import { isLocalhost, literalOf } from './addresses.ts';
 import { EgressBlocked, type CheckedDestination } from './egress-policy.ts';
 import type { RequestHead } from './request-reader.ts';
-import type { InitiatorLog } from './initiator-log.ts';
+import type { InitiatorLog, RequestInitiator } from './initiator-log.ts';
 
 export interface RequestContext {
   checked: CheckedDestination;
@@ -16,8 +16,15 @@ export interface RequestContext {
 export const fromPublicPage = (): EgressBlocked =>
   new EgressBlocked('a public page may not reach a loopback or private address');
 
-/** Throws `EgressBlocked` unless a local page made this request, or it is an allowed top-level navigation. */
-export async function permitRequest(head: RequestHead, url: string, context: RequestContext): Promise<void> {
+/**
+ * Throws `EgressBlocked` unless a local page made this request, or it is an allowed top-level navigation. Returns the
+ * CDP report that the request used up, if any.
+ */
+export async function permitRequest(
+  head: RequestHead,
+  url: string,
+  context: RequestContext,
+): Promise<RequestInitiator | undefined> {
   const { checked, isOpened, isLocalPage, initiators } = context;
   const { method, headers } = head;
   const [origin, referrer] = [headers.get('origin'), headers.get('referer')];
@@ -33,7 +40,7 @@ export async function permitRequest(head: RequestHead, url: string, context: Req
     (site === 'same-site' && (isLocalhost(checked.host) || literalOf(checked.host) !== undefined));
   // An `Origin` of null may mean that a public server redirected the request.
   const isFromLocal = !isFromPublic && (isSameHost || (sender !== undefined && origin !== 'null'));
-  if (isFromLocal || (mayNavigate && destination === 'document')) return void initiators.take(method, url);
+  if (isFromLocal || (mayNavigate && destination === 'document')) return initiators.take(method, url);
 
   // Over plain http, Chromium sends `Sec-Fetch-` headers only to loopback, so a top-level page looks like a frame.
   const mayBePage = mayNavigate && destination === undefined && headers.has('upgrade-insecure-requests');
@@ -41,10 +48,11 @@ export async function permitRequest(head: RequestHead, url: string, context: Req
   // A form can target a tab that shows a local page, and CDP would then report that page as the initiator.
   const isForeignForm = method !== 'GET' && headers.get('sec-fetch-mode') === 'navigate';
   const initiator = isForeignForm ? undefined : await initiators.waitFor(method, url);
-  if (initiator?.isPage && mayNavigate) return;
+  if (initiator?.isPage && mayNavigate) return initiator;
   if (isFromPublic || initiator?.madeBy.some((page) => /^https?:/.test(page) && !isLocalPage(page)))
     throw fromPublicPage();
   // Only the agent or the person can send a tab to a `data:` URL.
-  if (initiator?.madeBy.length && initiator.madeBy.every((page) => page === 'data:' || isLocalPage(page))) return;
+  if (initiator?.madeBy.length && initiator.madeBy.every((page) => page === 'data:' || isLocalPage(page)))
+    return initiator;
   throw new EgressBlocked('nothing shows that a local page made this request; to go there, open its address yourself');
 }

@@ -39,7 +39,7 @@ async function dialProxy(proxy: URL, dialer: Dialer, signal: AbortSignal): Promi
   const { host, port } = destinationOf(proxy);
   try {
     const socket = await dialer.dial(literalOf(host) ? [host] : await dialer.resolve(host), port, signal);
-    return proxy.protocol === 'https:' ? await secure(socket, host, true, signal) : socket;
+    return proxy.protocol === 'https:' ? await secure(socket, host, { verify: true }, signal) : socket;
   } catch (cause) {
     throw new Error(`the machine's proxy cannot be reached (${systemCodeOf(cause) ?? messageOf(cause)})`, { cause });
   }

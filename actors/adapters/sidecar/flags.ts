@@ -19,6 +19,8 @@ const UNUSED_FEATURES = [
 const USED_FEATURES = [
   // A screenshot then needs one frame, not two.
   'CDPScreenshotNewSurface',
+  // A navigation otherwise opens a spare connection. Chromium resends a dropped POST on every idle connection.
+  'LoadingPredictorLimitPreconnectSocketCount',
   // On Linux, Chromium does not sandbox its network process, so a separate process costs memory and isolates nothing.
   ...(process.platform === 'linux' ? ['NetworkServiceInProcess2'] : []),
 ];

@@ -8,6 +8,7 @@ import { dirname } from 'node:path';
 import { Duplex } from 'node:stream';
 import { promisify } from 'node:util';
 import { Mux, splice, type Channel } from '../../../../protocol/transport/mux.ts';
+import { followReset } from '../../egress/reset.ts';
 import { packStorage, unpackStorage } from '../storage-files.ts';
 import { writePreferences } from '../preferences.ts';
 import { DOWNLOADS, PROFILE, PROXY_PORT, type VmRequest } from './requests.ts';
@@ -83,5 +84,9 @@ const mux = new Mux(port, {
     if (isVmRequest(purpose)) serve(purpose, channel).catch(failed);
   },
 });
-const proxy = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => splice(socket, mux.open('proxy')));
+const proxy = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
+  const channel = mux.open('proxy');
+  followReset(socket, channel);
+  splice(socket, channel);
+});
 proxy.listen(PROXY_PORT, '127.0.0.1');
