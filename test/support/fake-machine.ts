@@ -8,6 +8,7 @@ import { zipSync } from 'fflate';
 import { create as createTar } from 'tar';
 import { onTestFinished } from 'vitest';
 import { NATS_VERSION } from '../../actors/adapters/installer/downloads.ts';
+import { LANGUAGE_OF } from '../../actors/adapters/programs/fonts.ts';
 import type { Machine } from '../../actors/adapters/programs/machine.ts';
 import { putFile, putProgram, scratchFolder } from './files.ts';
 
@@ -46,6 +47,10 @@ export async function fakeMachine(traits: Partial<Machine> = {}) {
     commandsRun: () => (existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n') : []),
   };
 }
+
+/** An `fc-list` for `command`. It lists every language once a font is on the system, or in the given configuration. */
+export const FC_LIST = `if [ -e "$ROOT/usr/share/fonts/All.ttf" ] || [ -e "\${FONTCONFIG_FILE%/*}/files/All.ttf" ]
+  then echo ':lang=${Object.values(LANGUAGE_OF).join('|')}'; else echo ':lang=ar|en|he'; fi`;
 
 type Served = string | Uint8Array | ((response: ServerResponse) => void);
 

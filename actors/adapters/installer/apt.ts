@@ -2,7 +2,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../protocol/errors.ts';
-import { addToCache } from './cache.ts';
+import { addToCache, inScratch } from './cache.ts';
+import { addFontsToCache } from './cached-fonts.ts';
+import { debianFontPackages } from './font-packages.ts';
+import { findScriptsWithoutFont, SCRIPTS } from '../programs/fonts.ts';
 import { systemFamily, type Machine } from '../programs/machine.ts';
 import type { Package } from './requirements.ts';
 import type { Privileges } from './privileges.ts';
@@ -40,7 +43,7 @@ export function aptMethods(
     case 'e2fsprogs':
       return install(requirement);
     case 'fonts':
-      return install('fonts-liberation');
+      return [...(root ? [asRoot(apt, root, 'install the missing fonts', fontInstall)] : []), unpackedFonts(apt)];
   }
 }
 
@@ -48,14 +51,14 @@ function asRoot(
   apt: string,
   root: Privileges,
   action: string,
-  argumentsFor: (context: InstallContext) => string[],
+  argumentsFor: (context: InstallContext) => string[] | Promise<string[]>,
 ): InstallMethod {
   return {
     description: `${root.viaSudo ? 'sudo ' : ''}apt-get ${action}`,
     source: 'package',
     needsPassword: root.needsPassword,
     async run(context) {
-      const args = [...argumentsFor(context), ...UNATTENDED];
+      const args = [...(await argumentsFor(context)), ...UNATTENDED];
       const aptGet = (...words: string[]) => runCommand(root.elevate([apt, ...words]), context);
       if (hasLists(context.machine) && !(await failsInApt(aptGet(...args), context))) return;
       // The package lists are missing, or may be stale. One broken source fails the update, but the others are refreshed.
@@ -73,20 +76,10 @@ function chromeDependencies({ cache }: InstallContext): string[] {
 /** Unpacks a single-file program from its .deb into the cache. That needs no root, and apt verifies the download. */
 function unpacked(apt: string, program: 'nats-server' | 'bubblewrap'): InstallMethod {
   const prepare = async (scratch: string, context: InstallContext) => {
-    const aptGet = (...words: string[]) => runCommand([apt, ...words], context, scratch);
-    if (!hasLists(context.machine) || (await failsInApt(aptGet('download', program), context))) {
-      // Only root may refresh the system's package lists, so this fetches lists of its own.
-      const ownLists = ['-o', `Dir::State::Lists=${join(scratch, 'lists')}`, '-o', `Dir::Cache=${scratch}`];
-      await mkdir(join(scratch, 'lists', 'partial'), { recursive: true });
-      await failsInApt(aptGet('update', ...ownLists), context);
-      await aptGet('download', program, ...ownLists);
-    }
-    const deb = (await readdir(scratch)).find((name) => name.endsWith('.deb'));
-    if (!deb) throw new Error('apt-get downloaded no package');
-    await runCommand(['dpkg', '-x', deb, 'files'], context, scratch);
+    const files = await unpack(apt, [program], scratch, context);
     const file = cachedFile(program, context.machine);
-    const path = ['usr/sbin', 'usr/bin'].map((folder) => join(scratch, 'files', folder, file)).find(existsSync);
-    if (!path) throw new Error(`${deb} holds no ${file}`);
+    const path = ['usr/sbin', 'usr/bin'].map((folder) => join(files, folder, file)).find(existsSync);
+    if (!path) throw new Error(`the package ${program} holds no ${file}`);
     return dirname(path);
   };
   return {
@@ -95,6 +88,43 @@ function unpacked(apt: string, program: 'nats-server' | 'bubblewrap'): InstallMe
     needsPassword: false,
     run: (context) => addToCache(program, context, (scratch) => prepare(scratch, context)),
   };
+}
+
+const missingFontPackages = async ({ cache, machine }: InstallContext): Promise<string[]> =>
+  debianFontPackages((await findScriptsWithoutFont(cache, machine)) ?? SCRIPTS);
+
+const fontInstall = async (context: InstallContext) => [
+  'install',
+  ...(await missingFontPackages(context)),
+  'fontconfig',
+];
+
+function unpackedFonts(apt: string): InstallMethod {
+  return {
+    description: 'unpack the missing fonts from apt-get download',
+    source: 'package',
+    needsPassword: false,
+    run: (context) =>
+      inScratch(context.cache, async (scratch) => {
+        await addFontsToCache(await unpack(apt, await missingFontPackages(context), scratch, context), context);
+      }),
+  };
+}
+
+/** Downloads packages without their dependencies, and returns the folder in `scratch` that they are unpacked in. */
+async function unpack(apt: string, packages: string[], scratch: string, context: InstallContext): Promise<string> {
+  const aptGet = (...words: string[]) => runCommand([apt, ...words], context, scratch);
+  if (!hasLists(context.machine) || (await failsInApt(aptGet('download', ...packages), context))) {
+    // Only root may refresh the system's package lists, so this fetches lists of its own.
+    const ownLists = ['-o', `Dir::State::Lists=${join(scratch, 'lists')}`, '-o', `Dir::Cache=${scratch}`];
+    await mkdir(join(scratch, 'lists', 'partial'), { recursive: true });
+    await failsInApt(aptGet('update', ...ownLists), context);
+    await aptGet('download', ...packages, ...ownLists);
+  }
+  const debs = (await readdir(scratch)).filter((name) => name.endsWith('.deb'));
+  if (debs.length === 0) throw new Error('apt-get downloaded no package');
+  for (const deb of debs) await runCommand(['dpkg', '-x', deb, 'files'], context, scratch);
+  return join(scratch, 'files');
 }
 
 /** Container images ship without package lists. */

@@ -13,7 +13,7 @@ const ABOUT_MEGABYTES: Record<Requirement, number> = {
   libraries: 80,
   'nats-server': 7,
   bubblewrap: 1,
-  fonts: 2,
+  fonts: 15,
 };
 
 const DOWNLOADS: Partial<Record<Requirement, (machine: Machine) => InstallMethod | undefined>> = {

@@ -1,5 +1,6 @@
 import { findOnPath } from '../../../protocol/config/search-path.ts';
 import { aptMethods } from './apt.ts';
+import { LANGUAGE_OF } from '../programs/fonts.ts';
 import type { Machine } from '../programs/machine.ts';
 import type { Package } from './requirements.ts';
 import { AS_CURRENT_USER, type Privileges } from './privileges.ts';
@@ -9,12 +10,15 @@ interface PackageManager {
   program: string;
   platform: NodeJS.Platform;
   install: string[];
+  /** Several names are separated by spaces. */
   packages: Partial<Record<Package, string>>;
   /** Set for a package manager that must not run as root, and that elevates itself when it needs to. */
   privileges?: Privileges;
 }
 
 const LINUX_PACKAGES = { chromium: 'chromium', bubblewrap: 'bubblewrap' };
+/** An RPM of a font declares the languages that it covers. */
+const RPM_FONTS = [...new Set(Object.values(LANGUAGE_OF))].map((language) => `font(:lang=${language})`).join(' ');
 
 /** Every package manager but apt, which is in apt.ts. */
 const MANAGERS: PackageManager[] = [
@@ -22,25 +26,34 @@ const MANAGERS: PackageManager[] = [
     program: 'dnf',
     platform: 'linux',
     install: ['install', '--assumeyes'],
-    packages: { ...LINUX_PACKAGES, fonts: 'liberation-sans-fonts', qemu: 'qemu-kvm-core' },
+    packages: { ...LINUX_PACKAGES, fonts: `fontconfig liberation-sans-fonts ${RPM_FONTS}`, qemu: 'qemu-kvm-core' },
   },
   {
     program: 'pacman',
     platform: 'linux',
     install: ['--sync', '--needed', '--noconfirm'],
-    packages: { ...LINUX_PACKAGES, 'nats-server': 'nats-server', fonts: 'ttf-liberation', qemu: 'qemu-base' },
+    packages: {
+      ...LINUX_PACKAGES,
+      'nats-server': 'nats-server',
+      fonts: 'fontconfig ttf-liberation noto-fonts noto-fonts-cjk noto-fonts-emoji',
+      qemu: 'qemu-base',
+    },
   },
   {
     program: 'apk',
     platform: 'linux',
     install: ['add', '--no-cache'],
-    packages: { ...LINUX_PACKAGES, 'nats-server': 'nats-server', fonts: 'font-liberation' },
+    packages: {
+      ...LINUX_PACKAGES,
+      'nats-server': 'nats-server',
+      fonts: 'fontconfig font-liberation font-noto-all font-noto-cjk font-noto-emoji',
+    },
   },
   {
     program: 'zypper',
     platform: 'linux',
     install: ['--non-interactive', 'install'],
-    packages: { ...LINUX_PACKAGES, fonts: 'liberation-fonts' },
+    packages: { ...LINUX_PACKAGES, fonts: `fontconfig liberation-fonts ${RPM_FONTS}` },
   },
   {
     program: 'brew',
@@ -72,7 +85,7 @@ export function packageMethods(requirement: Package, machine: Machine, root: Pri
         description: [...(privileges.viaSudo ? ['sudo'] : []), program, ...install, name].join(' '),
         source: 'package',
         needsPassword: privileges.needsPassword,
-        run: (context) => runCommand(privileges.elevate([path, ...install, name]), context),
+        run: (context) => runCommand(privileges.elevate([path, ...install, ...name.split(' ')]), context),
       },
     ];
   }

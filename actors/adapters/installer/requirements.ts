@@ -1,6 +1,7 @@
-import { readdirSync, realpathSync, existsSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { realpathSync, existsSync } from 'node:fs';
+import { sep } from 'node:path';
 import { findOnPath } from '../../../protocol/config/search-path.ts';
+import { findScriptsWithoutFont, type Script } from '../programs/fonts.ts';
 import { isSnap } from '../programs/launchers.ts';
 import type { Machine } from '../programs/machine.ts';
 import { findProgram, type Places, type Program } from '../programs/programs.ts';
@@ -25,7 +26,7 @@ export interface Deficiency {
   manualFix: string;
 }
 
-const MISSING: Record<Exclude<Requirement, 'libraries'>, Deficiency> = {
+const MISSING: Record<Program, Deficiency> = {
   chromium: {
     fatal: true,
     problem: 'No Chromium, Chrome or Edge is installed.',
@@ -41,14 +42,15 @@ const MISSING: Record<Exclude<Requirement, 'libraries'>, Deficiency> = {
     problem: 'bubblewrap is not installed, so browsers run with process isolation only.',
     manualFix: 'For the sandbox, have the package bubblewrap installed.',
   },
-  fonts: {
-    fatal: false,
-    problem: 'No font is installed, so pages show no text.',
-    manualFix: 'Have a font package installed, such as the Liberation fonts.',
-  },
 };
 
 export const problemWithout = (requirement: keyof typeof MISSING): string => MISSING[requirement].problem;
+
+/** `scripts` is undefined if fontconfig could not be asked. */
+export const fontProblem = (scripts: Script[] | undefined): string =>
+  scripts
+    ? `There is no font for ${scripts.join(', ')}, so such text is drawn as empty boxes.`
+    : "Which scripts have a font is unknown, as fontconfig's fc-list does not run.";
 
 export const SNAP_PROBLEM = 'This Chromium is a snap, which cannot run in the sandbox.';
 
@@ -57,12 +59,18 @@ export async function checkRequirement(
   places: Places,
   machine: Machine,
 ): Promise<Deficiency | undefined> {
-  if (requirement === 'fonts') return hasFonts(machine) ? undefined : MISSING.fonts;
+  if (requirement === 'fonts') return checkFonts(places, machine);
   if (requirement === 'libraries') return checkLibraries(places, machine);
   const path = findProgram(requirement, places, machine);
   if (!path) return MISSING[requirement];
   const isUnwantedSnap = requirement === 'chromium' && isSnap(path) && !places.chromium;
   return isUnwantedSnap ? { ...MISSING.chromium, fatal: false, problem: SNAP_PROBLEM } : undefined;
+}
+
+async function checkFonts({ cache }: Places, machine: Machine): Promise<Deficiency | undefined> {
+  const scripts = await findScriptsWithoutFont(cache, machine);
+  if (scripts?.length === 0) return undefined;
+  return { fatal: false, problem: fontProblem(scripts), manualFix: 'Have fontconfig and the Noto fonts installed.' };
 }
 
 async function checkLibraries(places: Places, machine: Machine): Promise<Deficiency | undefined> {
@@ -80,18 +88,4 @@ export async function missingLibraries(path: string, { env }: Machine): Promise<
   if (!ldd) return [];
   const listing = await runProgram([ldd, path], { env: { ...env, LC_ALL: 'C' }, timeoutMs: 10_000 }).catch(() => '');
   return [...new Set(listing.match(/\S+(?= => not found)/g))];
-}
-
-/** Only the system's fonts count, as the sandbox does not see the person's home. */
-export const hasFonts = ({ root }: Machine): boolean =>
-  ['usr/share/fonts', 'usr/local/share/fonts'].some((folder) => holdsFont(join(root, folder)));
-
-function holdsFont(folder: string): boolean {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).some((entry) =>
-      entry.isDirectory() ? holdsFont(join(folder, entry.name)) : /\.(ttf|ttc|otf)$/i.test(entry.name),
-    );
-  } catch {
-    return false;
-  }
 }

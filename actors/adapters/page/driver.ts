@@ -9,7 +9,7 @@ import type { LiveBrowser } from './live.ts';
 /** Page automation as the actors see it. They decide when a call may run; the driver knows how. */
 export interface PageDriver {
   /** Resolves once the browser's first, blank tab is ready and has been announced through `tabOpened`. */
-  connect(sidecar: Pick<Sidecar, 'cdp' | 'files'>, owner: BrowserOwner): Promise<Pages>;
+  connect(sidecar: Pick<Sidecar, 'cdp' | 'files' | 'traits'>, owner: BrowserOwner): Promise<Pages>;
 }
 
 /** The callbacks through which a browser uses, and reports to, the actor that runs it. */

@@ -3,12 +3,14 @@ import { dirname, join } from 'node:path';
 
 export const PREFERENCES_FILE = 'Default/Preferences';
 
-/** Turns off features that have no flag. Each runs on every page or key press, to show UI or to call Google. */
+/** Settings that have no flag. What is turned off runs on every page or key press, to show UI or to call Google. */
 export const PREFERENCES = JSON.stringify({
   alternate_error_pages: { enabled: false },
   autofill: { profile_enabled: false, credit_card_enabled: false },
   browser: { enable_spellchecking: false },
   credentials_enable_service: false,
+  // Allows third-party cookies, as Chrome does by default.
+  profile: { cookie_controls_mode: 0 },
   safebrowsing: { enabled: false },
   translate: { enabled: false },
 });

@@ -3,6 +3,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { portOf } from '../../../protocol/transport/port.ts';
 import { startChild } from '../../runtime/child-process.ts';
+import { fontVariables } from '../programs/fonts.ts';
 import type { Launch, Sidecar } from './sidecar.ts';
 import { childSidecar, CHROMIUM_STDIO } from './child-sidecar.ts';
 import { launchFlags } from './launch-flags.ts';
@@ -15,7 +16,7 @@ const proxyPorts = new Set<number>();
 export const isProxyPort = (port: number): boolean => proxyPorts.has(port);
 
 /** Plain Chromium with a throwaway profile. Only Chromium's own sandbox isolates pages from this machine. */
-export async function launchProcess(chromium: string, launch: Launch): Promise<Sidecar> {
+export async function launchProcess(chromium: string, cache: string, launch: Launch): Promise<Sidecar> {
   const { id, onConnection, storage } = launch;
   const folder = makeScratch(id);
   const profile = join(folder, 'profile');
@@ -36,6 +37,7 @@ export async function launchProcess(chromium: string, launch: Launch): Promise<S
 
   const env = {
     ...process.env,
+    ...fontVariables(cache),
     TMPDIR: folder,
     XDG_CONFIG_HOME: folder,
     XDG_CACHE_HOME: folder,

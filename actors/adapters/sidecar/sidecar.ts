@@ -1,12 +1,15 @@
 import type { Duplex, Readable } from 'node:stream';
 import type { Bytes } from '../../../protocol/agent-files.ts';
 import type { AskedIsolation, Isolation } from '../../../protocol/settings.ts';
+import type { Script } from '../programs/fonts.ts';
+import type { UserAgent } from './user-agent.ts';
 
 /** One isolated Chromium, wherever it runs: its CDP pipe, its files, and control of its lifecycle. */
 export interface Sidecar {
   /** The DevTools protocol: JSON messages, each ended by a NUL. */
   readonly cdp: Duplex;
   readonly files: SidecarFiles;
+  readonly traits?: BrowserTraits;
   /** The leader of the process group, if Chromium runs directly on this machine. */
   readonly pid?: number;
   /** Resolves once every process has exited, with the exit status and the tail of stderr. */
@@ -17,6 +20,14 @@ export interface Sidecar {
   resume(): Promise<void>;
   /** Kills every process, suspended or not, and removes every file. Idempotent. */
   destroy(): Promise<void>;
+}
+
+/** What the driver cannot learn from Chromium itself. */
+export interface BrowserTraits {
+  /** The user agent that Chromium was started with. Undefined if its version is unknown. */
+  userAgent?: UserAgent;
+  /** The scripts that have no font, and the arguments of the `porthole` command that installs them. */
+  fonts?: { missingScripts(): Promise<Script[]>; installArguments: string };
 }
 
 /** Paths here are as Chromium sees them. */
@@ -45,6 +56,8 @@ export interface Launch {
   onOutOfMemory?: () => void;
   /** The SHA-256 of the one key whose certificates Chromium accepts for any name, in base64. */
   trustedKey?: string;
+  /** Replaces the headless user agent. */
+  userAgent?: string;
   signal: AbortSignal;
 }
 

@@ -1,5 +1,7 @@
 import { isSnap } from '../../../actors/adapters/programs/launchers.ts';
-import { problemWithout, SNAP_PROBLEM } from '../../../actors/adapters/installer/requirements.ts';
+import { fontProblem, problemWithout, SNAP_PROBLEM } from '../../../actors/adapters/installer/requirements.ts';
+import { SCRIPTS } from '../../../actors/adapters/programs/fonts.ts';
+import { scriptsMissingFrom } from '../../../actors/adapters/sidecar/microvm/image.ts';
 import type { Program } from '../../../actors/adapters/programs/programs.ts';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Facts } from './facts.ts';
@@ -85,9 +87,10 @@ function namespaces(facts: Facts): Finding | undefined {
   return withoutSandbox(facts)(`No sandbox can be made: ${cause} (${facts.sandboxError}).`, mend);
 }
 
-function fonts({ platform, hasFonts, installCommand }: Facts): Finding | undefined {
+function fonts({ platform, scriptsWithoutFont, installCommand }: Facts): Finding | undefined {
   if (platform !== 'linux') return undefined;
-  return hasFonts ? ok('installed') : warning(problemWithout('fonts'), `Run: ${installCommand}`);
+  if (scriptsWithoutFont?.length === 0) return ok(SCRIPTS.join(', '));
+  return warning(fontProblem(scriptsWithoutFont), `Run: ${installCommand}`);
 }
 
 function vm({ vm: { qemu, image, error }, settings, installCommand }: Facts): Finding | undefined {
@@ -101,6 +104,8 @@ function vm({ vm: { qemu, image, error }, settings, installCommand }: Facts): Fi
   if (days > STALE_IMAGE_DAYS) {
     return warning(`The VM's Chromium has had no update for ${days} days.`, `Run: ${installCommand} --vm --refresh`);
   }
+  const scripts = scriptsMissingFrom(image);
+  if (scripts.length > 0) return warning(fontProblem(scripts), `Run: ${installCommand} --vm --refresh`);
   return ok(`Chromium ${image.chromium}, ${image.accelerator === 'tcg' ? 'emulated' : `with ${image.accelerator}`}`);
 }
 

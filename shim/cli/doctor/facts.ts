@@ -1,7 +1,8 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readSystemFile, type Machine } from '../../../actors/adapters/programs/machine.ts';
-import { hasFonts, missingLibraries } from '../../../actors/adapters/installer/requirements.ts';
+import { missingLibraries } from '../../../actors/adapters/installer/requirements.ts';
+import { findScriptsWithoutFont, type Script } from '../../../actors/adapters/programs/fonts.ts';
 import { findProgram, type Places, type Program } from '../../../actors/adapters/programs/programs.ts';
 import { linesOf, runProgram } from '../../../actors/adapters/installer/run-program.ts';
 import { findQemu } from '../../../actors/adapters/sidecar/microvm/available.ts';
@@ -42,7 +43,8 @@ export interface Facts {
   /** Set if bubblewrap runs, but cannot create a sandbox. */
   sandboxError?: string;
   kernel: Kernel;
-  hasFonts: boolean;
+  /** Undefined if fontconfig could not be asked. */
+  scriptsWithoutFont: Script[] | undefined;
   vm: { qemu?: string; image?: Image; error?: string };
 }
 
@@ -64,7 +66,7 @@ export async function gatherFacts(machine: Machine): Promise<Facts> {
     programs: { chromium, 'nats-server': nats, bubblewrap },
     sandboxError: bubblewrap.state === 'found' ? await trySandbox(bubblewrap.path, machine) : undefined,
     kernel: kernelFacts(machine),
-    hasFonts: hasFonts(machine),
+    scriptsWithoutFont: await findScriptsWithoutFont(places.cache, machine),
     vm: vmFacts(places.cache, machine),
   };
 }

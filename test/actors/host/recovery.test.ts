@@ -151,7 +151,7 @@ test('a hung browser is noticed and replaced', async () => {
 test("repeated boot failures back off, and give Chromium's own reason", async () => {
   const project = newProject({ PORTHOLE_ISOLATION: 'process' });
   const starts = join(project.folder, 'starts');
-  const script = `echo >> '${starts}'; echo 'libnss3.so: cannot open shared object file' >&2; exit 127`;
+  const script = `[ "$1" = --version ] || echo >> '${starts}'; echo 'libnss3.so: cannot open shared object file' >&2; exit 127`;
   const agent = await project.agent([], { PORTHOLE_CHROMIUM: putProgram(join(project.folder, 'chromium'), script) });
 
   await expect(agent.goto('about:blank')).rejects.toThrow(/^BROWSER_START_FAILED: .*code 127: libnss3\.so.*doctor/);

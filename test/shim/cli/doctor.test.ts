@@ -3,7 +3,7 @@ import type { Machine } from '../../../actors/adapters/programs/machine.ts';
 import { diagnose } from '../../../shim/cli/doctor/doctor.ts';
 import { gatherFacts, type Facts } from '../../../shim/cli/doctor/facts.ts';
 import { newUser } from '../../support/command.ts';
-import { fakeMachine } from '../../support/fake-machine.ts';
+import { fakeMachine, FC_LIST } from '../../support/fake-machine.ts';
 import { putFile, putProgram } from '../../support/files.ts';
 
 const REFUSING_BWRAP = '[ "$1" = --version ] || { echo "bwrap: Operation not permitted" >&2; exit 1; }';
@@ -13,7 +13,8 @@ async function healthyMachine(traits: Partial<Machine> = {}) {
   fake.command('chromium', 'echo Chromium 150.0.1.2');
   fake.command('nats-server', 'echo nats-server: v2.10.1');
   fake.command('bwrap', 'echo bubblewrap 0.8.0');
-  putFile(fake.at('usr/share/fonts/Sans.ttf'), '');
+  fake.command('fc-list', FC_LIST);
+  putFile(fake.at('usr/share/fonts/All.ttf'), '');
   const problems = async (facts: Partial<Facts> = {}) =>
     (await diagnose({ ...(await gatherFacts(fake.machine)), ...facts })).flatMap((finding) =>
       finding.status === 'ok' ? [] : [`${finding.status} ${finding.name}: ${finding.detail} ${finding.mend}`],
@@ -30,7 +31,15 @@ test.each(['linux', 'darwin'] as const)('a healthy %s machine has no problems', 
 test('an old Node fails, and missing fonts are a warning', async () => {
   const { problems } = await healthyMachine();
   expect(await problems({ nodeVersion: '20.9.0' })).toEqual(only(/^failure node: .*Install Node 20\.19/));
-  expect(await problems({ hasFonts: false })).toEqual(only(/^warning fonts: .* install$/));
+  expect(await problems({ scriptsWithoutFont: ['Han', 'Thai'] })).toEqual(
+    only(/^warning fonts: .*for Han, Thai, .* install$/),
+  );
+});
+
+test('a VM image from before the fonts were added is a warning that names the scripts', async () => {
+  const { problems } = await healthyMachine();
+  const image = { chromium: '150', accelerator: 'kvm', builtAt: new Date().toISOString() };
+  expect(await problems({ vm: { qemu: 'qemu', image } })).toEqual(only(/^warning vm: .*no font for Han, .*--refresh$/));
 });
 
 test('on an empty machine, each missing program comes with the command that installs it', async () => {

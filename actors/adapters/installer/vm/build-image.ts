@@ -6,19 +6,13 @@ import { cpio } from '../../sidecar/microvm/cpio.ts';
 import { findSystemProgram } from '../../sidecar/microvm/available.ts';
 import { IMAGE_FILES, type Manifest } from '../../sidecar/microvm/image.ts';
 import { failsInApt } from '../apt.ts';
+import { debianFontPackages } from '../font-packages.ts';
+import { SCRIPTS } from '../../programs/fonts.ts';
 import { runProgram } from '../run-program.ts';
 import { runCommand, type InstallContext } from '../install-method.ts';
 
 /** Without the UTF-8 locale of libc-bin, Chromium finds no file that has an accent in its name. */
-const PACKAGES = [
-  'chromium',
-  'nodejs',
-  'busybox-static',
-  'coreutils',
-  'libc-bin',
-  'fonts-liberation',
-  'fonts-noto-color-emoji',
-];
+const PACKAGES = ['chromium', 'nodejs', 'busybox-static', 'coreutils', 'libc-bin', ...debianFontPackages(SCRIPTS)];
 /** Kernel modules, in load order. A driver that is built into the kernel has no file, and is skipped. */
 const DRIVERS = ['virtio_ring', 'virtio', 'virtio_mmio', 'virtio_blk', 'virtio_console', 'virtio-rng'];
 const UNUSED = ['doc', 'man', 'info', 'locale', 'icons'].map((name) => `--exclude=./usr/share/${name}`);
@@ -39,7 +33,7 @@ export async function buildImage(target: string, scratch: string, context: Insta
   const layout = ['-t', 'ext4', '-O', '^has_journal', '-N', '100000', '-m', '0', '-E', 'root_owner=0:0'];
   await runCommand([mke2fs, '-q', ...layout, '-d', root, join(target, IMAGE_FILES.disk), DISK_SIZE], context);
   const chromium = debs.map((deb) => /^chromium_([\d.]+)/.exec(basename(deb))?.[1]).find(Boolean) ?? 'unknown';
-  const manifest: Manifest = { version: 1, arch, chromium, builtAt: new Date().toISOString() };
+  const manifest: Manifest = { version: 1, arch, chromium, builtAt: new Date().toISOString(), scripts: SCRIPTS };
   await writeFile(join(target, IMAGE_FILES.manifest), `${JSON.stringify(manifest)}\n`);
 }
 

@@ -4,7 +4,7 @@ import { BORROWED } from '../../../../protocol/own-browser.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import { EnteredSecrets } from '../../../../protocol/redaction/entered-secrets.ts';
 import type { Block } from '../../../../protocol/result.ts';
-import type { SidecarFiles } from '../../sidecar/sidecar.ts';
+import type { BrowserTraits, SidecarFiles } from '../../sidecar/sidecar.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { CdpPage } from './cdp-page.ts';
 import type { BrowserOwner, CallContext, Page, Pages } from '../driver.ts';
@@ -44,6 +44,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
   constructor(
     readonly session: Session,
     readonly files: SidecarFiles,
+    readonly traits: BrowserTraits,
     readonly owner: BrowserOwner,
   ) {
     this.refs = new Refs(() => owner.nextRef());

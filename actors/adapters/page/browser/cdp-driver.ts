@@ -4,8 +4,8 @@ import type { PageDriver } from '../driver.ts';
 
 /** Drives a real Chromium over the DevTools protocol. */
 export const cdpDriver: PageDriver = {
-  async connect({ cdp, files }, owner) {
-    const browser = new CdpBrowser(connectOverPipe(cdp), files, owner);
+  async connect({ cdp, files, traits = {} }, owner) {
+    const browser = new CdpBrowser(connectOverPipe(cdp), files, traits, owner);
     try {
       await browser.start();
       return browser;

@@ -17,6 +17,7 @@ export * from './elements.ts';
 export { endText, fieldOf, fileInputOf, focus, focusedField, focusForText, pickValue, sliderValue } from './fields.ts';
 export { beginGuard, endGuard, hasShifted, isHovered } from './guard.ts';
 export { useTurndown } from './markdown.ts';
+export { scriptsDrawnAsBoxes } from './missing-glyphs.ts';
 export { choicesOf, chooseNative, dropDownOf, noteShownOptions, scrollOptions } from './options.ts';
 export { animationsEnd, nextFrame, nextLull, nextTask } from './scheduling.ts';
 export { reveal, revealIfHidden, scroll, scrollsNatively } from './scrolling.ts';

@@ -9,6 +9,7 @@ import { oneLine } from '../../../../protocol/quote.ts';
 import { annotationsFor, drawOn } from './annotations.ts';
 import { boxOf } from './boxes.ts';
 import { coversFor } from './covers.ts';
+import { missingFontNotes } from './missing-fonts.ts';
 
 type Args = PageArgs<'screenshot'>;
 type Format = NonNullable<Args['format']>;
@@ -68,7 +69,11 @@ export async function shoot(operation: PageOperation, args: Args, element?: Loca
       notes.unshift(`Saved ${oneLine(saved, 1_000)} (${size}).`);
     }
   }
-  const lines = [...notes, ...(annotations?.legend ?? [])];
+  const lines = [
+    ...notes,
+    ...(await missingFontNotes(operation, element?.world ?? world)),
+    ...(annotations?.legend ?? []),
+  ];
   return lines.length ? [...blocks, text(lines.join('\n'))] : blocks;
 }
 

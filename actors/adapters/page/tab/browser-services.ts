@@ -1,5 +1,5 @@
 import type { EnteredSecrets } from '../../../../protocol/redaction/entered-secrets.ts';
-import type { SidecarFiles } from '../../sidecar/sidecar.ts';
+import type { BrowserTraits, SidecarFiles } from '../../sidecar/sidecar.ts';
 import type { BrowserOwner } from '../driver.ts';
 import type { Refs } from '../frames/refs.ts';
 import type { Screen } from './emulation.ts';
@@ -19,6 +19,7 @@ export interface BrowserServices {
   /** What the person has entered in secret fields. The browser's owner is told of each entry. */
   readonly secrets: Pick<EnteredSecrets, 'enter' | 'values'>;
   readonly files: Pick<SidecarFiles, 'putUpload'>;
+  readonly traits: BrowserTraits;
   readonly isOwnBrowser: boolean;
   /** Aborts when the connection to the browser has closed. */
   readonly ended: AbortSignal;

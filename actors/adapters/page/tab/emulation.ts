@@ -1,4 +1,5 @@
 import type { Room } from '../../../../protocol/viewer.ts';
+import type { UserAgent } from '../../sidecar/user-agent.ts';
 import { optional, type Session } from '../cdp/session.ts';
 
 export interface Device {
@@ -37,7 +38,10 @@ export class Emulation {
   #room: Room | undefined;
   readonly #sessions = new Map<Session, string>();
 
-  constructor(private readonly screen: () => Screen) {}
+  constructor(
+    private readonly screen: () => Screen,
+    private readonly ownUserAgent: () => UserAgent | undefined,
+  ) {}
 
   get current(): Emulated {
     const { width, height } = this.#asked.pinned ? this.#asked : (this.#room ?? NOTHING_EMULATED);
@@ -63,14 +67,19 @@ export class Emulation {
     this.#sessions.set(session, targetType);
     session.onClose(() => this.#sessions.delete(session));
     if (targetType === 'page') void optional(this.#resize(session));
-    if (this.#asked !== NOTHING_EMULATED) void optional(apply(session, this.#asked));
+    const own = this.ownUserAgent();
+    if (this.#asked !== NOTHING_EMULATED) void optional(apply(session, this.#asked, own));
+    else if (own) session.sendMayFail('Emulation.setUserAgentOverride', own);
   }
 
   /** Resolves once the main frame has applied the settings. A stuck frame or worker applies them when it can. */
   async change(next: Emulated): Promise<void> {
     this.#asked = next;
     const awaited = [...this.#sessions].map(([session, targetType]) => {
-      const applied = Promise.all([targetType === 'page' && this.#resize(session), apply(session, next)]);
+      const applied = Promise.all([
+        targetType === 'page' && this.#resize(session),
+        apply(session, next, this.ownUserAgent()),
+      ]);
       return targetType === 'page' ? applied : Promise.resolve(void optional(applied));
     });
     await Promise.all(awaited);
@@ -89,12 +98,13 @@ export class Emulation {
   }
 }
 
-async function apply(session: Session, emulated: Emulated): Promise<void> {
+async function apply(session: Session, emulated: Emulated, own: UserAgent = { userAgent: '' }): Promise<void> {
   const { device, colorScheme = '', locale, timezone = '', offline = false } = emulated;
+  const identity = device?.userAgent ? { userAgent: device.userAgent } : own;
   const unthrottled = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
   await Promise.all([
     session.send('Network.emulateNetworkConditions', { offline, ...unthrottled }),
-    session.send('Emulation.setUserAgentOverride', { userAgent: device?.userAgent ?? '', acceptLanguage: locale }),
+    session.send('Emulation.setUserAgentOverride', { ...identity, acceptLanguage: locale }),
     session.send('Emulation.setTouchEmulationEnabled', { enabled: Boolean(device?.userAgent) }),
     session.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: colorScheme }] }),
     // These two hold for a whole process, so Chromium refuses them where another session has set them already.

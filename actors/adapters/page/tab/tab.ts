@@ -45,7 +45,10 @@ export class Tab {
   readonly network: NetworkRecorder;
   readonly console: ConsoleRecorder;
   readonly sourceMaps: SourceMaps;
-  readonly emulation = new Emulation(() => this.browser.screen);
+  readonly emulation = new Emulation(
+    () => this.browser.screen,
+    () => this.browser.traits.userAgent,
+  );
   readonly lifecycleListeners = new Set<(change: PageChange) => void>();
   /** The sessions that hold documents: the tab's own, and one for each cross-site frame. */
   readonly documentSessions = new Set<Session>();

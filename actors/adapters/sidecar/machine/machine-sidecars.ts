@@ -1,6 +1,8 @@
 import { ignore } from '../../../../protocol/abort.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { limits, type Limits } from '../../../../protocol/settings.ts';
+import { chromiumVersion } from '../../programs/chromium-version.ts';
+import { cachedScriptsWithoutFont } from '../../programs/fonts.ts';
 import { isSnap } from '../../programs/launchers.ts';
 import { findProgram, requireProgram, type Places } from '../../programs/programs.ts';
 import type { Launch, Sidecar, Sidecars } from '../sidecar.ts';
@@ -10,6 +12,7 @@ import { hasFastVm, requireHypervisor } from '../microvm/available.ts';
 import { launchProcess } from '../process.ts';
 import { launchSandbox, sandboxWorks } from '../sandbox/sandbox.ts';
 import { removeScratch } from '../scratch.ts';
+import { ordinaryUserAgent } from '../user-agent.ts';
 
 /** How long the check for a usable VM is cached. Every call resolves `auto`, and the check reads several files. */
 const RECHECK_VM_MS = 5_000;
@@ -35,8 +38,17 @@ export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
       return (await import('../microvm/microvm.ts')).launchVm(hypervisor, launch, maxMemoryMb);
     }
     const chromium = requireProgram('chromium', places);
-    if (launch.isolation === 'process') return launchProcess(chromium, launch);
-    if (process.platform === 'linux') return launchSandbox(requireProgram('bubblewrap', places), chromium, launch);
+    const version = await chromiumVersion(chromium, places.cache);
+    const userAgent = version && ordinaryUserAgent(version, process.platform);
+    const fonts = { missingScripts: cachedScriptsWithoutFont(places.cache), installArguments: 'install' };
+    const sidecar = await startHere(chromium, { ...launch, userAgent: userAgent?.userAgent });
+    return { ...sidecar, traits: { userAgent, fonts } };
+  }
+
+  function startHere(chromium: string, launch: Launch): Promise<Sidecar> {
+    if (launch.isolation === 'process') return launchProcess(chromium, places.cache, launch);
+    if (process.platform === 'linux')
+      return launchSandbox(requireProgram('bubblewrap', places), chromium, places.cache, launch);
     throw new PortholeError(
       'BROWSER_NOT_INSTALLED',
       'Isolation "sandbox" exists only on Linux. Set PORTHOLE_ISOLATION to auto, for the strongest that there is here.',

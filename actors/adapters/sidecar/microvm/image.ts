@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf, PortholeError } from '../../../../protocol/errors.ts';
 import { ownCommand } from '../../../../protocol/config/own-command.ts';
+import { SCRIPTS, type Script } from '../../programs/fonts.ts';
 
 export const IMAGE_FILES = { manifest: 'image.json', kernel: 'kernel', initrd: 'initrd', disk: 'root.img' } as const;
 
@@ -11,12 +12,15 @@ export const IMAGE_FILES = { manifest: 'image.json', kernel: 'kernel', initrd: '
 export const TRIAL_FILE = 'trial.json';
 
 const IMAGE_VERSION = 1;
+const BASIC_SCRIPTS = ['Latin', 'Emoji'];
 
 const manifest = z.object({
   version: z.literal(IMAGE_VERSION),
   arch: z.enum(['x64', 'arm64']),
   chromium: z.string(),
   builtAt: z.iso.datetime(),
+  /** The scripts that the image has fonts for. An image that does not say has `BASIC_SCRIPTS`. */
+  scripts: z.array(z.string()).optional(),
 });
 export type Manifest = z.infer<typeof manifest>;
 
@@ -28,6 +32,9 @@ export interface Image extends Manifest {
   /** `tcg` is emulation. */
   accelerator: Trial['accelerator'];
 }
+
+export const scriptsMissingFrom = ({ scripts = BASIC_SCRIPTS }: Manifest): Script[] =>
+  SCRIPTS.filter((script) => !scripts.includes(script));
 
 /** A symlink to the image's folder, so that the image can be replaced atomically. */
 export const imageLink = (cache: string): string => join(cache, 'vm');

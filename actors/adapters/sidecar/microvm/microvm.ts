@@ -11,6 +11,8 @@ import { MAX_STORAGE_BYTES } from '../storage-files.ts';
 import { describeExit, pipeOf } from '../child-sidecar.ts';
 import { launchFlags } from '../launch-flags.ts';
 import { makeScratch, removeScratch } from '../scratch.ts';
+import { ordinaryUserAgent } from '../user-agent.ts';
+import { scriptsMissingFrom } from './image.ts';
 import type { Hypervisor } from './available.ts';
 import { writeInitrd } from './boot-files.ts';
 import { DOWNLOADS, PROFILE, PROXY_PORT, UPLOADS, type VmRequest } from './requests.ts';
@@ -46,7 +48,8 @@ export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memo
 
   const mux = new Mux(socket('mux'), { onChannel: (_, channel) => launch.onConnection(channel) });
   const open: OpenChannel = (request) => mux.open(request);
-  const running = runChromium(open, launch);
+  const userAgent = /^\d/.test(image.chromium) ? ordinaryUserAgent({ version: image.chromium }, 'linux') : undefined;
+  const running = runChromium(open, { ...launch, userAgent: userAgent?.userAgent });
   // Power off once Chromium has exited and its storage has been read.
   const powerOff = () => child.signal('SIGKILL');
   running.storage.then(powerOff, powerOff);
@@ -60,6 +63,13 @@ export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memo
     cdp,
     exited,
     files: filesIn(open),
+    traits: {
+      userAgent,
+      fonts: {
+        missingScripts: () => Promise.resolve(scriptsMissingFrom(image)),
+        installArguments: 'install --vm --refresh',
+      },
+    },
     storageAtExit: () => running.storage,
     suspend: () => monitor('stop'),
     async resume() {

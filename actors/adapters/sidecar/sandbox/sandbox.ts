@@ -8,6 +8,7 @@ import { ignore } from '../../../../protocol/abort.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { collect } from '../../../../protocol/transport/streams.ts';
 import { startChild, type Child } from '../../../runtime/child-process.ts';
+import { fontFolder, fontVariables } from '../../programs/fonts.ts';
 import type { Launch, Sidecar } from '../sidecar.ts';
 import { MAX_STORAGE_BYTES } from '../storage-files.ts';
 import { childSidecar, CHROMIUM_STDIO, pipeOf } from '../child-sidecar.ts';
@@ -85,12 +86,18 @@ export function sandboxWorks(bubblewrap: string): Promise<boolean> {
 }
 
 /** Chromium under bubblewrap: its own users, processes, files and network, with the profile in memory. */
-export async function launchSandbox(bubblewrap: string, chromium: string, launch: Launch): Promise<Sidecar> {
+export async function launchSandbox(
+  bubblewrap: string,
+  chromium: string,
+  cache: string,
+  launch: Launch,
+): Promise<Sidecar> {
   const folder = makeScratch(launch.id);
   const files = [
     ...['--dir', dirname(`${PROFILE}/${PREFERENCES_FILE}`)],
     ...['--bind', join(folder, 'downloads'), `${FILES}/downloads`],
     ...['--ro-bind', join(folder, 'uploads'), `${FILES}/uploads`],
+    ...['--ro-bind-try', fontFolder(cache), fontFolder(cache)],
   ];
   const flags = ['--disable-gpu', ...launchFlags(launch, { profile: PROFILE, proxyPort: PROXY_PORT })];
   const command = [
@@ -107,7 +114,7 @@ export async function launchSandbox(bubblewrap: string, chromium: string, launch
   ];
   const child = startChild(bubblewrap, [...isolationFlags(), ...programs(chromium), ...files, ...command], {
     folder,
-    env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: timeZone() },
+    env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: timeZone(), ...fontVariables(cache) },
     stdio: [...CHROMIUM_STDIO, 'ipc', ...(launch.storage ? (['pipe', 'pipe'] as const) : [])],
   });
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { planInstall, runInstall, type Plan } from '../../../../actors/adapters/installer/install.ts';
 import type { Machine } from '../../../../actors/adapters/programs/machine.ts';
 import { findProgram } from '../../../../actors/adapters/programs/programs.ts';
-import { fakeMachine } from '../../../support/fake-machine.ts';
+import { fakeMachine, FC_LIST } from '../../../support/fake-machine.ts';
 import { putFile, putProgram } from '../../../support/files.ts';
 
 /** Like apt-get in a fresh container, it knows no package until its lists are updated. */
@@ -14,19 +14,21 @@ const APT_GET = `
     'install chromium') provide usr/lib/chromium/chromium ;;
     'install nats-server') provide usr/sbin/nats-server ;;
     'install bubblewrap') provide usr/bin/bwrap ;;
-    'install fonts-liberation') provide usr/share/fonts/truetype/Sans.ttf ;;
+    'install fonts-'*) provide usr/share/fonts/All.ttf ;;
     satisfy*) provide libraries ;;
     download*) touch "$2.deb" ;;
   esac`;
-const DPKG = 'install -D -m 755 /dev/null "$3/usr/sbin/nats-server"; install -D -m 755 /dev/null "$3/usr/bin/bwrap"';
+const DPKG = `for file in sbin/nats-server bin/bwrap share/fonts/All.ttf; do install -D -m 755 /dev/null "$3/usr/$file"; done`;
 const SUDO_WITH_PASSWORD = '[ "$1" = -n ] && exit 1; exec "$@"';
 
 async function debian(traits: Partial<Machine> = {}) {
   const fake = await fakeMachine(traits);
   fake.command('apt-get', APT_GET);
   fake.command('dpkg', DPKG);
+  fake.command('fc-list', FC_LIST);
   const plan = (canAskPassword = false) => planInstall(fake.places, { canAskPassword, machine: fake.machine });
-  return { ...fake, plan };
+  const commandsRun = () => fake.commandsRun().filter((line) => !line.startsWith('fc-list'));
+  return { ...fake, plan, commandsRun };
 }
 
 const firstMethods = ({ steps }: Plan) =>
@@ -41,7 +43,7 @@ describe('with apt', () => {
       'apt-get install chromium',
       'apt-get install nats-server',
       'apt-get install bubblewrap',
-      'apt-get install fonts-liberation',
+      expect.stringMatching(/^apt-get install fonts-wqy-microhei fonts-lohit-deva .*fonts-noto-color-emoji/),
     ]);
     expect((await plan()).steps).toEqual([]);
   });
@@ -69,9 +71,9 @@ describe('with apt', () => {
     expect(firstMethods(await plan())['nats-server']).toContain('unpack');
   });
 
-  test('a user without sudo gets working programs in the cache, and a warning about fonts', async () => {
+  test('a user without sudo gets working programs and fonts in the cache', async () => {
     const { plan, at, places, machine, commandsRun } = await debian({ isSuperuser: false });
-    expect(await runInstall(await plan())).toMatchObject([{ requirement: 'fonts', fatal: false, failures: [] }]);
+    expect(await runInstall(await plan())).toEqual([]);
     expect(findProgram('bubblewrap', places, machine)).toBe(at('cache/bubblewrap/bwrap'));
     expect(commandsRun()).toContainEqual(expect.stringMatching(/^apt-get update -o Dir::State::Lists=.*cache/));
   });
@@ -115,6 +117,13 @@ describe('with apt', () => {
     expect(others).toEqual([]);
     expect(shortfall).toMatchObject({ requirement: 'bubblewrap', fatal: false });
     expect(shortfall?.failures[0]).toContain('no installation candidate');
+  });
+
+  test('a failure to install fonts is not fatal, and names the scripts that have none', async () => {
+    const { plan, at } = await debian();
+    putFile(at('unavailable/fonts-wqy-microhei'), '');
+    const problem = expect.stringMatching(/^There is no font for Han, .*Sinhala, Thai, Emoji,/);
+    expect(await runInstall(await plan())).toMatchObject([{ requirement: 'fonts', fatal: false, problem }]);
   });
 
   test('cancelling ends the package manager', async () => {
