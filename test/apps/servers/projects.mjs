@@ -18,6 +18,15 @@ const COMMANDS = {
   'node-red': (port) => ['node-red/red.js', '--userDir', '.', '--settings', './settings.cjs', '--port', port],
 };
 
+const RESETS = {
+  'node-red': (url, original) =>
+    fetch(`${url}/flows`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: readFileSync(join(original, 'flows.json')),
+    }),
+};
+
 export const PROJECTS = Object.keys(COMMANDS);
 
 async function freePort() {
@@ -98,10 +107,11 @@ export async function startProject(name) {
       edited.add(file);
       writeFileSync(join(folder, file), source.replace(from, to));
     },
-    /** Undoes the edits. */
+    /** Undoes the edits, and what a flow has saved. */
     async reset() {
       for (const file of edited) writeFileSync(join(folder, file), readFileSync(join(original, file)));
       edited.clear();
+      await RESETS[name]?.(url, original);
       await ready();
       output = '';
     },

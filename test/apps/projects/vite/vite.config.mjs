@@ -1,7 +1,10 @@
 import vue from '@vitejs/plugin-vue';
 
 function failSlowly(_, response) {
-  setTimeout(() => response.writeHead(500).end('database is locked'), 2000);
+  setTimeout(() => {
+    console.error('database is locked');
+    response.writeHead(500).end('database is locked');
+  }, 2000);
 }
 
 export default {

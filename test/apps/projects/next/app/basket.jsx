@@ -1,11 +1,12 @@
 'use client';
 
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { pay } from './actions.js';
 
 export default function Basket() {
   const [count, setCount] = useState(0);
   const [coupon] = useState();
+  useEffect(() => void (window.model = () => ({ count })), [count]);
   return (
     <>
       <p>{`In the basket: ${count}`}</p>

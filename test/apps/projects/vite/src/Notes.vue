@@ -3,6 +3,7 @@ import { ref } from 'vue';
 
 const count = ref(0);
 const folder = ref();
+window.model = () => ({ count: count.value });
 
 function archive() {
   folder.value.notes.push(count.value);

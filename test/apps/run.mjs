@@ -1,0 +1,31 @@
+// `npm run test:apps -- [peers] [PATTERN]` runs the flows whose app and title match PATTERN, or all of them.
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { installApps } from './install.mjs';
+
+const ROOT = join(import.meta.dirname, '../..');
+const words = process.argv.slice(2);
+const hasPeers = words[0] === 'peers';
+const pattern = words.slice(hasPeers ? 1 : 0).join(' ');
+
+/** The peers call their makers as they start, so they get a network with only a loopback. */
+function offline(command) {
+  const asRoot = process.getuid() === 0 ? [] : ['--map-root-user'];
+  return ['unshare', '--net', ...asRoot, 'sh', '-c', 'ip link set lo up && exec "$@"', 'offline', ...command];
+}
+
+installApps();
+if (hasPeers) {
+  const { runnerImport } = await import('vite');
+  const { module } = await runnerImport(join(ROOT, 'test/support/peers.ts'));
+  for (const contender of Object.values(module.CONTENDERS)) contender.script();
+}
+
+const options = ['--config', 'test/apps/vitest.config.mjs', '--testNamePattern', pattern || '.'];
+const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', ...options];
+const [program, ...args] = hasPeers ? offline(vitest) : vitest;
+const env = { ...process.env, APPS_PEERS: hasPeers ? '1' : '' };
+const { status, error } = spawnSync(program, args, { cwd: ROOT, env, stdio: 'inherit' });
+if (error)
+  console.error(`Cannot run ${program}: ${error.message}. The peers need Linux, with util-linux and iproute2.`);
+process.exit(status ?? 1);
