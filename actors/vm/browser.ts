@@ -187,5 +187,5 @@ export const isRefusal = (error: unknown): error is PortholeError =>
 export const startFailure = (reason: string): PortholeError =>
   new PortholeError(
     'BROWSER_START_FAILED',
-    `The browser did not start. ${reason.replace(/\.$/, '')}. Run "porthole doctor" to see what to mend.`,
+    `The browser did not start. ${reason.replace(/\.$/, '')}. Run "porthole doctor" to see what to fix.`,
   );

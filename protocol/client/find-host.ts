@@ -39,7 +39,7 @@ function startFailure(stderr: string): PortholeError {
   const why = stderr.replace(/^porthole: |\.$/g, '') || 'it gave no reason';
   return new PortholeError(
     'HOST_UNAVAILABLE',
-    `The host did not start: ${why}. To see what to mend, run: ${ownCommand('doctor')}`,
+    `The host did not start: ${why}. To see what to fix, run: ${ownCommand('doctor')}`,
   );
 }
 

@@ -13,7 +13,7 @@ export interface SavedWorkspaces {
   keepsSignIns(workspace: string): boolean;
 }
 
-/** Reads as much of a damaged file as it can: the command that is about to mend the file needs its workspace first. */
+/** Reads as much of a damaged file as it can: the command that is about to repair the file needs its workspace first. */
 export function savedWorkspaces(home: string): SavedWorkspaces {
   const read = (path: string): unknown => parse(readTextFile(path).text);
   const [settings, grants] = [read(settingsPath(home)), valueAt(read(grantsPath(home)), ['grants'])];

@@ -134,7 +134,7 @@ function parseJson(file: TextFile): Node | undefined {
   const [first] = errors;
   if (!first) return root;
   const reason = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
-  throw settingError(sourceAt(file, first.offset), `this is not JSON (${reason.toLowerCase()}). Mend that line.`);
+  throw settingError(sourceAt(file, first.offset), `this is not JSON (${reason.toLowerCase()}). Fix that line.`);
 }
 
 function membersOf(file: TextFile, object: Node, label: string): Member[] {

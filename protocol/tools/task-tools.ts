@@ -50,7 +50,7 @@ export const taskTools = {
     input: { run_id: id },
   }),
   connection: tool({
-    description: 'Check each link (host, browser or extension, model), and say how to mend a broken one.',
+    description: 'Check each link (host, browser or extension, model), and say how to fix a broken one.',
     capability: 'read',
     output: 'report',
     input: {},

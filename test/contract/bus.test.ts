@@ -6,10 +6,10 @@ import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { VirtualBus } from '../../sim/fakes/bus.ts';
 import { MemoryStore } from '../../sim/fakes/store.ts';
 import { VirtualKvStore } from '../../sim/fakes/kv-store.ts';
-import { realBackbone } from '../support/broker.ts';
+import { realBroker } from '../support/broker.ts';
 
 async function real() {
-  const { nats, store } = await realBackbone();
+  const { nats, store } = await realBroker();
   return { bus: natsBus(nats), store, kvStore: kvStoreIn(await openBucket(nats, 1)) };
 }
 

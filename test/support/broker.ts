@@ -10,7 +10,7 @@ export const natsProgram = () =>
   requireProgram('nats-server', { cache: cacheFolder(), natsServer: process.env.PORTHOLE_NATS_SERVER });
 
 /** A real nats-server with the journal's streams, until the test ends. */
-export async function realBackbone() {
+export async function realBroker() {
   const home = scratchFolder();
   mkdirSync(runFolder(home));
   const broker = await startBroker({ home, program: natsProgram(), report() {}, onLost() {} });

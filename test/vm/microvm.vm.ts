@@ -10,7 +10,7 @@ import { controlsOf, newPerson } from '../support/person.ts';
 import { commandOf, cpuTicksOf, descendantsOf, isAlive } from '../support/processes.ts';
 import { SIGN_IN, SIGNED_IN, signInSite, WHO_AM_I } from '../support/sign-ins.ts';
 import { serve } from '../support/site.ts';
-import { NOTHING_IN_REACH, reachFromInside } from '../support/walls.ts';
+import { NOTHING_IN_REACH, reachFromInside } from '../support/isolation-probe.ts';
 
 const PATIENT = { timeout: 300_000 };
 

@@ -6,7 +6,7 @@ import type { Bridge, BridgeHooks, BridgeOptions } from './bridge.ts';
 export interface OwnBrowser {
   /** Starts to listen for the extension. Idempotent; a failure is reported to the first call instead. */
   listen(): void;
-  /** Rejects, and says how to mend it, unless an extension is paired now. */
+  /** Rejects, and says how to fix it, unless an extension is paired now. */
   check(): Promise<{ url: string; version: string }>;
   /** Attaches to the browser, which the actors will know by this id. */
   attach(id: string): Promise<Sidecar>;

@@ -39,7 +39,7 @@ export function compileExtraction(schema: object): Extraction {
   try {
     validate = validatorOf(schema);
   } catch (error) {
-    throw invalid(`is not a usable JSON Schema: ${messageOf(error).slice(0, 300)}. Mend it, and call again.`);
+    throw invalid(`is not a usable JSON Schema: ${messageOf(error).slice(0, 300)}. Fix it, and call again.`);
   }
 
   return (reply) => {

@@ -44,7 +44,7 @@ export interface BrowserSource {
   readonly health: {
     /** What `browser_connection` calls this link. */
     name: string;
-    /** Rejects, and says how to mend it, if the link is broken. It starts no browser. */
+    /** Rejects, and says how to fix it, if the link is broken. It starts no browser. */
     check(settings: SessionSettings, state: BrowserState): Promise<object>;
   };
 

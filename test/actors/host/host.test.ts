@@ -13,7 +13,7 @@ import { cacheFolder } from '../../../protocol/config/home.ts';
 import { jsonLines, writeJsonLine } from '../../../protocol/transport/framing.ts';
 import { connectNats } from '../../../protocol/transport/nats-bus.ts';
 import { ownScript } from '../../../protocol/config/own-command.ts';
-import { realBackbone } from '../../support/broker.ts';
+import { realBroker } from '../../support/broker.ts';
 import { scratchFolder } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';
 
@@ -106,7 +106,7 @@ test.each([
 });
 
 test('agents can connect while nats-server reloads for others', async () => {
-  const { server } = await realBackbone();
+  const { server } = await realBroker();
   const joining = [];
   for (let n = 0; n < 30; n += 1) joining.push(connectNats(await server.credentialFor('agent', `w${n}`)));
   const joined = await Promise.all(joining);
@@ -115,7 +115,7 @@ test('agents can connect while nats-server reloads for others', async () => {
 });
 
 test('a credential that nobody has held for long is replaced, and one that is held is not', async () => {
-  const { server } = await realBackbone();
+  const { server } = await realBroker();
   const [held, dropped] = await Promise.all([
     server.credentialFor('agent', 'held'),
     server.credentialFor('agent', 'dropped', AbortSignal.abort()),
@@ -128,7 +128,7 @@ test('a credential that nobody has held for long is replaced, and one that is he
 });
 
 test("an agent's credential reaches only its own workspace's subjects", async () => {
-  const { server } = await realBackbone();
+  const { server } = await realBroker();
   const agent = await connectNats(await server.credentialFor('agent', 'mine'));
   onTestFinished(() => agent.close());
   const refused = [];

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { Appender } from '../../../actors/runtime/journal/appender.ts';
-import { realBackbone } from '../../support/broker.ts';
+import { realBroker } from '../../support/broker.ts';
 
 async function newAppender() {
-  const { nats } = await realBackbone();
+  const { nats } = await realBroker();
   const { streams } = await nats.jetstreamManager();
   await streams.add({ name: 'lines', subjects: ['lines'], max_msg_size: 100 });
   const appender = new Appender(nats.jetstream());

@@ -149,7 +149,7 @@ async function thrown(
   const [position] = positionsIn(exception?.description ?? '');
   const place = position ? ` (at ${await tab.sourceMaps.describe(position)})` : '';
   const said = oneLine(exception ? previewOf(exception) : text, 2_000);
-  return new PortholeError('EVALUATION_FAILED', `The script threw ${said}${place}. Mend it and try again.`);
+  return new PortholeError('EVALUATION_FAILED', `The script threw ${said}${place}. Fix it and try again.`);
 }
 
 async function timedOut(operation: PageOperation): Promise<PortholeError> {

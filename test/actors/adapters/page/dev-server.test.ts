@@ -36,7 +36,7 @@ async function serveShop(root) {
   return (await server.listen()).resolvedUrls.local[0];
 }
 
-test('each fault of a Vite and React app is found and mended from a shell', { timeout: 180_000 }, async () => {
+test('each fault of a Vite and React app is found and fixed from a shell', { timeout: 180_000 }, async () => {
   const { folder, porthole } = newProject();
   const call = async (...words) => {
     const { stdout, stderr } = await porthole('call', ...words);

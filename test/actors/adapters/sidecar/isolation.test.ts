@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { NOTHING_IN_REACH, reachFromInside } from '../../../support/walls.ts';
+import { NOTHING_IN_REACH, reachFromInside } from '../../../support/isolation-probe.ts';
 
 test("from inside the sandbox, the host's files, ports, processes and network are out of reach", async () => {
   expect(await reachFromInside('sandbox')).toEqual(NOTHING_IN_REACH);
