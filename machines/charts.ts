@@ -3,6 +3,7 @@ import { attentionChart } from './attention.ts';
 import { busChart } from './bus.ts';
 import { controlChart } from './control.ts';
 import { hostChart } from './host.ts';
+import { installChart } from './install.ts';
 import { leaseChart } from './lease.ts';
 import { panelChart } from './panel.ts';
 import { pickerChart } from './picker.ts';
@@ -17,6 +18,7 @@ import { workspaceChart } from './workspace.ts';
 export const charts = {
   host: hostChart,
   bus: busChart,
+  install: installChart,
   pool: poolChart,
   workspace: workspaceChart,
   vm: vmChart,

@@ -183,6 +183,7 @@ export const vmChart = setup({
         idle: {
           initial: 'awake',
           after: { destroyAfter: lost('idle') },
+          on: { 'detach.requested': lost('closed') },
           states: {
             awake: {
               tags: 'awake',

@@ -21,12 +21,14 @@ const reportDemand = {
 /** Rules 5 and 9: the browser belongs to the workspace, which knows each session's tab and what each has lost. */
 export const workspaceChart = setup({
   types: { context: {} as WorkspaceModel, events: {} as EventOf<'workspace'>, input: {} as WorkspaceModel },
+  guards: { noSessionHasTab: ({ context }) => Object.values(context.sessions).every(({ tab }) => tab === null) },
   actions: {
     project: assign(({ context, event }) => project(context, event)),
     tellPool: effectWith<Demand>(),
     spreadTabEvent: effect,
     spreadStart: effect,
     spreadLoss: effect,
+    detachIfIdle: effect,
   },
 }).createMachine({
   id: 'workspace',
@@ -50,6 +52,8 @@ export const workspaceChart = setup({
         'tab.opened': { actions: ['spreadTabEvent', 'project'] },
         'tab.closed': { actions: ['spreadTabEvent', 'project'] },
         'browser.started': { actions: ['project', 'spreadStart'] },
+        // Letting go of the person's browser removes Chrome's debugging banner.
+        'run.ended': { guard: 'noSessionHasTab', actions: 'detachIfIdle' },
         'browser.failed': { target: 'vacant', actions: reportDemand },
         'browser.gone': { target: 'vacant', actions: ['spreadTabEvent', 'project', 'spreadLoss', reportDemand] },
       },

@@ -46,6 +46,16 @@ const EVENTS = {
     'probe.returned': {},
     'replace.finished': {},
   },
+  install: {
+    'found.installed': {},
+    'found.missing': {},
+    'found.declined': {},
+    'found.blocked': {},
+    'person.agreed': {},
+    'person.declined': {},
+    'install.succeeded': {},
+    'install.failed': {},
+  },
   pool: {
     'workspace.changed': { workspace: id, wanting: flag, isNew: flag },
     'browser.started': { isolation },
@@ -54,20 +64,27 @@ const EVENTS = {
     'spare.failed': { browser: id },
   },
   workspace: {
-    'session.joined': { session: id, durable: flag, hadPage: flag },
+    /** With `hadPage`, the session's shim remembers a page that has gone. `isTold` is whether it has had the notice of that. */
+    'session.joined': { session: id, durable: flag, hadPage: flag, loss: loss.optional(), isTold: flag.optional() },
     'session.left': { session: id },
     'session.forgotten': { session: id },
     'session.served': { session: id },
     'session.told': { session: id },
+    /** The session has come back, and the tab that it was on has closed meanwhile. */
+    'session.missedTab': { session: id },
     'page.replaced': { session: id },
     /** Without `owns`, the session may read the tab, which stays the person's. */
     'tab.assigned': { session: id, tab: id, owns: flag },
     'tab.claimed': { tab: id },
+    /** The session that owned this tab has left. */
+    'tab.abandoned': { tab: id },
     'tab.opened': { tab: id, opener: id.nullable() },
     'tab.shown': { tab: id },
     'tab.closed': { tab: id },
     'refs.reserved': { upTo: count },
     'profile.changed': { keep: flag },
+    /** Sent only for the person's own browser. */
+    'run.ended': {},
     'browser.starting': {},
     'browser.started': { browser: id, ...spec },
     'browser.failed': {},
@@ -85,6 +102,8 @@ const EVENTS = {
     'probe.answered': {},
     'browser.exited': {},
     'destroy.requested': { loss: loss.optional() },
+    /** Unlike `destroy.requested`, this leaves a browser that is in use. */
+    'detach.requested': {},
     'destroy.finished': {},
     'profile.changed': { keep: flag },
   },

@@ -1,6 +1,6 @@
 // What an agent's shim and the host ask of each other.
 import { z } from 'zod';
-import { id } from './events.ts';
+import { id, loss } from './events.ts';
 import { verdict } from './grants.ts';
 import { toolResult } from './result.ts';
 import { modelSettings, sessionSettings } from './settings.ts';
@@ -9,7 +9,18 @@ import { modelSettings, sessionSettings } from './settings.ts';
  * The state that a session needs after losing its connection, or its host and journal. The shim keeps it and sends it back, under the wire
  * name `memo`.
  */
-export const resumeState = z.object({ hadPage: z.boolean(), refsReserved: z.int().min(0), tab: id.optional() });
+export const resumeState = z.object({
+  /** Whether the session has a page, or has lost one. A guest's old shim sends back none of the optional keys but `tab`. */
+  hadPage: z.boolean(),
+  refsReserved: z.int().min(0),
+  tab: id.optional(),
+  /** The browser that the session has used, while that is running. */
+  browser: id.optional(),
+  /** Why its page is gone, until it opens another. A newer host may know more reasons than this shim. */
+  pageLost: loss.optional().catch(undefined),
+  /** Whether it has had the notice of that loss. */
+  isTold: z.boolean().optional(),
+});
 export type ResumeState = z.infer<typeof resumeState>;
 
 const name = z.string().min(1).max(4_096);

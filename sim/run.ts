@@ -7,6 +7,7 @@ import { settleFleet } from './world/fleet-settling.ts';
 import { RULES } from './invariants/index.ts';
 import type { Invariant, Watcher } from './invariants/invariant.ts';
 import { applyPageAction, injectFault } from './world/faults.ts';
+import { applyInstallAction } from './world/installs.ts';
 import { SIMULATED_TIMINGS, World } from './world/world.ts';
 
 /** More steps than this between two actions means a livelock. */
@@ -34,13 +35,26 @@ export class Run {
   readonly #watchers: [string, Watcher][];
   #factsSeen = 0;
 
-  constructor({ timings, invariants = [], ...instruments }: RunOptions) {
+  constructor({ timings, invariants = [], ...instruments }: RunOptions, rules = RULES) {
     this.world = new World({ ...SIMULATED_TIMINGS, ...timings }, instruments);
-    this.#watchers = [...RULES, ...invariants].map((invariant) => [invariant.name, invariant.watch(this.world)]);
+    this.#watchers = [...rules, ...invariants].map((invariant) => [invariant.name, invariant.watch(this.world)]);
+  }
+
+  /** Plays a whole scenario, and lets everything settle. Returns the first violation, if there is one. */
+  async play(actions: Action[]): Promise<Violation | undefined> {
+    try {
+      for (const action of actions) await this.perform(action);
+      await this.settle();
+      return undefined;
+    } catch (error) {
+      if (error instanceof Violation) return error;
+      throw error;
+    }
   }
 
   async perform(action: Action): Promise<void> {
     const { world } = this;
+    if (world.clock.nextDeadline <= world.now) world.isCalm = false;
     if (action.do === 'wait' || action.do === 'jump') {
       const deadlines = world.clock.deadlines();
       const until =
@@ -94,6 +108,7 @@ export class Run {
       case 'crashTab':
       case 'download':
       case 'finishDownload':
+      case 'blur':
         return applyPageAction(this.world, action);
       case 'crashBrowser':
       case 'hangBrowser':
@@ -106,9 +121,12 @@ export class Run {
       case 'fillDisk':
       case 'freeDisk':
       case 'loseJournal':
+      case 'stallBus':
         return injectFault(this.world, action);
       case 'task':
         return this.world.tasks.perform(action);
+      case 'install':
+        return applyInstallAction(this.world, action);
       case 'fleet':
         return this.world.fleet.perform(action);
       case 'auditJournal':

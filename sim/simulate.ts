@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import type { Action } from './world/actions.ts';
+import { checkActions } from './world/check-actions.ts';
 import { Coverage, type CoverageReport } from './coverage.ts';
-import { Run, Violation, type RunOptions } from './run.ts';
+import { Run, type RunOptions } from './run.ts';
 import { scenarios } from './scenarios/scenarios.ts';
 import { timelineOf } from './timeline.ts';
 import { SIMULATED_TIMINGS } from './world/world.ts';
@@ -23,15 +24,9 @@ export interface Outcome {
 
 /** Plays one scenario on the production actors, and then lets everything settle. */
 export async function play(actions: Action[], options: RunOptions = {}): Promise<Outcome> {
+  checkActions(actions);
   const run = new Run(options);
-  let violation: Violation | undefined;
-  try {
-    for (const action of actions) await run.perform(action);
-    await run.settle();
-  } catch (error) {
-    if (!(error instanceof Violation)) throw error;
-    violation = error;
-  }
+  const violation = await run.play(actions);
   const timeline = timelineOf(run.world.facts);
   const failure = violation && { invariant: violation.invariant, message: violation.message, actions, timeline };
   return { steps: run.steps, timeline, failure };

@@ -37,6 +37,18 @@ function describe(fact: Fact): string | undefined {
       return `  call ${fact.call.number} is answered: ${fact.call.answer ? textOf(fact.call.answer).replace(/\s+/g, ' ').slice(0, MAX_ANSWER_CHARS) : ''}`;
     case 'agent.joined':
       return `  ${fact.agent} joins ${fact.workspace}`;
+    case 'page.closing':
+      return `  the host closes tab ${fact.page.id}`;
+    case 'launch.refused':
+      return '  no browser can be launched';
+    case 'bus.stalled':
+      return '  the bus falls silent';
+    case 'bus.replaced':
+      return '  the bus is replaced';
+    case 'install.began':
+      return '  the installer starts';
+    case 'install.ended':
+      return `  the installer ${fact.isInstalled ? 'succeeds' : 'fails'}`;
     case 'member.serves':
       return `  ${fact.member} serves ${fact.workspace} under lease ${fact.revision}`;
     case 'key.typed':
@@ -57,6 +69,7 @@ function describe(fact: Fact): string | undefined {
     case 'host.reported':
       return `  the host logs: ${fact.what}`;
     default:
+      if (!('browser' in fact)) return undefined;
       return `  browser ${fact.browser.id} ${fact.type === 'browser.died' ? 'has' : 'is'} ${fact.type.replace('browser.', '')}`;
   }
 }

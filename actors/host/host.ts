@@ -18,6 +18,7 @@ import { currentSettings, loadSettings } from '../../protocol/config/settings-fi
 import { systemClock } from '../../protocol/transport/system-clock.ts';
 import type { BridgeHooks } from '../adapters/extension/bridge.ts';
 import { lazyOwnBrowser } from '../adapters/extension/own-browser.ts';
+import { lazyInstaller } from '../adapters/installer/installer.ts';
 import type { Member } from './fleet/member.ts';
 import { LazyGateway } from './gateway/lazy-gateway.ts';
 import type { GatewayDeps } from './gateway/gateway-deps.ts';
@@ -132,7 +133,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
         isOwnPort: (port) =>
           isProxyPort(port) || [broker.server?.port, gateway.port, monitoring?.port, bridge.port].includes(port),
       }),
-      isInstalling: () => gateway.isInstalling,
+      installer: lazyInstaller(places),
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
       settings,
       settingsFor,

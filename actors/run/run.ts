@@ -13,7 +13,6 @@ import { targetOf } from '../calls/timeline.ts';
 import type { Caller } from '../calls/context/call.ts';
 import { isTaken } from '../control/control.ts';
 import { runBrowserTool } from '../calls/pipeline.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { askerOf, Permissions } from '../calls/context/permissions.ts';
 import { ASK_USER, askUserArgs, repairRequest } from './briefing.ts';
 import {
@@ -124,7 +123,8 @@ export class Run {
     this.#thinking.abort(OVER);
     this.#deadline.abort(OVER);
     workspace.vm.release(record.id);
-    if (workspace.source.keepsPagesOpen) void detachIfUnused(workspace);
+    if (workspace.source.keepsPagesOpen)
+      workspace.runtime.events.send('workspace', workspace.id, { type: 'run.ended' });
   }
 
   readonly #onLoss = (loss: Loss): void => {
@@ -237,14 +237,4 @@ export class Run {
     this.#resume = undefined;
     return answer;
   }
-}
-
-/** Detaches from the person's browser as soon as nothing else needs it, which removes Chrome's debugging banner. */
-async function detachIfUnused(workspace: Workspace): Promise<void> {
-  const { events } = workspace.runtime;
-  // A request for a lease may be in flight. On a host that never falls idle, the vm's idle timer detaches instead.
-  const isSettled = await events.settle();
-  const isWanted = Object.values(workspace.model.sessions).some(({ tab }) => tab !== null);
-  if (isSettled && !isWanted && workspace.vm.state.matches({ running: 'idle' }))
-    events.send('vm', workspace.id, { type: 'destroy.requested' });
 }

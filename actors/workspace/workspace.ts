@@ -1,5 +1,6 @@
 import { browserStateOf } from '../../machines/projections/browser-state.ts';
-import { isPersonsTab, type WorkspaceModel } from '../../machines/projections/workspace-model.ts';
+import type { WorkspaceModel } from '../../machines/projections/workspace-model.ts';
+import { BoundedMap } from '../../protocol/bounded-map.ts';
 import { idOf } from '../../protocol/config/ids.ts';
 import type { EventOf, Loss } from '../../protocol/events.ts';
 import type { JoinRequest } from '../../protocol/requests.ts';
@@ -22,14 +23,17 @@ import { Jobs } from '../tab/jobs.ts';
 import type { Browser } from '../vm/browser.ts';
 import type { Browsers } from '../vm/browsers.ts';
 import { spawnVm, type Vm } from '../vm/vm.ts';
+import { AbandonedTabs } from './abandoned-tabs.ts';
 import { spawnProfile } from './profile.ts';
 import { Questions } from './questions.ts';
+import { joiningEvents } from './resuming.ts';
 import { spawnSharing } from './sharing.ts';
 
 /** Refs are reserved in the journal this many at a time, so that a later host starts above all that were given out. */
 const REFS_PER_RESERVATION = 500;
 /** Sessions that are not connected are forgotten, oldest first, beyond this many. */
 const MAX_ABSENT_SESSIONS = 32;
+const MAX_REMEMBERED_LOSSES = 100;
 
 /** The part of a session that cannot be in the journaled model: its names, and its live objects. */
 export interface SessionHandle {
@@ -38,6 +42,12 @@ export interface SessionHandle {
   panel: Supervised<'panel'>;
   /** Keeps the session's calls in order until each has reached its tab. */
   callOrder: Mutex;
+}
+
+interface LiveRun {
+  readonly isPaused: boolean;
+  readonly tabs: { reaches(tab: string): boolean };
+  abort(): void;
 }
 
 export interface WorkspaceOptions {
@@ -66,9 +76,14 @@ export class Workspace {
   readonly jobs: Jobs;
   readonly questions: Questions;
   /** The runs that are using this browser now, by id. */
-  readonly runs = new Map<string, { readonly isPaused: boolean; abort(): void }>();
+  readonly runs = new Map<string, LiveRun>();
   /** Sessions without a tab choose one at a time, so that no two take the same. */
   readonly choosingTabs = new Mutex();
+  readonly abandonedTabs = new AbandonedTabs({
+    model: () => this.model,
+    isInUse: (tab) =>
+      this.control.state.context.tabs.includes(tab) || [...this.runs.values()].some(({ tabs }) => tabs.reaches(tab)),
+  });
   readonly fileSite: FileSite;
   readonly opened = new OpenedOrigins();
 
@@ -87,6 +102,8 @@ export class Workspace {
   /** Calls its listener when the browser has gone. */
   readonly watchLoss = this.#losses.watch;
   readonly #self: Self<'workspace'>;
+  /** Why each earlier browser went, for a session that was forgotten and comes back. */
+  readonly #pastLosses = new BoundedMap<string, Loss>(MAX_REMEMBERED_LOSSES);
   #lastRef: number;
 
   constructor(
@@ -109,7 +126,11 @@ export class Workspace {
       actions: {
         tellPool: (_, demand) =>
           runtime.events.send('pool', SINGLETON, { type: 'workspace.changed', workspace: id, ...demand }),
-        spreadTabEvent: ({ context, event }) => sharing.onTabEvent(event, context),
+        spreadTabEvent: ({ context, event }) => {
+          if (event.type === 'browser.gone' && context.browser) this.#pastLosses.set(context.browser.id, event.loss);
+          sharing.onTabEvent(event, context);
+        },
+        detachIfIdle: () => runtime.events.send('vm', id, { type: 'detach.requested' }),
         spreadStart: () => {
           for (const session of this.sessions.keys()) this.tellPanel(session, { type: 'browser.started' });
         },
@@ -155,7 +176,7 @@ export class Workspace {
     return this.options.browsers.get(this.model.browser?.id ?? null);
   }
 
-  /** The state that status reports. Installing concerns the whole host, so no vm's chart knows of it. */
+  /** The state that status reports. Installing concerns the whole host, so it has a chart of its own. */
   get browserState(): BrowserState {
     const state = browserStateOf(this.vm.state);
     return state !== 'running' && state !== 'suspended' && this.options.isInstalling() ? 'installing' : state;
@@ -179,14 +200,13 @@ export class Workspace {
     if (memo && memo.refsReserved > this.model.refsReserved) {
       this.record({ type: 'refs.reserved', upTo: (this.#lastRef = memo.refsReserved) });
     }
-    this.record({ type: 'session.joined', session, durable, hadPage: memo?.hadPage ?? false });
-    if (memo?.tab && !this.model.sessions[session]?.tab)
-      this.record({ type: 'tab.assigned', session, tab: memo.tab, owns: !isPersonsTab(this.model, memo.tab, session) });
+    const lossOf = (browser: string) => this.#pastLosses.get(browser);
+    for (const event of joiningEvents(this.model, { session, durable, memo }, lossOf)) this.record(event);
     return session;
   }
 
   leave(session: string): void {
-    this.record({ type: 'session.left', session });
+    this.#release({ type: 'session.left', session });
     const { connections, durable } = this.model.sessions[session] ?? {};
     if (!connections && !durable) this.handoffs.withdraw(session);
     // Forgetting the focused session would hide its panel.
@@ -204,10 +224,19 @@ export class Workspace {
   #forget(session: string): void {
     const { events } = this.runtime;
     this.handoffs.withdraw(session);
-    this.record({ type: 'session.forgotten', session });
+    this.#release({ type: 'session.forgotten', session });
     events.send('stage', this.id, { type: 'session.forgotten', session });
     this.sessions.get(session)?.panel.end();
     this.sessions.delete(session);
+  }
+
+  /** Records an event by which a session may give up its tabs. The person's tabs never count as abandoned. */
+  #release(event: Extract<EventOf<'workspace'>, { type: 'session.left' | 'session.forgotten' }>): void {
+    const owned = this.model.tabs.filter(({ owner, isClaimed }) => owner === event.session && !isClaimed);
+    this.record(event);
+    if (this.source.keepsPagesOpen) return;
+    for (const { id, owner } of this.model.tabs)
+      if (!owner && owned.some((tab) => tab.id === id)) this.record({ type: 'tab.abandoned', tab: id });
   }
 
   #nextRef(): number {

@@ -2,6 +2,7 @@
 import { produce, type Draft } from 'immer';
 import type { EventOf, Loss } from '../../protocol/events.ts';
 import type { BrowserSpec } from '../../protocol/settings.ts';
+import { including, without } from '../effects.ts';
 
 export interface Session {
   connections: number;
@@ -30,6 +31,8 @@ export interface WorkspaceModel {
   tabs: Tab[];
   /** The attention chart decides this, except that a tab which closes gives way to its opener or the last tab. */
   onShow: string | null;
+  /** The tabs whose agents have left, oldest first, until a session or the person takes them. */
+  abandoned?: string[];
   /** In order of joining, with the latest last. */
   sessions: Record<string, Session>;
   /** No ref above this number has been issued. */
@@ -77,8 +80,11 @@ function changeSession(model: Draft<WorkspaceModel>, event: Extract<EventOf<'wor
   const { [event.session]: session, ...others } = model.sessions;
   if (event.type === 'session.joined') {
     const joined = { ...(session ?? newSession), durable: event.durable, connections: (session?.connections ?? 0) + 1 };
-    // The session's shim remembers a page that this host does not, so the journal was lost with the last host.
-    if (event.hadPage && !joined.served && !joined.pageLost) joined.pageLost = joined.news = 'hostEnded';
+    // The shim remembers a page that this host does not: the session was forgotten, or the journal lost with the last host.
+    if (event.hadPage && !joined.served && !joined.pageLost) {
+      joined.pageLost = event.loss ?? 'hostEnded';
+      joined.news = event.isTold ? null : joined.pageLost;
+    }
     model.sessions = { ...others, [event.session]: joined };
   }
   if (!session) return;
@@ -97,6 +103,9 @@ function changeSession(model: Draft<WorkspaceModel>, event: Extract<EventOf<'wor
     case 'session.told':
       session.news = null;
       return;
+    case 'session.missedTab':
+      session.news ??= 'tabClosed';
+      return;
     case 'page.replaced':
       session.pageLost = null;
       return;
@@ -104,6 +113,7 @@ function changeSession(model: Draft<WorkspaceModel>, event: Extract<EventOf<'wor
       const tab = model.tabs.find(({ id }) => id === event.tab);
       if (!tab) return;
       if (event.owns) tab.owner ??= event.session;
+      if (event.owns) adopt(model, tab.id);
       session.tab = tab.id;
     }
   }
@@ -114,6 +124,10 @@ function release(model: Draft<WorkspaceModel>, id: string, session: Draft<Sessio
   for (const tab of model.tabs) if (tab.owner === id) tab.owner = null;
 }
 
+function adopt(model: Draft<WorkspaceModel>, tab: string): void {
+  model.abandoned &&= without(model.abandoned, tab);
+}
+
 function changeBrowser(model: Draft<WorkspaceModel>, event: Exclude<EventOf<'workspace'>, { session: string }>): void {
   switch (event.type) {
     case 'browser.started':
@@ -122,6 +136,7 @@ function changeBrowser(model: Draft<WorkspaceModel>, event: Exclude<EventOf<'wor
       return;
     case 'browser.gone':
       Object.assign(model, { browser: null, tabs: [], onShow: null });
+      delete model.abandoned;
       for (const session of Object.values(model.sessions)) {
         if (session.served)
           Object.assign(session, { tab: null, served: false, pageLost: event.loss, news: event.loss });
@@ -133,14 +148,21 @@ function changeBrowser(model: Draft<WorkspaceModel>, event: Exclude<EventOf<'wor
         opener: event.opener,
         owner: model.tabs.find(({ id }) => id === event.opener)?.owner ?? null,
       });
+      if (event.opener && model.abandoned?.includes(event.opener)) model.abandoned.push(event.tab);
       return;
     case 'tab.shown':
       if (model.tabs.some(({ id }) => id === event.tab)) model.onShow = event.tab;
       return;
     case 'tab.claimed':
       for (const tab of model.tabs) if (tab.id === event.tab) tab.isClaimed = true;
+      return adopt(model, event.tab);
+    case 'tab.abandoned':
+      model.abandoned = including(model.abandoned ?? [], event.tab);
+      return;
+    case 'run.ended':
       return;
     case 'tab.closed':
+      adopt(model, event.tab);
       return closeTab(model, event.tab);
     case 'refs.reserved':
       model.refsReserved = Math.max(model.refsReserved, event.upTo);

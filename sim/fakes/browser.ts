@@ -16,6 +16,8 @@ export class FakeBrowser implements Sidecar, Pages {
   readonly files: SidecarFiles = { downloadFolder: '', readDownload: noFiles, putUpload: noFiles };
   readonly exited: Promise<string>;
   readonly launchedAt: number;
+  /** Whether this is the person's own browser. Destroying that only detaches from it. */
+  readonly isOwn: boolean;
   readonly pages: FakePage[] = [];
   /** When each running download last made progress. */
   readonly progress = new Map<string, number>();
@@ -33,9 +35,11 @@ export class FakeBrowser implements Sidecar, Pages {
   #destroyed: Promise<void> | undefined;
 
   constructor(
-    readonly launch: Launch,
+    readonly launch: Pick<Launch, 'id' | 'isolation' | 'keptProfile'>,
     readonly machine: FakeMachine,
+    { isOwn = false } = {},
   ) {
+    this.isOwn = isOwn;
     this.launchedAt = machine.clock.now();
     this.exited = new Promise((resolve) => (this.#exit = resolve));
   }
@@ -68,14 +72,15 @@ export class FakeBrowser implements Sidecar, Pages {
     if (fails) this.crash('Chromium exited with code 127: a library is missing');
     if (this.state !== 'booting') throw new Error('The connection closed');
     [this.owner, this.state] = [owner, 'running'];
-    this.addPage();
+    this.addPage(undefined, { isBorrowed: this.isOwn });
     this.machine.note({ type: 'browser.ready', browser: this });
     return this;
   }
 
-  addPage(opener?: FakePage): FakePage {
-    const page = new FakePage(this.owner?.nextTabId() ?? '', this, opener);
+  addPage(opener?: FakePage, { isBorrowed = false } = {}): FakePage {
+    const page = new FakePage(this.owner?.nextTabId() ?? '', this, opener, isBorrowed);
     this.pages.push(page);
+    this.machine.note({ type: 'page.opened', page });
     this.owner?.tabOpened(page, opener);
     return page;
   }
@@ -98,6 +103,12 @@ export class FakeBrowser implements Sidecar, Pages {
 
   openTab(): Promise<FakePage> {
     return this.#answer(10).then(() => this.addPage());
+  }
+
+  async tabOfTarget(target: string): Promise<FakePage> {
+    await this.ping();
+    const borrowed = this.pages.find(({ id }) => id === target) ?? this.pages.find(({ isBorrowed }) => isBorrowed);
+    return borrowed ?? this.addPage(undefined, { isBorrowed: true });
   }
 
   downloads(waitMs: number): Promise<Block[]> {

@@ -17,6 +17,8 @@ export class VirtualBus implements Bus {
   readonly subscriptions = new Set<Subscription>();
   /** The fates of the next messages. By default a message is delivered once, without delay. */
   fates: (Fate | undefined)[] = [];
+  /** While the server is stopped, it carries nobody's messages. */
+  isSilent = false;
 
   constructor(
     private readonly clock: Clock,
@@ -24,6 +26,7 @@ export class VirtualBus implements Bus {
   ) {}
 
   publish(subject: string, message: Uint8Array): void {
+    if (this.isSilent) return this.drop(subject);
     const fate = this.fates.shift();
     if (fate) this.onFault(subject, fate);
     const listening = [...this.subscriptions].filter(({ pattern }) => matches(pattern, subject));
@@ -33,6 +36,11 @@ export class VirtualBus implements Bus {
           if (this.subscriptions.has(subscription)) subscription.receive(message, subject);
       });
     }
+  }
+
+  /** Notes a message that a silent server has swallowed. */
+  drop(subject: string): void {
+    this.onFault(subject, []);
   }
 
   subscribe(pattern: string, receive: Subscription['receive']): () => void {

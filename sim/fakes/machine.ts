@@ -1,3 +1,4 @@
+import type { OwnBrowser } from '../../actors/adapters/extension/own-browser.ts';
 import type { BrowserOwner, PageDriver, Pages } from '../../actors/adapters/page/driver.ts';
 import type { Launch, Sidecar, Sidecars } from '../../actors/adapters/sidecar/sidecar.ts';
 import type { Clock } from '../../protocol/clock.ts';
@@ -5,7 +6,8 @@ import { PortholeError } from '../../protocol/errors.ts';
 import type { AskedIsolation, Isolation } from '../../protocol/settings.ts';
 import type { PageCall } from '../../protocol/tools/page-tools.ts';
 import { FakeBrowser } from './browser.ts';
-import type { Work } from './page.ts';
+import type { Programs } from './installer.ts';
+import type { FakePage, Work } from './page.ts';
 
 const BOOT_MS = 400;
 
@@ -13,6 +15,9 @@ const BOOT_MS = 400;
 export type BrowserFact =
   | { type: `browser.${'launched' | 'ready' | 'frozen' | 'thawed' | 'died'}`; browser: FakeBrowser }
   | { type: 'browser.destroyed'; browser: FakeBrowser; healthy: boolean }
+  | { type: 'launch.refused' }
+  /** `closing` is the host's request, which the page obeys a moment later. */
+  | { type: `page.${'opened' | 'closing' | 'closed'}`; page: FakePage }
   /** Includes the page's state when the work began. `behind` means that the browser has resumed and not yet caught up. */
   | {
       type: 'work.began';
@@ -27,13 +32,15 @@ export type BrowserFact =
 
 export type BootFault = 'fails' | 'notInstalled' | { takesMs: number };
 
-/** The sidecars and the page driver of one simulated host. */
-export class FakeMachine implements Sidecars, PageDriver {
+/** The sidecars, the person's own browser and the page driver of one simulated host. */
+export class FakeMachine implements Sidecars, OwnBrowser, PageDriver {
   /** The browsers that still have a process or a file. */
   readonly browsers = new Map<string, FakeBrowser>();
   readonly swept: string[] = [];
   /** What goes wrong with the next launches. */
   bootFaults: BootFault[] = [];
+  programs: Pick<Programs, 'browser'> = { browser: 'installed' };
+  #attached: FakeBrowser | undefined;
   readonly #faults = new WeakMap<FakeBrowser, BootFault | undefined>();
 
   constructor(
@@ -47,17 +54,30 @@ export class FakeMachine implements Sidecars, PageDriver {
   }
 
   launch(launch: Launch): Promise<FakeBrowser> {
-    const fault = this.bootFaults.shift();
-    if (fault === 'notInstalled') {
-      return Promise.reject(
-        new PortholeError('BROWSER_NOT_INSTALLED', 'chromium is not installed. Run "porthole install".'),
-      );
-    }
-    const browser = new FakeBrowser(launch, this);
-    this.browsers.set(launch.id, browser);
-    this.#faults.set(browser, fault);
-    this.note({ type: 'browser.launched', browser });
-    return Promise.resolve(browser);
+    const refusal = new PortholeError('BROWSER_NOT_INSTALLED', 'chromium is not installed. Run "porthole install".');
+    const fault = this.programs.browser === 'installed' ? this.bootFaults.shift() : 'notInstalled';
+    return this.#start(new FakeBrowser(launch, this), fault, refusal);
+  }
+
+  // OwnBrowser
+
+  listen(): void {
+    // A simulated extension is always paired.
+  }
+
+  check(): Promise<{ url: string; version: string }> {
+    return Promise.resolve({ url: 'ws://127.0.0.1/extension', version: 'simulated' });
+  }
+
+  attach(id: string): Promise<FakeBrowser> {
+    const refusal = new PortholeError('EXTENSION_UNAVAILABLE', 'The extension has gone. Open the browser.');
+    this.#attached = new FakeBrowser({ id, isolation: 'process' }, this, { isOwn: true });
+    return this.#start(this.#attached, this.bootFaults.shift(), refusal);
+  }
+
+  /** The person has selected the first of their tabs. */
+  borrowSelected(): Promise<string> {
+    return Promise.resolve(this.#attached?.pages.find(({ isBorrowed }) => isBorrowed)?.id ?? 'another');
   }
 
   sweep(id: string): Promise<void> {
@@ -70,5 +90,16 @@ export class FakeMachine implements Sidecars, PageDriver {
       return Promise.reject(new Error('A simulated driver needs a simulated browser'));
     const fault = this.#faults.get(sidecar);
     return sidecar.boot(owner, typeof fault === 'object' ? fault.takesMs : BOOT_MS, fault === 'fails');
+  }
+
+  #start(browser: FakeBrowser, fault: BootFault | undefined, refusal: PortholeError): Promise<FakeBrowser> {
+    if (fault === 'notInstalled') {
+      this.note({ type: 'launch.refused' });
+      return Promise.reject(refusal);
+    }
+    this.browsers.set(browser.id, browser);
+    this.#faults.set(browser, fault);
+    this.note({ type: 'browser.launched', browser });
+    return Promise.resolve(browser);
   }
 }

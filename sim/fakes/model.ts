@@ -1,4 +1,3 @@
-import type { OwnBrowser } from '../../actors/adapters/extension/own-browser.ts';
 import {
   ModelBusy,
   type Conversation,
@@ -17,21 +16,14 @@ export const MOVES = ['read', 'click', 'both', 'ask', 'unknown', 'flood', 'misfi
 export type Move = (typeof MOVES)[number];
 
 export type ModelFact =
-  { type: 'model.asked'; mark: string } | { type: 'model.replied'; mark: string; move: string; calls: number };
+  | { type: 'model.asked'; mark: string; signal: AbortSignal }
+  | { type: 'model.replied'; mark: string; move: string; calls: number };
 
 const THINKING_MS = 10;
 const FLOOD_CALLS = 70;
 const FITS = 'fits';
 
-const SAVED = settings.parse({});
-
-const absent = () => Promise.reject(new PortholeError('EXTENSION_UNAVAILABLE', 'None is simulated. Use a sidecar.'));
-export const noOwnBrowser: OwnBrowser = {
-  listen: () => undefined,
-  check: absent,
-  attach: absent,
-  borrowSelected: absent,
-};
+const SAVED = settings.parse({ ownBrowserTools: true });
 
 /** A task is a mark, and then the model's moves. After the last, the model concludes. */
 export class FakeDelegation implements Delegation {
@@ -47,13 +39,14 @@ export class FakeDelegation implements Delegation {
     const conversation: Conversation = {
       next: async (signal) => {
         const move = moves.shift() ?? 'done';
-        this.note({ type: 'model.asked', mark });
+        this.note({ type: 'model.asked', mark, signal });
         await new Promise<void>((resolve, reject) => {
           if (move !== 'silent') onAbort(signal, this.clock.after(THINKING_MS, resolve));
           onAbort(signal, reject);
         });
         const reply = replyTo(move, mark);
-        this.note({ type: 'model.replied', mark, move, calls: reply.calls.length });
+        this.note({ type: 'model.replied', mark, move, calls: reply instanceof Error ? 0 : reply.calls.length });
+        if (reply instanceof Error) throw reply;
         return reply;
       },
       report: () => undefined,
@@ -78,7 +71,7 @@ export class FakeDelegation implements Delegation {
   }
 }
 
-function replyTo(move: string, mark: string): Reply {
+function replyTo(move: string, mark: string): Reply | Error {
   const call = (tool: string) => ({ id: mark, tool, args: { selector: `#${mark}` } });
   const calling = (...tools: string[]) => ({ text: '', calls: tools.map(call) });
   switch (move) {
@@ -97,9 +90,9 @@ function replyTo(move: string, mark: string): Reply {
     case 'misfit':
       return { text: mark, calls: [] };
     case 'busy':
-      throw new ModelBusy('The model is busy. Wait.');
+      return new ModelBusy('The model is busy. Wait.');
     case 'fail':
-      throw new PortholeError('MODEL_FAILED', 'The model failed. Use another.');
+      return new PortholeError('MODEL_FAILED', 'The model failed. Use another.');
     default:
       return { text: `${FITS} ${mark}`, calls: [] };
   }

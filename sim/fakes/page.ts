@@ -35,6 +35,7 @@ export class FakePage implements Page {
     readonly id: string,
     readonly browser: FakeBrowser,
     readonly opener?: FakePage,
+    readonly isBorrowed = false,
   ) {}
 
   /** Whether this is that page, or one of its pop-ups. */
@@ -73,6 +74,7 @@ export class FakePage implements Page {
   }
 
   close(): Promise<void> {
+    this.browser.machine.note({ type: 'page.closing', page: this });
     return this.browser.ping().then(() => this.closeItself());
   }
 
@@ -106,6 +108,7 @@ export class FakePage implements Page {
     if (this.closed) return;
     this.closed = true;
     this.browser.pages.splice(this.browser.pages.indexOf(this), 1);
+    this.browser.machine.note({ type: 'page.closed', page: this });
     this.browser.owner?.tabChanged(this, 'closed');
     this.breakWork(new PortholeError('TAB_NOT_FOUND', 'The tab closed. Use another.'));
   }

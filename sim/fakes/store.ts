@@ -7,11 +7,13 @@ export interface Disk {
   isFull: boolean;
 }
 
+export const emptyDisk = (): Disk => ({ histories: new Map(), isFull: false });
+
 /** The journal's streams in memory. */
 export class MemoryStore implements JournalStore {
   readonly activity = new Map<string, string[]>();
 
-  constructor(public disk: Disk = { histories: new Map(), isFull: false }) {}
+  constructor(public disk = emptyDisk()) {}
 
   append(actor: string, line: string, cut: boolean): Promise<void> {
     const { histories, isFull } = this.disk;
@@ -48,6 +50,6 @@ export class MemoryStore implements JournalStore {
 
   /** Discards whatever a killed host still writes. */
   kill(): void {
-    this.disk = { histories: new Map(), isFull: false };
+    this.disk = emptyDisk();
   }
 }

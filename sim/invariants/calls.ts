@@ -1,4 +1,5 @@
 // Rule 9, as the agents see it.
+import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import { textOf } from '../../protocol/result.ts';
 import { pageTools } from '../../protocol/tools/page-tools.ts';
 import { keyOf } from '../world/agents.ts';
@@ -78,7 +79,8 @@ export const takesTurns: Invariant = {
         must(!fact.crashed || request.tool === 'navigate', () => `${request.tool} began on a crashed tab`);
 
         const call = world.calls[callNumberOf(request)];
-        if (!call || call.tool === 'batch' || world.now <= world.rpcDisturbedUntil) return;
+        // A call that asks for a permission goes to the back of the queue.
+        if (!call || call.tool === 'batch' || page.browser.isOwn || world.now <= world.rpcDisturbedUntil) return;
         const key = `${keyOf(call)}/${page.id}`;
         must(call.number > (latest.get(key) ?? -1), () => `${named(call)} ran after a later call of the same agent`);
         latest.set(key, call.number);
@@ -130,7 +132,8 @@ export const notifiedOnce: Invariant = {
     return {
       onFact(fact) {
         if (fact.type === 'browser.destroyed' || fact.type === 'host.ended') losses += 1;
-        if (fact.type === 'call.answered') answered(fact.call);
+        // The person's own pages outlive Porthole's hold on them.
+        if (fact.type === 'call.answered' && fact.call.workspace !== OWN_BROWSER) answered(fact.call);
         if (fact.type === 'action' && fact.action.do === 'disconnect') {
           for (const notes of [memories, lastBrowser]) notes.delete(keyOf(fact.action));
         }

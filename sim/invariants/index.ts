@@ -7,7 +7,7 @@ import { noAutoReopen, panelFollowsFocus } from './panels.ts';
 import { onePick } from './picker.ts';
 import { oneSpare } from './pool.ts';
 import { actsOnlyAsPermitted, oneStepAtATime, runsEnd, runsPause } from './runs.ts';
-import { journalIsTheTruth, settles } from './settling.ts';
+import { journalIsWhole, journalReplays, settles } from './settling.ts';
 import { disposable, idleTimers, lazy, neverSuspendedInUse } from './use.ts';
 
 /** The lifecycle rules, written without reference to the charts' guards, delays or transitions. */
@@ -34,5 +34,6 @@ export const RULES: Invariant[] = [
   runsEnd,
   runsPause,
   settles,
-  journalIsTheTruth,
+  journalIsWhole,
+  journalReplays,
 ];

@@ -1,4 +1,5 @@
 // Rules 4 and 5, against a model of what each person did.
+import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import { keyOf } from '../world/agents.ts';
 import { callNumberOf } from '../world/facts.ts';
 import type { World } from '../world/world.ts';
@@ -41,7 +42,12 @@ export const noAutoReopen: Invariant = {
         if (fact.type === 'action' && fact.action.do === 'openPanel') modelOf(fact.action).is = 'open';
         if (fact.type === 'action' && fact.action.do === 'closePanel') modelOf(fact.action).is = 'closedByPerson';
         const call = fact.type === 'work.began' && world.calls[callNumberOf(fact.work.request)];
-        if (call && modelOf(call).is !== 'closedByPerson' && call.number >= (hiddenBefore.get(call.workspace) ?? 0))
+        if (
+          call &&
+          call.workspace !== OWN_BROWSER &&
+          modelOf(call).is !== 'closedByPerson' &&
+          call.number >= (hiddenBefore.get(call.workspace) ?? 0)
+        )
           modelOf(call).is = 'open';
       },
       afterStep() {

@@ -67,7 +67,7 @@ export const oneSpare: Invariant = {
           const browser = world.browserOf(name);
           if (browser && !served.has(browser)) hasReason = true;
           serve(browser, name);
-          used ||= world.stateOf(name) === 'running';
+          used ||= world.stateOf(name) === 'running' && !browser?.isOwn;
         }
         const spares = world.spares();
         const lacking = world.workspaceNames.some((name) => lacksBrowser(world, name));

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Replay, stateOf } from '../../machines/replay.ts';
+import { parseRecord, Replay, stateOf } from '../../machines/replay.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { MARK } from '../world/facts.ts';
+import type { World } from '../world/world.ts';
 import { must, type Invariant } from './invariant.ts';
 
 export const settles: Invariant = {
@@ -27,17 +28,33 @@ export const settles: Invariant = {
   }),
 };
 
-export const journalIsTheTruth: Invariant = {
-  name: 'The journal replays to the live states, and holds no page data',
+const livingActors = ({ host }: World) => [...(host?.supervisor?.runtime.system.states() ?? [])];
+const historyOf = ({ host }: World, actor: string) => host?.broker.memory.disk.histories.get(actor) ?? [];
+
+export const journalIsWhole: Invariant = {
+  name: 'The journal has every living actor, and holds no page data',
   watch: (world) => ({
     onSettled() {
-      for (const [actor, lines] of world.disk.histories)
+      for (const [actor, lines] of [...world.disk.histories, ...(world.host?.broker.memory.disk.histories ?? [])])
         must(!lines.some((line) => line.includes(MARK)), () => `the history of ${actor} holds page data`);
-      if (!world.facts.some((fact) => fact.type === 'action' && fact.action.do === 'auditJournal')) return;
+      // A host with nothing to do cannot know that its bus has gone silent.
+      if (world.host?.broker.isStalled) return;
+      for (const [actor] of livingActors(world)) {
+        const last = historyOf(world, actor).findLast((line) => !line.includes('"type":"event"'));
+        must(last && parseRecord(last).type !== 'gap', () => `the history of ${actor} has a gap that was never mended`);
+      }
+    },
+  }),
+};
 
-      for (const [actor, live] of world.host?.supervisor?.runtime.system.states() ?? []) {
+export const journalReplays: Invariant = {
+  name: 'The journal replays to the live states',
+  watch: (world) => ({
+    onSettled() {
+      const isAudited = world.facts.some((fact) => fact.type === 'action' && fact.action.do === 'auditJournal');
+      for (const [actor, live] of isAudited && !world.host?.broker.isStalled ? livingActors(world) : []) {
         const replay = new Replay();
-        for (const line of world.disk.histories.get(actor) ?? []) replay.addLine(line);
+        for (const line of historyOf(world, actor)) replay.addLine(line);
         const replayed = replay.states()[actor];
         must(replayed && !replayed.incomplete, () => `the history of ${actor} has a gap that was never mended`);
         must(

@@ -114,7 +114,7 @@ export const idleTimers: Invariant = {
         if (fact.type === 'browser.frozen')
           must(idleMs >= suspendMs, () => `${fact.browser.id} was frozen ${idleMs} ms after its last use`);
         if (fact.type !== 'browser.destroyed') return;
-        const isIdleDestroy = fact.healthy && !mayBeEnded.has(use.workspace);
+        const isIdleDestroy = fact.healthy && !fact.browser.isOwn && !mayBeEnded.has(use.workspace);
         must(
           !isIdleDestroy || idleMs >= destroyMs,
           () => `${fact.browser.id} was destroyed ${idleMs} ms after its last use`,
@@ -178,9 +178,10 @@ export const disposable: Invariant = {
           for (const id of leftBehind.splice(0))
             must(world.host?.machine.swept.includes(id), () => `the files of ${id} were never removed`);
         }
+        if (fact.type === 'bus.stalled') journalIsWhole = false;
         if (fact.type !== 'action') return;
         const { action } = fact;
-        if (action.do === 'fillDisk' || action.do === 'loseJournal') journalIsWhole = false;
+        if (['fillDisk', 'loseJournal'].includes(action.do)) journalIsWhole = false;
         if (action.do === 'askToKeepSignIns' && !consent.has(action.workspace)) consent.set(action.workspace, 'warned');
         if (action.do === 'answerWarning' && action.confirmed && consent.has(action.workspace))
           consent.set(action.workspace, 'confirmed');
@@ -200,9 +201,15 @@ export const disposable: Invariant = {
           kept.set(name, keeps);
           if (consent.get(name) === 'confirmed') consent.set(name, 'warned');
           const fits = browser?.launch.keptProfile === (keeps ? workspace?.id : undefined);
-          must(!browser?.isAlive || fits, () => `the browser of ${name} does not match its keepSignedIn`);
-          const hasActivity = world.host?.store.activity.has(workspace?.id ?? '');
-          must(browser || !hasActivity, () => `the activity of ${name} outlived its browser`);
+          must(
+            !browser?.isAlive || browser.isOwn || fits,
+            () => `the browser of ${name} does not match its keepSignedIn`,
+          );
+          const hasActivity = world.host?.broker.memory.activity.has(workspace?.id ?? '');
+          must(
+            browser || !hasActivity || world.host?.broker.isStalled,
+            () => `the activity of ${name} outlived its browser`,
+          );
         }
       },
     };

@@ -50,6 +50,8 @@ function requestFor(tool: SimulatedTool, mark: string, tab: string | undefined):
 export class Agents {
   /** The unanswered calls, each with its abort controller. */
   readonly pending = new Map<CallRecord, AbortController>();
+  /** What each agent's shim was started with. */
+  readonly settings = new Map<string, SessionSettings>();
   readonly #sessions = new Map<string, AgentSession>();
   readonly #connections = new Map<string, Connection>();
 
@@ -87,25 +89,26 @@ export class Agents {
 
   #session(
     { workspace, agent }: Pick<AgentAction, 'workspace' | 'agent'>,
-    given?: Partial<SessionSettings>,
+    given?: Extract<AgentAction, { do: 'connect' }>['settings'],
   ): AgentSession {
+    const known = this.#sessions.get(keyOf({ workspace, agent }));
+    if (known) return known;
     const settings = sessionSettings.parse({ network: 'loopback', ...given });
-    const session =
-      this.#sessions.get(keyOf({ workspace, agent })) ??
-      new AgentSession({
-        clock: this.world.clock,
-        files,
-        connect: async (memo) => {
-          for (;;) {
-            const connection = await this.world
-              .startHost()
-              .admit({ workspace, session: agent, durable: agent === 'cli', settings, memo, model });
-            if (!connection) continue;
-            this.#connections.set(keyOf({ workspace, agent }), connection);
-            return connection;
-          }
-        },
-      });
+    this.settings.set(keyOf({ workspace, agent }), settings);
+    const session = new AgentSession({
+      clock: this.world.clock,
+      files,
+      connect: async (memo) => {
+        for (;;) {
+          const connection = await this.world
+            .startHost()
+            .admit({ workspace, session: agent, durable: agent === 'cli', settings, memo, model });
+          if (!connection) continue;
+          this.#connections.set(keyOf({ workspace, agent }), connection);
+          return connection;
+        }
+      },
+    });
     this.#sessions.set(keyOf({ workspace, agent }), session);
     return session;
   }

@@ -1,5 +1,8 @@
+import type { Verdict } from '../../protocol/grants.ts';
 import type { ToolResult } from '../../protocol/result.ts';
 import type { Action, SimulatedTool } from './actions.ts';
+import type { BrokerFact } from '../fakes/broker.ts';
+import type { InstallFact } from '../fakes/installer.ts';
 import type { Fate } from '../fakes/bus.ts';
 import type { BrowserFact } from '../fakes/machine.ts';
 import type { ModelFact } from '../fakes/model.ts';
@@ -28,12 +31,19 @@ export type Fact = { at: number } & (
   | BrowserFact
   | { type: 'action'; action: Action }
   | { type: 'call.sent' | 'call.answered'; call: CallRecord }
-  | { type: 'agent.joined'; workspace: string; agent: string }
+  | { type: 'agent.joined' | 'agent.left'; workspace: string; agent: string }
   | { type: 'member.serves'; member: string; workspace: string; revision: number }
   | { type: 'message.mishap'; subject: string; fate: Fate }
   | ModelFact
+  | BrokerFact
+  | InstallFact
+  /** The person has clicked or typed in a page, taken control of it, or chosen its tab. */
+  | { type: 'page.used' | 'page.taken'; workspace: string; viewer: string; page: FakePage }
+  | { type: 'page.chosen'; workspace: string; page: FakePage }
+  | { type: 'call.permitted'; workspace: string; agent: string; answer: Verdict }
   | { type: 'key.typed'; workspace: string; viewer: string; page: FakePage; isDelivered: boolean }
-  | { type: 'host.started' | 'host.ended' }
+  /** `host.idle` is a host's own decision to exit. */
+  | { type: 'host.started' | 'host.idle' | 'host.ended' }
   | { type: 'host.reported'; what: string; error: unknown }
 );
 

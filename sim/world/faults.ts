@@ -24,6 +24,9 @@ export function applyPageAction(world: World, action: PageAction): boolean {
     case 'crashTab':
       page.crash();
       break;
+    case 'blur':
+      page.caret = false;
+      break;
     case 'download':
       browser.download(download ?? world.newId('file'), download ? 'progressed' : 'began');
       break;
@@ -64,6 +67,9 @@ export function injectFault(world: World, fault: Fault): boolean {
     case 'freeDisk':
       world.disk.isFull = fault.do === 'fillDisk';
       return true;
+    case 'stallBus':
+      world.host?.broker.stall({ forShimsToo: true });
+      return world.host !== undefined;
     case 'loseJournal':
       // As when a damaged journal is set aside, which happens between two hosts.
       if (!world.host) world.disk.histories.clear();

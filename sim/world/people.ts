@@ -68,7 +68,15 @@ export class People {
       case 'dismissLapse':
         return send({ type: 'control.dismissLapse' });
       case 'showTab':
-        return send({ type: 'tab.show', tab: this.world.tabOf(action)?.id ?? 'none' });
+        return this.#show(action, send);
+      case 'permit': {
+        const question = workspace.questions.all.find(({ run }) => !run);
+        if (!question) return false;
+        const { answer } = action;
+        const [agent = ''] = workspace.sessions.get(question.session)?.name.split(' in ') ?? [];
+        this.world.note({ type: 'call.permitted', workspace: action.workspace, agent, answer });
+        return send({ type: 'question.answer', question: question.id, answer });
+      }
       case 'handBack':
         return send({ type: 'control.handBack' });
       case 'escape':
@@ -91,6 +99,12 @@ export class People {
     this.viewers.clear();
   }
 
+  #show({ workspace, tab }: { workspace: string; tab?: number }, send: (command: PersonCommand) => boolean): boolean {
+    const page = this.world.tabOf({ workspace, tab });
+    if (page) this.world.note({ type: 'page.chosen', workspace, page });
+    return send({ type: 'tab.show', tab: page?.id ?? 'none' });
+  }
+
   #use(workspace: Workspace, action: Extract<PersonAction, { do: 'touch' | 'takeControl' | 'type' }>): boolean {
     const { world } = this;
     const { onShow, tabs } = workspace.model;
@@ -100,15 +114,18 @@ export class People {
     if (!known?.visible || known.vanishedAt !== undefined || !page || !tabs.some(({ id }) => id === page.id))
       return false;
     const viewer = idOf('s', known.name);
+    const use = { workspace: action.workspace, viewer: known.name, page };
     if (action.do === 'type') {
       const router = new InputRouter(workspace, viewer);
       const routing = router.route(page.id, { type: 'text', text: 'k' });
       router.stop();
       const isDelivered = routing === 'touch' || routing === 'deliver';
-      world.note({ type: 'key.typed', workspace: action.workspace, viewer: known.name, page, isDelivered });
+      world.note({ type: 'key.typed', ...use, isDelivered });
+      if (routing === 'touch') world.note({ type: 'page.used', ...use });
       return true;
     }
     if (action.do === 'touch') page.caret = action.inField ?? false;
+    world.note({ type: action.do === 'touch' ? 'page.used' : 'page.taken', ...use });
     handlePersonCommand(workspace, {
       type: action.do === 'touch' ? 'tab.touch' : 'control.take',
       viewer,

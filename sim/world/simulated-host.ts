@@ -6,8 +6,9 @@ import { sessionSettings } from '../../protocol/settings.ts';
 import type { Connection } from '../../protocol/client/agent-session.ts';
 import { callNumberOf } from './facts.ts';
 import { FakeMachine } from '../fakes/machine.ts';
-import { MemoryStore } from '../fakes/store.ts';
-import { FakeDelegation, noOwnBrowser } from '../fakes/model.ts';
+import { FakeBroker } from '../fakes/broker.ts';
+import { FakeInstaller } from '../fakes/installer.ts';
+import { FakeDelegation } from '../fakes/model.ts';
 import type { World } from './world.ts';
 
 const SETTINGS = sessionSettings.parse({ network: 'loopback' });
@@ -15,14 +16,14 @@ const SETTINGS = sessionSettings.parse({ network: 'loopback' });
 /** One host from start to exit: the production actors, in a process that can be killed. */
 export class SimulatedHost {
   readonly machine: FakeMachine;
-  readonly store: MemoryStore;
+  readonly broker: FakeBroker;
+  readonly installer: FakeInstaller;
   readonly started: Promise<Supervisor>;
   readonly ended: Promise<void>;
   supervisor: Supervisor | undefined;
   isStopping = false;
 
   readonly #clock;
-  readonly #bus;
   readonly #connections = new Set<() => void>();
   #alive = true;
   #noteEnd: () => void = () => undefined;
@@ -33,41 +34,50 @@ export class SimulatedHost {
   ) {
     const note: World['note'] = (fact) => (this.#alive ? world.note(fact) : undefined);
     this.#clock = world.clock.forProcess();
-    this.#bus = world.bus.forProcess();
-    this.store = new MemoryStore(world.disk);
+    this.broker = new FakeBroker(world.bus, world.disk, this.#clock, note);
+    this.installer = new FakeInstaller(this.#clock, world.programs, note);
     this.machine = new FakeMachine(
       this.#clock,
       note,
       (request) => (world.calls[callNumberOf(request)] ?? world.tasks.markedIn(request))?.takesMs ?? 0,
     );
     this.machine.bootFaults = world.bootFaults;
+    this.machine.programs = world.programs;
     this.ended = new Promise((resolve) => (this.#noteEnd = resolve));
 
     this.started = Supervisor.start({
       ...instruments,
       clock: this.#clock,
       newId: (prefix) => world.newId(prefix),
-      bus: this.#bus,
-      store: this.store,
+      bus: this.broker.bus,
+      replaceBus: this.broker.replace,
+      store: this.broker.store,
       sidecars: this.machine,
       driver: this.machine,
       delegation: new FakeDelegation(this.#clock, note),
-      ownBrowser: noOwnBrowser,
+      ownBrowser: this.machine,
+      installer: this.installer,
       // Never dialled: a simulated browser makes no connection.
       networkRulesFor: () => ({ dialer: localDialer, isOwnPort: () => false }),
-      isInstalling: () => false,
       timings: world.timings,
       settings: SETTINGS,
       settingsFor: () => SETTINGS,
       report: (what, error) => note({ type: 'host.reported', what, error }),
       keepsSignIns: (workspace) => world.keptProfiles.has(workspace),
-      onUnneeded: () => this.stop(),
+      onUnneeded: () => {
+        note({ type: 'host.idle' });
+        this.stop();
+      },
       onBroken: () => this.stop(),
     }).then((supervisor) => {
       this.supervisor = supervisor;
       note({ type: 'host.started' });
       return supervisor;
     });
+  }
+
+  get hasClients(): boolean {
+    return this.#connections.size > 0;
   }
 
   /** What the control socket does for a real shim. Returns undefined if this host has ended. */
@@ -83,9 +93,15 @@ export class SimulatedHost {
       ...admission,
       bus: this.world.bus,
       closed,
-      isAlive: () => (this.isStopping ? closed.then(() => false) : Promise.resolve(true)),
+      isAlive: () => {
+        supervisor.checkBus();
+        return this.isStopping ? closed.then(() => false) : Promise.resolve(true);
+      },
       close: () => {
-        if (this.#connections.delete(close) && !this.isStopping) leave();
+        if (this.#connections.delete(close) && !this.isStopping) {
+          this.world.note({ type: 'agent.left', workspace: request.workspace, agent: request.session });
+          leave();
+        }
         close();
       },
     };
@@ -102,8 +118,7 @@ export class SimulatedHost {
     if (!this.isStopping) this.#beginToEnd();
     this.#alive = false;
     this.#clock.kill();
-    this.#bus.kill();
-    this.store.kill();
+    this.broker.kill();
     this.world.host = undefined;
     for (const close of this.#connections) close();
     this.#noteEnd();

@@ -1,17 +1,10 @@
 import { handlePersonCommand } from '../../actors/workspace/person-commands.ts';
-import type { Verdict } from '../../protocol/grants.ts';
+import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import type { RunBoard } from '../../protocol/runs.ts';
 import type { RunMode } from '../../protocol/runs.ts';
+import type { TaskAction } from './actions.ts';
 import { MARK } from './facts.ts';
 import type { World } from './world.ts';
-import type { Move } from '../fakes/model.ts';
-
-export type TaskAction = { do: 'task'; workspace: string; agent: string } & (
-  | { change: 'start'; mode: RunMode | 'extract'; moves: Move[]; takesMs?: number }
-  /** `answer` applies to the workspace's oldest open question, and `stop` to its oldest live run. */
-  | { change: 'answer'; answer: Verdict; by: 'person' | 'agent' }
-  | { change: 'stop'; by: 'person' | 'agent' }
-);
 
 /** A task as its agent submitted it, and the answers that it really got. */
 export interface Task {
@@ -64,7 +57,7 @@ export class Tasks {
     }
 
     const workspace = this.world.workspace(action.workspace);
-    const [question] = action.change === 'answer' ? this.boardOf(action.workspace).questions : [];
+    const question = this.boardOf(action.workspace).questions.find(({ run }) => run && action.change === 'answer');
     const run = this.liveIn(action.workspace).findLast(({ id }) => action.change === 'stop' || id === question?.run);
     const task = this.markedIn(run?.task);
     if (!workspace || !run || !task) return false;
@@ -74,8 +67,10 @@ export class Tasks {
       else agents.send(action, 'abort', ['abort', { run_id: run.id }]);
     } else if (question) {
       const { answer } = action;
-      task.isPermitted ||= question.kind === 'permission' && answer === 'once';
-      if (question.kind === 'permission' && answer === 'always') this.trusting.add(action.workspace);
+      // In the person's own browser, an agent's word counts for nothing.
+      const permits = question.kind === 'permission' && (action.by === 'person' || action.workspace !== OWN_BROWSER);
+      task.isPermitted ||= permits && answer === 'once';
+      if (permits && answer === 'always') this.trusting.add(action.workspace);
       if (action.by === 'person')
         handlePersonCommand(workspace, { type: 'question.answer', question: question.id, answer });
       else

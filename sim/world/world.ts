@@ -11,7 +11,8 @@ import { VirtualBus } from '../fakes/bus.ts';
 import { VirtualClock } from '../fakes/clock.ts';
 import type { BootFault } from '../fakes/machine.ts';
 import type { FakePage } from '../fakes/page.ts';
-import type { Disk } from '../fakes/store.ts';
+import type { Programs } from '../fakes/installer.ts';
+import { emptyDisk } from '../fakes/store.ts';
 import { Fleet } from './fleet.ts';
 import { People } from './people.ts';
 import { SimulatedHost } from './simulated-host.ts';
@@ -30,7 +31,8 @@ export const SIMULATED_TIMINGS: Timings = {
 export class World {
   readonly clock = new VirtualClock();
   readonly bus = new VirtualBus(this.clock, (subject, fate) => this.note({ type: 'message.mishap', subject, fate }));
-  readonly disk: Disk = { histories: new Map(), isFull: false };
+  readonly disk = emptyDisk();
+  readonly programs: Programs = { browser: 'installed', isDeclined: false };
   readonly bootFaults: BootFault[] = [];
   /** The workspaces whose settings say to keep their sign-ins. */
   readonly keptProfiles = new Set<string>();
@@ -46,6 +48,11 @@ export class World {
   rpcDisturbedUntil = -1;
   /** The last time to which the clock advanced while an event between actors was still in flight. */
   eventsLateAt = -1;
+  /**
+   * Whether, since the host started, every message has arrived at once and every action has waited for the last one's.
+   * The order of causes is then certain, so an invariant can say exactly what must follow.
+   */
+  isCalm = true;
   #ids = 0;
 
   constructor(
@@ -95,6 +102,10 @@ export class World {
     return this.host?.machine.browsers.get(this.workspace(workspace)?.vm.state.context.browser ?? '');
   }
 
+  workspaceOf(browser: FakeBrowser): string | undefined {
+    return this.workspaceNames.find((name) => this.browserOf(name) === browser);
+  }
+
   /** The living browsers that belong to no workspace. */
   spares(): FakeBrowser[] {
     const owned = this.workspaceNames.map((name) => this.browserOf(name));
@@ -132,6 +143,8 @@ export class World {
     if (fact.type === 'message.mishap' && !fact.subject.includes('.mail.')) {
       this.rpcDisturbedUntil = this.now + Math.max(0, ...fact.fate) + 2 * this.longestCallMs;
     }
+    if (fact.type === 'message.mishap' || fact.type === 'bus.stalled') this.isCalm = false;
+    if (fact.type === 'host.started') this.isCalm = this.now > this.rpcDisturbedUntil;
     if (fact.type === 'host.ended') {
       this.people.forgetAll();
       for (const call of this.agents.pending.keys()) call.abandoned = true;

@@ -41,7 +41,9 @@ export async function useBrowser<Result>(
 
       requireAtLeast(asked, browser);
       if (!sessions[session]?.served) workspace.record({ type: 'session.served', session });
-      return await untilLost(call, () => work(lease));
+      const result = await untilLost(call, () => work(lease));
+      await workspace.abandonedTabs.closeSurplus(lease.browser, deadline);
+      return result;
     }
     throw startFailure(`It went away ${MAX_LEASE_ATTEMPTS} times before it could be used`);
   } finally {

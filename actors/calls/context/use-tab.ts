@@ -25,7 +25,8 @@ function requireOwnPage(who: Who): void {
 
 /** Throws unless the workspace has this tab. It starts no browser to find out. */
 export function requireTab(who: Who, tab: string): void {
-  if (who.workspace.model.tabs.some(({ id }) => id === tab)) return;
+  if (who.workspace.model.tabs.some(({ id }) => id === tab))
+    return who.workspace.abandonedTabs.noteVisit(tab, who.session);
   requireOwnPage(who);
   throw tabNotFound(tab);
 }

@@ -11,9 +11,9 @@ import type { GatewayDeps } from '../gateway/gateway-deps.ts';
 
 function onlyWorkspace({ supervisor }: GatewayDeps, name: string): GatewayDeps['supervisor'] {
   const own = supervisor.workspace(name);
-  const { runtime, runs, browsers, sidecars, settings } = supervisor;
+  const { runtime, runs, browsers, sidecars, installation, settings } = supervisor;
   return {
-    ...{ runtime, runs, browsers, sidecars, settings },
+    ...{ runtime, runs, browsers, sidecars, installation, settings },
     workspaces: new Map([[name, own]]),
     // This app sees one workspace, so it is no way to the person for the host's others.
     admitApp: () => ignore,

@@ -39,7 +39,12 @@ export class Embedding {
   }
 
   listen(deliver: (event: HostEvent) => Promise<void> | void, signal: AbortSignal): Promise<void> {
-    return streamEvents(this.deps, this.gateway.installation, deliver, AbortSignal.any([signal, this.#closed.signal]));
+    return streamEvents(
+      this.deps,
+      this.deps.supervisor.installation,
+      deliver,
+      AbortSignal.any([signal, this.#closed.signal]),
+    );
   }
 
   close(): Promise<void> {

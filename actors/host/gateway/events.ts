@@ -3,7 +3,7 @@ import { onAbort } from '../../../protocol/abort.ts';
 import type { HostEvent } from '../../../protocol/embedding.ts';
 import { activityRecord } from '../../../protocol/journal.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Installation } from './installation.ts';
+import type { Installation } from '../../vm/installation.ts';
 import type { GatewayDeps } from './gateway-deps.ts';
 import { workspaceIdIn, workspaceStateOf } from './workspace-state.ts';
 

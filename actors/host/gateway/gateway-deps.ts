@@ -8,6 +8,7 @@ export interface GatewayDeps {
     | 'runtime'
     | 'runs'
     | 'browsers'
+    | 'installation'
     | 'sidecars'
     | 'settings'
     | 'workspace'

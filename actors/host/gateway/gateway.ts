@@ -10,7 +10,6 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { serveApp, serveAppFile, type AppApi } from './app.ts';
 import { DevTools } from './devtools.ts';
 import { Tokens, type TokenScope } from './tokens.ts';
-import { Installation } from './installation.ts';
 import type { GatewayDeps } from './gateway-deps.ts';
 import { Peer } from './peer.ts';
 import { HttpError } from './http-error.ts';
@@ -27,7 +26,6 @@ const NO_SUCH_TOKEN = 'This address opens nothing. Run "porthole open", or ask t
 
 /** The loopback HTTP and WebSocket server for panels, the `porthole open` app, and the person's uploads and downloads. */
 export class Gateway {
-  readonly installation: Installation;
   port: number | undefined;
   readonly #tokens = new Tokens();
   readonly #devTools: DevTools;
@@ -40,7 +38,6 @@ export class Gateway {
     private readonly deps: GatewayDeps,
     private readonly api: AppApi,
   ) {
-    this.installation = new Installation(deps.places);
     this.#devTools = new DevTools(deps.supervisor);
   }
 
@@ -69,7 +66,6 @@ export class Gateway {
     this.#endKeepAlive?.();
     for (const socket of this.#sockets.clients) socket.terminate();
     (await this.#server?.catch(ignore))?.close().closeAllConnections();
-    await this.installation.close();
   }
 
   #listen(): Promise<Server> {
@@ -193,7 +189,7 @@ export class Gateway {
     const { home, supervisor } = this.deps;
     const viewer = new Viewer(peer, scope.workspace, {
       home,
-      installation: this.installation,
+      installation: this.deps.supervisor.installation,
       runs: supervisor.runs,
       isInApp,
     });

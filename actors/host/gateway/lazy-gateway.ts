@@ -16,10 +16,6 @@ export class LazyGateway {
     return this.#loaded?.gateway.port;
   }
 
-  get isInstalling(): boolean {
-    return this.#loaded?.gateway.installation.state.stage === 'running';
-  }
-
   async ask(request: unknown): Promise<unknown> {
     return (await this.#load()).ask(request);
   }

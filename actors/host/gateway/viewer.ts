@@ -14,7 +14,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { allowAddress } from './address-bar.ts';
 import { openTab } from './browse.ts';
 import { newSecret } from './tokens.ts';
-import type { Installation } from './installation.ts';
+import type { Installation } from '../../vm/installation.ts';
 import { isPanelOpen, panelStateOf } from './panel-state.ts';
 import type { Peer } from './peer.ts';
 import { Screen } from './screen.ts';

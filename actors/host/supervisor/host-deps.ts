@@ -2,6 +2,7 @@ import type { Bus } from '../../../protocol/bus.ts';
 import type { SessionSettings } from '../../../protocol/settings.ts';
 import type { EgressRules } from '../../adapters/egress/egress-policy.ts';
 import type { OwnBrowser } from '../../adapters/extension/own-browser.ts';
+import type { Installer } from '../../adapters/installer/installer.ts';
 import type { Delegation } from '../../adapters/model/delegation.ts';
 import type { PageDriver } from '../../adapters/page/driver.ts';
 import type { Sidecars } from '../../adapters/sidecar/sidecar.ts';
@@ -23,10 +24,9 @@ export interface HostDeps extends Instruments, Pick<Runtime, 'clock' | 'timings'
   driver: PageDriver;
   delegation: Delegation;
   ownBrowser: OwnBrowser;
+  installer: Installer;
   /** A workspace's dialer, its allow and deny lists, and the machine's own proxy. */
   networkRulesFor(workspace: string): Omit<EgressRules, 'network'>;
-  /** Whether the person is having the browser installed. */
-  isInstalling: () => boolean;
   /** For a browser that belongs to no workspace. */
   settings: SessionSettings;
   /** Throws if the workspace's settings are invalid. */

@@ -1,15 +1,15 @@
-import type { WorkspaceModel } from '../../../machines/projections/workspace-model.ts';
 import { subjects, type Bus } from '../../../protocol/bus.ts';
 import { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { isRemote } from '../../../protocol/remote.ts';
-import { callRequest, elicited, type JoinRequest, type ResumeState } from '../../../protocol/requests.ts';
+import { callRequest, elicited, type JoinRequest } from '../../../protocol/requests.ts';
 import { filesOverRpc } from '../../../protocol/transport/file-requests.ts';
 import { decode } from '../../../protocol/transport/rpc-frames.ts';
 import { RpcPeer } from '../../../protocol/transport/rpc.ts';
 import { SINGLETON, type Runtime } from '../../runtime/runtime.ts';
 import { handleToolCall, type PipelineHooks } from '../../calls/pipeline.ts';
 import type { Caller, Project } from '../../calls/context/call.ts';
+import { resumeStateOf } from '../../workspace/resuming.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { SavedFiles } from './saved-files.ts';
 
@@ -110,9 +110,4 @@ export class RpcServer {
     for (const peer of this.#peers.values()) peer.close(gone());
     this.#peers.clear();
   }
-}
-
-function resumeStateOf({ sessions, refsReserved }: WorkspaceModel, session: string): ResumeState {
-  const { served, pageLost, tab } = sessions[session] ?? {};
-  return { hadPage: Boolean(served || pageLost), refsReserved, tab: tab ?? undefined };
 }

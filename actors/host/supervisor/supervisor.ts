@@ -22,6 +22,7 @@ import { Listeners, until } from '../../runtime/listeners.ts';
 import { SINGLETON, type Runtime } from '../../runtime/runtime.ts';
 import { ActorSystem, type Effects, type View } from '../../runtime/system.ts';
 import { Browsers } from '../../vm/browsers.ts';
+import { Installation } from '../../vm/installation.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import type { HostDeps } from './host-deps.ts';
 import { recover } from './recovery.ts';
@@ -34,6 +35,7 @@ export class Supervisor {
   readonly workspaces = new Map<string, Workspace>();
   readonly browsers: Browsers;
   readonly pool: View<'pool'>;
+  readonly installation: Installation;
   /** The source of every browser but the person's own. */
   readonly sidecars: BrowserSource;
   /** Fires for each call of an agent, once it has been answered. */
@@ -71,6 +73,7 @@ export class Supervisor {
     const effects: Effects<'host'> = { delays: hostDelays(runtime.timings), actions: { offerToExit: deps.onUnneeded } };
     this.#self = runtime.system.spawn('host', SINGLETON, effects, undefined);
     this.pool = spawnPool(runtime, this.browsers, this.sidecars);
+    this.installation = new Installation(runtime, deps.installer);
     this.#watchdog = deps.replaceBus && spawnBusWatchdog(runtime, deps.bus, deps.replaceBus);
     this.#rpcServer = new RpcServer(runtime, deps.bus, {
       checkBus: () => this.checkBus(),
@@ -115,7 +118,7 @@ export class Supervisor {
       networkRules: deps.networkRulesFor(name),
       signIns: deps.signIns,
       settings: () => deps.settingsFor(name),
-      isInstalling: deps.isInstalling,
+      isInstalling: () => this.installation.state.stage === 'running',
       isAppOpen: () => this.#openApps > 0,
       onTasksChanged: () => this.runs.changes.emit(id),
     });
@@ -177,7 +180,7 @@ export class Supervisor {
     this.#watchdog?.close();
     this.runs.close();
     this.#rpcServer.close();
-    await this.browsers.destroyAll();
+    await Promise.all([this.browsers.destroyAll(), this.installation.close()]);
   }
 
   #projectOf(name: string): Project {
