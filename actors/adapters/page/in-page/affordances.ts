@@ -46,6 +46,8 @@ export function affordanceOf(element: Element, cursor: string, parentCursor: str
 
 export const takesDrops = (id: number): boolean => ['drop', 'sort'].includes(listening.get(elementOf(id)) ?? '');
 
+export const listensForPresses = (element: Element): boolean => listening.get(element) === 'press';
+
 export const isOnlyHovered = (element: Element): boolean => listening.get(element) === 'hover';
 
 export function isScrollable(element: Element, style: CSSStyleDeclaration): boolean {

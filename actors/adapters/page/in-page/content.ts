@@ -1,14 +1,18 @@
 // The page as text, links and HTML.
-import { clip, squash } from '../../../../protocol/quote.ts';
+import { clip, quote, squash } from '../../../../protocol/quote.ts';
 import { idOf, scopeOf } from './ids.ts';
 import { markdownOf } from './markdown.ts';
+import { openModal } from './modal.ts';
 import { nameOf } from './names.ts';
 import { linesOf } from './outline.ts';
+import { Reader } from './reader.ts';
+import { roleOf } from './roles.ts';
 import { nextFrame, scheduledSoFar } from './scheduling.ts';
 import { secretFields } from './secret-fields.ts';
 import { MASK } from './secret-report.ts';
 import { textOf } from './text.ts';
-import { descendantsOf, isFrame, matches, shadowOf } from './tree.ts';
+import { descendantsOf, isFrame, isWithin, matches, shadowOf } from './tree.ts';
+import { describeExtent } from './virtual-lists.ts';
 import { isVisible } from './visibility.ts';
 
 const MAX_HREF_CHARS = 8_000;
@@ -21,10 +25,38 @@ const CAPTCHA_PARTS =
   '.g-recaptcha:not(button), .h-captcha, .cf-turnstile, #challenge-form, #px-captcha, #captcha-form';
 const CAPTCHA_WORDS = /verify (that )?you are (a )?human|are you a robot|not a robot|unusual traffic|^just a moment/i;
 
-export function readText(scope: number | undefined, format: 'text' | 'markdown'): string {
+/** An element that a note on the text is about. */
+interface Subject {
+  id: number;
+  head: string;
+}
+
+export interface PageText {
+  text: string;
+  /** The lists of which the text has only a part, such as `22 of 501 rows`. */
+  partial: (Subject & { extent: string })[];
+  /** The open modal, if the text includes what is behind it. */
+  modal?: Subject;
+}
+
+export function readText(scope: number | undefined, format: 'text' | 'markdown'): PageText {
   const root = scopeOf(scope);
-  if (!root) return '';
-  return format === 'markdown' ? markdownOf(root) : textOf(root, { markFrames: true, skipsFaded: true });
+  if (!root) return { text: '', partial: [] };
+  const reader = new Reader(root);
+  const text = format === 'markdown' ? markdownOf(root, reader) : textOf(root, reader);
+  const partial = [...reader.lists.found].map(([list, extent]) => ({
+    ...subjectOf(list, 'scrollable'),
+    extent: describeExtent(extent),
+  }));
+  const modal = openModal();
+  const isBlocking = modal && !isWithin(root, modal) && textOf(modal).trim();
+  return { text, partial, modal: isBlocking ? subjectOf(modal, 'dialog') : undefined };
+}
+
+function subjectOf(element: Element, fallbackRole: string): Subject {
+  const role = roleOf(element);
+  const name = nameOf(element, role);
+  return { id: idOf(element), head: `${role ?? fallbackRole}${name && ` ${quote(name, 80)}`}` };
 }
 
 export interface Link {

@@ -1,12 +1,14 @@
 // Collapses each element into as few snapshot lines as possible without losing information.
 import { clip, quote, squash } from '../../../../protocol/quote.ts';
 import { isOnlyHovered, type Affordance } from './affordances.ts';
+import { isBackground, isResizer, isSpeck } from './decoration.ts';
 import { intersection } from './geometry.ts';
-import { hintOf } from './hints.ts';
+import { captionOf, hintOf, identifierOf } from './hints.ts';
 import { nameOf } from './names.ts';
-import { CELLS, CONTROLS, NAMED_BY_CONTENT } from './roles.ts';
+import { nodeOf, type OutlineNode } from './outline-node.ts';
+import { CELLS, CONTROLS, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { statesOf } from './states.ts';
-import { tagOf } from './tree.ts';
+import { attributeOf, tagOf } from './tree.ts';
 
 const MAX_OPTIONS = 40;
 const MAX_NAME_CHARS = 160;
@@ -19,27 +21,11 @@ const FIELDS = new Set(['textbox', 'searchbox', 'spinbutton', 'combobox', 'slide
 
 const TOO_MUCH_FOR_ROW = new Set(['table', 'grid', 'heading', 'form']);
 
-export interface OutlineNode {
-  role: string;
-  name: string;
-  states: string[];
-  actionable: boolean;
-  /** The element has no name or text, so it is identified by a hint and by its position. */
-  wordless: boolean;
-  /** The element itself, or for text the elements that hold its pieces. */
-  sources: Element[];
-  children: OutlineNode[];
-}
+/** These keep their own line inside a clickable element, whose text they would otherwise become. */
+const SELF_CONTAINED = new Set(['dialog', 'alertdialog', 'alert', 'status', 'table', 'grid', 'treegrid', 'row']);
 
-export const nodeOf = (role: string, name: string, sources: Element[]): OutlineNode => ({
-  role,
-  name,
-  states: [],
-  actionable: false,
-  wordless: false,
-  sources,
-  children: [],
-});
+/** The text in these belongs to their items, and does not name them. */
+const CONTAINERS = new Set(['table', 'grid', 'treegrid', 'tree', 'main', 'application']);
 
 /** The nodes' text in reading order, up to slightly more than `maxChars`. */
 function wordsOf(nodes: OutlineNode[], maxChars: number, counts: (node: OutlineNode) => boolean = () => true): string {
@@ -64,11 +50,19 @@ export function controlsIn(nodes: OutlineNode[], found: OutlineNode[] = []): Out
   return found;
 }
 
+/** The lines that remain when the text around them is folded into a name. */
+const keptLinesIn = (nodes: OutlineNode[]): OutlineNode[] =>
+  nodes.flatMap((node) => (needsOwnLine(node) || SELF_CONTAINED.has(node.role) ? node : keptLinesIn(node.children)));
+
 const hasLooseText = (nodes: OutlineNode[]): boolean =>
-  nodes.some((node) => !node.actionable && (node.name !== '' || hasLooseText(node.children)));
+  nodes.some((node) => !node.actionable && ((node.name !== '' && !node.wordless) || hasLooseText(node.children)));
 
 /** Whether a clickable element only wraps controls, or only tracks hover over them, and so needs no line of its own. */
 function isWrapper(element: Element, children: OutlineNode[]): boolean {
+  const others = children.filter(({ role }) => !SELF_CONTAINED.has(role));
+  const holdsOnlyParts = others.length < children.length && !hasLooseText(others);
+  if (holdsOnlyParts && !CELLS.has(roleOf(element) ?? '') && getComputedStyle(element).cursor !== 'pointer')
+    return true;
   const controls = controlsIn(children);
   if (!controls.length) return false;
   const isPointedAt = getComputedStyle(element).cursor === 'pointer';
@@ -89,24 +83,33 @@ export function shape(
   role: string,
   use: Affordance | undefined,
   children: OutlineNode[],
+  extraState?: string,
 ): OutlineNode[] {
   const isControl = CONTROLS.has(role);
-  if (use === 'clickable' && !isControl && isWrapper(element, children))
+  if (use === 'clickable' && !isControl && !extraState && isWrapper(element, children))
     return role === use ? children : shape(element, role, undefined, children);
   const name = nameOf(element, role === use ? undefined : role);
   const actionable = isControl || role === 'shape' || use !== undefined;
   const states = statesOf(element, role, name);
-  const node = { role, name, states, actionable, wordless: false, sources: [element], children };
+  const node = { role, name, states, actionable, wordless: false, inert: false, sources: [element], children };
   if (use && use !== role && use !== 'clickable' && (use !== 'dropzone' || role !== 'textbox')) node.states.push(use);
+  if (extraState) node.states.push(extraState);
 
   if (tagOf(element) === 'select' && element instanceof HTMLSelectElement) node.children = optionsOf(element);
   else if (role === 'row') foldRow(node);
   else if (NAMED_BY_CONTENT.has(role)) foldNamed(node);
   else if (role === 'combobox' || role === 'textbox') foldValue(node);
-  else if (!name && actionable && !isControl && use !== 'scrollable') nameByText(node);
-  if (actionable && !node.name) addHint(node, element);
+  else if (!name && actionable && !isControl && use !== 'scrollable' && !CONTAINERS.has(role)) nameByText(node);
 
-  if (actionable || node.name || node.states.length || role === 'iframe' || CELLS.has(role)) return [node];
+  const lacksAlt = role === 'img' && !name && tagOf(element) === 'img' && attributeOf(element, 'alt') === null;
+  if (lacksAlt) node.states.push('no-alt');
+  if (!node.name && (node.actionable || lacksAlt) && role !== 'row') {
+    if (!isControl && !node.children.length && !CELLS.has(role) && isSpeck(element)) return [];
+    if (role === 'clickable' && !node.children.length && isBackground(element)) return [];
+    addHint(node, element);
+  }
+
+  if (node.actionable || node.name || node.states.length || role === 'iframe' || CELLS.has(role)) return [node];
   const [only, second] = node.children;
   if (!only || role === 'region' || role === 'group') return node.children;
   if (only.role === 'text' && !second) return [{ ...node, name: only.name, sources: only.sources, children: [] }];
@@ -125,7 +128,7 @@ function foldNamed(node: OutlineNode): void {
 
 function absorbText(node: OutlineNode): void {
   for (const child of node.children) if (child.role === 'text') node.sources.push(...child.sources.slice(0, 10));
-  node.children = controlsIn(node.children);
+  node.children = keptLinesIn(node.children);
 }
 
 function foldValue(node: OutlineNode): void {
@@ -145,18 +148,21 @@ function nameByText(node: OutlineNode): void {
   absorbText(node);
 }
 
-/** A row is one line with its cells between bars, then a line for each control. */
+/** A row is one line with its cells between bars, then a line for each control. If every cell has a line, it is bare. */
 function foldRow(row: OutlineNode): void {
-  const cells = row.children;
+  const cells = row.children.filter((cell) => !isResizer(cell));
   if (!cells.every(fitsInRow)) return;
   const texts = cells.map(textInRow);
-  if (texts.some(Boolean)) row.name = texts.join(' | ');
+  const hasLine = ({ actionable, states }: OutlineNode) => actionable || states.length > 0;
+  const controlsOf = (cell: OutlineNode) => controlsIn(cell.children).filter((control) => !isResizer(control));
+  const isRepeated = cells.every((cell, index) => (CELLS.has(cell.role) && hasLine(cell)) || !texts[index]);
+  if (!isRepeated) row.name = texts.join(' | ');
   row.children = [];
   cells.forEach((cell, index) => {
     row.sources.push(...cell.sources);
     for (const { sources } of cell.children) row.sources.push(...sources);
-    if (!cell.actionable && !cell.states.length) controlsIn(cell.children, row.children);
-    else row.children.push({ ...cell, name: texts[index] || cell.name, children: controlsIn(cell.children) });
+    if (hasLine(cell)) row.children.push({ ...cell, name: texts[index] || cell.name, children: controlsOf(cell) });
+    else if (cell.children.length) row.children.push(...controlsOf(cell));
   });
 }
 
@@ -165,7 +171,9 @@ const fitsInRow = ({ role, children }: OutlineNode): boolean =>
 
 function textInRow(cell: OutlineNode): string {
   const { name, wordless, actionable, children } = cell;
-  const isWhole = name && !wordless && !(actionable && children.length);
+  const ownWords = () => wordsOf(children, Infinity, (child) => !child.actionable);
+  // A day in a calendar is labelled with its date, and shows only a number.
+  const isWhole = name && !wordless && (!actionable || !children.length || name.includes(ownWords()));
   return squash(isWhole ? name : wordsOf(hasLooseText(children) ? children : [cell], Infinity)).replaceAll('|', '\\|');
 }
 
@@ -183,9 +191,13 @@ function optionsOf(select: HTMLSelectElement): OutlineNode[] {
 }
 
 function addHint(node: OutlineNode, element: Element): void {
-  const hint = hintOf(element);
+  const caption = captionOf(element);
+  const isShape = element instanceof SVGGeometryElement;
+  const isControl = CONTROLS.has(node.role);
   node.wordless = true;
-  if (element instanceof SVGGeometryElement) node.name = squash(`${tagOf(element)} ${hint}`);
-  else if (!CONTROLS.has(node.role)) node.name = hint;
-  else if (hint) node.states.push(`hint=${quote(hint)}`);
+  if (!isControl) node.name = isShape ? squash(`${tagOf(element)} ${caption}`) : caption;
+  // An empty cell is identified by its row, and its classes would read as its content.
+  const isKnown = CELLS.has(node.role) || CONTAINERS.has(node.role);
+  const hint = caption ? isControl && caption : isKnown ? identifierOf(element) : hintOf(element);
+  if (hint) node.states.push(`hint=${quote(hint)}`);
 }

@@ -7,23 +7,37 @@ const MAX_HINT_CHARS = 50;
 /** Classes that change with the pointer, or that do not describe the element's purpose. */
 const INCIDENTAL = /hover|focus|state-|corner|widget|[:[]/;
 
-/** The first available of: CSS-generated text, a naming attribute, an icon's title, classes, an image's file name. */
+/** Words that are meant for people, though they are no accessible name: CSS-generated text or a tooltip. */
+export function captionOf(element: Element): string {
+  const drawnWords = (part: string) => /^"(.*\p{L}{2}.*)"$/u.exec(getComputedStyle(element, part).content)?.[1];
+  return firstOf([
+    drawnWords('::before') ?? drawnWords('::after'),
+    ...['title', 'alt'].map((name) => attributeOf(element, name)),
+    element.querySelector('title')?.textContent,
+  ]);
+}
+
+/** What the page's source calls the element: a test id, a name or an id. */
+export const identifierOf = (element: Element): string =>
+  firstOf(['data-testid', 'name', 'id'].map((name) => attributeOf(element, name)));
+
+/** The first available of: an identifier, classes, an image's file name. A hint is never shown as a name. */
 export function hintOf(element: Element): string {
   const icon = element.querySelector('svg, img, i, use');
   const { backgroundImage, content } = getComputedStyle(element);
   const picture = /url\("([^"]*)"\)/.exec(backgroundImage + content)?.[1];
-  const drawnWords = (part: string) => /^"(.*\p{L}{2}.*)"$/u.exec(getComputedStyle(element, part).content)?.[1];
-  const hints = [
-    drawnWords('::before') ?? drawnWords('::after'),
-    ...['title', 'alt', 'data-testid', 'name', 'id'].map((name) => attributeOf(element, name)),
-    element.querySelector('title')?.textContent,
+  return firstOf([
+    identifierOf(element),
+    fileOf(attributeOf(element, 'src')),
     classesOf(element),
-    fileOf(attributeOf(element, 'src') ?? picture),
+    fileOf(picture),
     icon && (fileOf(attributeOf(icon, 'src')) ?? classesOf(icon)),
     attributeOf(element, 'href'),
-  ];
-  return clip(squash(hints.find((hint) => hint?.trim()) ?? ''), MAX_HINT_CHARS);
+  ]);
 }
+
+const firstOf = (hints: (string | null | undefined)[]) =>
+  clip(squash(hints.find((hint) => hint?.trim()) ?? ''), MAX_HINT_CHARS);
 
 const fileOf = (url: string | null | undefined) => (url?.startsWith('data:') ? '' : url?.split(/[/#]/).pop());
 

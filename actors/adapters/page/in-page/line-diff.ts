@@ -9,6 +9,8 @@ export interface Change {
 const textOf = ({ line }: SourcedLine) => line.head + line.tail;
 const keyOf = (each: SourcedLine) => `${each.line.id ?? ''} ${textOf(each)}`;
 
+const inertKeyOf = ({ line }: SourcedLine) => `${line.id} ${line.isInert}`;
+
 /** Lines with the same key describe the same element, before and after a change. */
 const placeOf = ({ line, sources: [source] }: SourcedLine) =>
   String(line.id ?? `${source ? idOf(source) : ''} ${line.head.split(' ', 1).join()}`);
@@ -39,11 +41,13 @@ export function diffLines(before: SourcedLine[], after: SourcedLine[]): (Change 
   const isChanged = new Set(pair(now.alone, old.alone, placeOf).paired);
   const went = pair(gone, now.alone, placeOf).alone;
   const signed = (sign: Change['sign']) => (line: SourcedLine) => ({ sign, ...line });
-  return [
+  const changes = [
     ...now.alone.map((each) => signed(isChanged.has(each) ? '~' : '+')(each)),
     ...(now.alone.length && went.length ? [] : reordered(old.paired, now.paired)).map(signed('>')),
     ...went.map(signed('-')),
   ];
+  // Opening a modal makes the whole page inert, so inertness is reported only if it is all that changed.
+  return changes.length ? changes : pair(after, before, inertKeyOf).alone.map(signed('~'));
 }
 
 /** The range of lines whose order changed, in the new order. */

@@ -1,9 +1,10 @@
 import type TurndownService from 'turndown';
 import { squash } from '../../../../protocol/quote.ts';
 import type { Look } from './look.ts';
+import type { Reader } from './reader.ts';
 import { frameMarkOf, shownValueOf, withoutMarks } from './text.ts';
 import { attributeOf, isFrame, tagOf } from './tree.ts';
-import { isFadedOut, renderedChildrenOf, renderedLook } from './visibility.ts';
+import { isFadedOut, renderedLook } from './visibility.ts';
 
 const KEPT_TAGS = /^(h[1-6]|p|a|ul|ol|li|pre|code|blockquote|hr|br|em|i|strong|b|img|table|tr|td|th|caption)$/;
 
@@ -26,23 +27,24 @@ export function useTurndown(library: typeof TurndownService): void {
   Turndown = library;
 }
 
-export function markdownOf(root: Element): string {
+export function markdownOf(root: Element, reader: Reader): string {
   if (!Turndown) throw new Error('Turndown has not been loaded');
   const service = new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' });
   service.addRule('table', { filter: 'table', replacement: (_, table) => tableOf(table, service) });
   // A document without a window loads no images and runs no custom elements.
   const inert = document.implementation.createHTMLDocument();
-  inert.body.append(copyOf(root, inert) ?? '');
+  inert.body.append(copyOf(root, inert, reader) ?? '');
   return service.turndown(inert.body);
 }
 
 /** Copies the rendered tree as plain HTML: shadow roots flattened, hidden parts left out and links made absolute. */
-function copyOf(element: Element, inert: Document): Node | undefined {
+function copyOf(element: Element, inert: Document, reader: Reader): Node | undefined {
   const look = renderedLook(element);
-  if (!look || isFadedOut(element, look.style)) return undefined;
+  if (!look || reader.isReplaced(element) || isFadedOut(element, look.style)) return undefined;
   const { isShown } = look;
-  const copy = inert.createElement(plainTagOf(element, look));
-  if (isShown) copy.append(isFrame(element) ? frameMarkOf(element) : withoutMarks(shownValueOf(element)));
+  const editorText = isShown ? reader.editorTextOf(element, look) : undefined;
+  const copy = inert.createElement(editorText ? 'pre' : plainTagOf(element, look));
+  if (isShown) copy.append(isFrame(element) ? frameMarkOf(element) : withoutMarks(editorText || shownValueOf(element)));
   if (element instanceof HTMLAnchorElement && element.href) copy.setAttribute('href', element.href);
   if (element instanceof HTMLImageElement) {
     if (!element.alt || !isShown) return undefined;
@@ -53,8 +55,8 @@ function copyOf(element: Element, inert: Document): Node | undefined {
     const value = attributeOf(element, name);
     if (value) copy.setAttribute(name, value);
   }
-  let children = renderedChildrenOf(element, look).flatMap((child) => {
-    if (child instanceof Element) return copyOf(child, inert) ?? [];
+  let children = reader.childrenOf(element, look).flatMap((child) => {
+    if (child instanceof Element) return copyOf(child, inert, reader) ?? [];
     return child instanceof Text && isShown ? inert.createTextNode(withoutMarks(child.data)) : [];
   });
   while (children.length > MAX_SIBLINGS && copy.localName === 'div') children = grouped(children, inert);

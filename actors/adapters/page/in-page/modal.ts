@@ -31,12 +31,14 @@ export function openModal(): Element | undefined {
   );
 }
 
-/** Whether the pointer can reach some part of the element where it now is. */
-export function isReachable(element: Element): boolean {
-  const [middle] = pointsOn(element);
-  const hit = middle && elementAt(middle.x, middle.y);
-  return Boolean(hit && isWithin(hit, element));
-}
+/** Whether the pointer can reach the element where it now is: its middle, or with `anywhere` an edge too. */
+export const isReachable = (element: Element, anywhere = false): boolean =>
+  pointsOn(element)
+    .slice(0, anywhere ? undefined : 1)
+    .some(({ x, y }) => {
+      const hit = elementAt(x, y);
+      return hit !== null && isWithin(hit, element);
+    });
 
 const isOpaque = (element: Element) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
 

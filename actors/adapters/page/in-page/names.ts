@@ -1,6 +1,6 @@
 import { computeAccessibleName } from 'dom-accessibility-api';
 import { quote, squash } from '../../../../protocol/quote.ts';
-import { hintOf } from './hints.ts';
+import { captionOf, hintOf } from './hints.ts';
 import { ariaLabelsOf, labelsOf } from './labels.ts';
 import { CONTROLS, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { secretFields } from './secret-fields.ts';
@@ -90,7 +90,9 @@ export function headOf(element: Element): string {
   const role = roleOf(element);
   const isField = matches(element, 'input, textarea, select') || role === 'textbox';
   const isPage = element === document.body || element === document.documentElement;
-  const name = nameOf(element, role) || (!isField && !isPage && squash(textOf(element))) || hintOf(element);
+  const name = nameOf(element, role) || (!isField && !isPage && squash(textOf(element))) || captionOf(element);
   const kind = role ?? tagOf(element).replace(/[^\w-]/g, '');
-  return name ? `${kind} ${quote(name, MAX_LABEL_CHARS)}` : kind;
+  if (name) return `${kind} ${quote(name, MAX_LABEL_CHARS)}`;
+  const hint = hintOf(element);
+  return hint ? `${kind} hint=${quote(hint)}` : kind;
 }

@@ -1,24 +1,34 @@
 // Builds the snapshot tree in one pass over the rendered page, keeping what has a role, an affordance or text.
+import { quote } from '../../../../protocol/quote.ts';
 import { noticeShadowRoot } from './activity.ts';
-import { affordanceOf, isScrollable, useOfItems, type Affordance } from './affordances.ts';
-import { controlsIn, nodeOf, shape, type OutlineNode } from './folding.ts';
+import { affordanceOf, isScrollable, listensForPresses, useOfItems, type Affordance } from './affordances.ts';
+import { isTargetCell } from './cells.ts';
+import { foldDecoration } from './decoration.ts';
+import { isDecoy } from './editors.ts';
+import { controlsIn, shape } from './folding.ts';
 import { areasOf } from './image-maps.ts';
 import { labelsOf } from './labels.ts';
 import type { Look } from './look.ts';
 import { nameOf } from './names.ts';
-import { isEditingHost, roleOf } from './roles.ts';
-import { attributeOf, shadowOf, tagOf } from './tree.ts';
+import { markInert, nodeOf, type OutlineNode } from './outline-node.ts';
+import { Reader } from './reader.ts';
+import { CELLS, CONTROLS, isEditingHost, roleOf } from './roles.ts';
+import { attributeOf, hasAttributes, lineageOf, shadowOf, tagOf } from './tree.ts';
+import { describeExtent } from './virtual-lists.ts';
 import { isFadedOut, isVisible, renderedChildrenOf, renderedLook } from './visibility.ts';
 
 const MAX_DEPTH = 1_000;
 
 interface Context {
+  reader: Reader;
   depth: number;
   cursor: string;
   /** Within a label whose text is already its control's name. */
   inLabel: boolean;
   /** The affordance that an ancestor's delegated listener gives to these items. */
   delegated?: Affordance;
+  /** The nearest ancestor that listens for presses. */
+  listener?: Element;
 }
 
 /** Collects the nodes under one parent, joining text that flows together into one. */
@@ -47,51 +57,78 @@ class Siblings {
 
   finish(): OutlineNode[] {
     this.endText();
-    return this.#nodes;
+    return foldDecoration(this.#nodes);
   }
 }
 
 export function outlineTree(root: Element): OutlineNode[] {
   const top = new Siblings();
-  visit(root, top, { depth: 0, cursor: 'auto', inLabel: false });
-  return top.finish();
+  visit(root, top, { reader: new Reader(root), depth: 0, cursor: 'auto', inLabel: false });
+  return lineageOf(root).some(isInert) ? markInert(top.finish()) : top.finish();
 }
 
+const isInert = (element: Element) => attributeOf(element, 'inert') !== null;
+
 function visit(element: Element, siblings: Siblings, outer: Context): void {
-  const look = outer.depth < MAX_DEPTH && renderedLook(element);
+  const look = outer.depth < MAX_DEPTH && !outer.reader.isReplaced(element) && renderedLook(element);
   if (!look) return;
   const isFaded = isFadedOut(element, look.style);
-  if (!isFaded && attributeOf(element, 'aria-hidden') !== 'true') return visitRendered(element, look, siblings, outer);
-  if (isFaded && look.style.pointerEvents === 'none') return;
+  const isPlain = !hasAttributes(element);
+  const isHidden = !isPlain && outer.depth > 0 && attributeOf(element, 'aria-hidden') === 'true';
+  const inert = !isPlain && isInert(element);
+  if (!isFaded && !isHidden && !inert) return visitRendered(element, look, siblings, outer);
+  if ((isFaded && look.style.pointerEvents === 'none') || (isHidden && isDecoy(element))) return;
   const inner = new Siblings();
   visitRendered(element, look, inner, outer);
-  const nodes = inner.finish();
+  const nodes = inert ? markInert(inner.finish()) : inner.finish();
+  // A transparent button appears on hover.
+  const kept = isFaded ? controlsIn(nodes) : isHidden ? withoutDecoration(nodes) : nodes;
+  if (kept.length) siblings.add(kept);
+}
+
+/** `aria-hidden` content without controls is decoration. With controls it is usually a page behind a dialog. */
+function withoutDecoration(nodes: OutlineNode[]): OutlineNode[] {
   const controls = controlsIn(nodes);
-  // Keep controls: a transparent button appears on hover. `aria-hidden` content without controls is decoration, but
-  // with controls it is usually a page behind a dialog, which a person can still see.
-  if (controls.length) siblings.add(isFaded ? controls : nodes);
+  if (!controls.length) return [];
+  const isPage = controls.some(({ role }) => CONTROLS.has(role));
+  // Bare numbers are a gutter's line numbers.
+  return isPage ? nodes : nodes.filter(({ role, name }) => role !== 'text' || !/^\d+$/.test(name));
 }
 
 function visitRendered(element: Element, look: Look, siblings: Siblings, outer: Context): void {
   const { tag, isShown, style } = look;
   const { cursor } = style;
+  const { reader } = outer;
   const role = isShown ? roleOf(element) : undefined;
   const control = tag === 'label' && element instanceof HTMLLabelElement ? element.control : null;
   const asItem = outer.delegated && !['tbody', 'thead', 'g'].includes(tag) ? outer.delegated : undefined;
   let use = isShown && !control ? affordanceOf(element, cursor, outer.cursor) : undefined;
+  const listener = use && listensForPresses(element) ? element : outer.listener;
   const delegated = asItem ? undefined : (use && use !== 'draggable' && useOfItems(element)) || outer.delegated;
   if (delegated && use !== 'dropzone' && tag !== 'svg') use = undefined;
+  if (!use && role && listener && CELLS.has(role) && isTargetCell(element, role, listener)) use = 'clickable';
   if (isShown) use ??= asItem ?? (look.clips && isScrollable(element, style) ? 'scrollable' : undefined);
 
+  const shadow = shadowOf(element);
+  if (shadow) {
+    noticeShadowRoot(shadow);
+    reader.lists.scan(shadow);
+  }
+  const editorText = role === 'textbox' ? reader.editorTextOf(element, look) : undefined;
+  const extent = editorText === undefined ? reader.lists.extentOf(element, look) : reader.lists.found.get(element);
+  if (extent && editorText === undefined && (look.clips || !role)) use = 'scrollable';
+
   const inLabel = outer.inLabel || (control !== null && isNamedByLabel(control));
-  const context = { depth: outer.depth + 1, cursor, inLabel, delegated };
+  const context = { reader, depth: outer.depth + 1, cursor, inLabel, delegated, listener };
   const kind = role ?? use ?? (isShown ? graphicKindOf(element) : undefined);
   if (isShown && tag === 'img' && element instanceof HTMLImageElement)
     siblings.add(areasOf(element).flatMap((area) => shape(area, 'link', undefined, [])));
   if (kind) {
     const inner = new Siblings();
     if (!isEditingHost(element)) visitChildren(element, look, inner, context);
-    return siblings.add(shape(element, kind, use, inner.finish()));
+    const nodes = shape(element, kind, use, inner.finish(), extent && `showing=${quote(describeExtent(extent))}`);
+    if (editorText) nodes[0]?.children.push(nodeOf('text', editorText, [element]));
+    return siblings.add(nodes);
   }
   if (control && isShown) siblings.add(standInFor(control, element));
   endFlow(element, look, siblings);
@@ -105,9 +142,7 @@ function endFlow(element: Element, { tag, display, isInline }: Look, siblings: S
 }
 
 function visitChildren(element: Element, look: Look, siblings: Siblings, context: Context): void {
-  const shadow = shadowOf(element);
-  if (shadow) noticeShadowRoot(shadow);
-  for (const child of renderedChildrenOf(element, look)) {
+  for (const child of context.reader.lists.inOrder(element, renderedChildrenOf(element, look))) {
     if (!(child instanceof Text)) {
       if (child instanceof Element) visit(child, siblings, context);
     } else if (!context.inLabel && look.isShown) {

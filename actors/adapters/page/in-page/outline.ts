@@ -1,7 +1,8 @@
 import { quote } from '../../../../protocol/quote.ts';
-import type { OutlineNode } from './folding.ts';
 import { colorOf } from './hints.ts';
 import { idOf, scopeOf } from './ids.ts';
+import { inLayers } from './outline-layers.ts';
+import type { OutlineNode } from './outline-node.ts';
 import { outlineTree } from './outline-tree.ts';
 import { focusedElement } from './tree.ts';
 
@@ -25,6 +26,8 @@ export interface Line {
   frame?: number;
   /** The frame has `loading="lazy"`. */
   isLazy?: boolean;
+  /** The element takes no input. The host adds the state, since a frame's lines inherit it. */
+  isInert?: boolean;
 }
 
 export interface SourcedLine {
@@ -34,9 +37,12 @@ export interface SourcedLine {
   isPlaced?: boolean;
 }
 
-export function linesOf(root: Element | null): SourcedLine[] {
+export const linesOf = (root: Element | null): SourcedLine[] => flatten(root ? outlineTree(root) : []);
+
+function flatten(nodes: OutlineNode[]): SourcedLine[] {
   const lines: SourcedLine[] = [];
-  const add = ({ role, name, states, actionable, wordless, sources, children }: OutlineNode, depth: number): void => {
+  const add = (node: OutlineNode, depth: number): void => {
+    const { role, name, states, actionable, wordless, inert, sources, children } = node;
     const pieces = name.length > MAX_LINE_CHARS ? name.match(PIECE) : null;
     const first = pieces?.shift() ?? name;
     const source = sources[0];
@@ -47,22 +53,24 @@ export function linesOf(root: Element | null): SourcedLine[] {
       line.frame = idOf(source);
       if (source instanceof HTMLIFrameElement && source.loading === 'lazy') line.isLazy = true;
     }
+    if (inert && (actionable || line.frame)) line.isInert = true;
     const isPlaced = role === 'canvas' || (wordless && PLACED_ROLES.has(role)) || source instanceof SVGTextElement;
     lines.push({ line, sources, isPlaced });
     if (pieces)
       for (const piece of pieces) lines.push({ line: { depth, head: `text ${quote(piece)}`, tail: '' }, sources });
     for (const child of children) add(child, Math.min(depth + 1, MAX_INDENT));
   };
-  for (const node of root ? outlineTree(root) : []) add(node, 0);
+  for (const node of nodes) add(node, 0);
   return lines;
 }
 
 const PIECE = new RegExp(`.{1,${MAX_LINE_CHARS}}(?:\\s|$)|.{1,${MAX_LINE_CHARS}}`, 'gsu');
 
-/** The snapshot's lines. It adds the focus, colours and positions, which would only be noise in a diff. */
+/** The snapshot's lines. It adds the layers, the focus, colours and positions, which would only be noise in a diff. */
 export function outline(scope: number | undefined): Line[] {
   const focused = document.hasFocus() && focusedElement();
-  return linesOf(scopeOf(scope)).map(({ line, sources: [element], isPlaced }) => {
+  const root = scopeOf(scope);
+  return flatten(root ? inLayers(outlineTree(root), root) : []).map(({ line, sources: [element], isPlaced }) => {
     if (line.id && element && isPlaced) line.tail += looksOf(element);
     if (line.id && element === focused) line.tail += ' focused';
     return line;

@@ -1,5 +1,5 @@
 import { getRole } from 'dom-accessibility-api';
-import { attributeOf, isFrame, tagOf } from './tree.ts';
+import { attributeOf, hasEditContext, isFrame, tagOf } from './tree.ts';
 
 const words = (list: string) => new Set(list.split(/\s+/));
 
@@ -59,7 +59,7 @@ export function roleOf(element: Element): string | undefined {
   const stated = attributeOf(element, 'role')?.toLowerCase().split(/\s+/);
   const known = stated?.find(isShown);
   if (known) return known;
-  if (isEditingHost(element)) return 'textbox';
+  if (isEditingHost(element) || hasEditContext(element)) return 'textbox';
   const native = nativeRoleOf(element, tag);
   const isMuted = stated?.some((role) => role === 'presentation' || role === 'none');
   return native && isShown(native) && (!isMuted || CONTROLS.has(native)) ? native : undefined;

@@ -2,6 +2,7 @@ import { FRAME_MARK } from '../text/frame-mark.ts';
 import { squash } from '../../../../protocol/quote.ts';
 import { idOf } from './ids.ts';
 import type { Look } from './look.ts';
+import type { Reader } from './reader.ts';
 import { secretFields } from './secret-fields.ts';
 import { MASK } from './secret-report.ts';
 import { isFrame } from './tree.ts';
@@ -37,18 +38,23 @@ class Lines {
   }
 }
 
-/** Like `innerText`, but through shadow roots and slots. */
-export function textOf(root: Element, { markFrames = false, skipsFaded = false } = {}): string {
+/**
+ * Like `innerText`, but through shadow roots and slots. With a `reader` it is the page's text for an agent: frames are
+ * marked, and transparent parts are left out.
+ */
+export function textOf(root: Element, reader?: Reader): string {
   const lines = new Lines();
   const visit = (element: Element): void => {
     const look = renderedLook(element);
-    if (!look || (skipsFaded && isFadedOut(element, look.style))) return;
+    if (!look || (reader && (reader.isReplaced(element) || isFadedOut(element, look.style)))) return;
     const gap = gapAround(element, look);
     const { isShown, style } = look;
     lines.gap(gap);
-    if (isShown && markFrames && isFrame(element)) lines.add(frameMarkOf(element));
-    if (isShown) lines.addFlowing(withoutMarks(shownValueOf(element)));
-    for (const child of renderedChildrenOf(element, look)) {
+    if (isShown && reader && isFrame(element)) lines.add(frameMarkOf(element));
+    const editorText = isShown ? reader?.editorTextOf(element, look) : undefined;
+    if (editorText) lines.add(withoutMarks(editorText));
+    else if (isShown) lines.addFlowing(withoutMarks(shownValueOf(element)));
+    for (const child of reader?.childrenOf(element, look) ?? renderedChildrenOf(element, look)) {
       if (child instanceof Element) visit(child);
       else if (!(child instanceof Text) || !isShown) continue;
       else if (style.whiteSpaceCollapse === 'collapse') lines.addFlowing(withoutMarks(child.data));

@@ -24,6 +24,9 @@ export const hasAttributes = (element: Element): boolean => Element.prototype.ha
 export const matches = (element: Element, selector: string): boolean =>
   Element.prototype.matches.call(element, selector);
 
+/** Whether the element takes text through the EditContext API, and leaves drawing it to the page. */
+export const hasEditContext = (element: Element): boolean => 'editContext' in element && Boolean(element.editContext);
+
 /** Only CDP can see closed shadow roots, so the host reports them. */
 const closedRoots = new WeakMap<Element, ShadowRoot>();
 

@@ -1,19 +1,12 @@
 import { boxesOfArea } from './image-maps.ts';
 import { Look } from './look.ts';
-import { childrenOf, lineageOf, matches, tagOf } from './tree.ts';
+import { childrenOf, hasEditContext, lineageOf, matches, tagOf } from './tree.ts';
 
-const NEVER_SHOWN = new Set([
-  'head',
-  'area',
-  'script',
-  'style',
-  'template',
-  'noscript',
-  'defs',
-  'title',
-  'desc',
-  'metadata',
-]);
+/** These are not rendered whatever their `display`. In HTML, even a `script` is rendered if the page displays it. */
+const NEVER_SHOWN = new Set(['area', 'noscript']);
+const NEVER_SHOWN_IN_SVG = new Set(
+  'defs title desc metadata script style symbol clipPath mask marker pattern'.split(' '),
+);
 
 /** The children of these elements are fallback content or values, and are not rendered as content. */
 const OPAQUE = new Set(['iframe', 'canvas', 'video', 'audio', 'textarea', 'select', 'progress', 'meter']);
@@ -21,7 +14,7 @@ const OPAQUE = new Set(['iframe', 'canvas', 'video', 'audio', 'textarea', 'selec
 /** Returns the element's styles, or undefined if its whole subtree is not rendered. */
 export function renderedLook(element: Element): Look | undefined {
   const tag = tagOf(element);
-  if (NEVER_SHOWN.has(tag)) return undefined;
+  if (NEVER_SHOWN.has(tag) || (NEVER_SHOWN_IN_SVG.has(tag) && element instanceof SVGElement)) return undefined;
   const look = new Look(tag, getComputedStyle(element));
   return look.display === 'none' || (look.clips && isCollapsed(element, look)) ? undefined : look;
 }
@@ -30,7 +23,7 @@ export function renderedLook(element: Element): Look | undefined {
 function isCollapsed(element: Element, { tag, style, isInline }: Look): boolean {
   if (isInline || tag === 'input' || !(element instanceof HTMLElement)) return false;
   if (element === document.body || element === document.documentElement) return false;
-  if (element.offsetHeight > 0 && element.offsetWidth > 0) return false;
+  if ((element.offsetHeight > 0 && element.offsetWidth > 0) || hasEditContext(element)) return false;
   // A child positioned against an outer ancestor escapes the clip, like a dialog in an empty portal.
   const escapes = (child: Element) => {
     const { position } = getComputedStyle(child);

@@ -1,5 +1,5 @@
 // Watches one action in one document: whether its effects have settled, and what it changed.
-import { quote } from '../../../../protocol/quote.ts';
+import { quote, squash } from '../../../../protocol/quote.ts';
 import { isRestless, listenToChanges, noteOwnChange, subjectOf } from './activity.ts';
 import { Comparison, isSmall } from './comparison.ts';
 import { describeField, type Field } from './fields.ts';
@@ -8,8 +8,10 @@ import { diffLines, linesOnlyIn, type Change } from './line-diff.ts';
 import { headOf } from './names.ts';
 import { linesOf, type Line, type SourcedLine } from './outline.ts';
 import { nextFrame, nextTask, scheduledSoFar, type Scheduled } from './scheduling.ts';
+import { textOf } from './text.ts';
 import { Traces } from './traces.ts';
 import { lineageOf } from './tree.ts';
+import { isSeen } from './visibility.ts';
 
 /** A page timer's delay cannot be observed, so this is how long to wait for one to have an effect. */
 const TIMER_TIMEOUT_MS = 600;
@@ -122,16 +124,9 @@ class Watch {
     const after = this.#comparison.now();
     const all = diffLines(before, after);
     const changes = all.filter((change) => !this.#isNoise(change));
-    // Text that has only become clickable has not disappeared.
-    const isGone = ({ line, sources: [source] }: SourcedLine) => {
-      const name = line.head.slice(line.head.indexOf(' '));
-      return !all.some(
-        (change) => source && change.sources.includes(source) && change.line.id && change.line.head.endsWith(name),
-      );
-    };
     const brief = linesOnlyIn(linesOnlyIn(this.#midway ?? [], before), after)
       .slice(0, MAX_CHANGES)
-      .filter(isGone);
+      .filter((each) => !isStillShown(each, after));
     const [x, y] = this.#scroll;
     return {
       ...capped(changes),
@@ -226,6 +221,14 @@ class Watch {
     if (!(field instanceof Element && 'validationMessage' in field) || this.#complaints.length >= 5) return;
     this.#complaints.push(`${headOf(field)}: ${quote(String(field.validationMessage), 200)}`);
   }
+}
+
+/** A line may only have become clickable, or part of another line, once its element's listeners were known. */
+function isStillShown({ line, sources: [source] }: SourcedLine, after: SourcedLine[]): boolean {
+  if (!source?.isConnected) return false;
+  const name = line.head.slice(line.head.indexOf(' '));
+  if (after.some((each) => each.sources.includes(source) && each.line.id && each.line.head.endsWith(name))) return true;
+  return !line.tail.includes('value=') && name === ` ${quote(squash(textOf(source)))}` && isSeen(source);
 }
 
 const capped = (changes: Change[]) => ({

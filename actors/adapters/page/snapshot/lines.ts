@@ -10,8 +10,10 @@ export interface PageLine extends Line {
   world: World;
 }
 
-export const renderLine = (refs: Refs, world: World, { head, id, tail }: Line): string =>
-  `${head}${id ? ` ${refs.show({ world, id })}` : ''}${tail}`;
+export const renderLine = (refs: Refs, world: World, line: Line): string =>
+  `${line.head}${line.id ? ` ${refs.show({ world, id: line.id })}` : ''}${statesOf(line)}`;
+
+export const statesOf = ({ tail, isInert }: Line): string => (isInert ? `${tail} inert` : tail);
 
 /** The outline of a document or of an element, with each frame's lines under its `iframe`. */
 export async function pageLines(operation: PageOperation, world: World, scope?: number): Promise<PageLine[]> {
@@ -39,5 +41,7 @@ async function linesUnder(world: World, line: Line): Promise<PageLine[]> {
   if (!lines) return flagged('unresponsive');
   // A lazy frame loads when it is scrolled into view, so it needs a ref to scroll to.
   if (line.isLazy && frame?.url === 'about:blank') return flagged('unloaded').map((it) => ({ ...it, id: line.frame }));
-  return [{ ...line, world }, ...lines.map((each) => ({ ...each, depth: each.depth + line.depth + 1 }))];
+  const nested = lines.map((each) => ({ ...each, depth: each.depth + line.depth + 1 }));
+  if (line.isInert) for (const each of nested) each.isInert = each.id !== undefined;
+  return [{ ...line, world }, ...nested];
 }

@@ -4,26 +4,47 @@ import type { Line } from '../in-page/outline.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
 import { checkOffset, fitting } from '../../../../protocol/paging.ts';
-import { quote } from '../../../../protocol/quote.ts';
-import { interactive, matching } from './filter.ts';
-import { pageLines, renderLine, type PageLine } from './lines.ts';
+import { count, quote } from '../../../../protocol/quote.ts';
+import { interactive, isPartial, matching, type Matches } from './filter.ts';
+import { pageLines, renderLine, statesOf, type PageLine } from './lines.ts';
 
 /** Room for a ref, which gets its number only once its line is known to be shown. */
 const REF_CHARS = ' @e1234567'.length;
 
+const MAX_NOTES = 3;
+
 /** Offsets leave refs out, so that they hold however the refs come to be numbered. */
-const charsOf = ({ depth, head, tail }: Line) => 2 * depth + head.length + tail.length + 1;
+const charsOf = (line: Line) => 2 * line.depth + line.head.length + statesOf(line).length + 1;
 
 const totalChars = (lines: Line[]) => lines.reduce((sum, line) => sum + charsOf(line), 0);
 
 export function snapshot(operation: PageOperation, args: PageArgs<'snapshot'>): Promise<Block[]> {
   return reading(operation, args.selector, async (world, element) => {
-    let lines = await pageLines(operation, world, element?.id);
-    if (args.query?.trim()) lines = matching(lines, args.query);
-    if (args.interactive) lines = interactive(lines);
-    const body = lines.length ? pageOfLines(operation, lines, args.offset) : [text(whyEmpty(operation, args))];
-    return [...body, ...matchBlocks(element)];
+    const all = await pageLines(operation, world, element?.id);
+    const query = args.query?.trim() ?? '';
+    const found: Matches<PageLine> = query ? matching(all, query) : { lines: all };
+    const lines = args.interactive ? interactive(found.lines) : found.lines;
+    const inert = args.interactive ? found.lines.filter(({ id, isInert }) => id && isInert).length : 0;
+    const notes = [
+      inert > 0 && `Left out: ${count(inert, 'element')} that cannot be used now, being inert or behind a modal.`,
+      ...(found.partial ? all.filter(isPartial).slice(0, MAX_NOTES) : []).map(
+        (line) =>
+          `Only what is drawn was searched in ${renderLine(operation.tab.browser.refs, line.world, line)}. Scroll it for more.`,
+      ),
+    ];
+    return [
+      ...(lines.length && found.partial ? [text(partialMatchNote(query, found.partial))] : []),
+      ...(lines.length ? pageOfLines(operation, lines, args.offset) : [text(whyEmpty(operation, args, found.lines))]),
+      ...notes.flatMap((note) => (note ? text(note) : [])),
+      ...matchBlocks(element),
+    ];
   });
+}
+
+function partialMatchNote(query: string, { missing, omitted }: NonNullable<Matches<Line>['partial']>): string {
+  const absent = missing.length ? `, and none has ${quote(missing.join(' '), 200)}` : '';
+  const rest = omitted ? ` (${omitted} more are left out)` : '';
+  return `No line matches all of ${quote(query, 200)}${absent}. These match only in part${rest}:`;
 }
 
 function pageOfLines({ tab }: PageOperation, lines: PageLine[], offset = 0): Block[] {
@@ -41,8 +62,13 @@ function pageOfLines({ tab }: PageOperation, lines: PageLine[], offset = 0): Blo
   return [shown, text(`Cut at line ${end} of ${lines.length}. Pass offset=${next} for more, or a query or selector.`)];
 }
 
-function whyEmpty({ tab }: PageOperation, { query, interactive, selector }: PageArgs<'snapshot'>): string {
-  if (query?.trim()) return `No line matches ${quote(query, 200)}. Try other words, or leave query out.`;
+function whyEmpty(
+  { tab }: PageOperation,
+  { query, interactive, selector }: PageArgs<'snapshot'>,
+  matched: Line[],
+): string {
+  if (query?.trim() && !matched.length)
+    return `No line matches ${quote(query, 200)}. Try other words, or leave query out.`;
   if (interactive) return 'There is nothing to act on.';
   if (selector) return 'The element shows nothing.';
   return tab.frames.main.stage === 'load'

@@ -108,7 +108,7 @@ describe('what is covered', () => {
     expect(await outlineOf(page)).toBe(
       lines(
         'shape "circle" @ color="red" size=20x20 at=20,30',
-        'clickable "swatch-big" @ color="olive" size=20x20 at=10,60',
+        'clickable @ hint="swatch-big" color="olive" size=20x20 at=10,60',
       ),
     );
   });
