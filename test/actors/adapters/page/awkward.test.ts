@@ -80,7 +80,7 @@ test('the areas of an image map are links', async () => {
   const tab = await browser.open(`<div style="height: 2000px"></div>
     <img usemap="#m" width="200" height="200" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
     <map name="m"><area coords="0,0,30,30" href="#north" alt="North"><area shape="circle" coords="150,150,9" href="#south" alt="South"></map>`);
-  expect(await tab.outline()).toBe('link "North" @\nlink "South" @');
+  expect(await tab.outline()).toBe('link "North" @\nlink "South" @\nimg no-alt');
   expect(await tab.click(await tab.ref('South'))).toContain('/#south');
 });
 
