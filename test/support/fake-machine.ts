@@ -50,7 +50,7 @@ export async function fakeMachine(traits: Partial<Machine> = {}) {
 
 /** An `fc-list` for `command`. It lists every language once a font is on the system, or in the given configuration. */
 export const FC_LIST = `if [ -e "$ROOT/usr/share/fonts/All.ttf" ] || [ -e "\${FONTCONFIG_FILE%/*}/files/All.ttf" ]
-  then echo ':lang=${Object.values(LANGUAGE_OF).join('|')}'; else echo ':lang=ar|en|he'; fi`;
+  then echo ':lang=${Object.values(LANGUAGE_OF).join('|')}'; else echo ':lang=en|he|ur'; fi`;
 
 type Served = string | Uint8Array | ((response: ServerResponse) => void);
 

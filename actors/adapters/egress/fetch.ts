@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { IncomingMessage, request, type IncomingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { EgressProxy } from './proxy.ts';
+import { versionOf } from './server-protocols.ts';
 
 const MAX_REDIRECTS = 5;
 
@@ -37,8 +38,7 @@ export async function get(
 ): Promise<Readable & { statusCode?: number; headers: IncomingHttpHeaders }> {
   if (!['http:', 'https:'].includes(url.protocol)) throw new Error('Only http and https can be fetched');
   const socket = await proxy.connectFor(page, url, signal);
-  if ('alpnProtocol' in socket && socket.alpnProtocol === 'h2')
-    return (await import('./http2-fetch.ts')).getOverHttp2(socket, url, headers, signal);
+  if (versionOf(socket) === 'h2') return (await import('./http2-fetch.ts')).getOverHttp2(socket, url, headers, signal);
   const sent = request({
     path: url.pathname + url.search,
     headers: { ...headers, host: url.host },

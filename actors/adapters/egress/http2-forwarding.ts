@@ -35,7 +35,6 @@ const LIMITS = { maxSessionMemory: 128, maxHeaderListPairs: 2_048, maxSendHeader
  * resets only its own stream, as it does if the port is closed, since pages of any origin may share the connection.
  */
 export function forwardHttp2(client: Duplex, local: LocalServer): void {
-  if (client.destroyed) return;
   const settings = { ...SETTINGS, maxConcurrentStreams: MAX_STREAMS };
   const browser = performServerHandshake(client, { ...LIMITS, settings });
   browser.on('error', () => client.destroy()).setLocalWindowSize(SESSION_WINDOW_BYTES);

@@ -40,10 +40,11 @@ export function relayStream(
       if (browser.writableEnded) server.resume();
     }),
   );
+  // A server may answer, and close the stream, before it has read the whole upload. The rest is discarded.
+  server.on('aborted', () => browser.unpipe(server).resume());
   server.on('error', ignore).on('close', () => {
-    // A server may answer before it has read the whole upload. The rest is discarded.
-    if (isComplete()) browser.unpipe(server).resume();
-    else if (server.rstCode === constants.NGHTTP2_REFUSED_STREAM && !browser.headersSent) browser.close(server.rstCode);
+    if (isComplete()) return;
+    if (server.rstCode === constants.NGHTTP2_REFUSED_STREAM && !browser.headersSent) browser.close(server.rstCode);
     else fail();
   });
   browser.on('close', () => cancel.abort());
@@ -58,7 +59,7 @@ function relayBody(from: Http2Stream, to: Http2Stream): () => boolean {
   // Node also emits `end` for a stream that was reset, or whose connection broke. Its own listener destroys the stream.
   from.prependListener('end', () => {
     isComplete = !from.rstCode && !from.destroyed;
-    if (isComplete) to.end();
+    if (isComplete && !to.writableEnded) to.end();
   });
   to.on('wantTrailers', () => {
     try {

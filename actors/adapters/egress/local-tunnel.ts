@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import { forwardHttp1 } from './http1-forwarding.ts';
 import type { LocalServer } from './local-server.ts';
 import type { RequestHead } from './request-reader.ts';
-import { VersionMismatch, type HttpVersion, type ServerProtocols } from './server-protocols.ts';
+import { versionOf, VersionMismatch, type HttpVersion, type ServerProtocols } from './server-protocols.ts';
 
 const TLS_HANDSHAKE = 0x16;
 
@@ -28,18 +28,33 @@ export async function inspect(browser: Duplex, inspector: RequestInspector): Pro
 }
 
 async function inspectTls(browser: Duplex, inspector: RequestInspector): Promise<void> {
-  const { authority, protocols } = inspector;
-  const { terminate, versionOf } = await import('./tls.ts');
-  const { client, offersHttp2 } = await terminate(browser, inspector.key, () => protocols.expected(authority));
-  const version = versionOf(client);
-  // Chromium retries a 421 only once, so it must not find another idle HTTP/1.1 connection to retry on.
-  const keep = version === 'h2' || !offersHttp2 ? undefined : protocols.onChange(authority, () => browser.destroy());
-  browser.once('close', () => keep?.());
+  const [{ terminate }, { forwardHttp2 }] = await Promise.all([import('./tls.ts'), import('./http2-forwarding.ts')]);
+  if (browser.destroyed) return;
+  const preferred = () => inspector.protocols.expected(inspector.authority);
+  terminate(browser, inspector.key, preferred, (client, offersHttp2) => {
+    const version = versionOf(client.on('error', () => client.destroy()));
+    const server = secureServer(browser, inspector, version, offersHttp2);
+    if (version === 'h2') forwardHttp2(client, server);
+    else forwardHttp1(browser, client, server);
+  });
+}
 
-  const server: LocalServer = {
+function secureServer(
+  browser: Duplex,
+  inspector: RequestInspector,
+  version: HttpVersion,
+  offersHttp2: boolean,
+): LocalServer {
+  const { authority, protocols } = inspector;
+  // Chromium retries a 421 only once, so it must not find another idle HTTP/1.1 connection to retry on.
+  const stopWatching =
+    version === 'h2' || !offersHttp2 ? undefined : protocols.onChange(authority, () => browser.destroy());
+  browser.once('close', () => stopWatching?.());
+
+  return {
     authority,
     admit(head, connect) {
-      keep?.();
+      stopWatching?.();
       return inspector.admit(head, true, connect);
     },
     async dial() {
@@ -52,8 +67,6 @@ async function inspectTls(browser: Duplex, inspector: RequestInspector): Promise
       throw new VersionMismatch();
     },
   };
-  if (version === 'h2') (await import('./http2-forwarding.ts')).forwardHttp2(client, server);
-  else forwardHttp1(browser, client, server);
 }
 
 /** Peeks at the first byte. A preconnected socket may stay silent until Chromium closes it. */

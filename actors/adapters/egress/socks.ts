@@ -1,6 +1,7 @@
 // The server's side of SOCKS5 (RFC 1928), as far as Chromium uses it: no authentication, and CONNECT to a name.
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
+import { ignore } from '../../../protocol/abort.ts';
 import { hostOf } from './addresses.ts';
 
 const VERSION = 5;
@@ -27,6 +28,16 @@ export const authorityOf = ({ host, port }: Destination): string =>
   `${host.includes(':') ? `[${host}]` : host}:${port}`;
 
 export async function readRequest(socket: Duplex, signal: AbortSignal): Promise<Destination> {
+  // A stream that holds part of a field emits `readable` at once for its first listener, which would loop for ever.
+  socket.on('readable', ignore);
+  try {
+    return await negotiate(socket, signal);
+  } finally {
+    socket.off('readable', ignore);
+  }
+}
+
+async function negotiate(socket: Duplex, signal: AbortSignal): Promise<Destination> {
   async function take(count: number): Promise<Buffer> {
     if (count === 0) throw new Error('A SOCKS field is empty');
     for (;;) {

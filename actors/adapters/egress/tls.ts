@@ -1,7 +1,8 @@
 import type { KeyPairKeyObjectResult } from 'node:crypto';
 import { once } from 'node:events';
-import type { Duplex } from 'node:stream';
-import { connect, createServer, TLSSocket } from 'node:tls';
+import { Socket } from 'node:net';
+import { Duplex } from 'node:stream';
+import { connect, createServer } from 'node:tls';
 import { isOwnAddress, literalOf } from './addresses.ts';
 import { certificateFor } from './certificate.ts';
 import { isPrivateName, type CheckedDestination } from './egress-policy.ts';
@@ -12,6 +13,13 @@ const HANDSHAKE_TIMEOUT_MS = 10 * 60_000;
 const credentials = new WeakMap<KeyPairKeyObjectResult, { key: string | Buffer; cert: string }>();
 
 /**
+ * Keeps TLS from taking over a socket's native handle. Node's HTTP/2 ignores a failed write on such a handle, and then
+ * neither reads nor closes. Through a stream, the failure is an ordinary error.
+ */
+const asStream = (socket: Duplex): Duplex =>
+  socket instanceof Socket ? Duplex.from({ readable: socket, writable: socket }) : socket;
+
+/**
  * Terminates the browser's TLS connection, with a key that only this browser trusts. The handshake picks the
  * `preferred` HTTP version if the browser offers it. Its timeout is long, as the browser may be suspended meanwhile.
  */
@@ -19,29 +27,26 @@ export function terminate(
   browser: Duplex,
   key: KeyPairKeyObjectResult,
   preferred: () => HttpVersion,
-): Promise<{ client: Duplex; offersHttp2: boolean }> {
+  onSecure: (client: Duplex, offersHttp2: boolean) => void,
+): void {
   const own = credentials.get(key) ?? {
     key: key.privateKey.export({ type: 'pkcs8', format: 'pem' }),
     cert: certificateFor(key),
   };
   credentials.set(key, own);
+  const stream = asStream(browser);
   // Otherwise a connection that Chromium abandons during the handshake would stay open until the timeout.
-  browser.allowHalfOpen = false;
+  stream.allowHalfOpen = false;
   let offersHttp2 = false;
   const ALPNCallback = ({ protocols }: { protocols: string[] }) => {
     offersHttp2 = protocols.includes('h2');
     return [preferred(), 'http/1.1'].find((version) => protocols.includes(version));
   };
-  return new Promise((resolve, reject) => {
-    createServer({ ...own, ALPNCallback, handshakeTimeout: HANDSHAKE_TIMEOUT_MS })
-      .on('secureConnection', (client) => resolve({ client: client.on('error', () => client.destroy()), offersHttp2 }))
-      .on('tlsClientError', reject)
-      .emit('connection', browser);
-  });
+  createServer({ ...own, ALPNCallback, handshakeTimeout: HANDSHAKE_TIMEOUT_MS })
+    .on('secureConnection', (client) => onSecure(client, offersHttp2))
+    .on('tlsClientError', () => browser.destroy())
+    .emit('connection', stream);
 }
-
-export const versionOf = (socket: Duplex): HttpVersion =>
-  socket instanceof TLSSocket && socket.alpnProtocol === 'h2' ? 'h2' : 'http/1.1';
 
 /**
  * Whether to verify the server's certificate. A dev server's is self-signed. But a public name on a private address may
@@ -59,12 +64,14 @@ export async function secure(
   signal: AbortSignal,
 ): Promise<Duplex> {
   const secured = connect({
-    socket,
+    socket: alpn?.includes('h2') ? asStream(socket) : socket,
     host,
     servername: literalOf(host) ? '' : host,
     rejectUnauthorized: verify,
     ALPNProtocols: alpn,
   });
+  // Closing the stream underneath may report one more error.
+  secured.on('error', () => secured.destroy());
   try {
     await once(secured, 'secureConnect', { signal });
     return secured;

@@ -17,7 +17,7 @@ const DEBIAN_PACKAGE_OF: Record<Script, string> = {
   Kannada: 'fonts-lohit-knda',
   Malayalam: 'fonts-lohit-mlym',
   Sinhala: 'fonts-lklug-sinhala',
-  Arabic: 'fonts-dejavu-core',
+  Arabic: 'fonts-hosny-amiri',
   Hebrew: 'fonts-dejavu-core',
   Thai: 'fonts-tlwg-loma-otf',
   Emoji: 'fonts-noto-color-emoji',

@@ -25,7 +25,8 @@ export const LANGUAGE_OF = {
   Kannada: 'kn',
   Malayalam: 'ml',
   Sinhala: 'si',
-  Arabic: 'ar',
+  // Urdu has letters that many fonts for Arabic lack.
+  Arabic: 'ur',
   Hebrew: 'he',
   Thai: 'th',
   Emoji: 'und-zsye',

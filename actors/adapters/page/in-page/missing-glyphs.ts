@@ -10,19 +10,22 @@ const NO_GLYPH = '\u{10FFFF}';
 export function scriptsDrawnAsBoxes(scripts: string[]): string[] {
   const patternOf = (script: string) =>
     script === 'Emoji' ? '\\p{Emoji_Presentation}' : `(?=\\p{L})\\p{Script=${script}}`;
-  const unseen = new Map(scripts.map((script) => [script, new RegExp(patternOf(script), 'u')]));
+  const unseen = new Map(scripts.map((script) => [script, new RegExp(patternOf(script), 'gu')]));
   const anyScript = new RegExp(scripts.map(patternOf).join('|'), 'u');
   const checked = new Set<string>();
+
+  /** Draws the character, since the page may bring a web font for it. */
+  function isBox(character: string, fontFamily: string): boolean {
+    if (checked.has(character + fontFamily) || checked.size >= MAX_GLYPH_CHECKS) return false;
+    checked.add(character + fontFamily);
+    return pixelsOf(character, fontFamily) === pixelsOf(NO_GLYPH, fontFamily);
+  }
 
   function check(text: string, element: Element): void {
     if (!anyScript.test(text) || !isRendered(element)) return;
     const { fontFamily } = getComputedStyle(element);
     for (const [script, pattern] of unseen) {
-      const character = pattern.exec(text)?.[0];
-      if (!character || checked.has(character + fontFamily) || checked.size >= MAX_GLYPH_CHECKS) continue;
-      checked.add(character + fontFamily);
-      // The page may bring a web font for the script.
-      if (pixelsOf(character, fontFamily) === pixelsOf(NO_GLYPH, fontFamily)) unseen.delete(script);
+      if (text.match(pattern)?.some((character) => isBox(character, fontFamily))) unseen.delete(script);
     }
   }
 

@@ -45,7 +45,7 @@ async function sessionTo(onStream = (stream) => stream.respond({}, { endStream: 
 
   const socket = await channelTo(proxy.accept);
   socket.write(Buffer.concat([Buffer.of(5, 1, 0, 5, 1, 0, 3, 9), Buffer.from('localhost'), Buffer.of(11, 184)]));
-  while (!socket.read(12)) await once(socket, 'readable');
+  for (const replyBytes of [2, 10]) while (!socket.read(replyBytes)) await once(socket, 'readable');
   const createConnection = () => connectTls({ socket, ALPNProtocols: ['h2'], rejectUnauthorized: false });
   const session = connect(ORIGIN, { createConnection }).on('error', () => session.destroy());
   onTestFinished(() => {

@@ -107,8 +107,9 @@ test('a large upload and a streamed one arrive whole', async () => {
 
 test('an answer that comes before the upload has ended is delivered', async () => {
   await open('both', { '/small': (_, response) => response.writeHead(413).end('Too large') });
-  const sent = `fetch('/small', { method: 'POST', body: 'x'.repeat(8e6) }).then((reply) => reply.text())`;
-  expect(await agent.evaluate(sent)).toBe('Too large');
+  const sent = `fetch('/small', { method: 'POST', body: 'x'.repeat(2e6) }).then((reply) => reply.text())`;
+  const answers = await agent.evaluate(`Promise.all(Array.from({ length: 10 }, () => ${sent}))`);
+  expect(answers).toEqual(Array(10).fill('Too large'));
 });
 
 test('early hints, several cookies and responses without a body pass through', async () => {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { duplexPair } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { fetchThrough } from '../../../../actors/adapters/egress/fetch.ts';
 import { EgressProxy } from '../../../../actors/adapters/egress/proxy.ts';
@@ -106,4 +107,16 @@ test('a local server is not dialled for what is not HTTP, as from a TURN client'
   const socket = await tunnel(proxy);
   socket.write('\0\x03\0\0 FLUSHALL\r\n\r\n');
   expect([await text(socket), dialled]).toEqual(['', []]);
+});
+
+test('a SOCKS request may arrive a byte at a time', async () => {
+  const [ours, theirs] = duplexPair();
+  newProxy().proxy.accept(theirs);
+  const replies = [];
+  ours.on('data', (chunk) => replies.push(...chunk));
+  for (const byte of [5, 1, 0, 5, 1, 0, 3, 9, ...Buffer.from('localhost'), 11, 184]) {
+    ours.write(Buffer.of(byte));
+    await setImmediate();
+  }
+  await expect.poll(() => replies.slice(0, 4)).toEqual([5, 0, 5, 0]);
 });

@@ -15,12 +15,12 @@ async function screenshotOf(page, missingScripts) {
 
 test('the installed fonts draw every script', async () => {
   expect(await browser.sidecar.traits.fonts.missingScripts()).toEqual([]);
-  const sample = 'Ab 東京 汉字 あ ア 한 क ক ਕ ક କ க క ಕ ക ක ع א ก 🦊';
+  const sample = 'Ab 東京 汉字 あ ア 한 क ক ਕ ક କ க క ಕ ക ක ع ے א ก 🦊';
   expect(await screenshotOf(`<p>${sample}</p>`, SCRIPTS)).not.toContain('font');
 });
 
 test('a screenshot names the scripts whose text it shows as empty boxes', async () => {
-  const page = `<div><template shadowrootmode="open"><p>${RARE_HAN}</p></template></div>`;
+  const page = `<div><template shadowrootmode="open"><p>東${RARE_HAN}</p></template></div>`;
   expect(await screenshotOf(page, ['Han', 'Thai'])).toMatch(/^The browser has no font for Han, so .* install$/);
 });
 
