@@ -5,6 +5,7 @@ import { agentOf, startSession, verbsOf } from './agents/agent.ts';
 import { devtools } from './agents/devtools.ts';
 import { playwright } from './agents/playwright.ts';
 import { porthole } from './agents/porthole.ts';
+import { FIRST_WAY } from './agents/ways.ts';
 import { COMPONENTS } from './flows/components.ts';
 import { EDITORS } from './flows/editors.ts';
 import { eventually } from './flows/flow.ts';
@@ -49,9 +50,9 @@ async function tryPeer(peer, app, flow) {
   const note = (way, { error, calls }) => {
     if (process.env.APPS_VERBOSE) console.log(`${peer.name}, ${way}: ${error.message.slice(0, 400)}\n${calls}\n`);
   };
-  const first = await attempt(peer, app, flow);
+  const first = await attempt(peer, app, flow, FIRST_WAY);
   if (!first.error) return 'pass';
-  note('its own tool', first);
+  note('the first way', first);
   for (const [name, way] of Object.entries(peer.ways)) {
     if (!verbsOf(way).some((verb) => first.used.has(verb))) continue;
     const next = await attempt(peer, app, flow, way);

@@ -51,7 +51,7 @@ export function agentOf({ tools, transcript }, way = () => ({})) {
     if (!target.name) return tools.locate(target);
     const deadline = Date.now() + FIND_TIMEOUT_MS;
     do {
-      const ref = refIn(await tools.nodes(), target) ?? refIn((await tools.hiddenNodes?.()) ?? [], target);
+      const ref = refIn(await tools.nodes(), target);
       if (ref) return ref;
       await sleep(250);
     } while (Date.now() < deadline);

@@ -5,7 +5,7 @@ import { CENTRE, COMMON_WAYS, extended } from './ways.ts';
 const parse = (snapshot) =>
   [...snapshot.matchAll(/^ *uid=(\S+)(?: ([\w-]+))?(?: "(.*?)")?/gm)]
     .map(([, ref, role = 'text', name = '']) => ({ role, name, ref }))
-    .filter(({ role }) => !['RootWebArea', 'InlineTextBox'].includes(role));
+    .filter(({ role }) => !['RootWebArea', 'InlineTextBox', 'ignored'].includes(role));
 
 /** Its tools take no CSS, so an element without a uid is clicked at its centre. */
 function connect(callTool) {
@@ -17,9 +17,8 @@ function connect(callTool) {
   return {
     goto: (url) => tool('navigate_page', { type: 'url', url }),
     snapshot: () => tool('take_snapshot'),
-    nodes: async () => parse(await tool('take_snapshot')),
     // The usual snapshot drops some nodes, such as the options of a custom list.
-    hiddenNodes: async () => parse(await tool('take_snapshot', { verbose: true })),
+    nodes: async () => parse(await tool('take_snapshot', { verbose: true })),
     locate: ({ css }) => evaluate(`(${CENTRE})(document.querySelector(${JSON.stringify(css)}))`),
     logs: async () => `${await tool('list_console_messages')}\n${await tool('list_network_requests')}`,
     waitFor: (text) => tool('wait_for', { text: [text], timeout: 20_000 }),

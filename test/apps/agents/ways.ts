@@ -48,18 +48,29 @@ async function focusByCss({ find, tools }, target) {
   return tools.click(target.css ? await tools.locate(target) : await find(target));
 }
 
+/** A peer's select tool is for native selects, so an agent starts without it. */
+export const FIRST_WAY = selecting((agent, name) => agent.click({ role: 'option', name }));
+
 export const COMMON_WAYS = {
-  'open, click the option': selecting((agent, name) => agent.click({ role: 'option', name })),
   'open, click the text': selecting(clickDrawn),
   'open, search': selecting(search),
   'open, arrow down': selecting(withKey('ArrowDown')),
   'open, arrow up': selecting(withKey('ArrowUp')),
+  'the select tool': ({ select }) => ({ select }),
   'focus by CSS, select all, insert': (agent) => ({
     focus: (target) => focusByCss(agent, target),
     async fill(target, value) {
       await focusByCss(agent, target);
       await agent.press('Control+a');
       return (agent.tools.insert ?? agent.type)(value);
+    },
+  }),
+  'select all, paste': (agent) => ({
+    async fill(target, value) {
+      await focusByCss(agent, target);
+      await agent.press('Control+a');
+      await agent.tools.evaluate(`navigator.clipboard.writeText(${JSON.stringify(value)}).then(() => true)`);
+      return agent.press('Control+v');
     },
   }),
 };
@@ -75,5 +86,5 @@ export const CENTRE = `(element) => {
   return { x: Math.round(x + width / 2), y: Math.round(y + height / 2) };
 }`;
 
-/** A contender with more command-line arguments and variables. */
+/** A contender whose arguments and variables pass through `change`. */
 export const extended = (contender, change) => ({ ...contender, launch: (home) => change(contender.launch(home)) });
