@@ -1,4 +1,5 @@
 // Runs every flow on Porthole, which must pass it. With APPS_PEERS set, the peers run it too, and a table is printed.
+import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { agentBrowser } from './agents/agent-browser.ts';
 import { agentOf, startSession, verbsOf } from './agents/agent.ts';
@@ -77,7 +78,9 @@ describe.each(Object.entries({ ...COMPONENTS, ...GRIDS, ...EDITORS, ...SERVERS }
   test.each(Object.entries(flows))('%s', async (title, flow) => {
     const { error, calls } = await attempt(porthole, app, flow);
     const row = (table[`${name}: ${title}`] = { [porthole.name]: error ? 'FAIL' : 'pass' });
-    for (const peer of PEERS) row[peer.name] = await tryPeer(peer, app, flow);
+    // Most of a peer's time goes on timeouts, so they overlap, unless they would share a server's state.
+    const cells = await pLimit(app.reset ? 1 : 3).map(PEERS, (peer) => tryPeer(peer, app, flow));
+    PEERS.forEach((peer, index) => (row[peer.name] = cells[index]));
     if (error) throw new Error(`${error.message.slice(0, 600)}\n${calls}`);
   });
 });

@@ -30,13 +30,17 @@ async function clickDrawn({ tools }, value) {
   return tools.click(drawn?.ref ?? tools.locateByText(value));
 }
 
-const withKey = (key) => async (agent, value) => {
+/** The long lists are in order, so any option shows which way the value lies. */
+async function arrowTo(agent, value) {
+  const shown = (await agent.tools.nodes()).findLast(({ role }) => role === 'option');
+  if (!shown) throw new Error('The snapshot has no options.');
+  const key = value.localeCompare(shown.name, 'en', { numeric: true }) > 0 ? 'ArrowDown' : 'ArrowUp';
   for (let look = 0; look < MAX_LOOKS; look += 1) {
     if (new RegExp(`\\b${value}\\b`).test(await agent.snapshot())) return clickDrawn(agent, value);
     for (let press = 0; press < KEYS_PER_LOOK; press += 1) await agent.press(key);
   }
   throw new Error(`${key} did not reach "${value}".`);
-};
+}
 
 async function search(agent, value) {
   await agent.type(value);
@@ -54,8 +58,7 @@ export const FIRST_WAY = selecting((agent, name) => agent.click({ role: 'option'
 export const COMMON_WAYS = {
   'open, click the text': selecting(clickDrawn),
   'open, search': selecting(search),
-  'open, arrow down': selecting(withKey('ArrowDown')),
-  'open, arrow up': selecting(withKey('ArrowUp')),
+  'open, arrow keys': selecting(arrowTo),
   'the select tool': ({ select }) => ({ select }),
   'focus by CSS, select all, insert': (agent) => ({
     focus: (target) => focusByCss(agent, target),
