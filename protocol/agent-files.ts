@@ -9,6 +9,16 @@ export interface OpenFile {
   bytes: AsyncIterable<Uint8Array>;
 }
 
+export const MAX_FOLDER_FILES = 1_000;
+
+export interface FolderListing {
+  name: string;
+  /** Each file at any depth, relative to the folder and with forward slashes. */
+  files: string[];
+  /** How many dot-files, dot-folders and links were left out. */
+  skipped: number;
+}
+
 /**
  * The files on an agent's side. Only its shim opens a path that the agent names, and it refuses one outside the
  * workspace folder with `BLOCKED_BY_POLICY`. A relative path starts from the folder that the agent started in.
@@ -16,6 +26,7 @@ export interface OpenFile {
 export interface AgentFiles {
   /** With `page`, a `file:` URL, a relative path starts from the workspace folder that holds that page instead. */
   read(path: string, options?: { page?: string }): Promise<OpenFile>;
+  list(path: string): Promise<FolderListing>;
   /** Returns the absolute path that was written. */
   save(path: string, bytes: Bytes, options?: { overwrite?: boolean }): Promise<string>;
   /** Saves a file in the agent's private downloads folder, under an unused name, and returns its absolute path. */

@@ -29,7 +29,7 @@ const KEY_CODES = {
 
 // prettier-ignore
 const ALIASES = {
-  return: 'Enter', numpadenter: 'Enter', esc: 'Escape', del: 'Delete', ins: 'Insert', left: 'ArrowLeft', up: 'ArrowUp',
+  return: 'Enter', esc: 'Escape', del: 'Delete', ins: 'Insert', left: 'ArrowLeft', up: 'ArrowUp',
   right: 'ArrowRight', down: 'ArrowDown', pgup: 'PageUp', pgdn: 'PageDown', ctrl: 'Control', ctl: 'Control',
   controlormeta: 'Control', mod: 'Control', cmd: 'Meta', command: 'Meta', win: 'Meta', super: 'Meta', option: 'Alt',
   opt: 'Alt', spacebar: ' ', plus: '+',
@@ -44,6 +44,12 @@ const PRINTABLE: Printable[] = [
   ['BracketLeft', 219, '[', '{'], ['Backslash', 220, '\\', '|'], ['BracketRight', 221, ']', '}'], ['Quote', 222, "'", '"'],
   ...Array.from(')!@#$%^&*(', (shifted, digit): Printable => [`Digit${digit}`, 48 + digit, String(digit), shifted]),
   ...Array.from('ABCDEFGHIJKLMNOPQRSTUVWXYZ', (big): Printable => [`Key${big}`, big.charCodeAt(0), big.toLowerCase(), big]),
+];
+
+// prettier-ignore
+const NUMPAD: [name: string, keyCode: number, key: string][] = [
+  ['Multiply', 106, '*'], ['Add', 107, '+'], ['Subtract', 109, '-'], ['Decimal', 110, '.'], ['Divide', 111, '/'],
+  ['Enter', 13, 'Enter'], ...Array.from('0123456789', (digit): [string, number, string] => [digit, 96 + Number(digit), digit]),
 ];
 
 const isModifier = (name: string): name is Modifier => Object.hasOwn(MODIFIER_BITS, name);
@@ -61,6 +67,13 @@ for (const [key, keyCode] of [...Object.entries(KEY_CODES), ...functionKeys]) {
   const code = isModifier(key) ? `${key}Left` : key;
   BY_NAME.set(key.toLowerCase(), { key, code, keyCode, text: key === 'Enter' ? '\r' : undefined });
 }
+for (const [name, keyCode, key] of NUMPAD)
+  BY_NAME.set(`numpad${name.toLowerCase()}`, {
+    key,
+    code: `Numpad${name}`,
+    keyCode,
+    text: key === 'Enter' ? '\r' : key,
+  });
 for (const [alias, name] of Object.entries(ALIASES)) {
   const key = BY_CHARACTER.get(name) ?? BY_NAME.get(name.toLowerCase());
   if (key) BY_NAME.set(alias, key);
@@ -97,7 +110,8 @@ export function parseChord(written: string): Chord {
   }
   // The K of "Control+K" names the key, and asks for no Shift.
   const key = namedKey(modifiers.size && /^[A-Z]$/.test(rest) ? rest.toLowerCase() : rest);
-  const shifted = modifiers.has('Shift') && PRINTABLE.find(([, , plain]) => plain === key.key)?.[3];
+  const shifted =
+    modifiers.has('Shift') && PRINTABLE.find(([code, , plain]) => code === key.code && plain === key.key)?.[3];
   return { modifiers: [...modifiers], key: shifted ? keyFor(shifted) : key };
 }
 

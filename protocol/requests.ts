@@ -1,6 +1,7 @@
 // What an agent's shim and the host ask of each other.
 import { z } from 'zod';
 import { id, loss } from './events.ts';
+import { MAX_FOLDER_FILES } from './agent-files.ts';
 import { verdict } from './grants.ts';
 import { toolResult } from './result.ts';
 import { modelSettings, sessionSettings } from './settings.ts';
@@ -47,6 +48,7 @@ export const callReply = z.object({ result: toolResult, memo: resumeState });
 /** `stream` names bytes that the other end offers. */
 export const fileRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('read'), path: z.string(), page: z.string().optional() }),
+  z.object({ type: z.literal('list'), path: z.string() }),
   z.object({ type: z.literal('save'), path: z.string(), stream: z.int(), overwrite: z.boolean().optional() }),
   z.object({ type: z.literal('keepDownload'), name: z.string(), stream: z.int() }),
 ]);
@@ -57,4 +59,9 @@ export const elicitation = z.object({ type: z.literal('elicit'), question: z.str
 export const elicited = z.object({ answer: verdict.optional() });
 
 export const readReply = z.object({ path: z.string(), stream: z.int() });
+export const listReply = z.object({
+  name: z.string(),
+  files: z.array(z.string()).max(MAX_FOLDER_FILES),
+  skipped: z.int(),
+});
 export const writeReply = z.object({ path: z.string() });

@@ -39,7 +39,8 @@ export type NavigationVerb = 'navigate' | 'reload' | 'back' | 'forward';
 /** What was done. It never holds the text that was filled in or typed. */
 export type Action = (
   | { verb: 'click'; button: 'left' | 'right' | 'middle'; count: number; target?: ElementTarget; at?: ViewportPoint }
-  | { verb: 'hover' | 'fill' | 'check' | 'uncheck' | 'openList'; target: ElementTarget }
+  | { verb: 'hover'; target?: ElementTarget; at?: ViewportPoint }
+  | { verb: 'fill' | 'check' | 'uncheck' | 'openList'; target: ElementTarget }
   | { verb: 'type'; target: ElementTarget; submitted: boolean }
   | { verb: 'press'; key: string; target?: ElementTarget }
   | { verb: 'paste'; target?: ElementTarget }
@@ -48,7 +49,7 @@ export type Action = (
   | { verb: 'upload' | 'dropFiles'; files: string[]; target: ElementTarget }
   /** `target` is the element that was scrolled into view. */
   | { verb: 'scroll'; target?: ElementTarget; result?: ScrollResult }
-  | { verb: 'wheel'; axis: 'x' | 'y'; target?: ElementTarget }
+  | { verb: 'wheel'; axis: 'x' | 'y'; target?: ElementTarget; at?: ViewportPoint; result?: ScrollResult }
   | { verb: 'answerDialog'; type: string; accepted: boolean }
   | { verb: 'startLoading'; url: string }
   /** `frameUrl` is set if only a frame moved. */

@@ -4,6 +4,7 @@ import { EVERYWHERE, offset, pageTool, selector, tab, timeout } from './definiti
 
 const waitUntil = z.enum(['commit', 'domcontentloaded', 'load', 'networkidle']).optional();
 const action = { timeout, tab };
+const target = { selector: selector.optional(), x: z.number().optional(), y: z.number().optional() };
 
 const WOULD_PASTE = "That would paste from the person's clipboard. Type the text instead.";
 
@@ -145,9 +146,7 @@ export const pageTools = {
       inOwnBrowser: { refusalFor: ({ button }) => (button === 'middle' ? WOULD_PASTE : undefined) },
     },
     input: {
-      selector: selector.optional(),
-      x: z.number().optional(),
-      y: z.number().optional(),
+      ...target,
       button: z.enum(['left', 'right', 'middle']).optional(),
       count: z.int().min(1).max(3).optional(),
       modifiers: z.array(z.string()).optional(),
@@ -198,21 +197,21 @@ export const pageTools = {
     input: { selector, values: z.array(z.string()), ...action },
   }),
   hover: pageTool({
-    description: 'Move the pointer onto an element.',
+    description: 'Move the pointer onto an element, or to x,y.',
     capability: 'click',
     output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'click', origin: 'frame' },
-    input: { selector, ...action },
+    input: { ...target, ...action },
   }),
   scroll: pageTool({
-    description: 'Scroll the page or an element by amount px. selector alone brings it into view.',
+    description: 'Scroll the page or an element by amount px. selector alone brings it into view. x,y: a wheel.',
     capability: 'scroll',
     output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
     input: {
-      selector: selector.optional(),
+      ...target,
       direction: z.enum(['up', 'down', 'left', 'right', 'top', 'bottom']).optional(),
       amount: z.number().optional(),
       ...action,
@@ -227,7 +226,7 @@ export const pageTools = {
     input: { from: selector, to: selector, ...action },
   }),
   upload: pageTool({
-    description: 'Give workspace files to a file input, or to the button that opens one.',
+    description: 'Give workspace files or a folder to a file input, or to the button that opens one.',
     capability: 'upload',
     output: 'report',
     turn: 'exclusive',

@@ -1,6 +1,6 @@
 // `AgentFiles` over RPC: the host sends requests, and the agent's shim does the reading and writing.
 import type { AgentFiles } from '../agent-files.ts';
-import { fileRequest, readReply, writeReply, type FileRequest } from '../requests.ts';
+import { fileRequest, listReply, readReply, writeReply, type FileRequest } from '../requests.ts';
 import type { RpcPeer } from './rpc.ts';
 
 export function filesOverRpc(rpc: RpcPeer): AgentFiles {
@@ -10,6 +10,7 @@ export function filesOverRpc(rpc: RpcPeer): AgentFiles {
       const reply = readReply.parse(await ask({ type: 'read', path, ...options }));
       return { path: reply.path, bytes: rpc.streams.read(reply.stream) };
     },
+    list: async (path) => listReply.parse(await ask({ type: 'list', path })),
     save: async (path, bytes, options) =>
       writeReply.parse(await ask({ type: 'save', path, stream: rpc.streams.offer(bytes), ...options })).path,
     keepDownload: async (name, bytes) =>
@@ -24,6 +25,8 @@ export async function serveFileRequest(body: unknown, files: AgentFiles, { strea
       const { path, bytes } = await files.read(request.path, { page: request.page });
       return { path, stream: streams.offer(bytes) };
     }
+    case 'list':
+      return files.list(request.path);
     case 'save':
       return { path: await files.save(request.path, streams.read(request.stream), { overwrite: request.overwrite }) };
     case 'keepDownload':

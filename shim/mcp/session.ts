@@ -65,6 +65,7 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
     staysConnected: location !== 'local',
     files: {
       read: async (...args) => (await place()).files.read(...args),
+      list: async (...args) => (await place()).files.list(...args),
       save: async (...args) => (await place()).files.save(...args),
       keepDownload: async (...args) => (await place()).files.keepDownload(...args),
     },

@@ -1,11 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { constants, createWriteStream, existsSync, lstatSync, realpathSync } from 'node:fs';
-import { mkdir, mkdtemp, open, rename, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, open, opendir, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
-import { fileExists, type AgentFiles, type Bytes } from '../../protocol/agent-files.ts';
+import {
+  fileExists,
+  MAX_FOLDER_FILES,
+  type AgentFiles,
+  type Bytes,
+  type FolderListing,
+} from '../../protocol/agent-files.ts';
 import { isHomeOrRoot, isWithin } from '../../protocol/config/project-folder.ts';
 import { messageOf, PortholeError, systemCodeOf } from '../../protocol/errors.ts';
 
@@ -65,6 +71,9 @@ export function workspaceFiles({ folder, start = folder, home }: FileFolders & {
         throw new Error('it is not a file');
       }),
 
+    list: (named) =>
+      withErrorContext(`${JSON.stringify(named)} cannot be listed`, async () => listFolder(permitted(named).path)),
+
     save: (named, bytes, { overwrite = false } = {}) =>
       withErrorContext(`${JSON.stringify(named)} cannot be written`, async () => {
         const { path } = permitted(named);
@@ -83,6 +92,20 @@ export function workspaceFiles({ folder, start = folder, home }: FileFolders & {
         return writeAtomically(join(await mkdtemp(join(kept, 'n')), safeFileName(name)), bytes);
       }),
   };
+}
+
+async function listFolder(root: string): Promise<FolderListing> {
+  const listing: FolderListing = { name: basename(root), files: [], skipped: 0 };
+  const folders = [''];
+  for (const folder of folders)
+    for await (const entry of await opendir(join(root, folder))) {
+      if (entry.name.startsWith('.') || !(entry.isFile() || entry.isDirectory())) listing.skipped += 1;
+      else if (entry.isFile()) listing.files.push(folder + entry.name);
+      else folders.push(`${folder}${entry.name}/`);
+      if (Math.max(listing.files.length, folders.length) > MAX_FOLDER_FILES)
+        throw new PortholeError('LIMIT_REACHED', `A folder may hold ${MAX_FOLDER_FILES} files. Give a smaller one.`);
+    }
+  return listing;
 }
 
 const hasDotName = (path: string) => path.split(sep).some((part) => part.startsWith('.'));

@@ -19,7 +19,13 @@ function memoryFiles() {
     return path;
   };
   const read = async (path) => ({ path, bytes: [Buffer.from(stored.get(path))] });
-  return { stored, read, save, keepDownload: save };
+  const list = async (name) => {
+    const files = [...stored.keys()].flatMap((path) =>
+      path.startsWith(`${name}/`) ? path.slice(name.length + 1) : [],
+    );
+    return { name, files, skipped: 0 };
+  };
+  return { stored, read, list, save, keepDownload: save };
 }
 
 /**

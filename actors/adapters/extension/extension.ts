@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -115,9 +116,9 @@ export class Extension {
       files: {
         downloadFolder: '',
         readDownload: () => Promise.reject(unavailable("The file is in the person's own downloads. Ask them for it.")),
-        async putUpload(name, bytes) {
-          await mkdir(uploads, { recursive: true, mode: 0o700 });
-          const path = join(await mkdtemp(join(uploads, 'file-')), basename(name));
+        async putUpload(name, bytes, folder = randomUUID()) {
+          await mkdir(join(uploads, folder), { recursive: true, mode: 0o700 });
+          const path = join(uploads, folder, basename(name));
           await pipeline(bytes, createWriteStream(path, { mode: 0o600 }));
           return path;
         },

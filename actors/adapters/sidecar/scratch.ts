@@ -38,9 +38,9 @@ export function scratchFiles(folder: string, seenAs: string): SidecarFiles {
       throw new Error('The download is not an ordinary file');
     },
 
-    async putUpload(name, bytes) {
-      const own = join('uploads', randomUUID());
-      await mkdir(join(folder, own));
+    async putUpload(name, bytes, within = randomUUID()) {
+      const own = join('uploads', within);
+      await mkdir(join(folder, own), { recursive: true });
       await pipeline(bytes, createWriteStream(join(folder, own, basename(name))));
       return join(seenAs, own, basename(name));
     },

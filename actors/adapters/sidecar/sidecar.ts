@@ -38,8 +38,11 @@ export interface SidecarFiles {
   readonly maxDownloadBytes?: number;
   /** Opens a file in `downloadFolder`. */
   readDownload(name: string): Promise<Readable>;
-  /** Stores a file under its base name where Chromium can read it, and returns its path. */
-  putUpload(name: string, bytes: Bytes): Promise<string>;
+  /**
+   * Stores a file under its base name where Chromium can read it, and returns its path. Files with the same `folder`, a
+   * relative path that the caller has checked, are stored together.
+   */
+  putUpload(name: string, bytes: Bytes, folder?: string): Promise<string>;
 }
 
 export interface Launch {

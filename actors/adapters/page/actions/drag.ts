@@ -11,7 +11,7 @@ import type { PageOperation } from '../tab/operation.ts';
 import { targetOf, withElement, type Located } from '../tab/locate.ts';
 import type { World } from '../frames/world.ts';
 import { moveTo, sendMouse } from './mouse.ts';
-import { checkInViewport } from './pointer.ts';
+import { checkInViewport } from './points.ts';
 import { hoverOn, actionablePoint } from './actionability.ts';
 
 /** Libraries and the browser itself take a press for a drag only once it has moved a few pixels. */

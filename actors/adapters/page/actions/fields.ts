@@ -6,8 +6,6 @@ import { frameIn } from '../frames/frames.ts';
 import { labelOf, NotActionable } from '../tab/locate.ts';
 import type { PageElement, World } from '../frames/world.ts';
 import { quote } from '../../../../protocol/quote.ts';
-import { press, pressNamed } from './keyboard.ts';
-import { parseChord } from '../../../../protocol/keys.ts';
 import { actionablePoint } from './actionability.ts';
 
 export type PageField = Field & { world: World };
@@ -18,7 +16,8 @@ export async function fieldOf(
   operation: PageOperation,
   { world, id, field: known }: PageElement & { field?: Field },
 ): Promise<PageField> {
-  if (known?.id === id) return { world, ...known };
+  // A read-only textarea may be a decoy beside an editor's real input.
+  if (known?.id === id && !known.readOnly) return { world, ...known };
   const field = { world, ...(await operation.awaitReply(world.call('fieldOf', id))) };
   // Many rich text editors are a frame whose body is editable.
   const frame = field.kind === 'frame' && (await operation.awaitReply(frameIn(field)));
@@ -73,9 +72,3 @@ export function noteOwnText({ world, id, secret }: PageField, text: string): voi
 
 export const holds = ({ secret, value }: Field): string =>
   secret ? `${value.length} characters` : value ? quote(value, 300) : 'nothing';
-
-/** Clears with keys, because a code editor keeps its own selection, which the DOM cannot set. */
-export async function clearEditor(operation: PageOperation): Promise<void> {
-  await press(operation, parseChord('Control+A'));
-  await pressNamed(operation, 'Backspace');
-}

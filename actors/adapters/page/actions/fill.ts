@@ -7,20 +7,11 @@ import { Watch } from '../effects/watch.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, targetOf, withElement } from '../tab/locate.ts';
 import { quote, squash } from '../../../../protocol/quote.ts';
-import {
-  checkEditable,
-  clearEditor,
-  fieldNow,
-  fieldOf,
-  focusOn,
-  holds,
-  noteOwnText,
-  takesText,
-  type PageField,
-} from './fields.ts';
+import { checkEditable, fieldNow, fieldOf, focusOn, holds, noteOwnText, takesText, type PageField } from './fields.ts';
 import { insertText, pressNamed, typeText } from './keyboard.ts';
 import { PLAIN_CLICK } from './mouse.ts';
 import { pressOn, actionablePoint } from './actionability.ts';
+import { replaceDocument } from './editor.ts';
 import { choose } from './select.ts';
 
 const MAX_SLIDER_STEPS = 1_000;
@@ -44,6 +35,7 @@ export function fill(operation: PageOperation, { selector, value }: PageArgs<'fi
     if (isNumeric && !Number.isFinite(Number(value)))
       throw invalid(operation, field, 'takes a number. Give one such as 12.5.');
     const watch = await checkAndWatch(operation, field);
+    if (field.kind === 'editor') return fillEditor(operation, watch, field, value, notes);
     await enter(operation, watch, field, isNumeric || field.kind === 'picked' ? value.trim() : value);
     const allNotes = async () => [...notes, ...(await verify(operation, watch, field, value))];
     return reportEffect(operation, watch, allNotes, { hasSettled: true });
@@ -70,15 +62,17 @@ async function enter(operation: PageOperation, watch: Watch, field: PageField, v
     const problem = await operation.awaitReply(field.world.call('pickValue', field.id, value));
     if (problem) throw invalid(operation, field, `${problem}. Give one like that.`);
   } else if (field.kind === 'slider') await slide(operation, field, Number(value));
-  else if (field.kind === 'editor') await replaceInEditor(operation, value);
   else if (isReplaced)
     return replaceText(operation, watch, field, field.multiline ? value : value.replace(/\r?\n/g, ' '));
   await watch.settle(operation);
 }
 
-async function replaceInEditor(operation: PageOperation, value: string): Promise<void> {
-  await clearEditor(operation);
-  if (value) await insertText(operation, value);
+async function fillEditor(operation: PageOperation, watch: Watch, editor: PageField, value: string, notes: string[]) {
+  await focusOn(operation, editor, 'keep');
+  operation.tab.pointer = editor;
+  operation.action = { verb: 'fill', target: targetOf(operation, editor) };
+  const remarks = await replaceDocument(operation, editor, value);
+  return reportEffect(operation, watch, () => [...notes, ...remarks]);
 }
 
 async function replaceText(operation: PageOperation, watch: Watch, field: PageField, value: string): Promise<void> {
@@ -111,7 +105,7 @@ async function slide(operation: PageOperation, { world, id }: PageField, wanted:
 
 /** A mask or a limit may change the value, and a controlled field may put the old one back. */
 async function verify(operation: PageOperation, watch: Watch, before: PageField, wanted: string): Promise<string[]> {
-  const after = before.kind !== 'editor' && (watch.fieldAtRest ?? (await fieldNow(operation, before)));
+  const after = watch.fieldAtRest ?? (await fieldNow(operation, before));
   const essence = (value: string) =>
     before.kind === 'text' ? value.replace(/\r?\n/g, ' ') : squash(value).toLowerCase();
   if (!after || essence(after.value) === essence(wanted)) return [];

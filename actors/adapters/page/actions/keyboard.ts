@@ -37,6 +37,7 @@ const eventOf = (type: KeyEvent['type'], { key, code, keyCode }: Key, modifiers:
   code,
   windowsVirtualKeyCode: keyCode,
   modifiers,
+  isKeypad: code.startsWith('Numpad'),
 });
 
 /** Returns the keydown and keyup events for the modifiers. */

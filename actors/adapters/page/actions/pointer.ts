@@ -1,4 +1,3 @@
-import { PortholeError } from '../../../../protocol/errors.ts';
 import type { ToolOutput } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { optional } from '../cdp/session.ts';
@@ -6,19 +5,20 @@ import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { Point } from '../in-page/geometry.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import { matchNote, reading, targetOf, withElement, type Located } from '../tab/locate.ts';
+import { matchNote, targetOf, withElement, type Located } from '../tab/locate.ts';
 import { fieldOf } from './fields.ts';
 import { parseModifier } from '../../../../protocol/keys.ts';
-import { clickAction, clickAt, type Press } from './mouse.ts';
+import { clickAction, clickAt, moveTo, type Press } from './mouse.ts';
 import { hoverOn, pressOn, actionablePoint } from './actionability.ts';
+import { atPoint, noTarget, pointOf } from './points.ts';
 import { choose } from './select.ts';
 
 export async function click(operation: PageOperation, args: PageArgs<'click'>): Promise<ToolOutput> {
-  const { selector, x, y, button = 'left', count = 1 } = args;
+  const { selector, button = 'left', count = 1 } = args;
   const press = { button, count, modifiers: (args.modifiers ?? []).map(parseModifier) };
-  if (!selector && x !== undefined && y !== undefined) return clickPoint(operation, { x, y }, press);
-  if (!selector || x !== undefined || y !== undefined)
-    throw new PortholeError('INVALID_ARGUMENT', 'Give either selector, or both x and y.');
+  const at = pointOf(args);
+  if (at) return clickPoint(operation, at, press);
+  if (!selector) throw noTarget();
   return withElement(operation, selector, async (element) => {
     const listed =
       element.head.startsWith('option') && (await operation.awaitReply(element.world.call('dropDownOf', element.id)));
@@ -49,8 +49,11 @@ async function pickerNote(operation: PageOperation, element: Located): Promise<s
   return choices?.native ? ['To choose one of its options, use browser_select.'] : [];
 }
 
-export function hover(operation: PageOperation, { selector }: PageArgs<'hover'>): Promise<ToolOutput> {
-  return withElement(operation, selector, async (element) => {
+export function hover(operation: PageOperation, args: PageArgs<'hover'>): Promise<ToolOutput> {
+  const at = pointOf(args);
+  if (at) return hoverPoint(operation, at);
+  if (!args.selector) throw noTarget();
+  return withElement(operation, args.selector, async (element) => {
     const point = await actionablePoint(operation, element, { stable: true });
     const watch = await Watch.begin(operation, element.world);
     await hoverOn(operation, element, point);
@@ -59,24 +62,19 @@ export function hover(operation: PageOperation, { selector }: PageArgs<'hover'>)
   });
 }
 
-export async function checkInViewport(operation: PageOperation, { x, y }: Point): Promise<void> {
-  // A phone shrinks a page that was not made for it, so its viewport can be wider than its screen.
-  const { width, height } = await reading(
-    operation,
-    undefined,
-    async (world) => (await operation.awaitReply(world.call('pageMetrics'))).viewport,
-  );
-  if (x >= 0 && y >= 0 && x < width && y < height) return;
-  const advice = 'Scroll first, and give a point as a screenshot of the viewport shows it.';
-  throw new PortholeError('INVALID_ARGUMENT', `${x},${y} lies outside the ${width}x${height} viewport. ${advice}`);
+function hoverPoint(operation: PageOperation, at: Point): Promise<ToolOutput> {
+  return atPoint(operation, at, async (world, target) => {
+    const watch = await Watch.begin(operation, world);
+    operation.action = { verb: 'hover', target, at };
+    await moveTo(operation, at);
+    return reportEffect(operation, watch);
+  });
 }
 
-async function clickPoint(operation: PageOperation, point: Point, press: Press): Promise<ToolOutput> {
-  await checkInViewport(operation, point);
-  return reading(operation, undefined, async (world) => {
-    const hit = await operation.awaitReply(world.call('describeAt', point));
+function clickPoint(operation: PageOperation, point: Point, press: Press): Promise<ToolOutput> {
+  return atPoint(operation, point, async (world, target) => {
     const watch = await Watch.begin(operation, world);
-    operation.action = clickAction(press, hit ? targetOf(operation, { world, ...hit }) : undefined, point);
+    operation.action = clickAction(press, target, point);
     await clickAt(operation, point, press);
     return reportEffect(operation, watch);
   });

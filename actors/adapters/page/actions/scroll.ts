@@ -1,9 +1,10 @@
 import type { ToolOutput } from '../../../../protocol/result.ts';
-import type { ScrollResult } from '../../../../protocol/steps.ts';
+import type { ElementTarget, ScrollResult } from '../../../../protocol/steps.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { optional } from '../cdp/session.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
+import type { Point } from '../in-page/geometry.ts';
 import type { Direction, ScrollPosition } from '../in-page/scrolling.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { frameIn } from '../frames/frames.ts';
@@ -11,11 +12,18 @@ import { labelOf, matchNote, NotActionable, reading, targetOf, withElement, type
 import type { World } from '../frames/world.ts';
 import { sendMouse } from './mouse.ts';
 import { actionablePoint } from './actionability.ts';
+import { atPoint, pointOf } from './points.ts';
 
-export function scroll(
-  operation: PageOperation,
-  { selector, direction, amount }: PageArgs<'scroll'>,
-): Promise<ToolOutput> {
+/** How far inside an element a wheel listener is looked for. */
+const LISTENER_DEPTH = 4;
+
+export function scroll(operation: PageOperation, args: PageArgs<'scroll'>): Promise<ToolOutput> {
+  const { selector, direction, amount } = args;
+  const at = pointOf(args);
+  if (at)
+    return atPoint(operation, at, async (world, target) =>
+      reportEffect(operation, await turnWheel(operation, world, at, args, { at, target })),
+    );
   const run = async (outer: World, element?: Located) => {
     if (element && !element.visible)
       throw new NotActionable(`${labelOf(operation, element)} is not visible. Make it show first.`);
@@ -23,9 +31,14 @@ export function scroll(
     const frame = element && !reveals && (await operation.awaitReply(frameIn(element)));
     const world = frame ? await operation.world(frame) : outer;
     const scope = frame ? undefined : element?.id;
-    const needsWheel =
-      !reveals && !(await operation.awaitReply(world.call('scrollsNatively', scope, direction ?? 'down')));
-    if (needsWheel) return turnWheel(operation, world, element, direction ?? 'down', amount);
+    if (!reveals && (await needsWheel(operation, world, scope, direction ?? 'down'))) {
+      const { width, height } = operation.tab.emulation.current;
+      const point = element
+        ? await actionablePoint(operation, element, { underDrag: true })
+        : { x: width / 2, y: height / 2 };
+      const watch = await turnWheel(operation, world, point, args, { target: element && targetOf(operation, element) });
+      return reportEffect(operation, watch, () => (element ? matchNote(element) : []));
+    }
     const watch = await Watch.begin(operation, world, { scrolls: true });
     operation.action = { verb: 'scroll' };
     const position = await operation.awaitReply(
@@ -40,25 +53,39 @@ export function scroll(
     : reading(operation, undefined, run);
 }
 
+/** A map or an editor inside a page that scrolls has no scroll bar of its own, but listens for the wheel. */
+async function needsWheel(operation: PageOperation, world: World, id: number | undefined, direction: Direction) {
+  const kind = await operation.awaitReply(world.call('scrollerKind', id, direction));
+  if (kind !== 'outer' || id === undefined || direction === 'top' || direction === 'bottom') return kind === 'none';
+  const { listeners } = await operation.awaitReply(
+    world.withPageHandle(id, (objectId) =>
+      world.session.send('DOMDebugger.getEventListeners', { objectId, depth: LISTENER_DEPTH, pierce: true }),
+    ),
+  );
+  // A passive listener cannot take the wheel from the page. Frameworks put one on their root.
+  return listeners.some(({ type, passive }) => type.endsWith('wheel') && !passive);
+}
+
 async function turnWheel(
   operation: PageOperation,
   world: World,
-  element: Located | undefined,
-  direction: Direction,
-  amount?: number,
-) {
-  const { width, height } = operation.tab.emulation.current;
-  const point = element
-    ? await actionablePoint(operation, element, { underDrag: true })
-    : { x: width / 2, y: height / 2 };
-  const watch = await Watch.begin(operation, world);
-  const delta = (amount ?? height) * (['up', 'left', 'top'].includes(direction) ? -1 : 1);
+  point: Point,
+  { direction = 'down', amount }: PageArgs<'scroll'>,
+  place: { at?: Point; target?: ElementTarget },
+): Promise<Watch> {
+  const [watch] = await Promise.all([
+    Watch.begin(operation, world),
+    world.frame.parent ?? operation.awaitReply(world.call('beginWheel', point)),
+  ]);
+  const delta =
+    (amount ?? operation.tab.emulation.current.height) * (['up', 'left', 'top'].includes(direction) ? -1 : 1);
   const [deltaX, deltaY] = direction === 'left' || direction === 'right' ? [delta, 0] : [0, delta];
-  operation.action = { verb: 'wheel', axis: deltaX ? 'x' : 'y', target: element && targetOf(operation, element) };
+  const action = { verb: 'wheel', axis: deltaX ? 'x' : 'y', ...place } as const;
+  operation.action = action;
   await sendMouse(operation, point, [{ type: 'mouseMoved' }, { type: 'mouseWheel', deltaX, deltaY }]);
-  // A passive wheel listener runs with the next animation frame.
-  await operation.unlessNavigating(world.frame, optional(world.call('nextFrame')));
-  return reportEffect(operation, watch, () => (element ? matchNote(element) : []));
+  const position = await operation.unlessNavigating(world.frame, optional(world.call('endWheel')));
+  if (position) operation.action = { ...action, result: resultOf(operation, world, position) };
+  return watch;
 }
 
 function resultOf(operation: PageOperation, world: World, { box, ...position }: ScrollPosition): ScrollResult {

@@ -10,7 +10,6 @@ import { pageOfText } from '../../../../protocol/paging.ts';
 import { count, quote } from '../../../../protocol/quote.ts';
 import {
   checkEditable,
-  clearEditor,
   fieldNow,
   fieldOf,
   focused,
@@ -20,6 +19,7 @@ import {
   takesText,
   type PageField,
 } from './fields.ts';
+import { clearEditor, moveToEnd, typeCode } from './editor.ts';
 import { press, pressNamed, typeText } from './keyboard.ts';
 import { parseChord, type Chord } from '../../../../protocol/keys.ts';
 import { clickAction, PLAIN_CLICK } from './mouse.ts';
@@ -52,7 +52,12 @@ export function type(operation: PageOperation, args: PageArgs<'type'>): Promise<
 /** An editor or a terminal may pass the focus to a hidden field of its own when it is clicked. */
 async function takeFocus(operation: PageOperation, field: PageField, clear = false): Promise<PageField> {
   const caret = clear ? 'all' : 'end';
-  if (await operation.awaitReply(field.world.call('focus', field.id, caret))) return field;
+  const { world, id } = field;
+  const movesCaret = field.isCode && !clear && !(await operation.awaitReply(world.call('hasFocus', id)));
+  if (await operation.awaitReply(world.call('focus', id, caret))) {
+    if (movesCaret) await moveToEnd(operation, field);
+    return field;
+  }
   await pressOn(
     operation,
     field,
@@ -75,19 +80,20 @@ async function typeInto(
   watch: Watch,
   field: PageField,
   args: PageArgs<'type'>,
-  notes: string[],
+  firstNotes: string[],
 ) {
   const { text, clear, submit } = args;
   operation.tab.pointer = field;
   const target = targetOf(operation, field);
   operation.action = { verb: 'type', target, submitted: false };
   if (clear || !field.value) noteOwnText(field, text);
-  if (clear && field.kind === 'editor') await clearEditor(operation);
+  if (clear && field.kind === 'editor') await clearEditor(operation, field);
   else if (clear && field.value) await pressNamed(operation, 'Backspace');
   // A date input takes keys in the locale's order of day and month, so an ISO date is set directly.
   const isPicked =
     field.kind === 'picked' && text && !(await operation.awaitReply(field.world.call('pickValue', field.id, text)));
-  if (!isPicked) await typeText(operation, field.world, text);
+  const notes = [...firstNotes, ...(field.isCode ? await typeCode(operation, field, text) : [])];
+  if (!isPicked && !field.isCode) await typeText(operation, field.world, text);
   const after = takesText(field) && text && !text.includes('\n') ? await fieldNow(operation, field) : undefined;
   const isUnchanged = after?.value === (clear ? '' : field.value);
   const isAsTyped = !after || (after.value.replace(/\s/g, ' ').includes(text.trim()) && !isUnchanged);

@@ -60,6 +60,9 @@ const reader = <Args>(
   startsWatch: false,
 });
 
+const ifPoint = (check: TargetChecker, { x, y }: { x?: number; y?: number }) =>
+  x !== undefined && y !== undefined ? () => check.point({ x, y }) : undefined;
+
 const INPUT = { timeoutMs: ACTION_TIMEOUT_MS, needs: 'page', startsWatch: true } as const;
 const NAVIGATION = { ...INPUT, timeoutMs: NAVIGATION_TIMEOUT_MS } as const;
 
@@ -93,11 +96,7 @@ const tools: { [Name in PageToolName]: Tool<PageArgs<Name>> } = {
   click: {
     ...INPUT,
     run: click,
-    checkTarget(check, args) {
-      const { x, y } = args;
-      const atPoint = x !== undefined && y !== undefined ? () => check.point({ x, y }) : undefined;
-      return check.selector(args, { trigger: 'press' }, atPoint);
-    },
+    checkTarget: (check, args) => check.selector(args, { trigger: 'press' }, ifPoint(check, args)),
   },
   fill: { ...INPUT, run: fill, checkTarget: (check, args) => check.selector(args, { isText: true }) },
   type: {
@@ -114,8 +113,8 @@ const tools: { [Name in PageToolName]: Tool<PageArgs<Name>> } = {
     checkTarget: (check, args) => check.selector(args, { trigger: triggerOfKey(parseChord(args.key).key.key) }),
   },
   select: { ...INPUT, run: select, checkTarget: (check, args) => check.selector(args) },
-  hover: { ...INPUT, run: hover, checkTarget: (check, args) => check.selector(args) },
-  scroll: { ...INPUT, run: scroll, checkTarget: (check, args) => check.selector(args) },
+  hover: { ...INPUT, run: hover, checkTarget: (check, args) => check.selector(args, {}, ifPoint(check, args)) },
+  scroll: { ...INPUT, run: scroll, checkTarget: (check, args) => check.selector(args, {}, ifPoint(check, args)) },
   drag: {
     ...INPUT,
     run: drag,

@@ -10,6 +10,7 @@ import { headOf } from './names.ts';
 import { CONTROLS, roleOf } from './roles.ts';
 import { nextFrame } from './scheduling.ts';
 import { isDisabled, isKeyCatcher } from './states.ts';
+import { surfaceOf } from './surfaces.ts';
 import {
   attributeOf,
   childrenOf,
@@ -52,11 +53,12 @@ const MOVING_PROPERTIES =
   /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|padding|offsetDistance|flex|grid)|width|height/i;
 
 export async function aim(id: number, needs: Needs): Promise<Aim> {
-  const element = elementOf(id);
+  const named = elementOf(id);
+  const element = surfaceOf(named);
   const surfaces = [element, ...labelsOf(element)].filter(isVisible);
   const [main] = surfaces;
   if (!main) return { problem: 'hidden' };
-  if (needs.enabled && isDisabled(element instanceof HTMLLabelElement ? (element.control ?? element) : element))
+  if (needs.enabled && isDisabled(named instanceof HTMLLabelElement ? (named.control ?? named) : named))
     return { problem: 'disabled' };
   if (needs.stable && (await isMoving(main))) return { problem: 'moving' };
   // Throws if the element was detached during the wait.

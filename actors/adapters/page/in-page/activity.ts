@@ -1,5 +1,6 @@
 // Tracks the page's background changes, such as a clock, so that an action neither waits for them nor reports them.
 import { scheduledSoFar } from './scheduling.ts';
+import { listenForInvalid } from './validation.ts';
 
 /** Mutations this close together count as one change. */
 const SAME_BURST_MS = 8;
@@ -34,6 +35,7 @@ export function noticeShadowRoot(root: ShadowRoot): void {
   if (observedRoots.has(root)) return;
   observedRoots.add(root);
   observer?.observe(root, OBSERVED);
+  listenForInvalid(root);
 }
 
 /** Sends mutations to an action's listener. With no listener, they count as background changes. */

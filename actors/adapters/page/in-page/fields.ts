@@ -1,10 +1,12 @@
+import { editContextText, hasEditContext, isCodeEditor } from './editors.ts';
 import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { headOf } from './names.ts';
 import { isEditingHost, roleOf } from './roles.ts';
 import { secretFields } from './secret-fields.ts';
 import { checkedOf, isKeyCatcher, isReadOnly, valueOf } from './states.ts';
+import { isHiddenInput } from './surfaces.ts';
 import { textOf } from './text.ts';
-import { descendantsOf, focusedElement, isFrame, isWithin, matches } from './tree.ts';
+import { descendantsOf, focusedElement, isFrame, isWithin, lineageOf, matches } from './tree.ts';
 import { isVisible } from './visibility.ts';
 
 /** Input types whose value is picked, not typed, each with an example of its format. */
@@ -22,6 +24,7 @@ const PICKED = new Map([
 const untouched = new WeakMap<Element, string>();
 
 const TEXT_GUARD_MS = 2_000;
+const MAX_EDITOR_DEPTH = 8;
 
 let diverted: { id: number; head: string } | undefined;
 
@@ -33,6 +36,10 @@ export interface Field {
   secret: boolean;
   multiline: boolean;
   value: string;
+  /** Keys may get auto-indentation and auto-closed brackets. */
+  isCode?: boolean;
+  /** An editor's `value` has at least the text around its caret. */
+  showsText?: boolean;
   checked?: boolean | 'mixed';
 }
 
@@ -47,6 +54,7 @@ function kindOf(element: Element): Field['kind'] {
   if (element instanceof HTMLTextAreaElement) return isKeyCatcher(element) ? 'editor' : 'text';
   if (element instanceof HTMLSelectElement) return 'choice';
   if (isFrame(element)) return 'frame';
+  if (isCodeEditor(element)) return 'editor';
   if (element instanceof HTMLElement && element.isContentEditable) return 'rich';
   if (checkedOf(element) !== undefined) return 'toggle';
   if (role === 'slider') return role;
@@ -57,10 +65,35 @@ function kindOf(element: Element): Field['kind'] {
 function fieldElementOf(element: Element): Element {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   const kind = kindOf(element);
-  if (element instanceof HTMLSelectElement || (kind !== 'none' && kind !== 'choice')) return element;
+  if (element instanceof HTMLSelectElement) return comboboxFor(element) ?? element;
+  const isDecoy = kind === 'editor' && isReadOnly(element);
+  if (isDecoy || (kind === 'none' && !roleOf(element))) {
+    const editor = editorAround(element);
+    if (editor) return editor;
+  }
+  if (kind !== 'none' && kind !== 'choice') return element;
+  const inside = descendantsOf(element);
+  const editors = inside.filter(hasEditContext);
   const isField = (each: Element) => matches(each, 'input, textarea, select') || isEditingHost(each);
-  const [only, second] = descendantsOf(element).filter((each) => isField(each) && isVisible(each));
+  const [only, second] = editors.length ? editors : inside.filter((each) => isField(each) && isVisible(each));
   return only && !second ? only : element;
+}
+
+/** The hidden input of the editor that draws this element. */
+const editorAround = (element: Element) =>
+  lineageOf(element)
+    .slice(1, MAX_EDITOR_DEPTH)
+    .flatMap((box) => (matches(box, 'html, body') ? [] : [...box.querySelectorAll(':scope > *')]))
+    .find((each) => hasEditContext(each) && isHiddenInput(each));
+
+/** The combobox that a script has drawn next to a select, after hiding the select itself. */
+function comboboxFor(select: HTMLSelectElement): Element | undefined {
+  if (Math.min(select.offsetWidth, select.offsetHeight) > 1) return undefined;
+  const boxes = [select.nextElementSibling, select.previousElementSibling].flatMap((box) => box ?? []);
+  return boxes
+    .flatMap((box) => [box, ...descendantsOf(box)])
+    .concat(select.parentElement ?? [], select.parentElement?.parentElement ?? [])
+    .find((each) => matches(each, '[role=combobox]') && isVisible(each));
 }
 
 export function describeField(element: Element): Field {
@@ -74,10 +107,18 @@ export function describeField(element: Element): Field {
     multiline: kind === 'rich' || element instanceof HTMLTextAreaElement,
     value: kind === 'rich' ? textOf(element) : valueOf(element),
     checked: checkedOf(element),
+    ...(kind === 'editor' && editorTraitsOf(element)),
   };
 }
 
+function editorTraitsOf(editor: Element): Partial<Field> {
+  const value = editContextText(editor) ?? (isEditingHost(editor) ? textOf(editor) : undefined);
+  return { isCode: isCodeEditor(editor), ...(value !== undefined && { value, showsText: true }) };
+}
+
 export const fieldOf = (id: number): Field => describeField(fieldElementOf(elementOf(id)));
+
+export const hasFocus = (id: number): boolean => focusedElement() === elementOf(id);
 
 export function focusedField(): (Field & { isFrame: boolean }) | null {
   const focused = focusedElement();
@@ -91,10 +132,10 @@ export function focus(id: number, caret: 'all' | 'end' | 'keep'): boolean {
   const isRich = kindOf(element) === 'rich';
   let host = element;
   while (isRich && !isEditingHost(host) && host.parentElement) host = host.parentElement;
-  const hasFocus = () => isWithin(focusedElement() ?? document.documentElement, host);
-  const hadFocus = hasFocus() && document.hasFocus();
+  const isFocused = () => isWithin(focusedElement() ?? document.documentElement, host);
+  const hadFocus = isFocused() && document.hasFocus();
   if (host instanceof HTMLElement || host instanceof SVGElement) host.focus({ preventScroll: true });
-  if (!hasFocus()) return false;
+  if (!isFocused()) return false;
   untouched.set(element, valueOf(element));
   element.getRootNode().addEventListener('input', () => untouched.delete(element), { capture: true, once: true });
   if (caret === 'keep' || isKeyCatcher(element) || (caret === 'end' && hadFocus)) return true;
@@ -173,12 +214,3 @@ export function announceChange(field: Element): void {
 }
 
 export const sliderValue = (id: number): number => Number(elementOf(id).getAttribute('aria-valuenow') ?? NaN);
-
-/** Resolves an element to a file input: itself, its label's control, or its only such descendant. */
-export function fileInputOf(id: number): { id: number; multiple: boolean; disabled: boolean } | null {
-  const element = elementOf(id);
-  const [only, second] = descendantsOf(element).filter((each) => matches(each, 'input[type=file]'));
-  const input = element instanceof HTMLLabelElement ? element.control : only && !second ? only : element;
-  if (!(input instanceof HTMLInputElement) || input.type !== 'file') return null;
-  return { id: idOf(input), multiple: input.multiple, disabled: input.matches(':disabled') };
-}

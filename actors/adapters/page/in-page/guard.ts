@@ -2,7 +2,8 @@
 // press that would land on another element is cancelled.
 import { hitAt, standsFor } from './actionability.ts';
 import { elementOf } from './ids.ts';
-import { focusedElement, hasClosedRoot, matches } from './tree.ts';
+import { surfaceOf } from './surfaces.ts';
+import { attributeOf, focusedElement, hasClosedRoot, lineageOf, matches } from './tree.ts';
 
 const PRESS_EVENTS = [
   'pointerdown',
@@ -15,10 +16,12 @@ const PRESS_EVENTS = [
   'contextmenu',
 ];
 
+const POPUPS = '[role=menu], [role=listbox], [role=tree], :popover-open';
+
 /** A guard expires, so that one left by a cancelled call never swallows a later click. */
 const GUARD_MS = 10_000;
 
-/** `slipped` means that the element got the press, but another element got the release. */
+/** `slipped` means that the element got the press, but another element got the release, and nothing opened. */
 export type Landing = 'hit' | 'slipped' | 'missed' | 'unseen';
 
 interface Guard {
@@ -34,7 +37,8 @@ let guard: Guard | undefined;
 /** Returns whether the press will blur a field, which often shows a validation message and shifts the layout. */
 export function beginGuard(id: number): boolean {
   guard?.stop.abort();
-  const element = elementOf(id);
+  const element = surfaceOf(elementOf(id));
+  const hasOpened = watchPopups(element);
   const box = element.getBoundingClientRect();
   const own: Guard = { stop: new AbortController(), element, box, landing: 'unseen', hovered: false };
   guard = own;
@@ -46,7 +50,7 @@ export function beginGuard(id: number): boolean {
       event.preventDefault();
       event.stopImmediatePropagation();
     } else if (event.type === 'pointerup') {
-      if (element.isConnected && !isOn(element, event)) own.landing = 'slipped';
+      if (element.isConnected && !isOn(element, event) && !hasOpened()) own.landing = 'slipped';
       own.stop.abort();
     }
   };
@@ -55,6 +59,17 @@ export function beginGuard(id: number): boolean {
   addEventListener('pointermove', (event) => (own.hovered = isOn(element, event)), options);
   const focused = focusedElement();
   return focused !== null && focused !== element && matches(focused, 'input, textarea, select, :read-write');
+}
+
+/** A menu that opens on the press often covers or locks the page, and needs no release. Returns a check for that. */
+function watchPopups(trigger: Element): () => boolean {
+  const expansion = () =>
+    lineageOf(trigger)
+      .map((each) => attributeOf(each, 'aria-expanded'))
+      .join();
+  const popups = () => [...document.querySelectorAll(POPUPS)].filter((each) => each.checkVisibility());
+  const [expandedBefore, popupsBefore] = [expansion(), new Set(popups())];
+  return () => expansion() !== expandedBefore || popups().some((popup) => !popupsBefore.has(popup));
 }
 
 function isOn(element: Element, event: Event): boolean {

@@ -1,5 +1,6 @@
 // Effects that a snapshot does not show, such as a class or a selection. Reported only if no snapshot line changed.
 import { quote, squash } from '../../../../protocol/quote.ts';
+import { editContextText } from './editors.ts';
 import { secretFields } from './secret-fields.ts';
 import { attributeOf, focusedElement, lineageOf, tagOf } from './tree.ts';
 
@@ -23,11 +24,14 @@ function selectedText(): string {
 export class Traces {
   #selected: string | undefined;
   #classes = new Map<Element, string[]>();
+  #editor: { element: Element; text: string | undefined } | undefined;
 
   noteInput(event: Event): void {
     if (event.type !== 'pointerdown' && event.type !== 'keydown') return;
     this.#selected ??= selectedText();
     const [target] = event.composedPath();
+    if (event.type === 'keydown' && target instanceof Element)
+      this.#editor ??= { element: target, text: editContextText(target) };
     if (event.type === 'keydown' || this.#classes.size || !(target instanceof Element)) return;
     const lineage = lineageOf(target).slice(0, MAX_ANCESTORS);
     this.#classes = new Map(lineage.map((element) => [element, classesOf(element)]));
@@ -36,7 +40,11 @@ export class Traces {
   sentences(): string[] {
     const selected = this.#selected === undefined ? '' : selectedText();
     const [target] = this.#classes.keys();
+    const edited = this.#editor && editContextText(this.#editor.element);
     return [
+      ...(edited === this.#editor?.text
+        ? []
+        : [`The editor's text at the caret is now ${quote(edited ?? '', MAX_CHARS)}.`]),
       ...[...this.#classes].flatMap(([element, before]) => classChanges(element, before)),
       ...(selected && selected !== this.#selected ? [`The selected text is ${quote(selected, MAX_CHARS)}.`] : []),
       ...(target instanceof HTMLCanvasElement ? ['What a canvas draws shows only in browser_screenshot.'] : []),

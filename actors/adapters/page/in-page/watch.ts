@@ -5,13 +5,13 @@ import { Comparison, isSmall } from './comparison.ts';
 import { describeField, type Field } from './fields.ts';
 import { elementIfPresent } from './ids.ts';
 import { diffLines, linesOnlyIn, type Change } from './line-diff.ts';
-import { headOf } from './names.ts';
 import { linesOf, type Line, type SourcedLine } from './outline.ts';
 import { nextFrame, nextTask, scheduledSoFar, type Scheduled } from './scheduling.ts';
 import { textOf } from './text.ts';
 import { Traces } from './traces.ts';
 import { lineageOf } from './tree.ts';
 import { isSeen } from './visibility.ts';
+import { collectValidationMessages } from './validation.ts';
 
 /** A page timer's delay cannot be observed, so this is how long to wait for one to have an effect. */
 const TIMER_TIMEOUT_MS = 600;
@@ -78,7 +78,7 @@ class Watch {
   readonly #touched = new Map<Node, number>();
   readonly #noisyParents = new Set<Node>();
   readonly #noisyTrees = new Set<Node>();
-  readonly #complaints: string[] = [];
+  readonly #complaints = collectValidationMessages(this.#stop.signal);
   #midway: SourcedLine[] | undefined;
   #scroll: [number, number] = [scrollX, scrollY];
   #scheduled: Scheduled = scheduledSoFar();
@@ -95,7 +95,6 @@ class Watch {
     this.#hasInput = !isTarget;
     const options = { capture: true, passive: true, signal: this.#stop.signal };
     for (const type of INPUT_EVENTS.split(/\s+/)) addEventListener(type, (event) => this.#inputBegan(event), options);
-    addEventListener('invalid', ({ target }) => this.#noteInvalid(target), options);
     listenToChanges((records) => records.forEach((record) => this.#changed(record)));
   }
 
@@ -215,11 +214,6 @@ class Watch {
       if (animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return false;
       return Number(animation.effect?.getComputedTiming().endTime) <= MAX_ANIMATION_MS;
     });
-  }
-
-  #noteInvalid(field: EventTarget | null): void {
-    if (!(field instanceof Element && 'validationMessage' in field) || this.#complaints.length >= 5) return;
-    this.#complaints.push(`${headOf(field)}: ${quote(String(field.validationMessage), 200)}`);
   }
 }
 

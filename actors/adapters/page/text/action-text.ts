@@ -11,7 +11,6 @@ export const MAX_LISTED_OPTIONS = 50;
 
 const CLICKS = ['Clicked', 'Double-clicked', 'Triple-clicked'];
 const ON_ELEMENT = {
-  hover: 'Hovered over',
   fill: 'Filled',
   check: 'Checked',
   uncheck: 'Unchecked',
@@ -50,7 +49,12 @@ function sentenceOf(action: Action): string {
       const verb = { left: CLICKS[count - 1] ?? 'Clicked', right: 'Right-clicked', middle: 'Middle-clicked' }[button];
       return at ? `${verb} at ${formatPlace(at)}${ifTarget(', on ', target)}` : verb + ifTarget(' ', target);
     }
-    case 'hover':
+    case 'hover': {
+      const { target, at } = action;
+      return at
+        ? `Hovered at ${formatPlace(at)}${ifTarget(', over ', target)}`
+        : `Hovered${ifTarget(' over ', target)}`;
+    }
     case 'fill':
     case 'check':
     case 'uncheck':
@@ -75,8 +79,11 @@ function sentenceOf(action: Action): string {
       return (target ? `${formatTarget(target)} is in view. ` : '') + (result ? formatScroll(result) : 'Scrolled');
     }
     case 'wheel': {
-      const over = action.target ? formatTarget(action.target) : 'the page';
-      return `Turned the wheel over ${over}, which has no scroll bar and stays at ${action.axis}=0`;
+      const { axis, target, at, result } = action;
+      const over = target ? formatTarget(target) : 'the page';
+      const turned = `Turned the wheel ${at ? `at ${formatPlace(at)}, ` : ''}over ${over}`;
+      if (result) return `${turned}. ${formatScroll(result)}`;
+      return at ? turned : `${turned}, which has no scroll bar and stays at ${axis}=0`;
     }
     case 'answerDialog':
       return `${action.accepted ? 'Accepted' : 'Dismissed'} the ${action.type} dialog`;

@@ -22,6 +22,6 @@ export function boundedFiles(files: SidecarFiles, maxMb: number): SidecarFiles {
     downloadFolder: files.downloadFolder,
     maxDownloadBytes: maxBytes,
     readDownload: async (name) => Readable.from(counted(await files.readDownload(name), { bytes: 0 }, 'downloads')),
-    putUpload: (name, bytes) => files.putUpload(name, counted(bytes, uploaded, 'uploads')),
+    putUpload: (name, bytes, folder) => files.putUpload(name, counted(bytes, uploaded, 'uploads'), folder),
   };
 }

@@ -113,8 +113,8 @@ function filesIn(open: OpenChannel): SidecarFiles {
       return channel;
     },
 
-    async putUpload(name, bytes) {
-      const path = `${UPLOADS}/${randomUUID()}/${basename(name)}`;
+    async putUpload(name, bytes, folder = randomUUID()) {
+      const path = `${UPLOADS}/${folder}/${basename(name)}`;
       const channel = open({ type: 'upload', path });
       await pipeline(bytes, channel);
       await answerOf(channel).finally(() => channel.destroy());

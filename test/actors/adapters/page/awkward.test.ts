@@ -38,11 +38,31 @@ describe('a button that does not stay under the press', () => {
     expect(await tab.title()).toBe('x');
   });
 
+  test.each([
+    ['says that it is expanded', `this.ariaExpanded = true`],
+    ['shows a menu', 'menu.hidden = false'],
+  ])('has had its click if it %s on the press, and locks the page', async (_, open) => {
+    const tab =
+      await browser.open(`<button onpointerdown="${open}; document.body.style.pointerEvents = 'none'">Actions</button>
+      <div id="menu" role="menu" hidden>Rename</div>`);
+    expect(await tab.click('button')).not.toContain('missed');
+  });
+
   test('is not said to have had a whole click when something covers it', async () => {
     const tab = await browser.open(`<button onmousedown="cover.hidden = false">Send</button>
       <div id="cover" hidden style="position: fixed; inset: 0"></div>`);
     expect(await tab.click('button')).toContain('the release missed it');
   });
+});
+
+test('a field in a shadow root has its validation message reported', async () => {
+  const tab =
+    await browser.open(`<p id="host"></p><button onclick="host.shadowRoot.firstChild.reportValidity()">Send</button>
+    <script>
+      host.attachShadow({ mode: 'open' }).innerHTML = '<input aria-label="Name">';
+      host.shadowRoot.firstChild.setCustomValidity('A name is needed');
+    </script>`);
+  expect(await tab.click('button')).toContain('The form refused textbox "Name": "A name is needed"');
 });
 
 test('a value never lands in another field that took the focus', async () => {

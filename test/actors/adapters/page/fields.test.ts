@@ -149,6 +149,17 @@ describe('press_key', () => {
     expect(await tab.evaluate('it.value')).toBe('x');
   });
 
+  test.each([
+    ['Numpad5', '5 Numpad5 3'],
+    ['NumpadEnter', 'Enter NumpadEnter 3'],
+  ])('%s is a key of the number pad', async (key, expected) => {
+    const tab = await browser.open(
+      '<input onkeydown="document.title = [event.key, event.code, event.location].join(` `)">',
+    );
+    await tab.run('press_key', { selector: 'input', key });
+    expect(await tab.title()).toBe(expected);
+  });
+
   test('says where Tab took the focus', async () => {
     const tab = await browser.open('<input><button>Next</button>');
     expect(await tab.run('press_key', { key: 'Tab', selector: 'input' })).toContain(
@@ -226,6 +237,47 @@ describe('upload', () => {
     await expect(upload('<input type="file">', 'input', ['a', 'b'])).rejects.toThrow(
       /^INVALID_ARGUMENT: .* takes one file/,
     );
+  });
+
+  async function openWithFolder(page) {
+    const tab = await browser.open(page);
+    for (const path of ['site/a.txt', 'site/css/b.txt']) tab.files.stored.set(path, `in ${path}`);
+    return tab;
+  }
+
+  test('gives a folder to an input that takes one', async () => {
+    const tab = await openWithFolder('<input id="it" type="file" webkitdirectory>');
+    expect(await tab.run('upload', { selector: '#it', paths: ['site'] })).toContain('"site" has 2 files.');
+    expect(await tab.evaluate('[...it.files].map((file) => file.webkitRelativePath).sort()')).toEqual([
+      'site/a.txt',
+      'site/css/b.txt',
+    ]);
+  });
+
+  test.each([
+    ['', 'site', 'takes files, not a folder'],
+    ['webkitdirectory', 'site/a.txt', 'takes a folder'],
+  ])('refuses the wrong kind of path for an input (%s)', async (attribute, path, problem) => {
+    const tab = await openWithFolder(`<input type="file" ${attribute}>`);
+    await expect(tab.run('upload', { selector: 'input', paths: [path] })).rejects.toThrow(problem);
+  });
+
+  test('refuses a listing that leaves its folder', async () => {
+    const tab = await openWithFolder('<input type="file" webkitdirectory>');
+    tab.files.stored.set('site/../../out.txt', 'out');
+    await expect(tab.run('upload', { selector: 'input', paths: ['site'] })).rejects.toThrow('cannot be uploaded');
+  });
+
+  test.each([
+    ['showOpenFilePicker', 'site/a.txt', '(await picked[0].getFile()).text()', 'in site/a.txt'],
+    ['showDirectoryPicker', 'site', '(await Array.fromAsync(picked.keys())).sort().join()', 'a.txt,css'],
+  ])('answers %s, and then puts it back', async (picker, path, read, expected) => {
+    const tab = await openWithFolder(
+      `<button onclick="${picker}().then((handles) => (picked = handles))">Open</button>`,
+    );
+    await tab.run('upload', { selector: 'button', paths: [path] });
+    expect(await tab.evaluate(read)).toBe(expected);
+    expect(await tab.evaluate(`String(${picker})`)).toContain('[native code]');
   });
 
   test('fails on a button that opens no chooser', async () => {

@@ -184,6 +184,12 @@ test('a hover reports the menu that only a style shows, and the menu can be used
   expect(await tab.title()).toBe('pressed');
 });
 
+test('a hover at a point moves the pointer there', async () => {
+  const tab = await browser.open('<canvas onmousemove="document.title = [event.clientX, event.clientY]">');
+  expect(await tab.run('hover', { x: 30, y: 40 })).toMatch(/^Hovered at 30,40, over canvas/);
+  expect(await tab.title()).toBe('30,40');
+});
+
 describe('a drag', () => {
   test('carries the data of an HTML drag to a zone far below', async () => {
     const tab =
@@ -245,6 +251,47 @@ describe('a scroll', () => {
     const tab = await browser.open('<p style="margin: 3000px 0">Far');
     expect(await tab.run('scroll', { selector: 'p' })).toContain('is in view');
     expect(await tab.evaluate('scrollY')).toBeGreaterThan(2_000);
+  });
+
+  const LONG = '<p style="height: 3000px">Long</p>';
+  const BACKDROP = 'position: fixed; inset: 0; background: #0008';
+
+  test.each([
+    ['a dialog', `<dialog id="it" style="height: 200px">${LONG}</dialog><script>it.showModal()</script>`],
+    [
+      'the body of a modal',
+      `<div style="${BACKDROP}"><div role="dialog"><div id="it" style="height: 200px; overflow: auto">${LONG}</div></div></div>`,
+    ],
+    [
+      'the backdrop of a tall modal',
+      `<div id="it" style="${BACKDROP}; overflow: auto"><div role="dialog" style="width: 300px; margin: auto">${LONG}</div></div>`,
+    ],
+  ])('moves %s, and not the page behind it', async (_, modal) => {
+    const tab = await browser.open(LONG + modal);
+    await tab.run('scroll', { amount: 100 });
+    expect(await tab.evaluate('[it.scrollTop, scrollY]')).toEqual([100, 0]);
+  });
+
+  test('leaves the page behind a short modal where it is', async () => {
+    const tab = await browser.open(`${LONG}<dialog id="it">Sure?</dialog><script>it.showModal()</script>`);
+    expect(await tab.run('scroll')).toMatch(/^Did not scroll: dialog/);
+    expect(await tab.evaluate('scrollY')).toBe(0);
+  });
+
+  test.each([
+    { x: 50, y: 50 },
+    { selector: '#map', direction: 'down' },
+  ])('turns the wheel over a map in a page that scrolls: %j', async (args) => {
+    const tab = await browser.open(
+      `<canvas id="map" onwheel="document.title = event.deltaY; return false"></canvas>${LONG}`,
+    );
+    await tab.run('scroll', { ...args, amount: 120 });
+    expect(await tab.evaluate('[document.title, scrollY]')).toEqual(['120', 0]);
+  });
+
+  test('at a point says what the wheel moved', async () => {
+    const tab = await browser.open(LONG);
+    expect(await tab.run('scroll', { x: 50, y: 50, amount: 120 })).toContain('Scrolled the page to y=120');
   });
 
   test('turns the wheel over something that has no scroll bar', async () => {

@@ -1,0 +1,42 @@
+// Actions that are aimed at a point of the viewport, in place of an element.
+import { PortholeError } from '../../../../protocol/errors.ts';
+import type { ElementTarget } from '../../../../protocol/steps.ts';
+import type { World } from '../frames/world.ts';
+import type { Point } from '../in-page/geometry.ts';
+import { reading, targetOf } from '../tab/locate.ts';
+import type { PageOperation } from '../tab/operation.ts';
+
+export const noTarget = (): PortholeError =>
+  new PortholeError('INVALID_ARGUMENT', 'Give either selector, or both x and y.');
+
+/** The point that a call's arguments name, if they name one. */
+export function pointOf({ selector, x, y }: { selector?: string; x?: number; y?: number }): Point | undefined {
+  if (x === undefined && y === undefined) return undefined;
+  if (selector || x === undefined || y === undefined) throw noTarget();
+  return { x, y };
+}
+
+export async function checkInViewport(operation: PageOperation, { x, y }: Point): Promise<void> {
+  // A phone shrinks a page that was not made for it, so its viewport can be wider than its screen.
+  const { width, height } = await reading(
+    operation,
+    undefined,
+    async (world) => (await operation.awaitReply(world.call('pageMetrics'))).viewport,
+  );
+  if (x >= 0 && y >= 0 && x < width && y < height) return;
+  const advice = 'Scroll first, and give a point as a screenshot of the viewport shows it.';
+  throw new PortholeError('INVALID_ARGUMENT', `${x},${y} lies outside the ${width}x${height} viewport. ${advice}`);
+}
+
+/** Runs an action with the main frame's world, and the element that is at the point. */
+export async function atPoint<Value>(
+  operation: PageOperation,
+  point: Point,
+  act: (world: World, target: ElementTarget | undefined) => Promise<Value>,
+): Promise<Value> {
+  await checkInViewport(operation, point);
+  return reading(operation, undefined, async (world) => {
+    const hit = await operation.awaitReply(world.call('describeAt', point));
+    return act(world, hit ? targetOf(operation, { world, ...hit }) : undefined);
+  });
+}
