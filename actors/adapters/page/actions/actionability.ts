@@ -8,6 +8,7 @@ import type { Frame } from '../frames/frames.ts';
 import { labelOf, NotActionable } from '../tab/locate.ts';
 import type { PageElement, World } from '../frames/world.ts';
 import { clickAt, moveTo, sendMouse, type Press } from './mouse.ts';
+import { isTap, tapAt } from './touch.ts';
 
 export type Target = PageElement & { head: string };
 
@@ -82,6 +83,12 @@ async function moveOnto(operation: PageOperation, target: Target, point: Point):
   );
 }
 
+/** A finger cannot hover to find out where input goes, so it waits until the page has been drawn as it is now. */
+async function untilDrawn(operation: PageOperation): Promise<void> {
+  const world = await operation.world();
+  for (let frames = 0; frames < 3; frames += 1) await operation.awaitReply(world.call('nextFrame'));
+}
+
 export async function hoverOn(operation: PageOperation, target: Target, point: Point): Promise<void> {
   await operation.awaitReply(target.world.call('beginGuard', target.id));
   try {
@@ -106,10 +113,13 @@ export async function pressOn(
   const leavesField = await operation.awaitReply(world.call('beginGuard', target.id));
   try {
     // The browser routes input between processes by the last frame that it drew, which may be out of date.
-    if (tab.documentSessions.size > 1 || world.frame.parent) await moveOnto(operation, target, point);
+    const mayBeMisrouted = tab.documentSessions.size > 1 || world.frame.parent;
+    const taps = isTap(operation, press);
+    if (mayBeMisrouted) await (taps ? untilDrawn(operation) : moveOnto(operation, target, point));
     operation.action = action;
     const isPlain = press.button === 'left' && press.count === 1 && !press.modifiers.length;
-    await (leavesField && isPlain ? clickFollowing(operation, target, point) : clickAt(operation, point, press));
+    if (taps) await tapAt(operation, world, point, press.count);
+    else await (leavesField && isPlain ? clickFollowing(operation, target, point) : clickAt(operation, point, press));
   } finally {
     ending = optional(world.call('endGuard'));
   }

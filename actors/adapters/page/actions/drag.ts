@@ -13,9 +13,13 @@ import type { World } from '../frames/world.ts';
 import { moveTo, sendMouse } from './mouse.ts';
 import { checkInViewport } from './points.ts';
 import { hoverOn, actionablePoint } from './actionability.ts';
+import { sendTouch } from './touch.ts';
 
 /** Libraries and the browser itself take a press for a drag only once it has moved a few pixels. */
 const START_PIXELS = 8;
+
+/** On a touch screen, an item is picked up by holding it: a finger that moves at once scrolls. */
+const HOLD_MS = 350;
 
 const STEPS = 6;
 const MAX_LINGERS = 3;
@@ -27,6 +31,7 @@ interface Start {
   point: Point;
   target: ElementTarget | Point;
   world: World;
+  isTouch: boolean;
   element?: Located;
   box?: Box;
 }
@@ -42,9 +47,10 @@ export async function drag(operation: PageOperation, { from, to }: PageArgs<'dra
   if ('x' in place) await checkInViewport(operation, place);
   const start = await startOf(operation, from);
   const watch = await Watch.begin(operation, start.world);
-  const gesture = new Gesture(operation, start.point);
+  const gesture = new Gesture(operation, start.point, start.isTouch);
   try {
     await gesture.press();
+    if (start.isTouch && !('x' in place)) await operation.pause(HOLD_MS);
     // A drop zone may appear only once a drag has begun. A drag to a point skips this, as it would draw on a canvas.
     if (!('x' in place)) await gesture.shake();
     const end = 'x' in place ? { point: place, target: place } : await endOf(operation, start, place, to);
@@ -60,16 +66,19 @@ export async function drag(operation: PageOperation, { from, to }: PageArgs<'dra
 
 async function startOf(operation: PageOperation, written: string): Promise<Start> {
   const point = parsePoint(written);
+  const { hasTouch } = operation.tab.emulation;
   if (point) {
     await checkInViewport(operation, point);
-    await moveTo(operation, point);
-    return { point, target: point, world: await operation.world() };
+    if (!hasTouch) await moveTo(operation, point);
+    return { point, target: point, isTouch: hasTouch, world: await operation.world() };
   }
   return withElement(operation, written, async (element) => {
     const found = await actionablePoint(operation, element, { enabled: true, stable: true });
-    await hoverOn(operation, element, found);
+    // Emulated touches cannot start HTML drag and drop.
+    const isTouch = hasTouch && !(await operation.awaitReply(element.world.call('isNativelyDraggable', element.id)));
+    if (!isTouch) await hoverOn(operation, element, found);
     const box = await boxOf(operation, element);
-    return { point: found, target: targetOf(operation, element), world: element.world, element, box };
+    return { point: found, target: targetOf(operation, element), world: element.world, isTouch, element, box };
   });
 }
 
@@ -93,7 +102,7 @@ async function movement(operation: PageOperation, { element, box }: Start): Prom
   return [`Its middle is now at ${Math.round(now.x + now.width / 2)},${Math.round(now.y + now.height / 2)}.`];
 }
 
-/** A press, moves and a release. If the page starts an HTML drag, it is intercepted and continued with drag events. */
+/** A press or a touch, moves and a release. An HTML drag is intercepted, and continued with drag events. */
 class Gesture {
   #data: Protocol.Input.DragData | undefined;
   #hasEntered = false;
@@ -103,6 +112,7 @@ class Gesture {
   constructor(
     private readonly operation: PageOperation,
     private at: Point,
+    private readonly isTouch: boolean,
   ) {
     const { session } = operation.tab;
     this.#stopListening = session.on('Input.dragIntercepted', ({ data }) => (this.#data = data));
@@ -111,6 +121,7 @@ class Gesture {
 
   async press(): Promise<void> {
     this.#isHeld = true;
+    if (this.isTouch) return sendTouch(this.operation, this.at, ['touchStart']);
     await sendMouse(this.operation, this.at, [
       { type: 'mousePressed', button: 'left', buttons: 1, clickCount: 1, force: 0.5 },
     ]);
@@ -141,7 +152,8 @@ class Gesture {
 
   async drop(): Promise<void> {
     this.#isHeld = false;
-    if (this.#data) await this.#dragEvent('drop', this.#data);
+    if (this.isTouch) await sendTouch(this.operation, this.at, ['touchEnd']);
+    else if (this.#data) await this.#dragEvent('drop', this.#data);
     else
       await sendMouse(this.operation, this.at, [{ type: 'mouseReleased', button: 'left', buttons: 0, clickCount: 1 }]);
   }
@@ -150,7 +162,9 @@ class Gesture {
   end(): void {
     const { session } = this.operation.tab;
     this.#stopListening();
-    if (this.#isHeld && this.#data)
+    if (this.#isHeld && this.isTouch)
+      session.sendMayFail('Input.dispatchTouchEvent', { type: 'touchCancel', touchPoints: [] });
+    else if (this.#isHeld && this.#data)
       session.sendMayFail('Input.dispatchDragEvent', { type: 'dragCancel', data: this.#data, ...this.at });
     else if (this.#isHeld)
       session.sendMayFail('Input.dispatchMouseEvent', { type: 'mouseReleased', button: 'left', ...this.at });
@@ -159,6 +173,7 @@ class Gesture {
 
   async #step(point: Point): Promise<void> {
     this.at = point;
+    if (this.isTouch) return sendTouch(this.operation, point, ['touchMove']);
     if (!this.#data)
       return sendMouse(this.operation, point, [{ type: 'mouseMoved', button: 'left', buttons: 1, force: 0.5 }]);
     if (!this.#hasEntered) await this.#dragEvent('dragEnter', this.#data);

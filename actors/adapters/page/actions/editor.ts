@@ -11,8 +11,12 @@ import { insertText, press, pressNamed, typeText } from './keyboard.ts';
 /** Up to the last character that an editor may pair or re-indent. */
 const PASTED_PART = /^.*[()[\]{}<>'"`:*\t]/;
 
+const MAX_CHECKED_CHARS = 20;
+
 /** An editor has its own line endings, and may copy its last line with one. */
 const normalized = (text: string) => text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ').replace(/\n$/, '');
+
+const withoutSpaces = (text: string) => text.replace(/\s/g, '');
 
 async function selectAll(operation: PageOperation, { world }: PageField): Promise<void> {
   await press(operation, parseChord(await operation.awaitReply(world.call('selectAllChord'))));
@@ -70,9 +74,11 @@ export async function typeCode(operation: PageOperation, editor: PageField, text
   const pasted = /[\r\n]/.test(text) ? text : (PASTED_PART.exec(text)?.[0] ?? '');
   const isPasted = pasted && (await paste(operation, editor, pasted));
   await typeText(operation, editor.world, isPasted ? text.slice(pasted.length) : text);
+  await operation.unlessNavigating(editor.world.frame, optional(editor.world.call('nextFrame')));
   const after = await fieldNow(operation, editor);
-  const lastLine = normalized(`${text}\n`).split('\n').pop()?.trim() ?? '';
-  if (!after?.showsText || normalized(after.value).includes(lastLine)) return [];
+  // An editor draws only the lines near its caret, and may wrap them.
+  const lastLine = withoutSpaces(text.trimEnd().split('\n').pop() ?? '').slice(-MAX_CHECKED_CHARS);
+  if (!after?.showsText || withoutSpaces(after.value).includes(lastLine)) return [];
   if (after.value === before?.value) throw refused(operation, editor);
   return [`The page changed what was typed: the editor shows ${quote(after.value, 300)}.`];
 }

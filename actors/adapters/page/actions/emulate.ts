@@ -27,7 +27,7 @@ export async function emulate(operation: PageOperation, args: PageArgs<'emulate'
   await operation.awaitReply(emulation.change(next));
   // The page gets its resize and media query events with the next animation frame.
   await reading(operation, undefined, (world) => operation.awaitReply(world.call('nextFrame')));
-  const isReadAtLoad = next.device?.userAgent !== before.device?.userAgent || next.locale !== before.locale;
+  const isReadAtLoad = next.device?.system !== before.device?.system || next.locale !== before.locale;
   return outputOf({
     action: { verb: 'emulate', settings: settingsOf(emulation.current) },
     notes: isReadAtLoad ? ['A page may read these only as it loads: use browser_reload.'] : [],
@@ -60,6 +60,6 @@ function checkedTimezone(asked: string): string {
 }
 
 function settingsOf({ width, height, device, colorScheme, locale, timezone, offline }: Emulated): EmulationSettings {
-  const shownDevice = device && { name: device.name, hasTouch: Boolean(device.userAgent) };
+  const shownDevice = device && { name: device.name, hasTouch: Boolean(device.system) };
   return { width, height, device: shownDevice, colorScheme, locale, timezone, offline };
 }

@@ -12,6 +12,7 @@ import { clickAction, clickAt, moveTo, type Press } from './mouse.ts';
 import { hoverOn, pressOn, actionablePoint } from './actionability.ts';
 import { atPoint, noTarget, pointOf } from './points.ts';
 import { choose } from './select.ts';
+import { isTap, tapAt } from './touch.ts';
 
 export async function click(operation: PageOperation, args: PageArgs<'click'>): Promise<ToolOutput> {
   const { selector, button = 'left', count = 1 } = args;
@@ -75,7 +76,7 @@ function clickPoint(operation: PageOperation, point: Point, press: Press): Promi
   return atPoint(operation, point, async (world, target) => {
     const watch = await Watch.begin(operation, world);
     operation.action = clickAction(press, target, point);
-    await clickAt(operation, point, press);
+    await (isTap(operation, press) ? tapAt(operation, world, point, press.count) : clickAt(operation, point, press));
     return reportEffect(operation, watch);
   });
 }

@@ -93,6 +93,10 @@ export async function aimThrough(frameId: number, inner: Point, needs: Needs): P
   return hit && !isWithin(frame, hit) ? coveredBy(hit, frame) : { problem: 'out of view' };
 }
 
+/** Whether a press on the element starts HTML drag and drop. */
+export const isNativelyDraggable = (id: number): boolean =>
+  lineageOf(elementOf(id)).some((each) => attributeOf(each, 'draggable') === 'true');
+
 export function scrollTo(element: Element, block: ScrollLogicalPosition = 'center'): void {
   const inner = imageOf(element) ?? childrenOf(element).find((it) => it instanceof Element);
   const boxed = element.getClientRects().length ? element : inner;

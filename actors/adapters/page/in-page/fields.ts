@@ -4,7 +4,7 @@ import { headOf } from './names.ts';
 import { isEditingHost, roleOf } from './roles.ts';
 import { secretFields } from './secret-fields.ts';
 import { checkedOf, isKeyCatcher, isReadOnly, valueOf } from './states.ts';
-import { isHiddenInput } from './surfaces.ts';
+import { isHiddenInput, surfaceOf } from './surfaces.ts';
 import { textOf } from './text.ts';
 import { descendantsOf, focusedElement, isFrame, isWithin, lineageOf, matches } from './tree.ts';
 import { isVisible } from './visibility.ts';
@@ -66,7 +66,7 @@ function fieldElementOf(element: Element): Element {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   const kind = kindOf(element);
   if (element instanceof HTMLSelectElement) return comboboxFor(element) ?? element;
-  const isDecoy = kind === 'editor' && isReadOnly(element);
+  const isDecoy = element instanceof HTMLTextAreaElement && element.readOnly;
   if (isDecoy || (kind === 'none' && !roleOf(element))) {
     const editor = editorAround(element);
     if (editor) return editor;
@@ -112,7 +112,9 @@ export function describeField(element: Element): Field {
 }
 
 function editorTraitsOf(editor: Element): Partial<Field> {
-  const value = editContextText(editor) ?? (isEditingHost(editor) ? textOf(editor) : undefined);
+  // What is drawn comes first: an `EditContext` is only a buffer for input, which the editor need not keep true.
+  const value =
+    editor instanceof HTMLTextAreaElement ? undefined : textOf(surfaceOf(editor)) || (editContextText(editor) ?? '');
   return { isCode: isCodeEditor(editor), ...(value !== undefined && { value, showsText: true }) };
 }
 

@@ -56,6 +56,8 @@ export function beginGuard(id: number): boolean {
   };
   const options = { capture: true, signal: own.stop.signal };
   for (const type of PRESS_EVENTS) addEventListener(type, checkTarget, options);
+  if (navigator.maxTouchPoints)
+    for (const type of ['touchstart', 'touchend']) addEventListener(type, checkTarget, { ...options, passive: false });
   addEventListener('pointermove', (event) => (own.hovered = isOn(element, event)), options);
   const focused = focusedElement();
   return focused !== null && focused !== element && matches(focused, 'input, textarea, select, :read-write');

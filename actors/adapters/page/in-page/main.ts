@@ -8,7 +8,7 @@ import * as secrets from './secrets.ts';
 
 export { consequenceOf, ownOrigin, pixelRatio } from './consequences.ts';
 export * from './live-view.ts';
-export { aim, aimThrough } from './actionability.ts';
+export { aim, aimThrough, isNativelyDraggable } from './actionability.ts';
 export { forgetListeners, noteListener, takesDrops } from './affordances.ts';
 export { drawMarks } from './annotation.ts';
 export { findSuspects, suspectedHosts } from './closed-roots.ts';
@@ -24,6 +24,7 @@ export { beginOpening, choicesAt, choicesOf, chooseNative, dropDownOf, labelOfOp
 export { animationsEnd, nextFrame, nextLull, nextTask } from './scheduling.ts';
 export { beginWheel, endWheel, reveal, revealIfHidden, scroll, scrollerKind } from './scrolling.ts';
 export { isSecretField, noteAgentText, noteClosedRoot, reportSecretChange } from './secrets.ts';
+export { beginTap, endTap } from './taps.ts';
 export { selectorStepsOf } from './unique-selector.ts';
 export { beginWatch, endWatch, pollWatch, reportWatch } from './watch.ts';
 

@@ -1,14 +1,15 @@
 import type { Room } from '../../../../protocol/viewer.ts';
 import type { UserAgent } from '../../sidecar/user-agent.ts';
 import { optional, type Session } from '../cdp/session.ts';
+import { defaultHints, mobileIdentity, type MobileSystem } from './mobile-identity.ts';
 
 export interface Device {
   name: string;
   width: number;
   height: number;
   scale: number;
-  /** Set for a phone or tablet. A desktop keeps the browser's own. */
-  userAgent?: string;
+  /** Set for a phone or tablet. A desktop keeps the browser's own identity, and its mouse. */
+  system?: MobileSystem;
 }
 
 export interface Emulated {
@@ -46,6 +47,23 @@ export class Emulation {
   get current(): Emulated {
     const { width, height } = this.#asked.pinned ? this.#asked : (this.#room ?? NOTHING_EMULATED);
     return { ...this.#asked, width, height };
+  }
+
+  get hasTouch(): boolean {
+    return Boolean(this.#asked.device?.system);
+  }
+
+  /** A pop-up starts with its opener's settings. Call this before `follow`, with the pop-up's own session. */
+  inherit(opener: Emulation, session: Session): void {
+    this.#asked = opener.#asked;
+    const { device } = this.#asked;
+    if (!device?.system) return;
+    // A link's request has its client hints before the pop-up exists, so the override comes too late for them.
+    session.sendMayFail('Network.setExtraHTTPHeaders', { headers: defaultHints(device.system) });
+    const stop = session.on('Page.frameNavigated', () => {
+      stop();
+      session.sendMayFail('Network.setExtraHTTPHeaders', { headers: {} });
+    });
   }
 
   /** The page's `devicePixelRatio`. */
@@ -93,19 +111,19 @@ export class Emulation {
       width,
       height,
       ...screen,
-      mobile: Boolean(device?.userAgent),
+      mobile: Boolean(device?.system),
     });
   }
 }
 
 async function apply(session: Session, emulated: Emulated, own: UserAgent = { userAgent: '' }): Promise<void> {
   const { device, colorScheme = '', locale, timezone = '', offline = false } = emulated;
-  const identity = device?.userAgent ? { userAgent: device.userAgent } : own;
+  const identity = device?.system ? mobileIdentity(device.system, device.name, own) : own;
   const unthrottled = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
   await Promise.all([
     session.send('Network.emulateNetworkConditions', { offline, ...unthrottled }),
     session.send('Emulation.setUserAgentOverride', { ...identity, acceptLanguage: locale }),
-    session.send('Emulation.setTouchEmulationEnabled', { enabled: Boolean(device?.userAgent) }),
+    session.send('Emulation.setTouchEmulationEnabled', { enabled: Boolean(device?.system) }),
     session.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: colorScheme }] }),
     // These two hold for a whole process, so Chromium refuses them where another session has set them already.
     optional(session.send('Emulation.setLocaleOverride', { locale })),

@@ -77,6 +77,10 @@ export class Tab {
     this.#followNavigations();
     this.#followLifecycle();
     session.sendMayFail('Emulation.setFocusEmulationEnabled', { enabled: true });
+    const opener = host.tabs.find((tab) =>
+      target.openerId ? tab.target.targetId === target.openerId : tab.watch?.expectsPopup,
+    );
+    if (opener) this.emulation.inherit(opener.emulation, session);
     this.attach(session, target);
   }
 

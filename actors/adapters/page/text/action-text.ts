@@ -83,7 +83,7 @@ function sentenceOf(action: Action): string {
       const over = target ? formatTarget(target) : 'the page';
       const turned = `Turned the wheel ${at ? `at ${formatPlace(at)}, ` : ''}over ${over}`;
       if (result) return `${turned}. ${formatScroll(result)}`;
-      return at ? turned : `${turned}, which has no scroll bar and stays at ${axis}=0`;
+      return target || at ? turned : `${turned}, which has no scroll bar and stays at ${axis}=0`;
     }
     case 'answerDialog':
       return `${action.accepted ? 'Accepted' : 'Dismissed'} the ${action.type} dialog`;

@@ -27,7 +27,7 @@ const virtualised = (labels, { role = 'option', overflow = 'auto' } = {}) =>
     `const labels = ${labels};
     rows.style.height = labels.length * 25 + 'px';
     view.onscroll = () => [...rows.children].forEach((row, index) => {
-      const at = Math.min(Math.floor(view.scrollTop / 25) + index, labels.length - 1);
+      const at = Math.min(Math.floor(view.scrollTop / 25), labels.length - 9) + index;
       row.style.top = at * 25 + 'px';
       row.textContent = labels[at];
     });

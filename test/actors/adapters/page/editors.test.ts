@@ -4,10 +4,13 @@ import { useBrowser } from '../../../support/page.ts';
 const browser = useBrowser();
 
 /** An `EditContext` editor with a hidden input, which closes brackets and indents new lines. It draws on a canvas. */
-const editor = ({ isReadOnly = false, takesPastes = true } = {}) => `<div id="editor" style="position: relative">
+const editor = ({
+  isReadOnly = false,
+  takesPastes = true,
+} = {}) => `<div id="editor" onclick="input.focus()" style="position: relative">
     <div id="input" role="textbox" tabindex="0" style="position: absolute; width: 0; height: 19px; z-index: -1"></div>
-    <textarea readonly style="position: absolute; width: 1px; height: 1px; padding: 0; border: 0"></textarea>
-    <canvas onclick="input.focus()"></canvas></div>
+    <textarea readonly style="position: absolute; z-index: -1"></textarea>
+    <canvas></canvas></div>
   <script>
     const context = (input.editContext = new EditContext({ text: 'old' }));
     let model = 'old', from = 0, to = 0;
@@ -77,6 +80,6 @@ test('a paste into an editor that draws no text in the DOM is reported', async (
   const tab = await browser.open(editor());
   await tab.run('press_key', { selector: '#input', key: 'Control+A' });
   const reply = await tab.run('clipboard', { action: 'paste', text: 'pasted text' });
-  expect(reply).toContain('pasted text');
+  expect(reply).toContain("The editor's text changed");
   expect(reply).not.toContain('Nothing changed');
 });
