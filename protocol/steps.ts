@@ -97,7 +97,7 @@ export interface DocumentChanges {
   /** Sentences about changes of markup or style, if no line changed. */
   traces: string[];
   /** Why the diff may be incomplete. */
-  unseen: { styling?: boolean; ticking?: boolean; timer?: boolean; size?: boolean };
+  unseen: { styling?: boolean; ticking?: boolean; timer?: boolean; size?: boolean; editor?: boolean };
 }
 
 export interface PageDiff {

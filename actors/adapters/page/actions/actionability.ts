@@ -114,7 +114,7 @@ export async function pressOn(
   try {
     // The browser routes input between processes by the last frame that it drew, which may be out of date.
     const mayBeMisrouted = tab.documentSessions.size > 1 || world.frame.parent;
-    const taps = isTap(operation, press);
+    const taps = isTap(operation, press, world.session !== tab.session);
     if (mayBeMisrouted) await (taps ? untilDrawn(operation) : moveOnto(operation, target, point));
     operation.action = action;
     const isPlain = press.button === 'left' && press.count === 1 && !press.modifiers.length;

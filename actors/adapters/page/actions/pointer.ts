@@ -76,7 +76,10 @@ function clickPoint(operation: PageOperation, point: Point, press: Press): Promi
   return atPoint(operation, point, async (world, target) => {
     const watch = await Watch.begin(operation, world);
     operation.action = clickAction(press, target, point);
-    await (isTap(operation, press) ? tapAt(operation, world, point, press.count) : clickAt(operation, point, press));
+    const mayBeCrossSite = target?.role === 'iframe' && operation.tab.documentSessions.size > 1;
+    await (isTap(operation, press, mayBeCrossSite)
+      ? tapAt(operation, world, point, press.count)
+      : clickAt(operation, point, press));
     return reportEffect(operation, watch);
   });
 }

@@ -6,9 +6,12 @@ import type { Point } from '../in-page/geometry.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Press } from './mouse.ts';
 
-/** A touch screen has no other buttons and no modifier keys, so those presses still come from a mouse. */
-export const isTap = ({ tab }: PageOperation, { button, modifiers }: Press): boolean =>
-  tab.emulation.hasTouch && button === 'left' && !modifiers.length;
+/**
+ * A touch screen has no other buttons and no modifier keys, so those presses still come from a mouse. So does one in a
+ * cross-site frame, where Chromium subtracts the frame's offset twice from an emulated tap, and clicks something else.
+ */
+export const isTap = ({ tab }: PageOperation, { button, modifiers }: Press, isCrossSite: boolean): boolean =>
+  tab.emulation.hasTouch && button === 'left' && !modifiers.length && !isCrossSite;
 
 type TouchType = Protocol.Input.DispatchTouchEventRequest['type'];
 

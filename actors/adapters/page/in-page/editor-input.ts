@@ -3,15 +3,13 @@ import { elementOf } from './ids.ts';
 import { isEditingHost } from './roles.ts';
 import { nextFrame, nextTask } from './scheduling.ts';
 import { isKeyCatcher } from './states.ts';
-import { attributeOf, matches } from './tree.ts';
+import { attributeOf, hasEditContext, matches } from './tree.ts';
 
 /** The text of the element's `EditContext`, if it has one. That may be only the lines around the selection. */
 export function editContextText(element: Element): string | undefined {
   const context = 'editContext' in element && element.editContext;
   return context && typeof context === 'object' && 'text' in context ? String(context.text) : undefined;
 }
-
-export const hasEditContext = (element: Element): boolean => editContextText(element) !== undefined;
 
 /** Whether keys may get auto-indentation and auto-closed brackets. A terminal's textarea is not one: it needs keys. */
 export function isCodeEditor(element: Element): boolean {

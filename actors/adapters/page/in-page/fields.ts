@@ -1,12 +1,13 @@
-import { editContextText, hasEditContext, isCodeEditor } from './editors.ts';
+import { editContextText, isCodeEditor } from './editor-input.ts';
+import { drawnEditorOf } from './editors.ts';
 import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { headOf } from './names.ts';
 import { isEditingHost, roleOf } from './roles.ts';
 import { secretFields } from './secret-fields.ts';
 import { checkedOf, isKeyCatcher, isReadOnly, valueOf } from './states.ts';
-import { isHiddenInput, surfaceOf } from './surfaces.ts';
+import { isHiddenInput } from './surfaces.ts';
 import { textOf } from './text.ts';
-import { descendantsOf, focusedElement, isFrame, isWithin, lineageOf, matches } from './tree.ts';
+import { descendantsOf, focusedElement, hasEditContext, isFrame, isWithin, lineageOf, matches } from './tree.ts';
 import { isVisible } from './visibility.ts';
 
 /** Input types whose value is picked, not typed, each with an example of its format. */
@@ -114,7 +115,8 @@ export function describeField(element: Element): Field {
 function editorTraitsOf(editor: Element): Partial<Field> {
   // What is drawn comes first: an `EditContext` is only a buffer for input, which the editor need not keep true.
   const value =
-    editor instanceof HTMLTextAreaElement ? undefined : textOf(surfaceOf(editor)) || (editContextText(editor) ?? '');
+    drawnEditorOf(editor)?.text ||
+    (editor instanceof HTMLTextAreaElement ? undefined : textOf(editor) || (editContextText(editor) ?? ''));
   return { isCode: isCodeEditor(editor), ...(value !== undefined && { value, showsText: true }) };
 }
 

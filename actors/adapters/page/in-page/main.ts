@@ -14,7 +14,7 @@ export { drawMarks } from './annotation.ts';
 export { findSuspects, suspectedHosts } from './closed-roots.ts';
 export { firstLook, readHtml, readLinks } from './content.ts';
 export * from './elements.ts';
-export { pasteInto, selectAllChord, selectedDocument } from './editors.ts';
+export { pasteInto, selectAllChord, selectedDocument } from './editor-input.ts';
 export { endText, fieldOf, focus, focusedField, focusForText, hasFocus, pickValue, sliderValue } from './fields.ts';
 export { expectFiles, fileInputOf, wereFilesGiven } from './file-inputs.ts';
 export { beginGuard, endGuard, hasShifted, isHovered } from './guard.ts';

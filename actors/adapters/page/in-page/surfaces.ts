@@ -1,7 +1,6 @@
 // Some widgets take keys through an input that is hidden, and take the pointer on the box around it.
-import { hasEditContext } from './editors.ts';
 import { intersection } from './geometry.ts';
-import { lineageOf, matches } from './tree.ts';
+import { hasEditContext, lineageOf, matches } from './tree.ts';
 
 const MAX_HIDDEN_PIXELS = 5;
 const MAX_WRAPPERS = 4;

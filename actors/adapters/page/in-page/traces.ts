@@ -1,6 +1,6 @@
 // Effects that a snapshot does not show, such as a class or a selection. Reported only if no snapshot line changed.
 import { quote, squash } from '../../../../protocol/quote.ts';
-import { editContextText } from './editors.ts';
+import { editContextText } from './editor-input.ts';
 import { secretFields } from './secret-fields.ts';
 import { attributeOf, focusedElement, lineageOf, tagOf } from './tree.ts';
 
@@ -37,14 +37,15 @@ export class Traces {
     this.#classes = new Map(lineage.map((element) => [element, classesOf(element)]));
   }
 
+  /** Keys changed the text of an editor, which it may draw on a canvas. */
+  get hasEdited(): boolean {
+    return this.#editor !== undefined && editContextText(this.#editor.element) !== this.#editor.text;
+  }
+
   sentences(): string[] {
     const selected = this.#selected === undefined ? '' : selectedText();
     const [target] = this.#classes.keys();
-    const edited = this.#editor && editContextText(this.#editor.element);
     return [
-      ...(edited === this.#editor?.text
-        ? []
-        : [`The editor's text at the caret is now ${quote(edited ?? '', MAX_CHARS)}.`]),
       ...[...this.#classes].flatMap(([element, before]) => classChanges(element, before)),
       ...(selected && selected !== this.#selected ? [`The selected text is ${quote(selected, MAX_CHARS)}.`] : []),
       ...(target instanceof HTMLCanvasElement ? ['What a canvas draws shows only in browser_screenshot.'] : []),

@@ -51,6 +51,8 @@ export interface PageChanges {
     timer?: boolean;
     /** The page is too large to compare as a whole. */
     size?: boolean;
+    /** The text of an editor changed. */
+    editor?: boolean;
   };
 }
 
@@ -139,6 +141,7 @@ class Watch {
         ticking: changes.length < all.length,
         timer: this.#pendingTimers > 0,
         size: !isWhole,
+        editor: this.#traces.hasEdited,
       },
     };
   }

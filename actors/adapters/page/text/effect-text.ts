@@ -124,7 +124,8 @@ export const formatChange = ({ sign, head, ref, states }: PageDiff['lines'][numb
 function noChangeLines(documents: DocumentChanges[]): string[] {
   const has = (reason: keyof DocumentChanges['unseen']) => documents.some(({ unseen }) => unseen[reason]);
   let sentence = `Nothing changed${has('ticking') ? ', apart from what was already updating by itself' : ''}.`;
-  if (has('size')) sentence = 'Nothing changed near it. The page is too large to compare as a whole.';
+  if (has('editor')) sentence = "The editor's text changed, in a way that only browser_screenshot may show.";
+  else if (has('size')) sentence = 'Nothing changed near it. The page is too large to compare as a whole.';
   else if (has('styling')) sentence = 'Nothing changed in any text or control, only in markup or styling.';
   if (has('timer')) sentence += ' The page has set a timer: if you expect more, use browser_wait_for.';
   return [sentence, ...documents.flatMap(({ traces }) => traces)];

@@ -28,7 +28,7 @@ describe('on a phone', () => {
     expect(await tab.evaluate('seen')).toEqual(['touch', 'touchend']);
   });
 
-  test('a tap reaches a cross-site frame', async () => {
+  test('a click reaches a cross-site frame', async () => {
     const tab = await onPhone({
       '/': `${PHONE}<p style="height: 2000px"></p><iframe src="{{other}}/inner"></iframe>`,
       '/inner': BUTTON,
