@@ -4,6 +4,14 @@ import { isolation } from './settings.ts';
 export const browserState = z.enum(['absent', 'installing', 'starting', 'running', 'suspended', 'stopping', 'failed']);
 export type BrowserState = z.infer<typeof browserState>;
 
+export const journalStatus = z.object({
+  /** `memory` if the disk was full or failing. The journal then ends with its host. */
+  storage: z.enum(['disk', 'memory']),
+  /** The folder of a damaged journal that was set aside. */
+  damaged: z.string().nullable(),
+});
+export type JournalStatus = z.infer<typeof journalStatus>;
+
 export const hostStatus = z.object({
   pid: z.int(),
   version: z.string(),
@@ -22,5 +30,7 @@ export const hostStatus = z.object({
     }),
   ),
   spare: z.enum(['none', 'starting', 'ready']),
+  /** Absent on a fleet's host, whose journal is the cluster's. */
+  journal: journalStatus.optional(),
 });
 export type HostStatus = z.infer<typeof hostStatus>;

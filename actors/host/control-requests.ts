@@ -5,7 +5,7 @@ import { ownCommand } from '../../protocol/config/own-command.ts';
 import type { Member } from './fleet/member.ts';
 import type { LazyGateway } from './gateway/lazy-gateway.ts';
 import { changeSignIns } from '../workspace/sign-ins.ts';
-import type { Broker } from './broker/broker.ts';
+import { readJournal, type Broker } from './broker/broker.ts';
 import type { Supervisor } from './supervisor/supervisor.ts';
 import type { ControlConnection } from './control-server.ts';
 import { statusOf } from './supervisor/status.ts';
@@ -30,7 +30,7 @@ export async function handleControlRequest(
   const { broker, supervisor, gateway, member } = host;
   switch (request.type) {
     case 'status':
-      return statusOf(supervisor);
+      return statusOf(supervisor, await broker.checkJournal?.());
     case 'agent': {
       if (!broker.server)
         throw new PortholeError(
@@ -70,9 +70,7 @@ export async function handleControlRequest(
     case 'journal':
       onAbort(connection.signal, supervisor.admitObserver());
       await connection.send({});
-      for await (const line of broker.store.read(request.stream, {
-        follow: request.follow ? connection.signal : undefined,
-      }))
+      for await (const line of readJournal(broker, request.stream, request.follow ? connection.signal : undefined))
         await connection.send({ line });
   }
   return {};

@@ -31,7 +31,7 @@ import { isProxyPort } from '../adapters/sidecar/process.ts';
 import { withKeptSignIns } from '../adapters/sign-ins/index.ts';
 import { handlePersonCommand } from '../workspace/person-commands.ts';
 import type { Cluster } from './fleet/cluster.ts';
-import { startBroker, type Broker } from './broker/broker.ts';
+import { readJournal, startBroker, type Broker } from './broker/broker.ts';
 import { Supervisor } from './supervisor/supervisor.ts';
 import { handleControlRequest } from './control-requests.ts';
 import { openControlServer, type ControlConnection } from './control-server.ts';
@@ -106,17 +106,20 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const closed = new Promise<void>((done) => (noteClosed = done));
   const close = () => (closing ??= stop().finally(noteClosed));
 
+  const onRecordsLost = () => void started.then(({ supervisor }) => supervisor.runtime.journal.checkpointAll(), ignore);
+
   async function start(): Promise<{ broker: Broker; supervisor: Supervisor }> {
     // Probe for the isolation that works while the bus starts.
     sidecars.resolve(settings.isolation).catch(ignore);
     const broker: Broker & { cluster?: Cluster } = program
-      ? await startBroker({ home, program, report, onLost: () => void close() })
+      ? await startBroker({ home, program, report, onLost: () => void close(), onRecordsLost })
       : await (await import('./fleet/cluster.ts')).joinCluster(home, env, report);
     const { suspendMs, destroyMs, pickMs } = settings;
     const supervisor = await Supervisor.start({
       clock: systemClock,
       newId,
       bus: natsBus(broker.nats),
+      replaceBus: broker.replace,
       store: broker.store,
       sidecars,
       // The driver's code loads while the first browser starts.
@@ -238,10 +241,10 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     metricsUrl: monitoring?.url,
     closed,
     close,
-    status: () => statusOf(supervisor),
+    status: async () => statusOf(supervisor, await broker.checkJournal?.()),
     states: () =>
       Object.fromEntries([...supervisor.runtime.system.states()].map(([actor, state]) => [actor, stateOf(state)])),
-    journal: ({ follow } = {}) => broker.store.read('lifecycle', { follow }),
+    journal: ({ follow } = {}) => readJournal(broker, 'lifecycle', follow),
   };
 }
 

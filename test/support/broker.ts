@@ -13,7 +13,7 @@ export const natsProgram = () =>
 export async function realBroker() {
   const home = scratchFolder();
   mkdirSync(runFolder(home));
-  const broker = await startBroker({ home, program: natsProgram(), report() {}, onLost() {} });
+  const broker = await startBroker({ home, program: natsProgram(), report() {}, onLost() {}, onRecordsLost() {} });
   onTestFinished(() => broker.stop());
   return broker;
 }

@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import pLimit from 'p-limit';
 import { ignore, onAbort, untilAborted } from '../../../protocol/abort.ts';
 import { subjects, type Role } from '../../../protocol/bus.ts';
+import { hasRoom } from '../../../protocol/config/journal-folder.ts';
 import type { Credential } from '../../../protocol/control-messages.ts';
 import { startChild, type Child } from '../../runtime/child-process.ts';
 
@@ -48,8 +49,16 @@ export class NatsServer {
   /** Serializes starts, reloads and the stop. */
   readonly #mutex = pLimit(1);
   #stopping = false;
+  #storeFolder: string | undefined;
 
-  constructor(private readonly options: NatsOptions) {}
+  constructor(private readonly options: NatsOptions) {
+    this.#storeFolder = options.storeFolder;
+  }
+
+  /** Whether JetStream's files outlive the server. */
+  get isDurable(): boolean {
+    return this.#storeFolder !== undefined;
+  }
 
   get port(): number {
     return this.#port;
@@ -84,6 +93,12 @@ export class NatsServer {
       this.#known = users;
     });
     return this.#credential(user);
+  }
+
+  /** Kills the server, which is then restarted on the same port, as after a crash. */
+  replace({ keepsStore }: { keepsStore: boolean }): void {
+    if (!keepsStore) this.#storeFolder = undefined;
+    this.#child?.signal('SIGKILL');
   }
 
   async stop(): Promise<void> {
@@ -138,7 +153,8 @@ export class NatsServer {
     this.#writeConfig();
     const reloaded = this.#waitForLog(child, /Reloaded server configuration/);
     child.signal('SIGHUP');
-    await reloaded;
+    // A server that ends meanwhile is restarted, and then reads the same users.
+    await Promise.race([child.exited, reloaded]);
   }
 
   async #end(): Promise<void> {
@@ -171,7 +187,8 @@ export class NatsServer {
   /** Uses the first folder that has room, because a full disk must not keep the host from starting. */
   #makeFolder(): void {
     let failure: unknown;
-    for (const parent of [this.options.runFolder, tmpdir(), '/dev/shm']) {
+    const parents = [this.options.runFolder, tmpdir(), '/dev/shm'];
+    for (const parent of [...parents.filter(hasRoom), ...parents]) {
       this.#folder = '';
       try {
         this.#folder = mkdtempSync(join(parent, FOLDER_PREFIX));
@@ -190,7 +207,7 @@ export class NatsServer {
       port: this.#port,
       // Without explicit limits, JetStream sizes itself by the free space and refuses its streams on a small disk.
       jetstream: {
-        store_dir: this.options.storeFolder ?? this.#folder,
+        store_dir: this.#storeFolder ?? this.#folder,
         max_file_store: 2 ** 30,
         max_memory_store: 2 ** 30,
       },

@@ -39,7 +39,7 @@ export async function joinCluster(
   for (const deadline = Date.now() + JOIN_TIMEOUT_MS; ; await sleep(250)) {
     try {
       const kvStore = kvStoreIn(await openBucket(nats, replicas));
-      const store = await JetStreamStore.open(nats, { durable: true, member: { name, replicas } });
+      const store = await JetStreamStore.open(nats, { isDurable: () => true, member: { name, replicas } });
       void store.restoreOnReconnect(nats, report);
       return { nats, store, cluster: { nats, kvStore, name }, stop: () => nats.close() };
     } catch (error) {

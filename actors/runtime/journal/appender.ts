@@ -25,8 +25,12 @@ export class Appender {
   /** The lines that JetStream has not yet acknowledged, including those in `#batch`. */
   readonly #pending = new Set<Promise<unknown>>();
   #timer: NodeJS.Timeout | undefined;
+  #isHeld = false;
 
-  constructor(private readonly client: JetStreamClient) {}
+  constructor(
+    private readonly client: JetStreamClient,
+    private readonly beforeBatch?: () => void,
+  ) {}
 
   /** Resolves when JetStream has acknowledged the line. */
   async append(append: Append): Promise<void> {
@@ -39,15 +43,30 @@ export class Appender {
     await stored.finally(() => this.#pending.delete(stored));
   }
 
-  /** Resolves when every line appended so far has been stored, or has failed. */
+  /** Resolves when every line appended so far has been stored, or has failed. Lines that are held back are not waited for. */
   async flush(): Promise<void> {
+    if (this.#isHeld) return;
     this.#publishBatch();
     await Promise.allSettled(this.#pending);
+  }
+
+  /** Runs `work` once the earlier lines are stored, and holds back later ones until it has ended. */
+  async holdDuring(work: () => Promise<void>): Promise<void> {
+    const flushed = this.flush();
+    this.#isHeld = true;
+    try {
+      await flushed.then(work);
+    } finally {
+      this.#isHeld = false;
+      this.#publishBatch();
+    }
   }
 
   #publishBatch(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
+    if (this.#isHeld || this.#batch.length === 0) return;
+    this.beforeBatch?.();
     for (const publish of this.#batch.splice(0)) publish();
   }
 }

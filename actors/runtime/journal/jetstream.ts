@@ -7,6 +7,7 @@ import {
   type JetStreamManager,
   type NatsConnection,
 } from 'nats';
+import pLimit from 'p-limit';
 import { ignore, onAbort, untilAborted } from '../../../protocol/abort.ts';
 import { subjects } from '../../../protocol/bus.ts';
 import type { Report } from '../../../protocol/errors.ts';
@@ -19,6 +20,7 @@ const TIMEOUT_MS = 3_000;
 const MAX_LIFECYCLE_BYTES = 256 * 2 ** 20;
 const MAX_ACTIVITY_BYTES = 16 * 2 ** 20;
 const MAX_ACTIVITY_PER_WORKSPACE = 1_000;
+const MAX_REWRITES_IN_FLIGHT = 200;
 
 interface ReadOptions {
   subject?: string;
@@ -28,14 +30,26 @@ interface ReadOptions {
 }
 
 interface StoreOptions {
-  durable: boolean;
+  /** Whether the `lifecycle` stream is on disk. It is asked again for each new server. */
+  isDurable: () => boolean;
+  /** Called before each batch of lines is sent to the `lifecycle` stream. */
+  beforeWrite?: () => void;
   /** In a fleet, each host has its own two streams. */
   member?: { name: string; replicas: number };
 }
 
+export interface StoredLine {
+  actor: string;
+  line: string;
+}
+
+/** The server answers, but does not deliver all the messages that it counts. It has delivered those that it could read. */
+export class DamagedStreamError extends Error {}
+
 /** The journal's two streams in JetStream. */
 export class JetStreamStore implements JournalStore {
   readonly #appenders: Record<StreamName, Appender>;
+  #onRestored: () => void = ignore;
 
   static async open(nats: NatsConnection, options: StoreOptions): Promise<JetStreamStore> {
     const api = { timeout: TIMEOUT_MS, checkAPI: false };
@@ -49,15 +63,37 @@ export class JetStreamStore implements JournalStore {
     private readonly manager: JetStreamManager,
     private readonly options: StoreOptions,
   ) {
-    this.#appenders = { lifecycle: new Appender(client), activity: new Appender(client) };
+    this.#appenders = { lifecycle: new Appender(client, options.beforeWrite), activity: new Appender(client) };
   }
 
   /** Recreates the streams after each reconnect, because a restarted server has lost its in-memory ones. */
   async restoreOnReconnect(nats: NatsConnection, report: Report): Promise<void> {
     for await (const { type } of nats.status()) {
-      if (type === Events.Reconnect)
-        await this.#ensureStreams().catch((error: unknown) => report('The journal cannot be reopened', error));
+      if (type !== Events.Reconnect) continue;
+      await this.#ensureStreams().catch((error: unknown) => report('The journal cannot be reopened', error));
+      this.#onRestored();
     }
+  }
+
+  /** Resolves after the next reconnect, once the streams can be written again. */
+  nextRestore(): Promise<void> {
+    return new Promise((resolve) => (this.#onRestored = resolve));
+  }
+
+  get isDurable(): boolean {
+    return this.options.isDurable();
+  }
+
+  /** Replaces the `lifecycle` stream by the lines that `select` returns. Lines that are appended meanwhile follow those. */
+  rewrite(select: () => Promise<StoredLine[]>): Promise<void> {
+    return this.#appenders.lifecycle.holdDuring(async () => {
+      const lines = await select();
+      await this.manager.streams.delete(this.#name('lifecycle'));
+      await this.#ensureStreams();
+      await pLimit(MAX_REWRITES_IN_FLIGHT).map(lines, ({ actor, line }) =>
+        this.client.publish(this.#subject('lifecycle', actor), line),
+      );
+    });
   }
 
   #name(stream: StreamName): string {
@@ -74,7 +110,7 @@ export class JetStreamStore implements JournalStore {
       name: this.#name('lifecycle'),
       num_replicas,
       subjects: [this.#subject('lifecycle', '>')],
-      storage: this.options.durable ? StorageType.File : StorageType.Memory,
+      storage: this.isDurable ? StorageType.File : StorageType.Memory,
       // Only the journal knows where a history may be truncated, so a full stream rejects new lines and keeps old ones.
       max_bytes: MAX_LIFECYCLE_BYTES,
       discard: DiscardPolicy.New,
@@ -111,11 +147,11 @@ export class JetStreamStore implements JournalStore {
   }
 
   latest(): Promise<string[]> {
-    return all(this.read('lifecycle', { subject: this.#subject('lifecycle', '>'), latestOnly: true }));
+    return allReadable(this.read('lifecycle', { subject: this.#subject('lifecycle', '>'), latestOnly: true }));
   }
 
   history(actor: string): Promise<string[]> {
-    return all(this.read('lifecycle', { subject: this.#subject('lifecycle', actor) }));
+    return allReadable(this.read('lifecycle', { subject: this.#subject('lifecycle', actor) }));
   }
 
   /** Yields a stream's lines in order, including every line appended before this call. */
@@ -140,7 +176,10 @@ export class JetStreamStore implements JournalStore {
         stalled?.refresh();
         if (!follow && message.info.pending === 0) return;
       }
-      if (!follow) throw new Error(`The ${stream} stream stopped before its end`);
+      if (follow) return;
+      // A server that has stopped altogether fails here instead.
+      await this.manager.streams.info(this.#name(stream));
+      throw new DamagedStreamError(`The ${stream} stream stopped before its end`);
     } finally {
       clearTimeout(stalled);
       stopListening();
@@ -155,8 +194,12 @@ export class JetStreamStore implements JournalStore {
   }
 }
 
-async function all(lines: AsyncIterable<string>): Promise<string[]> {
+async function allReadable(lines: AsyncIterable<string>): Promise<string[]> {
   const gathered = [];
-  for await (const line of lines) gathered.push(line);
+  try {
+    for await (const line of lines) gathered.push(line);
+  } catch (error) {
+    if (!(error instanceof DamagedStreamError)) throw error;
+  }
   return gathered;
 }

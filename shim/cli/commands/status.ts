@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
-import { hostStatus, type HostStatus } from '../../../protocol/status.ts';
+import { hostStatus, type HostStatus, type JournalStatus } from '../../../protocol/status.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
+import { damagedJournalIn } from '../../../protocol/config/journal-folder.ts';
 import { count } from '../../../protocol/quote.ts';
+import { journalProblems } from '../common/journal-problems.ts';
 import { askRunningHost } from '../common/running-host.ts';
 
 export function statusCommand(program: Command): void {
@@ -16,15 +18,22 @@ export function statusCommand(program: Command): void {
 async function status({ json = false }: { json?: boolean }): Promise<void> {
   if (process.env.PORTHOLE_NATS_URL) return showFleet(json);
   const answer = await askRunningHost(homeFolder(), { type: 'status' });
-  if (answer === undefined)
-    return console.log(json ? JSON.stringify({ pid: null, workspaces: [] }) : 'No host is running.');
+  if (answer === undefined) {
+    console.log(json ? JSON.stringify({ pid: null, workspaces: [] }) : 'No host is running.');
+    return json ? undefined : showJournal({ storage: 'disk', damaged: damagedJournalIn(homeFolder()) });
+  }
 
   const host = hostStatus.parse(answer);
   if (json) return console.log(JSON.stringify(host));
   console.log(
     `Porthole ${host.version}, pid ${host.pid}. Spare browser: ${host.spare}. LAN address: ${host.lanAddress ?? 'none'}.`,
   );
+  if (host.journal) showJournal(host.journal);
   showWorkspaces(host);
+}
+
+function showJournal(journal: JournalStatus): void {
+  for (const { detail, fix } of journalProblems(journal)) console.log(`${detail} ${fix}`);
 }
 
 async function showFleet(json: boolean): Promise<void> {

@@ -4,6 +4,7 @@ import { SCRIPTS } from '../../../actors/adapters/programs/fonts.ts';
 import { scriptsMissingFrom } from '../../../actors/adapters/sidecar/microvm/image.ts';
 import type { Program } from '../../../actors/adapters/programs/programs.ts';
 import manifest from '../../../package.json' with { type: 'json' };
+import { journalProblems } from '../common/journal-problems.ts';
 import type { Facts } from './facts.ts';
 import { namespaceCause } from './namespaces.ts';
 
@@ -35,6 +36,7 @@ export const CHECKS: Check[] = [
   { name: 'node', run: node },
   { name: 'settings', run: settings },
   { name: 'home', run: home },
+  { name: 'journal', run: journal },
   { name: 'chromium', run: chromium },
   { name: 'nats-server', run: natsServer },
   { name: 'bubblewrap', run: bubblewrap },
@@ -50,6 +52,12 @@ function node({ nodeVersion }: Facts): Finding {
 
 function settings({ settings: { path, error } }: Facts): Finding {
   return error ? failure('The settings cannot be used, so the checks below go by the defaults.', error) : ok(path);
+}
+
+function journal(facts: Facts): Finding | undefined {
+  const problems = journalProblems(facts.journal);
+  if (problems.length === 0) return undefined;
+  return warning(problems.map(({ detail }) => detail).join(' '), problems.map(({ fix }) => fix).join(' '));
 }
 
 function home({ home: { path, error } }: Facts): Finding {

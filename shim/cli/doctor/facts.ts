@@ -13,6 +13,10 @@ import { cacheFolder, homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
 import { findProject, startFolder } from '../../../protocol/config/project-folder.ts';
 import { loadSettings, settingsPath } from '../../../protocol/config/settings-file.ts';
+import { ignore } from '../../../protocol/abort.ts';
+import { damagedJournalIn, hasRoom } from '../../../protocol/config/journal-folder.ts';
+import { hostStatus, type JournalStatus } from '../../../protocol/status.ts';
+import { askRunningHost } from '../common/running-host.ts';
 
 const PROBE_TIMEOUT_MS = 20_000;
 
@@ -39,6 +43,7 @@ export interface Facts {
   /** If the settings are invalid, `values` holds the defaults, so that the other checks can still run. */
   settings: { path: string; values: Settings; error?: string };
   home: { path: string; error?: string };
+  journal: JournalStatus;
   programs: Record<Program, ProgramFacts>;
   /** Set if bubblewrap runs, but cannot create a sandbox. */
   sandboxError?: string;
@@ -63,6 +68,7 @@ export async function gatherFacts(machine: Machine): Promise<Facts> {
     installCommand: ownCommand('install', machine.env),
     settings,
     home: { path: home, error: whyUnwritable(home) },
+    journal: await journalFacts(home),
     programs: { chromium, 'nats-server': nats, bubblewrap },
     sandboxError: bubblewrap.state === 'found' ? await trySandbox(bubblewrap.path, machine) : undefined,
     kernel: kernelFacts(machine),
@@ -78,6 +84,13 @@ function settingsFacts(home: string, { env }: Machine): Facts['settings'] {
   } catch (error) {
     return { path, values: settingsSchema.parse({}), error: messageOf(error) };
   }
+}
+
+/** Without a host that answers, this is what the next host would find. */
+async function journalFacts(home: string): Promise<JournalStatus> {
+  const answer = await askRunningHost(home, { type: 'status' }).catch(ignore);
+  const storage = hasRoom(home) || !existsSync(home) ? 'disk' : 'memory';
+  return hostStatus.safeParse(answer).data?.journal ?? { storage, damaged: damagedJournalIn(home) };
 }
 
 function vmFacts(cache: string, { env }: Machine): Facts['vm'] {

@@ -61,20 +61,31 @@ test('a very long home with spaces and accents works', async () => {
   expect(await project.porthole('call', 'evaluate', '1 + 1')).toMatchObject({ status: 0, stdout: '2\n' });
 });
 
-test('a full disk does not keep the host from starting', () => {
+/** Runs a shell script whose home is a small disk, which exists only inside its mount namespace. `"$@"` is Porthole. */
+function onSmallDisk(megabytes: number, script: string): string {
   const project = newProject({ PORTHOLE_ISOLATION: 'process' });
   mkdirSync(project.home);
-  // The small disk exists only inside this mount namespace.
-  const script = `cat /dev/zero > "$PORTHOLE_HOME/ballast" 2> /dev/null; "$@" call window status; "$@" journal; "$@" stop`;
-  const disk = ['--dev-bind', '/', '/', '--size', '1048576', '--tmpfs', project.home];
-  const args = [...disk, 'sh', '-c', script, 'sh', process.execPath, ownScript()];
-  const output = execFileSync(requireProgram('bubblewrap', { cache: cacheFolder() }), args, {
+  const disk = ['--dev-bind', '/', '/', '--size', String(megabytes * 2 ** 20), '--tmpfs', project.home];
+  const args = [...disk, 'sh', '-c', `${script}; "$@" stop`, 'sh', process.execPath, ownScript()];
+  return execFileSync(requireProgram('bubblewrap', { cache: cacheFolder() }), args, {
     env: project.env,
     cwd: project.folder,
     encoding: 'utf8',
   });
+}
 
+const FILL_DISK = 'cat /dev/zero > "$PORTHOLE_HOME/ballast" 2> /dev/null';
+
+test('a host starts on a full disk that has a journal', () => {
+  const before = '"$@" call window status > /dev/null; "$@" stop > /dev/null';
+  const output = onSmallDisk(24, `${before}; ${FILL_DISK}; "$@" call window status; "$@" journal`);
   expect(output).toMatch(/"state":"absent"[^]*session\.joined[^]*has stopped/);
+});
+
+test('a disk that fills under a running host loses no call and no page, and status says so', () => {
+  const counting = 'for n in 1 2 3 4 5 6; do "$@" call evaluate ++window.count; done';
+  const output = onSmallDisk(24, `"$@" call evaluate window.count=0; ${FILL_DISK}; ${counting}; "$@" status`);
+  expect(output).toMatch(/^0\n1\n2\n3\n4\n5\n6\n[^]*The journal is kept in memory/);
 });
 
 /** A host of another version, which knows only how to greet and whether to stop. */

@@ -176,3 +176,30 @@ test.each([
   expect(await agent.goto(site.url)).toMatch(/Status: 200[^]*fresh browser/);
   expect((await project.porthole('journal')).stdout).toContain('boot.succeeded');
 });
+
+test('a journal with damaged bytes is set aside, its readable records are kept, and status and doctor say so', async () => {
+  const { agent, site, project } = await onPage();
+  await project.porthole('stop');
+  const block = join(project.home, 'journal/jetstream/$G/streams/lifecycle/msgs/1.blk');
+  const bytes = readFileSync(block);
+  bytes[bytes.indexOf('boot.succeeded')] ^= 0x55;
+  writeFileSync(block, bytes);
+
+  await agent.call('window', { action: 'status' });
+  const { stdout: journal } = await project.porthole('journal');
+  expect(journal).toContain('use.ended');
+  expect(journal).not.toContain('boot.succeeded');
+  for (const command of ['status', 'doctor'])
+    expect((await project.porthole(command)).stdout).toMatch(/damaged journal was set aside as .*journal\.damaged/);
+  expect(await agent.goto(site.url)).toContain('Status: 200');
+});
+
+test('a nats-server that is alive but silent is replaced, and the page is as it was', async () => {
+  const { agent, family } = await onPage();
+  await agent.evaluate('window.kept = 7');
+  const servers = family.filter((pid) => /^\S*nats-server/.test(commandOf(pid)));
+  for (const pid of servers) process.kill(pid, 'SIGSTOP');
+
+  expect(await agent.evaluate('window.kept')).toBe(7);
+  await allEnd(servers);
+});
