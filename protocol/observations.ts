@@ -10,6 +10,30 @@ export interface StackFrame {
 
 export type HttpHeaders = Record<string, string>;
 
+export const headerOf = (headers: HttpHeaders | undefined, lowerCaseName: string): string | undefined =>
+  Object.entries(headers ?? {}).find(([name]) => name.toLowerCase() === lowerCaseName)?.[1];
+
+export interface SocketClose {
+  code: number;
+  reason: string;
+  /** The page sent the first close frame. */
+  isByPage: boolean;
+}
+
+export interface SocketMessage {
+  direction: 'sent' | 'received';
+  text: string;
+  /** Effects leave the message out, because the like of it goes by all the time. */
+  isNoise: boolean;
+}
+
+/** A cookie that a response set and the browser did not store. Its value is never kept. */
+export interface RefusedCookie {
+  name: string;
+  /** Chromium's own names, such as `SameSiteNoneInsecure`. */
+  reasons: string[];
+}
+
 /** One request and its response so far. Each hop of a redirect is a request of its own, with the same `id`. */
 export interface NetworkRequest {
   readonly id: string;
@@ -30,18 +54,31 @@ export interface NetworkRequest {
   bytes?: number;
   /** Why there was no complete response. An HTTP error status alone does not set it. */
   failure?: string;
+  /** An error that a response with a 2xx status reports in its body. */
+  bodyError?: { protocol: 'GraphQL' | 'JSON-RPC' | 'stream'; message: string };
+  /** The response has begun, and its body is still to come as long as the request has not ended. */
+  isStreaming?: boolean;
+  refusedCookies?: RefusedCookie[];
+  /** How many messages a WebSocket has carried, both ways. */
+  messages?: number;
+  close?: SocketClose;
   /** The page or the browser aborted the request, which is not a failure. */
   cancelled?: boolean;
   lastDataAt?: number;
   endedAt?: number;
 }
 
-export const hasFailed = ({ failure, status = 0 }: NetworkRequest): boolean => failure !== undefined || status >= 400;
+export const hasFailed = ({ failure, bodyError, status = 0 }: NetworkRequest): boolean =>
+  failure !== undefined || bodyError !== undefined || status >= 400;
 
 /** The page's own script made the request, with `fetch` or `XMLHttpRequest`. */
 export const isApiRequest = ({ type }: NetworkRequest): boolean => type === 'XHR' || type === 'Fetch';
 
-export const isPending = ({ endedAt, status }: NetworkRequest): boolean => !endedAt && status === undefined;
+export const isApiOrStream = (request: NetworkRequest): boolean =>
+  isApiRequest(request) || request.type === 'EventSource';
+
+export const isPending = ({ endedAt, status, isStreaming = false }: NetworkRequest): boolean =>
+  !endedAt && (status === undefined || isStreaming);
 
 export const CONSOLE_LEVELS = ['debug', 'log', 'info', 'warning', 'error'] as const;
 export type ConsoleLevel = (typeof CONSOLE_LEVELS)[number];
@@ -54,8 +91,10 @@ export interface ConsoleMessage {
   readonly stack: StackFrame[];
   /** The message holds an error object or a trace, so its whole stack is worth showing. */
   readonly showsStack: boolean;
-  /** Effects leave the message out: the page logs it all the time, or a failed request says the same. */
-  isNoise: boolean;
+  /** Only `browser_console` shows the message, because a failed request says the same, or it is Porthole's own. */
+  readonly isRedundant: boolean;
+  /** The page logs this error all the time, so that no action is to blame. */
+  recurs: boolean;
   /** How many times in a row it was logged. */
   times: number;
   /** The stack after source mapping, as in `save, /src/cart.ts:12:5`. Only a copy that is to be shown has it. */
@@ -66,12 +105,27 @@ export interface ConsoleMessage {
 interface FieldsByKind {
   'request.began': { request: NetworkRequest };
   'request.ended': { request: NetworkRequest };
+  /** Logged once, as soon as the failure is known: an HTTP error's body may still be open, or have ended before. */
   'request.failed': { request: NetworkRequest };
+  'cookie.refused': { request: NetworkRequest; cookie: RefusedCookie };
+  'socket.message': { request: NetworkRequest; message: SocketMessage };
+  /** A heartbeat, or a message of a dev server's hot-reload socket. */
+  'socket.chatter': { request: NetworkRequest; message: SocketMessage };
+  /** The server closed an app's socket, or the connection was lost. */
+  'socket.closed': { request: NetworkRequest };
+  /** A dev server announced new code. */
+  hotUpdate: object;
+  /** A dev server's error overlay appeared. */
+  overlay: { text: string };
+  /** The page removed all its content, with no action in progress. */
+  blanked: object;
+  /** The browser was suspended while this page had something going on. */
+  paused: { forMs: number };
   'console.error': { message: ConsoleMessage };
   /** Any level below `error`. */
   'console.message': { message: ConsoleMessage };
   /** Of the main frame. */
-  navigation: { url: string; isSameDocument: boolean };
+  navigation: { url: string; isSameDocument: boolean; isReload: boolean };
   'popup.requested': { url: string };
   'popup.opened': { tab: string; url: string; isClosed: boolean };
   /** Too many pop-ups were open. */
@@ -96,6 +150,22 @@ export type Observation<Kind extends ObservationKind = ObservationKind> = PageEv
   readonly seq: number;
   readonly at: number;
 };
+
+export interface NewsItem {
+  /** A copy to show, of the latest of the repeats. */
+  observation: Observation;
+  times: number;
+  /** The observation is of a document that the tab has since left or reloaded. */
+  isEarlier: boolean;
+}
+
+/** What happened in a tab that a session has not been told. */
+export interface News {
+  pageUrl: string;
+  items: NewsItem[];
+  /** How many more there were. */
+  omitted: number;
+}
 
 /** Keeps the observations of the given kinds. */
 export function ofKind<Kind extends ObservationKind>(

@@ -119,7 +119,7 @@ export interface Effect {
   /** Copies of the first few of each kind, in order. A request is shown as it stood when the action had settled. */
   observations: Observation[];
   /** Counts those that `observations` has no room for too. */
-  totals?: { failedRequests: number; consoleErrors: number };
+  totals?: { failedRequests: number; consoleErrors: number; socketMessages?: number };
   /** Absent if the page was not compared, as after a navigation. */
   diff?: PageDiff;
   /** What ended the call before the action had settled. `description` completes "The page shows ...". */

@@ -21,6 +21,8 @@ export const DEFAULT_TIMINGS = {
   busProbeMs: 1_000,
   /** How long a download that makes no progress still counts as a use. */
   downloadMs: 60_000,
+  /** How long a request that an action left pending counts as a use, at most. */
+  requestMs: 60_000,
   /** The pause before a spare is started, which keeps it out of the way of a first page. */
   refillMs: 500,
   /** How long after the person's last key or click agents keep off the tab. */

@@ -74,7 +74,7 @@ export class Run {
   /** Stops the faults, disconnects the people and then the agents, and runs the remaining timers. */
   async settle(): Promise<void> {
     const { world } = this;
-    const { destroyMs, downloadMs, viewerMs, idleExitMs } = world.timings;
+    const { destroyMs, downloadMs, requestMs, viewerMs, idleExitMs } = world.timings;
     world.bus.fates = [];
     world.bootFaults.length = 0;
     if (world.disk.isFull) await this.perform({ do: 'freeDisk' });
@@ -85,7 +85,9 @@ export class Run {
       await this.perform({ do: 'leave', workspace, viewer: name });
 
     // A spare may be started for the last browser to go, and it takes as long again to expire.
-    await this.#runUntil(world.now + 2 * world.longestCallMs + downloadMs + 2 * viewerMs + 3 * destroyMs);
+    await this.#runUntil(
+      world.now + 2 * world.longestCallMs + Math.max(downloadMs, requestMs) + 2 * viewerMs + 3 * destroyMs,
+    );
     this.#check((watcher) => watcher.onSettled?.());
     await this.#step(() => world.agents.disconnectAll());
     await this.#runUntil(world.now + idleExitMs + world.longestCallMs);
@@ -109,6 +111,8 @@ export class Run {
       case 'download':
       case 'finishDownload':
       case 'blur':
+      case 'slowRequest':
+      case 'finishRequest':
         return applyPageAction(this.world, action);
       case 'crashBrowser':
       case 'hangBrowser':

@@ -18,6 +18,7 @@ import { formatChange } from '../adapters/page/text/effect-text.ts';
 import { withCall, type Call, type Caller } from './context/call.ts';
 import { PermissionNeeded, permissionsForCall } from './context/permissions.ts';
 import { currentTabOf, queuePageTool, useTab } from './context/use-tab.ts';
+import { takeNews } from './news.ts';
 import { takeNotice } from './notices.ts';
 import { permit } from './policy/permit.ts';
 import { withRedactor } from './redaction.ts';
@@ -42,13 +43,14 @@ export interface PipelineHooks {
   onAnswered: (step: Step) => void;
 }
 
-/** Answers one call of an agent. Never rejects. The reply ends with any notice that the session has not had yet. */
+/** Answers one call of an agent. Never rejects. The reply ends with any notice and news that the session has not had yet. */
 export async function handleToolCall(
   { tool, args }: { tool: string; args?: unknown },
-  caller: Caller,
+  agent: Caller,
   deadline: Deadline,
   hooks: PipelineHooks,
 ): Promise<ToolResult> {
+  const caller: Caller = { ...agent, pagesUsed: new Set() };
   const { clock, report } = caller.workspace.runtime;
   const beganAt = clock.now();
   let request: AnyCall | undefined;
@@ -64,9 +66,11 @@ export async function handleToolCall(
     outcome = { status: 'failed', error: code };
   }
   hooks.onAnswered({ tool: request?.tool ?? 'unknown', beganAt, tookMs: clock.now() - beganAt, outcome });
-  // Nobody reads the reply to a cancelled call, so the notice is kept for the next.
-  const notice = request && !deadline.signal.aborted && takeNotice(request, caller);
-  return notice ? { ...result, content: [...result.content, text(notice)] } : result;
+  // Nobody reads the reply to a cancelled call, so the notice and the news are kept for the next.
+  if (!request || deadline.signal.aborted) return result;
+  const notice = takeNotice(request, caller);
+  const content = notice ? [...result.content, text(notice)] : result.content;
+  return { ...result, content: [...content, ...(await takeNews(caller, content))] };
 }
 
 async function route(request: AnyCall, caller: Caller, deadline: Deadline, hooks: PipelineHooks): Promise<Block[]> {

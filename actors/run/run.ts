@@ -12,6 +12,7 @@ import type { Effects, Self } from '../runtime/system.ts';
 import { targetOf } from '../calls/timeline.ts';
 import type { Caller } from '../calls/context/call.ts';
 import { isTaken } from '../control/control.ts';
+import { takeNews } from '../calls/news.ts';
 import { runBrowserTool } from '../calls/pipeline.ts';
 import { askerOf, Permissions } from '../calls/context/permissions.ts';
 import { ASK_USER, askUserArgs, repairRequest } from './briefing.ts';
@@ -182,23 +183,25 @@ export class Run {
     this.#self.send({ type: 'step.began', tool: knownNameOf(call.tool) });
     await Promise.resolve();
 
+    const caller: Caller = { ...this.caller, pagesUsed: new Set() };
     let outcome: Outcome;
     let step: Partial<RunStep>;
     try {
-      [outcome, step] = await this.#runStep(call);
+      [outcome, step] = await this.#runStep(call, caller);
     } catch (thrown) {
       const error = toPortholeError(thrown);
       const isRefusal = REFUSALS.includes(error.code) || error.code.startsWith('BROWSER_REMOTE_');
       outcome = { blocks: [text(error.toString())], isError: true };
       step = { outcome: isRefusal ? 'refused' : 'failed', detail: error.toString() };
     }
+    const news = await takeNews(caller, outcome.blocks);
     if (this.#deadline.signal.aborted) return;
     record.amend(step);
-    conversation.report(call, outcome);
+    conversation.report(call, { ...outcome, blocks: [...outcome.blocks, ...news] });
     this.#self.send({ type: 'step.ended' });
   }
 
-  async #runStep({ tool, args, fault }: ModelCall): Promise<[Outcome, Partial<RunStep>]> {
+  async #runStep({ tool, args, fault }: ModelCall, caller: Caller): Promise<[Outcome, Partial<RunStep>]> {
     const { record } = this.options;
     this.#deadline.signal.throwIfAborted();
     if (fault) throw new PortholeError('INVALID_ARGUMENT', `${fault}. Call ${tool} again.`);
@@ -211,7 +214,7 @@ export class Run {
     const request = parseCall(tool, args);
     record.amend({ target: targetOf(request) });
     this.#publish();
-    const { content, activity } = await runBrowserTool(request, this.caller, this.#deadline);
+    const { content, activity } = await runBrowserTool(request, caller, this.#deadline);
     return [{ blocks: content }, { outcome: 'done', detail: activity.effect }];
   }
 

@@ -14,7 +14,7 @@ import type { Launch, Sidecar, Sidecars } from '../adapters/sidecar/sidecar.ts';
 const EXIT_GRACE_MS = 500;
 
 /** The workspace that a browser serves. */
-export interface BrowserClient extends Pick<BrowserOwner, 'nextRef' | 'downloadChanged'> {
+export interface BrowserClient extends Pick<BrowserOwner, 'nextRef' | 'downloadChanged' | 'stayAwake'> {
   route: Route;
   /** Returns the listener for that tab's changes. */
   tabOpened(page: Page, opener: Page | undefined): (change: PageChange) => void;
@@ -162,9 +162,12 @@ export class Browser {
       nextTabId: () => this.deps.newId('t', 5),
       fetch: (url, options) => fetchThrough(this.#proxy, url, options),
       explainFailure: (url) => this.#proxy.explainFailure(url),
+      isConnecting: (url) => this.#proxy.isConnecting(url),
+      socketClose: this.#proxy.socketCloses.find,
       requestSeen: this.#proxy.initiators.record,
       secretEntered: (field, value) => this.secrets.enter(field, value),
       maskSecrets: (text) => new Redactor(this.secrets.values).content(text),
+      stayAwake: () => this.#client?.stayAwake() ?? ignore,
       downloadChanged: (id, change) => this.#client?.downloadChanged(id, change),
       tabOpened: (page, opener) => {
         this.tabs.set(page.id, page);

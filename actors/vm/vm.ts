@@ -55,6 +55,7 @@ export function spawnVm(runtime: Runtime, options: VmOptions): Vm {
   let failure: PortholeError | undefined;
   let downloads = new Map<string, string>();
   let usedAt = 0;
+  let frozenAt = 0;
 
   /** Drops an outcome that arrives after its browser has been replaced. */
   const tell = (browser: Browser, event: EventOf<'vm'>) => {
@@ -88,6 +89,11 @@ export function spawnVm(runtime: Runtime, options: VmOptions): Vm {
     idleSince: () => (self.state.matches({ running: 'idle' }) ? usedAt : undefined),
     end: (loss) => self.send({ type: 'destroy.requested', loss }),
     tabOpened: (page, opener) => spawnTab(runtime, { workspace: id, jobs, page, opener }),
+    stayAwake() {
+      const use = runtime.newId('w', 8);
+      self.send({ type: 'use.began', lease: use, forMs: timings.requestMs, ...spec });
+      return () => self.send({ type: 'use.ended', lease: use });
+    },
     downloadChanged(download, change) {
       const use = downloads.get(download) ?? runtime.newId('d', 8);
       if (change === 'ended') downloads.delete(download);
@@ -154,14 +160,16 @@ export function spawnVm(runtime: Runtime, options: VmOptions): Vm {
         const probed = lease;
         probed?.pages.ping().then(() => tell(probed.browser, { type: 'probe.answered' }), ignore);
       },
-      freeze: () =>
-        void lease?.browser.freeze().catch((error: unknown) => runtime.report('A browser could not be frozen', error)),
+      freeze() {
+        frozenAt = runtime.clock.now();
+        lease?.browser.freeze().catch((error: unknown) => runtime.report('A browser could not be frozen', error));
+      },
       thaw() {
         if (!lease) return;
         const { browser, pages } = lease;
         browser
           .thaw()
-          .then(() => pages.catchUp())
+          .then(() => pages.catchUp(runtime.clock.now() - frozenAt))
           .then(
             () => tell(browser, { type: 'wake.finished' }),
             () => tell(browser, { type: 'browser.exited' }),

@@ -84,7 +84,8 @@ same. On a canvas, take a screenshot, then click by \`x\` and \`y\` or drag betw
 
 Start the server yourself, then navigate to it. A hot reload reaches the page even while the browser sleeps, so after an
 edit just look again. \`browser_console\` has errors with source-mapped positions, and \`browser_network\` each request; its
-format \`full\` adds headers and bodies. Call \`browser_clear_network\` before the step that you want to study.
+format \`full\` adds headers, bodies and socket messages. What fails between two calls comes at the end of the next reply,
+under "Since your last call". Call \`browser_clear_network\` before the step that you want to study.
 
 ## When something is in the way
 

@@ -21,6 +21,8 @@ export class FakeBrowser implements Sidecar, Pages {
   readonly pages: FakePage[] = [];
   /** When each running download last made progress. */
   readonly progress = new Map<string, number>();
+  /** The requests that actions have left pending, oldest first. */
+  readonly requests: { beganAt: number; release: () => void }[] = [];
   owner: BrowserOwner | undefined;
   state: 'booting' | 'running' | 'dead' | 'destroying' | 'gone' = 'booting';
   frozen = false;
@@ -91,6 +93,14 @@ export class FakeBrowser implements Sidecar, Pages {
     this.owner?.downloadChanged(id, change);
   }
 
+  leaveRequestPending(): void {
+    if (this.owner) this.requests.push({ beganAt: this.machine.clock.now(), release: this.owner.stayAwake() });
+  }
+
+  finishRequest(): void {
+    this.requests.shift()?.release();
+  }
+
   crash(reason = 'Chromium was ended by SIGKILL'): void {
     if (!this.isAlive) return;
     this.state = 'dead';
@@ -130,6 +140,7 @@ export class FakeBrowser implements Sidecar, Pages {
     for (const reject of this.#asked) reject(closed);
     for (const page of this.pages) page.breakWork(closed);
     this.progress.clear();
+    this.requests.length = 0;
   }
 
   // Sidecar

@@ -65,6 +65,10 @@ export class FakePage implements Page {
     return this.#begin({ tool: 'pick' }, signal, () => () => undefined);
   }
 
+  takeNews(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
   hasCaret(): Promise<boolean> {
     return Promise.resolve(this.caret || this.dialog !== undefined);
   }

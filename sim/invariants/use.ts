@@ -18,11 +18,12 @@ function isCalled(world: World, workspace: string, counts = (tool: string) => !N
   return world.now <= world.rpcDisturbedUntil;
 }
 
-/** Until when this browser's downloads count as a use. */
-const downloadsUntil = (world: World, browser: FakeBrowser) =>
-  Math.max(-1, ...browser.progress.values()) + world.timings.downloadMs;
-const isDownloading = (world: World, browser: FakeBrowser) =>
-  browser.progress.size > 0 && world.now < downloadsUntil(world, browser);
+/** Until when this browser's downloads and pending requests count as a use. */
+const transfersUntil = ({ timings }: World, { progress, requests }: FakeBrowser) =>
+  Math.max(
+    ...[...progress.values()].map((at) => at + timings.downloadMs),
+    ...requests.map(({ beganAt }) => beganAt + timings.requestMs),
+  );
 
 export const lazy: Invariant = {
   name: 'Rule 1: a browser starts only for a call or a shown panel',
@@ -69,7 +70,10 @@ export const neverSuspendedInUse: Invariant = {
         const browser = world.browserOf(name);
         if (!browser?.frozen || !browser.isAlive) continue;
         must(!isWorking(browser), () => `${browser.id} is frozen under a call`);
-        must(!isDownloading(world, browser), () => `${browser.id} is frozen during a download`);
+        must(
+          world.now >= transfersUntil(world, browser),
+          () => `${browser.id} is frozen during a download or a request`,
+        );
         must(!world.isAtRest || !isShown(world, name), () => `${browser.id} is frozen while its panel is shown`);
       }
     },
@@ -94,10 +98,9 @@ export const idleTimers: Invariant = {
     function extend(browser: FakeBrowser, use: LastUse): void {
       if (use.isCertain) use.certain = world.now;
       if (use.isPossible) use.possible = world.now;
-      if (browser.progress.size === 0) return;
-      const downloaded = Math.min(world.now, downloadsUntil(world, browser));
-      use.certain = Math.max(use.certain, downloaded);
-      use.possible = Math.max(use.possible, downloaded);
+      const transferred = Math.min(world.now, transfersUntil(world, browser));
+      use.certain = Math.max(use.certain, transferred);
+      use.possible = Math.max(use.possible, transferred);
     }
 
     return {

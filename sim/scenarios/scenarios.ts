@@ -71,7 +71,17 @@ function actions(timings: Timings): fc.Arbitrary<Action> {
     [
       7,
       one({
-        do: oneOf('openDialog', 'closeDialog', 'popUp', 'closeTab', 'crashTab', 'download', 'finishDownload'),
+        do: oneOf(
+          'openDialog',
+          'closeDialog',
+          'popUp',
+          'closeTab',
+          'crashTab',
+          'download',
+          'finishDownload',
+          'slowRequest',
+          'finishRequest',
+        ),
         workspace,
         tab,
       }),

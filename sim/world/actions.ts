@@ -61,7 +61,18 @@ const PERSON_ACTIONS = [
 
 /** `download` begins a download, or makes the running one progress. `blur` takes the caret out of the page's field. */
 const PAGE_ACTION = action(
-  ['openDialog', 'closeDialog', 'popUp', 'closeTab', 'crashTab', 'download', 'finishDownload', 'blur'],
+  [
+    'openDialog',
+    'closeDialog',
+    'popUp',
+    'closeTab',
+    'crashTab',
+    'download',
+    'finishDownload',
+    'slowRequest',
+    'finishRequest',
+    'blur',
+  ],
   { workspace, tab },
 );
 

@@ -27,6 +27,12 @@ export function applyPageAction(world: World, action: PageAction): boolean {
     case 'blur':
       page.caret = false;
       break;
+    case 'slowRequest':
+      browser.leaveRequestPending();
+      break;
+    case 'finishRequest':
+      browser.finishRequest();
+      break;
     case 'download':
       browser.download(download ?? world.newId('file'), download ? 'progressed' : 'began');
       break;

@@ -2,6 +2,7 @@ import { Deadline } from '../../protocol/deadline.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
 import { cdpDriver } from '../../actors/adapters/page/browser/cdp-driver.ts';
+import { formatNews } from '../../actors/adapters/page/text/news-text.ts';
 import { fetchThrough } from '../../actors/adapters/egress/fetch.ts';
 import { pageTools } from '../../protocol/tools/page-tools.ts';
 import { launchSidecar } from './sidecar.ts';
@@ -36,6 +37,7 @@ export function useBrowser() {
   const browser = {
     tabs: new Set(),
     changes: [],
+    leases: 0,
     entered: [],
     open,
     load: (pages) => open(pages, { waitUntil: 'load' }),
@@ -51,6 +53,8 @@ export function useBrowser() {
       fetch: (url, options) => fetchThrough(proxy, url, options),
       maskSecrets: (text) => text,
       explainFailure: (url) => proxy.explainFailure(url),
+      isConnecting: (url) => proxy.isConnecting(url),
+      socketClose: proxy.socketCloses.find,
       requestSeen: proxy.initiators.record,
       tabOpened: (page) => browser.tabs.add(page),
       tabChanged(page, change) {
@@ -58,6 +62,10 @@ export function useBrowser() {
         if (change === 'closed') browser.tabs.delete(page);
       },
       downloadChanged: () => {},
+      stayAwake() {
+        browser.leases += 1;
+        return () => (browser.leases -= 1);
+      },
       secretEntered: (field, value) => browser.entered.push({ field, value }),
     });
   });
@@ -122,7 +130,11 @@ const LONG_TIMEOUT = { timeout: 25_000 };
 /** The tools of one tab. Errors read as an agent sees them, with their code first. */
 export function drive(page) {
   const files = memoryFiles();
-  const context = (signal = new AbortController().signal) => ({ deadline: new Deadline(systemClock, signal), files });
+  const context = (signal = new AbortController().signal) => ({
+    deadline: new Deadline(systemClock, signal),
+    files,
+    reader: files,
+  });
   const output = (tool, args = {}, signal) => {
     const { input } = pageTools[tool];
     const parsed = input.parse({ ...(input.shape.timeout && LONG_TIMEOUT), ...args });
@@ -141,6 +153,11 @@ export function drive(page) {
     blocks,
     run,
     evaluate,
+    /** "Since your last call", or an empty string. */
+    async news(reader = files) {
+      const news = await page.takeNews(reader);
+      return news ? formatNews(news, 4_000) : '';
+    },
     title: () => evaluate('document.title'),
     click: (selector, args) => run('click', { selector, ...args }),
     fill: (selector, value, args) => run('fill', { selector, value, ...args }),

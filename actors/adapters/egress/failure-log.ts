@@ -26,6 +26,11 @@ function causeOf(error: unknown): string {
 /** Remembers why the latest attempt at each destination or URL failed. Chromium sees only a failed connection. */
 export class FailureLog {
   readonly #causes = new BoundedMap<string, string>(MAX_FAILURES);
+  readonly #attempts = new Set<{ key: string }>();
+
+  isAttempting(key: string): boolean {
+    return [...this.#attempts].some((attempt) => attempt.key === key);
+  }
 
   causeFor(key: string): string | undefined {
     return this.#causes.get(key);
@@ -33,6 +38,8 @@ export class FailureLog {
 
   /** Runs `attempt`, and records its failure or clears an earlier one. */
   async track<Result>(key: string, attempt: () => Promise<Result>): Promise<Result> {
+    const entry = { key };
+    this.#attempts.add(entry);
     try {
       const result = await attempt();
       this.#causes.delete(key);
@@ -40,6 +47,8 @@ export class FailureLog {
     } catch (error) {
       this.#causes.set(key, causeOf(error));
       throw error;
+    } finally {
+      this.#attempts.delete(entry);
     }
   }
 }

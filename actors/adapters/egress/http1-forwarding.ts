@@ -4,6 +4,7 @@ import type { LocalServer } from './local-server.ts';
 import { requestReader, type Segment } from './request-reader.ts';
 import { resetWhenBroken } from './reset.ts';
 import { VersionMismatch } from './server-protocols.ts';
+import type { SocketTap } from './socket-closes.ts';
 
 /** Makes Chromium send the request again on a new connection. */
 const MISDIRECTED = 'HTTP/1.1 421 Misdirected Request\r\nConnection: close\r\nContent-Length: 0\r\n\r\n';
@@ -15,6 +16,7 @@ const MISDIRECTED = 'HTTP/1.1 421 Misdirected Request\r\nConnection: close\r\nCo
 export function forwardHttp1(browser: Duplex, client: Duplex, local: LocalServer): void {
   const read = requestReader();
   let server: Duplex | undefined;
+  let tap: SocketTap | undefined;
   let isMisdirected = false;
   const closeAll = () => {
     for (const stream of [server, client, browser]) stream?.destroy();
@@ -31,6 +33,9 @@ export function forwardHttp1(browser: Duplex, client: Duplex, local: LocalServer
   async function forward(segments: Segment[]): Promise<void> {
     for (const { head, bytes } of segments) {
       if (head) await local.admit(head, connect);
+      tap?.fromPage(bytes);
+      const socketKey = head?.headers.get('sec-websocket-key');
+      if (socketKey) server?.on('data', (tap = local.socketCloses.tap(socketKey)).fromServer);
       if (server?.write(bytes) === false) await once(server, 'drain');
     }
   }

@@ -4,6 +4,7 @@ import { forwardHttp1 } from './http1-forwarding.ts';
 import type { LocalServer } from './local-server.ts';
 import type { RequestHead } from './request-reader.ts';
 import { versionOf, VersionMismatch, type HttpVersion, type ServerProtocols } from './server-protocols.ts';
+import type { SocketCloses } from './socket-closes.ts';
 
 const TLS_HANDSHAKE = 0x16;
 
@@ -11,6 +12,7 @@ export interface RequestInspector {
   key: KeyPairKeyObjectResult;
   authority: string;
   protocols: ServerProtocols;
+  socketCloses: SocketCloses;
   admit(head: RequestHead, isSecure: boolean, connect: () => Promise<unknown>): Promise<void>;
   /** Uses TLS if `alpn` is given. */
   dial(alpn?: HttpVersion[]): Promise<Duplex>;
@@ -22,6 +24,7 @@ export async function inspect(browser: Duplex, inspector: RequestInspector): Pro
     return inspectTls(browser, inspector).catch(() => void browser.destroy());
   forwardHttp1(browser, browser, {
     authority: inspector.authority,
+    socketCloses: inspector.socketCloses,
     admit: (head, connect) => inspector.admit(head, false, connect),
     dial: () => inspector.dial(),
   });
@@ -53,6 +56,7 @@ function secureServer(
 
   return {
     authority,
+    socketCloses: inspector.socketCloses,
     admit(head, connect) {
       stopWatching?.();
       return inspector.admit(head, true, connect);

@@ -8,6 +8,7 @@ import { fromPublicPage, permitRequest } from './request-policy.ts';
 import { resetWhenBroken } from './reset.ts';
 import { ServerProtocols, VersionMismatch, type HttpVersion } from './server-protocols.ts';
 import { authorityOf, CONNECTED, destinationOf, readRequest, REFUSED, type Destination } from './socks.ts';
+import { SocketCloses } from './socket-closes.ts';
 import { InitiatorLog } from './initiator-log.ts';
 
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -26,6 +27,7 @@ export interface Route extends EgressRules {
 export class EgressProxy {
   route: Route | undefined;
   readonly initiators = new InitiatorLog();
+  readonly socketCloses = new SocketCloses();
   readonly #policy = new EgressPolicy();
   readonly #failures = new FailureLog();
   readonly #protocols = new ServerProtocols();
@@ -61,6 +63,13 @@ export class EgressProxy {
     const url = new URL(address.replace(/^ws/, 'http').replace(/#.*/, ''));
     const cause = this.#failures.causeFor(authorityOf(destinationOf(url))) ?? this.#failures.causeFor(url.href);
     return cause ?? this.route?.ownRefusal?.(url.href);
+  }
+
+  /** Whether a request for this URL still waits for its connection. */
+  isConnecting(address: string): boolean {
+    if (!URL.canParse(address)) return false;
+    const url = new URL(address.replace(/#.*/, ''));
+    return [authorityOf(destinationOf(url)), url.href].some((key) => this.#failures.isAttempting(key));
   }
 
   close(): void {
@@ -102,6 +111,7 @@ export class EgressProxy {
       key: this.#ownKey,
       authority,
       protocols: this.#protocols,
+      socketCloses: this.socketCloses,
       dial: (alpn) => this.#dial(checked, AbortSignal.timeout(CONNECT_TIMEOUT_MS), alpn),
       admit: (head, isSecure, connect) => {
         const origin = new URL(`${isSecure ? 'https' : 'http'}://${authority}`);

@@ -1,5 +1,6 @@
 import type { AgentFiles } from '../../../protocol/agent-files.ts';
 import type { Deadline } from '../../../protocol/deadline.ts';
+import type { News, SocketClose } from '../../../protocol/observations.ts';
 import type { Block, ToolOutput } from '../../../protocol/result.ts';
 import type { PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { RequestInitiator } from '../egress/initiator-log.ts';
@@ -21,8 +22,14 @@ export interface BrowserOwner {
   fetch(url: string, options: { page: string; maxBytes: number; signal: AbortSignal }): Promise<Uint8Array>;
   /** Why the proxy last failed or refused to connect to this URL's host and port. Chromium only knows that it did. */
   explainFailure(url: string): string | undefined;
+  /** Whether the proxy is still trying to connect for this URL. Chromium takes the proxy for the server. */
+  isConnecting?(url: string): boolean;
   /** Reports a request's initiator to the proxy, which cannot always tell it from the headers. */
   requestSeen?(initiator: RequestInitiator): void;
+  /** How the WebSocket with this `Sec-WebSocket-Key` closed, if the proxy could read it. */
+  socketClose?(key: string): SocketClose | undefined;
+  /** Keeps the browser awake for a pending request, until the returned function is called or `requestMs` has passed. */
+  stayAwake(): () => void;
   /**
    * The person's input changed a password, card or one-time-code field, or answered an HTTP sign-in. `field` is a stable
    * id of that field within this browser. From now on the value is masked in all text that leaves the host.
@@ -43,6 +50,8 @@ export interface CallContext {
   /** When this ends, stop, start nothing more, and reject with its signal's reason. */
   deadline: Deadline;
   files: AgentFiles;
+  /** Identifies the session or task that gets the reply. What the reply shows is not news to it afterwards. */
+  reader?: object;
   /** If set, it is called with each target before any input is sent there, and refuses by throwing. */
   checkTarget?: TargetCheck;
   /** Decides whether a download that this call starts in the person's own browser may proceed. */
@@ -69,7 +78,7 @@ export interface Pages {
   /** Resolves if the browser itself answers, whatever its pages are doing. */
   ping(): Promise<void>;
   /** After a resume, lets pages handle queued messages, such as a hot reload. Bounded, and never rejects. */
-  catchUp(): Promise<void>;
+  catchUp(pausedMs: number): Promise<void>;
   /** The same tabs, for a person to watch and drive. A driver that has no pictures to show leaves this out. */
   live?(): Promise<LiveBrowser>;
   /** In the person's own browser: the tab of a CDP target that the extension has attached. */
@@ -93,6 +102,8 @@ export interface Page {
    * `PortholeError`. It settles promptly when a dialog opens, or when the tab crashes or closes.
    */
   run(call: PageCall, context: CallContext): Promise<ToolOutput>;
+  /** Returns what this reader has not been told of the tab, and marks it as told. Bounded, and never rejects. */
+  takeNews(reader: object): Promise<News | undefined>;
   /** Lets the person point at an element, and describes it. Resolves to undefined if they press Escape. */
   pick(context: CallContext): Promise<Block[] | undefined>;
   /**

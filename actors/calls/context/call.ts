@@ -9,7 +9,7 @@ import type { Timings } from '../../../protocol/timings.ts';
 import { browserToolOf, type ToolCall } from '../../../protocol/tools/catalog.ts';
 import { CALL_DEADLINE_MS } from '../../../protocol/tools/definition.ts';
 import type { EgressRules } from '../../adapters/egress/egress-policy.ts';
-import type { CallContext } from '../../adapters/page/driver.ts';
+import type { CallContext, Page } from '../../adapters/page/driver.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Permissions } from './permissions.ts';
 
@@ -47,7 +47,13 @@ export interface Caller {
   permissions?: Permissions;
   /** Set for the steps of a task. */
   task?: TaskTabs;
+  /** Collects the tabs that one reply is about, which ends with their news. */
+  pagesUsed?: Set<Page>;
 }
+
+/** Whose cursor in a tab's log a call moves: a task has its own. */
+export const readerOf = ({ task, workspace, session }: Caller): object | undefined =>
+  task ?? workspace.sessions.get(session);
 
 /** One browser tool call, from its arrival to its reply. */
 export interface Call extends Caller, CallContext {

@@ -7,7 +7,7 @@ import { browserRestarted } from '../../adapters/source/losses.ts';
 import { personIsUsing, tabNotFound } from '../../tab/refusals.ts';
 import type { Lease } from '../../vm/vm.ts';
 import { noteAction, noteSwitch } from '../../workspace/following.ts';
-import type { Call, Caller } from './call.ts';
+import { readerOf, type Call, type Caller } from './call.ts';
 import { useBrowser } from './use-browser.ts';
 
 type Who = Pick<Caller, 'workspace' | 'session' | 'task'>;
@@ -111,7 +111,8 @@ export function queuePageTool(request: PageCall, tab: string, call: Call): Promi
         throw personIsUsing('tab');
       call.acted = acts(capability);
       if (call.acted) noteAction(workspace, session, tab);
-      return page.run(request, { deadline: ownDeadline, files, checkTarget, mayDownload });
+      call.pagesUsed?.add(page);
+      return page.run(request, { deadline: ownDeadline, files, checkTarget, mayDownload, reader: readerOf(call) });
     },
   });
   call.letNextIn();

@@ -69,7 +69,9 @@ export async function activateTab({ id }: WorkspaceArgs<'activate_tab'>, call: C
     const { attention } = call.workspace;
     makeCurrent(id, call, { owns: !(attention.isBusy && attention.takesKeys(id)) });
     notePageReplaced(call);
-    const { title = '', url = '' } = (await browser.tabs.get(id)?.describe()) ?? {};
+    const page = browser.tabs.get(id);
+    if (page) call.pagesUsed?.add(page);
+    const { title = '', url = '' } = (await page?.describe()) ?? {};
     return {
       content: [text(`Tab ${id} is now current: ${quote(title, MAX_TITLE_CHARS)} ${clip(url, MAX_URL_CHARS)}`)],
     };

@@ -114,8 +114,8 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     await this.session.send('Browser.getVersion');
   }
 
-  async catchUp(): Promise<void> {
-    await Promise.all(this.tabs.map((tab) => optional(catchUp(tab))));
+  async catchUp(pausedMs: number): Promise<void> {
+    await Promise.all(this.tabs.map((tab) => optional(catchUp(tab, pausedMs))));
   }
 
   live(): Promise<LiveBrowser> {

@@ -1,13 +1,15 @@
 import { setMaxListeners } from 'node:events';
 import type { Deadline } from '../../../../protocol/deadline.ts';
 import { PortholeError, type ErrorCode } from '../../../../protocol/errors.ts';
+import type { News } from '../../../../protocol/observations.ts';
 import { BORROWED } from '../../../../protocol/own-browser.ts';
 import type { Block, ToolOutput } from '../../../../protocol/result.ts';
 import type { Effect } from '../../../../protocol/steps.ts';
 import type { PageCall } from '../../../../protocol/tools/page-tools.ts';
-import type { Session } from '../cdp/session.ts';
+import { optional, type Session } from '../cdp/session.ts';
 import { tryWithin } from '../cdp/waiting.ts';
 import type { BrowserOwner, CallContext, Page, PageChange } from '../driver.ts';
+import { TabNews } from '../news/tab-news.ts';
 import { pick } from '../picker/pick.ts';
 import { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -35,6 +37,7 @@ class Interrupted extends PortholeError {
 /** One tab as the actors see it. A dialog, a crash or the tab's closing interrupts whatever a call is waiting for. */
 export class CdpPage implements Page {
   readonly id: string;
+  readonly #news: TabNews;
 
   constructor(
     readonly tab: Tab,
@@ -43,6 +46,7 @@ export class CdpPage implements Page {
     private readonly browserSession: Session,
   ) {
     this.id = tab.id;
+    this.#news = new TabNews(tab);
     tab.lifecycleListeners.add((change) => {
       if (!tab.browser.ended.aborted) owner.tabChanged(this, change);
     });
@@ -64,6 +68,7 @@ export class CdpPage implements Page {
   async run(request: PageCall, context: CallContext): Promise<ToolOutput> {
     const { tab } = this;
     const { needs, startsWatch } = traitsOf(request);
+    const reader = context.reader && this.#news.readerFor(context.reader);
     if (this.dialog && needs === 'page') throw this.#errorFor('dialog.opened');
     if (context.mayDownload) this.heldDownloads.setPolicy(tab, context.mayDownload);
     const endsOn: PageChange[] = needs === 'log' ? ['closed'] : ['closed', 'crashed', 'dialog.opened'];
@@ -73,17 +78,25 @@ export class CdpPage implements Page {
         try {
           if (tab.browser.screen.change) await operation.wait(tab.browser.screen.change);
           if (tab.browser.clipboard.concealing) await operation.wait(tab.browser.clipboard.concealing);
-          return await operation.wait(runTool(operation, request, context.checkTarget));
+          const output = await operation.wait(runTool(operation, request, context.checkTarget));
+          reader?.noteDiff(output.effect?.diff);
+          return output;
         } catch (error) {
           // Once input has been sent, a dialog or the tab's closing is the action's effect, and not a failure.
           const { action } = operation;
           if (!action || !(error instanceof Interrupted)) throw error;
           return outputOf({ action, observations: [], interruption: error.interruption });
+        } finally {
+          reader?.noteShown(operation.shown);
         }
       });
     } finally {
       if (startsWatch && !this.dialog) tab.watch?.end();
     }
+  }
+
+  takeNews(reader: object): Promise<News | undefined> {
+    return optional(this.#news.take(reader));
   }
 
   pick({ deadline: parent, files }: CallContext): Promise<Block[] | undefined> {

@@ -1,5 +1,12 @@
 // Collects what an action caused into an Effect. text/effect-text.ts turns that into the reply.
-import { hasFailed, isApiRequest, type NetworkRequest, type Observation } from '../../../../protocol/observations.ts';
+import {
+  hasFailed,
+  isApiOrStream,
+  isApiRequest,
+  isPending,
+  type NetworkRequest,
+  type Observation,
+} from '../../../../protocol/observations.ts';
 import { clip, squash } from '../../../../protocol/quote.ts';
 import type { ToolOutput } from '../../../../protocol/result.ts';
 import type { Destination, Effect } from '../../../../protocol/steps.ts';
@@ -7,6 +14,7 @@ import { tryWithin } from '../cdp/waiting.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
 import { apiRequestsFirst, outputOf, pendingFirst } from '../text/effect-text.ts';
+import { foldRepeats } from '../logs/repeats.ts';
 import { loadedDestination } from './destination.ts';
 import { pageDiffOf } from './page-diff.ts';
 import type { Watch } from './watch.ts';
@@ -14,6 +22,9 @@ import type { Watch } from './watch.ts';
 const MAX_PER_KIND = 5;
 const BODY_EXCERPT_CHARS = 200;
 const BODY_TIMEOUT_MS = 300;
+
+/** How long an action that has sent a WebSocket message waits for an answer. */
+const SOCKET_ANSWER_MS = 250;
 
 type Problems = Required<Pick<Effect, 'observations' | 'totals'>>;
 
@@ -27,19 +38,28 @@ export async function reportEffect(
   const { tab, action } = operation;
   if (!action) throw new Error('An effect was asked for before any action');
   if (!hasSettled) await watch.settle(operation);
+  if (await untilSocketAnswers(operation, watch)) await watch.settle(operation);
   const [remarks, destination, problems, pages] = await Promise.all([
     notes(),
     destinationOf(operation, watch),
-    problemsOf(tab, watch),
+    problemsOf(operation, watch),
     watch.pageChanges(operation),
   ]);
+  const requests = apiRequestsOf(operation, watch);
+  const messages = watch.hasNewDocument ? [] : socketMessagesOf(tab, watch);
+  operation.shown.push(...documentEventsOf(tab, watch));
   return outputOf({
     action,
     notes: remarks,
     pageUrl: tab.frames.main.url,
     destination,
-    observations: inOrder([...eventsOf(tab, watch), ...problems.observations, ...apiRequestsOf(tab, watch)]),
-    totals: problems.totals,
+    observations: inOrder([
+      ...eventsOf(tab, watch),
+      ...problems.observations,
+      ...requests,
+      ...messages.slice(0, MAX_PER_KIND),
+    ]),
+    totals: { ...problems.totals, ...(messages.length > 0 && { socketMessages: messages.length }) },
     diff: pageDiffOf(tab.browser.refs, pages),
   });
 }
@@ -47,7 +67,8 @@ export async function reportEffect(
 /** The effect of a navigation that has loaded: the new page, and what went wrong on the way. */
 export async function navigationEffect(operation: PageOperation, watch: Watch): Promise<Omit<Effect, 'action'>> {
   const { tab } = operation;
-  const [destination, problems] = await Promise.all([loadedDestination(operation), problemsOf(tab, watch)]);
+  const [destination, problems] = await Promise.all([loadedDestination(operation), problemsOf(operation, watch)]);
+  operation.shown.push(...documentEventsOf(tab, watch));
   const observations = inOrder([...eventsOf(tab, watch), ...problems.observations]);
   return { pageUrl: tab.frames.main.url, destination, observations, totals: problems.totals };
 }
@@ -67,19 +88,35 @@ export function eventsOf(tab: Tab, watch: Watch): Observation[] {
   return inOrder([...current, ...others.slice(0, MAX_PER_KIND)]);
 }
 
+/** The navigations since the watch began, and the request for the present document: a destination stands for these. */
+export function documentEventsOf({ log, frames }: Tab, watch: Watch): Observation[] {
+  const requests = log
+    .since(watch.cursor, 'request.began')
+    .filter(({ request }) => request.id === frames.main.loaderId);
+  return [...log.since(watch.cursor, 'navigation'), ...requests];
+}
+
 const inOrder = (observations: Observation[]) => observations.sort((one, other) => one.seq - other.seq);
 
 /** A copy that later events do not change. Headers and bodies stay in the log. */
-const copyOf = (observation: Observation<'request.began'>, responseExcerpt?: string): Observation => ({
-  ...observation,
-  request: {
-    ...observation.request,
-    requestHeaders: undefined,
-    requestBody: undefined,
-    responseHeaders: undefined,
-    responseExcerpt,
-  },
+const copyOf = (request: NetworkRequest, responseExcerpt?: string): NetworkRequest => ({
+  ...request,
+  requestHeaders: undefined,
+  requestBody: undefined,
+  responseHeaders: undefined,
+  responseExcerpt,
 });
+
+/** A copy of an observation, with the start of a failed request's body, or an error's place in the source. */
+export async function copyToShow({ network, console }: Tab, observation: Observation): Promise<Observation> {
+  if (observation.kind === 'console.error')
+    return { ...observation, message: await console.resolve(observation.message, 1) };
+  if (!('request' in observation)) return observation;
+  const { request } = observation;
+  const hasBody = observation.kind.startsWith('request.') && isApiRequest(request) && (request.status ?? 0) >= 400;
+  const body = hasBody && (await tryWithin(BODY_TIMEOUT_MS, network.bodies.startOf(request)));
+  return { ...observation, request: copyOf(request, body ? clip(squash(body), BODY_EXCERPT_CHARS) : undefined) };
+}
 
 async function destinationOf(operation: PageOperation, watch: Watch): Promise<Destination | undefined> {
   const { pending, url } = operation.tab.frames.main;
@@ -88,32 +125,51 @@ async function destinationOf(operation: PageOperation, watch: Watch): Promise<De
   return url === watch.before.url ? undefined : { kind: 'sameDocument', url };
 }
 
-/** The failed requests and console errors since the watch began. The page's own request is in the destination. */
-async function problemsOf({ frames, log, network, console }: Tab, watch: Watch): Promise<Problems> {
+/** What has gone wrong since the watch began. The page's own request is in the destination. */
+async function problemsOf({ tab, shown }: PageOperation, watch: Watch): Promise<Problems> {
+  const { frames, log, network } = tab;
+  await network.bodies.check(watch.requests.map(({ request }) => request));
   const failed = watch.requests
     .filter(({ request }) => hasFailed(request) && request.id !== frames.main.loaderId && !request.cancelled)
     .sort((one, other) => apiRequestsFirst(one.request, other.request));
-  const errors = log.since(watch.cursor, 'console.error').filter(({ message }) => !message.isNoise);
-  const observations = await Promise.all([
-    ...failed.slice(0, MAX_PER_KIND).map(async (observation) => {
-      const { request } = observation;
-      const body = isApiRequest(request) && (await tryWithin(BODY_TIMEOUT_MS, network.bodyOf(request)));
-      return copyOf(observation, body ? clip(squash(body), BODY_EXCERPT_CHARS) : undefined);
-    }),
-    ...errors
-      .slice(0, MAX_PER_KIND)
-      .map(async (error) => ({ ...error, message: await console.resolve(error.message, 1) })),
-  ]);
-  return { observations, totals: { failedRequests: failed.length, consoleErrors: errors.length } };
+  const errors = log
+    .since(watch.cursor, 'console.error')
+    .filter(({ message }) => !message.isRedundant && (watch.hasNewDocument || !message.recurs));
+  const distinctErrors = foldRepeats(errors);
+  const others = log.since(watch.cursor, 'cookie.refused', 'socket.closed').slice(0, MAX_PER_KIND);
+  shown.push(...failed, ...errors, ...others);
+  const first = [failed, distinctErrors, others].flatMap((all): Observation[] => all.slice(0, MAX_PER_KIND));
+  const observations = await Promise.all(first.map((observation) => copyToShow(tab, observation)));
+  return { observations, totals: { failedRequests: failed.length, consoleErrors: distinctErrors.length } };
 }
 
-/** The API requests that have not failed, and navigations that a 204 ended. */
-function apiRequestsOf({ frames }: Tab, watch: Watch): Observation[] {
+/** The API requests that have not failed, and navigations that a 204 ended. Those still pending keep the browser awake. */
+function apiRequestsOf({ tab, shown }: PageOperation, watch: Watch): Observation[] {
+  const { main } = tab.frames;
   const isNoContent = ({ type, id, status }: NetworkRequest) =>
-    type === 'Document' && id !== frames.main.loaderId && status === 204;
-  return watch.requests
-    .filter(({ request }) => (isApiRequest(request) || isNoContent(request)) && !hasFailed(request))
-    .sort((one, other) => pendingFirst(one.request, other.request))
-    .slice(0, MAX_PER_KIND)
-    .map((observation) => copyOf(observation));
+    type === 'Document' && id !== main.loaderId && status === 204;
+  // An event stream that a page opens as it loads is not the action's doing.
+  const isCall = watch.hasNewDocument ? isApiRequest : isApiOrStream;
+  const all = watch.requests
+    .filter(({ request }) => (isCall(request) || isNoContent(request)) && !hasFailed(request))
+    .sort((one, other) => pendingFirst(one.request, other.request));
+  const loading = tab.network.find(main.pending?.loaderId ?? '');
+  tab.network.leases.hold([...all.map(({ request }) => request), ...(loading ? [loading] : [])].filter(isPending));
+  const first = all.slice(0, MAX_PER_KIND);
+  shown.push(...first);
+  return first.map((observation) => ({ ...observation, request: copyOf(observation.request) }));
+}
+
+function socketMessagesOf({ log }: Tab, watch: Watch): Observation<'socket.message'>[] {
+  const messages = log.since(watch.cursor, 'socket.message').filter(({ message }) => !message.isNoise);
+  return messages.map((observation) => ({ ...observation, request: copyOf(observation.request) }));
+}
+
+/** If the action's last socket message is one that it sent, waits briefly. Returns whether an answer came. */
+async function untilSocketAnswers(operation: PageOperation, watch: Watch): Promise<boolean> {
+  const { tab } = operation;
+  const isUnanswered = () =>
+    socketMessagesOf(tab, watch).at(-1)?.message.direction === 'sent' &&
+    !tab.log.since(watch.cursor, 'socket.closed').length;
+  return !watch.hasNewDocument && isUnanswered() && operation.until(() => !isUnanswered(), SOCKET_ANSWER_MS);
 }

@@ -21,6 +21,7 @@ const observedRoots = new WeakSet<Node>();
 let observer: MutationObserver | undefined;
 let listener: ((records: MutationRecord[]) => void) | undefined;
 let movedAt = 0;
+const background = { lastAt: -Infinity, hasRemoved: false };
 
 export function observeActivity(): void {
   observer = new MutationObserver(handle);
@@ -66,6 +67,9 @@ export function isRestless(node: Node): boolean {
 /** If false, no script is scrolling or moving anything, so the stability check need not wait for frames. */
 export const mayBeInMotion = (): boolean => performance.now() - movedAt < MOTION_GAP_MS;
 
+/** When the page last changed with no action in progress, and whether any such change has removed a node. */
+export const backgroundChanges = (): Readonly<typeof background> => background;
+
 function noteMotion(): void {
   movedAt = performance.now();
 }
@@ -74,6 +78,10 @@ function handle(records: MutationRecord[]): void {
   const moves = ({ attributeName, target }: MutationRecord) =>
     attributeName === 'style' || (attributeName !== null && target instanceof SVGElement);
   if (records.some(moves)) noteMotion();
-  if (listener) listener(records);
-  else for (const record of records) noteOwnChange(subjectOf(record));
+  if (listener) return listener(records);
+  for (const record of records) {
+    noteOwnChange(subjectOf(record));
+    background.hasRemoved ||= record.removedNodes.length > 0;
+  }
+  if (records.length) background.lastAt = performance.now();
 }

@@ -108,7 +108,7 @@ export async function firstLook(): Promise<{ title: string; captcha: boolean }> 
   return { title: document.title, captcha: showsCaptcha() };
 }
 
-function isBlank(): boolean {
+export function isBlank(): boolean {
   const body = document.querySelector('body');
   return body !== null && !body.getElementsByTagName('*')[MAX_BLANK_ELEMENTS] && !linesOf(body).length;
 }

@@ -25,6 +25,7 @@ export { animationsEnd, nextFrame, nextLull, nextTask } from './scheduling.ts';
 export { beginWheel, endWheel, reveal, revealIfHidden, scroll, scrollerKind } from './scrolling.ts';
 export { isSecretField, noteAgentText, noteClosedRoot, reportSecretChange } from './secrets.ts';
 export { beginTap, endTap } from './taps.ts';
+export { hasChangedItself, symptoms } from './symptoms.ts';
 export { selectorStepsOf } from './unique-selector.ts';
 export { beginWatch, endWatch, pollWatch, reportWatch } from './watch.ts';
 

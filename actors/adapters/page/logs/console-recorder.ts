@@ -11,11 +11,11 @@ import { tryWithin } from '../cdp/waiting.ts';
 import { BackgroundActivity } from './background-activity.ts';
 import { contentsOf, formatted, isAbridged, previewOf } from './console-text.ts';
 import { MAX_CONSOLE_MESSAGES } from './observation-log.ts';
-import type { RecorderContext } from './recorder-context.ts';
-import { isLibrary, positionsIn, type SourceMaps } from './source-maps.ts';
+import { detached, type RecorderContext } from './recorder-context.ts';
+import { positionsIn, type SourceMaps } from './source-maps.ts';
 
 const MAX_TEXT_CHARS = 4_000;
-const MAX_STACK_FRAMES = 12;
+const MAX_STACK_FRAMES = 20;
 
 /** In a flood, objects keep the previews that came with them. */
 const MAX_OBJECT_READS = 20;
@@ -47,6 +47,13 @@ export class ConsoleRecorder {
     private readonly context: RecorderContext,
     private readonly sourceMaps: SourceMaps,
   ) {
+    context.log.onAppend((observation) => {
+      const isNewCode =
+        observation.kind === 'hotUpdate' || (observation.kind === 'navigation' && !observation.isSameDocument);
+      if (!isNewCode) return;
+      this.#last = undefined;
+      this.#background.forget();
+    });
     context.log.onEvict((evicted) => {
       if (evicted.kind === 'console.error' || evicted.kind === 'console.message') this.dropped += evicted.message.times;
     });
@@ -66,13 +73,12 @@ export class ConsoleRecorder {
     const { stack, showsStack, times } = message;
     const reading = this.#objectReads.get(message);
     if (reading) await tryWithin(OBJECT_TIMEOUT_MS, reading);
-    // The first frame in the app's own code says more than one deep in a framework.
-    const own = stack.filter(({ url }) => !isLibrary(url));
-    const frames = (own.length ? own : stack).slice(0, showsStack ? maxLocations : 1);
-    const mapped = await Promise.all(frames.map((frame) => this.sourceMaps.describe(frame)));
-    // A bundle shows which of its frames are a library's only once it is mapped.
-    const ownLocations = mapped.filter((location) => !isLibrary(location));
-    return { ...message, times, locations: ownLocations.length ? ownLocations : mapped };
+    const orLibrary = message.source !== 'console';
+    return {
+      ...message,
+      times,
+      locations: await this.sourceMaps.blame(stack, showsStack ? maxLocations : 1, { orLibrary }),
+    };
   }
 
   clear(): void {
@@ -97,9 +103,6 @@ export class ConsoleRecorder {
     });
     session.on('Runtime.exceptionThrown', ({ exceptionDetails }) => this.#threw(session, exceptionDetails));
     session.on('Log.entryAdded', ({ entry }) => this.#logged(entry));
-    session.on('Page.frameNavigated', ({ frame }) => {
-      if (!frame.parentId) this.#background.forget();
-    });
     session.sendMayFail('Runtime.enable');
     session.sendMayFail('Log.enable');
   }
@@ -132,11 +135,12 @@ export class ConsoleRecorder {
     // A worker's messages also come from the worker itself, with their objects.
     if (source === 'worker' || source === 'recommendation' || url.endsWith('/favicon.ico')) return;
     const isRequest = source === 'network' && text.startsWith('Failed to load resource');
+    const isSocketFailure = source === 'network' && text.startsWith('WebSocket connection to');
     const cause = this.context.proxy.explainFailure(url) ?? (text.includes('SOCKS') && 'the connection failed');
     const said = text.replace(/net::ERR_\w+/, (code) => cause || code) + (isRequest ? ` ${url}` : '');
     const stack = stackTrace?.callFrames ?? (lineNumber === undefined ? [] : [{ url, lineNumber, columnNumber: 0 }]);
     const origin: Origin = { level: LEVEL_OF.get(level) ?? 'log', source: 'browser', stack, showsStack: false };
-    if (!this.#skips(origin)) this.#add(said, origin, { mayRepeat: true, isNoise: isRequest });
+    if (!this.#skips(origin)) this.#add(said, origin, { mayRepeat: true, isRedundant: isRequest || isSocketFailure });
   }
 
   /** Whether a message falls in a gap. A reader who asks only for errors must not be told that there were none. */
@@ -150,7 +154,11 @@ export class ConsoleRecorder {
   }
 
   #addNotice(level: ConsoleLevel, text: string): void {
-    this.#add(text, { level, source: 'browser', stack: [], showsStack: false }, { mayRepeat: false, isNoise: true });
+    this.#add(
+      text,
+      { level, source: 'browser', stack: [], showsStack: false },
+      { mayRepeat: false, isRedundant: true },
+    );
   }
 
   #addValues(session: Session, prefix: string, values: Protocol.Runtime.RemoteObject[], origin: Origin): void {
@@ -165,24 +173,22 @@ export class ConsoleRecorder {
     this.#objectReads.set(message, reading);
   }
 
-  #add(whole: string, origin: Origin, options: { mayRepeat: boolean; isNoise?: boolean }): ConsoleMessage {
+  #add(whole: string, origin: Origin, options: { mayRepeat: boolean; isRedundant?: boolean }): ConsoleMessage {
     const { log, currentAction } = this.context;
-    // A slice would keep the whole of a huge string alive.
-    const text = whole.length > MAX_TEXT_CHARS ? Buffer.from(clip(whole, MAX_TEXT_CHARS)).toString() : whole;
+    const text = whole.length > MAX_TEXT_CHARS ? detached(clip(whole, MAX_TEXT_CHARS)) : whole;
     const isError = origin.level === 'error';
     const action = currentAction();
-    const isBackground = isError && this.#background.note(text.replace(/\d+/g, ''), action)() && action !== undefined;
-    const isNoise = isBackground || Boolean(options.isNoise);
+    const recurs = isError && this.#background.note(text.replace(/\d+/g, ''), action)();
     const now = performance.now();
     this.#burst = { size: now - this.#burst.lastAt < FLOOD_GAP_MS ? this.#burst.size + 1 : 1, lastAt: now };
     const last = this.#last;
     if (options.mayRepeat && last?.message.text === text && last.message.level === origin.level) {
-      Object.assign(last.message, { isNoise, times: last.message.times + 1 });
+      Object.assign(last.message, { recurs, times: last.message.times + 1 });
       last.observation = log.repeat(last.observation);
       return last.message;
     }
     const stack = origin.stack.filter(({ url }) => url).slice(0, MAX_STACK_FRAMES);
-    const message = { ...origin, text, stack, isNoise, times: 1 };
+    const message = { ...origin, text, stack, recurs, isRedundant: Boolean(options.isRedundant), times: 1 };
     this.#last = { message, observation: log.append({ kind: isError ? 'console.error' : 'console.message', message }) };
     return message;
   }

@@ -1,23 +1,28 @@
 import type { Protocol } from 'devtools-protocol';
 import { BoundedMap } from '../../../../protocol/bounded-map.ts';
-import { hasFailed, isApiRequest, type NetworkRequest } from '../../../../protocol/observations.ts';
+import {
+  hasFailed,
+  headerOf,
+  isApiOrStream,
+  type NetworkRequest,
+  type RefusedCookie,
+} from '../../../../protocol/observations.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import { maskPayload } from '../../../../protocol/redaction/http.ts';
-import { optional, type Session } from '../cdp/session.ts';
+import type { Session } from '../cdp/session.ts';
 import { BackgroundActivity } from './background-activity.ts';
 import { initiatorOf } from './initiator.ts';
-import type { RecorderContext } from './recorder-context.ts';
+import { NOT_RECORDED, type RecorderContext } from './recorder-context.ts';
+import { RequestLeases } from './request-leases.ts';
+import { ResponseBodies, MAX_BODY_CHARS, decode } from './response-bodies.ts';
+import { SocketRecorder } from './socket-recorder.ts';
 
 const MAX_URL_CHARS = 2_000;
 const MAX_EARLY_HEADERS = 100;
-export const MAX_BODY_CHARS = 8_000;
-
-/** A larger body is read only when it is asked for, and only while its page is still there. */
-const MAX_EAGER_BODY_BYTES = 256 * 1024;
+const MAX_REFUSED_COOKIES = 10;
+const MAX_NAME_CHARS = 100;
 
 const BUFFERS = { maxTotalBufferSize: 32 * 1024 ** 2, maxResourceBufferSize: 8 * 1024 ** 2, maxPostDataSize: 65_536 };
-
-const NOT_RECORDED = '[not recorded: the person had control]';
 
 const PROXY_FAILURE = /ERR_(SOCKS|PROXY)_/;
 
@@ -26,10 +31,10 @@ interface Internals {
   session: Session;
   /** The page was sending this request over and over anyway. */
   isBackground?: () => boolean;
-  body?: Promise<string | undefined>;
+  hasLoggedFailure?: boolean;
 }
 
-/** Records the requests of a tab, its frames and its workers in the tab's log, and reads their bodies. */
+/** Records the requests of a tab, its frames and its workers in the tab's log. */
 export class NetworkRecorder {
   /** How many requests the log has evicted that `listed` would have had. */
   dropped = 0;
@@ -42,9 +47,18 @@ export class NetworkRecorder {
   readonly #latest = new Map<string, NetworkRequest>();
   readonly #open = new Set<NetworkRequest>();
   readonly #earlyHeaders = new BoundedMap<string, Protocol.Network.Headers>(MAX_EARLY_HEADERS);
+  readonly #earlyRefusals = new BoundedMap<string, RefusedCookie[]>(MAX_EARLY_HEADERS);
   readonly #background = new BackgroundActivity();
+  readonly #sockets: SocketRecorder;
+  readonly leases: RequestLeases;
+  readonly bodies = new ResponseBodies({
+    sessionOf: (request) => (this.find(request.id) === request ? this.#internals.get(request)?.session : undefined),
+    failed: (request) => this.#noteFailure(request),
+  });
 
   constructor(private readonly context: RecorderContext) {
+    this.#sockets = new SocketRecorder(context);
+    this.leases = new RequestLeases(context.proxy);
     context.log.onEvict((evicted) => {
       if (evicted.kind !== 'request.began') return;
       const { request, seq } = evicted;
@@ -67,6 +81,16 @@ export class NetworkRecorder {
     return this.#internals.get(request)?.isBackground?.() ?? false;
   }
 
+  /** Whether the request's server has accepted a connection for it, as far as the proxy can tell. */
+  isConnected(id: string): boolean {
+    const request = this.find(id);
+    return request !== undefined && this.context.proxy.isConnecting?.(request.url) === false;
+  }
+
+  isHotReload(request: NetworkRequest): boolean {
+    return this.#sockets.isHotReload(request);
+  }
+
   find(id: string): NetworkRequest | undefined {
     return this.#latest.get(id);
   }
@@ -79,32 +103,7 @@ export class NetworkRecorder {
 
   /** The tab has become private. A response that is still open, such as a long poll, may yet carry what the person enters. */
   beginGap(): void {
-    for (const request of this.#open) {
-      const internals = this.#internals.get(request);
-      if (internals) internals.body = Promise.resolve(NOT_RECORDED);
-    }
-  }
-
-  /** The start of a text response, with credentials masked. */
-  async bodyOf(request: NetworkRequest): Promise<string | undefined> {
-    const shorten = (body: string | undefined) => body && maskPayload(clip(body, MAX_BODY_CHARS));
-    const internals = this.#internals.get(request);
-    const body = await (internals?.body ?? this.wholeBodyOf(request).then(shorten));
-    if (internals && request.endedAt) internals.body = Promise.resolve(body);
-    return body;
-  }
-
-  async wholeBodyOf(request: NetworkRequest): Promise<string | undefined> {
-    const { id: requestId, endedAt, mimeType = '', bytes = 0 } = request;
-    const session = this.#internals.get(request)?.session;
-    // Asking for the start of an open response makes Chromium send all the rest of it too.
-    if (!endedAt && bytes > MAX_EAGER_BODY_BYTES) return undefined;
-    if (!/^$|^text\/|json|xml|script|urlencoded/.test(mimeType) || this.find(requestId) !== request || !session)
-      return undefined;
-    const partial = endedAt ? undefined : await optional(session.send('Network.streamResourceContent', { requestId }));
-    if (partial) return decode(partial.bufferedData);
-    const reply = await optional(session.send('Network.getResponseBody', { requestId }));
-    return reply?.base64Encoded ? decode(reply.body) : reply?.body;
+    for (const request of this.#open) this.bodies.withhold(request);
   }
 
   follow(session: Session): void {
@@ -130,20 +129,29 @@ export class NetworkRecorder {
       if (request) request.requestHeaders = headers;
       else this.#earlyHeaders.set(requestId, headers);
     });
-    session.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode }) =>
-      this.#update(requestId, (request) => {
-        if (statusCode < 300 || statusCode > 399) request.responseHeaders = headers;
-      }),
-    );
+    session.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode, blockedCookies }) => {
+      const request = this.find(requestId);
+      if (!request)
+        return void this.#earlyRefusals.set(requestId, [
+          ...(this.#earlyRefusals.get(requestId) ?? []),
+          ...refusedIn(blockedCookies),
+        ]);
+      if (statusCode < 300 || statusCode > 399) request.responseHeaders = headers;
+      if (blockedCookies.length) this.#noteRefused(this.#hopWith(statusCode, request), refusedIn(blockedCookies));
+    });
     session.on('Network.responseReceived', ({ requestId, response }) =>
       this.#update(requestId, (request) => {
         recordResponse(request, response);
         // The server of `file:` pages is Porthole's own, and knows why it refused.
         if (response.status === 403) request.failure = this.context.proxy.explainFailure(request.url);
+        request.isStreaming = isStream(request);
+        this.bodies.began(request);
+        this.#noteFailure(request);
       }),
     );
-    session.on('Network.dataReceived', ({ requestId, dataLength }) => {
+    session.on('Network.dataReceived', ({ requestId, dataLength, data }) => {
       const request = this.find(requestId);
+      if (request && data) this.bodies.received(request, data);
       if (request) Object.assign(request, { lastDataAt: performance.now(), bytes: (request.bytes ?? 0) + dataLength });
     });
     session.on('Network.loadingFinished', ({ requestId }) =>
@@ -152,9 +160,7 @@ export class NetworkRecorder {
         const internals = this.#internals.get(request);
         if (!internals) return;
         internals.session = session;
-        // Chromium discards bodies on navigation, and the request that failed just before one is often the one to read.
-        const isWorthKeeping = isApiRequest(request) || (request.status ?? 0) >= 400;
-        if (isWorthKeeping && (request.bytes ?? 0) <= MAX_EAGER_BODY_BYTES) internals.body ??= this.bodyOf(request);
+        this.bodies.finished(request);
       }),
     );
     session.on('Network.loadingFailed', (event) =>
@@ -162,6 +168,7 @@ export class NetworkRecorder {
         if (event.canceled) request.cancelled = request.status === undefined;
         else if (!event.errorText.includes('HTTP_RESPONSE_CODE')) request.failure = this.#causeOf(event, request.url);
         this.#end(request);
+        if (request.bytes) this.bodies.finished(request);
       }),
     );
   }
@@ -171,8 +178,12 @@ export class NetworkRecorder {
       this.pushedAt = performance.now();
       this.context.notify();
     };
-    session.on('Network.webSocketCreated', ({ requestId: id, url }) =>
-      this.#add({ id, url, method: 'GET', type: 'WebSocket', loaderId: '' }, { session }),
+    session.on('Network.webSocketCreated', ({ requestId: id, url }) => {
+      const isBackground = this.#background.note(`WebSocket ${url.split('?', 1).join()}`, this.context.currentAction());
+      this.#add({ id, url, method: 'GET', type: 'WebSocket', loaderId: '' }, { session, isBackground });
+    });
+    session.on('Network.webSocketWillSendHandshakeRequest', ({ requestId, request: { headers } }) =>
+      this.#update(requestId, (socket) => this.#sockets.opening(Object.assign(socket, { requestHeaders: headers }))),
     );
     session.on('Network.webSocketHandshakeResponseReceived', ({ requestId, response }) =>
       this.#update(requestId, (request) => recordResponse(request, { ...response, mimeType: 'socket' })),
@@ -180,9 +191,23 @@ export class NetworkRecorder {
     session.on('Network.webSocketFrameError', ({ requestId, errorMessage: errorText }) =>
       this.#update(requestId, (request) => (request.failure = this.#causeOf({ errorText }, request.url))),
     );
-    session.on('Network.webSocketClosed', ({ requestId }) => this.#update(requestId, (socket) => this.#end(socket)));
-    session.on('Network.webSocketFrameReceived', pushed);
-    session.on('Network.eventSourceMessageReceived', pushed);
+    session.on('Network.webSocketClosed', ({ requestId }) =>
+      this.#update(requestId, (socket) => {
+        if (!socket.endedAt) this.#sockets.closed(socket);
+        this.#end(socket);
+      }),
+    );
+    session.on('Network.webSocketFrameSent', ({ requestId, response }) =>
+      this.#update(requestId, (socket) => this.#sockets.message(socket, 'sent', response)),
+    );
+    session.on('Network.webSocketFrameReceived', ({ requestId, response }) => {
+      pushed();
+      this.#update(requestId, (socket) => this.#sockets.message(socket, 'received', response));
+    });
+    session.on('Network.eventSourceMessageReceived', ({ requestId, eventName, data }) => {
+      pushed();
+      if (eventName === 'error') this.#update(requestId, (stream) => this.bodies.errorEvent(stream, data));
+    });
   }
 
   #began(session: Session, event: Protocol.Network.RequestWillBeSentEvent): void {
@@ -211,11 +236,13 @@ export class NetworkRecorder {
   #add(start: Omit<NetworkRequest, 'beganAt'>, internals: Internals): void {
     this.activeAt = performance.now();
     const request = { ...start, url: clip(start.url, MAX_URL_CHARS), beganAt: this.activeAt };
-    if (this.context.privacy.isPrivate) internals.body = Promise.resolve(NOT_RECORDED);
+    if (this.context.privacy.isPrivate) this.bodies.withhold(request);
     this.#internals.set(request, internals);
     this.#latest.set(request.id, request);
     this.#open.add(request);
     this.context.log.append({ kind: 'request.began', request });
+    this.#noteRefused(request, this.#earlyRefusals.get(request.id) ?? []);
+    this.#earlyRefusals.delete(request.id);
     this.context.notify();
   }
 
@@ -231,7 +258,30 @@ export class NetworkRecorder {
     if (request.endedAt) return;
     request.endedAt = this.activeAt;
     this.#open.delete(request);
-    this.context.log.append({ kind: hasFailed(request) ? 'request.failed' : 'request.ended', request });
+    if (hasFailed(request)) this.#noteFailure(request);
+    else this.context.log.append({ kind: 'request.ended', request });
+    this.leases.review();
+  }
+
+  #noteFailure(request: NetworkRequest): void {
+    const internals = this.#internals.get(request);
+    if (!internals || internals.hasLoggedFailure || !hasFailed(request)) return;
+    internals.hasLoggedFailure = true;
+    this.context.log.append({ kind: 'request.failed', request });
+  }
+
+  /** A redirect's extra information may come after the next hop has begun. */
+  #hopWith(status: number, latest: NetworkRequest): NetworkRequest {
+    if (status < 300 || status > 399) return latest;
+    const hops = this.context.log.since(0, 'request.began').map(({ request }) => request);
+    return hops.findLast((hop) => hop.id === latest.id && hop.status === status) ?? latest;
+  }
+
+  #noteRefused(request: NetworkRequest, cookies: RefusedCookie[]): void {
+    for (const cookie of cookies) {
+      (request.refusedCookies ??= []).push(cookie);
+      this.context.log.append({ kind: 'cookie.refused', request, cookie });
+    }
   }
 
   /** Ends the requests of a document that has gone, since Chromium sends no more events for them. */
@@ -254,7 +304,23 @@ export class NetworkRecorder {
   }
 }
 
-const decode = (base64: string) => Buffer.from(base64, 'base64').toString();
+/**
+ * Whether an open response is still being sent. Chromium never finishes a `no-store` response that the page does not
+ * read, so one of those counts only if it looks like a stream.
+ */
+function isStream(request: NetworkRequest): boolean {
+  const { mimeType, responseHeaders: headers } = request;
+  if (!isApiOrStream(request)) return false;
+  const isDocument = mimeType === 'application/json' || headerOf(headers, 'content-length') !== undefined;
+  return !(isDocument && headerOf(headers, 'cache-control')?.includes('no-store'));
+}
+
+/** A cookie without an `=` is all value, and so has no name to show. */
+const refusedIn = (blocked: Protocol.Network.BlockedSetCookieWithReason[]): RefusedCookie[] =>
+  blocked.slice(0, MAX_REFUSED_COOKIES).map(({ cookieLine, blockedReasons }) => ({
+    name: clip(/^([^=;]*)=/.exec(cookieLine)?.[1]?.trim() ?? '', MAX_NAME_CHARS),
+    reasons: blockedReasons,
+  }));
 
 function recordResponse(
   request: NetworkRequest,

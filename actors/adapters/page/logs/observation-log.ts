@@ -4,6 +4,7 @@ import { ofKind } from '../../../../protocol/observations.ts';
 export const MAX_REQUESTS = 1_000;
 export const MAX_CONSOLE_MESSAGES = 1_000;
 const MAX_EVENTS = 500;
+const MAX_CHATTER = 50;
 
 /** A flood of console errors leaves this many other messages in place. */
 const RESERVED_CONSOLE_MESSAGES = MAX_CONSOLE_MESSAGES / 10;
@@ -13,6 +14,14 @@ const BOUNDS: Record<ObservationKind, number> = {
   'request.began': MAX_REQUESTS,
   'request.ended': MAX_REQUESTS,
   'request.failed': MAX_EVENTS,
+  'cookie.refused': MAX_EVENTS,
+  'socket.message': MAX_EVENTS,
+  'socket.chatter': MAX_CHATTER,
+  'socket.closed': MAX_EVENTS,
+  hotUpdate: MAX_EVENTS,
+  overlay: MAX_EVENTS,
+  blanked: MAX_EVENTS,
+  paused: MAX_EVENTS,
   'console.error': MAX_CONSOLE_MESSAGES,
   'console.message': MAX_CONSOLE_MESSAGES,
   navigation: MAX_EVENTS,

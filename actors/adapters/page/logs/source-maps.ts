@@ -1,8 +1,8 @@
-import { FlattenMap, originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping';
+import { FlattenMap, isIgnored, originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping';
 import { BoundedMap } from '../../../../protocol/bounded-map.ts';
 import type { NetworkRequest, StackFrame } from '../../../../protocol/observations.ts';
 import type { BrowserOwner } from '../driver.ts';
-import type { NetworkRecorder } from './network-recorder.ts';
+import type { ResponseBodies } from './response-bodies.ts';
 import type { RecorderContext } from './recorder-context.ts';
 import { optional } from '../cdp/session.ts';
 import { tryWithin } from '../cdp/waiting.ts';
@@ -16,7 +16,15 @@ const FETCH_TIMEOUT_MS = 10_000;
 const MAP_TIMEOUT_MS = 1_500;
 const PAGE_TIMEOUT_MS = 500;
 
-export const isLibrary = (url: string): boolean => /\/node_modules\/|\/@vite\/|\/@react-refresh/.test(url);
+export const isLibrary = (url: string): boolean => /\bnode_modules[/_]|\/[@.]vite\/|\/@react-refresh/.test(url);
+
+/** Made-up addresses, as of frames that the page replays from its server, name no file that can be read or mapped. */
+const PSEUDO_ADDRESS = /^(?:about|rsc|node):/;
+
+interface Location {
+  text: string;
+  isLibrary: boolean;
+}
 
 /** Parses the text of an error's stack. */
 export function positionsIn(stack: string): StackFrame[] {
@@ -35,24 +43,45 @@ export class SourceMaps {
 
   constructor(
     private readonly context: Pick<RecorderContext, 'log' | 'frames'>,
-    private readonly network: Pick<NetworkRecorder, 'wholeBodyOf'>,
+    private readonly bodies: Pick<ResponseBodies, 'wholeOf'>,
     private readonly browser: { fetch: BrowserOwner['fetch']; ended: AbortSignal },
   ) {}
 
   /** Returns a location such as "save, src/cart.ts:12:5". */
   async describe(position: StackFrame): Promise<string> {
+    return (await this.#locate(position)).text;
+  }
+
+  /**
+   * The first locations of a stack that are in the app's own code. If it has none, a library's are returned only if
+   * `orLibrary` is set and the stack is a real one: a logger's or a deserializer's position would mislead.
+   */
+  async blame(stack: StackFrame[], maxLocations: number, { orLibrary }: { orLibrary: boolean }): Promise<string[]> {
+    const frames = stack.filter(({ url }) => !PSEUDO_ADDRESS.test(url));
+    const candidates = frames.filter(({ url }) => !isLibrary(url));
+    // A bundle shows which of its frames are a library's only once it is mapped.
+    const ownOf = async (some: StackFrame[]) =>
+      (await Promise.all(some.map((frame) => this.#locate(frame)))).filter((location) => !location.isLibrary);
+    const own = await ownOf(candidates.slice(0, maxLocations));
+    if (own.length < maxLocations) own.push(...(await ownOf(candidates.slice(maxLocations))));
+    if (own.length || !orLibrary || frames.length < stack.length)
+      return own.slice(0, maxLocations).map(({ text }) => text);
+    return Promise.all(frames.slice(0, maxLocations).map((frame) => this.describe(frame)));
+  }
+
+  async #locate(position: StackFrame): Promise<Location> {
     const { seq = '', request: script } =
       this.context.log.since(0, 'request.began').findLast(({ request }) => request.url === position.url) ?? {};
     // A page's own address is never fetched again: that could repeat what the request did.
     const mayHaveMap = script ? script.type !== 'Document' : /^https?:.*\.[cm]?[jt]sx?(\?|$)/.test(position.url);
     const map = mayHaveMap && this.#cached(`${seq} ${position.url}`, () => this.#ofScript(position.url, script));
     const place = await this.#place(position, map);
-    return position.functionName ? `${oneLine(position.functionName, 80)}, ${place}` : place;
+    return position.functionName ? { ...place, text: `${oneLine(position.functionName, 80)}, ${place.text}` } : place;
   }
 
   /** As `describe`, for a file whose source map's address is already known. */
-  describeWith(position: StackFrame, mapUrl: string | undefined): Promise<string> {
-    return this.#place(position, Boolean(mapUrl) && this.#load(mapUrl ?? '', position.url));
+  async describeWith(position: StackFrame, mapUrl: string | undefined): Promise<string> {
+    return (await this.#place(position, Boolean(mapUrl) && this.#load(mapUrl ?? '', position.url))).text;
   }
 
   async #place({ url, lineNumber, columnNumber }: StackFrame, loading: Promise<TraceMap | undefined> | false) {
@@ -63,7 +92,10 @@ export class SourceMaps {
       original && original.source !== null ? { ...original, source: original.source } : { source: url, ...generated };
     const page = this.context.frames.main.url;
     const origin = URL.canParse(page) ? `${new URL(page).origin}/` : '\0';
-    return `${oneLine(source.startsWith(origin) ? source.slice(origin.length - 1) : source, 200)}:${line}:${column + 1}`;
+    const path = source.startsWith(origin) ? source.slice(origin.length - 1) : source;
+    // What a map has no source for is code that a bundler added.
+    const isListed = map ? original?.source === null || isIgnored(map, source) : false;
+    return { text: `${oneLine(path, 200)}:${line}:${column + 1}`, isLibrary: isListed || isLibrary(source) };
   }
 
   #cached(key: string, load: () => Promise<TraceMap | undefined>): Promise<TraceMap | undefined> {
@@ -75,7 +107,7 @@ export class SourceMaps {
   async #ofScript(url: string, script: NetworkRequest | undefined): Promise<TraceMap | undefined> {
     const header = Object.entries(script?.responseHeaders ?? {}).find(([name]) => /^(x-)?sourcemap$/i.test(name));
     if (header) return this.#load(header[1], url);
-    const kept = script && (await tryWithin(PAGE_TIMEOUT_MS, this.network.wholeBodyOf(script)));
+    const kept = script && (await tryWithin(PAGE_TIMEOUT_MS, this.bodies.wholeOf(script)));
     const source = kept || (await this.#fetch(url));
     const mapUrl = /^sourceMappingURL=(\S+)/.exec(source.slice(source.lastIndexOf('sourceMappingURL=')))?.[1];
     return mapUrl ? this.#load(mapUrl, url) : undefined;

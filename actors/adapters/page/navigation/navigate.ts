@@ -3,7 +3,7 @@ import type { ToolOutput } from '../../../../protocol/result.ts';
 import type { Effect, NavigationVerb } from '../../../../protocol/steps.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { optional } from '../cdp/session.ts';
-import { eventsOf, navigationEffect, reportEffect } from '../effects/report.ts';
+import { documentEventsOf, eventsOf, navigationEffect, reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { within } from '../cdp/waiting.ts';
@@ -91,9 +91,12 @@ async function runNavigation(
   if (started === 'started')
     await operation.until(() => hasMoved() || Boolean(main.pending ?? movedFrame()), START_TIMEOUT_MS);
   if (started === 'late' || !(await operation.until(() => hasMoved() || !main.pending))) {
+    const isConnected = !tab.browser.isOwnBrowser && tab.network.isConnected(main.pending?.loaderId ?? '');
     // Until it is stopped, a pending navigation holds back every command to the page that is still on show.
     await operation.awaitReply(optional(tab.session.send('Page.stopLoading')));
-    const advice = 'Check that the server is up, or pass a longer timeout.';
+    const advice = isConnected
+      ? 'The server accepted the connection and is still working, as a dev server is while it compiles. Try again, with a longer timeout.'
+      : 'Check that the server is up, or pass a longer timeout.';
     throw new PortholeError('TIMEOUT', `${oneLine(url)} did not answer within ${operation.timeoutMs} ms. ${advice}`);
   }
   const frame = !hasMoved() && movedFrame();
@@ -104,6 +107,7 @@ async function runNavigation(
   if (!hasMoved()) return outputOf({ action: { verb }, ...noDocumentEffect(operation, watch, url) });
   await untilLoaded(operation, waitUntil);
   if (!watch.hasNewDocument) await watch.settle(operation);
+  operation.shown.push(...documentEventsOf(tab, watch));
   failIfUnreachable(operation);
   return outputOf({ action: { verb }, ...(await navigationEffect(operation, watch)) });
 }

@@ -66,8 +66,9 @@ async function lookForText(operation: PageOperation, wanted: string) {
   return { present: true, seen: `The page shows ${quote(wanted, 200)}, in ${quote(around, 400)}` };
 }
 
-function lookAtUrl({ tab }: PageOperation, pattern: string) {
+function lookAtUrl({ tab, shown }: PageOperation, pattern: string) {
   const { main } = tab.frames;
+  shown.splice(0, Infinity, ...tab.log.since(0, 'navigation'));
   return {
     present: matchesPattern(tab.browser.maskSecrets(main.url), pattern) && !isLoadingDocument(main),
     seen: `The URL is ${oneLine(main.url)}`,

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentFiles } from '../../../../protocol/agent-files.ts';
 import type { Deadline } from '../../../../protocol/deadline.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
+import type { Observation } from '../../../../protocol/observations.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
 import type { Action } from '../../../../protocol/steps.ts';
 import type { Frame } from '../frames/frames.ts';
@@ -31,6 +32,8 @@ export class PageOperation {
   action: Action | undefined;
   /** Set only for a call whose targets need permission. */
   inputCheck: InputCheck | undefined;
+  /** What the reply shows of the tab's log, which is then no news to its reader. */
+  readonly shown: Observation[] = [];
   /** The tool's own timeout. It stops retries and waits, but aborts nothing, so that the tool can say what it last saw. */
   readonly #timeout: Deadline;
   readonly #responsive = new WeakSet<World>();

@@ -72,7 +72,7 @@ export class Tab {
     const currentAction = () => this.watch?.action;
     const context = { log, frames, privacy, proxy: host.owner, currentAction, notify: changes.notify };
     this.network = new NetworkRecorder(context);
-    this.sourceMaps = new SourceMaps(context, this.network, browser);
+    this.sourceMaps = new SourceMaps(context, this.network.bodies, browser);
     this.console = new ConsoleRecorder(context, this.sourceMaps);
     this.#followNavigations();
     this.#followLifecycle();
@@ -142,9 +142,11 @@ export class Tab {
   }
 
   #followNavigations(): void {
+    let lastUrl: string | undefined;
     const navigated = (frameId: string, url: string, isSameDocument: boolean) => {
-      if (frameId === this.frames.main.id)
-        this.log.append({ kind: 'navigation', url: clip(url, MAX_URL_CHARS), isSameDocument });
+      if (frameId !== this.frames.main.id) return;
+      this.log.append({ kind: 'navigation', url: clip(url, MAX_URL_CHARS), isSameDocument, isReload: url === lastUrl });
+      lastUrl = url;
     };
     this.session.on('Page.frameNavigated', ({ frame: { id, url, urlFragment = '', unreachableUrl } }) =>
       navigated(id, unreachableUrl ?? url + urlFragment, false),

@@ -11,9 +11,7 @@ import { count, oneLine, quote } from '../../../../protocol/quote.ts';
 import { text, type ToolOutput } from '../../../../protocol/result.ts';
 import type { Destination, DocumentChanges, Effect, LoadedPage, PageDiff } from '../../../../protocol/steps.ts';
 import { formatAction } from './action-text.ts';
-import { formatEvent, formatMessage, formatRequest } from './observation-text.ts';
-
-const MAX_MESSAGE_CHARS = 400;
+import { formatEvent, formatProblem, formatRequest, formatSocketMessage } from './observation-text.ts';
 
 const WARNINGS: Record<LoadedPage['warnings'][number], string> = {
   httpAuth: 'The server asks for a user name and a password. Give them in the URL, as in http://user:password@host.',
@@ -44,6 +42,7 @@ export function formatEffect(effect: Effect): string {
     ...events,
     ...problemLines(effect),
     ...requestsOf(effect).others.map((request) => `Request: ${formatRequest(request, pageUrl)}`),
+    ...socketLines(effect),
     ...(diff ? diffLines(diff, isScroll) : []),
   ];
   if (diff && !lines.length && !isScroll) lines.push(...noChangeLines(diff.documents));
@@ -92,15 +91,24 @@ function destinationLines(destination: Exclude<Destination, { kind: 'noDocument'
   }
 }
 
-function problemLines(effect: Effect): string[] {
-  const { failed } = requestsOf(effect);
-  const errors = ofKind(effect.observations, 'console.error');
-  const { failedRequests = 0, consoleErrors = 0 } = effect.totals ?? {};
-  const excerptOf = ({ responseExcerpt }: NetworkRequest) =>
-    responseExcerpt === undefined ? '' : ` ${quote(responseExcerpt)}`;
+function socketLines({ observations, totals, pageUrl }: Effect): string[] {
+  const messages = ofKind(observations, 'socket.message');
+  const { socketMessages = 0 } = totals ?? {};
   return [
-    ...failed.map((request) => `Failed request: ${formatRequest(request, effect.pageUrl)}${excerptOf(request)}`),
-    ...errors.map(({ message }) => `Console ${formatMessage(message, MAX_MESSAGE_CHARS)}`),
+    ...messages.map((message) => formatSocketMessage(message, pageUrl)),
+    ...(socketMessages > messages.length ? [`${socketMessages} socket messages in all: see browser_network.`] : []),
+  ];
+}
+
+function problemLines({ observations, totals, pageUrl }: Effect): string[] {
+  const failed = ofKind(observations, 'request.began')
+    .filter(({ request }) => hasFailed(request))
+    .sort((one, other) => apiRequestsFirst(one.request, other.request));
+  const errors = ofKind(observations, 'console.error');
+  const others = ofKind(observations, 'cookie.refused', 'socket.closed');
+  const { failedRequests = 0, consoleErrors = 0 } = totals ?? {};
+  return [
+    ...[...failed, ...errors, ...others].map((problem) => formatProblem(problem, pageUrl)),
     ...(failedRequests > failed.length ? [`${failedRequests} requests failed in all: see browser_network.`] : []),
     ...(consoleErrors > errors.length ? [`${consoleErrors} errors in all: see browser_console.`] : []),
   ];

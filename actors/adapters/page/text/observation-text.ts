@@ -1,21 +1,61 @@
-import type { ConsoleMessage, NetworkRequest, Observation } from '../../../../protocol/observations.ts';
+import {
+  isPending,
+  type ConsoleMessage,
+  type NetworkRequest,
+  type Observation,
+  type RefusedCookie,
+} from '../../../../protocol/observations.ts';
 import { oneLine, quote } from '../../../../protocol/quote.ts';
 import { maskAddresses } from '../../../../protocol/redaction/addresses.ts';
 import { maskPayload } from '../../../../protocol/redaction/http.ts';
 
-/** The method and the masked address. `pageUrl` shortens an address on the page's own origin to its path. */
-export function formatRequestTarget({ method, url }: NetworkRequest, pageUrl?: string): string {
+const MAX_MESSAGE_CHARS = 400;
+const MAX_EXCERPT_CHARS = 200;
+
+/** The masked address. `pageUrl` shortens an address on the page's own origin to its path. */
+function formatAddress(url: string, pageUrl?: string): string {
   const origin = pageUrl && URL.canParse(pageUrl) && new URL(pageUrl).origin;
-  const address = origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url;
-  return `${oneLine(method, 20)} ${oneLine(maskAddresses(address))}`;
+  const asHttp = url.replace(/^ws/, 'http');
+  return oneLine(maskAddresses(origin && asHttp.startsWith(`${origin}/`) ? asHttp.slice(origin.length) : url));
 }
+
+export const formatRequestTarget = ({ method, url }: NetworkRequest, pageUrl?: string): string =>
+  `${oneLine(method, 20)} ${formatAddress(url, pageUrl)}`;
 
 /** As in `POST /api/save 500`. */
 export function formatRequest(request: NetworkRequest, pageUrl?: string): string {
-  const { status, failure, cancelled } = request;
-  const outcome = [status, failure && `failed: ${oneLine(failure)}`].filter(Boolean).join(' ');
-  return `${formatRequestTarget(request, pageUrl)} ${outcome || (cancelled ? 'cancelled' : 'pending')}`;
+  const { status, failure, cancelled, bodyError } = request;
+  const outcome = [
+    status,
+    failure && `failed: ${oneLine(failure)}`,
+    bodyError && `${bodyError.protocol} error ${quote(bodyError.message, MAX_EXCERPT_CHARS)}`,
+    cancelled && 'cancelled',
+    !failure && !bodyError && (status ?? 0) < 400 && isPending(request) && 'pending',
+  ];
+  return `${formatRequestTarget(request, pageUrl)} ${outcome.filter(Boolean).join(' ') || 'cancelled'}`;
 }
+
+/** As in `closed: 4401 "token expired"`. */
+export const formatClose = ({ close }: NetworkRequest): string =>
+  close ? `closed: ${close.code}${close.reason && ` ${quote(maskPayload(close.reason))}`}` : 'closed';
+
+export const formatCookie = ({ name, reasons }: RefusedCookie): string => `${quote(name)} (${reasons.join(', ')})`;
+
+/** The line for a failed request, a console error, a closed socket or a refused cookie. */
+export function formatProblem(observation: Observation, pageUrl?: string): string {
+  if (observation.kind === 'console.error') return `Console ${formatMessage(observation.message, MAX_MESSAGE_CHARS)}`;
+  if (!('request' in observation)) throw new Error(`A ${observation.kind} observation is no problem`);
+  const { request } = observation;
+  if (observation.kind === 'socket.closed')
+    return `WebSocket ${formatAddress(request.url, pageUrl)} ${formatClose(request)}`;
+  if (observation.kind === 'cookie.refused')
+    return `Cookie refused: ${formatCookie(observation.cookie)} from ${formatRequestTarget(request, pageUrl)}`;
+  const excerpt = request.responseExcerpt === undefined ? '' : ` ${quote(request.responseExcerpt)}`;
+  return `Failed request: ${formatRequest(request, pageUrl)}${excerpt}`;
+}
+
+export const formatSocketMessage = ({ request, message }: Observation<'socket.message'>, pageUrl?: string): string =>
+  `WebSocket ${formatAddress(request.url, pageUrl)} ${message.direction}: ${oneLine(message.text, MAX_EXCERPT_CHARS)}`;
 
 /** Starts with the level, so that nothing a page logs can start a line. */
 export function formatMessage({ level, text, times, locations = [] }: ConsoleMessage, maxChars = Infinity): string {

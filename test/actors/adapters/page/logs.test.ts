@@ -50,9 +50,11 @@ describe('the console', () => {
       '/next': '<script>console.log("c")</script>',
     });
     await tab.run('navigate', { url: `${tab.site.other}/next` });
-    expect(withoutPlaces(await tab.run('console', { level: 'warning' }))).toBe('warning: a');
+    expect(withoutPlaces(await tab.run('console', { level: 'warning' }))).toMatch(
+      /^warning: a\n-- Navigated to \S+next .* --$/,
+    );
     expect(withoutPlaces(await tab.run('console', { limit: 2, clear: true }))).toMatch(
-      /^log: b\nlog: c\nThese are 2 of 3/,
+      /^log: b\n-- .* --\nlog: c\nThese are 2 of 3/,
     );
     expect(await tab.run('console')).toBe('No messages.');
   });

@@ -1,0 +1,42 @@
+import type { News, NewsItem } from '../../../../protocol/observations.ts';
+import { oneLine, quote } from '../../../../protocol/quote.ts';
+import { formatProblem, formatRequest } from './observation-text.ts';
+
+const HEADING = 'Since your last call';
+
+/** Room for the heading and the count of what was left out. */
+const FRAME_BYTES = 130;
+
+/** `tab` names the tab, for a reply that is about several. What does not fit in `maxBytes` is counted. */
+export function formatNews({ pageUrl, items, omitted }: News, maxBytes: number, tab?: string): string {
+  let bytes = FRAME_BYTES;
+  const lines = items.map((item) => `  ${lineOf(item, pageUrl)}`);
+  const shown = lines.filter((line) => (bytes += Buffer.byteLength(line) + 1) <= maxBytes);
+  const more = omitted + lines.length - shown.length;
+  return [
+    tab ? `${HEADING}, in tab ${tab}:` : `${HEADING}:`,
+    ...shown,
+    ...(more ? [`  And ${more} more: see browser_console and browser_network.`] : []),
+  ].join('\n');
+}
+
+function lineOf({ observation, times, isEarlier }: NewsItem, pageUrl: string): string {
+  const repeats = times > 1 ? ` (${times} times)` : '';
+  const when = isEarlier ? ' (before the page was last loaded)' : '';
+  switch (observation.kind) {
+    case 'paused':
+      return `The page was paused for ${Math.max(1, Math.round(observation.forMs / 1000))} s while idle.`;
+    case 'navigation':
+      return `The page ${observation.isReload ? 'reloaded' : 'navigated to'} ${oneLine(observation.url)}`;
+    case 'overlay':
+      return `An error overlay covers the page: ${quote(observation.text)}`;
+    case 'blanked':
+      return 'The page went blank by itself: it removed all that it showed, as after a hot update that fails.';
+    case 'request.ended':
+      return `Request ended: ${formatRequest(observation.request, pageUrl)}${repeats}`;
+    case 'console.error':
+      return `${formatProblem({ ...observation, message: { ...observation.message, times } }, pageUrl)}${when}`;
+    default:
+      return `${formatProblem(observation, pageUrl)}${repeats}${when}`;
+  }
+}
