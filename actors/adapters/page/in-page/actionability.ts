@@ -6,6 +6,7 @@ import { intersection, viewportBox, type Box, type Point } from './geometry.ts';
 import { elementOf, idOf } from './ids.ts';
 import { imageOf } from './image-maps.ts';
 import { labelsOf } from './labels.ts';
+import { openModal } from './modal.ts';
 import { headOf } from './names.ts';
 import { CONTROLS, roleOf } from './roles.ts';
 import { nextFrame } from './scheduling.ts';
@@ -188,7 +189,7 @@ function isDecoration(hit: Element, field: Element): boolean {
 
 function whyNot(hit: Element, surface: Element): Hindrance {
   if (getComputedStyle(surface).pointerEvents === 'none' && isWithin(surface, hit)) return { problem: 'untouchable' };
-  const modal = document.querySelector(':modal');
+  const modal = openModal();
   if (modal && !isWithin(surface, modal)) return coveredBy(modal, surface);
   const isOverlay = isWithin(surface, hit) && getComputedStyle(hit, '::after').position !== 'static';
   return isWithin(surface, hit) && !isOverlay ? { problem: 'out of view' } : coveredBy(hit, surface);

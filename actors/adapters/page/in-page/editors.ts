@@ -1,6 +1,6 @@
 // Reads a code editor or a terminal that takes keys in a hidden input and draws its text in `aria-hidden` lines.
 import { isKeyCatcher } from './states.ts';
-import { attributeOf, hasEditContext, matches, parentOf } from './tree.ts';
+import { attributeOf, childrenOf, hasEditContext, matches, parentOf } from './tree.ts';
 
 const HIDDEN = '[aria-hidden=true]';
 const REAL_CONTROLS = 'button, a[href], input, [role=button]';
@@ -23,6 +23,8 @@ export interface DrawnEditor {
 
 /** The editor that this element is the input of. */
 export function drawnEditorOf(input: Element): DrawnEditor | undefined {
+  // A canvas has no lines to read, but its EditContext has the text.
+  if (input instanceof HTMLCanvasElement) return { frame: input, lines: input, parts: [], text: contextTextOf(input) };
   const isInput = hasEditContext(input) ? !input.textContent.trim() : isKeyCatcher(input) && !isDecoy(input);
   const frame = isInput ? frameAround(input) : undefined;
   if (!frame) return undefined;
@@ -48,6 +50,11 @@ export function isDecoy(field: Element): boolean {
   return opacity === '0' || pointerEvents === 'none' || Math.min(width, height) <= 3 || matches(field, '[readonly]');
 }
 
+function contextTextOf(input: Element): string {
+  const context = 'editContext' in input ? input.editContext : undefined;
+  return context instanceof Object && 'text' in context ? String(context.text) : '';
+}
+
 function frameAround(input: Element): Element | undefined {
   let frame = parentOf(input);
   for (let count = 0; frame && count < MAX_WRAPPERS; count += 1) {
@@ -60,17 +67,19 @@ function frameAround(input: Element): Element | undefined {
 
 const shownTextOf = (part: Element) => (part instanceof HTMLElement ? part.innerText : '');
 
+const elementsIn = (parent: Element) => childrenOf(parent).filter((child) => child instanceof Element);
+
 const isBlock = (element: Element) => !getComputedStyle(element).display.startsWith('inline');
 
 function parentOfLines(content: Element): Element {
-  const [only, second] = [...content.children].filter((child) => shownTextOf(child).trim());
+  const [only, second] = elementsIn(content).filter((child) => shownTextOf(child).trim());
   const holdsLines = only?.firstElementChild && !second && isBlock(only.firstElementChild);
   return holdsLines ? parentOfLines(only) : content;
 }
 
 /** Editors reuse line elements, so their order in the DOM is not the order on screen. */
 function textOfLines(parent: Element): string {
-  const blocks = [...parent.children].filter((child) => isBlock(child) && child.checkVisibility());
+  const blocks = elementsIn(parent).filter((child) => isBlock(child) && child.checkVisibility());
   const lines = blocks
     .map((line) => ({ text: line.textContent, top: line.getBoundingClientRect().top }))
     .sort((one, other) => one.top - other.top);

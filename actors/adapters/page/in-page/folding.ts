@@ -97,7 +97,7 @@ export function shape(
 
   if (tagOf(element) === 'select' && element instanceof HTMLSelectElement) node.children = optionsOf(element);
   else if (role === 'row') foldRow(node);
-  else if (NAMED_BY_CONTENT.has(role)) foldNamed(node);
+  else if (NAMED_BY_CONTENT.has(role) || (name && role === 'clickable')) foldNamed(node);
   else if (role === 'combobox' || role === 'textbox') foldValue(node);
   else if (!name && actionable && !isControl && use !== 'scrollable' && !CONTAINERS.has(role)) nameByText(node);
 

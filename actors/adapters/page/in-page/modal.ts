@@ -11,6 +11,9 @@ const MAX_CANDIDATES = 50;
 /** A backdrop may leave a scrollbar or a narrow bar uncovered. */
 const MIN_BACKDROP_SHARE = 0.85;
 
+/** Room for a close button or a caption beside the modal. */
+const MAX_BACKDROP_CHARS = 80;
+
 const FRACTIONS = [0.5, 0.02, 0.98];
 
 /** A computed colour whose alpha is above 0 and below 1. */
@@ -67,7 +70,7 @@ function blocksPage(dialog: Element): boolean {
 const hidesSiblings = (modal: Element) =>
   lineageOf(modal).some(({ parentElement }) => {
     const siblings = parentElement === document.body ? [...document.body.children] : [];
-    return siblings.some((sibling) => matches(sibling, HIDDEN_FROM_READERS) && sibling.firstElementChild);
+    return siblings.some((sibling) => matches(sibling, HIDDEN_FROM_READERS) && hasText(sibling));
   });
 
 /** Whether most of the viewport around the modal is a backdrop, or takes no pointer events. A toast may cover some. */
@@ -75,9 +78,19 @@ function isSurrounded(modal: Element, isBackdrop: (cover: Element) => boolean = 
   const isLocked = getComputedStyle(document.querySelector('body') ?? modal).pointerEvents === 'none';
   if (isLocked || hasInertSiblings(modal)) return true;
   const hits = pointsIn(viewportBox()).flatMap(({ x, y }) => elementAt(x, y) ?? []);
-  const open = hits.filter((hit) => !isWithin(hit, modal) && !(coversViewport(hit) && isBackdrop(hit)));
+  const open = hits.filter(
+    (hit) => !isWithin(hit, modal) && !(coversViewport(hit) && isBare(hit, modal) && isBackdrop(hit)),
+  );
   return open.length <= 2 && hits.some((hit) => coversViewport(hit) || coversViewport(modal));
 }
+
+const shownLength = (element: Element | null) => (element instanceof HTMLElement ? element.innerText.trim().length : 0);
+
+const hasText = (element: Element) => element instanceof HTMLElement && element.textContent.trim() !== '';
+
+/** An app's own shell may fill the viewport too, but a backdrop holds little besides the modal. */
+const isBare = (cover: Element, modal: Element) =>
+  isWithin(modal, cover) ? shownLength(cover) <= shownLength(modal) + MAX_BACKDROP_CHARS : shownLength(cover) === 0;
 
 function hasInertSiblings(modal: Element): boolean {
   const others = [...document.querySelectorAll('body > *')].filter(
@@ -111,5 +124,6 @@ function modalWithoutRole(middle: Element): Element | undefined {
     .find((each) => coversViewport(each) && isTinted(each) && getComputedStyle(each).position === 'fixed');
   if (!backdrop) return undefined;
   const panel = isWithin(middle, backdrop) ? backdrop : lineageOf(middle).findLast((each) => !isWithin(backdrop, each));
-  return panel && isOutOfFlow(panel) ? panel : undefined;
+  const hasPageBehind = panel && shownLength(document.querySelector('body')) > shownLength(panel);
+  return hasPageBehind && isOutOfFlow(panel) ? panel : undefined;
 }

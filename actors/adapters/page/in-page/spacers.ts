@@ -1,5 +1,5 @@
 // Recognises a virtualised list that declares nothing, by the blank space that stands in for the rows it has not drawn.
-import { matches } from './tree.ts';
+import { childrenOf, matches } from './tree.ts';
 
 /** A list with more children than this is not virtualised, and is not worth measuring. */
 const MAX_DRAWN_ROWS = 300;
@@ -38,7 +38,9 @@ export function measureRows(box: Element, content: Span, view: Span, minBlankPx 
   let { top, bottom } = content;
   for (let depth = 0; depth < MAX_WRAPPERS; depth += 1) {
     if (parent.childElementCount > MAX_DRAWN_ROWS || hasOwnText(parent)) return undefined;
-    const children = [...parent.children].filter((child) => child instanceof HTMLElement).map(placed);
+    const children = childrenOf(parent)
+      .filter((child) => child instanceof HTMLElement)
+      .map(placed);
     const filled = children.filter(({ element }) => hasContent(element));
     const wrapper = wrapperAmong(filled);
     if (!wrapper) return estimate(parent, children, { top, bottom }, view, minBlankPx);

@@ -65,6 +65,24 @@ describe('a modal', () => {
     expect(await outlineOf(page)).not.toContain('inert');
   });
 
+  test.each([
+    [
+      'a banner over an app that fills the viewport',
+      `<main style="position: fixed; inset: 0; padding: 50px">Inbox</main>
+        <div role="dialog" aria-modal="true" style="position: fixed; inset: auto 0 0">Cookies</div>`,
+    ],
+    ['a card on a tinted background', `<div style="${BACKDROP}"></div><div style="${PANEL}">Sign in</div>`],
+  ])('is not %s', async (_, page) => {
+    expect(await (await browser.open(page)).run('get_text')).not.toContain('modal');
+  });
+
+  test('is what covers the page, whatever holds it', async () => {
+    const tab =
+      await browser.open(`<button>Pay</button><section style="position: absolute"><div style="${BACKDROP}"></div>
+      <div role="dialog" aria-label="Ask" style="${PANEL}">Sure?</div></section>`);
+    await expect(tab.click('button', { timeout: 300 })).rejects.toThrow('covered by dialog "Ask"');
+  });
+
   const shop = `<button>Pay</button><iframe srcdoc="<button>Card</button>"></iframe>
     <dialog id="d" aria-label="Ask"><button>Stay</button></dialog><script>d.showModal()</script>`;
 
@@ -126,6 +144,11 @@ describe('a virtualised list', () => {
     expect(await showing(page)).toBeNull();
   });
 
+  test('is looked for in a form whose field shadows its properties', async () => {
+    const page = scroller('<form style="height: 900px"><input name="children" aria-label="Children"></form>');
+    expect(await outlineOf(page)).toContain('textbox "Children" @');
+  });
+
   test('declares its size on its items', async () => {
     const page = `<div role="listbox">${times(2, (n) => `<div role="option" aria-setsize="90">Town ${n}</div>`)}</div>`;
     expect(await showing(page)).toEqual(['showing="2 of 90 items"']);
@@ -169,6 +192,11 @@ describe('an editor that draws its own text', () => {
     const tab = await browser.open(editor(input, code));
     expect(await tab.outline()).toBe(lines('textbox "Code" @', '  text "if ok:\\n  go()"'));
     expect(await tab.run('get_text')).toBe('if ok:\n  go()');
+  });
+
+  test('has the text of its EditContext if it is a canvas', async () => {
+    const page = `<canvas id="e" aria-label="Note"></canvas><script>e.editContext = new EditContext({ text: 'Hello' })</script>`;
+    expect(await outlineOf(page)).toBe(lines('textbox "Note" @', '  text "Hello"'));
   });
 
   test('says how many lines it has', async () => {
@@ -244,6 +272,10 @@ describe('cells under one listener', () => {
       lines('table', '  row "Ada Lovelace | London" @'),
     );
   });
+});
+
+test('a clickable element does not repeat the text that its label has', async () => {
+  expect(await outlineOf('<span onclick="" aria-label="March 5">5</span>')).toBe('clickable "March 5" @');
 });
 
 test('a query that matches only in part says so, and shows a few lines', async () => {
