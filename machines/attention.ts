@@ -1,7 +1,8 @@
 import { and, assertEvent, assign, enqueueActions, not, or, setup, stateIn } from 'xstate';
 import type { EventOf } from '../protocol/events.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
-import { effect, effectWith, including, theEvent, without } from './effects.ts';
+import { effect, effectWith, theEvent } from './effects.ts';
+import { including, without } from './projections/id-lists.ts';
 
 /** A handoff or a pick. Each belongs to one tab, and the person gets one at a time. */
 export interface QueuedRequest {

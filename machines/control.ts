@@ -1,7 +1,8 @@
 import { assign, setup } from 'xstate';
 import type { EventOf } from '../protocol/events.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
-import { effect, effectWith, including, theEvent } from './effects.ts';
+import { effect, effectWith, theEvent } from './effects.ts';
+import { including } from './projections/id-lists.ts';
 
 export interface ControlContext {
   /** The tabs that the person controls: the first one, those they moved to, and the pop-ups of those. */

@@ -8,6 +8,3 @@ export const effectWith = <Params>(): Effect<Params> => effect;
 
 /** For `params`: passes the event itself to an action. */
 export const theEvent = <Event>({ event }: { event: Event }): Event => event;
-
-export const without = (ids: string[], id: string): string[] => ids.filter((other) => other !== id);
-export const including = (ids: string[], id: string): string[] => (ids.includes(id) ? ids : [...ids, id]);

@@ -2,7 +2,8 @@ import { assign, not, setup } from 'xstate';
 import type { EventOf } from '../protocol/events.ts';
 import type { Isolation } from '../protocol/settings.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
-import { effect, effectWith, including, theEvent, without } from './effects.ts';
+import { effect, effectWith, theEvent } from './effects.ts';
+import { including, without } from './projections/id-lists.ts';
 
 export interface PoolContext {
   /** The random prefix of each spare's id. */

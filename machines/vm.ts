@@ -2,7 +2,8 @@ import { assertEvent, assign, enqueueActions, not, setup } from 'xstate';
 import type { EventOf, Loss } from '../protocol/events.ts';
 import type { AskedIsolation, BrowserSpec } from '../protocol/settings.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
-import { effect, effectWith, including, theEvent, without } from './effects.ts';
+import { effect, effectWith, theEvent } from './effects.ts';
+import { including, without } from './projections/id-lists.ts';
 
 const MAX_MISSED_PROBES = 4;
 

@@ -2,7 +2,7 @@
 import { produce, type Draft } from 'immer';
 import type { EventOf, Loss } from '../../protocol/events.ts';
 import type { BrowserSpec } from '../../protocol/settings.ts';
-import { including, without } from '../effects.ts';
+import { including, without } from './id-lists.ts';
 
 export interface Session {
   connections: number;
