@@ -43,10 +43,11 @@ const forNode = {
   logLevel: 'warning',
 };
 await Promise.all([
+  // One file, so that an app's running host needs nothing more from dist/, which an upgrade replaces.
+  build({ ...forNode, entryPoints: ['actors/index.ts'], outfile: 'dist/index.js' }),
   build({
     ...forNode,
     entryPoints: {
-      index: 'actors/index.ts',
       sim: 'sim/index.ts',
       'sim-worker': 'sim/worker.ts',
       // For a host app that renders on a server, where Lit stands in for the DOM.

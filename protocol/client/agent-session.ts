@@ -1,11 +1,12 @@
 import { ignore, untilAborted } from '../abort.ts';
 import type { AgentFiles } from '../agent-files.ts';
 import { subjects, type Bus } from '../bus.ts';
+import { checkCallDepth } from '../call-limits.ts';
 import type { Clock } from '../clock.ts';
 import { PortholeError } from '../errors.ts';
 import type { Verdict } from '../grants.ts';
 import { callReply, elicitation, type ResumeState } from '../requests.ts';
-import { failure, type ToolResult } from '../result.ts';
+import { failure, text, type ToolResult } from '../result.ts';
 import { serveFileRequest } from '../transport/file-requests.ts';
 import { decode } from '../transport/rpc-frames.ts';
 import { RpcPeer } from '../transport/rpc.ts';
@@ -15,6 +16,8 @@ export interface Connection {
   bus: Bus;
   workspace: string;
   client: string;
+  /** Added to the first result from this host. */
+  notice?: string;
   /** Settles when the host has gone, or after `close`. */
   closed: Promise<void>;
   /** Pings the host. Rejects if the host neither responds nor disconnects. */
@@ -49,6 +52,7 @@ export class AgentSession {
   elicit: Elicit | undefined;
   #connected: Promise<{ connection: Connection; peer: RpcPeer }> | undefined;
   #resumeState: ResumeState | undefined;
+  #notice: string | undefined;
   #closed = false;
   #backoffMs = FIRST_BACKOFF_MS;
   #cancelRetry: () => void = ignore;
@@ -58,9 +62,12 @@ export class AgentSession {
   /** Never rejects: a failure is a result too. */
   async call(tool: string, args: unknown, signal?: AbortSignal): Promise<ToolResult> {
     try {
+      checkCallDepth(args);
       const { result, memo } = callReply.parse(await untilAborted(this.#request({ tool, args }, signal), signal));
       this.#resumeState = memo;
-      return result;
+      const notice = this.#notice;
+      this.#notice = undefined;
+      return notice ? { ...result, content: [...result.content, text(notice)] } : result;
     } catch (error) {
       return failure(
         signal?.aborted
@@ -108,8 +115,9 @@ export class AgentSession {
     this.#backoffMs = Math.min(2 * this.#backoffMs, MAX_BACKOFF_MS);
   }
 
-  #openPeer({ bus, workspace, client, closed, unanswered = unansweredByHost }: Connection): RpcPeer {
+  #openPeer({ bus, workspace, client, notice, closed, unanswered = unansweredByHost }: Connection): RpcPeer {
     this.#backoffMs = FIRST_BACKOFF_MS;
+    this.#notice = notice;
     const peer: RpcPeer = new RpcPeer({
       id: client,
       clock: this.options.clock,

@@ -32,6 +32,13 @@ export function requireSameProtocol({ protocol, version, pid, embedded }: Greeti
   throw new PortholeError('HOST_UNAVAILABLE', `${ages} ${advice}`);
 }
 
+const olderHostNotice = ({ version, embedded }: Greeting) =>
+  `Note: the running host is Porthole ${version}, older than this server (${manifest.version}), and is in use, so its code runs these calls. ${
+    embedded
+      ? 'It changes when its app is upgraded.'
+      : `When its browsers may close, the person can run: ${ownCommand('stop')}`
+  }`;
+
 function startFailure(stderr: string): PortholeError {
   const [, word, rest = ''] = /^([A-Z_]+): (.*)$/ms.exec(stderr) ?? [];
   const code = errorCode.safeParse(word).data;
@@ -118,6 +125,7 @@ async function joinBus(control: ControlClient, answer: unknown): Promise<Connect
     bus: natsBus(nats),
     workspace,
     client,
+    notice: isOlder(control.host) ? olderHostNotice(control.host) : undefined,
     closed: control.closed,
     isAlive: async () => (await control.ask({ type: 'ping' })) !== undefined,
     close: () => control.close(),

@@ -15,9 +15,21 @@ const MAX_STDERR_CHARS = 2_000;
 const shared: typeof globalThis & { portholeHostStarts?: Map<string, Promise<string>> } = globalThis;
 const starting = (shared.portholeHostStarts ??= new Map<string, Promise<string>>());
 
+const DETACH_ON_WINDOWS =
+  "require('child_process').spawn(process.execPath, process.argv.slice(1), { stdio: 'inherit', detached: true, windowsHide: true }).unref()";
+
+/**
+ * The command that runs Node with `args` through a parent that exits at once. Some MCP clients end every descendant of a
+ * server when they quit, and the host serves other clients too. A shell costs a millisecond, where a second Node costs forty.
+ */
+const orphaned = (args: string[]): [string, string[]] =>
+  process.platform === 'win32'
+    ? [process.execPath, ['-e', DETACH_ON_WINDOWS, ...args]]
+    : ['/bin/sh', ['-c', '"$@" &', 'sh', process.execPath, ...args]];
+
 /** Resolves with the tail of the host's stderr, once the host is ready, has exited or has timed out. */
 function startHost(home: string, env: Environment): Promise<string> {
-  const host = spawn(process.execPath, [ownScript(), 'host', '--exit-when-idle'], {
+  const host = spawn(...orphaned([ownScript(), 'host', '--exit-when-idle']), {
     // The host outlives the agent, so it must not keep the project folder in use.
     cwd: parse(home).root,
     // Each agent sends its own model key, so the host and its children need not inherit this one.

@@ -2,7 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { join } from 'node:path';
+import { finished } from 'node:stream/promises';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { callTooLarge, MAX_CALL_BYTES } from '../../protocol/call-limits.ts';
+import { failure, textOf } from '../../protocol/result.ts';
 import { messageOf, PortholeError } from '../../protocol/errors.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
 import { authorityOfListener, isLoopbackName, listenAt, parseListenAddress } from '../../protocol/transport/listen.ts';
@@ -61,7 +64,10 @@ class Sessions {
   }
 
   async #open(id: string): Promise<Session> {
-    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: () => id });
+    const transport = new StreamableHTTPServerTransport({
+      sessionIdGenerator: () => id,
+      maxRequestBodySize: MAX_CALL_BYTES,
+    });
     const abandoned = setTimeout(() => void (session.openRequests === 0 && transport.close()), ABANDONED_MS);
     const session = { transport, openRequests: 0, abandoned };
     const { closed } = await serveTools(transport, this.options);
@@ -91,6 +97,10 @@ export async function serveHttp(where: string, options: ServerOptions): Promise<
     if (!bearsToken(request, tokenIn(tokenFile)))
       return refuse(response, 401, 'Send "Authorization: Bearer TOKEN", with the token whose file Porthole named.');
     if (request.url?.split('?')[0] !== '/mcp') return refuse(response, 404, 'There is nothing here. Use /mcp.');
+    if (Number(request.headers['content-length']) > MAX_CALL_BYTES) {
+      await finished(request.resume());
+      return refuse(response, 413, textOf(failure(callTooLarge())));
+    }
     await sessions.serve(request, response);
   }
 

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { z } from 'zod';
 import { ownScript } from '../../../protocol/config/own-command.ts';
-import { PortholeError } from '../../../protocol/errors.ts';
+import { PortholeError, systemCodeOf } from '../../../protocol/errors.ts';
 import { oneLine, quote } from '../../../protocol/quote.ts';
 import { decode } from './decode.ts';
 import { download, MAX_BODY_BYTES, type Download, type DownloadRoute } from './download.ts';
@@ -62,6 +62,10 @@ async function parseInWorker(request: HtmlRequest, signal: AbortSignal): Promise
     return pageContent.parse(messages[0]);
   } catch (cause) {
     signal.throwIfAborted();
+    if (systemCodeOf(cause)?.endsWith('MODULE_NOT_FOUND')) {
+      const problem = "Porthole's own files are missing, as during an upgrade. Call again once it is installed.";
+      throw new PortholeError('HOST_UNAVAILABLE', problem, { cause });
+    }
     const problem = `${oneLine(request.url)} is too large or too tangled to read. Use a browser.`;
     throw new PortholeError('LIMIT_REACHED', problem, { cause });
   } finally {

@@ -13,9 +13,11 @@ import { cacheFolder } from '../../../protocol/config/home.ts';
 import { jsonLines, writeJsonLine } from '../../../protocol/transport/framing.ts';
 import { connectNats } from '../../../protocol/transport/nats-bus.ts';
 import { ownScript } from '../../../protocol/config/own-command.ts';
+import manifest from '../../../package.json' with { type: 'json' };
 import { realBroker } from '../../support/broker.ts';
 import { scratchFolder } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';
+import { descendantsOf } from '../../support/processes.ts';
 
 test('shims that start together end up with one host', async () => {
   const project = newProject();
@@ -59,6 +61,25 @@ test("a browser that the person starts has its workspace's own settings", async 
 test('a very long home with spaces and accents works', async () => {
   const project = newProject({ PORTHOLE_HOME: join(scratchFolder(), 'très long '.repeat(15), 'home') });
   expect(await project.porthole('call', 'evaluate', '1 + 1')).toMatchObject({ status: 0, stdout: '2\n' });
+});
+
+test('a host is no descendant of the shim that started it', async () => {
+  const project = newProject();
+  const agent = await project.agent();
+  await agent.state();
+  expect(descendantsOf(agent.pid)).not.toContain((await project.status()).pid);
+});
+
+test('a shim says once that the host in use is older', async () => {
+  const project = newProject();
+  const { version } = manifest;
+  manifest.version = '0.0.1';
+  onTestFinished(() => void (manifest.version = version));
+  const host = await createHost({ home: project.home, env: project.env });
+  onTestFinished(() => host.close());
+  const agent = await project.agent();
+  expect(await agent.call('list_tabs')).toContain('the running host is Porthole 0.0.1');
+  expect(await agent.call('list_tabs')).toBe('[]');
 });
 
 /** Runs a shell script whose home is a small disk, which exists only inside its mount namespace. `"$@"` is Porthole. */

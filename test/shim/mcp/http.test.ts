@@ -49,3 +49,12 @@ test('a request needs the token, and a local host and origin', async () => {
   rmSync(tokenFile);
   expect(await statusWith(headers)).toBe(401);
 });
+
+test('a request that is too large gets LIMIT_REACHED', async () => {
+  const { headers, url } = await overHttp();
+  const response = await fetch(url, { method: 'POST', headers, body: 'x'.repeat(11 * 2 ** 20) });
+  expect([response.status, (await response.json()).error.message]).toEqual([
+    413,
+    expect.stringMatching(/^LIMIT_REACHED/),
+  ]);
+});

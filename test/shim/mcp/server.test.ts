@@ -143,3 +143,22 @@ describe("an agent's files", () => {
     await expect(shared.agent.call('screenshot', { path: 'site/app.js' })).rejects.toThrow(/^INVALID_ARGUMENT/);
   });
 });
+
+test('a call that is too large or too deep gets LIMIT_REACHED, and the server lives on', async () => {
+  const { child, output } = newProject().start('mcp');
+  const params = (args) => `"method":"tools/call","params":{"name":"browser_evaluate","arguments":${args}}`;
+  const large = params(`{"id":9,"expression":"${'x'.repeat(11 * 2 ** 20)}","more":{"id":9}}`);
+  const deep = params(`{"expression":${'['.repeat(200_000)}${']'.repeat(200_000)}}`);
+  child.stdin.write(`{"jsonrpc":"2.0","id":1,${large}}\n{${large},"id":"two","jsonrpc":"2.0"}\n`);
+  child.stdin.write(`{"jsonrpc":"2.0","id":3,${deep}}\n{"jsonrpc":"2.0","id":4,"method":"ping"}\n`);
+
+  await expect.poll(() => output.stdout.split('\n')).toHaveLength(5);
+  const replies = output.stdout.split('\n', 4).map((line) => JSON.parse(line));
+  const refusal = expect.stringMatching(/^LIMIT_REACHED: .*nothing was done/);
+  expect(Object.fromEntries(replies.map(({ id, result }) => [id, result.content?.[0].text]))).toStrictEqual({
+    1: refusal,
+    two: refusal,
+    3: refusal,
+    4: undefined,
+  });
+});
