@@ -14,6 +14,7 @@ import { actionablePoint, pressOn } from './actionability.ts';
 import type { PageField } from './fields.ts';
 import { pressNamed } from './keyboard.ts';
 import { PLAIN_CLICK } from './mouse.ts';
+import { missing } from './option-labels.ts';
 import { OptionSearch } from './option-search.ts';
 
 /** The option found by a long search still gets clicked, though the call's `timeout` has passed. */
@@ -46,6 +47,8 @@ export class DropDown {
       throw error instanceof NotActionable ? new PortholeError(error.code, error.message) : error;
     }
     operation.action = { verb: 'select', options: labels, target: targetOf(operation, field) };
+    // Otherwise a list that is fading out would be reported as shown for a moment.
+    await operation.unlessNavigating(field.world.frame, optional(field.world.call('animationsEnd')));
     await watch.settle(operation);
     const chosen = await this.#now();
     const staysOpen = this.#wasOpened && chosen?.staysOpen;
@@ -70,6 +73,9 @@ export class DropDown {
     const search = new OptionSearch(operation, field, wanted, this.#wasOpened);
     for (let tries = 1; ; tries += 1) {
       const option = await search.find();
+      // Some lists leave out the options that have been chosen.
+      if (!option && search.isMultiple && shows(start ?? this.before, wanted)) return wanted;
+      if (!option) throw missing(operation, field, wanted, [...search.seen]);
       for (const label of search.seen) this.#seen.add(label);
       // A click would deselect it. `aria-selected` alone is not enough: many lists use it for the highlighted row.
       const isChosen = option.selected && (option.isInMultiple || shows(start ?? this.before, option.label));
@@ -132,9 +138,12 @@ export class DropDown {
         'ELEMENT_NOT_ACTIONABLE',
         `${formatOptions(doubtful)} was clicked, but ${labelOf(this.operation, this.field)} did not take it, and ${text}. See why with browser_snapshot.`,
       );
+    // A menu's button keeps its own name, whatever is chosen.
+    const shouldShow =
+      isRefused || showsOther || chosen.staysOpen || (this.field.head.startsWith('combobox') && after.shown.length);
     const others = chosen.options.filter(({ label, selected }) => selected && !labels.includes(label));
     return [
-      ...(doubtful.length && (showsOther || isRefused) ? [`The choice is not confirmed: the control ${text}.`] : []),
+      ...(doubtful.length && shouldShow ? [`The choice is not confirmed: the control ${text}.`] : []),
       ...(chosen.multiple && others.length
         ? [`Also selected: ${formatOptions(others.map(({ label }) => label))}.`]
         : []),

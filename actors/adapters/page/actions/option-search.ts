@@ -6,10 +6,10 @@ import type { Choices, Option } from '../in-page/options.ts';
 import { labelOf } from '../tab/locate.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { actionablePoint, pressOn } from './actionability.ts';
-import { focusOn, takesText, type PageField } from './fields.ts';
+import { fieldNow, focusOn, takesText, type PageField } from './fields.ts';
 import { pressNamed, typeText } from './keyboard.ts';
 import { PLAIN_CLICK } from './mouse.ts';
-import { LIST_TIMEOUT_MS, missing, optionFor } from './option-labels.ts';
+import { LIST_TIMEOUT_MS, optionFor } from './option-labels.ts';
 
 /** Options may have to be fetched first. */
 const EMPTY_LIST_TIMEOUT_MS = 4_000;
@@ -31,6 +31,7 @@ function orderOf(labels: string[]): number {
 export class OptionSearch {
   /** The label of every option that has been drawn. */
   readonly seen = new Set<string>();
+  isMultiple = false;
   readonly #expanded = new Set<string>();
   readonly #giveUpAt: number;
   #grewAt = performance.now();
@@ -45,14 +46,12 @@ export class OptionSearch {
     this.#giveUpAt = performance.now() + Math.max(operation.remainingMs, MAX_SEARCH_MS);
   }
 
-  /** Returns the option once it is drawn, and throws if the list has none such. */
-  async find(): Promise<Option> {
-    const { operation, field } = this;
+  /** Returns the option once it is drawn, or undefined if the list has none such. */
+  async find(): Promise<Option | undefined> {
+    const { field } = this;
     const mayType = takesText(field) && !field.readOnly && !this.#hasTyped;
     const first = mayType ? await this.#waitFor(({ options }) => options.length > 0, TYPE_AFTER_MS) : undefined;
-    const option = (first && (this.#pick(first) ?? (await this.#byTyping(first)))) ?? (await this.#byScrolling());
-    if (option) return option;
-    throw missing(operation, field, this.wanted, [...this.seen]);
+    return (first && (this.#pick(first) ?? (await this.#byTyping(first)))) ?? this.#byScrolling();
   }
 
   #pick({ options }: Choices): Option | undefined {
@@ -68,6 +67,7 @@ export class OptionSearch {
     );
     if (choices.options.some(({ label }) => !seen.has(label))) this.#grewAt = performance.now();
     for (const { label } of choices.options) seen.add(label);
+    this.isMultiple ||= choices.multiple;
     return choices;
   }
 
@@ -90,6 +90,8 @@ export class OptionSearch {
     const option = this.#pick(await this.#waitFor((choices) => this.#pick(choices) !== undefined));
     // The filter may go by something other than the label. Emptying a field that had a value would clear its choice.
     if (option || field.value || !unfiltered.options.length) return option;
+    // In an empty field, Backspace removes the last tag.
+    if (!(await fieldNow(operation, field))?.value) return undefined;
     await focusOn(operation, field, 'all');
     await pressNamed(operation, 'Backspace');
     return undefined;

@@ -94,6 +94,26 @@ describe('a list that takes several options', () => {
   });
 });
 
+test('an option that a list leaves out because it has been chosen counts as chosen', async () => {
+  const list = '<div id="list" role="listbox" aria-multiselectable="true"><div role="option">Basil</div></div>';
+  const tab = await browser.open(combobox(list, `list.onclick = () => pick('Ham, Basil')`, 'Ham'));
+  expect(await choose(tab, 'Ham', 'Basil')).toMatch(/^Selected "Ham", "Basil"/);
+});
+
+test('a list whose filter does not go by the label is searched without it', async () => {
+  const tab = await browser.open(`<input id="box" role="combobox" aria-controls="list" oninput="list.hidden = value">
+    <div id="list" role="listbox" style="height: 40px; overflow: auto" onclick="document.title = event.target.textContent"
+      onscroll="lastChild.hidden = false"><p role="option" style="height: 90px">Oslo</p><p role="option" hidden>Rome</p></div>`);
+  await choose(tab, 'Rome');
+  expect(await tab.title()).toBe('Rome');
+});
+
+test('a choice that the control does not show is said to be unconfirmed', async () => {
+  const list = '<div id="list" role="listbox"><div role="option">Large</div></div>';
+  const tab = await browser.open(combobox(list, 'list.onclick = () => show(false)', 'Choose a size'));
+  expect(await choose(tab, 'Large')).toContain('not confirmed: the control shows "Choose a size"');
+});
+
 test('a choice that the page does not take is an error', async () => {
   const list = '<div id="list" role="listbox"><div role="option">Small</div><div role="option">Large</div></div>';
   const tab = await browser.open(combobox(list, 'list.onclick = () => show(false)', 'Small'));
