@@ -7,6 +7,9 @@ const QUALITY = { plain: 85, dense: 70 };
 const MAX_SIDE_PIXELS = 4_096;
 /** How long after the last wheel event a high-density screencast returns to full resolution. */
 const REST_MS = 200;
+/** How long after a resize a frame is asked for, and how often if none of the new size comes. */
+const RESIZED_MS = 250;
+const MAX_RESIZE_RETRIES = 8;
 
 /** One screencast for all the viewers of a tab. Chromium sends no frames while nothing changes. */
 export class Screencast {
@@ -15,10 +18,12 @@ export class Screencast {
   readonly #clients = new Set<ScreencastClient>();
   #density = 1;
   #resting: NodeJS.Timeout | undefined;
+  #resized: NodeJS.Timeout | undefined;
   #latest: Picture | undefined;
 
   constructor(private readonly tab: Tab) {
     tab.session.on('Page.screencastFrame', (frame) => this.#receive(frame));
+    tab.session.on('Page.frameResized', () => this.#refreshAfterResize());
     tab.lifecycleListeners.add((change) => change === 'recovered' && this.restart());
   }
 
@@ -59,6 +64,19 @@ export class Screencast {
       maxHeight: height,
       sendLastFrame: true,
     });
+  }
+
+  /** Chromium drops a frame while others are unacknowledged, and a static page never sends another. */
+  #refreshAfterResize(tries = 0): void {
+    clearTimeout(this.#resized);
+    if (this.#clients.size === 0 || tries > MAX_RESIZE_RETRIES) return;
+    this.#resized = setTimeout(() => {
+      const { width, height } = this.tab.emulation.current;
+      // The first refresh is unconditional: a frame of the new size may still have had the old layout.
+      if (tries > 0 && this.#latest?.width === width && this.#latest.height === height) return;
+      this.restart();
+      this.#refreshAfterResize(tries + 1);
+    }, RESIZED_MS).unref();
   }
 
   #receive({ data, metadata, sessionId }: Protocol.Page.ScreencastFrameEvent): void {
