@@ -53,6 +53,7 @@ await Promise.all([
       // For a host app that renders on a server, where Lit stands in for the DOM.
       'panel-node': 'shim/panel/index.ts',
       'html-worker': 'actors/adapters/web/html-worker.ts',
+      'pdf-worker': 'actors/adapters/page/reading/pdf-worker.ts',
     },
     outdir: 'dist',
     splitting: true,

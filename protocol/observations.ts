@@ -1,4 +1,5 @@
 // What happened in a tab, as plain data. Times are milliseconds on the host's monotonic clock.
+import type { Prompt } from './prompts.ts';
 
 /** Lines and columns count from zero, as in CDP. */
 export interface StackFrame {
@@ -135,6 +136,7 @@ interface FieldsByKind {
   'dialog.closed': object;
   /** The page opened the same dialog in a loop, so its script was terminated. */
   'dialog.suppressed': object;
+  'prompt.refused': Prompt;
   fileChooser: { frameId: string; isMultiple: boolean; backendNodeId?: number };
 }
 

@@ -3,9 +3,12 @@ export const MAX_MESSAGE_BYTES = 96 * 1024 * 1024;
 
 export const TOO_LARGE = 'The reply is too large';
 
-const HEAD_BYTES = 32;
+const HEAD_BYTES = 128;
 
-/** Takes chunks of NUL-delimited JSON. An oversized reply becomes an error reply; an oversized event is dropped. */
+/**
+ * Takes chunks of NUL-delimited JSON. An oversized reply becomes an error reply, and an oversized event is dropped.
+ * The event of a paused request keeps its id, since a large upload would otherwise never be resumed.
+ */
 export function messageReader(deliver: (message: unknown) => void, maxBytes = MAX_MESSAGE_BYTES) {
   let parts: Buffer[] = [];
   let bytes = 0;
@@ -24,6 +27,8 @@ export function messageReader(deliver: (message: unknown) => void, maxBytes = MA
     if (isWhole) return deliver(JSON.parse(text));
     const id = /^\{"id":(\d+)/.exec(text)?.[1];
     if (id) deliver({ id: Number(id), error: { message: TOO_LARGE } });
+    const [, method, requestId] = /^\{"method":"(Fetch\.\w+)","params":\{"requestId":"([^"]+)"/.exec(text) ?? [];
+    if (method) deliver({ method, params: { requestId } });
   }
 
   return (chunk: Buffer): void => {

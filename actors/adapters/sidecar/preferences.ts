@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { BROWSER_SCHEMES } from '../../../protocol/prompts.ts';
 
 export const PREFERENCES_FILE = 'Default/Preferences';
 
@@ -9,6 +10,8 @@ export const PREFERENCES = JSON.stringify({
   autofill: { profile_enabled: false, credit_card_enabled: false },
   browser: { enable_spellchecking: false },
   credentials_enable_service: false,
+  // A link to another app would launch it on this machine, or open a prompt that blocks all input to the tab.
+  policy: { url_blocklist: ['*'], url_allowlist: BROWSER_SCHEMES.map((scheme) => `${scheme}:*`) },
   // Allows third-party cookies, as Chrome does by default.
   profile: { cookie_controls_mode: 0 },
   safebrowsing: { enabled: false },

@@ -55,6 +55,7 @@ export function holding(modifiers: Modifier[]): { down: KeyEvent[]; up: KeyEvent
 export async function sendKeys(operation: PageOperation, events: KeyEvent[]): Promise<void> {
   if (operation.inputCheck) await operation.inputCheck.keys(events);
   operation.deadline.signal.throwIfAborted();
+  if (events.length) operation.firstInputAt ??= performance.now();
   await operation.awaitReply(
     Promise.all(events.map((event) => operation.tab.session.send('Input.dispatchKeyEvent', event))),
   );
@@ -76,6 +77,7 @@ export const pressNamed = (operation: PageOperation, name: string): Promise<void
 export async function insertText(operation: PageOperation, text: string): Promise<void> {
   if (operation.inputCheck) await operation.inputCheck.keys([{ type: 'char' }]);
   operation.deadline.signal.throwIfAborted();
+  operation.firstInputAt ??= performance.now();
   await operation.awaitReply(operation.tab.session.send('Input.insertText', { text }));
 }
 

@@ -32,6 +32,7 @@ export async function sendMouse(operation: PageOperation, point: Point, events: 
   operation.deadline.signal.throwIfAborted();
   const { tab } = operation;
   tab.pointer = point;
+  operation.firstInputAt ??= performance.now();
   const sent = events.map((event) => tab.session.send('Input.dispatchMouseEvent', { ...event, ...point }));
   await operation.awaitReply(Promise.all(sent));
 }

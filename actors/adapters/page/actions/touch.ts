@@ -20,6 +20,7 @@ export async function sendTouch(operation: PageOperation, { x, y }: Point, types
   operation.deadline.signal.throwIfAborted();
   const { tab } = operation;
   tab.pointer = { x, y };
+  operation.firstInputAt ??= performance.now();
   const sent = types.map((type) =>
     tab.session.send('Input.dispatchTouchEvent', { type, touchPoints: type === 'touchEnd' ? [] : [{ x, y }] }),
   );

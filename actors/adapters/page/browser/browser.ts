@@ -18,6 +18,7 @@ import { Condition } from '../cdp/waiting.ts';
 import type { LiveBrowser } from '../live.ts';
 import { Clipboard, CLIPBOARD_URL } from './clipboard.ts';
 import { Downloads } from './downloads.ts';
+import { interceptRequests } from './interception.ts';
 
 export const MAX_TABS = 100;
 
@@ -77,6 +78,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     const attach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter };
     await Promise.all([session.send('Target.setAutoAttach', attach), this.#downloads.start(), this.clipboard.start()]);
     await this.#ready(() => [...this.#pages.values()][0]);
+    if (!this.isOwnBrowser) interceptRequests(session, (frameId) => this.tabOf(frameId));
   }
 
   readonly fetch: BrowserOwner['fetch'] = (url, options) => this.owner.fetch(url, options);

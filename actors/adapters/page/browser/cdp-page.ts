@@ -11,6 +11,7 @@ import { tryWithin } from '../cdp/waiting.ts';
 import type { BrowserOwner, CallContext, Page, PageChange } from '../driver.ts';
 import { TabNews } from '../news/tab-news.ts';
 import { pick } from '../picker/pick.ts';
+import { failIfInputLost } from '../tab/lost-input.ts';
 import { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
 import { dialogNotice, outputOf } from '../text/effect-text.ts';
@@ -78,7 +79,9 @@ export class CdpPage implements Page {
         try {
           if (tab.browser.screen.change) await operation.wait(tab.browser.screen.change);
           if (tab.browser.clipboard.concealing) await operation.wait(tab.browser.clipboard.concealing);
-          const output = await operation.wait(runTool(operation, request, context.checkTarget));
+          const output = await operation.wait(
+            failIfInputLost(operation, runTool(operation, request, context.checkTarget)),
+          );
           reader?.noteDiff(output.effect?.diff);
           return output;
         } catch (error) {

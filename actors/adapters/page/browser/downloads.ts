@@ -3,6 +3,7 @@ import type { CallContext } from '../driver.ts';
 import { Condition } from '../cdp/waiting.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import type { CdpBrowser } from './browser.ts';
+import { PdfDownloads, type ListedDownload } from './pdf-downloads.ts';
 
 const MAX_DOWNLOADS = 100;
 const MAX_NAME_CHARS = 200;
@@ -22,9 +23,10 @@ interface Download {
 export class Downloads {
   readonly #all = new Map<string, Download>();
   readonly #changes = new Condition();
+  readonly #pdfs = new PdfDownloads(() => this.browser.tabs);
   #totalBytes = 0;
 
-  constructor(private readonly browser: Pick<CdpBrowser, 'session' | 'files' | 'owner' | 'ended' | 'tabOf'>) {}
+  constructor(private readonly browser: Pick<CdpBrowser, 'session' | 'files' | 'owner' | 'ended' | 'tabOf' | 'tabs'>) {}
 
   get all(): ReadonlyMap<string, Readonly<Download>> {
     return this.#all;
@@ -47,17 +49,18 @@ export class Downloads {
   async list(waitMs: number, context: CallContext): Promise<Block[]> {
     const all = () => [...this.#all.values()];
     const hasUnreported = () =>
-      all().some(({ isReported }) => !isReported) && all().every(({ state }) => state !== 'in_progress');
+      (this.#pdfs.hasUnreported || all().some(({ isReported }) => !isReported)) &&
+      all().every(({ state }) => state !== 'in_progress');
     if (waitMs)
       await this.#changes.until(hasUnreported, waitMs, AbortSignal.any([context.deadline.signal, this.browser.ended]));
-    const listed = [];
+    const listed: ListedDownload[] = [];
     for (const [guid, download] of this.#all) {
       const { name, bytes, state, error } = download;
       const path = state === 'completed' ? await this.#keep(guid, download, context) : null;
       download.isReported = state !== 'in_progress';
       listed.push({ name, path, bytes, state, error });
     }
-    return [json(listed)];
+    return [json([...listed, ...(await context.deadline.race(this.#pdfs.list(context.files)))])];
   }
 
   #keep(guid: string, download: Download, { files }: CallContext): Promise<string> {

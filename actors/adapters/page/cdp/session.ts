@@ -13,6 +13,9 @@ export interface Transport {
   ): { reply: Promise<Result>; abandon: (reason: string) => void };
 }
 
+/** Many parts of a tab follow its navigations, and Node warns of a leak from ten listeners on. */
+const MAX_LISTENERS = 30;
+
 export const SESSION_CLOSED = 'The target has closed';
 
 /** Turns a failure into undefined, for a command whose page, frame or node may have gone meanwhile. */
@@ -20,7 +23,7 @@ export const optional = <Value>(reply: Promise<Value>): Promise<Value | undefine
 
 /** A typed CDP session with one target: the browser, a tab, an out-of-process frame or a worker. */
 export class Session {
-  readonly #events = new EventEmitter();
+  readonly #events = new EventEmitter().setMaxListeners(MAX_LISTENERS);
   readonly #unanswered = new Set<(reason: string) => void>();
   readonly #children = new Set<Session>();
   readonly #family: Map<string | undefined, Session>;

@@ -23,7 +23,7 @@ export async function loadedDestination(operation: PageOperation): Promise<Desti
   const title = seen?.title ?? (await tab.describe()).title;
   const warnings: LoadedPage['warnings'] = [];
   if (request && asksForPassword(request)) warnings.push('httpAuth');
-  if (request?.mimeType === 'application/pdf') warnings.push('pdf');
+  if (tab.pdfs.in(main)) warnings.push('pdf');
   if (!seen) warnings.push('unresponsive');
   if (main.stage === 'commit') warnings.push('stillParsing');
   if (seen?.captcha) warnings.push('captcha');

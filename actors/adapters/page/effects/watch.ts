@@ -29,6 +29,7 @@ const EVENT_KINDS = [
   'download',
   'fileChooser',
   'dialog.suppressed',
+  'prompt.refused',
 ] as const;
 
 /** Requests whose answers can change what the page shows. */
@@ -104,7 +105,7 @@ export class Watch implements ActionWatch {
   get expectsPopup(): boolean {
     const { events } = this;
     const total = (...kinds: ObservationKind[]) => events.filter(({ kind }) => kinds.includes(kind)).length;
-    return total('popup.requested') > total('popup.opened', 'popup.blocked', 'download');
+    return total('popup.requested') > total('popup.opened', 'popup.blocked', 'download', 'prompt.refused');
   }
 
   /** The requests that the action caused, without those of a poll that was running anyway. */

@@ -33,6 +33,7 @@ const BOUNDS: Record<ObservationKind, number> = {
   'dialog.closed': MAX_EVENTS,
   'dialog.suppressed': MAX_EVENTS,
   fileChooser: MAX_EVENTS,
+  'prompt.refused': MAX_EVENTS,
 };
 
 type Listener = (observation: Observation) => void;

@@ -19,8 +19,9 @@ const START_TIMEOUT_MS = 2_000;
 
 type WaitUntil = PageArgs<'navigate'>['waitUntil'];
 
-export function navigate(operation: PageOperation, { url, waitUntil }: PageArgs<'navigate'>): Promise<ToolOutput> {
-  return runNavigation(operation, 'navigate', url, waitUntil, async (watch) => {
+export function navigate(operation: PageOperation, args: PageArgs<'navigate'>): Promise<ToolOutput> {
+  const url = operation.tab.httpAuth.takeFrom(args.url);
+  return runNavigation(operation, 'navigate', url, args.waitUntil, async (watch) => {
     const { errorText, isDownload } = await operation.tab.session
       .send('Page.navigate', { url })
       .catch((error: unknown) => {

@@ -16,6 +16,7 @@ const ITEM_KINDS = [
   'console.error',
   'socket.closed',
   'cookie.refused',
+  'prompt.refused',
   'overlay',
   'blanked',
   'navigation',
@@ -121,6 +122,7 @@ export class TabNews {
 
   #recurs(observation: Observation): boolean {
     if (observation.kind === 'console.error') return observation.message.recurs;
+    if (observation.kind === 'prompt.refused') return true;
     return 'request' in observation && this.tab.network.isBackground(observation.request);
   }
 }
@@ -135,6 +137,7 @@ function keyOf(observation: Observation): string {
   const { kind } = observation;
   if (kind === 'console.error') return `${kind} ${gistOf(observation.message.text).slice(0, 400)}`;
   if (kind === 'cookie.refused') return `${kind} ${observation.cookie.name} ${observation.cookie.reasons.join()}`;
+  if (kind === 'prompt.refused') return `${kind} ${observation.feature} ${observation.url ?? ''}`;
   if (!('request' in observation)) return kind;
   const { method, url, status, failure, bodyError, close } = observation.request;
   return [kind, method, url.split('?', 1), status, failure, bodyError?.message, close?.code].join(' ');

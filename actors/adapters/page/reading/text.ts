@@ -10,6 +10,7 @@ import type { Refs } from '../frames/refs.ts';
 import type { World } from '../frames/world.ts';
 import { FRAME_MARK } from '../text/frame-mark.ts';
 import { pageOfItems, pageOfText } from '../../../../protocol/paging.ts';
+import { pdfText } from './pdf.ts';
 
 const MAX_NOTES = 3;
 
@@ -30,6 +31,8 @@ export async function pageText(
   onRead?: (world: World, read: PageText) => void,
 ): Promise<string> {
   const ownText = async (of: World, within?: number) => {
+    const pdf = operation.tab.pdfs.in(of.frame);
+    if (pdf) return pdfText(operation, pdf);
     if (format === 'markdown') await of.load('useTurndown', turndown);
     const read = await withClosedRoots(of, () => of.call('readText', within, format));
     onRead?.(of, read);

@@ -30,6 +30,8 @@ export interface InputCheck {
 export class PageOperation {
   /** Set once input or a navigation has been sent. From then on, a dialog is an effect, and a retry would repeat input. */
   action: Action | undefined;
+  /** When the call first sent a mouse or key event. */
+  firstInputAt: number | undefined;
   /** Set only for a call whose targets need permission. */
   inputCheck: InputCheck | undefined;
   /** What the reply shows of the tab's log, which is then no news to its reader. */

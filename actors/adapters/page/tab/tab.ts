@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { PageEvent } from '../../../../protocol/observations.ts';
+import { isAppLink } from '../../../../protocol/prompts.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { Condition } from '../cdp/waiting.ts';
@@ -15,7 +16,10 @@ import { SourceMaps } from '../logs/source-maps.ts';
 import type { BrowserServices } from './browser-services.ts';
 import { Dialogs } from './dialogs.ts';
 import { Emulation } from './emulation.ts';
+import { HttpAuth } from './http-auth.ts';
+import { Pdfs } from './pdfs.ts';
 import { Privacy } from './privacy.ts';
+import { notePrompt, refusePrompts } from './prompts.ts';
 import { followSecretEntry } from './secret-entry.ts';
 
 export const MAX_URL_CHARS = 2_000;
@@ -42,6 +46,8 @@ export class Tab {
   readonly frames: Frames;
   readonly dialogs: Dialogs;
   readonly privacy: Privacy;
+  readonly httpAuth: HttpAuth;
+  readonly pdfs: Pdfs;
   readonly network: NetworkRecorder;
   readonly console: ConsoleRecorder;
   readonly sourceMaps: SourceMaps;
@@ -67,6 +73,8 @@ export class Tab {
   ) {
     this.frames = new Frames(target.targetId, session, this.changes.notify);
     this.dialogs = new Dialogs(this, (change) => this.#emit(change));
+    this.pdfs = new Pdfs(this.frames);
+    this.httpAuth = new HttpAuth(this);
     this.privacy = new Privacy(this, () => host.tabs);
     const { log, frames, changes, privacy } = this;
     const currentAction = () => this.watch?.action;
@@ -123,6 +131,17 @@ export class Tab {
     this.console.beginGap();
     this.network.beginGap();
     void optional(this.privacy.reloadIfHarmless());
+  }
+
+  /** Logs a navigation to another app that was stopped. A pop-up that was opened only for it is closed. */
+  refuseAppLink(frameId: string, url: string): void {
+    const { main } = this.frames;
+    const { targetId, openerId } = this.target;
+    const isEmpty =
+      frameId === main.id && (main.url === 'about:blank' || main.navigations === (isAppLink(main.url) ? 1 : 0));
+    const opener = isEmpty ? this.host.tabs.find(({ target }) => target.targetId === openerId) : undefined;
+    notePrompt(opener ?? this, { feature: 'appLink', url });
+    if (opener) this.host.session.sendMayFail('Target.closeTarget', { targetId });
   }
 
   /** Terminates the running script. Chromium handles the command off the page's main thread, so it gets through. */
@@ -191,7 +210,9 @@ export class Tab {
     this.documentSessions.add(session);
     session.onClose(() => this.documentSessions.delete(session));
     this.frames.follow(session, target);
+    this.pdfs.follow(session);
     followSecretEntry(this, session);
+    if (!this.browser.isOwnBrowser) refusePrompts(this, session);
     const popupRequested = (url: string) => this.observe({ kind: 'popup.requested', url: clip(url, MAX_URL_CHARS) });
     session.on('Page.windowOpen', ({ url }) => popupRequested(url));
     session.on('Page.frameRequestedNavigation', ({ disposition, url }) => {

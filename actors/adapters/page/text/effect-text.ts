@@ -12,10 +12,11 @@ import { text, type ToolOutput } from '../../../../protocol/result.ts';
 import type { Destination, DocumentChanges, Effect, LoadedPage, PageDiff } from '../../../../protocol/steps.ts';
 import { formatAction } from './action-text.ts';
 import { formatEvent, formatProblem, formatRequest, formatSocketMessage } from './observation-text.ts';
+import { HTTP_AUTH_ADVICE } from './prompt-text.ts';
 
 const WARNINGS: Record<LoadedPage['warnings'][number], string> = {
-  httpAuth: 'The server asks for a user name and a password. Give them in the URL, as in http://user:password@host.',
-  pdf: 'This is a PDF. A snapshot cannot read it: use browser_screenshot.',
+  httpAuth: `The server asks for a user name and a password. ${HTTP_AUTH_ADVICE}`,
+  pdf: 'This is a PDF. Read it with browser_get_text, see it with browser_screenshot, or save it with browser_downloads.',
   unresponsive: 'The page is busy and does not answer yet.',
   stillParsing: 'The page is still loading, so parts of it may be missing.',
   captcha: 'The page seems to show a CAPTCHA. Ask the person to solve it: browser_window, action handoff.',

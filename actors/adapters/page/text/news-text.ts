@@ -1,6 +1,7 @@
 import type { News, NewsItem } from '../../../../protocol/observations.ts';
 import { oneLine, quote } from '../../../../protocol/quote.ts';
 import { formatProblem, formatRequest } from './observation-text.ts';
+import { formatPrompt } from './prompt-text.ts';
 
 const HEADING = 'Since your last call';
 
@@ -32,6 +33,8 @@ function lineOf({ observation, times, isEarlier }: NewsItem, pageUrl: string): s
       return `An error overlay covers the page: ${quote(observation.text)}`;
     case 'blanked':
       return 'The page went blank by itself: it removed all that it showed, as after a hot update that fails.';
+    case 'prompt.refused':
+      return formatPrompt(observation);
     case 'request.ended':
       return `Request ended: ${formatRequest(observation.request, pageUrl)}${repeats}`;
     case 'console.error':

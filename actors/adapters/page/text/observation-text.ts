@@ -8,6 +8,7 @@ import {
 import { oneLine, quote } from '../../../../protocol/quote.ts';
 import { maskAddresses } from '../../../../protocol/redaction/addresses.ts';
 import { maskPayload } from '../../../../protocol/redaction/http.ts';
+import { formatPrompt } from './prompt-text.ts';
 
 const MAX_MESSAGE_CHARS = 400;
 const MAX_EXCERPT_CHARS = 200;
@@ -67,6 +68,7 @@ export function formatMessage({ level, text, times, locations = [] }: ConsoleMes
 /** The line for a pop-up, a download, a file chooser or a suppressed dialog. Other kinds have none. */
 export function formatEvent(observation: Observation): string | undefined {
   if (observation.kind === 'download') return `Download: ${quote(observation.name)}. Get it with browser_downloads.`;
+  if (observation.kind === 'prompt.refused') return formatPrompt(observation);
   if (observation.kind === 'fileChooser') return 'A file chooser opened. Use browser_upload on this element instead.';
   if (observation.kind === 'popup.blocked') return 'A pop-up was closed at once, as too many are open.';
   if (observation.kind === 'dialog.suppressed') return 'The page kept opening the same dialog, so it was stopped.';

@@ -85,7 +85,7 @@ export class CdpLivePage implements LivePage {
 
   async navigate(url: string): Promise<void> {
     await this.#prepareToLeave();
-    this.tab.session.sendMayFail('Page.navigate', { url });
+    this.tab.session.sendMayFail('Page.navigate', { url: this.tab.httpAuth.takeFrom(url) });
   }
 
   async go(move: Move): Promise<void> {

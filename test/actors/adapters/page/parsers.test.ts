@@ -144,6 +144,14 @@ describe('messages from the browser', () => {
     )(Buffer.from(`{"id":7,"result":"${'x'.repeat(99)}"}\0{"id":8}\0`));
     expect(delivered).toEqual([{ id: 7, error: { message: TOO_LARGE } }, { id: 8 }]);
   });
+
+  test('past the limit keep the id of a paused request, so that it can be resumed', () => {
+    const delivered = [];
+    const event = { method: 'Fetch.requestPaused', params: { requestId: 'job-1.0' } };
+    const oversized = JSON.stringify({ ...event, params: { ...event.params, body: 'x'.repeat(999) } });
+    messageReader((message) => delivered.push(message), 200)(Buffer.from(`${oversized}\0`));
+    expect(delivered).toEqual([event]);
+  });
 });
 
 test('a URL pattern that backtracks without end is no match', () => {

@@ -1,0 +1,55 @@
+// Pauses requests, for what only the Fetch domain offers. An HTTP authentication challenge and a redirect to another
+// app would each open a modal prompt, which drops all input to the tab. Chromium reports a challenge only for a request
+// that was paused, so all are.
+import type { Protocol } from 'devtools-protocol';
+import { isAppLink } from '../../../../protocol/prompts.ts';
+import { optional, type Session } from '../cdp/session.ts';
+import { MAX_PDF_BYTES, PDF_TYPE } from '../tab/pdfs.ts';
+import type { Tab } from '../tab/tab.ts';
+
+/** An event with a very large request body arrives with only its `requestId`. */
+type Received<Event> = Partial<Event> & { requestId: string };
+
+type TabOf = (frameId: string) => Tab | undefined;
+
+export function interceptRequests(browser: Session, tabOf: TabOf): void {
+  browser.on('Fetch.requestPaused', (event) => void resume(browser, event, tabOf));
+  browser.on('Fetch.authRequired', (event) =>
+    browser.sendMayFail('Fetch.continueWithAuth', {
+      requestId: event.requestId,
+      authChallengeResponse: answer(event, tabOf),
+    }),
+  );
+  browser.sendMayFail('Fetch.enable', {
+    handleAuthRequests: true,
+    patterns: [{ urlPattern: 'http*' }, { urlPattern: 'http*', resourceType: 'Document', requestStage: 'Response' }],
+  });
+}
+
+function answer(event: Received<Protocol.Fetch.AuthRequiredEvent>, tabOf: TabOf): Protocol.Fetch.AuthChallengeResponse {
+  const { requestId, frameId = '', request, resourceType, authChallenge } = event;
+  const tab = tabOf(frameId);
+  if (!tab || !request || !authChallenge) return { response: 'CancelAuth' };
+  const credentials = tab.httpAuth.credentialsFor(requestId, authChallenge.origin);
+  if (credentials) return { response: 'ProvideCredentials', ...credentials };
+  // The page's own challenge is reported with its navigation.
+  if (resourceType !== 'Document' || frameId !== tab.frames.main.id)
+    tab.httpAuth.noteUnanswered({ url: request.url, realm: authChallenge.realm });
+  return { response: 'CancelAuth' };
+}
+
+async function resume(browser: Session, event: Received<Protocol.Fetch.RequestPausedEvent>, tabOf: TabOf) {
+  const { requestId, frameId = '', request, responseStatusCode = 0, responseHeaders = [] } = event;
+  const header = (wanted: string) => responseHeaders.find(({ name }) => name.toLowerCase() === wanted)?.value ?? '';
+  if (responseStatusCode >= 300 && responseStatusCode < 400 && isAppLink(header('location'))) {
+    tabOf(frameId)?.refuseAppLink(frameId, header('location'));
+    return browser.sendMayFail('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+  }
+  const isShownPdf = header('content-type').startsWith(PDF_TYPE) && !/^attachment/i.test(header('content-disposition'));
+  const isUncached = request?.method !== 'GET' || header('cache-control').includes('no-store');
+  if (isShownPdf && isUncached && Number(header('content-length')) <= MAX_PDF_BYTES) {
+    const reply = await optional(browser.send('Fetch.getResponseBody', { requestId }));
+    if (reply?.base64Encoded) tabOf(frameId)?.pdfs.keep(frameId, reply.body);
+  }
+  browser.sendMayFail('Fetch.continueRequest', { requestId });
+}

@@ -1,0 +1,49 @@
+// The prompts of the browser's own that a page can ask for. Nobody can see one in a headless browser.
+
+export const PROMPT_FEATURES = [
+  'appLink',
+  'httpAuth',
+  'passkey',
+  'identity',
+  'screenShare',
+  'device',
+  'payment',
+  'share',
+  'eyeDropper',
+  'print',
+  'geolocation',
+  'notifications',
+  'camera',
+  'microphone',
+] as const;
+
+export type PromptFeature = (typeof PROMPT_FEATURES)[number];
+
+export interface Prompt {
+  feature: PromptFeature;
+  /** The app link, or the origin that asked for HTTP sign-in. */
+  url?: string;
+}
+
+/** Chromium loads these itself, and hands any other scheme to another app. */
+export const BROWSER_SCHEMES = [
+  'http',
+  'https',
+  'file',
+  'data',
+  'blob',
+  'about',
+  'javascript',
+  'filesystem',
+  'view-source',
+  'devtools',
+  'chrome',
+  'chrome-error',
+  'chrome-extension',
+  'chrome-untrusted',
+];
+
+export function isAppLink(url: string): boolean {
+  const scheme = /^\s*([a-z][a-z\d+.-]*):/i.exec(url)?.[1];
+  return scheme !== undefined && !BROWSER_SCHEMES.includes(scheme.toLowerCase());
+}
