@@ -1,5 +1,6 @@
 // Draws ref labels, and covers over secrets, on the screenshot, not in the DOM, so that the page cannot observe them.
 import type { Box } from './geometry.ts';
+import { decodePicture, encodePicture, newCanvas } from './stitching.ts';
 
 const COLORS = ['#d7263d', '#1b6ac9', '#0b7a4b', '#8a3ffc', '#b35900'];
 const LABEL_HEIGHT = 14;
@@ -11,13 +12,8 @@ export interface Mark extends Box {
 }
 
 export async function drawMarks(base64: string, type: string, marks: Mark[], covers: Box[]): Promise<string> {
-  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-  const picture = await createImageBitmap(new Blob([bytes]));
-  const canvas = document.createElementNS('http://www.w3.org/1999/xhtml', 'canvas');
-  const context = canvas instanceof HTMLCanvasElement && canvas.getContext('2d');
-  if (!context) throw new Error('The picture cannot be drawn on');
-  canvas.width = picture.width;
-  canvas.height = picture.height;
+  const picture = await decodePicture(base64);
+  const context = newCanvas(picture.width, picture.height);
   context.drawImage(picture, 0, 0);
   for (const cover of covers) drawCover(context, cover);
   context.font = 'bold 11px sans-serif';
@@ -28,14 +24,14 @@ export async function drawMarks(base64: string, type: string, marks: Mark[], cov
   });
   marks.forEach(({ x, y, height, label }, index) => {
     const width = context.measureText(label).width + 4;
-    const left = Math.max(0, Math.min(x, canvas.width - width));
+    const left = Math.max(0, Math.min(x, picture.width - width));
     const top = y >= LABEL_HEIGHT ? y - LABEL_HEIGHT : Math.max(0, Math.min(y + height, 2 * LABEL_HEIGHT));
     context.fillStyle = colorOf(index);
     context.fillRect(left, top, width, LABEL_HEIGHT);
     context.fillStyle = 'white';
     context.fillText(label, left + 2, top + 11);
   });
-  return canvas.toDataURL(type).replace(/^[^,]*,/, '');
+  return encodePicture(context, type);
 }
 
 function drawCover(context: CanvasRenderingContext2D, { x, y, width, height }: Box): void {

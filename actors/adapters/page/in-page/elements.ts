@@ -74,16 +74,6 @@ export function exposedBoxes(ids: number[]): (Box | null)[] {
 export const boxesOutOfFrame = (frameId: number, boxes: Box[]): Box[] =>
   boxes.map((box) => boxAround(outOfFrame(elementOf(frameId), cornersOf(box))));
 
-export function pageMetrics(): { viewport: Box; width: number; height: number; zoom: number } {
-  const root = document.scrollingElement ?? document.documentElement;
-  return {
-    viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
-    width: Math.max(root.scrollWidth, innerWidth),
-    height: Math.max(root.scrollHeight, innerHeight),
-    zoom: visualViewport?.scale ?? 1,
-  };
-}
-
 export function layoutOf(id: number): Record<string, string> {
   const style = getComputedStyle(elementOf(id));
   const names = ['display', 'position', 'margin', 'border-width', 'padding', 'color', 'background-color', 'font-size'];

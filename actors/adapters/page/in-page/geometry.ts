@@ -28,4 +28,10 @@ export function intersection(one: Box, other: Box): Box | undefined {
   return width > 0 && height > 0 ? { x, y, width, height } : undefined;
 }
 
+/** Allows for a pixel of rounding. */
+export function contains(outer: Box, inner: Box): boolean {
+  const shared = intersection(outer, inner);
+  return shared !== undefined && shared.width > inner.width - 1 && shared.height > inner.height - 1;
+}
+
 export const viewportBox = (): Box => ({ x: 0, y: 0, width: innerWidth, height: innerHeight });

@@ -101,10 +101,6 @@ export async function reveal(id: number): Promise<ScrollPosition> {
   return positionAfter(box, () => scrollTo(element));
 }
 
-export function revealIfHidden(id: number): void {
-  scrollTo(elementOf(id), 'nearest');
-}
-
 const offsetsOf = ({ scrollLeft, scrollTop }: Element) => `${scrollLeft} ${scrollTop}`;
 
 let underWheel = new Map<Element, string>();

@@ -5,34 +5,50 @@ import type { PageOperation } from '../tab/operation.ts';
 import type { World } from '../frames/world.ts';
 import { fitting } from '../../../../protocol/paging.ts';
 import { inTabViewport } from './boxes.ts';
-import type { Shot } from './screenshot.ts';
+import type { Shot } from './shots.ts';
+import { moved } from './sweep.ts';
 
 const MAX_MARKS = 300;
 
-/** Where each element with a ref lies in these shots, and its snapshot line. */
-export async function annotationsFor(operation: PageOperation, page: World, viewport: Box, shots: Shot[]) {
-  const { refs } = operation.tab.browser;
-  const lines = (await pageLines(operation, page)).filter(({ id }) => id);
-  const worlds = [...new Set(lines.map(({ world }) => world))];
-  const placed = await operation.awaitReply(
-    Promise.all(
-      worlds.map((world) =>
-        place(
-          world,
-          lines.filter((line) => line.world === world),
-        ),
+/** Finds the elements with a ref in each screen of a picture, and keeps their snapshot lines for its legend. */
+export class Annotator {
+  readonly #pictured = new Set<PageLine>();
+
+  private constructor(
+    private readonly operation: PageOperation,
+    private readonly lines: PageLine[],
+  ) {}
+
+  static async of(operation: PageOperation, page: World): Promise<Annotator> {
+    return new Annotator(
+      operation,
+      (await pageLines(operation, page)).filter(({ id }) => id),
+    );
+  }
+
+  get legend(): string[] {
+    const { refs } = this.operation.tab.browser;
+    const legend = [...this.#pictured].map((line) => renderLine(refs, line.world, line));
+    return fitting(legend, (line) => line.length);
+  }
+
+  /** `area` and the marks are in page coordinates. */
+  async marksIn(viewport: Box, area: Box): Promise<Mark[]> {
+    const { operation, lines } = this;
+    const worlds = [...new Set(lines.map(({ world }) => world))];
+    const placing = worlds.map((world) =>
+      place(
+        world,
+        lines.filter((line) => line.world === world),
       ),
-    ),
-  );
-  const inPage = placed
-    .flat()
-    .map(({ line, box }) => ({ line, box: { ...box, x: box.x + viewport.x, y: box.y + viewport.y } }));
-  const pictured = inPage.filter(({ box }) => shots.some((shot) => intersection(shot, box))).slice(0, MAX_MARKS);
-  const legend = pictured.map(({ line }) => renderLine(refs, line.world, line));
-  return {
-    marks: pictured.map(({ line, box }) => ({ ...box, label: refs.show({ world: line.world, id: line.id ?? 0 }) })),
-    legend: fitting(legend, (line) => line.length),
-  };
+    );
+    return (await operation.awaitReply(Promise.all(placing))).flat().flatMap(({ line, box: seen }) => {
+      const box = moved(seen, viewport);
+      if (!intersection(box, area) || (this.#pictured.size >= MAX_MARKS && !this.#pictured.has(line))) return [];
+      this.#pictured.add(line);
+      return { ...box, label: operation.tab.browser.refs.show({ world: line.world, id: line.id ?? 0 }) };
+    });
+  }
 }
 
 async function place(world: World, lines: PageLine[]): Promise<{ line: PageLine; box: Box }[]> {
