@@ -23,7 +23,7 @@ function connect(callTool) {
     snapshot: () => tool('snapshot', { interactive: false }),
     nodes: async () => parse(await tool('snapshot', { interactive: true })),
     locate: ({ css }) => css,
-    locateByText: (text) => `xpath=(//*[not(@role="option")][normalize-space(text())=${JSON.stringify(text)}])[last()]`,
+    locateByText: (text) => `xpath=(//*[not(self::option)][normalize-space(text())=${JSON.stringify(text)}])[last()]`,
     text: async () =>
       `${await tool('get_text', { selector: 'body' })}\n${await tool('snapshot', { interactive: false })}`,
     logs: async () => `${await tool('console')}\n${await tool('errors')}\n${await requests()}`,

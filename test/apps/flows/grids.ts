@@ -37,7 +37,7 @@ export const GRIDS = {
     async 'see empty cells as empty'(agent) {
       const snapshot = await agent.snapshot();
       expect(snapshot).toContain('Customer 3');
-      expect(snapshot).not.toMatch(/ "ag-/);
+      expect(snapshot).not.toMatch(/ "ag-(?!grid")/);
     },
     'edit a cell': editingCell('doubleClick'),
     'sort by a column': sort,

@@ -4,7 +4,7 @@ import { useState } from 'react';
 import { CONTACTS, FRUITS } from './shared/data.js';
 import { mount, useModel } from './shared/mount.js';
 
-const LIST = { background: 'white', border: '1px solid #888', width: 200, '--anchor-max-height': '240px' };
+const LIST = { background: 'white', border: '1px solid #888', padding: 4, width: 200, '--anchor-max-height': '240px' };
 
 mount(function App() {
   const [model, set] = useModel({ fruit: 'Apple', contact: null, notifies: false });
