@@ -24,8 +24,9 @@ export const isBackground = (element: Element): boolean =>
   element instanceof SVGElement && getComputedStyle(element).pointerEvents === 'none';
 
 /** The narrow strip at a cell's edge that resizes its column. */
-export function isResizer({ wordless, role, sources: [element] }: OutlineNode): boolean {
-  if (!wordless || !element || (role !== 'clickable' && role !== 'draggable')) return false;
+export function isResizer({ wordless, role, sources }: OutlineNode): boolean {
+  const element = wordless && sources[0];
+  if (!element || (role !== 'clickable' && role !== 'draggable')) return false;
   const { width, height } = element.getBoundingClientRect();
   return width <= MAX_RESIZER_PX && height >= 2 * width;
 }

@@ -51,8 +51,13 @@ export function controlsIn(nodes: OutlineNode[], found: OutlineNode[] = []): Out
 }
 
 /** The lines that remain when the text around them is folded into a name. */
-const keptLinesIn = (nodes: OutlineNode[]): OutlineNode[] =>
-  nodes.flatMap((node) => (needsOwnLine(node) || SELF_CONTAINED.has(node.role) ? node : keptLinesIn(node.children)));
+function keptLinesIn(nodes: OutlineNode[], found: OutlineNode[] = []): OutlineNode[] {
+  for (const node of nodes) {
+    if (needsOwnLine(node) || SELF_CONTAINED.has(node.role)) found.push(node);
+    else if (node.children.length) keptLinesIn(node.children, found);
+  }
+  return found;
+}
 
 const hasLooseText = (nodes: OutlineNode[]): boolean =>
   nodes.some((node) => !node.actionable && ((node.name !== '' && !node.wordless) || hasLooseText(node.children)));
@@ -150,11 +155,9 @@ function nameByText(node: OutlineNode): void {
 
 /** A row is one line with its cells between bars, then a line for each control. If every cell has a line, it is bare. */
 function foldRow(row: OutlineNode): void {
-  const cells = row.children.filter((cell) => !isResizer(cell));
+  const cells = withoutResizers(row.children);
   if (!cells.every(fitsInRow)) return;
   const texts = cells.map(textInRow);
-  const hasLine = ({ actionable, states }: OutlineNode) => actionable || states.length > 0;
-  const controlsOf = (cell: OutlineNode) => controlsIn(cell.children).filter((control) => !isResizer(control));
   const isRepeated = cells.every((cell, index) => (CELLS.has(cell.role) && hasLine(cell)) || !texts[index]);
   if (!isRepeated) row.name = texts.join(' | ');
   row.children = [];
@@ -162,18 +165,26 @@ function foldRow(row: OutlineNode): void {
     row.sources.push(...cell.sources);
     for (const { sources } of cell.children) row.sources.push(...sources);
     if (hasLine(cell)) row.children.push({ ...cell, name: texts[index] || cell.name, children: controlsOf(cell) });
-    else if (cell.children.length) row.children.push(...controlsOf(cell));
+    else if (cell.children.length) for (const control of controlsOf(cell)) row.children.push(control);
   });
 }
+
+const hasLine = ({ actionable, states }: OutlineNode) => actionable || states.length > 0;
+
+const controlsOf = (cell: OutlineNode) => withoutResizers(controlsIn(cell.children));
+
+const withoutResizers = (nodes: OutlineNode[]) =>
+  nodes.some(isResizer) ? nodes.filter((node) => !isResizer(node)) : nodes;
 
 const fitsInRow = ({ role, children }: OutlineNode): boolean =>
   !TOO_MUCH_FOR_ROW.has(role) && children.every(fitsInRow);
 
+const looseWordsOf = (nodes: OutlineNode[]) => wordsOf(nodes, Infinity, ({ actionable }) => !actionable);
+
 function textInRow(cell: OutlineNode): string {
   const { name, wordless, actionable, children } = cell;
-  const ownWords = () => wordsOf(children, Infinity, (child) => !child.actionable);
   // A day in a calendar is labelled with its date, and shows only a number.
-  const isWhole = name && !wordless && (!actionable || !children.length || name.includes(ownWords()));
+  const isWhole = name && !wordless && (!actionable || !children.length || name.includes(looseWordsOf(children)));
   return squash(isWhole ? name : wordsOf(hasLooseText(children) ? children : [cell], Infinity)).replaceAll('|', '\\|');
 }
 

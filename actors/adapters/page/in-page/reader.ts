@@ -18,7 +18,7 @@ export class Reader {
 
   /** The text of the editor that this element is the input of. The editor's drawn parts are left out from then on. */
   editorTextOf(element: Element, { tag }: Look): string | undefined {
-    const editor = (tag === 'textarea' || hasEditContext(element)) && drawnEditorOf(element);
+    const editor = (tag === 'textarea' || hasEditContext(element, tag)) && drawnEditorOf(element);
     if (!editor) return undefined;
     for (const part of editor.parts) this.#replaced.add(part);
     this.lists.extentOfEditor(element, editor);

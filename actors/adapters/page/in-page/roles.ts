@@ -59,7 +59,7 @@ export function roleOf(element: Element): string | undefined {
   const stated = attributeOf(element, 'role')?.toLowerCase().split(/\s+/);
   const known = stated?.find(isShown);
   if (known) return known;
-  if (isEditingHost(element) || hasEditContext(element)) return 'textbox';
+  if (isEditingHost(element) || hasEditContext(element, tag)) return 'textbox';
   const native = nativeRoleOf(element, tag);
   const isMuted = stated?.some((role) => role === 'presentation' || role === 'none');
   return native && isShown(native) && (!isMuted || CONTROLS.has(native)) ? native : undefined;

@@ -24,8 +24,12 @@ export const hasAttributes = (element: Element): boolean => Element.prototype.ha
 export const matches = (element: Element, selector: string): boolean =>
   Element.prototype.matches.call(element, selector);
 
+/** The elements that editors give an EditContext, besides custom ones. Reading the property on every element is slow. */
+const EDIT_CONTEXT_TAGS = new Set('div span p canvas article section main aside blockquote body'.split(' '));
+
 /** Whether the element takes text through the EditContext API, and leaves drawing it to the page. */
-export const hasEditContext = (element: Element): boolean => 'editContext' in element && Boolean(element.editContext);
+export const hasEditContext = (element: Element, tag = tagOf(element)): boolean =>
+  (EDIT_CONTEXT_TAGS.has(tag) || tag.includes('-')) && 'editContext' in element && Boolean(element.editContext);
 
 /** Only CDP can see closed shadow roots, so the host reports them. */
 const closedRoots = new WeakMap<Element, ShadowRoot>();
