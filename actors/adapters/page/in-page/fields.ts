@@ -74,7 +74,7 @@ function fieldElementOf(element: Element): Element {
   }
   if (kind !== 'none' && kind !== 'choice') return element;
   const inside = descendantsOf(element);
-  const editors = inside.filter(hasEditContext);
+  const editors = inside.filter((each) => hasEditContext(each));
   const isField = (each: Element) => matches(each, 'input, textarea, select') || isEditingHost(each);
   const [only, second] = editors.length ? editors : inside.filter((each) => isField(each) && isVisible(each));
   return only && !second ? only : element;
