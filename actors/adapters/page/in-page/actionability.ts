@@ -1,5 +1,5 @@
 // Actionability checks, as in Playwright: whether an element can take input now, and at which point.
-import { mayBeInMotion } from './activity.ts';
+import { isRestless, mayBeInMotion } from './activity.ts';
 import { isScrollable } from './affordances.ts';
 import { outOfFrame } from './frame-geometry.ts';
 import { intersection, viewportBox, type Box, type Point } from './geometry.ts';
@@ -46,6 +46,9 @@ export type Aim = Point | Hindrance;
 
 /** Scroll alignments to try in turn, since a fixed bar can cover the element at any one of them. */
 const ALIGNMENTS = ['center', 'end', 'start'] as const;
+
+/** A timer that moves an element may not fire between two frames, so such an element is watched for this long. */
+const TIMER_MOTION_MS = 100;
 
 const GAP_STEPS = 16;
 const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
@@ -217,8 +220,11 @@ async function isMoving(element: Element): Promise<boolean> {
   if (own.some(ends)) return true;
   if (!own.length && !effects.some(ends) && !mayBeInMotion()) return false;
   const before = element.getBoundingClientRect();
+  const isScripted = [...lineage].some((each) => isRestless(each) && attributeOf(each, 'style') !== null);
+  const watchUntil = performance.now() + (isScripted ? TIMER_MOTION_MS : 0);
   await nextFrame();
-  await nextFrame();
+  do await nextFrame();
+  while (performance.now() < watchUntil);
   const after = element.getBoundingClientRect();
   // Compare centres, so that a button with an endless pulse animation counts as stable.
   const driftX = Math.abs(after.x + after.width / 2 - before.x - before.width / 2);
