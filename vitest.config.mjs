@@ -9,6 +9,7 @@ export default defineConfig({
   resolve: { alias: { xstate: createRequire(import.meta.url).resolve('xstate') } },
   test: {
     include: ['test/**/*.test.ts'],
+    globalSetup: ['test/support/choose-isolation.ts'],
     env: { PORTHOLE_NETWORK: 'loopback' },
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -103,6 +103,8 @@ export interface PanelState {
   failure?: { reason: string; pausing: boolean };
   install: InstallState;
   isolation?: string;
+  /** Set if `auto` has fallen back to `process`. Completes "because ...". */
+  fallbackReason?: string;
   /** The address at which the local network reaches a dev server on the host's machine. */
   lanAddress?: string;
   tabs: TabState[];

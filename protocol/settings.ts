@@ -90,6 +90,9 @@ export type ModelSettings = z.infer<typeof modelSettings>;
 
 export type TaskSettings = Pick<Settings, 'lendModel' | 'agentApproves' | 'ownBrowserTools'>;
 
+/** What a call looks up in the settings file itself, rather than in its agent's environment. */
+export type SavedForWorkspace = TaskSettings & ModelSettings & Partial<Pick<Settings, 'isolation'>>;
+
 /** The host reads these from the file itself, for each workspace, so no agent's environment can change them. */
 export const guardSettings = settings.pick({
   allowHosts: true,

@@ -1,8 +1,35 @@
+import { isRemote } from '../../protocol/remote.ts';
 import { isBrowserCall, type AnyCall } from '../../protocol/tools/catalog.ts';
+import { fallbackWarning } from '../adapters/sidecar/machine/auto-isolation.ts';
 import type { Caller } from './context/call.ts';
 
-/** Returns what the session has yet to be told about a lost tab or browser, and marks it as told. */
-export function takeNotice(request: AnyCall, caller: Pick<Caller, 'workspace' | 'session'>): string | undefined {
+/** Returns what the session has yet to be told, and marks it as told. */
+export const takeNotices = (request: AnyCall, caller: Caller): string[] =>
+  [takeLossNotice(request, caller), takeSettingsNotice(caller), takeFallbackNotice(request, caller)].filter(
+    (notice) => notice !== undefined,
+  );
+
+function takeSettingsNotice(caller: Caller): string | undefined {
+  const { project } = caller;
+  // The problem quotes the file, which an agent on another machine may not read.
+  const problem = isRemote(project.name) ? undefined : project.settingsProblem();
+  return unlessRepeated(caller, 'settings', problem && `Note: the last good settings stay in force. ${problem}`);
+}
+
+function takeFallbackNotice(request: AnyCall, caller: Caller): string | undefined {
+  const { workspace, settings } = caller;
+  const reason = isAboutPages(request, false) && workspace.fallbackReason(settings.isolation);
+  return reason ? unlessRepeated(caller, 'fallback', `Note: ${fallbackWarning(reason)}`) : undefined;
+}
+
+function unlessRepeated({ workspace, session }: Caller, kind: string, warning: string | undefined) {
+  const warned = workspace.sessions.get(session)?.warned;
+  if (warned?.get(kind) === warning) return undefined;
+  warned?.set(kind, warning);
+  return warning;
+}
+
+function takeLossNotice(request: AnyCall, caller: Pick<Caller, 'workspace' | 'session'>): string | undefined {
   const { workspace, session } = caller;
   const { source, model } = workspace;
   const { news, tab } = model.sessions[session] ?? {};

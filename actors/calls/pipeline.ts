@@ -19,7 +19,7 @@ import { withCall, type Call, type Caller } from './context/call.ts';
 import { PermissionNeeded, permissionsForCall } from './context/permissions.ts';
 import { currentTabOf, queuePageTool, useTab } from './context/use-tab.ts';
 import { takeNews } from './news.ts';
-import { takeNotice } from './notices.ts';
+import { takeNotices } from './notices.ts';
 import { permit } from './policy/permit.ts';
 import { withRedactor } from './redaction.ts';
 import { activityOf, stepOf, type Activity } from './timeline.ts';
@@ -58,6 +58,7 @@ export async function handleToolCall(
   let outcome: Step['outcome'] = { status: 'done' };
   try {
     request = parseAnyCall(tool, args);
+    if (caller.workspace.profile.followSetting()) await caller.workspace.runtime.events.flush();
     result = { content: await route(request, caller, deadline, hooks) };
   } catch (error) {
     const { code, cause } = toPortholeError(error);
@@ -68,8 +69,7 @@ export async function handleToolCall(
   hooks.onAnswered({ tool: request?.tool ?? 'unknown', beganAt, tookMs: clock.now() - beganAt, outcome });
   // Nobody reads the reply to a cancelled call, so the notice and the news are kept for the next.
   if (!request || deadline.signal.aborted) return result;
-  const notice = takeNotice(request, caller);
-  const content = notice ? [...result.content, text(notice)] : result.content;
+  const content = [...result.content, ...takeNotices(request, caller).map((notice) => text(notice))];
   return { ...result, content: [...content, ...(await takeNews(caller, content))] };
 }
 

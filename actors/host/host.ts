@@ -14,7 +14,7 @@ import { DEFAULT_TIMINGS } from '../../protocol/timings.ts';
 import { cacheFolder, homeFolder } from '../../protocol/config/home.ts';
 import { natsBus } from '../../protocol/transport/nats-bus.ts';
 import { ownCommand } from '../../protocol/config/own-command.ts';
-import { currentSettings, loadSettings } from '../../protocol/config/settings-file.ts';
+import { LiveSettings } from '../../protocol/config/live-settings.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
 import type { BridgeHooks } from '../adapters/extension/bridge.ts';
 import { lazyOwnBrowser } from '../adapters/extension/own-browser.ts';
@@ -73,12 +73,12 @@ function bridgeHooks(supervisor: Supervisor): BridgeHooks {
 export async function startHost(options: HostOptions, kind: HostKind): Promise<Host | undefined> {
   const { env = process.env, dialer = () => localDialer } = options;
   const home = options.home ? resolve(options.home) : homeFolder(env);
-  const settings = settingsSchema.parse({ ...loadSettings(home, env), ...options.settings });
-  const savedFor = currentSettings(home, env);
-  const settingsFor = (workspace: string) => ({ ...savedFor(workspace), ...options.settings });
+  const report = reporter(home);
+  const saved = new LiveSettings(home, report);
+  const settings = settingsSchema.parse({ ...saved.read(env), ...options.settings });
+  const settingsFor = (workspace: string) => ({ ...saved.read(env, workspace), ...options.settings });
   const places = { ...settings, cache: cacheFolder(env) };
   const program = env.PORTHOLE_NATS_URL ? undefined : requireProgram('nats-server', places);
-  const report = reporter(home);
   const { sidecars, signIns } = withKeptSignIns(machineSidecars(places), { home, env, report });
   const bridge = { home, port: settings.bridgePort, path: settings.bridgePath };
   const ownBrowser = lazyOwnBrowser(bridge, async () => bridgeHooks((await started).supervisor));
@@ -98,6 +98,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const gateway = new LazyGateway(gatewayDeps);
   let member: Member | undefined;
   let monitoring: Monitoring | undefined;
+  let stopWatchingSettings: (() => void) | undefined;
 
   let closing: Promise<void> | undefined;
   /** A shim whose ping gets no answer sends its call to the next host instead. */
@@ -127,7 +128,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
         connect: async (...given) =>
           (await import('../adapters/page/browser/cdp-driver.ts')).cdpDriver.connect(...given),
       },
-      delegation: machineDelegation(home),
+      delegation: machineDelegation(home, saved),
       ownBrowser,
       networkRulesFor: (workspace) => ({
         dialer: remoteAgents.dialerFor(workspace, dialer(workspace)),
@@ -140,12 +141,14 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },
       settings,
       settingsFor,
+      settingsProblem: () => saved.problem,
       report,
       keepsSignIns: (workspace) => settingsFor(workspace).keepSignedIn,
       signIns,
       onUnneeded: () => void (kind === 'onDemand' && close()),
       onBroken: () => void close(),
     });
+    stopWatchingSettings = saved.watch(() => supervisor.workspaces.forEach(({ profile }) => profile.followSetting()));
     await guestSockets.open();
     // An on-demand host exits when idle, so it must not take workspaces for the fleet.
     if (broker.cluster && kind !== 'onDemand') {
@@ -163,6 +166,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
 
   async function stop(): Promise<void> {
     const running = await started.catch(ignore);
+    stopWatchingSettings?.();
     await gateway.close();
     guestSockets.close();
     // Stop the actors before the agents are disconnected, so that the next host can tell them what they lost.

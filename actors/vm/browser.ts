@@ -104,8 +104,11 @@ export class Browser {
     return this.#setFrozen(false);
   }
 
-  /** Idempotent, and never rejects. A launch that is under way is aborted, and waited for. */
-  destroy(): Promise<void> {
+  /**
+   * Idempotent, and never rejects. A launch that is under way is aborted, and waited for. With `keepSignInsAs`, a
+   * disposable browser first hands its sign-ins to the workspace with that id.
+   */
+  destroy({ keepSignInsAs }: { keepSignInsAs?: string } = {}): Promise<void> {
     return (this.#destroyed ??= (async () => {
       this.#client = undefined;
       this.#listeners.clear();
@@ -113,6 +116,10 @@ export class Browser {
       this.#proxy.close();
       this.started.then((pages) => pages.disconnect(), ignore);
       const sidecar = await this.#sidecar.catch(ignore);
+      if (keepSignInsAs)
+        await sidecar
+          ?.keepSignInsAs?.(keepSignInsAs)
+          .catch((error: unknown) => this.deps.report('The present sign-ins could not be kept', error));
       await sidecar?.destroy().catch((error: unknown) => this.deps.report('A browser could not be removed', error));
       this.removed();
     })());

@@ -176,9 +176,10 @@ export function spawnVm(runtime: Runtime, options: VmOptions): Vm {
           );
       },
       destroy({ context }) {
+        const keepSignInsAs = lease && context.keepsProfile ? id : undefined;
         lease = undefined;
         const browser = browsers.get(context.browser);
-        if (browser) void browser.destroy().then(() => tell(browser, { type: 'destroy.finished' }));
+        if (browser) void browser.destroy({ keepSignInsAs }).then(() => tell(browser, { type: 'destroy.finished' }));
         else self.send({ type: 'destroy.finished' });
       },
     },

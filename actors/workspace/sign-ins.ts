@@ -16,6 +16,7 @@ export async function changeSignIns(
 ): Promise<void> {
   const { runtime, id, profile, vm } = workspace;
   const keep = change === 'keep';
+  profile.followSetting();
   await runtime.events.flush();
   if (change === 'forget') await forgetSignIns(workspace);
   else if (profile.state.context.keep !== keep) {

@@ -24,7 +24,7 @@ import type { Browser } from '../vm/browser.ts';
 import type { Browsers } from '../vm/browsers.ts';
 import { spawnVm, type Vm } from '../vm/vm.ts';
 import { AbandonedTabs } from './abandoned-tabs.ts';
-import { spawnProfile } from './profile.ts';
+import { spawnProfile, type Profile } from './profile.ts';
 import { Questions } from './questions.ts';
 import { joiningEvents } from './resuming.ts';
 import { spawnSharing } from './sharing.ts';
@@ -42,6 +42,8 @@ export interface SessionHandle {
   panel: Supervised<'panel'>;
   /** Keeps the session's calls in order until each has reached its tab. */
   callOrder: Mutex;
+  /** The last warning of each kind that the session was given, so that none is repeated. */
+  warned: Map<string, string | undefined>;
 }
 
 interface LiveRun {
@@ -58,7 +60,7 @@ export interface WorkspaceOptions {
   browsers: Browsers;
   networkRules: Omit<EgressRules, 'network'>;
   signIns: SignIns | undefined;
-  /** The settings for a browser that the person starts. Throws if they are invalid. */
+  /** The settings for a browser that the person starts. */
   settings: () => SessionSettings;
   isInstalling: () => boolean;
   isAppOpen: () => boolean;
@@ -95,7 +97,7 @@ export class Workspace {
   readonly handoffs: Handoffs;
   /** Whether the `porthole open` app is open, on this workspace or another. */
   readonly isAppOpen: () => boolean;
-  readonly profile: View<'profile'>;
+  readonly profile: Profile;
   /** Calls its listener after each change of the model. */
   readonly watch: Watch;
   readonly #losses = new Listeners<[loss: Loss]>();
@@ -158,8 +160,12 @@ export class Workspace {
     });
     ({ presence: this.presence, attention: this.attention, control: this.control } = sharing);
     ({ handoffs: this.handoffs, picker: this.picker } = sharing);
-    const save = (keep: boolean) => signIns?.setKept({ id, name }, keep);
-    this.profile = spawnProfile(runtime, { workspace: id, keep: keepsProfile, save });
+    this.profile = spawnProfile(runtime, {
+      id,
+      name,
+      signIns: source.managesSignIns ? signIns : undefined,
+      readSetting: () => source.keepsProfile(name),
+    });
   }
 
   /** The settings for a browser that the person starts here. */
@@ -174,6 +180,11 @@ export class Workspace {
   /** The browser, from when it has started until it has gone. Using it takes a lease. */
   get browser(): Browser | undefined {
     return this.options.browsers.get(this.model.browser?.id ?? null);
+  }
+
+  /** Why the browser has only `process` isolation, for someone who asked for `asked`. Undefined if they chose that. */
+  fallbackReason(asked = this.settings.isolation): string | undefined {
+    return asked === 'auto' && this.model.browser?.isolation === 'process' ? this.source.fallbackReason?.() : undefined;
   }
 
   /** The state that status reports. Installing concerns the whole host, so it has a chart of its own. */
@@ -196,7 +207,14 @@ export class Workspace {
     const session = idOf('s', name);
     const known = this.sessions.get(session);
     if (known) known.agent = agent ?? known.agent;
-    else this.sessions.set(session, { name, agent, panel: this.#spawnPanel(session), callOrder: new Mutex() });
+    else
+      this.sessions.set(session, {
+        name,
+        agent,
+        panel: this.#spawnPanel(session),
+        callOrder: new Mutex(),
+        warned: new Map(),
+      });
     if (memo && memo.refsReserved > this.model.refsReserved) {
       this.record({ type: 'refs.reserved', upTo: (this.#lastRef = memo.refsReserved) });
     }

@@ -1,14 +1,14 @@
 import { chmodSync, statSync } from 'node:fs';
 import { valueAt, type Value } from './file-format.ts';
 import { jsonc } from './json-format.ts';
-import { parseSettingsFile, SETTINGS_VERSION, settingsPath, type SavedSettings } from './settings-file.ts';
-import { readTextFile, writeTextFile } from './text-file.ts';
+import { parseSettingsFile, readSettingsText, SETTINGS_VERSION, type SavedSettings } from './settings-file.ts';
+import { writeTextFile } from './text-file.ts';
 
 const STICKY_BIT = 0o1000;
 
 /** Saves `value` at `path` in the settings file; undefined removes the key. Returns undefined if nothing changed. */
 export function saveSetting(home: string, path: readonly string[], value: Value): SavedSettings | undefined {
-  const file = readTextFile(settingsPath(home));
+  const file = readSettingsText(home);
   let text: string;
   let saved: SavedSettings;
   try {

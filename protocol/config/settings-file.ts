@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { distance } from 'fastest-levenshtein';
-import { getNodeValue, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
+import { getNodeValue, parseTree, printParseErrorCode, stripComments, type Node, type ParseError } from 'jsonc-parser';
 import {
   checkKey,
   checkValue,
@@ -32,28 +32,29 @@ export const settingsPath = (home: string): string => join(home, 'settings.json'
  * Returns the effective settings. Precedence: the environment, `workspace`'s section of `settings.json`, the rest of
  * that file, the defaults.
  */
-export function loadSettings(home: string, env: Environment = process.env, workspace?: string): Settings {
-  const { shared, workspaces } = parseSettingsFile(readTextFile(settingsPath(home)));
+export const loadSettings = (home: string, env: Environment = process.env, workspace?: string): Settings =>
+  effectiveSettings(readSavedSettings(home), env, workspace);
+
+export const readSavedSettings = (home: string): SavedSettings => parseSettingsFile(readSettingsText(home));
+
+/** Throws for a file that is there but has no content, as after an interrupted save: it may have held rules. */
+export function readSettingsText(home: string): TextFile {
+  const path = settingsPath(home);
+  const exists = existsSync(path);
+  const file = readTextFile(path);
+  if (!exists || stripComments(file.text).trim()) return file;
+  parseJson(file);
+  const problem = file.text.trim() ? 'the file holds only comments' : 'the file is empty';
+  throw settingError(path, `${problem}, as after a save that was cut short. Restore it, or write {} for the defaults.`);
+}
+
+export function effectiveSettings(saved: SavedSettings, env: Environment, workspace?: string): Settings {
+  const { shared, workspaces } = saved;
   const [folders, own] =
     workspace === undefined ? [] : [workspaces.get(savedNameOf(workspace)), workspaces.get(workspace)];
   // A private workspace follows its folder's rules, but never keeps sign-ins because that folder does.
   const inherited = { ...folders, keepSignedIn: undefined };
   return settings.parse({ ...shared, ...inherited, ...own, ...readVariables(env) });
-}
-
-/** A cached `loadSettings`, for the host: the file is parsed again only when it has changed. */
-export function currentSettings(home: string, env: Environment): (workspace: string) => Settings {
-  const known = new Map<string, Settings>();
-  let readAt: string | undefined;
-  return (workspace) => {
-    const stats = statSync(settingsPath(home), { throwIfNoEntry: false });
-    const stamp = [stats?.ino, stats?.size, stats?.ctimeMs].join();
-    if (stamp !== readAt) known.clear();
-    readAt = stamp;
-    const current = known.get(workspace) ?? loadSettings(home, env, workspace);
-    known.set(workspace, current);
-    return current;
-  };
 }
 
 function readVariables(env: Environment): Layer {

@@ -7,7 +7,7 @@ import { AgentSession, type Connection } from '../../protocol/client/agent-sessi
 import { connectAgent, connectEmbeddedAgent } from '../../protocol/client/find-host.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
 import { startFolder } from '../../protocol/config/project-folder.ts';
-import { loadSettings } from '../../protocol/config/settings-file.ts';
+import { loadSettings, readSavedSettings } from '../../protocol/config/settings-file.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { hostLocationOf, type BROWSERS } from './browsers.ts';
 import { placeAgent } from './placement.ts';
@@ -54,6 +54,8 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
   let placed: { workspace: string; files: AgentFiles } | undefined;
   async function place() {
     if (placed) return placed;
+    // The settings say which folders are workspaces, so a damaged file must not decide.
+    readSavedSettings(home);
     const roots = (options.workspace ?? folder) ? [] : await client.roots?.();
     const label = options.session ?? session.slice(0, 8);
     const { workspace, ...folders } = placeAgent({ home, env, start, folder, roots }, label, options.workspace);

@@ -31,7 +31,7 @@ describe.each([
     const { asked, sidecars, driver, openDialog } = choose();
     const sidecar = await sidecars.launch({
       id: randomBytes(4).toString('hex'),
-      isolation: await sidecars.resolve(asked),
+      isolation: await sidecars.resolve(asked, true),
       onConnection: (socket) => socket.destroy(),
       signal: new AbortController().signal,
     });

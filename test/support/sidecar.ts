@@ -11,7 +11,7 @@ export async function launchSidecar(asked = 'auto') {
   const id = randomBytes(4).toString('hex');
   const proxy = new EgressProxy();
   proxy.route = { network: 'loopback', dialer: localDialer, isOwnPort: () => false };
-  const isolation = await sidecars.resolve(asked);
+  const isolation = await sidecars.resolve(asked, true);
   const sidecar = await sidecars.launch({
     id,
     isolation,

@@ -14,6 +14,12 @@ export const SIGN_IN = `${OPEN_DATABASE}
   writing.objectStore('tokens').put('canary-indexed', 'token');
   await new Promise((done) => (writing.oncomplete = done));`;
 
+export const CLEAR_STORAGE = `${OPEN_DATABASE}
+  localStorage.clear();
+  const writing = database.transaction('tokens', 'readwrite');
+  writing.objectStore('tokens').clear();
+  await new Promise((done) => (writing.oncomplete = done));`;
+
 export const WHO_AM_I = `${OPEN_DATABASE}
   const reading = database.transaction('tokens').objectStore('tokens').get('token');
   await new Promise((done) => (reading.onsuccess = done));

@@ -39,7 +39,7 @@ const MISSING: Record<Program, Deficiency> = {
   },
   bubblewrap: {
     fatal: false,
-    problem: 'bubblewrap is not installed, so browsers run with process isolation only.',
+    problem: 'bubblewrap is not installed, so there is no sandbox.',
     manualFix: 'For the sandbox, have the package bubblewrap installed.',
   },
 };

@@ -1,6 +1,6 @@
 import type { Grant } from '../../../protocol/grants.ts';
 import type { Block } from '../../../protocol/result.ts';
-import type { ModelSettings, TaskSettings } from '../../../protocol/settings.ts';
+import type { SavedForWorkspace, ModelSettings } from '../../../protocol/settings.ts';
 import type { ListedTool } from '../../../protocol/tools/listing.ts';
 
 /** All that a run needs from outside the actors. The host loads each part when it is first used. */
@@ -11,7 +11,7 @@ export interface Delegation {
   /** Rejects with `INVALID_ARGUMENT` unless this is a JSON Schema that can be used. */
   compile(schema: object): Promise<Extraction>;
   /** Returns the person's saved settings for this workspace. Environment variables do not affect them. */
-  savedFor(workspace: string): TaskSettings & ModelSettings;
+  savedFor(workspace: string): SavedForWorkspace;
   isGranted(grant: Grant): boolean;
   keep(grant: Grant): void;
 }

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { chromiumEnvironment } from './environment.ts';
 
 const VERSION_TIMEOUT_MS = 5_000;
 const CACHE_FILE = 'chromium-version';
@@ -32,7 +33,10 @@ async function describe(path: string, cache: string): Promise<string> {
   const [file, key] = [join(cache, CACHE_FILE), `${JSON.stringify([path, size, mtimeMs, ctimeMs])}\n`];
   const kept = attempt(() => readFileSync(file, 'utf8'));
   if (kept?.startsWith(key) && VERSION.test(kept.slice(key.length))) return kept.slice(key.length);
-  const { stdout } = await promisify(execFile)(path, ['--version'], { timeout: VERSION_TIMEOUT_MS });
+  const { stdout } = await promisify(execFile)(path, ['--version'], {
+    env: chromiumEnvironment(),
+    timeout: VERSION_TIMEOUT_MS,
+  });
   // On macOS the program is small, and is replaced with each version.
   if (size < MIN_BROWSER_BYTES && !path.includes('.app/Contents/MacOS/')) return stdout;
   attempt(() => {

@@ -1,14 +1,21 @@
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { portOf } from '../../../protocol/transport/port.ts';
 import { startChild } from '../../runtime/child-process.ts';
 import { fontVariables } from '../programs/fonts.ts';
+import { chromiumEnvironment } from '../programs/environment.ts';
 import type { Launch, Sidecar } from './sidecar.ts';
 import { childSidecar, CHROMIUM_STDIO } from './child-sidecar.ts';
 import { launchFlags } from './launch-flags.ts';
 import { writePreferences } from './preferences.ts';
 import { makeScratch, scratchFiles } from './scratch.ts';
+import { MAX_SNAPSHOT_BYTES, packStorage, unpackStorage } from './storage-files.ts';
+import storageScript from './storage-script.ts?script';
+
+const SNAPSHOT_TIMEOUT_MS = 30_000;
 
 const proxyPorts = new Set<number>();
 
@@ -21,8 +28,7 @@ export async function launchProcess(chromium: string, cache: string, launch: Lau
   const folder = makeScratch(id);
   const profile = join(folder, 'profile');
   writePreferences(profile);
-  const kept = storage && (await import('./storage-files.ts'));
-  if (storage) kept?.unpackStorage(storage, profile);
+  if (storage) unpackStorage(storage, profile);
   const proxy = createServer({ allowHalfOpen: true, noDelay: true }, onConnection).listen(0, '127.0.0.1');
   await once(proxy, 'listening');
   const proxyPort = portOf(proxy);
@@ -36,7 +42,7 @@ export async function launchProcess(chromium: string, cache: string, launch: Lau
   flags.unshift('--disable-dev-shm-usage');
 
   const env = {
-    ...process.env,
+    ...chromiumEnvironment(),
     ...fontVariables(cache),
     TMPDIR: folder,
     XDG_CONFIG_HOME: folder,
@@ -45,5 +51,25 @@ export async function launchProcess(chromium: string, cache: string, launch: Lau
   };
   const child = startChild(chromium, flags, { folder, env, stdio: [...CHROMIUM_STDIO] });
   const sidecar = childSidecar(id, child, scratchFiles(folder, folder), () => proxy.close());
-  return { ...sidecar, storageAtExit: kept && (() => sidecar.exited.then(() => kept.packStorage(profile))) };
+  return {
+    ...sidecar,
+    storageAtExit: () => sidecar.exited.then(() => packStorage(profile)),
+    storageSnapshot: (knownStamp) => snapshotInChild(profile, knownStamp),
+  };
+}
+
+/** Reading a large profile in the host itself would hold up every call. */
+async function snapshotInChild(profile: string, knownStamp: string): Promise<Buffer> {
+  const { stdout } = await promisify(execFile)(
+    process.execPath,
+    ['-e', storageScript, 'snapshot', profile, knownStamp],
+    {
+      env: { ...chromiumEnvironment(), ELECTRON_RUN_AS_NODE: '1' },
+      encoding: 'buffer',
+      maxBuffer: 4 + MAX_SNAPSHOT_BYTES,
+      timeout: SNAPSHOT_TIMEOUT_MS,
+      windowsHide: true,
+    },
+  ).catch(() => ({ stdout: Buffer.alloc(0) }));
+  return stdout.subarray(4);
 }

@@ -14,8 +14,12 @@ export interface Sidecar {
   readonly pid?: number;
   /** Resolves once every process has exited, with the exit status and the tail of stderr. */
   readonly exited: Promise<string>;
-  /** For a launch with `storage`: returns the packed storage as Chromium left it. Call this before `destroy`. */
+  /** Returns the packed storage as Chromium left it when it closed. Call this before `destroy`. */
   storageAtExit?: () => Promise<Buffer>;
+  /** For a launch with `storage`: runs `snapshotStorage` on the live profile. One at a time, and not while suspended. */
+  storageSnapshot?: (knownStamp: string) => Promise<Buffer>;
+  /** For a launch with no `keptProfile`: closes Chromium, and saves its sign-ins as those of this workspace. */
+  keepSignInsAs?: (workspace: string) => Promise<void>;
   suspend(): Promise<void>;
   resume(): Promise<void>;
   /** Kills every process, suspended or not, and removes every file. Idempotent. */
@@ -69,8 +73,11 @@ export interface Sidecars {
   readonly maxBrowsers?: number;
   /**
    * Resolves `auto` to the strongest isolation that works here. Any other value is returned unchanged, never weakened.
+   * Where `process` would have no sandbox at all, `auto` takes it only if `allowsNoSandbox`, and otherwise no launch works.
    */
-  resolve(asked: AskedIsolation): Promise<Isolation>;
+  resolve(asked: AskedIsolation, allowsNoSandbox?: boolean): Promise<Isolation>;
+  /** Why `auto` falls back to `process`, if it does. Completes "because ...". */
+  fallbackReason?: () => string | undefined;
   launch(launch: Launch): Promise<Sidecar>;
   /** Removes the files of a sidecar that an earlier host started. */
   sweep(id: string): Promise<void>;

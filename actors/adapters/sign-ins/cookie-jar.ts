@@ -38,15 +38,21 @@ export class CookieJar {
       const answer = this.#waiting.size > 0 ? reply.safeParse(message).data : undefined;
       if (answer) this.#waiting.get(answer.id)?.(answer);
     });
+    // A pipe that is already in use may be in the middle of a message, so reading starts after the first delimiter.
+    let isAligned = false;
     cdp.on('data', (chunk: Buffer) => {
+      const start = isAligned ? 0 : chunk.indexOf(0) + 1;
+      isAligned ||= start > 0;
       try {
-        read(chunk);
+        if (isAligned) read(chunk.subarray(start));
       } catch {
         cdp.destroy();
       }
     });
     const abandon = () => this.#waiting.forEach((settle) => settle(undefined));
     cdp.once('end', abandon).once('close', abandon);
+    // This reply takes the place of the skipped message, if the pipe was idle.
+    if (cdp.writable) cdp.write(`${JSON.stringify({ id: FIRST_ID, method: 'Browser.getVersion' })}\0`);
   }
 
   async read(): Promise<string> {

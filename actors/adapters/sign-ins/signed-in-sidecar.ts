@@ -1,18 +1,17 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { ignore, untilAborted } from '../../../protocol/abort.ts';
-import type { Isolation } from '../../../protocol/settings.ts';
 import type { Report } from '../../../protocol/errors.ts';
 import type { Launch, Sidecar } from '../sidecar/sidecar.ts';
-import { CookieJar } from './cookie-jar.ts';
-import { filesIn } from '../sidecar/storage-files.ts';
+import { SignInSaver } from './saver.ts';
 import type { OpenSignIns } from './vault.ts';
 
 /** Cookies are polled, because CDP has no event for a cookie that a script sets. */
 const COOKIE_POLL_MS = 2_000;
+/** Chromium commits localStorage 1 s after a change (see `launchFlags`), and CDP cannot make it do so sooner. */
+const STORAGE_COMMIT_MS = 1_300;
 
-/** The timeout for reading a browser's cookies, and separately for closing it. */
-const timeoutMsFor = (isolation: Isolation) => (isolation === 'vm' ? 45_000 : 8_000);
-
-/** Launches a sidecar with a workspace's sign-ins, and saves them while it runs and when it is destroyed. */
+/** Launches a sidecar with a workspace's sign-ins, and saves them while it runs, on suspension and when it is destroyed. */
 export async function launchSignedIn(
   launch: Launch,
   signIns: OpenSignIns,
@@ -22,7 +21,8 @@ export async function launchSignedIn(
   let sidecar: Sidecar | undefined;
   try {
     sidecar = await start({ ...launch, storage: signIns.storage ?? Buffer.alloc(0) });
-    const jar = new CookieJar(sidecar.cdp);
+    const saver = new SignInSaver(sidecar, signIns, launch.isolation, report);
+    const { jar } = saver;
     const refused = signIns.cookies ? await untilAborted(jar.fill(signIns.cookies.toString()), launch.signal) : 0;
     // Check that the browser works first. A broken one must never overwrite the kept sign-ins with an empty profile.
     await untilAborted(jar.read(), launch.signal).catch(async (error: unknown) => {
@@ -30,7 +30,7 @@ export async function launchSignedIn(
       throw new Error(await untilAborted(sidecar?.exited ?? Promise.resolve(''), launch.signal));
     });
     if (refused > 0) report(`Chromium refused ${refused} of the kept cookies`, undefined);
-    return savingSignIns(sidecar, jar, signIns, timeoutMsFor(launch.isolation), report);
+    return savingSignIns(sidecar, saver, report);
   } catch (error) {
     await sidecar?.destroy();
     signIns.release();
@@ -38,61 +38,51 @@ export async function launchSignedIn(
   }
 }
 
-function savingSignIns(
-  sidecar: Sidecar,
-  jar: CookieJar,
-  signIns: OpenSignIns,
-  timeoutMs: number,
-  report: Report,
-): Sidecar {
-  const withTimeout = <Value>(work: Promise<Value>) => untilAborted(work, AbortSignal.timeout(timeoutMs));
-  let saved = signIns.cookies?.toString();
-  let saving: Promise<void> | undefined;
+function savingSignIns(sidecar: Sidecar, saver: SignInSaver, report: Report): Sidecar {
+  const oneSnapshotAtATime = pLimit(1);
+  let polling: Promise<void> | undefined;
   let timer: NodeJS.Timeout | undefined;
+  let suspension = new AbortController();
+  let freezing: Promise<void> | undefined;
   let destroyed: Promise<void> | undefined;
 
-  async function saveCookies(): Promise<void> {
-    // A browser that does not reply has crashed or hung, which the vm actor detects.
-    const cookies = await withTimeout(jar.read()).catch(ignore);
-    if (cookies === undefined || cookies === saved) return;
-    await signIns.save('cookies', Buffer.from(cookies)).then(
-      () => (saved = cookies),
-      (error: unknown) => report('Cookies could not be kept', error),
-    );
-  }
-
-  const checkpoint = () => (saving ??= saveCookies().finally(() => (saving = undefined)));
-  function watch(): void {
+  function pollCookies(): void {
     clearInterval(timer);
-    if (!destroyed) timer = setInterval(() => void checkpoint(), COOKIE_POLL_MS);
-  }
-  function stopWatching(): Promise<unknown> {
-    clearInterval(timer);
-    // A save in progress may have read the cookies before the last change, so read them again.
-    return Promise.all([saving, saveCookies()]);
+    const poll = () => void (polling ??= saver.saveCookies().finally(() => (polling = undefined)));
+    if (!destroyed) timer = setInterval(poll, COOKIE_POLL_MS);
   }
 
-  async function close(): Promise<void> {
-    try {
-      await withTimeout(sidecar.resume()).catch(ignore);
-      await stopWatching();
-      jar.closeBrowser();
-      const storage = await withTimeout(sidecar.storageAtExit?.() ?? Promise.reject(new Error('It gives no storage')));
-      filesIn(storage);
-      await signIns.save('storage', storage);
-    } catch (error) {
-      report('localStorage and IndexedDB could not be kept, so the earlier copy stays', error);
-    } finally {
-      signIns.release();
-      await sidecar.destroy();
-    }
+  async function saveThenFreeze(woken: AbortSignal): Promise<void> {
+    await saver.saveCookies();
+    await delay(STORAGE_COMMIT_MS, undefined, { signal: woken });
+    await Promise.all([saver.saveCookies(), oneSnapshotAtATime(() => saver.saveStorage())]);
+    woken.throwIfAborted();
+    await (freezing = sidecar.suspend());
   }
 
-  watch();
+  pollCookies();
   return {
     ...sidecar,
-    suspend: () => stopWatching().then(() => (destroyed ? undefined : sidecar.suspend())),
-    resume: () => sidecar.resume().then(watch),
-    destroy: () => (destroyed ??= close()),
+    // The save runs in the background, so that a wake never waits for it.
+    suspend() {
+      clearInterval(timer);
+      suspension.abort();
+      const { signal } = (suspension = new AbortController());
+      saveThenFreeze(signal).catch(
+        (error: unknown) => signal.aborted || report('A browser could not be frozen', error),
+      );
+      return Promise.resolve();
+    },
+    async resume() {
+      suspension.abort();
+      await freezing?.catch(ignore).then(() => sidecar.resume());
+      freezing = undefined;
+      pollCookies();
+    },
+    destroy() {
+      suspension.abort();
+      clearInterval(timer);
+      return (destroyed ??= saver.close().then(() => sidecar.destroy()));
+    },
   };
 }

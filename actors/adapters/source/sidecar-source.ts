@@ -10,7 +10,11 @@ export const sidecarSource = (sidecars: Sidecars, keepsSignIns: (workspace: stri
   needsApproval: false,
   managesSignIns: true,
 
-  specFor: async ({ isolation, network }) => ({ isolation: await sidecars.resolve(isolation), network }),
+  specFor: async ({ isolation, network }, saved) => ({
+    isolation: await sidecars.resolve(isolation, saved === 'process'),
+    network,
+  }),
+  fallbackReason: sidecars.fallbackReason,
   launch: (launch) => sidecars.launch(launch),
   keepsProfile: keepsSignIns,
 

@@ -1,7 +1,7 @@
 import type { PortholeError } from '../../../protocol/errors.ts';
 import type { Loss } from '../../../protocol/events.ts';
 import type { BrowserKind } from '../../../protocol/grants.ts';
-import type { BrowserSpec, SessionSettings } from '../../../protocol/settings.ts';
+import type { AskedIsolation, BrowserSpec, SessionSettings } from '../../../protocol/settings.ts';
 import type { BrowserState } from '../../../protocol/status.ts';
 import type { Policy, Rule } from '../../../protocol/tools/definition.ts';
 import type { EgressRules } from '../egress/egress-policy.ts';
@@ -24,8 +24,13 @@ export interface BrowserSource {
   /** Whether Porthole may keep or forget its sign-ins. */
   readonly managesSignIns: boolean;
 
-  /** The browser that a session with these settings would get. */
-  specFor(settings: SessionSettings): Promise<BrowserSpec>;
+  /**
+   * The browser that a session with these settings would get. `saved` is the isolation in the settings file now: the
+   * person may have chosen `process` there after the session began.
+   */
+  specFor(settings: SessionSettings, saved?: AskedIsolation): Promise<BrowserSpec>;
+  /** Why `auto` falls back to `process`, if it does. */
+  fallbackReason?: () => string | undefined;
   launch(launch: Launch): Promise<Sidecar>;
   /** Called when an agent joins, ahead of its first call. */
   prepare?(): void;

@@ -4,7 +4,7 @@ import type { Elicit } from '../../../protocol/client/agent-session.ts';
 import type { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { Grant } from '../../../protocol/grants.ts';
-import type { ModelSettings, SessionSettings, TaskSettings } from '../../../protocol/settings.ts';
+import type { ModelSettings, SavedForWorkspace, SessionSettings } from '../../../protocol/settings.ts';
 import type { Timings } from '../../../protocol/timings.ts';
 import { browserToolOf, type ToolCall } from '../../../protocol/tools/catalog.ts';
 import { CALL_DEADLINE_MS } from '../../../protocol/tools/definition.ts';
@@ -18,7 +18,9 @@ export interface Project {
   name: string;
   networkRules: Omit<EgressRules, 'network'>;
   /** What the person has saved in the settings file. No agent's environment can change it. */
-  savedSettings(): TaskSettings & ModelSettings;
+  savedSettings(): SavedForWorkspace;
+  /** Why the settings file is being ignored in favour of its last good values. */
+  settingsProblem(): string | undefined;
   isGranted(grant: Omit<Grant, 'workspace'>): boolean;
   keepGrant(grant: Omit<Grant, 'workspace'>): void;
 }

@@ -25,7 +25,7 @@ export async function useBrowser<Result>(
 ): Promise<Result> {
   const { workspace, session, id, deadline } = call;
   const { vm, source } = workspace;
-  const asked = await source.specFor(call.settings);
+  const asked = await source.specFor(call.settings, call.project.savedSettings().isolation);
   if (source.isShownInPanel) noteCall(workspace, session);
   const isCurrent = ({ browser }: Lease) => workspace.model.browser?.id === browser.id;
 

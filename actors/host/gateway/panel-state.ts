@@ -52,6 +52,7 @@ export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
     failure: hasFailed ? failure : undefined,
     install: seen.install,
     isolation: model.browser?.isolation,
+    fallbackReason: workspace.fallbackReason(),
     lanAddress: seen.lanAddress,
     tabs: seen.pages.map(({ id, state }) => ({ id, ...state, agents: agentsOn(workspace, id) })),
     shown: seen.shown,

@@ -29,8 +29,9 @@ export interface HostDeps extends Instruments, Pick<Runtime, 'clock' | 'timings'
   networkRulesFor(workspace: string): Omit<EgressRules, 'network'>;
   /** For a browser that belongs to no workspace. */
   settings: SessionSettings;
-  /** Throws if the workspace's settings are invalid. */
   settingsFor(workspace: string): SessionSettings;
+  /** Why the settings file is being ignored in favour of its last good values. */
+  settingsProblem?: () => string | undefined;
   keepsSignIns: (workspace: string) => boolean;
   signIns?: SignIns;
   /** The host has had no client and no browser for `idleExitMs`. */

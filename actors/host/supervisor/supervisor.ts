@@ -189,6 +189,7 @@ export class Supervisor {
       name,
       networkRules: this.deps.networkRulesFor(name),
       savedSettings: () => delegation.savedFor(name),
+      settingsProblem: () => this.deps.settingsProblem?.(),
       isGranted: (grant) => delegation.isGranted({ workspace: savedNameOf(name), ...grant }),
       keepGrant: (grant) => delegation.keep({ workspace: savedNameOf(name), ...grant }),
     };

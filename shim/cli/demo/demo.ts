@@ -5,13 +5,15 @@ import { join, resolve } from 'node:path';
 import { promisify, styleText } from 'node:util';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { thisMachine } from '../../../actors/adapters/programs/machine.ts';
 import manifest from '../../../package.json' with { type: 'json' };
 import { textOf, toolResult, type ToolResult } from '../../../protocol/result.ts';
 import { VARIABLES } from '../../../protocol/settings.ts';
-import { homeFolder } from '../../../protocol/config/home.ts';
+import { cacheFolder, homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand, ownScript } from '../../../protocol/config/own-command.ts';
 import { portOf } from '../../../protocol/transport/port.ts';
 import { loadSettings } from '../../../protocol/config/settings-file.ts';
+import { whyUnconfined } from '../common/no-sandbox.ts';
 import { openShow, type Show } from './show.ts';
 import { serveDemoSite } from './site.ts';
 
@@ -26,14 +28,18 @@ const bold = (words: string) => (process.stdout.isTTY ? styleText('bold', words)
 
 /** Runs `porthole mcp` as any MCP client would. It has a home of its own, so the person's host is left alone. */
 export async function demo({ screenshot, open = process.stdout.isTTY && !process.env.CI }: DemoOptions): Promise<void> {
-  const { chromium = '', natsServer = '', isolation } = loadSettings(homeFolder());
+  const settings = loadSettings(homeFolder());
+  const { chromium = '', natsServer = '' } = settings;
+  const unconfined = await whyUnconfined({ ...settings, cache: cacheFolder() }, thisMachine());
+  if (unconfined)
+    console.log(`The demo loads only its own page, so it runs with no sandbox. There is none, because ${unconfined}.`);
   const site = await serveDemoSite();
   const home = await mkdtemp(join(tmpdir(), 'porthole-demo-'));
   const env = {
     ...process.env,
     PORTHOLE_HOME: home,
     [VARIABLES.network]: 'loopback',
-    [VARIABLES.isolation]: isolation,
+    [VARIABLES.isolation]: unconfined ? 'process' : settings.isolation,
     [VARIABLES.chromium]: chromium,
     [VARIABLES.natsServer]: natsServer,
   };

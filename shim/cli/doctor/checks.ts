@@ -1,6 +1,7 @@
 import { isSnap } from '../../../actors/adapters/programs/launchers.ts';
 import { fontProblem, problemWithout, SNAP_PROBLEM } from '../../../actors/adapters/installer/requirements.ts';
 import { SCRIPTS } from '../../../actors/adapters/programs/fonts.ts';
+import { noSandboxProblem } from '../../../actors/adapters/sidecar/machine/auto-isolation.ts';
 import { scriptsMissingFrom } from '../../../actors/adapters/sidecar/microvm/image.ts';
 import type { Program } from '../../../actors/adapters/programs/programs.ts';
 import manifest from '../../../package.json' with { type: 'json' };
@@ -29,7 +30,7 @@ const warning = (detail: string, mend: string): Finding => ({ status: 'warning',
 const failure = (detail: string, mend: string): Finding => ({ status: 'failure', detail, mend });
 const isOlder = (version: string, than: string) => version.localeCompare(than, 'en', { numeric: true }) < 0;
 
-/** `auto` falls back to process isolation, but a sandbox that was asked for by name never does. */
+/** A sandbox that was asked for by name has no fallback. Whether `auto` has one is the check `isolation`. */
 const withoutSandbox = ({ settings }: Facts) => (settings.values.isolation === 'sandbox' ? failure : warning);
 
 export const CHECKS: Check[] = [
@@ -41,6 +42,7 @@ export const CHECKS: Check[] = [
   { name: 'nats-server', run: natsServer },
   { name: 'bubblewrap', run: bubblewrap },
   { name: 'namespaces', run: namespaces },
+  { name: 'isolation', run: isolation },
   { name: 'fonts', run: fonts },
   { name: 'vm', run: vm },
 ];
@@ -90,9 +92,21 @@ function bubblewrap(facts: Facts): Finding | undefined {
 function namespaces(facts: Facts): Finding | undefined {
   const { bubblewrap: bwrap } = facts.programs;
   if (facts.platform !== 'linux' || bwrap.state !== 'found') return undefined;
-  if (!facts.sandboxError) return ok('bubblewrap can make a sandbox');
+  const { sandbox, programs } = facts;
+  if (sandbox.outcome === 'works') return ok('bubblewrap can make a sandbox');
+  if (!('reason' in sandbox))
+    return warning('bubblewrap took too long to make a sandbox.', 'Run this again when the machine is less busy.');
+  if (programs.chromium.state === 'found' && isSnap(programs.chromium.path)) return undefined;
   const { cause, mend } = namespaceCause(facts.kernel, bwrap.path);
-  return withoutSandbox(facts)(`No sandbox can be made: ${cause} (${facts.sandboxError}).`, mend);
+  return withoutSandbox(facts)(`No sandbox can be made: ${cause}; ${sandbox.reason}.`, mend);
+}
+
+/** Fails where `auto` would start no browser. */
+function isolation({ settings, sandbox, vm, hasChromiumSandbox, chooseProcessCommand }: Facts): Finding | undefined {
+  if (settings.values.isolation !== 'auto' || vm.isFast || !('reason' in sandbox)) return undefined;
+  const mend = `Fix the sandbox, as above. Or, if you accept the risk, run: ${chooseProcessCommand}`;
+  if (sandbox.outcome === 'failed') return failure('The sandbox failed its check, so no browser starts.', mend);
+  return hasChromiumSandbox ? undefined : failure(noSandboxProblem(sandbox.reason), mend);
 }
 
 function fonts({ platform, scriptsWithoutFont, installCommand }: Facts): Finding | undefined {

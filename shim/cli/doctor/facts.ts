@@ -5,7 +5,13 @@ import { missingLibraries } from '../../../actors/adapters/installer/requirement
 import { findScriptsWithoutFont, type Script } from '../../../actors/adapters/programs/fonts.ts';
 import { findProgram, type Places, type Program } from '../../../actors/adapters/programs/programs.ts';
 import { linesOf, runProgram } from '../../../actors/adapters/installer/run-program.ts';
-import { findQemu } from '../../../actors/adapters/sidecar/microvm/available.ts';
+import {
+  CHOOSE_PROCESS,
+  hasChromiumSandbox,
+  probeSandbox,
+  type SandboxProbe,
+} from '../../../actors/adapters/sidecar/machine/auto-isolation.ts';
+import { findQemu, hasFastVm } from '../../../actors/adapters/sidecar/microvm/available.ts';
 import { installedImage, type Image } from '../../../actors/adapters/sidecar/microvm/image.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { settings as settingsSchema, type Settings } from '../../../protocol/settings.ts';
@@ -45,12 +51,14 @@ export interface Facts {
   home: { path: string; error?: string };
   journal: JournalStatus;
   programs: Record<Program, ProgramFacts>;
-  /** Set if bubblewrap runs, but cannot create a sandbox. */
-  sandboxError?: string;
+  /** The probe that a host runs for the isolation `auto`. */
+  sandbox: SandboxProbe;
+  hasChromiumSandbox: boolean;
+  chooseProcessCommand: string;
   kernel: Kernel;
   /** Undefined if fontconfig could not be asked. */
   scriptsWithoutFont: Script[] | undefined;
-  vm: { qemu?: string; image?: Image; error?: string };
+  vm: { qemu?: string; image?: Image; isFast?: boolean; error?: string };
 }
 
 export async function gatherFacts(machine: Machine): Promise<Facts> {
@@ -70,7 +78,9 @@ export async function gatherFacts(machine: Machine): Promise<Facts> {
     home: { path: home, error: whyUnwritable(home) },
     journal: await journalFacts(home),
     programs: { chromium, 'nats-server': nats, bubblewrap },
-    sandboxError: bubblewrap.state === 'found' ? await trySandbox(bubblewrap.path, machine) : undefined,
+    sandbox: await probeSandbox(places, machine),
+    hasChromiumSandbox: hasChromiumSandbox(machine),
+    chooseProcessCommand: ownCommand(CHOOSE_PROCESS, machine.env),
     kernel: kernelFacts(machine),
     scriptsWithoutFont: await findScriptsWithoutFont(places.cache, machine),
     vm: vmFacts(places.cache, machine),
@@ -95,7 +105,7 @@ async function journalFacts(home: string): Promise<JournalStatus> {
 
 function vmFacts(cache: string, { env }: Machine): Facts['vm'] {
   try {
-    return { qemu: findQemu(env), image: installedImage(cache) };
+    return { qemu: findQemu(env), image: installedImage(cache), isFast: hasFastVm(cache, env) };
   } catch (error) {
     return { error: messageOf(error) };
   }
@@ -114,13 +124,6 @@ async function programFacts(program: Program, places: Places, machine: Machine):
     if (!path) return { state: 'misnamed', message: messageOf(error) };
     return { state: 'broken', path, reason: messageOf(error), missingLibraries: await missingLibraries(path, machine) };
   }
-}
-
-/** Many settings can forbid namespaces, so the only reliable check is to create a sandbox. */
-function trySandbox(bwrap: string, { env }: Machine): Promise<string | undefined> {
-  const sandbox = ['--unshare-all', '--unshare-user', '--ro-bind', '/', '/', '--proc', '/proc', '--dev', '/dev'];
-  const run = runProgram([bwrap, ...sandbox, bwrap, '--version'], { env, timeoutMs: PROBE_TIMEOUT_MS });
-  return run.then(() => undefined, messageOf);
 }
 
 function kernelFacts(machine: Machine): Kernel {

@@ -5,18 +5,21 @@ import {
   type Plan,
   type UnmetRequirement,
 } from '../../../actors/adapters/installer/install.ts';
-import { thisMachine } from '../../../actors/adapters/programs/machine.ts';
+import { thisMachine, type Machine } from '../../../actors/adapters/programs/machine.ts';
 import { findProgram } from '../../../actors/adapters/programs/programs.ts';
 import type { InstallContext } from '../../../actors/adapters/installer/install-method.ts';
+import { CHOOSE_PROCESS, noSandboxProblem } from '../../../actors/adapters/sidecar/machine/auto-isolation.ts';
 import { cacheFolder, homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
+import { saveSetting } from '../../../protocol/config/settings-edit.ts';
 import { loadSettings } from '../../../protocol/config/settings-file.ts';
+import { whyUnconfined } from '../common/no-sandbox.ts';
 import { megabytes, progressPrinter } from './progress.ts';
 
 const NO_INSTALL_METHOD =
   '  Installing it takes a known package manager, and root or sudo (with a terminal, for a password).';
 
-/** Returns whether a browser can start afterwards. */
+/** Returns whether the programs that a browser needs are there afterwards. */
 export async function install({ yes }: { yes: boolean }, machine = thisMachine()): Promise<boolean> {
   const places = { ...loadSettings(homeFolder(machine.env), machine.env), cache: cacheFolder(machine.env) };
   const plan = await planInstall(places, { canAskPassword: isAtTerminal(), machine });
@@ -29,11 +32,22 @@ export async function install({ yes }: { yes: boolean }, machine = thisMachine()
   const shortfalls = await interruptibly((signal, onProgress) => runInstall(plan, { signal, onProgress }));
   for (const shortfall of shortfalls) console.error(describeUnmet(shortfall));
   if (shortfalls.some(({ fatal }) => fatal)) return false;
+  const unconfined = await whyUnconfined(places, machine);
+  if (unconfined) await offerProcessIsolation(unconfined, !yes && isAtTerminal(), machine);
   const programs = (['chromium', 'nats-server', 'bubblewrap'] as const).map((name) =>
     findProgram(name, places, machine),
   );
   console.log(`Ready, with ${programs.filter(Boolean).join(', ')}`);
   return true;
+}
+
+/** `--yes` never accepts this. Nor does declining fail: an image is often built with fewer privileges than it runs with. */
+async function offerProcessIsolation(reason: string, canAsk: boolean, { env }: Machine): Promise<void> {
+  console.error(`Warning: ${noSandboxProblem(reason)}`);
+  const message = 'Run browsers with no sandbox (isolation "process")?';
+  if (canAsk && (await confirm({ message, initialValue: false })) === true)
+    saveSetting(homeFolder(env), ['isolation'], 'process');
+  else console.error(`  If this container is boundary enough, run: ${ownCommand(CHOOSE_PROCESS, env)}`);
 }
 
 export const isAtTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY;

@@ -46,6 +46,11 @@ export function footer(shell: Shell, { view, devTools, popovers }: FooterParts):
             </span>`
           : nothing
       }
+      ${
+        state?.fallbackReason
+          ? html`<button class="button small" @click=${() => popovers.toggle('settings')}>Reduced isolation</button>`
+          : nothing
+      }
       ${controlButtons(shell, state)}
       <span class="rule"></span>
       ${state?.downloads.length ? iconButton({ ...popoverButton('downloads', 'Downloads'), icon: 'download' }) : nothing}

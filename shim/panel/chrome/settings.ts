@@ -33,7 +33,7 @@ const row = (title: string, text: string, control: unknown) =>
 
 export function settings(shell: Shell, state: PanelState, parts: SettingsParts): TemplateResult {
   const { gateway, notices } = shell;
-  const { install, isolation = '', keepSignedIn, lanAddress } = state;
+  const { install, isolation = '', fallbackReason, keepSignedIn, lanAddress } = state;
   const then = (act: () => unknown) => () => {
     parts.done();
     act();
@@ -51,6 +51,7 @@ export function settings(shell: Shell, state: PanelState, parts: SettingsParts):
       install.stage === 'installed' ? (ISOLATIONS[isolation] ?? 'Installed') : lackOf(install),
       canDownload ? button('Download now', say({ type: 'install', agreed: true })) : nothing,
     )}
+    ${fallbackReason ? row('Reduced isolation', `Only Chromium’s own sandbox keeps pages from this machine, because ${fallbackReason}.`, nothing) : nothing}
     ${row(
       'Stay signed in',
       'Keeps this workspace’s cookies from one browser to the next',

@@ -229,7 +229,7 @@ function signInsWarning(isOn: boolean, answer: (confirmed: boolean) => () => voi
     title: isOn ? 'Stop staying signed in?' : 'Stay signed in?',
     text: isOn
       ? `The cookies and site data that this workspace keeps are deleted.\n\n${restart}`
-      : `Cookies and site data are kept on this machine, encrypted. Every agent in this workspace can then act as you on the sites that you sign in to.\n\n${restart}`,
+      : `Cookies and site data, including the present ones, are kept on this machine, encrypted. Every agent in this workspace can then act as you on the sites that you sign in to.\n\n${restart}`,
     choices: [
       { label: 'Cancel', choose: answer(false) },
       { label: isOn ? 'Sign out and restart' : 'Turn on and restart', danger: isOn, choose: answer(true) },

@@ -9,8 +9,8 @@ function homeWith(content: string | Buffer): string {
   return home;
 }
 
-test.each(['', '// nothing yet\n', '{}'])('the file %j gives the defaults, as no file does', (text) => {
-  expect(loadSettings(homeWith(text), {})).toEqual(loadSettings(scratchFolder(), {}));
+test('an empty object gives the defaults, as no file does', () => {
+  expect(loadSettings(homeWith('{}'), {})).toEqual(loadSettings(scratchFolder(), {}));
 });
 
 test.each(['utf8', 'utf16le'] as const)('%s with a BOM, CRLF, comments and a trailing comma is read', (encoding) => {

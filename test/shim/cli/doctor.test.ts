@@ -9,7 +9,7 @@ import { putFile, putProgram } from '../../support/files.ts';
 const REFUSING_BWRAP = '[ "$1" = --version ] || { echo "bwrap: Operation not permitted" >&2; exit 1; }';
 
 async function healthyMachine(traits: Partial<Machine> = {}) {
-  const fake = await fakeMachine(traits);
+  const fake = await fakeMachine({ isSuperuser: false, ...traits });
   fake.command('chromium', 'echo Chromium 150.0.1.2');
   fake.command('nats-server', 'echo nats-server: v2.10.1');
   fake.command('bwrap', 'echo bubblewrap 0.8.0');
@@ -43,7 +43,7 @@ test('a VM image from before the fonts were added is a warning that names the sc
 });
 
 test('on an empty machine, each missing program comes with the command that installs it', async () => {
-  const findings = await diagnose(await gatherFacts((await fakeMachine()).machine));
+  const findings = await diagnose(await gatherFacts((await fakeMachine({ isSuperuser: false })).machine));
   const mend = expect.stringMatching(/ install$/);
   expect(findings.filter(({ status }) => status !== 'ok')).toMatchObject([
     { name: 'chromium', status: 'failure', mend },
@@ -96,6 +96,14 @@ test('no sandbox is a failure only when one was asked for by name', async () => 
   expect(await problems()).toEqual(only(/^failure namespaces/));
   machine.platform = 'darwin';
   expect(await problems()).toEqual(only(/^failure bubblewrap: .*only on Linux/));
+});
+
+test('root with no sandbox is a failure that gives the command, until process is chosen by name', async () => {
+  const { problems, command, machine } = await healthyMachine({ isSuperuser: true });
+  command('bwrap', REFUSING_BWRAP);
+  expect(await problems()).toContainEqual(expect.stringMatching(/^failure isolation: .*config set isolation process$/));
+  machine.env.PORTHOLE_ISOLATION = 'process';
+  expect(await problems()).toEqual(only(/^warning namespaces/));
 });
 
 test('wrong settings fail without stopping the other checks', async () => {

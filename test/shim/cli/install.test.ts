@@ -29,6 +29,14 @@ test('with --yes it goes ahead, and a missing bubblewrap is only a warning', asy
   expect(output()).toMatch(/Downloading.*Warning: bubblewrap is not installed.*Ready/s);
 });
 
+test('for root with no sandbox it offers process isolation, which --yes does not choose', async () => {
+  const { machine, at } = await fakeMachine({ isSuperuser: true });
+  const output = captureOutput();
+  expect(await install({ yes: true }, machine)).toBe(true);
+  expect(output()).toMatch(/no browser starts.*config set isolation process/s);
+  expect(existsSync(at('home/settings.json'))).toBe(false);
+});
+
 test('a program that cannot be had is a failure that says what was tried and what to do', async () => {
   const { machine, files } = await fakeMachine();
   files[NATS_SUMS] = undefined;

@@ -3,14 +3,15 @@ import { PortholeError } from '../../../../protocol/errors.ts';
 import { limits, type Limits } from '../../../../protocol/settings.ts';
 import { chromiumVersion } from '../../programs/chromium-version.ts';
 import { cachedScriptsWithoutFont } from '../../programs/fonts.ts';
-import { isSnap } from '../../programs/launchers.ts';
-import { findProgram, requireProgram, type Places } from '../../programs/programs.ts';
+import { thisMachine } from '../../programs/machine.ts';
+import { requireProgram, type Places } from '../../programs/programs.ts';
 import type { Launch, Sidecar, Sidecars } from '../sidecar.ts';
+import { AutoIsolation, probeSandbox } from './auto-isolation.ts';
 import { boundedFiles } from './bounded-files.ts';
 import { withMemoryLimit } from './memory.ts';
 import { hasFastVm, requireHypervisor } from '../microvm/available.ts';
 import { launchProcess } from '../process.ts';
-import { launchSandbox, sandboxWorks } from '../sandbox/sandbox.ts';
+import { launchSandbox } from '../sandbox/sandbox.ts';
 import { removeScratch } from '../scratch.ts';
 import { ordinaryUserAgent } from '../user-agent.ts';
 
@@ -21,16 +22,8 @@ const RECHECK_VM_MS = 5_000;
 export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
   const { maxBrowsers, maxMemoryMb, maxFilesMb } = limits.parse(places);
   let vm = { isFast: false, checkedAt: -Infinity };
-  let probe: Promise<boolean> | undefined;
-
-  async function canSandbox(bubblewrap: string): Promise<boolean> {
-    // If the setting names a missing program, the launch reports that.
-    const chromium = await Promise.resolve()
-      .then(() => findProgram('chromium', places))
-      .catch(ignore);
-    // A snap runs only through snapd, which is outside the sandbox.
-    return !(chromium && isSnap(chromium)) && sandboxWorks(bubblewrap);
-  }
+  const machine = thisMachine();
+  const auto = new AutoIsolation(() => probeSandbox(places, machine), machine);
 
   async function start(launch: Launch): Promise<Sidecar> {
     if (launch.isolation === 'vm') {
@@ -45,8 +38,9 @@ export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
     return { ...sidecar, traits: { userAgent, fonts } };
   }
 
-  function startHere(chromium: string, launch: Launch): Promise<Sidecar> {
+  async function startHere(chromium: string, launch: Launch): Promise<Sidecar> {
     if (launch.isolation === 'process') return launchProcess(chromium, places.cache, launch);
+    await auto.requireSandbox();
     if (process.platform === 'linux')
       return launchSandbox(requireProgram('bubblewrap', places), chromium, places.cache, launch);
     throw new PortholeError(
@@ -58,14 +52,13 @@ export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
   return {
     maxBrowsers,
 
-    async resolve(asked) {
+    async resolve(asked, allowsNoSandbox) {
       if (asked !== 'auto') return asked;
       if (Date.now() - vm.checkedAt > RECHECK_VM_MS) vm = { isFast: hasFastVm(places.cache), checkedAt: Date.now() };
       if (vm.isFast) return 'vm';
-      const bubblewrap = !probe && process.platform === 'linux' && findProgram('bubblewrap', places);
-      if (bubblewrap) probe = canSandbox(bubblewrap);
-      return (await probe) ? 'sandbox' : 'process';
+      return auto.resolve(allowsNoSandbox);
     },
+    fallbackReason: () => auto.fallbackReason,
 
     async launch(launch) {
       const sidecar = await start(launch);

@@ -9,7 +9,7 @@ import { Duplex } from 'node:stream';
 import { promisify } from 'node:util';
 import { Mux, splice, type Channel } from '../../../../protocol/transport/mux.ts';
 import { followReset } from '../../egress/reset.ts';
-import { packStorage, unpackStorage } from '../storage-files.ts';
+import { packStorage, snapshotStorage, unpackStorage } from '../storage-files.ts';
 import { writePreferences } from '../preferences.ts';
 import { DOWNLOADS, PROFILE, PROXY_PORT, type VmRequest } from './requests.ts';
 
@@ -47,13 +47,18 @@ async function runChromium(request: Extract<VmRequest, { type: 'run' }>, channel
   chromium.stderr?.on('data', (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(-MAX_STDERR_TAIL_CHARS)));
   await once(chromium, 'exit');
   channel.accept({ ending: `ended with ${String(chromium.exitCode ?? chromium.signalCode)}`, stderr });
-  channel.end(request.keepsStorage ? packStorage(PROFILE) : '');
+  channel.end(request.keepsStorage || chromium.exitCode === 0 ? packStorage(PROFILE) : '');
 }
 
 async function serve(request: VmRequest, channel: Channel): Promise<void> {
   switch (request.type) {
     case 'run':
       return runChromium(request, channel);
+    case 'snapshotStorage': {
+      const snapshot = snapshotStorage(PROFILE, request.knownStamp);
+      channel.accept();
+      return void channel.end(snapshot);
+    }
     case 'setClock':
       await run('/bin/date', ['--set', `@${request.nowMs / 1000}`]);
       return channel.accept();

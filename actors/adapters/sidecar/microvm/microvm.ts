@@ -7,7 +7,7 @@ import { Mux, type Channel } from '../../../../protocol/transport/mux.ts';
 import { collect } from '../../../../protocol/transport/streams.ts';
 import { startChild } from '../../../runtime/child-process.ts';
 import type { Launch, Sidecar, SidecarFiles } from '../sidecar.ts';
-import { MAX_STORAGE_BYTES } from '../storage-files.ts';
+import { MAX_SNAPSHOT_BYTES, MAX_STORAGE_BYTES } from '../storage-files.ts';
 import { describeExit, pipeOf } from '../child-sidecar.ts';
 import { launchFlags } from '../launch-flags.ts';
 import { makeScratch, removeScratch } from '../scratch.ts';
@@ -71,6 +71,11 @@ export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memo
       },
     },
     storageAtExit: () => running.storage,
+    async storageSnapshot(knownStamp) {
+      const channel = open({ type: 'snapshotStorage', knownStamp }).end();
+      await answerOf(channel);
+      return Buffer.from(await collect(channel, MAX_SNAPSHOT_BYTES));
+    },
     suspend: () => monitor('stop'),
     async resume() {
       await monitor('cont');

@@ -1,26 +1,22 @@
-import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { Server, type Socket } from 'node:net';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { ignore } from '../../../../protocol/abort.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
-import { collect } from '../../../../protocol/transport/streams.ts';
-import { startChild, type Child } from '../../../runtime/child-process.ts';
+import { startChild } from '../../../runtime/child-process.ts';
 import { fontFolder, fontVariables } from '../../programs/fonts.ts';
 import type { Launch, Sidecar } from '../sidecar.ts';
-import { MAX_STORAGE_BYTES } from '../storage-files.ts';
-import { childSidecar, CHROMIUM_STDIO, pipeOf } from '../child-sidecar.ts';
+import { childSidecar, CHROMIUM_STDIO } from '../child-sidecar.ts';
 import { launchFlags } from '../launch-flags.ts';
 import { PREFERENCES, PREFERENCES_FILE } from '../preferences.ts';
-import storageScript from './storage-script.ts?script';
+import storageScript from '../storage-script.ts?script';
+import { exchangeStorage, storageStdio } from './storage-pipes.ts';
 import listenerScript from './listener-script.ts?script';
 import { makeScratch, scratchFiles } from '../scratch.ts';
 
 /** Any port works, because the sandbox has its own network namespace. */
 const PROXY_PORT = 1080;
-const PROBE_TIMEOUT_MS = 5_000;
 const FILES = '/files';
 const LOCAL_TIME = '/etc/localtime';
 
@@ -44,12 +40,22 @@ const PROFILE = '/tmp/profile';
  * writes the profile's preferences.
  */
 const PREPARE = `node=$1 storageScript=$3; NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$node" -e "$2" ${PROXY_PORT} 3<&- 4>&- &
-  printf %s "$4" >${PROFILE}/${PREFERENCES_FILE}; shift 4; exec 5<&-; unset NODE_CHANNEL_FD`;
-const START = `${PREPARE}; exec "$@"`;
+  printf %s "$4" >${PROFILE}/${PREFERENCES_FILE}; shift 4; exec 5<&-; unset NODE_CHANNEL_FD
+  storage() { ELECTRON_RUN_AS_NODE=1 "$node" -e "$storageScript" "$1" ${PROFILE} "$2"; }`;
 
-/** Kept storage comes in on descriptor 6 and goes out on 7, so that it is never on disk unencrypted. */
-const START_WITH_STORAGE = `${PREPARE}; keep() { ELECTRON_RUN_AS_NODE=1 "$node" -e "$storageScript" "$1" ${PROFILE}; }
-  keep unpack <&6 || exit; "$@" 6<&- 7>&-; status=$?; keep pack >&7; exit $status`;
+/** A disposable browser exits cleanly only when it is asked to, because its workspace now keeps its sign-ins. */
+const START = `${PREPARE}; "$@" 6>&- && storage pack >&6`;
+
+/** `storage-pipes.ts` has the other ends of descriptors 6 to 8. A snapshot that fails is sent as an empty one. */
+const START_WITH_STORAGE = `${PREPARE}; storage unpack <&7 || exit
+  while read -r stamp; do storage snapshot "$stamp" || printf '\\0\\0\\0\\0'; done <&8 >&8 2>/dev/null 3<&- 4>&- 6>&- &
+  "$@" 6>&- 7<&- 8<&-; status=$?; storage pack >&6; exit $status`;
+
+/**
+ * A logout or shutdown signals every process. Bubblewrap and the shell inherit this trap, so they live to hand over the
+ * storage. Chromium sets its own handlers, and the host ends a sandbox with SIGKILL.
+ */
+const IGNORING_SHUTDOWN = ['-c', 'trap "" TERM HUP INT; exec "$@"', 'sandbox'];
 
 /** There is no --new-session: the host starts bubblewrap in a session of its own, so that one signal freezes it all. */
 function isolationFlags(): string[] {
@@ -75,15 +81,11 @@ function programs(chromium: string): string[] {
     .flatMap((path) => ['--ro-bind', path, path]);
 }
 
-/** Whether this machine allows the namespaces, and a nested one for Chromium's own sandbox. */
-export function sandboxWorks(bubblewrap: string): Promise<boolean> {
-  const nested = 'if command -v unshare >/dev/null; then unshare --user true; fi';
-  return new Promise((resolve) => {
-    execFile(bubblewrap, [...isolationFlags(), '/bin/sh', '-c', nested], { timeout: PROBE_TIMEOUT_MS }, (error) =>
-      resolve(!error),
-    );
-  });
-}
+/** The arguments of a bubblewrap that only tries the namespaces, and a nested one for Chromium's own sandbox. */
+export const probeArguments = (): string[] => [
+  ...isolationFlags(),
+  ...['/bin/sh', '-c', 'if command -v unshare >/dev/null; then unshare --user true; fi'],
+];
 
 /** Chromium under bubblewrap: its own users, processes, files and network, with the profile in memory. */
 export async function launchSandbox(
@@ -107,21 +109,22 @@ export async function launchSandbox(
     'sandbox',
     process.execPath,
     listenerScript,
-    launch.storage ? storageScript : '',
+    storageScript,
     PREFERENCES,
     chromium,
     ...flags,
   ];
-  const child = startChild(bubblewrap, [...isolationFlags(), ...programs(chromium), ...files, ...command], {
+  const sandbox = [bubblewrap, ...isolationFlags(), ...programs(chromium), ...files, ...command];
+  const child = startChild('/bin/sh', [...IGNORING_SHUTDOWN, ...sandbox], {
     folder,
     env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: timeZone(), ...fontVariables(cache) },
-    stdio: [...CHROMIUM_STDIO, 'ipc', ...(launch.storage ? (['pipe', 'pipe'] as const) : [])],
+    stdio: [...CHROMIUM_STDIO, 'ipc', ...storageStdio(launch.storage)],
   });
 
   let proxy: Server | undefined;
   const sidecar = childSidecar(launch.id, child, scratchFiles(folder, FILES), () => proxy?.close());
   try {
-    if (launch.storage) sidecar.storageAtExit = exchangeStorage(child, launch.storage);
+    const storage = exchangeStorage(child, launch.storage);
     const received: unknown[] = await Promise.race([
       once(child.process, 'message', { signal: launch.signal }),
       sidecar.exited.then((reason) => [reason]),
@@ -132,19 +135,11 @@ export async function launchSandbox(
       socket.allowHalfOpen = true;
       launch.onConnection(socket.setNoDelay());
     });
-    return sidecar;
+    return { ...sidecar, ...storage };
   } catch (error) {
     await sidecar.destroy();
     throw error;
   } finally {
     if (child.process.connected) child.process.disconnect();
   }
-}
-
-function exchangeStorage({ process: { stdio } }: Child, storage: Buffer): () => Promise<Buffer> {
-  // The write fails only if the sandbox has exited, and `exited` reports why.
-  pipeOf(stdio.at(6)).on('error', ignore).end(storage);
-  const packed = collect(pipeOf(stdio.at(7)), MAX_STORAGE_BYTES + 4).then((bytes) => Buffer.from(bytes));
-  packed.catch(ignore);
-  return () => packed;
 }
