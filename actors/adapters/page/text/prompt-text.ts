@@ -3,7 +3,7 @@ import { oneLine } from '../../../../protocol/quote.ts';
 import { maskAddresses } from '../../../../protocol/redaction/addresses.ts';
 
 export const HTTP_AUTH_ADVICE =
-  'Navigate to it as http://user:password@host: they answer the challenge, for that origin only, and are taken out of the address.';
+  'Navigate to it as http://user:password@host. They answer the challenge, for that origin only, and are taken out of the address.';
 
 const ASKED_FOR: Record<Exclude<PromptFeature, 'appLink' | 'httpAuth'>, string> = {
   passkey: 'a passkey or security key',

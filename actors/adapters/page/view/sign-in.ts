@@ -25,5 +25,10 @@ export function challengeOf({
 export async function signIn(tab: Tab, url: string, credentials: Credentials): Promise<void> {
   tab.browser.secrets.enter(`${tab.id} HTTP sign-in`, credentials.password);
   tab.httpAuth.offer(url, credentials);
-  await tryWithin(SIGN_IN_TIMEOUT_MS, tab.session.send('Page.reload'));
+  const { session, network, frames } = tab;
+  const page = network.find(frames.main.loaderId);
+  // A reload would send a form again that the server has already taken.
+  const isFormResult = page?.method === 'POST' && page.status !== 401;
+  const loading = isFormResult ? session.send('Page.navigate', { url: page.url }) : session.send('Page.reload');
+  await tryWithin<unknown>(SIGN_IN_TIMEOUT_MS, loading);
 }

@@ -123,6 +123,15 @@ describe('a phone', () => {
     expect(await tab.evaluate(`matchMedia('(pointer: coarse)').matches`)).toBe(true);
   });
 
+  test('shows both ends of a wide right-to-left page', async () => {
+    const ends = block(50, 'lime', 'width: 50px') + block(50, 'blue', 'width: 50px');
+    const tab = await onPhone(
+      `${PHONE}${BARE}<body dir="rtl"><div style="width: 900px; display: flex; justify-content: space-between">${ends}`,
+    );
+    expect((await shoot(tab, {}, [9, 9], [890, 9])).colours).toEqual([BLUE, GREEN]);
+    expect((await shoot(tab, { selector: 'div div' }, [1, 1], [48, 48])).colours).toEqual([GREEN, GREEN]);
+  });
+
   test.each([
     [PHONE, /^The page is 900 px wide, wider than the 393 px screen: article @ overflows/],
     ['', /The page is 980 px wide.*no viewport meta tag/],
