@@ -49,7 +49,10 @@ test.each([
   ['iPhone 15', 'iOS'],
 ])('%s sends its client hints', async (device, platform) => {
   let headers;
-  const page = (request, response) => response.end(void (headers = request.headers) ?? 'Hello');
+  const page = (request, response) => {
+    ({ headers } = request);
+    response.end('Hello');
+  };
   const tab = await openOn({ device }, { '/': page });
   expect(headers).toMatchObject({ 'sec-ch-ua-mobile': '?1', 'sec-ch-ua-platform': `"${platform}"` });
   expect(await tab.evaluate('navigator.userAgentData.toJSON()')).toMatchObject({ mobile: true, platform });
