@@ -4,8 +4,8 @@ import { button, eventually, expectModel } from './flow.ts';
 
 const COMPILE_TIMEOUT_MS = 20_000;
 
-/** A count of errors is enough to send an agent to the logs. */
-const orErrorCount = (pattern) => new RegExp(`${pattern.source}|\\b[1-9]\\d* errors?\\b`);
+/** A count of errors, in a reply or on a dev server's badge, is enough to send an agent to the logs. */
+const orErrorCount = (pattern) => new RegExp(`${pattern.source}|\\b[1-9]\\d* (error|issue)s?\\b`);
 
 /** `file` has the page's `heading`. Each fault has its `trigger`, and the `cause` that an agent must find. */
 const devServer = ({ file, heading, syntaxError, uncaught, slow }) => ({
