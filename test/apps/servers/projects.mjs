@@ -55,15 +55,13 @@ export async function startProject(name) {
     NODE_RED_DISABLE_TELEMETRY: '1',
     NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, 'loopback-fetch.cjs'))}`,
   };
-  // A process group of its own, so that its workers end with it.
   const child = spawn(process.execPath, [join(APPS, 'node_modules', script), ...args], {
     cwd: folder,
     env,
-    detached: true,
   });
   const exited = once(child, 'close');
   const isRunning = () => child.exitCode === null && child.signalCode === null;
-  const kill = () => isRunning() && process.kill(-child.pid, 'SIGKILL');
+  const kill = () => child.kill();
   process.once('exit', kill);
   let output = '';
   for (const stream of [child.stdout, child.stderr])
