@@ -43,6 +43,8 @@ export const DEFAULT_TIMINGS = {
   modelMs: 280_000,
   /** How long a run's question waits for its answer. */
   questionMs: 1_800_000,
+  /** How long a run's result keeps its host from exiting, until an agent has collected it. */
+  resultMs: 3_600_000,
   /** How long `fetch_url` and `research_url` may take. */
   fetchMs: 30_000,
   /** How long a host that a shim started stays with no client and no browser. */

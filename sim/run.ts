@@ -90,7 +90,7 @@ export class Run {
     );
     this.#check((watcher) => watcher.onSettled?.());
     await this.#step(() => world.agents.disconnectAll());
-    await this.#runUntil(world.now + idleExitMs + world.longestCallMs);
+    await this.#runUntil(world.now + world.timings.resultMs + idleExitMs + world.longestCallMs);
     this.#check((watcher) => watcher.onEnd?.());
   }
 

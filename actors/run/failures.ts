@@ -24,7 +24,7 @@ export function errorFor(
     case 'overdue':
       return new PortholeError('TIMEOUT', `The run had not finished after ${span(runMs)} of work. ${CHECK_THE_PAGE}`);
     case 'outOfSteps':
-      return new PortholeError('LIMIT_REACHED', `The run took ${MAX_STEPS} steps without finishing. Split the task.`);
+      return new PortholeError('LIMIT_REACHED', `The run took ${MAX_STEPS} steps without finishing. ${CHECK_THE_PAGE}`);
     case 'unanswered':
       return new PortholeError(
         'TIMEOUT',

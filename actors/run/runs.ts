@@ -4,6 +4,7 @@ import { id as idSchema } from '../../protocol/events.ts';
 import type { ActorState } from '../../protocol/journal.ts';
 import type { RunBoard, RunStep, ShownRun } from '../../protocol/runs.ts';
 import { clip } from '../../protocol/quote.ts';
+import { CHECK_THE_PAGE } from '../adapters/source/losses.ts';
 import { Listeners } from '../runtime/listeners.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { RunRecord } from './record.ts';
@@ -18,6 +19,15 @@ const MAX_SHOWN_CHARS = 2_000;
 const remembered = z.object({ owner: idSchema, taken: z.array(z.string()) });
 const ending = z.enum(['completed', 'failed', 'aborted']);
 
+const LOST = {
+  completed:
+    "The run completed, but its result went with Porthole's host. What it did stands, so do not repeat it: read what you need from the site.",
+  failed: `The run failed, and the reason went with Porthole's host. ${CHECK_THE_PAGE}`,
+  aborted: `The run was aborted, and the details of its steps went with Porthole's host. ${CHECK_THE_PAGE}`,
+  interrupted:
+    "Porthole's host ended during the run. Its steps may have happened, and none was repeated: check the page, and ask only for what is still to do.",
+};
+
 interface Entry {
   record: RunRecord;
   /** What to show the person, and in which workspace. Undefined for a run of an earlier host. */
@@ -31,12 +41,31 @@ export class Runs {
   /** Fires with a workspace's id when one of its runs or questions has changed. */
   readonly changes = new Listeners<[workspace: string]>();
 
+  /** What ends the hold on the host, for each ended run whose result no agent has had. */
+  readonly #uncollected = new Map<string, () => void>();
+
+  /** `holdHost` keeps the host from exiting for a bounded time, and returns an idempotent function that ends the hold sooner. */
+  constructor(private readonly holdHost: () => () => void) {}
+
+  /** A result holds page data, so it is only in memory, and the host must stay until it is collected. */
+  end(id: string): void {
+    if (this.live.delete(id)) this.#uncollected.set(id, this.holdHost());
+  }
+
+  /** Lets the host go, as far as this run is concerned. */
+  release(id: string): void {
+    this.#uncollected.get(id)?.();
+    this.#uncollected.delete(id);
+  }
+
   add(record: RunRecord, shown?: Entry['shown']): void {
     this.#entries.set(record.id, { record, shown });
     const ended = (records: RunRecord[], kept: number) => records.slice(0, -kept).filter(({ isOver }) => isOver);
     const all = [...this.#entries.values()].map((entry) => entry.record);
-    for (const { id } of [...ended(this.of(record.owner), MAX_KEPT_RUNS), ...ended(all, MAX_KEPT_RUNS_IN_ALL)])
+    for (const { id } of [...ended(this.of(record.owner), MAX_KEPT_RUNS), ...ended(all, MAX_KEPT_RUNS_IN_ALL)]) {
       this.#entries.delete(id);
+      this.release(id);
+    }
   }
 
   /** Oldest first. */
@@ -60,9 +89,7 @@ export class Runs {
     record.steps.push(...known.taken.map((tool): RunStep => ({ tool, outcome: 'unknown' })));
     record.status = ended ?? 'failed';
     record.truncated = true;
-    record.error = ended
-      ? "HOST_UNAVAILABLE: The run had ended, and its result went with Porthole's host. Start it again if you need that."
-      : "HOST_UNAVAILABLE: Porthole's host ended during the run. Its steps may have happened, and none was repeated: check the page before you start it again.";
+    record.error = `HOST_UNAVAILABLE: ${LOST[ended ?? 'interrupted']}`;
     this.add(record);
   }
 
@@ -90,5 +117,6 @@ export class Runs {
   /** Call this after the actors have stopped. */
   close(): void {
     for (const run of this.live.values()) run.dispose();
+    for (const id of this.#uncollected.keys()) this.release(id);
   }
 }

@@ -66,7 +66,7 @@ export async function startRun(
         ...{ caller, record, mode, conversation, extraction, onChanged },
         tabs: new RunTabs(workspace, tab, (other) => runs.holderOf(other) !== undefined),
         spec: { isolation: browser.isolation, network: browser.network },
-        onEnded: () => runs.live.delete(record.id),
+        onEnded: () => runs.end(record.id),
       });
       runs.live.set(record.id, run);
       onChanged();

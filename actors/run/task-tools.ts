@@ -26,9 +26,14 @@ export async function runTaskTool(
 ): Promise<Block[]> {
   const { runs } = deps;
   const snapshot = (record: RunRecord) => snapshotOf(record, runs.live.get(record.id), caller);
+  function collect(record: RunRecord): Block[] {
+    // Nobody reads the reply to a cancelled call.
+    if (record.isOver && !deadline.signal.aborted) runs.release(record.id);
+    return [json(snapshot(record))];
+  }
   async function awaited(record: RunRecord, waiting: Waiting): Promise<Block[]> {
     await untilEndedOrAsking(record, waiting, runs, deadline);
-    return [json(snapshot(record))];
+    return collect(record);
   }
 
   switch (tool) {
@@ -42,12 +47,12 @@ export async function runTaskTool(
     case 'respond':
       return awaited(await respond(args, caller, runs, deadline), args);
     case 'status':
-      if (args.run_id) return [json(snapshot(runs.require(args.run_id, ownerOf(caller))))];
+      if (args.run_id) return collect(runs.require(args.run_id, ownerOf(caller)));
       return [json(runs.of(ownerOf(caller)).map((record) => inBrief(snapshot(record))))];
     case 'abort': {
       const record = runs.require(args.run_id, ownerOf(caller));
       runs.live.get(record.id)?.abort();
-      return [json(snapshot(record))];
+      return collect(record);
     }
     case 'connection':
       return connection(caller, deps.models);

@@ -24,6 +24,7 @@ export const SIMULATED_TIMINGS: Timings = {
   runMs: 30_000,
   modelMs: 12_000,
   questionMs: 20_000,
+  resultMs: 20_000,
   caretMs: 20_000,
 };
 

@@ -24,6 +24,7 @@ import { ActorSystem, type Effects, type View } from '../../runtime/system.ts';
 import { Browsers } from '../../vm/browsers.ts';
 import { Installation } from '../../vm/installation.ts';
 import { Workspace } from '../../workspace/workspace.ts';
+import { holdHost } from './hold-host.ts';
 import type { HostDeps } from './host-deps.ts';
 import { recover } from './recovery.ts';
 import { RpcServer, type Admission, type RemoteEnd } from './rpc-server.ts';
@@ -56,7 +57,7 @@ export class Supervisor {
       onBroken();
     };
     const system = new ActorSystem({ clock, events, journal, patches, inspect, failed });
-    const runs = new Runs();
+    const runs = new Runs(() => holdHost({ clock, events }, timings.resultMs));
     const recovered = await recover({ journal, sidecars: deps.sidecars, runs, report });
     return new Supervisor({ clock, timings, newId, report, events, journal, system }, runs, deps, recovered);
   }

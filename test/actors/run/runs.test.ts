@@ -1,6 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { startHost } from '../../../actors/host/host.ts';
+import { connectHost } from '../../../actors/index.ts';
 import { RunRecord } from '../../../actors/run/record.ts';
 import { Runs } from '../../../actors/run/runs.ts';
 import { MAX_STEPS } from '../../../machines/run.ts';
@@ -120,6 +122,11 @@ describe('a run', () => {
       });
     });
 
+    test('does not advise repeating a run that completed', async () => {
+      const run_id = Object.keys(earlier).findLast((id) => earlier[id] === 'completed');
+      expect((await agent.json('status', { run_id })).error).toMatch(/The run completed.*do not repeat it/);
+    });
+
     test('is not resumed', () => {
       expect(model.requests).toHaveLength(2);
     });
@@ -127,6 +134,42 @@ describe('a run', () => {
     test('does not change the status of earlier runs', async () => {
       expect(await statuses()).toEqual({ ...earlier, [interrupted]: 'failed' });
     });
+  });
+});
+
+describe('a result that nobody has collected', () => {
+  /** Leaves a host with no client, no browser, and one run that has ended unseen. */
+  async function leftBehind(timings) {
+    const [site, model] = await Promise.all([serve({ '*': '<p>Invoice 7</p>' }), scriptedModel()]);
+    const project = newProject(model.env);
+    const host = await startHost({ env: project.env, timings: { idleExitMs: 2_000, ...timings } }, 'onDemand');
+    // Keeps the host for however long the shim takes to start.
+    const observer = await connectHost({ env: project.env });
+    const agent = await project.agent(['--tools', 'all']);
+    await agent.goto(site.url);
+    await observer.close();
+    model.play('Refunded.');
+    const { run_id } = await agent.json('run', { task: 'Refund it', wait: false });
+    await expect.poll(async () => (await agent.json('status'))[0].status).toBe('completed');
+    await agent.call('window', { action: 'close' });
+    await agent.client.close();
+    return { host, project, run_id };
+  }
+
+  test('keeps its host until it is collected', async () => {
+    const { host, project, run_id } = await leftBehind();
+    // A second host, with nothing to keep and a longer delay, shows that the first has outlived its own.
+    await (
+      await startHost({ env: newProject().env, timings: { idleExitMs: 3_000 } }, 'onDemand')
+    ).closed;
+    expect(JSON.parse((await project.porthole('call', 'status', run_id)).stdout).result).toBe('Refunded.');
+    await host.closed;
+  });
+
+  test('keeps its host for no longer than resultMs', async () => {
+    const { host, project } = await leftBehind({ resultMs: 100 });
+    await host.closed;
+    expect((await project.status()).pid).toBeNull();
   });
 });
 
@@ -143,7 +186,7 @@ test('a run stays within its size whatever it holds, and says that it was cut', 
 });
 
 test('the last 50 runs of a workspace are kept, with any still running, and other workspaces cannot see them', () => {
-  const runs = new Runs();
+  const runs = new Runs(() => () => {});
   runs.add(new RunRecord('live', 'shop'));
   for (let n = 0; n < 60; n += 1) runs.add(Object.assign(new RunRecord(`r${n}`, 'shop'), { status: 'completed' }));
   expect(runs.of('shop').map(({ id }) => id)).toEqual(['live', ...Array.from({ length: 50 }, (_, n) => `r${n + 10}`)]);
