@@ -61,7 +61,7 @@ export const systemCodeOf = (error: unknown): string | undefined =>
 
 export function toPortholeError(error: unknown): PortholeError {
   if (error instanceof PortholeError) return error;
-  const advice = 'Try once more; if it happens again, run "porthole doctor".';
+  const advice = 'Check what was done before you try once more; if it happens again, run "porthole doctor".';
   return new PortholeError('INTERNAL_ERROR', `${messageOf(error).replace(/\.$/, '')}. ${advice}`, { cause: error });
 }
 

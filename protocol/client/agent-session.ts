@@ -3,10 +3,11 @@ import type { AgentFiles } from '../agent-files.ts';
 import { subjects, type Bus } from '../bus.ts';
 import { checkCallDepth } from '../call-limits.ts';
 import type { Clock } from '../clock.ts';
-import { PortholeError } from '../errors.ts';
+import { PortholeError, type ErrorCode } from '../errors.ts';
 import type { Verdict } from '../grants.ts';
 import { callReply, elicitation, type ResumeState } from '../requests.ts';
 import { failure, text, type ToolResult } from '../result.ts';
+import { isReadOnly } from '../tools/read-only.ts';
 import { serveFileRequest } from '../transport/file-requests.ts';
 import { decode } from '../transport/rpc-frames.ts';
 import { RpcPeer } from '../transport/rpc.ts';
@@ -24,7 +25,7 @@ export interface Connection {
   isAlive(): Promise<boolean>;
   close(): void;
   /** Builds the error for a call that was sent and never answered, where the host is not to blame. */
-  unanswered?: (why: string) => PortholeError;
+  unanswered?: (why: string) => UnansweredError;
 }
 
 /** Asks the person for a permission, by MCP elicitation. Returns undefined if they were not asked, or did not answer. */
@@ -41,11 +42,22 @@ export interface AgentSessionOptions {
 const FIRST_BACKOFF_MS = 100;
 const MAX_BACKOFF_MS = 5_000;
 
-const unansweredByHost = (why: string) =>
-  new PortholeError(
-    'HOST_UNAVAILABLE',
-    `The host ${why} before it answered, so the action may have happened. It was not repeated: check before you repeat it.`,
-  );
+/** A call was sent and never answered. Whether it is safe to repeat depends on the call, so each call words its own error. */
+export class UnansweredError extends PortholeError {
+  constructor(
+    code: ErrorCode,
+    private readonly what: string,
+    private readonly more = '',
+  ) {
+    super(code, `${what}, so the action may have happened.${more} It was not repeated: check before you repeat it.`);
+  }
+
+  forReadOnlyCall(): PortholeError {
+    return new PortholeError(this.code, `${this.what}.${this.more} The call only reads, so it is safe to repeat.`);
+  }
+}
+
+const unansweredByHost = (why: string) => new UnansweredError('HOST_UNAVAILABLE', `The host ${why} before it answered`);
 
 /** One agent's session. Reconnects across host restarts, and answers each call exactly once. */
 export class AgentSession {
@@ -69,11 +81,10 @@ export class AgentSession {
       this.#notice = undefined;
       return notice ? { ...result, content: [...result.content, text(notice)] } : result;
     } catch (error) {
-      return failure(
-        signal?.aborted
-          ? new PortholeError('CANCELLED', 'The call was cancelled. Make it again if you need it.')
-          : error,
-      );
+      const reason = signal?.aborted
+        ? new UnansweredError('CANCELLED', 'The call was cancelled before it was answered')
+        : error;
+      return failure(reason instanceof UnansweredError && isReadOnly(tool, args) ? reason.forReadOnlyCall() : reason);
     }
   }
 

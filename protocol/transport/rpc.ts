@@ -160,7 +160,9 @@ export class RpcPeer {
     const incoming = this.#incoming.get(id) ?? { work: new AbortController() };
     if (this.#incoming.size < 2 * MAX_OPEN_REQUESTS) this.#incoming.set(id, incoming);
     if (!incoming.reply)
-      incoming.work.abort(new PortholeError('CANCELLED', 'The call was cancelled. Make it again if you need it.'));
+      incoming.work.abort(
+        new PortholeError('CANCELLED', 'The call was cancelled. Check what it did before you repeat it.'),
+      );
   }
 
   async #receiveLarge(stream: number): Promise<void> {

@@ -1,6 +1,6 @@
 import { PortholeError } from '../../protocol/errors.ts';
 import type { JoinRequest } from '../../protocol/requests.ts';
-import type { Connection } from '../../protocol/client/agent-session.ts';
+import { UnansweredError, type Connection } from '../../protocol/client/agent-session.ts';
 import { dialControlSocket } from '../../protocol/client/control-socket.ts';
 import { connectOver } from '../../protocol/client/remote-agent.ts';
 import { relayFolderOf } from './relay-server.ts';
@@ -22,9 +22,10 @@ export async function connectDesktop(home: string, { settings, ...hello }: JoinR
     unreachable: noDesktop,
   });
   const unanswered = (why: string) =>
-    new PortholeError(
+    new UnansweredError(
       'CLIENT_DISCONNECTED',
-      `The desktop ${why} before it answered, so the action may have happened. Its tabs stay while the relay reconnects: call again, and check before you repeat it.`,
+      `The desktop ${why} before it answered`,
+      ' Its tabs stay while the relay reconnects.',
     );
   return { ...connection, unanswered };
 }

@@ -111,6 +111,16 @@ describe('after kill -9', () => {
     expect(world.site.requests.filter((request) => request === 'GET /hang')).toHaveLength(1);
   });
 
+  test('of the host, a running call that only reads says that it is safe to repeat', async () => {
+    const { agent, host } = await onPage();
+    const waiting = agent.call('wait_for', { text: 'Never', timeout: 50_000 }).catch(String);
+    // Calls reach the host in order, so the wait has arrived once this one is answered.
+    await agent.call('list_tabs');
+    kill([host]);
+
+    expect(await waiting).toMatch(/HOST_UNAVAILABLE: .* before it answered\. The call only reads/);
+  });
+
   test('of everything at once, as in a power cut, the next host clears up by the journal', async () => {
     const { agent, site, project, host, family, folders } = await onPage();
     await expect.poll(async () => (await project.porthole('journal')).stdout).toContain('use.ended');
