@@ -31,6 +31,19 @@ export interface AgentFiles {
   save(path: string, bytes: Bytes, options?: { overwrite?: boolean }): Promise<string>;
   /** Saves a file in the agent's private downloads folder, under an unused name, and returns its absolute path. */
   keepDownload(name: string, bytes: Bytes): Promise<string>;
+  /** Whether a file is still where `keepDownload` put it. */
+  hasDownload(path: string): Promise<boolean>;
+}
+
+const MAX_NAME_CHARS = 60;
+
+/** A page chooses a download's name, so separators and leading dots are removed. */
+export function safeFileName(name: string): string {
+  const plain = name
+    .toWellFormed()
+    .replace(/[\p{Cc}/\\:*?"<>|]/gu, '_')
+    .replace(/^[. ]+/, '');
+  return Array.from(plain).slice(-MAX_NAME_CHARS).join('') || 'download';
 }
 
 /** Closes a file without reading it. A generator's cleanup runs only if the generator has started. */

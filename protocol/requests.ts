@@ -51,6 +51,7 @@ export const fileRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('list'), path: z.string() }),
   z.object({ type: z.literal('save'), path: z.string(), stream: z.int(), overwrite: z.boolean().optional() }),
   z.object({ type: z.literal('keepDownload'), name: z.string(), stream: z.int() }),
+  z.object({ type: z.literal('hasDownload'), path: z.string() }),
 ]);
 export type FileRequest = z.infer<typeof fileRequest>;
 
@@ -64,4 +65,5 @@ export const listReply = z.object({
   files: z.array(z.string()).max(MAX_FOLDER_FILES),
   skipped: z.int(),
 });
+export const existsReply = z.object({ exists: z.boolean() });
 export const writeReply = z.object({ path: z.string() });

@@ -5,9 +5,12 @@ import type { Caller } from './context/call.ts';
 
 /** Returns what the session has yet to be told, and marks it as told. */
 export const takeNotices = (request: AnyCall, caller: Caller): string[] =>
-  [takeLossNotice(request, caller), takeSettingsNotice(caller), takeFallbackNotice(request, caller)].filter(
-    (notice) => notice !== undefined,
-  );
+  [
+    takeLossNotice(request, caller),
+    caller.workspace.lostDownloads.takeNotice(caller.session),
+    takeSettingsNotice(caller),
+    takeFallbackNotice(request, caller),
+  ].filter((notice) => notice !== undefined);
 
 function takeSettingsNotice(caller: Caller): string | undefined {
   const { project } = caller;

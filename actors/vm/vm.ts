@@ -44,6 +44,8 @@ export interface VmOptions extends Pick<BrowserClient, 'nextRef'> {
   jobs: Jobs;
   keepsProfile: boolean;
   route: Omit<Route, 'network'>;
+  /** Called as a started browser goes, before the workspace's model knows of it. */
+  onLosing: (lease: Lease) => void;
 }
 
 /** Spawns the vm actor, which alone starts, freezes and destroys its workspace's browser. */
@@ -141,6 +143,7 @@ export function spawnVm(runtime: Runtime, options: VmOptions): Vm {
         for (const waiting of context.leases) leases.reject(waiting, lastFailure());
       },
       announceLoss({ context }, { loss }) {
+        if (lease) options.onLosing(lease);
         events.send('workspace', id, { type: 'browser.gone', loss });
         for (const tab of lease?.browser.tabs.keys() ?? []) events.send('tab', tab, { type: 'browser.gone', loss });
         for (const waiting of context.leases) leases.resolve(waiting, undefined);

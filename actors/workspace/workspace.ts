@@ -22,8 +22,9 @@ import type { Effects, Self, Supervised, View } from '../runtime/system.ts';
 import { Jobs } from '../tab/jobs.ts';
 import type { Browser } from '../vm/browser.ts';
 import type { Browsers } from '../vm/browsers.ts';
-import { spawnVm, type Vm } from '../vm/vm.ts';
+import { spawnVm, type Lease, type Vm } from '../vm/vm.ts';
 import { AbandonedTabs } from './abandoned-tabs.ts';
+import { LostDownloads } from './lost-downloads.ts';
 import { spawnProfile, type Profile } from './profile.ts';
 import { Questions } from './questions.ts';
 import { joiningEvents } from './resuming.ts';
@@ -86,6 +87,7 @@ export class Workspace {
     isInUse: (tab) =>
       this.control.state.context.tabs.includes(tab) || [...this.runs.values()].some(({ tabs }) => tabs.reaches(tab)),
   });
+  readonly lostDownloads = new LostDownloads();
   readonly fileSite: FileSite;
   readonly opened = new OpenedOrigins();
 
@@ -151,7 +153,12 @@ export class Workspace {
       ownRefusal: this.fileSite.refusalOf,
     };
     const nextRef = () => this.#nextRef();
-    this.vm = spawnVm(runtime, { id, source, browsers, jobs: this.jobs, keepsProfile, route, nextRef });
+    const onLosing = (lease: Lease) =>
+      this.lostDownloads.record(
+        lease,
+        [...this.sessions.keys()].filter((session) => this.model.sessions[session]?.served),
+      );
+    this.vm = spawnVm(runtime, { id, source, browsers, jobs: this.jobs, keepsProfile, route, nextRef, onLosing });
     const sharing = spawnSharing(runtime, {
       workspace: id,
       model: () => this.model,

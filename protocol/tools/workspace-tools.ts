@@ -35,11 +35,16 @@ export const workspaceTools = {
   }),
   downloads: browserTool({
     description:
-      'Downloads as JSON [{name, path, bytes, state}]; you can read path. wait: ms to wait for one to finish.',
+      'Downloads as JSON [{name, path, bytes, state}]; you can read path. wait: ms to wait for one. path: a folder to save in.',
     capability: 'read',
     output: 'report',
-    policy: { ...EVERYWHERE, permission: 'download', origin: 'tab' },
-    input: { wait: z.number().min(0).max(MAX_TIMEOUT_MS).optional() },
+    policy: {
+      ...EVERYWHERE,
+      permission: 'download',
+      origin: 'tab',
+      inTask: { refusalFor: ({ path }) => path && 'A run cannot save files in the project. Leave out path.' },
+    },
+    input: { wait: z.number().min(0).max(MAX_TIMEOUT_MS).optional(), path: z.string().min(1).optional() },
   }),
   pick_element: browserTool({
     description: 'Ask the person to click an element in the panel (60 s). Returns its selector, styles and source.',

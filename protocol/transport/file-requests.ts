@@ -1,6 +1,6 @@
 // `AgentFiles` over RPC: the host sends requests, and the agent's shim does the reading and writing.
 import type { AgentFiles } from '../agent-files.ts';
-import { fileRequest, listReply, readReply, writeReply, type FileRequest } from '../requests.ts';
+import { existsReply, fileRequest, listReply, readReply, writeReply, type FileRequest } from '../requests.ts';
 import type { RpcPeer } from './rpc.ts';
 
 export function filesOverRpc(rpc: RpcPeer): AgentFiles {
@@ -15,6 +15,7 @@ export function filesOverRpc(rpc: RpcPeer): AgentFiles {
       writeReply.parse(await ask({ type: 'save', path, stream: rpc.streams.offer(bytes), ...options })).path,
     keepDownload: async (name, bytes) =>
       writeReply.parse(await ask({ type: 'keepDownload', name, stream: rpc.streams.offer(bytes) })).path,
+    hasDownload: async (path) => existsReply.parse(await ask({ type: 'hasDownload', path })).exists,
   };
 }
 
@@ -29,6 +30,8 @@ export async function serveFileRequest(body: unknown, files: AgentFiles, { strea
       return files.list(request.path);
     case 'save':
       return { path: await files.save(request.path, streams.read(request.stream), { overwrite: request.overwrite }) };
+    case 'hasDownload':
+      return { exists: await files.hasDownload(request.path) };
     case 'keepDownload':
       return { path: await files.keepDownload(request.name, streams.read(request.stream)) };
   }

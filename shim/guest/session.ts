@@ -8,8 +8,10 @@ import type { ResumeState } from '../../protocol/requests.ts';
 import { AgentSession } from '../../protocol/client/agent-session.ts';
 import { commandStream } from '../relay/command-stream.ts';
 import { connectOver } from '../../protocol/client/remote-agent.ts';
+import { homeFolder } from '../../protocol/config/home.ts';
 import { startFolder } from '../../protocol/config/project-folder.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
+import { DownloadStore } from '../mcp/download-store.ts';
 import { workspaceFiles } from '../mcp/workspace-files.ts';
 
 export interface GuestOptions {
@@ -40,7 +42,9 @@ export function openGuestSession(
     return connectOver(dial ? commandStream(dial) : connect(socket), { hello, unreachable });
   }
 
-  const files = workspaceFiles({ folder: startFolder(), home: folder });
+  // The mounted folder is read-only, so downloads go to the guest's own home.
+  const downloads = new DownloadStore(homeFolder()).pruneRegularly();
+  const files = workspaceFiles({ folder: startFolder(), home: folder }, downloads);
   return new AgentSession({ clock: systemClock, files, connect: joinHost, staysConnected: true });
 }
 

@@ -10,6 +10,7 @@ import { startFolder } from '../../protocol/config/project-folder.ts';
 import { loadSettings, readSavedSettings } from '../../protocol/config/settings-file.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { hostLocationOf, type BROWSERS } from './browsers.ts';
+import { DownloadStore } from './download-store.ts';
 import { placeAgent } from './placement.ts';
 import { workspaceFiles } from './workspace-files.ts';
 
@@ -50,6 +51,7 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
       '--workspace, --folder or --session is empty. Fill it in, or leave it out.',
     );
 
+  const downloads = new DownloadStore(home).pruneRegularly();
   // The project is decided once, so that a session never changes browsers.
   let placed: { workspace: string; files: AgentFiles } | undefined;
   async function place() {
@@ -59,7 +61,7 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
     const roots = (options.workspace ?? folder) ? [] : await client.roots?.();
     const label = options.session ?? session.slice(0, 8);
     const { workspace, ...folders } = placeAgent({ home, env, start, folder, roots }, label, options.workspace);
-    return (placed = { workspace, files: workspaceFiles({ ...folders, home }) });
+    return (placed = { workspace, files: workspaceFiles({ ...folders, home }, downloads) });
   }
 
   return new AgentSession({
@@ -70,6 +72,7 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
       list: async (...args) => (await place()).files.list(...args),
       save: async (...args) => (await place()).files.save(...args),
       keepDownload: async (...args) => (await place()).files.keepDownload(...args),
+      hasDownload: async (...args) => (await place()).files.hasDownload(...args),
     },
     // Settings are read on connecting, so that an invalid one is reported as a call's error, and fixing it needs no
     // restart.

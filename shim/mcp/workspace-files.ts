@@ -1,21 +1,12 @@
-import { randomUUID } from 'node:crypto';
-import { constants, createWriteStream, existsSync, lstatSync, realpathSync } from 'node:fs';
-import { mkdir, mkdtemp, open, opendir, rename, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { constants, existsSync, lstatSync, realpathSync } from 'node:fs';
+import { mkdir, open, opendir } from 'node:fs/promises';
 import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
-import {
-  fileExists,
-  MAX_FOLDER_FILES,
-  type AgentFiles,
-  type Bytes,
-  type FolderListing,
-} from '../../protocol/agent-files.ts';
+import { fileExists, MAX_FOLDER_FILES, type AgentFiles, type FolderListing } from '../../protocol/agent-files.ts';
 import { isHomeOrRoot, isWithin } from '../../protocol/config/project-folder.ts';
 import { messageOf, PortholeError, systemCodeOf } from '../../protocol/errors.ts';
-
-const MAX_NAME_CHARS = 60;
+import { DownloadStore } from './download-store.ts';
+import { writeAtomically } from './write-atomically.ts';
 
 const blocked = (path: string, why: string, advice: string) =>
   new PortholeError('BLOCKED_BY_POLICY', `${JSON.stringify(path)} ${why}. ${advice}`);
@@ -34,8 +25,10 @@ export interface FileFolders {
 }
 
 /** The only code that opens a path that an agent names. */
-export function workspaceFiles({ folder, start = folder, home }: FileFolders & { home: string }): AgentFiles {
-  let downloads: Promise<string> | undefined;
+export function workspaceFiles(
+  { folder, start = folder, home }: FileFolders & { home: string },
+  downloads = new DownloadStore(home),
+): AgentFiles {
   const roots = [folder, start].filter((root) => !isHomeOrRoot(root));
 
   /** Returns the real path, and the permitted folder that holds it. */
@@ -85,12 +78,8 @@ export function workspaceFiles({ folder, start = folder, home }: FileFolders & {
         });
       }),
 
-    keepDownload: (name, bytes) =>
-      withErrorContext('The download cannot be kept', async () => {
-        const kept = await (downloads ??= mkdtemp(join(tmpdir(), 'porthole-downloads-')));
-        // A folder each, so that two downloads with one name both keep it.
-        return writeAtomically(join(await mkdtemp(join(kept, 'n')), safeFileName(name)), bytes);
-      }),
+    keepDownload: (name, bytes) => downloads.keep(name, bytes),
+    hasDownload: (path) => Promise.resolve(downloads.has(path)),
   };
 }
 
@@ -109,28 +98,6 @@ async function listFolder(root: string): Promise<FolderListing> {
 }
 
 const hasDotName = (path: string) => path.split(sep).some((part) => part.startsWith('.'));
-
-/** A page chooses a download's name, so separators and leading dots are removed. */
-function safeFileName(name: string): string {
-  const plain = name
-    .toWellFormed()
-    .replace(/[\p{Cc}/\\:*?"<>|]/gu, '_')
-    .replace(/^[. ]+/, '');
-  return Array.from(plain).slice(-MAX_NAME_CHARS).join('') || 'download';
-}
-
-/** A failed transfer leaves the old file intact. */
-async function writeAtomically(path: string, bytes: Bytes, beforeRename?: () => void): Promise<string> {
-  const draft = join(dirname(path), `.${randomUUID()}.part`);
-  try {
-    await pipeline(bytes, createWriteStream(draft, { flags: 'wx' }));
-    beforeRename?.();
-    await rename(draft, path);
-    return path;
-  } finally {
-    await rm(draft, { force: true });
-  }
-}
 
 async function withErrorContext<Result>(failure: string, work: () => Promise<Result>): Promise<Result> {
   try {

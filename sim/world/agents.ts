@@ -7,7 +7,7 @@ import { MARK, type CallRecord } from './facts.ts';
 import type { World } from './world.ts';
 
 const noFiles = () => Promise.reject(new Error('A simulated agent has no files'));
-const files: AgentFiles = { read: noFiles, list: noFiles, save: noFiles, keepDownload: noFiles };
+const files: AgentFiles = { read: noFiles, list: noFiles, save: noFiles, keepDownload: noFiles, hasDownload: noFiles };
 
 const model = modelSettings.parse({ model: 'simulated' });
 

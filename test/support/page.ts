@@ -26,7 +26,7 @@ function memoryFiles() {
     );
     return { name, files, skipped: 0 };
   };
-  return { stored, read, list, save, keepDownload: save };
+  return { stored, read, list, save, keepDownload: save, hasDownload: async (path) => stored.has(path) };
 }
 
 /**

@@ -58,6 +58,12 @@ export interface CallContext {
   mayDownload?: (origin: string) => boolean;
 }
 
+export interface DownloadsContext extends Pick<CallContext, 'deadline' | 'files'> {
+  session: string;
+  /** A folder of the agent's project to save the files in, instead of its private downloads folder. */
+  folder?: string;
+}
+
 /** What an action is about to act on. */
 export interface ActionTarget {
   /** The origin of the frame that gets the input. */
@@ -73,8 +79,10 @@ export type TargetCheck = (target: ActionTarget) => void;
 /** The tabs of one browser. */
 export interface Pages {
   openTab(): Promise<Page>;
-  /** The result of `browser_downloads`. Finished files are copied to the agent's side, once each. */
-  downloads(waitMs: number, context: CallContext): Promise<Block[]>;
+  /** The result of `browser_downloads`. Finished files are copied to the agent's side, once for each session. */
+  downloads(waitMs: number, context: DownloadsContext): Promise<Block[]>;
+  /** The names of the downloads that this session would lose with the browser. */
+  uncollectedDownloads?(session: string): string[];
   /** Resolves if the browser itself answers, whatever its pages are doing. */
   ping(): Promise<void>;
   /** After a resume, lets pages handle queued messages, such as a hot reload. Bounded, and never rejects. */

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { constants, createWriteStream, mkdirSync } from 'node:fs';
+import { constants, createWriteStream, existsSync, mkdirSync, statfsSync } from 'node:fs';
 import { mkdir, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -28,6 +28,11 @@ export const removeScratch = (id: string): Promise<void> =>
 export function scratchFiles(folder: string, seenAs: string): SidecarFiles {
   return {
     downloadFolder: join(seenAs, 'downloads'),
+
+    freeBytes() {
+      const disk = existsSync(folder) ? statfsSync(folder) : undefined;
+      return disk && disk.bavail * disk.bsize;
+    },
 
     async readDownload(name) {
       // A compromised Chromium could plant a symlink or a FIFO in this folder.

@@ -40,6 +40,8 @@ export interface SidecarFiles {
   readonly downloadFolder: string;
   /** The limit on the total size of downloads. */
   readonly maxDownloadBytes?: number;
+  /** The room that is left in `downloadFolder`, where the host can see that. */
+  readonly freeBytes?: () => number | undefined;
   /** Opens a file in `downloadFolder`. */
   readDownload(name: string): Promise<Readable>;
   /**

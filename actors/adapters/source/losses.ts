@@ -21,8 +21,8 @@ export const browserRestarted = (loss: Loss, more = ''): PortholeError =>
 
 export function freshBrowserNotice(loss: Loss, keepsProfile: boolean): string {
   const gone = keepsProfile ? 'Its tabs and refs are gone' : 'Its tabs, refs, cookies and sign-ins are gone';
-  return `Note: this is a fresh browser, because the last one ${WHY[loss]}. ${gone}, so open again what you need.`;
+  return `Note: this is a fresh browser, because the last one ${WHY[loss]}. ${gone}, with any download that you had not collected, so open again what you need.`;
 }
 
 /** The advice that ends the error of a run that was cut short. */
-export const CHECK_THE_PAGE = 'What its steps did is not undone: check the page before you start it again.';
+export const CHECK_THE_PAGE = 'What its steps did is not undone: check the page, and ask only for what is still to do.';

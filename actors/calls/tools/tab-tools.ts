@@ -102,12 +102,12 @@ export async function closeTab({ id }: WorkspaceArgs<'close_tab'>, call: Call): 
   return outputFor({ verb: 'closeTab', tab: id, currentTab: currentTabOf(call) });
 }
 
-export async function listDownloads({ wait = 0 }: WorkspaceArgs<'downloads'>, call: Call): Promise<ToolOutput> {
-  const { workspace, deadline, files } = call;
+export async function listDownloads({ wait = 0, path }: WorkspaceArgs<'downloads'>, call: Call): Promise<ToolOutput> {
+  const { workspace, deadline, files, session } = call;
   if (workspace.control.state.matches('persons')) throw personHasControl();
   if (!workspace.model.browser) return { content: [json([])] };
   return useBrowser(call, {}, async ({ pages }) => {
     call.letNextIn();
-    return { content: await pages.downloads(wait, { deadline, files }) };
+    return { content: await pages.downloads(wait, { deadline, files, session, folder: path }) };
   });
 }

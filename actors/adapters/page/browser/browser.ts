@@ -7,7 +7,7 @@ import type { Block } from '../../../../protocol/result.ts';
 import type { BrowserTraits, SidecarFiles } from '../../sidecar/sidecar.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { CdpPage } from './cdp-page.ts';
-import type { BrowserOwner, CallContext, Page, Pages } from '../driver.ts';
+import type { BrowserOwner, DownloadsContext, Page, Pages } from '../driver.ts';
 import { HeldDownloads } from './held-downloads.ts';
 import { catchUp } from '../navigation/catch-up.ts';
 import type { BrowserServices } from '../tab/browser-services.ts';
@@ -108,8 +108,12 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     return tab !== undefined && this.heldDownloads.decide(tab, frame, name);
   }
 
-  async downloads(waitMs: number, context: CallContext): Promise<Block[]> {
+  async downloads(waitMs: number, context: DownloadsContext): Promise<Block[]> {
     return this.heldDownloads.list() ?? this.#downloads.list(waitMs, context);
+  }
+
+  uncollectedDownloads(session: string): string[] {
+    return this.#downloads.uncollected(session);
   }
 
   async ping(): Promise<void> {

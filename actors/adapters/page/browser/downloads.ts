@@ -1,23 +1,36 @@
+import { posix } from 'node:path';
+import { invalidArgument } from '../../../../protocol/errors.ts';
+import { clip, quote } from '../../../../protocol/quote.ts';
 import { json, type Block } from '../../../../protocol/result.ts';
-import type { CallContext } from '../driver.ts';
 import { Condition } from '../cdp/waiting.ts';
-import { clip } from '../../../../protocol/quote.ts';
+import type { DownloadsContext } from '../driver.ts';
 import type { CdpBrowser } from './browser.ts';
-import { PdfDownloads, type ListedDownload } from './pdf-downloads.ts';
+import { Copies, type ListedDownload, type Listing } from './download-copies.ts';
+import { PdfDownloads } from './pdf-downloads.ts';
 
 const MAX_DOWNLOADS = 100;
 const MAX_NAME_CHARS = 200;
+/** A disk that has less than this to spare, beyond a download's size, counts as full. */
+const MIN_FREE_BYTES = 2 ** 20;
 
 interface Download {
   name: string;
+  url: string;
   bytes: number;
   state: 'in_progress' | 'completed' | 'failed';
-  /** Why Porthole cancelled the download, if it did. */
+  /** Why it failed, or is being cancelled. */
   error?: string;
-  /** The path of the copy on the agent's machine. */
-  path?: Promise<string>;
+  copies: Copies;
   /** An agent has been told how the download ended. */
   isReported?: boolean;
+}
+
+interface Progress {
+  guid: string;
+  receivedBytes: number;
+  /** 0 if the server named no length. */
+  totalBytes: number;
+  state: 'inProgress' | 'completed' | 'canceled';
 }
 
 export class Downloads {
@@ -34,62 +47,62 @@ export class Downloads {
 
   async start(): Promise<void> {
     const { session, files } = this.browser;
-    session.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename }) =>
-      this.#began(guid, frameId, clip(suggestedFilename, MAX_NAME_CHARS)),
+    session.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename, url }) =>
+      this.#began(guid, frameId, clip(suggestedFilename, MAX_NAME_CHARS), /^https?:/.test(url) ? url : ''),
     );
-    session.on('Browser.downloadProgress', ({ guid, receivedBytes, state }) =>
-      this.#progressed(guid, receivedBytes, state),
-    );
+    session.on('Browser.downloadProgress', (progress) => this.#progressed(progress));
     // Files are stored under their ids, so a name that a page chose never becomes a path here.
     const behavior = { behavior: 'allowAndName', downloadPath: files.downloadFolder, eventsEnabled: true } as const;
     await session.send('Browser.setDownloadBehavior', behavior);
   }
 
   /** Lists the downloads. With `waitMs`, first waits until an unreported one has ended and none is in progress. */
-  async list(waitMs: number, context: CallContext): Promise<Block[]> {
+  async list(waitMs: number, context: DownloadsContext): Promise<Block[]> {
     const all = () => [...this.#all.values()];
     const hasUnreported = () =>
       (this.#pdfs.hasUnreported || all().some(({ isReported }) => !isReported)) &&
       all().every(({ state }) => state !== 'in_progress');
     if (waitMs)
       await this.#changes.until(hasUnreported, waitMs, AbortSignal.any([context.deadline.signal, this.browser.ended]));
+    if (context.folder !== undefined) requireFolder(context.folder, all());
     const listed: ListedDownload[] = [];
     for (const [guid, download] of this.#all) {
-      const { name, bytes, state, error } = download;
-      const path = state === 'completed' ? await this.#keep(guid, download, context) : null;
-      download.isReported = state !== 'in_progress';
+      const { name, bytes, state: reached } = download;
+      const { path, state, error }: Listing =
+        reached === 'completed'
+          ? await download.copies.collect({ name, open: () => this.browser.files.readDownload(guid) }, context)
+          : { path: null, state: reached, error: download.error };
+      download.isReported = reached !== 'in_progress';
       listed.push({ name, path, bytes, state, error });
     }
-    return [json([...listed, ...(await context.deadline.race(this.#pdfs.list(context.files)))])];
+    return [json([...listed, ...(await context.deadline.race(this.#pdfs.list(context)))])];
   }
 
-  #keep(guid: string, download: Download, { files }: CallContext): Promise<string> {
-    return (download.path ??= this.browser.files
-      .readDownload(guid)
-      .then((bytes) => files.keepDownload(download.name, bytes))
-      .catch((error: unknown) => {
-        download.path = undefined;
-        throw error;
-      }));
+  /** The names of the downloads, finished or not, of which this session has no copy. */
+  uncollected(session: string): string[] {
+    const all = [...this.#all.values()];
+    return all.filter(({ state, copies }) => state !== 'failed' && !copies.has(session)).map(({ name }) => name);
   }
 
-  #began(guid: string, frameId: string, name: string): void {
+  #began(guid: string, frameId: string, name: string, url: string): void {
     const { browser } = this;
     if (this.#all.size >= MAX_DOWNLOADS) {
       const [oldest] = [...this.#all].find(([, { state }]) => state !== 'in_progress') ?? [];
       if (!oldest) return browser.session.sendMayFail('Browser.cancelDownload', { guid });
       this.#all.delete(oldest);
     }
-    this.#all.set(guid, { name, bytes: 0, state: 'in_progress' });
+    this.#all.set(guid, { name, url, bytes: 0, state: 'in_progress', copies: new Copies() });
     browser.owner.downloadChanged(guid, 'began');
     const tab = browser.tabOf(frameId);
     // A link that opens in a new tab downloads from there, and that tab closes at once.
     for (const source of [tab, browser.tabOf(tab?.target.openerId ?? '')]) source?.observe({ kind: 'download', name });
   }
 
-  #progressed(guid: string, bytes: number, state: 'inProgress' | 'completed' | 'canceled'): void {
+  #progressed({ guid, receivedBytes: bytes, totalBytes, state }: Progress): void {
     const download = this.#all.get(guid);
     if (download?.state !== 'in_progress') return;
+    if (state === 'canceled')
+      download.error ??= this.#whyInterrupted(download.url, Math.max(bytes, download.bytes), totalBytes);
     this.#totalBytes += bytes - download.bytes;
     download.bytes = bytes;
     const { maxDownloadBytes = Infinity } = this.browser.files;
@@ -105,4 +118,22 @@ export class Downloads {
     this.browser.owner.downloadChanged(guid, state === 'inProgress' ? 'progressed' : 'ended');
     this.#changes.notify();
   }
+
+  /** CDP reports every interruption as `canceled`, with no reason, so the reason is sought on the disk and in the proxy. */
+  #whyInterrupted(url: string, receivedBytes: number, totalBytes: number): string {
+    const { files, owner } = this.browser;
+    const stopped = `It stopped after ${receivedBytes}${totalBytes ? ` of ${totalBytes}` : ''} bytes`;
+    const freeBytes = files.freeBytes?.() ?? Infinity;
+    if (freeBytes < Math.max(receivedBytes, totalBytes) + MIN_FREE_BYTES)
+      return `${stopped}: the disk of the browser's temporary folder has no room for it. Ask the person to make room there.`;
+    const cause = owner.explainFailure(url);
+    if (cause) return `${stopped}: ${cause}`;
+    return `${stopped}: the server refused it, the connection broke, or the browser could not write the file.`;
+  }
+}
+
+function requireFolder(folder: string, downloads: Download[]): void {
+  const extension = posix.extname(folder).toLowerCase();
+  if (extension && downloads.some(({ name }) => name.toLowerCase().endsWith(extension)))
+    throw invalidArgument(`${quote(folder)} looks like a file. Give a folder as path: each file keeps its own name.`);
 }

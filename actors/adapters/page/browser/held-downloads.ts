@@ -6,7 +6,8 @@ import { originOfFrame } from '../frames/origins.ts';
 const MAX_LISTED = 100;
 
 const SAVED = "left to the person's browser, which keeps it with their downloads";
-const STOPPED = 'stopped, as it was not permitted then: repeat the action that began it';
+const STOPPED =
+  'stopped, as it was not permitted then. The action that began it did happen: look for a link to the file before you repeat that';
 
 /** The downloads of the person's own browser. The extension pauses each until its permission has been checked. */
 export class HeldDownloads {

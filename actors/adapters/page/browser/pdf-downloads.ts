@@ -1,21 +1,13 @@
-import type { AgentFiles } from '../../../../protocol/agent-files.ts';
-import { messageOf } from '../../../../protocol/errors.ts';
+import type { DownloadsContext } from '../driver.ts';
 import type { ShownPdf } from '../tab/pdfs.ts';
 import type { Tab } from '../tab/tab.ts';
+import { Copies, type ListedDownload } from './download-copies.ts';
 
 const MAX_LISTED = 20;
 
-export interface ListedDownload {
-  name: string;
-  path: string | null;
-  bytes: number;
-  state: 'in_progress' | 'completed' | 'failed';
-  error?: string;
-}
-
 /** Lists the PDFs that tabs show as downloads, since an agent cannot press the viewer's own button. */
 export class PdfDownloads {
-  readonly #saved = new WeakMap<ShownPdf, ListedDownload>();
+  readonly #saved = new WeakMap<ShownPdf, { copies: Copies; bytes: number }>();
 
   constructor(private readonly tabs: () => Tab[]) {}
 
@@ -23,20 +15,21 @@ export class PdfDownloads {
     return this.#shown.some((pdf) => !this.#saved.has(pdf));
   }
 
-  list(files: Pick<AgentFiles, 'keepDownload'>): Promise<ListedDownload[]> {
-    const save = async (pdf: ShownPdf): Promise<ListedDownload> => {
-      const { name } = pdf;
-      try {
+  async list(context: DownloadsContext): Promise<ListedDownload[]> {
+    const listed = [];
+    // One at a time, so that two files of one name do not choose the same path.
+    for (const pdf of this.#shown) {
+      const saved = this.#saved.get(pdf) ?? { copies: new Copies(), bytes: 0 };
+      this.#saved.set(pdf, saved);
+      const open = async () => {
         const bytes = await pdf.bytes();
-        const path = await files.keepDownload(name, [bytes]);
-        const saved = { name, path, bytes: bytes.length, state: 'completed' } as const;
-        this.#saved.set(pdf, saved);
-        return saved;
-      } catch (error) {
-        return { name, path: null, bytes: 0, state: 'failed', error: messageOf(error) };
-      }
-    };
-    return Promise.all(this.#shown.map(async (pdf) => this.#saved.get(pdf) ?? save(pdf)));
+        saved.bytes = bytes.length;
+        return [bytes];
+      };
+      const { path, state, error } = await saved.copies.collect({ name: pdf.name, open }, context);
+      listed.push({ name: pdf.name, path, bytes: saved.bytes, state, error });
+    }
+    return listed;
   }
 
   get #shown(): ShownPdf[] {

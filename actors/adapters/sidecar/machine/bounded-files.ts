@@ -21,6 +21,7 @@ export function boundedFiles(files: SidecarFiles, maxMb: number): SidecarFiles {
   return {
     downloadFolder: files.downloadFolder,
     maxDownloadBytes: maxBytes,
+    freeBytes: files.freeBytes,
     readDownload: async (name) => Readable.from(counted(await files.readDownload(name), { bytes: 0 }, 'downloads')),
     putUpload: (name, bytes, folder) => files.putUpload(name, counted(bytes, uploaded, 'uploads'), folder),
   };

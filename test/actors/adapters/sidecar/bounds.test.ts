@@ -41,11 +41,11 @@ test('files stay within their size and their folders', async () => {
     '/sly': (_, response) => attachment('../../escaped.txt', response).end('small'),
     '/big': (_, response) => attachment('big.bin', response).write(Buffer.alloc(3e6)),
   });
-  const agent = await project.agent([], { TMPDIR: project.folder });
+  const agent = await project.agent();
   await agent.goto(site.url);
   await agent.call('click', { selector: '#sly' });
   const [{ path }] = await agent.json('downloads', { wait: 30_000 });
-  expect(path).toMatch(new RegExp(`^${project.folder}/porthole-downloads-\\w+/\\w+/[^/.][^/]*escaped\\.txt$`));
+  expect(path).toMatch(new RegExp(`^${project.home}/downloads/copy-\\w+/[^/.][^/]*escaped\\.txt$`));
   expect([readFileSync(path, 'utf8'), existsSync(join(project.folder, 'escaped.txt'))]).toEqual(['small', false]);
   await agent.call('click', { selector: '#big' });
   expect((await agent.json('downloads', { wait: 30_000 }))[1]).toMatchObject({
