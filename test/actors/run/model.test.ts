@@ -13,7 +13,7 @@ const PICTURE = { type: 'image', data: 'iVBORw0KGgo=', mimeType: 'image/png' };
 async function conversing(settings = {}) {
   const model = await scriptedModel();
   const chosen = modelSettings.parse({ model: 'scripted', modelUrl: model.url, modelKey: model.key, ...settings });
-  const conversation = new ModelConversation(chosen, briefingFor({ task: 'The task', mode: 'ask' }, sidecarSource()));
+  const conversation = new ModelConversation(chosen, briefingFor({ task: 'The task', mode: 'ask' }, sidecarSource({})));
   const next = () => conversation.next(new AbortController().signal);
   const step = async (outcome) => conversation.report((await next()).calls[0], outcome);
   return { model, next, step };

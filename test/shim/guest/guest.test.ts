@@ -81,7 +81,8 @@ test("a guest's localhost is its own and never the host's, and so are its file: 
   const local = await project.agent(['--workspace', 'guest:box']);
   await local.state();
   await remote.call('navigate', { url: pathToFileURL(putFile(join(guest.work, 'a.html'), 'A')).href });
-  const statusOf = (path) => remote.call('evaluate', { expression: `(await fetch("${path}")).status` });
+  const statusOf = async (path) =>
+    (await remote.call('evaluate', { expression: `(await fetch("${path}")).status` })).split('\n')[0];
   putFile(join(guest.work, 'credentials.json'), '{}');
   expect([await statusOf('/secret.html'), await statusOf('/credentials.json')]).toEqual(['404', '403']);
   await expect(local.goto(pathToFileURL(secret).href)).rejects.toThrow(/^BLOCKED_BY_POLICY/);
