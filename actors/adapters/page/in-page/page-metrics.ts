@@ -7,7 +7,6 @@ import { descendantsOf, isFrame, lineageOf } from './tree.ts';
 import { isSeen } from './visibility.ts';
 
 const MAX_PANELS = 3;
-const MAX_SCROLLBAR_WIDTH = 20;
 
 /** A smaller box that scrolls, such as a text area, is expected to show only a part. */
 const MIN_PANEL_SHARE = 0.05;
@@ -28,12 +27,9 @@ export function pageOffset(): Point {
   const isVertical = writingMode !== 'horizontal-tb';
   const startsRight = isVertical ? writingMode.endsWith('-rl') : direction === 'rtl';
   const startsBottom = isVertical && direction === 'rtl';
-  // A phone zooms out of a wide page, which makes its viewport larger than the root's client box.
-  const isZoomedOut = innerWidth - root.clientWidth > MAX_SCROLLBAR_WIDTH;
-  const [width, height] = isZoomedOut ? [innerWidth, innerHeight] : [root.clientWidth, root.clientHeight];
   return {
-    x: scrollX + (startsRight ? Math.max(0, root.scrollWidth - width) : 0),
-    y: scrollY + (startsBottom ? Math.max(0, root.scrollHeight - height) : 0),
+    x: scrollX + (startsRight ? root.scrollWidth - root.clientWidth : 0),
+    y: scrollY + (startsBottom ? root.scrollHeight - root.clientHeight : 0),
   };
 }
 
