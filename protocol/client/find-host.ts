@@ -113,7 +113,9 @@ export async function connectEmbeddedAgent(home: string, request: JoinRequest): 
 /** The control socket issues a credential for the agent's one workspace, with which the agent joins the bus. */
 async function joinBus(control: ControlClient, answer: unknown): Promise<Connection> {
   const { credential, workspace, client } = admissionReply.parse(answer);
-  const nats = await connectNats(credential).catch((error: unknown) => {
+  const hostGone = new AbortController();
+  void control.closed.then(() => hostGone.abort());
+  const nats = await connectNats(credential, hostGone.signal).catch((error: unknown) => {
     control.close();
     throw new PortholeError(
       'HOST_UNAVAILABLE',

@@ -146,6 +146,14 @@ test('agents can connect while nats-server reloads for others', async () => {
   await Promise.all(joined.map((nats) => nats.close()));
 });
 
+test('an agent can connect while nats-server is replaced', async () => {
+  const { server, replace } = await realBroker();
+  const credential = await server.credentialFor('agent', 'mine');
+  const [agent] = await Promise.all([connectNats(credential), replace()]);
+  expect(agent.isClosed()).toBe(false);
+  await agent.close();
+});
+
 test('a credential that nobody has held for long is replaced, and one that is held is not', async () => {
   const { server } = await realBroker();
   const [held, dropped] = await Promise.all([
