@@ -129,7 +129,9 @@ export class NetworkRecorder {
       if (request) request.requestHeaders = headers;
       else this.#earlyHeaders.set(requestId, headers);
     });
-    session.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode, blockedCookies }) => {
+    session.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode, ...rest }) => {
+      // The extension strips every field about cookies.
+      const { blockedCookies = [] }: Partial<typeof rest> = rest;
       const request = this.find(requestId);
       if (!request)
         return void this.#earlyRefusals.set(requestId, [
