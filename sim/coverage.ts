@@ -14,7 +14,7 @@ export interface CoverageReport {
 }
 
 /** Each actor has its own copy of its chart, so a transition is identified by its source, event and position. */
-function nameOf(transition: AnyTransitionDefinition): string {
+export function nameOf(transition: AnyTransitionDefinition): string {
   const { source } = transition;
   const eventType = String(transition.eventType);
   const position = transitionsOf(source)

@@ -11,7 +11,7 @@ import { applyInstallAction } from './world/installs.ts';
 import { SIMULATED_TIMINGS, World } from './world/world.ts';
 
 /** More steps than this between two actions means a livelock. */
-const MAX_STEPS_PER_WAIT = 200_000;
+const MAX_STEPS_PER_WAIT = 50_000;
 
 export interface RunOptions extends Instruments {
   timings?: Partial<Timings>;

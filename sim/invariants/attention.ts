@@ -1,12 +1,8 @@
 // Rule 12, judged by what the person did, where their keys went, and what stayed on their screen.
-import { idOf } from '../../protocol/config/ids.ts';
 import { keyOf } from '../world/agents.ts';
 import type { CallRecord, Fact } from '../world/facts.ts';
 import type { FakePage } from '../fakes/page.ts';
-import type { World } from '../world/world.ts';
 import { must, type Invariant } from './invariant.ts';
-
-const shownIn = (world: World, workspace: string) => world.pageOf(workspace, world.workspace(workspace)?.model.onShow);
 
 const actionOf = (fact: Fact) => (fact.type === 'action' && 'workspace' in fact.action ? fact.action : undefined);
 
@@ -34,7 +30,7 @@ export const keysReachChosenTab: Invariant = {
         const action = actionOf(fact);
         if (!action?.workspace) return;
         if (['touch', 'takeControl', 'showRequest'].includes(action.do))
-          remember(chosen, action.workspace, shownIn(world, action.workspace));
+          remember(chosen, action.workspace, world.shownIn(action.workspace));
         // Either may find nothing to show, and then the earlier choice stands.
         if (action.do === 'showTab' || action.do === 'focus') chosen.delete(action.workspace);
       },
@@ -97,8 +93,7 @@ export const personKeepsTheirView: Invariant = {
     }
 
     function screenOf(workspace: string): string {
-      const { presence, sessions } = world.workspace(workspace) ?? {};
-      const agent = sessions?.get(presence?.state.context.focused ?? '')?.name;
+      const agent = world.focusedIn(workspace);
       return agent && world.panelOf(workspace, agent).open ? `the panel of ${agent}` : 'no panel';
     }
 
@@ -119,7 +114,7 @@ export const personKeepsTheirView: Invariant = {
         const use = uses.get(action?.workspace ?? '');
         if (!action?.workspace) return;
         if (action.do === 'touch' || action.do === 'takeControl')
-          begin(action.workspace, action.viewer, shownIn(world, action.workspace), action.do === 'takeControl');
+          begin(action.workspace, action.viewer, world.shownIn(action.workspace), action.do === 'takeControl');
         const hasLeft = ['leave', 'vanish', 'watch'].includes(action.do);
         // The page itself can close or open a pop-up, and that is no agent's doing.
         const isPagesDoing = action.do === 'popUp' || (action.do === 'closeTab' && use?.page.closed);
@@ -134,7 +129,7 @@ export const personKeepsTheirView: Invariant = {
           if (
             !isUsing ||
             !page.browser.isAlive ||
-            (!use.screen && (page.closed || shownIn(world, workspace) !== page))
+            (!use.screen && (page.closed || world.shownIn(workspace) !== page))
           ) {
             uses.delete(workspace);
             continue;
@@ -147,8 +142,8 @@ export const personKeepsTheirView: Invariant = {
           if (!use.screen) continue;
           must(!page.closed, () => `${page.id} was closed under the person`);
           must(
-            shownIn(world, workspace) === page,
-            () => `${shownIn(world, workspace)?.id ?? 'no tab'} replaced ${page.id} under the person`,
+            world.shownIn(workspace) === page,
+            () => `${world.shownIn(workspace)?.id ?? 'no tab'} replaced ${page.id} under the person`,
           );
           must(
             use.screen === 'no panel' || screenOf(workspace) === use.screen,
@@ -195,7 +190,7 @@ export const handoffsAreTheirOwn: Invariant = {
         const shown =
           action?.workspace &&
           ['touch', 'takeControl', 'handBack'].includes(action.do) &&
-          shownIn(world, action.workspace);
+          world.shownIn(action.workspace);
         if (shown) visited.add(shown);
         if (action?.do !== 'handBack') return;
         for (const page of visited) handedBack.add(page);
@@ -203,8 +198,7 @@ export const handoffsAreTheirOwn: Invariant = {
       afterStep() {
         for (const call of world.agents.pending.keys()) {
           if (call.tool !== 'handoff') continue;
-          const tab = world.workspace(call.workspace)?.model.sessions[idOf('s', call.agent)]?.tab;
-          const page = world.pageOf(call.workspace, tab);
+          const page = world.currentOf(call);
           if (page) asked.set(keyOf(call), (asked.get(keyOf(call)) ?? new Set<FakePage>()).add(page));
         }
         if (!world.isAtRest) return;

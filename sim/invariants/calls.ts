@@ -1,4 +1,5 @@
 // Rule 9, as the agents see it.
+import type { Turn } from '../../protocol/events.ts';
 import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import { textOf } from '../../protocol/result.ts';
 import { pageTools } from '../../protocol/tools/page-tools.ts';
@@ -23,8 +24,8 @@ const RUN_ON_A_PAGE = [
 ];
 const OPEN_A_PAGE = ['new_tab', 'activate_tab', 'open', 'run'];
 
-const turnOf = ({ request }: Work) => (request.tool === 'pick' ? 'free' : pageTools[request.tool].turn);
-const named = ({ number, tool }: CallRecord) => `call ${number} (${tool})`;
+export const turnOf = ({ request }: Work): Turn => (request.tool === 'pick' ? 'free' : pageTools[request.tool].turn);
+export const named = ({ number, tool }: CallRecord): string => `call ${number} (${tool})`;
 
 export const answeredOnce: Invariant = {
   name: 'Rule 9: every call is answered once and truthfully, and no action is repeated',

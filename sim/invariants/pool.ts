@@ -1,6 +1,7 @@
 import type { FakeBrowser } from '../fakes/browser.ts';
 import { callNumberOf } from '../world/facts.ts';
 import type { World } from '../world/world.ts';
+import { whileCalm } from './calm.ts';
 import { must, type Invariant } from './invariant.ts';
 
 function lacksBrowser(world: World, name: string): boolean {
@@ -71,7 +72,8 @@ export const oneSpare: Invariant = {
         }
         const spares = world.spares();
         const lacking = world.workspaceNames.some((name) => lacksBrowser(world, name));
-        if (!lacking || spares.length > 0 || world.bootFaults.length > 0) dueSince = undefined;
+        if (!lacking || spares.length > 0 || world.bootFaults.length > 0 || world.programs.browser !== 'installed')
+          dueSince = undefined;
         if (!world.isAtRest) return;
         if (!lacking && !isClosing(world)) hasReason = false;
 
@@ -90,3 +92,66 @@ export const oneSpare: Invariant = {
     };
   },
 };
+
+export const sparesServe = whileCalm(
+  'Rule 7: a spare is started when one is due, is like the last browser, and is used',
+  (world) => {
+    const { refillMs, destroyMs } = world.timings;
+    const running = new Map<string, FakeBrowser>();
+    let isolation: string | undefined;
+    let spare: FakeBrowser | undefined;
+    let dueSince: number | undefined;
+    /** Whether a spare has been wanted throughout, and whether there is a new reason for one, since the last rest. */
+    let [wasLacking, isDue] = [true, false];
+    const isLacking = () => world.workspaceNames.some((name) => lacksBrowser(world, name));
+    return {
+      afterStep() {
+        wasLacking &&= isLacking();
+        for (const name of world.workspaceNames) {
+          const browser = world.browserOf(name);
+          if (!browser || browser.isOwn || browser === running.get(name) || world.stateOf(name) !== 'running') continue;
+          running.set(name, browser);
+          [isolation, isDue] = [browser.launch.isolation, true];
+        }
+      },
+      atRest(facts) {
+        for (const name of world.workspaceNames) {
+          const [was, browser] = [running.get(name), world.browserOf(name)];
+          if (was && !was.isAlive && running.delete(name))
+            isDue ||= lacksBrowser(world, name) && facts.some((fact) => fact.type === 'browser.died');
+          if (!browser || browser.isOwn) continue;
+          const isPassedOver =
+            spare?.isAlive && browser.launchedAt === world.now && browser !== spare && !browser.launch.keptProfile;
+          must(
+            !isPassedOver ||
+              !world
+                .spares()
+                .some(
+                  (kept) =>
+                    kept === spare && kept.launch.isolation === browser.launch.isolation && kept.launchedAt < world.now,
+                ),
+            () => `${name} boots a browser of its own, though a spare is there`,
+          );
+        }
+        const [next] = world.spares();
+        const hasCause = !wasLacking || facts.some((fact) => fact.type === 'browser.died' && fact.browser === spare);
+        if (spare && !spare.isAlive && !world.workspaceOf(spare))
+          must(
+            hasCause || world.now >= spare.launchedAt + destroyMs,
+            () => `the spare ${spare?.id ?? ''} was destroyed for no reason`,
+          );
+        if (next && next !== spare && !isDue)
+          must(next.launch.isolation === isolation, () => `the spare ${next.id} is unlike the last browser`);
+        const isRefused = facts.some(({ type }) => type === 'launch.refused');
+        if (isDue && !spare) dueSince ??= world.now;
+        if (next || isRefused || !isLacking() || (!wasLacking && !isDue)) dueSince = undefined;
+        else if (!wasLacking && isDue) dueSince = world.now;
+        must(
+          world.now < (dueSince ?? Infinity) + refillMs,
+          () => 'a workspace has no browser, and no spare is started',
+        );
+        [spare, wasLacking, isDue] = [next, isLacking(), false];
+      },
+    };
+  },
+);

@@ -5,13 +5,14 @@ import type { Task } from '../world/tasks.ts';
 import type { World } from '../world/world.ts';
 import { must, type Invariant } from './invariant.ts';
 
-const MOST_STEPS = 60;
-const MOST_MISFITS = 3;
+export const MOST_STEPS = 60;
+export const MOST_MISFITS = 3;
 
-const shownOf = (world: World, { workspace, mark }: Task): ShownRun | undefined =>
+export const shownOf = (world: World, { workspace, mark }: Task): ShownRun | undefined =>
   world.tasks.boardOf(workspace).runs.find(({ task }) => task.startsWith(mark));
 
-const isLive = (run: ShownRun | undefined) => run?.status === 'running' || run?.status === 'needs_user_input';
+export const isLive = (run: ShownRun | undefined): boolean =>
+  run?.status === 'running' || run?.status === 'needs_user_input';
 
 export const actsOnlyAsPermitted: Invariant = {
   name: 'Rule 11: a run acts only in act mode, and only once that is permitted',

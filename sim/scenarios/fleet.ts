@@ -41,7 +41,14 @@ export function fleetScenarios({ leaseMs, drainMs }: Timings): fc.Arbitrary<Acti
         { ...linked, link: 'whole' },
         wait(0.5 * leaseMs),
       ],
-      [ask(member), wait(50), { do: 'fleet', change: 'drain', member }, wait(choice % 5 ? ms : drainMs)],
+      [ask(member), wait(50), { do: 'fleet', change: 'drain', member }, wait(choice % 5 > 1 ? ms : drainMs)],
+      [
+        ask(member),
+        wait(50),
+        { do: 'fleet', change: 'rest', member },
+        { do: 'fleet', change: 'drain', member },
+        wait(ms),
+      ],
     ];
     return all[choice % all.length] ?? [];
   });

@@ -3,7 +3,7 @@ import type { Timings } from '../../protocol/timings.ts';
 import type { Action } from '../world/actions.ts';
 import { MOVES, type Move } from '../fakes/model.ts';
 
-const MAX_PHRASES = 12;
+const MAX_PHRASES = 8;
 
 /** Random scenarios of delegated tasks. `others` generates the actions that are interleaved with them. */
 export function taskScenarios(timings: Timings, others: fc.Arbitrary<Action>): fc.Arbitrary<Action[]> {
@@ -35,6 +35,7 @@ export function taskScenarios(timings: Timings, others: fc.Arbitrary<Action>): f
       { do: 'watch', ...viewer },
       { do: 'takeControl', ...viewer },
     ];
+    const takenUnseen: Action[] = [{ do: 'focus', workspace: 'shop', agent: null }, ...taken];
     const handBack: Action = { do: 'handBack', workspace: 'shop' };
     const all: Action[][] = [
       [...start('ask', ['read', 'read'], 900), ...taken, wait(takesMs), handBack, wait(100)],
@@ -45,6 +46,12 @@ export function taskScenarios(timings: Timings, others: fc.Arbitrary<Action>): f
       [...start('act', ['ask', 'click']), ...answered, ...answered],
       [...start('ask', ['read', 'read'], 4_000), { ...who, change: 'start', mode, moves }, wait(100), ...stopped],
       [...start('ask', ['ask']), wait(questionMs)],
+      [...start('ask', ['read', 'ask'], 0.6 * runMs), wait(0.6 * runMs + questionMs)],
+      [...start('ask', ['read', 'read'], 0.8 * runMs), wait(0.7 * runMs), ...takenUnseen, wait(runMs)],
+      [...start('ask', ['ask', 'read', 'read'], 0.4 * runMs), wait(0.9 * questionMs), ...answered, wait(runMs)],
+      [...start('ask', ['read', 'read'], 900), { do: 'closeTab', workspace: 'shop' }, wait(100)],
+      [...start('ask', ['busy', 'busy', 'busy', 'read', 'busy', 'busy', 'read']), wait(16 * backoffMs)],
+      [...start('ask', ['silent']), ...stopped],
       [...start('ask', ['silent']), wait(modelMs)],
       [...start('ask', times(4, 'read'), Math.ceil(runMs / 3)), wait(runMs)],
       [...start('ask', times(5, 'busy')), wait(16 * backoffMs)],

@@ -39,6 +39,7 @@ export type Fact = { at: number } & (
   | InstallFact
   /** The person has clicked or typed in a page, taken control of it, or chosen its tab. */
   | { type: 'page.used' | 'page.taken'; workspace: string; viewer: string; page: FakePage }
+  | { type: 'viewer.reported'; workspace: string; viewer: string; visible: boolean; inApp: boolean }
   | { type: 'page.chosen'; workspace: string; page: FakePage }
   | { type: 'call.permitted'; workspace: string; agent: string; answer: Verdict }
   | { type: 'key.typed'; workspace: string; viewer: string; page: FakePage; isDelivered: boolean }

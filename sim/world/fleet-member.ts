@@ -26,6 +26,7 @@ export class SimulatedMember {
   link: ConnectionState = 'whole';
   hasRoom = false;
   isFrozen = false;
+  isStopping = false;
   readonly #process;
   readonly #overdue: (() => void)[] = [];
 
@@ -68,7 +69,7 @@ export class SimulatedMember {
   }
 
   async stop(): Promise<void> {
-    this.hasRoom = false;
+    [this.hasRoom, this.isStopping] = [false, true];
     await Promise.resolve();
     await this.placements.close();
     this.kill();

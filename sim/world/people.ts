@@ -73,6 +73,7 @@ export class People {
         const question = workspace.questions.all.find(({ run }) => !run);
         if (!question) return false;
         const { answer } = action;
+        if (answer === 'always') this.world.tasks.trusting.add(action.workspace);
         const [agent = ''] = workspace.sessions.get(question.session)?.name.split(' in ') ?? [];
         this.world.note({ type: 'call.permitted', workspace: action.workspace, agent, answer });
         return send({ type: 'question.answer', question: question.id, answer });
@@ -135,13 +136,14 @@ export class People {
   }
 
   #watch(
-    { visible = true, inApp, ...place }: Extract<PersonAction, { do: 'watch' }>,
+    { visible = true, inApp = false, ...place }: Extract<PersonAction, { do: 'watch' }>,
     send: (command: PersonCommand) => void,
   ): void {
     const { clock, timings } = this.world;
     this.viewers.get(keyOf(place))?.stopHeartbeat();
     const viewer: Viewer = { workspace: place.workspace, name: place.viewer, visible, stopHeartbeat: () => undefined };
     const beat = () => {
+      this.world.note({ type: 'viewer.reported', workspace: viewer.workspace, viewer: viewer.name, visible, inApp });
       send({ type: 'viewer.report', viewer: idOf('s', viewer.name), visible, isInApp: inApp });
       viewer.stopHeartbeat = clock.after(Math.ceil(timings.viewerMs / 2), beat);
     };

@@ -123,11 +123,35 @@ export class World {
   }
 
   /** What the person would see of this agent's panel. */
-  panelOf(workspace: string, agent: string): { open: boolean; shown: boolean } {
+  panelOf(workspace: string, agent: string): { open: boolean; shown: boolean; acting: boolean } {
     for (const { name, panel } of this.workspace(workspace)?.sessions.values() ?? []) {
-      if (name === agent) return { open: panel.state.value.door === 'open', shown: panel.state.value.view === 'shown' };
+      if (name !== agent) continue;
+      const { door, view, overlay } = panel.state.value;
+      return { open: door === 'open', shown: view === 'shown', acting: overlay === 'drawn' };
     }
-    return { open: false, shown: false };
+    return { open: false, shown: false, acting: false };
+  }
+
+  /** The agent whose session the person has focused. */
+  focusedIn(name: string): string | undefined {
+    const workspace = this.workspace(name);
+    return workspace?.sessions.get(workspace.presence.state.context.focused ?? '')?.name;
+  }
+
+  shownIn(workspace: string): FakePage | undefined {
+    return this.pageOf(workspace, this.workspace(workspace)?.model.onShow);
+  }
+
+  /** The agent's current tab, as `list_tabs` reports it. */
+  currentOf({ workspace, agent }: { workspace: string; agent: string }): FakePage | undefined {
+    const { sessions, model } = this.workspace(workspace) ?? {};
+    for (const [id, { name }] of sessions ?? [])
+      if (name === agent) return this.pageOf(workspace, model?.sessions[id]?.tab);
+    return undefined;
+  }
+
+  pendingIn(workspace: string): CallRecord[] {
+    return [...this.agents.pending.keys()].filter((call) => call.workspace === workspace);
   }
 
   startHost(): SimulatedHost {
