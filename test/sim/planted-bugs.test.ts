@@ -13,21 +13,18 @@ const bug = (kind, changes) => ({
 const reopens = bug('panel', { guards: { personClosedIt: () => false } });
 
 const isOpenAndLit = and([stateIn('#panel.door.open'), stateIn('#panel.spotlight.on')]);
-// Any change to a guard also makes the journal replay differently, which random scenarios would find first.
-const sleeping = ['connect', 'openPanel', 'focus', 'sleep', 'watch'].map((verb) => ({
-  do: verb,
-  workspace: 'shop',
-  agent: 'first',
-  viewer: 'left',
-}));
+const sleeping = [
+  ...['connect', 'openPanel', 'focus', 'sleep'].map((verb) => ({ do: verb, workspace: 'shop', agent: 'first' })),
+  { do: 'watch', workspace: 'shop', viewer: 'left' },
+];
 const fleet = (change, member, more) => [
-  { do: 'fleet', change, member, workspace: 'shop', ...more },
+  { do: 'fleet', change, member, ...more },
   { do: 'wait', ms: 2_000 },
 ];
 const cutOff = [
   ...fleet('start', 'north'),
   ...fleet('start', 'south'),
-  ...fleet('ask', 'north'),
+  ...fleet('ask', 'north', { workspace: 'shop' }),
   ...fleet('link', 'north', { link: 'cut' }),
 ];
 const task = (mode, moves, ...then) => [
