@@ -90,7 +90,6 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     return {
       supervisor,
       home,
-      places,
       isEmbedded: kind === 'embedded',
       activity: (follow) => broker.store.read('activity', { follow }),
     };

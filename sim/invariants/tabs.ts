@@ -7,7 +7,7 @@ const MAX_LEFT_OPEN = 3;
 const CLOSING_TOOLS = ['close', 'close_tab'];
 
 export const keepsWantedTabs: Invariant = {
-  name: "Rule 9: the host never closes a tab that the person, a run or a present agent has, nor one in the person's own browser",
+  name: "Rule 5: the host never closes a tab that the person, a run or a present agent has, nor one in the person's own browser",
   watch(world) {
     const used = new WeakSet<FakePage>();
     const runs = new WeakMap<FakePage, string>();
@@ -40,7 +40,7 @@ export const keepsWantedTabs: Invariant = {
 };
 
 export const closesAbandonedTabs = inEachWorkspace(
-  'Rule 9: the tabs of agents that have left do not pile up',
+  'Rule 5: the tabs of agents that have left do not pile up',
   (world, workspace) => {
     /** The agent that opened each page, for the pages that nobody else has had to do with since. */
     const openers = new Map<FakePage, string>();

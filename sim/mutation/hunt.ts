@@ -30,11 +30,13 @@ export async function survey(seed: number, runs: number): Promise<Played[]> {
   return played.sort((one, other) => one.steps - other.steps);
 }
 
-/** Returns the first rule that the mutant breaks in these scenarios, if it breaks any. */
+/** Returns the first rule that the mutant breaks, if any. That scenario moves to the front, as it often notices the next mutant too. */
 export async function hunt({ name, patches }: Mutant, played: Played[]): Promise<string | undefined> {
-  for (const { actions, reaches } of played) {
+  for (const [index, { actions, reaches }] of played.entries()) {
     const violation = reaches.has(name) && (await new Run({ patches }, RULES_OF_FACT).play(actions));
-    if (violation) return violation.invariant;
+    if (!violation) continue;
+    played.unshift(...played.splice(index, 1));
+    return violation.invariant;
   }
   return undefined;
 }

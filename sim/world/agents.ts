@@ -1,10 +1,13 @@
 import type { AgentFiles } from '../../protocol/agent-files.ts';
+import { PortholeError } from '../../protocol/errors.ts';
 import { textOf } from '../../protocol/result.ts';
 import { modelSettings, sessionSettings, type SessionSettings } from '../../protocol/settings.ts';
 import { AgentSession, type Connection } from '../../protocol/client/agent-session.ts';
 import type { AgentAction, SimulatedTool } from './actions.ts';
 import { MARK, type CallRecord } from './facts.ts';
 import type { World } from './world.ts';
+
+const MAX_HOST_STARTS = 5;
 
 const noFiles = () => Promise.reject(new Error('A simulated agent has no files'));
 const files: AgentFiles = { read: noFiles, list: noFiles, save: noFiles, keepDownload: noFiles, hasDownload: noFiles };
@@ -99,7 +102,7 @@ export class Agents {
       clock: this.world.clock,
       files,
       connect: async (memo) => {
-        for (;;) {
+        for (let attempt = 0; attempt < MAX_HOST_STARTS; attempt += 1) {
           const connection = await this.world
             .startHost()
             .admit({ workspace, session: agent, durable: agent === 'cli', settings, memo, model });
@@ -107,6 +110,7 @@ export class Agents {
           this.#connections.set(keyOf({ workspace, agent }), connection);
           return connection;
         }
+        throw new PortholeError('HOST_UNAVAILABLE', 'Each host ends as soon as it has started.');
       },
     });
     this.#sessions.set(keyOf({ workspace, agent }), session);

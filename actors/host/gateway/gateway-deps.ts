@@ -1,5 +1,4 @@
 import type { Supervisor } from '../supervisor/supervisor.ts';
-import type { Places } from '../../adapters/programs/programs.ts';
 
 /** What the gateway and the embedding API need of the host. */
 export interface GatewayDeps {
@@ -21,7 +20,6 @@ export interface GatewayDeps {
   home: string;
   /** The host runs inside an app, whose rules end with it. */
   isEmbedded: boolean;
-  places: Places;
   /** The lines of the activity stream, from its start until `follow` aborts. */
   activity(follow: AbortSignal): AsyncIterable<string>;
 }
