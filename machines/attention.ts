@@ -64,7 +64,6 @@ export const attentionChart = setup({
     isTheirPopUp: ({ context, event }) => 'opener' in event && event.opener === context.chosen,
     anyWaits: ({ context }) => context.queue.length > 0,
     waitsInPlace: ({ context }) => findInPlace(context) !== undefined,
-    isQueued: ({ context, event }) => 'request' in event && find(context.queue, event.request) !== undefined,
     isActive: ({ context, event }) => 'request' in event && event.request === context.active?.request,
     isActiveTab: ({ context, event }) => 'tab' in event && event.tab === context.active?.tab,
     handedBackElsewhere: ({ context, event }) =>
@@ -159,7 +158,7 @@ export const attentionChart = setup({
     agents: {
       on: {
         'agent.switched': { guard: and(['isFollowed', not('isBusy'), not('hasRequest')]), actions: ['unpin', show] },
-        'agent.acted': { guard: and([not('isPinned'), not('isBusy'), not('hasRequest')]), actions: ['unpin', show] },
+        'agent.acted': { guard: and([not('isPinned'), not('isBusy'), not('hasRequest')]), actions: show },
         'agent.arrived': {
           guard: and(['isAppOpen', not('isBusy')]),
           actions: { type: 'focusSession', params: theEvent },
@@ -183,7 +182,7 @@ export const attentionChart = setup({
             { guard: and(['anyWaits', not('isBusy')]), target: 'presented', actions: 'activateOldest' },
             { guard: 'waitsInPlace', target: 'presented', actions: 'activateInPlace' },
           ],
-          on: { 'person.accepted': { guard: 'isQueued', target: 'presented', actions: 'activateAccepted' } },
+          on: { 'person.accepted': { target: 'presented', actions: 'activateAccepted' } },
         },
         presented: {
           entry: ['stopExpiry', 'startRequest'],

@@ -26,7 +26,8 @@ const holdTab = [
   { type: 'holdTab', params: theEvent<{ tab: string }> },
 ] as const;
 const wait = { type: 'addWaiter', params: theEvent<{ call: string }> } as const;
-const take = [{ type: 'noteViewer', params: theEvent<{ viewer: string }> }, ...holdTab] as const;
+const noteViewer = { type: 'noteViewer', params: theEvent<{ viewer: string }> } as const;
+const take = [noteViewer, ...holdTab] as const;
 const end = (ending: HandoffEnding) =>
   ({ target: '#control.shared', actions: { type: 'answer', params: { ending } } }) as const;
 
@@ -38,7 +39,6 @@ export const controlChart = setup({
     isHeldTab: ({ context, event }) => 'tab' in event && context.tabs.includes(event.tab),
     isPopUpOfHeldTab: ({ context, event }) => 'opener' in event && context.tabs.some((tab) => tab === event.opener),
     isHolder: ({ context, event }) => 'viewer' in event && event.viewer === context.viewer,
-    isWaiting: ({ context, event }) => 'call' in event && context.waiting.includes(event.call),
   },
   actions: {
     addTab: assign(({ context }, { tab }: { tab: string }) => ({ tabs: including(context.tabs, tab) })),
@@ -86,9 +86,9 @@ export const controlChart = setup({
         requested: {
           after: { requestLapses: end('lapsed') },
           on: {
-            'handoff.renewed': { guard: 'isWaiting', target: 'requested', reenter: true },
+            'handoff.renewed': { target: 'requested', reenter: true },
             'handoff.withdrawn': end('lapsed'),
-            'person.touched': { guard: 'isHeldTab', target: 'taken', actions: take },
+            'person.touched': { guard: 'isHeldTab', target: 'taken', actions: noteViewer },
           },
         },
         taken: {
@@ -103,7 +103,7 @@ export const controlChart = setup({
           on: {
             'person.nearby': { target: 'away', reenter: true },
             'person.touched': { target: 'taken', actions: take },
-            'viewer.returned': { target: 'taken', actions: { type: 'noteViewer', params: theEvent } },
+            'viewer.returned': { target: 'taken', actions: noteViewer },
           },
         },
       },

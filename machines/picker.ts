@@ -39,7 +39,7 @@ export const pickerChart = setup({
       exit: 'stopPicking',
       after: { giveUpAfter: end('timedOut') },
       on: {
-        'pick.clicked': { guard: 'isThisPick', ...end('clicked') },
+        'pick.clicked': end('clicked'),
         'pick.abandoned': { guard: 'isThisPick', ...end('abandoned') },
         'pick.escaped': end('escaped'),
         'tab.closed': { guard: 'isThisTab', ...end('tabGone') },

@@ -58,7 +58,6 @@ export const runChart = setup({
     outOfSteps: ({ context }) => context.taken.length >= MAX_STEPS,
     mayRepair: ({ context }) => context.repairs < MAX_REPAIRS,
     mayRetry: ({ context }) => context.retries < MAX_RETRIES,
-    isThisQuestion: ({ context, event }) => 'question' in event && event.question === context.question,
   },
   actions: {
     noteCalls: assign((_, { count }: { count: number }) => ({ pending: count, retries: 0 })),
@@ -146,7 +145,7 @@ export const runChart = setup({
     asking: {
       entry: 'holdBrowser',
       after: { questionLapses: fail('unanswered') },
-      on: { 'question.answered': { guard: 'isThisQuestion', target: 'working.acting', actions: 'resume' } },
+      on: { 'question.answered': { target: 'working.acting', actions: 'resume' } },
     },
     paused: {
       entry: 'holdBrowser',

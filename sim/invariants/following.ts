@@ -148,10 +148,19 @@ export const panelsObeyAgents = inEachWorkspace(
   (world, workspace) => {
     let wasRefused = false;
     let hadBrowser = false;
+    /** The agent whose panel is shown, and whether the person has just focused it again. */
+    let [showing, isRefocused]: [string | undefined, boolean] = [undefined, false];
     return {
+      onFact(fact) {
+        const action = fact.type === 'action' && fact.action;
+        if (action && action.do === 'focus' && action.workspace === workspace) isRefocused = action.agent === showing;
+      },
+      afterStep: () =>
+        must(!isRefocused || world.panelOf(workspace, showing ?? '').shown, () => 'the focused panel flickers'),
       atRest(facts) {
         const state = world.stateOf(workspace);
         const { shown } = world.panelOf(workspace, world.focusedIn(workspace) ?? '');
+        [showing, isRefocused] = [shown ? world.focusedIn(workspace) : undefined, false];
         wasRefused = state !== 'running' && (wasRefused || facts.some(({ type }) => type === 'launch.refused'));
         must(
           !shown || state !== 'absent' || wasRefused || !world.workspace(workspace)?.source.isShownInPanel,

@@ -5,9 +5,10 @@ import { whileCalm } from './calm.ts';
 import { must, type Invariant } from './invariant.ts';
 
 function lacksBrowser(world: World, name: string): boolean {
-  const model = world.workspace(name)?.model;
-  const connected = Object.values(model?.sessions ?? {}).some(({ connections }) => connections > 0);
-  return connected && !model?.keepsProfile && ['absent', 'failed', 'stopping'].includes(world.stateOf(name));
+  const keeps = world.workspace(name)?.profile.state.context.keep;
+  return (
+    world.host?.hasAgentIn(name) === true && !keeps && ['absent', 'failed', 'stopping'].includes(world.stateOf(name))
+  );
 }
 
 const isAbsent = (world: World, name: string) => lacksBrowser(world, name) && world.stateOf(name) === 'absent';
@@ -134,6 +135,14 @@ export const sparesServe = whileCalm(
           );
         }
         const [next] = world.spares();
+        const isTimersDoing = !facts.some((fact) => fact.type === 'action' || 'call' in fact);
+        for (const fact of isTimersDoing ? facts : [])
+          must(
+            fact.type !== 'browser.launched' || fact.browser.isAlive,
+            () => 'a browser was started only to be destroyed',
+          );
+        const isReady = world.host?.supervisor?.pool.state.matches({ stocked: 'frozen' });
+        must(!isReady || next?.state === 'running', () => 'the status reports a spare that is not ready');
         const hasCause = !wasLacking || facts.some((fact) => fact.type === 'browser.died' && fact.browser === spare);
         if (spare && !spare.isAlive && !world.workspaceOf(spare))
           must(

@@ -8,7 +8,8 @@ import { named, turnOf } from './calls.ts';
 import { inEachWorkspace, PROMPT_MS } from './calm.ts';
 import { must } from './invariant.ts';
 
-const TAKE_TURNS = ['navigate', 'snapshot', 'click', 'evaluate', 'wait_for', 'batch'];
+const READS = ['snapshot', 'wait_for'];
+const TAKE_TURNS = [...READS, 'navigate', 'new_tab', 'click', 'evaluate', 'batch'];
 
 export const isHeldByCall = (browser: FakeBrowser | undefined): boolean =>
   browser?.pages.some(({ running }) => [...running].some((work) => turnOf(work) === 'exclusive')) === true;
@@ -55,8 +56,12 @@ export const callsProceed = inEachWorkspace(
             call.works.every(({ outcome }) => outcome) &&
             !waitsForPerson(world, call),
         );
-        const mayQueue = (call: CallRecord) => TAKE_TURNS.includes(call.tool) || call.tool === 'new_tab';
-        const stuck = waiting.filter((call) => !mayQueue(call) || !(isHeld || isTouched));
+        const mayQueue = (call: CallRecord) => TAKE_TURNS.includes(call.tool);
+        // The person's input holds up an action, and so the reads behind it.
+        const isYielding =
+          isTouched &&
+          (world.tasks.all.length > 0 || waiting.some((call) => mayQueue(call) && !READS.includes(call.tool)));
+        const stuck = waiting.filter((call) => !mayQueue(call) || !(isHeld || isYielding));
         due = new Map(stuck.map((call) => [call, due.get(call) ?? world.now + PROMPT_MS]));
 
         const first = isHeld || world.tasks.all.length > 0 ? undefined : waiting.find(mayQueue);

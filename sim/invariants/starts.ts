@@ -1,7 +1,9 @@
 // How browsers start, fail and go.
+import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import { textOf } from '../../protocol/result.ts';
 import type { FakeBrowser } from '../fakes/browser.ts';
 import { keyOf } from '../world/agents.ts';
+import type { CallRecord } from '../world/facts.ts';
 import { named } from './calls.ts';
 import { inEachWorkspace } from './calm.ts';
 import { must } from './invariant.ts';
@@ -45,11 +47,24 @@ export const startsBackOff = inEachWorkspace(
 );
 
 export const startsAsAsked = inEachWorkspace(
-  'A browser has the isolation and network that one of its first users asked for',
+  'A browser has the isolation and network that its first user asked for, and the status says so',
   (world, workspace) => {
     const asked = new Set<string>();
     let running: FakeBrowser | undefined;
+    /** Whether the workspace was without a browser when it was last at rest, and whether one call alone has started this one. */
+    let [wasVacant, isDecided] = [true, false];
+    const settingsOf = (call: CallRecord) => {
+      const { isolation = 'auto', network = '' } = world.agents.settings.get(keyOf(call)) ?? {};
+      return { isolation: isolation === 'auto' ? 'sandbox' : isolation, network };
+    };
     return {
+      onFact(fact) {
+        if (fact.type !== 'call.answered' || fact.call.workspace !== workspace || fact.call.tool !== 'status') return;
+        const said = fact.call.answer && !fact.call.code && workspace !== OWN_BROWSER ? textOf(fact.call.answer) : '';
+        const isStale =
+          /"state":"(absent|failed)"/.test(said) && !said.includes(`"${settingsOf(fact.call).isolation}"`);
+        must(!isStale, () => `${named(fact.call)} reports the isolation of a browser that has gone`);
+      },
       afterStep() {
         const [browser, state] = [world.browserOf(workspace), world.stateOf(workspace)];
         if (state === 'running' || state === 'suspended') {
@@ -60,12 +75,23 @@ export const startsAsAsked = inEachWorkspace(
           running = browser;
           return asked.clear();
         }
-        if (world.isAtRest && (state === 'absent' || state === 'failed')) return asked.clear();
-        for (const call of world.pendingIn(workspace)) {
-          const { isolation, network } = world.agents.settings.get(keyOf(call)) ?? {};
-          asked.add(`${isolation === 'auto' ? 'sandbox' : (isolation ?? '')} ${network ?? ''}`);
-        }
-        if (world.panelOf(workspace, world.focusedIn(workspace) ?? '').shown) asked.add('sandbox loopback');
+        isDecided &&= state === 'starting';
+        if (isDecided) return;
+        const pending = world.pendingIn(workspace);
+        for (const { isolation, network } of pending.map(settingsOf)) asked.add(`${isolation} ${network}`);
+        isDecided =
+          wasVacant && state === 'starting' && pending.length > 0 && pending.every(({ tool }) => tool === 'navigate');
+        if (!isDecided && state === 'starting' && world.panelOf(workspace, world.focusedIn(workspace) ?? '').shown)
+          asked.add('sandbox loopback');
+      },
+      atRest() {
+        wasVacant = ['absent', 'failed'].includes(world.stateOf(workspace));
+        if (wasVacant) asked.clear();
+        else if (
+          world.stateOf(workspace) === 'stopping' &&
+          world.panelOf(workspace, world.focusedIn(workspace) ?? '').shown
+        )
+          asked.add('sandbox loopback');
       },
     };
   },

@@ -41,7 +41,7 @@ export function fleetScenarios({ leaseMs, drainMs }: Timings): fc.Arbitrary<Acti
         { ...linked, link: 'whole' },
         wait(0.5 * leaseMs),
       ],
-      [ask(member), wait(50), { do: 'fleet', change: 'drain', member }, wait(choice % 5 > 1 ? ms : drainMs)],
+      [ask(member), wait(50), { do: 'fleet', change: 'drain', member }, wait(nth > 1 ? ms : drainMs + 1.5 * leaseMs)],
       [
         ask(member),
         wait(50),

@@ -40,7 +40,8 @@ function browsers({ suspendMs, probeMs, downloadMs, viewerMs, warningMs }: Timin
     (s) => [...s.page, ...download(s), s.any(s.just('finishDownload'), s.just('crashBrowser'), wait(downloadMs))],
     (s) => [...s.page, s.just('download'), s.any(s.just('crashBrowser'), s.call('close')), wait(50), ...s.page],
     (s) => [...s.watched, s.any(s.just('crashBrowser'), s.call('close'), s.call('hide'), s.call('release')), wait(500)],
-    (s) => [...s.watched, wait(3 * viewerMs)],
+    (s) => [...s.page, s.just('download'), ...s.keepSignIns(true), wait(500)],
+    (s) => [...s.watched, s.session('focus'), wait(3 * viewerMs)],
     (s) => [...s.watched, s.session('sleep'), wait(suspendMs), s.session('wake')],
     (s) => [...s.watched, s.session('closePanel'), s.call('click'), wait(20), s.session('openPanel')],
     (s) => [...s.page, ...s.other.page, s.call('close')],
@@ -57,6 +58,13 @@ function browsers({ suspendMs, probeMs, downloadMs, viewerMs, warningMs }: Timin
 function starts({ backoffMs, bootMs, suspendMs }: Timings): Situation[] {
   const spoil = (s: Script): Action => ({ do: 'spoilBoot', fault: s.any('fails', 'notInstalled') });
   const fails: Action = { do: 'spoilBoot', fault: 'fails' };
+  const shown = (s: Script) => [
+    s.connect(),
+    s.session('openPanel'),
+    s.session('focus'),
+    s.viewer('watch'),
+    wait(2 * backoffMs),
+  ];
   const stranger = (s: Script) => [s.other.session('disconnect'), s.other.connect({ isolation: 'process' })];
   return [
     (s) => [fails, fails, ...s.page, s.call('navigate'), wait(backoffMs), ...s.page, wait(backoffMs), ...s.page],
@@ -69,12 +77,11 @@ function starts({ backoffMs, bootMs, suspendMs }: Timings): Situation[] {
     ],
     (s) => [...s.page, ...stranger(s), s.just('crashBrowser'), wait(s.any(10, 50)), ...s.other.page],
     (s) => [s.call('navigate'), wait(100), s.other.call('close'), wait(500)],
+    (s) => [...s.any(s.page, [fails, ...s.page]), s.call('close'), wait(50), ...stranger(s), s.other.call('status')],
+    (s) => [{ do: 'install', change: 'remove' }, ...shown(s), { do: 'install', change: 'add' }],
+    (s) => [fails, ...shown(s), ...stranger(s), ...s.other.page],
     // The start that a shown panel asked for fails.
-    (s) => [
-      ...[s.connect(), spoil(s), s.session('openPanel'), s.session('focus'), s.viewer('watch'), wait(2 * backoffMs)],
-      ...s.any(s.page, [...stranger(s), ...s.other.page]),
-      wait(suspendMs),
-    ],
+    (s) => [spoil(s), ...shown(s), ...s.any(s.page, [...stranger(s), ...s.other.page]), wait(suspendMs)],
   ];
 }
 
@@ -93,9 +100,10 @@ function spares({ refillMs }: Timings): Situation[] {
       { do: 'spoilBoot', fault: { takesMs: 5_000 } },
       wait(refillMs),
       docs(s).call('navigate'),
+      { do: 'spoilBoot', fault: { takesMs: 10_000 } },
       blog(s).connect(),
       wait(refillMs + 500),
-      docs(s).just('crashBrowser'),
+      s.any(docs(s).just('crashBrowser'), wait(5_000)),
     ],
     // The workspace's needs change while its request for a spare is in flight.
     (s) => [

@@ -39,32 +39,31 @@ function attention({ touchMs, caretMs }: Timings): Situation[] {
     return [s.any(s, s.other).call(tool), wait(500)];
   };
   const request = (s: Script) => [s.other.call(s.any('handoff', 'pick_element')), wait(20)];
+  /** What may end the person's use of a page, and so let a request through. */
+  const waysOut: Situation[] = [
+    (s) => [s.onTab('blur', 0), wait(2 * touchMs + 1)],
+    () => [wait(caretMs + touchMs)],
+    (s) => [s.viewer('leave')],
+    (s) => [s.viewer('watch', 'spare'), s.viewer('leave', 'spare')],
+    (s) => [s.session(s.any('closePanel', 'sleep'))],
+    (s) => [s.any(s.onTab('closeTab', 0), s.just('handBack'), s.onTab('showTab', 0))],
+  ];
   const inApp = (s: Script): Action => ({ do: 'watch', workspace: s.cast.workspace, viewer: 'app', inApp: true });
   return [
     (s) => [...typing(s), ...disturb(s), s.input('type')],
     (s) => [...typing(s), ...request(s), s.just('showRequest'), s.input('type')],
-    // Each way in which the person can become free.
-    (s) => [
-      ...typing(s),
-      ...request(s),
-      ...s.any(
-        [s.onTab('blur', 0), wait(2 * touchMs + 1)],
-        [wait(caretMs + touchMs)],
-        [s.viewer('leave')],
-        [s.viewer('watch', 'spare'), s.viewer('leave', 'spare')],
-        [s.onTab('closeTab', 0)],
-        [s.session('closePanel')],
-        [s.just('handBack')],
-        [s.onTab('showTab', 0)],
-      ),
-    ],
+    ...waysOut.map((wayOut): Situation => (s) => [...typing(s), ...request(s), ...wayOut(s)]),
+    (s) => [...s.twoAgents, s.input('takeControl'), ...request(s), s.just('showRequest')],
     (s) => [...typing(s), s.just('crashBrowser'), ...s.page, s.call(s.any('new_tab', 'handoff')), wait(30)],
     (s) => [
       ...typing(s),
-      s.onTab('blur', 0),
+      wait(touchMs),
       s.input('touch', { tab: 1, inField: true }),
-      wait(3 * touchMs),
-      ...disturb(s),
+      wait(touchMs),
+      s.onTab('blur', 0),
+      wait(2 * touchMs),
+      s.call('new_tab'),
+      wait(30),
     ],
     (s) => [...typing(s), s.onTab('popUp', s.any(0, 1)), s.input('type'), s.onTab('closeTab', 2), s.input('type')],
     (s) => [
@@ -108,6 +107,16 @@ function control({ awayMs, touchMs }: Timings): Situation[] {
       s.viewer('leave', 'spare'),
       wait(awayMs),
     ],
+    (s) => [
+      ...taken(s),
+      s.viewer('watch', 'spare'),
+      s.input('touch', second),
+      s.viewer('leave'),
+      wait(awayMs / 4),
+      s.viewer('leave', 'spare'),
+      wait(awayMs),
+    ],
+    (s) => [...taken(s), s.just('handBack'), wait(20), s.call(s.any('activate_tab', 'pick_element'))],
     (s) => [...taken(s), s.viewer('watch', 'spare'), s.viewer('leave', 'spare'), wait(touchMs)],
     (s) => [...taken(s), s.onTab('popUp', s.any(0, 1)), s.call('click'), s.just('handBack'), s.call('click')],
     (s) => [...taken(s), s.just(s.any('crashBrowser', 'handBack')), ...s.page, s.call(s.any('close', 'new_tab'))],
@@ -143,9 +152,17 @@ function handoffs({ handoffMs, touchMs }: Timings): Situation[] {
 
 function picks({ pickMs }: Timings): Situation[] {
   const ending = (s: Script) =>
-    s.any(s.just('clickElement'), s.just('escape'), s.just('escapeInPage'), s.session('cancel'), s.just('closeTab'));
+    s.any(
+      s.just('clickElement'),
+      s.just('escape'),
+      s.just('escapeInPage'),
+      s.session('cancel'),
+      s.just('closeTab'),
+      s.just('crashTab'),
+    );
   const picking = (s: Script) => [...s.twoAgents, s.call('pick_element')];
   return [
+    (s) => [...picking(s), s.just(s.any('crashTab', 'closeTab')), wait(500)],
     (s) => [...picking(s), ending(s), s.call('pick_element')],
     (s) => [...picking(s), s.other.call('pick_element'), ending(s), wait(20), ending(s)],
     (s) => [...picking(s), s.onTab('closeTab', 1), wait(s.any(20, pickMs))],
@@ -159,7 +176,14 @@ function turns({ touchMs }: Timings): Situation[] {
   const next = (s: Script) => s.call(s.any('click', 'navigate', 'wait_for', 'network'));
   return [
     (s) => [...s.watched, s.input('touch'), s.call('click'), s.call(s.any('dialog', 'network')), ...keepTouching(s)],
-    (s) => [...s.watched, s.input('touch'), s.call('click'), next(s), s.session('cancel'), wait(touchMs)],
+    (s) => [
+      ...s.watched,
+      s.input('touch'),
+      s.call('click'),
+      s.call(s.any('snapshot', 'wait_for', 'click')),
+      s.session('cancel'),
+      wait(touchMs),
+    ],
     (s) => [
       ...s.twoAgents,
       s.input('touch'),

@@ -16,9 +16,10 @@ export function taskScenarios(timings: Timings, others: fc.Arbitrary<Action>): f
     by: fc.constantFrom('person', 'agent'),
     takesMs: fc.constantFrom(10, 900, 4_000),
     other: others,
+    coin: fc.boolean(),
     choice: fc.nat(2 ** 20),
   });
-  const phrase = choices.map(({ agent, mode, moves, answer, by, takesMs, other, choice }) => {
+  const phrase = choices.map(({ agent, mode, moves, answer, by, takesMs, other, coin, choice }) => {
     const who = { do: 'task', workspace: 'shop', agent } as const;
     const wait = (ms: number): Action => ({ do: 'wait', ms });
     const start = (as: typeof mode, moves: Move[], takesMs = 10): Action[] => [
@@ -55,9 +56,9 @@ export function taskScenarios(timings: Timings, others: fc.Arbitrary<Action>): f
       [...start('ask', ['silent']), wait(modelMs)],
       [...start('ask', times(4, 'read'), Math.ceil(runMs / 3)), wait(runMs)],
       [...start('ask', times(5, 'busy')), wait(16 * backoffMs)],
-      [...start('extract', times(3, 'misfit')), ...start('ask', [choice % 5 < 2 ? 'flood' : 'fail'])],
-      [...start('act', ['ask']), { do: choice % 5 < 2 ? 'closeTab' : 'crashBrowser', workspace: 'shop' }, ...stopped],
-      [...start(mode, ['read', 'click'], takesMs), { do: choice % 5 < 2 ? 'stopHost' : 'killHost' }],
+      [...start('extract', times(3, 'misfit')), ...start('ask', [coin ? 'flood' : 'fail'])],
+      [...start('act', ['ask']), { do: coin ? 'closeTab' : 'crashBrowser', workspace: 'shop' }, ...stopped],
+      [...start(mode, ['read', 'click'], takesMs), { do: coin ? 'stopHost' : 'killHost' }],
     ];
     return all[choice % all.length] ?? [];
   });

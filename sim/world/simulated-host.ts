@@ -24,7 +24,8 @@ export class SimulatedHost {
   isStopping = false;
 
   readonly #clock;
-  readonly #connections = new Set<() => void>();
+  /** How to close each agent's connection, and its workspace. */
+  readonly #connections = new Map<() => void, string>();
   #alive = true;
   #noteEnd: () => void = () => undefined;
 
@@ -80,6 +81,11 @@ export class SimulatedHost {
     return this.#connections.size > 0;
   }
 
+  hasAgentIn(workspace: string): boolean {
+    for (const name of this.#connections.values()) if (name === workspace) return true;
+    return false;
+  }
+
   /** What the control socket does for a real shim. Returns undefined if this host has ended. */
   async admit(request: JoinRequest): Promise<Connection | undefined> {
     const supervisor = await this.started;
@@ -87,7 +93,7 @@ export class SimulatedHost {
     const { leave, ...admission } = supervisor.admitAgent(request);
     let close = (): void => undefined;
     const closed = new Promise<void>((resolve) => (close = resolve));
-    this.#connections.add(close);
+    this.#connections.set(close, request.workspace);
     this.world.note({ type: 'agent.joined', workspace: request.workspace, agent: request.session });
     return {
       ...admission,
@@ -120,7 +126,7 @@ export class SimulatedHost {
     this.#clock.kill();
     this.broker.kill();
     this.world.host = undefined;
-    for (const close of this.#connections) close();
+    for (const close of this.#connections.keys()) close();
     this.#noteEnd();
   }
 

@@ -26,6 +26,7 @@ export const SIMULATED_TIMINGS: Timings = {
   questionMs: 20_000,
   resultMs: 20_000,
   caretMs: 20_000,
+  drainMs: 30_000,
 };
 
 /** All that exists in one run, and what an invariant may look at. */
