@@ -60,6 +60,7 @@ export class Run {
   readonly #stopWatching: (() => void)[];
   #thinking = new AbortController();
   #calls: ModelCall[] = [];
+  #step = Promise.resolve();
   #resume: (() => void) | undefined;
 
   constructor(private readonly options: RunOptions) {
@@ -78,7 +79,7 @@ export class Run {
         holdBrowser: () => workspace.vm.hold({ lease: record.id, forMs, ...spec }),
         think: () => void this.#think((this.#thinking = new AbortController()).signal),
         stopThinking: () => this.#thinking.abort(OVER),
-        takeStep: () => void this.#takeStep(),
+        takeStep: () => void (this.#step = this.#takeStep()),
         resume: () => this.#resume?.(),
         explain: (_, { failure }) =>
           (record.error = errorFor(failure, this.#causes, timings, workspace.source.messages).toString()),
@@ -124,8 +125,9 @@ export class Run {
     this.#thinking.abort(OVER);
     this.#deadline.abort(OVER);
     workspace.vm.release(record.id);
+    // A step that was cut short releases its own lease as it unwinds.
     if (workspace.source.keepsPagesOpen)
-      workspace.runtime.events.send('workspace', workspace.id, { type: 'run.ended' });
+      void this.#step.then(() => workspace.runtime.events.send('workspace', workspace.id, { type: 'run.ended' }));
   }
 
   readonly #onLoss = (loss: Loss): void => {

@@ -100,6 +100,7 @@ export const sparesServe = whileCalm(
     const { refillMs, destroyMs } = world.timings;
     const running = new Map<string, FakeBrowser>();
     let isolation: string | undefined;
+    let startedAt = -1;
     let spare: FakeBrowser | undefined;
     let dueSince: number | undefined;
     /** Whether a spare has been wanted throughout, and whether there is a new reason for one, since the last rest. */
@@ -112,7 +113,8 @@ export const sparesServe = whileCalm(
           const browser = world.browserOf(name);
           if (!browser || browser.isOwn || browser === running.get(name) || world.stateOf(name) !== 'running') continue;
           running.set(name, browser);
-          [isolation, isDue] = [browser.launch.isolation, true];
+          [isolation, startedAt] = [browser.launch.isolation, world.now];
+          isDue ||= wasLacking;
         }
       },
       atRest(facts) {
@@ -149,7 +151,7 @@ export const sparesServe = whileCalm(
             hasCause || world.now >= spare.launchedAt + destroyMs,
             () => `the spare ${spare?.id ?? ''} was destroyed for no reason`,
           );
-        if (next && next !== spare && !isDue)
+        if (next && next !== spare && startedAt < world.now)
           must(next.launch.isolation === isolation, () => `the spare ${next.id} is unlike the last browser`);
         const isRefused = facts.some(({ type }) => type === 'launch.refused');
         if (isDue && !spare) dueSince ??= world.now;

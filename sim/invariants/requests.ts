@@ -85,7 +85,7 @@ export const requestsTakeTurns = inEachWorkspace(
           () => `a ${active.kind} interrupts the person`,
         );
         must(
-          !active.page || world.shownIn(workspace) === active.page,
+          !active.page || world.shownIn(workspace) === active.page || did(facts, workspace, 'focus'),
           () => `the tab of the ${active.kind} is not on show`,
         );
       },

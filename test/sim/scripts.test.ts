@@ -110,6 +110,11 @@ describe("the person's own browser", () => {
     expect((await outcomeOf(run)).timeline).toMatch(/^ +0\.\d+ +browser \w+ is destroyed/m);
   });
 
+  test('is let go of when its run loses its tab during a step', async () => {
+    const slow = [{ ...run[0], takesMs: 5_000 }, wait(1_000), { do: 'closeTab', workspace: OWN_BROWSER }];
+    expect((await outcomeOf(slow)).timeline).toMatch(/^ +1\.000 +browser \w+ is destroyed/m);
+  });
+
   test('is kept after a run while an agent has a tab there', async () => {
     expect((await outcomeOf(call('first', 'snapshot', mine), run)).timeline).toMatch(
       /^ +300\.\d+ +browser \w+ is destroyed/m,
