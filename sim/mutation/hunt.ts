@@ -20,7 +20,7 @@ export interface Played {
 /** Plays random scenarios on the unchanged charts. Returns them, shortest first. */
 export async function survey(seed: number, runs: number): Promise<Played[]> {
   const played = [];
-  for (const actions of fc.sample(scenarios(SIMULATED_TIMINGS), { seed, numRuns: runs, unbiased: true })) {
+  for (const actions of fc.sample(fc.noBias(scenarios(SIMULATED_TIMINGS)), { seed, numRuns: runs })) {
     const reaches = new Set<string>();
     const run = new Run({ patches: watchingMutants((name) => reaches.add(name)) }, RULES_OF_FACT);
     const violation = await run.play(actions);

@@ -53,7 +53,18 @@ export function fleetScenarios({ leaseMs, drainMs }: Timings): fc.Arbitrary<Acti
     return all[choice % all.length] ?? [];
   });
   const opening = ['north', 'south'].map((member): Action => ({ do: 'fleet', change: 'start', member }));
+  /** One host is cut off until the other has ended its term and taken its workspace. */
+  const takeover: Action[] = [
+    { do: 'fleet', change: 'ask', member: 'north', workspace: 'shop' },
+    { do: 'wait', ms: 50 },
+    { do: 'fleet', change: 'link', member: 'north', link: 'cut' },
+    { do: 'wait', ms: 1.3 * leaseMs },
+    { do: 'fleet', change: 'ask', member: 'south', workspace: 'shop' },
+    { do: 'wait', ms: 50 },
+    { do: 'fleet', change: 'link', member: 'north', link: 'whole' },
+    { do: 'wait', ms: 0.5 * leaseMs },
+  ];
   return fc
-    .array(phrase, { maxLength: MAX_PHRASES, size: 'max' })
-    .map((phrases) => [...opening, { do: 'wait', ms: 20 }, ...phrases.flat()]);
+    .tuple(fc.constantFrom([], [], takeover), fc.array(phrase, { maxLength: MAX_PHRASES, size: 'max' }))
+    .map(([first, phrases]) => [...opening, { do: 'wait', ms: 20 }, ...first, ...phrases.flat()]);
 }

@@ -45,6 +45,11 @@ function browsers({ suspendMs, probeMs, downloadMs, viewerMs, warningMs }: Timin
     (s) => [...s.watched, s.session('sleep'), wait(suspendMs), s.session('wake')],
     (s) => [...s.watched, s.session('closePanel'), s.call('click'), wait(20), s.session('openPanel')],
     (s) => [...s.page, ...s.other.page, s.call('close')],
+    (s) => [
+      s.connect(),
+      { do: 'askToKeepSignIns', workspace: s.cast.workspace, keep: true },
+      { do: 'answerWarning', workspace: s.cast.workspace, confirmed: false },
+    ],
     (s) => [...s.any(s.page, [s.call('navigate')], [s.connect()]), ...s.keepSignIns(true), ...s.page],
     (s) => [
       ...s.page,
@@ -106,14 +111,14 @@ function spares({ refillMs }: Timings): Situation[] {
       s.any(docs(s).just('crashBrowser'), wait(5_000)),
     ],
     // The workspace's needs change while its request for a spare is in flight.
-    (s) => [
+    ...[1, 2, 3].map((skip): Situation => (s) => [
       ...stocked(s),
       { do: 'askToKeepSignIns', workspace: 'docs', keep: true },
-      { do: 'delayMessages', count: 1, skip: s.any(1, 2, 3), ms: 100 },
+      { do: 'delayMessages', count: 1, skip, ms: 100 },
       docs(s).call('navigate'),
       { do: 'answerWarning', workspace: 'docs', confirmed: true },
       wait(500),
-    ],
+    ]),
   ];
 }
 

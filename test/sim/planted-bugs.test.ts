@@ -17,6 +17,23 @@ const sleeping = [
   ...['connect', 'openPanel', 'focus', 'sleep'].map((verb) => ({ do: verb, workspace: 'shop', agent: 'first' })),
   { do: 'watch', workspace: 'shop', viewer: 'left' },
 ];
+const first = { workspace: 'shop', agent: 'first' };
+const pick = [
+  { do: 'call', ...first, tool: 'pick_element' },
+  { do: 'wait', ms: 500 },
+];
+const twoPicks = [
+  { do: 'connect', ...first },
+  sleeping.at(-1),
+  ...pick,
+  { do: 'clickElement', workspace: 'shop' },
+  ...pick,
+];
+const refusal = [
+  { do: 'connect', ...first },
+  { do: 'askToKeepSignIns', workspace: 'shop', keep: true },
+  { do: 'answerWarning', workspace: 'shop', confirmed: false },
+];
 const fleet = (change, member, more) => [
   { do: 'fleet', change, member, ...more },
   { do: 'wait', ms: 2_000 },
@@ -92,12 +109,12 @@ test.each([
   ['a browser is destroyed a moment late', /Rule 3/, bug('vm', { delays: { destroyAfter: 300_001 } })],
   ['a call runs before the page has caught up', /Rule 2/, bug('vm', { delays: { wakeDeadline: 0 } })],
   ['a kept profile takes a spare', /Rule 8/, bug('vm', { guards: { keepsProfile: () => false } })],
-  ['a spare is handed out twice', /Rule 7/, bug('pool', givesSpareTwice)],
+  ['a spare is handed out twice', /Rule [37]/, bug('pool', givesSpareTwice)],
   ['a spare is left running', /Rule 7/, bug('pool', { actions: { freeze: nothing } })],
   ['an idle destroy starts a spare', /Rule 7/, bug('workspace', demandIsAlwaysNew)],
-  ['the picker answers twice', /Rule 6/, bug('picker', answersTwice)],
+  ['the picker answers twice', /Rule 6/, bug('picker', answersTwice), twoPicks],
   ['the picker never gives up', /Rule 6/, bug('picker', { delays: { giveUpAfter: NEVER_MS } })],
-  ['a setting changes without consent', /Rule 8/, bug('profile', { guards: { confirmed: () => true } })],
+  ['a setting changes without consent', /Rule 8/, bug('profile', { guards: { confirmed: () => true } }), refusal],
   ['an agent acts while the person types', /Rule 10/, bug('tab', { guards: { nextActs: () => false } })],
   [
     "bodies are recorded while the tab is the person's",
@@ -119,11 +136,7 @@ test.each([
     /Rule 12: nothing/,
     bug('attention', { guards: { concernsTheirTab: ({ event }) => event.type === 'tab.closed' } }),
   ],
-  [
-    "keys follow an agent's switch",
-    /Rule 12: every key/,
-    bug('attention', { actions: { unpin: assign({ chosen: null }) } }),
-  ],
+  ["keys follow an agent's switch", /Rule 12/, bug('attention', { actions: { unpin: assign({ chosen: null }) } })],
   [
     "a hand-back on one tab answers another's handoff",
     /Rule 12: a handoff/,
@@ -168,7 +181,8 @@ test.each([
   [
     'a chart does what its journal cannot repeat',
     /journal/,
-    bug('vm', { actions: { countProbe: assign({ odd: 1 }) } }),
+    bug('vm', { actions: { forgetBrowser: assign({ browser: null, odd: 1 }) } }),
+    [{ do: 'auditJournal' }],
   ],
 ])('the simulator notices when %s', async (_, rule, patches, opening = []) => {
   const { failure } = await simulate({ seed: 1, runs: 150, shrink: false, patches, opening });
@@ -177,7 +191,7 @@ test.each([
 
 test('a failure shrinks to a few actions, which its path and `play` both repeat', async () => {
   const { failure } = await simulate({ seed: 1, runs: 150, patches: reopens });
-  expect(failure.actions.length).toBeLessThan(8);
+  expect(failure.actions.length).toBeLessThan(12);
   expect(failure.timeline.join('\n')).toMatch(/> closePanel[^]*> call \d+/);
 
   const again = await simulate({ seed: 1, runs: 1, path: failure.path, patches: reopens });

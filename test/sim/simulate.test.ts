@@ -6,7 +6,7 @@ import { must, play, simulate } from '../../sim/index.ts';
 import { newProject } from '../support/host.ts';
 
 test('every rule holds in a seeded simulation, which reaches every state and transition', async () => {
-  const { stdout } = await newProject().porthole('sim', '--seed', '1', '--runs', '200');
+  const { stdout } = await newProject().porthole('sim', '--seed', '1', '--runs', '600');
   expect(stdout).toMatch(/every rule held.*\nReached (\d+) of \1 states\.\nReached (\d+) of \2 transitions\./);
 }, 180_000);
 
