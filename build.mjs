@@ -50,6 +50,7 @@ await Promise.all([
     entryPoints: {
       sim: 'sim/index.ts',
       'sim-worker': 'sim/worker.ts',
+      mutate: 'sim/mutation/main.ts',
       // For a host app that renders on a server, where Lit stands in for the DOM.
       'panel-node': 'shim/panel/index.ts',
       'html-worker': 'actors/adapters/web/html-worker.ts',

@@ -105,7 +105,14 @@ export const idleTimers: Invariant = {
 
     return {
       onTime() {
-        for (const [browser, use] of uses) extend(browser, use);
+        for (const [browser, use] of uses) {
+          extend(browser, use);
+          const idleMs = world.now - use.possible;
+          must(
+            !browser.isAlive || idleMs <= destroyMs,
+            () => `${browser.id} still exists ${idleMs} ms after its last use`,
+          );
+        }
       },
       onFact(fact) {
         if (fact.type === 'host.ended') uses.clear();

@@ -1,5 +1,6 @@
 // `npm run mutate`: removes each guard, action and transition of each chart in turn, and reports which removals go unnoticed.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { Command, Option } from 'commander';
 import { z } from 'zod';
 import { charts } from '../../machines/charts.ts';
@@ -9,7 +10,7 @@ import { MUTANTS } from './mutants.ts';
 
 const GOAL_PERCENT = 95;
 /** The rule that noticed each mutant when it was last tried, or null. */
-const RESULTS = new URL('mutation-results.json', import.meta.url);
+const RESULTS = 'node_modules/.cache/mutation-results.json';
 
 const given = new Command('npm run mutate --')
   .option('--seed <n>', 'which random scenarios to play', '1')
@@ -40,6 +41,7 @@ const readResults = () =>
     ? z.record(z.string(), z.string().nullable()).parse(JSON.parse(readFileSync(RESULTS, 'utf8')))
     : {};
 
+mkdirSync(dirname(RESULTS), { recursive: true });
 const earlier = options.survivors ? readResults() : {};
 const chosen = MUTANTS.filter(({ chart }) => options.chart?.includes(chart) ?? true);
 const played = await survey(options.seed, options.runs);
