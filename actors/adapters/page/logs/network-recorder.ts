@@ -131,7 +131,8 @@ export class NetworkRecorder {
     });
     session.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode, ...rest }) => {
       // The extension strips every field about cookies.
-      const { blockedCookies = [] }: Partial<typeof rest> = rest;
+      const cookies: Partial<typeof rest> = rest;
+      const blockedCookies = cookies.blockedCookies ?? [];
       const request = this.find(requestId);
       if (!request)
         return void this.#earlyRefusals.set(requestId, [
