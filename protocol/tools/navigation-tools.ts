@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { EVERYWHERE, pageTool, selector, tab, timeout } from './definition.ts';
+
+const waitUntil = z.enum(['commit', 'domcontentloaded', 'load', 'networkidle']).optional();
+
+/** The tools that take a tab somewhere, or wait for it. */
+export const navigationTools = {
+  navigate: pageTool({
+    description: 'Open a URL, a bare host (localhost:3000) or a search. Returns the final URL, status and title.',
+    capability: 'navigate',
+    output: 'report',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'url' },
+    input: { url: z.string().trim().min(1), waitUntil, timeout, tab },
+  }),
+  back: pageTool({
+    description: 'Go back.',
+    capability: 'navigate',
+    output: 'report',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
+    input: { timeout, tab },
+  }),
+  forward: pageTool({
+    description: 'Go forward.',
+    capability: 'navigate',
+    output: 'report',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
+    input: { timeout, tab },
+  }),
+  reload: pageTool({
+    description: 'Reload the page, even a stuck or crashed one.',
+    capability: 'navigate',
+    output: 'report',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
+    input: { ignoreCache: z.boolean().optional(), timeout, tab },
+  }),
+  wait_for: pageTool({
+    description: 'Wait for one of selector, text, url or networkIdle, across navigations. gone: until it is absent.',
+    capability: 'read',
+    output: 'report',
+    turn: 'ordered',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
+    input: {
+      selector: selector.optional(),
+      text: z.string().min(1).optional(),
+      url: z.string().trim().min(1).optional(),
+      networkIdle: z.boolean().optional(),
+      gone: z.boolean().optional(),
+      timeout,
+      tab,
+    },
+  }),
+};

@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { EVERYWHERE, offset, pageTool, selector, tab, timeout } from './definition.ts';
+
+/** The tools that return what a page holds. */
+export const readingTools = {
+  snapshot: pageTool({
+    description: 'The page as an outline, frames included, with @e refs to act on. query keeps matching lines.',
+    capability: 'read',
+    output: 'content',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
+    input: {
+      selector: selector.optional(),
+      query: z.string().optional(),
+      interactive: z.boolean().optional(),
+      offset,
+      tab,
+    },
+  }),
+  get_text: pageTool({
+    description: 'Visible text, frames included. Markdown keeps headings, links and tables.',
+    capability: 'read',
+    output: 'content',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
+    input: { selector: selector.optional(), format: z.enum(['text', 'markdown']).optional(), offset, tab },
+  }),
+  get_html: pageTool({
+    description: 'Outer HTML. styles adds the box and the winning CSS rules, with file and line.',
+    capability: 'read',
+    output: 'content',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
+    input: { selector: selector.optional(), styles: z.boolean().optional(), offset, tab },
+  }),
+  get_links: pageTool({
+    description: 'Links as JSON [{text, href}].',
+    capability: 'read',
+    output: 'content',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
+    input: { selector: selector.optional(), offset, tab },
+  }),
+  screenshot: pageTool({
+    description: 'Picture of the viewport, full page, an element or a region. annotate draws refs; path saves it.',
+    capability: 'read',
+    output: 'report',
+    turn: 'exclusive',
+    policy: {
+      ...EVERYWHERE,
+      permission: 'none',
+      origin: 'frame',
+      inTask: { refusalFor: ({ path }) => path && 'A run cannot save files. Leave out path.' },
+    },
+    input: {
+      fullPage: z.boolean().optional(),
+      selector: selector.optional(),
+      region: z
+        .strictObject({ x: z.number(), y: z.number(), width: z.number().positive(), height: z.number().positive() })
+        .optional(),
+      annotate: z.boolean().optional(),
+      format: z.enum(['png', 'jpeg', 'webp']).optional(),
+      path: z.string().min(1).optional(),
+      tab,
+      overwrite: z.boolean().optional(),
+    },
+  }),
+  evaluate: pageTool({
+    description:
+      'Run JavaScript (expression, statements, await or a function); returns JSON. selector binds `element`.',
+    capability: 'script',
+    output: 'content',
+    turn: 'exclusive',
+    policy: { ...EVERYWHERE, permission: 'script', origin: 'frame', overRelay: 'asScript' },
+    input: { expression: z.string().min(1), selector: selector.optional(), timeout, tab },
+  }),
+};
