@@ -95,7 +95,10 @@ export const showsTheRightTab = inEachWorkspace(
         );
       },
       atRest(facts) {
-        if (facts.length > 0 && world.tasks.all.length === 0 && !world.browserOf(workspace)?.isOwn) {
+        const active = requestsIn(world, workspace).find(({ isActive }) => isActive)?.id;
+        // A timer can bring a request to the person with no fact to show for it.
+        const hasNews = facts.length > 0 || active !== request;
+        if (hasNews && world.tasks.all.length === 0 && !world.browserOf(workspace)?.isOwn) {
           const now = new Map(
             agentsIn(world, workspace).map((agent) => [agent, world.currentOf({ workspace, agent })]),
           );
@@ -103,7 +106,7 @@ export const showsTheRightTab = inEachWorkspace(
           currents = now;
         }
         [shown, wasFree, choices] = [world.shownIn(workspace), isFree(), person.choices];
-        request = requestsIn(world, workspace).find(({ isActive }) => isActive)?.id;
+        request = active;
       },
     };
   },
