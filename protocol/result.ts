@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { toPortholeError } from './errors.ts';
-import type { Effect } from './steps.ts';
+import type { Effect, StepResult } from './steps.ts';
 
 export const block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -33,4 +33,6 @@ export interface ToolOutput {
   content: Block[];
   /** What an action did and caused, as data, from which `content` is formatted. Undefined for tools that only read. */
   effect?: Effect;
+  /** For the timeline, what came of a call that is no action on a page. */
+  result?: StepResult;
 }

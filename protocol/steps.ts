@@ -126,13 +126,41 @@ export interface Effect {
   interruption?: { by: 'dialog'; description: string } | { by: 'close' };
 }
 
-/** One call and what came of it. Steps are kept in memory only: `activityOf` picks what may be stored. */
+/** Who took a step: a session's agent, a task that the session started, or the person while the session records. */
+export type StepAuthor = { session: string } & ({ kind: 'agent' | 'person' } | { kind: 'task'; task: string });
+
+/** `reason` is the error's message, as the agent got it. A navigation that a server answers with 500 is `done`. */
+export type StepOutcome =
+  { status: 'running' } | { status: 'done' } | { status: 'failed'; error: ErrorCode; reason: string };
+
+/** What came of a step that is no action on a page. */
+export type StepResult =
+  { kind: 'handoff'; ending: 'handedBack' | 'waiting' | 'left' | 'tabGone' } | { kind: 'task'; text: string };
+
+/** Something that happened after a step had ended: a failure, or the end of a request that it left pending. */
+export interface LateObservation {
+  observation: Observation;
+  times: number;
+}
+
+/** One call, task or act of the person's, and what came of it. Each call in a batch is a step; the batch is none. */
 export interface Step {
+  /** Counts from 1 in each workspace, in the order in which the steps began. */
+  n: number;
+  by: StepAuthor;
+  /** Without `browser_`. The person's step has the tool that would do the same. `unknown` if there is no such tool. */
   tool: string;
+  tab?: string;
   /** The selector, address or window action that the call named. */
   target?: string;
+  /** A task's goal, or what the person was asked for. */
+  prompt?: string;
+  /** Milliseconds since 1970. */
   beganAt: number;
+  /** 0 while the step is running. */
   tookMs: number;
-  outcome: { status: 'done' } | { status: 'failed'; error: ErrorCode };
+  outcome: StepOutcome;
   effect?: Effect;
+  result?: StepResult;
+  late?: LateObservation[];
 }

@@ -1,9 +1,8 @@
 // The way of a tool call through the host: parse, check the policy, run, redact, record.
 import type { Deadline } from '../../protocol/deadline.ts';
-import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
+import { PortholeError, toPortholeError, type ErrorCode } from '../../protocol/errors.ts';
 import type { Redactor } from '../../protocol/redaction/redactor.ts';
 import { failure, text, type Block, type ToolOutput, type ToolResult } from '../../protocol/result.ts';
-import type { Step } from '../../protocol/steps.ts';
 import {
   isBrowserCall,
   isPageCall,
@@ -22,7 +21,8 @@ import { takeNews } from './news.ts';
 import { takeNotices } from './notices.ts';
 import { permit } from './policy/permit.ts';
 import { withRedactor } from './redaction.ts';
-import { activityOf, stepOf, type Activity } from './timeline.ts';
+import { asStep, parseOrRecord } from './context/step.ts';
+import { activityOf, type Activity } from './timeline.ts';
 import { runBatch } from './tools/batch.ts';
 import { pickElement } from './tools/person-tools.ts';
 import { activateTab, closeTab, listDownloads, listTabs, newTab } from './tools/tab-tools.ts';
@@ -31,16 +31,20 @@ import { windowAction, windowStatus } from './tools/window-tool.ts';
 /** Bounds the questions for a page that keeps moving the target of a call to another origin. */
 const MAX_QUESTIONS_PER_CALL = 6;
 
-/** What a browser tool has to say to its caller, and the timeline's record of it. Both are redacted. */
-interface Performed {
-  content: Block[];
+/** A browser tool's output, and the activity stream's record of it. `content` and `activity` are redacted. */
+interface Performed extends ToolOutput {
   activity: Activity;
+}
+
+export interface AnsweredCall {
+  tookMs: number;
+  error?: ErrorCode;
 }
 
 export interface PipelineHooks {
   runTaskTool(request: TaskCall, caller: Caller, deadline: Deadline): Promise<Block[]>;
   /** Called once for each call of an agent, when it has been answered. */
-  onAnswered: (step: Step) => void;
+  onAnswered: (call: AnsweredCall) => void;
 }
 
 /** Answers one call of an agent. Never rejects. The reply ends with any notice and news that the session has not had yet. */
@@ -55,18 +59,18 @@ export async function handleToolCall(
   const beganAt = clock.now();
   let request: AnyCall | undefined;
   let result: ToolResult;
-  let outcome: Step['outcome'] = { status: 'done' };
+  let errorCode: ErrorCode | undefined;
   try {
-    request = parseAnyCall(tool, args);
+    request = parseOrRecord(caller, tool, () => parseAnyCall(tool, args));
     if (caller.workspace.profile.followSetting()) await caller.workspace.runtime.events.flush();
     result = { content: await route(request, caller, deadline, hooks) };
   } catch (error) {
     const { code, cause } = toPortholeError(error);
     if (code === 'INTERNAL_ERROR') report('A call failed in a way that was not foreseen', cause ?? error);
     result = failure(error);
-    outcome = { status: 'failed', error: code };
+    errorCode = code;
   }
-  hooks.onAnswered({ tool: request?.tool ?? 'unknown', beganAt, tookMs: clock.now() - beganAt, outcome });
+  hooks.onAnswered({ tookMs: clock.now() - beganAt, error: errorCode });
   // Nobody reads the reply to a cancelled call, so the notice and the news are kept for the next.
   if (!request || deadline.signal.aborted) return result;
   const content = [...result.content, ...takeNotices(request, caller).map((notice) => text(notice))];
@@ -75,23 +79,30 @@ export async function handleToolCall(
 
 async function route(request: AnyCall, caller: Caller, deadline: Deadline, hooks: PipelineHooks): Promise<Block[]> {
   if (!isBrowserCall(request)) {
-    return withRedactor(caller.workspace, async (redactor) => {
-      const content = isWebCall(request)
-        ? await (await import('./tools/web-tools.ts')).runWebTool(request, caller, deadline, redactor)
-        : await hooks.runTaskTool(request, caller, deadline);
-      return redactor().reply(content, tools[request.tool].output);
-    });
+    const { content } = await asStep(request, caller, (stepping) =>
+      withRedactor(caller.workspace, async (redactor) => {
+        const blocks = isWebCall(request)
+          ? await (await import('./tools/web-tools.ts')).runWebTool(request, stepping, deadline, redactor)
+          : await hooks.runTaskTool(request, stepping, deadline);
+        return { content: redactor().reply(blocks, tools[request.tool].output) };
+      }),
+    );
+    return content;
   }
   const permissions = caller.workspace.source.needsApproval ? permissionsForCall(caller, deadline) : undefined;
   const run = async (step: ToolCall) => (await runBrowserTool(step, { ...caller, permissions }, deadline)).content;
-  return request.tool === 'batch' ? runBatch(request.args, run) : run(request);
+  return request.tool === 'batch' ? runBatch(request.args, caller, run) : run(request);
 }
 
+/** Runs one browser tool as a step, for an agent or a task. */
+export const runBrowserTool = (request: ToolCall, caller: Caller, deadline: Deadline): Promise<Performed> =>
+  asStep(request, caller, (stepping) => attemptUntilPermitted(request, stepping, deadline));
+
 /**
- * Runs one browser tool, for an agent or a task. When it needs a permission, the person is asked between two attempts,
- * so that no tab is held and no timeout runs meanwhile, and the page is checked afresh.
+ * When a call needs a permission, the person is asked between two attempts, so that no tab is held and no timeout runs
+ * meanwhile, and the page is checked afresh.
  */
-export async function runBrowserTool(request: ToolCall, caller: Caller, deadline: Deadline): Promise<Performed> {
+async function attemptUntilPermitted(request: ToolCall, caller: Caller, deadline: Deadline): Promise<Performed> {
   const { permissions } = caller;
   try {
     for (let questions = 0; ; questions += 1) {
@@ -120,7 +131,7 @@ async function attempt(
   const { clock, journal } = workspace.runtime;
   const beganAt = clock.now();
   const activityFor = (result: ToolOutput | PortholeError) =>
-    activityOf(stepOf(request, result, { beganAt, endedAt: clock.now() }), redactor());
+    activityOf(request, result, clock.now() - beganAt, redactor());
   const replyFor = ({ content, effect }: ToolOutput) =>
     redactor().reply(content, tools[request.tool].output, effect?.diff?.lines.map(formatChange));
   const record = (activity: Activity) => {
@@ -138,7 +149,7 @@ async function attempt(
     const output = await withCall(caller, request, deadline, async (call) =>
       dispatch(await permit(request, call), call),
     );
-    return { content: replyFor(output), activity: record(activityFor(output)) };
+    return { ...output, content: replyFor(output), activity: record(activityFor(output)) };
   } catch (error) {
     if (!(error instanceof PermissionNeeded)) record(activityFor(toPortholeError(error)));
     throw error;

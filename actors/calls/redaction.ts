@@ -19,7 +19,11 @@ export async function withRedactor<Result>(
   };
   noteBrowser();
   const stopWatching = workspace.watch(noteBrowser);
-  const redactor = () => new Redactor([...stores].flatMap(({ values }) => values));
+  const redactor = () => {
+    const [first, second] = stores;
+    if (!second) return first?.redactor ?? Redactor.withoutSecrets;
+    return new Redactor([...stores].flatMap(({ values }) => values));
+  };
   try {
     return await work(redactor);
   } catch (error) {

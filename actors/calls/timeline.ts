@@ -2,14 +2,15 @@ import { PortholeError } from '../../protocol/errors.ts';
 import type { ActivityRecord } from '../../protocol/journal.ts';
 import { ofKind, type NetworkRequest, type Observation } from '../../protocol/observations.ts';
 import { clip, count, oneLine, quote } from '../../protocol/quote.ts';
-import { maskAddresses, withoutQueries } from '../../protocol/redaction/addresses.ts';
+import { withoutQueries } from '../../protocol/redaction/addresses.ts';
 import type { Redactor } from '../../protocol/redaction/redactor.ts';
 import type { ToolOutput } from '../../protocol/result.ts';
-import type { Action, Destination, Effect, Step } from '../../protocol/steps.ts';
+import type { Action, Destination, Effect } from '../../protocol/steps.ts';
 import { tools, type ToolCall } from '../../protocol/tools/catalog.ts';
 import { formatAction } from '../adapters/page/text/action-text.ts';
 import { formatEffect, reportedEvents, requestsOf } from '../adapters/page/text/effect-text.ts';
 import { formatEvent, formatRequestTarget } from '../adapters/page/text/observation-text.ts';
+import { targetOf } from './context/step.ts';
 
 export type Activity = Pick<ActivityRecord, 'tool' | 'target' | 'effect' | 'error' | 'tookMs'>;
 
@@ -27,30 +28,18 @@ const shortened = (line: string) => clip(line, MAX_CHARS).toWellFormed();
 /** A `data:` address holds a page's text, which is cut at its first space. */
 const shortAddress = (url: string, maxChars?: number) => oneLine(url, maxChars).split(/\s/, 1).join();
 
-/** The selector, address or window action that a call names, without credentials. */
-export function targetOf({ tool, args }: ToolCall): string | undefined {
-  if ('selector' in args) return args.selector && shortened(maskAddresses(args.selector));
-  // An address may be given without its scheme, and a user name is recognised by the slashes before it.
-  if ('url' in args) return args.url && shortened(maskAddresses(`//${args.url}`).slice(2));
-  return tool === 'window' ? args.action : undefined;
-}
-
-export function stepOf(
+/** The activity stream's record of a call. It leaves out what was typed, read or run, as any of that can hold a password. */
+export function activityOf(
   call: ToolCall,
   result: ToolOutput | PortholeError,
-  { beganAt, endedAt }: { beganAt: number; endedAt: number },
-): Step {
-  const step = { tool: call.tool, target: targetOf(call), beganAt, tookMs: endedAt - beganAt };
-  if (result instanceof PortholeError) return { ...step, outcome: { status: 'failed', error: result.code } };
-  return { ...step, outcome: { status: 'done' }, effect: result.effect };
-}
-
-/** The timeline's record of a step. It leaves out what was typed, read or run, as any of that can hold a password. */
-export function activityOf(step: Step, redactor: Redactor): Activity {
-  const { tool, tookMs, outcome, effect } = step;
-  const target = step.target && redactor.report(step.target);
-  if (outcome.status === 'failed') return { tool, target, tookMs, error: outcome.error };
-  const lines = effect ? summaryOf(tool, effect) : [];
+  tookMs: number,
+  redactor: Redactor,
+): Activity {
+  const { tool } = call;
+  const named = targetOf(call);
+  const target = named && redactor.report(named);
+  if (result instanceof PortholeError) return { tool, target, tookMs, error: result.code };
+  const lines = result.effect ? summaryOf(tool, result.effect) : [];
   const shown = lines.map((line) => shortened(withoutQueries(redactor.report(line))));
   return { tool, target, tookMs, effect: shown.join('\n') || undefined };
 }

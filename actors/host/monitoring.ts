@@ -35,9 +35,7 @@ function metricsOf(supervisor: Supervisor, member: Member | undefined): Registry
     buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60],
     registers,
   });
-  supervisor.steps.watch(({ outcome, tookMs }) =>
-    calls.observe({ outcome: outcome.status === 'done' ? 'ok' : outcome.error }, tookMs / 1000),
-  );
+  supervisor.answers.watch(({ error, tookMs }) => calls.observe({ outcome: error ?? 'ok' }, tookMs / 1000));
   if (!member) return registry;
 
   gauge('porthole_lease_held', '1 while this host may serve.', [], (held) =>

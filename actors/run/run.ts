@@ -9,11 +9,11 @@ import type { RunMode, RunStep, ShownQuestion } from '../../protocol/runs.ts';
 import type { BrowserSpec } from '../../protocol/settings.ts';
 import { parseCall, publicName, toolSets } from '../../protocol/tools/catalog.ts';
 import type { Effects, Self } from '../runtime/system.ts';
-import { targetOf } from '../calls/timeline.ts';
 import type { Caller } from '../calls/context/call.ts';
 import { isTaken } from '../control/control.ts';
 import { takeNews } from '../calls/news.ts';
 import { runBrowserTool } from '../calls/pipeline.ts';
+import { parseOrRecord, targetOf } from '../calls/context/step.ts';
 import { askerOf, Permissions } from '../calls/context/permissions.ts';
 import { ASK_USER, askUserArgs, repairRequest } from './briefing.ts';
 import {
@@ -69,7 +69,12 @@ export class Run {
     const { clock, system, timings } = workspace.runtime;
     const ask = async (words: string, tab?: string) => verdict.parse(await this.#ask('permission', words, tab));
     this.tabs = tabs;
-    this.caller = { ...caller, task: tabs, permissions: new Permissions(caller, { mode, who: 'this task', ask }) };
+    this.caller = {
+      ...caller,
+      task: tabs,
+      run: record.id,
+      permissions: new Permissions(caller, { mode, who: 'this task', ask }),
+    };
     this.#deadline = new Deadline(clock);
 
     const forMs = Math.min(Math.max(timings.runMs, timings.questionMs) + 1, MAX_DELAY_MS);
@@ -213,7 +218,7 @@ export class Run {
       record.amend({ target: question });
       return [{ blocks: [text(await this.#ask('question', question))], isVerbatim: true }, { outcome: 'done' }];
     }
-    const request = parseCall(tool, args);
+    const request = parseOrRecord(caller, tool, () => parseCall(tool, args));
     record.amend({ target: targetOf(request) });
     this.#publish();
     const { content, activity } = await runBrowserTool(request, caller, this.#deadline);

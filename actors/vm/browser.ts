@@ -2,7 +2,6 @@ import pLimit from 'p-limit';
 import { ignore, untilAborted } from '../../protocol/abort.ts';
 import { messageOf, PortholeError } from '../../protocol/errors.ts';
 import { EnteredSecrets } from '../../protocol/redaction/entered-secrets.ts';
-import { Redactor } from '../../protocol/redaction/redactor.ts';
 import type { Isolation } from '../../protocol/settings.ts';
 import type { BrowserOwner, Page, PageChange, PageDriver, Pages } from '../adapters/page/driver.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -173,7 +172,7 @@ export class Browser {
       socketClose: this.#proxy.socketCloses.find,
       requestSeen: this.#proxy.initiators.record,
       secretEntered: (field, value) => this.secrets.enter(field, value),
-      maskSecrets: (text) => new Redactor(this.secrets.values).content(text),
+      maskSecrets: (text) => this.secrets.redactor.content(text),
       stayAwake: () => this.#client?.stayAwake() ?? ignore,
       downloadChanged: (id, change) => this.#client?.downloadChanged(id, change),
       tabOpened: (page, opener) => {

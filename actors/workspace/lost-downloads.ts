@@ -1,6 +1,5 @@
 import { BoundedMap } from '../../protocol/bounded-map.ts';
 import { quote } from '../../protocol/quote.ts';
-import { Redactor } from '../../protocol/redaction/redactor.ts';
 import type { Lease } from '../vm/vm.ts';
 
 const MAX_SESSIONS = 100;
@@ -13,7 +12,7 @@ export class LostDownloads {
 
   /** Call this as the browser goes, with the sessions that have used it. */
   record({ browser, pages }: Lease, sessions: string[]): void {
-    const redactor = new Redactor(browser.secrets.values);
+    const { redactor } = browser.secrets;
     for (const session of sessions) {
       const names = pages.uncollectedDownloads?.(session).map((name) => redactor.report(name)) ?? [];
       if (names.length > 0) this.#names.set(session, names);

@@ -29,6 +29,7 @@ import { spawnProfile, type Profile } from './profile.ts';
 import { Questions } from './questions.ts';
 import { joiningEvents } from './resuming.ts';
 import { spawnSharing } from './sharing.ts';
+import { StepLog } from '../runtime/step-log.ts';
 
 /** Refs are reserved in the journal this many at a time, so that a later host starts above all that were given out. */
 const REFS_PER_RESERVATION = 500;
@@ -78,6 +79,7 @@ export class Workspace {
   readonly sessions = new Map<string, SessionHandle>();
   readonly jobs: Jobs;
   readonly questions: Questions;
+  readonly steps: StepLog;
   /** The runs that are using this browser now, by id. */
   readonly runs = new Map<string, LiveRun>();
   /** Sessions without a tab choose one at a time, so that no two take the same. */
@@ -119,6 +121,7 @@ export class Workspace {
     const { keepsProfile } = remembered;
     [this.id, this.name, this.source, this.signIns] = [id, name, source, signIns];
     this.jobs = new Jobs(runtime.events);
+    this.steps = new StepLog(runtime.clock, () => this.browser?.secrets.redactor);
     this.isAppOpen = options.isAppOpen;
     this.questions = new Questions(options.onTasksChanged, (tab) =>
       this.attention.send({ type: 'agent.switched', tab, isFollowed: true }),
@@ -153,11 +156,13 @@ export class Workspace {
       ownRefusal: this.fileSite.refusalOf,
     };
     const nextRef = () => this.#nextRef();
-    const onLosing = (lease: Lease) =>
+    const onLosing = (lease: Lease) => {
+      this.steps.seal(lease.browser.secrets.redactor);
       this.lostDownloads.record(
         lease,
         [...this.sessions.keys()].filter((session) => this.model.sessions[session]?.served),
       );
+    };
     this.vm = spawnVm(runtime, { id, source, browsers, jobs: this.jobs, keepsProfile, route, nextRef, onLosing });
     const sharing = spawnSharing(runtime, {
       workspace: id,

@@ -1,3 +1,5 @@
+import { Redactor } from './redactor.ts';
+
 const MAX_FIELDS = 32;
 const MAX_RETIRED = 64;
 /** A longer value, such as a pasted key, is known by its start. */
@@ -13,9 +15,11 @@ interface Field {
 export class EnteredSecrets {
   readonly #fields = new Map<string, Field>();
   readonly #retired = new Set<string>();
+  #redactor: Redactor | undefined;
 
   /** Records a field's new value. An edit replaces the earlier value; one that is cleared or overwritten is kept. */
   enter(field: string, entered: string): void {
+    this.#redactor = undefined;
     const value = entered.slice(0, MAX_VALUE_CHARS);
     const { current = '', beforeDeleting = '' } = this.#fields.get(field) ?? {};
     const isEdit = sharedChars(beforeDeleting, value) * 2 >= beforeDeleting.length;
@@ -35,6 +39,11 @@ export class EnteredSecrets {
   get values(): string[] {
     const inFields = [...this.#fields.values()].flatMap(({ current, beforeDeleting }) => [current, beforeDeleting]);
     return [...new Set([...this.#retired, ...inFields])].filter(Boolean);
+  }
+
+  /** The same object until the values change, as a redactor is slow to build. */
+  get redactor(): Redactor {
+    return (this.#redactor ??= this.#fields.size > 0 ? new Redactor(this.values) : Redactor.withoutSecrets);
   }
 
   #retire(value: string): void {

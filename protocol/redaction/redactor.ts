@@ -13,6 +13,8 @@ const JSON_STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 /** Masks secrets in text that leaves the host: `secrets` by their value, and credentials in addresses by their name. */
 export class Redactor {
+  static readonly withoutSecrets = new Redactor([]);
+
   readonly #maskValues: (text: string) => string;
 
   constructor(secrets: string[]) {

@@ -10,6 +10,7 @@ import { browserToolOf, type ToolCall } from '../../../protocol/tools/catalog.ts
 import { CALL_DEADLINE_MS } from '../../../protocol/tools/definition.ts';
 import type { EgressRules } from '../../adapters/egress/egress-policy.ts';
 import type { CallContext, Page } from '../../adapters/page/driver.ts';
+import type { OpenStep } from '../../runtime/step-log.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Permissions } from './permissions.ts';
 
@@ -49,6 +50,10 @@ export interface Caller {
   permissions?: Permissions;
   /** Set for the steps of a task. */
   task?: TaskTabs;
+  /** The id of that task's run. */
+  run?: string;
+  /** The call's own step, once it has begun. */
+  step?: OpenStep;
   /** Collects the tabs that one reply is about, which ends with their news. */
   pagesUsed?: Set<Page>;
 }

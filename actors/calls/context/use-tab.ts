@@ -48,6 +48,7 @@ export async function useTab<Result>(
     const id = tab ?? (await ownTab(call, lease, opensPage));
     const page = lease.browser.tabs.get(id);
     if (!page) throw tabNotFound(id, 'has just closed');
+    call.step?.setTab(id);
     return work(page);
   });
 }

@@ -2,6 +2,8 @@ import { PortholeError, toPortholeError } from '../../../protocol/errors.ts';
 import { MAX_TEXT_CHARS, text, type Block } from '../../../protocol/result.ts';
 import { parseCall, publicName, type ToolCall } from '../../../protocol/tools/catalog.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
+import type { Caller } from '../context/call.ts';
+import { parseOrRecord } from '../context/step.ts';
 
 const MAX_IMAGES = 4;
 const CUT = '\n[Cut to fit the batch. Call this tool by itself for the rest.]';
@@ -9,15 +11,14 @@ const CUT = '\n[Cut to fit the batch. Call this tool by itself for the rest.]';
 /** Each step is a call of its own, with its own policy check, turn and deadline. */
 export async function runBatch(
   { steps }: WorkspaceArgs<'batch'>,
+  caller: Caller,
   run: (step: ToolCall) => Promise<Block[]>,
 ): Promise<Block[]> {
   const reports: string[] = [];
   const images: Block[] = [];
   for (const [index, step] of steps.entries()) {
     try {
-      const request = parseCall(step.tool, step.args);
-      if (request.tool === 'batch')
-        throw new PortholeError('INVALID_ARGUMENT', 'A batch cannot hold a batch. List its steps in this one.');
+      const request = parseOrRecord(caller, step.tool, () => parseStep(step.tool, step.args));
       const blocks = await run(request);
       const lines = blocks.map((block) => (block.type === 'text' ? block.text : keep(block, images)));
       // Indented, so that no page's text can pass for the heading of a step.
@@ -34,6 +35,12 @@ export async function runBatch(
     }
   }
   return [text(fit(reports, MAX_TEXT_CHARS)), ...images];
+}
+
+function parseStep(tool: string, args: unknown): ToolCall {
+  const request = parseCall(tool, args);
+  if (request.tool !== 'batch') return request;
+  throw new PortholeError('INVALID_ARGUMENT', 'A batch cannot hold a batch. List its steps in this one.');
 }
 
 function keep(image: Block, images: Block[]): string {

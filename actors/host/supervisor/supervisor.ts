@@ -7,11 +7,11 @@ import { blockedByPolicy, PortholeError } from '../../../protocol/errors.ts';
 import { OWN_BROWSER } from '../../../protocol/own-browser.ts';
 import { isRelayed, isRemote } from '../../../protocol/remote.ts';
 import type { JoinRequest } from '../../../protocol/requests.ts';
-import type { Step } from '../../../protocol/steps.ts';
 import { ownBrowserSource } from '../../adapters/source/own-browser-source.ts';
 import { sidecarSource } from '../../adapters/source/sidecar-source.ts';
 import type { BrowserSource } from '../../adapters/source/source.ts';
 import type { Project } from '../../calls/context/call.ts';
+import type { AnsweredCall } from '../../calls/pipeline.ts';
 import { spawnPool } from '../../pool/pool.ts';
 import { Runs } from '../../run/runs.ts';
 import { runTaskTool } from '../../run/task-tools.ts';
@@ -40,7 +40,7 @@ export class Supervisor {
   /** The source of every browser but the person's own. */
   readonly sidecars: BrowserSource;
   /** Fires for each call of an agent, once it has been answered. */
-  readonly steps = new Listeners<[step: Step]>();
+  readonly answers = new Listeners<[call: AnsweredCall]>();
   #openApps = 0;
   readonly #self: View<'host'>;
   readonly #rpcServer: RpcServer;
@@ -80,7 +80,7 @@ export class Supervisor {
       checkBus: () => this.checkBus(),
       runTaskTool: (request, caller, deadline) =>
         runTaskTool(request, caller, deadline, { runs, models: deps.delegation }),
-      onAnswered: this.steps.emit,
+      onAnswered: this.answers.emit,
     });
   }
 

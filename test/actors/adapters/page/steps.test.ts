@@ -1,12 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { activityOf, stepOf } from '../../../../actors/calls/timeline.ts';
+import { activityOf } from '../../../../actors/calls/timeline.ts';
 import { Redactor } from '../../../../protocol/redaction/redactor.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { bare, reply, useBrowser } from '../../../support/page.ts';
 
 const browser = useBrowser();
-
-const TIMES = { beganAt: 100, endedAt: 130 };
 
 const PAY = {
   '/': `<button onclick="fetch('/pay?code=4711', { method: 'POST', body: 'x' }).then(() => {
@@ -14,10 +12,10 @@ const PAY = {
   '/pay': reply(500, 'card 4242 declined'),
 };
 
-/** The timeline's lines for a call. The reply's text is withheld, so they can only come from the effect. */
-async function timelineOf(tab, tool, args) {
+/** The activity stream's lines for a call. The reply's text is withheld, so they can only come from the effect. */
+async function activityLinesOf(tab, tool, args) {
   const { effect } = await tab.output(tool, args);
-  const lines = activityOf(stepOf({ tool, args }, { content: [], effect }, TIMES), new Redactor([])).effect;
+  const lines = activityOf({ tool, args }, { content: [], effect }, 30, new Redactor([])).effect;
   return lines && bare(lines).replaceAll(tab.site.url, '');
 }
 
@@ -59,16 +57,16 @@ test("a tab's log has a navigation, and how each request began and ended", async
   expect(log.since(0, 'navigation').at(-1)).toMatchObject({ url: `${tab.site.url}/`, isSameDocument: false });
 });
 
-describe('the timeline', () => {
+describe('the activity stream', () => {
   test('shows what a click caused, without queries, bodies or console text', async () => {
-    expect(await timelineOf(await browser.open(PAY), 'click', { selector: 'button' })).toBe(
+    expect(await activityLinesOf(await browser.open(PAY), 'click', { selector: 'button' })).toBe(
       'Clicked button "Pay" @.\nFailed request: POST /pay 500\n1 console error',
     );
   });
 
   test("shows a navigation's address and status, without its query or title", async () => {
     const tab = await browser.open({ '/': 'Start', '/next': '<title>Private</title>' });
-    expect(await timelineOf(tab, 'navigate', { url: `${tab.site.url}/next?token=abc` })).toBe(
+    expect(await activityLinesOf(tab, 'navigate', { url: `${tab.site.url}/next?token=abc` })).toBe(
       'Navigated.\nURL: /next\nStatus: 200',
     );
   });
@@ -83,13 +81,13 @@ describe('the timeline', () => {
   ])('has nothing that %s %j typed, read or ran', async (tool, args, expected) => {
     const tab = await browser.open(`<input aria-label="Code" oninput="value = value.toUpperCase()">
       <select><option>One<option>hunter2</select>`);
-    expect(await timelineOf(tab, tool, args)).toBe(expected);
+    expect(await activityLinesOf(tab, tool, args)).toBe(expected);
   });
 
   test("has a failure's code but not its message, and no credentials in its target", () => {
     const call = { tool: 'navigate', args: { url: 'http://ann:hunter2@localhost/' } };
-    const step = stepOf(call, new PortholeError('TIMEOUT', 'hunter2 did not answer.'), TIMES);
-    expect(activityOf(step, new Redactor([]))).toEqual({
+    const error = new PortholeError('TIMEOUT', 'hunter2 did not answer.');
+    expect(activityOf(call, error, 30, new Redactor([]))).toEqual({
       tool: 'navigate',
       target: 'http://[masked]@localhost/',
       tookMs: 30,

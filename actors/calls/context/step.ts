@@ -1,0 +1,74 @@
+// Records calls in their workspace's step log.
+import { toPortholeError } from '../../../protocol/errors.ts';
+import { clip } from '../../../protocol/quote.ts';
+import { maskAddresses } from '../../../protocol/redaction/addresses.ts';
+import type { ToolOutput } from '../../../protocol/result.ts';
+import type { StepAuthor } from '../../../protocol/steps.ts';
+import { isBrowserCall, isPageCall, publicName, toolNames, type AnyCall } from '../../../protocol/tools/catalog.ts';
+import type { Caller } from './call.ts';
+import { currentTabOf } from './use-tab.ts';
+
+const MAX_TARGET_CHARS = 300;
+
+const shortened = (target: string) => clip(target, MAX_TARGET_CHARS).toWellFormed();
+
+/** The selector, address or window action that a call names, without credentials. */
+export function targetOf({ tool, args }: AnyCall): string | undefined {
+  if ('selector' in args) return args.selector && shortened(maskAddresses(args.selector));
+  // An address may be given without its scheme, and a user name is recognised by the slashes before it.
+  if ('url' in args) return args.url && shortened(maskAddresses(`//${args.url}`).slice(2));
+  return tool === 'window' ? args.action : undefined;
+}
+
+const authorOf = ({ session, run }: Caller): StepAuthor =>
+  run ? { kind: 'task', session, task: run } : { kind: 'agent', session };
+
+function failedWith(error: unknown) {
+  const { code, message } = toPortholeError(error);
+  return { status: 'failed', error: code, reason: message } as const;
+}
+
+function tabOf(request: AnyCall, caller: Caller): string | undefined {
+  const named = 'tab' in request.args ? request.args.tab : undefined;
+  return named ?? (isBrowserCall(request) && isPageCall(request) ? currentTabOf(caller) : undefined);
+}
+
+const promptOf = ({ args }: AnyCall) => ('task' in args ? args.task : 'prompt' in args ? args.prompt : undefined);
+
+/** Runs `work` as a step. It is given a caller that has the step. */
+export async function asStep<Output extends ToolOutput>(
+  request: AnyCall,
+  caller: Caller,
+  work: (caller: Caller) => Promise<Output>,
+): Promise<Output> {
+  const step = caller.workspace.steps.begin({
+    by: authorOf(caller),
+    tool: request.tool,
+    tab: tabOf(request, caller),
+    target: targetOf(request),
+    prompt: promptOf(request),
+  });
+  try {
+    const output = await work({ ...caller, step });
+    const { effect, result } = output;
+    step.end(
+      { status: 'done' },
+      { effect, result, ...(effect?.action.verb === 'openTab' && { tab: effect.action.tab }) },
+    );
+    return output;
+  } catch (error) {
+    step.end(failedWith(error));
+    throw error;
+  }
+}
+
+/** Returns what `parse` does. If that throws, the malformed call is recorded as a failed step. */
+export function parseOrRecord<Parsed>(caller: Caller, given: string, parse: () => Parsed): Parsed {
+  try {
+    return parse();
+  } catch (error) {
+    const tool = toolNames.find((name) => given === name || given === publicName(name)) ?? 'unknown';
+    caller.workspace.steps.begin({ by: authorOf(caller), tool }).end(failedWith(error));
+    throw error;
+  }
+}

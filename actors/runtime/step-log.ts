@@ -1,0 +1,178 @@
+import type { Clock } from '../../protocol/clock.ts';
+import { mapText } from '../../protocol/map-text.ts';
+import { clip } from '../../protocol/quote.ts';
+import { Redactor } from '../../protocol/redaction/redactor.ts';
+import type { Step, StepOutcome } from '../../protocol/steps.ts';
+import { Listeners } from './listeners.ts';
+
+export const MAX_STEPS = 1_000;
+/** For the text of all of a workspace's steps together. */
+export const MAX_STEP_LOG_CHARS = 4_000_000;
+/** For any one text in a step, such as a `data:` address. What replays a step is of no use in part, so it stays whole. */
+const MAX_TEXT_CHARS = 4_000;
+
+export type StepStart = Pick<Step, 'by' | 'tool' | 'tab' | 'target' | 'prompt' | 'effect'>;
+export type StepDetails = Partial<Omit<Step, 'n' | 'by' | 'beganAt' | 'tookMs' | 'outcome'>>;
+
+/** `amended`: the step has found its tab, or has gained a late failure. */
+export type StepChange = 'began' | 'ended' | 'amended';
+
+/** A step that is running. Once it has ended, these methods do nothing. */
+export interface OpenStep {
+  readonly n: number;
+  /** Records the tab that the step has come to work in. */
+  setTab(tab: string): void;
+  end(outcome: Exclude<StepOutcome, { status: 'running' }>, details?: StepDetails): void;
+  /** Returns a new handle and disables this one, for work that goes on after its call has been answered. */
+  handOver(): OpenStep;
+}
+
+interface Entry {
+  /** Not yet masked for the secrets of the present browser, which change with each key that the person presses. */
+  held: Step;
+  chars: number;
+  shown?: { step: Step; redactor: Redactor };
+  /** The redactors of browsers that went while the step was running, as its end may still quote them. */
+  outlived: Redactor[];
+}
+
+/**
+ * A workspace's latest steps, in memory only. They outlive its browser. Every step that leaves here is a copy, masked
+ * for all secrets known by then, so a reader that keeps steps for later should keep their numbers and read them again.
+ */
+export class StepLog {
+  readonly #entries = new Map<number, Entry>();
+  readonly #changes = new Listeners<[change: StepChange, n: number]>();
+  #lastNumber = 0;
+  #chars = 0;
+
+  constructor(
+    private readonly clock: Pick<Clock, 'now'>,
+    /** Returns the redactor of the workspace's browser, if it has one. */
+    private readonly redactor: () => Redactor | undefined,
+  ) {}
+
+  /** The number of the latest step, or 0. */
+  get lastNumber(): number {
+    return this.#lastNumber;
+  }
+
+  /** How many steps have been dropped, for room or because the person cleared them. */
+  get dropped(): number {
+    return this.#lastNumber - this.#entries.size;
+  }
+
+  get(n: number): Step | undefined {
+    const entry = this.#entries.get(n);
+    return entry && this.#show(entry);
+  }
+
+  /** Oldest first. */
+  all(): Step[] {
+    return [...this.#entries.values()].map((entry) => this.#show(entry));
+  }
+
+  /** The steps of a session, by whichever author, from number `from` on, oldest first. */
+  of(session: string, from = 1): Step[] {
+    return [...this.#entries.values()]
+      .filter(({ held: { n, by } }) => n >= from && by.session === session)
+      .map((entry) => this.#show(entry));
+  }
+
+  /** Calls `listener` synchronously at each change of a step. Returns a function that unsubscribes. */
+  watch(listener: (change: StepChange, step: Step) => void): () => void {
+    return this.#changes.watch((change, n) => {
+      const step = this.get(n);
+      if (step) listener(change, step);
+    });
+  }
+
+  begin(start: StepStart): OpenStep {
+    const n = (this.#lastNumber += 1);
+    const held: Step = {
+      n,
+      by: start.by,
+      tool: start.tool,
+      beganAt: this.clock.now(),
+      tookMs: 0,
+      outcome: { status: 'running' },
+    };
+    const entry: Entry = { held, chars: 0, outlived: [] };
+    this.#entries.set(n, entry);
+    this.#update(entry, start, 'began');
+    return this.#handleFor(entry);
+  }
+
+  /** Masks a browser's secrets for good. Call this as the browser goes, since its secrets go with it. */
+  seal(redactor: Redactor): void {
+    if (redactor === Redactor.withoutSecrets) return;
+    for (const entry of this.#entries.values()) {
+      entry.held = entry.shown?.redactor === redactor ? entry.shown.step : masked(entry.held, redactor);
+      entry.shown = undefined;
+      if (isRunning(entry)) entry.outlived.push(redactor);
+    }
+  }
+
+  /** Forgets every step that has ended. */
+  clear(): void {
+    for (const entry of this.#entries.values()) if (!isRunning(entry)) this.#drop(entry);
+  }
+
+  #handleFor(entry: Entry): OpenStep {
+    let isHandedOver = false;
+    const isOpen = () => !isHandedOver && isRunning(entry);
+    return {
+      n: entry.held.n,
+      setTab: (tab) => {
+        if (isOpen() && entry.held.tab !== tab) this.#update(entry, { tab }, 'amended');
+      },
+      end: (outcome, details) => {
+        if (!isOpen()) return;
+        this.#update(entry, { ...details, outcome, tookMs: this.clock.now() - entry.held.beganAt }, 'ended');
+        entry.outlived = [];
+      },
+      handOver: () => {
+        isHandedOver = true;
+        return this.#handleFor(entry);
+      },
+    };
+  }
+
+  #update(entry: Entry, details: Partial<Step>, change: StepChange): void {
+    let chars = 0;
+    const step = { ...entry.held, ...entry.outlived.reduce(masked, details) };
+    entry.held = mapText(step, (text, path) => {
+      const kept = path.includes('replay') ? text : clip(text, MAX_TEXT_CHARS);
+      chars += kept.length;
+      return kept;
+    });
+    entry.shown = undefined;
+    this.#chars += chars - entry.chars;
+    entry.chars = chars;
+    this.#makeRoom(entry);
+    this.#changes.emit(change, entry.held.n);
+  }
+
+  /** Running steps stay: the limits on calls and tasks bound them. */
+  #makeRoom(latest: Entry): void {
+    for (const entry of this.#entries.values()) {
+      if (this.#entries.size <= MAX_STEPS && this.#chars <= MAX_STEP_LOG_CHARS) return;
+      if (entry !== latest && !isRunning(entry)) this.#drop(entry);
+    }
+  }
+
+  #drop({ held, chars }: Entry): void {
+    this.#entries.delete(held.n);
+    this.#chars -= chars;
+  }
+
+  #show(entry: Entry): Step {
+    const redactor = this.redactor() ?? Redactor.withoutSecrets;
+    if (entry.shown?.redactor !== redactor) entry.shown = { step: masked(entry.held, redactor), redactor };
+    return entry.shown.step;
+  }
+}
+
+const isRunning = ({ held }: Entry) => held.outcome.status === 'running';
+
+const masked = <Data>(data: Data, redactor: Redactor): Data => mapText(data, (text) => redactor.report(text));
