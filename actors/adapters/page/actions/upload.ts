@@ -7,7 +7,7 @@ import { Watch } from '../effects/watch.ts';
 import type { World } from '../frames/world.ts';
 import type { FileInput } from '../in-page/file-inputs.ts';
 import type { Point } from '../in-page/geometry.ts';
-import { withListeners } from '../snapshot/listeners.ts';
+import { withListeners } from '../frames/listeners.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, NotActionable, targetOf, withElement, type Located } from '../tab/locate.ts';
 import { clickAction, PLAIN_CLICK } from './mouse.ts';

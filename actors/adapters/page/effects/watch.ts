@@ -2,7 +2,7 @@ import type { NetworkRequest, Observation, ObservationKind } from '../../../../p
 import { optional } from '../cdp/session.ts';
 import type { AtRest, PageChanges, Progress } from '../in-page/watch.ts';
 import { isLoadingDocument, untilUsable } from '../tab/load-state.ts';
-import { learnListeners, withListeners } from '../snapshot/listeners.ts';
+import { learnListeners, withListeners } from '../frames/listeners.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Frame } from '../frames/frames.ts';
 import type { ActionWatch, Tab } from '../tab/tab.ts';

@@ -4,7 +4,7 @@ import { frameIn } from '../frames/frames.ts';
 import type { Refs } from '../frames/refs.ts';
 import type { World } from '../frames/world.ts';
 import { withClosedRoots } from '../frames/closed-roots.ts';
-import { listListeners, withListeners, type Listed } from './listeners.ts';
+import { listListeners, withListeners, type Listed } from '../frames/listeners.ts';
 
 export interface PageLine extends Line {
   world: World;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { optional } from '../cdp/session.ts';
 import type { Listening } from '../in-page/affordances.ts';
 import delegated from '../page-world/delegated.ts?script';
-import { asGone, NODES_IN_LIST, type World } from '../frames/world.ts';
+import { asGone, NODES_IN_LIST, type World } from './world.ts';
 
 const PRESS_EVENTS = /^(click|dblclick|contextmenu|touchstart|(mouse|pointer)(down|up))$/;
 const HOVER_EVENTS = /^(mouse|pointer)(enter|over)$/;
