@@ -19,6 +19,11 @@ export const PROMPT_FEATURES = [
 
 export type PromptFeature = (typeof PROMPT_FEATURES)[number];
 
+/** What a page can be granted. The camera and the microphone would be the person's real ones, so they are not here. */
+export const SITE_PERMISSIONS = ['geolocation', 'notifications', 'clipboard-read', 'clipboard-write'] as const;
+
+export type SitePermission = (typeof SITE_PERMISSIONS)[number];
+
 export interface Prompt {
   feature: PromptFeature;
   /** The app link, or the origin that asked for HTTP sign-in. */

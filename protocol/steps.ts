@@ -1,6 +1,7 @@
 // What a call did, as plain data. Text for an agent or the timeline is made from these, and is never parsed.
 import type { ErrorCode } from './errors.ts';
 import type { Observation } from './observations.ts';
+import type { SitePermission } from './prompts.ts';
 
 /** An element as a snapshot shows it: `button "Save" @e7`. An element without an ARIA role has its tag as `role`. */
 export interface ElementTarget {
@@ -24,14 +25,32 @@ export interface ScrollResult {
   moved: boolean;
 }
 
-export interface EmulationSettings {
+/** What a page runs under, apart from its screen. */
+export interface Conditions {
+  colorScheme?: 'light' | 'dark';
+  reducedMotion?: boolean;
+  forcedColors?: boolean;
+  media?: 'screen' | 'print';
+  locale?: string;
+  timezone?: string;
+  geolocation?: { latitude: number; longitude: number; accuracy?: number };
+  permissions?: SitePermission[];
+  offline?: boolean;
+  network?: keyof typeof NETWORKS;
+  /** How many times slower the processor is. */
+  cpu?: number;
+}
+
+/** DevTools' presets "Slow 4G" and "Fast 4G": latency in ms, and throughput in bytes a second. */
+export const NETWORKS = {
+  slow: { latency: 562.5, downloadThroughput: 180_000, uploadThroughput: 84_375 },
+  '4g': { latency: 165, downloadThroughput: 1_012_500, uploadThroughput: 168_750 },
+};
+
+export interface EmulationSettings extends Conditions {
   width: number;
   height: number;
   device?: { name: string; hasTouch: boolean };
-  colorScheme?: string;
-  locale?: string;
-  timezone?: string;
-  offline?: boolean;
 }
 
 export type NavigationVerb = 'navigate' | 'reload' | 'back' | 'forward';

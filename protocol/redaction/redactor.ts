@@ -58,7 +58,7 @@ function keepingJson(text: string, mask: (text: string) => string): string {
   });
 }
 
-function isJson(text: string): boolean {
+export function isJson(text: string): boolean {
   try {
     JSON.parse(text);
     return true;

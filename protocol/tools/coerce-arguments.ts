@@ -1,7 +1,20 @@
 import { z } from 'zod';
 
 /** Other spellings of enum values that models take from other tools. */
-const SYNONYMS: Record<string, string> = { warn: 'warning', jpg: 'jpeg', md: 'markdown' };
+const SYNONYMS: Record<string, string> = {
+  warn: 'warning',
+  jpg: 'jpeg',
+  md: 'markdown',
+  slow4g: 'slow',
+  'slow-4g': 'slow',
+  location: 'geolocation',
+};
+
+/** With the values of CSS's `prefers-reduced-motion` and `forced-colors`, which is how Playwright takes them. */
+const BOOLEANS = new Map([
+  ...['true', 'reduce', 'active'].map((word) => [word, true] as const),
+  ...['false', 'no-preference', 'none'].map((word) => [word, false] as const),
+]);
 
 /**
  * Reads a value as a model or a shell meant it: `"5000"` for 5000, `"true"`, `null` for an omitted option, one string
@@ -22,12 +35,12 @@ export function coerceArguments(schema: z.core.$ZodType, value: unknown): unknow
     return (Array.isArray(list) ? list : [list]).map((item) => coerceArguments(schema.element, item));
   }
   if (schema instanceof z.ZodObject)
-    return withFields(schema.shape, typeof value === 'string' ? fromJson(value) : value);
+    return withFields(schema.shape, typeof value === 'string' ? objectIn(value, schema.shape) : value);
   if (typeof value !== 'string') return value;
 
   const word = value.trim().toLowerCase();
   if (schema instanceof z.ZodNumber) return /^[+-]?(\d+\.?\d*|\.\d+)$/.test(word) ? Number(word) : value;
-  if (schema instanceof z.ZodBoolean) return ['true', 'false'].includes(word) ? word === 'true' : value;
+  if (schema instanceof z.ZodBoolean) return BOOLEANS.get(word) ?? value;
   if (schema instanceof z.ZodEnum)
     return schema.options.find((option) => [word, SYNONYMS[word]].includes(String(option))) ?? value;
   return value;
@@ -40,6 +53,13 @@ function withFields(shape: Record<string, z.core.$ZodType>, value: unknown): unk
     return [name, field ? coerceArguments(field, given) : given] as const;
   });
   return Object.fromEntries(fields.filter(([, intended]) => intended !== undefined));
+}
+
+/** JSON, or numbers in the order of the fields, as in `"48.85, 2.35"` for a location. */
+function objectIn(source: string, shape: object): unknown {
+  const [names, numbers] = [Object.keys(shape), source.split(',')];
+  const isTuple = numbers.length > 1 && numbers.length <= names.length && /^[-+\d.,\s]+$/.test(source);
+  return isTuple ? Object.fromEntries(numbers.map((number, index) => [names[index], number])) : fromJson(source);
 }
 
 function fromJson(source: string): unknown {

@@ -40,6 +40,8 @@ export interface BrowserToolDefinition<Input extends z.ZodObject = z.ZodObject> 
 
 export interface PageToolDefinition<Input extends z.ZodObject = z.ZodObject> extends BrowserToolDefinition<Input> {
   turn: Turn;
+  /** For a tool that some arguments make do more than its `capability` says. */
+  capabilityFor?(args: z.infer<Input>): Capability;
 }
 
 type Strict<Shape extends z.ZodRawShape> = z.ZodObject<Shape, z.core.$strict>;

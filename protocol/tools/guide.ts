@@ -74,10 +74,11 @@ same. On a canvas, take a screenshot, then click by \`x\` and \`y\` or drag betw
 | Choose from a select or a combobox | \`browser_select\` |
 | Give files to an input, its button or a drop zone | \`browser_upload\` |
 | Read an article or a table | \`browser_get_text\`, format \`markdown\` |
+| Read all of a virtualised list, grid or editor | \`browser_get_text\` with \`all\`; \`path\` saves it whole |
 | Judge the look | \`browser_screenshot\`; \`annotate\` draws the refs |
 | Learn why something is misplaced | \`browser_get_html\` with \`styles\`: the winning rules, with file and line |
 | Learn which element the person means | \`browser_pick_element\` |
-| Try a phone, dark mode, a locale or no network | \`browser_emulate\` |
+| Try a phone, dark mode, print, a locale, a location, or a slow network or CPU | \`browser_emulate\` |
 | Read the app's state | \`browser_evaluate\`. Do not act through it: that skips the checks and the report |
 
 ## Dev servers

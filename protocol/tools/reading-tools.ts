@@ -1,6 +1,12 @@
 import { z } from 'zod';
 import { EVERYWHERE, offset, pageTool, selector, tab, timeout } from './definition.ts';
 
+const saveTo = { path: z.string().min(1).optional(), overwrite: z.boolean().optional() };
+
+const UNLESS_SAVING = {
+  refusalFor: ({ path }: { path?: string }) => path && 'A run cannot save files. Leave out path.',
+};
+
 /** The tools that return what a page holds. */
 export const readingTools = {
   snapshot: pageTool({
@@ -18,12 +24,22 @@ export const readingTools = {
     },
   }),
   get_text: pageTool({
-    description: 'Visible text, frames included. Markdown keeps headings, links and tables.',
+    description:
+      'Visible text, of frames and PDFs too. Markdown keeps links and tables. all scrolls through long lists; path saves it.',
     capability: 'read',
+    capabilityFor: ({ all }) => (all ? 'scroll' : 'read'),
     output: 'content',
     turn: 'exclusive',
-    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame' },
-    input: { selector: selector.optional(), format: z.enum(['text', 'markdown']).optional(), offset, tab },
+    policy: { ...EVERYWHERE, permission: 'none', origin: 'frame', inTask: UNLESS_SAVING },
+    input: {
+      selector: selector.optional(),
+      format: z.enum(['text', 'markdown']).optional(),
+      all: z.boolean().optional(),
+      ...saveTo,
+      offset,
+      timeout,
+      tab,
+    },
   }),
   get_html: pageTool({
     description: 'Outer HTML. styles adds the box and the winning CSS rules, with file and line.',
@@ -67,11 +83,11 @@ export const readingTools = {
   }),
   evaluate: pageTool({
     description:
-      'Run JavaScript (expression, statements, await or a function); returns JSON. selector binds `element`.',
+      'Run JavaScript (expression, statements, await or a function); returns JSON. selector binds `element`; path saves it.',
     capability: 'script',
     output: 'content',
     turn: 'exclusive',
-    policy: { ...EVERYWHERE, permission: 'script', origin: 'frame', overRelay: 'asScript' },
-    input: { expression: z.string().min(1), selector: selector.optional(), timeout, tab },
+    policy: { ...EVERYWHERE, permission: 'script', origin: 'frame', inTask: UNLESS_SAVING, overRelay: 'asScript' },
+    input: { expression: z.string().min(1), selector: selector.optional(), ...saveTo, timeout, tab },
   }),
 };

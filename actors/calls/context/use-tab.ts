@@ -1,6 +1,6 @@
 import { freeTabFor, isPersonsTab } from '../../../machines/projections/workspace-model.ts';
 import type { ToolOutput } from '../../../protocol/result.ts';
-import { acts, ACTION_TIMEOUT_MS } from '../../../protocol/tools/definition.ts';
+import { acts, ACTION_TIMEOUT_MS, type PageToolDefinition } from '../../../protocol/tools/definition.ts';
 import { pageTools, type PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { Page } from '../../adapters/page/driver.ts';
 import { browserRestarted } from '../../adapters/source/losses.ts';
@@ -93,7 +93,9 @@ export function notePageReplaced(who: Who): void {
 
 /** Queues a page tool at a tab's actor, and waits for its output. The call must hold a lease. */
 export function queuePageTool(request: PageCall, tab: string, call: Call): Promise<ToolOutput> {
-  const { capability, turn } = pageTools[request.tool];
+  const definition: PageToolDefinition = pageTools[request.tool];
+  const { turn } = definition;
+  const capability = definition.capabilityFor?.(request.args) ?? definition.capability;
   const { workspace, session, id, deadline, files, checkTarget, mayDownload } = call;
   const output = workspace.jobs.queue(tab, {
     id,

@@ -4,6 +4,7 @@ import type { EmulationSettings } from '../../../../protocol/steps.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { NOTHING_EMULATED, type Emulated } from '../tab/emulation.ts';
+import { grantEmulatedPermissions } from '../tab/emulated-permissions.ts';
 import { reading } from '../tab/locate.ts';
 import { quote } from '../../../../protocol/quote.ts';
 import { outputOf } from '../text/effect-text.ts';
@@ -14,6 +15,8 @@ export async function emulate(operation: PageOperation, args: PageArgs<'emulate'
   const before = emulation.current;
   const base = args.reset ? NOTHING_EMULATED : before;
   const device = args.device ? deviceNamed(args.device) : undefined;
+  const permissions = new Set(args.permissions ?? base.permissions);
+  if (args.geolocation) permissions.add('geolocation');
   const next: Emulated = {
     width: args.width ?? device?.width ?? base.width,
     height: args.height ?? device?.height ?? base.height,
@@ -22,15 +25,27 @@ export async function emulate(operation: PageOperation, args: PageArgs<'emulate'
     colorScheme: args.colorScheme ?? base.colorScheme,
     locale: args.locale ? checkedLocale(args.locale) : base.locale,
     timezone: args.timezone ? checkedTimezone(args.timezone) : base.timezone,
+    reducedMotion: args.reducedMotion ?? base.reducedMotion,
+    forcedColors: args.forcedColors ?? base.forcedColors,
+    media: args.media ?? base.media,
+    geolocation: args.geolocation ?? base.geolocation,
+    permissions: [...permissions],
     offline: args.offline ?? base.offline,
+    network: args.network === 'full' ? undefined : (args.network ?? base.network),
+    cpu: args.cpu ?? base.cpu,
   };
-  await operation.awaitReply(emulation.change(next));
+  await operation.awaitReply(Promise.all([emulation.change(next), grantEmulatedPermissions(operation.tab)]));
   // The page gets its resize and media query events with the next animation frame.
   await reading(operation, undefined, (world) => operation.awaitReply(world.call('nextFrame')));
   const isReadAtLoad = next.device?.system !== before.device?.system || next.locale !== before.locale;
   return outputOf({
     action: { verb: 'emulate', settings: settingsOf(emulation.current) },
-    notes: isReadAtLoad ? ['A page may read these only as it loads: use browser_reload.'] : [],
+    notes: [
+      ...(isReadAtLoad ? ['A page may read these only as it loads: use browser_reload.'] : []),
+      ...(permissions.has('geolocation') && !next.geolocation
+        ? ['The page gets no position until you give geolocation.']
+        : []),
+    ],
     observations: [],
   });
 }
@@ -59,7 +74,6 @@ function checkedTimezone(asked: string): string {
   }
 }
 
-function settingsOf({ width, height, device, colorScheme, locale, timezone, offline }: Emulated): EmulationSettings {
-  const shownDevice = device && { name: device.name, hasTouch: Boolean(device.system) };
-  return { width, height, device: shownDevice, colorScheme, locale, timezone, offline };
+function settingsOf({ device, pinned: _, ...settings }: Emulated): EmulationSettings {
+  return { ...settings, device: device && { name: device.name, hasTouch: Boolean(device.system) } };
 }

@@ -12,6 +12,7 @@ import { HeldDownloads } from './held-downloads.ts';
 import { catchUp } from '../navigation/catch-up.ts';
 import type { BrowserServices } from '../tab/browser-services.ts';
 import type { Screen } from '../tab/emulation.ts';
+import { SitePermissions } from '../tab/site-permissions.ts';
 import { Refs } from '../frames/refs.ts';
 import { MAX_URL_CHARS, Tab, type TabHost } from '../tab/tab.ts';
 import { Condition } from '../cdp/waiting.ts';
@@ -31,6 +32,7 @@ const TAB_READY_MS = 120_000;
 export class CdpBrowser implements Pages, BrowserServices, TabHost {
   readonly refs: Refs;
   readonly clipboard: Clipboard;
+  readonly permissions: SitePermissions;
   readonly secrets: BrowserServices['secrets'];
   readonly heldDownloads = new HeldDownloads();
   readonly screen: Screen = { density: 1 };
@@ -50,6 +52,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
   ) {
     this.refs = new Refs(() => owner.nextRef());
     this.clipboard = new Clipboard(session);
+    this.permissions = new SitePermissions(session);
     const entered = new EnteredSecrets();
     this.secrets = {
       enter(field, value) {
@@ -162,6 +165,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     const { targetId, openerId, url } = targetInfo;
     if (targetInfo.type === 'shared_worker') return this.#attachSharedWorker(session, targetInfo);
     if (url === CLIPBOARD_URL && !openerId && this.clipboard.adopt(session)) return;
+    this.permissions.defaultContextId ??= targetInfo.browserContextId;
     this.isOwnBrowser ||= targetInfo.subtype === BORROWED;
     const opener = this.#pages.get(openerId ?? '');
     if (opener && this.tabs.filter((tab) => tab.target.openerId).length >= MAX_POPUPS) {

@@ -15,6 +15,7 @@ import { consoleMessages } from '../reading/console.ts';
 import { clearNetwork, network, networkSummary } from '../reading/network.ts';
 import { navigate, NAVIGATION_TIMEOUT_MS, reload, traverse } from '../navigation/navigate.ts';
 import { WAIT_TIMEOUT_MS, waitFor } from '../navigation/wait-for.ts';
+import { ALL_ROWS_TIMEOUT_MS } from '../reading/all-rows.ts';
 import { evaluate, EVALUATE_TIMEOUT_MS } from '../reading/evaluate.ts';
 import { getHtml } from '../reading/html.ts';
 import { screenshot } from '../reading/screenshot.ts';
@@ -33,7 +34,7 @@ interface Tool<Args> {
   /** Checks the call's target for permission. Returns the arguments to run with: a checked selector becomes a ref. */
   checkTarget: (check: TargetChecker, args: Args) => Promise<Args>;
   /** Applies unless the call has a `timeout`. */
-  timeoutMs: number;
+  timeoutMs: number | ((args: Args) => number);
   /** `page` is refused while a dialog is open, and `dialog` is not. `log` also survives a crash or a new dialog. */
   needs: 'page' | 'dialog' | 'log';
   /** The tool starts a `Watch`, which is ended when the call is. */
@@ -81,7 +82,7 @@ const tools: { [Name in PageToolName]: Tool<PageArgs<Name>> } = {
   reload: { ...NAVIGATION, run: reload, checkTarget: checking((check) => check.address()) },
   wait_for: { ...reader(waitFor), timeoutMs: WAIT_TIMEOUT_MS },
   snapshot: reader(snapshot),
-  get_text: reader(getText),
+  get_text: { ...reader(getText), timeoutMs: ({ all }) => (all ? ALL_ROWS_TIMEOUT_MS : ACTION_TIMEOUT_MS) },
   get_html: reader(getHtml),
   get_links: reader(getLinks),
   screenshot: reader(screenshot),
@@ -135,8 +136,11 @@ const tools: { [Name in PageToolName]: Tool<PageArgs<Name>> } = {
 
 export const traitsOf = ({ tool }: PageCall): Pick<Tool<never>, 'needs' | 'startsWatch'> => tools[tool];
 
-export const timeoutOf = ({ tool, args }: PageCall): number =>
-  ('timeout' in args ? args.timeout : undefined) ?? tools[tool].timeoutMs;
+export function timeoutOf<Name extends PageToolName>({ tool, args }: PageCall<Name>): number {
+  const { timeoutMs } = tools[tool];
+  if ('timeout' in args && typeof args.timeout === 'number') return args.timeout;
+  return typeof timeoutMs === 'number' ? timeoutMs : timeoutMs(args);
+}
 
 /** With a `check`, the target is checked before the tool runs, and again before each press and key. */
 export async function runTool<Name extends PageToolName>(

@@ -25,8 +25,11 @@ const CAPTCHA_PARTS =
   '.g-recaptcha:not(button), .h-captcha, .cf-turnstile, #challenge-form, #px-captcha, #captcha-form';
 const CAPTCHA_WORDS = /verify (that )?you are (a )?human|are you a robot|not a robot|unusual traffic|^just a moment/i;
 
+/** An editor's line numbers, unless they have letters. */
+const GUTTERS = '[aria-hidden=true]:has(+ [contenteditable])';
+
 /** An element that a note on the text is about. */
-interface Subject {
+export interface Subject {
   id: number;
   head: string;
 }
@@ -39,13 +42,18 @@ export interface PageText {
   modal?: Subject;
 }
 
-export function readText(scope: number | undefined, format: 'text' | 'markdown'): PageText {
+export type TextFormat = 'text' | 'markdown';
+
+export function readText(scope: number | undefined, format: TextFormat): PageText {
   const root = scopeOf(scope);
-  if (!root) return { text: '', partial: [] };
-  const reader = new Reader(root);
+  return root ? textIn(root, format, new Reader(root)) : { text: '', partial: [] };
+}
+
+export function textIn(root: Element, format: TextFormat, reader: Reader): PageText {
+  reader.leaveOut([...root.querySelectorAll(GUTTERS)].filter(({ textContent }) => !/\p{L}/u.test(textContent)));
   const text = format === 'markdown' ? markdownOf(root, reader) : textOf(root, reader);
-  const partial = [...reader.lists.found].map(([list, extent]) => ({
-    ...subjectOf(list, 'scrollable'),
+  const partial = [...reader.lists.found.values()].map(({ element, extent }) => ({
+    ...subjectOf(element, 'scrollable'),
     extent: describeExtent(extent),
   }));
   const modal = openModal();
@@ -53,7 +61,7 @@ export function readText(scope: number | undefined, format: 'text' | 'markdown')
   return { text, partial, modal: isBlocking ? subjectOf(modal, 'dialog') : undefined };
 }
 
-function subjectOf(element: Element, fallbackRole: string): Subject {
+export function subjectOf(element: Element, fallbackRole: string): Subject {
   const role = roleOf(element);
   const name = nameOf(element, role);
   return { id: idOf(element), head: `${role ?? fallbackRole}${name && ` ${quote(name, 80)}`}` };

@@ -10,6 +10,7 @@ export { consequenceOf, ownOrigin, pixelRatio } from './consequences.ts';
 export * from './live-view.ts';
 export { aim, aimThrough, isNativelyDraggable } from './actionability.ts';
 export { forgetListeners, noteListener, takesDrops } from './affordances.ts';
+export { beginGathering, endGathering, gatherMore } from './all-rows.ts';
 export { drawMarks } from './annotation.ts';
 export { findSuspects, suspectedHosts } from './closed-roots.ts';
 export { firstLook, readHtml, readLinks } from './content.ts';

@@ -2,6 +2,7 @@ import type TurndownService from 'turndown';
 import { squash } from '../../../../protocol/quote.ts';
 import type { Look } from './look.ts';
 import type { Reader } from './reader.ts';
+import type { RowContent } from './row-stores.ts';
 import { frameMarkOf, shownValueOf, withoutMarks } from './text.ts';
 import { attributeOf, isFrame, tagOf } from './tree.ts';
 import { isFadedOut, renderedLook } from './visibility.ts';
@@ -31,10 +32,31 @@ export function markdownOf(root: Element, reader: Reader): string {
   if (!Turndown) throw new Error('Turndown has not been loaded');
   const service = new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' });
   service.addRule('table', { filter: 'table', replacement: (_, table) => tableOf(table, service) });
-  // A document without a window loads no images and runs no custom elements.
-  const inert = document.implementation.createHTMLDocument();
+  const inert = inertDocument();
   inert.body.append(copyOf(root, inert, reader) ?? '');
   return service.turndown(inert.body);
+}
+
+/** A document without a window loads no images and runs no custom elements. */
+const inertDocument = () => document.implementation.createHTMLDocument();
+
+let scratch: Document | undefined;
+
+/** A row or a cell, to be put into the page's Markdown after it has left the DOM. Its frames will have gone by then. */
+export function plainCopyOf(element: Element, reader: Reader): Node {
+  scratch ??= inertDocument();
+  reader.leaveOut(element.querySelectorAll('iframe, frame, object, embed'));
+  return copyOf(element, scratch, reader) ?? scratch.createTextNode('');
+}
+
+export function tableRowOf(cells: RowContent[]): Node {
+  const inert = (scratch ??= inertDocument());
+  const row = inert.createElement('tr');
+  for (const cell of cells) {
+    const holder = cell instanceof HTMLTableCellElement ? row : row.appendChild(inert.createElement('td'));
+    holder.append(cell);
+  }
+  return row;
 }
 
 /** Copies the rendered tree as plain HTML: shadow roots flattened, hidden parts left out and links made absolute. */
@@ -56,7 +78,8 @@ function copyOf(element: Element, inert: Document, reader: Reader): Node | undef
     if (value) copy.setAttribute(name, value);
   }
   let children = reader.childrenOf(element, look).flatMap((child) => {
-    if (child instanceof Element) return copyOf(child, inert, reader) ?? [];
+    if (child instanceof Element)
+      return reader.rowsInPlaceOf(child)?.filter((row) => row instanceof Node) ?? copyOf(child, inert, reader) ?? [];
     return child instanceof Text && isShown ? inert.createTextNode(withoutMarks(child.data)) : [];
   });
   while (children.length > MAX_SIBLINGS && copy.localName === 'div') children = grouped(children, inert);

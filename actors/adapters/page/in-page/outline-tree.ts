@@ -115,7 +115,8 @@ function visitRendered(element: Element, look: Look, siblings: Siblings, outer: 
     reader.lists.scan(shadow);
   }
   const editorText = role === 'textbox' ? reader.editorTextOf(element, look) : undefined;
-  const extent = editorText === undefined ? reader.lists.extentOf(element, look) : reader.lists.found.get(element);
+  const extent =
+    editorText === undefined ? reader.lists.extentOf(element, look) : reader.lists.found.get(element)?.extent;
   if (extent && editorText === undefined && (look.clips || !role)) use = 'scrollable';
 
   const inLabel = outer.inLabel || (control !== null && isNamedByLabel(control));

@@ -23,6 +23,8 @@ export interface Measured {
   rows: Element[];
   /** An estimate, from the height of the rows that are drawn. */
   total: number;
+  /** The usual height of a row. */
+  height: number;
 }
 
 interface Placed extends Span {
@@ -81,11 +83,17 @@ function wrapperAmong(children: Placed[]): Placed | undefined {
   return tall.sort((one, other) => other.element.clientWidth - one.element.clientWidth)[0];
 }
 
+/** An empty child is a blank row if it has a row's height, and otherwise a spacer. */
+const isRow = (child: Placed, height: number) =>
+  heightOf(child) > 0 && (hasContent(child.element) || Math.abs(heightOf(child) - height) < 2);
+
+/** The rows that a list which was measured earlier has now. */
+export const rowsIn = (parent: Element, { height }: Measured): Element[] =>
+  childrenOf(parent).filter((child): child is Element => child instanceof HTMLElement && isRow(placed(child), height));
+
 function estimate(parent: Element, children: Placed[], content: Span, view: Span, minBlankPx: number) {
   const height = median(children.filter(({ element }) => hasContent(element)).map(heightOf));
-  const isRow = (child: Placed) =>
-    heightOf(child) > 0 && (hasContent(child.element) || Math.abs(heightOf(child) - height) < 2);
-  const rows = children.filter(isRow).sort((one, other) => one.top - other.top);
+  const rows = children.filter((child) => isRow(child, height)).sort((one, other) => one.top - other.top);
   // A gallery has several items in each band.
   const bands = rows.filter((row, index) => row.top - (rows[index - 1]?.top ?? -Infinity) > 1);
   const [first, last] = [bands[0], bands.at(-1)];
@@ -100,5 +108,5 @@ function estimate(parent: Element, children: Placed[], content: Span, view: Span
   const fillsView = last.bottom >= Math.min(view.bottom, content.bottom) - pitch && drawnPx >= heightOf(view) / 2;
   if (!fillsView && (blankPx < 5 * heightOf(view) || drawnPx < heightOf(view) / 2)) return undefined;
   const total = Math.round((rows.length * heightOf(content)) / drawnPx);
-  return { parent, rows: rows.map(({ element }) => element), total } satisfies Measured;
+  return { parent, rows: rows.map(({ element }) => element), total, height } satisfies Measured;
 }

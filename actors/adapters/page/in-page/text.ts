@@ -30,6 +30,12 @@ class Lines {
     this.#gap = '';
   }
 
+  addBlock(text: string): void {
+    this.gap('\n');
+    this.add(text);
+    this.gap('\n');
+  }
+
   addFlowing(text: string): void {
     const words = squash(text);
     if (/^\s/.test(text)) this.gap(' ');
@@ -45,6 +51,8 @@ class Lines {
 export function textOf(root: Element, reader?: Reader): string {
   const lines = new Lines();
   const visit = (element: Element): void => {
+    const rows = reader?.rowsInPlaceOf(element);
+    if (rows) return lines.addBlock(rows.filter((row) => typeof row === 'string').join('\n'));
     const look = renderedLook(element);
     if (!look || (reader && (reader.isReplaced(element) || isFadedOut(element, look.style)))) return;
     const gap = gapAround(element, look);

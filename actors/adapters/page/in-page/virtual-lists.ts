@@ -1,7 +1,7 @@
 // Finds the grids, lists and editors that have only some of their rows in the DOM.
 import type { DrawnEditor } from './editors.ts';
 import type { Look } from './look.ts';
-import { measureRows, type Measured } from './spacers.ts';
+import { measureRows, rowsIn, type Measured } from './spacers.ts';
 import { attributeOf, lineageOf, matches, parentOf } from './tree.ts';
 
 const SETS = 'ul, ol, [role=list], [role=listbox], [role=tree], [role=treegrid], [role=feed], [role=menu], [role=grid]';
@@ -27,10 +27,19 @@ export interface Extent {
 export const describeExtent = ({ drawn, total, isEstimate, unit }: Extent): string =>
   total === undefined ? `${drawn} ${unit} of more` : `${drawn} of ${isEstimate ? 'about ' : ''}${total} ${unit}`;
 
+export interface VirtualList {
+  /** The grid, the list, its scroller, or an editor's input. */
+  element: Element;
+  extent: Extent;
+  /** The rows that are drawn at the time of the call, in any order. */
+  rows(): Element[];
+  editor?: DrawnEditor;
+}
+
 /** One instance serves one read of the page. It measures only scrollers, and what a few native queries point to. */
 export class VirtualLists {
   /** The lists that were met so far. */
-  readonly found = new Map<Element, Extent>();
+  readonly found = new Map<Element, VirtualList>();
   readonly #declared = new Map<Element, Extent | undefined>();
   /** The nearest ancestors of each likely spacer. */
   readonly #aroundSpacers = new Set<Element>();
@@ -52,16 +61,17 @@ export class VirtualLists {
   /** Call this for an element before its children are read. */
   extentOf(element: Element, look: Look): Extent | undefined {
     if (!look.clips && !this.#declared.size && !this.#tallSpacers.size) return undefined;
-    const extent = this.#declared.has(element) ? this.#declared.get(element) : this.#estimate(element, look);
-    if (extent) this.found.set(element, extent);
-    return extent;
+    const list = this.#declared.has(element) ? this.#declaredList(element) : this.#estimate(element, look);
+    if (list) this.found.set(element, list);
+    return list?.extent;
   }
 
-  extentOfEditor(input: Element, { frame, lines }: DrawnEditor): Extent | undefined {
+  extentOfEditor(input: Element, editor: DrawnEditor): Extent | undefined {
+    const { frame, lines } = editor;
     const view = frame.getBoundingClientRect();
     const measured = measureRows(lines, lines.getBoundingClientRect(), view, view.height);
     const extent = measured && { ...estimateOf(measured), unit: 'lines' as const };
-    if (extent) this.found.set(input, extent);
+    if (extent) this.found.set(input, { element: input, extent, rows: () => rowsIn(lines, measured), editor });
     return extent;
   }
 
@@ -72,6 +82,13 @@ export class VirtualLists {
     const [rows, next] = [new Set<Node>(order), [...order]];
     if (children.filter((child) => rows.has(child)).length !== rows.size) return children;
     return children.map((child) => (rows.has(child) ? (next.shift() ?? child) : child));
+  }
+
+  #declaredList(element: Element): VirtualList | undefined {
+    const extent = this.#declared.get(element);
+    const rows = () =>
+      extent?.unit === 'rows' ? rowsOfGrid(element) : [...element.querySelectorAll('[aria-setsize]')];
+    return extent && { element, extent, rows };
   }
 
   #noteClues(elements: Iterable<Element>): void {
@@ -87,7 +104,7 @@ export class VirtualLists {
   }
 
   #noteGrid(grid: Element): void {
-    const rows = [...grid.querySelectorAll(ROWS)].filter((row) => row.closest('[aria-rowcount]') === grid);
+    const rows = rowsOfGrid(grid);
     // A grid with pinned columns has several elements for each row.
     const drawn = new Set(rows.map((row) => attributeOf(row, 'aria-rowindex') ?? row)).size;
     this.#declared.set(grid, declaredExtent(drawn, numberIn(grid, 'aria-rowcount'), 'rows'));
@@ -124,7 +141,7 @@ export class VirtualLists {
     if (list && !matches(list, 'body, html')) this.#tallSpacers.add(list);
   }
 
-  #estimate(element: Element, look: Look): Extent | undefined {
+  #estimate(element: Element, look: Look): VirtualList | undefined {
     const measured = this.#measure(element, look);
     if (!measured) return undefined;
     const lineage = lineageOf(measured.parent);
@@ -132,7 +149,7 @@ export class VirtualLists {
     // An editor's lines are counted from its input, and its gutter not at all.
     if (element.contains(measured.parent.closest('[aria-hidden=true]'))) return undefined;
     this.#orders.set(measured.parent, measured.rows);
-    return estimateOf(measured);
+    return { element, extent: estimateOf(measured), rows: () => rowsIn(measured.parent, measured) };
   }
 
   #measure(element: Element, { clips, style, tag }: Look): Measured | undefined {
@@ -150,6 +167,9 @@ export class VirtualLists {
     return measureRows(element, content, view);
   }
 }
+
+const rowsOfGrid = (grid: Element) =>
+  [...grid.querySelectorAll(ROWS)].filter((row) => row.closest('[aria-rowcount]') === grid);
 
 function estimateOf({ parent, rows, total }: Measured): Extent {
   const isEditor = parent instanceof HTMLElement && parent.isContentEditable;

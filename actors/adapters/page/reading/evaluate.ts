@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Protocol } from 'devtools-protocol';
 import { z } from 'zod';
-import { messageOf, PortholeError } from '../../../../protocol/errors.ts';
+import { messageOf, PortholeError, toPortholeError } from '../../../../protocol/errors.ts';
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { TOO_LARGE } from '../../../../protocol/transport/cdp-framing.ts';
@@ -17,26 +17,38 @@ import { matchBlocks, reading } from '../tab/locate.ts';
 import { asGone, Gone, type PageElement } from '../frames/world.ts';
 import { PAGE_CHARS } from '../../../../protocol/paging.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
+import { isJson } from '../../../../protocol/redaction/redactor.ts';
+import { saveText } from './save-text.ts';
 import { asExpression } from './script-form.ts';
 
 export const EVALUATE_TIMEOUT_MS = 10_000;
 
+const MAX_SAVED_CHARS = 10_000_000;
+
 /** This source is compiled with every script, so it is inlined without a bundle's wrapper. */
 const SETTLE = `(${String(settle)})`;
-const SERIALIZE = `(value) => { ${serializer}; return script.serialize(value, ${PAGE_CHARS}, true) }`;
+const SERIALIZE = `(value, maxChars) => { ${serializer}; return script.serialize(value, maxChars, true) }`;
 
 /** Exposes an element to the next script under an unguessable global, which deletes itself when read. */
 const EXPOSE_ELEMENT = `function (key) {
   Object.defineProperty(globalThis, key, { configurable: true, get: () => (delete globalThis[key], this) });
 }`;
 
-const serialized = z.object({ json: z.string().max(2 * PAGE_CHARS), cut: z.boolean() });
+const serialized = z.object({ json: z.string(), cut: z.boolean() });
+
+interface Script {
+  code: string;
+  /** The global that holds `element`, if there is one. */
+  elementKey: string | undefined;
+  /** The value is cut at this length. */
+  maxChars: number;
+}
 
 type Outcome = Protocol.Runtime.EvaluateResponse;
 
 export async function evaluate(
   operation: PageOperation,
-  { expression, selector }: PageArgs<'evaluate'>,
+  { expression, selector, path, overwrite }: PageArgs<'evaluate'>,
 ): Promise<Block[]> {
   const exposed = selector
     ? await reading(
@@ -46,16 +58,37 @@ export async function evaluate(
       )
     : undefined;
   await admit(operation);
-  const running = valueOf(exposed?.element.world.frame ?? operation.tab.frames.main, expression, exposed?.key);
+  const script = { code: expression, elementKey: exposed?.key, maxChars: path ? MAX_SAVED_CHARS : PAGE_CHARS };
+  const running = valueOf(exposed?.element.world.frame ?? operation.tab.frames.main, script);
   const value = await operation.awaitReply(running, operation.remainingMs).catch(async (error: unknown) => {
     throw error instanceof PortholeError && error.code === 'TIMEOUT' && !operation.deadline.signal.aborted
       ? await timedOut(operation)
       : error;
   });
   if ('exceptionDetails' in value) throw await thrown(operation, value.exceptionDetails);
-  const note = `The value was cut at ${PAGE_CHARS} characters, where it shows "…". Return a part of it, as with slice().`;
+  if (path) return [await saveValue(operation, value, { path, overwrite }), ...matchBlocks(exposed?.element)];
+  const note = `The value was cut at ${PAGE_CHARS} characters, where it shows "…". Return a part of it, or pass path to save it whole.`;
   return [text(value.json), ...(value.cut ? [text(note)] : []), ...matchBlocks(exposed?.element)];
 }
+
+/** A string is saved as it is, such as CSV or SVG, unless the file is JSON and the string is not. */
+async function saveValue(
+  operation: PageOperation,
+  { json, cut }: Serialized,
+  file: { path: string; overwrite?: boolean },
+) {
+  const ran = 'The script ran, but its value was not saved.';
+  if (cut)
+    throw new PortholeError('LIMIT_REACHED', `${ran} It has over ${MAX_SAVED_CHARS} characters. Save it in parts.`);
+  const value: unknown = json.startsWith('"') ? JSON.parse(json) : undefined;
+  const isRaw = typeof value === 'string' && (!/\.json$/i.test(file.path) || isJsonDocument(value));
+  return saveText(operation, isRaw ? value : `${json}\n`, file).catch((error: unknown) => {
+    const { code, message } = toPortholeError(error);
+    throw new PortholeError(code, `${ran} ${message}`, { cause: error });
+  });
+}
+
+const isJsonDocument = (text: string) => /^\s*[[{]/.test(text) && isJson(text);
 
 /** The person's last keys may yet turn out to have entered a secret, so the decision waits for them. */
 async function admit(operation: PageOperation): Promise<void> {
@@ -74,7 +107,7 @@ async function exposeElement(operation: PageOperation, { world, id }: PageElemen
 }
 
 /** Runs the script. A value that is plain JSON, as most are, takes one round trip. */
-async function run(frame: Frame, code: string, elementKey: string | undefined, objectGroup: string): Promise<Outcome> {
+async function run(frame: Frame, { code, elementKey, maxChars }: Script, objectGroup: string): Promise<Outcome> {
   const { session } = frame;
   const options = {
     uniqueContextId: frame.parent && frame.contextId,
@@ -84,7 +117,7 @@ async function run(frame: Frame, code: string, elementKey: string | undefined, o
   };
   const binding = elementKey ? `const element = globalThis[${JSON.stringify(elementKey)}];` : '';
   const settled = (value: string) => {
-    const expression = `(async () => { ${binding} return ${SETTLE}(${value}, ${binding ? 'element' : 'undefined'}, ${PAGE_CHARS}) })()`;
+    const expression = `(async () => { ${binding} return ${SETTLE}(${value}, ${binding ? 'element' : 'undefined'}, ${maxChars}) })()`;
     return session.send('Runtime.evaluate', { ...options, expression });
   };
   const value = asExpression(code);
@@ -101,32 +134,39 @@ async function run(frame: Frame, code: string, elementKey: string | undefined, o
   return session.send('Runtime.callFunctionOn', {
     objectId,
     functionDeclaration: SETTLE,
-    arguments: [{ objectId }, {}, { value: PAGE_CHARS }],
+    arguments: [{ objectId }, {}, { value: maxChars }],
     awaitPromise: true,
   });
 }
 
 async function valueOf(
   frame: Frame,
-  code: string,
-  elementKey: string | undefined,
+  script: Script,
 ): Promise<Serialized | { exceptionDetails: Protocol.Runtime.ExceptionDetails }> {
   const { session } = frame;
   const objectGroup = randomUUID();
   let holdsObjects = true;
   try {
-    const { result, exceptionDetails } = await run(frame, code, elementKey, objectGroup);
+    const { result, exceptionDetails } = await run(frame, script, objectGroup);
     if (exceptionDetails) return { exceptionDetails };
     const { objectId, unserializableValue } = result;
     holdsObjects = objectId !== undefined;
     if (!objectId)
       return serialize(
         unserializableValue === '-0' ? 0 : (unserializableValue?.replace(/(?<=\d)n$/, '') ?? result.value),
-        PAGE_CHARS,
+        script.maxChars,
         false,
       );
-    const params = { objectId, functionDeclaration: SERIALIZE, arguments: [{ objectId }], returnByValue: true };
-    return serialized.parse((await session.send('Runtime.callFunctionOn', params)).result.value);
+    const params = {
+      objectId,
+      functionDeclaration: SERIALIZE,
+      arguments: [{ objectId }, { value: script.maxChars }],
+      returnByValue: true,
+    };
+    const value = serialized.parse((await session.send('Runtime.callFunctionOn', params)).result.value);
+    // The serializer runs among the page's own scripts, which can defeat its limit.
+    if (value.json.length > 2 * script.maxChars) throw new Error(TOO_LARGE);
+    return value;
   } catch (error) {
     throw failureOf(error);
   } finally {

@@ -3,11 +3,13 @@ import type { BrowserTraits, SidecarFiles } from '../../sidecar/sidecar.ts';
 import type { BrowserOwner } from '../driver.ts';
 import type { Refs } from '../frames/refs.ts';
 import type { Screen } from './emulation.ts';
+import type { SitePermissions } from './site-permissions.ts';
 
 /** What the tabs of one browser share. This is all that a tool gets of the browser: no other tab, and no root session. */
 export interface BrowserServices {
   readonly refs: Refs;
   readonly screen: Screen;
+  readonly permissions: SitePermissions;
   readonly clipboard: {
     read(): Promise<string>;
     write(text: string): Promise<void>;

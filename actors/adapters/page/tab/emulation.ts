@@ -1,3 +1,4 @@
+import { NETWORKS, type Conditions } from '../../../../protocol/steps.ts';
 import type { Room } from '../../../../protocol/viewer.ts';
 import type { UserAgent } from '../../sidecar/user-agent.ts';
 import { optional, type Session } from '../cdp/session.ts';
@@ -12,16 +13,12 @@ export interface Device {
   system?: MobileSystem;
 }
 
-export interface Emulated {
+export interface Emulated extends Conditions {
   width: number;
   height: number;
   /** An agent chose the size, so it does not follow a panel. */
   pinned?: boolean;
   device?: Device;
-  colorScheme?: 'light' | 'dark';
-  locale?: string;
-  timezone?: string;
-  offline?: boolean;
 }
 
 export const NOTHING_EMULATED: Emulated = { width: 1280, height: 720 };
@@ -86,7 +83,7 @@ export class Emulation {
     session.onClose(() => this.#sessions.delete(session));
     if (targetType === 'page') void optional(this.#resize(session));
     const own = this.ownUserAgent();
-    if (this.#asked !== NOTHING_EMULATED) void optional(apply(session, this.#asked, own));
+    if (this.#asked !== NOTHING_EMULATED) void optional(apply(session, targetType, this.#asked, own));
     else if (own) session.sendMayFail('Emulation.setUserAgentOverride', own);
   }
 
@@ -96,7 +93,7 @@ export class Emulation {
     const awaited = [...this.#sessions].map(([session, targetType]) => {
       const applied = Promise.all([
         targetType === 'page' && this.#resize(session),
-        apply(session, next, this.ownUserAgent()),
+        apply(session, targetType, next, this.ownUserAgent()),
       ]);
       return targetType === 'page' ? applied : Promise.resolve(void optional(applied));
     });
@@ -116,15 +113,29 @@ export class Emulation {
   }
 }
 
-async function apply(session: Session, emulated: Emulated, own: UserAgent = { userAgent: '' }): Promise<void> {
-  const { device, colorScheme = '', locale, timezone = '', offline = false } = emulated;
+async function apply(
+  session: Session,
+  targetType: string,
+  emulated: Emulated,
+  own: UserAgent = { userAgent: '' },
+): Promise<void> {
+  const { device, colorScheme = '', locale, timezone = '', offline = false, network, geolocation, cpu = 1 } = emulated;
   const identity = device?.system ? mobileIdentity(device.system, device.name, own) : own;
   const unthrottled = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+  const features = [
+    { name: 'prefers-color-scheme', value: colorScheme },
+    { name: 'prefers-reduced-motion', value: emulated.reducedMotion ? 'reduce' : '' },
+    { name: 'forced-colors', value: emulated.forcedColors ? 'active' : '' },
+  ];
   await Promise.all([
-    session.send('Network.emulateNetworkConditions', { offline, ...unthrottled }),
+    session.send('Network.emulateNetworkConditions', { offline, ...(network ? NETWORKS[network] : unthrottled) }),
+    session.send('Emulation.setCPUThrottlingRate', { rate: cpu }),
+    // Without coordinates, this makes the position unavailable. It holds for all of a tab's frames.
+    targetType === 'page' &&
+      session.send('Emulation.setGeolocationOverride', geolocation ? { accuracy: 10, ...geolocation } : {}),
     session.send('Emulation.setUserAgentOverride', { ...identity, acceptLanguage: locale }),
     session.send('Emulation.setTouchEmulationEnabled', { enabled: Boolean(device?.system) }),
-    session.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: colorScheme }] }),
+    session.send('Emulation.setEmulatedMedia', { media: emulated.media ?? '', features }),
     // These two hold for a whole process, so Chromium refuses them where another session has set them already.
     optional(session.send('Emulation.setLocaleOverride', { locale })),
     optional(session.send('Emulation.setTimezoneOverride', { timezoneId: timezone })),

@@ -15,6 +15,7 @@ import type { RecorderContext } from '../logs/recorder-context.ts';
 import { SourceMaps } from '../logs/source-maps.ts';
 import type { BrowserServices } from './browser-services.ts';
 import { Dialogs } from './dialogs.ts';
+import { followEmulatedPermissions } from './emulated-permissions.ts';
 import { Emulation } from './emulation.ts';
 import { HttpAuth } from './http-auth.ts';
 import { Pdfs } from './pdfs.ts';
@@ -89,6 +90,7 @@ export class Tab {
       target.openerId ? tab.target.targetId === target.openerId : tab.watch?.expectsPopup,
     );
     if (opener) this.emulation.inherit(opener.emulation, session);
+    if (!browser.isOwnBrowser) followEmulatedPermissions(this);
     this.attach(session, target);
   }
 

@@ -1,10 +1,11 @@
 import { oneLine, quote } from '../../../../protocol/quote.ts';
-import type {
-  Action,
-  ElementTarget,
-  EmulationSettings,
-  ScrollResult,
-  ViewportPoint,
+import {
+  NETWORKS,
+  type Action,
+  type ElementTarget,
+  type EmulationSettings,
+  type ScrollResult,
+  type ViewportPoint,
 } from '../../../../protocol/steps.ts';
 
 export const MAX_LISTED_OPTIONS = 50;
@@ -114,13 +115,35 @@ function formatScroll({ container, x, y, maxX, maxY, moved }: ScrollResult): str
   return moved ? `Scrolled ${what} to ${place}` : `Did not scroll: ${what} stays at ${place}`;
 }
 
-function formatEmulation({ width, height, device, colorScheme, locale, timezone, offline }: EmulationSettings): string {
+function formatEmulation(settings: EmulationSettings): string {
+  const {
+    width,
+    height,
+    device,
+    colorScheme,
+    locale,
+    timezone,
+    geolocation,
+    permissions,
+    offline,
+    network,
+    cpu = 1,
+  } = settings;
+  const link = network && NETWORKS[network];
   const parts = [
     `viewport ${width}x${height}`,
     device && `device ${device.name}${device.hasTouch ? ' (touch)' : ''}`,
     colorScheme && `colorScheme ${colorScheme}`,
+    settings.reducedMotion && 'reducedMotion',
+    settings.forcedColors && 'forcedColors',
+    settings.media === 'print' && 'media print',
     locale && `locale ${locale}`,
     timezone && `timezone ${timezone}`,
+    geolocation && `geolocation ${geolocation.latitude},${geolocation.longitude}`,
+    permissions?.length && `permissions ${permissions.join(' and ')}`,
+    cpu > 1 && `cpu ${cpu} times slower`,
+    link &&
+      `network ${network} (${(link.downloadThroughput / 125_000).toFixed(1)} Mbit/s, ${Math.round(link.latency)} ms)`,
     offline ? 'offline' : 'online',
   ];
   return parts.filter(Boolean).join(', ');

@@ -160,7 +160,7 @@ describe('a virtualised list', () => {
 
   test('has its rows in their own order, and its size in text and Markdown too', async () => {
     const tab = await browser.open(grid);
-    const note = 'Only part of grid "Orders" @ is drawn: 2 of 501 rows. Scroll it to read more.';
+    const note = 'Only part of grid "Orders" @ is drawn: 2 of 501 rows. Pass all: true to read the rest.';
     expect(await tab.outline()).toBe(lines('grid "Orders" showing="2 of 501 rows"', '  row "Ada"', '  row "Bob"'));
     expect(bare(await tab.run('get_text'))).toBe(lines('Ada', 'Bob', note));
     expect(bare(await tab.run('get_text', { format: 'markdown' }))).toContain(note);
