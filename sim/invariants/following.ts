@@ -29,6 +29,7 @@ export const showsTheRightTab = inEachWorkspace(
     let isPinned: Certainty = false;
     let wasFree: Certainty = true;
     let [choices, request]: [number, string | undefined] = [0, undefined];
+    let asking: string[] = [];
     const isFree = (at?: number) => {
       const isBusy = requestsIn(world, workspace)[0]?.isActive ? true : person.isBusy(at);
       return isBusy === undefined ? undefined : !isBusy;
@@ -74,7 +75,16 @@ export const showsTheRightTab = inEachWorkspace(
       const free = agreed(wasFree, isFree());
       const isUpset = facts.some(({ type }) => ['page.closed', 'browser.ready', 'browser.destroyed'].includes(type));
       const hasArrived = person.apps.size > 0 && facts.some(({ type }) => type === 'call.sent');
+      // A request that is withdrawn as soon as it is made may have been presented in between.
+      const isFleeting = facts.some(
+        (fact) =>
+          fact.type === 'call.answered' &&
+          fact.call.workspace === workspace &&
+          /^(handoff|pick)/.test(fact.call.tool) &&
+          !asking.includes(fact.call.agent),
+      );
       if (isPresented) isPinned = false;
+      else if (isFleeting && free !== false) isPinned &&= undefined;
       else if (isUpset || !shown || hasArrived) isPinned &&= moves.length > 0 ? undefined : isPinned;
       else if (moves.length === 0 || free === false) expect(shown);
       else if (moves.length === 1 && free && moves[0]?.[1]) {
@@ -106,7 +116,7 @@ export const showsTheRightTab = inEachWorkspace(
           currents = now;
         }
         [shown, wasFree, choices] = [world.shownIn(workspace), isFree(), person.choices];
-        request = active;
+        [request, asking] = [active, requestsIn(world, workspace).map(({ agent }) => agent)];
       },
     };
   },
