@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import type { Timings } from '../../protocol/timings.ts';
-import { SIMULATED_TOOLS, type Action, type SimulatedTool } from '../world/actions.ts';
+import { PAGE_EVENTS, SIMULATED_TOOLS, type Action, type SimulatedTool } from '../world/actions.ts';
 import { fleetScenarios } from './fleet.ts';
 import { lifecycleMoves, lifecycleSituations, ownBrowserMoves } from './lifecycle.ts';
 import { anyOf, joined, oneOf, series, weighted } from './script.ts';
@@ -85,17 +85,7 @@ function actions(timings: Timings): fc.Arbitrary<Action> {
     [
       7,
       one({
-        do: oneOf(
-          'openDialog',
-          'closeDialog',
-          'popUp',
-          'closeTab',
-          'crashTab',
-          'download',
-          'finishDownload',
-          'slowRequest',
-          'finishRequest',
-        ),
+        do: oneOf(...PAGE_EVENTS),
         workspace,
         tab,
       }),

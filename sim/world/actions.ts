@@ -59,22 +59,21 @@ const PERSON_ACTIONS = [
   action(['permit'], { workspace, answer: verdict }),
 ];
 
-/** `download` begins a download, or makes the running one progress. `blur` takes the caret out of the page's field. */
-const PAGE_ACTION = action(
-  [
-    'openDialog',
-    'closeDialog',
-    'popUp',
-    'closeTab',
-    'crashTab',
-    'download',
-    'finishDownload',
-    'slowRequest',
-    'finishRequest',
-    'blur',
-  ],
-  { workspace, tab },
-);
+/** What a page does by itself. `download` begins a download, or makes the running one progress. */
+export const PAGE_EVENTS = [
+  'openDialog',
+  'closeDialog',
+  'popUp',
+  'closeTab',
+  'crashTab',
+  'download',
+  'finishDownload',
+  'slowRequest',
+  'finishRequest',
+] as const;
+
+/** `blur` takes the caret out of the page's field. */
+const PAGE_ACTION = action([...PAGE_EVENTS, 'blur'], { workspace, tab });
 
 const FAULTS = [
   // Without a workspace, the fault hits the spare.

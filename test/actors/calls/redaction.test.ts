@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { cdpDriver } from '../../../actors/adapters/page/browser/cdp-driver.ts';
@@ -106,6 +106,17 @@ describe('what leaves the host', () => {
     expect(text).not.toContain(SECRET);
     expect(text).not.toContain(TOKEN);
     if (tool in QUOTING) expect(text).toContain('[masked]');
+  });
+
+  test.each([
+    ['get_text', { path: 'page.txt' }],
+    ['evaluate', { path: 'title.json', expression: '({ title: document.title })' }],
+  ])('has no secret in it, in a file that %s saves', async (tool, args) => {
+    await agent.goto(address);
+    await agent.call(tool, args);
+    const saved = readFileSync(join(project.folder, args.path), 'utf8');
+    expect(saved).toContain('[masked]');
+    expect(saved).not.toContain(SECRET);
   });
 
   test("keeps the links of a page's content usable", async () => {

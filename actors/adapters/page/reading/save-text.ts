@@ -1,5 +1,4 @@
 import { count, oneLine } from '../../../../protocol/quote.ts';
-import { Redactor } from '../../../../protocol/redaction/redactor.ts';
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageOperation } from '../tab/operation.ts';
 
@@ -9,7 +8,7 @@ export async function saveText(
   content: string,
   { path, overwrite }: { path: string; overwrite?: boolean },
 ): Promise<Block> {
-  const bytes = Buffer.from(new Redactor(operation.tab.browser.secrets.values).content(content));
+  const bytes = Buffer.from(operation.tab.browser.maskSecrets(content));
   const saved = await operation.wait(operation.files.save(path, [bytes], { overwrite }));
   return text(`Saved ${oneLine(saved, 1_000)} (${count(bytes.length, 'byte')}).`);
 }
