@@ -6,7 +6,7 @@ export const INSTRUCTIONS = `Porthole is a real, isolated Chromium that you shar
 The loop: browser_navigate, browser_snapshot, act on a ref, read the reply. Each action waits for its element and reports its effect: lines that appeared (+), changed (~), moved (>) or went (-), the URL, dialogs, new tabs, failed requests and console errors, or that nothing changed. So you seldom need another snapshot, and never a sleep. For slow work use browser_wait_for. Take a screenshot only to judge how things look.
 
 Shared arguments:
-- selector: a ref from a snapshot or a reply (@e12), or CSS, which reaches into shadow roots and frames. A ref lasts as long as its element.
+- selector: a ref from a snapshot or a reply (@e12), a role and name as a snapshot writes them (button "Save", row "Order 18" >>> button "Refund"), or CSS. All reach into shadow roots and frames. Names need no snapshot, so a whole flow can be one browser_batch.
 - tab: a tab's id; by default your current tab.
 - timeout: in ms; 5000 for actions, 10000 for wait_for and evaluate, 25000 for navigation.
 - offset: where to go on from, as a result that was cut tells you.
@@ -58,9 +58,21 @@ so do not assume that the action worked. Whatever takes over a second is reporte
 
 ## Refs and selectors
 
-A ref names one element for as long as it lives. \`STALE_REF\` means that it has gone: take a new snapshot. CSS works too,
-through shadow roots and into frames; the first visible match wins. \`iframe#pay >>> button\` names one frame or
-shadow root to look in. There are no text selectors: use \`browser_snapshot\` with \`query\`.
+A ref names one element for as long as it lives. \`STALE_REF\` means that it has gone: take a new snapshot.
+
+A snapshot line's own words are a selector too: \`button "Save"\`, \`textbox "Email"\`, \`text "Welcome"\`. A whole name wins
+over a part of one. If several elements still match, nothing is pressed and the error lists their refs. \`>>>\` looks inside
+an element or a frame: \`row "Order 18" >>> button "Refund"\`. CSS works as well, and its first visible match wins.
+
+With names, a flow and its checks are one call. \`browser_wait_for\` asserts a \`count\`, a \`value\` or \`checked\`, and a
+miss stops the batch and says what was there:
+
+\`\`\`
+browser_batch {"steps": [
+  {"tool": "fill", "args": {"selector": "textbox \\"New task\\"", "value": "Buy rope"}},
+  {"tool": "click", "args": {"selector": "button \\"Add\\""}},
+  {"tool": "wait_for", "args": {"selector": "list \\"Tasks\\" >>> listitem", "count": 3}}]}
+\`\`\`
 
 Lines such as \`clickable\`, \`draggable\`, \`dropzone\` and \`scrollable\` are elements without a role that respond all the
 same. On a canvas, take a screenshot, then click by \`x\` and \`y\` or drag between \`"x,y"\` points.

@@ -38,7 +38,8 @@ export const navigationTools = {
     input: { ignoreCache: z.boolean().optional(), timeout, tab },
   }),
   wait_for: pageTool({
-    description: 'Wait for one of selector, text, url or networkIdle, across navigations. gone: until it is absent.',
+    description:
+      'Wait for one of selector, text, url or networkIdle, across navigations. gone: until it is absent. To assert, add count, value or checked to a selector.',
     capability: 'read',
     output: 'report',
     turn: 'ordered',
@@ -49,6 +50,9 @@ export const navigationTools = {
       url: z.string().trim().min(1).optional(),
       networkIdle: z.boolean().optional(),
       gone: z.boolean().optional(),
+      count: z.int().min(0).optional(),
+      value: z.string().optional(),
+      checked: z.boolean().optional(),
       timeout,
       tab,
     },

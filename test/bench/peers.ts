@@ -56,6 +56,21 @@ async function playRound(contender, { url }, record) {
       await run('waitFor', 'Welcome aboard');
     });
 
+    if (contender.batch) {
+      const steps = [
+        ['goto', `${url}/form`],
+        ...['Name', 'Email', 'Company'].map((field) => ['fill', `textbox "${field}"`, 'Lighthouse']),
+        ['click', 'button "Create account"'],
+        ['waitFor', 'Welcome aboard'],
+      ];
+      await once('sign-up flow, one batch by name', () =>
+        run(
+          'batch',
+          steps.map(([verb, ...values]) => contender[verb](...values)),
+        ),
+      );
+    }
+
     let orders;
     await run('goto', `${url}/orders`);
     await once('snapshot, 200 rows', async () => (orders = await run('snapshot')));
@@ -80,7 +95,8 @@ test('beside Playwright MCP, Chrome DevTools MCP and agent-browser', async () =>
   const rows = Object.entries(samples).map(([work, byName]) => {
     const [ours, ...theirs] = Object.values(byName).map(median);
     const medians = Object.entries(byName).map(([name, values]) => [name, rounded(median(values))]);
-    return [work, { ...Object.fromEntries(medians), 'ours / best': rounded(ours / Math.min(...theirs), 2) }];
+    const ratio = theirs.length ? { 'ours / best': rounded(ours / Math.min(...theirs), 2) } : {};
+    return [work, { ...Object.fromEntries(medians), ...ratio }];
   });
   console.table(Object.fromEntries(rows));
 });

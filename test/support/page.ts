@@ -4,6 +4,7 @@ import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
 import { cdpDriver } from '../../actors/adapters/page/browser/cdp-driver.ts';
 import { formatNews } from '../../actors/adapters/page/text/news-text.ts';
 import { fetchThrough } from '../../actors/adapters/egress/fetch.ts';
+import { Redactor } from '../../protocol/redaction/redactor.ts';
 import { pageTools } from '../../protocol/tools/page-tools.ts';
 import { launchSidecar } from './sidecar.ts';
 import { serve } from './site.ts';
@@ -39,6 +40,8 @@ export function useBrowser() {
     changes: [],
     leases: 0,
     entered: [],
+    /** The values that the browser's owner masks. */
+    secrets: [],
     open,
     load: (pages) => open(pages, { waitUntil: 'load' }),
   };
@@ -51,7 +54,7 @@ export function useBrowser() {
       nextRef: () => ++last.ref,
       nextTabId: () => `t${++last.tab}`,
       fetch: (url, options) => fetchThrough(proxy, url, options),
-      maskSecrets: (text) => text,
+      maskSecrets: (text) => new Redactor(browser.secrets).content(text),
       explainFailure: (url) => proxy.explainFailure(url),
       isConnecting: (url) => proxy.isConnecting(url),
       socketClose: proxy.socketCloses.find,

@@ -50,6 +50,7 @@ export const CONTENDERS = {
     evaluate: (expression) => ['browser_evaluate', { expression }],
     screenshot: () => ['browser_screenshot', {}],
     waitFor: (text) => ['browser_wait_for', { text }],
+    batch: (calls) => ['browser_batch', { steps: calls.map(([tool, args]) => ({ tool, args })) }],
     quit: (_, options) => execFileSync(process.execPath, [ownScript(), 'stop'], options),
   },
   'Playwright MCP': {

@@ -1,7 +1,8 @@
 // Actions that are aimed at a point of the viewport, in place of an element.
 import { PortholeError } from '../../../../protocol/errors.ts';
 import type { ElementTarget } from '../../../../protocol/steps.ts';
-import type { World } from '../frames/world.ts';
+import { frameIn } from '../frames/frames.ts';
+import type { PageElement, World } from '../frames/world.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { reading, targetOf } from '../tab/locate.ts';
 import type { PageOperation } from '../tab/operation.ts';
@@ -39,4 +40,33 @@ export async function atPoint<Value>(
     const hit = await operation.awaitReply(world.call('describeAt', point));
     return act(world, hit ? targetOf(operation, { world, ...hit }) : undefined);
   });
+}
+
+/** The documents that lie under a point of the viewport, outermost first, each with the point in its own viewport. */
+export async function documentsAt(operation: PageOperation, outer: Point): Promise<{ world: World; point: Point }[]> {
+  const documents = [];
+  for (let [world, point] = [await operation.world(), outer]; ;) {
+    documents.push({ world, point });
+    const hit = world.frame.children.size > 0 && (await operation.awaitReply(world.call('describeAt', point)));
+    const frame = hit && hit.isFrame && (await operation.awaitReply(frameIn({ world, id: hit.id })));
+    const inner = frame && (await frame.ifResponsive((it) => Promise.resolve(it)));
+    if (!hit || !inner) return documents;
+    [world, point] = [inner, await pointInFrame(operation, { world, id: hit.id }, point)];
+  }
+}
+
+/** Inverts the frame's affine transform, which three mapped points determine, so a scaled or rotated frame works too. */
+export async function pointInFrame(
+  operation: PageOperation,
+  { world, id }: PageElement,
+  { x, y }: Point,
+): Promise<Point> {
+  const dot = (across: number, down: number) => ({ x: across, y: down, width: 0, height: 0 });
+  const [zero, right, below] = await operation.awaitReply(
+    world.call('boxesOutOfFrame', id, [dot(0, 0), dot(1, 0), dot(0, 1)]),
+  );
+  if (!zero || !right || !below) throw new Error('A frame has no place');
+  const [a, b, c, d] = [right.x - zero.x, right.y - zero.y, below.x - zero.x, below.y - zero.y];
+  const [across, down, area] = [x - zero.x, y - zero.y, a * d - b * c];
+  return { x: (d * across - c * down) / area, y: (a * down - b * across) / area };
 }

@@ -12,10 +12,13 @@ import { labelOf, matchNote, NotActionable, reading, targetOf, withElement, type
 import type { World } from '../frames/world.ts';
 import { sendMouse } from './mouse.ts';
 import { actionablePoint } from './actionability.ts';
-import { atPoint, pointOf } from './points.ts';
+import { atPoint, documentsAt, pointOf } from './points.ts';
 
 /** How far inside an element a wheel listener is looked for. */
 const LISTENER_DEPTH = 4;
+
+/** Further than any box that Chromium can lay out. */
+const WHEEL_TO_END_PIXELS = 2 ** 25;
 
 export function scroll(operation: PageOperation, args: PageArgs<'scroll'>): Promise<ToolOutput> {
   const { selector, direction, amount } = args;
@@ -73,18 +76,24 @@ async function turnWheel(
   { direction = 'down', amount }: PageArgs<'scroll'>,
   place: { at?: Point; target?: ElementTarget },
 ): Promise<Watch> {
+  const documents = await documentsAt(operation, point);
   const [watch] = await Promise.all([
     Watch.begin(operation, world),
-    world.frame.parent ?? operation.awaitReply(world.call('beginWheel', point)),
+    ...documents.map((each) => operation.awaitReply(each.world.call('beginWheel', each.point))),
   ]);
-  const delta =
-    (amount ?? operation.tab.emulation.current.height) * (['up', 'left', 'top'].includes(direction) ? -1 : 1);
+  const isToEnd = direction === 'top' || direction === 'bottom';
+  const distance = isToEnd ? WHEEL_TO_END_PIXELS : (amount ?? operation.tab.emulation.current.height);
+  const delta = distance * (['up', 'left', 'top'].includes(direction) ? -1 : 1);
   const [deltaX, deltaY] = direction === 'left' || direction === 'right' ? [delta, 0] : [0, delta];
   const action = { verb: 'wheel', axis: deltaX ? 'x' : 'y', ...place } as const;
   operation.action = action;
   await sendMouse(operation, point, [{ type: 'mouseMoved' }, { type: 'mouseWheel', deltaX, deltaY }]);
-  const position = await operation.unlessNavigating(world.frame, optional(world.call('endWheel')));
-  if (position) operation.action = { ...action, result: resultOf(operation, world, position) };
+  const results = documents.map(async (each) => {
+    const position = await operation.unlessNavigating(each.world.frame, optional(each.world.call('endWheel')));
+    return position ? resultOf(operation, each.world, position) : undefined;
+  });
+  const result = (await Promise.all(results)).findLast(Boolean);
+  if (result) operation.action = { ...action, result };
   return watch;
 }
 

@@ -1,5 +1,6 @@
 // The entry point: everything that the host can call in a document's isolated world.
 import { observeActivity } from './activity.ts';
+import { candidatesByRole as byRole } from './candidates.ts';
 import { withSuspects } from './closed-roots.ts';
 import { readText as textIn } from './content.ts';
 import { useLabelIndex } from './labels.ts';
@@ -12,6 +13,7 @@ export { aim, aimThrough, isNativelyDraggable } from './actionability.ts';
 export { forgetListeners, noteListener, takesDrops } from './affordances.ts';
 export { beginGathering, endGathering, gatherMore } from './all-rows.ts';
 export { drawMarks } from './annotation.ts';
+export { candidatesByCss, placeOf } from './candidates.ts';
 export { findSuspects, suspectedHosts } from './closed-roots.ts';
 export { firstLook, readHtml, readLinks } from './content.ts';
 export * from './elements.ts';
@@ -33,8 +35,10 @@ export * from './sweep.ts';
 export { beginTap, endTap } from './taps.ts';
 export { hasChangedItself, symptoms } from './symptoms.ts';
 export { selectorStepsOf } from './unique-selector.ts';
+export { valuesOf } from './values.ts';
 export { beginWatch, endWatch, pollWatch, reportWatch } from './watch.ts';
 
+export const candidatesByRole = withSuspects(byRole);
 export const outline = withSuspects(outlineOf);
 export const readText = withSuspects(textIn);
 export const formState = withSuspects(secrets.formState);

@@ -3,8 +3,10 @@ import { text, type Block } from '../../../../protocol/result.ts';
 import type { ElementTarget } from '../../../../protocol/steps.ts';
 import { formatTarget } from '../text/action-text.ts';
 import type { Field } from '../in-page/fields.ts';
-import { quote } from '../../../../protocol/quote.ts';
 import type { PageOperation } from './operation.ts';
+import { describeNearest, describeTwins, quoteSelector } from './search-text.ts';
+import { findRef, invalidSelector, search } from './search.ts';
+import { parseSelector, type SelectorPart } from '../selectors/parse.ts';
 import { frameIn, type Frame } from '../frames/frames.ts';
 import { parseRef } from '../frames/refs.ts';
 import { Gone, type PageElement, type World } from '../frames/world.ts';
@@ -48,32 +50,46 @@ export const matchNote = ({ matches, visible }: Located): string[] =>
 
 export const matchBlocks = (element: Located | undefined): Block[] => (element ? matchNote(element).map(text) : []);
 
-/** Resolves a selector or ref once, without waiting. A stale ref is an error, since its element can never come back. */
-export async function find(operation: PageOperation, selector: string): Promise<Located | undefined> {
-  const ref = parseRef(selector);
-  if (ref !== undefined) return findRef(operation, ref);
-  let found: Located | undefined;
-  for (const step of selector.split(/\s*>>>\s*/)) {
-    const frame = found ? await operation.awaitReply(frameIn(found)) : operation.tab.frames.main;
-    if (frame) found = await findFrom(operation, frame, step);
-    else if (found) found = await findIn(found.world, step, found.id);
-    if (!found) return undefined;
-  }
-  return found;
+/**
+ * Resolves a selector once, without waiting. A stale ref is an error, since its element can never come back. So is a
+ * name that several elements have, unless `ifSeveral` says otherwise.
+ */
+export async function find(
+  operation: PageOperation,
+  selector: string,
+  ifSeveral: 'refuse' | 'first' = 'refuse',
+): Promise<Located | undefined> {
+  const parts = parseSelector(selector);
+  const steps = parts.flatMap(({ css }) => css ?? []);
+  if (isPlainRef(parts)) return { ...(await findRef(operation, parts[0].ref)), matches: 1 };
+  const byCss = steps.length === parts.length ? await findByCss(operation, steps) : undefined;
+  if (byCss?.visible || parts.every(({ query, ref }) => !query && ref === undefined)) return byCss;
+
+  const { matches } = await search(operation, parts);
+  const [first, second] = matches;
+  const agreesWithCss = matches.some(({ world, id }) => world === byCss?.world && id === byCss.id);
+  if (!first || agreesWithCss || (byCss && first.reach === 'hidden')) return byCss;
+  if (second && first.reach !== 'hidden' && ifSeveral === 'refuse')
+    throw new PortholeError('INVALID_ARGUMENT', await describeTwins(operation, selector, matches));
+  const described = await operation.awaitReply(first.world.call('describe', first.id));
+  return { world: first.world, ...described, matches: matches.length };
 }
+
+const isPlainRef = (parts: SelectorPart[]): parts is [SelectorPart & { ref: number }] =>
+  parts.length === 1 && parts[0]?.ref !== undefined && parts[0].query?.name === undefined;
 
 /** Retries `attempt` while it throws `NotActionable`, resolving the selector again each time. */
 export async function withElement<Value>(
   operation: PageOperation,
   selector: string,
   attempt: (element: Located, tries: number) => Promise<Value>,
-  timeoutMs = Infinity,
+  purpose: 'act' | 'read' = 'act',
 ): Promise<Value> {
-  const giveUpAt = performance.now() + timeoutMs;
+  const giveUpAt = performance.now() + (purpose === 'read' ? READ_TIMEOUT_MS : Infinity);
   for (let tries = 0; ; tries += 1) {
     let failure: PortholeError | undefined;
     try {
-      const element = await find(operation, selector);
+      const element = await find(operation, selector, purpose === 'read' ? 'first' : 'refuse');
       if (element) return await attempt(element, tries);
     } catch (error) {
       if (error instanceof NotActionable) failure = error;
@@ -82,10 +98,11 @@ export async function withElement<Value>(
       else if (parseRef(selector) !== undefined) await find(operation, selector);
       else
         failure = new NotActionable(
-          `The page keeps replacing ${quote(selector, 200)}. Wait until it rests, then try again.`,
+          `The page keeps replacing ${quoteSelector(selector)}. Wait until it rests, then try again.`,
         );
     }
-    if (performance.now() > giveUpAt || !(await operation.mayRetry())) throw failure ?? notFound(selector);
+    if (performance.now() > giveUpAt || !(await operation.mayRetry()))
+      throw failure ?? (await notFound(operation, selector));
   }
 }
 
@@ -95,7 +112,7 @@ export async function reading<Value>(
   selector: string | undefined,
   read: (world: World, element: Located | undefined) => Promise<Value>,
 ): Promise<Value> {
-  if (selector) return withElement(operation, selector, (element) => read(element.world, element), READ_TIMEOUT_MS);
+  if (selector) return withElement(operation, selector, (element) => read(element.world, element), 'read');
   for (;;) {
     try {
       return await read(await operation.world(), undefined);
@@ -107,28 +124,24 @@ export async function reading<Value>(
   }
 }
 
-const notFound = (selector: string) =>
-  new PortholeError(
-    'ELEMENT_NOT_FOUND',
-    `Nothing matches ${quote(selector, 200)}. Take a browser_snapshot, and use a ref from it.`,
-  );
+async function notFound(operation: PageOperation, selector: string): Promise<PortholeError> {
+  const nearest = await describeNearest(operation, parseSelector(selector));
+  const advice = nearest
+    ? `${nearest} Use one, or take a browser_snapshot.`
+    : 'Take a browser_snapshot, and use a ref from it.';
+  return new PortholeError('ELEMENT_NOT_FOUND', `Nothing matches ${quoteSelector(selector)}. ${advice}`);
+}
 
-async function findRef(operation: PageOperation, ref: number): Promise<Located> {
-  const { tab } = operation;
-  const stale = (why: string) => new PortholeError('STALE_REF', `@e${ref} ${why}`);
-  const gone = () => stale('is not on this page any more. Take a browser_snapshot, and use a ref from it.');
-  const element = tab.browser.refs.find(ref);
-  if (!element) throw gone();
-  const holder = tab.browser.tabIdOf(element.world.frame.id);
-  if (!holder) throw gone();
-  if (holder !== tab.id) throw stale(`belongs to tab ${holder}, not ${tab.id}. Pass tab="${holder}" to use it.`);
-  try {
-    const described = await operation.awaitReply(element.world.call('describe', element.id));
-    operation.markResponsive(element.world);
-    return { ...element, ...described, matches: 1 };
-  } catch (error) {
-    throw error instanceof Gone ? gone() : error;
+/** Each step but the last goes on from its first visible match. */
+async function findByCss(operation: PageOperation, steps: string[]): Promise<Located | undefined> {
+  let found: Located | undefined;
+  for (const step of steps) {
+    const frame = found ? await operation.awaitReply(frameIn(found)) : operation.tab.frames.main;
+    if (frame) found = await findFrom(operation, frame, step);
+    else if (found) found = await findIn(found.world, step, found.id);
+    if (!found) return undefined;
   }
+  return found;
 }
 
 /** A visible match in the frame itself wins; frames within it are asked only when it has none. */
@@ -148,6 +161,5 @@ async function findFrom(operation: PageOperation, frame: Frame, selector: string
 async function findIn(world: World, selector: string, scope?: number): Promise<Located | undefined> {
   const found = await world.call('find', selector, scope);
   if (found !== 'invalid') return found ? { world, ...found } : undefined;
-  const advice = 'Use standard CSS, or find the element by its text with browser_snapshot and use its ref.';
-  throw new PortholeError('INVALID_ARGUMENT', `${quote(selector, 200)} is not a CSS selector or a ref. ${advice}`);
+  throw invalidSelector(selector);
 }

@@ -2,6 +2,7 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
 import { focused } from '../actions/fields.ts';
+import { pointInFrame } from '../actions/points.ts';
 import type { ActionTarget } from '../driver.ts';
 import { frameIn } from '../frames/frames.ts';
 import { originOfFrame } from '../frames/origins.ts';
@@ -50,18 +51,6 @@ export async function targetAtPoint(operation: PageOperation, outer: Point): Pro
     point = await pointInFrame(operation, { world, id: hit.id }, point);
     world = await operation.world(frame);
   }
-}
-
-/** Inverts the frame's affine transform, which three mapped points determine, so a scaled or rotated frame works too. */
-async function pointInFrame(operation: PageOperation, { world, id }: PageElement, { x, y }: Point): Promise<Point> {
-  const dot = (across: number, down: number) => ({ x: across, y: down, width: 0, height: 0 });
-  const [zero, right, below] = await operation.awaitReply(
-    world.call('boxesOutOfFrame', id, [dot(0, 0), dot(1, 0), dot(0, 1)]),
-  );
-  if (!zero || !right || !below) throw new Error('A frame has no place');
-  const [a, b, c, d] = [right.x - zero.x, right.y - zero.y, below.x - zero.x, below.y - zero.y];
-  const [across, down, area] = [x - zero.x, y - zero.y, a * d - b * c];
-  return { x: (d * across - c * down) / area, y: (a * down - b * across) / area };
 }
 
 export const triggerOfKey = (key: string | undefined): Trigger | undefined =>

@@ -155,7 +155,7 @@ describe('a click presses nothing, and names the obstacle, when the button', () 
 
 test.each([
   [{ selector: '#none', ...BRIEFLY }, /^ELEMENT_NOT_FOUND/],
-  [{ selector: 'text=Go' }, /^INVALID_ARGUMENT: .* is not a CSS selector/],
+  [{ selector: '//button' }, /^INVALID_ARGUMENT: .* is not a ref, a name or a CSS selector/],
   [{ x: 5 }, /^INVALID_ARGUMENT: Give either/],
   [{ x: 5, y: 9_000 }, /^INVALID_ARGUMENT: .* outside the 1280x720 viewport/],
   [{ selector: 'p', modifiers: ['Hyper'] }, /^INVALID_ARGUMENT: .* is not a modifier/],
@@ -292,6 +292,17 @@ describe('a scroll', () => {
   test('at a point says what the wheel moved', async () => {
     const tab = await browser.open(LONG);
     expect(await tab.run('scroll', { x: 50, y: 50, amount: 120 })).toContain('Scrolled the page to y=120');
+  });
+
+  test('at a point goes to the very bottom, and says what moved in a frame', async () => {
+    const tab = await browser.load({ '/': '<iframe src="/long"></iframe>', '/long': LONG });
+    const reply = await tab.run('scroll', { x: 50, y: 50, direction: 'bottom' });
+    const inFrame = 'const { scrollY, innerHeight, document } = frames[0]';
+    const [y, left] = await tab.evaluate(
+      `{ ${inFrame}; [scrollY, document.documentElement.scrollHeight - scrollY - innerHeight] }`,
+    );
+    expect(left).toBe(0);
+    expect(reply).toContain(`Scrolled the frame to y=${y}`);
   });
 
   test('turns the wheel over something that has no scroll bar', async () => {
