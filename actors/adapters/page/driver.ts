@@ -6,6 +6,7 @@ import type { PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { RequestInitiator } from '../egress/initiator-log.ts';
 import type { Sidecar } from '../sidecar/sidecar.ts';
 import type { LiveBrowser } from './live.ts';
+import type { ClipEncoder, Filming, FilmListener } from './video.ts';
 
 /** Page automation as the actors see it. They decide when a call may run; the driver knows how. */
 export interface PageDriver {
@@ -89,6 +90,8 @@ export interface Pages {
   catchUp(pausedMs: number): Promise<void>;
   /** The same tabs, for a person to watch and drive. A driver that has no pictures to show leaves this out. */
   live?(): Promise<LiveBrowser>;
+  /** Opens a hidden tab that encodes video. A driver that has no pictures to show leaves this out. */
+  openEncoder?(): Promise<ClipEncoder>;
   /** In the person's own browser: the tab of a CDP target that the extension has attached. */
   tabOfTarget?(target: string): Promise<Page>;
   /** In the person's own browser: whether a download that the extension holds may go on. */
@@ -121,6 +124,8 @@ export interface Page {
   hasCaret(): Promise<boolean>;
   /** A tab is private while the person has control of it, or is asked to take it. What its page logs is not recorded. */
   setPrivate(isPrivate: boolean): void;
+  /** Films the tab until that is stopped, and keeps no browser awake. `timeoutMs` bounds each screenshot. */
+  film?(listener: FilmListener, timeoutMs: number): Promise<Filming>;
   /** Closes even a stuck page, without `beforeunload`. Resolves after `closed` has been reported. */
   close(): Promise<void>;
 }

@@ -5,6 +5,7 @@ import { clip } from '../../../../protocol/quote.ts';
 import { EnteredSecrets } from '../../../../protocol/redaction/entered-secrets.ts';
 import type { Block } from '../../../../protocol/result.ts';
 import type { BrowserTraits, SidecarFiles } from '../../sidecar/sidecar.ts';
+import { HiddenTab } from '../cdp/hidden-tab.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { CdpPage } from './cdp-page.ts';
 import type { BrowserOwner, DownloadsContext, Page, Pages } from '../driver.ts';
@@ -17,7 +18,8 @@ import { Refs } from '../frames/refs.ts';
 import { MAX_URL_CHARS, Tab, type TabHost } from '../tab/tab.ts';
 import { Condition } from '../cdp/waiting.ts';
 import type { LiveBrowser } from '../live.ts';
-import { Clipboard, CLIPBOARD_URL } from './clipboard.ts';
+import type { ClipEncoder } from '../video.ts';
+import { Clipboard } from './clipboard.ts';
 import { Downloads } from './downloads.ts';
 import { interceptRequests } from './interception.ts';
 
@@ -39,6 +41,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
   /** This is the person's own browser, reached through the extension. */
   isOwnBrowser = false;
   readonly #downloads: Downloads;
+  readonly #encoderTab: HiddenTab;
   readonly #pages = new Map<string, CdpPage>();
   readonly #changes = new Condition();
   readonly #ended = new AbortController();
@@ -53,6 +56,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     this.refs = new Refs(() => owner.nextRef());
     this.clipboard = new Clipboard(session);
     this.permissions = new SitePermissions(session);
+    this.#encoderTab = new HiddenTab(session, 'encoder');
     const entered = new EnteredSecrets();
     this.secrets = {
       enter(field, value) {
@@ -133,6 +137,10 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     ));
   }
 
+  async openEncoder(): Promise<ClipEncoder> {
+    return (await import('../capture/encoder-tab.ts')).openEncoder(this.#encoderTab, this.files);
+  }
+
   disconnect(): void {
     this.session.close();
   }
@@ -164,8 +172,8 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     const session = this.session.child(sessionId);
     const { targetId, openerId, url } = targetInfo;
     if (targetInfo.type === 'shared_worker') return this.#attachSharedWorker(session, targetInfo);
-    if (url === CLIPBOARD_URL && !openerId && this.clipboard.adopt(session)) return;
     this.permissions.defaultContextId ??= targetInfo.browserContextId;
+    if ([this.clipboard.tab, this.#encoderTab].some((hidden) => hidden.adopt(session, targetInfo))) return;
     this.isOwnBrowser ||= targetInfo.subtype === BORROWED;
     const opener = this.#pages.get(openerId ?? '');
     if (opener && this.tabs.filter((tab) => tab.target.openerId).length >= MAX_POPUPS) {

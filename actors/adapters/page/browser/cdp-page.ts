@@ -15,6 +15,7 @@ import { failIfInputLost } from '../tab/lost-input.ts';
 import { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
 import { dialogNotice, outputOf } from '../text/effect-text.ts';
+import type { Filming, FilmListener } from '../video.ts';
 import { focusedElement } from '../view/hit-test.ts';
 import type { HeldDownloads } from './held-downloads.ts';
 import { runTool, timeoutOf, traitsOf } from './tools.ts';
@@ -118,6 +119,11 @@ export class CdpPage implements Page {
 
   setPrivate(isPrivate: boolean): void {
     this.tab.setPrivate(isPrivate);
+  }
+
+  async film(listener: FilmListener, timeoutMs: number): Promise<Filming> {
+    const { TabFilm } = await import('../capture/tab-film.ts');
+    return new TabFilm(this.tab, listener, timeoutMs);
   }
 
   async close(): Promise<void> {

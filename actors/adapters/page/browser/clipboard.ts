@@ -1,10 +1,9 @@
 import pLimit from 'p-limit';
+import { HiddenTab } from '../cdp/hidden-tab.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import type * as scratchPad from '../in-page/scratch-pad.ts';
 import source from '../in-page/scratch-pad.ts?script';
 import { MASK } from '../in-page/secret-report.ts';
-
-export const CLIPBOARD_URL = 'about:blank#porthole-clipboard';
 
 /**
  * Headless Chromium keeps a clipboard of its own, apart from the machine's. It is reached through a blank tab that is
@@ -16,24 +15,18 @@ export class Clipboard {
   /** Set while a copied secret is being replaced, which an agent's call must wait for. */
   concealing: Promise<unknown> | undefined;
   #concealed: string | undefined;
-  #onAttached: ((session: Session) => void) | undefined;
+  readonly tab: HiddenTab;
   readonly #mutex = pLimit(1);
 
-  constructor(private readonly browser: Session) {}
+  constructor(private readonly browser: Session) {
+    this.tab = new HiddenTab(browser, 'clipboard');
+  }
 
   /** A page's own copy and paste buttons would otherwise wait on a prompt that nobody can see. */
   async start(): Promise<void> {
     const allow = (name: string) =>
       optional(this.browser.send('Browser.setPermission', { permission: { name }, setting: 'granted' }));
     await Promise.all([allow('clipboard-read'), allow('clipboard-write')]);
-  }
-
-  /** Takes a new tab's session if a read or write is waiting for one, and returns whether it did. */
-  adopt(session: Session): boolean {
-    const onAttached = this.#onAttached;
-    this.#onAttached = undefined;
-    onAttached?.(session);
-    return onAttached !== undefined;
   }
 
   read(): Promise<string> {
@@ -60,10 +53,8 @@ export class Clipboard {
   }
 
   async #inBlankTab(command: 'copy' | 'paste', text: string): Promise<string> {
-    const attached = new Promise<Session>((resolve) => (this.#onAttached = resolve));
-    const { targetId } = await this.browser.send('Target.createTarget', { url: CLIPBOARD_URL, background: true });
+    const { session, close } = await this.tab.open();
     try {
-      const session = await attached;
       const run = async (name: keyof typeof scratchPad) => {
         const expression = `${source};script.${name}(${JSON.stringify(text)})`;
         return String((await session.send('Runtime.evaluate', { expression })).result.value);
@@ -74,7 +65,7 @@ export class Clipboard {
       await session.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', commands: [command] });
       return await run('pasted');
     } finally {
-      this.browser.sendMayFail('Target.closeTarget', { targetId });
+      close();
     }
   }
 }

@@ -34,7 +34,7 @@ export async function drawMarks(base64: string, type: string, marks: Mark[], cov
   return encodePicture(context, type);
 }
 
-function drawCover(context: CanvasRenderingContext2D, { x, y, width, height }: Box): void {
+export function drawCover(context: CanvasRenderingContext2D, { x, y, width, height }: Box): void {
   context.fillStyle = '#59636e';
   context.fillRect(Math.floor(x) - 1, Math.floor(y) - 1, Math.ceil(width) + 3, Math.ceil(height) + 3);
   context.fillStyle = 'white';

@@ -26,7 +26,7 @@ export { useTurndown } from './markdown.ts';
 export { scriptsDrawnAsBoxes } from './missing-glyphs.ts';
 export { beginOpening, choicesAt, choicesOf, chooseNative, dropDownOf, labelOfOption } from './options.ts';
 export { readOwnFile } from './own-file.ts';
-export { overflowCause, pageMetrics, scrollingPanels } from './page-metrics.ts';
+export { overflowCause, pageMetrics, pinchZoom, scrollingPanels } from './page-metrics.ts';
 export { animationsEnd, nextFrame, nextLull, nextTask } from './scheduling.ts';
 export { beginWheel, endWheel, reveal, scroll, scrollerKind } from './scrolling.ts';
 export { isSecretField, noteAgentText, noteClosedRoot, reportSecretChange } from './secrets.ts';

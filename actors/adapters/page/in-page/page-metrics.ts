@@ -48,6 +48,12 @@ export function pageMetrics(): PageMetrics {
   };
 }
 
+/** Where the screen starts in the viewport, and how far a phone has zoomed in or out. */
+export function pinchZoom(): Point & { scale: number } {
+  const { offsetLeft: x = 0, offsetTop: y = 0, scale = 1 } = visualViewport ?? {};
+  return { x, y, scale };
+}
+
 /** The box inside an element's borders and scrollbars, in the viewport. */
 export function clientBoxOf(element: Element): Box {
   const { x, y, width } = element.getBoundingClientRect();

@@ -40,17 +40,20 @@ export class Camera {
   }
 
   async #capture(shot: Shot, viewport: Box, { format, isCompact }: Encoding): Promise<string> {
-    const { session, emulation, browser } = this.operation.tab;
+    const { session, emulation, browser, clippedShots } = this.operation.tab;
     const ratio = browser.isOwnBrowser ? await this.page.call('pixelRatio') : emulation.pixelRatio;
     const scale = shot.scale / ratio;
     // A clip makes Chromium lay the page out again, which the plain viewport has no need of.
     const isViewport = scale === 1 && shot.width === emulation.current.width && shot.height === viewport.height;
-    const { data } = await session.send('Page.captureScreenshot', {
+    const taking = session.send('Page.captureScreenshot', {
       format,
       quality: format === 'png' ? undefined : 80,
       clip: isViewport ? undefined : { ...shot, scale },
       optimizeForSpeed: !isCompact,
     });
-    return data;
+    if (isViewport) return (await taking).data;
+    clippedShots.begun += 1;
+    clippedShots.running += 1;
+    return (await taking.finally(() => (clippedShots.running -= 1))).data;
   }
 }

@@ -6,6 +6,7 @@ import type { Box } from '../in-page/geometry.ts';
 import { ungrouped } from '../in-page/secret-report.ts';
 import { withClosedRoots } from '../frames/closed-roots.ts';
 import type { PageOperation } from '../tab/operation.ts';
+import type { Tab } from '../tab/tab.ts';
 import { inTabViewport } from './boxes.ts';
 
 /** The boxes to cover, in page coordinates. */
@@ -17,6 +18,22 @@ export async function coversFor(operation: PageOperation, page: World): Promise<
     operation.wait(boxesInFrames(page.frame, secrets)),
   ]);
   return [...own, ...inFrames].map((box) => ({ ...box, x: box.x + viewport.x, y: box.y + viewport.y }));
+}
+
+/** The boxes to cover, in fractions of the viewport. Waits for as long as the page is busy. */
+export async function coversInViewport({ frames, browser, emulation }: Tab): Promise<Box[]> {
+  const secrets = browser.secrets.values.map(ungrouped);
+  const page = await frames.main.world();
+  const boxes = (await Promise.all([boxesIn(page, secrets), boxesInFrames(page.frame, secrets)])).flat();
+  if (boxes.length === 0) return [];
+  const { x, y, scale } = await page.call('pinchZoom');
+  const [width, height] = [emulation.current.width / scale, emulation.current.height / scale];
+  return boxes.map((box) => ({
+    x: (box.x - x) / width,
+    y: (box.y - y) / height,
+    width: box.width / width,
+    height: box.height / height,
+  }));
 }
 
 async function boxesIn(world: World, secrets: string[]): Promise<Box[]> {

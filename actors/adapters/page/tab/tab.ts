@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import type { PageEvent } from '../../../../protocol/observations.ts';
 import { isAppLink } from '../../../../protocol/prompts.ts';
 import { clip } from '../../../../protocol/quote.ts';
+import type { PageInput } from '../../../../protocol/viewer.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { Condition } from '../cdp/waiting.ts';
 import type { PageChange } from '../driver.ts';
@@ -40,6 +41,12 @@ export interface ActionWatch {
   end(): void;
 }
 
+/** Follows the input that a tab is sent. */
+export interface TabObserver {
+  agentPointed(at: Point | PageElement): void;
+  personActed(input: PageInput): void;
+}
+
 /** What is known of one tab, kept up to date from the events of its page, cross-site frames and workers. */
 export class Tab {
   readonly changes = new Condition();
@@ -60,8 +67,10 @@ export class Tab {
   /** The sessions that hold documents: the tab's own, and one for each cross-site frame. */
   readonly documentSessions = new Set<Session>();
   crashed = false;
-  /** Where an agent last pointed or typed, which the panel draws. */
-  pointer: Point | PageElement | undefined;
+  readonly observers = new Set<TabObserver>();
+  /** A screenshot with a clip moves and scales the page for a moment, which a recording must not film. */
+  readonly clippedShots = { begun: 0, running: 0 };
+  #pointer: Point | PageElement | undefined;
   /** The watch of the action in progress. If a dialog interrupts the action, `browser_dialog` takes the watch over. */
   watch: ActionWatch | undefined;
 
@@ -92,6 +101,16 @@ export class Tab {
     if (opener) this.emulation.inherit(opener.emulation, session);
     if (!browser.isOwnBrowser) followEmulatedPermissions(this);
     this.attach(session, target);
+  }
+
+  /** Where an agent last pointed or typed, which the panel and a recording draw. */
+  get pointer(): Point | PageElement | undefined {
+    return this.#pointer;
+  }
+
+  set pointer(at: Point | PageElement | undefined) {
+    this.#pointer = at;
+    if (at) for (const observer of this.observers) observer.agentPointed(at);
   }
 
   /** A pop-up and its opener may share a process, and then a dialog in one stops the scripts of both. */

@@ -73,6 +73,7 @@ export class CdpLivePage implements LivePage {
 
   input(input: PageInput, from: ScreencastClient): void {
     this.#input.take(input, from);
+    for (const observer of this.tab.observers) observer.personActed(input);
     // The page moves from under the agent's pointer.
     if (input.type !== 'wheel' || !this.tab.pointer) return;
     this.tab.pointer = undefined;
