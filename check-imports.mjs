@@ -14,6 +14,7 @@ const LAYERS = {
   actors: [
     'runtime',
     'adapters',
+    'recording',
     'tab',
     'vm',
     'panel',

@@ -29,6 +29,8 @@ export interface AgentFiles {
   list(path: string): Promise<FolderListing>;
   /** Returns the absolute path that was written. */
   save(path: string, bytes: Bytes, options?: { overwrite?: boolean }): Promise<string>;
+  /** Throws if `save` would refuse to replace the file at this path. Only the host, which knows who wrote it, has this. */
+  checkSave?(path: string): Promise<void>;
   /** Saves a file in the agent's private downloads folder, under an unused name, and returns its absolute path. */
   keepDownload(name: string, bytes: Bytes): Promise<string>;
   /** Whether a file is still where `keepDownload` put it. */

@@ -8,6 +8,7 @@ export const takeNotices = (request: AnyCall, caller: Caller): string[] =>
   [
     takeLossNotice(request, caller),
     caller.workspace.lostDownloads.takeNotice(caller.session),
+    caller.workspace.recordings.of(caller.session)?.takeNotice(),
     takeSettingsNotice(caller),
     takeFallbackNotice(request, caller),
   ].filter((notice) => notice !== undefined);
@@ -44,6 +45,7 @@ function takeLossNotice(request: AnyCall, caller: Pick<Caller, 'workspace' | 'se
 
 /** A task loses nothing in a browser that keeps its pages open, so it needs no notice there. */
 function isAboutPages(request: AnyCall, keepsPagesOpen: boolean): boolean {
+  if (request.tool === 'record') return false;
   if (request.tool === 'window') return ['open', 'handoff'].includes(request.args.action);
   return isBrowserCall(request) || (!keepsPagesOpen && ['run', 'extract'].includes(request.tool));
 }

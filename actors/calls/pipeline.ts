@@ -176,6 +176,8 @@ function dispatch(request: ToolCall, call: Call): Promise<ToolOutput> {
       return pickElement(request.args, call);
     case 'window':
       return windowAction(request.args, call);
+    case 'record':
+      return import('./tools/record-tool.ts').then(({ record }) => record(request.args, call));
     case 'batch':
       throw new Error('A batch runs as its steps');
   }

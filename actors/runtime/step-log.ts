@@ -1,3 +1,4 @@
+import { BoundedMap } from '../../protocol/bounded-map.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import { mapText } from '../../protocol/map-text.ts';
 import { clip } from '../../protocol/quote.ts';
@@ -43,6 +44,7 @@ interface Entry {
 export class StepLog {
   readonly #entries = new Map<number, Entry>();
   readonly #changes = new Listeners<[change: StepChange, n: number]>();
+  readonly #sessionsWithDrops = new BoundedMap<string, true>(MAX_STEPS);
   #lastNumber = 0;
   #chars = 0;
 
@@ -60,6 +62,11 @@ export class StepLog {
   /** How many steps have been dropped, for room or because the person cleared them. */
   get dropped(): number {
     return this.#lastNumber - this.#entries.size;
+  }
+
+  /** Whether any of those was this session's. */
+  hasDropped(session: string): boolean {
+    return this.#sessionsWithDrops.has(session);
   }
 
   get(n: number): Step | undefined {
@@ -163,6 +170,7 @@ export class StepLog {
 
   #drop({ held, chars }: Entry): void {
     this.#entries.delete(held.n);
+    this.#sessionsWithDrops.set(held.by.session, true);
     this.#chars -= chars;
   }
 

@@ -15,6 +15,7 @@ import type { Attention } from '../control/attention.ts';
 import type { Handoffs } from '../control/handoffs.ts';
 import { panelId, spawnPanel } from '../panel/panel.ts';
 import type { Picker } from '../picker/picker.ts';
+import type { Recordings } from '../recording/recordings.ts';
 import { Listeners, type Watch } from '../runtime/listeners.ts';
 import { Mutex } from '../runtime/mutex.ts';
 import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
@@ -27,6 +28,7 @@ import { AbandonedTabs } from './abandoned-tabs.ts';
 import { LostDownloads } from './lost-downloads.ts';
 import { spawnProfile, type Profile } from './profile.ts';
 import { Questions } from './questions.ts';
+import { recordingsOf } from './recordings.ts';
 import { joiningEvents } from './resuming.ts';
 import { spawnSharing } from './sharing.ts';
 import { StepLog } from '../runtime/step-log.ts';
@@ -102,6 +104,7 @@ export class Workspace {
   /** Whether the `porthole open` app is open, on this workspace or another. */
   readonly isAppOpen: () => boolean;
   readonly profile: Profile;
+  readonly recordings: Recordings;
   /** Calls its listener after each change of the model. */
   readonly watch: Watch;
   readonly #losses = new Listeners<[loss: Loss]>();
@@ -172,6 +175,7 @@ export class Workspace {
     });
     ({ presence: this.presence, attention: this.attention, control: this.control } = sharing);
     ({ handoffs: this.handoffs, picker: this.picker } = sharing);
+    this.recordings = recordingsOf(this, browsers);
     this.profile = spawnProfile(runtime, {
       id,
       name,

@@ -67,6 +67,31 @@ export const workspaceTools = {
       prompt: z.string().max(500).optional(),
     },
   }),
+  record: browserTool({
+    description:
+      "save writes your steps as a report and a Playwright test, to the folder path. start first adds pictures, a video and the person's steps.",
+    capability: 'read',
+    output: 'report',
+    policy: {
+      permission: 'none',
+      origin: 'tab',
+      inTask: 'refused',
+      inOwnBrowser: {
+        refusalFor: ({ action }) =>
+          action === 'start'
+            ? "The person's own browser is never filmed. The action save works without start."
+            : undefined,
+      },
+      overRelay: 'allowed',
+    },
+    input: {
+      action: z.enum(['start', 'save', 'stop', 'status']),
+      title: z.string().trim().min(1).max(200).optional(),
+      path: z.string().min(1).optional(),
+      from: z.int().min(1).optional(),
+      overwrite: z.boolean().optional(),
+    },
+  }),
   batch: browserTool({
     description: 'Run several browser tools in order, stopping at the first error.',
     capability: 'script',

@@ -39,6 +39,7 @@ const argumentsFor = (url: string, tab: string) => ({
   activate_tab: [{ id: tab }],
   close_tab: [{ id: tab }],
   window: ['open', 'hide', 'close', 'handoff', 'release', 'status'].map((action) => ({ action })),
+  record: ['start', 'status', 'stop'].map((action) => ({ action })),
   batch: [{ steps: [{ tool: 'snapshot' }] }],
   run: [{ task: 'Read it', timeout_seconds: 1 }],
   extract: [{ task: 'Read it', output_schema: { type: 'string' }, timeout_seconds: 1 }],

@@ -90,8 +90,8 @@ export interface Pages {
   catchUp(pausedMs: number): Promise<void>;
   /** The same tabs, for a person to watch and drive. A driver that has no pictures to show leaves this out. */
   live?(): Promise<LiveBrowser>;
-  /** Opens a hidden tab that encodes video. A driver that has no pictures to show leaves this out. */
-  openEncoder?(): Promise<ClipEncoder>;
+  /** Returns an encoder that works in a hidden tab. A driver that has no pictures to show leaves this out. */
+  encoder?(): Promise<ClipEncoder>;
   /** In the person's own browser: the tab of a CDP target that the extension has attached. */
   tabOfTarget?(target: string): Promise<Page>;
   /** In the person's own browser: whether a download that the extension holds may go on. */

@@ -14,6 +14,8 @@ export interface FilmListener {
   pointed(point: Point, ageMs: number): void;
   /** The person used the page. `isPress` is set for a mouse button going down. */
   personActed(isPress: boolean): void;
+  /** The page changed while the tab was private. */
+  withheld(): void;
 }
 
 export interface Filming {
@@ -64,7 +66,7 @@ export interface EncodedClip {
 }
 
 export interface ClipEncoder {
-  /** One clip at a time. */
+  /** One clip at a time. The browser is kept awake meanwhile. */
   encode(clip: Clip): Promise<EncodedClip>;
   close(): void;
 }

@@ -59,6 +59,10 @@ export async function asStep<Output extends ToolOutput>(
   } catch (error) {
     step.end(failedWith(error));
     throw error;
+  } finally {
+    // The next call would change the page before its picture is taken.
+    const recording = caller.workspace.recordings.of(caller.session);
+    if (recording) await recording.pictureTaken;
   }
 }
 

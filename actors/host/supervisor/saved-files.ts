@@ -41,14 +41,20 @@ export class SavedFiles {
   /** Returns `files` with that rule applied to `save`. `owner` identifies the session. */
   guard(owner: string, files: AgentFiles): AgentFiles {
     const keyOf = ({ path }: OpenFile) => `${owner} ${path}`;
+    /** Returns whether there is a file to replace, or throws if that is not the session's own. */
+    const mayReplace = async (path: string) => {
+      // If the path cannot be read, `save` finds out why: there is no such file yet, or the path is refused.
+      const existing = await files.read(path).catch(ignore);
+      if (existing && !(await isUnchanged(existing, this.#saved.get(keyOf(existing))))) throw fileExists(path);
+      return existing !== undefined;
+    };
     return {
       ...files,
+      checkSave: async (path) => void (await mayReplace(path)),
       save: async (path, bytes, { overwrite = false } = {}) => {
-        // If the path cannot be read, `save` finds out why: there is no such file yet, or the path is refused.
-        const existing = overwrite ? undefined : await files.read(path).catch(ignore);
-        if (existing && !(await isUnchanged(existing, this.#saved.get(keyOf(existing))))) throw fileExists(path);
+        const replaces = overwrite || (await mayReplace(path));
         const checksum = new Checksum();
-        const saved = await files.save(path, checksum.passThrough(bytes), { overwrite: overwrite || !!existing });
+        const saved = await files.save(path, checksum.passThrough(bytes), { overwrite: replaces });
         // Only `read` reports the path in the form that a later save looks up.
         const written = await files.read(path);
         this.#saved.set(keyOf(written), { size: checksum.size, digest: checksum.digest() });

@@ -180,6 +180,7 @@ export class Supervisor {
     this.runtime.events.close();
     this.#watchdog?.close();
     this.runs.close();
+    for (const { recordings } of this.workspaces.values()) recordings.close();
     this.#rpcServer.close();
     await Promise.all([this.browsers.destroyAll(), this.installation.close()]);
   }

@@ -81,6 +81,7 @@ describe('what leaves the host', () => {
     pick_element: () => ({ tab: SECRET }),
     network_summary: () => ({ tab: SECRET }),
     clear_network: () => ({ tab: SECRET }),
+    record: () => ({ action: 'status' }),
     batch: () => ({ steps: [{ tool: 'get_text' }, { tool: 'wait_for', args: { url: 'elsewhere', timeout: 0 } }] }),
     run: () => task(SECRET),
     extract: () => task(`"${SECRET}"`, { output_schema: { type: 'string' } }),

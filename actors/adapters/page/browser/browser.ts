@@ -137,8 +137,9 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     ));
   }
 
-  async openEncoder(): Promise<ClipEncoder> {
-    return (await import('../capture/encoder-tab.ts')).openEncoder(this.#encoderTab, this.files);
+  async encoder(): Promise<ClipEncoder> {
+    const { EncoderTab } = await import('../capture/encoder-tab.ts');
+    return new EncoderTab(this.#encoderTab, this.files, this.owner);
   }
 
   disconnect(): void {
@@ -172,8 +173,8 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     const session = this.session.child(sessionId);
     const { targetId, openerId, url } = targetInfo;
     if (targetInfo.type === 'shared_worker') return this.#attachSharedWorker(session, targetInfo);
-    this.permissions.defaultContextId ??= targetInfo.browserContextId;
     if ([this.clipboard.tab, this.#encoderTab].some((hidden) => hidden.adopt(session, targetInfo))) return;
+    this.permissions.defaultContextId ??= targetInfo.browserContextId;
     this.isOwnBrowser ||= targetInfo.subtype === BORROWED;
     const opener = this.#pages.get(openerId ?? '');
     if (opener && this.tabs.filter((tab) => tab.target.openerId).length >= MAX_POPUPS) {

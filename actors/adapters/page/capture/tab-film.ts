@@ -103,7 +103,10 @@ export class TabFilm implements Filming, TabObserver {
 
   #receive({ data, metadata, sessionId }: Protocol.Page.ScreencastFrameEvent): void {
     this.#session?.sendMayFail('Page.screencastFrameAck', { sessionId });
-    if (!this.#mayFilm) return void (this.#settled = this.#waiting = undefined);
+    if (!this.#mayFilm) {
+      this.#settled = this.#waiting = undefined;
+      return this.#isStopped ? undefined : this.listener.withheld();
+    }
     const { width, height } = this.tab.emulation.current;
     if (Math.hypot(metadata.deviceWidth - width, metadata.deviceHeight - height) >= 2) return;
     this.#pageScale = metadata.pageScaleFactor || 1;

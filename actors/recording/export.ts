@@ -1,0 +1,75 @@
+// Makes a session's files, in memory. The caller decides where they go.
+import type { Deadline } from '../../protocol/deadline.ts';
+import { PortholeError } from '../../protocol/errors.ts';
+import { count } from '../../protocol/quote.ts';
+import type { Recordings } from './recordings.ts';
+import { formatMarkdown } from './report/markdown.ts';
+import { formatPage } from './report/page.ts';
+import { reportOf, type Report } from './report/report.ts';
+import { select } from './selection.ts';
+import { joinClips } from './video/webm.ts';
+
+/** Below the minute after which many MCP clients give up on a call. */
+const ENCODING_WAIT_MS = 30_000;
+const MAX_SLUG_CHARS = 40;
+
+export interface ExportOptions {
+  session: string;
+  agent: string | undefined;
+  title?: string;
+  from?: number;
+  deadline: Deadline;
+}
+
+export interface Exported {
+  /** A folder's name, which is the same each time that the same steps are saved. */
+  name: string;
+  /** The report comes last, so that it is written only if all that it names was. */
+  files: { name: string; bytes: Uint8Array }[];
+  report: Report;
+  /** The numbers of the steps that came after the recording had stopped. */
+  later: number[];
+  /** Call once the files have been delivered. */
+  noteSaved(): void;
+}
+
+export const nothingToSave = (): PortholeError =>
+  new PortholeError('INVALID_ARGUMENT', 'There are no steps to save yet. Open a page and act on it first.');
+
+export async function exportSession(recordings: Recordings, options: ExportOptions): Promise<Exported> {
+  const { session, agent, from, deadline } = options;
+  const { deps } = recordings;
+  const recording = recordings.of(session);
+  // A wrong `from` is refused before any wait.
+  select(deps.steps, session, recording, from);
+  const limit = { afterMs: ENCODING_WAIT_MS * deps.timeoutFactor() };
+  const film = recording && (await deadline.within(limit, (encoding) => recording.clips(encoding)));
+  deadline.signal.throwIfAborted();
+
+  const selection = select(deps.steps, session, recording, from);
+  const stepCount = recording?.stepNumbers.length ?? 0;
+  if (selection.listed.length === 0) throw nothingToSave();
+  const clips = selection.listed.flatMap(({ step }) => film?.byStep.get(step.n) ?? []);
+  const lacking = selection.listed.length - clips.length;
+  if (film?.problem && lacking > 0)
+    selection.notes.push(`The video lacks ${count(lacking, 'step')}: ${film.problem.replace(/\.$/, '')}.`);
+  const title = options.title ?? recording?.title;
+  const report = reportOf(selection, { title: title && deps.redactor().report(title), agent }, film?.byStep);
+
+  const video = clips.length > 0 ? await joinClips(clips) : undefined;
+  const attached = video ? [{ name: 'video.webm', bytes: video }] : [];
+  const markdown = formatMarkdown(report, ['report.html', ...attached.map(({ name }) => name)]);
+  const files = [
+    ...attached,
+    { name: 'report.md', bytes: Buffer.from(markdown) },
+    { name: 'report.html', bytes: Buffer.from(formatPage(report, { video })) },
+  ];
+  const noteSaved = () => recording?.noteSaved(stepCount);
+  return { name: folderNameOf(report), files, report, later: selection.later, noteSaved };
+}
+
+function folderNameOf({ title, beganAt }: Report): string {
+  const slug = Array.from(title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-')).slice(0, MAX_SLUG_CHARS);
+  const time = new Date(beganAt).toISOString().slice(0, 19).replaceAll(':', '').replace('T', '-');
+  return `${time}-${slug.join('')}`.replace(/-+/g, '-').replace(/-$/, '');
+}

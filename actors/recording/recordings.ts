@@ -1,0 +1,77 @@
+// A workspace's recordings, one for each session at most. The rest of this folder is loaded on first use.
+import { PortholeError } from '../../protocol/errors.ts';
+import { count } from '../../protocol/quote.ts';
+import type { Redactor } from '../../protocol/redaction/redactor.ts';
+import { Listeners } from '../runtime/listeners.ts';
+import type { Recording, RecordingDeps } from './recording.ts';
+
+/** Bounds a workspace's memory, together with each recording's own limits. */
+export const MAX_RECORDINGS = 4;
+
+export interface RecordingsDeps extends RecordingDeps {
+  /** The sessions that a tab belongs to: those that hold it, or else the one whose panel shows it. */
+  sessionsOf(tab: string): string[];
+  redactor(): Redactor;
+}
+
+export class Recordings {
+  readonly #bySession = new Map<string, Recording>();
+  readonly #changes = new Listeners();
+  /** Calls its listener when a recording starts, stops, gains a step, is saved or is dropped. */
+  readonly watch = this.#changes.watch;
+
+  constructor(readonly deps: RecordingsDeps) {}
+
+  /** The session's recording, running or stopped. */
+  of(session: string): Recording | undefined {
+    return this.#bySession.get(session);
+  }
+
+  isRecording(session: string): boolean {
+    return this.of(session)?.isRunning ?? false;
+  }
+
+  /** The session whose running recording takes what the person does in this tab. */
+  sessionRecording(tab: string): string | undefined {
+    if (this.#bySession.size === 0) return undefined;
+    const running = [...this.#bySession.values()].filter(({ isRunning }) => isRunning);
+    const owners = this.deps.sessionsOf(tab);
+    return (running.find(({ session }) => owners.includes(session)) ?? running.find((each) => each.tab === tab))
+      ?.session;
+  }
+
+  /** Replaces the session's earlier recording, unless that is still running and has steps that were never saved. */
+  async start(session: string, title: string | undefined): Promise<Recording> {
+    const { Recording } = await import('./recording.ts');
+    const earlier = this.of(session);
+    if (earlier?.isRunning && earlier.unsavedSteps > 0) {
+      const state = `A recording is already running, with ${count(earlier.unsavedSteps, 'unsaved step')}.`;
+      throw new PortholeError('INVALID_ARGUMENT', `${state} Save it, or stop it and start again.`);
+    }
+    this.#drop(session);
+    this.#makeRoom();
+    const hooks = { changed: this.#changes.emit, expired: () => this.#drop(session) };
+    const recording = new Recording(session, title && this.deps.redactor().report(title), this.deps, hooks);
+    this.#bySession.set(session, recording);
+    this.#changes.emit();
+    return recording;
+  }
+
+  close(): void {
+    for (const session of this.#bySession.keys()) this.#drop(session);
+  }
+
+  #makeRoom(): void {
+    if (this.#bySession.size < MAX_RECORDINGS) return;
+    const stopped = [...this.#bySession.values()].filter(({ isRunning }) => !isRunning);
+    const oldest = stopped.find(({ unsavedSteps }) => unsavedSteps === 0) ?? stopped[0];
+    if (oldest) return this.#drop(oldest.session);
+    const advice = 'Try again when one has stopped. Without a start, save still writes a report and a test.';
+    throw new PortholeError('LIMIT_REACHED', `${MAX_RECORDINGS} other sessions are recording here. ${advice}`);
+  }
+
+  #drop(session: string): void {
+    this.of(session)?.discard();
+    if (this.#bySession.delete(session)) this.#changes.emit();
+  }
+}

@@ -1,0 +1,96 @@
+// What a step caused, as the lines of a report.
+import { hasFailed, ofKind, type Observation } from '../../../protocol/observations.ts';
+import { count, oneLine, quote } from '../../../protocol/quote.ts';
+import type { ChangedLine, Effect, Step, StepResult } from '../../../protocol/steps.ts';
+import { reportedEvents, requestsOf } from '../../adapters/page/text/effect-text.ts';
+import { formatRequest } from '../../adapters/page/text/observation-text.ts';
+import { failureOf, problemsOf } from '../../adapters/page/text/step-problems.ts';
+import { withoutRefs } from './captions.ts';
+
+const MAX_CHANGES = 6;
+
+export interface Line {
+  kind: 'failure' | 'problem' | 'late' | 'page' | 'request' | 'event' | 'appeared' | 'changed' | 'went';
+  /** One line, which may hold a page's words. */
+  text: string;
+}
+
+export const isTrouble = ({ kind }: Line): boolean => kind === 'failure' || kind === 'problem' || kind === 'late';
+
+const CHANGES: Record<ChangedLine['sign'], Line['kind']> = {
+  '+': 'appeared',
+  '~': 'changed',
+  '>': 'changed',
+  '-': 'went',
+};
+
+const HANDOFFS: Record<Extract<StepResult, { kind: 'handoff' }>['ending'], string> = {
+  handedBack: 'The person handed it back.',
+  waiting: 'The person had not handed it back yet.',
+  left: 'The person left without handing it back.',
+  tabGone: 'The tab closed.',
+};
+
+const lines = (kind: Line['kind'], texts: (string | false | undefined)[]): Line[] =>
+  texts.flatMap((text) => (text ? { kind, text: oneLine(text, 1_000) } : []));
+
+export const problemLines = (step: Step): Line[] =>
+  problemsOf(step).flatMap(({ text, isLate }) => lines(isLate ? 'late' : 'problem', [text.split('\n', 1).join()]));
+
+export function linesOf(step: Step): Line[] {
+  const { effect, result, late = [] } = step;
+  const failure = failureOf(step);
+  return [
+    ...lines('failure', [failure && withoutRefs(failure.replaceAll('\n', ' '))]),
+    ...problemLines(step),
+    ...lines('event', [result && (result.kind === 'task' ? quote(result.text, 600) : HANDOFFS[result.ending])]),
+    ...(effect
+      ? effectLines(
+          effect,
+          late.map(({ observation }) => observation),
+        )
+      : []),
+  ];
+}
+
+function effectLines(effect: Effect, late: Observation[]): Line[] {
+  const { destination, diff, interruption, pageUrl } = effect;
+  const lateRequests = ofKind(late, 'request.ended', 'request.failed').map(({ request }) => request);
+  // A request that was pending when the step ended is shown as it ended.
+  const requests = requestsOf(effect)
+    .others.map((request) => lateRequests.find(({ id }) => id === request.id) ?? request)
+    .filter((request) => !hasFailed(request));
+  const changes = diff?.lines.slice(0, MAX_CHANGES) ?? [];
+  const omitted = diff ? diff.omittedLines + diff.lines.length - changes.length : 0;
+  return [
+    ...lines('page', [
+      destination?.kind === 'loaded' &&
+        [destination.url, destination.status, destination.title && quote(destination.title, 200)]
+          .filter(Boolean)
+          .join(' '),
+      destination?.kind === 'sameDocument' && destination.url,
+      destination?.kind === 'loading' && `${destination.url} (still loading)`,
+    ]),
+    ...lines(
+      'request',
+      requests.map((request) => formatRequest(request, pageUrl)),
+    ),
+    ...lines('event', [
+      interruption &&
+        (interruption.by === 'close' ? 'The tab closed.' : `The page showed ${interruption.description}.`),
+      ...reportedEvents(effect.observations).map(eventText),
+      ...(diff?.documents ?? []).flatMap(({ validationMessages, transient }) => [
+        ...validationMessages.map((message) => withoutRefs(`The form refused ${message}`)),
+        ...transient.map((head) => `Shown for a moment: ${head}`),
+      ]),
+    ]),
+    ...changes.flatMap(({ sign, head, states }) => lines(CHANGES[sign], [head + states])),
+    ...lines('event', [omitted > 0 && `And ${count(omitted, 'more change')}.`]),
+  ];
+}
+
+function eventText(event: Observation): string | undefined {
+  if (event.kind === 'download') return `Downloaded ${quote(event.name)}.`;
+  if (event.kind === 'fileChooser') return 'A file chooser opened.';
+  return event.kind === 'popup.opened' ? `A new tab opened: ${event.url}` : undefined;
+}
