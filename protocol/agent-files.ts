@@ -19,16 +19,21 @@ export interface FolderListing {
   skipped: number;
 }
 
+interface CredentialsOption {
+  /** The file holds sign-ins: only its owner may read it, and it may be in a folder named `.auth`. */
+  isCredentials?: boolean;
+}
+
 /**
  * The files on an agent's side. Only its shim opens a path that the agent names, and it refuses one outside the
  * workspace folder with `BLOCKED_BY_POLICY`. A relative path starts from the folder that the agent started in.
  */
 export interface AgentFiles {
   /** With `page`, a `file:` URL, a relative path starts from the workspace folder that holds that page instead. */
-  read(path: string, options?: { page?: string }): Promise<OpenFile>;
+  read(path: string, options?: { page?: string } & CredentialsOption): Promise<OpenFile>;
   list(path: string): Promise<FolderListing>;
   /** Returns the absolute path that was written. */
-  save(path: string, bytes: Bytes, options?: { overwrite?: boolean }): Promise<string>;
+  save(path: string, bytes: Bytes, options?: { overwrite?: boolean } & CredentialsOption): Promise<string>;
   /** Throws if `save` would refuse to replace the file at this path. Only the host, which knows who wrote it, has this. */
   checkSave?(path: string): Promise<void>;
   /** Saves a file in the agent's private downloads folder, under an unused name, and returns its absolute path. */
@@ -53,6 +58,20 @@ export async function closeUnread({ bytes }: OpenFile): Promise<void> {
   const chunks = bytes[Symbol.asyncIterator]();
   await chunks.next();
   await chunks.return?.();
+}
+
+/** Throws `LIMIT_REACHED` as soon as the file proves to have more than `maxBytes`. */
+export async function readWhole({ path, bytes }: OpenFile, maxBytes: number): Promise<Uint8Array> {
+  const chunks = [];
+  let size = 0;
+  for await (const chunk of bytes) {
+    chunks.push(chunk);
+    if ((size += chunk.length) > maxBytes) {
+      const tooLarge = `${JSON.stringify(path)} has more than ${maxBytes / 1024 ** 2} MB.`;
+      throw new PortholeError('LIMIT_REACHED', `${tooLarge} Give a smaller file.`);
+    }
+  }
+  return Buffer.concat(chunks);
 }
 
 export const fileExists = (path: string): PortholeError =>

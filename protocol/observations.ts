@@ -45,6 +45,8 @@ export interface NetworkRequest {
   readonly loaderId: string;
   readonly frameId?: string;
   readonly beganAt: number;
+  /** A `browser_route` rule answered, delayed, failed or added headers to the request. */
+  isMocked?: boolean;
   requestHeaders?: HttpHeaders;
   requestBody?: string;
   status?: number;
@@ -109,6 +111,8 @@ interface FieldsByKind {
   /** Logged once, as soon as the failure is known: an HTTP error's body may still be open, or have ended before. */
   'request.failed': { request: NetworkRequest };
   'cookie.refused': { request: NetworkRequest; cookie: RefusedCookie };
+  /** A rule matched a request but was not applied, for the `person`'s privacy or because other tabs share its worker. */
+  'route.skipped': { method: string; url: string; cause: 'person' | 'sharedWorker' };
   'socket.message': { request: NetworkRequest; message: SocketMessage };
   /** A heartbeat, or a message of a dev server's hot-reload socket. */
   'socket.chatter': { request: NetworkRequest; message: SocketMessage };

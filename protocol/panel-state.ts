@@ -30,8 +30,11 @@ export interface MenuFacts {
   selected: boolean;
 }
 
-/** How an agent could read what is typed in a page: it ran a `script` there, or `authored` the page, as a `data:` URL. */
-export type Tampering = 'script' | 'authored';
+/**
+ * How an agent could read what is typed in a page: it ran a `script` there, gave it a `mock` or an added header, or
+ * `authored` the page, as a `data:` URL.
+ */
+export type Tampering = 'script' | 'mock' | 'authored';
 
 /** What a page asks of the person, which a browser would draw around or over it. */
 export type Asking =
@@ -57,6 +60,10 @@ export interface PageState {
   failure?: string;
   /** The agent chose the viewport's size. */
   pinned: boolean;
+  /** Undefined for the default user. */
+  user?: string;
+  /** The agent's `browser_route` rules for this tab, if it has any. They pause while the person signs in or has control. */
+  routes?: { rules: string[]; isPaused: boolean };
   question?: Question;
   /** Where an agent last pointed. */
   pointer?: { x: number; y: number };

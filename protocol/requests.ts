@@ -47,9 +47,20 @@ export const callReply = z.object({ result: toolResult, memo: resumeState });
 
 /** `stream` names bytes that the other end offers. */
 export const fileRequest = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('read'), path: z.string(), page: z.string().optional() }),
+  z.object({
+    type: z.literal('read'),
+    path: z.string(),
+    page: z.string().optional(),
+    isCredentials: z.boolean().optional(),
+  }),
   z.object({ type: z.literal('list'), path: z.string() }),
-  z.object({ type: z.literal('save'), path: z.string(), stream: z.int(), overwrite: z.boolean().optional() }),
+  // Credentials have a type of their own, which a guest's old shim refuses. It would ignore a flag, and let anyone read them.
+  z.object({
+    type: z.enum(['save', 'saveCredentials']),
+    path: z.string(),
+    stream: z.int(),
+    overwrite: z.boolean().optional(),
+  }),
   z.object({ type: z.literal('keepDownload'), name: z.string(), stream: z.int() }),
   z.object({ type: z.literal('hasDownload'), path: z.string() }),
 ]);

@@ -2,6 +2,8 @@
 import type { ErrorCode } from './errors.ts';
 import type { Observation } from './observations.ts';
 import type { SitePermission } from './prompts.ts';
+import type { Route } from './routes.ts';
+import type { StorageKind } from './storage-state.ts';
 
 /** An element as a snapshot shows it: `button "Save" @e7`. An element without an ARIA role has its tag as `role`. */
 export interface ElementTarget {
@@ -74,7 +76,23 @@ export type Action = (
   /** `frameUrl` is set if only a frame moved. */
   | { verb: NavigationVerb; frameUrl?: string }
   | { verb: 'emulate'; settings: EmulationSettings }
-  | { verb: 'openTab'; tab: string }
+  /** Header values that are credentials are masked. */
+  | { verb: 'route'; route: Route }
+  | { verb: 'unroute'; routes: Route[] }
+  /** `user` is undefined for the default user. */
+  | { verb: 'saveStorage' | 'loadStorage'; path: string; user?: string }
+  /** `value` is masked if it is a credential. */
+  | {
+      verb: 'setStorage';
+      kind: StorageKind;
+      name: string;
+      value: string;
+      url: string;
+      httpOnly?: boolean;
+      user?: string;
+    }
+  | { verb: 'clearStorage'; kind?: StorageKind; name?: string; url?: string; user?: string }
+  | { verb: 'openTab'; tab: string; user?: string }
   | { verb: 'closeTab'; tab: string; currentTab?: string }
 ) & {
   /** The page did not confirm the mouse press, or the element moved away before the release. */

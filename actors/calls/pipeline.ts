@@ -172,6 +172,10 @@ function dispatch(request: ToolCall, call: Call): Promise<ToolOutput> {
       return closeTab(request.args, call);
     case 'downloads':
       return listDownloads(request.args, call);
+    case 'route':
+      return import('./tools/route-tool.ts').then((tool) => tool.route(request.args, call));
+    case 'storage':
+      return import('./tools/storage-tool.ts').then((tool) => tool.storage(request.args, call));
     case 'pick_element':
       return pickElement(request.args, call);
     case 'window':

@@ -80,5 +80,5 @@ function eventLine(event: Observation): string[] {
 function requestLine(request: NetworkRequest, pageUrl: string | undefined): string {
   const { status, failure, cancelled } = request;
   const outcome = status ?? (failure ? 'failed' : cancelled ? 'cancelled' : 'pending');
-  return `${formatRequestTarget(request, pageUrl)} ${outcome}`;
+  return `${formatRequestTarget(request, pageUrl)} ${outcome}${request.isMocked ? ' mocked' : ''}`;
 }

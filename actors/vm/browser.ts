@@ -13,7 +13,7 @@ import type { Launch, Sidecar, Sidecars } from '../adapters/sidecar/sidecar.ts';
 const EXIT_GRACE_MS = 500;
 
 /** The workspace that a browser serves. */
-export interface BrowserClient extends Pick<BrowserOwner, 'nextRef' | 'downloadChanged' | 'stayAwake'> {
+export interface BrowserClient extends Pick<BrowserOwner, 'nextRef' | 'downloadChanged' | 'stayAwake' | 'routesOf'> {
   route: Route;
   /** Returns the listener for that tab's changes. */
   tabOpened(page: Page, opener: Page | undefined): (change: PageChange) => void;
@@ -45,6 +45,7 @@ export class Browser {
   readonly #sidecar: Promise<Sidecar>;
   readonly #listeners = new Map<Page, (change: PageChange) => void>();
   #client: BrowserClient | undefined;
+  #pages: Pages | undefined;
   readonly #oneSwitchAtATime = pLimit(1);
   #frozen = false;
   #exited = false;
@@ -67,7 +68,7 @@ export class Browser {
     this.started = this.#connect().catch((error: unknown) => {
       throw isRefusal(error) ? error : startFailure(messageOf(error));
     });
-    this.started.catch(ignore);
+    this.started.then((pages) => (this.#pages = pages), ignore);
   }
 
   get hasExited(): boolean {
@@ -93,6 +94,10 @@ export class Browser {
     this.#client = client;
     this.#proxy.route = client.route;
     for (const page of this.tabs.values()) this.#listeners.set(page, client.tabOpened(page, undefined));
+  }
+
+  refreshRoutes(): void {
+    this.#pages?.refreshRoutes?.();
   }
 
   freeze(): Promise<void> {
@@ -174,6 +179,7 @@ export class Browser {
       secretEntered: (field, value) => this.secrets.enter(field, value),
       maskSecrets: (text) => this.secrets.redactor.content(text),
       stayAwake: () => this.#client?.stayAwake() ?? ignore,
+      routesOf: (tab) => this.#client?.routesOf?.(tab),
       downloadChanged: (id, change) => this.#client?.downloadChanged(id, change),
       tabOpened: (page, opener) => {
         this.tabs.set(page.id, page);

@@ -36,7 +36,7 @@ export interface Vm extends View<'vm'> {
   startFailure(): string | undefined;
 }
 
-export interface VmOptions extends Pick<BrowserClient, 'nextRef'> {
+export interface VmOptions extends Pick<BrowserClient, 'nextRef' | 'routesOf'> {
   /** The workspace's id, which is the vm's too. */
   id: string;
   source: Pick<BrowserSource, 'launch' | 'isPooled'>;
@@ -88,6 +88,7 @@ export function spawnVm(runtime: Runtime, options: VmOptions): Vm {
   const client = ({ spec }: VmContext): BrowserClient => ({
     route: { ...route, network: spec.network },
     nextRef,
+    routesOf: options.routesOf,
     idleSince: () => (self.state.matches({ running: 'idle' }) ? usedAt : undefined),
     end: (loss) => self.send({ type: 'destroy.requested', loss }),
     tabOpened: (page, opener) => spawnTab(runtime, { workspace: id, jobs, page, opener }),

@@ -30,6 +30,7 @@ import { spawnProfile, type Profile } from './profile.ts';
 import { Questions } from './questions.ts';
 import { recordingsOf } from './recordings.ts';
 import { joiningEvents } from './resuming.ts';
+import { Routes } from './routes.ts';
 import { spawnSharing } from './sharing.ts';
 import { StepLog } from '../runtime/step-log.ts';
 
@@ -92,6 +93,7 @@ export class Workspace {
       this.control.state.context.tabs.includes(tab) || [...this.runs.values()].some(({ tabs }) => tabs.reaches(tab)),
   });
   readonly lostDownloads = new LostDownloads();
+  readonly routes = new Routes(() => this.model);
   readonly fileSite: FileSite;
   readonly opened = new OpenedOrigins();
 
@@ -151,6 +153,8 @@ export class Workspace {
     };
     this.#self = runtime.system.spawn('workspace', id, effects, remembered);
     this.watch = this.#self.watch;
+    // A tab's rules are its owner's.
+    this.watch(() => this.browser?.refreshRoutes());
 
     const route = {
       ...networkRules,
@@ -166,7 +170,17 @@ export class Workspace {
         [...this.sessions.keys()].filter((session) => this.model.sessions[session]?.served),
       );
     };
-    this.vm = spawnVm(runtime, { id, source, browsers, jobs: this.jobs, keepsProfile, route, nextRef, onLosing });
+    this.vm = spawnVm(runtime, {
+      id,
+      source,
+      browsers,
+      jobs: this.jobs,
+      keepsProfile,
+      route,
+      nextRef,
+      onLosing,
+      routesOf: this.routes.ofTab,
+    });
     const sharing = spawnSharing(runtime, {
       workspace: id,
       model: () => this.model,
@@ -262,6 +276,7 @@ export class Workspace {
     events.send('stage', this.id, { type: 'session.forgotten', session });
     this.sessions.get(session)?.panel.end();
     this.sessions.delete(session);
+    this.routes.forget(session);
   }
 
   /** Records an event by which a session may give up its tabs. The person's tabs never count as abandoned. */

@@ -12,6 +12,9 @@ export const acts = (capability: Capability): boolean => capability !== 'read' &
 /** Whether a tool may be used somewhere. With `refusalFor`, a call is allowed unless that function returns a reason. */
 export type Rule<Args> = 'allowed' | 'refused' | { refusalFor(args: Args): string | undefined };
 
+/** For an agent on another machine. `asScript` follows `allowRemoteEvaluate`; the last two are always refused. */
+export type RelayRule = 'allowed' | 'asScript' | 'asUpload' | 'asSignInExport';
+
 /** Where a browser tool may be used. Every field is required, so that a new tool is allowed nowhere by accident. */
 export interface Policy<Args = Record<string, unknown>> {
   /** What the person must grant first, in a task or in their own browser. A task in `ask` mode has only `none`. */
@@ -20,8 +23,7 @@ export interface Policy<Args = Record<string, unknown>> {
   origin: 'url' | 'frame' | 'tab';
   inTask: Rule<Args>;
   inOwnBrowser: Rule<Args>;
-  /** For an agent on another machine. `asScript` follows `allowRemoteEvaluate`; `asUpload` is always refused. */
-  overRelay: 'allowed' | 'asScript' | 'asUpload';
+  overRelay: RelayRule | { ruleFor(args: Args): RelayRule };
 }
 
 export interface ToolDefinition<Input extends z.ZodObject = z.ZodObject> {

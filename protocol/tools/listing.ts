@@ -9,7 +9,7 @@ export interface ListedTool {
 }
 
 /** Bounds are checked when a call comes; stating them here would only cost every agent tokens. */
-const UNSTATED = /^(\$schema|additionalProperties|m(in|ax)(imum|Length|Items)|exclusiveM(in|ax)imum)$/;
+const UNSTATED = /^(\$schema|additionalProperties|pattern|m(in|ax)(imum|Length|Items)|exclusiveM(in|ax)imum)$/;
 
 const inputSchema = z.object({
   type: z.literal('object'),
@@ -37,6 +37,7 @@ export function listTools(sets: readonly ToolSet[] = ['browser']): ListedTool[] 
 
 function typeOf(field: z.core.$ZodType): string {
   if (field instanceof z.ZodOptional) return typeOf(field.unwrap());
+  if (field instanceof z.ZodPipe) return typeOf(field.out);
   if (field instanceof z.ZodEnum) return field.options.join(' | ');
   if (field instanceof z.ZodArray) return `list of ${typeOf(field.element)}`;
   if (field instanceof z.ZodObject && Object.keys(field.shape).length > 0)

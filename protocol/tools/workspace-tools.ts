@@ -1,19 +1,28 @@
 import { z } from 'zod';
 import { browserTool, EVERYWHERE, MAX_TIMEOUT_MS, tab } from './definition.ts';
+import { testingTools, user } from './testing-tools.ts';
 
 const id = z.string().trim().min(1);
 
 /** The tools that concern the workspace's browser as a whole, or the person at it. */
 export const workspaceTools = {
   new_tab: browserTool({
-    description: 'Open a tab and make it current.',
+    description: 'Open a tab and make it current. user: a name for cookies and storage of its own.',
     capability: 'navigate',
     output: 'report',
-    policy: { ...EVERYWHERE, permission: 'navigate', origin: 'url' },
-    input: { url: z.string().trim().min(1).optional() },
+    policy: {
+      ...EVERYWHERE,
+      permission: 'navigate',
+      origin: 'url',
+      inTask: { refusalFor: (args) => args.user && 'A run cannot be another user. Leave out user.' },
+      inOwnBrowser: {
+        refusalFor: (args) => args.user && "The person's own browser has no other users. Leave out user.",
+      },
+    },
+    input: { url: z.string().trim().min(1).optional(), user },
   }),
   list_tabs: browserTool({
-    description: 'Tabs and pop-ups as JSON [{id, title, url, active}].',
+    description: 'Tabs and pop-ups as JSON [{id, title, url, active, user?}].',
     capability: 'read',
     output: 'report',
     policy: { ...EVERYWHERE, permission: 'none', origin: 'tab' },
@@ -46,6 +55,7 @@ export const workspaceTools = {
     },
     input: { wait: z.number().min(0).max(MAX_TIMEOUT_MS).optional(), path: z.string().min(1).optional() },
   }),
+  ...testingTools,
   pick_element: browserTool({
     description: 'Ask the person to click an element in the panel (60 s). Returns its selector, styles and source.',
     capability: 'read',

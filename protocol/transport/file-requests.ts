@@ -11,8 +11,10 @@ export function filesOverRpc(rpc: RpcPeer): AgentFiles {
       return { path: reply.path, bytes: rpc.streams.read(reply.stream) };
     },
     list: async (path) => listReply.parse(await ask({ type: 'list', path })),
-    save: async (path, bytes, options) =>
-      writeReply.parse(await ask({ type: 'save', path, stream: rpc.streams.offer(bytes), ...options })).path,
+    async save(path, bytes, { overwrite, isCredentials } = {}) {
+      const type = isCredentials ? 'saveCredentials' : 'save';
+      return writeReply.parse(await ask({ type, path, stream: rpc.streams.offer(bytes), overwrite })).path;
+    },
     keepDownload: async (name, bytes) =>
       writeReply.parse(await ask({ type: 'keepDownload', name, stream: rpc.streams.offer(bytes) })).path,
     hasDownload: async (path) => existsReply.parse(await ask({ type: 'hasDownload', path })).exists,
@@ -23,13 +25,17 @@ export async function serveFileRequest(body: unknown, files: AgentFiles, { strea
   const request = fileRequest.parse(body);
   switch (request.type) {
     case 'read': {
-      const { path, bytes } = await files.read(request.path, { page: request.page });
+      const { page, isCredentials } = request;
+      const { path, bytes } = await files.read(request.path, { page, isCredentials });
       return { path, stream: streams.offer(bytes) };
     }
     case 'list':
       return files.list(request.path);
     case 'save':
-      return { path: await files.save(request.path, streams.read(request.stream), { overwrite: request.overwrite }) };
+    case 'saveCredentials': {
+      const options = { overwrite: request.overwrite, isCredentials: request.type === 'saveCredentials' };
+      return { path: await files.save(request.path, streams.read(request.stream), options) };
+    }
     case 'hasDownload':
       return { exists: await files.hasDownload(request.path) };
     case 'keepDownload':

@@ -32,7 +32,7 @@ export function workspaceFiles(
   const roots = [folder, start].filter((root) => !isHomeOrRoot(root));
 
   /** Returns the real path, and the permitted folder that holds it. */
-  function permitted(named: string, from = start): { path: string; root: string } {
+  function permitted(named: string, { from = start, isCredentials = false } = {}): { path: string; root: string } {
     if (roots.length === 0) {
       throw blocked(
         folder,
@@ -45,16 +45,16 @@ export function workspaceFiles(
     const around = roots.filter((root) => isWithin(root, path));
     if (around.length === 0) throw blocked(named, 'is outside the workspace folder', useAnother);
     if (isWithin(realPathOf(home), path)) throw blocked(named, "is in Porthole's own home", useAnother);
-    const root = around.find((each) => !hasDotName(relative(each, path)));
+    const root = around.find((each) => !hasDotName(relative(each, path), isCredentials));
     if (!root) throw blocked(named, 'is a dot-file, or in a dot-folder', 'Those often hold secrets; use another file.');
     return { path, root };
   }
 
   return {
-    read: (named, { page } = {}) =>
+    read: (named, { page, isCredentials } = {}) =>
       withErrorContext(`${JSON.stringify(named)} cannot be read`, async () => {
         const from = page === undefined ? undefined : permitted(page).root;
-        const { path, root } = permitted(named, from);
+        const { path, root } = permitted(named, { from, isCredentials });
         // The host judges a page's request by this path, so the path must be relative to that page's folder.
         if (from && root !== from) throw blocked(named, "is outside the page's project", 'Use another file.');
         const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
@@ -67,15 +67,16 @@ export function workspaceFiles(
     list: (named) =>
       withErrorContext(`${JSON.stringify(named)} cannot be listed`, async () => listFolder(permitted(named).path)),
 
-    save: (named, bytes, { overwrite = false } = {}) =>
+    save: (named, bytes, { overwrite = false, isCredentials } = {}) =>
       withErrorContext(`${JSON.stringify(named)} cannot be written`, async () => {
-        const { path } = permitted(named);
+        const { path } = permitted(named, { isCredentials });
         if (extname(path).toLowerCase() !== extname(named).toLowerCase())
           throw new Error('it is a link to a file of another type');
         await mkdir(dirname(path), { recursive: true });
-        return writeAtomically(path, bytes, () => {
+        const requireAbsent = () => {
           if (!overwrite && lstatSync(path, { throwIfNoEntry: false })) throw fileExists(named);
-        });
+        };
+        return writeAtomically(path, bytes, requireAbsent, isCredentials ? 0o600 : undefined);
       }),
 
     keepDownload: (name, bytes) => downloads.keep(name, bytes),
@@ -97,7 +98,13 @@ async function listFolder(root: string): Promise<FolderListing> {
   return listing;
 }
 
-const hasDotName = (path: string) => path.split(sep).some((part) => part.startsWith('.'));
+/** Playwright's convention is to keep sign-ins in a folder named `.auth`. */
+const hasDotName = (path: string, isCredentials: boolean) =>
+  path
+    .split(sep)
+    .some(
+      (part, index, parts) => part.startsWith('.') && !(isCredentials && part === '.auth' && index < parts.length - 1),
+    );
 
 async function withErrorContext<Result>(failure: string, work: () => Promise<Result>): Promise<Result> {
   try {

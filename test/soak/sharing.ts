@@ -35,7 +35,12 @@ const argumentsFor = (url: string, tab: string) => ({
   clipboard: [{ action: 'read' }],
   emulate: [{ colorScheme: 'dark' }],
   network: [{ format: 'full' }],
-  new_tab: [{ url }],
+  new_tab: [{ url }, { url, user: 'guest' }],
+  route: [
+    { url: '/session', body: 'Mocked' },
+    { url: '/key', requestHeaders: { 'x-seen': '1' } },
+  ],
+  storage: [{ action: 'list' }, { action: 'save', path: 'state.json' }],
   activate_tab: [{ id: tab }],
   close_tab: [{ id: tab }],
   window: ['open', 'hide', 'close', 'handoff', 'release', 'status'].map((action) => ({ action })),

@@ -2,6 +2,8 @@ import type { AgentFiles } from '../../../protocol/agent-files.ts';
 import type { Deadline } from '../../../protocol/deadline.ts';
 import type { News, SocketClose } from '../../../protocol/observations.ts';
 import type { Block, ToolOutput } from '../../../protocol/result.ts';
+import type { Route } from '../../../protocol/routes.ts';
+import type { Cookie, StorageItem } from '../../../protocol/storage-state.ts';
 import type { PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { RequestInitiator } from '../egress/initiator-log.ts';
 import type { Sidecar } from '../sidecar/sidecar.ts';
@@ -38,6 +40,8 @@ export interface BrowserOwner {
   secretEntered(field: string, value: string): void;
   /** Masks those values. Replies are masked anyway: this is for a text that is about to be paged or searched. */
   maskSecrets(text: string): string;
+  /** The rules of the session that owns a tab, if one does. */
+  routesOf?(tab: string): RouteRules | undefined;
   /** Every tab is announced, whoever opened it, before `openTab` resolves and before any of its events. */
   tabOpened(page: Page, opener: Page | undefined): void;
   tabChanged(page: Page, change: PageChange): void;
@@ -77,9 +81,55 @@ export interface ActionTarget {
 
 export type TargetCheck = (target: ActionTarget) => void;
 
+/** One rule of `browser_route`. */
+export interface RouteRule {
+  readonly route: Route;
+  readonly body?: Uint8Array;
+  /** How many requests it has been applied to. */
+  hits: number;
+  /** Aborts when the rule is removed, which ends its delays. */
+  readonly removed: AbortSignal;
+}
+
+/** One session's rules. */
+export interface RouteRules {
+  readonly inForce: readonly RouteRule[];
+  /** The latest rule in force that matches. */
+  find(method: string, url: string): RouteRule | undefined;
+}
+
+/** A change to one origin's localStorage or sessionStorage. With only an `origin`, it just reads. */
+export interface StorageEdit {
+  origin: string;
+  set?: StorageItem[];
+  remove?: (name: string) => boolean;
+}
+
+/** One user's cookies and web storage. An edit returns the items as they were before it. */
+export interface UserStorage {
+  readonly user: {
+    readonly name?: string;
+    /** The origins that may have localStorage: the latest that were shown or written to. */
+    readonly origins: string[];
+    readonly hasForgottenOrigins: boolean;
+    isUsedByPerson: boolean;
+  };
+  cookies(): Promise<Cookie[]>;
+  /** Sets none, and rejects, if one is malformed. Returns those that the browser's policy then dropped. */
+  setCookies(cookies: Cookie[]): Promise<Cookie[]>;
+  deleteCookies(cookies: Cookie[]): Promise<void>;
+  editLocal(edits: StorageEdit[]): Promise<StorageItem[][]>;
+  editSession(tab: string, edit: StorageEdit): Promise<StorageItem[]>;
+}
+
 /** The tabs of one browser. */
 export interface Pages {
-  openTab(): Promise<Page>;
+  /** A `user` has cookies and storage of its own, and is created on first use. */
+  openTab(user?: string): Promise<Page>;
+  /** Rejects if there is no such user, unless `mayCreate`. */
+  storageOf?(user: string | undefined, options: { mayCreate: boolean; deadline: Deadline }): Promise<UserStorage>;
+  /** Call when what `BrowserOwner.routesOf` returns may have changed. */
+  refreshRoutes?(): void;
   /** The result of `browser_downloads`. Finished files are copied to the agent's side, once for each session. */
   downloads(waitMs: number, context: DownloadsContext): Promise<Block[]>;
   /** The names of the downloads that this session would lose with the browser. */
@@ -104,6 +154,11 @@ export interface Page {
   readonly id: string;
   /** The person had this tab open in their own browser, so Porthole must not close it. */
   readonly isBorrowed?: boolean;
+  /** Undefined for the default user. */
+  readonly user?: string;
+  readonly routeRules?: RouteRules;
+  /** Throws, with the reason, if no `browser_route` rule could apply in the present document. */
+  requireRoutable?(): void;
   /** Needs no answer from the page, so it works on a stuck one. */
   describe(): Promise<{ title: string; url: string }>;
   /** Completes "The page shows ...", as in `a confirm dialog "Delete?"`, while one is open. */

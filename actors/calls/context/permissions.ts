@@ -100,23 +100,33 @@ export class Permissions {
   }
 }
 
-/** The permissions of one call that an agent makes itself. A question is withdrawn when that call stops waiting. */
-export function permissionsForCall(caller: Caller, deadline: Deadline): Permissions {
+/** Puts a question about a permission to the person. It is withdrawn when the call stops waiting. */
+export async function askPerson(
+  caller: Caller,
+  deadline: Deadline,
+  text: string,
+  tab: string | undefined,
+): Promise<Verdict> {
   const { questions, source, runtime } = caller.workspace;
-  async function ask(text: string, tab: string | undefined): Promise<Verdict> {
-    const advice = `Tell them to answer ${source.messages.whereToAnswer}, and call again.`;
-    const error = () =>
-      new PortholeError('PERMISSION_REQUIRED', `The person has not answered: ${text} Nothing was done. ${advice}`);
-    const question = {
-      id: runtime.newId('q', 10),
-      kind: 'permission',
-      asker: askerOf(caller),
-      session: caller.session,
-      tab,
-      text,
-    } as const;
-    const limit = { afterMs: runtime.timings.handoffMs, error };
-    return verdict.parse(await deadline.within(limit, ({ signal }) => questions.ask(question, caller.elicit, signal)));
-  }
-  return new Permissions(caller, { mode: 'act', who: 'the agent', ask });
+  const advice = `Tell them to answer ${source.messages.whereToAnswer}, and call again.`;
+  const error = () =>
+    new PortholeError('PERMISSION_REQUIRED', `The person has not answered: ${text} Nothing was done. ${advice}`);
+  const question = {
+    id: runtime.newId('q', 10),
+    kind: 'permission',
+    asker: askerOf(caller),
+    session: caller.session,
+    tab,
+    text,
+  } as const;
+  const limit = { afterMs: runtime.timings.handoffMs, error };
+  return verdict.parse(await deadline.within(limit, ({ signal }) => questions.ask(question, caller.elicit, signal)));
 }
+
+/** The permissions of one call that an agent makes itself. */
+export const permissionsForCall = (caller: Caller, deadline: Deadline): Permissions =>
+  new Permissions(caller, {
+    mode: 'act',
+    who: 'the agent',
+    ask: (text, tab) => askPerson(caller, deadline, text, tab),
+  });

@@ -57,20 +57,27 @@ export async function useTab<Result>(
 async function ownTab(call: Call, lease: Lease, opensPage: boolean): Promise<string> {
   const { model } = call.workspace;
   const current = sessionOf(call)?.tab;
-  if (opensPage && isPersonsTab(model, current ?? freeTabFor(model, call.session), call.session))
+  const offered = current ?? freeTabFor(model, call.session);
+  // A session is a named user only by its own choice.
+  const isOtherUsers = !current && lease.browser.tabs.get(offered ?? '')?.user !== undefined;
+  if (opensPage && (isOtherUsers || isPersonsTab(model, offered, call.session)))
     return takeTab(call, lease, { fresh: true });
   return current ?? takeTab(call, lease);
 }
 
 /** Gives the session a current tab: an existing one if that is free, or else, and always with `fresh`, a new one. */
-export async function takeTab(call: Call, { pages }: Lease, { fresh = false } = {}): Promise<string> {
+export async function takeTab(
+  call: Call,
+  { pages }: Lease,
+  { fresh = false, user }: { fresh?: boolean; user?: string } = {},
+): Promise<string> {
   const { workspace, session, deadline } = call;
   const existing = async () =>
     (await workspace.source.borrowSelectedTab?.(pages))?.id ?? freeTabFor(workspace.model, session);
   const lock = workspace.choosingTabs.lock(deadline.signal);
   try {
     await lock.acquired;
-    const tab = (fresh ? null : await existing()) ?? (await pages.openTab()).id;
+    const tab = (fresh ? null : await existing()) ?? (await pages.openTab(user)).id;
     await workspace.runtime.events.flush();
     deadline.signal.throwIfAborted();
     makeCurrent(tab, call, { owns: fresh || !isPersonsTab(workspace.model, tab, session) });

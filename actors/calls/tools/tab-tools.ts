@@ -1,10 +1,9 @@
 import { freeTabFor, isPersonsTab } from '../../../machines/projections/workspace-model.ts';
 import { clip, quote } from '../../../protocol/quote.ts';
 import { json, text, type ToolOutput } from '../../../protocol/result.ts';
-import type { Action } from '../../../protocol/steps.ts';
 import { ACTION_TIMEOUT_MS } from '../../../protocol/tools/definition.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
-import { formatAction } from '../../adapters/page/text/action-text.ts';
+import { formatAction, outputOfAction } from '../../adapters/page/text/action-text.ts';
 import { personHasControl, personIsUsing } from '../../tab/refusals.ts';
 import type { Call } from '../context/call.ts';
 import { useBrowser } from '../context/use-browser.ts';
@@ -14,24 +13,24 @@ import { currentTabOf, makeCurrent, notePageReplaced, queuePageTool, requireTab,
 const MAX_TITLE_CHARS = 150;
 const MAX_URL_CHARS = 500;
 
-const outputFor = (action: Action): ToolOutput => ({
-  content: [text(`${formatAction(action)}.`)],
-  effect: { action, observations: [] },
-});
+/** `default` is the user who has no name. */
+export const userNamed = (given: string | undefined): string | undefined =>
+  given?.toLowerCase() === 'default' ? undefined : given;
 
-export function newTab({ url }: WorkspaceArgs<'new_tab'>, call: Call): Promise<ToolOutput> {
+export function newTab({ url, user: given }: WorkspaceArgs<'new_tab'>, call: Call): Promise<ToolOutput> {
   const { model, source } = call.workspace;
+  const user = userNamed(given);
   return useBrowser(call, { anyBrowser: true }, async (lease) => {
     // A sidecar that started for this call has a blank tab already.
     const hasBlankTab =
       lease.browser.id !== model.browser?.id &&
       !source.borrowSelectedTab &&
       !isPersonsTab(call.workspace.model, call.workspace.model.onShow, call.session);
-    const tab = await takeTab(call, lease, { fresh: !hasBlankTab });
+    const tab = await takeTab(call, lease, { fresh: !hasBlankTab || user !== undefined, user });
     notePageReplaced(call);
-    const action = { verb: 'openTab', tab } as const;
+    const action = { verb: 'openTab', tab, user } as const;
     const loaded = url && (await queuePageTool({ tool: 'navigate', args: { url, tab: call.task && tab } }, tab, call));
-    if (!loaded) return outputFor(action);
+    if (!loaded) return outputOfAction(action);
     const [first, ...rest] = loaded.content;
     const opened = `${formatAction(action)}.`;
     const content = [text(first?.type === 'text' ? `${opened}\n${first.text}` : opened), ...rest];
@@ -46,15 +45,16 @@ export async function listTabs(call: Call): Promise<ToolOutput> {
     const described = await Promise.all(
       [...browser.tabs]
         .filter(([id]) => task?.reaches(id) ?? true)
-        .map(async ([id, page]) => ({ id, ...(await page.describe()) })),
+        .map(async ([id, page]) => ({ id, user: page.user, ...(await page.describe()) })),
     );
     const current = currentTabOf(call) ?? freeTabFor(workspace.model, session);
-    const tabs = described.map(({ id, title, url }) => ({
+    const tabs = described.map(({ id, title, url, user }) => ({
       id,
       ...(workspace.control.state.context.tabs.includes(id)
         ? { title: '(the person has control)', url: '' }
         : { title: clip(title, MAX_TITLE_CHARS).toWellFormed(), url: clip(url, MAX_URL_CHARS) }),
       active: id === current,
+      user,
     }));
     return { content: [json(tabs)] };
   });
@@ -99,7 +99,7 @@ export async function closeOneTab(tab: string, { workspace, session, id, deadlin
 export async function closeTab({ id }: WorkspaceArgs<'close_tab'>, call: Call): Promise<ToolOutput> {
   requireTab(call, id);
   await useBrowser(call, {}, () => closeOneTab(id, call));
-  return outputFor({ verb: 'closeTab', tab: id, currentTab: currentTabOf(call) });
+  return outputOfAction({ verb: 'closeTab', tab: id, currentTab: currentTabOf(call) });
 }
 
 export async function listDownloads({ wait = 0, path }: WorkspaceArgs<'downloads'>, call: Call): Promise<ToolOutput> {

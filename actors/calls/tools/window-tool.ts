@@ -41,10 +41,16 @@ export async function windowAction({ action, prompt }: WorkspaceArgs<'window'>, 
       more = await handOff(prompt, call);
       break;
     case 'close':
-      more = await close(call);
+      more = { ...(await close(call)), ...removeRoutes(call) };
   }
   await events.flush();
   return windowStatus(call, more);
+}
+
+/** An agent closes the browser to start afresh. Any other end of a browser leaves the rules in force. */
+function removeRoutes({ workspace, session }: Call): object | undefined {
+  const { length } = workspace.routes.of(session).remove();
+  return length ? { routesRemoved: length } : undefined;
 }
 
 /** Rule 10: an agent cannot destroy what the person or another session is using. */

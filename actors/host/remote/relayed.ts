@@ -1,5 +1,5 @@
 import { resolveAddress } from '../../../protocol/address.ts';
-import { PortholeError } from '../../../protocol/errors.ts';
+import { blockedByPolicy, PortholeError } from '../../../protocol/errors.ts';
 import type { Settings } from '../../../protocol/settings.ts';
 import { addressOf, browserToolOf, type ToolCall } from '../../../protocol/tools/catalog.ts';
 import type { Supervisor } from '../supervisor/supervisor.ts';
@@ -29,7 +29,12 @@ function opensScript(request: ToolCall, searchUrl: string): boolean {
 
 /** Called for each step of a batch or a task too. */
 function restrict(request: ToolCall, { allowRemoteEvaluate, searchUrl }: Settings): void {
-  const { overRelay } = browserToolOf(request.tool).policy;
+  const rule = browserToolOf(request.tool).policy.overRelay;
+  const overRelay = typeof rule === 'string' ? rule : rule.ruleFor(request.args);
+  if (overRelay === 'asSignInExport')
+    throw blockedByPolicy(
+      "Sign-ins never leave the desktop's browser. Sign in again with a browser on your own machine, and save that.",
+    );
   if (overRelay === 'asUpload') {
     throw new PortholeError(
       'BROWSER_REMOTE_UPLOAD_NOT_SUPPORTED',

@@ -42,21 +42,21 @@ export class SavedFiles {
   guard(owner: string, files: AgentFiles): AgentFiles {
     const keyOf = ({ path }: OpenFile) => `${owner} ${path}`;
     /** Returns whether there is a file to replace, or throws if that is not the session's own. */
-    const mayReplace = async (path: string) => {
+    const mayReplace = async (path: string, isCredentials?: boolean) => {
       // If the path cannot be read, `save` finds out why: there is no such file yet, or the path is refused.
-      const existing = await files.read(path).catch(ignore);
+      const existing = await files.read(path, { isCredentials }).catch(ignore);
       if (existing && !(await isUnchanged(existing, this.#saved.get(keyOf(existing))))) throw fileExists(path);
       return existing !== undefined;
     };
     return {
       ...files,
       checkSave: async (path) => void (await mayReplace(path)),
-      save: async (path, bytes, { overwrite = false } = {}) => {
-        const replaces = overwrite || (await mayReplace(path));
+      save: async (path, bytes, { overwrite = false, isCredentials } = {}) => {
+        const replaces = overwrite || (await mayReplace(path, isCredentials));
         const checksum = new Checksum();
-        const saved = await files.save(path, checksum.passThrough(bytes), { overwrite: replaces });
+        const saved = await files.save(path, checksum.passThrough(bytes), { overwrite: replaces, isCredentials });
         // Only `read` reports the path in the form that a later save looks up.
-        const written = await files.read(path);
+        const written = await files.read(path, { isCredentials });
         this.#saved.set(keyOf(written), { size: checksum.size, digest: checksum.digest() });
         await closeUnread(written);
         return saved;

@@ -56,6 +56,11 @@ function favicon({ gateway }: Shell, tab: TabState | undefined) {
   return icon(!tab || tab.blank ? 'search' : 'globe');
 }
 
+const userBadge = (tab: TabState | undefined) =>
+  tab?.user === undefined
+    ? nothing
+    : html`<span class="user" title="The user ${tab.user} has cookies and storage of their own">${tab.user}</span>`;
+
 function activePill(shell: Shell, { address, popovers }: BarParts) {
   const { gateway } = shell;
   const { tab, state } = gateway;
@@ -72,7 +77,7 @@ function activePill(shell: Shell, { address, popovers }: BarParts) {
     >
       ${favicon(shell, tab)}
     </button>
-    ${address.render()}
+    ${userBadge(tab)} ${address.render()}
     ${tab?.loading ? html`<span class="stop">${iconButton({ label: 'Stop', icon: 'close', click: stop })}</span>` : nothing}
     ${iconButton({ label: 'Reload', icon: 'reload', keys: KEYS.reload, disabled: !tab, click: () => shell.perform('reload') })}
     ${
@@ -86,6 +91,7 @@ function activePill(shell: Shell, { address, popovers }: BarParts) {
 function pill(shell: Shell, tab: TabState) {
   const { gateway } = shell;
   const title = titleOf(tab);
+  const label = tab.user === undefined ? title : `${title}, as ${tab.user}`;
   const close = () => gateway.send({ type: 'tab.close', tab: tab.id });
   const show = () => {
     gateway.send({ type: 'tab.show', tab: tab.id });
@@ -95,13 +101,14 @@ function pill(shell: Shell, tab: TabState) {
   const asking = waiting.length ? `You are wanted here by ${listOf(waiting)}` : tab.question && 'It asks you something';
   const note = asking ?? (tab.agents.length ? `In use by ${listOf(tab.agents)}` : '');
   return html`<div class="pill" @auxclick=${({ button }: MouseEvent) => button === 1 && close()}>
-    <button class="show" aria-label=${title} title=${note ? `${title}\n${note}` : title} @click=${show}>
+    <button class="show" aria-label=${label} title=${note ? `${label}\n${note}` : label} @click=${show}>
       <span class="favicon">
         ${favicon(shell, tab)} ${note ? html`<span class="dot ${asking ? 'asking' : 'acting'}"></span>` : nothing}
       </span>
+      ${userBadge(tab)}
       <span class="title">${title}</span>
     </button>
-    ${iconButton({ label: `Close ${title}`, icon: 'close', click: close })}
+    ${iconButton({ label: `Close ${label}`, icon: 'close', click: close })}
   </div>`;
 }
 

@@ -1,5 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { PanelState, TabState } from '../../../protocol/panel-state.ts';
+import { count } from '../../../protocol/quote.ts';
 import type { PageView } from '../page/view.ts';
 import type { Shell } from '../common/shell.ts';
 import { listOf } from '../common/format.ts';
@@ -38,7 +39,7 @@ export function footer(shell: Shell, { view, devTools, popovers }: FooterParts):
     <div class="footer ${notice ? 'asked' : ''} ${isQueued ? 'queued' : ''}" role="group" aria-label="Control">
       <span class="dot ${tone}"></span>
       <span class="status" role="status">${text}</span>
-      ${waitingStrip(shell, state, list)}
+      ${waitingStrip(shell, state, list)} ${tab?.routes ? routesBadge(tab.routes) : nothing}
       ${
         size
           ? html`<span class="size" title="The agent chose this size">
@@ -58,6 +59,15 @@ export function footer(shell: Shell, { view, devTools, popovers }: FooterParts):
       ${iconButton({ ...popoverButton('settings', 'Settings'), icon: 'settings' })}
     </div>
   `;
+}
+
+function routesBadge({ rules, isPaused }: NonNullable<TabState['routes']>): TemplateResult {
+  const heading = isPaused
+    ? "The agent's rules are paused here, to keep what you enter private:"
+    : "The agent's rules change what this tab's requests get:";
+  return html`<span class="mocks ${isPaused ? 'paused' : ''}" role="note" title=${[heading, ...rules].join('\n')}>
+    ${count(rules.length, 'mock')}${isPaused ? ' paused' : ''}
+  </span>`;
 }
 
 const handoffCard = ({ agent, prompt }: NonNullable<PanelState['handoff']>) =>

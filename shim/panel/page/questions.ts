@@ -211,9 +211,13 @@ function tampered({ cause, otherTabs }: Of<'tampered'>, reply: Reply): Card {
   }
   const others = otherTabs === 1 ? 'one linked tab' : `${otherTabs} linked tabs`;
   const loss = otherTabs ? `on this page is lost, and in ${others}, which must reload too` : 'on this page is lost';
+  const [done, remedy] =
+    cause === 'mock'
+      ? ["changed this page's requests with mocks", 'loads the page without them']
+      : ['run a script in this page', 'removes the script'];
   return {
     title: 'Reload before you type here?',
-    text: `An agent has run a script in this page. ${risk}\n\nReloading removes the script. Unsaved input ${loss}.`,
+    text: `An agent has ${done}. ${risk}\n\nReloading ${remedy}. Unsaved input ${loss}.`,
     // The person is in the middle of typing. A `danger` button does not take the focus, so their Enter cannot press it.
     choices: [
       { label: 'Cancel', choose: dismiss },

@@ -66,6 +66,19 @@ export const barStyles = css`
     text-overflow: ellipsis;
     white-space: nowrap;
   }
+  .pill .user {
+    flex: none;
+    max-width: min(96px, 55%);
+    padding: 0 6px;
+    overflow: hidden;
+    border-radius: 9px;
+    background: color-mix(in srgb, var(--accent) 16%, transparent);
+    color: var(--text);
+    font-size: 11px;
+    line-height: 18px;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+  }
   .pill .show + .tool {
     display: none;
     margin-right: 3px;
@@ -79,8 +92,18 @@ export const barStyles = css`
     .pill .show {
       justify-content: center;
     }
-    .pill .title {
+    .pill .title,
+    .pill .show:has(.user) .favicon:not(:has(.dot)) {
       display: none;
+    }
+    .pill .show:has(.user) {
+      padding: 0;
+    }
+    .pill .user {
+      flex: 0 1 auto;
+      max-width: none;
+      padding: 0 3px;
+      text-overflow: clip;
     }
   }
   .favicon {

@@ -115,6 +115,19 @@ export const frameStyles = css`
   .dot:is(.acting, .asking, .yours) + .status {
     color: var(--text);
   }
+  .mocks {
+    flex: none;
+    margin: 0 4px;
+    padding: 0 8px;
+    border-radius: 10px;
+    background: light-dark(#fdecc8, #4a3712);
+    color: light-dark(#6b4400, #ffd98a);
+    line-height: 20px;
+  }
+  .mocks.paused {
+    background: var(--tint);
+    color: var(--muted);
+  }
   .size {
     flex: none;
     margin: 0 6px;

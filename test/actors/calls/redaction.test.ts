@@ -75,6 +75,11 @@ describe('what leaves the host', () => {
     console: () => ({}),
     network: () => ({ format: 'full' }),
     new_tab: () => ({ url: address }),
+    route: () => ({ url: `/never?j=${SECRET}&token=${TOKEN}`, status: 500 }),
+    storage: async () => {
+      await agent.evaluate(`Object.assign(localStorage, { note: document.title, token: '${TOKEN}' }); null`);
+      return { action: 'list' };
+    },
     list_tabs: () => ({}),
     activate_tab: async () => ({ id: await tabId() }),
     close_tab: () => ({ id: SECRET }),

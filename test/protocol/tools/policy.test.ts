@@ -9,18 +9,20 @@ test('scrolling is the only action that needs no permission', () => {
 });
 
 test("a task cannot direct the person or the browser's window", () => {
-  expect(where(({ inTask }) => inTask === 'refused')).toEqual(['pick_element', 'window', 'batch']);
+  expect(where(({ inTask }) => inTask === 'refused')).toEqual(['route', 'storage', 'pick_element', 'window', 'batch']);
 });
 
 test("no tool reaches the clipboard or the windows of the person's own browser", () => {
   expect(where(({ inOwnBrowser }) => inOwnBrowser === 'refused')).toEqual([
     'clipboard',
     'emulate',
+    'route',
+    'storage',
     'pick_element',
     'window',
   ]);
 });
 
 test('the relay restricts scripts and uploads', () => {
-  expect(where(({ overRelay }) => overRelay !== 'allowed')).toEqual(['evaluate', 'upload']);
+  expect(where(({ overRelay }) => overRelay !== 'allowed')).toEqual(['evaluate', 'upload', 'route', 'storage']);
 });

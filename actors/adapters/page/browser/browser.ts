@@ -1,14 +1,15 @@
 import type { Protocol } from 'devtools-protocol';
-import { PortholeError } from '../../../../protocol/errors.ts';
+import type { Deadline } from '../../../../protocol/deadline.ts';
+import { invalidArgument, PortholeError } from '../../../../protocol/errors.ts';
 import { BORROWED } from '../../../../protocol/own-browser.ts';
-import { clip } from '../../../../protocol/quote.ts';
+import { clip, quote } from '../../../../protocol/quote.ts';
 import { EnteredSecrets } from '../../../../protocol/redaction/entered-secrets.ts';
 import type { Block } from '../../../../protocol/result.ts';
 import type { BrowserTraits, SidecarFiles } from '../../sidecar/sidecar.ts';
 import { HiddenTab } from '../cdp/hidden-tab.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { CdpPage } from './cdp-page.ts';
-import type { BrowserOwner, DownloadsContext, Page, Pages } from '../driver.ts';
+import type { BrowserOwner, DownloadsContext, Page, Pages, UserStorage } from '../driver.ts';
 import { HeldDownloads } from './held-downloads.ts';
 import { catchUp } from '../navigation/catch-up.ts';
 import type { BrowserServices } from '../tab/browser-services.ts';
@@ -19,9 +20,11 @@ import { MAX_URL_CHARS, Tab, type TabHost } from '../tab/tab.ts';
 import { Condition } from '../cdp/waiting.ts';
 import type { LiveBrowser } from '../live.ts';
 import type { ClipEncoder } from '../video.ts';
+import { Router } from '../routes/router.ts';
 import { Clipboard } from './clipboard.ts';
 import { Downloads } from './downloads.ts';
 import { interceptRequests } from './interception.ts';
+import { Users } from './users.ts';
 
 export const MAX_TABS = 100;
 
@@ -34,6 +37,8 @@ const TAB_READY_MS = 120_000;
 export class CdpBrowser implements Pages, BrowserServices, TabHost {
   readonly refs: Refs;
   readonly clipboard: Clipboard;
+  readonly storageTab: HiddenTab;
+  readonly users: Users;
   readonly permissions: SitePermissions;
   readonly secrets: BrowserServices['secrets'];
   readonly heldDownloads = new HeldDownloads();
@@ -43,6 +48,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
   readonly #downloads: Downloads;
   readonly #encoderTab: HiddenTab;
   readonly #pages = new Map<string, CdpPage>();
+  readonly #router = new Router(this);
   readonly #changes = new Condition();
   readonly #ended = new AbortController();
   #live: Promise<LiveBrowser> | undefined;
@@ -54,7 +60,9 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     readonly owner: BrowserOwner,
   ) {
     this.refs = new Refs(() => owner.nextRef());
+    this.storageTab = new HiddenTab(session, 'storage');
     this.clipboard = new Clipboard(session);
+    this.users = new Users(session, (id) => Promise.all([this.#downloads.allowIn(id), this.clipboard.allowIn(id)]));
     this.permissions = new SitePermissions(session);
     this.#encoderTab = new HiddenTab(session, 'encoder');
     const entered = new EnteredSecrets();
@@ -83,9 +91,13 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     const { session } = this;
     const filter = [{ type: 'page' }, { type: 'shared_worker' }];
     const attach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter };
-    await Promise.all([session.send('Target.setAutoAttach', attach), this.#downloads.start(), this.clipboard.start()]);
+    await Promise.all([
+      session.send('Target.setAutoAttach', attach),
+      this.#downloads.start(),
+      this.clipboard.allowIn(),
+    ]);
     await this.#ready(() => [...this.#pages.values()][0]);
-    if (!this.isOwnBrowser) interceptRequests(session, (frameId) => this.tabOf(frameId));
+    if (!this.isOwnBrowser) interceptRequests(session, (frameId) => this.tabOf(frameId), this.#router);
   }
 
   readonly fetch: BrowserOwner['fetch'] = (url, options) => this.owner.fetch(url, options);
@@ -99,11 +111,26 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     return this.tabs.find((tab) => tab.frames.get(frameId));
   }
 
-  async openTab(): Promise<Page> {
+  async openTab(user?: string): Promise<Page> {
     if (this.#pages.size >= MAX_TABS)
       throw new PortholeError('LIMIT_REACHED', `${MAX_TABS} tabs are open. Close some with browser_close_tab.`);
-    const { targetId } = await this.session.send('Target.createTarget', { url: 'about:blank' });
+    const { contextId: browserContextId } = await this.users.named(user);
+    const { targetId } = await this.session.send('Target.createTarget', { url: 'about:blank', browserContextId });
     return this.#ready(() => this.#pages.get(targetId));
+  }
+
+  async storageOf(user: string | undefined, options: { mayCreate: boolean; deadline: Deadline }): Promise<UserStorage> {
+    const { names } = this.users;
+    if (user !== undefined && !options.mayCreate && !names.includes(user)) {
+      const known = ['default', ...names].map((name) => quote(name)).join(', ');
+      throw invalidArgument(`This browser has no user ${quote(user)}. Use one of: ${known}.`);
+    }
+    const { CdpUserStorage } = await import('../storage/user-storage.ts');
+    return new CdpUserStorage(await this.users.named(user), this, options.deadline);
+  }
+
+  refreshRoutes(): void {
+    this.#router.refresh();
   }
 
   tabOfTarget(target: string): Promise<Page> {
@@ -161,9 +188,11 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
   /** A shared worker belongs to no tab, so it is logged in a tab that shows its origin. */
   #attachSharedWorker(session: Session, target: Protocol.Target.TargetInfo): void {
     const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : url);
-    const isUser = ({ frames }: Tab) => frames.main.family().some(({ url }) => originOf(url) === originOf(target.url));
-    const user = this.tabs.findLast(isUser);
-    if (user) user.attach(session, target);
+    const isClient = ({ frames, user }: Tab) =>
+      user === this.users.inContext(target.browserContextId) &&
+      frames.main.family().some(({ url }) => originOf(url) === originOf(target.url));
+    const client = this.tabs.findLast(isClient);
+    if (client) client.attach(session, target);
     else session.sendMayFail('Runtime.runIfWaitingForDebugger');
   }
 
@@ -173,7 +202,8 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
     const session = this.session.child(sessionId);
     const { targetId, openerId, url } = targetInfo;
     if (targetInfo.type === 'shared_worker') return this.#attachSharedWorker(session, targetInfo);
-    if ([this.clipboard.tab, this.#encoderTab].some((hidden) => hidden.adopt(session, targetInfo))) return;
+    if ([this.clipboard.tab, this.#encoderTab, this.storageTab].some((hidden) => hidden.adopt(session, targetInfo)))
+      return;
     this.permissions.defaultContextId ??= targetInfo.browserContextId;
     this.isOwnBrowser ||= targetInfo.subtype === BORROWED;
     const opener = this.#pages.get(openerId ?? '');

@@ -8,7 +8,7 @@ import type { Effect } from '../../../../protocol/steps.ts';
 import type { PageCall } from '../../../../protocol/tools/page-tools.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { tryWithin } from '../cdp/waiting.ts';
-import type { BrowserOwner, CallContext, Page, PageChange } from '../driver.ts';
+import type { BrowserOwner, CallContext, Page, PageChange, RouteRules } from '../driver.ts';
 import { TabNews } from '../news/tab-news.ts';
 import { pick } from '../picker/pick.ts';
 import { failIfInputLost } from '../tab/lost-input.ts';
@@ -56,6 +56,19 @@ export class CdpPage implements Page {
 
   get isBorrowed(): boolean {
     return this.tab.target.subtype === BORROWED;
+  }
+
+  get user(): string | undefined {
+    return this.tab.user.name;
+  }
+
+  get routeRules(): RouteRules | undefined {
+    return this.tab.routing.rules;
+  }
+
+  requireRoutable(): void {
+    const refusal = this.tab.privacy.routeRefusal;
+    if (refusal) throw refusal;
   }
 
   get dialog(): string | undefined {

@@ -23,9 +23,11 @@ export class Clipboard {
   }
 
   /** A page's own copy and paste buttons would otherwise wait on a prompt that nobody can see. */
-  async start(): Promise<void> {
+  async allowIn(browserContextId?: string): Promise<void> {
     const allow = (name: string) =>
-      optional(this.browser.send('Browser.setPermission', { permission: { name }, setting: 'granted' }));
+      optional(
+        this.browser.send('Browser.setPermission', { permission: { name }, setting: 'granted', browserContextId }),
+      );
     await Promise.all([allow('clipboard-read'), allow('clipboard-write')]);
   }
 

@@ -16,6 +16,7 @@ const MIN_FREE_BYTES = 2 ** 20;
 interface Download {
   name: string;
   url: string;
+  browserContextId: string | undefined;
   bytes: number;
   state: 'in_progress' | 'completed' | 'failed';
   /** Why it failed, or is being cancelled. */
@@ -46,14 +47,20 @@ export class Downloads {
   }
 
   async start(): Promise<void> {
-    const { session, files } = this.browser;
+    const { session } = this.browser;
     session.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename, url }) =>
       this.#began(guid, frameId, clip(suggestedFilename, MAX_NAME_CHARS), /^https?:/.test(url) ? url : ''),
     );
     session.on('Browser.downloadProgress', (progress) => this.#progressed(progress));
+    await this.allowIn();
+  }
+
+  /** Allows the downloads of one browser context, or else of the default one. */
+  async allowIn(browserContextId?: string): Promise<void> {
+    const { session, files } = this.browser;
     // Files are stored under their ids, so a name that a page chose never becomes a path here.
     const behavior = { behavior: 'allowAndName', downloadPath: files.downloadFolder, eventsEnabled: true } as const;
-    await session.send('Browser.setDownloadBehavior', behavior);
+    await session.send('Browser.setDownloadBehavior', { ...behavior, browserContextId });
   }
 
   /** Lists the downloads. With `waitMs`, first waits until an unreported one has ended and none is in progress. */
@@ -86,14 +93,15 @@ export class Downloads {
 
   #began(guid: string, frameId: string, name: string, url: string): void {
     const { browser } = this;
+    const tab = browser.tabOf(frameId);
+    const browserContextId = tab?.user.contextId;
     if (this.#all.size >= MAX_DOWNLOADS) {
       const [oldest] = [...this.#all].find(([, { state }]) => state !== 'in_progress') ?? [];
-      if (!oldest) return browser.session.sendMayFail('Browser.cancelDownload', { guid });
+      if (!oldest) return browser.session.sendMayFail('Browser.cancelDownload', { guid, browserContextId });
       this.#all.delete(oldest);
     }
-    this.#all.set(guid, { name, url, bytes: 0, state: 'in_progress', copies: new Copies() });
+    this.#all.set(guid, { name, url, browserContextId, bytes: 0, state: 'in_progress', copies: new Copies() });
     browser.owner.downloadChanged(guid, 'began');
-    const tab = browser.tabOf(frameId);
     // A link that opens in a new tab downloads from there, and that tab closes at once.
     for (const source of [tab, browser.tabOf(tab?.target.openerId ?? '')]) source?.observe({ kind: 'download', name });
   }
@@ -114,7 +122,8 @@ export class Downloads {
     else if (state === 'canceled') {
       download.state = 'failed';
       this.#totalBytes -= bytes;
-    } else if (download.error) this.browser.session.sendMayFail('Browser.cancelDownload', { guid });
+    } else if (download.error)
+      this.browser.session.sendMayFail('Browser.cancelDownload', { guid, browserContextId: download.browserContextId });
     this.browser.owner.downloadChanged(guid, state === 'inProgress' ? 'progressed' : 'ended');
     this.#changes.notify();
   }

@@ -4,6 +4,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { isAppLink } from '../../../../protocol/prompts.ts';
 import { optional, type Session } from '../cdp/session.ts';
+import type { Router } from '../routes/router.ts';
 import { MAX_PDF_BYTES, PDF_TYPE } from '../tab/pdfs.ts';
 import type { Tab } from '../tab/tab.ts';
 
@@ -12,8 +13,12 @@ type Received<Event> = Partial<Event> & { requestId: string };
 
 type TabOf = (frameId: string) => Tab | undefined;
 
-export function interceptRequests(browser: Session, tabOf: TabOf): void {
-  browser.on('Fetch.requestPaused', (event) => void resume(browser, event, tabOf));
+export function interceptRequests(browser: Session, tabOf: TabOf, router: Router): void {
+  browser.on('Fetch.requestPaused', (event) => {
+    const isResponse = event.responseStatusCode !== undefined || event.responseErrorReason !== undefined;
+    if (isResponse) void resume(browser, event, tabOf);
+    else router.take(event);
+  });
   browser.on('Fetch.authRequired', (event) =>
     browser.sendMayFail('Fetch.continueWithAuth', {
       requestId: event.requestId,

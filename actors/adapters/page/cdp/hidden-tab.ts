@@ -25,10 +25,14 @@ export class HiddenTab {
   }
 
   /** The tab is paused until its session sends `Runtime.runIfWaitingForDebugger`. */
-  open(): Promise<{ session: Session; close: () => void }> {
+  open(browserContextId?: string): Promise<{ session: Session; close: () => void }> {
     return this.#mutex(async () => {
       const attached = new Promise<Session>((resolve) => (this.#onAttached = resolve));
-      const { targetId } = await this.browser.send('Target.createTarget', { url: this.#url, background: true });
+      const { targetId } = await this.browser.send('Target.createTarget', {
+        url: this.#url,
+        background: true,
+        browserContextId,
+      });
       return { session: await attached, close: () => this.browser.sendMayFail('Target.closeTarget', { targetId }) };
     });
   }

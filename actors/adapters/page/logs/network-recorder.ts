@@ -12,6 +12,7 @@ import { maskPayload } from '../../../../protocol/redaction/http.ts';
 import type { Session } from '../cdp/session.ts';
 import { BackgroundActivity } from './background-activity.ts';
 import { initiatorOf } from './initiator.ts';
+import { MAX_REQUESTS } from './observation-log.ts';
 import { NOT_RECORDED, type RecorderContext } from './recorder-context.ts';
 import { RequestLeases } from './request-leases.ts';
 import { ResponseBodies, MAX_BODY_CHARS, decode } from './response-bodies.ts';
@@ -48,6 +49,7 @@ export class NetworkRecorder {
   readonly #open = new Set<NetworkRequest>();
   readonly #earlyHeaders = new BoundedMap<string, Protocol.Network.Headers>(MAX_EARLY_HEADERS);
   readonly #earlyRefusals = new BoundedMap<string, RefusedCookie[]>(MAX_EARLY_HEADERS);
+  readonly #earlyMocks = new BoundedMap<string, string>(MAX_REQUESTS);
   readonly #background = new BackgroundActivity();
   readonly #sockets: SocketRecorder;
   readonly leases: RequestLeases;
@@ -93,6 +95,14 @@ export class NetworkRecorder {
 
   find(id: string): NetworkRequest | undefined {
     return this.#latest.get(id);
+  }
+
+  /** Marks one hop of a request, which may be paused before it is announced. */
+  markMocked(id: string, url: string): void {
+    const request = this.find(id);
+    const isThisHop = request?.url === clip(url, MAX_URL_CHARS) && !request.isMocked;
+    if (isThisHop) request.isMocked = true;
+    else this.#earlyMocks.set(id, clip(url, MAX_URL_CHARS));
   }
 
   /** The requests stay in the log, since a page's status and its scripts' source maps are found through them. */
@@ -239,6 +249,7 @@ export class NetworkRecorder {
   #add(start: Omit<NetworkRequest, 'beganAt'>, internals: Internals): void {
     this.activeAt = performance.now();
     const request = { ...start, url: clip(start.url, MAX_URL_CHARS), beganAt: this.activeAt };
+    if (this.#earlyMocks.get(request.id) === request.url) request.isMocked = this.#earlyMocks.delete(request.id);
     if (this.context.privacy.isPrivate) this.bodies.withhold(request);
     this.#internals.set(request, internals);
     this.#latest.set(request.id, request);

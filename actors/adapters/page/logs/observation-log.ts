@@ -15,6 +15,7 @@ const BOUNDS: Record<ObservationKind, number> = {
   'request.ended': MAX_REQUESTS,
   'request.failed': MAX_EVENTS,
   'cookie.refused': MAX_EVENTS,
+  'route.skipped': MAX_EVENTS,
   'socket.message': MAX_EVENTS,
   'socket.chatter': MAX_CHATTER,
   'socket.closed': MAX_EVENTS,

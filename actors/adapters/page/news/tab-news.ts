@@ -17,6 +17,7 @@ const ITEM_KINDS = [
   'socket.closed',
   'cookie.refused',
   'prompt.refused',
+  'route.skipped',
   'overlay',
   'blanked',
   'navigation',
@@ -138,6 +139,7 @@ function keyOf(observation: Observation): string {
   if (kind === 'console.error') return `${kind} ${gistOf(observation.message.text).slice(0, 400)}`;
   if (kind === 'cookie.refused') return `${kind} ${observation.cookie.name} ${observation.cookie.reasons.join()}`;
   if (kind === 'prompt.refused') return `${kind} ${observation.feature} ${observation.url ?? ''}`;
+  if (kind === 'route.skipped') return `${kind} ${observation.method} ${observation.url.split('?', 1).join()}`;
   if (!('request' in observation)) return kind;
   const { method, url, status, failure, bodyError, close } = observation.request;
   return [kind, method, url.split('?', 1), status, failure, bodyError?.message, close?.code].join(' ');

@@ -1,20 +1,15 @@
 // Masking cannot stop a script, so an agent's scripts and the person's secrets are kept out of each other's documents.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import type { Tampering } from '../../../../protocol/panel-state.ts';
 import { optional } from '../cdp/session.ts';
-import { originOfFrame } from '../frames/origins.ts';
+import { originOfFrame, siteOf } from '../frames/origins.ts';
 import type { Frame } from '../frames/frames.ts';
 import { withClosedRoots } from '../frames/closed-roots.ts';
 import type { Tab } from './tab.ts';
 
 const RELOAD_TIMEOUT_MS = 30_000;
-
-/** Without the public suffix list this joins some sites, such as those under `co.uk`, which errs towards refusing. */
-function siteOf(frame: Frame): string {
-  const origin = originOfFrame(frame);
-  const host = URL.canParse(origin) ? new URL(origin).hostname : '';
-  return !host ? origin : /^[\d.]+$/.test(host) ? host : host.split('.').slice(-2).join('.');
-}
+const RETRY_MS = 5;
 
 /**
  * Whether an agent has tampered with a tab's page, and whether the person has entered a secret in it. Both hold for
@@ -31,6 +26,9 @@ export class Privacy {
   #tampering: Tampering | undefined;
   #isPostResult = false;
   #isReloading = false;
+  /** The document was loaded afresh for the person to enter a secret, so no `browser_route` rule applies in it. */
+  #isRouteFree = false;
+  #mockedLoaderId: string | undefined;
 
   constructor(
     private readonly tab: Tab,
@@ -65,11 +63,17 @@ export class Privacy {
     for (const { privacy } of this.#reachable()) if (!privacy.tampering) privacy.markTampered('script');
   }
 
+  /** A mock or an added header has had a part in the main frame's navigation with this id. */
+  markNextDocument(loaderId: string | undefined): void {
+    this.#mockedLoaderId = loaderId ?? this.#mockedLoaderId;
+  }
+
   /** Call when any frame of the tab has a new document. */
   noteDocument(frame: Frame): void {
     if (!frame.parent) {
       const isAuthored = frame.url.startsWith('data:') || (frame.url.startsWith('blob:') && this.#tampering);
-      this.#tampering = isAuthored ? 'authored' : undefined;
+      this.#tampering = isAuthored ? 'authored' : frame.loaderId === this.#mockedLoaderId ? 'mock' : undefined;
+      this.#isRouteFree = this.#isReloading;
       this.#isPostResult = this.tab.network.find(frame.loaderId)?.method === 'POST';
       this.holdsSecret = this.#isReloading = false;
     }
@@ -82,33 +86,59 @@ export class Privacy {
     return [this.tab, ...this.#reachable()].some(({ privacy }) => privacy.inputsInFlight > 0);
   }
 
+  /** Resolves when `awaitsInput` is false, or after `timeoutMs`. */
+  async untilInputHandled(timeoutMs: number): Promise<void> {
+    for (const endAt = performance.now() + timeoutMs; this.awaitsInput && performance.now() < endAt;)
+      await sleep(RETRY_MS);
+  }
+
+  /** Whether no `browser_route` rule may apply in this page. Nor may one while `awaitsInput`. */
+  get pausesRoutes(): boolean {
+    return this.isPrivate || this.routeRefusal !== undefined;
+  }
+
+  get routeRefusal(): PortholeError | undefined {
+    const refusal = this.#refusal('A mock', 'Go on without one');
+    if (refusal || !(this.#isReloading || this.#isRouteFree)) return refusal;
+    return new PortholeError(
+      'BLOCKED_BY_POLICY',
+      'This page was loaded afresh for the person to enter a secret, so no mock applies in it. Let them finish, then use browser_reload.',
+    );
+  }
+
   /** Throws unless an agent may run a script in this page now, and otherwise marks the page. */
   admitScript(): void {
     const instead = 'Read the page with browser_snapshot or browser_get_text';
-    const reachable = this.#reachable();
-    const controlled = this.tabs().find(
-      (other) =>
-        other !== this.tab && other.privacy.isPrivate && (reachable.includes(other) || this.#sharesSite(other)),
-    );
-    if (controlled)
-      throw new PortholeError(
-        'USER_HAS_CONTROL',
-        `The person has, or is asked to take, control of tab ${controlled.id}, which is on the same site. A script here could read what they enter. ${instead}, or try again when they have handed back.`,
-      );
-    const holder = [this.tab, ...reachable].find(({ privacy }) => privacy.holdsSecret);
-    if (holder) {
-      const where = holder === this.tab ? 'this page' : `tab ${holder.id}, which this page can script`;
-      throw new PortholeError(
-        'BLOCKED_BY_POLICY',
-        `The person entered a password, a card or a code in ${where}, and a script could read it. ${instead}. Scripts can run again after browser_reload of tab ${holder.id}, or once it has left that page.`,
-      );
-    }
+    const refusal = this.#refusal('A script', instead);
+    if (refusal) throw refusal;
     if (this.awaitsInput)
       throw new PortholeError(
         'USER_HAS_CONTROL',
         `The person is typing in this page. ${instead}, or try again shortly.`,
       );
     this.markTampered('script');
+  }
+
+  #refusal(what: 'A script' | 'A mock', instead: string): PortholeError | undefined {
+    const reachable = this.#reachable();
+    const controlled = this.tabs().find(
+      (other) =>
+        other !== this.tab && other.privacy.isPrivate && (reachable.includes(other) || this.#sharesSite(other)),
+    );
+    if (controlled)
+      return new PortholeError(
+        'USER_HAS_CONTROL',
+        `The person has, or is asked to take, control of tab ${controlled.id}, which is on the same site. ${what} here could read what they enter. ${instead}, or try again when they have handed back.`,
+      );
+    const holder = [this.tab, ...reachable].find(({ privacy }) => privacy.holdsSecret);
+    if (holder) {
+      const where = holder === this.tab ? 'this page' : `tab ${holder.id}, which this page can script`;
+      return new PortholeError(
+        'BLOCKED_BY_POLICY',
+        `The person entered a password, a card or a code in ${where}, and ${what.toLowerCase()} could read it. ${instead}. Scripts and mocks work again after browser_reload of tab ${holder.id}, or once it has left that page.`,
+      );
+    }
+    return undefined;
   }
 
   /** Reloads a tampered page that has a secret field, unless that could lose something. */

@@ -5,8 +5,9 @@ import { clip } from '../../../../protocol/quote.ts';
 import type { PageInput } from '../../../../protocol/viewer.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { Condition } from '../cdp/waiting.ts';
-import type { PageChange } from '../driver.ts';
+import type { BrowserOwner, PageChange } from '../driver.ts';
 import { Frames, type Frame } from '../frames/frames.ts';
+import { originOfFrame, siteOf } from '../frames/origins.ts';
 import type { PageElement } from '../frames/world.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { ConsoleRecorder } from '../logs/console-recorder.ts';
@@ -22,14 +23,17 @@ import { HttpAuth } from './http-auth.ts';
 import { Pdfs } from './pdfs.ts';
 import { Privacy } from './privacy.ts';
 import { notePrompt, refusePrompts } from './prompts.ts';
+import { Routing } from './routing.ts';
 import { followSecretEntry } from './secret-entry.ts';
+import type { User } from './user.ts';
 
 export const MAX_URL_CHARS = 2_000;
 
 /** What a tab itself needs from its browser. Tools do not get this. */
 export interface TabHost {
   readonly session: Session;
-  readonly owner: RecorderContext['proxy'];
+  readonly owner: RecorderContext['proxy'] & Pick<BrowserOwner, 'routesOf'>;
+  readonly users: { inContext(contextId: string | undefined): User };
   readonly tabs: Tab[];
 }
 
@@ -54,6 +58,8 @@ export class Tab {
   readonly frames: Frames;
   readonly dialogs: Dialogs;
   readonly privacy: Privacy;
+  readonly user: User;
+  readonly routing: Routing;
   readonly httpAuth: HttpAuth;
   readonly pdfs: Pdfs;
   readonly network: NetworkRecorder;
@@ -81,6 +87,8 @@ export class Tab {
     readonly browser: BrowserServices,
     private readonly host: TabHost,
   ) {
+    this.user = host.users.inContext(target.browserContextId);
+    this.routing = new Routing(this.user, () => host.owner.routesOf?.(id));
     this.frames = new Frames(target.targetId, session, this.changes.notify);
     this.dialogs = new Dialogs(this, (change) => this.#emit(change));
     this.pdfs = new Pdfs(this.frames);
@@ -100,6 +108,8 @@ export class Tab {
     );
     if (opener) this.emulation.inherit(opener.emulation, session);
     if (!browser.isOwnBrowser) followEmulatedPermissions(this);
+    this.routing.inherited = opener?.routing.rules;
+    this.routing.refresh();
     this.attach(session, target);
   }
 
@@ -219,6 +229,7 @@ export class Tab {
     if (target.type === 'page' || target.type === 'iframe') this.#attachDocuments(session, target);
     this.console.follow(session);
     this.network.follow(session);
+    this.routing.follow(session, target);
     this.emulation.follow(session, target.type);
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) =>
       this.attach(session.child(sessionId), targetInfo),
@@ -232,6 +243,12 @@ export class Tab {
     session.onClose(() => this.documentSessions.delete(session));
     this.frames.follow(session, target);
     this.pdfs.follow(session);
+    session.on('Page.frameNavigated', ({ frame: { id, unreachableUrl } }) => {
+      const frame = this.frames.get(id);
+      // A cross-site frame's storage is partitioned, and no `storageState` file has a place for it.
+      if (frame && !unreachableUrl && siteOf(frame) === siteOf(this.frames.main))
+        this.user.noteOrigin(originOfFrame(frame));
+    });
     followSecretEntry(this, session);
     if (!this.browser.isOwnBrowser) refusePrompts(this, session);
     const popupRequested = (url: string) => this.observe({ kind: 'popup.requested', url: clip(url, MAX_URL_CHARS) });

@@ -1,4 +1,6 @@
-import { oneLine, quote } from '../../../../protocol/quote.ts';
+import { count, oneLine, quote } from '../../../../protocol/quote.ts';
+import { text, type ToolOutput } from '../../../../protocol/result.ts';
+import { formatRoute } from '../../../../protocol/routes.ts';
 import {
   NETWORKS,
   type Action,
@@ -18,6 +20,7 @@ const ON_ELEMENT = {
   openList: 'Opened',
 };
 const NAVIGATIONS = { navigate: 'Navigated', reload: 'Reloaded', back: 'Went back', forward: 'Went forward' };
+const STORED = { cookie: 'cookie', local: 'localStorage item', session: 'sessionStorage item' };
 const PRESS_PROBLEMS = {
   unconfirmed: ', but the page did not confirm that the press reached it',
   slipped: ', but it moved or was covered under the press, so the release missed it',
@@ -36,6 +39,15 @@ export function formatOptions(labels: string[]): string {
 export const formatAction = (action: Action): string =>
   sentenceOf(action) + (action.press ? PRESS_PROBLEMS[action.press] : '');
 
+/** The output of an action that touches no page. Each note is a line. */
+export const outputOfAction = (action: Action, notes: string[] = []): ToolOutput => ({
+  content: [text([`${formatAction(action)}.`, ...notes].join('\n'))],
+  effect: { action, observations: [] },
+});
+
+export const formatUser = (name: string | undefined): string =>
+  name === undefined ? 'the default user' : `user ${quote(name)}`;
+
 const formatPlace = (place: ElementTarget | ViewportPoint) =>
   'ref' in place ? formatTarget(place) : `${place.x},${place.y}`;
 
@@ -46,8 +58,8 @@ const ifTarget = (prefix: string, target: ElementTarget | undefined) => (target 
 function sentenceOf(action: Action): string {
   switch (action.verb) {
     case 'click': {
-      const { button, count, target, at } = action;
-      const verb = { left: CLICKS[count - 1] ?? 'Clicked', right: 'Right-clicked', middle: 'Middle-clicked' }[button];
+      const { button, count: clicks, target, at } = action;
+      const verb = { left: CLICKS[clicks - 1] ?? 'Clicked', right: 'Right-clicked', middle: 'Middle-clicked' }[button];
       return at ? `${verb} at ${formatPlace(at)}${ifTarget(', on ', target)}` : verb + ifTarget(' ', target);
     }
     case 'hover': {
@@ -99,8 +111,23 @@ function sentenceOf(action: Action): string {
     }
     case 'emulate':
       return `In force on this tab: ${formatEmulation(action.settings)}`;
+    case 'route':
+      return `Added a rule: ${formatRoute(action.route)}`;
+    case 'unroute':
+      return `Removed ${count(action.routes.length, 'rule')}`;
+    case 'saveStorage':
+      return `Saved the storage of ${formatUser(action.user)} to ${quote(action.path, 200)}`;
+    case 'loadStorage':
+      return `Loaded ${quote(action.path, 200)} for ${formatUser(action.user)}`;
+    case 'setStorage':
+      return `Set the ${STORED[action.kind]} ${quote(action.name, 100)} at ${action.url} for ${formatUser(action.user)}`;
+    case 'clearStorage': {
+      const { kind, name, url, user } = action;
+      const what = (kind ? `${STORED[kind]}s` : 'storage') + (name === undefined ? '' : ` named ${quote(name, 100)}`);
+      return `Cleared the ${what} of ${formatUser(user)}${url ? ` at ${url}` : ''}`;
+    }
     case 'openTab':
-      return `Opened tab ${action.tab}, which is now current`;
+      return `Opened tab ${action.tab}${action.user ? ` as ${formatUser(action.user)}` : ''}, which is now current`;
     case 'closeTab': {
       const { tab, currentTab } = action;
       return `Closed tab ${tab}. ${currentTab ? `The current tab is ${currentTab}` : 'You have no current tab'}`;

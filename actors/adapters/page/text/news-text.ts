@@ -1,9 +1,15 @@
 import type { News, NewsItem } from '../../../../protocol/observations.ts';
 import { oneLine, quote } from '../../../../protocol/quote.ts';
-import { formatProblem, formatRequest } from './observation-text.ts';
+import { formatProblem, formatRequest, formatRequestTarget } from './observation-text.ts';
 import { formatPrompt } from './prompt-text.ts';
 
 const HEADING = 'Since your last call';
+
+const SKIPPED = {
+  person: 'No rule applies while the person has control, or in a page where they enter a secret, until it is reloaded.',
+  sharedWorker:
+    'Its worker also serves a tab that is not yours. Open the app with browser_new_tab and a user of your own.',
+};
 
 /** Room for the heading and the count of what was left out. */
 const FRAME_BYTES = 130;
@@ -35,6 +41,8 @@ function lineOf({ observation, times, isEarlier }: NewsItem, pageUrl: string): s
       return 'The page went blank by itself: it removed all that it showed, as after a hot update that fails.';
     case 'prompt.refused':
       return formatPrompt(observation);
+    case 'route.skipped':
+      return `Not mocked: ${formatRequestTarget(observation, pageUrl)}${repeats} went to the server. ${SKIPPED[observation.cause]}`;
     case 'request.ended':
       return `Request ended: ${formatRequest(observation.request, pageUrl)}${repeats}`;
     case 'console.error':

@@ -20,20 +20,25 @@ function formatAddress(url: string, pageUrl?: string): string {
   return oneLine(maskAddresses(origin && asHttp.startsWith(`${origin}/`) ? asHttp.slice(origin.length) : url));
 }
 
-export const formatRequestTarget = ({ method, url }: NetworkRequest, pageUrl?: string): string =>
-  `${oneLine(method, 20)} ${formatAddress(url, pageUrl)}`;
+export const formatRequestTarget = (
+  { method, url }: Pick<NetworkRequest, 'method' | 'url'>,
+  pageUrl?: string,
+): string => `${oneLine(method, 20)} ${formatAddress(url, pageUrl)}`;
 
 /** As in `POST /api/save 500`. */
 export function formatRequest(request: NetworkRequest, pageUrl?: string): string {
   const { status, failure, cancelled, bodyError } = request;
+  const mocked = request.isMocked && 'mocked';
   const outcome = [
     status,
+    status !== undefined && mocked,
     failure && `failed: ${oneLine(failure)}`,
     bodyError && `${bodyError.protocol} error ${quote(bodyError.message, MAX_EXCERPT_CHARS)}`,
     cancelled && 'cancelled',
     !failure && !bodyError && (status ?? 0) < 400 && isPending(request) && 'pending',
   ];
-  return `${formatRequestTarget(request, pageUrl)} ${outcome.filter(Boolean).join(' ') || 'cancelled'}`;
+  const parts = [outcome.filter(Boolean).join(' ') || 'cancelled', status === undefined && mocked];
+  return `${formatRequestTarget(request, pageUrl)} ${parts.filter(Boolean).join(' ')}`;
 }
 
 /** As in `closed: 4401 "token expired"`. */

@@ -1,4 +1,6 @@
 import type { PageState, SiteInformation } from '../../../../protocol/panel-state.ts';
+import { maskAddresses } from '../../../../protocol/redaction/addresses.ts';
+import { formatRoute } from '../../../../protocol/routes.ts';
 import type { Answer, Move, PageInput, Room } from '../../../../protocol/viewer.ts';
 import { optional } from '../cdp/session.ts';
 import type { Point } from '../in-page/geometry.ts';
@@ -45,6 +47,8 @@ export class CdpLivePage implements LivePage {
       ...this.#facts.current,
       crashed,
       pinned: emulation.current.pinned ?? false,
+      user: this.tab.user.name,
+      routes: this.#routes(),
       question: this.#questions.current,
       pointer: pointer && { x: pointer.x * pageScale, y: pointer.y * pageScale },
     };
@@ -72,6 +76,8 @@ export class CdpLivePage implements LivePage {
   }
 
   input(input: PageInput, from: ScreencastClient): void {
+    const isLooking = input.type === 'wheel' || (input.type === 'mouse' && input.action === 'move');
+    this.tab.user.isUsedByPerson ||= !isLooking;
     this.#input.take(input, from);
     for (const observer of this.tab.observers) observer.personActed(input);
     // The page moves from under the agent's pointer.
@@ -81,10 +87,12 @@ export class CdpLivePage implements LivePage {
   }
 
   answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void> {
+    this.tab.user.isUsedByPerson = true;
     return this.#questions.answer(answer, files);
   }
 
   async navigate(url: string): Promise<void> {
+    this.tab.user.isUsedByPerson = true;
     await this.#prepareToLeave();
     this.tab.session.sendMayFail('Page.navigate', { url: this.tab.httpAuth.takeFrom(url) });
   }
@@ -106,6 +114,12 @@ export class CdpLivePage implements LivePage {
 
   inspect(listener: Parameters<LivePage['inspect']>[0]): Promise<Inspection> {
     return inspect(this.tab, listener);
+  }
+
+  #routes(): PageState['routes'] {
+    const { routing, privacy } = this.tab;
+    const rules = routing.rules?.inForce.map(({ route }) => maskAddresses(formatRoute(route)));
+    return rules?.length ? { rules: rules.reverse(), isPaused: privacy.pausesRoutes } : undefined;
   }
 
   /** A field's position is measured lazily, so that agents pay nothing for it. Until then the last point is used. */
