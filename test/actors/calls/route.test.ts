@@ -226,13 +226,13 @@ describe('while the person enters a secret', () => {
 
   test('no rule applies or can be added until the page is reloaded, and the agent is told', async () => {
     await route({ url: '/session', body: 'Mock' });
-    await open({ '/': SIGN_IN, '/session': reply(200, 'In') });
+    await open({ '/': SIGN_IN, '/session': reply(200, 'Welcome') });
     const person = await personIn(agent);
     person.click(30, 18);
     person.type('tide-table');
     await person.done();
     await person.sees(`fetch('/session').then((reply) => reply.text()).then((text) => (out.textContent = text))`);
-    expect(await shows('In', { selector: '#out' })).toContain('Not mocked: GET /session went to the server.');
+    expect(await shows('Welcome')).toContain('Not mocked: GET /session went to the server.');
     await expect(route({ url: '/api', body: 'Mock' })).rejects.toThrow(/^BLOCKED_BY_POLICY: The person entered/);
     await agent.call('reload');
     expect(await fetched('/session')).toBe('Mock');
