@@ -15,6 +15,8 @@ export interface SessionState {
   acting: boolean;
   /** What its agent is waiting for the person to do. */
   waitingFor: WorkspaceState['waitingFor'];
+  /** `unsaved`: a recording has stopped, and has steps that nobody has saved. */
+  recording: 'running' | 'unsaved' | null;
 }
 
 export interface WorkspaceState {
@@ -68,6 +70,11 @@ export interface Session {
   openPanel(): Promise<void>;
   /** Closes the panel as the person would: no agent's call reopens it. */
   closePanel(): Promise<void>;
+  /** As `browser_record` with `start` and `stop`. */
+  startRecording(): Promise<void>;
+  stopRecording(): Promise<void>;
+  /** A URL that downloads, once, a zip file of what `browser_record` would save. */
+  recordingUrl(): Promise<string>;
 }
 
 /** One browser, and the sessions that share it. A workspace is created on first use. */

@@ -18,6 +18,9 @@ export function hostApi(transport: HostTransport): HostApi {
       wake: doing('wake'),
       openPanel: doing('openPanel'),
       closePanel: doing('closePanel'),
+      startRecording: () => ask({ type: 'startRecording', workspace, session }),
+      stopRecording: () => ask({ type: 'stopRecording', workspace, session }),
+      recordingUrl: () => ask({ type: 'recordingUrl', workspace, session }),
     };
   }
 

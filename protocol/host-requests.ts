@@ -19,6 +19,9 @@ export const hostRequest = z.discriminatedUnion('type', [
   request('panelUrl', { workspace, origin: origin.optional() }),
   request('appUrl', { workspace, singleUse: z.boolean().optional() }),
   request('mcpConfig', { workspace, session }),
+  request('startRecording', { workspace, session }),
+  request('stopRecording', { workspace, session }),
+  request('recordingUrl', { workspace, session }),
   request('session', { workspace, session, action: z.enum(['focus', 'sleep', 'wake', 'openPanel', 'closePanel']) }),
 ]);
 export type HostRequest = z.infer<typeof hostRequest>;
@@ -31,6 +34,9 @@ export interface HostReplies {
   panelUrl: string;
   appUrl: string;
   mcpConfig: McpConfig;
+  startRecording: undefined;
+  stopRecording: undefined;
+  recordingUrl: string;
   session: undefined;
 }
 

@@ -39,6 +39,7 @@ export const nothingToSave = (): PortholeError =>
 export async function exportSession(recordings: Recordings, options: ExportOptions): Promise<Exported> {
   const { session, agent, from, deadline } = options;
   const { deps } = recordings;
+  await deadline.race(recordings.flush(session));
   const recording = recordings.of(session);
   // A wrong `from` is refused before any wait.
   select(deps.steps, session, recording, from);

@@ -1,4 +1,5 @@
 // A workspace's recordings, one for each session at most. The rest of this folder is loaded on first use.
+import type { SessionState } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { count } from '../../protocol/quote.ts';
 import type { Redactor } from '../../protocol/redaction/redactor.ts';
@@ -16,6 +17,7 @@ export interface RecordingsDeps extends RecordingDeps {
 
 export class Recordings {
   readonly #bySession = new Map<string, Recording>();
+  readonly #flushes: (() => Promise<unknown>)[] = [];
   readonly #changes = new Listeners();
   /** Calls its listener when a recording starts, stops, gains a step, is saved or is dropped. */
   readonly watch = this.#changes.watch;
@@ -29,6 +31,10 @@ export class Recordings {
 
   isRecording(session: string): boolean {
     return this.of(session)?.isRunning ?? false;
+  }
+
+  stateOf(session: string): SessionState['recording'] {
+    return this.isRecording(session) ? 'running' : this.of(session)?.unsavedSteps ? 'unsaved' : null;
   }
 
   /** The session whose running recording takes what the person does in this tab. */
@@ -55,6 +61,22 @@ export class Recordings {
     this.#bySession.set(session, recording);
     this.#changes.emit();
     return recording;
+  }
+
+  /** Registers work that ends or completes steps, such as the person's typing. It must be bounded. */
+  beforeReading(flush: () => Promise<unknown>): void {
+    this.#flushes.push(flush);
+  }
+
+  /** Resolves once the session's steps are complete, and the latest has its picture. */
+  async flush(session: string): Promise<void> {
+    await Promise.all(this.#flushes.map((flush) => flush()));
+    await this.of(session)?.pictureTaken;
+  }
+
+  async stop(session: string): Promise<void> {
+    await this.flush(session);
+    this.of(session)?.stop();
   }
 
   close(): void {

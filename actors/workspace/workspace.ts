@@ -69,7 +69,7 @@ export interface WorkspaceOptions {
   settings: () => SessionSettings;
   isInstalling: () => boolean;
   isAppOpen: () => boolean;
-  /** Called when one of its runs or questions has changed. */
+  /** Called when one of its runs, questions or recordings has changed. */
   onTasksChanged: () => void;
 }
 
@@ -190,6 +190,7 @@ export class Workspace {
     ({ presence: this.presence, attention: this.attention, control: this.control } = sharing);
     ({ handoffs: this.handoffs, picker: this.picker } = sharing);
     this.recordings = recordingsOf(this, browsers);
+    this.recordings.watch(options.onTasksChanged);
     this.profile = spawnProfile(runtime, {
       id,
       name,

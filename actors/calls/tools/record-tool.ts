@@ -41,17 +41,18 @@ async function start(args: Args, { workspace: { recordings }, session }: Call): 
   ];
 }
 
-function stop(args: Args, call: Call): string[] {
+async function stop(args: Args, call: Call): Promise<string[]> {
   refuseSaveArguments(args);
-  const recording = call.workspace.recordings.of(call.session);
-  if (!recording)
+  const { recordings } = call.workspace;
+  if (!recordings.of(call.session))
     throw new PortholeError('INVALID_ARGUMENT', 'No recording has been started. The action save works without one.');
-  recording.stop();
+  await call.deadline.race(recordings.stop(call.session));
   return status(args, call);
 }
 
-function status(args: Args, { workspace, session }: Call): string[] {
+async function status(args: Args, { workspace, session, deadline }: Call): Promise<string[]> {
   refuseSaveArguments(args);
+  await deadline.race(workspace.recordings.flush(session));
   const recording = workspace.recordings.of(session);
   recording?.takeNotice();
   const selection = select(workspace.steps, session, recording, args.from);

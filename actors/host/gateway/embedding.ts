@@ -1,5 +1,5 @@
 import type { HostEvent } from '../../../protocol/embedding.ts';
-import { PortholeError } from '../../../protocol/errors.ts';
+import { blockedByPolicy, PortholeError } from '../../../protocol/errors.ts';
 import { hostRequest, type HostReplies, type HostRequest } from '../../../protocol/host-requests.ts';
 import { idOf } from '../../../protocol/config/ids.ts';
 import { handlePersonCommand } from '../../workspace/person-commands.ts';
@@ -74,6 +74,15 @@ export class Embedding {
         openTab(workspace, { url, reuseBlank: true }).catch((error: unknown) => this.gateway.notify(workspace, error));
         return;
       }
+      case 'recordingUrl':
+        return this.gateway.recordingUrl(workspace, ensureSession(workspace, request.session));
+      case 'startRecording':
+        if (workspace.source.keepsPagesOpen) throw blockedByPolicy("The person's own browser is never filmed.");
+        await workspace.recordings.start(ensureSession(workspace, request.session), undefined);
+        return;
+      case 'stopRecording':
+        await workspace.recordings.stop(ensureSession(workspace, request.session));
+        return;
       case 'session': {
         const session = ensureSession(workspace, request.session);
         handlePersonCommand(workspace, { type: COMMANDS[request.action], session });

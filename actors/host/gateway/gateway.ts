@@ -13,6 +13,7 @@ import { Tokens, type TokenScope } from './tokens.ts';
 import type { GatewayDeps } from './gateway-deps.ts';
 import { Peer } from './peer.ts';
 import { HttpError } from './http-error.ts';
+import { RecordingDownloads } from './recording-downloads.ts';
 import { receiveUpload, sendDownload } from './transfers.ts';
 import { Viewer } from './viewer.ts';
 
@@ -29,6 +30,7 @@ export class Gateway {
   port: number | undefined;
   readonly #tokens = new Tokens();
   readonly #devTools: DevTools;
+  readonly #recordings = new RecordingDownloads();
   readonly #viewers = new Map<string, { viewer: Viewer; scope: TokenScope }>();
   readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
   #server: Promise<Server> | undefined;
@@ -51,6 +53,11 @@ export class Gateway {
     await this.#listen();
     this.#keepHostAlive();
     return `http://127.0.0.1:${this.port ?? 0}/#${this.#tokens.issue({ kind: 'app', workspace, singleUse })}`;
+  }
+
+  async recordingUrl(workspace: Workspace, session: string): Promise<string> {
+    await this.#listen();
+    return `http://127.0.0.1:${this.port ?? 0}/recording/${this.#recordings.issue(workspace, session)}`;
   }
 
   async accept(connection: Duplex): Promise<void> {
@@ -127,6 +134,7 @@ export class Gateway {
     const { steps, query } = this.#addressOf(request);
     const [first = '', key, what, ...rest] = steps;
     if (request.method === 'GET' && steps.length === 1) return serveAppFile(first, this.#ownHosts, response);
+    if (request.method === 'GET' && first === 'recording') return this.#recordings.send(key ?? '', response);
     if (first !== 'viewer') throw new HttpError(404, 'There is nothing here.');
 
     const { viewer, scope } = this.#viewerFor(key);

@@ -31,15 +31,19 @@ export async function sendDownload(viewer: Viewer, id: string, response: ServerR
   const download = browser.downloads().find((each) => each.id === id && each.state === 'completed');
   if (!download) throw new HttpError(404, 'That download has gone. Download it again.');
   const bytes = await browser.readDownload(id);
-  const name = encodeURIComponent(download.name.toWellFormed()).replace(
+  writeAttachmentHead(response, download.name);
+  await pipeline(bytes, response);
+}
+
+/** A download is always saved as an attachment, and never rendered on the gateway's origin. */
+export function writeAttachmentHead(response: ServerResponse, fileName: string): void {
+  const name = encodeURIComponent(fileName.toWellFormed()).replace(
     /['()*]/g,
     (mark) => `%${mark.charCodeAt(0).toString(16)}`,
   );
-  // A download is always saved as an attachment, and never rendered on the gateway's origin.
   response.writeHead(200, {
     'content-type': 'application/octet-stream',
     'content-disposition': `attachment; filename*=UTF-8''${name}`,
     'content-security-policy': "default-src 'none'",
   });
-  await pipeline(bytes, response);
 }

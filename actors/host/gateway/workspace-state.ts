@@ -34,6 +34,7 @@ export function workspaceStateOf(workspace: Workspace): WorkspaceState {
       panelOpen: isOpen(handle),
       acting: isActing(workspace, id),
       waitingFor: waitingFor(workspace, id),
+      recording: workspace.recordings.stateOf(id),
     };
   });
   return {

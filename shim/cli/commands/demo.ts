@@ -6,7 +6,8 @@ export function demoCommand(program: Command): void {
     .command('demo')
     .description('Watch an MCP client sign up on a bundled page, and find the request that fails.')
     .option('--screenshot <file>', 'where to save the screenshot', 'porthole-demo.png')
-    .option('--open', 'show the demo in the panel, and stay open (the default in a terminal)')
+    .option('--report <folder>', 'where to save the report, the video and the test', 'porthole-demo')
+    .option('--open', 'show the demo in the panel, open its report, and stay open (the default in a terminal)')
     .option('--no-open', 'only print the steps')
     .action(async (options: DemoOptions) => (await import('../demo/demo.ts')).demo(options));
 }

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify, styleText } from 'node:util';
@@ -19,6 +19,7 @@ import { serveDemoSite } from './site.ts';
 
 export interface DemoOptions {
   screenshot: string;
+  report: string;
   open?: boolean;
 }
 
@@ -27,7 +28,10 @@ type Step = (tool: string, args?: Record<string, unknown>) => Promise<ToolResult
 const bold = (words: string) => (process.stdout.isTTY ? styleText('bold', words) : words);
 
 /** Runs `porthole mcp` as any MCP client would. It has a home of its own, so the person's host is left alone. */
-export async function demo({ screenshot, open = process.stdout.isTTY && !process.env.CI }: DemoOptions): Promise<void> {
+export async function demo(options: DemoOptions): Promise<void> {
+  const { screenshot, open = process.stdout.isTTY && !process.env.CI } = options;
+  const reportFolder = resolve(options.report);
+  await mkdir(reportFolder, { recursive: true });
   const settings = loadSettings(homeFolder());
   const { chromium = '', natsServer = '' } = settings;
   const unconfined = await whyUnconfined({ ...settings, cache: cacheFolder() }, thisMachine());
@@ -51,12 +55,20 @@ export async function demo({ screenshot, open = process.stdout.isTTY && !process
     await client.connect(
       new StdioClientTransport({
         command: process.execPath,
-        args: [ownScript(), 'mcp', '--workspace', 'demo', '--session', 'sign-up'],
+        args: [ownScript(), 'mcp', '--workspace', 'demo', '--session', 'sign-up', '--folder', reportFolder],
         env,
       }),
     );
     show = open ? await openShow({ home, env, signal: interrupted.signal }) : undefined;
-    await signUp(stepsOf(client, show, interrupted.signal), `localhost:${portOf(site)}`, resolve(screenshot));
+    const step = stepsOf(client, show, interrupted.signal);
+    await step('record', { action: 'start', title: 'Sign up for Harbour' });
+    const failed = await signUp(step, `localhost:${portOf(site)}`, resolve(screenshot));
+    await step('record', { action: 'save', path: reportFolder, overwrite: true });
+    await client.callTool({ name: 'browser_record', arguments: { action: 'stop' } });
+    const report = join(reportFolder, 'report.html');
+    console.log(`\n${bold(`The page said that all went well, but ${failed} failed.`)}`);
+    console.log(`The report, with its video, is at ${report}`);
+    await show?.openReport(report);
     console.log(`\nTo give Claude Code this browser, run: ${ownCommand('setup claude --write')}`);
     await show?.stay();
   } catch (error) {
@@ -82,7 +94,8 @@ const stepsOf =
     return result;
   };
 
-async function signUp(step: Step, address: string, screenshotFile: string): Promise<void> {
+/** Returns the path of the request that failed. */
+async function signUp(step: Step, address: string, screenshotFile: string): Promise<string> {
   await step('navigate', { url: address });
   await step('window', { action: 'status' });
   const snapshot = textOf(await step('snapshot'));
@@ -99,5 +112,5 @@ async function signUp(step: Step, address: string, screenshotFile: string): Prom
   if (!image) throw new Error('The screenshot has no image');
   await writeFile(screenshotFile, image.data, 'base64');
   console.log(`  Saved to ${screenshotFile}`);
-  console.log(`\n${bold(`The page said that all went well, but ${failed} failed.`)}`);
+  return failed;
 }

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { connectHost } from '../../../actors/host/connect.ts';
 import { homeFolder, type Environment } from '../../../protocol/config/home.ts';
 import { showSession } from '../common/show-session.ts';
@@ -12,6 +13,8 @@ const WINDOW_TIMEOUT_MS = 20_000;
 /** The demo, played in the app of `porthole open`. */
 export interface Show {
   pause(): Promise<void>;
+  /** Does nothing where no window can be opened. */
+  openReport(path: string): Promise<void>;
   /** Resolves when the person presses Ctrl+C, or the host stops. */
   stay(): Promise<void>;
   close(): Promise<void>;
@@ -40,6 +43,9 @@ export async function openShow({
   }
   return {
     pause: () => sleep(hasWindow ? PACE_MS : 0, undefined, { signal }),
+    async openReport(path) {
+      if (hasWindow) await openWindow(pathToFileURL(path).href, homeFolder());
+    },
     async stay() {
       if (!hasWindow) console.log(`\n${addressAdvice(await workspace.appUrl())}`);
       console.log('\nThe browser is yours now: click, type, or press F12 in it. Ctrl+C here ends the demo.');

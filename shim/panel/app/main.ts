@@ -9,6 +9,7 @@ import { theme } from '../styles/theme.ts';
 import { takeToken } from './transport.ts';
 import { Model } from './model.ts';
 import { browserStatus, sessionTitle, whoWaits } from './names.ts';
+import { recordButton } from './record-button.ts';
 import { newSession, noCalls, screen } from './screens.ts';
 import { sidebar } from './sidebar.ts';
 import { appStyles } from './styles.ts';
@@ -22,12 +23,8 @@ class PortholeApp extends LitElement {
 
   readonly #notices = new Notices(() => this.requestUpdate());
   readonly #width = localStorage.getItem(WIDTH_KEY);
-  readonly #model = takeToken()
-    ? new Model(
-        () => this.requestUpdate(),
-        (problem) => this.#notices.show(problem),
-      )
-    : undefined;
+  readonly #complain = (problem: string) => this.#notices.show(problem);
+  readonly #model = takeToken() ? new Model(() => this.requestUpdate(), this.#complain) : undefined;
 
   protected override render(): TemplateResult {
     const model = this.#model;
@@ -45,6 +42,7 @@ class PortholeApp extends LitElement {
         <span role="status" class=${failures ? 'away' : ''}>
           ${failures ? 'Not connected' : workspace && browserStatus(workspace)}
         </span>
+        ${workspace && session && recordButton(model.sessionApi(workspace, session), session, this.#complain)}
         <porthole-globe></porthole-globe>
       </header>
       <div class="split">

@@ -3,6 +3,7 @@ import type {
   HostApi,
   HostEvent,
   McpConfig,
+  Session,
   SessionState,
   WorkspaceState,
 } from '../../../protocol/embedding.ts';
@@ -65,6 +66,10 @@ export class Model {
       async () => (asked.config = await this.#host.workspace(workspace.name).session(session.name).mcpConfig()),
     );
     return undefined;
+  }
+
+  sessionApi(workspace: WorkspaceState, { name }: SessionState): Session {
+    return this.#host.workspace(workspace.name).session(name);
   }
 
   titleOf(workspace: WorkspaceState): string {
