@@ -52,8 +52,8 @@ export async function exportSession(recordings: Recordings, options: ExportOptio
   if (selection.listed.length === 0) throw nothingToSave();
   const clips = selection.listed.flatMap(({ step }) => film?.byStep.get(step.n) ?? []);
   const lacking = selection.listed.length - clips.length;
-  if (film?.problem && lacking > 0)
-    selection.notes.push(`The video lacks ${count(lacking, 'step')}: ${film.problem.replace(/\.$/, '')}.`);
+  const why = film?.problem?.replace(/\.$/, '') ?? 'no page could be filmed then';
+  if (film && lacking > 0) selection.notes.push(`The video lacks ${count(lacking, 'step')}: ${why}.`);
   const title = options.title ?? recording?.title;
   const report = reportOf(selection, { title: title && deps.redactor().report(title), agent }, film?.byStep);
 

@@ -1,10 +1,10 @@
 import { ignore } from '../../protocol/abort.ts';
+import type { Clock } from '../../protocol/clock.ts';
 import type { Deadline } from '../../protocol/deadline.ts';
 import type { Step } from '../../protocol/steps.ts';
 import type { Page } from '../adapters/page/driver.ts';
 import type { EncodedClip, Filming, FilmListener } from '../adapters/page/video.ts';
 import type { Watch } from '../runtime/listeners.ts';
-import type { Runtime } from '../runtime/runtime.ts';
 import type { StepChange, StepLog } from '../runtime/step-log.ts';
 import { captionOf, isListed } from './report/captions.ts';
 import { ClipQueue, type EncoderSource } from './video/clip-queue.ts';
@@ -14,10 +14,10 @@ import { storyboard } from './video/storyboard.ts';
 export const LIMITS = { minutes: 30, steps: 300, megabytes: 50 };
 /** How long a stopped recording waits for a save. */
 const KEEP_MS = 3_600_000;
-const SCREENSHOT_TIMEOUT_MS = 2_000;
+const SCREENSHOT_TIMEOUT_MS = 5_000;
 
 export interface RecordingDeps extends EncoderSource {
-  runtime: Pick<Runtime, 'clock' | 'report'>;
+  clock: Clock;
   steps: Pick<StepLog, 'get' | 'of' | 'watch' | 'lastNumber' | 'hasDropped'>;
   pageOf(tab: string): Page | undefined;
   /** The session's current tab, and the tab that the person is shown if that is the session's too. */
@@ -69,7 +69,7 @@ export class Recording {
     private readonly deps: RecordingDeps,
     private readonly hooks: { changed(): void; expired(): void },
   ) {
-    const { clock } = deps.runtime;
+    const { clock } = deps;
     this.after = deps.steps.lastNumber;
     this.startedAt = clock.now();
     this.#reel = new Reel(clock, (take) => this.#encode(take));
@@ -107,7 +107,7 @@ export class Recording {
   /** Idempotent. What was filmed is kept for a save. */
   stop(limit?: Limit): void {
     if (this.stopped) return;
-    const { clock } = this.deps.runtime;
+    const { clock } = this.deps;
     this.stopped = { at: clock.now(), last: this.deps.steps.lastNumber, limit };
     this.#detach();
     this.#reel.cut();

@@ -24,7 +24,7 @@ export function recordingsOf(workspace: Parts, browsers: Pick<Browsers, 'launch'
   }
 
   return new Recordings({
-    runtime,
+    clock: runtime.clock,
     steps,
     watchLoss,
     sessionsOf,

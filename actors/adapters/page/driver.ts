@@ -179,7 +179,7 @@ export interface Page {
   hasCaret(): Promise<boolean>;
   /** A tab is private while the person has control of it, or is asked to take it. What its page logs is not recorded. */
   setPrivate(isPrivate: boolean): void;
-  /** Films the tab until that is stopped, and keeps no browser awake. `timeoutMs` bounds each screenshot. */
+  /** Films the tab until that is stopped, which lets an idle browser sleep. `timeoutMs` bounds each screenshot. */
   film?(listener: FilmListener, timeoutMs: number): Promise<Filming>;
   /** Closes even a stuck page, without `beforeunload`. Resolves after `closed` has been reported. */
   close(): Promise<void>;

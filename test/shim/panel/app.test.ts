@@ -107,7 +107,7 @@ test('porthole open shows a URL, with an address that works once, and says what 
   expect(await opened()).toMatch(/^--app=http:\/\/127\.0\.0\.1:\d+\/#./);
 });
 
-test('the demo plays in the app, and stays until it is interrupted', async () => {
+test('the demo plays in the app, opens its report, and stays until it is interrupted', async () => {
   const project = newProject();
   const opened = fakeBrowser(project);
   const { child, output } = project.start('demo', '--open');
@@ -115,6 +115,8 @@ test('the demo plays in the app, and stays until it is interrupted', async () =>
   await person.goto(await opened());
   await controlsOf(person).sees('Failed request: POST /api/welcome-mail 500');
   await expect.poll(() => output.stdout).toContain('Ctrl+C');
+  await person.goto(await opened());
+  await person.getByRole('heading', { name: 'Sign up for Harbour' }).waitFor();
   expect(child.exitCode).toBe(null);
   child.kill('SIGINT');
   await expect.poll(() => child.exitCode).toBe(0);

@@ -43,7 +43,7 @@ export class CdpPage implements Page {
 
   constructor(
     readonly tab: Tab,
-    owner: Pick<BrowserOwner, 'tabChanged'>,
+    private readonly owner: Pick<BrowserOwner, 'tabChanged' | 'stayAwake'>,
     private readonly heldDownloads: HeldDownloads,
     private readonly browserSession: Session,
   ) {
@@ -136,7 +136,7 @@ export class CdpPage implements Page {
 
   async film(listener: FilmListener, timeoutMs: number): Promise<Filming> {
     const { TabFilm } = await import('../capture/tab-film.ts');
-    return new TabFilm(this.tab, listener, timeoutMs);
+    return new TabFilm(this.tab, listener, timeoutMs, this.owner);
   }
 
   async close(): Promise<void> {

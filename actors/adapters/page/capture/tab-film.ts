@@ -4,6 +4,7 @@ import type { Protocol } from 'devtools-protocol';
 import type { PageInput } from '../../../../protocol/viewer.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { tryWithin } from '../cdp/waiting.ts';
+import type { BrowserOwner } from '../driver.ts';
 import type { Box, Point } from '../in-page/geometry.ts';
 import { coversInViewport } from '../reading/covers.ts';
 import type { Tab, TabObserver } from '../tab/tab.ts';
@@ -47,6 +48,7 @@ export class TabFilm implements Filming, TabObserver {
     private readonly tab: Tab,
     private readonly listener: FilmListener,
     private readonly timeoutMs: number,
+    private readonly owner: Pick<BrowserOwner, 'stayAwake'>,
   ) {
     tab.observers.add(this);
     tab.lifecycleListeners.add(this.#restart);
@@ -60,7 +62,8 @@ export class TabFilm implements Filming, TabObserver {
 
   async captureNow(): Promise<boolean> {
     const attempt = async () => (await this.#screenshot()) || this.#screenshot();
-    return (await tryWithin(this.timeoutMs, attempt())) ?? false;
+    const release = this.owner.stayAwake();
+    return (await tryWithin(this.timeoutMs, attempt()).finally(release)) ?? false;
   }
 
   stop(): void {

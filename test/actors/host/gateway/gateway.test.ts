@@ -159,6 +159,7 @@ test('connectHost has the same API and events as an embedded host, and closing i
     name: 'checkout',
     agent: 'test',
     waitingFor: null,
+    recording: null,
     connected: true,
     asleep: true,
     panelOpen: false,
