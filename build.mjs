@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { SCRIPT_SUFFIX, scriptModule } from './bundle-script.mjs';
@@ -54,6 +54,7 @@ await Promise.all([
       // For a host app that renders on a server, where Lit stands in for the DOM.
       'panel-node': 'shim/panel/index.ts',
       'html-worker': 'actors/adapters/web/html-worker.ts',
+      'diff-worker': 'actors/adapters/page/reading/diff-worker.ts',
       'pdf-worker': 'actors/adapters/page/reading/pdf-worker.ts',
     },
     outdir: 'dist',
@@ -118,6 +119,15 @@ const [extension, { version }] = ['shim/extension/manifest.json', 'package.json'
 );
 writeFileSync('dist/extension/manifest.json', JSON.stringify({ ...extension, version }, undefined, 2));
 cpSync('shim/extension/icon-128.png', 'dist/extension/icon-128.png');
+
+// An audit reads these scripts when it needs them. axe-core is under the MPL, so it stays an unchanged file of its own.
+for (const [name, ...files] of [
+  ['axe-core', 'axe.min.js', 'LICENSE', 'LICENSE-3RD-PARTY.txt'],
+  ['web-vitals', 'dist/web-vitals.iife.js', 'LICENSE'],
+  ['pixelmatch', 'LICENSE'],
+  ['pngjs', 'LICENSE'],
+])
+  for (const file of files) cpSync(`node_modules/${name}/${file}`, `dist/vendor/${name}/${basename(file)}`);
 
 if (process.argv.includes('--types')) {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');

@@ -100,6 +100,28 @@ edit just look again. \`browser_console\` has errors with source-mapped position
 format \`full\` adds headers, bodies and socket messages. What fails between two calls comes at the end of the next reply,
 under "Since your last call". Call \`browser_clear_network\` before the step that you want to study.
 
+## Find why it is slow
+
+\`browser_audit\` reports what has happened since the page loaded, so throttle first, then load and use the page:
+
+\`\`\`
+browser_batch {"steps": [
+  {"tool": "emulate", "args": {"network": "4g", "cpu": 4}}, {"tool": "reload"},
+  {"tool": "click", "args": {"selector": "button \\"Search\\""}},
+  {"tool": "audit", "args": {"checks": ["performance"]}}]}
+\`\`\`
+
+## Check accessibility and small screens
+
+An audit sees the page as it is, so run it again with each menu or dialog open. To learn what an edit changed, take a
+screenshot with \`path\` before it, and one with \`compare\` after.
+
+\`\`\`
+browser_batch {"steps": [
+  {"tool": "emulate", "args": {"device": "iPhone 15"}},
+  {"tool": "audit", "args": {"checks": ["accessibility", "layout"]}}]}
+\`\`\`
+
 ## When something is in the way
 
 | Code | Do |

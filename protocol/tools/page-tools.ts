@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { auditTools } from './audit-tools.ts';
 import { emulationTools } from './emulation-tools.ts';
 import { inputTools } from './input-tools.ts';
 import { logTools } from './log-tools.ts';
@@ -6,7 +7,14 @@ import { navigationTools } from './navigation-tools.ts';
 import { readingTools } from './reading-tools.ts';
 
 /** The tools that run on one tab. */
-export const pageTools = { ...navigationTools, ...readingTools, ...inputTools, ...emulationTools, ...logTools };
+export const pageTools = {
+  ...navigationTools,
+  ...readingTools,
+  ...inputTools,
+  ...emulationTools,
+  ...logTools,
+  ...auditTools,
+};
 
 export type PageToolName = keyof typeof pageTools;
 export type PageArgs<Name extends PageToolName> = z.infer<(typeof pageTools)[Name]['input']>;

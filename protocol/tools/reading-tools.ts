@@ -7,6 +7,9 @@ const UNLESS_SAVING = {
   refusalFor: ({ path }: { path?: string }) => path && 'A run cannot save files. Leave out path.',
 };
 
+export const asksForPdf = ({ format, path = '' }: { format?: string; path?: string }): boolean =>
+  format === 'pdf' || /\.pdf$/i.test(path);
+
 /** The tools that return what a page holds. */
 export const readingTools = {
   snapshot: pageTool({
@@ -58,7 +61,8 @@ export const readingTools = {
     input: { selector: selector.optional(), offset, tab },
   }),
   screenshot: pageTool({
-    description: 'Picture of the viewport, full page, an element or a region. annotate draws refs; path saves it.',
+    description:
+      'Picture of the viewport, full page, an element or a region. annotate draws refs; path saves it. compare: a saved PNG, to get what differs.',
     capability: 'read',
     output: 'report',
     turn: 'exclusive',
@@ -66,7 +70,17 @@ export const readingTools = {
       ...EVERYWHERE,
       permission: 'none',
       origin: 'frame',
-      inTask: { refusalFor: ({ path }) => path && 'A run cannot save files. Leave out path.' },
+      inTask: {
+        refusalFor: ({ path, compare }) =>
+          (path && 'A run cannot save files. Leave out path.') ??
+          (compare && 'A run cannot read files. Leave out compare.'),
+      },
+      inOwnBrowser: {
+        refusalFor: (args) =>
+          asksForPdf(args)
+            ? "The person's own browser cannot print a PDF. Take a picture with fullPage instead."
+            : undefined,
+      },
     },
     input: {
       fullPage: z.boolean().optional(),
@@ -75,8 +89,9 @@ export const readingTools = {
         .strictObject({ x: z.number(), y: z.number(), width: z.number().positive(), height: z.number().positive() })
         .optional(),
       annotate: z.boolean().optional(),
-      format: z.enum(['png', 'jpeg', 'webp']).optional(),
+      format: z.enum(['png', 'jpeg', 'webp', 'pdf']).optional(),
       path: z.string().min(1).optional(),
+      compare: z.string().min(1).optional(),
       tab,
       overwrite: z.boolean().optional(),
     },

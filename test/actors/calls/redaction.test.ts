@@ -53,6 +53,7 @@ describe('what leaves the host', () => {
     get_html: () => ({ selector: 'p' }),
     get_links: () => ({}),
     screenshot: () => ({ selector: `#${SECRET}` }),
+    audit: () => ({ checks: ['accessibility'] }),
     evaluate: () => ({ expression: 'btoa(document.title)' }),
     click: () => ({ selector: 'button' }),
     fill: () => ({ selector: 'input', value: 'a' }),

@@ -11,6 +11,7 @@ import { scroll } from '../actions/scroll.ts';
 import { select } from '../actions/select.ts';
 import { clipboard, pressKey, type } from '../actions/typing.ts';
 import { upload } from '../actions/upload.ts';
+import { audit } from '../audit/audit.ts';
 import { consoleMessages } from '../reading/console.ts';
 import { clearNetwork, network, networkSummary } from '../reading/network.ts';
 import { navigate, NAVIGATION_TIMEOUT_MS, reload, traverse } from '../navigation/navigate.ts';
@@ -86,6 +87,7 @@ const tools: { [Name in PageToolName]: Tool<PageArgs<Name>> } = {
   get_html: reader(getHtml),
   get_links: reader(getLinks),
   screenshot: reader(screenshot),
+  audit: reader(audit),
   evaluate: {
     run: async (operation, args) => ({ content: await evaluate(operation, args) }),
     checkTarget: (check, args) => check.selector(args, {}, () => check.document()),

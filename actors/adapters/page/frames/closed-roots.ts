@@ -19,6 +19,12 @@ export async function withClosedRoots<Value>(
   return (await read()).value;
 }
 
+/** Tells the helpers of every closed shadow root, before a script that is loaded on demand walks the document. */
+export async function learnAllClosedRoots(world: World): Promise<void> {
+  for (let depth = 0; depth < MAX_NESTING; depth += 1)
+    if (!(await world.call('findSuspects')) || !(await learnClosedRoots(world))) break;
+}
+
 async function learnClosedRoots(world: World): Promise<boolean> {
   const roots = (await world.describeNodes('suspectedHosts')).flatMap(
     (suspect) => host.safeParse(suspect).data?.value.shadowRoot.value.backendNodeId ?? [],

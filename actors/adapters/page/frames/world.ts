@@ -82,6 +82,15 @@ export class World {
     await this.#run(`function (name) { ${library}; this[name](script.default) }`, [name]);
   }
 
+  /** Runs a function body with the helpers as `this`. Returns a way to call the methods of the object that it returns. */
+  async extend(body: string): Promise<(name: string, args: unknown[]) => Promise<unknown>> {
+    const { objectId } = await this.#run(`function () { ${body} }`, []);
+    return async (name, args) => {
+      const reply = await this.#run(INVOKE, [name, ...args], undefined, objectId);
+      return z.tuple([z.unknown()]).parse(JSON.parse(String(reply.value)))[0];
+    };
+  }
+
   async ping(): Promise<void> {
     await this.#run('function () {}', []);
   }
@@ -139,11 +148,12 @@ export class World {
     functionDeclaration: string,
     args: unknown[],
     serializationOptions?: Protocol.Runtime.SerializationOptions,
+    objectId = this.api,
   ) {
     try {
       if (this.ended.signal.aborted) throw new Gone();
       const { result, exceptionDetails } = await this.session.send('Runtime.callFunctionOn', {
-        objectId: this.api,
+        objectId,
         functionDeclaration,
         arguments: args.map((value) => (value instanceof Handle ? { objectId: value.objectId } : { value })),
         awaitPromise: true,

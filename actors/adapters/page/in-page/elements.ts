@@ -79,3 +79,5 @@ export function layoutOf(id: number): Record<string, string> {
   const names = ['display', 'position', 'margin', 'border-width', 'padding', 'color', 'background-color', 'font-size'];
   return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name)]));
 }
+
+export const isInside = (id: number, ancestorId: number): boolean => isWithin(elementOf(id), elementOf(ancestorId));

@@ -33,7 +33,7 @@ export function formState(): { hasSecretField: boolean; hasDraft: boolean } {
 }
 
 /** The document's text nodes and fields in the order shown, so that a secret is found even if it spans several. */
-function pieces(): { node: Text | Element; text: string }[] {
+export function pieces(): { node: Text | Element; text: string }[] {
   const found = [];
   const stack: Node[] = [...document.children];
   for (let node; (node = stack.pop());) {

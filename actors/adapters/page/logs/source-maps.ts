@@ -69,9 +69,20 @@ export class SourceMaps {
     return Promise.all(frames.slice(0, maxLocations).map((frame) => this.describe(frame)));
   }
 
+  /** The text of a script, or of the document that holds inline scripts. A document is never fetched again. */
+  async textOf(url: string): Promise<{ text: string; isDocument: boolean }> {
+    const request = this.#requestFor(url)?.request;
+    const isDocument = request?.type !== 'Script';
+    const kept = request && (await tryWithin(PAGE_TIMEOUT_MS, this.bodies.wholeOf(request)));
+    return { text: kept || (isDocument ? '' : await this.#fetch(url)), isDocument };
+  }
+
+  #requestFor(url: string) {
+    return this.context.log.since(0, 'request.began').findLast(({ request }) => request.url === url);
+  }
+
   async #locate(position: StackFrame): Promise<Location> {
-    const { seq = '', request: script } =
-      this.context.log.since(0, 'request.began').findLast(({ request }) => request.url === position.url) ?? {};
+    const { seq = '', request: script } = this.#requestFor(position.url) ?? {};
     // A page's own address is never fetched again: that could repeat what the request did.
     const mayHaveMap = script ? script.type !== 'Document' : /^https?:.*\.[cm]?[jt]sx?(\?|$)/.test(position.url);
     const map = mayHaveMap && this.#cached(`${seq} ${position.url}`, () => this.#ofScript(position.url, script));

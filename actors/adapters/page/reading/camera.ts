@@ -9,7 +9,7 @@ import { coversFor } from './covers.ts';
 import type { Shot } from './shots.ts';
 
 export interface Encoding {
-  format: NonNullable<PageArgs<'screenshot'>['format']>;
+  format: Exclude<PageArgs<'screenshot'>['format'], 'pdf' | undefined>;
   /** Spend time on a smaller file. */
   isCompact: boolean;
 }
