@@ -88,7 +88,7 @@ function rewrite(node: Text, flags: Uint8Array, start: number): void {
   for (const character of original.split('')) {
     const continues = flags[index] && flags[index - 1];
     if (!ungrouped(character)) masked += continues ? '' : character;
-    else masked += flags[index++] ? (continues ? '' : MASK) : character;
+    else masked += flags[index++] ? (continues && masked ? '' : MASK) : character;
   }
   node.data = masked;
   hasMasked = true;
