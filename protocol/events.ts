@@ -40,6 +40,8 @@ const EVENTS = {
     'client.left': {},
     'browser.launched': {},
     'browser.removed': {},
+    /** A workspace's timeline has got its first step, or has lost its last. */
+    'timeline.changed': { isEmpty: flag },
   },
   bus: {
     'check.requested': {},

@@ -1,6 +1,7 @@
 // The embedding API as messages, sent alike by function call, control socket or WebSocket.
 import { z } from 'zod';
 import type { HostEvent, McpConfig, WorkspaceState } from './embedding.ts';
+import type { TimelineUpdate } from './timeline.ts';
 
 const name = (what: string) => z.string(`Give the ${what} a name`).min(1, `Give the ${what} a name`).max(4_096);
 const [workspace, session] = [name('workspace'), name('session')];
@@ -47,6 +48,13 @@ export interface HostTransport {
   listen(listener: (event: HostEvent) => void, signal: AbortSignal): void;
 }
 
+/** The requests that only the `porthole open` app makes. It follows one workspace's timeline at a time. */
+export const timelineRequest = z.discriminatedUnion('type', [
+  request('timeline.follow', { workspace }),
+  request('timeline.clear', { workspace }),
+]);
+export type TimelineRequest = z.infer<typeof timelineRequest>;
+
 /** What the `porthole open` app sends over its WebSocket. */
 export const appMessage = z.object({ id: z.int(), request: z.unknown() });
 
@@ -54,4 +62,5 @@ export type AppReply =
   /** `token` replaces one that was for a single use. */
   | { type: 'welcome'; workspace: string; token: string }
   | { type: 'event'; event: HostEvent }
+  | { type: 'timeline'; update: TimelineUpdate }
   | { type: 'reply'; id: number; value?: unknown; problem?: string };

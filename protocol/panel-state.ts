@@ -1,4 +1,5 @@
 // What the gateway sends to a panel. Every string here that came from a page must be shown as text.
+import type { Loss } from './events.ts';
 import type { Grant } from './grants.ts';
 import type { ShownQuestion } from './runs.ts';
 import type { BrowserState } from './status.ts';
@@ -99,6 +100,16 @@ export interface WaitingRequest {
   canShow: boolean;
 }
 
+/** The last browser that had pages open when it went. */
+export interface ClosedBrowser {
+  loss: Loss;
+  /** Milliseconds since 1970. */
+  at: number;
+  keptSignIns: boolean;
+  /** Those that are not open again. `wasPersons` is set for a tab that the person had used. */
+  pages: { url: string; title?: string; wasPersons: boolean }[];
+}
+
 export interface PanelState {
   open: boolean;
   /** A session is focused and awake. */
@@ -108,6 +119,7 @@ export interface PanelState {
   browser: BrowserState;
   /** Why the browser did not start, and whether it is too soon to try again. */
   failure?: { reason: string; pausing: boolean };
+  closed?: ClosedBrowser;
   install: InstallState;
   isolation?: string;
   /** Set if `auto` has fallen back to `process`. Completes "because ...". */

@@ -172,7 +172,9 @@ export type StepOutcome =
 
 /** What came of a step that is no action on a page. */
 export type StepResult =
-  { kind: 'handoff'; ending: 'handedBack' | 'waiting' | 'left' | 'tabGone' } | { kind: 'task'; text: string };
+  | { kind: 'handoff'; ending: 'handedBack' | 'waiting' | 'left' | 'tabGone' }
+  | { kind: 'pick'; element: string }
+  | { kind: 'task'; text: string };
 
 /** Something that happened after a step had ended: a failure, or the end of a request that it left pending. */
 export interface LateObservation {

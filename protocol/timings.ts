@@ -49,6 +49,8 @@ export const DEFAULT_TIMINGS = {
   fetchMs: 30_000,
   /** How long a host that a shim started stays with no client and no browser. */
   idleExitMs: 30_000,
+  /** How long it stays instead while it holds a timeline, which is only in its memory. */
+  timelineMs: 3_600_000,
   /** How long a fleet host keeps its workspaces without renewing its lease. All hosts must use the same value. */
   leaseMs: 10_000,
   /** How long a draining host waits for its browsers to fall idle. */

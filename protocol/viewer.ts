@@ -108,6 +108,9 @@ export const viewerMessage = z.discriminatedUnion('type', [
   message('navigate', { tab: tab.optional(), address: words }),
   /** Retries a browser that failed to start. */
   message('start', {}),
+  /** Opens one page of the browser that was closed, or without `url`, all of them. */
+  message('closed.reopen', { url: words.optional() }),
+  message('closed.dismiss', {}),
   message('tab.new', {}),
   message('tab.show', { tab }),
   message('tab.close', { tab }),

@@ -74,7 +74,7 @@ export class Run {
   /** Stops the faults, disconnects the people and then the agents, and runs the remaining timers. */
   async settle(): Promise<void> {
     const { world } = this;
-    const { destroyMs, downloadMs, requestMs, viewerMs, idleExitMs } = world.timings;
+    const { destroyMs, downloadMs, requestMs, viewerMs, idleExitMs, timelineMs } = world.timings;
     world.bus.fates = [];
     world.bootFaults.length = 0;
     if (world.disk.isFull) await this.perform({ do: 'freeDisk' });
@@ -90,7 +90,7 @@ export class Run {
     );
     this.#check((watcher) => watcher.onSettled?.());
     await this.#step(() => world.agents.disconnectAll());
-    await this.#runUntil(world.now + world.timings.resultMs + idleExitMs + world.longestCallMs);
+    await this.#runUntil(world.now + world.timings.resultMs + idleExitMs + timelineMs + world.longestCallMs);
     this.#check((watcher) => watcher.onEnd?.());
   }
 

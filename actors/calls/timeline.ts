@@ -20,13 +20,13 @@ const MAX_DETAILS = 6;
 /** A tool that enters text may show only these actions: the others name the key or the option that it entered. */
 const VERBS_WITHOUT_INPUT: Action['verb'][] = ['fill', 'type', 'check', 'uncheck'];
 
-const entersText = (tool: string) =>
+export const entersText = (tool: string): boolean =>
   Object.entries(tools).some(([name, { capability }]) => name === tool && capability === 'type');
 
 const shortened = (line: string) => clip(line, MAX_CHARS).toWellFormed();
 
 /** A `data:` address holds a page's text, which is cut at its first space. */
-const shortAddress = (url: string, maxChars?: number) => oneLine(url, maxChars).split(/\s/, 1).join();
+export const shortAddress = (url: string, maxChars?: number): string => oneLine(url, maxChars).split(/\s/, 1).join();
 
 /** The activity stream's record of a call. It leaves out what was typed, read or run, as any of that can hold a password. */
 export function activityOf(
@@ -72,12 +72,12 @@ function destinationLines(destination: Destination): string[] {
   return [`URL: ${shortAddress(destination.url, 2_000)}`, ...(status === undefined ? [] : [`Status: ${status}`])];
 }
 
-function eventLine(event: Observation): string[] {
+export function eventLine(event: Observation): string[] {
   if (event.kind === 'download') return [`Download: ${quote(event.name)}`];
   return event.kind === 'popup.opened' && !event.isClosed ? [`New tab ${event.tab}: ${shortAddress(event.url)}.`] : [];
 }
 
-function requestLine(request: NetworkRequest, pageUrl: string | undefined): string {
+export function requestLine(request: NetworkRequest, pageUrl: string | undefined): string {
   const { status, failure, cancelled } = request;
   const outcome = status ?? (failure ? 'failed' : cancelled ? 'cancelled' : 'pending');
   return `${formatRequestTarget(request, pageUrl)} ${outcome}${request.isMocked ? ' mocked' : ''}`;

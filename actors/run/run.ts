@@ -8,12 +8,13 @@ import { text } from '../../protocol/result.ts';
 import type { RunMode, RunStep, ShownQuestion } from '../../protocol/runs.ts';
 import type { BrowserSpec } from '../../protocol/settings.ts';
 import { parseCall, publicName, toolSets } from '../../protocol/tools/catalog.ts';
+import type { OpenStep } from '../runtime/step-log.ts';
 import type { Effects, Self } from '../runtime/system.ts';
 import type { Caller } from '../calls/context/call.ts';
 import { isTaken } from '../control/control.ts';
 import { takeNews } from '../calls/news.ts';
 import { runBrowserTool } from '../calls/pipeline.ts';
-import { parseOrRecord, targetOf } from '../calls/context/step.ts';
+import { authorOf, failedWith, parseOrRecord, targetOf } from '../calls/context/step.ts';
 import { askerOf, Permissions } from '../calls/context/permissions.ts';
 import { ASK_USER, askUserArgs, repairRequest } from './briefing.ts';
 import {
@@ -31,10 +32,17 @@ const MAX_QUESTION_CHARS = 2_000;
 const REFUSALS = ['BLOCKED_BY_POLICY', 'PERMISSION_DENIED'];
 
 const OVER = new PortholeError('CANCELLED', 'The run has ended.');
+const STOPPED = new PortholeError('CANCELLED', 'The task was stopped.');
 
 const knownNameOf = (tool: string) =>
   [ASK_USER, ...toolSets.browser.map(publicName)].find((name) => name === tool || name === `browser_${tool}`) ??
   'unknown';
+
+function questionIn(args: unknown): string {
+  const question = askUserArgs.safeParse(args).data?.question.slice(0, MAX_QUESTION_CHARS).toWellFormed();
+  if (question) return question;
+  throw new PortholeError('INVALID_ARGUMENT', `${ASK_USER} takes a question. Call it again.`);
+}
 
 export interface RunOptions {
   /** The agent that started the run. Its steps are that agent's calls, under that agent's limits and the run's own. */
@@ -58,6 +66,9 @@ export class Run {
   readonly #deadline: Deadline;
   readonly #causes: Causes = {};
   readonly #stopWatching: (() => void)[];
+  /** The step of the call that started the run, which now stands for the whole task. */
+  readonly #ownStep: OpenStep | undefined;
+  #failure = STOPPED;
   #thinking = new AbortController();
   #calls: ModelCall[] = [];
   #step = Promise.resolve();
@@ -69,6 +80,7 @@ export class Run {
     const { clock, system, timings } = workspace.runtime;
     const ask = async (words: string, tab?: string) => verdict.parse(await this.#ask('permission', words, tab));
     this.tabs = tabs;
+    this.#ownStep = caller.step?.handOver();
     this.caller = {
       ...caller,
       task: tabs,
@@ -86,8 +98,10 @@ export class Run {
         stopThinking: () => this.#thinking.abort(OVER),
         takeStep: () => void (this.#step = this.#takeStep()),
         resume: () => this.#resume?.(),
-        explain: (_, { failure }) =>
-          (record.error = errorFor(failure, this.#causes, timings, workspace.source.messages).toString()),
+        explain: (_, { failure }) => {
+          this.#failure = errorFor(failure, this.#causes, timings, workspace.source.messages);
+          record.error = this.#failure.toString();
+        },
         finish: () => this.dispose(),
       },
     };
@@ -154,7 +168,16 @@ export class Run {
     const { value } = this.#self.state;
     this.options.record.status =
       typeof value !== 'string' || value === 'paused' ? 'running' : value === 'asking' ? 'needs_user_input' : value;
+    this.#endOwnStep();
     this.options.onChanged();
+  }
+
+  #endOwnStep(): void {
+    const { isOver, status, result = '' } = this.options.record;
+    if (!isOver) return;
+    if (status !== 'completed') return this.#ownStep?.end(failedWith(this.#failure));
+    const words = typeof result === 'string' ? result : JSON.stringify(result);
+    this.#ownStep?.end({ status: 'done' }, { result: { kind: 'task', text: words } });
   }
 
   async #think(signal: AbortSignal): Promise<void> {
@@ -211,18 +234,33 @@ export class Run {
   async #runStep({ tool, args, fault }: ModelCall, caller: Caller): Promise<[Outcome, Partial<RunStep>]> {
     const { record } = this.options;
     this.#deadline.signal.throwIfAborted();
-    if (fault) throw new PortholeError('INVALID_ARGUMENT', `${fault}. Call ${tool} again.`);
+    const requireArguments = () => {
+      if (fault) throw new PortholeError('INVALID_ARGUMENT', `${fault}. Call ${tool} again.`);
+    };
+    parseOrRecord(caller, tool, requireArguments);
     if (tool === ASK_USER) {
-      const question = askUserArgs.safeParse(args).data?.question.slice(0, MAX_QUESTION_CHARS).toWellFormed();
-      if (!question) throw new PortholeError('INVALID_ARGUMENT', `${ASK_USER} takes a question. Call it again.`);
+      const question = parseOrRecord(caller, tool, () => questionIn(args));
       record.amend({ target: question });
-      return [{ blocks: [text(await this.#ask('question', question))], isVerbatim: true }, { outcome: 'done' }];
+      return [{ blocks: [text(await this.#askUser(question))], isVerbatim: true }, { outcome: 'done' }];
     }
     const request = parseOrRecord(caller, tool, () => parseCall(tool, args));
     record.amend({ target: targetOf(request) });
     this.#publish();
     const { content, activity } = await runBrowserTool(request, caller, this.#deadline);
     return [{ blocks: content }, { outcome: 'done', detail: activity.effect }];
+  }
+
+  /** The step has the question, and never the answer. */
+  async #askUser(question: string): Promise<string> {
+    const step = this.caller.workspace.steps.begin({ by: authorOf(this.caller), tool: ASK_USER, prompt: question });
+    try {
+      const answer = await this.#ask('question', question);
+      step.end({ status: 'done' });
+      return answer;
+    } catch (error) {
+      step.end(failedWith(error));
+      throw error;
+    }
   }
 
   async #ask(kind: ShownQuestion['kind'], words: string, tab = this.tabs.current): Promise<string> {

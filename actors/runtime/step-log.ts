@@ -2,8 +2,9 @@ import { BoundedMap } from '../../protocol/bounded-map.ts';
 import type { Clock } from '../../protocol/clock.ts';
 import { mapText } from '../../protocol/map-text.ts';
 import { clip } from '../../protocol/quote.ts';
+import { EnteredSecrets } from '../../protocol/redaction/entered-secrets.ts';
 import { Redactor } from '../../protocol/redaction/redactor.ts';
-import type { Step, StepOutcome } from '../../protocol/steps.ts';
+import type { LateObservation, Step, StepOutcome } from '../../protocol/steps.ts';
 import { Listeners } from './listeners.ts';
 
 export const MAX_STEPS = 1_000;
@@ -11,6 +12,10 @@ export const MAX_STEPS = 1_000;
 export const MAX_STEP_LOG_CHARS = 4_000_000;
 /** For any one text in a step, such as a `data:` address. What replays a step is of no use in part, so it stays whole. */
 const MAX_TEXT_CHARS = 4_000;
+const MAX_LATE_PER_STEP = 10;
+
+/** The fields of an observation in which a page words an error, and may repeat what was typed into it. */
+const PAGE_ERROR_FIELDS = /\b(message\.text|responseExcerpt|bodyError\.message)$/;
 
 export type StepStart = Pick<Step, 'by' | 'tool' | 'tab' | 'target' | 'prompt' | 'effect'>;
 export type StepDetails = Partial<Omit<Step, 'n' | 'by' | 'beganAt' | 'tookMs' | 'outcome'>>;
@@ -35,6 +40,8 @@ interface Entry {
   shown?: { step: Step; redactor: Redactor };
   /** The redactors of browsers that went while the step was running, as its end may still quote them. */
   outlived: Redactor[];
+  /** A browser has gone since the step began, so what it still reports can no longer be masked. */
+  isSealed: boolean;
 }
 
 /**
@@ -45,8 +52,12 @@ export class StepLog {
   readonly #entries = new Map<number, Entry>();
   readonly #changes = new Listeners<[change: StepChange, n: number]>();
   readonly #sessionsWithDrops = new BoundedMap<string, true>(MAX_STEPS);
+  readonly #anyChanges = new Listeners();
+  /** What agents have typed into the present browser. */
+  #typed = new EnteredSecrets();
   #lastNumber = 0;
   #chars = 0;
+  #hasOverflowed = false;
 
   constructor(
     private readonly clock: Pick<Clock, 'now'>,
@@ -69,6 +80,15 @@ export class StepLog {
     return this.#sessionsWithDrops.has(session);
   }
 
+  /** Whether steps have been dropped for room since the person last cleared them. */
+  get hasOverflowed(): boolean {
+    return this.#hasOverflowed;
+  }
+
+  get isEmpty(): boolean {
+    return this.#entries.size === 0;
+  }
+
   get(n: number): Step | undefined {
     const entry = this.#entries.get(n);
     return entry && this.#show(entry);
@@ -77,6 +97,12 @@ export class StepLog {
   /** Oldest first. */
   all(): Step[] {
     return [...this.#entries.values()].map((entry) => this.#show(entry));
+  }
+
+  /** The latest step that `matches`, which is given steps that are not masked yet. */
+  findLast(matches: (step: Step) => boolean): Step | undefined {
+    const entry = [...this.#entries.values()].findLast(({ held }) => matches(held));
+    return entry && this.#show(entry);
   }
 
   /** The steps of a session, by whichever author, from number `from` on, oldest first. */
@@ -94,6 +120,9 @@ export class StepLog {
     });
   }
 
+  /** Calls its listener whenever `all` may have changed, but for a secret that is entered. It masks nothing by itself. */
+  readonly watchAll = this.#anyChanges.watch;
+
   begin(start: StepStart): OpenStep {
     const n = (this.#lastNumber += 1);
     const held: Step = {
@@ -104,25 +133,46 @@ export class StepLog {
       tookMs: 0,
       outcome: { status: 'running' },
     };
-    const entry: Entry = { held, chars: 0, outlived: [] };
+    const entry: Entry = { held, chars: 0, outlived: [], isSealed: false };
     this.#entries.set(n, entry);
     this.#update(entry, start, 'began');
     return this.#handleFor(entry);
   }
 
+  /** Changes a step, even one that has ended, unless its browser has gone. */
+  amend(n: number, details: StepDetails): void {
+    const entry = this.#entries.get(n);
+    if (entry && !entry.isSealed) this.#update(entry, details, 'amended');
+  }
+
+  addLate(n: number, found: LateObservation[]): void {
+    const { late = [] } = this.#entries.get(n)?.held ?? {};
+    if (late.length < MAX_LATE_PER_STEP) this.amend(n, { late: [...late, ...found].slice(0, MAX_LATE_PER_STEP) });
+  }
+
+  /** Keeps a text that step `n` types out of the errors that a page words from now on. It may be a password. */
+  noteTyped(n: number, text: string): void {
+    this.#typed.enter(String(n), text);
+  }
+
   /** Masks a browser's secrets for good. Call this as the browser goes, since its secrets go with it. */
   seal(redactor: Redactor): void {
-    if (redactor === Redactor.withoutSecrets) return;
+    this.#typed = new EnteredSecrets();
     for (const entry of this.#entries.values()) {
+      entry.isSealed = true;
+      if (redactor === Redactor.withoutSecrets) continue;
       entry.held = entry.shown?.redactor === redactor ? entry.shown.step : masked(entry.held, redactor);
       entry.shown = undefined;
       if (isRunning(entry)) entry.outlived.push(redactor);
     }
+    this.#anyChanges.emit();
   }
 
   /** Forgets every step that has ended. */
   clear(): void {
+    this.#hasOverflowed = false;
     for (const entry of this.#entries.values()) if (!isRunning(entry)) this.#drop(entry);
+    this.#anyChanges.emit();
   }
 
   #handleFor(entry: Entry): OpenStep {
@@ -149,7 +199,8 @@ export class StepLog {
     let chars = 0;
     const step = { ...entry.held, ...entry.outlived.reduce(masked, details) };
     entry.held = mapText(step, (text, path) => {
-      const kept = path.includes('replay') ? text : clip(text, MAX_TEXT_CHARS);
+      const short = path.includes('replay') ? text : clip(text, MAX_TEXT_CHARS);
+      const kept = PAGE_ERROR_FIELDS.test(path.slice(-2).join('.')) ? this.#typed.redactor.content(short) : short;
       chars += kept.length;
       return kept;
     });
@@ -158,13 +209,16 @@ export class StepLog {
     entry.chars = chars;
     this.#makeRoom(entry);
     this.#changes.emit(change, entry.held.n);
+    this.#anyChanges.emit();
   }
 
   /** Running steps stay: the limits on calls and tasks bound them. */
   #makeRoom(latest: Entry): void {
     for (const entry of this.#entries.values()) {
       if (this.#entries.size <= MAX_STEPS && this.#chars <= MAX_STEP_LOG_CHARS) return;
-      if (entry !== latest && !isRunning(entry)) this.#drop(entry);
+      if (entry === latest || isRunning(entry)) continue;
+      this.#drop(entry);
+      this.#hasOverflowed = true;
     }
   }
 

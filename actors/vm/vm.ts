@@ -1,7 +1,7 @@
 import { timeoutFactor, vmDelays, type VmContext } from '../../machines/vm.ts';
 import { ignore } from '../../protocol/abort.ts';
 import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
-import type { EventOf } from '../../protocol/events.ts';
+import type { EventOf, Loss } from '../../protocol/events.ts';
 import type { BrowserSpec } from '../../protocol/settings.ts';
 import type { Route } from '../adapters/egress/proxy.ts';
 import type { Pages } from '../adapters/page/driver.ts';
@@ -45,7 +45,7 @@ export interface VmOptions extends Pick<BrowserClient, 'nextRef' | 'routesOf'> {
   keepsProfile: boolean;
   route: Omit<Route, 'network'>;
   /** Called as a started browser goes, before the workspace's model knows of it. */
-  onLosing: (lease: Lease) => void;
+  onLosing: (lease: Lease, loss: Loss) => void;
 }
 
 /** Spawns the vm actor, which alone starts, freezes and destroys its workspace's browser. */
@@ -144,7 +144,7 @@ export function spawnVm(runtime: Runtime, options: VmOptions): Vm {
         for (const waiting of context.leases) leases.reject(waiting, lastFailure());
       },
       announceLoss({ context }, { loss }) {
-        if (lease) options.onLosing(lease);
+        if (lease) options.onLosing(lease, loss);
         events.send('workspace', id, { type: 'browser.gone', loss });
         for (const tab of lease?.browser.tabs.keys() ?? []) events.send('tab', tab, { type: 'browser.gone', loss });
         for (const waiting of context.leases) leases.resolve(waiting, undefined);

@@ -25,6 +25,7 @@ import type { Browser } from '../vm/browser.ts';
 import type { Browsers } from '../vm/browsers.ts';
 import { spawnVm, type Lease, type Vm } from '../vm/vm.ts';
 import { AbandonedTabs } from './abandoned-tabs.ts';
+import { ClosedBrowsers } from './closed-browsers.ts';
 import { LostDownloads } from './lost-downloads.ts';
 import { spawnProfile, type Profile } from './profile.ts';
 import { Questions } from './questions.ts';
@@ -83,6 +84,7 @@ export class Workspace {
   readonly jobs: Jobs;
   readonly questions: Questions;
   readonly steps: StepLog;
+  readonly closedBrowsers: ClosedBrowsers;
   /** The runs that are using this browser now, by id. */
   readonly runs = new Map<string, LiveRun>();
   /** Sessions without a tab choose one at a time, so that no two take the same. */
@@ -116,6 +118,7 @@ export class Workspace {
   /** Why each earlier browser went, for a session that was forgotten and comes back. */
   readonly #pastLosses = new BoundedMap<string, Loss>(MAX_REMEMBERED_LOSSES);
   #lastRef: number;
+  #hasTimeline = false;
 
   constructor(
     readonly runtime: Runtime,
@@ -127,6 +130,8 @@ export class Workspace {
     [this.id, this.name, this.source, this.signIns] = [id, name, source, signIns];
     this.jobs = new Jobs(runtime.events);
     this.steps = new StepLog(runtime.clock, () => this.browser?.secrets.redactor);
+    this.steps.watchAll(() => this.#tellHostOfTimeline());
+    this.closedBrowsers = new ClosedBrowsers(runtime.clock, this.steps);
     this.isAppOpen = options.isAppOpen;
     this.questions = new Questions(options.onTasksChanged, (tab) =>
       this.attention.send({ type: 'agent.switched', tab, isFollowed: true }),
@@ -163,7 +168,8 @@ export class Workspace {
       ownRefusal: this.fileSite.refusalOf,
     };
     const nextRef = () => this.#nextRef();
-    const onLosing = (lease: Lease) => {
+    const onLosing = (lease: Lease, loss: Loss) => {
+      this.closedBrowsers.record(lease.browser, loss, this.model);
       this.steps.seal(lease.browser.secrets.redactor);
       this.lostDownloads.record(
         lease,
@@ -262,6 +268,19 @@ export class Workspace {
     const inUse = this.attention.isBusy ? this.presence.state.context.focused : null;
     const absent = Object.entries(this.model.sessions).filter(([id, each]) => each.connections === 0 && id !== inUse);
     for (const [oldest] of absent.slice(0, -MAX_ABSENT_SESSIONS)) this.#forget(oldest);
+  }
+
+  /** Forgets all that was done here, but for the steps that are running. */
+  clearTimeline(): void {
+    this.closedBrowsers.clear();
+    this.steps.clear();
+    this.runtime.journal.purgeActivity(this.id);
+  }
+
+  #tellHostOfTimeline(): void {
+    if (this.#hasTimeline !== this.steps.isEmpty) return;
+    this.#hasTimeline = !this.steps.isEmpty;
+    this.runtime.events.send('host', SINGLETON, { type: 'timeline.changed', isEmpty: !this.#hasTimeline });
   }
 
   #spawnPanel(session: string): Supervised<'panel'> {

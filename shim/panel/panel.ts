@@ -11,7 +11,7 @@ import { Popovers } from './chrome/popovers.ts';
 import { tasks, taskStyles } from './chrome/tasks.ts';
 import { toggleFullScreen } from './full-screen.ts';
 import { GatewayConnection } from './common/gateway-connection.ts';
-import { placeholder } from './page/placeholders.ts';
+import { announceClosed, placeholder } from './page/placeholders.ts';
 import { overlays } from './page/overlays.ts';
 import { Questions } from './page/questions.ts';
 import { PageView } from './page/view.ts';
@@ -134,6 +134,7 @@ export class PortholePanel extends LitElement {
     if (before.state === state && before.open === open) return;
     this.#told = { state, open };
     if (before.state && state) announceDownloads(this.#shell, before.state.downloads, state.downloads);
+    announceClosed(this.#shell, before.state);
     this.dispatchEvent(new Event('porthole-change', { bubbles: true }));
   }
 

@@ -54,7 +54,7 @@ export const busRecovers: Invariant = {
 };
 
 export const exitsWhenUnneeded: Invariant = {
-  name: 'A host exits by itself only after it has had no client and no browser for a while',
+  name: 'A host exits by itself only after it has had no client and no browser for a while, and for longer if it holds a timeline',
   watch(world) {
     /** The last time at which the host had a client or a browser, and had had the time to know it. */
     let neededAt = -Infinity;
@@ -72,8 +72,12 @@ export const exitsWhenUnneeded: Invariant = {
       onFact(fact) {
         if (fact.type === 'host.started') neededAt = -Infinity;
         if (fact.type !== 'host.idle') return;
+        const { idleExitMs, timelineMs } = world.timings;
+        const holdsTimeline = [...(world.host?.supervisor?.workspaces.values() ?? [])].some(
+          ({ steps }) => !steps.isEmpty,
+        );
         must(
-          world.now >= neededAt + world.timings.idleExitMs,
+          world.now >= neededAt + (holdsTimeline ? Math.max(idleExitMs, timelineMs) : idleExitMs),
           () => `the host exited ${world.now - neededAt} ms after it was needed`,
         );
       },

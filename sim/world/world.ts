@@ -25,6 +25,7 @@ export const SIMULATED_TIMINGS: Timings = {
   modelMs: 12_000,
   questionMs: 20_000,
   resultMs: 20_000,
+  timelineMs: 90_000,
   caretMs: 20_000,
   drainMs: 30_000,
 };

@@ -4,6 +4,7 @@ import type { News, SocketClose } from '../../../protocol/observations.ts';
 import type { Block, ToolOutput } from '../../../protocol/result.ts';
 import type { Route } from '../../../protocol/routes.ts';
 import type { Cookie, StorageItem } from '../../../protocol/storage-state.ts';
+import type { LateObservation } from '../../../protocol/steps.ts';
 import type { PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { RequestInitiator } from '../egress/initiator-log.ts';
 import type { Sidecar } from '../sidecar/sidecar.ts';
@@ -57,6 +58,8 @@ export interface CallContext {
   files: AgentFiles;
   /** Identifies the session or task that gets the reply. What the reply shows is not news to it afterwards. */
   reader?: object;
+  /** Called with what goes wrong in the tab after this call has been answered, until another action follows it. */
+  onLate?: (found: LateObservation[]) => void;
   /** If set, it is called with each target before any input is sent there, and refuses by throwing. */
   checkTarget?: TargetCheck;
   /** Decides whether a download that this call starts in the person's own browser may proceed. */
@@ -159,6 +162,8 @@ export interface Page {
   readonly routeRules?: RouteRules;
   /** Throws, with the reason, if no `browser_route` rule could apply in the present document. */
   requireRoutable?(): void;
+  /** The address of its main frame. */
+  readonly url: string;
   /** Needs no answer from the page, so it works on a stuck one. */
   describe(): Promise<{ title: string; url: string }>;
   /** Completes "The page shows ...", as in `a confirm dialog "Delete?"`, while one is open. */

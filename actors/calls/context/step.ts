@@ -1,10 +1,18 @@
 // Records calls in their workspace's step log.
 import { toPortholeError } from '../../../protocol/errors.ts';
-import { clip } from '../../../protocol/quote.ts';
+import { clip, quote } from '../../../protocol/quote.ts';
 import { maskAddresses } from '../../../protocol/redaction/addresses.ts';
+import { Redactor } from '../../../protocol/redaction/redactor.ts';
 import type { ToolOutput } from '../../../protocol/result.ts';
 import type { StepAuthor } from '../../../protocol/steps.ts';
-import { isBrowserCall, isPageCall, publicName, toolNames, type AnyCall } from '../../../protocol/tools/catalog.ts';
+import {
+  isBrowserCall,
+  isPageCall,
+  publicName,
+  toolNames,
+  tools,
+  type AnyCall,
+} from '../../../protocol/tools/catalog.ts';
 import type { Caller } from './call.ts';
 import { currentTabOf } from './use-tab.ts';
 
@@ -20,13 +28,22 @@ export function targetOf({ tool, args }: AnyCall): string | undefined {
   return tool === 'window' ? args.action : undefined;
 }
 
-const authorOf = ({ session, run }: Caller): StepAuthor =>
+export const authorOf = ({ session, run }: Caller): StepAuthor =>
   run ? { kind: 'task', session, task: run } : { kind: 'agent', session };
 
-function failedWith(error: unknown) {
+/** The outcome of a step that threw. `typed` is left out of the reason, which may quote it. */
+export function failedWith(error: unknown, typed?: string) {
   const { code, message } = toPortholeError(error);
-  return { status: 'failed', error: code, reason: message } as const;
+  return { status: 'failed', error: code, reason: typed ? new Redactor([typed]).content(message) : message } as const;
 }
+
+function typedBy({ tool, args }: AnyCall): string | undefined {
+  const given = 'value' in args ? args.value : 'text' in args ? args.text : undefined;
+  return tools[tool].capability === 'type' && typeof given === 'string' ? given : undefined;
+}
+
+const awaitedText = ({ tool, args }: AnyCall) =>
+  tool === 'wait_for' && args.text ? quote(args.text, MAX_TARGET_CHARS) : undefined;
 
 function tabOf(request: AnyCall, caller: Caller): string | undefined {
   const named = 'tab' in request.args ? request.args.tab : undefined;
@@ -41,13 +58,16 @@ export async function asStep<Output extends ToolOutput>(
   caller: Caller,
   work: (caller: Caller) => Promise<Output>,
 ): Promise<Output> {
-  const step = caller.workspace.steps.begin({
+  const { steps } = caller.workspace;
+  const step = steps.begin({
     by: authorOf(caller),
     tool: request.tool,
     tab: tabOf(request, caller),
-    target: targetOf(request),
+    target: targetOf(request) ?? awaitedText(request),
     prompt: promptOf(request),
   });
+  const typed = typedBy(request);
+  if (typed) steps.noteTyped(step.n, typed);
   try {
     const output = await work({ ...caller, step });
     const { effect, result } = output;
@@ -57,7 +77,7 @@ export async function asStep<Output extends ToolOutput>(
     );
     return output;
   } catch (error) {
-    step.end(failedWith(error));
+    step.end(failedWith(error, typed));
     throw error;
   } finally {
     // The next call would change the page before its picture is taken.

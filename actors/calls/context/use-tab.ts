@@ -2,7 +2,7 @@ import { freeTabFor, isPersonsTab } from '../../../machines/projections/workspac
 import type { ToolOutput } from '../../../protocol/result.ts';
 import { acts, ACTION_TIMEOUT_MS, type PageToolDefinition } from '../../../protocol/tools/definition.ts';
 import { pageTools, type PageCall } from '../../../protocol/tools/page-tools.ts';
-import type { Page } from '../../adapters/page/driver.ts';
+import type { CallContext, Page } from '../../adapters/page/driver.ts';
 import { browserRestarted } from '../../adapters/source/losses.ts';
 import { personIsUsing, tabNotFound } from '../../tab/refusals.ts';
 import type { Lease } from '../../vm/vm.ts';
@@ -122,7 +122,17 @@ export function queuePageTool(request: PageCall, tab: string, call: Call): Promi
       call.acted = acts(capability);
       if (call.acted) noteAction(workspace, session, tab);
       call.pagesUsed?.add(page);
-      return page.run(request, { deadline: ownDeadline, files, checkTarget, mayDownload, reader: readerOf(call) });
+      const { step } = call;
+      const onLate: CallContext['onLate'] =
+        step && call.acted ? (found) => workspace.steps.addLate(step.n, found) : undefined;
+      return page.run(request, {
+        deadline: ownDeadline,
+        files,
+        checkTarget,
+        mayDownload,
+        onLate,
+        reader: readerOf(call),
+      });
     },
   });
   call.letNextIn();

@@ -2,6 +2,7 @@
 import { ignore } from '../../../protocol/abort.ts';
 import { PortholeError, type ErrorCode } from '../../../protocol/errors.ts';
 import type { ToolOutput } from '../../../protocol/result.ts';
+import type { StepResult } from '../../../protocol/steps.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
 import type { HandoffOutcome } from '../../control/handoffs.ts';
 import { pickCancelled } from '../../picker/picker.ts';
@@ -58,15 +59,28 @@ function untilTurnToPick(tab: string, prompt: string | undefined, call: Call): P
   return deadline.race(turn).finally(() => stopWatching());
 }
 
-const ENDINGS: Record<HandoffOutcome['ending'], string> = {
+type Ending = Extract<StepResult, { kind: 'handoff' }>['ending'];
+
+const ENDINGS: Record<HandoffOutcome['ending'], Ending> = {
+  handedBack: 'handedBack',
+  lapsed: 'left',
+  expired: 'left',
+  tabGone: 'tabGone',
+};
+
+const WORDS: Record<Ending, string> = {
   handedBack: 'handed back',
-  lapsed: 'the person left',
-  expired: 'the person left',
+  waiting: 'waiting',
+  left: 'the person left',
   tabGone: 'the tab closed',
 };
 
+/** `fields` are added to the window's status. */
+const endedAs = (ending: Ending, fields: object) =>
+  ({ result: { kind: 'handoff', ending }, fields: { handoff: WORDS[ending], ...fields } }) as const;
+
 /** Says where the person ended up, and never what they typed. */
-export function handOff(prompt: string | undefined, call: Call): Promise<object> {
+export function handOff(prompt: string | undefined, call: Call): Promise<{ result: StepResult; fields: object }> {
   const { workspace, session, deadline } = call;
   const { handoffs, control, runtime } = workspace;
   return useTab(call, {}, async (page) => {
@@ -77,21 +91,20 @@ export function handOff(prompt: string | undefined, call: Call): Promise<object>
       handoffs.wait(session, page.id, prompt, signal),
     );
     if (!outcome)
-      return { handoff: 'waiting', next: 'The person has not handed back yet. Call handoff again to wait on.' };
+      return endedAs('waiting', { next: 'The person has not handed back yet. Call handoff again to wait on.' });
 
     await runtime.events.flush();
     const ended = workspace.browser?.tabs.get(outcome.tab);
     // The person may still be typing there, if it was the agent that withdrew.
     if (!ended || (outcome.ending !== 'handedBack' && control.state.context.tabs.includes(ended.id)))
-      return { handoff: ENDINGS[outcome.ending], tab: ended?.id };
+      return endedAs(ENDINGS[outcome.ending], { tab: ended?.id });
     const { title, url } = await ended.describe();
-    return {
-      handoff: ENDINGS[outcome.ending],
+    return endedAs(ENDINGS[outcome.ending], {
       tab: ended.id,
       // A page often repeats its query in its title, and a page without one goes by its whole address.
       title: withoutSecrets(url) === url ? title.toWellFormed() : undefined,
       url: withoutSecrets(url),
-    };
+    });
   });
 }
 

@@ -25,6 +25,7 @@ export async function windowAction({ action, prompt }: WorkspaceArgs<'window'>, 
   const { workspace, session } = call;
   const { events } = workspace.runtime;
   let more: object | undefined;
+  let result: ToolOutput['result'];
   switch (action) {
     case 'open':
       await useTab(call, { opensPage: true }, () => Promise.resolve(notePageReplaced(call)));
@@ -38,13 +39,13 @@ export async function windowAction({ action, prompt }: WorkspaceArgs<'window'>, 
       workspace.handoffs.withdraw(session);
       break;
     case 'handoff':
-      more = await handOff(prompt, call);
+      ({ fields: more, result } = await handOff(prompt, call));
       break;
     case 'close':
       more = { ...(await close(call)), ...removeRoutes(call) };
   }
   await events.flush();
-  return windowStatus(call, more);
+  return { ...(await windowStatus(call, more)), result };
 }
 
 /** An agent closes the browser to start afresh. Any other end of a browser leaves the rules in force. */

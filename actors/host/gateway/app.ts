@@ -4,9 +4,11 @@ import type { ServerResponse } from 'node:http';
 import { dirname, join } from 'node:path';
 import type { HostEvent } from '../../../protocol/embedding.ts';
 import { messageOf } from '../../../protocol/errors.ts';
-import { appMessage, type AppReply } from '../../../protocol/host-requests.ts';
+import { appMessage, timelineRequest, type AppReply } from '../../../protocol/host-requests.ts';
 import { ownScript } from '../../../protocol/config/own-command.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Peer } from './peer.ts';
+import { feedTimeline } from './timeline-feed.ts';
 import { HttpError } from './http-error.ts';
 
 const MAX_OPEN_REQUESTS = 64;
@@ -40,14 +42,31 @@ export async function serveAppFile(name: string, ownHosts: string[], response: S
   response.writeHead(200, { 'content-type': type, 'content-security-policy': policy.join('; ') }).end(body);
 }
 
-export function serveApp(peer: Peer, api: AppApi, welcome: { workspace: string; token: string }): void {
+export function serveApp(
+  peer: Peer,
+  api: AppApi,
+  workspaceNamed: (name: string) => Workspace,
+  welcome: { workspace: string; token: string },
+): void {
   const send = (reply: AppReply) => peer.send(JSON.stringify(reply));
+  let following: AbortController | undefined;
+  function serve(unchecked: unknown): unknown {
+    const request = timelineRequest.safeParse(unchecked).data;
+    if (!request) return api.ask(unchecked);
+    const workspace = workspaceNamed(request.workspace);
+    if (request.type === 'timeline.clear') return workspace.clearTimeline();
+    following?.abort();
+    following = new AbortController();
+    const signal = AbortSignal.any([following.signal, peer.signal]);
+    return feedTimeline(workspace, (update) => send({ type: 'timeline', update }), signal);
+  }
+
   let open = 0;
   async function answer(id: number, request: unknown): Promise<void> {
     open += 1;
     try {
       if (open > MAX_OPEN_REQUESTS) throw new Error('Too many requests are open. Wait for some to end.');
-      await send({ type: 'reply', id, value: await api.ask(request) });
+      await send({ type: 'reply', id, value: await serve(request) });
     } catch (error) {
       await send({ type: 'reply', id, problem: messageOf(error) });
     } finally {
@@ -56,7 +75,8 @@ export function serveApp(peer: Peer, api: AppApi, welcome: { workspace: string; 
   }
 
   void send({ type: 'welcome', ...welcome });
-  void api.listen((event) => send({ type: 'event', event }), peer.signal);
+  // The timeline has the calls.
+  void api.listen((event) => (event.type === 'call' ? Promise.resolve() : send({ type: 'event', event })), peer.signal);
   peer.listen((text) => {
     const { id, request } = appMessage.parse(JSON.parse(text));
     void answer(id, request);

@@ -180,7 +180,8 @@ export class Gateway {
       if (kind === 'panel') return this.#addViewer(peer, scope, this.#isOwnOrigin(request.headers.origin));
       this.#watchApp(peer);
       this.#endKeepAlive?.();
-      serveApp(peer, this.api, { workspace: scope.workspace.name, token: this.#tokens.redeem(token, scope) });
+      const welcome = { workspace: scope.workspace.name, token: this.#tokens.redeem(token, scope) };
+      serveApp(peer, this.api, (name) => this.deps.supervisor.workspace(name), welcome);
     };
   }
 

@@ -50,6 +50,7 @@ export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
     attention: waitingFor(workspace) !== null,
     browser: browserState,
     failure: hasFailed ? failure : undefined,
+    closed: workspace.closedBrowsers.offer(seen.pages.map(({ state }) => state.url)),
     install: seen.install,
     isolation: model.browser?.isolation,
     fallbackReason: workspace.fallbackReason(),

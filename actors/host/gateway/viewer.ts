@@ -85,6 +85,7 @@ export class Viewer {
       system.watch((actor) => workspaceIdIn(actor) === workspace.id && this.#changed()),
       runs.changes.watch(noteTasks),
       installation.watch(this.#changed),
+      workspace.closedBrowsers.watch(this.#changed),
       workspace.watchLoss(noteLoss),
       () => this.#leave(),
     ];
@@ -233,6 +234,10 @@ export class Viewer {
       }
       case 'start':
         return this.#start();
+      case 'closed.reopen':
+        return this.#reopen(message.url);
+      case 'closed.dismiss':
+        return void workspace.closedBrowsers.take();
       case 'tab.new':
         return this.#openTab();
       case 'tab.close':
@@ -272,6 +277,14 @@ export class Viewer {
   /** Serialized, so that an address typed just after opening a new tab goes to that tab. */
   #openTab(options: { url?: string; reuseBlank?: boolean } = {}): Promise<void> {
     return this.#oneNewTabAtATime(() => openTab(this.workspace, options));
+  }
+
+  async #reopen(only: string | undefined): Promise<void> {
+    const { workspace } = this;
+    const open = this.#tabs.pages.map(({ state }) => state.url);
+    const urls = workspace.closedBrowsers.take(only).filter((url) => !open.includes(url));
+    for (const [index, url] of urls.entries())
+      await this.#openTab({ url: await allowAddress(workspace, url), reuseBlank: index === 0 });
   }
 
   async #closeTab(tab: string): Promise<void> {

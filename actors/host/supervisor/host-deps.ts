@@ -34,7 +34,7 @@ export interface HostDeps extends Instruments, Pick<Runtime, 'clock' | 'timings'
   settingsProblem?: () => string | undefined;
   keepsSignIns: (workspace: string) => boolean;
   signIns?: SignIns;
-  /** The host has had no client and no browser for `idleExitMs`. */
+  /** The host has had no client and no browser for `idleExitMs`, or for `timelineMs` if it holds a timeline. */
   onUnneeded: () => void;
   /** An actor has failed, so the rules no longer hold: the host must stop, and let the next call start another. */
   onBroken: () => void;

@@ -156,6 +156,7 @@ export class Supervisor {
     const hasAgent = Object.values(model.sessions).some(({ connections }) => connections > 0);
     if (hasAgent || !hasGone() || Object.keys(presence.state.context.viewers).length > 0) return;
     if (this.workspaces.get(name) !== workspace) return;
+    workspace.clearTimeline();
     system.stop(workspace.id);
     this.workspaces.delete(name);
     this.#remembered.set(workspace.id, model);

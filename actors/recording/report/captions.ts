@@ -36,7 +36,7 @@ const VERBS: Partial<Record<string, [done: string, tried: string]>> = {
 
 /** Whether a step that has ended belongs in a report. Looking at a page does not, unless that failed. */
 export function isListed({ tool, effect, result, outcome }: Step): boolean {
-  if (tool === 'record' || outcome.status === 'running') return false;
+  if (tool === 'record' || tool === 'note' || outcome.status === 'running') return false;
   if (effect || result || outcome.status === 'failed' || EVIDENCE.includes(tool)) return true;
   return toolNames.some((name) => name === tool && acts(tools[name].capability));
 }
@@ -60,6 +60,7 @@ export const partsOf = (sentence: string): { text: string; isQuoted: boolean }[]
 export function sentenceOf(step: Step): string {
   const { tool, effect, result, outcome, prompt } = step;
   if (result?.kind === 'handoff') return `Handed the tab to the person${prompt ? `: ${quote(prompt, 200)}` : ''}`;
+  if (result?.kind === 'pick') return `The person picked ${withoutRefs(result.element)}`;
   if (result) return `Ran the task ${quote(prompt ?? '', 200)}`;
   if (effect) return withoutRefs(actionSentence(effect));
   const [done, tried] = VERBS[tool] ?? [`Called ${tool}`, `call ${tool}`];

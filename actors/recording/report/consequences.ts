@@ -43,7 +43,10 @@ export function linesOf(step: Step): Line[] {
   return [
     ...lines('failure', [failure && withoutRefs(failure.replaceAll('\n', ' '))]),
     ...problemLines(step),
-    ...lines('event', [result && (result.kind === 'task' ? quote(result.text, 600) : HANDOFFS[result.ending])]),
+    ...lines('event', [
+      result?.kind === 'task' && quote(result.text, 600),
+      result?.kind === 'handoff' && HANDOFFS[result.ending],
+    ]),
     ...(effect
       ? effectLines(
           effect,

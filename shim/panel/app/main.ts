@@ -1,4 +1,4 @@
-// The app of `porthole open`: a host app like any other, built on the embedding API and the two elements.
+// The app of `porthole open`: a host app built on the embedding API and the two elements, with a timeline beside them.
 import { html, LitElement, nothing, type CSSResultGroup, type TemplateResult } from 'lit';
 import { Notices } from '../common/notices.ts';
 import { PortholePanel } from '../index.ts';
@@ -13,15 +13,24 @@ import { recordButton } from './record-button.ts';
 import { newSession, noCalls, screen } from './screens.ts';
 import { sidebar } from './sidebar.ts';
 import { appStyles } from './styles.ts';
+import { timelineStyles } from './timeline-styles.ts';
 import { timeline } from './timeline.ts';
 
 const WIDTH_KEY = 'porthole-width';
 const FAILURES_BEFORE_ADVICE = 3;
 
 class PortholeApp extends LitElement {
-  static override styles: CSSResultGroup = [theme, controlStyles, pageAreaStyles, overlayStyles, appStyles];
+  static override styles: CSSResultGroup = [
+    theme,
+    controlStyles,
+    pageAreaStyles,
+    overlayStyles,
+    appStyles,
+    timelineStyles,
+  ];
 
   readonly #notices = new Notices(() => this.requestUpdate());
+  #askedToClear = false;
   readonly #width = localStorage.getItem(WIDTH_KEY);
   readonly #complain = (problem: string) => this.#notices.show(problem);
   readonly #model = takeToken() ? new Model(() => this.requestUpdate(), this.#complain) : undefined;
@@ -61,15 +70,24 @@ class PortholeApp extends LitElement {
     `;
   }
 
+  /** The question takes the place of the toolbar's controls, so the focus has to follow it there and back. */
+  protected override updated(): void {
+    const asksToClear = this.#model?.timeline?.view.asksToClear ?? false;
+    if (asksToClear === this.#askedToClear) return;
+    this.#askedToClear = asksToClear;
+    this.renderRoot.querySelector<HTMLElement>(asksToClear ? '.toolbar .cancel' : '.toolbar')?.focus();
+  }
+
   #main(model: Model): unknown {
     const { workspace, session, failures } = model;
     if (failures >= FAILURES_BEFORE_ADVICE)
       return screen('warning', 'Porthole does not answer', 'If it was stopped, run “porthole open” again.');
     if (!workspace) return nothing;
     if (!session) return newSession(model, workspace);
-    const calls = model.calls.get(workspace.name);
-    if (!calls || (!session.agent && !session.connected && !session.panelOpen)) return noCalls(model, this.#notices);
-    return html`<div class="scroller" tabindex="0">${timeline(calls, workspace)}</div>`;
+    const { timeline: steps } = model;
+    if (!steps?.isLoaded) return nothing;
+    if (!session.agent && !session.connected && !session.panelOpen) return noCalls(model, this.#notices);
+    return timeline(model, steps, workspace, () => noCalls(model, this.#notices));
   }
 }
 

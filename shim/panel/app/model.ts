@@ -1,48 +1,42 @@
-import type {
-  CallRecord,
-  HostApi,
-  HostEvent,
-  McpConfig,
-  Session,
-  SessionState,
-  WorkspaceState,
-} from '../../../protocol/embedding.ts';
+import type { HostApi, McpConfig, Session, SessionState, WorkspaceState } from '../../../protocol/embedding.ts';
 import { hostApi } from '../../../protocol/host-api.ts';
 import { errorMessageOf } from '../common/format.ts';
 import { workspaceTitle } from './names.ts';
+import { Timeline } from './timeline-model.ts';
 import { AppTransport } from './transport.ts';
 
-const MAX_CALLS = 500;
-
-/** What the app knows of the host, all of it through the embedding API. */
+/** What the app knows of the host, through the embedding API and the timeline's feed. */
 export class Model {
   readonly workspaces = new Map<string, WorkspaceState>();
-  readonly calls = new Map<string, CallRecord[]>();
+  /** The selected workspace's. */
+  timeline: Timeline | undefined;
   /** The selected workspace, and its panel's URL. */
   front: { name: string; panelUrl: string } | undefined;
   /** The attempts to reach the host that have failed since the last connection. */
   failures = 0;
   readonly #host: HostApi;
+  readonly #transport: AppTransport;
   #config: { of: string; config?: McpConfig } | undefined;
 
   constructor(
     private readonly changed: () => void,
     private readonly complain: (problem: string) => void,
   ) {
-    const transport = new AppTransport({
+    this.#transport = new AppTransport({
       welcomed: (workspace) => {
         this.failures = 0;
-        this.calls.clear();
+        if (this.timeline) this.#follow(this.timeline);
         this.bringToFront(this.front?.name ?? workspace);
       },
+      timeline: (update) => (update.workspace === this.timeline?.workspace ? this.timeline.apply(update) : undefined),
       lost: (failures) => {
         this.failures = failures;
         changed();
       },
     });
-    this.#host = hostApi(transport);
+    this.#host = hostApi(this.#transport);
     this.#host.subscribe((event) => {
-      this.#note(event);
+      if (event.type === 'workspace') this.workspaces.set(event.workspace.name, event.workspace);
       changed();
     });
   }
@@ -77,7 +71,14 @@ export class Model {
   }
 
   bringToFront(name: string): void {
-    this.#try(async () => (this.front = { name, panelUrl: await this.#host.workspace(name).panelUrl() }));
+    this.#try(async () => {
+      this.front = { name, panelUrl: await this.#host.workspace(name).panelUrl() };
+      if (this.timeline?.workspace !== name) this.#follow((this.timeline = new Timeline(name, this.changed)));
+    });
+  }
+
+  clearTimeline({ workspace }: Timeline): void {
+    this.#try(() => this.#transport.ask({ type: 'timeline.clear', workspace }));
   }
 
   /**
@@ -115,15 +116,8 @@ export class Model {
     });
   }
 
-  #note(event: HostEvent): void {
-    if (event.type === 'call') {
-      const { workspace } = event.call;
-      return void this.calls.set(workspace, [...(this.calls.get(workspace) ?? []), event.call].slice(-MAX_CALLS));
-    }
-    const { workspace } = event;
-    this.workspaces.set(workspace.name, workspace);
-    // A browser's calls are dropped when the browser is destroyed.
-    if (workspace.browser === 'stopping' || workspace.browser === 'absent') this.calls.delete(workspace.name);
+  #follow({ workspace }: Timeline): void {
+    this.#try(() => this.#transport.ask({ type: 'timeline.follow', workspace }));
   }
 
   #try(work: () => Promise<unknown>): void {

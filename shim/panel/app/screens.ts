@@ -42,7 +42,7 @@ export function noCalls(model: Model, notices: Notices): TemplateResult {
     return screen(
       'activity',
       'No calls yet',
-      'What agents do in this browser appears here as it happens, and goes when the browser does.',
+      'What agents do in this browser appears here as it happens, with whether it worked.',
     );
   const { mcpConfig } = model;
   const json = mcpConfig && JSON.stringify({ mcpServers: { porthole: mcpConfig } }, null, 2);

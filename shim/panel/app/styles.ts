@@ -124,6 +124,9 @@ export const appStyles = css`
   .session.current {
     background: var(--hover);
   }
+  .session.current small {
+    color: color-mix(in srgb, var(--muted) 70%, var(--text));
+  }
   .session .dot {
     margin: 0 3px;
   }
@@ -163,102 +166,6 @@ export const appStyles = css`
     .desk > div {
       display: none;
     }
-  }
-
-  /* column-reverse keeps a growing list scrolled to its end, until the person scrolls away. */
-  .scroller {
-    display: flex;
-    flex: 1;
-    flex-direction: column-reverse;
-    min-height: 0;
-    overflow: auto;
-  }
-  .timeline {
-    flex: 1 0 auto;
-    width: 100%;
-    max-width: 760px;
-    margin: 0 auto;
-    padding: 4px 20px 12px;
-  }
-  .timeline h2 {
-    display: flex;
-    gap: 8px;
-    padding: 14px 0 12px;
-    font-size: 13px;
-    font-weight: 600;
-  }
-  time {
-    flex: none;
-    margin-left: auto;
-    color: var(--muted);
-    font-size: 11.5px;
-    font-variant-numeric: tabular-nums;
-    font-weight: 400;
-  }
-  article {
-    position: relative;
-    display: flex;
-    gap: 10px;
-    padding-bottom: 12px;
-    animation: appear 0.2s;
-  }
-  article:has(+ article)::before {
-    content: '';
-    position: absolute;
-    inset: 26px auto 2px 11.5px;
-    width: 1px;
-    background: var(--line);
-  }
-  article > div {
-    flex: 1;
-    min-width: 0;
-  }
-  .mark {
-    display: grid;
-    flex: none;
-    place-items: center;
-    width: 24px;
-    height: 24px;
-    border-radius: 50%;
-    background: var(--tint);
-    color: var(--muted);
-  }
-  .mark .icon {
-    width: 13px;
-    height: 13px;
-  }
-  article:last-child .mark {
-    background: var(--agent);
-    color: #fff;
-  }
-  article.failed .mark {
-    background: color-mix(in srgb, var(--bad) 14%, transparent);
-    color: var(--bad);
-  }
-  .call {
-    display: flex;
-    align-items: center;
-    gap: 8px;
-    height: 24px;
-  }
-  .call strong {
-    flex: none;
-    font-weight: 500;
-  }
-  code {
-    padding: 1px 5px;
-    border-radius: 4px;
-    background: var(--tint);
-    font: 11.5px/1.5 var(--mono);
-  }
-  article p {
-    color: var(--muted);
-    font-size: 12px;
-    line-height: 1.5;
-    overflow-wrap: anywhere;
-  }
-  article p.trouble {
-    color: var(--bad);
   }
 
   .placeholder pre {

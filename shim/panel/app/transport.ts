@@ -1,5 +1,6 @@
 import type { HostEvent } from '../../../protocol/embedding.ts';
-import type { AppReply, HostTransport, HostRequest } from '../../../protocol/host-requests.ts';
+import type { AppReply, HostTransport, HostRequest, TimelineRequest } from '../../../protocol/host-requests.ts';
+import type { TimelineUpdate } from '../../../protocol/timeline.ts';
 import { Socket } from '../common/socket.ts';
 
 const TOKEN_KEY = 'porthole-token';
@@ -8,6 +9,7 @@ const REPLY_TIMEOUT_MS = 30_000;
 interface Listener {
   /** Called on each new connection. The host then sends its whole state again. */
   welcomed(workspace: string): void;
+  timeline(update: TimelineUpdate): void;
   lost(failures: number): void;
 }
 
@@ -35,7 +37,7 @@ export class AppTransport implements HostTransport {
     });
   }
 
-  ask(request: HostRequest): Promise<unknown> {
+  ask(request: HostRequest | TimelineRequest): Promise<unknown> {
     const id = (this.#lastId += 1);
     return new Promise((resolve, reject) => {
       const settle = ({ value, problem }: { value?: unknown; problem?: string }) => {
@@ -58,6 +60,7 @@ export class AppTransport implements HostTransport {
   #receive(reply: AppReply): void {
     if (reply.type === 'reply') return this.#waiting.get(reply.id)?.(reply);
     if (reply.type === 'event') return this.#listeners.forEach((listener) => listener(reply.event));
+    if (reply.type === 'timeline') return this.listener.timeline(reply.update);
     sessionStorage.setItem(TOKEN_KEY, reply.token);
     this.listener.welcomed(reply.workspace);
   }

@@ -1,5 +1,8 @@
 import type { TabState } from '../../../protocol/panel-state.ts';
 
+const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
+const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
 export const isMac = typeof navigator === 'object' && /^(Mac|iP)/.test(navigator.platform);
 
 export const errorMessageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
@@ -20,5 +23,11 @@ export function shortAddress(address: string): string {
 
 export const titleOf = ({ title, url }: TabState): string =>
   (title !== 'about:blank' && title) || shortAddress(url) || 'Start page';
+
+/** A time of day, with its date unless that is today. */
+export function timeOf(at: number): string {
+  const isToday = new Date(at).toDateString() === new Date().toDateString();
+  return (isToday ? TIME : DATE_AND_TIME).format(at);
+}
 
 export const listOf = (names: string[]): string => new Intl.ListFormat('en').format(new Set(names));

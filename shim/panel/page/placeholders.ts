@@ -1,9 +1,11 @@
 // The placeholders that are shown while there is no page.
 import { html, nothing, type TemplateResult } from 'lit';
-import type { InstallState, PanelState, TabState } from '../../../protocol/panel-state.ts';
+import type { ClosedBrowser, InstallState, PanelState, TabState } from '../../../protocol/panel-state.ts';
 import { icon, type IconName } from '../common/icons.ts';
 import type { GatewayConnection } from '../common/gateway-connection.ts';
-import { shortAddress, sizeOf } from '../common/format.ts';
+import { shortAddress, sizeOf, timeOf } from '../common/format.ts';
+import type { Shell } from '../common/shell.ts';
+import { WHY_CLOSED } from '../common/losses.ts';
 
 /** After this many failed connections (about eight seconds), the host has probably stopped. */
 const FAILURES_BEFORE_ADVICE = 5;
@@ -15,6 +17,7 @@ interface Placeholder {
   text?: string;
   /** A program's raw output, such as an error. */
   detail?: string;
+  list?: TemplateResult;
   more?: TemplateResult;
   kind?: 'veil' | 'quiet' | 'bad';
 }
@@ -25,12 +28,12 @@ const button = (label: string, click: () => void, { primary = true, disabled = f
 export function placeholder(gateway: GatewayConnection): TemplateResult | undefined {
   const chosen = placeholderOf(gateway);
   if (!chosen) return undefined;
-  const { title, text, detail, more, kind = '' } = chosen;
+  const { title, text, detail, list, more, kind = '' } = chosen;
   return html`<div class="placeholder ${kind}" role="status">
     <div class="emblem">${chosen.icon ? icon(chosen.icon) : html`<span class="spinner"></span>`}</div>
     <h2>${title}</h2>
     ${text ? html`<p>${text}</p>` : nothing} ${detail ? html`<pre tabindex="0">${detail}</pre>` : nothing}
-    ${more ? html`<div class="actions">${more}</div>` : nothing}
+    ${list ?? nothing} ${more ? html`<div class="actions">${more}</div>` : nothing}
   </div>`;
 }
 
@@ -122,6 +125,43 @@ function pagePlaceholder(gateway: GatewayConnection, tab: TabState): Placeholder
     return { icon: 'globe', kind: 'quiet', title: `Cannot open ${site || 'this page'}`, text, more };
   }
   if (!tab.blank) return undefined;
+  if (gateway.state?.closed) return closedPlaceholder(gateway, gateway.state.closed);
   const text = 'Search or enter an address. Your agent sees the same tabs as you do.';
   return { icon: 'globe', kind: 'quiet', title: 'Start browsing', text };
+}
+
+function closedPlaceholder(gateway: GatewayConnection, { loss, at, keptSignIns, pages }: ClosedBrowser): Placeholder {
+  const reopen = (url?: string) => () => gateway.send({ type: 'closed.reopen', url });
+  const page = ({ url, title }: ClosedBrowser['pages'][number]) =>
+    html`<li>
+      <button title=${url} @click=${reopen(url)}>
+        ${icon('globe')}
+        <span>
+          <span class="one-line">${title ?? shortAddress(url)}</span>
+          ${title ? html`<small class="one-line">${shortAddress(url)}</small>` : nothing}
+        </span>
+      </button>
+    </li>`;
+  const dismiss = button('Dismiss', () => gateway.send({ type: 'closed.dismiss' }), { primary: false });
+  return {
+    icon: 'clock',
+    kind: 'quiet',
+    title: `The browser ${WHY_CLOSED[loss]}`,
+    text: `That was at ${timeOf(at)}. Its tabs${keptSignIns ? '' : ' and cookies'} are gone, with anything unsaved in them.`,
+    list: html`<ul class="closed-pages" aria-label="Pages that were open">
+      ${pages.map(page)}
+    </ul>`,
+    more: html`${dismiss}${button(pages.length > 1 ? `Reopen ${pages.length} pages` : 'Reopen the page', reopen())}`,
+  };
+}
+
+/** Offers the person's own pages in a toast, if an agent's page has taken the place of the placeholder that would. */
+export function announceClosed({ gateway, notices }: Shell, before: PanelState | undefined): void {
+  const { state } = gateway;
+  const showsPage = (at: PanelState | undefined) =>
+    at?.open && at.tabs.some(({ id, url, blank }) => id === at.shown && url && !blank);
+  const urls = state?.closed?.pages.filter(({ wasPersons }) => wasPersons).map(({ url }) => url) ?? [];
+  if (!state?.closed || !showsPage(state) || showsPage(before) || urls.length === 0) return;
+  const run = () => urls.forEach((url) => gateway.send({ type: 'closed.reopen', url }));
+  notices.show(`The browser ${WHY_CLOSED[state.closed.loss]}, and your tabs went with it.`, { label: 'Reopen', run });
 }

@@ -116,6 +116,21 @@ export const controlStyles = css`
     border-radius: calc(var(--radius) - 1px);
     background: var(--surface);
   }
+  select {
+    height: 24px;
+    padding: 0 4px;
+    border: 1px solid var(--line);
+    border-radius: calc(var(--radius) - 1px);
+    background: var(--raised);
+    color: inherit;
+    font: inherit;
+    font-size: 12px;
+    font-weight: 500;
+    text-overflow: ellipsis;
+  }
+  select:disabled {
+    opacity: 0.4;
+  }
   .dot {
     flex: none;
     width: 8px;

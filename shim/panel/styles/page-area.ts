@@ -98,6 +98,7 @@ export const pageAreaStyles = css`
     font-size: 16px;
     font-weight: 600;
     overflow-wrap: anywhere;
+    text-wrap: balance;
   }
   .placeholder p {
     max-width: 330px;
@@ -119,6 +120,36 @@ export const pageAreaStyles = css`
     text-align: start;
     white-space: pre-wrap;
     overflow-wrap: anywhere;
+  }
+  .closed-pages {
+    flex: 0 1 auto;
+    width: min(360px, 100%);
+    min-height: 44px;
+    margin: 10px 0 0;
+    padding: 4px;
+    overflow: auto;
+    border-radius: calc(var(--radius) + 3px);
+    box-shadow: 0 0 0 1px var(--line);
+    list-style: none;
+  }
+  .closed-pages button {
+    display: flex;
+    align-items: center;
+    gap: 10px;
+    width: 100%;
+    min-height: 36px;
+    padding: 5px 10px;
+    border-radius: var(--radius);
+    text-align: start;
+  }
+  .closed-pages button:hover {
+    background: var(--tint);
+  }
+  .closed-pages button > span {
+    display: grid;
+  }
+  .closed-pages :is(.icon, small) {
+    color: var(--muted);
   }
   .actions {
     display: flex;

@@ -142,7 +142,10 @@ describe('a result that nobody has collected', () => {
   async function leftBehind(timings) {
     const [site, model] = await Promise.all([serve({ '*': '<p>Invoice 7</p>' }), scriptedModel()]);
     const project = newProject(model.env);
-    const host = await startHost({ env: project.env, timings: { idleExitMs: 2_000, ...timings } }, 'onDemand');
+    const host = await startHost(
+      { env: project.env, timings: { idleExitMs: 2_000, timelineMs: 0, ...timings } },
+      'onDemand',
+    );
     // Keeps the host for however long the shim takes to start.
     const observer = await connectHost({ env: project.env });
     const agent = await project.agent(['--tools', 'all']);

@@ -25,11 +25,10 @@ function fakeBrowser(project) {
 describe('the app', () => {
   const shared = sharedSetUp(() =>
     atPanel({
-      '/': `<body style="background: red"><input aria-label="Code"><button onclick="fetch('/api/pay?code=' + document.querySelector('input').value)">Pay</button>`,
+      '/': '<body style="background: red">',
       '/blue': '<body style="background: blue">',
     }),
   );
-  const timeline = () => shared.person.getByRole('log', { name: 'Timeline' }).innerText();
   const select = (name: string) =>
     shared.person
       .getByRole('navigation')
@@ -39,20 +38,6 @@ describe('the app', () => {
   beforeEach(async () => {
     await select('checkout');
     await expect.poll(shared.colourAt).toBe('100');
-  });
-
-  test('the timeline shows each call and its effects, but not what was typed', async () => {
-    await shared.agent.call('fill', { selector: 'input', value: 'hunter2' });
-    await shared.agent.call('click', { selector: 'button' });
-    await expect
-      .poll(timeline)
-      .toMatch(/Filled textbox "Code".*Clicked button "Pay".*Failed request: GET \/api\/pay 404/s);
-    expect(await timeline()).not.toContain('hunter2');
-  });
-
-  test('the timeline names the error of a call that failed', async () => {
-    await shared.agent.result('click', { selector: '#none', timeout: 1 });
-    await expect.poll(timeline).toMatch(/Element not found/i);
   });
 
   test("selecting another workspace shows its browser, and none of the first one's tabs", async () => {

@@ -110,7 +110,7 @@ test('an address that fails, a crashed page, a crashed browser and a host that h
 
   crash(/^(?!.*--type=)/);
   await sees('The browser crashed');
-  await sees('Start browsing');
+  await sees('Reopen the page');
   await host.close();
   await sees('Reconnecting…');
 });
@@ -123,7 +123,7 @@ test('staying signed in and forgetting each warn first, and restart the browser'
   await toggle.click();
   await sees('can then act as you');
   await button('Turn on and restart').click();
-  await sees('Start browsing');
+  await sees('The browser was restarted for a change to its sign-ins');
   await cookies();
   await agent.evaluate('document.cookie = "who=ada; max-age=600"');
   await agent.call('window', { action: 'close' });
@@ -134,6 +134,6 @@ test('staying signed in and forgetting each warn first, and restart the browser'
   expect(await button('Copy LAN address').count()).toBe((await host.status()).lanAddress ? 1 : 0);
   await button('Forget sign-ins').click();
   await button('Forget and restart').click();
-  await sees('Start browsing');
+  await sees('The browser was restarted for a change to its sign-ins');
   expect(await cookies()).toBe('');
 });

@@ -9,6 +9,7 @@ import type { PageCall } from '../../../../protocol/tools/page-tools.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { tryWithin } from '../cdp/waiting.ts';
 import type { BrowserOwner, CallContext, Page, PageChange, RouteRules } from '../driver.ts';
+import { Aftermath } from '../news/aftermath.ts';
 import { TabNews } from '../news/tab-news.ts';
 import { pick } from '../picker/pick.ts';
 import { failIfInputLost } from '../tab/lost-input.ts';
@@ -39,6 +40,7 @@ class Interrupted extends PortholeError {
 /** One tab as the actors see it. A dialog, a crash or the tab's closing interrupts whatever a call is waiting for. */
 export class CdpPage implements Page {
   readonly id: string;
+  readonly aftermath: Aftermath;
   readonly #news: TabNews;
 
   constructor(
@@ -49,6 +51,7 @@ export class CdpPage implements Page {
   ) {
     this.id = tab.id;
     this.#news = new TabNews(tab);
+    this.aftermath = new Aftermath(tab, this.#news);
     tab.lifecycleListeners.add((change) => {
       if (!tab.browser.ended.aborted) owner.tabChanged(this, change);
     });
@@ -71,6 +74,10 @@ export class CdpPage implements Page {
     if (refusal) throw refusal;
   }
 
+  get url(): string {
+    return this.tab.frames.main.url;
+  }
+
   get dialog(): string | undefined {
     return this.tab.dialogs.description;
   }
@@ -86,6 +93,7 @@ export class CdpPage implements Page {
     const reader = context.reader && this.#news.readerFor(context.reader);
     if (this.dialog && needs === 'page') throw this.#errorFor('dialog.opened');
     if (context.mayDownload) this.heldDownloads.setPolicy(tab, context.mayDownload);
+    if (context.onLate) this.aftermath.follow(context.onLate);
     const endsOn: PageChange[] = needs === 'log' ? ['closed'] : ['closed', 'crashed', 'dialog.opened'];
     try {
       return await this.#interruptible(context.deadline, endsOn, async (deadline) => {
@@ -97,6 +105,7 @@ export class CdpPage implements Page {
             failIfInputLost(operation, runTool(operation, request, context.checkTarget)),
           );
           reader?.noteDiff(output.effect?.diff);
+          if (output.effect) this.aftermath.noteShown(operation.shown);
           return output;
         } catch (error) {
           // Once input has been sent, a dialog or the tab's closing is the action's effect, and not a failure.

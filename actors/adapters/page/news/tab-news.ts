@@ -48,12 +48,12 @@ export class TabNews {
     return reader;
   }
 
-  /** Returns what the reader has not been told, and moves its cursor on. */
-  async take(key: object): Promise<News | undefined> {
+  /** Returns what the reader has not been told, and moves its cursor on. `looks` also checks the page for symptoms. */
+  async take(key: object, { looks = true } = {}): Promise<News | undefined> {
     const { tab } = this;
     const reader = this.readerFor(key);
     if (tab.privacy.isPrivate) return undefined;
-    await Promise.all([this.#symptoms.run(), tab.network.bodies.check([...reader.awaited.keys()])]);
+    await Promise.all([looks && this.#symptoms.run(), tab.network.bodies.check([...reader.awaited.keys()])]);
     const groups = this.#groupsOf(this.#advance(reader), reader);
     const told = ITEM_KINDS.flatMap((kind) =>
       groups.filter(({ observation }) => observation.kind === kind).slice(0, MAX_PER_KIND),
