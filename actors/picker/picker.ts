@@ -1,7 +1,7 @@
 import { Deadline } from '../../protocol/deadline.ts';
 import { pickerDelays, type PickEnding } from '../../machines/picker.ts';
 import { onAbort } from '../../protocol/abort.ts';
-import { PortholeError } from '../../protocol/errors.ts';
+import { PortholeError, toPortholeError } from '../../protocol/errors.ts';
 import type { Block } from '../../protocol/result.ts';
 import type { CallContext, Page } from '../adapters/page/driver.ts';
 import { PendingReplies } from '../runtime/pending-replies.ts';
@@ -34,11 +34,15 @@ export function spawnPicker(runtime: Runtime, workspace: string): Picker {
   const effects: Effects<'picker'> = {
     delays: pickerDelays(runtime.timings),
     actions: {
-      startPicking({ context: { call } }) {
+      startPicking({ context: { call, tab } }) {
         const pick = picks.payload(call);
         const abandon = () => self.send({ type: 'pick.abandoned', call });
-        // If the tab has closed, that event is still in flight, and is the better reason to report.
-        const abandonUnlessExplained = () => runtime.events.flush().then(abandon);
+        // The tab's closing is the better reason to report. That event is still in flight, or came before the pick began.
+        const abandonUnlessExplained = async (error: unknown) => {
+          await runtime.events.flush();
+          if (toPortholeError(error).code === 'TAB_NOT_FOUND') self.send({ type: 'tab.closed', tab });
+          abandon();
+        };
         if (!pick) return abandon();
         const deadline = (picking = new Deadline(runtime.clock));
         onAbort(pick.deadline.signal, abandon);

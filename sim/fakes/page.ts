@@ -21,6 +21,8 @@ interface Running extends Work {
 
 export const PICKED = 'selector: #picked';
 
+const tabClosed = () => new PortholeError('TAB_NOT_FOUND', 'The tab closed. Use another.');
+
 export class FakePage implements Page {
   dialog: string | undefined;
   url = 'about:blank';
@@ -114,7 +116,7 @@ export class FakePage implements Page {
     this.browser.pages.splice(this.browser.pages.indexOf(this), 1);
     this.browser.machine.note({ type: 'page.closed', page: this });
     this.browser.owner?.tabChanged(this, 'closed');
-    this.breakWork(new PortholeError('TAB_NOT_FOUND', 'The tab closed. Use another.'));
+    this.breakWork(tabClosed());
   }
 
   breakWork(error: Error): void {
@@ -137,7 +139,8 @@ export class FakePage implements Page {
   ): Promise<Block[] | undefined> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
-      if (this.closed || !this.browser.isAlive) throw new Error('The page has gone');
+      if (!this.browser.isAlive) throw new Error('The page has gone');
+      if (this.closed) throw tabClosed();
       const { machine } = this.browser;
       const end = (outcome: Work['outcome'], settle: () => void) => {
         if (!this.running.delete(work)) return;

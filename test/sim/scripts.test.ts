@@ -133,3 +133,16 @@ test.each([
 ])('a script with %j is refused', async (action, error) => {
   await expect(play([wait(1), action])).rejects.toThrow(error);
 });
+
+test('a pick that waited for the person names its tab, when the closing of that tab is what frees them', async () => {
+  const { answers } = await outcomeOf(
+    call('first', 'navigate'),
+    act('watch', { viewer: 'left' }),
+    act('focus', { agent: 'first' }),
+    call('second', 'new_tab'),
+    act('touch', { viewer: 'left', tab: 0, inField: true }),
+    call('first', 'pick_element'),
+    act('closeTab', { tab: 0 }),
+  );
+  expect(answers.at(-1)).toMatch(/^PICK_CANCELLED: The tab went before the person clicked/);
+});
