@@ -1,6 +1,6 @@
 /** Fields that hold an enum or an id of Porthole's own, which code compares. */
 const OWN_FIELDS = new Set(
-  'kind verb status error ending sign tool by session task tab ref role type button axis press level source direction protocol warnings container'.split(
+  'kind verb status error ending sign tool by session task tab ref role type button axis press level source direction protocol warnings container through modifiers secret'.split(
     ' ',
   ),
 );

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { toPortholeError } from './errors.ts';
+import type { Replay } from './replay.ts';
 import type { Effect, StepResult } from './steps.ts';
 
 export const block = z.discriminatedUnion('type', [
@@ -33,6 +34,7 @@ export interface ToolOutput {
   content: Block[];
   /** What an action did and caused, as data, from which `content` is formatted. Undefined for tools that only read. */
   effect?: Effect;
+  replay?: Replay;
   /** For the timeline, what came of a call that is no action on a page. */
   result?: StepResult;
 }

@@ -4,6 +4,7 @@ import type { Observation } from './observations.ts';
 import type { SitePermission } from './prompts.ts';
 import type { Route } from './routes.ts';
 import type { StorageKind } from './storage-state.ts';
+import type { Replay } from './replay.ts';
 
 /** An element as a snapshot shows it: `button "Save" @e7`. An element without an ARIA role has its tag as `role`. */
 export interface ElementTarget {
@@ -201,5 +202,7 @@ export interface Step {
   outcome: StepOutcome;
   effect?: Effect;
   result?: StepResult;
+  /** For an exported test only. Unlike the rest, it holds what was typed, apart from secrets. */
+  replay?: Replay;
   late?: LateObservation[];
 }

@@ -70,10 +70,10 @@ export async function asStep<Output extends ToolOutput>(
   if (typed) steps.noteTyped(step.n, typed);
   try {
     const output = await work({ ...caller, step });
-    const { effect, result } = output;
+    const { replay, effect, result } = output;
     step.end(
       { status: 'done' },
-      { effect, result, ...(effect?.action.verb === 'openTab' && { tab: effect.action.tab }) },
+      { replay, effect, result, ...(effect?.action.verb === 'openTab' && { tab: effect.action.tab }) },
     );
     return output;
   } catch (error) {

@@ -34,7 +34,7 @@ export function newTab({ url, user: given }: WorkspaceArgs<'new_tab'>, call: Cal
     const [first, ...rest] = loaded.content;
     const opened = `${formatAction(action)}.`;
     const content = [text(first?.type === 'text' ? `${opened}\n${first.text}` : opened), ...rest];
-    return { content, effect: { observations: [], ...loaded.effect, action } };
+    return { content, replay: loaded.replay, effect: { observations: [], ...loaded.effect, action } };
   });
 }
 

@@ -6,8 +6,9 @@ import type { Point } from '../in-page/geometry.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Frame } from '../frames/frames.ts';
 import { labelOf, NotActionable } from '../tab/locate.ts';
-import type { PageElement, World } from '../frames/world.ts';
-import { clickAt, moveTo, sendMouse, type Press } from './mouse.ts';
+import { replayTargetIn } from '../frames/locators.ts';
+import { Gone, type PageElement, type World } from '../frames/world.ts';
+import { clickAt, moveTo, PLAIN_CLICK, sendMouse, type Press } from './mouse.ts';
 import { isTap, tapAt } from './touch.ts';
 
 export type Target = PageElement & { head: string };
@@ -131,6 +132,23 @@ export async function pressOn(
   throw new NotActionable(
     `${labelOf(operation, target)} moves or is covered when the pointer nears it. Take a browser_snapshot.`,
   );
+}
+
+/** A click that is one of several inputs of a call, such as on a drop-down's option. It is recorded for a test. */
+export async function clickAsPart(
+  operation: PageOperation,
+  target: Target,
+  point: Point,
+  action: Action,
+): Promise<void> {
+  const { inputs } = operation.replay;
+  inputs.push({ kind: 'click', ...(await operation.awaitReply(replayTargetIn(target))).spot });
+  try {
+    await pressOn(operation, target, point, PLAIN_CLICK, action);
+  } catch (error) {
+    if (error instanceof NotActionable || error instanceof Gone) inputs.pop();
+    throw error;
+  }
 }
 
 /** Clicks, and releases where the element is by then: a validation message on blur may have shifted the layout. */

@@ -18,6 +18,11 @@ export async function answerDialog(
       'No dialog is open. For one that the page draws itself, use browser_click.',
     );
   const watch = tab.watch instanceof Watch ? tab.watch : new Watch(tab);
+  const value =
+    text === undefined
+      ? undefined
+      : operation.replay.entered(text, { secret: /pass(word|code|phrase)/i.test(dialog.message), head: '' });
+  operation.replay.inputs = [{ kind: 'answer', isAccepted: accept, value, message: dialog.message }];
   operation.action = { verb: 'answerDialog', type: dialog.type, accepted: accept };
   await operation.awaitReply(
     tab.session.send('Page.handleJavaScriptDialog', { accept, promptText: text ?? dialog.defaultPrompt }),

@@ -9,9 +9,10 @@ import type { Box, Point } from '../in-page/geometry.ts';
 import { boxOf } from '../reading/boxes.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { targetOf, withElement, type Located } from '../tab/locate.ts';
+import { checksInTab, replayTargetIn } from '../frames/locators.ts';
 import type { World } from '../frames/world.ts';
 import { moveTo, sendMouse } from './mouse.ts';
-import { checkInViewport } from './points.ts';
+import { checkInViewport, spotAt } from './points.ts';
 import { hoverOn, actionablePoint } from './actionability.ts';
 import { sendTouch } from './touch.ts';
 
@@ -46,22 +47,40 @@ export async function drag(operation: PageOperation, { from, to }: PageArgs<'dra
   const place = parsePoint(to) ?? (await withElement(operation, to, (element) => Promise.resolve(element)));
   if ('x' in place) await checkInViewport(operation, place);
   const start = await startOf(operation, from);
-  const watch = await Watch.begin(operation, start.world);
+  const destination = 'x' in place ? undefined : await operation.awaitReply(replayTargetIn(place));
+  const watch = await Watch.begin(operation, start.world, { subject: start.element && { id: start.element.id } });
   const gesture = new Gesture(operation, start.point, start.isTouch);
   try {
     await gesture.press();
     if (start.isTouch && !('x' in place)) await operation.pause(HOLD_MS);
     // A drop zone may appear only once a drag has begun. A drag to a point skips this, as it would draw on a canvas.
     if (!('x' in place)) await gesture.shake();
-    const end = 'x' in place ? { point: place, target: place } : await endOf(operation, start, place, to);
+    const end =
+      'x' in place ? { point: place, target: place, position: undefined } : await endOf(operation, start, place, to);
     await gesture.moveTo(end.point);
     if (!('x' in place)) await gesture.linger(place.world);
     operation.action = { verb: 'drag', from: start.target, to: end.target };
+    const reached = destination?.locator && { target: destination.locator, position: end.position };
+    operation.replay.inputs = [
+      start.isTouch
+        ? { kind: 'unexportable', reason: 'Playwright cannot swipe' }
+        : { kind: 'drag', from: spotAt(watch.subject, start.point), to: reached ?? { position: end.point } },
+    ];
     await gesture.drop();
   } finally {
     gesture.end();
   }
-  return reportEffect(operation, watch, () => movement(operation, start));
+  return reportEffect(operation, watch, async () => {
+    if (!('x' in place)) await recordDrop(operation, start, place);
+    return movement(operation, start);
+  });
+}
+
+/** A test asserts that the drop target now holds what was dragged, if it does. */
+async function recordDrop(operation: PageOperation, { target }: Start, { world, id }: Located): Promise<void> {
+  if (!('name' in target) || !target.name) return;
+  const check = await operation.unlessNavigating(world.frame, optional(world.call('checkOfDrop', id, target.name)));
+  operation.replay.checks.push(...(await operation.wait(checksInTab(world.frame, [check]))));
 }
 
 async function startOf(operation: PageOperation, written: string): Promise<Start> {
@@ -91,7 +110,10 @@ async function endOf(operation: PageOperation, start: Start, place: Located, wri
     const sorts =
       source && (await operation.awaitReply(optional(target.world.call('areSiblings', source.id, target.id))));
     const past = (end: number, begin: number) => end + (sorts ? Math.sign(Math.round(end - begin)) * PAST_PIXELS : 0);
-    return { point: { x: past(x, start.point.x), y: past(y, start.point.y) }, target: targetOf(operation, target) };
+    const point = { x: past(x, start.point.x), y: past(y, start.point.y) };
+    const box = sorts ? await boxOf(operation, target) : undefined;
+    const position = box && { x: Math.round(point.x - box.x), y: Math.round(point.y - box.y) };
+    return { point, position, target: targetOf(operation, target) };
   });
 }
 

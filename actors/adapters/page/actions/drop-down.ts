@@ -5,15 +5,15 @@ import type { ToolOutput } from '../../../../protocol/result.ts';
 import { optional } from '../cdp/session.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
+import { checksInTab } from '../frames/locators.ts';
 import { Gone } from '../frames/world.ts';
 import type { Choices, Option } from '../in-page/options.ts';
 import { labelOf, NotActionable, targetOf } from '../tab/locate.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { formatOptions } from '../text/action-text.ts';
-import { actionablePoint, pressOn } from './actionability.ts';
+import { actionablePoint, clickAsPart } from './actionability.ts';
 import type { PageField } from './fields.ts';
 import { pressNamed } from './keyboard.ts';
-import { PLAIN_CLICK } from './mouse.ts';
 import { missing } from './option-labels.ts';
 import { OptionSearch } from './option-search.ts';
 
@@ -52,10 +52,22 @@ export class DropDown {
     await watch.settle(operation);
     const chosen = await this.#now();
     const staysOpen = this.#wasOpened && chosen?.staysOpen;
+    if (staysOpen) operation.replay.inputs.push({ kind: 'press', key: 'Escape' });
     if (staysOpen) await pressNamed(operation, 'Escape').then(() => watch.settle(operation));
     const after = staysOpen ? await this.#now() : chosen;
     const remarks = chosen && after ? this.#check(labels, chosen, after, watch.requests.length > 0) : [];
+    if (after) await this.#recordChoice(labels);
     return reportEffect(operation, watch, () => [...notes, ...remarks], { hasSettled: true });
+  }
+
+  async #recordChoice(labels: string[]): Promise<void> {
+    const { world, id } = this.field;
+    const asked = Promise.all(labels.map((label) => optional(world.call('checkOfChoice', id, label))));
+    const checks = await this.operation.unlessNavigating(
+      world.frame,
+      asked.then((all) => checksInTab(world.frame, all)),
+    );
+    this.operation.replay.checks.push(...(checks ?? []));
   }
 
   /** Returns undefined if the widget has gone, as after a navigation. */
@@ -96,7 +108,7 @@ export class DropDown {
         await actionablePoint(operation, field, { enabled: true, stable: true, focusOnly: true });
         const opener = { ...field, id: await operation.awaitReply(world.call('beginOpening', field.id)) };
         const point = await actionablePoint(operation, opener, { focusOnly: true });
-        await pressOn(operation, opener, point, PLAIN_CLICK, { verb: 'openList', target: targetOf(operation, field) });
+        await clickAsPart(operation, opener, point, { verb: 'openList', target: targetOf(operation, field) });
         this.#wasOpened = true;
         return;
       } catch (error) {
@@ -115,7 +127,7 @@ export class DropDown {
       const point = await actionablePoint(operation, target, { enabled: true, stable: true });
       // Scrolling the row into view may make a virtualised list reuse it for another option.
       if ((await operation.awaitReply(world.call('labelOfOption', id))) !== label) return replaced;
-      await pressOn(operation, target, point, PLAIN_CLICK, { verb: 'select', options: [label] });
+      await clickAsPart(operation, target, point, { verb: 'select', options: [label] });
       return undefined;
     } catch (error) {
       if (error instanceof Gone) return replaced;

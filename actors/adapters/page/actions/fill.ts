@@ -46,7 +46,7 @@ export function fill(operation: PageOperation, { selector, value }: PageArgs<'fi
 async function checkAndWatch(operation: PageOperation, field: PageField): Promise<Watch> {
   const checked = checkEditable(operation, field);
   if (field.world.frame.parent) await checked;
-  const watching = Watch.begin(operation, field.world, { field: field.id });
+  const watching = Watch.begin(operation, field.world, { subject: { id: field.id, isFilled: true } });
   await Promise.allSettled([checked, watching]);
   return checked.then(() => watching);
 }
@@ -56,12 +56,15 @@ async function enter(operation: PageOperation, watch: Watch, field: PageField, v
   const isReplaced = takesText(field) && Boolean(value || field.value || field.kind === 'number');
   if (field.kind !== 'picked') await focusOn(operation, field, isReplaced ? 'replace' : 'all');
   noteOwnText(field, value);
+  const entered = operation.replay.entered(value, field);
+  if (field.kind !== 'slider')
+    operation.replay.inputs = [{ kind: 'fill', target: watch.subject.locator, value: entered }];
   operation.tab.pointer = field;
   operation.action = { verb: 'fill', target: targetOf(operation, field) };
   if (field.kind === 'picked') {
     const problem = await operation.awaitReply(field.world.call('pickValue', field.id, value));
     if (problem) throw invalid(operation, field, `${problem}. Give one like that.`);
-  } else if (field.kind === 'slider') await slide(operation, field, Number(value));
+  } else if (field.kind === 'slider') await slide(operation, watch, field, Number(value));
   else if (isReplaced)
     return replaceText(operation, watch, field, field.multiline ? value : value.replace(/\r?\n/g, ' '));
   await watch.settle(operation);
@@ -71,6 +74,13 @@ async function fillEditor(operation: PageOperation, watch: Watch, editor: PageFi
   await focusOn(operation, editor, 'keep');
   operation.tab.pointer = editor;
   operation.action = { verb: 'fill', target: targetOf(operation, editor) };
+  const target = watch.subject.locator;
+  operation.replay.inputs = [
+    { kind: 'press', target, key: 'Control+a' },
+    value
+      ? { kind: 'paste', target, value: operation.replay.entered(value, editor) }
+      : { kind: 'press', target, key: 'Backspace' },
+  ];
   const remarks = await replaceDocument(operation, editor, value);
   return reportEffect(operation, watch, () => [...notes, ...remarks]);
 }
@@ -88,15 +98,22 @@ async function replaceText(operation: PageOperation, watch: Watch, field: PageFi
     );
   if (outcome !== false || field.multiline || value.length > MAX_MASK_CHARS) return;
   // Some input masks accept only key events.
+  const target = watch.subject.locator;
+  operation.replay.inputs = [
+    { kind: 'fill', target, value: { text: '' } },
+    { kind: 'type', target, value: operation.replay.entered(value, field) },
+  ];
   await typeText(operation, world, value);
   await watch.settle(operation);
 }
 
 /** Moves a custom (ARIA) slider with the arrow keys. */
-async function slide(operation: PageOperation, { world, id }: PageField, wanted: number): Promise<void> {
+async function slide(operation: PageOperation, watch: Watch, { world, id }: PageField, wanted: number): Promise<void> {
   let now = await operation.awaitReply(world.call('sliderValue', id));
   for (let steps = 0; now !== wanted && steps < MAX_SLIDER_STEPS; steps += 1) {
-    await pressNamed(operation, now < wanted ? 'ArrowRight' : 'ArrowLeft');
+    const key = now < wanted ? 'ArrowRight' : 'ArrowLeft';
+    operation.replay.inputs = [{ kind: 'press', target: watch.subject.locator, key, times: steps + 1 }];
+    await pressNamed(operation, key);
     const next = await operation.awaitReply(world.call('sliderValue', id));
     if (!(Math.abs(next - wanted) < Math.abs(now - wanted))) return;
     now = next;
@@ -133,7 +150,8 @@ async function toggle(operation: PageOperation, field: PageField, value: string,
   if (!wanted && field.head.startsWith('radio'))
     throw invalid(operation, field, 'cannot be unchecked. Check another of its group.');
   const point = await actionablePoint(operation, field, { enabled: true, stable: true });
-  const watch = await Watch.begin(operation, field.world);
+  const watch = await Watch.begin(operation, field.world, { subject: { id: field.id } });
+  operation.replay.inputs = [{ kind: 'check', ...watch.subject.spot, isChecked: wanted }];
   const action = { verb: wanted ? 'check' : 'uncheck', target: targetOf(operation, field) } as const;
   await pressOn(operation, field, point, PLAIN_CLICK, action);
   if (field.checked === 'mixed' && (await fieldNow(operation, field))?.checked === !wanted)

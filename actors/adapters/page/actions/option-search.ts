@@ -2,13 +2,13 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { quote } from '../../../../protocol/quote.ts';
 import { optional } from '../cdp/session.ts';
+import { replayTargetIn } from '../frames/locators.ts';
 import type { Choices, Option } from '../in-page/options.ts';
 import { labelOf } from '../tab/locate.ts';
 import type { PageOperation } from '../tab/operation.ts';
-import { actionablePoint, pressOn } from './actionability.ts';
+import { actionablePoint, clickAsPart } from './actionability.ts';
 import { fieldNow, focusOn, takesText, type PageField } from './fields.ts';
 import { pressNamed, typeText } from './keyboard.ts';
-import { PLAIN_CLICK } from './mouse.ts';
 import { LIST_TIMEOUT_MS, optionFor } from './option-labels.ts';
 
 /** Options may have to be fetched first. */
@@ -36,6 +36,7 @@ export class OptionSearch {
   readonly #giveUpAt: number;
   #grewAt = performance.now();
   #hasTyped = false;
+  #hasScrolled = false;
 
   constructor(
     private readonly operation: PageOperation,
@@ -65,6 +66,7 @@ export class OptionSearch {
     const choices = await operation.awaitReply(
       top === undefined ? world.call('choicesOf', id, wasOpened) : world.call('choicesAt', id, wasOpened, top),
     );
+    if (top !== undefined) this.#hasScrolled = true;
     if (choices.options.some(({ label }) => !seen.has(label))) this.#grewAt = performance.now();
     for (const { label } of choices.options) seen.add(label);
     this.isMultiple ||= choices.multiple;
@@ -86,6 +88,8 @@ export class OptionSearch {
     const { operation, field } = this;
     this.#hasTyped = true;
     await focusOn(operation, field, 'all');
+    const { locator: target } = await operation.awaitReply(replayTargetIn(field));
+    operation.replay.inputs.push({ kind: 'fill', target, value: operation.replay.entered(this.wanted, field) });
     await typeText(operation, field.world, this.wanted);
     const option = this.#pick(await this.#waitFor((choices) => this.#pick(choices) !== undefined));
     // The filter may go by something other than the label. Emptying a field that had a value would clear its choice.
@@ -93,6 +97,7 @@ export class OptionSearch {
     // In an empty field, Backspace removes the last tag.
     if (!(await fieldNow(operation, field))?.value) return undefined;
     await focusOn(operation, field, 'all');
+    operation.replay.inputs.push({ kind: 'fill', target, value: { text: '' } });
     await pressNamed(operation, 'Backspace');
     return undefined;
   }
@@ -102,7 +107,20 @@ export class OptionSearch {
     const isDone = (choices: Choices) => this.#pick(choices) !== undefined || hasMore(choices);
     const first = await this.#waitFor(isDone, this.#hasTyped ? TYPE_AFTER_MS : undefined);
     if (this.#pick(first) || !hasMore(first)) return this.#pick(first);
-    return (await this.#bisect(first)) ?? this.#sweep();
+    const option = (await this.#bisect(first)) ?? (await this.#sweep());
+    if (option) await this.#recordScroll(option.id);
+    return option;
+  }
+
+  /** A test need not search: it scrolls the list straight to where the row was drawn. */
+  async #recordScroll(rowId: number): Promise<void> {
+    const { operation, field } = this;
+    const list =
+      this.#hasScrolled && (await operation.awaitReply(optional(field.world.call('listAround', field.id, rowId))));
+    this.#hasScrolled = false;
+    if (!list) return;
+    const { locator: target } = await operation.awaitReply(replayTargetIn({ world: field.world, id: list.id }));
+    operation.replay.inputs.push({ kind: 'scroll', target, to: { x: 0, y: list.top } });
   }
 
   /** A binary search, for as long as the drawn rows are sorted. It finds one of 100,000 rows in a dozen steps. */
@@ -156,8 +174,9 @@ export class OptionSearch {
     const target = { world, id: expander, head: `treeitem ${quote(label, 80)}` };
     const { action = { verb: 'select', options: [] } } = operation;
     await operation.awaitReply(world.call('animationsEnd'));
+    await this.#recordScroll(expander);
     const point = await optional(actionablePoint(operation, target, {}));
-    if (point) await pressOn(operation, target, point, PLAIN_CLICK, action);
+    if (point) await clickAsPart(operation, target, point, action);
     const { size } = this.seen;
     await this.#waitFor(() => this.seen.size > size, TYPE_AFTER_MS);
     await operation.awaitReply(world.call('animationsEnd'));

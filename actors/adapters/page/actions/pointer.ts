@@ -10,7 +10,7 @@ import { fieldOf } from './fields.ts';
 import { parseModifier } from '../../../../protocol/keys.ts';
 import { clickAction, clickAt, moveTo, type Press } from './mouse.ts';
 import { hoverOn, pressOn, actionablePoint } from './actionability.ts';
-import { atPoint, noTarget, pointOf } from './points.ts';
+import { atPoint, noTarget, pointOf, spotAt } from './points.ts';
 import { choose } from './select.ts';
 import { isTap, tapAt } from './touch.ts';
 
@@ -31,7 +31,8 @@ export async function click(operation: PageOperation, args: PageArgs<'click'>): 
         matchNote(element),
       );
     const point = await actionablePoint(operation, element, { enabled: true, stable: true });
-    const watch = await Watch.begin(operation, element.world);
+    const watch = await Watch.begin(operation, element.world, { subject: { id: element.id } });
+    operation.replay.inputs = [{ kind: 'click', ...watch.subject.spot, ...press }];
     await pressOn(operation, element, point, press, clickAction(press, targetOf(operation, element)));
     return reportEffect(operation, watch, async () => [
       ...matchNote(element),
@@ -56,7 +57,8 @@ export function hover(operation: PageOperation, args: PageArgs<'hover'>): Promis
   if (!args.selector) throw noTarget();
   return withElement(operation, args.selector, async (element) => {
     const point = await actionablePoint(operation, element, { stable: true });
-    const watch = await Watch.begin(operation, element.world);
+    const watch = await Watch.begin(operation, element.world, { subject: { id: element.id } });
+    operation.replay.inputs = [{ kind: 'hover', ...watch.subject.spot }];
     await hoverOn(operation, element, point);
     operation.action = { verb: 'hover', target: targetOf(operation, element) };
     return reportEffect(operation, watch, () => matchNote(element));
@@ -64,8 +66,9 @@ export function hover(operation: PageOperation, args: PageArgs<'hover'>): Promis
 }
 
 function hoverPoint(operation: PageOperation, at: Point): Promise<ToolOutput> {
-  return atPoint(operation, at, async (world, target) => {
-    const watch = await Watch.begin(operation, world);
+  return atPoint(operation, at, async (world, target, subject) => {
+    const watch = await Watch.begin(operation, world, { subject });
+    operation.replay.inputs = [{ kind: 'hover', ...spotAt(watch.subject, at) }];
     operation.action = { verb: 'hover', target, at };
     await moveTo(operation, at);
     return reportEffect(operation, watch);
@@ -73,8 +76,9 @@ function hoverPoint(operation: PageOperation, at: Point): Promise<ToolOutput> {
 }
 
 function clickPoint(operation: PageOperation, point: Point, press: Press): Promise<ToolOutput> {
-  return atPoint(operation, point, async (world, target) => {
-    const watch = await Watch.begin(operation, world);
+  return atPoint(operation, point, async (world, target, subject) => {
+    const watch = await Watch.begin(operation, world, { subject });
+    operation.replay.inputs = [{ kind: 'click', ...spotAt(watch.subject, point), ...press }];
     operation.action = clickAction(press, target, point);
     const mayBeCrossSite = target?.role === 'iframe' && operation.tab.documentSessions.size > 1;
     await (isTap(operation, press, mayBeCrossSite)

@@ -1,9 +1,12 @@
 // Actions that are aimed at a point of the viewport, in place of an element.
 import { PortholeError } from '../../../../protocol/errors.ts';
+import type { Spot } from '../../../../protocol/replay.ts';
 import type { ElementTarget } from '../../../../protocol/steps.ts';
 import { frameIn } from '../frames/frames.ts';
 import type { PageElement, World } from '../frames/world.ts';
 import type { Point } from '../in-page/geometry.ts';
+import type { ReplayTarget } from '../in-page/replay-target.ts';
+import type { Subject } from '../in-page/watch.ts';
 import { reading, targetOf } from '../tab/locate.ts';
 import type { PageOperation } from '../tab/operation.ts';
 
@@ -33,14 +36,19 @@ export async function checkInViewport(operation: PageOperation, { x, y }: Point)
 export async function atPoint<Value>(
   operation: PageOperation,
   point: Point,
-  act: (world: World, target: ElementTarget | undefined) => Promise<Value>,
+  act: (world: World, target: ElementTarget | undefined, subject: Subject | undefined) => Promise<Value>,
 ): Promise<Value> {
   await checkInViewport(operation, point);
   return reading(operation, undefined, async (world) => {
     const hit = await operation.awaitReply(world.call('describeAt', point));
-    return act(world, hit ? targetOf(operation, { world, ...hit }) : undefined);
+    return hit
+      ? act(world, targetOf(operation, { world, ...hit }), { id: hit.id, at: point })
+      : act(world, undefined, undefined);
   });
 }
+
+/** A test presses the same place on the element that was under the point, wherever that is by then. */
+export const spotAt = ({ spot }: ReplayTarget, point: Point): Spot => (spot.target ? spot : { position: point });
 
 /** The documents that lie under a point of the viewport, outermost first, each with the point in its own viewport. */
 export async function documentsAt(operation: PageOperation, outer: Point): Promise<{ world: World; point: Point }[]> {

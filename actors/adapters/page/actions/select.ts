@@ -63,8 +63,15 @@ async function chooseNative(
     if (option.disabled) throw new NotActionable(`The option ${quote(option.label, 80)} is disabled. Choose another.`);
     return option;
   });
-  const watch = await Watch.begin(operation, world);
-  operation.action = { verb: 'select', options: chosen.map(({ label }) => label), target: targetOf(operation, field) };
+  const watch = await Watch.begin(operation, world, { subject: { id, isFilled: true } });
+  const [target, labels] = [watch.subject.locator, chosen.map(({ label }) => label)];
+  const isDatalist = field.kind !== 'choice';
+  operation.replay.inputs = [
+    isDatalist
+      ? { kind: 'fill', target, value: operation.replay.entered(chosen[0]?.value ?? '', field) }
+      : { kind: 'select', target, labels: labels.map((label) => operation.replay.entered(label, field)) },
+  ];
+  operation.action = { verb: 'select', options: labels, target: targetOf(operation, field) };
   await operation.awaitReply(
     world.call(
       'chooseNative',

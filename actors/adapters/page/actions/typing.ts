@@ -1,9 +1,11 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { text, type ToolOutput } from '../../../../protocol/result.ts';
+import type { Input, Locator } from '../../../../protocol/replay.ts';
 import type { Action } from '../../../../protocol/steps.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { reportEffect } from '../effects/report.ts';
 import { Watch } from '../effects/watch.ts';
+import { replayTargetIn } from '../frames/locators.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, NotActionable, reading, targetOf, withElement } from '../tab/locate.ts';
 import { pageOfText } from '../../../../protocol/paging.ts';
@@ -35,29 +37,34 @@ export function type(operation: PageOperation, args: PageArgs<'type'>): Promise<
     return withElement(operation, args.selector, async (element) => {
       const field = await fieldOf(operation, element);
       await checkEditable(operation, field);
-      const watch = await Watch.begin(operation, field.world);
-      return typeInto(operation, watch, await takeFocus(operation, field, args.clear), args, matchNote(element));
+      const watch = await Watch.begin(operation, field.world, { subject: { id: field.id, isFilled: true } });
+      return typeInto(operation, watch, await takeFocus(operation, watch, field, args.clear), args, matchNote(element));
     });
   return reading(operation, undefined, async () => {
     const { field } = await focused(operation);
     if (!field) throw new NotActionable('No element has the focus, so the text would go nowhere. Pass a selector.');
     if (field.readOnly)
       throw new NotActionable(`${labelOf(operation, field)} has the focus, but is read-only. Pass a selector.`);
-    const watch = await Watch.begin(operation, field.world);
+    const watch = await Watch.begin(operation, field.world, { subject: { id: field.id, isFilled: true } });
     if (args.clear) await focusOn(operation, field, 'all');
     return typeInto(operation, watch, field, args, []);
   });
 }
 
 /** An editor or a terminal may pass the focus to a hidden field of its own when it is clicked. */
-async function takeFocus(operation: PageOperation, field: PageField, clear = false): Promise<PageField> {
+async function takeFocus(operation: PageOperation, watch: Watch, field: PageField, clear = false): Promise<PageField> {
   const caret = clear ? 'all' : 'end';
   const { world, id } = field;
   const movesCaret = field.isCode && !clear && !(await operation.awaitReply(world.call('hasFocus', id)));
   if (await operation.awaitReply(world.call('focus', id, caret))) {
+    const { locator: target, isFocused } = watch.subject;
+    // Playwright puts the caret at the start of a field that it focuses.
+    const key = field.multiline || field.isCode ? 'Control+End' : 'End';
+    operation.replay.inputs = !clear && !isFocused && field.value ? [{ kind: 'press', target, key }] : [];
     if (movesCaret) await moveToEnd(operation, field);
     return field;
   }
+  operation.replay.inputs = [{ kind: 'click', target: watch.subject.locator }];
   await pressOn(
     operation,
     field,
@@ -71,6 +78,7 @@ async function takeFocus(operation: PageOperation, field: PageField, clear = fal
       'ELEMENT_NOT_ACTIONABLE',
       `${labelOf(operation, field)} takes no text, even when clicked. Choose a field from browser_snapshot.`,
     );
+  watch.subject = await operation.awaitReply(replayTargetIn(now));
   if (clear) await focusOn(operation, now, caret);
   return now;
 }
@@ -86,6 +94,7 @@ async function typeInto(
   operation.tab.pointer = field;
   const target = targetOf(operation, field);
   operation.action = { verb: 'type', target, submitted: false };
+  operation.replay.inputs.push(...typedInputs(operation, watch.subject.locator, field, args));
   if (clear || !field.value) noteOwnText(field, text);
   if (clear && field.kind === 'editor') await clearEditor(operation, field);
   else if (clear && field.value) await pressNamed(operation, 'Backspace');
@@ -115,10 +124,30 @@ async function typeInto(
   });
 }
 
+function typedInputs(
+  operation: PageOperation,
+  target: Locator | undefined,
+  field: PageField,
+  args: PageArgs<'type'>,
+): Input[] {
+  const { text, clear, submit } = args;
+  const key = (name: string): Input => ({ kind: 'press', target, key: name });
+  const kind = field.isCode ? 'paste' : field.kind === 'picked' && /^[\d:TW-]+$|^#/.test(text) ? 'fill' : 'type';
+  const clearing: Input[] = takesText(field)
+    ? [{ kind: 'fill', target, value: { text: '' } }]
+    : [key('Control+a'), key('Backspace')];
+  return [
+    ...(clear && field.value && kind !== 'fill' ? clearing : []),
+    ...(text ? [{ kind, target, value: operation.replay.entered(text, field) } satisfies Input] : []),
+    ...(submit ? [key('Enter')] : []),
+  ];
+}
+
+const chordName = ({ modifiers, key }: Chord) => [...modifiers, key.key === ' ' ? 'Space' : key.key].join('+');
+
 export function pressKey(operation: PageOperation, { key, selector }: PageArgs<'press_key'>): Promise<ToolOutput> {
   const chord = parseChord(key);
-  const name = [...chord.modifiers, chord.key.key === ' ' ? 'Space' : chord.key.key].join('+');
-  const action = { verb: 'press', key: name } as const;
+  const action = { verb: 'press', key: chordName(chord) } as const;
   if (!selector) return pressOnFocused(operation, chord, action);
   return withElement(operation, selector, async (element) => {
     const field = await fieldOf(operation, element);
@@ -138,7 +167,14 @@ function pressOnFocused(
 ): Promise<ToolOutput> {
   return reading(operation, undefined, async () => {
     const { world, field } = await focused(operation);
-    const watch = await Watch.begin(operation, world);
+    const watch = await Watch.begin(operation, world, { subject: field && { id: field.id } });
+    const isSecretKey =
+      field?.secret && /^.$/u.test(chord.key.key) && chord.modifiers.every((held) => held === 'Shift');
+    operation.replay.inputs.push(
+      isSecretKey
+        ? { kind: 'unexportable', reason: 'A key was pressed in a secret field' }
+        : { kind: 'press', target: watch.subject.locator, key: chordName(chord) },
+    );
     operation.action = { ...action, target: field && targetOf(operation, field) };
     await press(operation, chord);
     return reportEffect(operation, watch, async () => {
@@ -164,7 +200,11 @@ export async function clipboard(operation: PageOperation, args: PageArgs<'clipbo
         : [text('The clipboard holds no text.')],
     };
   }
-  if (args.text !== undefined) await operation.awaitReply(own.write(args.text));
+  if (args.text !== undefined) {
+    await operation.awaitReply(own.write(args.text));
+    const field = args.action === 'paste' ? (await focused(operation)).field : undefined;
+    operation.replay.inputs = [{ kind: 'copy', value: operation.replay.entered(args.text, field) }];
+  }
   if (args.action === 'write') {
     if (args.text === undefined) throw new PortholeError('INVALID_ARGUMENT', 'There is nothing to write. Give text.');
     return {

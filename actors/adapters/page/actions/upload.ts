@@ -29,26 +29,28 @@ export async function upload(operation: PageOperation, { selector, paths }: Page
   const uploads: Upload[] = [];
   for (const path of paths) uploads.push(await copyForUpload(operation, path));
   return withElement(operation, selector, async (element) => {
-    const watch = await deliver(operation, element, uploads);
+    const watch = await deliver(operation, element, uploads, paths);
     return reportEffect(operation, watch, () => [...matchNote(element), ...uploads.flatMap(({ notes }) => notes)]);
   });
 }
 
-async function deliver(operation: PageOperation, element: Located, uploads: Upload[]): Promise<Watch> {
+async function deliver(operation: PageOperation, element: Located, uploads: Upload[], paths: string[]): Promise<Watch> {
   const { world } = element;
   const input = await operation.awaitReply(world.call('fileInputOf', element.id));
   if (input?.disabled) throw new NotActionable(`${labelOf(operation, element)} is disabled. Do what enables it first.`);
   if (input) {
-    const watch = await Watch.begin(operation, world);
+    const watch = await Watch.begin(operation, world, { subject: { id: input.id } });
+    operation.replay.inputs = [{ kind: 'upload', through: 'input', target: watch.subject.locator, paths }];
     const set = (files: string[]) =>
       world.withHandle(input.id, (objectId) => world.session.send('DOM.setFileInputFiles', { files, objectId }));
     await giveTo(operation, element, receiverOfInput(world, input, set), uploads);
     return watch;
   }
   if (!(await operation.work(world, () => withListeners(world, () => world.call('takesDrops', element.id)))))
-    return throughChooser(operation, element, uploads);
+    return throughChooser(operation, element, uploads, paths);
   const point = await actionablePoint(operation, element, { stable: true });
-  const watch = await Watch.begin(operation, world);
+  const watch = await Watch.begin(operation, world, { subject: { id: element.id } });
+  operation.replay.inputs = [{ kind: 'upload', through: 'drop', ...watch.subject.spot, paths }];
   operation.action = {
     verb: 'dropFiles',
     files: uploads.map(({ name }) => name),
@@ -90,7 +92,12 @@ async function dropAt(operation: PageOperation, point: Point, files: string[]): 
 }
 
 /** Clicks the element, and answers the file chooser or the File System Access picker that it opens. */
-async function throughChooser(operation: PageOperation, element: Located, uploads: Upload[]): Promise<Watch> {
+async function throughChooser(
+  operation: PageOperation,
+  element: Located,
+  uploads: Upload[],
+  paths: string[],
+): Promise<Watch> {
   const { world } = element;
   const point = await actionablePoint(operation, element, { enabled: true, stable: true });
   const pickers = await operation.awaitReply(FilePickers.intercept(world, element.id));
@@ -100,9 +107,14 @@ async function throughChooser(operation: PageOperation, element: Located, upload
       picker = call && { ...call, give: (files) => dropAt(operation, point, files).then(() => pickers.wasAnswered()) };
       operation.tab.changes.notify();
     });
-    const watch = await Watch.begin(operation, world);
+    const watch = await Watch.begin(operation, world, { subject: { id: element.id } });
+    operation.replay.inputs = [{ kind: 'upload', through: 'chooser', ...watch.subject.spot, paths }];
     await pressOn(operation, element, point, PLAIN_CLICK, clickAction(PLAIN_CLICK, targetOf(operation, element)));
     await operation.until(() => Boolean(picker ?? chooserOf(watch)), CHOOSER_TIMEOUT_MS);
+    if (picker)
+      operation.replay.inputs = [
+        { kind: 'unexportable', reason: 'Playwright cannot answer a File System Access picker' },
+      ];
     await giveTo(operation, element, picker ?? (await receiverOfChooser(operation, element, watch)), uploads);
     return watch;
   } finally {

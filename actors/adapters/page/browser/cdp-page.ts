@@ -106,12 +106,13 @@ export class CdpPage implements Page {
           );
           reader?.noteDiff(output.effect?.diff);
           if (output.effect) this.aftermath.noteShown(operation.shown);
-          return output;
+          return { ...output, replay: operation.replay.finish() };
         } catch (error) {
           // Once input has been sent, a dialog or the tab's closing is the action's effect, and not a failure.
           const { action } = operation;
           if (!action || !(error instanceof Interrupted)) throw error;
-          return outputOf({ action, observations: [], interruption: error.interruption });
+          const output = outputOf({ action, observations: [], interruption: error.interruption });
+          return { ...output, replay: operation.replay.finish() };
         } finally {
           reader?.noteShown(operation.shown);
         }

@@ -11,6 +11,9 @@ import { clip, squash } from '../../../../protocol/quote.ts';
 import type { ToolOutput } from '../../../../protocol/result.ts';
 import type { Destination, Effect } from '../../../../protocol/steps.ts';
 import { tryWithin } from '../cdp/waiting.ts';
+import { checksInTab } from '../frames/locators.ts';
+import type { World } from '../frames/world.ts';
+import type { PageChanges } from '../in-page/watch.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
 import { apiRequestsFirst, outputOf, pendingFirst } from '../text/effect-text.ts';
@@ -45,6 +48,7 @@ export async function reportEffect(
     problemsOf(operation, watch),
     watch.pageChanges(operation),
   ]);
+  await recordChecks(operation, destination, pages);
   const requests = apiRequestsOf(operation, watch);
   const messages = watch.hasNewDocument ? [] : socketMessagesOf(tab, watch);
   operation.shown.push(...documentEventsOf(tab, watch));
@@ -64,11 +68,25 @@ export async function reportEffect(
   });
 }
 
+/** Keeps the address that an action led to, and the assertions of the first document that has any, for an exported test. */
+async function recordChecks(
+  operation: PageOperation,
+  destination: Destination | undefined,
+  pages: { world: World; changes: PageChanges }[],
+) {
+  const { checks } = operation.replay;
+  if (destination?.kind === 'loaded' || destination?.kind === 'sameDocument')
+    checks.push({ kind: 'url', url: destination.url });
+  const changed = pages.find(({ changes }) => changes.checks.length);
+  if (changed) checks.push(...(await operation.wait(checksInTab(changed.world.frame, changed.changes.checks))));
+}
+
 /** The effect of a navigation that has loaded: the new page, and what went wrong on the way. */
 export async function navigationEffect(operation: PageOperation, watch: Watch): Promise<Omit<Effect, 'action'>> {
   const { tab } = operation;
   const [destination, problems] = await Promise.all([loadedDestination(operation), problemsOf(operation, watch)]);
   operation.shown.push(...documentEventsOf(tab, watch));
+  await recordChecks(operation, destination, []);
   const observations = inOrder([...eventsOf(tab, watch), ...problems.observations]);
   return { pageUrl: tab.frames.main.url, destination, observations, totals: problems.totals };
 }

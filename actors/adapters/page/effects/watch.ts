@@ -1,6 +1,8 @@
 import type { NetworkRequest, Observation, ObservationKind } from '../../../../protocol/observations.ts';
 import { optional } from '../cdp/session.ts';
-import type { AtRest, PageChanges, Progress } from '../in-page/watch.ts';
+import type { AtRest, PageChanges, Progress, Subject } from '../in-page/watch.ts';
+import type { ReplayTarget } from '../in-page/replay-target.ts';
+import { frameChain, targetInTab } from '../frames/locators.ts';
 import { isLoadingDocument, untilUsable } from '../tab/load-state.ts';
 import { learnListeners, withListeners } from '../frames/listeners.ts';
 import type { PageOperation } from '../tab/operation.ts';
@@ -40,6 +42,8 @@ export class Watch implements ActionWatch {
   /** Where the tab's log stood before the action. */
   readonly cursor: number;
   readonly before: { url: string; loaderId: string };
+  /** How a test finds the element that the action is about. */
+  subject: ReplayTarget = { spot: {}, isFocused: false };
   readonly #handled = new Set<Observation>();
   readonly #loaders = new Map<Frame, string>();
   readonly #alreadyLoading = new Set<string>();
@@ -68,21 +72,25 @@ export class Watch implements ActionWatch {
   static async begin(
     operation: PageOperation,
     target: World,
-    { scrolls = false, field }: { scrolls?: boolean; field?: number } = {},
+    { scrolls = false, subject }: { scrolls?: boolean; subject?: Subject } = {},
   ): Promise<Watch> {
     const watch = new Watch(operation.tab);
     watch.#target = target.frame;
-    watch.#field = field;
+    watch.#field = subject?.isFilled ? subject.id : undefined;
     operation.tab.dialogs.actionBegan();
     const begin = async (world: World) => {
-      await withListeners(world, () => world.call('beginWatch', world === target && !scrolls));
+      const own = world === target ? subject : undefined;
+      const described = await withListeners(world, () => world.call('beginWatch', world === target && !scrolls, own));
       watch.#worlds.add(world);
+      return described;
     };
     const others = watch.#frames.filter((frame) => frame !== target.frame && !frame.pending);
-    await Promise.all([
+    const [described, chain] = await Promise.all([
       operation.work(target, () => begin(target)),
+      subject && operation.wait(frameChain(target.frame)),
       ...others.map((frame) => operation.wait(watch.#ask(frame, begin))),
     ]);
+    if (described) watch.subject = targetInTab(chain, described);
     return watch;
   }
 

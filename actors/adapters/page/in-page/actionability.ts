@@ -56,7 +56,16 @@ const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
 const MOVING_PROPERTIES =
   /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|padding|offsetDistance|flex|grid)|width|height/i;
 
+/** Where the latest element was found to take the pointer. */
+export let lastAim: { id: number; point: Point } | undefined;
+
 export async function aim(id: number, needs: Needs): Promise<Aim> {
+  const found = await findPoint(id, needs);
+  lastAim = 'x' in found ? { id, point: found } : undefined;
+  return found;
+}
+
+async function findPoint(id: number, needs: Needs): Promise<Aim> {
   const named = elementOf(id);
   const element = surfaceOf(named);
   const surfaces = [element, ...labelsOf(element)].filter(isVisible);
@@ -176,7 +185,7 @@ function* candidatesOn(surface: Element): Generator<Point> {
   }
 }
 
-function isOnInnerControl(hit: Element, surface: Element, element: Element): boolean {
+export function isOnInnerControl(hit: Element, surface: Element, element: Element): boolean {
   const lineage = lineageOf(hit);
   const between = lineage.slice(0, Math.max(lineage.indexOf(surface), 0));
   return between.some((each) => each !== element && (CONTROLS.has(roleOf(each) ?? '') || isFrame(each)));

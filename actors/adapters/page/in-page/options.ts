@@ -65,7 +65,7 @@ export function beginOpening(id: number): number {
 }
 
 /** The box that a person sees as the control: the field, with the tags or the value that are drawn beside it. */
-function controlOf(field: Element): Element {
+export function controlOf(field: Element): Element {
   if (!(field instanceof HTMLInputElement)) return field;
   const limit = surfaceOf(field).getBoundingClientRect().height + SNUG_PIXELS;
   const isOwn = (box: Element) =>
@@ -234,4 +234,10 @@ export function chooseNative(id: number, optionIds: number[]): void {
     for (const option of chosen) option.selected = true;
   }
   announceChange(select);
+}
+
+/** The box that scrolls a drop-down's row, and how far it has scrolled. */
+export function listAround(id: number, rowId: number): { id: number; top: number } | undefined {
+  const scroller = scrollerOfRows([elementOf(rowId)], elementOf(id));
+  return scroller && { id: idOf(scroller), top: Math.round(scroller.scrollTop) };
 }

@@ -1,9 +1,12 @@
 import { quote } from '../../../../protocol/quote.ts';
+import type { ElementCheck } from '../../../../protocol/replay.ts';
+import { bestEffort } from './best-effort.ts';
 import { colorOf } from './hints.ts';
 import { idOf, scopeOf } from './ids.ts';
 import { inLayers } from './outline-layers.ts';
 import type { OutlineNode } from './outline-node.ts';
 import { outlineTree } from './outline-tree.ts';
+import { checkOfPage } from './replay-checks.ts';
 import { focusedElement } from './tree.ts';
 
 /** Longer text is wrapped, so that every line fits in a result and a search returns only the relevant part. */
@@ -28,6 +31,8 @@ export interface Line {
   isLazy?: boolean;
   /** The element takes no input. The host adds the state, since a frame's lines inherit it. */
   isInert?: boolean;
+  /** The main document's first line has an assertion about what the page shows, for an exported test. */
+  check?: ElementCheck;
 }
 
 export interface SourcedLine {
@@ -70,7 +75,9 @@ const PIECE = new RegExp(`.{1,${MAX_LINE_CHARS}}(?:\\s|$)|.{1,${MAX_LINE_CHARS}}
 export function outline(scope: number | undefined): Line[] {
   const focused = document.hasFocus() && focusedElement();
   const root = scopeOf(scope);
-  return flatten(root ? inLayers(outlineTree(root), root) : []).map(({ line, sources: [element], isPlaced }) => {
+  const lines = flatten(root ? inLayers(outlineTree(root), root) : []);
+  if (lines[0] && window === top) lines[0].line.check = bestEffort(() => checkOfPage(lines));
+  return lines.map(({ line, sources: [element], isPlaced }) => {
     if (line.id && element && isPlaced) line.tail += looksOf(element);
     if (line.id && element === focused) line.tail += ' focused';
     return line;

@@ -1,8 +1,11 @@
+import type { Locator } from '../../../../protocol/replay.ts';
 import { scrollTo } from './actionability.ts';
 import { isScrollable } from './affordances.ts';
 import type { Point } from './geometry.ts';
 import { elementOf, idOf } from './ids.ts';
 import { openModal } from './modal.ts';
+import { bestEffort } from './best-effort.ts';
+import { locatorOf } from './locators.ts';
 import { headOf } from './names.ts';
 import { nextFrame } from './scheduling.ts';
 import { descendantsOf, elementAt, isWithin, lineageOf } from './tree.ts';
@@ -12,7 +15,7 @@ export type Direction = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
 
 export interface ScrollPosition {
   /** Absent when it is the page that scrolls. */
-  box?: { id: number; head: string };
+  box?: { id: number; head: string; locator?: Locator };
   x: number;
   y: number;
   maxX: number;
@@ -136,7 +139,10 @@ async function positionAfter(box: Element, move: () => void): Promise<ScrollPosi
 }
 
 const positionOf = (box: Element, moved: boolean): ScrollPosition => ({
-  box: box === pageScroller() ? undefined : { id: idOf(box), head: headOf(box) },
+  box:
+    box === pageScroller()
+      ? undefined
+      : { id: idOf(box), head: headOf(box), locator: bestEffort(() => locatorOf(box, { ignoresText: true })) },
   // `scrollLeft` is negative in a right-to-left scroller.
   x: Math.round(Math.abs(box.scrollLeft)),
   y: Math.round(box.scrollTop),

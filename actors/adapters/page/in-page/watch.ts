@@ -1,11 +1,16 @@
 // Watches one action in one document: whether its effects have settled, and what it changed.
 import { quote, squash } from '../../../../protocol/quote.ts';
+import type { ElementCheck } from '../../../../protocol/replay.ts';
 import { isRestless, listenToChanges, noteOwnChange, subjectOf } from './activity.ts';
+import { bestEffort } from './best-effort.ts';
 import { Comparison, isSmall } from './comparison.ts';
 import { describeField, type Field } from './fields.ts';
+import type { Point } from './geometry.ts';
 import { elementIfPresent } from './ids.ts';
 import { diffLines, linesOnlyIn, type Change } from './line-diff.ts';
 import { linesOf, type Line, type SourcedLine } from './outline.ts';
+import { checkOfPage, checksOfChanges } from './replay-checks.ts';
+import { replayTargetOf, type ReplayTarget } from './replay-target.ts';
 import { nextFrame, nextTask, scheduledSoFar, type Scheduled } from './scheduling.ts';
 import { textOf } from './text.ts';
 import { Traces } from './traces.ts';
@@ -38,6 +43,8 @@ export interface PageChanges {
   complaints: string[];
   /** Descriptions of effects that a snapshot does not show. Empty if any line changed. */
   traces: string[];
+  /** A few assertions that the changes have happened, for an exported test. */
+  checks: ElementCheck[];
   /** The title, if it changed. */
   title?: string;
   scrolledTo?: [x: number, y: number];
@@ -71,6 +78,14 @@ export interface AtRest {
   field?: Field;
 }
 
+/** The element that an action is about, which the watch describes for an exported test before the action changes it. */
+export interface Subject {
+  id: number;
+  /** Where the pointer goes, if the call named a point. */
+  at?: Point;
+  isFilled?: boolean;
+}
+
 class Watch {
   readonly #stop = new AbortController();
   readonly #comparison = new Comparison();
@@ -93,7 +108,10 @@ class Watch {
   #isFramePending = false;
   #idleTimerRounds = 0;
 
-  constructor(isTarget: boolean) {
+  constructor(
+    isTarget: boolean,
+    private readonly filled?: Element,
+  ) {
     this.#hasInput = !isTarget;
     const options = { capture: true, passive: true, signal: this.#stop.signal };
     for (const type of INPUT_EVENTS.split(/\s+/)) addEventListener(type, (event) => this.#inputBegan(event), options);
@@ -133,6 +151,7 @@ class Watch {
       ...capped(changes),
       brief: brief.flatMap((each) => (each.line.id || this.#isNoise(each) ? [] : each.line)).slice(0, 5),
       complaints: this.#complaints,
+      checks: bestEffort(() => checksOfChanges(changes, before, this.filled)) ?? [],
       traces: changes.length ? [] : this.#traces.sentences(),
       title: document.title === this.#title || this.#isTitleTicking() ? undefined : document.title,
       scrolledTo: x === scrollX && y === scrollY ? undefined : [Math.round(scrollX), Math.round(scrollY)],
@@ -238,9 +257,11 @@ let current: Watch | undefined;
 /**
  * In the frame that will receive the input (`isTarget`), changes before that input are not attributed to the action.
  */
-export function beginWatch(isTarget: boolean): void {
+export function beginWatch(isTarget: boolean, subject?: Subject): ReplayTarget | undefined {
   current?.stop();
-  current = new Watch(isTarget);
+  const target = subject && replayTargetOf(subject.id, subject.at);
+  current = new Watch(isTarget, subject?.isFilled ? elementIfPresent(subject.id) : undefined);
+  return target;
 }
 
 export function endWatch(): void {
@@ -267,5 +288,6 @@ export function reportWatch(): PageChanges {
   watch?.stop();
   if (watch) return watch.report();
   const lines = isSmall() ? linesOf(document.documentElement) : [];
-  return { ...capped(diffLines([], lines)), brief: [], complaints: [], traces: [], unseen: { styling: true } };
+  const checks = [bestEffort(() => checkOfPage(lines, { needsHeading: true })) ?? []].flat();
+  return { ...capped(diffLines([], lines)), checks, brief: [], complaints: [], traces: [], unseen: { styling: true } };
 }

@@ -1,6 +1,7 @@
 // What `browser_wait_for` can expect of a selector: that it is visible, or has a count, a value or a checked state.
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { count, quote, squash } from '../../../../protocol/quote.ts';
+import type { PageElement } from '../frames/world.ts';
 import { isName, parseCondition } from '../selectors/parse.ts';
 import { find, labelOf, type Located } from '../tab/locate.ts';
 import type { PageOperation } from '../tab/operation.ts';
@@ -14,6 +15,8 @@ export interface Sight {
   seen: string;
   /** The selector matched nothing, so a similar name is worth suggesting. */
   isMissing?: boolean;
+  /** The elements that the sentence is about. */
+  elements?: PageElement[];
 }
 
 const missing = (selector: string) => ({ seen: `${quoteSelector(selector)} is not in the page`, isMissing: true });
@@ -24,7 +27,7 @@ export async function checkVisible(operation: PageOperation, selector: string, g
     throw error;
   });
   if (!element) return { holds: false, ...missing(selector) };
-  if (element.visible) return { holds: true, seen: `${labelOf(operation, element)} is visible` };
+  if (element.visible) return { holds: true, seen: `${labelOf(operation, element)} is visible`, elements: [element] };
   return { holds: false, seen: `${quoteSelector(selector)} is hidden` };
 }
 
@@ -44,13 +47,15 @@ export async function checkCount(operation: PageOperation, selector: string, wan
     if (wanted === 0 && error instanceof PortholeError && error.code === 'STALE_REF') return { matches: [] };
     throw error;
   });
-  const shown = matches.filter(({ reach }) => reach !== 'hidden').length;
+  const elements = matches.filter(({ reach }) => reach !== 'hidden');
+  const shown = elements.length;
   const hidden = matches.length > shown ? ` (${matches.length - shown} hidden)` : '';
   const seen = `${quoteSelector(selector)} matches ${count(shown, 'visible element')}${hidden}`;
   return {
     holds: shown === wanted,
     seen: shown === wanted ? seen : `${seen}, not ${wanted}`,
     isMissing: !matches.length,
+    elements,
   };
 }
 
@@ -69,6 +74,7 @@ export async function checkValue(operation: PageOperation, selector: string, wan
   const [shown = ''] = holds ? [wanted] : masked;
   return {
     holds,
+    elements: [element],
     seen: `${label} holds ${shown ? quote(shown, 300) : 'nothing'}${holds ? '' : `, not ${quote(wanted, 300)}`}`,
   };
 }
@@ -81,7 +87,7 @@ export async function checkChecked(operation: PageOperation, selector: string, w
   if (checked === undefined)
     throw new PortholeError('INVALID_ARGUMENT', `${label} cannot be checked. Give a checkbox, a radio or a switch.`);
   const state = checked === 'mixed' ? 'partly checked' : checked ? 'checked' : 'not checked';
-  return { holds: checked === wanted, seen: `${label} is ${state}` };
+  return { holds: checked === wanted, seen: `${label} is ${state}`, elements: [element] };
 }
 
 const labelWithNote = (operation: PageOperation, element: Located) =>

@@ -21,6 +21,7 @@ type WaitUntil = PageArgs<'navigate'>['waitUntil'];
 
 export function navigate(operation: PageOperation, args: PageArgs<'navigate'>): Promise<ToolOutput> {
   const url = operation.tab.httpAuth.takeFrom(args.url);
+  operation.replay.inputs = [{ kind: 'goto', url }];
   return runNavigation(operation, 'navigate', url, args.waitUntil, async (watch) => {
     const { errorText, isDownload } = await operation.tab.session
       .send('Page.navigate', { url })

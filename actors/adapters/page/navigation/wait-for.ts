@@ -1,6 +1,8 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
+import type { ElementCheck } from '../../../../protocol/replay.ts';
+import { optional } from '../cdp/session.ts';
 import { pageText } from '../reading/text.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { parseCondition } from '../selectors/parse.ts';
@@ -10,6 +12,7 @@ import { matchesPattern } from '../text/pattern.ts';
 import { oneLine, quote, squash } from '../../../../protocol/quote.ts';
 import { isLoadingDocument, isNetworkIdle } from '../tab/load-state.ts';
 import { checkChecked, checkCount, checkValue, checkVisible, type Sight } from './element-checks.ts';
+import { recordWait, visibleCheck } from './wait-replay.ts';
 
 export const WAIT_TIMEOUT_MS = 10_000;
 
@@ -22,6 +25,9 @@ export async function waitFor(operation: PageOperation, args: PageArgs<'wait_for
   const { main } = operation.tab.frames;
   const expectsAbsence = args.gone === true || args.count === 0;
   let last: Sight = { holds: undefined, seen: 'The page is between documents' };
+  // Once an element has gone it has no locator, and a ref has no other.
+  const awaitsLeaving = args.gone && [args.count, args.value, args.checked].every((each) => each === undefined);
+  let leaving: ElementCheck | undefined;
   do {
     // A page that has not been parsed yet lacks everything, which does not mean that anything has gone.
     if (main.pending || (expectsAbsence && isLoadingDocument(main))) {
@@ -30,7 +36,10 @@ export async function waitFor(operation: PageOperation, args: PageArgs<'wait_for
     }
     try {
       last = await look();
-      if (last.holds === !args.gone) return [text(`${last.seen}.`)];
+      const { holds, seen, elements = [] } = last;
+      if (holds === !args.gone)
+        return await recordWait(operation, args, elements, leaving).then(() => [text(`${seen}.`)]);
+      if (awaitsLeaving && elements[0]) leaving ??= await optional(operation.awaitReply(visibleCheck(elements[0])));
     } catch (error) {
       if (!(error instanceof Gone)) throw error;
     }

@@ -9,6 +9,7 @@ import type { Frame } from '../frames/frames.ts';
 import type { World } from '../frames/world.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { formatAction } from '../text/action-text.ts';
+import { ReplayRecorder } from './replay-recorder.ts';
 import type { Tab } from './tab.ts';
 
 /** However little of the timeout is left, a busy page gets this long to reply to one command. */
@@ -36,6 +37,7 @@ export class PageOperation {
   inputCheck: InputCheck | undefined;
   /** What the reply shows of the tab's log, which is then no news to its reader. */
   readonly shown: Observation[] = [];
+  readonly replay: ReplayRecorder;
   /** The tool's own timeout. It stops retries and waits, but aborts nothing, so that the tool can say what it last saw. */
   readonly #timeout: Deadline;
   readonly #responsive = new WeakSet<World>();
@@ -48,6 +50,7 @@ export class PageOperation {
     readonly files: AgentFiles,
     readonly timeoutMs: number,
   ) {
+    this.replay = new ReplayRecorder(tab);
     this.#timeout = deadline.child({ afterMs: timeoutMs });
   }
 
