@@ -74,7 +74,7 @@ export interface Replay {
   /** What held afterwards: what a wait waited for, what an action caused, or something that a snapshot showed. */
   checks: Check[];
   /** The tab as the step found it, for a test that begins in the middle of a session. */
-  page?: { url: string; width: number; height: number };
+  page?: { url: string; user?: string; width: number; height: number };
   /** Changes whenever a dev server sends the tab new code. */
   codeVersion?: number;
   /** The device that the tab emulates. */

@@ -27,7 +27,7 @@ export class ReplayRecorder {
 
   constructor(private readonly tab: Tab) {
     const { width, height } = tab.emulation.current;
-    this.#page = { url: tab.frames.main.url, width, height };
+    this.#page = { url: tab.frames.main.url, user: tab.user.name, width, height };
   }
 
   /** What a test enters for `text`. `head` is the field's role and name. */
