@@ -122,6 +122,31 @@ browser_batch {"steps": [
   {"tool": "audit", "args": {"checks": ["accessibility", "layout"]}}]}
 \`\`\`
 
+## When the API fails or is slow
+
+Add the rule first, then load or act. Requests that it took are marked \`mocked\`.
+
+\`\`\`
+browser_route {"url": "/api/orders", "status": 500, "body": {"error": "down"}, "delay": 3000}
+browser_navigate {"url": "localhost:3000/orders"}
+browser_snapshot                          (the loading state)
+browser_wait_for {"text": "Try again"}    (the error state)
+browser_route {"action": "clear"}
+\`\`\`
+
+## Two users at once
+
+Each \`user\` has cookies and storage of its own. Sign each in, then pass its tab's id as \`tab\`.
+
+\`\`\`
+browser_new_tab {"user": "ann", "url": "localhost:3000/chat"}    (tab t1)
+browser_new_tab {"user": "bo", "url": "localhost:3000/chat"}
+browser_type {"selector": "textbox \\"Message\\"", "text": "Hello", "submit": true}
+browser_wait_for {"tab": "t1", "text": "Hello"}
+\`\`\`
+
+\`browser_storage\` saves a sign-in to a file, and loads it for any user, so that you sign in only once.
+
 ## When something is in the way
 
 | Code | Do |

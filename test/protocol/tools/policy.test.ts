@@ -9,7 +9,14 @@ test('scrolling is the only action that needs no permission', () => {
 });
 
 test("a task cannot direct the person or the browser's window", () => {
-  expect(where(({ inTask }) => inTask === 'refused')).toEqual(['route', 'storage', 'pick_element', 'window', 'batch']);
+  expect(where(({ inTask }) => inTask === 'refused')).toEqual([
+    'route',
+    'storage',
+    'pick_element',
+    'window',
+    'record',
+    'batch',
+  ]);
 });
 
 test("no tool reaches the clipboard or the windows of the person's own browser", () => {

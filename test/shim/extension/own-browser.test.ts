@@ -317,6 +317,16 @@ describe('browser tools that an agent calls directly', () => {
     expect(await agent.call('get_text')).toContain('120 EUR');
   });
 
+  test('have no mocks, users or storage', async () => {
+    const agent = await permittedAgent();
+    for (const [tool, args] of [
+      ['route', { url: '/', abort: true }],
+      ['new_tab', { user: 'admin' }],
+      ['storage', { action: 'list' }],
+    ])
+      await expect(agent.call(tool, args)).rejects.toThrow(/^BLOCKED_BY_POLICY.*own browser/);
+  });
+
   test('run no script that the person denies', async () => {
     const agent = await permittedAgent();
     const outcome = agent.call('evaluate', { expression: 'document.cookie' }).catch(({ message }) => message);

@@ -231,3 +231,23 @@ test('DevTools has the page’s elements, a console that runs in it, and its req
   await button('DevTools').click();
   await person.locator('iframe').waitFor({ state: 'detached' });
 }, 120_000);
+
+test("a user's tab is named, takes the person's input and picks, and shows its mocks", async () => {
+  const { agent, site, person, sees, clickOn, page } = await atPanel({
+    '/': `<title>Shop</title><button onclick="document.title = confirm('Sure?')">Buy</button>`,
+  });
+  await agent.call('new_tab', { user: 'admin', url: site.url });
+  await agent.call('route', { url: '/api', status: 500 });
+  await expect.poll(() => person.locator('.pill.active .user').textContent()).toBe('admin');
+  await sees('1 mock');
+  const picked = agent.call('pick_element');
+  await sees('Click an element');
+  await person
+    .getByRole('application')
+    .locator('canvas')
+    .click({ position: { x: 20, y: 15 } });
+  expect(await picked).toContain('Buy');
+  await clickOn('button');
+  await person.getByRole('button', { name: 'OK', exact: true }).click();
+  await page('document.title').toBe('true');
+});

@@ -93,9 +93,12 @@ test('with remote scripts off, every route to one is refused, and all else works
     ['navigate', { url: ' JavaScript:alert(1)' }],
     ['navigate', { url: 'data:text/html,<script>1</script>' }],
     ['new_tab', { url: 'DATA:text/html,a' }],
+    ['route', { url: '/app.js', body: '1' }],
+    ['storage', { action: 'list' }],
   ]) {
     await expect(relayed.call(tool, args)).rejects.toThrow(/^BROWSER_REMOTE_EVALUATE_BLOCKED/);
   }
+  await expect(relayed.call('storage', { action: 'save', path: 'a.json' })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
   await relayed.call('batch', { steps: [{ tool: 'fill', args: { selector: 'input', value: 'a' } }] });
   expect(await relayed.call('click', { selector: 'button' })).toContain('Pressed');
   expect(await local.evaluate('1 + 1')).toBe(2);

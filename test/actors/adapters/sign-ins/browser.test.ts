@@ -34,6 +34,17 @@ test.each(['sandbox', 'process'])(
   },
 );
 
+test("a named user's sign-ins are not kept, and none is saved to a file", async () => {
+  const { agent, site, signIn, whoAmI } = await keepingProject();
+  await agent.call('new_tab', { user: 'admin' });
+  await signIn();
+  await expect(agent.call('storage', { action: 'save', path: 'a.json' })).rejects.toThrow(/^BLOCKED_BY_POLICY/);
+  await agent.call('window', { action: 'close' });
+  expect(await whoAmI()).toEqual(SIGNED_OUT);
+  await agent.call('new_tab', { user: 'admin', url: site.url });
+  expect(await agent.evaluate(WHO_AM_I)).toEqual(SIGNED_OUT);
+});
+
 test('a frozen browser saves its sign-ins when it is destroyed for being idle', async () => {
   const project = await keepingProject({ PORTHOLE_SUSPEND_MS: '1', PORTHOLE_DESTROY_MS: '3000' });
   await project.signIn();
