@@ -104,6 +104,7 @@ export interface LoadedPage {
   kind: 'loaded';
   url: string;
   status?: number;
+  isMocked?: boolean;
   title: string;
   warnings: ('httpAuth' | 'pdf' | 'unresponsive' | 'stillParsing' | 'captcha')[];
 }

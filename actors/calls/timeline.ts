@@ -68,8 +68,11 @@ function summaryOf(tool: string, effect: Effect): string[] {
 
 function destinationLines(destination: Destination): string[] {
   if (destination.kind !== 'loaded' && destination.kind !== 'sameDocument') return [];
-  const status = destination.kind === 'loaded' ? destination.status : undefined;
-  return [`URL: ${shortAddress(destination.url, 2_000)}`, ...(status === undefined ? [] : [`Status: ${status}`])];
+  const { status, isMocked } = destination.kind === 'loaded' ? destination : {};
+  return [
+    `URL: ${shortAddress(destination.url, 2_000)}`,
+    ...(status === undefined ? [] : [`Status: ${status}${isMocked ? ' mocked' : ''}`]),
+  ];
 }
 
 export function eventLine(event: Observation): string[] {

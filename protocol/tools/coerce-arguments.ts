@@ -8,6 +8,9 @@ const SYNONYMS: Record<string, string> = {
   slow4g: 'slow',
   'slow-4g': 'slow',
   location: 'geolocation',
+  cookies: 'cookie',
+  localstorage: 'local',
+  sessionstorage: 'session',
 };
 
 /** With the values of CSS's `prefers-reduced-motion` and `forced-colors`, which is how Playwright takes them. */

@@ -49,7 +49,7 @@ describe('a rule', () => {
     await route({ url: '/api', method: 'post', body: 'Posted' });
     const answers = [await fetched('/api'), await fetched('/api'), await fetched('/api', { method: 'POST' })];
     expect(answers).toEqual(['Offline', 'Old', 'Posted']);
-    expect(await agent.call('network')).toMatch(/\/api failed: .* mocked/);
+    expect(await agent.call('network')).toMatch(/\/api failed: aborted by browser_route mocked/);
   });
 
   test('delays a request until it is removed', async () => {
@@ -217,7 +217,7 @@ describe('while the person enters a secret', () => {
 
   test('a page that is itself a mock takes none', async () => {
     await route({ url: '/sign-in', body: SIGN_IN });
-    await agent.goto(`${(await open()).url}/sign-in`);
+    expect(await agent.goto(`${(await open()).url}/sign-in`)).toContain('Status: 200 mocked');
     const person = await personIn(agent);
     person.click(30, 18);
     person.type('tide');
@@ -237,6 +237,15 @@ describe('while the person enters a secret', () => {
     await agent.call('reload');
     expect(await fetched('/session')).toBe('Mock');
   });
+});
+
+test('rules outlast a browser that is destroyed while idle', async () => {
+  const idle = await (await hostWithPerson({ suspendMs: 1, destroyMs: 300 })).project.agent();
+  const site = await serve({});
+  await idle.call('route', { url: site.url, body: 'Mock' });
+  await idle.goto(site.url);
+  await expect.poll(idle.state).toBe('absent');
+  expect(await idle.goto(site.url)).toContain('Status: 200 mocked');
 });
 
 test('closing the browser removes the rules, and says so', async () => {

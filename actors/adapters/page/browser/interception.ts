@@ -1,6 +1,7 @@
 // Pauses requests, for what only the Fetch domain offers. An HTTP authentication challenge and a redirect to another
 // app would each open a modal prompt, which drops all input to the tab. Chromium reports a challenge only for a request
-// that was paused, so all are.
+// that was paused, so all are: no event tells of the prompt, and no command closes it. Narrower patterns would save
+// little, since any pattern at all sends every request through Chromium's interceptor, which is most of the cost.
 import type { Protocol } from 'devtools-protocol';
 import { isAppLink } from '../../../../protocol/prompts.ts';
 import { optional, type Session } from '../cdp/session.ts';

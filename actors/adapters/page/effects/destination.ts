@@ -27,5 +27,5 @@ export async function loadedDestination(operation: PageOperation): Promise<Desti
   if (!seen) warnings.push('unresponsive');
   if (main.stage === 'commit') warnings.push('stillParsing');
   if (seen?.captcha) warnings.push('captcha');
-  return { kind: 'loaded', url: main.url, status: request?.status, title, warnings };
+  return { kind: 'loaded', url: main.url, status: request?.status, isMocked: request?.isMocked, title, warnings };
 }

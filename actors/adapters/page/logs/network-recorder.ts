@@ -25,6 +25,8 @@ const MAX_NAME_CHARS = 100;
 
 const BUFFERS = { maxTotalBufferSize: 32 * 1024 ** 2, maxResourceBufferSize: 8 * 1024 ** 2, maxPostDataSize: 65_536 };
 
+const ABORTED_BY_RULE = 'aborted by browser_route';
+
 const PROXY_FAILURE = /ERR_(SOCKS|PROXY)_/;
 
 /** The parts of a request that are not plain data, and so are kept beside the log. */
@@ -179,6 +181,7 @@ export class NetworkRecorder {
     session.on('Network.loadingFailed', (event) =>
       this.#update(event.requestId, (request) => {
         if (event.canceled) request.cancelled = request.status === undefined;
+        else if (request.isMocked && event.errorText.includes('BLOCKED_BY_CLIENT')) request.failure = ABORTED_BY_RULE;
         else if (!event.errorText.includes('HTTP_RESPONSE_CODE')) request.failure = this.#causeOf(event, request.url);
         this.#end(request);
         if (request.bytes) this.bodies.finished(request);

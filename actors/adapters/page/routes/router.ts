@@ -87,7 +87,7 @@ export class Router {
       await optional(sleep(delayMs, undefined, { signal: removed, ref: false }));
       this.#delayed -= 1;
     }
-    if (abort) return session.sendMayFail('Fetch.failRequest', { requestId, errorReason: 'Failed' });
+    if (abort) return session.sendMayFail('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
     if (response)
       return session.sendMayFail('Fetch.fulfillRequest', { requestId, ...mockResponse(request, response, body) });
     if (requestHeaders) for (const { user } of tabs) this.#taintCacheOf(user);

@@ -85,7 +85,9 @@ function destinationLines(destination: Exclude<Destination, { kind: 'noDocument'
     case 'loaded':
       return [
         `URL: ${oneLine(url, 2_000)}`,
-        ...(destination.status === undefined ? [] : [`Status: ${destination.status}`]),
+        ...(destination.status === undefined
+          ? []
+          : [`Status: ${destination.status}${destination.isMocked ? ' mocked' : ''}`]),
         `Title: ${quote(destination.title, 200)}`,
         ...destination.warnings.map((warning) => WARNINGS[warning]),
       ];
