@@ -61,6 +61,7 @@ export async function checkAccessibility(operation: PageOperation, scopes: Scope
   const listed = undecided.slice(0, MAX_UNDECIDED).join(', ') + (undecided.length > MAX_UNDECIDED ? ' and more' : '');
   return {
     findings: [...byRule.values()],
+    isPartial: unfinished > 0 || results.some(({ result }) => result.skipped),
     notes: [
       ...unfinishedNotes('accessibility', unfinished, scopes),
       ...results.flatMap(({ result }) => (result.skipped ? skippedNote(result.skipped) : [])).slice(0, 1),

@@ -40,6 +40,7 @@ export function audit(operation: PageOperation, { checks, selector, offset }: Pa
     if (asked.has('accessibility')) outcomes.set('accessibility', await checkAccessibility(operation, scopes, stopAt));
 
     const report = {
+      isPartial: notes.length > 0 || [...outcomes.values()].some(({ isPartial }) => isPartial),
       checks: [...outcomes].map(([check, { findings }]) => ({ check, findings })),
       subject: `${element ? `in ${labelOf(operation, element)} ` : ''}at ${width}x${height}`,
       notes: [

@@ -18,4 +18,6 @@ export interface Outcome {
   findings: Finding[];
   /** Sentences with figures, and with what the check could not tell. */
   notes: string[];
+  /** The check left a part of its scope out, which `notes` explains. */
+  isPartial?: boolean;
 }

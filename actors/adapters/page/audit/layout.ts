@@ -50,14 +50,16 @@ export async function checkLayout(operation: PageOperation, scopes: Scope[], sto
   }));
   const page = results.find(({ world }) => !world.frame.parent);
   const isWholePage = page && scopes[0]?.id === undefined;
+  const isCut = results.some(({ result }) => result.isCut);
   return {
+    isPartial: unfinished > 0 || isCut,
     findings: [
       ...(isWholePage ? await viewportFindings(operation, page.world, page.result) : []),
       ...findings.filter(({ places }) => places.length),
     ],
     notes: [
       ...unfinishedNotes('layout', unfinished, scopes),
-      ...(results.some(({ result }) => result.isCut)
+      ...(isCut
         ? ['The layout check stopped before the end of the page. Pass a selector to check a later part.']
         : []),
       ...(page?.result.hasModal ? ['A modal is open, so what lies behind it is not fully checked.'] : []),

@@ -54,7 +54,7 @@ export function figuresOf({ lcp, cls, inp, interactions, longTasks, hiddenAtMs }
   const unknown = `unknown (${hiddenAtMs === undefined ? 'no content was painted yet, or before the first input' : 'loaded in a background tab'})`;
   const isExact = inp && (inp.value >= MIN_BUFFERED_INTERACTION_MS || interactions <= 1);
   const bound = interactions ? `under ${MIN_BUFFERED_INTERACTION_MS} ms` : 'unknown (no interaction yet)';
-  return `LCP ${lcp ? duration(lcp.value) : unknown}, CLS ${cls ? cls.value.toFixed(3) : 'unknown'}, INP ${isExact ? duration(inp.value) : bound}, ${count(longTasks.length, 'long task')}.`;
+  return `LCP ${lcp ? duration(lcp.value) : unknown}, CLS ${cls ? cls.value.toFixed(3) : 'unknown'}, INP ${isExact ? duration(inp.value) : bound}, ${count(longTasks.length, 'long task')} in scripts.`;
 }
 
 /** What the figures do not cover, or what has distorted them. */

@@ -13,6 +13,7 @@ export interface Audit {
   /** What was audited, as in "at 1280x720". */
   subject: string;
   notes: string[];
+  isPartial: boolean;
 }
 
 /** One unit of `offset`. A heading is left out if it would repeat the one before. */
@@ -23,14 +24,15 @@ interface Entry {
 
 const bytesOf = (lines: string[]) => Buffer.byteLength(lines.join('\n'));
 
-export function formatAudit({ checks, subject, notes }: Audit, offset = 0): string {
+export function formatAudit({ checks, subject, notes, isPartial }: Audit, offset = 0): string {
   const findings = checks
     .flatMap((each) => each.findings)
     .sort((one, other) => SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity));
   const entries = [...findings.map((each) => entryOf(each, FIRST_PLACES)), ...findings.flatMap(laterEntriesOf)];
   checkOffset(offset, entries.length);
+  const verdict = isPartial ? 'Incomplete: no problems in the part that was checked' : 'No problems found';
   if (!findings.length)
-    return [`No problems found ${subject} (${checks.map(({ check }) => check).join(', ')}).`, ...notes].join(' ');
+    return [`${verdict} ${subject} (${checks.map(({ check }) => check).join(', ')}).`, ...notes].join(' ');
 
   const tally = checks.map(({ check, findings: own }) => `${check} ${own.length}`).join(', ');
   const head = [`${count(findings.length, 'problem')} ${subject}, worst first (${tally}).`];

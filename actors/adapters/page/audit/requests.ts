@@ -1,5 +1,5 @@
 // The weight of what the present document has requested, from the tab's own log.
-import type { NetworkRequest } from '../../../../protocol/observations.ts';
+import { isPending, type NetworkRequest } from '../../../../protocol/observations.ts';
 import { count } from '../../../../protocol/quote.ts';
 import type { Tab } from '../tab/tab.ts';
 import { duration, shortAddress, size } from './figures.ts';
@@ -14,7 +14,12 @@ const SLOW_MS = 1_000;
 const STREAMS = new Set(['WebSocket', 'EventSource', 'Media', 'Ping']);
 
 const bytesOf = ({ bytes = 0 }: NetworkRequest) => bytes;
-const timeOf = ({ beganAt, endedAt = performance.now() }: NetworkRequest) => endedAt - beganAt;
+
+/** A response whose body the page never reads has no end. */
+function timeOf(request: NetworkRequest): number {
+  const { beganAt, endedAt, lastDataAt = beganAt } = request;
+  return (endedAt ?? (isPending(request) ? performance.now() : lastDataAt)) - beganAt;
+}
 
 /** `labelsFor` returns the label of the element that shows each address, if one does. */
 export async function checkRequests(
@@ -36,7 +41,7 @@ export async function checkRequests(
     const listed = found.slice(0, MAX_LISTED);
     const labels = await labelsFor(listed.map((each) => each.url));
     const places = listed.map((each, index) => {
-      const cost = each.endedAt
+      const cost = !isPending(each)
         ? `${size(bytesOf(each))} in ${duration(timeOf(each))}`
         : `pending for ${duration(timeOf(each))}`;
       return `${shortAddress(tab, each.url)}: ${cost}${labels[index] ? `, for ${labels[index]}` : ''}`;
@@ -57,7 +62,7 @@ export async function checkRequests(
         'Compress or resize them, split the code, or load them only when needed.',
       )),
       ...(await finding(
-        top(timeOf, requests.filter(isAwaited)).filter((each) => timeOf(each) >= SLOW_MS),
+        top(timeOf, requests.filter(isAwaited)).filter((each) => timeOf(each) >= SLOW_MS && bytesOf(each) < HEAVY_BYTES),
         'Slow requests',
         'Speed up or cache the response, or show the page without waiting for it.',
       )),

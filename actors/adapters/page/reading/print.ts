@@ -62,9 +62,11 @@ export async function printToPdf(tab: Tab, deadline: Deadline): Promise<PrintedP
 
 /** A frame that does not answer may be showing anything, so it is left blank. */
 async function maskIn(frame: Frame, secrets: string[], masked: Set<World>): Promise<void> {
+  let isTooLate = false;
   const mask = async (world: World) => {
     await learnAllClosedRoots(world);
     const text = secrets.length ? await printMask.call(world, 'printedText') : '';
+    if (isTooLate) return false;
     masked.add(world);
     await printMask.call(
       world,
@@ -78,6 +80,7 @@ async function maskIn(frame: Frame, secrets: string[], masked: Set<World>): Prom
     await Promise.all([...frame.children].map((child) => maskIn(child, secrets, masked)));
     return;
   }
+  isTooLate = true;
   const owner = await optional(frame.owner());
   if (owner) await printMask.call(owner.world, 'hideFrame', owner.id);
 }

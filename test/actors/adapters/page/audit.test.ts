@@ -46,6 +46,14 @@ describe('an audit', () => {
     expect(hints.sort()).toEqual(['closed', 'open', 'sandboxed', 'strict']);
   });
 
+  test('that leaves a frame out does not pass for a clean one', async () => {
+    const tab = await browser.load({
+      '/': page('<iframe title="Map" src="/broken"></iframe>'),
+      '/broken': (request) => request.socket.destroy(),
+    });
+    expect(await tab.run('audit', { checks: ['layout'] })).toMatch(/^Incomplete: .* Not audited: iframe "Map" @e/);
+  });
+
   test('keeps to a selector, with the frames in it', async () => {
     const tab = await browser.load({
       '/': page('<input id="out"><form><input id="in" name="children"><iframe title="a" src="/frame"></iframe></form>'),
@@ -163,6 +171,13 @@ describe('the performance check', () => {
     expect(await perf(tab)).toMatch(/Heavy requests.*\n {2}\/data\?token=\[masked\]: 60\d kB/);
   });
 
+  test('does not call a request pending whose answer the page never read', async () => {
+    const tab = await browser.load({ '/': page(''), '/ping': reply(200, 'x', { 'cache-control': 'no-store' }) });
+    await tab.evaluate('fetch("/ping").then((it) => void (window.kept = it))');
+    tab.page.tab.network.listed.at(-1).beganAt -= 5_000;
+    expect(await perf(tab)).not.toContain('pending');
+  });
+
   test('says that throttling is on, and that the route has changed', async () => {
     const tab = await browser.load(page(`<script>history.pushState(0, '', '/basket')</script>`));
     await tab.run('emulate', { network: '4g' });
@@ -180,7 +195,7 @@ describe('the performance check', () => {
 
   test('gives no figure that the buffers cannot tell', () => {
     expect(figuresOf({ hiddenAtMs: 0, inp: { value: 16 }, interactions: 3, longTasks: [] })).toBe(
-      'LCP unknown (loaded in a background tab), CLS unknown, INP under 104 ms, 0 long tasks.',
+      'LCP unknown (loaded in a background tab), CLS unknown, INP under 104 ms, 0 long tasks in scripts.',
     );
   });
 

@@ -3,7 +3,8 @@ import type * as WebVitals from 'web-vitals';
 import { named } from '../../in-page/on-demand.ts';
 import type { Named } from '../../in-page/page-metrics.ts';
 import { nextFrame } from '../../in-page/scheduling.ts';
-import { descendantsOf } from '../../in-page/tree.ts';
+import { descendantsOf, lineageOf } from '../../in-page/tree.ts';
+import { isControl } from './content.ts';
 import { postTimeout, sleep, type Loader } from './timers.ts';
 
 export { connect } from '../../in-page/on-demand.ts';
@@ -176,11 +177,12 @@ function inpOf({ value, rating, entries: longest }: WebVitals.INPMetric): Vitals
   );
   const entries = related.length ? related : longest;
   const handlingMs = (entry: PerformanceEventTiming) => entry.processingEnd - entry.processingStart;
+  const target = entries.find((entry) => entry.target)?.target;
   const [slowest] = entries.toSorted((one, other) => handlingMs(other) - handlingMs(one));
   return {
     value,
     rating,
-    element: named(entries.find(({ target }) => target)?.target),
+    element: named(target instanceof Element ? (lineageOf(target).find(isControl) ?? target) : target),
     event: slowest?.name ?? 'input',
     delayMs: first ? first.processingStart - first.startTime : 0,
     handlersMs: entries.reduce((sum, entry) => sum + handlingMs(entry), 0),

@@ -21,6 +21,8 @@ const COVER = {
 const undo: (() => void)[] = [];
 let known: string[] = [];
 let hasMasked = false;
+/** The person and an agent may print at once, and the masks must last until both have finished. */
+let printers = 0;
 
 const links = () => descendantsOf(document).filter((each) => each instanceof HTMLAnchorElement);
 
@@ -39,7 +41,8 @@ export function printedText(): string {
 }
 
 export function mask(secrets: string[]): void {
-  known = secrets;
+  printers += 1;
+  known = [...known, ...secrets];
   maskNow();
   // The page's own listeners come first, and may draw a view for printing.
   addEventListener('beforeprint', maskNow);
@@ -47,6 +50,8 @@ export function mask(secrets: string[]): void {
 
 /** Returns whether anything was masked. */
 export function unmask(): boolean {
+  printers = Math.max(0, printers - 1);
+  if (printers) return hasMasked;
   removeEventListener('beforeprint', maskNow);
   for (const step of undo.splice(0).reverse()) step();
   const result = hasMasked;
