@@ -59,9 +59,7 @@ export async function checkLayout(operation: PageOperation, scopes: Scope[], sto
     ],
     notes: [
       ...unfinishedNotes('layout', unfinished, scopes),
-      ...(isCut
-        ? ['The layout check stopped before the end of the page. Pass a selector to check a later part.']
-        : []),
+      ...(isCut ? ['The layout check stopped before the end of the page. Pass a selector to check a later part.'] : []),
       ...(page?.result.hasModal ? ['A modal is open, so what lies behind it is not fully checked.'] : []),
     ],
   };

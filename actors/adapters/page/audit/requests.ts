@@ -62,7 +62,9 @@ export async function checkRequests(
         'Compress or resize them, split the code, or load them only when needed.',
       )),
       ...(await finding(
-        top(timeOf, requests.filter(isAwaited)).filter((each) => timeOf(each) >= SLOW_MS && bytesOf(each) < HEAVY_BYTES),
+        top(timeOf, requests.filter(isAwaited)).filter(
+          (each) => timeOf(each) >= SLOW_MS && bytesOf(each) < HEAVY_BYTES,
+        ),
         'Slow requests',
         'Speed up or cache the response, or show the page without waiting for it.',
       )),
