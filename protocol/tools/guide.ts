@@ -147,6 +147,19 @@ browser_wait_for {"tab": "t1", "text": "Hello"}
 
 \`browser_storage\` saves a sign-in to a file, and loads it for any user, so that you sign in only once.
 
+## Keep a regression test
+
+\`\`\`
+browser_record {"action": "start", "title": "Pay with a coupon"}
+browser_navigate, browser_fill, browser_click ...
+browser_wait_for {"text": "Total: $9.00"}
+browser_record {"action": "save", "path": "e2e/coupon"}
+\`\`\`
+
+That writes \`flow.spec.ts\` for Playwright, in which your waits are assertions, and \`report.html\` with a video for the
+person. Without \`start\`, \`save\` still has your steps so far; \`from\` drops the first ones. To learn a bug from the
+person, \`start\`, ask them to show it in the panel, and \`save\`: the reply lists what they did.
+
 ## When something is in the way
 
 | Code | Do |

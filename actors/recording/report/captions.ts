@@ -1,6 +1,5 @@
 // A step in one sentence for a person, who has no use for refs or tab ids.
 import { clip, oneLine, quote } from '../../../protocol/quote.ts';
-import { withoutQueries } from '../../../protocol/redaction/addresses.ts';
 import type { Effect, Step } from '../../../protocol/steps.ts';
 import { toolNames, tools } from '../../../protocol/tools/catalog.ts';
 import { acts } from '../../../protocol/tools/definition.ts';
@@ -75,7 +74,7 @@ function subjectOf({ tool, target }: Step): string {
 }
 
 function actionSentence({ action, destination }: Effect): string {
-  const address = destination && quote(withoutQueries(destination.url), 200);
+  const address = destination && quote(destination.url, 200);
   if (action.verb === 'navigate' && address) return `Opened ${address}`;
   if (action.verb === 'openTab') return `Opened a new tab${address ? ` at ${address}` : ''}`;
   if (action.verb === 'emulate') return formatAction(action).replace(/^[^:]*:/, 'Emulated');

@@ -7,7 +7,7 @@ import { formatRequest } from '../../adapters/page/text/observation-text.ts';
 import { failureOf, problemsOf } from '../../adapters/page/text/step-problems.ts';
 import { withoutRefs } from './captions.ts';
 
-const MAX_CHANGES = 6;
+const MAX_CHANGES = 5;
 
 export interface Line {
   kind: 'failure' | 'problem' | 'late' | 'page' | 'request' | 'event' | 'appeared' | 'changed' | 'went';
@@ -57,18 +57,20 @@ export function linesOf(step: Step): Line[] {
 }
 
 function effectLines(effect: Effect, late: Observation[]): Line[] {
-  const { destination, diff, interruption, pageUrl } = effect;
+  const { action, destination, diff, interruption, pageUrl } = effect;
   const lateRequests = ofKind(late, 'request.ended', 'request.failed').map(({ request }) => request);
   // A request that was pending when the step ended is shown as it ended.
   const requests = requestsOf(effect)
     .others.map((request) => lateRequests.find(({ id }) => id === request.id) ?? request)
     .filter((request) => !hasFailed(request));
+  // The step's sentence has the address that it opened.
+  const isOpened = action.verb === 'navigate' || action.verb === 'openTab';
   const changes = diff?.lines.slice(0, MAX_CHANGES) ?? [];
   const omitted = diff ? diff.omittedLines + diff.lines.length - changes.length : 0;
   return [
     ...lines('page', [
       destination?.kind === 'loaded' &&
-        [destination.url, destination.status, destination.title && quote(destination.title, 200)]
+        [!isOpened && destination.url, destination.status, destination.title && quote(destination.title, 200)]
           .filter(Boolean)
           .join(' '),
       destination?.kind === 'sameDocument' && destination.url,
@@ -88,7 +90,7 @@ function effectLines(effect: Effect, late: Observation[]): Line[] {
       ]),
     ]),
     ...changes.flatMap(({ sign, head, states }) => lines(CHANGES[sign], [head + states])),
-    ...lines('event', [omitted > 0 && `And ${count(omitted, 'more change')}.`]),
+    ...lines('event', [omitted > 0 && `${count(omitted, 'more change')}.`]),
   ];
 }
 

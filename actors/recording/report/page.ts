@@ -22,7 +22,7 @@ const LABELS: Record<Line['kind'], string> = {
   late: 'Later',
   page: 'Page',
   request: 'Request',
-  event: 'Then',
+  event: 'Also',
   appeared: 'Appeared',
   changed: 'Changed',
   went: 'Went',
@@ -116,9 +116,23 @@ function stepItem({ number, by, sentence, tookMs, lines, picture, videoAtMs }: R
 <div class="said"><h3>${isFilmed ? markup`<button class="seek" title="Play from here">${words}</button>` : words}</h3>
 <p>${author && markup`<span class="author">${author}</span>`}${isFilmed && markup`<span class="at">${clockTime(videoAtMs)}</span>`}<span>took ${formatDuration(tookMs)}</span></p></div>
 ${picture && markup`<button class="picture"><img alt="The page after step ${number}" width="${picture.width}" height="${picture.height}" src="data:image/webp;base64,${picture.webp}"></button>`}
-${lines.length > 0 && markup`<dl>${lines.map(({ kind, text }) => markup`<div class="${kind}"><dt>${LABELS[kind]}</dt><dd>${text}</dd></div>`)}</dl>`}
+${lines.length > 0 && markup`<dl>${groupsOf(lines).map(group)}</dl>`}
 </li>`;
 }
+
+/** Lines of one kind that follow each other share a label. */
+function groupsOf(lines: Line[]): { kind: Line['kind']; texts: string[] }[] {
+  const groups: ReturnType<typeof groupsOf> = [];
+  for (const { kind, text } of lines) {
+    const last = groups.at(-1);
+    if (last?.kind === kind) last.texts.push(text);
+    else groups.push({ kind, texts: [text] });
+  }
+  return groups;
+}
+
+const group = ({ kind, texts }: ReturnType<typeof groupsOf>[number]) =>
+  markup`<div class="${kind}"><dt>${LABELS[kind]}</dt>${texts.map((text) => markup`<dd>${text}</dd>`)}</div>`;
 
 const testSection = ({ name, source, notes }: NonNullable<Attachments['test']>) =>
   markup`<h2>As a test</h2>

@@ -78,9 +78,9 @@ q { font-weight: 600; quotes: '“' '”'; unicode-bidi: isolate }
 .picture img { display: block; width: 112px; height: 63px; object-fit: cover; object-position: top; border-radius: 6px; box-shadow: 0 0 0 1px var(--line) }
 
 dl { grid-column: 2 / -1; display: grid; gap: 2px; margin-top: 8px; font-size: 13px }
-dl div { display: grid; grid-template-columns: 72px minmax(0, 1fr); align-items: baseline }
+dl div { display: grid; grid-template-columns: 76px minmax(0, 1fr); align-items: baseline }
 dt { color: var(--muted) }
-dd { font: 12.5px/1.5 var(--mono) }
+dd { grid-column: 2; font: 12.5px/1.55 var(--mono) }
 :is(.event, .failure) dd { font: inherit }
 .appeared dt { color: var(--good) }
 .went dd { color: var(--muted) }

@@ -10,7 +10,7 @@ const PREFIXES = {
   failure: 'Failed: ',
   late: 'Later: ',
   request: 'Request: ',
-  page: 'URL: ',
+  page: 'Page: ',
   appeared: '+ ',
   changed: '~ ',
   went: '- ',

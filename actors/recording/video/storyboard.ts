@@ -20,7 +20,9 @@ const POINTER_START = { x: 0.5, y: 0.95 };
 
 /** Returns undefined if nothing has been filmed yet. */
 export function storyboard(take: Take, step: Step, caption: Caption): Clip | undefined {
-  const fresh = take.moments.findLast((moment) => moment.kind === 'capture' && moment.at >= step.beganAt);
+  // The person's typing ends only as their next step begins, so nothing is filmed after it.
+  const doneAt = step.beganAt + (step.by.kind === 'person' ? 0 : step.tookMs);
+  const fresh = take.moments.findLast((moment) => moment.kind === 'capture' && moment.at >= doneAt);
   const hasLeftPage = step.effect?.destination?.kind === 'loaded';
   // A video that began on a blank tab would have that as its thumbnail.
   const opensFilm = take.isFirst && fresh && ['navigate', 'new_tab'].includes(step.tool);

@@ -28,10 +28,10 @@ const MAX_PROBLEM_WIDTH = 520;
 /** JPEG smears an edge over a few pixels, so a cover reaches past its box. */
 const COVER_BLEED = 1;
 
-/** Where a picture lies in the frame: under the bar, centred, and never enlarged. */
+/** Where a picture lies in the frame: under the bar and centred. Only its shape counts, as captures differ in density. */
 export function stageFor({ width, height }: ImageBitmap): Box {
   const room = VIDEO.height - VIDEO.captionHeight;
-  const scale = Math.min(1, VIDEO.width / width, room / height);
+  const scale = Math.min(VIDEO.width / width, room / height);
   const size = { width: Math.round(width * scale), height: Math.round(height * scale) };
   const x = Math.round((VIDEO.width - size.width) / 2);
   return { x, y: VIDEO.captionHeight + Math.round((room - size.height) / 2), ...size };

@@ -61,7 +61,8 @@ export class TabFilm implements Filming, TabObserver {
   }
 
   async captureNow(): Promise<boolean> {
-    const attempt = async () => (await this.#screenshot()) || this.#screenshot();
+    const attempt = async (retries = 0): Promise<boolean> =>
+      (await this.#screenshot()) || (retries < MAX_RETRIES && attempt(retries + 1));
     const release = this.owner.stayAwake();
     return (await tryWithin(this.timeoutMs, attempt()).finally(release)) ?? false;
   }
