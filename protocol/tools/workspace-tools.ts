@@ -80,7 +80,7 @@ export const workspaceTools = {
   record: browserTool({
     description:
       "save writes your steps as a report and a Playwright test, to the folder path. start first adds pictures, a video and the person's steps.",
-    capability: 'read',
+    capability: 'manage',
     output: 'report',
     policy: {
       permission: 'none',

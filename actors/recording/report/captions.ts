@@ -1,9 +1,7 @@
 // A step in one sentence for a person, who has no use for refs or tab ids.
 import { clip, oneLine, quote } from '../../../protocol/quote.ts';
 import type { Effect, Step } from '../../../protocol/steps.ts';
-import { toolNames, tools } from '../../../protocol/tools/catalog.ts';
-import { acts } from '../../../protocol/tools/definition.ts';
-import { formatAction } from '../../adapters/page/text/action-text.ts';
+import { formatAction, formatUser } from '../../adapters/page/text/action-text.ts';
 import { failureOf, problemsOf } from '../../adapters/page/text/step-problems.ts';
 import type { Caption } from '../../adapters/page/video.ts';
 
@@ -12,8 +10,8 @@ const MAX_CAPTION_CHARS = 300;
 /** A text as `quote` writes it. */
 const QUOTED = /("(?:[^"\\\p{Cc}]|\\["\\bfnrt]|\\u[\da-f]{4})*")/u;
 
-/** The tools that change nothing, but whose steps are part of what a report proves. */
-const EVIDENCE = ['wait_for', 'screenshot', 'audit', 'activate_tab'];
+/** The tools that report no action, but whose steps change the page or are part of what a report proves. */
+const ALWAYS_LISTED = ['wait_for', 'screenshot', 'audit', 'activate_tab', 'evaluate', 'clipboard'];
 
 /** What a step did and what it tried, for tools that report no action. */
 const VERBS: Partial<Record<string, [done: string, tried: string]>> = {
@@ -36,8 +34,7 @@ const VERBS: Partial<Record<string, [done: string, tried: string]>> = {
 /** Whether a step that has ended belongs in a report. Looking at a page does not, unless that failed. */
 export function isListed({ tool, effect, result, outcome }: Step): boolean {
   if (tool === 'record' || tool === 'note' || outcome.status === 'running') return false;
-  if (effect || result || outcome.status === 'failed' || EVIDENCE.includes(tool)) return true;
-  return toolNames.some((name) => name === tool && acts(tools[name].capability));
+  return effect !== undefined || result !== undefined || outcome.status === 'failed' || ALWAYS_LISTED.includes(tool);
 }
 
 export const withoutRefs = (line: string): string =>
@@ -76,11 +73,12 @@ function subjectOf({ tool, target }: Step): string {
 function actionSentence({ action, destination }: Effect): string {
   const address = destination && quote(destination.url, 200);
   if (action.verb === 'navigate' && address) return `Opened ${address}`;
-  if (action.verb === 'openTab') return `Opened a new tab${address ? ` at ${address}` : ''}`;
+  if (action.verb === 'openTab') 
+ return `Opened a new tab${action.user ? ` as ${formatUser(action.user)}` : ''}${address ? ` at ${address}` : ''}`;
   if (action.verb === 'emulate') return formatAction(action).replace(/^[^:]*:/, 'Emulated');
   if (action.verb === 'closeTab') return 'Closed a tab';
   // Keys that are pressed one by one may spell a password.
-  if (action.verb === 'press' && /^(Shift\+)?.$/u.test(action.key)) return formatAction({ ...action, key: 'a key' });
+  if (action.verb === 'press' && /^(Shift\+)?(.|Key\w|Digit\d)$/u.test(action.key)) return formatAction({ ...action, key: 'a key' });
   return formatAction(action);
 }
 

@@ -105,9 +105,12 @@ function verdictCard({ verdict: { level, headline, counts }, steps }: Report): M
 </section>`;
 }
 
+const withQuotes = (line: string) =>
+  partsOf(line).map(({ text, isQuoted }) => (isQuoted ? markup`<q>${text}</q>` : text));
+
 function stepItem({ number, by, sentence, tookMs, lines, picture, videoAtMs }: ReportStep): Markup {
   const state = lines.some(({ kind }) => kind === 'failure') ? 'failed' : lines.some(isTrouble) ? 'problems' : '';
-  const words = partsOf(sentence).map(({ text, isQuoted }) => (isQuoted ? markup`<q>${text}</q>` : text));
+  const words = withQuotes(sentence);
   const isFilmed = videoAtMs !== undefined;
   const author = AUTHORS[by];
   return markup`
@@ -132,7 +135,7 @@ function groupsOf(lines: Line[]): { kind: Line['kind']; texts: string[] }[] {
 }
 
 const group = ({ kind, texts }: ReturnType<typeof groupsOf>[number]) =>
-  markup`<div class="${kind}"><dt>${LABELS[kind]}</dt>${texts.map((text) => markup`<dd>${text}</dd>`)}</div>`;
+  markup`<div class="${kind}"><dt>${LABELS[kind]}</dt>${texts.map((text) => markup`<dd>${withQuotes(text)}</dd>`)}</div>`;
 
 const testSection = ({ name, source, notes }: NonNullable<Attachments['test']>) =>
   markup`<h2>As a test</h2>

@@ -67,7 +67,8 @@ video { display: block; width: 100%; height: auto; max-height: 42vh; border-radi
 [aria-current] .number { background: var(--accent); color: var(--card) }
 :is(.problems, .failed) > .number { background: var(--tone); color: var(--card) }
 h3 { padding-top: 2px; font: inherit }
-q { font-weight: 600; quotes: '“' '”'; unicode-bidi: isolate }
+q { quotes: '“' '”'; unicode-bidi: isolate }
+h3 q { font-weight: 600 }
 .said p { display: flex; flex-wrap: wrap; gap: 10px; margin-top: 1px; color: var(--muted); font-size: 13px }
 .author { color: var(--person); font-weight: 600 }
 .at::before {

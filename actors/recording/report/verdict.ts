@@ -28,6 +28,7 @@ function countsOf(step: Step) {
     others: Math.max(0, problems.length - lateFailures - requests - errors),
     lateFailures,
     pending: pending.length,
+    mocked: ofKind(early, 'request.began').filter(({ request }) => request.isMocked).length,
   };
 }
 
@@ -53,6 +54,7 @@ export function verdictOf(listed: Step[], all: Step[]): Verdict {
     ...inPage,
     ...counted(false, [
       [listed.filter((step) => isCheck(step) && !failureOf(step)).length, 'check', ' passed'],
+      [total('mocked'), 'mocked request'],
       [total('pending'), 'request', ' not seen to end'],
     ]),
   ];

@@ -8,7 +8,7 @@ import type { Clip, ClipEncoder, EncodedClip } from '../../adapters/page/video.t
 
 const CLIP_TIMEOUT_MS = 30_000;
 /** A capture waits in memory for a short time only, so it counts for this share of its size. */
-const WAITING_WEIGHT = 0.5;
+const WAITING_WEIGHT = 0.25;
 
 export interface EncoderSource {
   /** The workspace's browser, if it has one. This starts none. */
