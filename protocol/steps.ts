@@ -196,6 +196,8 @@ export interface Step {
   target?: string;
   /** A task's goal, or what the person was asked for. */
   prompt?: string;
+  /** What a wait was for. Completes "Waited for ...". */
+  condition?: string;
   /** Milliseconds since 1970. */
   beganAt: number;
   /** 0 while the step is running. */

@@ -13,6 +13,7 @@ import {
   tools,
   type AnyCall,
 } from '../../../protocol/tools/catalog.ts';
+import { formatCondition } from '../../adapters/page/text/condition-text.ts';
 import type { Caller } from './call.ts';
 import { currentTabOf } from './use-tab.ts';
 
@@ -65,6 +66,7 @@ export async function asStep<Output extends ToolOutput>(
     tab: tabOf(request, caller),
     target: targetOf(request) ?? awaitedText(request),
     prompt: promptOf(request),
+    condition: request.tool === 'wait_for' ? formatCondition(request.args) : undefined,
   });
   const typed = typedBy(request);
   if (typed) steps.noteTyped(step.n, typed);

@@ -64,7 +64,8 @@ export function sentenceOf(step: Step): string {
   return `${outcome.status === 'failed' ? `Tried to ${tried}` : done}${subject && ` ${subject}`}`;
 }
 
-function subjectOf({ tool, target }: Step): string {
+function subjectOf({ tool, target, condition }: Step): string {
+  if (condition) return condition;
   if (target === undefined) return tool === 'wait_for' ? 'the page' : '';
   if (/^@?e\d+$/.test(target)) return tool === 'screenshot' ? 'of an element' : 'an element';
   return `${tool === 'screenshot' ? 'of ' : ''}${quote(target, 200)}`;
