@@ -1,17 +1,19 @@
 // Makes a session's files, in memory. The caller decides where they go.
 import type { Deadline } from '../../protocol/deadline.ts';
 import { PortholeError } from '../../protocol/errors.ts';
-import { count } from '../../protocol/quote.ts';
+import { count, oneLine } from '../../protocol/quote.ts';
 import type { Recordings } from './recordings.ts';
 import { formatMarkdown } from './report/markdown.ts';
 import { formatPage } from './report/page.ts';
-import { reportOf, type Report } from './report/report.ts';
+import { reportOf, type Report, type Selection } from './report/report.ts';
 import { select } from './selection.ts';
+import { exportSpec } from './spec/export-spec.ts';
 import { joinClips } from './video/webm.ts';
 
 /** Below the minute after which many MCP clients give up on a call. */
 const ENCODING_WAIT_MS = 30_000;
 const MAX_SLUG_CHARS = 40;
+const TEST_FILE = 'flow.spec.ts';
 
 export interface ExportOptions {
   session: string;
@@ -27,6 +29,8 @@ export interface Exported {
   /** The report comes last, so that it is written only if all that it names was. */
   files: { name: string; bytes: Uint8Array }[];
   report: Report;
+  /** What the test needs, and what it lacks. */
+  testNotes: string[];
   /** The numbers of the steps that came after the recording had stopped. */
   later: number[];
   /** Call once the files have been delivered. */
@@ -58,15 +62,34 @@ export async function exportSession(recordings: Recordings, options: ExportOptio
   const report = reportOf(selection, { title: title && deps.redactor().report(title), agent }, film?.byStep);
 
   const video = clips.length > 0 ? await joinClips(clips) : undefined;
-  const attached = video ? [{ name: 'video.webm', bytes: video }] : [];
+  const test = testOf(selection, report.title);
+  const attached = [
+    { name: test.name, bytes: Buffer.from(test.source) },
+    ...(video ? [{ name: 'video.webm', bytes: video }] : []),
+  ];
   const markdown = formatMarkdown(report, ['report.html', ...attached.map(({ name }) => name)]);
   const files = [
     ...attached,
     { name: 'report.md', bytes: Buffer.from(markdown) },
-    { name: 'report.html', bytes: Buffer.from(formatPage(report, { video })) },
+    { name: 'report.html', bytes: Buffer.from(formatPage(report, { video, test })) },
   ];
   const noteSaved = () => recording?.noteSaved(stepCount);
-  return { name: folderNameOf(report), files, report, later: selection.later, noteSaved };
+  return { name: folderNameOf(report), files, report, testNotes: test.notes, later: selection.later, noteSaved };
+}
+
+function testOf({ all, listed }: Selection, title: string) {
+  const { source, unexported, envNames } = exportSpec(all, { title });
+  const numbersByReason = new Map<string, number[]>();
+  for (const { step: n, reason } of unexported) {
+    const number = listed.findLast(({ step }) => step.n === n)?.number ?? [];
+    numbersByReason.set(reason, (numbersByReason.get(reason) ?? []).concat(number));
+  }
+  const lacks = [...numbersByReason].map(([reason, numbers]) => {
+    const which = numbers.length ? `step${numbers.length > 1 ? 's' : ''} ${numbers.join(', ')}` : 'a step';
+    return `The test lacks ${which}. ${oneLine(reason, 400)}.`;
+  });
+  const needs = envNames.length ? [`The test needs ${envNames.join(', ')} in its environment.`] : [];
+  return { name: TEST_FILE, source, notes: [...needs, ...lacks] };
 }
 
 function folderNameOf({ title, beganAt }: Report): string {

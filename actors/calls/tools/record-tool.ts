@@ -82,6 +82,7 @@ async function save({ title, path, from, overwrite }: Args, call: Call): Promise
   return [
     `Saved ${names.join(', ')} in ${oneLine(folder, 1_000)}`,
     ...formatSummary(exported.report),
+    ...exported.testNotes,
     ...laterLines(exported.later),
     ...(recording?.isRunning ? ['The recording goes on, until the action stop.'] : []),
     ...(recording ? [] : ['There are no pictures or video, as those need the action start before the steps.']),

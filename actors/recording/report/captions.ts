@@ -1,7 +1,7 @@
 // A step in one sentence for a person, who has no use for refs or tab ids.
 import { clip, oneLine, quote } from '../../../protocol/quote.ts';
 import type { Effect, Step } from '../../../protocol/steps.ts';
-import { formatAction, formatUser } from '../../adapters/page/text/action-text.ts';
+import { formatAction, formatTarget, formatUser } from '../../adapters/page/text/action-text.ts';
 import { failureOf, problemsOf } from '../../adapters/page/text/step-problems.ts';
 import type { Caption } from '../../adapters/page/video.ts';
 
@@ -12,6 +12,8 @@ const QUOTED = /("(?:[^"\\\p{Cc}]|\\["\\bfnrt]|\\u[\da-f]{4})*")/u;
 
 /** The tools that report no action, but whose steps change the page or are part of what a report proves. */
 const ALWAYS_LISTED = ['wait_for', 'screenshot', 'audit', 'activate_tab', 'evaluate', 'clipboard'];
+
+const TEXT_INPUTS = ['fill', 'type', 'paste'];
 
 /** What a step did and what it tried, for tools that report no action. */
 const VERBS: Partial<Record<string, [done: string, tried: string]>> = {
@@ -58,7 +60,7 @@ export function sentenceOf(step: Step): string {
   if (result?.kind === 'handoff') return `Handed the tab to the person${prompt ? `: ${quote(prompt, 200)}` : ''}`;
   if (result?.kind === 'pick') return `The person picked ${withoutRefs(result.element)}`;
   if (result) return `Ran the task ${quote(prompt ?? '', 200)}`;
-  if (effect) return withoutRefs(actionSentence(effect));
+  if (effect) return withoutRefs(actionSentence(effect, enteredIn(step)));
   const [done, tried] = VERBS[tool] ?? [`Called ${tool}`, `call ${tool}`];
   const subject = subjectOf(step);
   return `${outcome.status === 'failed' ? `Tried to ${tried}` : done}${subject && ` ${subject}`}`;
@@ -71,15 +73,27 @@ function subjectOf({ tool, target, condition }: Step): string {
   return `${tool === 'screenshot' ? 'of ' : ''}${quote(target, 200)}`;
 }
 
-function actionSentence({ action, destination }: Effect): string {
+/** What a step put in a field: the text in quotes, or `a secret`. */
+export function enteredIn({ replay }: Step): string | undefined {
+  const [value] =
+    replay?.inputs.flatMap((input) => (TEXT_INPUTS.includes(input.kind) && 'value' in input && input.value) || []) ??
+    [];
+  return value && ('text' in value ? quote(value.text, 120) : 'a secret');
+}
+
+function actionSentence({ action, destination }: Effect, entered: string | undefined): string {
+  if (entered && action.verb === 'fill') return `Filled ${formatTarget(action.target)} with ${entered}`;
+  if (entered && action.verb === 'type')
+    return `Typed ${entered} into ${formatTarget(action.target)}${action.submitted ? ' and pressed Enter' : ''}`;
   const address = destination && quote(destination.url, 200);
   if (action.verb === 'navigate' && address) return `Opened ${address}`;
-  if (action.verb === 'openTab') 
- return `Opened a new tab${action.user ? ` as ${formatUser(action.user)}` : ''}${address ? ` at ${address}` : ''}`;
+  if (action.verb === 'openTab')
+    return `Opened a new tab${action.user ? ` as ${formatUser(action.user)}` : ''}${address ? ` at ${address}` : ''}`;
   if (action.verb === 'emulate') return formatAction(action).replace(/^[^:]*:/, 'Emulated');
   if (action.verb === 'closeTab') return 'Closed a tab';
   // Keys that are pressed one by one may spell a password.
-  if (action.verb === 'press' && /^(Shift\+)?(.|Key\w|Digit\d)$/u.test(action.key)) return formatAction({ ...action, key: 'a key' });
+  if (action.verb === 'press' && /^(Shift\+)?(.|Key\w|Digit\d)$/u.test(action.key))
+    return formatAction({ ...action, key: 'a key' });
   return formatAction(action);
 }
 

@@ -5,7 +5,7 @@ import type { ChangedLine, Effect, Step, StepResult } from '../../../protocol/st
 import { reportedEvents, requestsOf } from '../../adapters/page/text/effect-text.ts';
 import { formatRequest } from '../../adapters/page/text/observation-text.ts';
 import { failureOf, problemsOf } from '../../adapters/page/text/step-problems.ts';
-import { withoutRefs } from './captions.ts';
+import { enteredIn, withoutRefs } from './captions.ts';
 
 const MAX_CHANGES = 5;
 
@@ -51,12 +51,13 @@ export function linesOf(step: Step): Line[] {
       ? effectLines(
           effect,
           late.map(({ observation }) => observation),
+          enteredIn(step),
         )
       : []),
   ];
 }
 
-function effectLines(effect: Effect, late: Observation[]): Line[] {
+function effectLines(effect: Effect, late: Observation[], entered: string | undefined): Line[] {
   const { action, destination, diff, interruption, pageUrl } = effect;
   const lateRequests = ofKind(late, 'request.ended', 'request.failed').map(({ request }) => request);
   // A request that was pending when the step ended is shown as it ended.
@@ -65,8 +66,13 @@ function effectLines(effect: Effect, late: Observation[]): Line[] {
     .filter((request) => !hasFailed(request));
   // The step's sentence has the address that it opened.
   const isOpened = action.verb === 'navigate' || action.verb === 'openTab';
-  const changes = diff?.lines.slice(0, MAX_CHANGES) ?? [];
-  const omitted = diff ? diff.omittedLines + diff.lines.length - changes.length : 0;
+  // The sentence has what was filled in too. A field that shows something else, or is invalid, is still news.
+  const filled = action.verb === 'fill' && entered ? action.target.ref : undefined;
+  const isEcho = ({ ref, states }: ChangedLine) =>
+    filled && ref === filled && !states.includes(' invalid') && (!entered?.startsWith('"') || states.includes(entered));
+  const changed = diff?.lines.filter((line) => !isEcho(line)) ?? [];
+  const changes = changed.slice(0, MAX_CHANGES);
+  const omitted = (diff?.omittedLines ?? 0) + changed.length - changes.length;
   return [
     ...lines('page', [
       destination?.kind === 'loaded' &&
