@@ -150,6 +150,11 @@ describe('a run that only reads', () => {
     expect(JSON.stringify(shared.model.requests.at(-1))).toContain('data:image/png;base64,');
   });
 
+  test('audits the page', async () => {
+    await run('ask', calls('audit'), 'Done.');
+    expect(JSON.stringify(shared.model.requests.at(-1))).toMatch(/LCP .*html-has-lang/);
+  });
+
   test('extracts data that fits a schema', async () => {
     shared.model.play(calls('get_text'), '{"amount": 120}');
     const output_schema = { type: 'object', properties: { amount: { type: 'number' } }, required: ['amount'] };

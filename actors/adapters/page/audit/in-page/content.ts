@@ -54,8 +54,9 @@ export function contentOf(scope: Element, maxElements: number): Content {
   return content;
 }
 
-function isVisuallyHidden(element: Element, { opacity, clip, clipPath, overflow, display }: CSSStyleDeclaration) {
-  if (opacity === '0' || clip !== 'auto' || /^inset\((50|100)%/.test(clipPath)) return true;
+function isVisuallyHidden(element: Element, style: CSSStyleDeclaration) {
+  const { opacity, clipPath, overflow, display } = style;
+  if (opacity === '0' || style.getPropertyValue('clip') !== 'auto' || /^inset\((50|100)%/.test(clipPath)) return true;
   if (overflow === 'visible' || display === 'contents' || isRoot(element)) return false;
   const { width, height } = rectOf(element);
   return Math.min(width, height) <= MAX_HIDING_PX;
