@@ -45,6 +45,7 @@ export const showsTheRightTab = inEachWorkspace(
       const switches = [...now].flatMap(([agent, page]): [FakePage, Certainty][] =>
         page && page !== currents.get(agent) ? [[page, isQuiet ? undefined : isFollowed(agent)]] : [],
       );
+      const stays = new Set<FakePage>();
       const calls = facts.flatMap((fact): [FakePage, Certainty][] => {
         if (fact.type === 'call.answered' && fact.call.workspace === workspace && fact.call.tool === 'activate_tab') {
           const page = world.pageOf(workspace, fact.call.tab);
@@ -55,10 +56,13 @@ export const showsTheRightTab = inEachWorkspace(
         const call = fact.type === 'work.began' && world.calls[callNumberOf(fact.work.request)];
         if (!call || call.workspace !== workspace || !ACTING_TOOLS.includes(fact.work.request.tool)) return [];
         const { page } = fact.work;
-        const isNew = page !== shown && !switches.some(([other, follows]) => other === page && follows);
+        const isNew = !switches.some(([other, follows]) => other === page && follows);
+        if (page === shown) stays.add(page);
         return isNew ? [[page, call.agent === focused && (isPinned === undefined ? undefined : !isPinned)]] : [];
       });
-      return [...switches, ...calls].filter(([, follows]) => follows !== false);
+      const moves = [...switches, ...calls].filter(([, follows]) => follows !== false);
+      // Acting in the tab on show moves nothing, unless another move has just left it.
+      return switches.length === 0 && moves.every(([page]) => stays.has(page)) ? [] : moves;
     }
 
     function check(facts: Fact[], now: Map<string, FakePage | undefined>): void {

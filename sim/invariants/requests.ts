@@ -184,6 +184,7 @@ export const picksEnd = inEachWorkspace(
     const { pickMs } = world.timings;
     let active: Listed | undefined;
     const queuedAt = new Map<string, number>();
+    let tabLostAt = -1;
     return {
       atRest(facts) {
         const picks = requestsIn(world, workspace).filter(({ kind }) => kind === 'pick');
@@ -192,6 +193,7 @@ export const picksEnd = inEachWorkspace(
             ? fact.call
             : [],
         );
+        if (facts.some(({ type }) => type === 'page.closed' || type === 'browser.destroyed')) tabLostAt = world.now;
         const hasEscaped = did(facts, workspace, 'escape', 'escapeInPage');
         const isClicked = did(facts, workspace, 'clickElement');
         if (active && (hasEscaped || isClicked || active.page?.closed)) {
@@ -206,7 +208,7 @@ export const picksEnd = inEachWorkspace(
           const said = call.answer ? textOf(call.answer) : '';
           const causes: [words: string, holds: boolean][] = [
             ['Escape', hasEscaped],
-            ['The tab went', facts.some(({ type }) => type === 'page.closed' || type === 'browser.destroyed')],
+            ['The tab went', tabLostAt >= call.sentAt],
             ['Nobody clicked', world.now >= call.sentAt + pickMs],
             ['was busy', world.now >= call.sentAt + pickMs],
             ['could not go on', did(facts, workspace, 'crashTab')],
