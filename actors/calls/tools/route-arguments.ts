@@ -30,7 +30,9 @@ export function methodOf(given: string | undefined): string | undefined {
 function headersOf(given: Record<string, unknown> = {}): HttpHeaders | undefined {
   const entries = Object.entries(given).map(([name, value]) => {
     const values = [value].flat();
-    const isPlain = (each: unknown) => typeof each !== 'object' && !/[^\t -~\x80-\xff]/.test(String(each));
+    const isPlain = (each: unknown) =>
+      (typeof each === 'string' || typeof each === 'number' || typeof each === 'boolean') &&
+      !/[^\t -~\x80-\xff]/.test(String(each));
     if (TOKEN.test(name) && values.every(isPlain)) return [name.toLowerCase(), values.join('\n')] as const;
     const advice = 'Give {"name": "value"}, with no space or colon in a name, and one line of Latin-1 text as a value.';
     throw invalidArgument(`The header ${quote(name, MAX_NAME_CHARS)} is not valid. ${advice}`);

@@ -96,6 +96,14 @@ describe('a rule', () => {
     expect(await title()).toBe('Real');
   });
 
+  test('ends its request even if the page does not read the answer, and no cache keeps that', async () => {
+    await route({ url: '/api', body: 'Mock', headers: { 'cache-control': 'max-age=3600' } });
+    await open({ '/': `<script>fetch('/api')</script>` });
+    await agent.call('wait_for', { networkIdle: true });
+    await route({ action: 'clear' });
+    expect(await fetched('/api')).toBe('Real');
+  });
+
   test('adds a header within its pattern only, through redirects too', async () => {
     await open({
       '/api/echo': echo,

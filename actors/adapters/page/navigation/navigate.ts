@@ -150,7 +150,10 @@ function failIfUnreachable({ tab }: PageOperation): void {
   const start = `Could not load ${oneLine(unreachableUrl)}: ${cause}.`;
   if (cause.startsWith('blocked by policy'))
     throw new PortholeError('BLOCKED_BY_POLICY', `${start} Use another address.`);
-  throw new PortholeError('NAVIGATION_FAILED', `${start} Check the address, and that its server is running.`);
+  const advice = request?.isMocked
+    ? 'See the rules with browser_route.'
+    : 'Check the address, and that its server is running.';
+  throw new PortholeError('NAVIGATION_FAILED', `${start} ${advice}`);
 }
 
 /** The navigation ended without a document. That is an error, unless a download or a response explains it. */

@@ -34,14 +34,21 @@ export function preflightResponse(request: Request): Fulfilment {
 }
 
 /** Any origin may read a mock, unless the rule has a CORS header of its own. No cache may keep one. */
-export function mockResponse(request: Request, { status, headers }: MockResponse, body: Uint8Array): Fulfilment {
+export function mockResponse(
+  { request, resourceType }: { request: Request; resourceType: Protocol.Network.ResourceType },
+  { status, headers }: MockResponse,
+  body: Uint8Array,
+): Fulfilment {
+  // A mock can reach only the renderer's memory cache, which keeps no API response. Marked `no-store`, one that the
+  // page does not read would never finish.
+  const caching: HttpHeaders = ['XHR', 'Fetch'].includes(resourceType) ? {} : { 'cache-control': 'no-store' };
   const cors = 'access-control-allow-origin' in headers ? {} : corsHeaders(request);
   if (Object.keys(cors).length) cors['access-control-expose-headers'] = Object.keys(headers).join(', ');
   const hasBody = request.method !== 'HEAD' && !WITHOUT_BODY.includes(status);
   return {
     responseCode: status,
     responsePhrase: STATUS_CODES[status] ?? 'Unknown',
-    responseHeaders: headerEntries({ ...cors, ...headers, 'cache-control': 'no-store' }),
+    responseHeaders: headerEntries({ ...cors, ...headers, ...caching }),
     body: hasBody ? Buffer.from(body).toString('base64') : '',
   };
 }

@@ -89,7 +89,7 @@ export class Router {
     }
     if (abort) return session.sendMayFail('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
     if (response)
-      return session.sendMayFail('Fetch.fulfillRequest', { requestId, ...mockResponse(request, response, body) });
+      return session.sendMayFail('Fetch.fulfillRequest', { requestId, ...mockResponse(paused, response, body) });
     if (requestHeaders) for (const { user } of tabs) this.#taintCacheOf(user);
     // Chromium adds the headers to this hop only. The next hop of a redirect is paused, and matched, afresh.
     const own = Object.entries(request.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
@@ -105,9 +105,9 @@ export class Router {
   async #clearCache({ user, session }: Tab): Promise<void> {
     const { cacheTaint } = user;
     this.#clearing.add(user);
-    const cleared = await optional(session.send('Network.clearBrowserCache'));
+    const isCleared = await optional(session.send('Network.clearBrowserCache').then(() => true));
     this.#clearing.delete(user);
-    if (cleared && user.cacheTaint === cacheTaint) user.cacheTaint = undefined;
+    if (isCleared && user.cacheTaint === cacheTaint) user.cacheTaint = undefined;
     for (const { routing } of this.browser.tabs) routing.refresh();
   }
 }
