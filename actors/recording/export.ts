@@ -59,7 +59,8 @@ export async function exportSession(recordings: Recordings, options: ExportOptio
   const why = film?.problem?.replace(/\.$/, '') ?? 'no page could be filmed then';
   if (film && lacking > 0) selection.notes.push(`The video lacks ${count(lacking, 'step')}: ${why}.`);
   const title = options.title ?? recording?.title;
-  const report = reportOf(selection, { title: title && deps.redactor().report(title), agent }, film?.byStep);
+  const about = { title: title && recordings.forReaders(deps.redactor().report(title)), agent };
+  const report = reportOf(recordings.forReaders(selection), about, film?.byStep);
 
   const video = clips.length > 0 ? await joinClips(clips) : undefined;
   const test = testOf(selection, report.title);

@@ -67,7 +67,7 @@ export class Recording {
     readonly session: string,
     readonly title: string | undefined,
     private readonly deps: RecordingDeps,
-    private readonly hooks: { changed(): void; expired(): void },
+    private readonly hooks: { forReaders(step: Step): Step; changed(): void; expired(): void },
   ) {
     const { clock } = deps;
     this.after = deps.steps.lastNumber;
@@ -178,7 +178,7 @@ export class Recording {
   #encode(take: Take): void {
     const step = this.deps.steps.get(take.step);
     if (!step) return;
-    const clip = storyboard(take, step, captionOf(step, this.stepNumbers.indexOf(step.n) + 1));
+    const clip = storyboard(take, step, captionOf(this.hooks.forReaders(step), this.stepNumbers.indexOf(step.n) + 1));
     if (clip) this.#clips.add(step.n, clip);
   }
 

@@ -1,7 +1,9 @@
 // A workspace's recordings, one for each session at most. The rest of this folder is loaded on first use.
 import type { SessionState } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
+import { mapText } from '../../protocol/map-text.ts';
 import { count } from '../../protocol/quote.ts';
+import { EnteredSecrets } from '../../protocol/redaction/entered-secrets.ts';
 import type { Redactor } from '../../protocol/redaction/redactor.ts';
 import { Listeners } from '../runtime/listeners.ts';
 import type { Recording, RecordingDeps } from './recording.ts';
@@ -18,6 +20,7 @@ export interface RecordingsDeps extends RecordingDeps {
 export class Recordings {
   readonly #bySession = new Map<string, Recording>();
   readonly #flushes: (() => Promise<unknown>)[] = [];
+  readonly #agentSecrets = new EnteredSecrets();
   readonly #changes = new Listeners();
   /** Calls its listener when a recording starts, stops, gains a step, is saved or is dropped. */
   readonly watch = this.#changes.watch;
@@ -56,12 +59,20 @@ export class Recordings {
     }
     this.#drop(session);
     this.#makeRoom();
-    const hooks = { changed: this.#changes.emit, expired: () => this.#drop(session) };
+    const hooks = { forReaders: this.forReaders, changed: this.#changes.emit, expired: () => this.#drop(session) };
     const recording = new Recording(session, title && this.deps.redactor().report(title), this.deps, hooks);
     this.#bySession.set(session, recording);
     this.#changes.emit();
     return recording;
   }
+
+  /** Step `n` typed this into a secret field. An agent may see its own secret, but a report's readers may not. */
+  noteAgentSecret(n: number, text: string): void {
+    this.#agentSecrets.enter(String(n), text);
+  }
+
+  /** Returns a copy that is fit for a report. The exported test has its own way to name secrets. */
+  readonly forReaders = <Data>(data: Data): Data => mapText(data, (text) => this.#agentSecrets.redactor.content(text));
 
   /** Registers work that ends or completes steps, such as the person's typing. It must be bounded. */
   beforeReading(flush: () => Promise<unknown>): void {

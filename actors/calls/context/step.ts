@@ -73,6 +73,8 @@ export async function asStep<Output extends ToolOutput>(
   try {
     const output = await work({ ...caller, step });
     const { replay, effect, result } = output;
+    if (typed && replay?.inputs.some((input) => 'value' in input && input.value && 'secret' in input.value))
+      caller.workspace.recordings.noteAgentSecret(step.n, typed);
     step.end(
       { status: 'done' },
       { replay, effect, result, ...(effect?.action.verb === 'openTab' && { tab: effect.action.tab }) },

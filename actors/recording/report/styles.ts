@@ -70,6 +70,8 @@ h3 { padding-top: 2px; font: inherit }
 q { quotes: '“' '”'; unicode-bidi: isolate }
 h3 q { font-weight: 600 }
 .said p { display: flex; flex-wrap: wrap; gap: 10px; margin-top: 1px; color: var(--muted); font-size: 13px }
+.plain .said { display: flex; justify-content: space-between; align-items: baseline; gap: 16px }
+.plain .said p { flex: none }
 .author { color: var(--person); font-weight: 600 }
 .at::before {
   content: ''; display: inline-block; width: 7px; height: 8px; margin-right: 5px;

@@ -63,8 +63,9 @@ export async function demo(options: DemoOptions): Promise<void> {
     const step = stepsOf(client, show, interrupted.signal);
     await step('record', { action: 'start', title: 'Sign up for Harbour' });
     const failed = await signUp(step, `localhost:${portOf(site)}`, resolve(screenshot));
-    await step('record', { action: 'save', path: reportFolder, overwrite: true });
+    // Not printed, as the save lists the same steps.
     await client.callTool({ name: 'browser_record', arguments: { action: 'stop' } });
+    await step('record', { action: 'save', path: reportFolder, overwrite: true });
     const report = join(reportFolder, 'report.html');
     console.log(`\n${bold(`The page said that all went well, but ${failed} failed.`)}`);
     console.log(`The report, with its video, is at ${report}`);

@@ -16,7 +16,7 @@ const PAGES = {
   '/blue': '<body style="background: blue"><button onclick="window.close()">Done</button>',
   // Whatever is red is a secret. Once it is shown, it keeps moving for a while.
   '/reveal': `<body style="background: lime"><input id="key" type="password" style="position: absolute; top: 60px; font-size: 40px; border: 0">
-    <button onclick="key.type = 'text'; key.style.background = 'red'; key.animate({ left: ['0', '500px'] }, 500).onfinish = () => this.after('Still')">Show</button>`,
+    <button onclick="key.type = 'text'; location.hash = key.value; key.style.background = 'red'; key.animate({ left: ['0', '500px'] }, 500).onfinish = () => this.after('Still')">Show</button>`,
   '/sign-in': `<body style="background: lime; margin: 0"><div style="height: 100vh" onclick="style.background = style.background ? '' : 'red'"></div>`,
 };
 
