@@ -53,6 +53,9 @@ export const startsAsAsked = inEachWorkspace(
     let running: FakeBrowser | undefined;
     /** Whether the workspace was without a browser when it was last at rest, and whether one call alone has started this one. */
     let [wasVacant, isDecided] = [true, false];
+    /** A panel may ask for a browser at the very instant that it is hidden. */
+    let wasShown = false;
+    const isShown = () => world.panelOf(workspace, world.focusedIn(workspace) ?? '').shown;
     const settingsOf = (call: CallRecord) => {
       const { isolation = 'auto', network = '' } = world.agents.settings.get(keyOf(call)) ?? {};
       return { isolation: isolation === 'auto' ? 'sandbox' : isolation, network };
@@ -81,17 +84,13 @@ export const startsAsAsked = inEachWorkspace(
         for (const { isolation, network } of pending.map(settingsOf)) asked.add(`${isolation} ${network}`);
         isDecided =
           wasVacant && state === 'starting' && pending.length > 0 && pending.every(({ tool }) => tool === 'navigate');
-        if (!isDecided && state === 'starting' && world.panelOf(workspace, world.focusedIn(workspace) ?? '').shown)
-          asked.add('sandbox loopback');
+        if (!isDecided && state === 'starting' && (wasShown || isShown())) asked.add('sandbox loopback');
       },
       atRest() {
         wasVacant = ['absent', 'failed'].includes(world.stateOf(workspace));
+        wasShown = isShown();
         if (wasVacant) asked.clear();
-        else if (
-          world.stateOf(workspace) === 'stopping' &&
-          world.panelOf(workspace, world.focusedIn(workspace) ?? '').shown
-        )
-          asked.add('sandbox loopback');
+        else if (world.stateOf(workspace) === 'stopping' && wasShown) asked.add('sandbox loopback');
       },
     };
   },
