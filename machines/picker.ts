@@ -8,13 +8,15 @@ export interface PickerContext {
   tab: string;
 }
 
-export type PickEnding = 'clicked' | 'escaped' | 'abandoned' | 'tabGone' | 'timedOut';
+export type PickEnding = 'clicked' | 'escaped' | 'abandoned' | 'tabGone' | 'timedOut' | 'noting';
 
 export const pickerDelays = (timings: Timings) => ({ giveUpAfter: timings.pickMs });
 
 const end = (ending: PickEnding) => ({ target: 'idle', actions: { type: 'answer', params: { ending } } }) as const;
+const startPick = { target: 'picking', actions: { type: 'remember', params: theEvent<PickerContext> } } as const;
+const rememberTab = { type: 'rememberTab', params: theEvent<{ tab: string }> } as const;
 
-/** Rule 6: one pick at a time in a workspace, and it ends once. */
+/** Rule 6: one pick at a time in a workspace, and it ends once. The person marks elements for a note of their own in `marking`. */
 export const pickerChart = setup({
   types: { context: {} as PickerContext, events: {} as EventOf<'picker'> },
   delays: pickerDelays(DEFAULT_TIMINGS),
@@ -26,6 +28,9 @@ export const pickerChart = setup({
     remember: assign((_, { call, tab }: PickerContext) => ({ call, tab })),
     startPicking: effect,
     stopPicking: effect,
+    rememberTab: assign((_, { tab }: { tab: string }) => ({ tab })),
+    startMarking: effect,
+    stopMarking: effect,
     answer: effectWith<{ ending: PickEnding }>(),
   },
 }).createMachine({
@@ -33,7 +38,7 @@ export const pickerChart = setup({
   context: { call: '', tab: '' },
   initial: 'idle',
   states: {
-    idle: { on: { 'pick.requested': { target: 'picking', actions: { type: 'remember', params: theEvent } } } },
+    idle: { on: { 'pick.requested': startPick, 'note.began': { target: 'marking', actions: rememberTab } } },
     picking: {
       entry: 'startPicking',
       exit: 'stopPicking',
@@ -43,6 +48,17 @@ export const pickerChart = setup({
         'pick.abandoned': { guard: 'isThisPick', ...end('abandoned') },
         'pick.escaped': end('escaped'),
         'tab.closed': { guard: 'isThisTab', ...end('tabGone') },
+        'note.began': { target: 'marking', actions: [end('noting').actions, rememberTab] },
+      },
+    },
+    marking: {
+      entry: 'startMarking',
+      exit: 'stopMarking',
+      on: {
+        'note.ended': 'idle',
+        'tab.closed': { guard: 'isThisTab', target: 'idle' },
+        // A pick's turn comes during a note only if the person asks for it, or has turned away.
+        'pick.requested': startPick,
       },
     },
   },

@@ -79,3 +79,14 @@ export const fileExists = (path: string): PortholeError =>
     'INVALID_ARGUMENT',
     `${JSON.stringify(path)} exists, and is not a file that this session saved and nobody changed, so it was left as it is. Choose another path, or pass overwrite: true to replace it.`,
   );
+
+const refuse = () => Promise.reject(new Error('Work that is done for the person has no files'));
+
+/** For work on a page that no agent asked for. */
+export const NO_FILES: AgentFiles = {
+  read: refuse,
+  list: refuse,
+  save: refuse,
+  keepDownload: refuse,
+  hasDownload: refuse,
+};

@@ -146,6 +146,8 @@ const EVENTS = {
     'pick.clicked': { call: id },
     'pick.abandoned': { call: id },
     'pick.escaped': {},
+    'note.began': { tab: id },
+    'note.ended': {},
     'tab.closed': { tab: id },
   },
   control: {

@@ -3,6 +3,7 @@ import type { Loss } from './events.ts';
 import type { Grant } from './grants.ts';
 import type { ShownQuestion } from './runs.ts';
 import type { BrowserState } from './status.ts';
+import type { NoteEnding } from './steps.ts';
 
 export interface Area {
   x: number;
@@ -110,6 +111,24 @@ export interface ClosedBrowser {
   pages: { url: string; title?: string; wasPersons: boolean }[];
 }
 
+/** The note that the person is writing. */
+export interface DraftState {
+  /** The tab in which their clicks mark elements. */
+  tab: string;
+  marks: { ref: string; label: string }[];
+  problem?: string;
+  /** The sessions that it can go to, with the likeliest first. */
+  recipients: { id: string; title: string }[];
+}
+
+export interface NoteState {
+  id: number;
+  to: string;
+  text: string;
+  marks: number;
+  state: 'waiting' | NoteEnding;
+}
+
 export interface PanelState {
   open: boolean;
   /** A session is focused and awake. */
@@ -135,6 +154,11 @@ export interface PanelState {
   /** Set only while its own tab, or a pop-up of that, is on show. */
   handoff?: { agent: string; prompt?: string };
   pick?: { agent: string; prompt?: string; tab: string };
+  /** The last pick that an agent got, to which the person can add a note. */
+  picked?: { id: string; to: string };
+  draft?: DraftState;
+  /** Oldest first. */
+  notes: NoteState[];
   /** The requests that are not on show, oldest first. */
   waiting: WaitingRequest[];
   /** What the person has answered with Always allow. */
@@ -169,6 +193,8 @@ export interface Hover {
   link?: string;
   /** While the picker runs: the element that a click would choose. */
   candidate?: { area: Area; label: string };
+  /** While the person writes a note: where the elements that they have chosen are now. */
+  marked?: { ref: string; area: Area }[];
 }
 
 /** Each binary message is a JPEG of the tab and size that the last `picture` announced. */

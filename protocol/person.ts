@@ -29,6 +29,11 @@ export const personCommand = z.discriminatedUnion('type', [
   command('control.keep', {}),
   command('control.dismissLapse', {}),
   command('pick.escape', {}),
+  /** Starts a note, in place of an agent's pick if one is on. `withPick` marks the element of the last pick. */
+  command('note.begin', { viewer: id, tab: id, withPick: z.boolean().optional() }),
+  command('note.unmark', { ref: z.string() }),
+  command('note.cancel', {}),
+  command('note.withdraw', { note: z.int() }),
   /** Asks for the warning; nothing changes until it is confirmed. */
   command('keepSignedIn.ask', { keep: z.boolean() }),
   command('keepSignedIn.answer', { confirmed: z.boolean() }),

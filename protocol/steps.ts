@@ -172,10 +172,21 @@ export type StepAuthor = { session: string } & ({ kind: 'agent' | 'person' } | {
 export type StepOutcome =
   { status: 'running' } | { status: 'done' } | { status: 'failed'; error: ErrorCode; reason: string };
 
+export type NoteEnding = 'delivered' | 'withdrawn' | 'undeliverable';
+
+/** An element that the person marked. `lines` describe it for an agent: its selector, text and source. */
+export interface MarkedElement {
+  label: string;
+  pageUrl: string;
+  lines: string[];
+}
+
 /** What came of a step that is no action on a page. */
 export type StepResult =
   | { kind: 'handoff'; ending: 'handedBack' | 'waiting' | 'left' | 'tabGone' }
   | { kind: 'pick'; element: string }
+  /** A note's step runs until the note has its ending. */
+  | { kind: 'note'; marks: (MarkedElement & { hasPicture: boolean })[]; ending?: NoteEnding }
   | { kind: 'task'; text: string };
 
 /** Something that happened after a step had ended: a failure, or the end of a request that it left pending. */
@@ -194,7 +205,7 @@ export interface Step {
   tab?: string;
   /** The selector, address or window action that the call named. */
   target?: string;
-  /** A task's goal, or what the person was asked for. */
+  /** A task's goal, what the person was asked for, or their note. */
   prompt?: string;
   /** What a wait was for. Completes "Waited for ...". */
   condition?: string;

@@ -3,3 +3,5 @@ export const MAX_WORDS_CHARS = 100_000;
 export const MAX_PASTE_CHARS = 4_000_000;
 export const MAX_FILES = 100;
 export const MAX_ROOM_PIXELS = 8_000;
+export const MAX_NOTE_CHARS = 2_000;
+export const MAX_MARKS = 5;

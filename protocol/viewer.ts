@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { id } from './events.ts';
 import { grant } from './grants.ts';
 import { runCommands } from './runs.ts';
-import { MAX_FILES, MAX_PASTE_CHARS, MAX_ROOM_PIXELS, MAX_WORDS_CHARS } from './viewer-limits.ts';
+import { MAX_FILES, MAX_NOTE_CHARS, MAX_PASTE_CHARS, MAX_ROOM_PIXELS, MAX_WORDS_CHARS } from './viewer-limits.ts';
 
 const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -124,6 +124,11 @@ export const viewerMessage = z.discriminatedUnion('type', [
   message('request.show', { request: id }),
   message('grant.revoke', { grant: grant.omit({ workspace: true }) }),
   message('pick.escape', {}),
+  message('note.begin', { tab, withPick: z.boolean().optional() }),
+  message('note.unmark', { ref: z.string().max(20) }),
+  message('note.send', { session: id, text: z.string().max(MAX_NOTE_CHARS) }),
+  message('note.cancel', {}),
+  message('note.withdraw', { note: z.int() }),
   message('install', { agreed: z.boolean() }),
   message('keepSignedIn.ask', { keep: z.boolean() }),
   message('keepSignedIn.answer', { confirmed: z.boolean() }),

@@ -18,6 +18,7 @@ import { withCall, type Call, type Caller } from './context/call.ts';
 import { PermissionNeeded, permissionsForCall } from './context/permissions.ts';
 import { currentTabOf, queuePageTool, useTab } from './context/use-tab.ts';
 import { takeNews } from './news.ts';
+import { withNotes } from './notes.ts';
 import { takeNotices } from './notices.ts';
 import { permit } from './policy/permit.ts';
 import { withRedactor } from './redaction.ts';
@@ -47,7 +48,7 @@ export interface PipelineHooks {
   onAnswered: (call: AnsweredCall) => void;
 }
 
-/** Answers one call of an agent. Never rejects. The reply ends with any notice and news that the session has not had yet. */
+/** Answers one call of an agent. Never rejects. The reply ends with any notice, news and note that the session has not had yet. */
 export async function handleToolCall(
   { tool, args }: { tool: string; args?: unknown },
   agent: Caller,
@@ -71,10 +72,13 @@ export async function handleToolCall(
     errorCode = code;
   }
   hooks.onAnswered({ tookMs: clock.now() - beganAt, error: errorCode });
-  // Nobody reads the reply to a cancelled call, so the notice and the news are kept for the next.
-  if (!request || deadline.signal.aborted) return result;
-  const content = [...result.content, ...takeNotices(request, caller).map((notice) => text(notice))];
-  return { ...result, content: [...content, ...(await takeNews(caller, content))] };
+  // Nobody reads the reply to a cancelled call, so notices, news and notes are kept for the next.
+  const isCancelled = () => deadline.signal.aborted;
+  if (isCancelled()) return result;
+  const notices = request ? takeNotices(request, caller) : [];
+  const content = [...result.content, ...notices.map((notice) => text(notice))];
+  content.push(...(await takeNews(caller, content)));
+  return isCancelled() ? result : { ...result, content: withNotes(content, caller) };
 }
 
 async function route(request: AnyCall, caller: Caller, deadline: Deadline, hooks: PipelineHooks): Promise<Block[]> {

@@ -1,3 +1,4 @@
+import { PortholeError } from '../../protocol/errors.ts';
 import type { PersonCommand } from '../../protocol/person.ts';
 import { focusedOf } from './following.ts';
 import { forgetSignIns } from './sign-ins.ts';
@@ -74,6 +75,15 @@ export function handlePersonCommand(workspace: Workspace, command: PersonCommand
       return events.send('control', id, { type: 'lapse.seen' });
     case 'pick.escape':
       return events.send('picker', id, { type: 'pick.escaped' });
+    case 'note.begin':
+      return workspace.picker.beginNote(command);
+    case 'note.unmark':
+      return workspace.notes.unmark(command.ref);
+    case 'note.cancel':
+      workspace.notes.discard();
+      return workspace.picker.endNote();
+    case 'note.withdraw':
+      return workspace.notes.settle(command.note, 'withdrawn');
     case 'keepSignedIn.ask':
       return events.send('profile', id, { ...command, type: 'change.asked' });
     case 'keepSignedIn.answer':
@@ -87,6 +97,14 @@ export function handlePersonCommand(workspace: Workspace, command: PersonCommand
         runtime.report('Sign-ins were not forgotten', error),
       );
   }
+}
+
+/** Sends the note that the person is writing. Rejects, and keeps the note open, if that cannot be done. */
+export async function sendNote({ notes, picker, model }: Workspace, session: string, text: string): Promise<void> {
+  const { connections, durable } = model.sessions[session] ?? {};
+  if (!connections && !durable) throw new PortholeError('CLIENT_DISCONNECTED', 'That agent has left. Choose another.');
+  await notes.send(session, text, picker.state.context.tab);
+  picker.endNote();
 }
 
 /** The tab in which a session is waiting for the person, or else its current one. */

@@ -5,12 +5,16 @@ import { Attention } from '../control/attention.ts';
 import { isTaken, spawnControl } from '../control/control.ts';
 import { Handoffs } from '../control/handoffs.ts';
 import { spawnPresence } from '../panel/presence.ts';
+import type { Notes } from '../picker/notes.ts';
 import { spawnPicker, type Picker } from '../picker/picker.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { View } from '../runtime/system.ts';
 
 export interface SharingOptions {
   workspace: string;
+  /** The workspace's name, which by default is its project's folder. */
+  root: string;
+  notes: Notes;
   model: () => WorkspaceModel;
   record: (event: EventOf<'workspace'>) => void;
   pageOf: (tab: string) => Page | undefined;
@@ -27,7 +31,8 @@ export interface Sharing {
   onTabEvent(event: EventOf<'workspace'>, before: WorkspaceModel): void;
 }
 
-export function spawnSharing(runtime: Runtime, { workspace, model, record, pageOf }: SharingOptions): Sharing {
+export function spawnSharing(runtime: Runtime, options: SharingOptions): Sharing {
+  const { workspace, model, record, pageOf } = options;
   const { events } = runtime;
   const show = (tab: string) => (model().onShow === tab ? undefined : record({ type: 'tab.shown', tab }));
   const attention = new Attention(runtime, workspace, {
@@ -37,11 +42,16 @@ export function spawnSharing(runtime: Runtime, { workspace, model, record, pageO
       const tab = model().sessions[session]?.tab;
       if (tab) show(tab);
     },
-    hasCaret: (tab) => pageOf(tab)?.hasCaret(),
+    // The caret in a note counts as one in the page that the note is about.
+    hasCaret: (tab) =>
+      picker.state.matches('marking') && picker.state.context.tab === tab
+        ? Promise.resolve(true)
+        : pageOf(tab)?.hasCaret(),
   });
   const control = spawnControl(runtime, workspace, attention);
   const presence = spawnPresence(runtime, workspace, (viewer) => {
     attention.send({ type: 'viewer.left', viewer });
+    picker.endNote(viewer);
     events.send('control', workspace, { type: 'viewer.disconnected', viewer });
   });
   const endedUpFrom = (tab: string) => {
@@ -66,5 +76,6 @@ export function spawnSharing(runtime: Runtime, { workspace, model, record, pageO
     }
   }
 
-  return { presence, attention, control, handoffs, picker: spawnPicker(runtime, workspace), onTabEvent };
+  const picker: Picker = spawnPicker(runtime, options);
+  return { presence, attention, control, handoffs, picker, onTabEvent };
 }

@@ -14,6 +14,7 @@ import type { BrowserSource } from '../adapters/source/source.ts';
 import type { Attention } from '../control/attention.ts';
 import type { Handoffs } from '../control/handoffs.ts';
 import { panelId, spawnPanel } from '../panel/panel.ts';
+import { Notes } from '../picker/notes.ts';
 import type { Picker } from '../picker/picker.ts';
 import type { Recordings } from '../recording/recordings.ts';
 import { Listeners, type Watch } from '../runtime/listeners.ts';
@@ -84,6 +85,7 @@ export class Workspace {
   readonly jobs: Jobs;
   readonly questions: Questions;
   readonly steps: StepLog;
+  readonly notes: Notes;
   readonly closedBrowsers: ClosedBrowsers;
   /** The runs that are using this browser now, by id. */
   readonly runs = new Map<string, LiveRun>();
@@ -131,6 +133,7 @@ export class Workspace {
     this.jobs = new Jobs(runtime.events);
     this.steps = new StepLog(runtime.clock, () => this.browser?.secrets.redactor);
     this.steps.watchAll(() => this.#tellHostOfTimeline());
+    this.notes = new Notes(this.steps);
     this.closedBrowsers = new ClosedBrowsers(runtime.clock, this.steps);
     this.isAppOpen = options.isAppOpen;
     this.questions = new Questions(options.onTasksChanged, (tab) =>
@@ -169,6 +172,7 @@ export class Workspace {
     };
     const nextRef = () => this.#nextRef();
     const onLosing = (lease: Lease, loss: Loss) => {
+      this.picker.forgetMarks();
       this.closedBrowsers.record(lease.browser, loss, this.model);
       this.steps.seal(lease.browser.secrets.redactor);
       this.lostDownloads.record(
@@ -189,6 +193,8 @@ export class Workspace {
     });
     const sharing = spawnSharing(runtime, {
       workspace: id,
+      root: name,
+      notes: this.notes,
       model: () => this.model,
       record: (event) => this.record(event),
       pageOf: (tab) => this.browser?.tabs.get(tab),
@@ -263,7 +269,7 @@ export class Workspace {
   leave(session: string): void {
     this.#release({ type: 'session.left', session });
     const { connections, durable } = this.model.sessions[session] ?? {};
-    if (!connections && !durable) this.handoffs.withdraw(session);
+    if (!connections && !durable) this.#abandonRequests(session);
     // Forgetting the focused session would hide its panel.
     const inUse = this.attention.isBusy ? this.presence.state.context.focused : null;
     const absent = Object.entries(this.model.sessions).filter(([id, each]) => each.connections === 0 && id !== inUse);
@@ -289,9 +295,15 @@ export class Workspace {
     return spawnPanel(this.runtime, { workspace: id, session, vm, specToShow });
   }
 
+  /** Ends what was waiting between the person and a session that will not call again. */
+  #abandonRequests(session: string): void {
+    this.handoffs.withdraw(session);
+    for (const { step } of this.notes.waitingFor(session)) this.notes.settle(step.n, 'undeliverable');
+  }
+
   #forget(session: string): void {
     const { events } = this.runtime;
-    this.handoffs.withdraw(session);
+    this.#abandonRequests(session);
     this.#release({ type: 'session.forgotten', session });
     events.send('stage', this.id, { type: 'session.forgotten', session });
     this.sessions.get(session)?.panel.end();

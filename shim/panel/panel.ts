@@ -2,9 +2,11 @@ import { html, LitElement, nothing, type CSSResultGroup, type PropertyDeclaratio
 import type { PanelState } from '../../protocol/panel-state.ts';
 import { Address } from './chrome/address.ts';
 import { bar, revealActivePill } from './chrome/bar.ts';
+import { Composer } from './chrome/composer.ts';
 import { DevTools } from './chrome/devtools.ts';
 import { announceDownloads } from './chrome/downloads.ts';
 import { footer } from './chrome/footer.ts';
+import { announceNotes } from './chrome/notes.ts';
 import { clamp, resizeHandle } from './chrome/resize-handle.ts';
 import { Notices } from './common/notices.ts';
 import { Popovers } from './chrome/popovers.ts';
@@ -62,6 +64,7 @@ export class PortholePanel extends LitElement {
   readonly #view: PageView = new PageView(this.#shell);
   readonly #address = new Address(this.#shell);
   readonly #devTools: DevTools = new DevTools(this.#shell);
+  readonly #composer = new Composer(this.#shell);
   readonly #questions = new Questions(this.#shell, this.#view);
   readonly #popovers = new Popovers(this.#shell, {
     questions: this.#questions,
@@ -82,6 +85,9 @@ export class PortholePanel extends LitElement {
     super();
     this.width = WIDTH.usual;
     this.addEventListener('keydown', (event) => this.#pressed(event), { capture: true });
+    this.#view.element.addEventListener('mouseup', () => {
+      if (this.state?.draft?.tab === this.state?.shown) this.#composer.focus();
+    });
   }
 
   /** The latest state from the host. */
@@ -134,6 +140,7 @@ export class PortholePanel extends LitElement {
     if (before.state === state && before.open === open) return;
     this.#told = { state, open };
     if (before.state && state) announceDownloads(this.#shell, before.state.downloads, state.downloads);
+    if (before.state && state) announceNotes(this.#shell, before.state, state);
     announceClosed(this.#shell, before.state);
     this.dispatchEvent(new Event('porthole-change', { bubbles: true }));
   }
@@ -148,8 +155,8 @@ export class PortholePanel extends LitElement {
         ${state && tab && isConnected ? overlays(shell, view, state, tab) : nothing} ${this.#questions.render()}
         ${shell.notices.render()}
       </div>
-      ${devTools.render(this.open && !document.hidden)} ${tasks(shell.gateway)}
-      ${footer(shell, { view, devTools, popovers })} ${popovers.render()}
+      ${this.#composer.render()} ${devTools.render(this.open && !document.hidden)} ${tasks(shell.gateway)}
+      ${footer(shell, { view, devTools, popovers, composer: this.#composer })} ${popovers.render()}
       ${resizeHandle({
         label: 'Panel width',
         orientation: 'vertical',
@@ -165,6 +172,7 @@ export class PortholePanel extends LitElement {
     const shell = this.#shell;
     this.#view.arrange();
     this.#questions.settleFocus();
+    this.#composer.settleFocus();
     if (this.#revealed !== (this.#revealed = `${shell.gateway.tab?.id ?? ''} ${this.state?.tabs.length ?? 0}`))
       revealActivePill(shell);
     if (!this.#wantsFocus || !this.open) return;
@@ -197,8 +205,10 @@ export class PortholePanel extends LitElement {
 
   #pressedAnywhere(event: KeyboardEvent): void {
     const { gateway } = this.#shell;
-    if (event.key === 'Escape' && this.open && gateway.state?.pick && !event.isComposing)
-      gateway.send({ type: 'pick.escape' });
+    const isEscape = event.key === 'Escape' && this.open && !event.isComposing;
+    if (isEscape && gateway.state?.pick) gateway.send({ type: 'pick.escape' });
+    else if (isEscape && gateway.state?.draft && this.#shell.focused()?.closest('.composer, .view'))
+      this.#composer.cancel();
     else if (!isToggle(event)) return;
     else if (!event.repeat) this.toggle();
     event.preventDefault();

@@ -1,4 +1,4 @@
-import type { CallContext, Page } from '../../actors/adapters/page/driver.ts';
+import type { CallContext, Mark, MarkContext, PickContext, Page } from '../../actors/adapters/page/driver.ts';
 import { onAbort } from '../../protocol/abort.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { text, type Block, type ToolOutput } from '../../protocol/result.ts';
@@ -20,6 +20,7 @@ interface Running extends Work {
 }
 
 export const PICKED = 'selector: #picked';
+const MARKED: Mark = { ref: '@e1', label: 'button @e1', pageUrl: 'about:blank', lines: [PICKED] };
 
 const tabClosed = () => new PortholeError('TAB_NOT_FOUND', 'The tab closed. Use another.');
 
@@ -32,6 +33,7 @@ export class FakePage implements Page {
   /** Whether the focus is in an editable field. */
   caret = false;
   readonly running = new Set<Running>();
+  #onChosen: MarkContext['onChosen'] | undefined;
 
   constructor(
     readonly id: string,
@@ -63,8 +65,18 @@ export class FakePage implements Page {
     return { content: blocks ?? [] };
   }
 
-  pick({ deadline: { signal } }: CallContext): Promise<Block[] | undefined> {
-    return this.#begin({ tool: 'pick' }, signal, () => () => undefined);
+  async pick({ deadline: { signal } }: PickContext): Promise<Mark | undefined> {
+    return (await this.#begin({ tool: 'pick' }, signal, () => () => undefined)) && MARKED;
+  }
+
+  mark({ deadline: { signal }, onChosen }: MarkContext): void {
+    this.#onChosen = onChosen;
+    onAbort(signal, () => (this.#onChosen = undefined));
+  }
+
+  /** Whether the person is writing a note about this page. */
+  get isMarking(): boolean {
+    return this.#onChosen !== undefined;
   }
 
   takeNews(): Promise<undefined> {
@@ -86,8 +98,8 @@ export class FakePage implements Page {
 
   /** The person clicks an element, or presses Escape in the page, while it is picking. */
   endPick(clicked: boolean): void {
-    for (const work of this.running)
-      if (work.request.tool === 'pick') work.finish(clicked ? [text(PICKED)] : undefined);
+    if (clicked) this.#onChosen?.(MARKED.ref, () => Promise.resolve(MARKED));
+    for (const work of this.running) if (work.request.tool === 'pick') work.finish(clicked ? [] : undefined);
   }
 
   openDialog(): void {

@@ -29,7 +29,7 @@ export const keysReachChosenTab: Invariant = {
         }
         const action = actionOf(fact);
         if (!action?.workspace) return;
-        if (['touch', 'takeControl', 'showRequest'].includes(action.do))
+        if (['touch', 'takeControl', 'showRequest', 'beginNote'].includes(action.do))
           remember(chosen, action.workspace, world.shownIn(action.workspace));
         // Either may find nothing to show, and then the earlier choice stands.
         if (action.do === 'showTab' || action.do === 'focus') chosen.delete(action.workspace);
@@ -113,7 +113,7 @@ export const personKeepsTheirView: Invariant = {
         const action = actionOf(fact);
         const use = uses.get(action?.workspace ?? '');
         if (!action?.workspace) return;
-        if (action.do === 'touch' || action.do === 'takeControl')
+        if (action.do === 'touch' || action.do === 'takeControl' || action.do === 'beginNote')
           begin(action.workspace, action.viewer, world.shownIn(action.workspace), action.do === 'takeControl');
         const hasLeft = ['leave', 'vanish', 'watch'].includes(action.do);
         // The page itself can close or open a pop-up, and that is no agent's doing.

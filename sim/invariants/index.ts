@@ -12,7 +12,7 @@ import { brokenBrowsersGo, startsAsAsked, startsBackOff, warnsFirst } from './st
 import { closesAbandonedTabs, keepsWantedTabs } from './tabs.ts';
 import type { Invariant } from './invariant.ts';
 import { noAutoReopen, panelFollowsFocus } from './panels.ts';
-import { onePick } from './picker.ts';
+import { notesArrive, onePick } from './picker.ts';
 import { oneSpare, sparesServe } from './pool.ts';
 import { actsOnlyAsPermitted, oneStepAtATime, runsEnd, runsPause } from './runs.ts';
 import { journalIsWhole, journalReplays, settles } from './settling.ts';
@@ -26,6 +26,7 @@ export const RULES: Invariant[] = [
   noAutoReopen,
   panelFollowsFocus,
   onePick,
+  notesArrive,
   oneSpare,
   disposable,
   answeredOnce,

@@ -91,7 +91,7 @@ export class Person {
     if (this.control && hasLeft(this.control.viewer)) this.control.awaySince ??= world.now;
     if (this.#use && hasLeft(this.#use.viewer)) this.#use = undefined;
     if (this.#use && chosen) {
-      const hasCaret = chosen.caret || chosen.dialog !== undefined;
+      const hasCaret = chosen.caret || chosen.isMarking || chosen.dialog !== undefined;
       this.#use.caretGoneSince = hasCaret ? undefined : (this.#use.caretGoneSince ?? world.now);
       this.#use.caretLeftAt ??= this.#use.caretGoneSince;
     }

@@ -1,5 +1,7 @@
 import { textOf } from '../../protocol/result.ts';
 import { PICKED, type Work } from '../fakes/page.ts';
+import { named } from './calls.ts';
+import { whileCalm } from './calm.ts';
 import { must, type Invariant } from './invariant.ts';
 
 export const onePick: Invariant = {
@@ -19,7 +21,7 @@ export const onePick: Invariant = {
         if (fact.type === 'host.ended') live.clear();
         if (
           fact.type === 'action' &&
-          ['escape', 'cancel', 'disconnect', 'loseLink', 'takeControl'].includes(fact.action.do) &&
+          ['escape', 'cancel', 'disconnect', 'loseLink', 'takeControl', 'beginNote'].includes(fact.action.do) &&
           'workspace' in fact.action
         ) {
           cause.add(fact.action.workspace ?? '');
@@ -47,9 +49,9 @@ export const onePick: Invariant = {
         if (fact.type === 'call.answered' && fact.call.tool === 'pick_element' && fact.call.answer) {
           const { workspace, code, answer, number } = fact.call;
           must(code !== 'TIMEOUT', () => `pick ${number} was never ended by its picker`);
-          if (code) return;
+          if (code || textOf(answer).includes('has written you a note')) return;
           must(
-            clicks.get(workspace) && textOf(answer).startsWith(PICKED),
+            clicks.get(workspace) && textOf(answer).includes(PICKED),
             () => `pick ${number} was answered with no click of its own`,
           );
           clicks.set(workspace, (clicks.get(workspace) ?? 0) - 1);
@@ -69,3 +71,33 @@ export const onePick: Invariant = {
     };
   },
 };
+
+export const notesArrive = whileCalm('Rule 6: a note reaches its own session, once, in its next reply', (world) => {
+  let notes: {
+    workspace: string;
+    agent: string;
+    words: string;
+    firstCall: number;
+    isOwed: boolean;
+    hasArrived: boolean;
+  }[] = [];
+  return {
+    onFact(fact) {
+      if (fact.type === 'note.sent')
+        notes.push({ ...fact, firstCall: world.calls.length, isOwed: true, hasArrived: false });
+      // A reply that was on its way is lost with a call that is given up.
+      if (fact.type === 'action' && ['cancel', 'disconnect', 'loseLink'].includes(fact.action.do))
+        notes = notes.map((note) => ({ ...note, isOwed: false }));
+      if (fact.type !== 'call.answered' || !fact.call.answer) return;
+      const { call } = fact;
+      for (const note of notes) {
+        const isOwn = call.workspace === note.workspace && call.agent === note.agent;
+        const isHere = textOf(fact.call.answer).includes(note.words);
+        must(!isHere || (isOwn && !note.hasArrived), () => `${named(call)} has a note that it should not`);
+        note.hasArrived ||= isHere;
+        const isDue = isOwn && note.isOwed && world.calls.indexOf(call) >= note.firstCall;
+        must(!isDue || note.hasArrived, () => `${named(call)} lacks the note that waits for it`);
+      }
+    },
+  };
+});

@@ -18,6 +18,7 @@ function waitsForPerson(world: World, { workspace, agent, tool }: CallRecord): b
   const { attention, presence, questions } = world.workspace(workspace) ?? {};
   if (questions?.all.some(({ run }) => !run)) return true;
   if (tool !== 'handoff' && tool !== 'pick_element') return false;
+  if (tool === 'pick_element' && world.browserOf(workspace)?.pages.some(({ isMarking }) => isMarking)) return true;
   if (Object.keys(presence?.state.context.viewers ?? {}).length === 0) return true;
   const isPicking = world
     .browserOf(workspace)

@@ -66,12 +66,12 @@ export class Script {
 
   /** What the agent does, or the person does to its session. */
   session(
-    verb: 'disconnect' | 'loseLink' | 'cancel' | 'openPanel' | 'closePanel' | 'sleep' | 'wake' | 'focus',
+    verb: 'disconnect' | 'loseLink' | 'cancel' | 'openPanel' | 'closePanel' | 'sleep' | 'wake' | 'focus' | 'sendNote',
   ): Action {
     return { do: verb, workspace: this.cast.workspace, agent: this.cast.agent };
   }
 
-  viewer(verb: 'watch' | 'leave' | 'vanish', viewer = this.cast.viewer): Action {
+  viewer(verb: 'watch' | 'leave' | 'vanish' | 'beginNote', viewer = this.cast.viewer): Action {
     return { do: verb, workspace: this.cast.workspace, viewer };
   }
 
@@ -123,6 +123,8 @@ type WorkspaceVerb =
   | 'clickElement'
   | 'escape'
   | 'escapeInPage'
+  | 'cancelNote'
+  | 'clearTimeline'
   | 'openDialog'
   | 'closeDialog'
   | 'popUp'

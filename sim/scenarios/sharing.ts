@@ -29,6 +29,7 @@ export const sharingSituations = (timings: Timings): Situation[] => [
   ...control(timings),
   ...handoffs(timings),
   ...picks(timings),
+  ...notes(timings),
   ...turns(timings),
 ];
 
@@ -167,6 +168,40 @@ function picks({ pickMs }: Timings): Situation[] {
     (s) => [...picking(s), s.other.call('pick_element'), ending(s), wait(20), ending(s)],
     (s) => [...picking(s), s.onTab('closeTab', 1), wait(s.any(20, pickMs))],
     (s) => [...s.twoAgents, s.input('takeControl'), s.other.call('pick_element'), wait(pickMs + 1)],
+  ];
+}
+
+function notes({ pickMs, touchMs }: Timings): Situation[] {
+  const writing = (s: Script) => [
+    ...s.twoAgents,
+    ...s.maybe(s.call('pick_element')),
+    s.viewer('beginNote'),
+    ...s.maybe(s.just('clickElement')),
+  ];
+  const send = (s: Script) => s.any(s, s.other).session('sendNote');
+  const next = (s: Script) => [s.call('snapshot'), s.other.call('status'), wait(100), s.just('clearTimeline')];
+  return [
+    (s) => [
+      ...writing(s),
+      wait(s.any(20, 3 * touchMs, pickMs)),
+      s.any(send(s), send(s), s.just('cancelNote')),
+      ...next(s),
+    ],
+    (s) => [
+      ...writing(s),
+      s.any(s.onTab('closeTab', 0), s.onTab('closeTab', 1), s.viewer('leave')),
+      wait(20),
+      send(s),
+      ...next(s),
+    ],
+    (s) => [
+      ...writing(s),
+      s.other.call('pick_element'),
+      wait(20),
+      s.any(s.just('showRequest'), send(s)),
+      wait(20),
+      s.just('clickElement'),
+    ],
   ];
 }
 

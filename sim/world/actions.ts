@@ -53,6 +53,10 @@ const PERSON_ACTIONS = [
   action(['showRequest', 'keepControl', 'dismissLapse'], { workspace }),
   action(['showTab'], { workspace, tab }),
   action(['handBack', 'clickElement', 'escape', 'escapeInPage'], { workspace }),
+  // `beginNote` starts a note about the tab on show, in which `clickElement` then marks.
+  action(['beginNote'], { workspace, viewer }),
+  action(['sendNote'], { workspace, agent }),
+  action(['cancelNote', 'clearTimeline'], { workspace }),
   action(['askToKeepSignIns'], { workspace, keep: z.boolean() }),
   action(['answerWarning'], { workspace, confirmed: z.boolean() }),
   // Answers the oldest request for permission that comes from an agent's own call, and not from a task.

@@ -42,6 +42,7 @@ export type Fact = { at: number } & (
   | { type: 'viewer.reported'; workspace: string; viewer: string; visible: boolean; inApp: boolean }
   | { type: 'page.chosen'; workspace: string; page: FakePage }
   | { type: 'call.permitted'; workspace: string; agent: string; answer: Verdict }
+  | { type: 'note.sent'; workspace: string; agent: string; words: string }
   | { type: 'key.typed'; workspace: string; viewer: string; page: FakePage; isDelivered: boolean }
   /** `host.idle` is a host's own decision to exit. */
   | { type: 'host.started' | 'host.idle' | 'host.ended' }

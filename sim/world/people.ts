@@ -1,9 +1,12 @@
 import { InputRouter } from '../../actors/host/gateway/input-router.ts';
 import type { Workspace } from '../../actors/workspace/workspace.ts';
-import { handlePersonCommand } from '../../actors/workspace/person-commands.ts';
+import { handlePersonCommand, sendNote } from '../../actors/workspace/person-commands.ts';
+import { ignore } from '../../protocol/abort.ts';
 import type { PersonCommand } from '../../protocol/person.ts';
 import { idOf } from '../../protocol/config/ids.ts';
+import type { FakePage } from '../fakes/page.ts';
 import type { PersonAction } from './actions.ts';
+import { MARK } from './facts.ts';
 import type { World } from './world.ts';
 
 export interface Viewer {
@@ -26,6 +29,7 @@ const COMMANDS = {
 export class People {
   /** The viewers that are, or may still seem to be, connected to the current host. */
   readonly viewers = new Map<string, Viewer>();
+  #notes = 0;
 
   constructor(private readonly world: World) {}
 
@@ -87,6 +91,21 @@ export class People {
         for (const page of this.world.browserOf(action.workspace)?.pages ?? [])
           page.endPick(action.do === 'clickElement');
         return true;
+      case 'beginNote': {
+        const page = this.world.pageOf(action.workspace, workspace.model.onShow);
+        return (
+          page !== undefined &&
+          this.#use(workspace, { ...action, do: 'touch' }, page) &&
+          send({ type: 'note.begin', viewer: idOf('s', action.viewer), tab: page.id })
+        );
+      }
+      case 'sendNote':
+        return this.#sendNote(workspace, action);
+      case 'cancelNote':
+        return send({ type: 'note.cancel' });
+      case 'clearTimeline':
+        workspace.clearTimeline();
+        return true;
       case 'askToKeepSignIns':
         return send({ type: 'keepSignedIn.ask', keep: action.keep });
       case 'answerWarning':
@@ -106,11 +125,23 @@ export class People {
     return send({ type: 'tab.show', tab: page?.id ?? 'none' });
   }
 
-  #use(workspace: Workspace, action: Extract<PersonAction, { do: 'touch' | 'takeControl' | 'type' }>): boolean {
+  #sendNote(workspace: Workspace, { agent }: { agent: string }): boolean {
+    if (!workspace.picker.state.matches('marking')) return false;
+    const words = `${MARK} note ${(this.#notes += 1)}.`;
+    const sent = () => this.world.note({ type: 'note.sent', workspace: workspace.name, agent, words });
+    sendNote(workspace, idOf('s', agent), words).then(sent, ignore);
+    return true;
+  }
+
+  #use(
+    workspace: Workspace,
+    action: Extract<PersonAction, { do: 'touch' | 'takeControl' | 'type' }>,
+    at?: FakePage,
+  ): boolean {
     const { world } = this;
     const { onShow, tabs } = workspace.model;
     const isAtShown = action.do === 'type' && action.tab === undefined;
-    const page = isAtShown ? world.pageOf(action.workspace, onShow) : world.tabOf(action);
+    const page = at ?? (isAtShown ? world.pageOf(action.workspace, onShow) : world.tabOf(action));
     const known = this.viewers.get(keyOf(action));
     if (!known?.visible || known.vanishedAt !== undefined || !page || !tabs.some(({ id }) => id === page.id))
       return false;

@@ -4,7 +4,7 @@ import type { News, SocketClose } from '../../../protocol/observations.ts';
 import type { Block, ToolOutput } from '../../../protocol/result.ts';
 import type { Route } from '../../../protocol/routes.ts';
 import type { Cookie, StorageItem } from '../../../protocol/storage-state.ts';
-import type { LateObservation } from '../../../protocol/steps.ts';
+import type { LateObservation, MarkedElement } from '../../../protocol/steps.ts';
 import type { PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { RequestInitiator } from '../egress/initiator-log.ts';
 import type { Sidecar } from '../sidecar/sidecar.ts';
@@ -70,6 +70,26 @@ export interface DownloadsContext extends Pick<CallContext, 'deadline' | 'files'
   session: string;
   /** A folder of the agent's project to save the files in, instead of its private downloads folder. */
   folder?: string;
+}
+
+export interface PickContext extends Pick<CallContext, 'deadline'> {
+  /** The project's folder, from which source paths start. */
+  root: string;
+}
+
+export interface MarkContext extends PickContext {
+  /** `describe` resolves to undefined if the element has gone. */
+  onChosen: (ref: string, describe: () => Promise<Mark | undefined>) => void;
+  /** Returns the refs of the elements that are marked, or are about to be. */
+  marked: () => string[];
+}
+
+/** An element that the person has pointed at. */
+export interface Mark extends MarkedElement {
+  ref: string;
+  /** Only a pick has these. */
+  styles?: string[];
+  picture?: Block;
 }
 
 /** What an action is about to act on. */
@@ -176,7 +196,9 @@ export interface Page {
   /** Returns what this reader has not been told of the tab, and marks it as told. Bounded, and never rejects. */
   takeNews(reader: object): Promise<News | undefined>;
   /** Lets the person point at an element, and describes it. Resolves to undefined if they press Escape. */
-  pick(context: CallContext): Promise<Block[] | undefined>;
+  pick(context: PickContext): Promise<Mark | undefined>;
+  /** Lets the person point at any number of elements, until the deadline ends. */
+  mark(context: MarkContext): void;
   /**
    * Whether the focus is in an editable field, in any frame. Resolves true if the page does not answer promptly or
    * shows a dialog, and never rejects.

@@ -1,7 +1,7 @@
 // The tools in which an agent asks something of the person.
 import { ignore } from '../../../protocol/abort.ts';
 import { PortholeError, type ErrorCode } from '../../../protocol/errors.ts';
-import type { ToolOutput } from '../../../protocol/result.ts';
+import { text, type ToolOutput } from '../../../protocol/result.ts';
 import type { StepResult } from '../../../protocol/steps.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
 import type { HandoffOutcome } from '../../control/handoffs.ts';
@@ -28,18 +28,37 @@ async function requireViewer({ workspace, deadline }: Call, code: ErrorCode): Pr
 }
 
 export function pickElement({ tab, prompt }: WorkspaceArgs<'pick_element'>, call: Call): Promise<ToolOutput> {
-  const { workspace, id, deadline, files } = call;
+  const { workspace, id, session, deadline } = call;
+  const { picker, notes, attention } = workspace;
   return useTab(call, { tab }, async (page) => {
     call.letNextIn();
+    const isAnswering = picker.state.matches('marking') && notes.draft?.asker === session;
+    if (isAnswering || notes.waitingFor(session).length > 0) return untilNote(call);
     await requireViewer(call, 'PICK_CANCELLED');
     if (workspace.control.state.context.tabs.includes(page.id)) throw personHasControl();
-    try {
-      await untilTurnToPick(page.id, prompt, call);
-      return { content: await workspace.picker.pick(id, { page, deadline, files }) };
-    } finally {
-      workspace.attention.withdraw(id);
-    }
+    const mark = await untilTurnToPick(page.id, prompt, call)
+      .then(() => picker.pick(id, { page, session, deadline }))
+      .finally(() => attention.withdraw(id));
+    if (!mark) return untilNote(call);
+    const { label, lines, styles = [], picture } = mark;
+    const description = text([`The person picked ${label}.`, ...lines, ...styles].join('\n'));
+    return { content: [description, ...(picture ? [picture] : [])], result: { kind: 'pick', element: label } };
   });
+}
+
+/** Waits for the note that the person writes in place of a pick. It is then delivered as any note is. */
+async function untilNote({ workspace: { notes, picker, runtime }, session, deadline }: Call): Promise<ToolOutput> {
+  const isSent = () => notes.waitingFor(session).length > 0;
+  const isOver = () => isSent() || !picker.state.matches('marking');
+  await deadline.waitAtMost(runtime.timings.pickMs, ({ signal }) => until(picker, isOver, signal));
+  if (isSent())
+    return {
+      content: [text('The person has written you a note, which follows. If it does not answer you, call again.')],
+    };
+  if (isOver()) throw pickCancelled('The person began a note instead, and did not send it to you');
+  const advice =
+    'It comes with your next reply once it is sent: go on, or call browser_pick_element again to wait for it.';
+  throw new PortholeError('PICK_CANCELLED', `The person is still writing you a note. ${advice}`);
 }
 
 function untilTurnToPick(tab: string, prompt: string | undefined, call: Call): Promise<void> {

@@ -4,6 +4,7 @@ import type { LiveBrowser, LivePage } from '../../adapters/page/live.ts';
 import { isTaken } from '../../control/control.ts';
 import { isActing, isAsleep, isOpen } from '../../workspace/following.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { notesOf } from './panel-notes.ts';
 import { requestsOf } from './panel-requests.ts';
 import { agentName, focusedSession, waitingFor } from './workspace-state.ts';
 
@@ -61,6 +62,7 @@ export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
     control: isTaken(control) ? 'taken' : isAskedHere ? 'requested' : 'shared',
     controlLapsed: control.state.matches({ shared: 'lapsed' }),
     ...requests,
+    ...notesOf(workspace),
     grants: seen.grants,
     tasks: { runs, question },
     isOwnBrowser: !workspace.source.isShownInPanel,

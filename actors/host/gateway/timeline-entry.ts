@@ -1,7 +1,7 @@
 // Words a step for the person. What was typed, read or run is left out, as any of that can hold a password.
 import { hasFailed, ofKind } from '../../../protocol/observations.ts';
 import { clip, count } from '../../../protocol/quote.ts';
-import type { Action, Effect, Step, StepResult } from '../../../protocol/steps.ts';
+import type { Action, Effect, NoteEnding, Step, StepResult } from '../../../protocol/steps.ts';
 import type { TimelineEntry, TimelineLine } from '../../../protocol/timeline.ts';
 import { formatAction, formatTarget } from '../../adapters/page/text/action-text.ts';
 import { reportedEvents, requestsOf } from '../../adapters/page/text/effect-text.ts';
@@ -17,6 +17,7 @@ const TITLES: Record<string, string> = {
   unknown: 'Unknown tool',
   run: 'Task',
   extract: 'Task',
+  note: 'Note',
   ask_user: 'Asked you',
   respond: 'Answer to a task',
   status: 'Task status',
@@ -38,6 +39,13 @@ const HANDOFF_ENDINGS: Record<Extract<StepResult, { kind: 'handoff' }>['ending']
   waiting: { text: 'You had not handed back yet', tone: 'plain' },
   left: { text: 'The request ended without a hand-back', tone: 'bad' },
   tabGone: { text: 'The tab closed before you handed back', tone: 'bad' },
+};
+
+const NOTE_STATES: Record<NoteEnding | 'waiting', TimelineLine> = {
+  waiting: { text: 'Waiting for the agent’s next call', tone: 'plain' },
+  delivered: { text: 'Delivered', tone: 'good' },
+  withdrawn: { text: 'Withdrawn', tone: 'plain' },
+  undeliverable: { text: 'Not delivered: the agent left', tone: 'bad' },
 };
 
 /** A form that is sent by GET puts what was typed in the query. A selector's `#id` is no query. */
@@ -91,6 +99,9 @@ function linesOf(step: Step): TimelineLine[] {
   return [
     ...(result?.kind === 'handoff' ? [HANDOFF_ENDINGS[result.ending]] : []),
     ...(result?.kind === 'pick' ? [plain(`You picked ${result.element}`)] : []),
+    ...(result?.kind === 'note'
+      ? [...result.marks.map(({ label }) => plain(`Marked ${label}`)), NOTE_STATES[result.ending ?? 'waiting']]
+      : []),
     ...(effect ? [...placeLines(effect), ...reportedEvents(effect.observations).flatMap(eventLine)].map(plain) : []),
     ...requestLines(step).map(plain),
     ...problemsOf(step).map(({ text, isLate }): TimelineLine => ({ text, isLate, tone: 'bad' })),

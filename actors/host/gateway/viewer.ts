@@ -9,7 +9,7 @@ import { MAX_FILES } from '../../../protocol/viewer-limits.ts';
 import type { LiveBrowser, LivePage } from '../../adapters/page/live.ts';
 import type { Runs } from '../../run/runs.ts';
 import { lanAddress } from '../../adapters/egress/addresses.ts';
-import { handlePersonCommand } from '../../workspace/person-commands.ts';
+import { handlePersonCommand, sendNote } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { allowAddress } from './address-bar.ts';
 import { openTab } from './browse.ts';
@@ -86,6 +86,7 @@ export class Viewer {
       runs.changes.watch(noteTasks),
       installation.watch(this.#changed),
       workspace.closedBrowsers.watch(this.#changed),
+      workspace.notes.watch(this.#changed),
       workspace.watchLoss(noteLoss),
       () => this.#leave(),
     ];
@@ -207,7 +208,11 @@ export class Viewer {
 
   async #handle(message: Exclude<ViewerMessage, { type: 'painted' | 'input' }>): Promise<void> {
     const { workspace } = this;
-    if (['answer', 'go', 'navigate', 'tab.touch'].includes(message.type) && 'tab' in message && message.tab)
+    if (
+      ['answer', 'go', 'navigate', 'tab.touch', 'note.begin'].includes(message.type) &&
+      'tab' in message &&
+      message.tab
+    )
       this.#router.touch(this.page(message.tab).id);
     switch (message.type) {
       case 'view': {
@@ -251,7 +256,10 @@ export class Viewer {
         this.#devTools = message.open ? (this.#devTools ?? new AbortController()) : undefined;
         return;
       case 'control.take':
+      case 'note.begin':
         return handlePersonCommand(workspace, { ...message, viewer: this.#id });
+      case 'note.send':
+        return sendNote(workspace, message.session, message.text);
       case 'grant.revoke':
         this.#grants.revoke(message.grant);
         return this.#changed();

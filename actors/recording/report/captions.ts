@@ -59,7 +59,7 @@ export function sentenceOf(step: Step): string {
   const { tool, effect, result, outcome, prompt } = step;
   if (result?.kind === 'handoff') return `Handed the tab to the person${prompt ? `: ${quote(prompt, 200)}` : ''}`;
   if (result?.kind === 'pick') return `The person picked ${withoutRefs(result.element)}`;
-  if (result) return `Ran the task ${quote(prompt ?? '', 200)}`;
+  if (result?.kind === 'task') return `Ran the task ${quote(prompt ?? '', 200)}`;
   if (effect) return withoutRefs(actionSentence(effect, enteredIn(step)));
   const [done, tried] = VERBS[tool] ?? [`Called ${tool}`, `call ${tool}`];
   const subject = subjectOf(step);

@@ -1,5 +1,6 @@
 // The app of `porthole open`: a host app built on the embedding API and the two elements, with a timeline beside them.
 import { html, LitElement, nothing, type CSSResultGroup, type TemplateResult } from 'lit';
+import { sessionTitle } from '../../../protocol/session-title.ts';
 import { Notices } from '../common/notices.ts';
 import { PortholePanel } from '../index.ts';
 import { controlStyles } from '../styles/controls.ts';
@@ -8,7 +9,7 @@ import { pageAreaStyles } from '../styles/page-area.ts';
 import { theme } from '../styles/theme.ts';
 import { takeToken } from './transport.ts';
 import { Model } from './model.ts';
-import { browserStatus, sessionTitle, whoWaits } from './names.ts';
+import { browserStatus, whoWaits } from './names.ts';
 import { recordButton } from './record-button.ts';
 import { newSession, noCalls, screen } from './screens.ts';
 import { sidebar } from './sidebar.ts';

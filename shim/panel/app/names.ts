@@ -1,8 +1,6 @@
 import type { SessionState, WorkspaceState } from '../../../protocol/embedding.ts';
+import { GENERATED_ID } from '../../../protocol/session-title.ts';
 import { listOf } from '../common/format.ts';
-
-/** Matches the generated id of a session that was given no name. */
-const GENERATED_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 const foldersOf = (path: string) => path.split(/[/\\]/).filter(Boolean);
 
@@ -23,12 +21,6 @@ export function whoWaits({ waitingFor, sessions }: WorkspaceState): string | und
   if (!waitingFor) return undefined;
   const agents = new Set(sessions.filter((session) => session.waitingFor).map(({ agent, name }) => agent ?? name));
   return `${listOf([...agents]) || 'An agent'} ${agents.size > 1 ? 'are' : 'is'} waiting`;
-}
-
-export function sessionTitle({ name, agent }: SessionState, { sessions }: WorkspaceState): string {
-  if (!GENERATED_ID.test(name)) return name;
-  const alike = sessions.filter((other) => other.agent === agent && GENERATED_ID.test(other.name));
-  return `${agent ?? 'Agent'}${alike.length > 1 ? ` (${name.slice(0, 4)})` : ''}`;
 }
 
 function activityOf({ agent, connected, asleep, acting, waitingFor }: SessionState): string {

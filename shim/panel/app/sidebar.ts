@@ -1,10 +1,11 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import type { SessionState, WorkspaceState } from '../../../protocol/embedding.ts';
+import { sessionTitle } from '../../../protocol/session-title.ts';
 import { iconButton } from '../chrome/icon-button.ts';
 import { icon } from '../common/icons.ts';
 import type { Model } from './model.ts';
-import { sessionStatus, sessionTitle, whoWaits } from './names.ts';
+import { sessionStatus, whoWaits } from './names.ts';
 
 export const sidebar = (model: Model): TemplateResult =>
   html`<nav aria-label="Workspaces">

@@ -5,24 +5,27 @@ import type { PageView } from '../page/view.ts';
 import type { Shell } from '../common/shell.ts';
 import { listOf } from '../common/format.ts';
 import { inputProtection } from '../common/input-protection.ts';
+import type { Composer } from './composer.ts';
 import type { DevTools } from './devtools.ts';
 import type { Popovers } from './popovers.ts';
 import { iconButton } from './icon-button.ts';
+import { NOTES_LABEL } from './notes.ts';
 import { waitingStrip } from './waiting.ts';
 
 interface FooterParts {
   view: PageView;
   devTools: DevTools;
   popovers: Popovers;
+  composer: Composer;
 }
 
 /** Shows who controls the browser, with the buttons that change that. */
-export function footer(shell: Shell, { view, devTools, popovers }: FooterParts): TemplateResult {
+export function footer(shell: Shell, { view, devTools, popovers, composer }: FooterParts): TemplateResult {
   const { gateway } = shell;
   const { tab, isConnected } = gateway;
   const state = isConnected ? gateway.state : undefined;
   const { tone, text } = status(state, tab);
-  const popoverButton = (name: 'downloads' | 'settings', label: string) => ({
+  const popoverButton = (name: 'downloads' | 'settings' | 'notes', label: string) => ({
     label,
     expanded: popovers.open === name,
     disabled: !state,
@@ -34,6 +37,9 @@ export function footer(shell: Shell, { view, devTools, popovers }: FooterParts):
   // The strip of waiting requests replaces the status, unless that says that the person has control.
   const isQueued = state !== undefined && state.waiting.length > 0 && state.control !== 'taken';
   const list = { isOpen: popovers.open === 'requests', toggle: () => popovers.toggle('requests') };
+  const toggleNote = () =>
+    state?.draft ? composer.cancel() : tab && gateway.send({ type: 'note.begin', tab: tab.id });
+  const delivery = state?.notes.some((note) => note.state === 'waiting') ? 'waiting' : state?.notes.at(-1)?.state;
   return html`
     ${notice}
     <div class="footer ${notice ? 'asked' : ''} ${isQueued ? 'queued' : ''}" role="group" aria-label="Control">
@@ -54,6 +60,15 @@ export function footer(shell: Shell, { view, devTools, popovers }: FooterParts):
       }
       ${controlButtons(shell, state)}
       <span class="rule"></span>
+      ${iconButton({ label: 'Point and write a note', icon: 'target', pressed: state?.draft !== undefined, disabled: !state || !tab, click: toggleNote })}
+      ${
+        delivery
+          ? html`<span class="badged">
+              ${iconButton({ ...popoverButton('notes', NOTES_LABEL), icon: 'note' })}
+              ${delivery === 'withdrawn' ? nothing : html`<span class="dot" data-state=${delivery}></span>`}
+            </span>`
+          : nothing
+      }
       ${state?.downloads.length ? iconButton({ ...popoverButton('downloads', 'Downloads'), icon: 'download' }) : nothing}
       ${iconButton({ label: 'DevTools', icon: 'code', keys: 'F12', pressed: devTools.isOpen, disabled: !state || !tab, click: () => devTools.toggle() })}
       ${iconButton({ ...popoverButton('settings', 'Settings'), icon: 'settings' })}

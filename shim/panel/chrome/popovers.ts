@@ -3,11 +3,18 @@ import { onEscape } from '../page/card.ts';
 import type { Questions } from '../page/questions.ts';
 import type { Shell } from '../common/shell.ts';
 import { downloadList } from './downloads.ts';
+import { noteList, NOTES_LABEL } from './notes.ts';
 import { settings } from './settings.ts';
 import { siteInformation } from './site.ts';
 import { WAITING_LABEL, waitingList } from './waiting.ts';
 
-const LABELS = { site: 'Site information', downloads: 'Downloads', settings: 'Settings', requests: WAITING_LABEL };
+const LABELS = {
+  site: 'Site information',
+  downloads: 'Downloads',
+  settings: 'Settings',
+  requests: WAITING_LABEL,
+  notes: NOTES_LABEL,
+};
 type Name = keyof typeof LABELS;
 
 interface PopoverParts {
@@ -62,6 +69,7 @@ export class Popovers {
     const content = {
       site: () => this.#site(),
       downloads: () => downloadList(this.shell, state.downloads),
+      notes: () => noteList(this.shell, state.notes),
       requests: () => waitingList(this.shell, state),
       settings: () => settings(this.shell, state, { ...this.parts, done }),
     }[open]();

@@ -137,7 +137,7 @@ export class PageView {
     const { tab, hover, state } = this.shell.gateway;
     this.#canvas.style.cssText = placement ? boxStyle(placement) : 'display: none';
     this.element.classList.toggle('pinned', tab?.pinned === true);
-    this.element.style.cursor = state?.pick && state.pick.tab === tab?.id ? 'crosshair' : hover.cursor;
+    this.element.style.cursor = tab && (state?.pick ?? state?.draft)?.tab === tab.id ? 'crosshair' : hover.cursor;
     this.element.title = hover.tooltip ?? '';
   }
 

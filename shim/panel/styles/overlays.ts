@@ -151,6 +151,14 @@ export const overlayStyles = css`
     font: inherit;
     font-size: 11px;
   }
+  @container panel (width < 480px) {
+    .banner {
+      gap: 6px;
+    }
+    .banner kbd {
+      display: none;
+    }
+  }
   .notices {
     position: absolute;
     inset: auto 0 12px;

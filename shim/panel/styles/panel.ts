@@ -1,6 +1,7 @@
 import { barStyles } from './bar.ts';
 import { controlStyles } from './controls.ts';
 import { frameStyles } from './frame.ts';
+import { noteStyles } from './notes.ts';
 import { overlayStyles } from './overlays.ts';
 import { popoverStyles } from './popovers.ts';
 import { questionStyles } from './questions.ts';
@@ -18,4 +19,5 @@ export const panelStyles = [
   overlayStyles,
   questionStyles,
   waitingStyles,
+  noteStyles,
 ];

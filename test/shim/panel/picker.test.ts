@@ -60,7 +60,7 @@ test('it names the component and source file in a Vite and React dev build', asy
   await sees('Click an element');
   await person.mouse.click(...point);
   expect(await picked).toContain('component: Combobox (React)');
-  expect(await picked).toMatch(/^source: .*src\/Combobox\.jsx:\d+/m);
+  expect(await picked).toMatch(/^source: src\/Combobox\.jsx:\d+$/m);
 });
 
 test('behind a closed panel the globe asks for attention, and Escape ends the pick', async () => {

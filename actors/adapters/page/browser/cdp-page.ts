@@ -3,15 +3,24 @@ import type { Deadline } from '../../../../protocol/deadline.ts';
 import { PortholeError, type ErrorCode } from '../../../../protocol/errors.ts';
 import type { News } from '../../../../protocol/observations.ts';
 import { BORROWED } from '../../../../protocol/own-browser.ts';
-import type { Block, ToolOutput } from '../../../../protocol/result.ts';
+import type { ToolOutput } from '../../../../protocol/result.ts';
 import type { Effect } from '../../../../protocol/steps.ts';
 import type { PageCall } from '../../../../protocol/tools/page-tools.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import { tryWithin } from '../cdp/waiting.ts';
-import type { BrowserOwner, CallContext, Page, PageChange, RouteRules } from '../driver.ts';
+import type {
+  BrowserOwner,
+  CallContext,
+  Mark,
+  MarkContext,
+  Page,
+  PageChange,
+  PickContext,
+  RouteRules,
+} from '../driver.ts';
 import { Aftermath } from '../news/aftermath.ts';
 import { TabNews } from '../news/tab-news.ts';
-import { pick } from '../picker/pick.ts';
+import { mark, pick } from '../picker/pick.ts';
 import { failIfInputLost } from '../tab/lost-input.ts';
 import { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -126,10 +135,14 @@ export class CdpPage implements Page {
     return optional(this.#news.take(reader));
   }
 
-  pick({ deadline: parent, files }: CallContext): Promise<Block[] | undefined> {
-    return this.#interruptible(parent, ['closed', 'crashed'], (deadline) =>
-      deadline.race(pick(this.tab, deadline, files)),
+  pick(context: PickContext): Promise<Mark | undefined> {
+    return this.#interruptible(context.deadline, ['closed', 'crashed'], (deadline) =>
+      deadline.race(pick(this.tab, { ...context, deadline })),
     );
+  }
+
+  mark(context: MarkContext): void {
+    mark(this.tab, context);
   }
 
   async hasCaret(): Promise<boolean> {

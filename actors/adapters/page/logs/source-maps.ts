@@ -81,12 +81,23 @@ export class SourceMaps {
     return this.context.log.since(0, 'request.began').findLast(({ request }) => request.url === url);
   }
 
-  async #locate(position: StackFrame): Promise<Location> {
-    const { seq = '', request: script } = this.#requestFor(position.url) ?? {};
+  /** The text of the file that a script was compiled from, if its source map has just one. */
+  async originalOf(url: string): Promise<string | undefined> {
+    const loading = this.#mapOf(url);
+    const [only, second] = (loading && (await tryWithin(MAP_TIMEOUT_MS, loading))?.sourcesContent) || [];
+    return (second === undefined && only) || undefined;
+  }
+
+  #mapOf(url: string): Promise<TraceMap | undefined> | false {
+    const { seq = '', request: script } =
+      this.context.log.since(0, 'request.began').findLast(({ request }) => request.url === url) ?? {};
     // A page's own address is never fetched again: that could repeat what the request did.
-    const mayHaveMap = script ? script.type !== 'Document' : /^https?:.*\.[cm]?[jt]sx?(\?|$)/.test(position.url);
-    const map = mayHaveMap && this.#cached(`${seq} ${position.url}`, () => this.#ofScript(position.url, script));
-    const place = await this.#place(position, map);
+    const mayHaveMap = script ? script.type !== 'Document' : /^https?:.*\.[cm]?[jt]sx?(\?|$)/.test(url);
+    return mayHaveMap && this.#cached(`${seq} ${url}`, () => this.#ofScript(url, script));
+  }
+
+  async #locate(position: StackFrame): Promise<Location> {
+    const place = await this.#place(position, this.#mapOf(position.url));
     return position.functionName ? { ...place, text: `${oneLine(position.functionName, 80)}, ${place.text}` } : place;
   }
 

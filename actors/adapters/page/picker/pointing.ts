@@ -3,5 +3,12 @@
 import type { Tab } from '../tab/tab.ts';
 import type { PageElement } from '../frames/world.ts';
 
-/** For each tab with a pick in progress, the callback to which the live view passes the chosen element. */
-export const pointing = new WeakMap<Tab, (chosen: PageElement) => void>();
+export interface Pointing {
+  /** The live view passes each element that the person chooses to this. */
+  choose: (chosen: PageElement) => void;
+  /** Returns the refs of the elements that the live view should outline. */
+  marked?: () => string[];
+}
+
+/** Has each tab in which the person is picking or marking. */
+export const pointing = new WeakMap<Tab, Pointing>();

@@ -21,7 +21,11 @@ interface Rule {
 }
 
 /** An element's box, and each declaration that wins the cascade, under its rule and the place where that is written. */
-export async function styleLines(operation: PageOperation, element: PageElement): Promise<string[]> {
+export async function styleLines(
+  operation: PageOperation,
+  element: PageElement,
+  formatPlace = (place: string) => place,
+): Promise<string[]> {
   const [box, layout, { matched, sheets }] = await Promise.all([
     boxOf(operation, element),
     operation.awaitReply(element.world.call('layoutOf', element.id)),
@@ -31,7 +35,7 @@ export async function styleLines(operation: PageOperation, element: PageElement)
   const ruleLines = rules.map(async ({ rule, declarations }) => {
     const conditions = (rule.origin?.media ?? []).map(({ text }) => `@media ${text} `).join('');
     const body = oneLine(`${conditions}${rule.selector} { ${declarations.join('; ')} }`, MAX_RULE_CHARS);
-    return `  ${body} ${await placeOf(operation.tab, element, rule, sheets)}${rule.inherited ? ', inherited' : ''}`;
+    return `  ${body} ${formatPlace(await placeOf(operation.tab, element, rule, sheets))}${rule.inherited ? ', inherited' : ''}`;
   });
   const round = (pixels: number) => Math.round(pixels * 10) / 10;
   return [

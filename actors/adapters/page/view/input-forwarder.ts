@@ -5,6 +5,7 @@ import type { Point } from '../in-page/geometry.ts';
 import { pointing } from '../picker/pointing.ts';
 import type { Tab } from '../tab/tab.ts';
 import { tryWithin } from '../cdp/waiting.ts';
+import { parseRef } from '../frames/refs.ts';
 import type { PageElement, World } from '../frames/world.ts';
 import type { ScreencastClient } from '../live.ts';
 import { Mouse } from './mouse.ts';
@@ -109,7 +110,7 @@ export class InputForwarder {
     const { tab } = this;
     const { action, button, buttons, clicks } = input;
     const point = this.#inPage(input);
-    const choose = pointing.get(tab);
+    const choose = pointing.get(tab)?.choose;
     const guard = this.#pickGuard;
     if (action === 'move') {
       // A pointer that merely crosses the view must not spoil an agent's hover or drag.
@@ -119,8 +120,10 @@ export class InputForwarder {
     }
     if (action === 'down') guard.notePress('pointer', { isPicking: Boolean(choose), continues: clicks > 1 });
     if (guard.withholds('pointer')) {
-      if (choose && action === 'up' && button === 'left') await this.#pick(elementAt(tab.frames.main, point), choose);
-      return;
+      // The second half of a double click would unmark what the first has marked.
+      if (!choose || action !== 'up' || button !== 'left' || clicks > 1) return;
+      await this.#pick(elementAt(tab.frames.main, point), choose);
+      return this.#look(point, from);
     }
     this.questions.notePerson();
     await this.#mouse.send(input, point);
@@ -132,7 +135,7 @@ export class InputForwarder {
   async #press(input: InputOf<'key'>): Promise<void> {
     const { tab } = this;
     const { action, key, code, keyCode, location, repeat, modifiers, text, command } = input;
-    const choose = pointing.get(tab);
+    const choose = pointing.get(tab)?.choose;
     const isDown = action === 'down';
     if (key === 'Enter' && isDown)
       this.#pickGuard.notePress('enter', { isPicking: Boolean(choose), continues: repeat });
@@ -207,10 +210,22 @@ export class InputForwarder {
     if (!element) return undefined;
     const { world, id } = element;
     if (!pointing.has(this.tab)) return world.call('hoverOf', id, element.point);
-    const [area, label] = await Promise.all([
+    const [area, label, marked] = await Promise.all([
       areaOf(element, this.screencast.pageScale),
       world.call('shortNameOf', id),
+      this.#markedAreas(),
     ]);
-    return { cursor: 'default', candidate: area && { area, label } };
+    return { cursor: 'default', candidate: area && { area, label }, marked };
+  }
+
+  async #markedAreas(): Promise<Hover['marked']> {
+    const { tab, screencast } = this;
+    const measure = async (ref: string) => {
+      const element = tab.browser.refs.find(parseRef(ref) ?? 0);
+      const isHere = element && tab.frames.get(element.world.frame.id);
+      const area = isHere && (await optional(areaOf(element, screencast.pageScale)));
+      return area ? { ref, area } : [];
+    };
+    return (await Promise.all(pointing.get(tab)?.marked?.().map(measure) ?? [])).flat();
   }
 }
