@@ -40,8 +40,14 @@ export type Tampering = 'script' | 'mock' | 'authored';
 
 /** What a page asks of the person, which a browser would draw around or over it. */
 export type Asking =
-  | { kind: 'dialog'; dialogType: string; site: string; message: string; preset: string }
-  | { kind: 'signIn'; site: string; realm: string; refused: boolean }
+  /** `isRepeat` is set if the dialog came straight after another. */
+  | { kind: 'dialog'; dialogType: string; site: string; message: string; preset: string; isRepeat: boolean }
+  /** `reloads` is set if a request of the page has already failed, so that signing in loads the page again. */
+  | { kind: 'signIn'; site: string; realm: string; refused: boolean; reloads: boolean }
+  /** A reload would send a form's POST again. */
+  | { kind: 'resubmit'; site: string }
+  /** The person is closing a tab whose page objects. */
+  | { kind: 'close' }
   /** The person began to type a secret. Reloading, with `otherTabs` that can script the page, would make that safe. */
   | { kind: 'tampered'; cause: Tampering; otherTabs: number }
   | { kind: 'files'; multiple: boolean; accept: string }
@@ -60,6 +66,8 @@ export interface PageState {
   crashed: boolean;
   /** Why the address could not be loaded. */
   failure?: string;
+  /** The page was a form's result, which the cache no longer has. */
+  isExpired?: boolean;
   /** The agent chose the viewport's size. */
   pinned: boolean;
   /** Undefined for the default user. */

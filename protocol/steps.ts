@@ -74,8 +74,8 @@ export type Action = (
   | { verb: 'wheel'; axis: 'x' | 'y'; target?: ElementTarget; at?: ViewportPoint; result?: ScrollResult }
   | { verb: 'answerDialog'; type: string; accepted: boolean }
   | { verb: 'startLoading'; url: string }
-  /** `frameUrl` is set if only a frame moved. */
-  | { verb: NavigationVerb; frameUrl?: string }
+  /** `frameUrl` is set if only a frame moved, and `hasResubmitted` if a form's POST was sent again. */
+  | { verb: NavigationVerb; frameUrl?: string; hasResubmitted?: true }
   | { verb: 'emulate'; settings: EmulationSettings }
   /** Header values that are credentials are masked. */
   | { verb: 'route'; route: Route }

@@ -77,6 +77,8 @@ export const answer = z.object({
   /** A prompt's text, a user name, a picked value, or the index of an option. */
   text: words.optional(),
   password: words.optional(),
+  /** Dismisses a dialog, and stops the script that would show more. */
+  stopsDialogs: z.boolean().optional(),
   /** The id that the gateway returned for each uploaded file. */
   uploads: z.array(id).max(MAX_FILES).optional(),
 });

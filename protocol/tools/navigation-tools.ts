@@ -3,6 +3,9 @@ import { EVERYWHERE, pageTool, selector, tab, timeout } from './definition.ts';
 
 const waitUntil = z.enum(['commit', 'domcontentloaded', 'load', 'networkidle']).optional();
 
+/** Agrees to send a form's POST again. The refusal without it explains it. */
+const resubmit = z.boolean().optional();
+
 /** The tools that take a tab somewhere, or wait for it. */
 export const navigationTools = {
   navigate: pageTool({
@@ -19,7 +22,7 @@ export const navigationTools = {
     output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
-    input: { timeout, tab },
+    input: { resubmit, timeout, tab },
   }),
   forward: pageTool({
     description: 'Go forward.',
@@ -27,7 +30,7 @@ export const navigationTools = {
     output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
-    input: { timeout, tab },
+    input: { resubmit, timeout, tab },
   }),
   reload: pageTool({
     description: 'Reload the page, even a stuck or crashed one.',
@@ -35,7 +38,7 @@ export const navigationTools = {
     output: 'report',
     turn: 'exclusive',
     policy: { ...EVERYWHERE, permission: 'navigate', origin: 'frame' },
-    input: { ignoreCache: z.boolean().optional(), timeout, tab },
+    input: { ignoreCache: z.boolean().optional(), resubmit, timeout, tab },
   }),
   wait_for: pageTool({
     description:

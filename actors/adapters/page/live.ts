@@ -48,7 +48,10 @@ export interface LivePage {
   answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void>;
   /** Takes an absolute URL that policy has allowed. Resolves once the navigation has been asked for. */
   navigate(url: string): Promise<void>;
+  /** A reload that would send a POST again only asks the person. */
   go(move: Move): Promise<void>;
+  /** Runs the page's `beforeunload` handlers. If one objects, calls `onAsk` and resolves with the person's answer. */
+  mayClose(onAsk: () => void): Promise<boolean>;
   site(): Promise<SiteInformation>;
   /** Opens a CDP session for DevTools, confined to this tab. */
   inspect(listener: { message(json: string): void; closed(): void }): Promise<Inspection>;

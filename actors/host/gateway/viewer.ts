@@ -296,6 +296,8 @@ export class Viewer {
   }
 
   async #closeTab(tab: string): Promise<void> {
+    const show = () => handlePersonCommand(this.workspace, { type: 'tab.show', tab });
+    if ((await this.#tabs.pages.find(({ id }) => id === tab)?.mayClose(show)) === false) return;
     const { model, browser } = this.workspace;
     const page = browser?.tabs.get(tab);
     // A panel always has a tab, so that there is an address field to type in.

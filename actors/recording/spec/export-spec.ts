@@ -1,5 +1,5 @@
 // Writes a session's steps as a `@playwright/test` file. It does no I/O, and the steps have been redacted already.
-import type { Step } from '../../../protocol/steps.ts';
+import type { Action, Step } from '../../../protocol/steps.ts';
 import { formatAction } from '../../adapters/page/text/action-text.ts';
 import { formatCheck } from './assertions.ts';
 import { DEFAULT_VIEWPORT, emulate } from './emulation.ts';
@@ -113,7 +113,7 @@ function writePageStep(script: Script, tabs: Tabs, { step, answers, checks }: Pl
   if (!inputs.length && !checks.length && !traversal && verb !== 'openTab') return false;
   const tab = pageFor(script, tabs, step);
   const statements = traversal
-    ? [awaited(`${tab.page}.${traversal}()`)]
+    ? formatTraversal(tab.page, traversal, effect?.action)
     : inputs.flatMap((input) => formatInput(script, tab, input));
   if (statements.length) tab.isBlank = false;
   if (inputs.some(({ kind }) => kind !== 'goto')) tab.context.hasInput = true;
@@ -124,4 +124,16 @@ function writePageStep(script: Script, tabs: Tabs, { step, answers, checks }: Pl
   script.add(...before, ...statements);
   script.assert(...after, ...assertions);
   return true;
+}
+
+/** Playwright's `reload` sends a POST again without asking. Its `goBack` fails on a form's result that is not cached. */
+function formatTraversal(page: string, method: string, action: Action | undefined): string[] {
+  const plain = awaited(`${page}.${method}()`);
+  if (!action || !('hasResubmitted' in action)) return [plain];
+  if (method === TRAVERSALS.reload) return ['// This sends the form again.', plain];
+  return [
+    "// The form's result is not cached, so showing it sends the form again.",
+    `await Promise.allSettled([${page}.waitForEvent('load'), ${page}.${method}()]);`,
+    `if (${page}.url().startsWith('chrome-error:')) await ${page}.reload();`,
+  ];
 }

@@ -7,8 +7,14 @@ export interface Card {
   text?: string;
   /** Input fields. Their values are passed to the chosen button, by name. */
   fields?: TemplateResult;
-  /** Enter activates the last choice. */
-  choices: { label: string; choose: (values: FormData) => void; danger?: boolean; disabled?: boolean }[];
+  /** Enter activates the last choice. One that `isAside` stands apart, at the other end of the row. */
+  choices: {
+    label: string;
+    choose: (values: FormData) => void;
+    danger?: boolean;
+    disabled?: boolean;
+    isAside?: boolean;
+  }[];
   /** What Escape does. */
   dismiss: () => void;
 }
@@ -37,7 +43,7 @@ export function card({ title, text, fields, choices, dismiss }: Card): TemplateR
           (choice) =>
             html`<button
               type=${choice === last ? 'submit' : 'button'}
-              class="button ${choice.danger ? 'danger' : choice === last ? 'primary' : ''}"
+              class="button ${choice.danger ? 'danger' : choice === last ? 'primary' : choice.isAside ? 'apart' : ''}"
               ?disabled=${choice.disabled}
               @click=${chooser(choice)}
             >

@@ -119,6 +119,10 @@ function pagePlaceholder(gateway: GatewayConnection, tab: TabState): Placeholder
     return { icon: 'warning', kind: 'bad', title: 'This page crashed', text, more };
   }
   if (tab.loading) return undefined;
+  if (tab.isExpired) {
+    const text = 'It was the result of a form, and was not kept. To see it, the form must be sent again.';
+    return { icon: 'clock', kind: 'quiet', title: 'This page has expired', text, more };
+  }
   if (tab.failure) {
     const [site = ''] = shortAddress(tab.url).split('/');
     const text = tab.failure.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, '.');

@@ -1,17 +1,14 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import type { Question, TabState } from '../../../protocol/panel-state.ts';
-import type { Answer } from '../../../protocol/viewer.ts';
-import { MAX_FILES, MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
+import { MAX_FILES } from '../../../protocol/viewer-limits.ts';
 import type { Shell } from '../common/shell.ts';
 import { errorMessageOf } from '../common/format.ts';
-import { card, textIn, type Card } from './card.ts';
+import { card, type Card } from './card.ts';
+import { closing, dialog, resubmit, signIn, tampered, type Of, type Reply } from './cards.ts';
 import { contextMenu } from './context-menu.ts';
 import { controlPopUp, menuPopUp } from './pop-ups.ts';
 import type { PageView } from './view.ts';
-
-type Reply = (answer: Omit<Answer, 'question'>) => void;
-type Of<Kind extends Question['kind']> = Extract<Question, { kind: Kind }>;
 
 interface Asked {
   /** Identifies the question. When the key changes, the fields are reset and the card may take the focus. */
@@ -91,6 +88,10 @@ export class Questions {
         return card(dialog(question, reply));
       case 'signIn':
         return card(signIn(question, reply));
+      case 'resubmit':
+        return card(resubmit(question, reply));
+      case 'close':
+        return card(closing(reply));
       case 'tampered':
         return card(tampered(question, reply));
       case 'files':
@@ -153,78 +154,6 @@ export class Questions {
       void this.shell.redraw();
     }
   }
-}
-
-function dialog({ dialogType, site, message, preset }: Of<'dialog'>, reply: Reply): Card {
-  const dismiss = () => reply({ accept: false });
-  const choose = (values: FormData) => reply({ accept: true, text: textIn(values, 'text') });
-  if (dialogType === 'beforeunload') {
-    const choices = [
-      { label: 'Stay', choose: dismiss },
-      { label: 'Leave', choose },
-    ];
-    return { title: 'Leave this page?', text: 'Changes that you made may not be saved.', choices, dismiss };
-  }
-  return {
-    title: `${site} says`,
-    text: message,
-    fields:
-      dialogType === 'prompt'
-        ? html`<input
-            type="text"
-            name="text"
-            aria-label="Answer"
-            autocomplete="off"
-            maxlength=${MAX_WORDS_CHARS}
-            value=${preset}
-          />`
-        : undefined,
-    choices: [...(dialogType === 'alert' ? [] : [{ label: 'Cancel', choose: dismiss }]), { label: 'OK', choose }],
-    dismiss,
-  };
-}
-
-function signIn({ site, realm, refused }: Of<'signIn'>, reply: Reply): Card {
-  const dismiss = () => reply({ accept: false });
-  const choose = (values: FormData) =>
-    reply({ accept: true, text: textIn(values, 'user'), password: textIn(values, 'password') });
-  return {
-    title: `Sign in to ${site}`,
-    text: realm ? `The site says: “${realm}”` : undefined,
-    fields: html`${refused ? html`<p class="problem">That name and password were refused.</p>` : nothing}
-      <label>User name <input name="user" autocomplete="off" autocapitalize="off" spellcheck="false" /></label>
-      <label>Password <input name="password" type="password" autocomplete="off" /></label>`,
-    choices: [
-      { label: 'Cancel', choose: dismiss },
-      { label: 'Sign in', choose },
-    ],
-    dismiss,
-  };
-}
-
-function tampered({ cause, otherTabs }: Of<'tampered'>, reply: Reply): Card {
-  const dismiss = () => reply({ accept: false });
-  const risk = 'It could read a password, a card or a code, so what you typed was not sent to the page.';
-  if (cause === 'authored') {
-    const text = `${risk}\n\nOpen the site by its own address, and type there.`;
-    return { title: 'An agent may have written this page', text, choices: [{ label: 'OK', choose: dismiss }], dismiss };
-  }
-  const others = otherTabs === 1 ? 'one linked tab' : `${otherTabs} linked tabs`;
-  const loss = otherTabs ? `on this page is lost, and in ${others}, which must reload too` : 'on this page is lost';
-  const [done, remedy] =
-    cause === 'mock'
-      ? ["changed this page's requests with mocks", 'loads the page without them']
-      : ['run a script in this page', 'removes the script'];
-  return {
-    title: 'Reload before you type here?',
-    text: `An agent has ${done}. ${risk}\n\nReloading ${remedy}. Unsaved input ${loss}.`,
-    // The person is in the middle of typing. A `danger` button does not take the focus, so their Enter cannot press it.
-    choices: [
-      { label: 'Cancel', choose: dismiss },
-      { label: 'Reload', danger: true, choose: () => reply({ accept: true }) },
-    ],
-    dismiss,
-  };
 }
 
 function signInsWarning(isOn: boolean, answer: (confirmed: boolean) => () => void): Card {

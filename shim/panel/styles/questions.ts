@@ -54,6 +54,9 @@ export const questionStyles = css`
   .card .button {
     min-width: 72px;
   }
+  .card .apart {
+    margin-right: auto;
+  }
   .problem {
     color: var(--bad);
   }

@@ -6,6 +6,7 @@ import type { Protocol } from 'devtools-protocol';
 import { isAppLink } from '../../../../protocol/prompts.ts';
 import { optional, type Session } from '../cdp/session.ts';
 import type { Router } from '../routes/router.ts';
+import type { Credentials } from '../tab/http-auth.ts';
 import { MAX_PDF_BYTES, PDF_TYPE } from '../tab/pdfs.ts';
 import type { Tab } from '../tab/tab.ts';
 
@@ -18,34 +19,45 @@ export function interceptRequests(browser: Session, tabOf: TabOf, router: Router
   browser.on('Fetch.requestPaused', (event) => {
     const isResponse = event.responseStatusCode !== undefined || event.responseErrorReason !== undefined;
     if (isResponse) void resume(browser, event, tabOf);
+    else if (repeatsPost(event, tabOf))
+      browser.sendMayFail('Fetch.failRequest', { requestId: event.requestId, errorReason: 'Failed' });
     else router.take(event);
   });
-  browser.on('Fetch.authRequired', (event) =>
-    browser.sendMayFail('Fetch.continueWithAuth', {
-      requestId: event.requestId,
-      authChallengeResponse: answer(event, tabOf),
-    }),
-  );
+  browser.on('Fetch.authRequired', (event) => {
+    void credentialsFor(event, tabOf).then((credentials) =>
+      browser.sendMayFail('Fetch.continueWithAuth', {
+        requestId: event.requestId,
+        authChallengeResponse: { response: credentials ? 'ProvideCredentials' : 'CancelAuth', ...credentials },
+      }),
+    );
+  });
   browser.sendMayFail('Fetch.enable', {
     handleAuthRequests: true,
     patterns: [{ urlPattern: 'http*' }, { urlPattern: 'http*', resourceType: 'Document', requestStage: 'Response' }],
   });
 }
 
-function answer(event: Received<Protocol.Fetch.AuthRequiredEvent>, tabOf: TabOf): Protocol.Fetch.AuthChallengeResponse {
-  const { requestId, frameId = '', request, resourceType, authChallenge } = event;
+function repeatsPost(event: Received<Protocol.Fetch.RequestPausedEvent>, tabOf: TabOf): boolean {
+  const { request, resourceType, frameId = '', networkId = '' } = event;
+  if (resourceType !== 'Document' || request?.method !== 'POST') return false;
+  return tabOf(frameId)?.submissions.wouldRepeatPost(networkId) ?? false;
+}
+
+async function credentialsFor(
+  { requestId, frameId = '', request, resourceType, authChallenge }: Received<Protocol.Fetch.AuthRequiredEvent>,
+  tabOf: TabOf,
+): Promise<Credentials | undefined> {
   const tab = tabOf(frameId);
-  if (!tab || !request || !authChallenge) return { response: 'CancelAuth' };
-  const credentials = tab.httpAuth.credentialsFor(requestId, authChallenge.origin);
-  if (credentials) return { response: 'ProvideCredentials', ...credentials };
+  if (!tab || !request || !authChallenge) return undefined;
+  const known = tab.httpAuth.credentialsFor(requestId, authChallenge.origin);
   // The page's own challenge is reported with its navigation.
-  if (resourceType !== 'Document' || frameId !== tab.frames.main.id)
-    tab.httpAuth.noteUnanswered({ url: request.url, realm: authChallenge.realm });
-  return { response: 'CancelAuth' };
+  if (known || (resourceType === 'Document' && frameId === tab.frames.main.id)) return known;
+  return tab.httpAuth.ask(requestId, { url: request.url, realm: authChallenge.realm });
 }
 
 async function resume(browser: Session, event: Received<Protocol.Fetch.RequestPausedEvent>, tabOf: TabOf) {
-  const { requestId, frameId = '', request, responseStatusCode = 0, responseHeaders = [] } = event;
+  const { requestId, networkId, frameId = '', request, responseStatusCode = 0, responseHeaders = [] } = event;
+  if (networkId && request) tabOf(frameId)?.submissions.noteAnsweredHop(networkId, request.method);
   const header = (wanted: string) => responseHeaders.find(({ name }) => name.toLowerCase() === wanted)?.value ?? '';
   if (responseStatusCode >= 300 && responseStatusCode < 400 && isAppLink(header('location'))) {
     tabOf(frameId)?.refuseAppLink(frameId, header('location'));

@@ -72,12 +72,12 @@ const tools: { [Name in PageToolName]: Tool<PageArgs<Name>> } = {
   navigate: { ...NAVIGATION, run: navigate, checkTarget: checking((check, { url }) => check.address(url)) },
   back: {
     ...NAVIGATION,
-    run: (operation) => traverse(operation, 'back'),
+    run: (operation, args) => traverse(operation, 'back', args),
     checkTarget: checking((check) => check.historyEntry(-1)),
   },
   forward: {
     ...NAVIGATION,
-    run: (operation) => traverse(operation, 'forward'),
+    run: (operation, args) => traverse(operation, 'forward', args),
     checkTarget: checking((check) => check.historyEntry(1)),
   },
   reload: { ...NAVIGATION, run: reload, checkTarget: checking((check) => check.address()) },

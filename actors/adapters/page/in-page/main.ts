@@ -39,6 +39,7 @@ export { beginTap, endTap } from './taps.ts';
 export { hasChangedItself, symptoms } from './symptoms.ts';
 export { shadowOf } from './tree.ts';
 export { selectorStepsOf } from './unique-selector.ts';
+export { objectsToUnload } from './unload.ts';
 export { valuesOf } from './values.ts';
 export { beginWatch, endWatch, pollWatch, reportWatch } from './watch.ts';
 

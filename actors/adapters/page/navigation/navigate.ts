@@ -22,7 +22,7 @@ type WaitUntil = PageArgs<'navigate'>['waitUntil'];
 export function navigate(operation: PageOperation, args: PageArgs<'navigate'>): Promise<ToolOutput> {
   const url = operation.tab.httpAuth.takeFrom(args.url);
   operation.replay.inputs = [{ kind: 'goto', url }];
-  return runNavigation(operation, 'navigate', url, args.waitUntil, async (watch) => {
+  return runNavigation(operation, { verb: 'navigate' }, url, args.waitUntil, async (watch) => {
     const { errorText, isDownload } = await operation.tab.session
       .send('Page.navigate', { url })
       .catch((error: unknown) => {
@@ -33,25 +33,67 @@ export function navigate(operation: PageOperation, args: PageArgs<'navigate'>): 
   });
 }
 
-export function reload(operation: PageOperation, { ignoreCache }: PageArgs<'reload'>): Promise<ToolOutput> {
-  return runNavigation(operation, 'reload', operation.tab.frames.main.url, undefined, async () => {
-    await betweenDocuments(operation, () => operation.tab.session.send('Page.reload', { ignoreCache }));
+const RESUBMITTING = "would send the form's POST again, and could repeat an order or a payment";
+
+export function reload(operation: PageOperation, args: PageArgs<'reload'>): Promise<ToolOutput> {
+  return loadAgain(operation, 'reload', args);
+}
+
+async function loadAgain(
+  operation: PageOperation,
+  verb: NavigationVerb,
+  { ignoreCache, resubmit }: Pick<PageArgs<'reload'>, 'ignoreCache' | 'resubmit'>,
+): Promise<ToolOutput> {
+  const { session, frames, submissions } = operation.tab;
+  const requireConsent = () => {
+    if (resubmit || !submissions.isFormResult) return;
+    const advice = 'To send it, pass resubmit: true. To load the address without it, use browser_navigate.';
+    throw new PortholeError('INVALID_ARGUMENT', `This page is a form's result. Reloading ${RESUBMITTING}. ${advice}`);
+  };
+  requireConsent();
+  const action = submissions.isFormResult ? { verb, hasResubmitted: true as const } : { verb };
+  return runNavigation(operation, action, frames.main.url, undefined, async () => {
+    await betweenDocuments(operation, () => {
+      // A form's result may have arrived meanwhile.
+      requireConsent();
+      return session.send('Page.reload', { ignoreCache });
+    });
     return 'started';
   });
 }
 
-export async function traverse(operation: PageOperation, direction: 'back' | 'forward'): Promise<ToolOutput> {
-  const { session } = operation.tab;
+export async function traverse(
+  operation: PageOperation,
+  direction: 'back' | 'forward',
+  { resubmit }: PageArgs<'back'>,
+): Promise<ToolOutput> {
+  const { session, frames, submissions } = operation.tab;
   const { currentIndex, entries } = await betweenDocuments(operation, () =>
     operation.awaitReply(session.send('Page.getNavigationHistory')),
   );
   const entry = entries[currentIndex + (direction === 'back' ? -1 : 1)];
   if (!entry)
     throw new PortholeError('NAVIGATION_FAILED', `There is no page to go ${direction} to. Use browser_navigate.`);
-  return runNavigation(operation, direction, entry.url, undefined, async () => {
-    await betweenDocuments(operation, () => session.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
-    return 'started';
-  });
+  if (!resubmit && submissions.needsResubmitting(entry))
+    throw new PortholeError(
+      'INVALID_ARGUMENT',
+      `${oneLine(entry.url)} is a form's result that is not cached. Going ${direction} ${RESUBMITTING}. To send it, pass resubmit: true. Otherwise use browser_navigate.`,
+    );
+  const { loaderId } = frames.main;
+  try {
+    return await runNavigation(operation, { verb: direction }, entry.url, undefined, async () => {
+      await betweenDocuments(operation, () => session.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
+      return 'started';
+    });
+  } catch (error) {
+    if (!submissions.isExpired || frames.main.loaderId === loaderId) throw error;
+    if (resubmit) return loadAgain(operation, direction, { resubmit });
+    throw new PortholeError(
+      'NAVIGATION_FAILED',
+      `The tab went ${direction} to ${oneLine(entry.url)}, a form's result that is not cached. Showing it ${RESUBMITTING}. To send it, use browser_reload with resubmit: true.`,
+      { cause: error },
+    );
+  }
 }
 
 /** Chromium refuses some commands for a moment while one document replaces another. */
@@ -70,13 +112,14 @@ async function betweenDocuments<Reply>(operation: PageOperation, send: () => Pro
 
 async function runNavigation(
   operation: PageOperation,
-  verb: NavigationVerb,
+  action: { verb: NavigationVerb; hasResubmitted?: true },
   url: string,
   waitUntil: WaitUntil,
   start: (watch: Watch) => Promise<'started' | 'ended'>,
 ): Promise<ToolOutput> {
   const { tab } = operation;
   const { main } = tab.frames;
+  const { verb } = action;
   const isTraversal = verb === 'back' || verb === 'forward';
   await prepareToLeave(operation);
   const watch = new Watch(tab);
@@ -106,12 +149,12 @@ async function runNavigation(
     operation.action = { verb, frameUrl: frame.url };
     return reportEffect(operation, watch);
   }
-  if (!hasMoved()) return outputOf({ action: { verb }, ...noDocumentEffect(operation, watch, url) });
+  if (!hasMoved()) return outputOf({ action, ...noDocumentEffect(operation, watch, url) });
   await untilLoaded(operation, waitUntil);
   if (!watch.hasNewDocument) await watch.settle(operation);
   operation.shown.push(...documentEventsOf(tab, watch));
   failIfUnreachable(operation);
-  return outputOf({ action: { verb }, ...(await navigationEffect(operation, watch)) });
+  return outputOf({ action, ...(await navigationEffect(operation, watch)) });
 }
 
 /** Clears what would keep the present page from being left: a stalled navigation, or a stuck script. */

@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { clip, quote } from '../../../../protocol/quote.ts';
+import { optional } from '../cdp/session.ts';
 import type { Tab } from './tab.ts';
 
 type Dialog = Protocol.Page.JavascriptDialogOpeningEvent;
@@ -12,10 +13,15 @@ const MAX_REPEATS = 10;
 /** A dialog that opens this soon after the last one closed counts as a repeat. */
 const REOPEN_MS = 1_000;
 
+/** The `kind` of a run that the person has cut off, which every dialog continues. */
+const ANY_KIND = '*';
+
 /** A tab's alert, confirm, prompt and beforeunload dialogs. */
 export class Dialogs {
   open: Dialog | undefined;
-  #run = { kind: '', times: 0, closedAt: 0 };
+  /** Whether the open dialog came straight after another, as in a loop. */
+  isFollowing = false;
+  #run = { kind: '', times: 0, closedAt: -Infinity };
 
   constructor(
     private readonly tab: Pick<Tab, 'session' | 'frames' | 'log' | 'observe' | 'endScript'>,
@@ -27,7 +33,7 @@ export class Dialogs {
       this.closed();
     });
     tab.session.on('Page.frameNavigated', ({ frame }) => {
-      if (!frame.parentId) this.#run = { kind: '', times: 0, closedAt: 0 };
+      if (!frame.parentId) this.#run = { kind: '', times: 0, closedAt: -Infinity };
     });
   }
 
@@ -52,6 +58,19 @@ export class Dialogs {
     if (this.#run.times <= MAX_REPEATS) this.#run.times = 0;
   }
 
+  /** The person has read what they answer, so their run of dialogs has no limit. */
+  async answerForPerson(accept: boolean, promptText: string | undefined): Promise<void> {
+    this.#run.times = 0;
+    await this.tab.session.send('Page.handleJavaScriptDialog', { accept, promptText });
+  }
+
+  /** Dismisses the open dialog. If another follows at once, its script is stopped. */
+  async cutOff(): Promise<void> {
+    if (!this.open) return;
+    if (this.open.type !== 'beforeunload') this.#run = { ...this.#run, kind: ANY_KIND, times: MAX_REPEATS };
+    await optional(this.tab.session.send('Page.handleJavaScriptDialog', { accept: false }));
+  }
+
   closed(): void {
     this.#run.closedAt = performance.now();
     if (!this.open) return;
@@ -63,9 +82,10 @@ export class Dialogs {
   #opened(dialog: Dialog): void {
     const kind = `${dialog.type} ${dialog.message.slice(0, MAX_DIALOG_CHARS).replace(/\d+/g, '')}`;
     const run = this.#run;
-    const follows = kind === run.kind && performance.now() - run.closedAt < REOPEN_MS;
-    this.#run = { ...run, kind, times: follows ? run.times + 1 : 1 };
-    if (dialog.type !== 'beforeunload' && this.#run.times > MAX_REPEATS) return this.#suppress();
+    this.isFollowing = performance.now() - run.closedAt < REOPEN_MS;
+    const isRepeat = this.isFollowing && dialog.type !== 'beforeunload' && (run.kind === kind || run.kind === ANY_KIND);
+    this.#run = isRepeat ? { ...run, times: run.times + 1 } : { ...run, kind, times: 1 };
+    if (this.#run.times > MAX_REPEATS) return this.#suppress();
     this.open = dialog;
     this.tab.log.append({ kind: 'dialog.opened', type: dialog.type, message: clip(dialog.message, MAX_DIALOG_CHARS) });
     this.changed('dialog.opened');

@@ -24,7 +24,6 @@ export class Privacy {
   /** The same object for all tabs that can get at each other's windows, through `opener` and `window.open`. */
   readonly #group: object;
   #tampering: Tampering | undefined;
-  #isPostResult = false;
   #isReloading = false;
   /** The document was loaded afresh for the person to enter a secret, so no `browser_route` rule applies in it. */
   #isRouteFree = false;
@@ -74,7 +73,6 @@ export class Privacy {
       const isAuthored = frame.url.startsWith('data:') || (frame.url.startsWith('blob:') && this.#tampering);
       this.#tampering = isAuthored ? 'authored' : frame.loaderId === this.#mockedLoaderId ? 'mock' : undefined;
       this.#isRouteFree = this.#isReloading;
-      this.#isPostResult = this.tab.network.find(frame.loaderId)?.method === 'POST';
       this.holdsSecret = this.#isReloading = false;
     }
     for (const { privacy } of [this.tab, ...this.#reachable()])
@@ -144,8 +142,9 @@ export class Privacy {
   /** Reloads a tampered page that has a secret field, unless that could lose something. */
   async reloadIfHarmless(): Promise<void> {
     const tabs = this.toReload;
-    if (!this.#tampering || tabs.some(({ privacy }) => privacy.tampering === 'authored' || privacy.#isPostResult))
-      return;
+    const isIrreplaceable = ({ privacy, submissions }: Tab) =>
+      privacy.tampering === 'authored' || submissions.isFormResult;
+    if (!this.#tampering || tabs.some(isIrreplaceable)) return;
     const { loaderId } = this.tab.frames.main;
     const [own = [], ...others] = await Promise.all(tabs.map(formStatesOf));
     const mayHaveDraft = [own, ...others].flat().some((state) => state?.hasDraft ?? true);
@@ -159,10 +158,10 @@ export class Privacy {
   }
 
   async #reloadOwn(): Promise<void> {
-    const { session, frames, changes, browser, dialogs } = this.tab;
+    const { session, frames, changes, browser, dialogs, submissions } = this.tab;
     this.#isReloading = true;
     // A reload would send the form again.
-    if (this.#isPostResult) session.sendMayFail('Page.navigate', { url: frames.main.url.replace(/#.*/, '') });
+    if (submissions.isFormResult) session.sendMayFail('Page.navigate', { url: frames.main.url.replace(/#.*/, '') });
     else session.sendMayFail('Page.reload');
     // At a `beforeunload` dialog the person may choose to stay.
     const isOver = () => !this.#isReloading || session.closed || dialogs.open !== undefined;

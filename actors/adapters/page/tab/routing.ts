@@ -19,6 +19,10 @@ export class Routing {
     return this.ownRules() ?? this.inherited;
   }
 
+  get isCacheDisabled(): boolean {
+    return this.#isCacheDisabled;
+  }
+
   /** The tab's worker with this target id. */
   worker(id: string): Protocol.Target.TargetInfo | undefined {
     return [...this.#targets.values()].find(({ targetId, type }) => targetId === id && type.endsWith('worker'));

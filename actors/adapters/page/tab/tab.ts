@@ -25,6 +25,7 @@ import { Privacy } from './privacy.ts';
 import { notePrompt, refusePrompts } from './prompts.ts';
 import { Routing } from './routing.ts';
 import { followSecretEntry } from './secret-entry.ts';
+import { Submissions } from './submissions.ts';
 import type { User } from './user.ts';
 
 export const MAX_URL_CHARS = 2_000;
@@ -61,6 +62,7 @@ export class Tab {
   readonly user: User;
   readonly routing: Routing;
   readonly httpAuth: HttpAuth;
+  readonly submissions: Submissions;
   readonly pdfs: Pdfs;
   readonly network: NetworkRecorder;
   readonly console: ConsoleRecorder;
@@ -93,6 +95,7 @@ export class Tab {
     this.dialogs = new Dialogs(this, (change) => this.#emit(change));
     this.pdfs = new Pdfs(this.frames);
     this.httpAuth = new HttpAuth(this);
+    this.submissions = new Submissions(this);
     this.privacy = new Privacy(this, () => host.tabs);
     const { log, frames, changes, privacy } = this;
     const currentAction = () => this.watch?.action;
@@ -243,6 +246,7 @@ export class Tab {
     session.onClose(() => this.documentSessions.delete(session));
     this.frames.follow(session, target);
     this.pdfs.follow(session);
+    this.submissions.follow(session);
     session.on('Page.frameNavigated', ({ frame: { id, unreachableUrl } }) => {
       const frame = this.frames.get(id);
       // A cross-site frame's storage is partitioned, and no `storageState` file has a place for it.

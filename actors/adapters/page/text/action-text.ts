@@ -106,7 +106,8 @@ function sentenceOf(action: Action): string {
     case 'reload':
     case 'back':
     case 'forward': {
-      const { verb, frameUrl } = action;
+      const { verb, frameUrl, hasResubmitted } = action;
+      if (hasResubmitted) return `${NAVIGATIONS[verb]}, and sent the form again`;
       return NAVIGATIONS[verb] + (frameUrl === undefined ? '' : ` in a frame, which now shows ${oneLine(frameUrl)}`);
     }
     case 'emulate':

@@ -16,7 +16,11 @@ const command = z.object({
 });
 
 /** Joins DevTools to a session of its own on one tab, and to that tab's frames and workers. */
-export async function inspect(tab: Tab, listener: Parameters<LivePage['inspect']>[0]): Promise<Inspection> {
+export async function inspect(
+  tab: Tab,
+  listener: Parameters<LivePage['inspect']>[0],
+  askToResubmit: (ignoreCache: boolean) => Promise<void>,
+): Promise<Inspection> {
   const { session: root, detach } = await tab.openSession();
   const say = (message: object) => listener.message(JSON.stringify(message));
   const senders = new Map<string | undefined, ReturnType<Session['relay']>>();
@@ -35,6 +39,8 @@ export async function inspect(tab: Tab, listener: Parameters<LivePage['inspect']
     const [send, allowed] = [senders.get(sessionId), permitted(method, params)];
     if (!send) throw new Error('That session is not one of this tab');
     if (!allowed) throw new Error(`Porthole refuses ${method}: DevTools is confined to this tab, and reaches no files`);
+    if (method === 'Page.reload' && tab.submissions.isFormResult)
+      return askToResubmit(params.ignoreCache === true).then(() => ({}));
     if (unanswered >= MAX_UNANSWERED) throw new Error('The page has too many commands to answer');
     unanswered += 1;
     return send(method, allowed).finally(() => (unanswered -= 1));

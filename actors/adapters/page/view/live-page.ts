@@ -3,6 +3,8 @@ import { maskAddresses } from '../../../../protocol/redaction/addresses.ts';
 import { formatRoute } from '../../../../protocol/routes.ts';
 import type { Answer, Move, PageInput, Room } from '../../../../protocol/viewer.ts';
 import { optional } from '../cdp/session.ts';
+import { tryWithin } from '../cdp/waiting.ts';
+import type { Frame } from '../frames/frames.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { unstick } from '../tab/unstick.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -11,10 +13,13 @@ import type { Display } from './display.ts';
 import { InputForwarder } from './input-forwarder.ts';
 import type { ScreencastClient, Inspection, LivePage } from '../live.ts';
 import { PageFacts } from './page-facts.ts';
-import { Questions } from './questions.ts';
+import { Questions, siteNameOf } from './questions.ts';
 import { Screencast } from './screencast.ts';
 import { siteOf } from './site.ts';
 import { areaOf } from './hit-test.ts';
+
+/** A page that takes longer over its `beforeunload` handlers is stuck, and closes without a question. */
+const UNLOAD_TIMEOUT_MS = 2_000;
 
 export class CdpLivePage implements LivePage {
   readonly id: string;
@@ -46,6 +51,7 @@ export class CdpLivePage implements LivePage {
     return {
       ...this.#facts.current,
       crashed,
+      isExpired: this.tab.submissions.isExpired,
       pinned: emulation.current.pinned ?? false,
       user: this.tab.user.name,
       routes: this.#routes(),
@@ -100,12 +106,24 @@ export class CdpLivePage implements LivePage {
   async go(move: Move): Promise<void> {
     const { session } = this.tab;
     if (move === 'stop') return session.sendMayFail('Page.stopLoading');
+    if (move === 'reload' || move === 'reloadAfresh') return this.#reload(move === 'reloadAfresh');
     await this.#prepareToLeave();
-    if (move === 'reload' || move === 'reloadAfresh')
-      return session.sendMayFail('Page.reload', { ignoreCache: move === 'reloadAfresh' });
     const history = await optional(session.send('Page.getNavigationHistory'));
     const entry = history?.entries[history.currentIndex + (move === 'back' ? -1 : 1)];
     if (entry) session.sendMayFail('Page.navigateToHistoryEntry', { entryId: entry.id });
+  }
+
+  async mayClose(onAsk: () => void): Promise<boolean> {
+    const { dialogs, frames, crashed } = this.tab;
+    if (crashed) return true;
+    await dialogs.cutOff();
+    const objects = async (frame: Frame) => (await frame.world()).call('objectsToUnload');
+    const objections = await Promise.all(
+      frames.main.family().map((frame) => tryWithin(UNLOAD_TIMEOUT_MS, objects(frame))),
+    );
+    if (!objections.includes(true)) return true;
+    onAsk();
+    return (await this.#questions.ask({ kind: 'close' })) !== undefined;
   }
 
   site(): Promise<SiteInformation> {
@@ -113,7 +131,18 @@ export class CdpLivePage implements LivePage {
   }
 
   inspect(listener: Parameters<LivePage['inspect']>[0]): Promise<Inspection> {
-    return inspect(this.tab, listener);
+    return inspect(this.tab, listener, (ignoreCache) => this.#reload(ignoreCache));
+  }
+
+  /** `agreedFor` is the loader id of the page whose form the person has agreed to send again. */
+  async #reload(ignoreCache: boolean, agreedFor?: string): Promise<void> {
+    const { session, submissions, frames, dialogs } = this.tab;
+    const mustAsk = () => submissions.isFormResult && frames.main.loaderId !== agreedFor;
+    await (mustAsk() ? dialogs.cutOff() : this.#prepareToLeave());
+    if (!mustAsk()) return session.sendMayFail('Page.reload', { ignoreCache });
+    const { loaderId, url } = frames.main;
+    const asked = this.#questions.ask({ kind: 'resubmit', site: siteNameOf(url) });
+    void optional(asked.then((answer) => answer && this.#reload(ignoreCache, loaderId)));
   }
 
   #routes(): PageState['routes'] {
@@ -138,7 +167,8 @@ export class CdpLivePage implements LivePage {
   /** A dialog, a stalled navigation or a stuck script would each keep the page from being left. */
   async #prepareToLeave(): Promise<void> {
     const { session, dialogs, frames, crashed } = this.tab;
-    if (dialogs.open) await optional(session.send('Page.handleJavaScriptDialog', { accept: false }));
+    this.#questions.notePerson();
+    await dialogs.cutOff();
     if (frames.main.pending) await optional(session.send('Page.stopLoading'));
     if (!crashed) await unstick({ tab: this.tab, wait: (work) => work }, { toLeave: true });
   }

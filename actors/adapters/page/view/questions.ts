@@ -4,10 +4,11 @@ import type { Answer } from '../../../../protocol/viewer.ts';
 import type { Observation } from '../../../../protocol/observations.ts';
 import { optional } from '../cdp/session.ts';
 import type { Point } from '../in-page/geometry.ts';
+import type { HeldChallenge } from '../tab/http-auth.ts';
 import type { Tab } from '../tab/tab.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import type { Screencast } from './screencast.ts';
-import { challengeOf, signIn } from './sign-in.ts';
+import { challengeOf, loadSignedIn, offerCredentials } from './sign-in.ts';
 import { areaOf, elementAt, focusedElement } from './hit-test.ts';
 
 const MAX_MESSAGE_CHARS = 5_000;
@@ -16,12 +17,17 @@ const ACTIVATION_MS = 5_000;
 
 type Reply = Omit<Answer, 'uploads'>;
 
+/** An answer, with the paths of the files that were uploaded for it. */
+export type Answered = Reply & { files: string[] };
+
 interface Open {
   question: Question;
   settle(reply: Reply, files: string[]): Promise<unknown>;
+  /** Called instead of `settle` if another question or a navigation takes this one away. */
+  withdrawn?(): void;
 }
 
-const siteOf = (url: string) => (URL.canParse(url) && new URL(url).host) || 'This page';
+export const siteNameOf = (url: string) => (URL.canParse(url) && new URL(url).host) || 'This page';
 
 /** The browser's own UI that a screencast lacks: dialogs, HTTP sign-in, pickers, context menus and file choosers. */
 export class Questions {
@@ -45,9 +51,11 @@ export class Questions {
     });
     tab.session.on('Page.frameNavigated', ({ frame }) => {
       if (frame.parentId) return;
-      this.#opened = undefined;
+      this.#show(undefined);
       if (!challengeOf(tab)) this.#signingInTo = undefined;
     });
+    tab.session.onClose(() => this.#show(undefined));
+    tab.httpAuth.onChange = changed;
   }
 
   get current(): Question | undefined {
@@ -56,6 +64,16 @@ export class Questions {
 
   notePerson(): void {
     this.#personActedAt = performance.now();
+    this.tab.httpAuth.notePerson();
+  }
+
+  /** Resolves with undefined if the person declines, or the question is withdrawn. */
+  ask(asking: Asking): Promise<Answered | undefined> {
+    return new Promise((resolve) => {
+      const settle: Open['settle'] = (reply, files) =>
+        Promise.resolve(resolve(reply.accept ? { ...reply, files } : undefined));
+      this.#show({ ...this.#open(asking, settle), withdrawn: () => resolve(undefined) });
+    });
   }
 
   async answer(reply: Reply, files: string[]): Promise<void> {
@@ -77,10 +95,8 @@ export class Questions {
     await world.call('closeControl', id);
     const area = await areaOf({ world, id }, this.screencast.pageScale);
     if (!area || session.closed) return;
-    this.#opened = this.#open({ ...control, area }, async ({ accept, text = '' }) => {
-      if (accept) await world.call('setControl', id, text);
-    });
-    this.changed();
+    const set = (answer?: Answered) => answer && optional(world.call('setControl', id, answer.text ?? ''));
+    void this.ask({ ...control, area }).then(set);
   }
 
   /** Asks before a page that an agent has tampered with is reloaded, so that the person can enter a secret. */
@@ -89,11 +105,12 @@ export class Questions {
     const tabs = privacy.toReload;
     const cause = tabs.some((tab) => tab.privacy.tampering === 'authored') ? 'authored' : privacy.tampering;
     if (!cause) return;
-    this.#opened = this.#open({ kind: 'tampered', cause, otherTabs: tabs.length - 1 }, ({ accept }) => {
-      if (accept) void privacy.reload();
-      return Promise.resolve();
-    });
-    this.changed();
+    this.#show(
+      this.#open({ kind: 'tampered', cause, otherTabs: tabs.length - 1 }, ({ accept }) => {
+        if (accept) void privacy.reload();
+        return Promise.resolve();
+      }),
+    );
   }
 
   /** `point` is in the page's viewport. */
@@ -104,13 +121,20 @@ export class Questions {
     const { pageScale } = this.screencast;
     const area = { x: point.x * pageScale, y: point.y * pageScale, width: 0, height: 0 };
     // The panel carries out the chosen item itself.
-    this.#opened = this.#open({ kind: 'menu', area, ...facts }, () => Promise.resolve());
+    void this.ask({ kind: 'menu', area, ...facts });
+  }
+
+  #show(open: Open | undefined): void {
+    this.#opened?.withdrawn?.();
+    this.#opened = open;
     this.changed();
   }
 
   #top(): Open | undefined {
     const dialog = this.tab.dialogs.open;
     if (dialog) return this.#once(dialog, () => this.#askDialog(dialog));
+    const { held } = this.tab.httpAuth;
+    if (held && !this.#opened) return this.#once(held, () => this.#askHeldSignIn(held));
     const challenge = challengeOf(this.tab);
     return this.#opened ?? (challenge && this.#once(challenge.request, () => this.#askSignIn(challenge)));
   }
@@ -126,18 +150,44 @@ export class Questions {
 
   #askDialog({ type, url, message, defaultPrompt = '' }: Protocol.Page.JavascriptDialogOpeningEvent): Open {
     const words = { message: clip(message, MAX_MESSAGE_CHARS), preset: clip(defaultPrompt, MAX_MESSAGE_CHARS) };
-    return this.#open({ kind: 'dialog', dialogType: type, site: siteOf(url), ...words }, ({ accept, text }) =>
-      this.tab.session.send('Page.handleJavaScriptDialog', { accept, promptText: text }),
+    const { dialogs } = this.tab;
+    const asking = {
+      kind: 'dialog',
+      dialogType: type,
+      site: siteNameOf(url),
+      isRepeat: dialogs.isFollowing,
+      ...words,
+    } as const;
+    return this.#open(asking, ({ accept, text, stopsDialogs }) =>
+      stopsDialogs ? dialogs.cutOff() : dialogs.answerForPerson(accept, text),
     );
+  }
+
+  #askHeldSignIn(held: HeldChallenge): Open {
+    const { url, realm, isRefused: refused } = held;
+    const asking = { kind: 'signIn', site: siteNameOf(url), realm, refused, reloads: false } as const;
+    return this.#open(asking, ({ accept, text: username = '', password = '' }) => {
+      if (accept) offerCredentials(this.tab, url, { username, password });
+      return Promise.resolve(held.release(accept ? 'answered' : 'declined'));
+    });
   }
 
   #askSignIn({ request, realm }: NonNullable<ReturnType<typeof challengeOf>>): Open {
     const { url } = request;
-    const asking = { kind: 'signIn', site: siteOf(url), realm, refused: this.#signingInTo === url } as const;
+    const reloads = request === this.tab.httpAuth.unanswered;
+    const asking = {
+      kind: 'signIn',
+      site: siteNameOf(url),
+      realm,
+      refused: this.#signingInTo === url,
+      reloads,
+    } as const;
     return this.#open(asking, async ({ accept, text: username = '', password = '' }) => {
       this.#raised.set(request, undefined);
       this.#signingInTo = accept ? url : undefined;
-      if (accept) await signIn(this.tab, url, { username, password });
+      if (!accept) return;
+      offerCredentials(this.tab, url, { username, password });
+      await loadSignedIn(this.tab);
     });
   }
 
@@ -147,9 +197,7 @@ export class Questions {
     const id = await world.adopt(backendNodeId);
     // Pages often click an input that they never put in the document.
     const accept = id === undefined ? '' : ((await optional(world.call('acceptedFiles', id))) ?? '');
-    this.#opened = this.#open({ kind: 'files', multiple: isMultiple, accept }, async (reply, files) => {
-      if (reply.accept) await world.session.send('DOM.setFileInputFiles', { files, backendNodeId });
-    });
-    this.changed();
+    const files = (await this.ask({ kind: 'files', multiple: isMultiple, accept }))?.files;
+    if (files) await world.session.send('DOM.setFileInputFiles', { files, backendNodeId });
   }
 }

@@ -1,5 +1,5 @@
-// HTTP sign-in. A challenge is cancelled at once, so an agent is never held up by one. The person's answer loads the
-// page again, and Chromium remembers it from then on.
+// HTTP sign-in after a challenge was cancelled, as a page's own always is, so that no agent is held up by one. The
+// person's answer loads the page again, and Chromium remembers it from then on.
 import { clip } from '../../../../protocol/quote.ts';
 import { tryWithin } from '../cdp/waiting.ts';
 import type { Credentials } from '../tab/http-auth.ts';
@@ -22,13 +22,17 @@ export function challengeOf({
   return { request, realm: clip(/realm="([^"]*)"/i.exec(demand)?.[1] ?? '', 200) };
 }
 
-export async function signIn(tab: Tab, url: string, credentials: Credentials): Promise<void> {
+export function offerCredentials(tab: Tab, url: string, credentials: Credentials): void {
   tab.browser.secrets.enter(`${tab.id} HTTP sign-in`, credentials.password);
   tab.httpAuth.offer(url, credentials);
-  const { session, network, frames } = tab;
-  const page = network.find(frames.main.loaderId);
-  // A reload would send a form again that the server has already taken.
-  const isFormResult = page?.method === 'POST' && page.status !== 401;
-  const loading = isFormResult ? session.send('Page.navigate', { url: page.url }) : session.send('Page.reload');
-  await tryWithin<unknown>(SIGN_IN_TIMEOUT_MS, loading);
+}
+
+/** A reload repeats a POST with its body, which is right only if that POST is what the server refused. */
+export async function loadSignedIn({ session, network, frames, submissions }: Tab): Promise<void> {
+  const wasTaken = submissions.isFormResult && network.find(frames.main.loaderId)?.status !== 401;
+  const url = frames.main.url.replace(/#.*/s, '');
+  await tryWithin<unknown>(
+    SIGN_IN_TIMEOUT_MS,
+    wasTaken ? session.send('Page.navigate', { url }) : session.send('Page.reload'),
+  );
 }

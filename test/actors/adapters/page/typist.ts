@@ -47,7 +47,11 @@ export async function personAt(browser, { page }) {
         });
     },
     done: () => vi.waitUntil(() => tab.privacy.inputsInFlight === 0, { timeout: 20_000, interval: 5 }),
-    answer: (accept) => live.answer({ question: live.state.question.id, accept }, []),
+    answer: (accept, more = {}, files = []) =>
+      live.answer({ question: live.state.question.id, accept, ...more }, files),
+    /** Waits for a question of this kind. */
+    asked: (kind) =>
+      vi.waitUntil(() => live.state.question?.kind === kind && live.state.question, { timeout: 20_000, interval: 5 }),
     /** Reads the page as its own script would, which does not count as an agent's script. */
     sees: async (expression) =>
       (await tab.session.send('Runtime.evaluate', { expression, returnByValue: true })).result.value,
