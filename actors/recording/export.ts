@@ -37,7 +37,7 @@ export interface Exported {
   noteSaved(): void;
 }
 
-export const nothingToSave = (): PortholeError =>
+const nothingToSave = (): PortholeError =>
   new PortholeError('INVALID_ARGUMENT', 'There are no steps to save yet. Open a page and act on it first.');
 
 export async function exportSession(recordings: Recordings, options: ExportOptions): Promise<Exported> {

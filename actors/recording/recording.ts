@@ -137,8 +137,12 @@ export class Recording {
   #noteStep(change: StepChange, step: Step): void {
     if (step.by.session !== this.session || step.n <= this.after || step.tool === 'record') return;
     if (change !== 'ended' && step.outcome.status !== 'running') return;
-    if (step.tab && this.deps.pageOf(step.tab)) this.#film(step.tab);
     if (change === 'began') this.#reel.stepBegan(step);
+    if (step.tab && step.tab !== this.tab && this.deps.pageOf(step.tab)) {
+      // The step before would otherwise end on a picture of this tab.
+      this.#reel.cut();
+      this.#film(step.tab);
+    }
     if (change !== 'ended') return;
     if (!isListed(step)) return this.#reel.stepDropped(step);
     this.stepNumbers.push(step.n);

@@ -19,8 +19,8 @@ export interface FilmListener {
 }
 
 export interface Filming {
-  /** Reports a capture of the page as it is now, and resolves to whether it could. Bounded, and never rejects. */
-  captureNow(): Promise<boolean>;
+  /** Reports a capture of the page as it is now, if it can. Bounded, and never rejects. */
+  captureNow(): Promise<void>;
   stop(): void;
 }
 
@@ -28,8 +28,7 @@ export interface Filming {
 export const VIDEO = { width: 1280, height: 776, captionHeight: 56, codec: 'vp09.00.31.08' } as const;
 
 export interface Caption {
-  /** The step's number, if the frames belong to a step. */
-  number?: number;
+  number: number;
   text: string;
   byPerson: boolean;
   /** What went wrong, in a few words. */
@@ -38,7 +37,7 @@ export interface Caption {
 
 export interface VideoFrameSpec {
   durationMs: number;
-  /** Without one, the stage is empty. */
+  /** Absent only before anything has been filmed. */
   capture?: Capture;
   pointer?: Point;
   /** How far the ring around a press has spread, from 0 to 1. */

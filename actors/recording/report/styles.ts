@@ -48,7 +48,7 @@ main h2 { margin: 28px 0 10px; color: var(--muted); font-size: 13px; letter-spac
 main h2:first-child { margin-top: 0 }
 main > * { min-width: 0 }
 .film { position: sticky; top: 0; z-index: 1; margin: -8px -4px 12px; padding: 8px 4px; background: var(--page) }
-video { display: block; width: 100%; height: auto; max-height: 42vh; border-radius: 12px; background: #26272b; box-shadow: 0 0 0 1px var(--line) }
+video { display: block; width: 100%; height: auto; max-height: 42vh; border-radius: 12px; background: var(--card); box-shadow: 0 0 0 1px var(--line) }
 .film p { display: none; margin-top: 10px; color: var(--muted); font-size: 13px }
 
 .steps { display: grid; gap: 8px }

@@ -6,7 +6,7 @@ import type { Point } from '../../adapters/page/in-page/geometry.ts';
 import type { Capture } from '../../adapters/page/video.ts';
 
 /** How long the page is filmed after a step, for the transitions and toasts that follow it. */
-export const TAIL_MS = 1_500;
+const TAIL_MS = 1_500;
 /** For each kind of moment in one take. Beyond it, every other one goes, so a long wait becomes a time lapse. */
 const MAX_MOMENTS = 80;
 
@@ -42,9 +42,8 @@ export class Reel {
   ) {}
 
   add(happening: Happening, ageMs = 0): void {
-    const now = this.clock.now();
-    const moment = { ...happening, at: now - ageMs };
-    const isIdle = !this.#open && this.#running.size === 0 && now - this.#personActedAt > TAIL_MS;
+    const moment = { ...happening, at: this.clock.now() - ageMs };
+    const isIdle = this.#isIdle;
     // Of an idle time, only how it left the page matters.
     if (isIdle && this.#moments.length === 0) return this.#skip([moment]);
     if (isIdle && this.#moments.at(-1)?.kind === moment.kind) this.#moments.pop();
@@ -68,8 +67,7 @@ export class Reel {
   /** The step has ended, and gets no take. */
   stepDropped({ n }: StepTimes): void {
     this.#running.delete(n);
-    const isIdle = !this.#open && this.#running.size === 0 && this.clock.now() - this.#personActedAt > TAIL_MS;
-    if (isIdle) this.#skip(this.#moments.splice(0));
+    if (this.#isIdle) this.#skip(this.#moments.splice(0));
   }
 
   stepEnded({ n }: StepTimes): void {
@@ -96,6 +94,10 @@ export class Reel {
   discard(): void {
     this.#cancelCut();
     this.#open = undefined;
+  }
+
+  get #isIdle(): boolean {
+    return !this.#open && this.#running.size === 0 && this.clock.now() - this.#personActedAt > TAIL_MS;
   }
 
   #skip(moments: Moment[]): void {

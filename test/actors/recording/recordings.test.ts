@@ -99,6 +99,17 @@ describe('the video', () => {
     expect(screensOf(clips[0]).at(-1)).toBe('spinner 599');
   });
 
+  test("keeps a step's picture when the agent goes on to look at another tab", async () => {
+    const { start, click, steps, paint, pass, save, clips } = setUp();
+    await start();
+    await click('One');
+    const look = steps.begin({ by: { kind: 'agent', session: 's' }, tool: 'snapshot', tab: 'other' });
+    await pass(1).then(() => paint('other tab'));
+    look.end({ status: 'done' });
+    await save();
+    expect(clips[0].picture.capture.jpeg).toBe('blank');
+  });
+
   test('moves the pointer to a click, and marks the press', async () => {
     const { start, step, world, save, clips } = setUp();
     await start();

@@ -26,7 +26,7 @@ const MARGIN = 18;
 const PILL_HEIGHT = 30;
 const MAX_PROBLEM_WIDTH = 520;
 /** JPEG smears an edge over a few pixels, so a cover reaches past its box. */
-const COVER_BLEED = 1;
+const BLEED = 1;
 
 /** Where a picture lies in the frame: under the bar and centred. Only its shape counts, as captures differ in density. */
 export function stageFor({ width, height }: ImageBitmap): Box {
@@ -53,8 +53,7 @@ export function drawPage(context: Context, { image, covers }: PagePicture, stage
   for (const cover of covers) {
     const { x, y } = onStage(cover);
     const [width, height] = [cover.width * stage.width, cover.height * stage.height];
-    const bleed = COVER_BLEED;
-    drawCover(context, { x: x - bleed, y: y - bleed, width: width + 2 * bleed, height: height + 2 * bleed });
+    drawCover(context, { x: x - BLEED, y: y - BLEED, width: width + 2 * BLEED, height: height + 2 * BLEED });
   }
   if (marks.pointer) drawPointer(context, onStage(marks.pointer), marks.ripple);
   context.restore();
@@ -86,10 +85,8 @@ export function drawCaption(context: Context, { number, text, byPerson, problem 
   context.textBaseline = 'middle';
   context.font = `600 16px ${FONT}`;
   let [left, right] = [MARGIN, VIDEO.width - MARGIN];
-  if (number !== undefined) {
-    const label = byPerson ? `${number} · Person` : String(number);
-    left += drawPill(context, label, byPerson ? COLORS.person : COLORS.agent, () => left) + 12;
-  }
+  const badge = byPerson ? `${number} · Person` : String(number);
+  left += drawPill(context, badge, byPerson ? COLORS.person : COLORS.agent, () => left) + 12;
   if (problem) {
     const label = fitted(context, problem, MAX_PROBLEM_WIDTH);
     right -= drawPill(context, label, COLORS.problem, (width) => right - width) + 12;

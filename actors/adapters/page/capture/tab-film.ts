@@ -60,11 +60,11 @@ export class TabFilm implements Filming, TabObserver {
     });
   }
 
-  async captureNow(): Promise<boolean> {
+  async captureNow(): Promise<void> {
     const attempt = async (retries = 0): Promise<boolean> =>
       (await this.#screenshot()) || (retries < MAX_RETRIES && attempt(retries + 1));
     const release = this.owner.stayAwake();
-    return (await tryWithin(this.timeoutMs, attempt()).finally(release)) ?? false;
+    await tryWithin(this.timeoutMs, attempt()).finally(release);
   }
 
   stop(): void {
