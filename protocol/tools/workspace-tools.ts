@@ -79,7 +79,7 @@ export const workspaceTools = {
   }),
   record: browserTool({
     description:
-      "save writes your steps as a report and a Playwright test, to the folder path. start first adds pictures, a video and the person's steps.",
+      "save writes your steps as a report and Playwright test in the folder path. start first adds a video and the person's steps.",
     capability: 'manage',
     output: 'report',
     policy: {

@@ -36,6 +36,14 @@ test("from inside the VM, the host's files, ports, processes and network are out
   expect(await reachFromInside('vm')).toEqual(NOTHING_IN_REACH);
 });
 
+test("a VM encodes a recording's video", async () => {
+  const [project, site] = [vmProject(), await serve({ '/': '<h1>Dev</h1>' })];
+  const agent = await project.agent();
+  await agent.call('record', { action: 'start' });
+  await agent.goto(site.other);
+  expect(await agent.call('record', { action: 'save', path: 'proof' })).toContain('video.webm');
+});
+
 test('a VM shows a dev server, moves files both ways, sleeps, wakes on time, and leaves nothing', async () => {
   const project = vmProject({ PORTHOLE_SUSPEND_MS: '2000' });
   const disk = join(cacheFolder(), 'vm/root.img');

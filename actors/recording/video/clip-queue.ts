@@ -79,7 +79,10 @@ export class ClipQueue {
   /** Never rejects: it resolves to the message of what `work` threw. The clip that failed stays in the queue. */
   #inTurn(work: () => Promise<void>): Promise<string | undefined> {
     const turn = this.#turn.then(work).then(
-      () => void (this.#isClosing && this.#closeEncoder()),
+      () => {
+        if (this.#isClosing) this.#closeEncoder();
+        return undefined;
+      },
       (error: unknown) => {
         this.#closeEncoder();
         return oneLine(messageOf(error));
