@@ -6,7 +6,7 @@ import type { Page } from '../adapters/page/driver.ts';
 import type { EncodedClip, Filming, FilmListener } from '../adapters/page/video.ts';
 import type { Watch } from '../runtime/listeners.ts';
 import type { StepChange, StepLog } from '../runtime/step-log.ts';
-import { captionOf, isListed } from './report/captions.ts';
+import { captionOf, isListed, isOfFlow } from './report/captions.ts';
 import { ClipQueue, type EncoderSource } from './video/clip-queue.ts';
 import { Reel, type Take } from './video/reel.ts';
 import { storyboard } from './video/storyboard.ts';
@@ -135,7 +135,7 @@ export class Recording {
   }
 
   #noteStep(change: StepChange, step: Step): void {
-    if (step.by.session !== this.session || step.n <= this.after || step.tool === 'record') return;
+    if (step.by.session !== this.session || step.n <= this.after || !isOfFlow(step)) return;
     if (change !== 'ended' && step.outcome.status !== 'running') return;
     if (change === 'began') this.#reel.stepBegan(step);
     if (step.tab && step.tab !== this.tab && this.deps.pageOf(step.tab)) {

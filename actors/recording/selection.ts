@@ -3,7 +3,7 @@ import { PortholeError } from '../../protocol/errors.ts';
 import { count } from '../../protocol/quote.ts';
 import type { StepLog } from '../runtime/step-log.ts';
 import { limitText, type Recording } from './recording.ts';
-import { isListed } from './report/captions.ts';
+import { isListed, isOfFlow } from './report/captions.ts';
 import type { Selection } from './report/report.ts';
 
 type Log = Pick<StepLog, 'of' | 'hasDropped'>;
@@ -18,7 +18,7 @@ export function select(
   recording: Recording | undefined,
   from = 1,
 ): Selection & { later: number[] } {
-  const steps = log.of(session, (recording?.after ?? 0) + 1).filter(({ tool }) => tool !== 'record');
+  const steps = log.of(session, (recording?.after ?? 0) + 1).filter(isOfFlow);
   const byNumber = new Map(steps.map((step) => [step.n, step]));
   const filmed = recording?.stepNumbers ?? [];
   const isFilmed = new Set(filmed);

@@ -33,9 +33,12 @@ const VERBS: Partial<Record<string, [done: string, tried: string]>> = {
   ...Object.fromEntries(['click', 'fill', 'hover', 'drag', 'scroll', 'upload'].map((tool) => [tool, [tool, tool]])),
 };
 
+/** The recorder's own calls, and the person's notes to an agent, are no part of what was done in the browser. */
+export const isOfFlow = ({ tool }: Pick<Step, 'tool'>): boolean => tool !== 'record' && tool !== 'note';
+
 /** Whether a step that has ended belongs in a report. Looking at a page does not, unless that failed. */
 export function isListed({ tool, effect, result, outcome }: Step): boolean {
-  if (tool === 'record' || tool === 'note' || outcome.status === 'running') return false;
+  if (!isOfFlow({ tool }) || outcome.status === 'running') return false;
   return effect !== undefined || result !== undefined || outcome.status === 'failed' || ALWAYS_LISTED.includes(tool);
 }
 

@@ -322,12 +322,13 @@ describe('browser tools that an agent calls directly', () => {
     expect(await agent.call('get_text')).toContain('120 EUR');
   });
 
-  test('have no mocks, users or storage', async () => {
+  test('have no mocks, users, storage or video', async () => {
     const agent = await permittedAgent();
     for (const [tool, args] of [
       ['route', { url: '/', abort: true }],
       ['new_tab', { user: 'admin' }],
       ['storage', { action: 'list' }],
+      ['record', { action: 'start' }],
     ])
       await expect(agent.call(tool, args)).rejects.toThrow(/^BLOCKED_BY_POLICY.*own browser/);
   });
