@@ -27,9 +27,14 @@ export function joiningEvents(
   const isTabOpen = model.tabs.some(({ id }) => id === tab);
   const asRemembered = { ...joined, hadPage: pageLost !== undefined, loss: pageLost, isTold };
   if (!isTabOpen && browser === undefined) return [{ ...asRemembered, hadPage: true }];
-  if (!isTabOpen && browser !== model.browser?.id) return [{ ...joined, hadPage: true, loss: lossOf(browser ?? '') }];
-
   const known = model.sessions[session];
+  if (!isTabOpen && browser !== model.browser?.id) {
+    const loss = lossOf(browser ?? '');
+    // A journal with a gap may end at an earlier loss, which the session was told of and has since moved on from.
+    const isOutdated = !loss && known?.pageLost && !known.news && known.connections === 0;
+    return [...(isOutdated ? [{ type: 'page.replaced', session } as const] : []), { ...joined, hadPage: true, loss }];
+  }
+
   const events: EventOf<'workspace'>[] = [asRemembered];
   if (!known?.served) events.push({ type: 'session.served', session });
   if (!tab || known?.tab) return events;

@@ -146,3 +146,16 @@ test('a pick that waited for the person names its tab, when the closing of that 
   );
   expect(answers.at(-1)).toMatch(/^PICK_CANCELLED: The tab went before the person clicked/);
 });
+
+test('a session is told of its latest loss, though the journal ends at an earlier one', async () => {
+  const { answers } = await outcomeOf(
+    call('first', 'navigate'),
+    act('crashBrowser'),
+    call('first', 'click'),
+    [{ do: 'fillDisk' }, { do: 'killHost' }],
+    call('first', 'navigate'),
+    [{ do: 'freeDisk' }, { do: 'killHost' }],
+    call('first', 'click'),
+  );
+  expect(answers.at(-1)).toMatch(/^BROWSER_RESTARTED[^]*host[^]*fresh browser/);
+});
