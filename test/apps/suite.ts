@@ -1,4 +1,5 @@
 // Runs every flow on Porthole, which must pass it. With APPS_PEERS set, the peers run it too, and a table is printed.
+// With APPS_EXPORTED set, the test that each flow exports is checked too.
 import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { agentBrowser } from './agents/agent-browser.ts';
@@ -7,6 +8,7 @@ import { devtools } from './agents/devtools.ts';
 import { playwright } from './agents/playwright.ts';
 import { porthole } from './agents/porthole.ts';
 import { FIRST_WAY } from './agents/ways.ts';
+import { checkExported, exportedTest } from './exported.ts';
 import { COMPONENTS } from './flows/components.ts';
 import { EDITORS } from './flows/editors.ts';
 import { eventually } from './flows/flow.ts';
@@ -16,6 +18,7 @@ import { PROJECTS, startProject } from './servers/projects.mjs';
 import { startWidgets } from './servers/widgets.mjs';
 
 const PEERS = process.env.APPS_PEERS ? [playwright, devtools, agentBrowser] : [];
+const IS_EXPORTING = Boolean(process.env.APPS_EXPORTED);
 const LOAD_TIMEOUT_MS = 30_000;
 const IS_LOADED = `Boolean(window.model ?? (window.RED?.nodes.node('tick') && !$('#red-ui-loading-progress').is(':visible')))`;
 
@@ -42,8 +45,9 @@ async function attempt(driver, app, flow, way?) {
     (thrown) => thrown,
   );
   const calls = session.transcript.map(({ call, reply }) => `> ${call}\n${reply.slice(0, 1200)}`);
-  if (app.reset) await closeSession(driver);
-  return { error, used: agent.used, calls: [...new Set(calls)].join('\n') };
+  const spec = IS_EXPORTING && !error ? await exportedTest(session) : undefined;
+  if (app.reset || IS_EXPORTING) await closeSession(driver);
+  return { error, spec, used: agent.used, calls: [...new Set(calls)].join('\n') };
 }
 
 /** A peer passes if any way works. Returns the table's cell. */
@@ -76,12 +80,13 @@ describe.each(Object.entries({ ...COMPONENTS, ...GRIDS, ...EDITORS, ...SERVERS }
   });
 
   test.each(Object.entries(flows))('%s', async (title, flow) => {
-    const { error, calls } = await attempt(porthole, app, flow);
+    const { error, calls, spec } = await attempt(porthole, app, flow);
     const row = (table[`${name}: ${title}`] = { [porthole.name]: error ? 'FAIL' : 'pass' });
     // Most of a peer's time goes on timeouts, so they overlap, unless they would share a server's state.
     const cells = await pLimit(app.reset ? 1 : 3).map(PEERS, (peer) => tryPeer(peer, app, flow));
     PEERS.forEach((peer, index) => (row[peer.name] = cells[index]));
     if (error) throw new Error(`${error.message.slice(0, 600)}\n${calls}`);
+    if (spec) await checkExported(spec, app);
   });
 });
 

@@ -133,6 +133,7 @@ export async function startContender(contender) {
   }
   return {
     client,
+    folder: options.cwd,
     run,
     ref: async (role, name) => new RegExp(contender.refIn(`${role} "${name} ?"`)).exec(await run('snapshot', true))[1],
     async close() {

@@ -33,7 +33,7 @@ function refIn(nodes, { role, name, text = name }: Target) {
 
 /** Starts a server and its browser. `transcript` lists each call with its reply. */
 export async function startSession({ contender, connect }) {
-  const { client, close } = await startContender(contender);
+  const { client, folder, close } = await startContender(contender);
   const transcript: { call: string; reply: string }[] = [];
   async function callTool(name, input = {}) {
     const result = await client.callTool({ name, arguments: input }, undefined, { timeout: CALL_TIMEOUT_MS });
@@ -42,7 +42,7 @@ export async function startSession({ contender, connect }) {
     if (result.isError) throw new Error(`${name}: ${reply}`);
     return { ...result, reply };
   }
-  return { tools: connect(callTool), transcript, close };
+  return { tools: connect(callTool), transcript, folder, close };
 }
 
 /** `way` replaces some verbs with another way to do them. Each action returns its reply. */

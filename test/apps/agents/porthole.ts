@@ -27,6 +27,7 @@ function connect(callTool) {
     fill: (selector, value) => tool('fill', { selector, value }),
     select: (selector, values) => tool('select', { selector, values }),
     drag: (from, to) => tool('drag', { from, to }),
+    save: (path) => tool('record', { action: 'save', path }),
     scroll: (selector, amount) => tool('scroll', { selector, direction: 'down', amount }),
   };
 }

@@ -105,6 +105,8 @@ export async function startProject(name) {
       edited.add(file);
       writeFileSync(join(folder, file), source.replace(from, to));
     },
+    /** Undoes what a flow has saved. Only a server that saves anything has this. */
+    undoSaves: RESETS[name] && (() => RESETS[name](url, original)),
     /** Undoes the edits, and what a flow has saved. */
     async reset() {
       for (const file of edited) writeFileSync(join(folder, file), readFileSync(join(original, file)));
