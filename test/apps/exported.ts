@@ -1,15 +1,17 @@
 // Checks the test that a flow exports: it must pass three times, and fail when the flow's widget is broken.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runSpecs } from '../support/playwright-test.ts';
+import { impatient, runSpecs } from '../support/playwright-test.ts';
 
 const RUNS = 3;
-const BROKEN_TIMEOUT_MS = 4000;
+const BROKEN_TIMEOUT_MS = 2000;
 
 /** An Escape only closes a list after the choice has been made. */
-const ACTION = /\.(click|dblclick|check|fill|pressSequentially|dragTo|selectOption)\(|\.press\((?!'Escape')|await paste\(/;
+const ACTION =
+  /\.(click|dblclick|check|fill|pressSequentially|dragTo|selectOption)\(|\.press\((?!'Escape')|await paste\(/;
 
-const INPUT_EVENTS = `pointerdown pointerup mousedown mouseup click dblclick keydown keypress keyup beforeinput input change
+const INPUT_EVENTS =
+  `pointerdown pointerup mousedown mouseup click dblclick keydown keypress keyup beforeinput input change
   paste dragstart drop`.split(/\s+/);
 
 /** From the moment that `window.isBroken` is set, no listener of the page's hears any input. */
@@ -26,7 +28,12 @@ function withBrokenWidget(source: string): string {
   const lines = source.split('\n');
   const start = lines.findIndex((line) => line.startsWith('test('));
   const last = lines.findLastIndex((line, index) => index < lines.indexOf('});', start) && ACTION.test(line));
-  if (last >= 0) lines.splice(last, 0, 'await page.evaluate(() => (window.isBroken = true));');
+  if (last >= 0)
+    lines.splice(
+      last,
+      0,
+      `await page.evaluate(() => (window.isBroken = true)); page.setDefaultTimeout(${BROKEN_TIMEOUT_MS});`,
+    );
   const blockScripts = `await page.route(() => true, (route) => route.request().resourceType() === 'script' ? route.abort() : route.continue());`;
   lines.splice(start + 1, 0, last >= 0 ? DEAFEN : blockScripts);
   return lines.join('\n');
@@ -44,15 +51,19 @@ export async function exportedTest({ tools, folder }): Promise<string> {
 export async function checkExported(source: string, app): Promise<void> {
   const fail = (why) => new Error(`${why}\n\n${source}`);
   if (process.env.APPS_VERBOSE) console.log(source);
-  const sound = Object.fromEntries(Array.from({ length: RUNS }, (_, run) => [`run-${run + 1}`, source]));
-  // Runs share one runner, unless each changes what the server holds.
-  for (const batch of app.undoSaves ? Object.entries(sound).map((run) => Object.fromEntries([run])) : [sound]) {
+  const runs = [
+    ...Array.from({ length: RUNS }, (_, run) => [`run-${run + 1}`, source]),
+    ['broken', impatient(withBrokenWidget(source), BROKEN_TIMEOUT_MS)],
+  ];
+  const results = {};
+  // The runs share one runner, unless each changes what the server holds.
+  for (const batch of app.undoSaves ? runs.map((run) => [run]) : [runs]) {
     await app.undoSaves?.();
-    const failure = Object.entries(await runSpecs(batch)).find(([, result]) => result !== 'passed');
-    if (failure) throw fail(`The exported test failed in ${failure.join(':\n')}`);
+    Object.assign(results, await runSpecs(Object.fromEntries(batch)));
   }
-  await app.undoSaves?.();
-  const { broken } = await runSpecs({ broken: withBrokenWidget(source) }, { timeoutMs: BROKEN_TIMEOUT_MS });
+  const { broken, ...sound } = results;
+  const failure = Object.entries(sound).find(([, result]) => result !== 'passed');
+  if (failure) throw fail(`The exported test failed in ${failure.join(':\n')}`);
   if (broken === 'passed') throw fail('The exported test passes though its widget is broken.');
-  if (process.env.APPS_VERBOSE) console.log(`Broken: ${broken.split('\n', 1)[0]}`);
+  if (process.env.APPS_VERBOSE) console.log(`When broken: ${broken.split('\n', 1)[0]}`);
 }

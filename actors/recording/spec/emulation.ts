@@ -40,13 +40,7 @@ export function emulate(
       script.add(
         comment('Playwright sets a device, a locale or a time zone only for a new context, so the page loads afresh.'),
       );
-      // A new context has the options of `test.use`, unless it says otherwise.
-      const resets = { isMobile: false, hasTouch: false, deviceScaleFactor: 1 };
-      const given = Object.entries(options).filter(([, value]) => value !== undefined);
-      tabs.reopen(tab, settings.device?.name ?? 'emulated', {
-        ...(script.options.hasTouch ? resets : {}),
-        ...Object.fromEntries(given),
-      });
+      tabs.reopen(tab, settings.device?.name.toLowerCase() ?? 'emulated', options);
     }
     before = { width, height };
   }

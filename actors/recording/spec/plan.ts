@@ -36,7 +36,10 @@ export function plan(all: readonly Step[]): Planned[] {
     }
     const version = later.findLast(({ replay }) => replay)?.replay?.codeVersion ?? step.replay?.codeVersion;
     const isOutdated = step.replay?.codeVersion !== version && !isWait(step);
-    const checks = isOutdated ? [] : checksOf(step);
+    const awaited = next && isWait(next) ? checksOf(next).map(textOf) : [];
+    const checks = isOutdated
+      ? []
+      : checksOf(step).filter((check) => !textOf(check) || !awaited.includes(textOf(check)));
     if (step.tool !== 'snapshot')
       planned.push({ step, answers: [], checks, isOutdated: isOutdated && checksOf(step).length > 0 });
     else if (isLastLook(later) && !isAsserted(planned, step))
@@ -44,6 +47,9 @@ export function plan(all: readonly Step[]): Planned[] {
   }
   return planned;
 }
+
+/** What a check is about, so that an action does not assert what the wait after it does. */
+const textOf = (check: Check) => ('text' in check ? check.text : check.kind === 'visible' && check.target.at(-1)?.text);
 
 function checksOf({ replay, effect }: Step): Check[] {
   const requests = ofKind(effect?.observations ?? [], 'request.began');

@@ -2,13 +2,13 @@
 import type { HttpHeaders } from '../../../protocol/observations.ts';
 import type { MockResponse, Route } from '../../../protocol/routes.ts';
 import type { Script } from './script.ts';
-import { call, Code, escapeRegExp, indent, literal, regExp, type Value } from './syntax.ts';
+import { call, Code, escapeRegExp, indent, literal, MAX_CALL_CHARS, regExp, type Value } from './syntax.ts';
 
 export function formatRoute(script: Script, context: string, route: Route): string[] {
   const { method, delayMs, times } = route;
   const pattern = patternOf(script, route);
   const ending = endingOf(script, route);
-  if (!method && !delayMs)
+  if (!method && !delayMs && pattern.source.length + ending.length <= MAX_CALL_CHARS)
     return [`await ${call(`${context}.route`, pattern, new Code(`(route) => ${ending}`), { times })};`];
   // Playwright's own `times` would count the requests of other methods too.
   const counter = method && times ? script.variable('matched') : undefined;

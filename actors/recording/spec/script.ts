@@ -2,7 +2,7 @@
 import { MASKED } from '../../../protocol/redaction/spans.ts';
 import type { Entered } from '../../../protocol/replay.ts';
 import { HELPERS, type HelperName } from './helpers.ts';
-import { Code, identifier, indent, literal, type Value } from './syntax.ts';
+import { callWithOptions, Code, identifier, indent, literal, type Value } from './syntax.ts';
 
 /** A variable must not be a keyword, or hide something that the file uses. */
 const TAKEN = `test expect page context browser process route each ${Object.keys(HELPERS).join(' ')}
@@ -84,11 +84,8 @@ export class Script {
     const helpers = Object.entries(HELPERS).filter(([name]) => [...this.#helpers].some((used) => used === name));
     const types = [...new Set(helpers.flatMap(([, helper]) => helper.types))].sort().map((type) => `type ${type}`);
     const baseURL = this.origin && new Code(`process.env.BASE_URL ?? ${literal(this.origin)}`);
-    const options = Object.entries({ baseURL, ...this.options }).filter(([, value]) => value !== undefined);
-    const use =
-      options.length > 1
-        ? ['test.use({', ...indent(options.map(([name, value]) => `${name}: ${literal(value)},`)), '});']
-        : options.map(([name, value]) => `test.use(${literal({ [name]: value })});`);
+    const options = { baseURL, ...this.options };
+    const use = literal(options) === '{}' ? [] : [`${callWithOptions('test.use', options)};`];
     const fixtures = (['page', 'context', 'browser'] as const).filter((name) => this.fixtures.has(name));
     const guards = this.envNames.map((name) => `expect(${name}, 'Set ${name} in the environment').not.toBe('');`);
     const body = [

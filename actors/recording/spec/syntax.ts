@@ -2,6 +2,7 @@
 import { oneLine, quote } from '../../../protocol/quote.ts';
 
 const MAX_COMMENT_CHARS = 200;
+export const MAX_CALL_CHARS = 90;
 
 /** Source that is put in as it is. */
 export class Code {
@@ -36,6 +37,14 @@ export function call(callee: string, ...args: Value[]): string {
   return `${callee}(${written.join(', ')})`;
 }
 
+/** A call that ends with an object, which gets a line for each field if it is long. */
+export function callWithOptions(callee: string, options: Record<string, Value>): string {
+  const short = call(callee, options);
+  if (short.length <= MAX_CALL_CHARS) return short;
+  const fields = Object.entries(options).filter(([, value]) => value !== undefined);
+  return [`${callee}({`, ...indent(fields.map(([key, value]) => `${key}: ${literal(value)},`)), '})'].join('\n');
+}
+
 export const comment = (text: string): string => `// ${oneLine(text, MAX_COMMENT_CHARS)}`;
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
@@ -57,4 +66,4 @@ export function identifier(text: string): string {
     .join('');
 }
 
-export const indent = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
+export const indent = (lines: string[]): string[] => lines.map((line) => line.replace(/^(?=.)/gm, '  '));

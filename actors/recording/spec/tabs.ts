@@ -3,7 +3,7 @@ import type { Route } from '../../../protocol/routes.ts';
 import type { EmulationSettings } from '../../../protocol/steps.ts';
 import { formatRoute, formatUnroute } from './routes.ts';
 import type { Script } from './script.ts';
-import { call, Code, type Value } from './syntax.ts';
+import { callWithOptions, Code, type Value } from './syntax.ts';
 
 export interface TestContext {
   name: string;
@@ -32,7 +32,7 @@ export class Tabs {
   constructor(private readonly script: Script) {}
 
   get(id: string, user?: string): TestTab {
-    const tab = this.#tabs.get(id) ?? this.#open(this.#contextOf(user), user);
+    const tab = this.#tabs.get(id) ?? this.#open(this.#contextForTab(user), user);
     this.#tabs.set(id, tab);
     return tab;
   }
@@ -66,8 +66,7 @@ export class Tabs {
 
   /** Moves a tab to a new context with the same cookies and storage, for options that only a new context takes. */
   reopen(tab: TestTab, words: string, options: Record<string, Value>): void {
-    const storageState = new Code(`await ${this.nameOf(tab.context)}.storageState()`);
-    const { page, context } = this.#open(this.#create(words, { ...options, storageState }), words);
+    const { page, context } = this.#open(this.#copy(tab.context, words, options), words);
     if (!tab.isBlank) this.script.add(`await ${page}.goto(${tab.page}.url());`);
     Object.assign(tab, { page, context });
   }
@@ -114,6 +113,17 @@ export class Tabs {
     return [...new Set([...this.#users.values(), ...[...this.#tabs.values()].map(({ context }) => context)])];
   }
 
+  /** A device or a locale is one tab's in Porthole, but a whole context's in Playwright. */
+  #contextForTab(user: string | undefined): TestContext {
+    const context = this.#contextOf(user);
+    const { hasTouch, locale, timezoneId } = context.options;
+    return (hasTouch ?? locale ?? timezoneId) ? this.#copy(context, user ?? 'plain', {}) : context;
+  }
+
+  #copy(context: TestContext, words: string, options: Record<string, Value>): TestContext {
+    return this.#create(words, { ...options, storageState: new Code(`await ${this.nameOf(context)}.storageState()`) });
+  }
+
   #contextOf(user: string | undefined): TestContext {
     const known = this.#users.get(user);
     if (known) return known;
@@ -131,7 +141,14 @@ export class Tabs {
   #create(words: string, options: Record<string, Value>): TestContext {
     const context = { name: this.script.variable(`${words} context`), options, pages: 0, hasInput: false };
     this.script.fixtures.add('browser');
-    this.script.add(() => `const ${context.name} = await ${call('browser.newContext', context.options)};`);
+    this.script.add(() => {
+      // A new context has the options of `test.use`, unless it unsets them.
+      const inherited = Object.entries(this.script.options).filter(
+        ([key, value]) => value !== undefined && options[key] === undefined,
+      );
+      const unset = Object.fromEntries(inherited.map(([key]) => [key, new Code('undefined')]));
+      return `const ${context.name} = await ${callWithOptions('browser.newContext', { ...options, ...unset })};`;
+    });
     this.#created.push(context);
     return this.#withRoutes(context);
   }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sharedSetUp } from '../../support/clean-up.ts';
 import { newProject } from '../../support/host.ts';
-import { runSpecs } from '../../support/playwright-test.ts';
+import { impatient, runSpecs } from '../../support/playwright-test.ts';
 import { serve } from '../../support/site.ts';
 
 const PASSWORD = 'rope-ladder-88';
@@ -20,13 +20,14 @@ const pagesOf = ({ isBroken = false } = {}) => ({
       history.pushState(0, '', '/welcome/' + crypto.randomUUID()); };</script>`,
   '/join': async (request, response) => {
     const form = new URLSearchParams((await request.toArray()).join(''));
-    const greeting = form.get('key') === PASSWORD && !isBroken ? `Welcome, ${form.get('who')}, to ${form.get('plan')}` : 'Hello';
+    const greeting =
+      form.get('key') === PASSWORD && !isBroken ? `Welcome, ${form.get('who')}, to ${form.get('plan')}` : 'Hello';
     response.end(`${greeting}. Order #${(orders += 1)}, at ${new Date().toISOString()}`);
   },
   '/desk': `<table>${[17, 18].map((n) => `<tr><td>Order ${n}<td><button onclick="if (confirm('Sure?')) this.closest('tr').remove()">Refund</button>`).join('')}</table>
     <iframe title="Notes" src="{{other}}/notes"></iframe><a href="/help" target="_blank">Help</a>
     <button onclick="file.click()">Attach</button><input id="file" type="file" hidden onchange="shown.value = files[0].name"><output id="shown"></output>
-    <p draggable="true" id="card">Card</p><section aria-label="Done" ondragover="return false" ondrop="append.call(this, card)">Drop here</section>`,
+    <p draggable="true" id="card">Card</p><section aria-label="Done" ondragover="return false" ondrop="this.append(card)">Drop here</section>`,
   '/notes': `<input placeholder="Note" onkeydown="if (event.key === 'Enter') this.after('Noted ' + value)">`,
   '/help': `<h1>Help</h1><button onclick="this.ariaPressed = 'true'">Useful</button>`,
   '/me': `<meta name="viewport" content="width=device-width"><h1 id="out"></h1><button onclick="document.cookie = 'who=ann'; show()">Sign in</button>
@@ -85,7 +86,7 @@ describe('an exported test', () => {
     }
     const elsewhere = await serve(pagesOf());
     site.server.close();
-    const onBroken = sources.join.replace('process.env.BASE_URL', JSON.stringify(broken.url)).replace('test(', 'const brief = expect.configure({ timeout: 1000 });\ntest(').replaceAll('await expect(', 'await brief(');
+    const onBroken = impatient(sources.join.replace('process.env.BASE_URL', JSON.stringify(broken.url)), 1000);
     const results = await runSpecs({ ...sources, onBroken }, { files, env: { PASSWORD, BASE_URL: elsewhere.url } });
     return { sources, results };
   });
@@ -105,6 +106,8 @@ describe('an exported test', () => {
   test('finds a twin by its row, and a field through its frame', () => {
     const row = `page.getByRole('row').filter({ hasText: 'Order 18' }).getByRole('button', { name: 'Refund' })`;
     expect(shared.sources.desk).toContain(row);
-    expect(shared.sources.desk).toContain(`page.getByTitle('Notes').contentFrame().getByRole('textbox', { name: 'Note' })`);
+    expect(shared.sources.desk).toContain(
+      `page.getByTitle('Notes').contentFrame().getByRole('textbox', { name: 'Note' })`,
+    );
   });
 });

@@ -6,7 +6,10 @@ const calendar = new Calendar(document.querySelector('main'), {
   height: 600,
   editable: true,
   events: [{ id: 'review', title: 'Design review', start: '2025-03-11' }],
-  dateClick: ({ dateStr }) => (clicked = dateStr),
+  dateClick({ dateStr, dayEl }) {
+    clicked = dateStr;
+    dayEl.ariaSelected = 'true';
+  },
 });
 calendar.render();
 

@@ -5,7 +5,7 @@ import { mount, useModel } from './shared/mount.js';
 
 // As in the library's own example, the rows have no ARIA counts: only the scroll height shows that there are more.
 mount(function App() {
-  const [, set] = useModel({ opened: null });
+  const [model, set] = useModel({ opened: null });
   const scroller = useRef(null);
   const list = useVirtualizer({
     count: CONTACTS.length,
@@ -17,7 +17,9 @@ mount(function App() {
       <div style={{ height: list.getTotalSize(), position: 'relative' }}>
         {list.getVirtualItems().map(({ index, size, start }) => (
           <div key={index} style={{ position: 'absolute', top: 0, height: size, transform: `translateY(${start}px)` }}>
-            <button onClick={() => set({ opened: CONTACTS[index] })}>{CONTACTS[index]}</button>
+            <button aria-pressed={model.opened === CONTACTS[index]} onClick={() => set({ opened: CONTACTS[index] })}>
+              {CONTACTS[index]}
+            </button>
           </div>
         ))}
       </div>

@@ -150,7 +150,7 @@ async function toggle(operation: PageOperation, field: PageField, value: string,
   if (!wanted && field.head.startsWith('radio'))
     throw invalid(operation, field, 'cannot be unchecked. Check another of its group.');
   const point = await actionablePoint(operation, field, { enabled: true, stable: true });
-  const watch = await Watch.begin(operation, field.world, { subject: { id: field.id } });
+  const watch = await Watch.begin(operation, field.world, { subject: { id: field.id, isFilled: true } });
   operation.replay.inputs = [{ kind: 'check', ...watch.subject.spot, isChecked: wanted }];
   const action = { verb: wanted ? 'check' : 'uncheck', target: targetOf(operation, field) } as const;
   await pressOn(operation, field, point, PLAIN_CLICK, action);

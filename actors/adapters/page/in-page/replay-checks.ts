@@ -65,7 +65,7 @@ export function checksOfChanges(changes: Changed[], before: SourcedLine[], fille
   const weaker = [
     tries(signed('>'), (line) => orderCheck(line, query)),
     tries(signed('-'), (line) => goneCheck(line, query)),
-    tries(shown, (line) => textCheck(line, query, () => true)),
+    tries(signed('+'), (line) => textCheck(line, query, () => true)),
   ];
   return firstOfEach(weaker, 1);
 }
@@ -174,7 +174,7 @@ function stateCheck(
   const withoutValue = (tail: string) => tail.replace(/"(?:\\.|[^"\\])*"/g, '');
   const hasChanged = (word: RegExp) => word.exec(withoutValue(old))?.[0] !== word.exec(withoutValue(line.tail))?.[0];
   const valueIn = (tail: string) => / value=("(?:\\.|[^"\\])*")/.exec(tail)?.[1] ?? '';
-  if (element instanceof HTMLInputElement && hasChanged(/ checked/))
+  if (element instanceof HTMLInputElement && element !== filled && hasChanged(/ checked/))
     return checkOf((target) => ({ kind: 'checked', target, isNegated: !element.checked }));
   if (valueIn(old) !== valueIn(line.tail) && !secretFields.isSecret(element)) {
     const isNative = matches(element, 'input, textarea, select');
