@@ -69,7 +69,6 @@ function firstAddressOf({ replay }: Step): string | undefined {
 function writeStep(script: Script, tabs: Tabs, planned: Planned): boolean {
   const { tool, tab: id, target, effect, replay, result } = planned.step;
   const action = effect?.action;
-  if (tool === 'evaluate') throw new Unexportable('A script was run. If it changed the page, add it by hand');
   if (result?.kind === 'handoff' && result.ending === 'handedBack')
     throw new Unexportable('The person took control here. For a sign-in, load a saved storageState instead');
   if (tool === 'window' && target === 'close') tabs.forgetBrowser();

@@ -8,6 +8,7 @@ import {
   type Observation,
 } from '../../../../protocol/observations.ts';
 import { clip, squash } from '../../../../protocol/quote.ts';
+import type { LocatorPart } from '../../../../protocol/replay.ts';
 import type { ToolOutput } from '../../../../protocol/result.ts';
 import type { Destination, Effect } from '../../../../protocol/steps.ts';
 import { tryWithin } from '../cdp/waiting.ts';
@@ -77,9 +78,14 @@ async function recordChecks(
   const { checks } = operation.replay;
   if (destination?.kind === 'loaded' || destination?.kind === 'sameDocument')
     checks.push({ kind: 'url', url: destination.url });
+  // A tool that has asserted its own result, such as a choice, needs only a live region's word beside that.
+  const hasOwn = checks.some((check) => 'target' in check);
   const changed = pages.find(({ changes }) => changes.checks.length);
-  if (changed) checks.push(...(await operation.wait(checksInTab(changed.world.frame, changed.changes.checks))));
+  const wanted = changed?.changes.checks.filter(({ target }) => !hasOwn || target.some(isLiveRegion)) ?? [];
+  if (changed) checks.push(...(await operation.wait(checksInTab(changed.world.frame, wanted))));
 }
+
+const isLiveRegion = (part: LocatorPart) => part.by === 'role' && ['status', 'alert'].includes(part.role);
 
 /** The effect of a navigation that has loaded: the new page, and what went wrong on the way. */
 export async function navigationEffect(operation: PageOperation, watch: Watch): Promise<Omit<Effect, 'action'>> {

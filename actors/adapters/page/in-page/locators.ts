@@ -8,6 +8,7 @@ import { attributeOf, matches, tagOf } from './tree.ts';
 
 const MAX_TEXT_CHARS = 80;
 const MAX_ANCESTORS = 12;
+const MAX_WRAPPERS = 4;
 const MAX_ITEM_TEXTS = 6;
 
 /** People call these fields by their label: ARIA has no role for them. */
@@ -16,7 +17,8 @@ const BY_LABEL =
 
 /** What a framework numbers or hashes, and classes that come and go with the pointer or the focus. */
 const GENERATED = /\d{3}|[-_]\d+([-_]|$)|[:«»]|^_r_|^(css|sc|svelte|jsx|ng|v)-|__\w{5}$/;
-const STATE_CLASS = /hover|focus|active|select|open|check|disabled|drag|enter|leave|appear|animat|even|odd/i;
+const STATE_CLASS =
+  /hover|focus|active|selected|checked|disabled|dragg(ed|ing)|animat|(^|[-_])(open|enter|leave|appear|even|odd|has|is)($|[-_])/i;
 const STATE_DATA = /^data-(state|testid|v-|focus|hover|highlighted|active|selected|headlessui|react|radix|orientation)/;
 
 /** Roles that a page tends to have one of, which is then enough to say. */
@@ -36,23 +38,24 @@ export function locatorOf(element: Element, options: Options = {}, query = new P
   const own = semanticParts(element, query, options);
   const semantic = uniqueAmong(element, own, query);
   if (semantic ?? options.isSemantic) return semantic;
-  return uniqueAmong(element, cssParts(element), query) ?? byPosition(element, own, query);
+  return (
+    aroundField(element, query) ?? uniqueAmong(element, cssParts(element), query) ?? byPosition(element, own, query)
+  );
 }
 
 /** The first of `parts` that is unique in the page, or else inside an ancestor that has a good locator itself. */
 export function uniqueAmong(element: Element, parts: LocatorPart[], query: PlaywrightQuery): Locator | undefined {
   const alone = parts.find((part) => query.isOnly(element, [part]));
   if (alone) return [alone];
-  const visible = parts.map((part) => ({ ...part, isVisible: true })).find((part) => query.isOnly(element, [part]));
-  if (visible) return [visible];
   let fitting = parts;
   for (const ancestor of ancestorsOf(element).slice(0, MAX_ANCESTORS)) {
     fitting = fitting.filter((part) => query.isOnly(element, [part], ancestor));
-    if (!fitting[0]) return undefined;
+    if (!fitting[0]) break;
     const anchor = anchorParts(ancestor, element, query).find((part) => query.isOnly(ancestor, [part]));
     if (anchor) return [anchor, fitting[0]];
   }
-  return undefined;
+  const visible = parts.map((part) => ({ ...part, isVisible: true })).find((part) => query.isOnly(element, [part]));
+  return visible && [visible];
 }
 
 /** The forms of a text to try in turn: its steady part, and then all of it exactly. */
@@ -74,20 +77,21 @@ function semanticParts(element: Element, query: PlaywrightQuery, { ignoresText }
   const isField = matches(element, 'input, textarea, select, [contenteditable], [role=textbox], [role=combobox]');
   const byLabel = by('label', labelTextsOf(element)[0]);
   const byName = role ? namedParts(element, role, query) : [];
-  const text = isField ? '' : query.textOf(element);
+  const text = query.textOf(element);
   const isNamedByText = ({ text: name = '' }: LocatorPart) =>
     text !== '' && name.includes(text.slice(0, MAX_TEXT_CHARS / 2));
   const testId = attributeOf(element, 'data-testid');
-  return [
+  const parts: LocatorPart[] = [
     ...(matches(element, BY_LABEL) ? byLabel : []),
-    ...byName.filter((part) => !ignoresText || !isNamedByText(part)),
+    ...byName,
     ...(testId && !isRandomToken(testId) ? [{ by: 'testId', text: testId } as const] : []),
     ...byLabel,
     ...by('placeholder', attributeOf(element, 'placeholder')),
-    ...(ignoresText || text.length > 2 * MAX_TEXT_CHARS ? [] : by('text', text)),
+    ...(ignoresText || isField || text.length > 2 * MAX_TEXT_CHARS ? [] : by('text', text)),
     ...by('title', attributeOf(element, 'title')),
     ...(role && LONE_ROLES.test(role) ? [{ by: 'role', role } as const] : []),
   ];
+  return ignoresText ? parts.filter((part) => part.by === 'testId' || !isNamedByText(part)) : parts;
 }
 
 function namedParts(element: Element, role: string, query: PlaywrightQuery): LocatorPart[] {
@@ -172,6 +176,14 @@ function cssParts(element: Element): LocatorPart[] {
   const type = attributeOf(element, 'type');
   const tag = CSS.escape(tagOf(element)) + (type && /^\w+$/.test(type) ? `[type=${type}]` : '');
   return [...identifyingCss(element), ...classesOf(element), tag].map((text) => ({ by: 'css', text }));
+}
+
+/** The box that a widget draws around its input is known by that input. */
+function aroundField(box: Element, query: PlaywrightQuery): Locator | undefined {
+  const [field, another] = box.querySelectorAll('input:not([type=hidden], [aria-hidden=true]), [role=textbox]');
+  const depth = field && !another ? ancestorsOf(field).indexOf(box) + 1 : 0;
+  const inner = field && depth > 0 && depth <= MAX_WRAPPERS && locatorOf(field, { isSemantic: true }, query);
+  return inner ? [...inner, { by: 'css', text: Array.from({ length: depth }, () => '..').join('/') }] : undefined;
 }
 
 /** The last resort: the element's place among its like. */

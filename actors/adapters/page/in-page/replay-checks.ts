@@ -50,22 +50,28 @@ export function checksOfChanges(changes: Changed[], before: SourcedLine[], fille
     lines.slice(0, most).map((line) => () => check(line));
 
   const opened = signed('+').filter(isPopup);
+  const closed = signed('-').filter(isPopup);
+  // That a button has expanded says no more than that its menu has opened.
+  const isOpener = ({ line }: Changed) => opened.length + closed.length > 0 && / (expanded|collapsed)/.test(line.tail);
   // Each kind of evidence gives one check at most, and the strongest kinds come first.
   const kinds = [
     tries(shown.filter(isNews), (line) => textCheck(line, query, () => true)),
     tries(opened, (line) => popupCheck(line, query)),
-    tries(signed('~'), (line) => stateCheck(line, before, query, filled)),
+    tries(
+      signed('~').filter((line) => !isOpener(line)),
+      (line) => stateCheck(line, before, query, filled),
+    ),
     tries(opened.length ? [] : byTellingFirst(shown.filter((line) => !isNews(line))), (line) =>
       textCheck(line, query, isNew),
     ),
-    tries(signed('-').filter(isPopup), (line) => closedCheck(line, query)),
+    tries(closed, (line) => closedCheck(line, before, query)),
   ];
   const checks = firstOfEach(kinds, MAX_CHECKS);
   if (checks.length) return checks;
   const weaker = [
     tries(signed('>'), (line) => orderCheck(line, query)),
     tries(signed('-'), (line) => goneCheck(line, query)),
-    tries(signed('+'), (line) => textCheck(line, query, () => true)),
+    tries(signed('+'), (line) => tolerant(textCheck(line, query, () => true))),
   ];
   return firstOfEach(weaker, 1);
 }
@@ -143,10 +149,19 @@ function textCheck(
   if (byName && byName.at(-1)?.text === text) return { kind: 'visible', target: byName };
   const forms = textForms(steadyPart(text) ?? '').map((form) => ({ by: 'text', ...form }) as const);
   const byText = uniqueAmong(element, forms, query);
-  if (byText && isSteady) return { kind: 'visible', target: byText };
+  const hasHiddenTwin = byText?.at(-1)?.isVisible;
+  if (byText && isSteady)
+    return hasHiddenTwin ? tolerant({ kind: 'visible', target: byText }) : { kind: 'visible', target: byText };
   const target = byText ?? locatorOf(element, { ignoresText: true }, query);
   return target && { kind: 'contains', target, text };
 }
+
+/** On a faster run, an older twin may still be fading out, which would be a strict mode violation. */
+const tolerant = (check: ElementCheck | undefined): ElementCheck | undefined =>
+  check && {
+    ...check,
+    target: check.target.map((part, index, all) => (index === all.length - 1 ? { nth: 0, ...part } : part)),
+  };
 
 function popupCheck({ sources: [source] }: SourcedLine, query: PlaywrightQuery): ElementCheck | undefined {
   const popup = source && lineageOf(source).find((each) => POPUP.test(query.roleOf(each) ?? ''));
@@ -154,9 +169,15 @@ function popupCheck({ sources: [source] }: SourcedLine, query: PlaywrightQuery):
   return target ? { kind: 'visible', target } : undefined;
 }
 
-function closedCheck(line: SourcedLine, query: PlaywrightQuery): ElementCheck | undefined {
-  const target: Locator = [{ by: 'role', role: roleIn(line) }];
-  return query.all(target).some(isVisibleForPlaywright) ? undefined : { kind: 'visible', target, isNegated: true };
+/** Of two, such as a menu and its submenu, `toBeHidden` would be a strict mode violation until one had gone. */
+function closedCheck(line: SourcedLine, before: SourcedLine[], query: PlaywrightQuery): ElementCheck | undefined {
+  const part = { by: 'role', role: roleIn(line) } as const;
+  const left = query.all([part]);
+  if (left.some(isVisibleForPlaywright)) return undefined;
+  const wasAlone = !left.length && before.filter((each) => roleIn(each) === part.role).length === 1;
+  return wasAlone
+    ? { kind: 'visible', target: [part], isNegated: true }
+    : { kind: 'count', count: 0, target: [{ ...part, isVisible: left.length > 0 }] };
 }
 
 function stateCheck(

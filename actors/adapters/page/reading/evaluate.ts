@@ -11,6 +11,7 @@ import { unstick } from '../tab/unstick.ts';
 import serializer from '../page-world/serialize.ts?script';
 import { serialize, type Serialized } from '../page-world/serialize.ts';
 import { settle } from '../page-world/settle.ts';
+import { mayChangePage } from './script-effects.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Frame } from '../frames/frames.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
@@ -58,6 +59,10 @@ export async function evaluate(
       )
     : undefined;
   await admit(operation);
+  if (mayChangePage(expression))
+    operation.replay.inputs = [
+      { kind: 'unexportable', reason: 'A script was run. If it changed the page, add it by hand' },
+    ];
   const script = { code: expression, elementKey: exposed?.key, maxChars: path ? MAX_SAVED_CHARS : PAGE_CHARS };
   const running = valueOf(exposed?.element.world.frame ?? operation.tab.frames.main, script);
   const value = await operation.awaitReply(running, operation.remainingMs).catch(async (error: unknown) => {
