@@ -5,7 +5,7 @@ import { formatCheck } from './assertions.ts';
 import { DEFAULT_VIEWPORT, emulate } from './emulation.ts';
 import { listeningFor } from './events.ts';
 import { awaited, formatInput } from './inputs.ts';
-import { plan, type Planned } from './plan.ts';
+import { plan, usesPage, type Planned } from './plan.ts';
 import { Script, Unexportable } from './script.ts';
 import { formatStorage } from './storage.ts';
 import { call, comment } from './syntax.ts';
@@ -33,7 +33,7 @@ export function exportSpec(steps: readonly Step[], { title }: { title: string })
   const tabs = new Tabs(script);
   const unexported: ExportedSpec['unexported'] = [];
   const planned = plan(steps);
-  const tookMs = planned.reduce((sum, { step }) => sum + (step.replay ? step.tookMs : 0), 0);
+  const tookMs = planned.reduce((sum, { step }) => sum + (usesPage(step) ? step.tookMs : 0), 0);
   if (SLACK * tookMs > TEST_TIMEOUT_MS) script.add(`${call('test.setTimeout', allowanceFor(tookMs))};`, '');
   // A mock may come before the first page, and needs to know the base URL.
   for (const { step } of planned) script.relative(firstAddressOf(step) ?? '');

@@ -18,7 +18,8 @@ const isGoto = ({ replay }: Step) => replay?.inputs[0]?.kind === 'goto';
 const isWait = ({ tool }: Step) => tool === 'wait_for';
 
 /** The step did something to its page, or waited for it. */
-const usesPage = (step: Step) => isWait(step) || (step.replay !== undefined && step.effect !== undefined);
+export const usesPage = (step: Step): boolean =>
+  isWait(step) || (step.replay !== undefined && step.effect !== undefined);
 
 export function plan(all: readonly Step[]): Planned[] {
   const steps = all.filter(({ outcome }) => outcome.status === 'done');

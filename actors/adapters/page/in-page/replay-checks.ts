@@ -15,6 +15,7 @@ import { attributeOf, lineageOf, matches, tagOf } from './tree.ts';
 const MAX_CHECKS = 2;
 /** Each try searches the page. */
 const MAX_TRIES = 5;
+const MAX_SEARCHED_LINES = 200;
 const MAX_TEXT_CHARS = 100;
 
 const LIVE_REGION = '[role=alert], [role=status], [role=log], output';
@@ -34,13 +35,18 @@ function nameIn({ line: { head } }: SourcedLine): string {
   return start < 0 ? '' : String(JSON.parse(head.slice(start)));
 }
 
+const hasWords = (line: SourcedLine) => /\p{L}{3}|\p{Lo}/u.test(nameIn(line));
+
 const liveRegionOf = (element: Element) => lineageOf(element).find((each) => matches(each, LIVE_REGION));
 
 /** `before` is the page's outline from before the action, and `filled` a field whose new value goes without saying. */
 export function checksOfChanges(changes: Changed[], before: SourcedLine[], filled?: Element): ElementCheck[] {
   if (!changes.length) return [];
   const query = new PlaywrightQuery();
-  const oldText = before.map(({ line }) => line.head + line.tail).join('\n');
+  // An input's value is no text of the page's.
+  const oldText = before
+    .map(({ line, sources }) => line.head + (sources[0] instanceof HTMLInputElement ? '' : line.tail))
+    .join('\n');
   const isNew = (text: string) => !oldText.includes(JSON.stringify(text).slice(1, -1));
   const shown = changes.filter(({ sign, sources }) => (sign === '+' || sign === '~') && sources[0]);
   const signed = (sign: Change['sign']) => changes.filter((change) => change.sign === sign);
@@ -79,16 +85,23 @@ export function checksOfChanges(changes: Changed[], before: SourcedLine[], fille
 /** Something that a page shows: an alert or a dialog if it has one, or else a heading or its first text. */
 export function checkOfPage(lines: SourcedLine[], { needsHeading = false } = {}): ElementCheck | undefined {
   const query = new PlaywrightQuery();
-  const named = lines.filter(({ line, sources }) => line.head.includes('"') && sources[0] && !line.isInert);
-  const first = (isWanted: (line: SourcedLine) => boolean) => named.slice(0, 200).filter(isWanted).slice(0, 2);
+  // An open modal comes first, with its lines indented under it.
+  const modalEnd = lines[0]?.line.tail.includes(' modal')
+    ? lines.findIndex(({ line }, index) => index > 0 && !line.depth)
+    : -1;
+  const named = lines
+    .slice(0, modalEnd < 0 ? undefined : modalEnd)
+    .filter(({ line, sources }) => line.head.includes('"') && sources[0] && !line.isInert);
+  const first = (isWanted: (line: SourcedLine) => boolean) =>
+    named.slice(0, MAX_SEARCHED_LINES).filter(isWanted).slice(0, 2);
   const candidates = [
     ...first(({ sources: [source] }) => Boolean(source?.closest(`${LIVE_REGION}, dialog, [role$=dialog]`))),
     ...first((line) => roleIn(line) === 'heading'),
-    ...(needsHeading ? [] : named.slice(0, MAX_TRIES)),
+    ...(needsHeading ? [] : named.slice(0, MAX_SEARCHED_LINES).filter(hasWords).slice(0, MAX_TRIES)),
   ];
   const [check] = firstOfEach([candidates.map((line) => () => textCheck(line, query, () => true))], 1);
   if (check ?? needsHeading) return check;
-  const control = named.find(({ line }) => line.id)?.sources[0];
+  const control = named.find((line) => line.line.id && hasWords(line))?.sources[0];
   const target = control && isVisibleForPlaywright(control) && locatorOf(control, { isSemantic: true }, query);
   return target ? { kind: 'visible', target } : undefined;
 }
@@ -108,7 +121,7 @@ function firstOfEach(kinds: (() => ElementCheck | undefined)[][], most: number):
 /** Headings and text say what happened. A new control, such as a Remove button, says less. */
 const byTellingFirst = (lines: Changed[]) => {
   const rank = (line: Changed) =>
-    roleIn(line) === 'heading' ? 0 : line.line.id && !/cell|row/.test(roleIn(line)) ? 2 : 1;
+    !hasWords(line) ? 3 : roleIn(line) === 'heading' ? 0 : line.line.id && !/cell|row/.test(roleIn(line)) ? 2 : 1;
   return lines.filter(({ line }) => line.head.includes('"')).sort((one, other) => rank(one) - rank(other));
 };
 
@@ -121,8 +134,8 @@ function piecesOf(text: string): string[] {
       .trim(),
   );
   const telling = pieces.filter((piece) => /[\p{L}\p{N}]/u.test(piece) && steadyPart(piece, { isChosen: true }));
-  const hasWords = (piece: string) => Number(/\p{L}/u.test(piece));
-  return telling.sort((one, other) => hasWords(other) - hasWords(one));
+  const hasLetters = (piece: string) => Number(/\p{L}/u.test(piece));
+  return telling.sort((one, other) => hasLetters(other) - hasLetters(one));
 }
 
 /** The exporter cuts ids and dates from the text, since only it knows which of them the test typed itself. */
@@ -134,15 +147,16 @@ function textCheck(
   const [source] = line.sources;
   const name = nameIn(line);
   const text = IN_PROGRESS.test(name) ? undefined : piecesOf(name).find(isNew);
-  if (!source?.isConnected || !text || isSpeck(source)) return undefined;
+  if (!source?.isConnected || !text) return undefined;
   const holds = (element: Element) => query.textOf(element).includes(text);
   const region = liveRegionOf(source);
-  const holder = region && holds(region) && locatorOf(region, { ignoresText: true, isSemantic: true }, query);
+  const holder =
+    region && holds(region) && !isSpeck(region) && locatorOf(region, { ignoresText: true, isSemantic: true }, query);
   if (holder) return { kind: 'contains', target: holder, text };
   // An editor draws its lines beside its input.
   const scope = lineageOf(source).slice(0, 4).find(holds);
   const element = scope && query.all([{ by: 'text', text }], scope).find(isVisibleForPlaywright);
-  if (!element) return undefined;
+  if (!element || lineageOf(element).slice(0, 3).some(isClippedAway)) return undefined;
   const isSteady = steadyPart(text) === text;
   const isNamed = line.line.head.startsWith('heading') || line.line.id !== undefined;
   const byName = isSteady && isNamed && query.textOf(source) === text && locatorOf(source, { isSemantic: true }, query);
@@ -162,6 +176,10 @@ const tolerant = (check: ElementCheck | undefined): ElementCheck | undefined =>
     ...check,
     target: check.target.map((part, index, all) => (index === all.length - 1 ? { nth: 0, ...part } : part)),
   };
+
+/** Text for screen readers only. */
+const isClippedAway = (element: Element) =>
+  element instanceof HTMLElement && element.offsetWidth === 1 && element.offsetHeight === 1;
 
 function popupCheck({ sources: [source] }: SourcedLine, query: PlaywrightQuery): ElementCheck | undefined {
   const popup = source && lineageOf(source).find((each) => POPUP.test(query.roleOf(each) ?? ''));
@@ -186,7 +204,7 @@ function stateCheck(
   query: PlaywrightQuery,
   filled?: Element,
 ) {
-  const old = line.id && before.find((each) => each.line.id === line.id)?.line.tail;
+  const old = before.find((each) => each.sources[0] === element && each.line.id === line.id)?.line.tail;
   if (!element || typeof old !== 'string') return undefined;
   const checkOf = (check: (target: Locator) => ElementCheck): ElementCheck | undefined => {
     const target = locatorOf(element, { ignoresText: !line.head.includes('"') || line.tail.includes('value=') }, query);
@@ -241,7 +259,11 @@ function orderCheck(line: SourcedLine, query: PlaywrightQuery): ElementCheck | u
 
 function goneCheck(line: SourcedLine, query: PlaywrightQuery): ElementCheck | undefined {
   const text = piecesOf(nameIn(line)).find((piece) => steadyPart(piece, { isChosen: true }) === piece);
-  if (!text || (line.line.id && !line.sources.some((source) => source.textContent.includes(text)))) return undefined;
+  // A name may have been a label, which `getByText` never matched.
+  const wasText =
+    /^(text|status|alert)$/.test(roleIn(line)) ||
+    line.sources.some((source) => normalized(source.textContent).includes(text ?? ''));
+  if (!text || !wasText) return undefined;
   const part = { by: 'text', text, isExact: /\d$/.test(text) } as const;
   const left = query.all([part]);
   return left.some(isVisibleForPlaywright)

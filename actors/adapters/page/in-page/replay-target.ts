@@ -6,7 +6,10 @@ import type { Point } from './geometry.ts';
 import { elementOf } from './ids.ts';
 import { labelsOf } from './labels.ts';
 import { locatorOf } from './locators.ts';
+import { isReachable } from './modal.ts';
+import { normalized } from './playwright-aria.ts';
 import { PlaywrightQuery } from './playwright-query.ts';
+import { textOf } from './text.ts';
 import { focusedElement, isWithin, lineageOf } from './tree.ts';
 
 /** A point this near the centre was meant as the centre. */
@@ -35,6 +38,9 @@ function describeTarget(id: number, at: Point | undefined): ReplayTarget {
   if (!point || !hit) return { locator, isFocused, spot: { target: locator } };
   const surface = [element, ...labelsOf(element), ...lineageOf(element)].find((each) => isWithin(hit, each)) ?? element;
   const target = surface === element ? locator : locatorOf(surface, {}, query);
+  const byWords =
+    !at && surface === element && target?.some(({ by }) => by === 'css') && locatorOfWords(element, query);
+  if (byWords) return { locator, isFocused, spot: { target: byWords } };
   const { x, y, width, height } = surface.getBoundingClientRect();
   const centre = { x: x + width / 2, y: y + height / 2 };
   const atCentre = hitAt(centre, surface);
@@ -49,4 +55,12 @@ function describeTarget(id: number, at: Point | undefined): ReplayTarget {
   // Playwright presses a link that wraps on its first line, as Porthole does.
   const needsPosition = !isCentreAsGood && (at ?? surface.getClientRects().length === 1);
   return { locator, isFocused, spot: { target, position: target && needsPosition ? position : undefined } };
+}
+
+/** An element that has no role is pressed on its words, if it has just one piece of text. */
+function locatorOfWords(element: Element, query: PlaywrightQuery): Locator | undefined {
+  const text = normalized(textOf(element));
+  const [words] = text ? query.all([{ by: 'text', text }], element) : [];
+  const isPressable = words && isReachable(words) && !isOnInnerControl(words, element, element);
+  return isPressable ? locatorOf(words, { isSemantic: true }, query) : undefined;
 }
