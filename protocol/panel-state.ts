@@ -59,6 +59,8 @@ export interface PageState {
   title: string;
   url: string;
   loading: boolean;
+  /** The address that the person entered, until its page arrives. */
+  enteredUrl?: string;
   /** Whether the tab has no address and no content. */
   blank: boolean;
   canGoBack: boolean;
@@ -155,6 +157,7 @@ export interface PanelState {
   lanAddress?: string;
   tabs: TabState[];
   shown?: string;
+  canReopenTab: boolean;
   downloads: DownloadState[];
   control: 'shared' | 'requested' | 'taken';
   /** The person's control ended while they were away. */

@@ -116,6 +116,9 @@ export const viewerMessage = z.discriminatedUnion('type', [
   message('tab.new', {}),
   message('tab.show', { tab }),
   message('tab.close', { tab }),
+  /** Opens the tab that the person closed last. */
+  message('tab.reopen', {}),
+  message('tab.move', { tab, index: z.int().min(0) }),
   /** The person is typing this tab's next address. */
   message('tab.touch', { tab }),
   message('site.ask', { tab }),

@@ -34,6 +34,7 @@ import { recordingsOf } from './recordings.ts';
 import { joiningEvents } from './resuming.ts';
 import { Routes } from './routes.ts';
 import { spawnSharing } from './sharing.ts';
+import { TabStrip } from './tab-strip.ts';
 import { StepLog } from '../runtime/step-log.ts';
 
 /** Refs are reserved in the journal this many at a time, so that a later host starts above all that were given out. */
@@ -96,6 +97,7 @@ export class Workspace {
     isInUse: (tab) =>
       this.control.state.context.tabs.includes(tab) || [...this.runs.values()].some(({ tabs }) => tabs.reaches(tab)),
   });
+  readonly tabStrip = new TabStrip(() => this.model.tabs);
   readonly lostDownloads = new LostDownloads();
   readonly routes = new Routes(() => this.model);
   readonly fileSite: FileSite;
@@ -330,6 +332,7 @@ export class Workspace {
 
   #broadcastLoss(gone: Extract<EventOf<'workspace'>, { type: 'browser.gone' }>): void {
     const { journal } = this.runtime;
+    this.tabStrip.clear();
     this.#losses.emit(gone.loss);
     for (const session of this.sessions.keys()) this.tellPanel(session, gone);
     journal.purgeActivity(this.id);

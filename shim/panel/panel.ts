@@ -1,7 +1,7 @@
 import { html, LitElement, nothing, type CSSResultGroup, type PropertyDeclarations, type TemplateResult } from 'lit';
 import type { PanelState } from '../../protocol/panel-state.ts';
 import { Address } from './chrome/address.ts';
-import { bar, revealActivePill } from './chrome/bar.ts';
+import { bar } from './chrome/bar.ts';
 import { Composer } from './chrome/composer.ts';
 import { DevTools } from './chrome/devtools.ts';
 import { announceDownloads } from './chrome/downloads.ts';
@@ -10,8 +10,10 @@ import { announceNotes } from './chrome/notes.ts';
 import { clamp, resizeHandle } from './chrome/resize-handle.ts';
 import { Notices } from './common/notices.ts';
 import { Popovers } from './chrome/popovers.ts';
+import { moveTab, revealActivePill } from './chrome/tab-strip.ts';
 import { tasks, taskStyles } from './chrome/tasks.ts';
 import { toggleFullScreen } from './full-screen.ts';
+import { FocusKeeper } from './common/focus-keeper.ts';
 import { GatewayConnection } from './common/gateway-connection.ts';
 import { announceClosed, placeholder } from './page/placeholders.ts';
 import { overlays } from './page/overlays.ts';
@@ -62,6 +64,7 @@ export class PortholePanel extends LitElement {
     perform: (shortcut) => this.#perform(shortcut),
   };
   readonly #view: PageView = new PageView(this.#shell);
+  readonly #focusKeeper = new FocusKeeper(this.#shell);
   readonly #address = new Address(this.#shell);
   readonly #devTools: DevTools = new DevTools(this.#shell);
   readonly #composer = new Composer(this.#shell);
@@ -121,6 +124,7 @@ export class PortholePanel extends LitElement {
     this.renderRoot.addEventListener('focusin', this.#popovers.closeUnlessWithin, options);
     document.addEventListener('visibilitychange', () => this.requestUpdate(), options);
     this.#view.watch(signal);
+    this.#focusKeeper.watch(this.renderRoot, signal);
     this.requestUpdate();
   }
 
@@ -148,7 +152,11 @@ export class PortholePanel extends LitElement {
   protected override render(): TemplateResult {
     const [shell, view, popovers, devTools] = [this.#shell, this.#view, this.#popovers, this.#devTools];
     const { state, tab, isConnected } = shell.gateway;
-    return html`<section class="panel ${isPastMinimum(this.#dragged) ? 'closing' : ''}" aria-label="Shared browser">
+    return html`<section
+      class="panel ${isPastMinimum(this.#dragged) ? 'closing' : ''}"
+      aria-label="Shared browser"
+      tabindex="-1"
+    >
       ${bar(shell, { address: this.#address, popovers })}
       <div class="page-area">
         ${view.element} ${placeholder(shell.gateway) ?? nothing}
@@ -173,11 +181,12 @@ export class PortholePanel extends LitElement {
     this.#view.arrange();
     this.#questions.settleFocus();
     this.#composer.settleFocus();
-    if (this.#revealed !== (this.#revealed = `${shell.gateway.tab?.id ?? ''} ${this.state?.tabs.length ?? 0}`))
-      revealActivePill(shell);
+    const { tab, state } = shell.gateway;
+    const strip = [tab?.id, tab && state?.tabs.indexOf(tab), state?.tabs.length, this.width, this.#address.isFocused];
+    if (this.#revealed !== (this.#revealed = strip.join())) revealActivePill(shell);
     if (!this.#wantsFocus || !this.open) return;
     this.#wantsFocus = false;
-    if (shell.gateway.tab && !shell.gateway.tab.blank) shell.focusPage();
+    if (tab && !tab.blank) shell.focusPage();
     else this.#address.focus();
   }
 
@@ -205,6 +214,8 @@ export class PortholePanel extends LitElement {
 
   #pressedAnywhere(event: KeyboardEvent): void {
     const { gateway } = this.#shell;
+    // A style rule can hide the focused control, with no event and no change to the DOM.
+    if (event.target === document.body && this.#focusKeeper.recover()) this.#pressed(event);
     const isEscape = event.key === 'Escape' && this.open && !event.isComposing;
     if (isEscape && gateway.state?.pick) gateway.send({ type: 'pick.escape' });
     else if (isEscape && gateway.state?.draft && this.#shell.focused()?.closest('.composer, .view'))
@@ -216,11 +227,17 @@ export class PortholePanel extends LitElement {
   }
 
   #pressed(event: KeyboardEvent): void {
-    const shortcut = shortcutOf(event);
+    const shortcut = this.#stopsLoading(event) ? 'stop' : shortcutOf(event);
     if (!shortcut) return;
     event.preventDefault();
     event.stopPropagation();
     if (!event.repeat) this.#perform(shortcut);
+  }
+
+  /** Escape stops an address that the person entered, unless it has something nearer to cancel. */
+  #stopsLoading({ key, isComposing }: KeyboardEvent): boolean {
+    if (key !== 'Escape' || isComposing || !this.#shell.gateway.tab?.enteredUrl || this.#address.hasDraft) return false;
+    return this.#shell.focused()?.matches('.panel, .bar *, .view *') ?? false;
   }
 
   #perform(shortcut: Shortcut): void {
@@ -236,6 +253,12 @@ export class PortholePanel extends LitElement {
       case 'closeTab':
         gateway.send({ type: 'tab.close', tab: tab.id });
         return this.#shell.focusPage();
+      case 'reopenTab':
+        gateway.send({ type: 'tab.reopen' });
+        return this.#shell.focusPage();
+      case 'moveTabLeft':
+      case 'moveTabRight':
+        return moveTab(this.#shell, tab.id, state.tabs.indexOf(tab) + (shortcut === 'moveTabRight' ? 1 : -1));
       case 'nextTab':
       case 'previousTab': {
         const next = state.tabs.at((state.tabs.indexOf(tab) + (shortcut === 'nextTab' ? 1 : -1)) % state.tabs.length);

@@ -58,6 +58,7 @@ export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
     lanAddress: seen.lanAddress,
     tabs: seen.pages.map(({ id, state }) => ({ id, ...state, agents: agentsOn(workspace, id) })),
     shown: seen.shown,
+    canReopenTab: workspace.tabStrip.hasClosedTab,
     downloads: seen.browser?.downloads() ?? [],
     control: isTaken(control) ? 'taken' : isAskedHere ? 'requested' : 'shared',
     controlLapsed: control.state.matches({ shared: 'lapsed' }),

@@ -16,7 +16,7 @@ export class Tabs {
 
   /** Pages are queried only while `watched`, so a hidden panel costs the browser nothing. */
   follow(watched: boolean): void {
-    const { model, source } = this.workspace;
+    const { tabStrip, source } = this.workspace;
     const running = source.isShownInPanel ? this.workspace.browser : undefined;
     if (running?.id !== this.#browserId) {
       [this.#browserId, this.browser] = [running?.id, undefined];
@@ -28,7 +28,7 @@ export class Tabs {
         }, ignore);
     }
     const { browser } = this;
-    this.pages = model.tabs.flatMap(({ id }) => {
+    this.pages = tabStrip.order.flatMap((id) => {
       const page = running?.tabs.get(id);
       return page && browser ? browser.page(page) : [];
     });

@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import { ignore, onAbort } from '../../../protocol/abort.ts';
 import { BoundedMap } from '../../../protocol/bounded-map.ts';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
@@ -12,12 +11,12 @@ import { lanAddress } from '../../adapters/egress/addresses.ts';
 import { handlePersonCommand, sendNote } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { allowAddress } from './address-bar.ts';
-import { openTab } from './browse.ts';
 import { newSecret } from './tokens.ts';
 import type { Installation } from '../../vm/installation.ts';
 import { isPanelOpen, panelStateOf } from './panel-state.ts';
 import type { Peer } from './peer.ts';
 import { Screen } from './screen.ts';
+import { TabCommands } from './tab-commands.ts';
 import { Tabs } from './tabs.ts';
 import { InputRouter } from './input-router.ts';
 import { PanelGrants } from './panel-grants.ts';
@@ -48,6 +47,7 @@ export class Viewer {
   readonly key = newSecret();
   readonly #id: string;
   readonly #tabs: Tabs;
+  readonly #tabCommands: TabCommands;
   readonly #screen: Screen;
   readonly #router: InputRouter;
   readonly #grants: PanelGrants;
@@ -59,7 +59,6 @@ export class Viewer {
   #openCommands = 0;
   #lastSentState = '';
   #lanAddress: string | undefined;
-  readonly #oneNewTabAtATime = pLimit(1);
 
   constructor(
     private readonly peer: Peer,
@@ -70,6 +69,7 @@ export class Viewer {
     const { installation, runs } = deps;
     this.#id = newId('v', 10);
     this.#tabs = new Tabs(workspace, this.#changed);
+    this.#tabCommands = new TabCommands(workspace, () => this.#tabs.pages);
     this.#screen = new Screen({ send: (message) => this.#send(message), sendPicture: (jpeg) => void peer.send(jpeg) });
     this.#router = new InputRouter(workspace, this.#id);
     this.#grants = new PanelGrants(deps.home, workspace.name);
@@ -87,6 +87,7 @@ export class Viewer {
       installation.watch(this.#changed),
       workspace.closedBrowsers.watch(this.#changed),
       workspace.notes.watch(this.#changed),
+      workspace.tabStrip.watch(this.#changed),
       workspace.watchLoss(noteLoss),
       () => this.#leave(),
     ];
@@ -234,19 +235,23 @@ export class Viewer {
         return this.page(message.tab).go(message.move);
       case 'navigate': {
         const url = await allowAddress(workspace, message.address);
-        if (!message.tab) return this.#openTab({ url, reuseBlank: true });
+        if (!message.tab) return this.#tabCommands.open({ url, reuseBlank: true });
         return this.page(message.tab).navigate(url);
       }
       case 'start':
         return this.#start();
       case 'closed.reopen':
-        return this.#reopen(message.url);
+        return this.#tabCommands.reopenPages(message.url);
       case 'closed.dismiss':
         return void workspace.closedBrowsers.take();
       case 'tab.new':
-        return this.#openTab();
+        return this.#tabCommands.open();
       case 'tab.close':
-        return this.#closeTab(message.tab);
+        return this.#tabCommands.close(message.tab);
+      case 'tab.reopen':
+        return this.#tabCommands.reopenTab();
+      case 'tab.move':
+        return workspace.tabStrip.move(message.tab, message.index);
       case 'tab.touch':
         return;
       case 'site.ask':
@@ -279,33 +284,6 @@ export class Viewer {
 
   /** Errors are ignored because the panel's state already shows why a browser did not start. */
   #start(): Promise<void> {
-    return this.#openTab({ reuseBlank: true }).catch(ignore);
-  }
-
-  /** Serialized, so that an address typed just after opening a new tab goes to that tab. */
-  #openTab(options: { url?: string; reuseBlank?: boolean } = {}): Promise<void> {
-    return this.#oneNewTabAtATime(() => openTab(this.workspace, options));
-  }
-
-  async #reopen(only: string | undefined): Promise<void> {
-    const { workspace } = this;
-    const open = this.#tabs.pages.map(({ state }) => state.url);
-    const urls = workspace.closedBrowsers.take(only).filter((url) => !open.includes(url));
-    for (const [index, url] of urls.entries())
-      await this.#openTab({ url: await allowAddress(workspace, url), reuseBlank: index === 0 });
-  }
-
-  async #closeTab(tab: string): Promise<void> {
-    const show = () => handlePersonCommand(this.workspace, { type: 'tab.show', tab });
-    if ((await this.#tabs.pages.find(({ id }) => id === tab)?.mayClose(show)) === false) return;
-    const { model, browser } = this.workspace;
-    const page = browser?.tabs.get(tab);
-    // A panel always has a tab, so that there is an address field to type in.
-    if (page && model.tabs.length === 1) await this.#openTab();
-    await page?.close();
-    await this.workspace.runtime.events.flush();
-    // The tab that takes its place is there by the person's own doing, so it takes their keys.
-    const { onShow } = this.workspace.model;
-    if (onShow && model.onShow === tab) handlePersonCommand(this.workspace, { type: 'tab.show', tab: onShow });
+    return this.#tabCommands.open({ reuseBlank: true }).catch(ignore);
   }
 }

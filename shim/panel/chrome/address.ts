@@ -8,7 +8,6 @@ import { shortAddress } from '../common/format.ts';
 export class Address {
   #draft: { text: string; tab: string | undefined } | undefined;
   #isFocused = false;
-  #isFirstClick = false;
 
   constructor(private readonly shell: Shell) {}
 
@@ -25,6 +24,14 @@ export class Address {
     void this.shell.redraw();
   }
 
+  get isFocused(): boolean {
+    return this.#isFocused;
+  }
+
+  get hasDraft(): boolean {
+    return this.#draft !== undefined;
+  }
+
   render(): TemplateResult {
     return html`<input
       class="address"
@@ -37,8 +44,8 @@ export class Address {
       enterkeyhint="go"
       maxlength=${MAX_WORDS_CHARS}
       .value=${live(this.#text)}
-      @mousedown=${() => (this.#isFirstClick = !this.#isFocused)}
-      @click=${this.#clicked}
+      @mousedown=${this.#pressedMouse}
+      @click=${() => this.#isFocused || this.focus()}
       @focus=${this.#focused}
       @blur=${this.#left}
       @input=${this.#typed}
@@ -47,7 +54,8 @@ export class Address {
   }
 
   get #text(): string {
-    const { url = 'about:blank' } = this.shell.gateway.tab ?? {};
+    const { tab } = this.shell.gateway;
+    const url = tab?.enteredUrl ?? tab?.url ?? 'about:blank';
     return this.#draft?.text ?? (this.#isFocused && url !== 'about:blank' ? url : shortAddress(url));
   }
 
@@ -58,10 +66,9 @@ export class Address {
     field.select();
   };
 
-  /** The click that focused the field also replaced its select-all with a caret. */
-  readonly #clicked = ({ currentTarget: field }: Event): void => {
-    if (this.#isFirstClick && field instanceof HTMLInputElement && field.selectionStart === field.selectionEnd)
-      field.select();
+  /** A first press may begin to drag the tab, so the field takes the focus only once it is a click. */
+  readonly #pressedMouse = (event: MouseEvent): void => {
+    if (!this.#isFocused && event.button === 0) event.preventDefault();
   };
 
   readonly #left = ({ currentTarget: field }: Event): void => {

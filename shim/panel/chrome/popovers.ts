@@ -4,6 +4,7 @@ import type { Questions } from '../page/questions.ts';
 import type { Shell } from '../common/shell.ts';
 import { downloadList } from './downloads.ts';
 import { noteList, NOTES_LABEL } from './notes.ts';
+import { menu, MENU_LABEL, stepThroughMenu } from './menu.ts';
 import { settings } from './settings.ts';
 import { siteInformation } from './site.ts';
 import { WAITING_LABEL, waitingList } from './waiting.ts';
@@ -14,6 +15,7 @@ const LABELS = {
   settings: 'Settings',
   requests: WAITING_LABEL,
   notes: NOTES_LABEL,
+  more: MENU_LABEL,
 };
 type Name = keyof typeof LABELS;
 
@@ -62,6 +64,10 @@ export class Popovers {
       if (this.#opener instanceof HTMLElement) this.#opener.focus();
       this.close();
     };
+    const pressed = (event: KeyboardEvent) => {
+      onEscape(escape)(event);
+      if (open === 'more') stepThroughMenu(event);
+    };
     const done = () => {
       this.shell.focusPage();
       this.close();
@@ -70,6 +76,7 @@ export class Popovers {
       site: () => this.#site(),
       downloads: () => downloadList(this.shell, state.downloads),
       notes: () => noteList(this.shell, state.notes),
+      more: () => menu(this.shell, state, done),
       requests: () => waitingList(this.shell, state),
       settings: () => settings(this.shell, state, { ...this.parts, done }),
     }[open]();
@@ -81,7 +88,7 @@ export class Popovers {
       aria-label=${LABELS[open]}
       tabindex="-1"
       .style=${`--anchor: ${anchor}px`}
-      @keydown=${onEscape(escape)}
+      @keydown=${pressed}
     >
       ${content}
     </div>`;

@@ -3,12 +3,16 @@ import { isMac } from './format.ts';
 export type Shortcut =
   | 'newTab'
   | 'closeTab'
+  | 'reopenTab'
+  | 'moveTabLeft'
+  | 'moveTabRight'
   | 'nextTab'
   | 'previousTab'
   | 'back'
   | 'forward'
   | 'reload'
   | 'reloadAfresh'
+  | 'stop'
   | 'address'
   | 'devTools';
 
@@ -20,12 +24,20 @@ const SHORTCUTS: Record<string, Shortcut> = {
   [`${SPARE}+t`]: 'newTab',
   [`${MAIN}+w`]: 'closeTab',
   [`${SPARE}+w`]: 'closeTab',
+  [`${MAIN}+Shift+t`]: 'reopenTab',
+  [`${SPARE}+Shift+t`]: 'reopenTab',
+  'Control+Shift+PageUp': 'moveTabLeft',
+  'Control+Shift+PageDown': 'moveTabRight',
+  [`${SPARE}+Shift+PageUp`]: 'moveTabLeft',
+  [`${SPARE}+Shift+PageDown`]: 'moveTabRight',
   [`${SPARE}+PageDown`]: 'nextTab',
   [`${SPARE}+PageUp`]: 'previousTab',
   'Control+Tab': 'nextTab',
   'Control+Shift+Tab': 'previousTab',
   [`${MAIN}+[`]: 'back',
   [`${MAIN}+]`]: 'forward',
+  // On macOS these move the caret by a word.
+  ...(isMac ? {} : { 'Alt+ArrowLeft': 'back', 'Alt+ArrowRight': 'forward' }),
   [`${MAIN}+r`]: 'reload',
   [`${MAIN}+Shift+r`]: 'reloadAfresh',
   [`${MAIN}+l`]: 'address',
@@ -61,11 +73,21 @@ export const isToggle = (event: KeyboardEvent): boolean => chordOf(event) === `C
 
 /** The shortcuts' labels, for tooltips. */
 export const KEYS = isMac
-  ? { toggle: '⌃⌘B', newTab: '⌃T', closeTab: '⌃W', back: '⌘[', forward: '⌘]', reload: '⌘R', paste: '⌘V' }
+  ? {
+      toggle: '⌃⌘B',
+      newTab: '⌃T',
+      closeTab: '⌃W',
+      reopenTab: '⌃⇧T',
+      back: '⌘[',
+      forward: '⌘]',
+      reload: '⌘R',
+      paste: '⌘V',
+    }
   : {
       toggle: 'Ctrl+Alt+B',
       newTab: 'Alt+T',
       closeTab: 'Alt+W',
+      reopenTab: 'Alt+Shift+T',
       back: 'Ctrl+[',
       forward: 'Ctrl+]',
       reload: 'Ctrl+R',

@@ -43,7 +43,7 @@ export class Questions {
   render(): unknown {
     const asked = this.shell.gateway.isConnected ? this.#asked() : undefined;
     this.#key = asked?.key;
-    this.#hadFocus = Boolean(this.shell.focused()?.closest('.scrim, .view'));
+    this.#hadFocus = Boolean(this.shell.focused()?.matches('.scrim *, .view, .view *, .panel'));
     return asked ? keyed(asked.key, asked.content) : nothing;
   }
 

@@ -66,7 +66,7 @@ export const barStyles = css`
     text-overflow: ellipsis;
     white-space: nowrap;
   }
-  .pill .user {
+  :is(.pill, .more) .user {
     flex: none;
     max-width: min(96px, 55%);
     padding: 0 6px;
@@ -125,6 +125,9 @@ export const barStyles = css`
     outline: 1.5px solid var(--chrome);
   }
   .pill.active {
+    position: sticky;
+    z-index: 1;
+    inset-inline: 0;
     flex: 1 1 230px;
     min-width: 168px;
     max-width: 680px;
@@ -135,6 +138,25 @@ export const barStyles = css`
       0 0 0 1px var(--line),
       0 1px 2px #00000014;
     color: var(--text);
+  }
+  .reordering .pill {
+    position: relative;
+    transition: translate 0.15s;
+  }
+  .reordering .pill[data-dragged] {
+    z-index: 2;
+    background: var(--raised);
+    box-shadow:
+      0 0 0 1px var(--line),
+      0 2px 6px #0003;
+    transition: none;
+    cursor: grabbing;
+  }
+  .pill.active:has(.user) {
+    min-width: 216px;
+  }
+  .pill.active .user {
+    max-width: 25%;
   }
   .pill.active:has(.address:focus) {
     box-shadow: 0 0 0 2px var(--accent);
@@ -149,6 +171,9 @@ export const barStyles = css`
     animation: load 8s cubic-bezier(0.05, 0.8, 0.2, 1) forwards;
   }
   @container panel (width < 520px) {
+    .bar > [aria-label='Share'] {
+      display: none;
+    }
     .pills:has(.address:focus) .pill:not(.active) {
       display: none;
     }

@@ -2,6 +2,7 @@ import { barStyles } from './bar.ts';
 import { controlStyles } from './controls.ts';
 import { frameStyles } from './frame.ts';
 import { noteStyles } from './notes.ts';
+import { menuStyles } from './menu.ts';
 import { overlayStyles } from './overlays.ts';
 import { popoverStyles } from './popovers.ts';
 import { questionStyles } from './questions.ts';
@@ -15,6 +16,7 @@ export const panelStyles = [
   frameStyles,
   barStyles,
   popoverStyles,
+  menuStyles,
   pageAreaStyles,
   overlayStyles,
   questionStyles,

@@ -10,6 +10,7 @@ import { unstick } from '../tab/unstick.ts';
 import type { Tab } from '../tab/tab.ts';
 import { inspect } from './devtools-bridge.ts';
 import type { Display } from './display.ts';
+import { EnteredAddress } from './entered-address.ts';
 import { InputForwarder } from './input-forwarder.ts';
 import type { ScreencastClient, Inspection, LivePage } from '../live.ts';
 import { PageFacts } from './page-facts.ts';
@@ -27,6 +28,7 @@ export class CdpLivePage implements LivePage {
   readonly #screencast: Screencast;
   readonly #questions: Questions;
   readonly #input: InputForwarder;
+  readonly #entered: EnteredAddress;
   #room: Room | undefined;
   #pointed: { at: Tab['pointer']; point?: Point } = { at: undefined };
 
@@ -36,6 +38,7 @@ export class CdpLivePage implements LivePage {
   ) {
     this.id = tab.id;
     this.#facts = new PageFacts(tab);
+    this.#entered = new EnteredAddress(tab, this.#facts.announce);
     this.#screencast = new Screencast(tab);
     this.#questions = new Questions(tab, this.#screencast, this.#facts.announce);
     this.#input = new InputForwarder(tab, this.#screencast, this.#questions);
@@ -50,6 +53,7 @@ export class CdpLivePage implements LivePage {
     const { pageScale } = this.#screencast;
     return {
       ...this.#facts.current,
+      enteredUrl: this.#entered.url,
       crashed,
       isExpired: this.tab.submissions.isExpired,
       pinned: emulation.current.pinned ?? false,
@@ -99,12 +103,12 @@ export class CdpLivePage implements LivePage {
 
   async navigate(url: string): Promise<void> {
     this.tab.user.isUsedByPerson = true;
-    await this.#prepareToLeave();
-    this.tab.session.sendMayFail('Page.navigate', { url: this.tab.httpAuth.takeFrom(url) });
+    await this.#entered.load(this.tab.httpAuth.takeFrom(url), this.#prepareToLeave());
   }
 
   async go(move: Move): Promise<void> {
     const { session } = this.tab;
+    this.#entered.abandon();
     if (move === 'stop') return session.sendMayFail('Page.stopLoading');
     if (move === 'reload' || move === 'reloadAfresh') return this.#reload(move === 'reloadAfresh');
     await this.#prepareToLeave();
