@@ -62,7 +62,7 @@ export class ClipQueue {
       if (this.#waiting.size > 0)
         await this.source.withScratchBrowser((pages) => this.#encodeIn(pages), deadline.signal);
     });
-    return deadline.race(finishing).catch(() => 'encoding has not finished');
+    return deadline.race(finishing).catch(() => 'encoding has not finished, so save again in a moment');
   }
 
   closeWhenDone(): void {
