@@ -109,7 +109,10 @@ export async function sendNote({ notes, picker, model }: Workspace, session: str
 
 /** The tab in which a session is waiting for the person, or else its current one. */
 function tabToShowFor({ attention, questions, model }: Workspace, session: string): string | null | undefined {
-  const asking = [attention.active, ...questions.all].find((request) => request?.session === session);
+  // A handoff that the person has taken up outlasts its tab.
+  const asking = [attention.active, ...questions.all].find(
+    (request) => request?.session === session && model.tabs.some(({ id }) => id === request.tab),
+  );
   return asking?.tab ?? model.sessions[session]?.tab;
 }
 

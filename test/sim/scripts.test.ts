@@ -159,3 +159,16 @@ test('a session is told of its latest loss, though the journal ends at an earlie
   );
   expect(answers.at(-1)).toMatch(/^BROWSER_RESTARTED[^]*host[^]*fresh browser/);
 });
+
+test('choosing a session shows its current tab, when the tab of its handoff has closed', async () => {
+  const { opened } = await outcomeOf(
+    call('first', 'navigate'),
+    [act('focus', { agent: 'first' }), act('watch', { viewer: 'left' })],
+    call('second', 'new_tab'),
+    call('first', 'handoff'),
+    [act('touch', { viewer: 'left' }), act('closeTab', { tab: 0 })],
+    call('first', 'navigate'),
+    act('focus', { agent: 'first' }),
+  );
+  expect(opened).toHaveLength(3);
+});
