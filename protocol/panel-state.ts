@@ -25,9 +25,24 @@ export type Control =
   | { kind: 'select'; choices: Choice[]; selected: number }
   | { kind: 'value'; inputType: string; value: string; min: string; max: string; step: string };
 
+/** An option of a field's `datalist`. */
+export interface Suggestion {
+  value: string;
+  label?: string;
+}
+
+/** The image that a context menu was opened on. */
+export interface MenuImage {
+  name: string;
+  type: string;
+  base64: string;
+}
+
 /** What was right-clicked. */
 export interface MenuFacts {
   link?: string;
+  /** An image has no `url` if that is too long to pass on, as a `data:` URL can be. */
+  image?: { url?: string };
   editable: boolean;
   selected: boolean;
 }
@@ -50,7 +65,11 @@ export type Asking =
   | { kind: 'close' }
   /** The person began to type a secret. Reloading, with `otherTabs` that can script the page, would make that safe. */
   | { kind: 'tampered'; cause: Tampering; otherTabs: number }
-  | { kind: 'files'; multiple: boolean; accept: string }
+  | { kind: 'files'; multiple: boolean; accept: string; takesFolder: boolean }
+  /** The page wants to read the person's clipboard, once. */
+  | { kind: 'clipboard'; site: string; isTextOnly: boolean }
+  /** The focus stays in the page, whose arrow keys move `active`. That is -1 while no suggestion is highlighted. */
+  | { kind: 'suggestions'; area: Area; suggestions: Suggestion[]; active: number }
   | ({ kind: 'menu'; area: Area } & MenuFacts)
   | (Control & { area: Area });
 export type Question = Asking & { id: number };

@@ -3,7 +3,14 @@ import { z } from 'zod';
 import { id } from './events.ts';
 import { grant } from './grants.ts';
 import { runCommands } from './runs.ts';
-import { MAX_FILES, MAX_NOTE_CHARS, MAX_PASTE_CHARS, MAX_ROOM_PIXELS, MAX_WORDS_CHARS } from './viewer-limits.ts';
+import {
+  MAX_FILES,
+  MAX_NOTE_CHARS,
+  MAX_PASTE_CHARS,
+  MAX_PASTED_IMAGE_BYTES,
+  MAX_ROOM_PIXELS,
+  MAX_WORDS_CHARS,
+} from './viewer-limits.ts';
 
 const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -13,7 +20,15 @@ const distance = z.number().min(-1e6).max(1e6);
 const modifiers = z.int().min(0).max(15);
 const pointer = { x: distance, y: distance, modifiers };
 const words = z.string().max(MAX_WORDS_CHARS);
-const pasted = z.string().max(MAX_PASTE_CHARS);
+const uploads = z.array(id).max(MAX_FILES);
+
+/** What the person's clipboard holds. */
+const pasted = z.object({
+  text: z.string().max(MAX_PASTE_CHARS),
+  html: z.string().max(MAX_PASTE_CHARS),
+  image: z.object({ type: z.string().max(100), base64: z.string().max((MAX_PASTED_IMAGE_BYTES * 4) / 3) }).optional(),
+});
+export type Pasted = z.infer<typeof pasted>;
 
 /** Chromium binds these to keys by the platform that it runs on, which need not be the person's. */
 const editingCommand = z.enum([
@@ -61,11 +76,7 @@ export const pageInput = z.discriminatedUnion('type', [
   message('text', { text: words }),
   /** The text of an IME composition in progress. */
   message('compose', { text: words }),
-  message('paste', {
-    text: pasted,
-    html: pasted,
-    image: z.object({ type: z.string().max(100), base64: pasted }).optional(),
-  }),
+  message('paste', pasted.shape),
 ]);
 export type PageInput = z.infer<typeof pageInput>;
 export type InputOf<Type extends PageInput['type']> = Extract<PageInput, { type: Type }>;
@@ -80,7 +91,8 @@ export const answer = z.object({
   /** Dismisses a dialog, and stops the script that would show more. */
   stopsDialogs: z.boolean().optional(),
   /** The id that the gateway returned for each uploaded file. */
-  uploads: z.array(id).max(MAX_FILES).optional(),
+  uploads: uploads.optional(),
+  pasted: pasted.optional(),
 });
 export type Answer = z.infer<typeof answer>;
 
@@ -105,6 +117,8 @@ export const viewerMessage = z.discriminatedUnion('type', [
   message('panel', { open: z.boolean() }),
   message('input', { tab, input: pageInput }),
   message('answer', { tab, answer }),
+  /** Drops uploaded files on the page. */
+  message('drop', { tab, x: distance, y: distance, uploads }),
   message('go', { tab, move }),
   /** Without a tab, opens a new one. */
   message('navigate', { tab: tab.optional(), address: words }),

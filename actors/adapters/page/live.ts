@@ -1,7 +1,7 @@
 // A browser as the person sees and drives it. Nothing here queues behind an agent's calls.
 import type { Readable } from 'node:stream';
 import type { Bytes } from '../../../protocol/agent-files.ts';
-import type { DownloadState, Hover, PageState, SiteInformation } from '../../../protocol/panel-state.ts';
+import type { DownloadState, Hover, MenuImage, PageState, SiteInformation } from '../../../protocol/panel-state.ts';
 import type { Answer, Move, PageInput, Room } from '../../../protocol/viewer.ts';
 import type { Page } from './driver.ts';
 
@@ -12,8 +12,8 @@ export interface LiveBrowser {
   /** Returns a function that unsubscribes. */
   watchDownloads(changed: () => void): () => void;
   readDownload(id: string): Promise<Readable>;
-  /** Returns a path to pass to `LivePage.answer`. */
-  putUpload(name: string, bytes: Bytes): Promise<string>;
+  /** Stores a file in `folder`, a checked relative path. Returns a path to pass to `LivePage.answer` or `drop`. */
+  putUpload(name: string, bytes: Bytes, folder: string, modifiedAt?: number): Promise<string>;
   /** Reads a file of the DevTools front end. This opens a tab, so use a browser that serves no workspace. */
   devToolsFile(path: string): Promise<Uint8Array | undefined>;
 }
@@ -30,6 +30,7 @@ export interface ScreencastClient {
   picture(picture: Picture): void;
   hover(hover: Hover): void;
   copied(text: string): void;
+  notice(text: string): void;
 }
 
 export interface LivePage {
@@ -46,6 +47,10 @@ export interface LivePage {
   input(input: PageInput, from: ScreencastClient): void;
   /** An answer to a question that has gone is dropped. */
   answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void>;
+  /** Drops files and folders at a point of the picture. Rejects if the page takes none there. */
+  drop(at: { x: number; y: number }, files: string[]): Promise<void>;
+  /** The image that the latest context menu was opened on. */
+  menuImage(): Promise<MenuImage>;
   /** Takes an absolute URL that policy has allowed. Resolves once the navigation has been asked for. */
   navigate(url: string): Promise<void>;
   /** A reload that would send a POST again only asks the person. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { constants, createWriteStream, existsSync, mkdirSync, statfsSync } from 'node:fs';
-import { mkdir, open, rm } from 'node:fs/promises';
+import { mkdir, open, rm, utimes } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -43,10 +43,12 @@ export function scratchFiles(folder: string, seenAs: string): SidecarFiles {
       throw new Error('The download is not an ordinary file');
     },
 
-    async putUpload(name, bytes, within = randomUUID()) {
+    async putUpload(name, bytes, within = randomUUID(), modifiedAt) {
       const own = join('uploads', within);
       await mkdir(join(folder, own), { recursive: true });
-      await pipeline(bytes, createWriteStream(join(folder, own, basename(name))));
+      const path = join(folder, own, basename(name));
+      await pipeline(bytes, createWriteStream(path));
+      if (modifiedAt !== undefined) await utimes(path, new Date(), new Date(modifiedAt));
       return join(seenAs, own, basename(name));
     },
   };

@@ -46,9 +46,9 @@ export interface SidecarFiles {
   readDownload(name: string): Promise<Readable>;
   /**
    * Stores a file under its base name where Chromium can read it, and returns its path. Files with the same `folder`, a
-   * relative path that the caller has checked, are stored together.
+   * relative path that the caller has checked, are stored together. `modifiedAt` is in milliseconds since 1970.
    */
-  putUpload(name: string, bytes: Bytes, folder?: string): Promise<string>;
+  putUpload(name: string, bytes: Bytes, folder?: string, modifiedAt?: number): Promise<string>;
 }
 
 export interface Launch {

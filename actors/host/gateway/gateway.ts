@@ -14,7 +14,7 @@ import type { GatewayDeps } from './gateway-deps.ts';
 import { Peer } from './peer.ts';
 import { HttpError } from './http-error.ts';
 import { RecordingDownloads } from './recording-downloads.ts';
-import { receiveUpload, sendDownload } from './transfers.ts';
+import { receiveUpload, sendDownload, sendMenuImage } from './transfers.ts';
 import { Viewer } from './viewer.ts';
 
 const MAX_SOCKETS = 128;
@@ -142,7 +142,9 @@ export class Gateway {
     if (request.headers.origin) response.setHeader('access-control-allow-origin', request.headers.origin);
     switch (`${request.method ?? ''} ${what ?? ''}`) {
       case 'POST upload':
-        return receiveUpload(viewer, query.get('name') ?? '', request, response);
+        return receiveUpload(viewer, query, request, response);
+      case 'GET image':
+        return sendMenuImage(viewer, rest.join('/'), response);
       case 'GET download':
         return sendDownload(viewer, rest.join('/'), response);
       case 'GET devtools':

@@ -70,6 +70,10 @@ export class Screen implements ScreencastClient {
     this.output.send({ type: 'copied', text });
   }
 
+  notice(text: string): void {
+    this.output.send({ type: 'notice', text });
+  }
+
   #fit(page: LivePage, room: Room | undefined): void {
     if (!room) return;
     this.#fitted.add(page);

@@ -119,9 +119,9 @@ export class Viewer {
     return page;
   }
 
-  /** Returns the id by which a file chooser's answer can refer to this file. */
+  /** Returns the id by which a file chooser's answer or a drop can refer to this file or folder. */
   keepUpload(path: string): string {
-    const upload = this.workspace.runtime.newId('u', 12);
+    const upload = [...this.#uploads].find(([, kept]) => kept === path)?.[0] ?? this.workspace.runtime.newId('u', 12);
     this.#uploads.set(upload, path);
     return upload;
   }
@@ -210,7 +210,7 @@ export class Viewer {
   async #handle(message: Exclude<ViewerMessage, { type: 'painted' | 'input' }>): Promise<void> {
     const { workspace } = this;
     if (
-      ['answer', 'go', 'navigate', 'tab.touch', 'note.begin'].includes(message.type) &&
+      ['answer', 'drop', 'go', 'navigate', 'tab.touch', 'note.begin'].includes(message.type) &&
       'tab' in message &&
       message.tab
     )
@@ -227,10 +227,10 @@ export class Viewer {
       }
       case 'panel':
         return this.#setPanel(message.open);
-      case 'answer': {
-        const files = (message.answer.uploads ?? []).flatMap((upload) => this.#uploads.get(upload) ?? []);
-        return this.page(message.tab).answer(message.answer, files);
-      }
+      case 'answer':
+        return this.page(message.tab).answer(message.answer, this.#pathsOf(message.answer.uploads));
+      case 'drop':
+        return this.page(message.tab).drop(message, this.#pathsOf(message.uploads));
       case 'go':
         return this.page(message.tab).go(message.move);
       case 'navigate': {
@@ -275,6 +275,10 @@ export class Viewer {
       default:
         return handlePersonCommand(workspace, message);
     }
+  }
+
+  #pathsOf(uploads: string[] = []): string[] {
+    return uploads.flatMap((upload) => this.#uploads.get(upload) ?? []);
   }
 
   #setPanel(open: boolean): void {

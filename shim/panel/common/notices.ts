@@ -21,7 +21,7 @@ export class Notices {
   show(message: string, action?: Action): void {
     const text = clip(message, MAX_CHARS);
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(this.#hide, (action ? 3 : 1) * SHOWN_MS + text.length * MS_PER_CHAR);
+    this.#timer = setTimeout(this.hide, (action ? 3 : 1) * SHOWN_MS + text.length * MS_PER_CHAR);
     this.#shown = { text, action };
     this.changed();
   }
@@ -39,7 +39,7 @@ export class Notices {
   render(): TemplateResult {
     const { text, action } = this.#shown ?? {};
     const run = () => {
-      this.#hide();
+      this.hide();
       action?.run();
     };
     return html`<div class="notices" role="status">
@@ -48,14 +48,14 @@ export class Notices {
           ? html`<div class="notice">
               <span>${text}</span>
               ${action ? html`<button @click=${run}>${action.label}</button>` : nothing}
-              <button aria-label="Dismiss" @click=${this.#hide}>${icon('close')}</button>
+              <button aria-label="Dismiss" @click=${this.hide}>${icon('close')}</button>
             </div>`
           : nothing
       }
     </div>`;
   }
 
-  readonly #hide = (): void => {
+  readonly hide = (): void => {
     this.#shown = undefined;
     this.changed();
   };

@@ -3,7 +3,10 @@ import { html, nothing } from 'lit';
 import type { Question } from '../../../protocol/panel-state.ts';
 import type { Answer } from '../../../protocol/viewer.ts';
 import { MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
+import { errorMessageOf } from '../common/format.ts';
+import type { Notices } from '../common/notices.ts';
 import { textIn, type Card } from './card.ts';
+import { readClipboard } from './clipboard.ts';
 
 export type Reply = (answer: Omit<Answer, 'question'>) => void;
 export type Of<Kind extends Question['kind']> = Extract<Question, { kind: Kind }>;
@@ -110,4 +113,22 @@ export function closing(reply: Reply): Card {
     { label: 'Leave', choose: () => reply({ accept: true }) },
   ];
   return { title: 'Leave this page and close its tab?', text: UNSAVED, choices, dismiss };
+}
+
+export function clipboard({ site, isTextOnly }: Of<'clipboard'>, reply: Reply, notices: Notices): Card {
+  const dismiss = () => reply({ accept: false });
+  const choose = () =>
+    void readClipboard({ isTextOnly }).then(
+      (pasted) => reply({ accept: true, pasted }),
+      (error: unknown) => (notices.show(errorMessageOf(error)), dismiss()),
+    );
+  return {
+    title: `Paste into ${site}?`,
+    text: `The page wants to read ${isTextOnly ? 'the text' : 'the text or image'} on your clipboard. It gets what is there now, this once.`,
+    choices: [
+      { label: 'Cancel', choose: dismiss },
+      { label: 'Paste', choose },
+    ],
+    dismiss,
+  };
 }

@@ -1,20 +1,22 @@
 import type { Question, TabState } from '../../../protocol/panel-state.ts';
 import type { EditingCommand, PageInput } from '../../../protocol/viewer.ts';
-import { MAX_PASTE_CHARS } from '../../../protocol/viewer-limits.ts';
+import { errorMessageOf } from '../common/format.ts';
 import type { Shell } from '../common/shell.ts';
-import { KEYS, type Shortcut } from '../common/shortcuts.ts';
+import type { Shortcut } from '../common/shortcuts.ts';
+import { readClipboard } from './clipboard.ts';
+import { copyImage, saveImage } from './images.ts';
 import type { Item } from './pop-ups.ts';
 
 const MIDDLE_BUTTON_BIT = 4;
 
-/** Returns the context menu's items. `close` dismisses the menu. */
+/** Returns the context menu's items. `close` dismisses the menu, or with a value has the page open its image. */
 export function contextMenu(
   shell: Shell,
   tab: TabState,
   menu: Extract<Question, { kind: 'menu' }>,
-  close: () => void,
+  close: (value?: 'openImage') => void,
 ): Item[] {
-  const { link, editable, selected, area } = menu;
+  const { link, image, editable, selected, area } = menu;
   const send = (input: PageInput) => shell.gateway.send({ type: 'input', tab: tab.id, input });
   const item = (label: string, act: () => unknown, more?: Partial<Item>): Item => ({
     label,
@@ -42,13 +44,21 @@ export function contextMenu(
     send({ ...click, action: 'up', buttons: 0 });
   }
   const paste = () =>
-    navigator.clipboard.readText().then(
-      (text) => send({ type: 'paste', text: text.slice(0, MAX_PASTE_CHARS), html: '' }),
-      () => shell.notices.show(`Your browser does not let this menu read the clipboard. Press ${KEYS.paste}.`),
+    readClipboard().then(
+      (pasted) => send({ type: 'paste', ...pasted }),
+      (error: unknown) => shell.notices.show(errorMessageOf(error)),
     );
+  const imageItems = (url: string): Item[] => [
+    // A page may not open a `data:` URL.
+    { label: 'Open image in new tab', choose: () => close('openImage'), disabled: !url || url.startsWith('data:') },
+    item('Save image', () => saveImage(shell, tab.id)),
+    item('Copy image', () => copyImage(shell, tab.id)),
+    item('Copy image address', () => shell.notices.copy(url), { disabled: !url }),
+  ];
 
   const groups = [
     link ? [item('Open link in new tab', openLink), item('Copy link', () => shell.notices.copy(link))] : [],
+    image ? imageItems(image.url ?? '') : [],
     editable
       ? [
           item('Cut', edit('cut'), { disabled: !selected }),

@@ -1,8 +1,9 @@
 // Keys reach the page through a hidden text area, because only a real field supports IME, dictation and paste.
 import type { EditingCommand, InputOf, PageInput } from '../../../protocol/viewer.ts';
-import { MAX_PASTE_CHARS, MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
+import { MAX_WORDS_CHARS } from '../../../protocol/viewer-limits.ts';
 import { chordOf } from '../common/shortcuts.ts';
-import { isMac } from '../common/format.ts';
+import { errorMessageOf, isMac } from '../common/format.ts';
+import { pastedIn } from './clipboard.ts';
 
 /** The key code that a browser reports while an IME is composing. */
 const TAKEN_BY_INPUT_METHOD = 229;
@@ -54,7 +55,7 @@ export class Keyboard {
       send({ type: data ? 'text' : 'compose', text: data });
     });
     field.addEventListener('input', (event) => event.isComposing || this.#flush());
-    field.addEventListener('paste', (event) => void this.#paste(event));
+    field.addEventListener('paste', (event) => this.#paste(event));
   }
 
   #press(event: KeyboardEvent): void {
@@ -90,16 +91,11 @@ export class Keyboard {
     if (value) this.send({ type: 'text', text: value.slice(0, MAX_WORDS_CHARS) });
   }
 
-  async #paste(event: ClipboardEvent): Promise<void> {
+  #paste(event: ClipboardEvent): void {
     event.preventDefault();
-    const [text = '', html = ''] = ['text/plain', 'text/html'].map((type) => event.clipboardData?.getData(type));
-    const file = [...(event.clipboardData?.files ?? [])].find(({ type }) => type.startsWith('image/'));
-    if (Math.max(text.length, ((file?.size ?? 0) * 4) / 3 + 4) > MAX_PASTE_CHARS)
-      return this.complain('That is too large to paste. Save it as a file, and give the page that.');
-    const image = file && { type: file.type, base64: await base64Of(file) };
-    this.send({ type: 'paste', text, html: html.length > MAX_PASTE_CHARS ? '' : html, image });
+    pastedIn(event.clipboardData).then(
+      (pasted) => this.send({ type: 'paste', ...pasted }),
+      (error: unknown) => this.complain(errorMessageOf(error)),
+    );
   }
 }
-
-const base64Of = async (file: File) =>
-  btoa(Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(''));

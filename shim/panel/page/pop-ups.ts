@@ -1,6 +1,7 @@
-// Select menus and date and colour pickers. Chromium draws them as separate windows, so screencast frames omit them.
+// Select menus, suggestions, and date and colour pickers. Chromium draws them as separate windows, so screencast frames omit them.
 import { html, nothing, type TemplateResult } from 'lit';
-import type { Area, Control } from '../../../protocol/panel-state.ts';
+import { ref } from 'lit/directives/ref.js';
+import type { Area, Control, Question } from '../../../protocol/panel-state.ts';
 import { icon } from '../common/icons.ts';
 import { onEscape } from './card.ts';
 
@@ -31,7 +32,7 @@ export interface Item {
 
 export function controlPopUp(control: Control, popUp: PopUp): TemplateResult {
   const { answer } = popUp;
-  if (control.kind === 'value') return placed(popUp, (style) => valuePicker(control, style, answer));
+  if (control.kind === 'value') return placed(popUp, (style) => valuePicker(control, style, answer), pickedIn);
   const { choices, selected } = control;
   const items = choices.map(({ label, group, disabled, index }, place) => ({
     label,
@@ -46,14 +47,43 @@ export function controlPopUp(control: Control, popUp: PopUp): TemplateResult {
 export const menuPopUp = (items: Item[], popUp: PopUp): TemplateResult =>
   placed(popUp, (style) => menu(items, style, popUp.answer));
 
-function placed({ anchor, room, answer }: PopUp, content: (style: string) => TemplateResult): TemplateResult {
+/** The page keeps the focus and the keys, so the host moves the highlight. Clicks beside the list reach the page. */
+export function suggestionsPopUp(
+  { suggestions, active }: Extract<Question, { kind: 'suggestions' }>,
+  popUp: PopUp,
+): TemplateResult {
+  const reveal = (row?: Element) => queueMicrotask(() => row?.scrollIntoView({ block: 'nearest' }));
+  return html`<div
+    id="suggestions"
+    class="pop-up suggestions"
+    role="listbox"
+    aria-label="Suggestions"
+    .style=${placeOf(popUp)}
+    @mousedown=${(event: Event) => event.preventDefault()}
+  >
+    ${suggestions.map(
+      ({ value, label }, index) =>
+        html`<div
+          id="suggestion-${index}"
+          role="option"
+          aria-selected=${index === active}
+          ${ref(index === active ? reveal : undefined)}
+          @click=${() => popUp.answer(value)}
+        >
+          <span class="one-line">${value}</span>${label ? html`<small class="one-line">${label}</small>` : nothing}
+        </div>`,
+    )}
+  </div>`;
+}
+
+function placeOf({ anchor, room }: PopUp): string {
   const [above, below] = [anchor.y, room.height - anchor.y - anchor.height];
   const isBelow = below >= Math.min(above, 240);
   const isLeft = anchor.x < room.width - 220;
   const right = Math.max(4, room.width - anchor.x - anchor.width);
   const left = Math.max(4, anchor.x);
   const widest = room.width - (isLeft ? left : right) - 4;
-  const style = [
+  return [
     isBelow
       ? `top: ${Math.max(4, anchor.y + anchor.height + 2)}px`
       : `bottom: ${Math.max(4, room.height - anchor.y + 2)}px`,
@@ -61,10 +91,20 @@ function placed({ anchor, room, answer }: PopUp, content: (style: string) => Tem
     `min-width: ${Math.min(anchor.width, widest)}px; max-width: ${widest}px`,
     `max-height: ${Math.max(80, Math.min(420, (isBelow ? below : above) - 10))}px`,
   ].join('; ');
+}
+
+/** A click beside a picker keeps what was picked, as it does in a page. Escape does not. */
+function pickedIn(scrim: Element): string | undefined {
+  const field = scrim.querySelector('input');
+  return field && !field.validity.badInput && field.value !== field.defaultValue ? field.value : undefined;
+}
+
+function placed(popUp: PopUp, content: (style: string) => TemplateResult, valueIn?: typeof pickedIn): TemplateResult {
+  const { answer } = popUp;
   const dismiss = (event: Event) => {
-    if (event.target !== event.currentTarget) return;
+    if (event.target !== event.currentTarget || !(event.target instanceof Element)) return;
     event.preventDefault();
-    answer();
+    answer(valueIn?.(event.target));
   };
   return html`<div
     class="scrim clear"
@@ -72,7 +112,7 @@ function placed({ anchor, room, answer }: PopUp, content: (style: string) => Tem
     @contextmenu=${(event: Event) => event.preventDefault()}
     @keydown=${onEscape(() => answer())}
   >
-    ${content(style)}
+    ${content(placeOf(popUp))}
   </div>`;
 }
 

@@ -1,13 +1,12 @@
-import { html, nothing, type TemplateResult } from 'lit';
+import { nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import type { Question, TabState } from '../../../protocol/panel-state.ts';
-import { MAX_FILES } from '../../../protocol/viewer-limits.ts';
 import type { Shell } from '../common/shell.ts';
-import { errorMessageOf } from '../common/format.ts';
 import { card, type Card } from './card.ts';
-import { closing, dialog, resubmit, signIn, tampered, type Of, type Reply } from './cards.ts';
+import { clipboard, closing, dialog, resubmit, signIn, tampered, type Reply } from './cards.ts';
 import { contextMenu } from './context-menu.ts';
-import { controlPopUp, menuPopUp } from './pop-ups.ts';
+import { FileCard } from './file-card.ts';
+import { controlPopUp, menuPopUp, suggestionsPopUp } from './pop-ups.ts';
 import type { PageView } from './view.ts';
 
 interface Asked {
@@ -22,12 +21,14 @@ export class Questions {
   #key: string | undefined;
   #focusedKey: string | undefined;
   #hadFocus = false;
-  #isSending = false;
+  readonly #fileCard: FileCard;
 
   constructor(
     private readonly shell: Shell,
     private readonly view: PageView,
-  ) {}
+  ) {
+    this.#fileCard = new FileCard(shell);
+  }
 
   /** Asks for confirmation before the panel does something irreversible. */
   confirm({ title, text, label }: { title: string; text: string; label: string }, act: () => void): void {
@@ -95,63 +96,20 @@ export class Questions {
       case 'tampered':
         return card(tampered(question, reply));
       case 'files':
-        return card(this.#files(question, reply));
+        return card(this.#fileCard.cardFor(question, reply));
+      case 'clipboard':
+        return card(clipboard(question, reply, this.shell.notices));
+      case 'suggestions':
       case 'menu':
       case 'select':
       case 'value': {
         const { clientWidth: width, clientHeight: height } = this.view.element;
         const answer = (text?: string) => reply({ accept: text !== undefined, text });
         const popUp = { anchor: this.view.inView(question.area), room: { width, height }, answer };
+        if (question.kind === 'suggestions') return suggestionsPopUp(question, popUp);
         if (question.kind !== 'menu') return controlPopUp(question, popUp);
         return menuPopUp(contextMenu(this.shell, tab, question, answer), popUp);
       }
-    }
-  }
-
-  #files({ multiple, accept }: Of<'files'>, reply: Reply): Card {
-    const dismiss = () => reply({ accept: false });
-    const chosen = ({ currentTarget: field }: Event) => {
-      if (field instanceof HTMLInputElement && field.files?.length) void this.#upload([...field.files], reply);
-    };
-    const label = this.#isSending ? 'Sending…' : multiple ? 'Choose files…' : 'Choose a file…';
-    return {
-      title: multiple ? 'This page asks for files' : 'This page asks for a file',
-      text: 'It gets a copy of what you choose, and nothing else from your computer.',
-      fields: html`<input
-        type="file"
-        hidden
-        data-picker
-        ?multiple=${multiple}
-        accept=${accept}
-        @change=${chosen}
-        @cancel=${dismiss}
-      />`,
-      choices: [
-        { label: 'Cancel', choose: dismiss },
-        { label, disabled: this.#isSending, choose: () => this.shell.find('.scrim [type=file]')?.click() },
-      ],
-      dismiss,
-    };
-  }
-
-  async #upload(files: File[], reply: Reply): Promise<void> {
-    const { gateway, notices } = this.shell;
-    if (files.length > MAX_FILES) return notices.show(`Choose ${MAX_FILES} files at most.`);
-    this.#isSending = true;
-    void this.shell.redraw();
-    try {
-      const uploads = [];
-      for (const file of files) {
-        // A body without a type needs no preflight from another origin.
-        const sent = { method: 'POST', body: new Blob([file]) };
-        uploads.push(await (await gateway.fetch(`upload?name=${encodeURIComponent(file.name)}`, sent)).text());
-      }
-      reply({ accept: true, uploads });
-    } catch (error) {
-      notices.show(errorMessageOf(error));
-    } finally {
-      this.#isSending = false;
-      void this.shell.redraw();
     }
   }
 }

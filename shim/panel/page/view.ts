@@ -3,6 +3,7 @@ import type { PageInput, Room } from '../../../protocol/viewer.ts';
 import { MAX_ROOM_PIXELS } from '../../../protocol/viewer-limits.ts';
 import type { PictureHeader } from '../common/gateway-connection.ts';
 import type { Shell } from '../common/shell.ts';
+import { followDrops } from './drops.ts';
 import { Keyboard } from './keyboard.ts';
 import { followPointer, type Point } from './pointer.ts';
 
@@ -49,6 +50,7 @@ export class PageView {
     this.element.append(this.#canvas, this.#keys);
     this.element.addEventListener('focus', () => this.#keys.focus({ preventScroll: true }));
     new Keyboard(this.#keys, send, (problem) => shell.notices.show(problem));
+    followDrops(this.element, shell, (event) => this.#locate(event));
     followPointer(this.element, {
       send,
       locate: (event) => this.#locate(event),
@@ -139,6 +141,18 @@ export class PageView {
     this.element.classList.toggle('pinned', tab?.pinned === true);
     this.element.style.cursor = tab && (state?.pick ?? state?.draft)?.tab === tab.id ? 'crosshair' : hover.cursor;
     this.element.title = hover.tooltip ?? '';
+    this.#describeSuggestions(tab?.question?.kind === 'suggestions' ? tab.question.active : undefined);
+  }
+
+  /** Lets a screen reader follow the list of suggestions, which never has the focus. */
+  #describeSuggestions(active: number | undefined): void {
+    const attributes = {
+      'aria-controls': active !== undefined && 'suggestions',
+      'aria-activedescendant': active !== undefined && active >= 0 && `suggestion-${active}`,
+    };
+    for (const [name, value] of Object.entries(attributes))
+      if (value) this.#keys.setAttribute(name, value);
+      else this.#keys.removeAttribute(name);
   }
 
   #measure(): void {

@@ -111,6 +111,34 @@ export const questionStyles = css`
     font-size: 11px;
     font-weight: 600;
   }
+  .suggestions [role='option'] {
+    display: grid;
+    min-height: 24px;
+    padding: 3px 10px;
+    border-radius: calc(var(--radius) - 3px);
+    cursor: default;
+  }
+  .suggestions small {
+    color: var(--muted);
+  }
+  .suggestions [role='option']:hover {
+    background: color-mix(in srgb, var(--text) 8%, transparent);
+  }
+  .suggestions [role='option'][aria-selected='true'] {
+    background: var(--accent);
+    color: var(--on-accent);
+  }
+  .suggestions [aria-selected='true'] small {
+    color: inherit;
+  }
+  .view.dropping::after {
+    position: absolute;
+    inset: 0;
+    background: color-mix(in srgb, var(--accent) 8%, transparent);
+    box-shadow: inset 0 0 0 2px var(--accent);
+    content: '';
+    pointer-events: none;
+  }
   .pop-up.value {
     display: flex;
     gap: 6px;

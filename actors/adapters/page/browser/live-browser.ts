@@ -41,8 +41,8 @@ export class CdpLiveBrowser implements LiveBrowser {
     return this.browser.files.readDownload(id);
   }
 
-  putUpload(name: string, bytes: Bytes): Promise<string> {
-    return this.browser.files.putUpload(name, bytes);
+  putUpload(name: string, bytes: Bytes, folder: string, modifiedAt?: number): Promise<string> {
+    return this.browser.files.putUpload(name, bytes, folder, modifiedAt);
   }
 
   async devToolsFile(path: string): Promise<Uint8Array | undefined> {

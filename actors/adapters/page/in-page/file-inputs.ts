@@ -3,6 +3,7 @@ import { descendantsOf, matches } from './tree.ts';
 
 /** The browser lists a folder before it gives the input its files. */
 const LISTING_TIMEOUT_MS = 5_000;
+const MAX_ACCEPT_CHARS = 1_000;
 
 export interface FileInput {
   multiple: boolean;
@@ -33,3 +34,28 @@ export function expectFiles(input: Node): FileInput | null {
 }
 
 export const wereFilesGiven = (): Promise<boolean> => given;
+
+/** What the person's own chooser should offer for an input, which need not be in the document. */
+export function chooserFor(input: Node): (FileInput & { accept: string }) | null {
+  if (!(input instanceof HTMLInputElement)) return null;
+  return {
+    multiple: input.multiple,
+    takesFolder: input.webkitdirectory,
+    accept: input.accept.slice(0, MAX_ACCEPT_CHARS),
+  };
+}
+
+export const cancelChooser = (input: Node): void => void input.dispatchEvent(new Event('cancel', { bubbles: true }));
+
+let dragOver: Event | undefined;
+const keepDragOver = (event: Event) => event.isTrusted && (dragOver = event);
+
+export function watchDrag(): void {
+  dragOver = undefined;
+  addEventListener('dragover', keepDragOver, true);
+}
+
+/** Whether files would be taken where the drag is. Anywhere else, a drop makes Chromium open the file in place of the page. */
+export function isDragAccepted(id: number): boolean {
+  return dragOver !== undefined && (dragOver.defaultPrevented || matches(elementOf(id), 'input[type=file]:enabled'));
+}

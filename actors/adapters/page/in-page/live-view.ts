@@ -4,7 +4,6 @@ import { suspect } from './closed-roots.ts';
 import { announceChange } from './fields.ts';
 import type { Point } from './geometry.ts';
 import { elementOf, idOf } from './ids.ts';
-import { secretFields } from './secret-fields.ts';
 import { attributeOf, elementAt, focusedElement, isFrame, lineageOf, matches, tagOf } from './tree.ts';
 
 const MAX_CHOICES = 5_000;
@@ -36,8 +35,23 @@ export function menuFor(id: number): MenuFacts | null {
   if (!event || event.defaultPrevented) return null;
   const element = elementOf(id);
   const link = lineageOf(element).find((each) => each instanceof HTMLAnchorElement)?.href;
-  return { link: link?.slice(0, MAX_LINK_CHARS), editable: element.matches(':read-write'), selected: hasSelection() };
+  const source = imageAddressOf(id);
+  const image = source ? { url: source.length <= MAX_LINK_CHARS ? source : undefined } : undefined;
+  return {
+    link: link?.slice(0, MAX_LINK_CHARS),
+    image,
+    editable: element.matches(':read-write'),
+    selected: hasSelection(),
+  };
 }
+
+export function imageAddressOf(id: number): string {
+  const element = elementOf(id);
+  return element instanceof HTMLImageElement ? element.currentSrc : '';
+}
+
+/** Opened from the page, so that the request has the page's user and referrer, and is subject to its policy. */
+export const openInNewTab = (url: string): void => void open(url, '_blank', 'noopener');
 
 /** The focus may be inside a closed shadow root, whose host is all that a script sees. */
 export function metFocus(): { value: Met | null; hasSuspects: boolean } {
@@ -125,23 +139,6 @@ export function setControl(id: number, value: string): void {
   else if (element instanceof HTMLInputElement && element.value !== value) element.value = value;
   else return;
   announceChange(element);
-}
-
-export const acceptedFiles = (id: number): string => attributeOf(elementOf(id), 'accept')?.slice(0, 1_000) ?? '';
-
-/** Dispatches a `paste` event. Returns false if the page handled it and prevented the default. */
-export function offerPaste(pasted: { text: string; html: string; image?: { type: string; base64: string } }): boolean {
-  const clipboardData = new DataTransfer();
-  if (pasted.text) secretFields.reportComing(pasted.text);
-  if (pasted.text) clipboardData.setData('text/plain', pasted.text);
-  if (pasted.html) clipboardData.setData('text/html', pasted.html);
-  if (pasted.image) {
-    const { type, base64 } = pasted.image;
-    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-    clipboardData.items.add(new File([bytes], type.replace('/', '.'), { type }));
-  }
-  const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
-  return (focusedElement() ?? document).dispatchEvent(event);
 }
 
 function hasSelection(): boolean {

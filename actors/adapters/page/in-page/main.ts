@@ -21,19 +21,29 @@ export * from './elements.ts';
 export { pasteInto, selectAllChord, selectedDocument } from './editor-input.ts';
 export { mayHaveHadInput } from './event-tap.ts';
 export { endText, fieldOf, focus, focusedField, focusForText, hasFocus, pickValue, sliderValue } from './fields.ts';
-export { expectFiles, fileInputOf, wereFilesGiven } from './file-inputs.ts';
+export {
+  cancelChooser,
+  chooserFor,
+  expectFiles,
+  fileInputOf,
+  isDragAccepted,
+  watchDrag,
+  wereFilesGiven,
+} from './file-inputs.ts';
 export { beginGuard, endGuard, hasShifted, isHovered } from './guard.ts';
 export { useTurndown } from './markdown.ts';
 export { scriptsDrawnAsBoxes } from './missing-glyphs.ts';
 export { beginOpening, choicesAt, choicesOf, chooseNative, dropDownOf, labelOfOption, listAround } from './options.ts';
 export { readOwnFile } from './own-file.ts';
 export { overflowCause, pageMetrics, pinchZoom, scrollingPanels } from './page-metrics.ts';
+export { paste } from './paste.ts';
 export { replayTargetOf } from './replay-target.ts';
 export * from './replay-waits.ts';
 export { animationsEnd, nextFrame, nextLull, nextTask } from './scheduling.ts';
 export { beginWheel, endWheel, reveal, scroll, scrollerKind } from './scrolling.ts';
 export { isSecretField, noteAgentText, noteClosedRoot, reportSecretChange } from './secrets.ts';
 export { stitch } from './stitching.ts';
+export { suggestionsChange, suggestionsFor } from './suggestions.ts';
 export * from './sweep.ts';
 export { beginTap, endTap } from './taps.ts';
 export { hasChangedItself, symptoms } from './symptoms.ts';

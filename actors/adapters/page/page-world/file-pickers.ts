@@ -22,7 +22,7 @@ function handleOf(item: DataTransferItem): unknown {
 }
 
 /** Rejects as a dismissed picker does, if `signal` aborts first. */
-function droppedHandles(signal: AbortSignal): Promise<unknown[]> {
+export function droppedHandles(signal: AbortSignal): Promise<unknown[]> {
   return new Promise((resolve, reject) => {
     const take = (event: DragEvent) => {
       event.preventDefault();

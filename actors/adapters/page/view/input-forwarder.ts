@@ -9,10 +9,12 @@ import { parseRef } from '../frames/refs.ts';
 import type { PageElement, World } from '../frames/world.ts';
 import type { ScreencastClient } from '../live.ts';
 import { Mouse } from './mouse.ts';
+import { PersonCalls } from './person-calls.ts';
 import { PickGuard } from './pick-guard.ts';
 import { collectReports, isGated, isTyping, mayPass } from './secret-gate.ts';
 import type { Questions } from './questions.ts';
 import type { Screencast } from './screencast.ts';
+import type { Suggestions } from './suggestions.ts';
 import { areaOf, elementAt, focusedElement } from './hit-test.ts';
 
 /** Input beyond this much that a stuck page has not handled is dropped. */
@@ -27,7 +29,7 @@ const LISTENING_TIMEOUT_MS = 500;
 
 const OPENS_CONTROLS = /^( |Enter|ArrowDown|ArrowUp|F4)$/;
 
-/** Whether the input is a copy command, or could press a page's copy button. */
+/** Whether the input is a copy command, or could press a page's button. */
 function mayCopy(input: PageInput): boolean {
   if (input.type === 'mouse') return input.action === 'down' && input.button === 'left';
   if (input.type !== 'key' || input.action !== 'down' || input.repeat) return false;
@@ -37,6 +39,7 @@ function mayCopy(input: PageInput): boolean {
 /** Forwards the person's input to the page in order, or to the picker during a pick. */
 export class InputForwarder {
   readonly #mouse: Mouse;
+  readonly #calls: PersonCalls;
   #queue: Promise<unknown> = Promise.resolve();
   #unhandled = 0;
   /** Settles when the page has handled all the keys and presses sent so far. */
@@ -49,8 +52,10 @@ export class InputForwarder {
     private readonly tab: Tab,
     private readonly screencast: Screencast,
     private readonly questions: Questions,
+    private readonly suggestions: Suggestions,
   ) {
     this.#mouse = new Mouse(tab);
+    this.#calls = new PersonCalls(tab, questions);
   }
 
   take(input: PageInput, from: ScreencastClient): void {
@@ -61,12 +66,15 @@ export class InputForwarder {
     const earlier = this.#allHandled;
     if (isTyping(input)) tab.privacy.inputsInFlight += 1;
     const turn = this.#queue.then(async () => {
-      if (mayCopy(input)) await tryWithin(LISTENING_TIMEOUT_MS, this.#listenForCopy(input, from));
+      if (this.suggestions.mayTake(input) && (await this.suggestions.take(input))) return { handled: undefined };
+      if (mayCopy(input)) await tryWithin(LISTENING_TIMEOUT_MS, this.#listen(input, from));
       if (isGated(tab, input)) {
         await earlier;
         if (!(await mayPass(tab, this.questions, input))) return { handled: undefined };
       }
-      return { handled: optional(this.#send(input, from)) };
+      const handled = optional(this.#send(input, from));
+      if (!pointing.has(tab)) this.suggestions.follow(input, handled);
+      return { handled };
     });
     const handled = turn.then((sent) => sent.handled).finally(() => (this.#unhandled -= 1));
     if (!isMove && input.type !== 'wheel') this.#allHandled = earlier.then(() => tryWithin(PAGE_TIMEOUT_MS, handled));
@@ -97,7 +105,7 @@ export class InputForwarder {
         });
       }
       case 'paste':
-        return this.#paste(input);
+        return this.#paste(input, from);
     }
   }
 
@@ -165,19 +173,22 @@ export class InputForwarder {
     if (chosen) choose(chosen);
   }
 
-  /** Pastes without the browser's own clipboard, which agents and pages can read. */
-  async #paste({ text, html, image }: InputOf<'paste'>): Promise<void> {
+  async #paste({ text, html, image }: InputOf<'paste'>, from: ScreencastClient): Promise<void> {
     const focused = await focusedElement(this.tab.frames.main);
-    const isLeftToUs = await focused?.world.call('offerPaste', { text, html, image });
-    if (isLeftToUs && text) await this.tab.session.send('Input.insertText', { text });
+    const left = await focused?.world.call('paste', { text, html, image });
+    if (left === 'text') await this.tab.session.send('Input.insertText', { text });
+    if (left === 'nothing' && image)
+      from.notice('The page takes no image here. Click in an editor, or use its file chooser.');
   }
 
-  /** Resolves once the document that this input goes to is listening. */
-  async #listenForCopy(input: PageInput, from: ScreencastClient): Promise<void> {
+  /** Resolves once the document that this input goes to is listening for a copy, and for calls that need the person. */
+  async #listen(input: PageInput, from: ScreencastClient): Promise<void> {
     const { main } = this.tab.frames;
-    const pressed = await (input.type === 'mouse' ? elementAt(main, this.#inPage(input)) : focusedElement(main));
+    const at = input.type === 'mouse' ? this.#inPage(input) : undefined;
+    const pressed = await (at ? elementAt(main, at) : focusedElement(main));
     if (!pressed) return;
     void optional(this.#passOnCopy(pressed.world, from));
+    await optional(this.#calls.listen({ ...pressed, at }, from));
     await pressed.world.ping();
   }
 

@@ -1,32 +1,38 @@
-import type { PageState, SiteInformation } from '../../../../protocol/panel-state.ts';
+import { PortholeError } from '../../../../protocol/errors.ts';
+import type { MenuImage, PageState, SiteInformation } from '../../../../protocol/panel-state.ts';
 import { maskAddresses } from '../../../../protocol/redaction/addresses.ts';
 import { formatRoute } from '../../../../protocol/routes.ts';
 import type { Answer, Move, PageInput, Room } from '../../../../protocol/viewer.ts';
 import { optional } from '../cdp/session.ts';
-import { tryWithin } from '../cdp/waiting.ts';
+import { tryWithin, within } from '../cdp/waiting.ts';
 import type { Frame } from '../frames/frames.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { unstick } from '../tab/unstick.ts';
 import type { Tab } from '../tab/tab.ts';
 import { inspect } from './devtools-bridge.ts';
 import type { Display } from './display.ts';
+import { dropFiles } from './drop.ts';
 import { EnteredAddress } from './entered-address.ts';
 import { InputForwarder } from './input-forwarder.ts';
 import type { ScreencastClient, Inspection, LivePage } from '../live.ts';
+import { readImage } from './menu-image.ts';
 import { PageFacts } from './page-facts.ts';
 import { Questions, siteNameOf } from './questions.ts';
 import { Screencast } from './screencast.ts';
 import { siteOf } from './site.ts';
+import { Suggestions } from './suggestions.ts';
 import { areaOf } from './hit-test.ts';
 
 /** A page that takes longer over its `beforeunload` handlers is stuck, and closes without a question. */
 const UNLOAD_TIMEOUT_MS = 2_000;
+const DROP_TIMEOUT_MS = 10_000;
 
 export class CdpLivePage implements LivePage {
   readonly id: string;
   readonly #facts: PageFacts;
   readonly #screencast: Screencast;
   readonly #questions: Questions;
+  readonly #suggestions: Suggestions;
   readonly #input: InputForwarder;
   readonly #entered: EnteredAddress;
   #room: Room | undefined;
@@ -41,7 +47,8 @@ export class CdpLivePage implements LivePage {
     this.#entered = new EnteredAddress(tab, this.#facts.announce);
     this.#screencast = new Screencast(tab);
     this.#questions = new Questions(tab, this.#screencast, this.#facts.announce);
-    this.#input = new InputForwarder(tab, this.#screencast, this.#questions);
+    this.#suggestions = new Suggestions(tab, this.#screencast, this.#questions, this.#facts.announce);
+    this.#input = new InputForwarder(tab, this.#screencast, this.#questions, this.#suggestions);
     tab.session.on('Page.frameNavigated', ({ frame }) => {
       if (!frame.parentId) tab.pointer = undefined;
     });
@@ -59,7 +66,7 @@ export class CdpLivePage implements LivePage {
       pinned: emulation.current.pinned ?? false,
       user: this.tab.user.name,
       routes: this.#routes(),
-      question: this.#questions.current,
+      question: this.#questions.current ?? this.#suggestions.current,
       pointer: pointer && { x: pointer.x * pageScale, y: pointer.y * pageScale },
     };
   }
@@ -98,7 +105,26 @@ export class CdpLivePage implements LivePage {
 
   answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void> {
     this.tab.user.isUsedByPerson = true;
+    if (answer.question === this.#suggestions.current?.id)
+      return this.#suggestions.answer(answer.question, answer.text);
     return this.#questions.answer(answer, files);
+  }
+
+  async drop({ x, y }: Point, files: string[]): Promise<void> {
+    const { pageScale } = this.#screencast;
+    this.tab.user.isUsedByPerson = true;
+    this.#questions.notePerson();
+    const dropping = dropFiles(this.tab, { x: x / pageScale, y: y / pageScale }, files);
+    // The page may answer the drop with a dialog, which holds up the reply.
+    if (!(await within(DROP_TIMEOUT_MS, optional(dropping), () => true)))
+      throw new PortholeError(
+        'ELEMENT_NOT_ACTIONABLE',
+        'The page takes no files there. Use its drop zone or its file chooser.',
+      );
+  }
+
+  menuImage(): Promise<MenuImage> {
+    return readImage(this.#questions.menuTarget);
   }
 
   async navigate(url: string): Promise<void> {

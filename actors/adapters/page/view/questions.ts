@@ -3,6 +3,7 @@ import type { Asking, Question } from '../../../../protocol/panel-state.ts';
 import type { Answer } from '../../../../protocol/viewer.ts';
 import type { Observation } from '../../../../protocol/observations.ts';
 import { optional } from '../cdp/session.ts';
+import type { PageElement } from '../frames/world.ts';
 import type { Point } from '../in-page/geometry.ts';
 import type { HeldChallenge } from '../tab/http-auth.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -13,7 +14,7 @@ import { areaOf, elementAt, focusedElement } from './hit-test.ts';
 
 const MAX_MESSAGE_CHARS = 5_000;
 /** How long a click's transient user activation lasts. */
-const ACTIVATION_MS = 5_000;
+export const ACTIVATION_MS = 5_000;
 
 type Reply = Omit<Answer, 'uploads'>;
 
@@ -31,6 +32,8 @@ export const siteNameOf = (url: string) => (URL.canParse(url) && new URL(url).ho
 
 /** The browser's own UI that a screencast lacks: dialogs, HTTP sign-in, pickers, context menus and file choosers. */
 export class Questions {
+  /** What the latest context menu was opened on. */
+  menuTarget: PageElement | undefined;
   #lastId = 0;
   #personActedAt = -Infinity;
   /** A pop-up or file chooser that the person opened. */
@@ -60,6 +63,10 @@ export class Questions {
 
   get current(): Question | undefined {
     return this.#top()?.question;
+  }
+
+  nextId(): number {
+    return (this.#lastId += 1);
   }
 
   notePerson(): void {
@@ -117,11 +124,14 @@ export class Questions {
   async lookForMenu(point: Point): Promise<void> {
     const element = await elementAt(this.tab.frames.main, point);
     const facts = await element?.world.call('menuFor', element.id);
-    if (!facts) return;
+    if (!element || !facts) return;
+    this.menuTarget = element;
     const { pageScale } = this.screencast;
     const area = { x: point.x * pageScale, y: point.y * pageScale, width: 0, height: 0 };
-    // The panel carries out the chosen item itself.
-    void this.ask({ kind: 'menu', area, ...facts });
+    // The panel carries out every item itself, except for opening the image.
+    const url = facts.image?.url;
+    const open = (answer?: Answered) => (answer && url ? optional(element.world.call('openInNewTab', url)) : undefined);
+    void this.ask({ kind: 'menu', area, ...facts }).then(open);
   }
 
   #show(open: Open | undefined): void {
@@ -145,7 +155,7 @@ export class Questions {
   }
 
   #open(asking: Asking, settle: Open['settle']): Open {
-    return { question: { ...asking, id: (this.#lastId += 1) }, settle };
+    return { question: { ...asking, id: this.nextId() }, settle };
   }
 
   #askDialog({ type, url, message, defaultPrompt = '' }: Protocol.Page.JavascriptDialogOpeningEvent): Open {
@@ -191,13 +201,13 @@ export class Questions {
     });
   }
 
-  async #askForFiles({ frameId, backendNodeId, isMultiple }: Observation<'fileChooser'>): Promise<void> {
+  async #askForFiles({ frameId, backendNodeId }: Observation<'fileChooser'>): Promise<void> {
     const world = await this.tab.frames.get(frameId)?.world();
     if (!world || backendNodeId === undefined) return;
-    const id = await world.adopt(backendNodeId);
-    // Pages often click an input that they never put in the document.
-    const accept = id === undefined ? '' : ((await optional(world.call('acceptedFiles', id))) ?? '');
-    const files = (await this.ask({ kind: 'files', multiple: isMultiple, accept }))?.files;
-    if (files) await world.session.send('DOM.setFileInputFiles', { files, backendNodeId });
+    const chooser = await world.withNode(backendNodeId, (input) => world.call('chooserFor', input));
+    if (!chooser) return;
+    const files = (await this.ask({ kind: 'files', ...chooser }))?.files;
+    if (files?.length) await world.session.send('DOM.setFileInputFiles', { files, backendNodeId });
+    else await world.withNode(backendNodeId, (input) => world.call('cancelChooser', input));
   }
 }

@@ -23,6 +23,6 @@ export function boundedFiles(files: SidecarFiles, maxMb: number): SidecarFiles {
     maxDownloadBytes: maxBytes,
     freeBytes: files.freeBytes,
     readDownload: async (name) => Readable.from(counted(await files.readDownload(name), { bytes: 0 }, 'downloads')),
-    putUpload: (name, bytes, folder) => files.putUpload(name, counted(bytes, uploaded, 'uploads'), folder),
+    putUpload: (name, bytes, ...place) => files.putUpload(name, counted(bytes, uploaded, 'uploads'), ...place),
   };
 }

@@ -65,6 +65,7 @@ async function serve(request: VmRequest, channel: Channel): Promise<void> {
     case 'upload':
       fs.mkdirSync(dirname(request.path), { recursive: true });
       await once(channel.pipe(fs.createWriteStream(request.path)), 'close');
+      if (request.modifiedAt !== undefined) fs.utimesSync(request.path, new Date(), new Date(request.modifiedAt));
       return channel.accept();
     case 'download': {
       const file = await fs.promises.open(request.path, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW);

@@ -118,9 +118,9 @@ function filesIn(open: OpenChannel): SidecarFiles {
       return channel;
     },
 
-    async putUpload(name, bytes, folder = randomUUID()) {
+    async putUpload(name, bytes, folder = randomUUID(), modifiedAt) {
       const path = `${UPLOADS}/${folder}/${basename(name)}`;
-      const channel = open({ type: 'upload', path });
+      const channel = open({ type: 'upload', path, modifiedAt });
       await pipeline(bytes, channel);
       await answerOf(channel).finally(() => channel.destroy());
       return path;

@@ -13,6 +13,6 @@ export type VmRequest =
   | { type: 'snapshotStorage'; knownStamp: string }
   | { type: 'setClock'; nowMs: number }
   /** The host sends the file's bytes. The reply comes once they are stored. */
-  | { type: 'upload'; path: string }
+  | { type: 'upload'; path: string; modifiedAt?: number }
   /** The reply comes once the file is open, followed by its bytes. */
   | { type: 'download'; path: string };

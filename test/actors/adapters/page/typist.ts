@@ -1,12 +1,14 @@
 import { vi } from 'vitest';
 
-const KEY_CODES = { Enter: 13, Tab: 9 };
+const KEY_CODES = { Enter: 13, Tab: 9, Escape: 27, ArrowUp: 38, ArrowDown: 40 };
 
 /** The person at a tab's live view, without a panel. Input is sent at once, and `done` waits for the page to handle it. */
 export async function personAt(browser, { page }) {
   const live = (await browser.pages.live()).page(page);
   const copied = [];
-  const send = (input) => live.input(input, { hover() {}, copied: (text) => copied.push(text) });
+  const notices = [];
+  const send = (input) =>
+    live.input(input, { hover() {}, copied: (text) => copied.push(text), notice: (text) => notices.push(text) });
   const key = (action, name, more = {}) => {
     const text =
       action === 'up' || more.command ? undefined : name === 'Enter' ? '\r' : name.length === 1 ? name : undefined;
@@ -29,6 +31,7 @@ export async function personAt(browser, { page }) {
   return {
     live,
     copied,
+    notices,
     send,
     key,
     press,
