@@ -12,8 +12,12 @@ export const PREFERENCES = JSON.stringify({
   credentials_enable_service: false,
   // A link to another app would launch it on this machine, or open a prompt that blocks all input to the tab.
   policy: { url_blocklist: ['*'], url_allowlist: BROWSER_SCHEMES.map((scheme) => `${scheme}:*`) },
-  // Allows third-party cookies, as Chrome does by default.
-  profile: { cookie_controls_mode: 0 },
+  profile: {
+    // Allows third-party cookies, as Chrome does by default.
+    cookie_controls_mode: 0,
+    // Blocks writes through File System Access handles. They would wait on a prompt, and change only an upload's copy.
+    default_content_setting_values: { file_system_write_guard: 2 },
+  },
   safebrowsing: { enabled: false },
   translate: { enabled: false },
 });

@@ -111,6 +111,9 @@ export const questionStyles = css`
     font-size: 11px;
     font-weight: 600;
   }
+  .view:not(:focus-within) ~ .suggestions {
+    display: none;
+  }
   .suggestions [role='option'] {
     display: grid;
     min-height: 24px;

@@ -32,7 +32,8 @@ export function paste(pasted: Pasted): 'done' | 'text' | 'nothing' {
   const editor = focusedElement();
   if (takesMarkup(editor)) {
     const content = sanitized(image && !(text && html) ? '' : html);
-    if (image && !content.firstChild) content.append(Object.assign(new Image(), { src: `data:${image.type};base64,${image.base64}` }));
+    if (image && !content.firstChild)
+      content.append(Object.assign(new Image(), { src: `data:${image.type};base64,${image.base64}` }));
     if (content.firstChild && insert(editor, content)) return 'done';
   }
   return text ? 'text' : 'nothing';
@@ -68,7 +69,9 @@ function insert(editor: HTMLElement, content: HTMLElement): boolean {
     range.deleteContents();
     range.insertNode(nodes);
     range.collapse(false);
-    return editor.dispatchEvent(new InputEvent('input', { inputType: 'insertFromPaste', bubbles: true, composed: true }));
+    return editor.dispatchEvent(
+      new InputEvent('input', { inputType: 'insertFromPaste', bubbles: true, composed: true }),
+    );
   }
 }
 
