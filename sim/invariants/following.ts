@@ -68,7 +68,8 @@ export const showsTheRightTab = inEachWorkspace(
     function check(facts: Fact[], now: Map<string, FakePage | undefined>): void {
       const actual = world.shownIn(workspace);
       const active = requestsIn(world, workspace).find(({ isActive }) => isActive);
-      const isPresented = active && (active.id !== request || did(facts, workspace, 'handBack'));
+      const isPresented =
+        active && (active.id !== request || (active.kind === 'handoff' && did(facts, workspace, 'handBack')));
       const expect = (page: FakePage | undefined) =>
         must(actual === page, () => `${actual?.id ?? 'no tab'} is on show in place of ${page?.id ?? 'none'}`);
       if (person.choices !== choices) {

@@ -58,6 +58,8 @@ export const exitsWhenUnneeded: Invariant = {
   watch(world) {
     /** The last time at which the host had a client or a browser, and had had the time to know it. */
     let neededAt = -Infinity;
+    /** Sampled before each timer, as the host has gone by the time that its exit is checked. */
+    let holdsTimeline = false;
     const note = () => {
       if (
         world.areEventsDelivered &&
@@ -67,15 +69,16 @@ export const exitsWhenUnneeded: Invariant = {
         neededAt = world.now;
     };
     return {
-      onTime: note,
+      onTime() {
+        note();
+        const workspaces = world.host?.supervisor?.workspaces;
+        if (workspaces) holdsTimeline = [...workspaces.values()].some(({ steps }) => !steps.isEmpty);
+      },
       afterStep: note,
       onFact(fact) {
         if (fact.type === 'host.started') neededAt = -Infinity;
         if (fact.type !== 'host.idle') return;
         const { idleExitMs, timelineMs } = world.timings;
-        const holdsTimeline = [...(world.host?.supervisor?.workspaces.values() ?? [])].some(
-          ({ steps }) => !steps.isEmpty,
-        );
         must(
           world.now >= neededAt + (holdsTimeline ? Math.max(idleExitMs, timelineMs) : idleExitMs),
           () => `the host exited ${world.now - neededAt} ms after it was needed`,

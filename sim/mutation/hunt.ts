@@ -30,10 +30,20 @@ export async function survey(seed: number, runs: number): Promise<Played[]> {
   return played.sort((one, other) => one.steps - other.steps);
 }
 
-/** Returns the first rule that the mutant breaks, if any. That scenario moves to the front, as it often notices the next mutant too. */
-export async function hunt({ name, patches }: Mutant, played: Played[]): Promise<string | undefined> {
-  for (const [index, { actions, reaches }] of played.entries()) {
-    const violation = reaches.has(name) && (await new Run({ patches }, RULES_OF_FACT).play(actions));
+/**
+ * Returns the first rule that the mutant breaks within `maxSteps`, if any. That scenario moves to the front, as it often notices
+ * the next mutant too.
+ */
+export async function hunt(
+  { name, patches }: Mutant,
+  played: Played[],
+  maxSteps = Infinity,
+): Promise<string | undefined> {
+  let spent = 0;
+  for (const [index, { actions, reaches, steps }] of played.entries()) {
+    if (!reaches.has(name)) continue;
+    if ((spent += steps) > maxSteps) break;
+    const violation = await new Run({ patches }, RULES_OF_FACT).play(actions);
     if (!violation) continue;
     played.unshift(...played.splice(index, 1));
     return violation.invariant;

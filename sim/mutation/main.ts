@@ -15,6 +15,7 @@ const RESULTS = 'node_modules/.cache/mutation-results.json';
 const given = new Command('npm run mutate --')
   .option('--seed <n>', 'which random scenarios to play', '1')
   .option('--runs <n>', 'how many', '2000')
+  .option('--steps <n>', 'how many steps to spend on one mutant', '50000')
   .addOption(new Option('--chart <names...>', 'try only these charts').choices(Object.keys(charts)))
   .option('--survivors', 'try only the mutants that no earlier run has noticed')
   .option('--harmless', 'try the mutants that are listed as harmless too')
@@ -26,6 +27,7 @@ const parsed = z
   .object({
     seed: z.coerce.number().int(),
     runs: z.coerce.number().int().min(1),
+    steps: z.coerce.number().int().min(1),
     chart: z.array(z.string()).optional(),
   })
   .extend({ survivors: flag, harmless: flag, verbose: flag })
@@ -50,14 +52,14 @@ const unnoticed = new Set<string>();
 for (const mutant of chosen) {
   const { name } = mutant;
   if (earlier[name] || (name in HARMLESS && !options.harmless)) continue;
-  const rule = await hunt(mutant, played);
+  const rule = await hunt(mutant, played, options.steps);
   writeFileSync(RESULTS, JSON.stringify({ ...readResults(), [name]: rule ?? null }));
   const tried = played.filter(({ reaches }) => reaches.has(name)).length;
   if (rule && (options.verbose || name in HARMLESS))
     console.log(`${name in HARMLESS ? 'Not harmless' : 'Noticed'}: ${name}\n  ${rule}`);
   if (rule || name in HARMLESS) continue;
   unnoticed.add(name);
-  console.log(`Unnoticed in ${tried} scenarios: ${name}`);
+  console.log(`Unnoticed, though ${tried} scenarios reach it: ${name}`);
 }
 
 const counted = chosen.filter(({ name }) => !(name in HARMLESS)).length;
