@@ -28,6 +28,7 @@ import { spawnVm, type Lease, type Vm } from '../vm/vm.ts';
 import { AbandonedTabs } from './abandoned-tabs.ts';
 import { ClosedBrowsers } from './closed-browsers.ts';
 import { LostDownloads } from './lost-downloads.ts';
+import { PersonLogs } from './person-log.ts';
 import { spawnProfile, type Profile } from './profile.ts';
 import { Questions } from './questions.ts';
 import { recordingsOf } from './recordings.ts';
@@ -87,6 +88,7 @@ export class Workspace {
   readonly questions: Questions;
   readonly steps: StepLog;
   readonly notes: Notes;
+  readonly personLogs: PersonLogs;
   readonly closedBrowsers: ClosedBrowsers;
   /** The runs that are using this browser now, by id. */
   readonly runs = new Map<string, LiveRun>();
@@ -204,6 +206,7 @@ export class Workspace {
     ({ presence: this.presence, attention: this.attention, control: this.control } = sharing);
     ({ handoffs: this.handoffs, picker: this.picker } = sharing);
     this.recordings = recordingsOf(this, browsers);
+    this.personLogs = new PersonLogs(this.steps, this.recordings);
     this.recordings.watch(options.onTasksChanged);
     this.profile = spawnProfile(runtime, {
       id,

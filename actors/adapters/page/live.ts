@@ -2,10 +2,27 @@
 import type { Readable } from 'node:stream';
 import type { Bytes } from '../../../protocol/agent-files.ts';
 import type { DownloadState, Hover, MenuImage, PageState, SiteInformation } from '../../../protocol/panel-state.ts';
+import type { LateObservation, Step } from '../../../protocol/steps.ts';
 import type { Answer, Move, PageInput, Room } from '../../../protocol/viewer.ts';
 import type { Page } from './driver.ts';
 
+/** Where the person's steps go. */
+export interface PersonLog {
+  isRecording(tab: string): boolean;
+  /** Returns undefined unless `isRecording`. `flush` must end the step promptly, as a recording is about to be read. */
+  begin(tab: string, tool: string, flush: () => Promise<void>): PersonStep | undefined;
+}
+
+export interface PersonStep {
+  end: (details: Pick<Step, 'effect' | 'replay'>) => void;
+  addLate: (found: LateObservation[]) => void;
+  /** Reopens a step that has ended, so that it can end anew. Returns undefined if another step has followed it. */
+  resume: (flush: () => Promise<void>) => PersonStep | undefined;
+}
+
 export interface LiveBrowser {
+  /** Records what the person does in any of its pages from now on, whenever `log` wants it. */
+  recordPerson(log: PersonLog): void;
   /** Returns the same object to every viewer of a page. */
   page(page: Page): LivePage;
   downloads(): DownloadState[];

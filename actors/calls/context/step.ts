@@ -1,6 +1,6 @@
 // Records calls in their workspace's step log.
 import { toPortholeError } from '../../../protocol/errors.ts';
-import { clip, quote } from '../../../protocol/quote.ts';
+import { clip } from '../../../protocol/quote.ts';
 import { maskAddresses } from '../../../protocol/redaction/addresses.ts';
 import { Redactor } from '../../../protocol/redaction/redactor.ts';
 import type { ToolOutput } from '../../../protocol/result.ts';
@@ -43,9 +43,6 @@ function typedBy({ tool, args }: AnyCall): string | undefined {
   return tools[tool].capability === 'type' && typeof given === 'string' ? given : undefined;
 }
 
-const awaitedText = ({ tool, args }: AnyCall) =>
-  tool === 'wait_for' && args.text ? quote(args.text, MAX_TARGET_CHARS) : undefined;
-
 function tabOf(request: AnyCall, caller: Caller): string | undefined {
   const named = 'tab' in request.args ? request.args.tab : undefined;
   return named ?? (isBrowserCall(request) && isPageCall(request) ? currentTabOf(caller) : undefined);
@@ -64,7 +61,7 @@ export async function asStep<Output extends ToolOutput>(
     by: authorOf(caller),
     tool: request.tool,
     tab: tabOf(request, caller),
-    target: targetOf(request) ?? awaitedText(request),
+    target: targetOf(request),
     prompt: promptOf(request),
     condition: request.tool === 'wait_for' ? formatCondition(request.args) : undefined,
   });

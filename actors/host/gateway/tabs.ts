@@ -23,6 +23,7 @@ export class Tabs {
       running?.started
         .then((pages) => pages.live?.())
         .then((live) => {
+          live?.recordPerson(this.workspace.personLogs.of(running));
           if (this.#browserId === running.id) this.browser = live;
           this.changed();
         }, ignore);

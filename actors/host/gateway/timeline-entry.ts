@@ -71,7 +71,8 @@ export function timelineEntryOf(step: Step, session: string | undefined): Timeli
   };
 }
 
-function headingOf({ tool, target, effect }: Step): Pick<TimelineEntry, 'title' | 'target'> {
+function headingOf({ tool, target, condition, effect }: Step): Pick<TimelineEntry, 'title' | 'target'> {
+  if (condition) return { title: `Wait for ${condition}` };
   if (!effect) {
     const name = tool === 'window' && target ? `${tool} ${target}` : tool;
     const title = TITLES[name] ?? name.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());

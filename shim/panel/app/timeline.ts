@@ -6,7 +6,6 @@ import { sessionTitle } from '../../../protocol/session-title.ts';
 import type { TimelineBreak, TimelineEntry } from '../../../protocol/timeline.ts';
 import { iconButton } from '../chrome/icon-button.ts';
 import { timeOf } from '../common/format.ts';
-import { icon } from '../common/icons.ts';
 import { WHY_CLOSED } from '../common/losses.ts';
 import { onEscape } from '../page/card.ts';
 import type { Model } from './model.ts';

@@ -8,11 +8,13 @@ import type { Page } from '../driver.ts';
 import { openDevToolsOrigin, readDevToolsFile } from './devtools-files.ts';
 import { Display } from '../view/display.ts';
 import { CdpLivePage } from '../view/live-page.ts';
-import type { LiveBrowser, LivePage } from '../live.ts';
+import { PersonSteps } from '../view/person-steps.ts';
+import type { LiveBrowser, LivePage, PersonLog } from '../live.ts';
 
 export class CdpLiveBrowser implements LiveBrowser {
   readonly #pages = new WeakMap<Page, LivePage>();
   readonly #display: Display;
+  #personLog: PersonLog | undefined;
   #devToolsOrigin: Promise<Session> | undefined;
 
   constructor(
@@ -22,9 +24,15 @@ export class CdpLiveBrowser implements LiveBrowser {
     this.#display = new Display(browser);
   }
 
+  recordPerson(log: PersonLog): void {
+    this.#personLog ??= log;
+  }
+
   page(page: Page): LivePage {
     if (!(page instanceof CdpPage)) throw new Error('That page belongs to another driver');
-    const live = this.#pages.get(page) ?? new CdpLivePage(page.tab, this.#display);
+    const live =
+      this.#pages.get(page) ??
+      new CdpLivePage(page.tab, new PersonSteps(page.tab, page.aftermath, () => this.#personLog), this.#display);
     this.#pages.set(page, live);
     return live;
   }

@@ -44,6 +44,8 @@ export class Watch implements ActionWatch {
   readonly before: { url: string; loaderId: string };
   /** How a test finds the element that the action is about. */
   subject: ReplayTarget = { spot: {}, isFocused: false };
+  /** It follows a recorded act of the person's, and not an agent's action. */
+  isPersons = false;
   readonly #handled = new Set<Observation>();
   readonly #loaders = new Map<Frame, string>();
   readonly #alreadyLoading = new Set<string>();

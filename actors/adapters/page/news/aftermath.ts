@@ -25,7 +25,7 @@ type Listener = (found: LateObservation[]) => void;
 export class Aftermath {
   /** The latest actions, oldest first. */
   readonly #causes: { at: number; listener: Listener | undefined }[] = [];
-  #timer: NodeJS.Timeout | undefined;
+  #isDue = false;
 
   constructor(
     private readonly tab: Pick<Tab, 'log' | 'watch' | 'session'>,
@@ -62,11 +62,12 @@ export class Aftermath {
   }
 
   #collectSoon(): void {
-    this.#timer ??= setTimeout(() => void optional(this.#collect()), BATCH_MS).unref();
+    if (!this.#isDue) setTimeout(() => void optional(this.#collect()), BATCH_MS).unref();
+    this.#isDue = true;
   }
 
   async #collect(): Promise<void> {
-    this.#timer = undefined;
+    this.#isDue = false;
     if (this.tab.session.closed) return;
     if (this.tab.watch) return this.#collectSoon();
     const news = await this.news.take(this, { looks: false });

@@ -47,7 +47,7 @@ export class HttpAuth {
   readonly #byOrigin = new BoundedMap<string, Credentials>(MAX_ORIGINS);
   readonly #answered = new BoundedMap<string, Credentials>(MAX_ANSWERED);
 
-  constructor(private readonly tab: Pick<Tab, 'session' | 'browser' | 'observe' | 'watch'>) {
+  constructor(private readonly tab: Pick<Tab, 'session' | 'browser' | 'observe' | 'isAgentActing'>) {
     tab.session.on('Page.frameNavigated', ({ frame }) => {
       if (frame.parentId) return;
       this.held?.release('abandoned');
@@ -90,7 +90,7 @@ export class HttpAuth {
     const isPersons =
       performance.now() - this.#personActedAt < CAUSED_WITHIN_MS[isDeclined ? 'onceDeclined' : 'atFirst'];
     const mayWait = this.held ? originOf(this.held) === origin : isPersons;
-    if (mayWait && !this.tab.watch && this.#waiting.length < MAX_HELD_REQUESTS) {
+    if (mayWait && !this.tab.isAgentActing && this.#waiting.length < MAX_HELD_REQUESTS) {
       this.held ??= this.#hold(challenge, this.#answered.has(requestId));
       this.onChange?.();
       await new Promise<void>((resolve) => this.#waiting.push(resolve));

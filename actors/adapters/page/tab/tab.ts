@@ -43,6 +43,7 @@ export interface ActionWatch {
   /** Identifies the action, until it has led to a new document. */
   readonly action: object | undefined;
   readonly expectsPopup: boolean;
+  readonly isPersons: boolean;
   end(): void;
 }
 
@@ -151,6 +152,10 @@ export class Tab {
     const { targetInfo } = await this.host.session.send('Target.getTargetInfo', { targetId: this.target.targetId });
     const { url, pending, navigations } = this.frames.main;
     return { title: targetInfo.title, url: navigations ? url : (pending?.url ?? (targetInfo.url || url)) };
+  }
+
+  get isAgentActing(): boolean {
+    return this.watch?.isPersons === false;
   }
 
   /** The page is slow to reply, but is busy with something that will end. */

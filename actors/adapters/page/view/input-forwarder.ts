@@ -13,6 +13,7 @@ import { PersonCalls } from './person-calls.ts';
 import { PickGuard } from './pick-guard.ts';
 import { collectReports, isGated, isTyping, mayPass } from './secret-gate.ts';
 import type { Questions } from './questions.ts';
+import { isStepInput, type PersonSteps } from './person-steps.ts';
 import type { Screencast } from './screencast.ts';
 import type { Suggestions } from './suggestions.ts';
 import { areaOf, elementAt, focusedElement } from './hit-test.ts';
@@ -53,6 +54,7 @@ export class InputForwarder {
     private readonly screencast: Screencast,
     private readonly questions: Questions,
     private readonly suggestions: Suggestions,
+    private readonly steps: PersonSteps,
   ) {
     this.#mouse = new Mouse(tab);
     this.#calls = new PersonCalls(tab, questions);
@@ -72,6 +74,8 @@ export class InputForwarder {
         await earlier;
         if (!(await mayPass(tab, this.questions, input))) return { handled: undefined };
       }
+      if (isStepInput(input) && !this.#isForPicker(input))
+        await this.steps.beforeInput(input, earlier, (point) => this.#inPage(point));
       const handled = optional(this.#send(input, from));
       if (!pointing.has(tab)) this.suggestions.follow(input, handled);
       return { handled };
@@ -79,6 +83,7 @@ export class InputForwarder {
     const handled = turn.then((sent) => sent.handled).finally(() => (this.#unhandled -= 1));
     if (!isMove && input.type !== 'wheel') this.#allHandled = earlier.then(() => tryWithin(PAGE_TIMEOUT_MS, handled));
     if (isTyping(input)) void handled.then(() => collectReports(tab)).then(() => (tab.privacy.inputsInFlight -= 1));
+    if (isTyping(input) && isStepInput(input)) void handled.then(() => this.steps.afterKey());
     // The browser keeps the order of what it is sent. Only a paste takes several steps, which others must wait for.
     this.#queue = input.type === 'paste' ? tryWithin(PAGE_TIMEOUT_MS, handled) : turn;
   }
@@ -109,6 +114,11 @@ export class InputForwarder {
     }
   }
 
+  #isForPicker(input: PageInput): boolean {
+    const isPress = input.type === 'mouse' || (input.type === 'key' && input.key === 'Enter');
+    return isPress && (pointing.has(this.tab) || this.#pickGuard.isTooSoon);
+  }
+
   #inPage({ x, y }: Point): Point {
     const { pageScale } = this.screencast;
     return { x: x / pageScale, y: y / pageScale };
@@ -122,7 +132,7 @@ export class InputForwarder {
     const guard = this.#pickGuard;
     if (action === 'move') {
       // A pointer that merely crosses the view must not spoil an agent's hover or drag.
-      const isWanted = buttons ? !guard.withholds('pointer') : !tab.watch;
+      const isWanted = buttons ? !guard.withholds('pointer') : !tab.isAgentActing;
       await Promise.all([isWanted && this.#mouse.send(input, point), this.#look(point, from)]);
       return;
     }

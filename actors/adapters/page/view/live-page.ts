@@ -19,6 +19,7 @@ import { readImage } from './menu-image.ts';
 import { PageFacts } from './page-facts.ts';
 import { Questions, siteNameOf } from './questions.ts';
 import { Screencast } from './screencast.ts';
+import type { PersonSteps } from './person-steps.ts';
 import { siteOf } from './site.ts';
 import { Suggestions } from './suggestions.ts';
 import { areaOf } from './hit-test.ts';
@@ -40,6 +41,7 @@ export class CdpLivePage implements LivePage {
 
   constructor(
     private readonly tab: Tab,
+    private readonly steps: PersonSteps,
     private readonly display: Display,
   ) {
     this.id = tab.id;
@@ -48,7 +50,7 @@ export class CdpLivePage implements LivePage {
     this.#screencast = new Screencast(tab);
     this.#questions = new Questions(tab, this.#screencast, this.#facts.announce);
     this.#suggestions = new Suggestions(tab, this.#screencast, this.#questions, this.#facts.announce);
-    this.#input = new InputForwarder(tab, this.#screencast, this.#questions, this.#suggestions);
+    this.#input = new InputForwarder(tab, this.#screencast, this.#questions, this.#suggestions, steps);
     tab.session.on('Page.frameNavigated', ({ frame }) => {
       if (!frame.parentId) tab.pointer = undefined;
     });
@@ -103,10 +105,13 @@ export class CdpLivePage implements LivePage {
     this.#facts.announce();
   }
 
-  answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void> {
+  async answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void> {
     this.tab.user.isUsedByPerson = true;
-    if (answer.question === this.#suggestions.current?.id)
+    if (answer.question === this.#suggestions.current?.id) {
+      if (answer.text !== undefined) await this.steps.beforeEdit();
       return this.#suggestions.answer(answer.question, answer.text);
+    }
+    await this.steps.beforeAnswer(this.#questions.current, answer);
     return this.#questions.answer(answer, files);
   }
 
@@ -129,7 +134,11 @@ export class CdpLivePage implements LivePage {
 
   async navigate(url: string): Promise<void> {
     this.tab.user.isUsedByPerson = true;
-    await this.#entered.load(this.tab.httpAuth.takeFrom(url), this.#prepareToLeave());
+    const address = this.tab.httpAuth.takeFrom(url);
+    await this.#entered.load(
+      address,
+      this.#prepareToLeave().then(() => this.steps.beforeNavigation('navigate', address)),
+    );
   }
 
   async go(move: Move): Promise<void> {
@@ -138,6 +147,7 @@ export class CdpLivePage implements LivePage {
     if (move === 'stop') return session.sendMayFail('Page.stopLoading');
     if (move === 'reload' || move === 'reloadAfresh') return this.#reload(move === 'reloadAfresh');
     await this.#prepareToLeave();
+    await this.steps.beforeNavigation(move);
     const history = await optional(session.send('Page.getNavigationHistory'));
     const entry = history?.entries[history.currentIndex + (move === 'back' ? -1 : 1)];
     if (entry) session.sendMayFail('Page.navigateToHistoryEntry', { entryId: entry.id });
@@ -169,6 +179,7 @@ export class CdpLivePage implements LivePage {
     const { session, submissions, frames, dialogs } = this.tab;
     const mustAsk = () => submissions.isFormResult && frames.main.loaderId !== agreedFor;
     await (mustAsk() ? dialogs.cutOff() : this.#prepareToLeave());
+    if (!mustAsk()) await this.steps.beforeNavigation('reload');
     if (!mustAsk()) return session.sendMayFail('Page.reload', { ignoreCache });
     const { loaderId, url } = frames.main;
     const asked = this.#questions.ask({ kind: 'resubmit', site: siteNameOf(url) });

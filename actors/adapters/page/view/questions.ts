@@ -49,7 +49,7 @@ export class Questions {
   ) {
     tab.log.onAppend((observation) => {
       if (observation.kind !== 'fileChooser') return;
-      const isByPerson = !tab.watch && performance.now() - this.#personActedAt < ACTIVATION_MS;
+      const isByPerson = !tab.isAgentActing && performance.now() - this.#personActedAt < ACTIVATION_MS;
       if (isByPerson) void optional(this.#askForFiles(observation));
     });
     tab.session.on('Page.frameNavigated', ({ frame }) => {
