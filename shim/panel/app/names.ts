@@ -26,7 +26,8 @@ export function whoWaits({ waitingFor, sessions }: WorkspaceState): string | und
 function activityOf({ agent, connected, asleep, acting, waitingFor }: SessionState): string {
   if (waitingFor) return 'Waiting';
   if (asleep) return 'Asleep';
-  if (acting) return 'Browsing';
+  // An agent on the command line is connected only during a call.
+  if (acting) return connected ? 'Browsing' : 'Between calls';
   if (connected) return 'Connected';
   return agent ? 'Not connected' : 'No agent yet';
 }

@@ -41,16 +41,16 @@ function group(model: Model, workspace: WorkspaceState) {
 }
 
 function row(model: Model, workspace: WorkspaceState, session: SessionState) {
-  const { name, asleep, acting, connected, waitingFor } = session;
+  // What a host that has gone last said of its agents is no longer so.
+  const known = model.failures ? { ...session, acting: false, connected: false, waitingFor: null } : session;
+  const { name, asleep, acting, connected, waitingFor } = known;
   const title = sessionTitle(session, workspace);
-  const status = sessionStatus(session);
+  const status = sessionStatus(known);
   const isCurrent = session === model.session;
   return html`<div class="session ${isCurrent ? 'current' : ''}">
     <button aria-current=${isCurrent} @click=${() => model.focus(workspace.name, name)}>
       <span class="dot ${waitingFor ? 'asking' : asleep ? '' : acting ? 'acting' : connected ? 'yours' : ''}"></span>
-      <span class="words">
-        <span class="one-line">${title}</span> <small class="one-line" title=${status}>${status}</small>
-      </span>
+      <span class="words"> <span class="one-line">${title}</span> <small>${status}</small> </span>
     </button>
     ${iconButton({
       label: asleep ? `Wake ${title}` : `Put ${title} to sleep`,

@@ -141,6 +141,7 @@ export const appStyles = css`
   .words small {
     color: var(--muted);
     font-size: 11.5px;
+    overflow-wrap: anywhere;
   }
   .words .note {
     display: flex;

@@ -41,7 +41,9 @@ function placeholderOf(gateway: GatewayConnection): Placeholder | undefined {
   const { state, tab, failures } = gateway;
   if (!gateway.isConnected || !state) {
     const advice = 'Porthole does not answer. If it was stopped, run “porthole open” or restart this app.';
-    const text = failures >= FAILURES_BEFORE_ADVICE ? advice : undefined;
+    // A browser does not tell a page why its WebSocket was refused.
+    const orRefused = state ? '' : ` If it runs, check that panelUrl() was given the origin ${location.origin}.`;
+    const text = failures >= FAILURES_BEFORE_ADVICE ? advice + orRefused : undefined;
     return { title: state ? 'Reconnecting…' : 'Connecting…', text, kind: 'veil' };
   }
   if (state.isOwnBrowser) {
