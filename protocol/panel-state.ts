@@ -1,6 +1,7 @@
 // What the gateway sends to a panel. Every string here that came from a page must be shown as text.
 import type { Loss } from './events.ts';
 import type { Grant } from './grants.ts';
+import type { AskedPermission, PermissionChoice } from './prompts.ts';
 import type { ShownQuestion } from './runs.ts';
 import type { BrowserState } from './status.ts';
 import type { NoteEnding } from './steps.ts';
@@ -74,6 +75,11 @@ export type Asking =
   | (Control & { area: Area });
 export type Question = Asking & { id: number };
 
+/** A call of the page's that waits for the person. A `print` names the frame that asked. */
+export type SiteRequest = { id: number; origin: string } & (
+  { feature: AskedPermission } | { feature: 'print'; frame: string; scope: 'page' | 'frame' | 'pdf' }
+);
+
 export interface PageState {
   title: string;
   url: string;
@@ -96,6 +102,9 @@ export interface PageState {
   /** The agent's `browser_route` rules for this tab, if it has any. They pause while the person signs in or has control. */
   routes?: { rules: string[]; isPaused: boolean };
   question?: Question;
+  request?: SiteRequest;
+  /** The page's latest notification, or the latest prompt that it was refused. The panel shows each `id` once. */
+  notice?: { id: number; text: string };
   /** Where an agent last pointed. */
   pointer?: { x: number; y: number };
 }
@@ -110,7 +119,11 @@ export interface DownloadState {
   id: string;
   name: string;
   bytes: number;
-  state: 'in_progress' | 'completed' | 'failed';
+  /** 0 if the server named no length. */
+  totalBytes: number;
+  state: 'in_progress' | 'completed' | 'failed' | 'cancelled';
+  /** Why it failed. */
+  reason?: string;
 }
 
 export type InstallState =
@@ -211,9 +224,11 @@ export interface Certificate {
 
 export interface SiteInformation {
   origin: string;
-  connection: 'secure' | 'untrusted' | 'local' | 'plain' | 'none';
+  /** `unverified` is a local server whose certificate was accepted although it could not be verified. */
+  connection: 'secure' | 'unverified' | 'untrusted' | 'unknown' | 'local' | 'plain' | 'none';
   /** The certificate chain, with the site's own first. */
   certificates: Certificate[];
+  permissions: PermissionChoice[];
 }
 
 /** What is under the person's pointer. */
@@ -230,7 +245,7 @@ export interface Hover {
 /** Each binary message is a JPEG of the tab and size that the last `picture` announced. */
 export type GatewayMessage =
   /** `key` authorizes this viewer's uploads, downloads and DevTools, for as long as its socket is open. */
-  | { type: 'welcome'; key: string }
+  | { type: 'welcome'; key: string; devToolsOrigin: string }
   | { type: 'state'; state: PanelState }
   | { type: 'picture'; tab: string; width: number; height: number }
   | { type: 'icon'; tab: string; dataUrl?: string }

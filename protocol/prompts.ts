@@ -24,9 +24,26 @@ export const SITE_PERMISSIONS = ['geolocation', 'notifications', 'clipboard-read
 
 export type SitePermission = (typeof SITE_PERMISSIONS)[number];
 
+/** What a page can ask the person for. */
+export const ASKED_PERMISSIONS = ['geolocation', 'notifications'] as const;
+
+export type AskedPermission = (typeof ASKED_PERMISSIONS)[number];
+
+export interface Position {
+  latitude: number;
+  longitude: number;
+}
+
+/** The person's answer for one origin and user. An allowed location comes with the position that they gave. */
+export interface PermissionChoice {
+  name: AskedPermission;
+  isAllowed: boolean;
+  position?: Position;
+}
+
 export interface Prompt {
   feature: PromptFeature;
-  /** The app link, or the origin that asked for HTTP sign-in. */
+  /** The app link, the origin that asked for HTTP sign-in, or the origin for which the person has blocked the feature. */
   url?: string;
 }
 

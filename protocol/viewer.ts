@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { id } from './events.ts';
 import { grant } from './grants.ts';
+import { ASKED_PERMISSIONS } from './prompts.ts';
 import { runCommands } from './runs.ts';
 import {
   MAX_FILES,
@@ -96,6 +97,14 @@ export const answer = z.object({
 });
 export type Answer = z.infer<typeof answer>;
 
+export const siteAnswer = z.object({
+  request: z.int(),
+  /** `dismiss` is not remembered. */
+  choice: z.enum(['allow', 'block', 'dismiss']),
+  position: z.object({ latitude: z.number().min(-90).max(90), longitude: z.number().min(-180).max(180) }).optional(),
+});
+export type SiteAnswer = z.infer<typeof siteAnswer>;
+
 export const move = z.enum(['back', 'forward', 'reload', 'reloadAfresh', 'stop']);
 export type Move = z.infer<typeof move>;
 
@@ -136,6 +145,9 @@ export const viewerMessage = z.discriminatedUnion('type', [
   /** The person is typing this tab's next address. */
   message('tab.touch', { tab }),
   message('site.ask', { tab }),
+  message('site.answer', { tab, answer: siteAnswer }),
+  message('site.reset', { tab, name: z.enum(ASKED_PERMISSIONS) }),
+  message('download.cancel', { download: z.string().max(100) }),
   message('devtools', { open: z.boolean() }),
   message('control.take', { tab }),
   message('control.handBack', {}),

@@ -134,7 +134,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
         lists: () => settingsFor(workspace),
         upstreamFor: upstreamsIn(env),
         isOwnPort: (port) =>
-          isProxyPort(port) || [broker.server?.port, gateway.port, monitoring?.port, bridge.port].includes(port),
+          isProxyPort(port) || [broker.server?.port, ...gateway.ports, monitoring?.port, bridge.port].includes(port),
       }),
       installer: lazyInstaller(places),
       timings: { ...DEFAULT_TIMINGS, suspendMs, destroyMs, pickMs, ...options.timings },

@@ -174,6 +174,7 @@ export class Browser {
       fetch: (url, options) => fetchThrough(this.#proxy, url, options),
       explainFailure: (url) => this.#proxy.explainFailure(url),
       isConnecting: (url) => this.#proxy.isConnecting(url),
+      serverTls: (url) => this.#proxy.serverTls(url),
       socketClose: this.#proxy.socketCloses.find,
       requestSeen: this.#proxy.initiators.record,
       secretEntered: (field, value) => this.secrets.enter(field, value),

@@ -18,7 +18,9 @@ import { GatewayConnection } from './common/gateway-connection.ts';
 import { announceClosed, placeholder } from './page/placeholders.ts';
 import { overlays } from './page/overlays.ts';
 import { Questions } from './page/questions.ts';
+import { announceSiteNotices } from './page/site-requests.ts';
 import { PageView } from './page/view.ts';
+import { print } from './common/print.ts';
 import type { Shell } from './common/shell.ts';
 import { isToggle, shortcutOf, type Shortcut } from './common/shortcuts.ts';
 import { panelStyles } from './styles/panel.ts';
@@ -122,6 +124,7 @@ export class PortholePanel extends LitElement {
     addEventListener('keydown', (event) => this.#pressedAnywhere(event), options);
     addEventListener('pointerdown', this.#popovers.closeUnlessWithin, options);
     this.renderRoot.addEventListener('focusin', this.#popovers.closeUnlessWithin, options);
+    addEventListener('message', this.#devTools.closeOnRequest, options);
     document.addEventListener('visibilitychange', () => this.requestUpdate(), options);
     this.#view.watch(signal);
     this.#focusKeeper.watch(this.renderRoot, signal);
@@ -145,6 +148,7 @@ export class PortholePanel extends LitElement {
     this.#told = { state, open };
     if (before.state && state) announceDownloads(this.#shell, before.state.downloads, state.downloads);
     if (before.state && state) announceNotes(this.#shell, before.state, state);
+    if (before.state && state) announceSiteNotices(this.#shell, before.state, state);
     announceClosed(this.#shell, before.state);
     this.dispatchEvent(new Event('porthole-change', { bubbles: true }));
   }
@@ -264,6 +268,8 @@ export class PortholePanel extends LitElement {
         const next = state.tabs.at((state.tabs.indexOf(tab) + (shortcut === 'nextTab' ? 1 : -1)) % state.tabs.length);
         return next && gateway.send({ type: 'tab.show', tab: next.id });
       }
+      case 'print':
+        return void print(this.#shell, tab);
       case 'devTools':
         return this.#devTools.toggle();
       default:

@@ -17,7 +17,7 @@ export const LAN = '192.168.77.5';
 
 export function selfSigned() {
   const pair = generateKeyPairSync('ec', { namedCurve: 'P-256' });
-  return { key: pair.privateKey.export({ type: 'pkcs8', format: 'pem' }), cert: certificateFor(pair) };
+  return { key: pair.privateKey.export({ type: 'pkcs8', format: 'pem' }), cert: certificateFor(pair, 'dev.localhost') };
 }
 
 /** A made-up network. Whatever is dialled in it ends at one of the test's own loopback servers, or is refused. */

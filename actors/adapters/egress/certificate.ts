@@ -2,7 +2,7 @@
 import { randomBytes, sign, type KeyPairKeyObjectResult } from 'node:crypto';
 
 const DAY_MS = 24 * 60 * 60_000;
-const SUBJECT = 'Porthole (stands in for the local server)';
+export const STAND_IN_NAME = 'Porthole (stands in for the local server)';
 
 const hex = (digits: string) => Buffer.from(digits, 'hex');
 const ECDSA_WITH_SHA256 = hex('300a06082a8648ce3d040302');
@@ -20,8 +20,8 @@ const sequence = (...parts: Uint8Array[]) => der(0x30, ...parts);
 const utcTime = (ms: number) => der(0x17, Buffer.from(new Date(ms).toISOString().replace(/^..|[-:T]|\.\d+/g, '')));
 
 /** A self-signed certificate for an ECDSA key, as PEM. */
-export function certificateFor({ publicKey, privateKey }: KeyPairKeyObjectResult): string {
-  const name = sequence(der(0x31, sequence(COMMON_NAME, der(0x0c, Buffer.from(SUBJECT)))));
+export function certificateFor({ publicKey, privateKey }: KeyPairKeyObjectResult, subject = STAND_IN_NAME): string {
+  const name = sequence(der(0x31, sequence(COMMON_NAME, der(0x0c, Buffer.from(subject)))));
   const contents = sequence(
     VERSION_3,
     der(0x02, Buffer.of(1), randomBytes(8)),

@@ -1,18 +1,21 @@
 import { createHash, generateKeyPairSync, type KeyPairKeyObjectResult } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 import { untilAborted } from '../../../protocol/abort.ts';
+import { BoundedMap } from '../../../protocol/bounded-map.ts';
 import { EgressPolicy, EgressBlocked, type EgressRules, type CheckedDestination } from './egress-policy.ts';
 import { FailureLog } from './failure-log.ts';
 import { inspect } from './local-tunnel.ts';
 import { fromPublicPage, permitRequest } from './request-policy.ts';
 import { resetWhenBroken } from './reset.ts';
 import { ServerProtocols, VersionMismatch, type HttpVersion } from './server-protocols.ts';
+import { serverTlsOf, type ServerTls } from './server-tls.ts';
 import { authorityOf, CONNECTED, destinationOf, readRequest, REFUSED, type Destination } from './socks.ts';
 import { SocketCloses } from './socket-closes.ts';
 import { InitiatorLog } from './initiator-log.ts';
 
 const CONNECT_TIMEOUT_MS = 30_000;
 const MAX_CONNECTIONS = 1_024;
+const MAX_TLS_SERVERS = 256;
 
 export interface Route extends EgressRules {
   /** Serves connections to a name that Porthole hosts itself, such as the origin of the workspace's `file:` pages. */
@@ -31,6 +34,7 @@ export class EgressProxy {
   readonly #policy = new EgressPolicy();
   readonly #failures = new FailureLog();
   readonly #protocols = new ServerProtocols();
+  readonly #serverTls = new BoundedMap<string, ServerTls>(MAX_TLS_SERVERS);
   readonly #connections = new Set<Duplex>();
   #key: KeyPairKeyObjectResult | undefined;
 
@@ -70,6 +74,11 @@ export class EgressProxy {
     if (!URL.canParse(address)) return false;
     const url = new URL(address.replace(/#.*/, ''));
     return [authorityOf(destinationOf(url)), url.href].some((key) => this.#failures.isAttempting(key));
+  }
+
+  /** What the proxy's latest TLS connection to this URL's host and port found, if that is a local server. */
+  serverTls(address: string): ServerTls | undefined {
+    return URL.canParse(address) ? this.#serverTls.get(authorityOf(destinationOf(new URL(address)))) : undefined;
   }
 
   close(): void {
@@ -146,11 +155,13 @@ export class EgressProxy {
       : await dialer.dial(checked.addresses, checked.port, signal);
     if (!alpn) return socket;
     const { secure, mustVerify } = await import('./tls.ts');
-    return secure(
+    const secured = await secure(
       socket.on('error', () => socket.destroy()),
       checked.host,
       { verify: mustVerify(checked), alpn },
       signal,
     );
+    if (checked.scope !== 'public') this.#serverTls.set(authorityOf(checked), serverTlsOf(secured));
+    return secured;
   }
 }

@@ -2,7 +2,7 @@ import type { KeyPairKeyObjectResult } from 'node:crypto';
 import { once } from 'node:events';
 import { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import { connect, createServer } from 'node:tls';
+import { connect, createServer, type TLSSocket } from 'node:tls';
 import { isOwnAddress, literalOf } from './addresses.ts';
 import { certificateFor } from './certificate.ts';
 import { isPrivateName, type CheckedDestination } from './egress-policy.ts';
@@ -62,7 +62,7 @@ export async function secure(
   host: string,
   { verify, alpn }: { verify: boolean; alpn?: HttpVersion[] },
   signal: AbortSignal,
-): Promise<Duplex> {
+): Promise<TLSSocket> {
   const secured = connect({
     socket: alpn?.includes('h2') ? asStream(socket) : socket,
     host,

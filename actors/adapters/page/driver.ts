@@ -7,6 +7,7 @@ import type { Cookie, StorageItem } from '../../../protocol/storage-state.ts';
 import type { LateObservation, MarkedElement } from '../../../protocol/steps.ts';
 import type { PageCall } from '../../../protocol/tools/page-tools.ts';
 import type { RequestInitiator } from '../egress/initiator-log.ts';
+import type { ServerTls } from '../egress/server-tls.ts';
 import type { Sidecar } from '../sidecar/sidecar.ts';
 import type { LiveBrowser } from './live.ts';
 import type { ClipEncoder, Filming, FilmListener } from './video.ts';
@@ -28,6 +29,8 @@ export interface BrowserOwner {
   explainFailure(url: string): string | undefined;
   /** Whether the proxy is still trying to connect for this URL. Chromium takes the proxy for the server. */
   isConnecting?(url: string): boolean;
+  /** The certificate that the local https server of this URL showed to the proxy. */
+  serverTls?(url: string): ServerTls | undefined;
   /** Reports a request's initiator to the proxy, which cannot always tell it from the headers. */
   requestSeen?(initiator: RequestInitiator): void;
   /** How the WebSocket with this `Sec-WebSocket-Key` closed, if the proxy could read it. */

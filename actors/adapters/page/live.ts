@@ -2,8 +2,9 @@
 import type { Readable } from 'node:stream';
 import type { Bytes } from '../../../protocol/agent-files.ts';
 import type { DownloadState, Hover, MenuImage, PageState, SiteInformation } from '../../../protocol/panel-state.ts';
+import type { AskedPermission } from '../../../protocol/prompts.ts';
 import type { LateObservation, Step } from '../../../protocol/steps.ts';
-import type { Answer, Move, PageInput, Room } from '../../../protocol/viewer.ts';
+import type { Answer, Move, PageInput, Room, SiteAnswer } from '../../../protocol/viewer.ts';
 import type { Page } from './driver.ts';
 
 /** Where the person's steps go. */
@@ -28,6 +29,8 @@ export interface LiveBrowser {
   downloads(): DownloadState[];
   /** Returns a function that unsubscribes. */
   watchDownloads(changed: () => void): () => void;
+  /** Does nothing if the download has ended. */
+  cancelDownload(id: string): void;
   readDownload(id: string): Promise<Readable>;
   /** Stores a file in `folder`, a checked relative path. Returns a path to pass to `LivePage.answer` or `drop`. */
   putUpload(name: string, bytes: Bytes, folder: string, modifiedAt?: number): Promise<string>;
@@ -75,6 +78,12 @@ export interface LivePage {
   /** Runs the page's `beforeunload` handlers. If one objects, calls `onAsk` and resolves with the person's answer. */
   mayClose(onAsk: () => void): Promise<boolean>;
   site(): Promise<SiteInformation>;
+  /** Answers `state.request`. */
+  answerSite(answer: SiteAnswer): void;
+  /** Forgets the person's choice for the page's origin and user. */
+  resetPermission(name: AskedPermission): Promise<void>;
+  /** Returns the PDF that the frame shows, or else the whole page as a PDF. */
+  print(frame?: string): Promise<Uint8Array>;
   /** Opens a CDP session for DevTools, confined to this tab. */
   inspect(listener: { message(json: string): void; closed(): void }): Promise<Inspection>;
 }

@@ -25,17 +25,21 @@ export interface AppApi {
 }
 
 /** The app's files hold none of the person's data, so they need no token. */
-export async function serveAppFile(name: string, ownHosts: string[], response: ServerResponse): Promise<void> {
+export async function serveAppFile(
+  name: string,
+  host: string,
+  frameHosts: string[],
+  response: ServerResponse,
+): Promise<void> {
   const { file, type } = FILES.get(name) ?? {};
   if (!file) throw new HttpError(404, 'There is nothing here.');
-  const own = (scheme: string) => ownHosts.map((host) => `${scheme}://${host}`).join(' ');
   const policy = [
     "default-src 'none'",
     "script-src 'self'",
     "style-src 'unsafe-inline'",
     "img-src 'self' data:",
-    `connect-src ${own('ws')} ${own('http')}`,
-    `frame-src ${own('http')}`,
+    `connect-src ws://${host} http://${host}`,
+    `frame-src ${frameHosts.map((each) => `http://${each}`).join(' ')}`,
     "frame-ancestors 'none'",
   ];
   const body = await readFile(join(dirname(ownScript()), 'app', file));

@@ -2,6 +2,7 @@ import type { ServerResponse } from 'node:http';
 import mime from 'mime/lite';
 import { timeoutFactor } from '../../../machines/vm.ts';
 import { ignore, onAbort, untilAborted } from '../../../protocol/abort.ts';
+import setup from './devtools-setup.ts?script';
 import type { GatewayDeps } from './gateway-deps.ts';
 import type { Browser } from '../../vm/browser.ts';
 import type { Peer } from './peer.ts';
@@ -10,6 +11,7 @@ import type { Viewer } from './viewer.ts';
 
 const MAX_KEPT_BYTES = 64 * 2 ** 20;
 const MAX_EARLY_COMMANDS = 1_000;
+const SETUP_FILE = 'porthole-setup.js';
 const FILE_PATH = /^[\w@-]+([./][\w@-]+)*$/;
 
 /** DevTools' own Content Security Policy allows scripts from Google. This additional policy keeps it on this machine. */
@@ -31,7 +33,7 @@ export class DevTools {
   ) {}
 
   async serveFile(viewer: Viewer, path: string, response: ServerResponse): Promise<void> {
-    const bytes = FILE_PATH.test(path) && (this.#kept.get(path) ?? (await this.#read(viewer, path)));
+    const bytes = FILE_PATH.test(path) && (await this.#file(viewer, path));
     if (!bytes) throw new HttpError(404, 'DevTools has no such file.');
     const type = mime.getType(path) ?? 'application/octet-stream';
     response.setHeader('cache-control', 'private, max-age=86400');
@@ -56,6 +58,14 @@ export class DevTools {
     } catch {
       peer.close();
     }
+  }
+
+  async #file(viewer: Viewer, path: string): Promise<Uint8Array | string | undefined> {
+    if (path === SETUP_FILE) return `{ ${setup}; script.setUp() }`;
+    const bytes = this.#kept.get(path) ?? (await this.#read(viewer, path));
+    if (!bytes || path !== 'devtools_app.html') return bytes;
+    // DevTools' own script is a module, which runs once the whole document has been parsed.
+    return `${Buffer.from(bytes).toString()}<script src="${SETUP_FILE}"></script>`;
   }
 
   async #read(viewer: Viewer, path: string): Promise<Uint8Array | undefined> {

@@ -1,9 +1,7 @@
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import { ignore, onAbort } from '../../../protocol/abort.ts';
-import { portOf } from '../../../protocol/transport/port.ts';
 import { refuseUpgrade } from '../../../protocol/transport/upgrade.ts';
 import { handlePersonCommand } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -11,10 +9,11 @@ import { serveApp, serveAppFile, type AppApi } from './app.ts';
 import { DevTools } from './devtools.ts';
 import { Tokens, type TokenScope } from './tokens.ts';
 import type { GatewayDeps } from './gateway-deps.ts';
+import { listen, type Listeners } from './listeners.ts';
 import { Peer } from './peer.ts';
 import { HttpError } from './http-error.ts';
 import { RecordingDownloads } from './recording-downloads.ts';
-import { receiveUpload, sendDownload, sendMenuImage } from './transfers.ts';
+import { receiveUpload, sendDownload, sendMenuImage, sendPrinted } from './transfers.ts';
 import { Viewer } from './viewer.ts';
 
 const MAX_SOCKETS = 128;
@@ -27,13 +26,13 @@ const NO_SUCH_TOKEN = 'This address opens nothing. Run "porthole open", or ask t
 
 /** The loopback HTTP and WebSocket server for panels, the `porthole open` app, and the person's uploads and downloads. */
 export class Gateway {
-  port: number | undefined;
   readonly #tokens = new Tokens();
   readonly #devTools: DevTools;
   readonly #recordings = new RecordingDownloads();
   readonly #viewers = new Map<string, { viewer: Viewer; scope: TokenScope }>();
   readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
-  #server: Promise<Server> | undefined;
+  #listening: Promise<Listeners> | undefined;
+  #listeners: Listeners | undefined;
   #endKeepAlive: (() => void) | undefined;
 
   constructor(
@@ -43,25 +42,29 @@ export class Gateway {
     this.#devTools = new DevTools(deps.supervisor);
   }
 
+  get ports(): number[] {
+    return this.#listeners?.ports ?? [];
+  }
+
   async panelUrl(workspace: Workspace, origin: string | undefined): Promise<string> {
     await this.#listen();
-    return `ws://127.0.0.1:${this.port ?? 0}/panel/${this.#tokens.issue({ kind: 'panel', workspace, origin })}`;
+    return `ws://${this.#ownHost}/panel/${this.#tokens.issue({ kind: 'panel', workspace, origin })}`;
   }
 
   /** The token is in the fragment, which no request, referrer or log repeats. */
   async appUrl(workspace: Workspace, singleUse: boolean): Promise<string> {
     await this.#listen();
     this.#keepHostAlive();
-    return `http://127.0.0.1:${this.port ?? 0}/#${this.#tokens.issue({ kind: 'app', workspace, singleUse })}`;
+    return `http://${this.#ownHost}/#${this.#tokens.issue({ kind: 'app', workspace, singleUse })}`;
   }
 
   async recordingUrl(workspace: Workspace, session: string): Promise<string> {
     await this.#listen();
-    return `http://127.0.0.1:${this.port ?? 0}/recording/${this.#recordings.issue(workspace, session)}`;
+    return `http://${this.#ownHost}/recording/${this.#recordings.issue(workspace, session)}`;
   }
 
   async accept(connection: Duplex): Promise<void> {
-    (await this.#listen()).emit('connection', connection);
+    (await this.#listen()).servers[0].emit('connection', connection);
   }
 
   /** Shows an error in every viewer of the workspace. */
@@ -72,20 +75,19 @@ export class Gateway {
   async close(): Promise<void> {
     this.#endKeepAlive?.();
     for (const socket of this.#sockets.clients) socket.terminate();
-    (await this.#server?.catch(ignore))?.close().closeAllConnections();
+    for (const server of (await this.#listening?.catch(ignore))?.servers ?? []) server.close().closeAllConnections();
   }
 
-  #listen(): Promise<Server> {
-    return (this.#server ??= (async () => {
-      const server = createServer((request, response) => {
-        this.#respond(request, response).catch((error: unknown) => refuse(response, error));
-      });
-      server.maxConnections = MAX_CONNECTIONS;
-      server.on('upgrade', (request, socket, head) => this.#upgrade(request, socket, head));
-      if (!this.deps.forwardedPort) await once(server.listen(0, '127.0.0.1'), 'listening');
-      this.port = this.deps.forwardedPort ?? portOf(server);
-      return server;
-    })());
+  async #listen(): Promise<Listeners> {
+    return (this.#listeners = await (this.#listening ??= listen(() => this.#newServer(), this.deps.forwardedPort)));
+  }
+
+  #newServer(): Server {
+    const server = createServer((request, response) => {
+      this.#respond(request, response).catch((error: unknown) => refuse(response, error));
+    });
+    server.maxConnections = MAX_CONNECTIONS;
+    return server.on('upgrade', (request, socket, head) => this.#upgrade(request, socket, head));
   }
 
   #keepHostAlive(): void {
@@ -100,19 +102,28 @@ export class Gateway {
     };
   }
 
-  get #ownHosts(): string[] {
-    return [`127.0.0.1:${this.port ?? 0}`, `localhost:${this.port ?? 0}`];
+  get #ownHost(): string {
+    return `127.0.0.1:${this.ports[0] ?? 0}`;
+  }
+
+  get #localhost(): string {
+    return `localhost:${this.ports[0] ?? 0}`;
+  }
+
+  get #devToolsHosts(): string[] {
+    return Object.values(this.#listeners?.devToolsHosts ?? {});
   }
 
   /** Checks the Host header against DNS rebinding, and parses the URL. */
   #addressOf({ url = '/', headers }: IncomingMessage): { steps: string[]; query: URLSearchParams } {
-    if (!this.#ownHosts.includes(headers.host ?? '')) throw new HttpError(403, 'Use the address that Porthole gave.');
+    if (![this.#ownHost, this.#localhost, ...this.#devToolsHosts].includes(headers.host ?? ''))
+      throw new HttpError(403, 'Use the address that Porthole gave.');
     const { pathname, searchParams } = new URL(url, 'http://gateway');
     return { steps: pathname.split('/').slice(1), query: searchParams };
   }
 
   #isOwnOrigin(origin: string | undefined): boolean {
-    return this.#ownHosts.some((host) => origin === `http://${host}`);
+    return origin === `http://${this.#ownHost}`;
   }
 
   #requireOrigin({ headers: { origin } }: IncomingMessage, scope: TokenScope): void {
@@ -133,11 +144,17 @@ export class Gateway {
     response.setHeader('cache-control', 'no-store');
     const { steps, query } = this.#addressOf(request);
     const [first = '', key, what, ...rest] = steps;
-    if (request.method === 'GET' && steps.length === 1) return serveAppFile(first, this.#ownHosts, response);
+    const { host = '' } = request.headers;
+    if (request.method === 'GET' && steps.length === 1) {
+      if (host === this.#ownHost) return serveAppFile(first, host, this.#devToolsHosts, response);
+      return void response.writeHead(307, { location: `http://${this.#ownHost}/${first}` }).end();
+    }
     if (request.method === 'GET' && first === 'recording') return this.#recordings.send(key ?? '', response);
     if (first !== 'viewer') throw new HttpError(404, 'There is nothing here.');
 
     const { viewer, scope } = this.#viewerFor(key);
+    if (request.method === 'GET' && what === 'devtools' && this.#devToolsHosts.includes(host))
+      return this.#devTools.serveFile(viewer, rest.join('/'), response);
     if (request.method === 'POST' || request.headers.origin) this.#requireOrigin(request, scope);
     if (request.headers.origin) response.setHeader('access-control-allow-origin', request.headers.origin);
     switch (`${request.method ?? ''} ${what ?? ''}`) {
@@ -145,10 +162,10 @@ export class Gateway {
         return receiveUpload(viewer, query, request, response);
       case 'GET image':
         return sendMenuImage(viewer, rest.join('/'), response);
+      case 'GET print':
+        return sendPrinted(viewer.page(rest[0] ?? ''), rest[1], response);
       case 'GET download':
         return sendDownload(viewer, rest.join('/'), response);
-      case 'GET devtools':
-        return this.#devTools.serveFile(viewer, rest.join('/'), response);
       default:
         throw new HttpError(404, 'There is nothing here.');
     }
@@ -171,7 +188,7 @@ export class Gateway {
     if (this.#sockets.clients.size >= MAX_SOCKETS) throw new HttpError(503, 'Too many panels are open. Close some.');
     if (kind === 'viewer' && what === 'inspect') {
       const { viewer, scope } = this.#viewerFor(token);
-      this.#requireOrigin(request, { ...scope, origin: undefined });
+      this.#requireOrigin(request, { ...scope, origin: viewer.devToolsOrigin });
       return (peer) => void this.#devTools.bridge(viewer, tab, peer);
     }
     const scope = (kind === 'panel' || kind === 'app') && this.#tokens.find(kind, token);
@@ -203,6 +220,7 @@ export class Gateway {
       installation: this.deps.supervisor.installation,
       runs: supervisor.runs,
       isInApp,
+      devToolsOrigin: `http://${this.#listeners?.devToolsHosts[isInApp ? 'app' : 'embedded'] ?? ''}`,
     });
     this.#viewers.set(viewer.key, { viewer, scope });
     onAbort(peer.signal, () => this.#viewers.delete(viewer.key));

@@ -12,8 +12,8 @@ export class LazyGateway {
 
   constructor(private readonly deps: () => Promise<GatewayDeps>) {}
 
-  get port(): number | undefined {
-    return this.#loaded?.gateway.port;
+  get ports(): number[] {
+    return this.#loaded?.gateway.ports ?? [];
   }
 
   async ask(request: unknown): Promise<unknown> {

@@ -5,6 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { messageOf } from '../../../protocol/errors.ts';
 import { MAX_UPLOAD_MEGABYTES } from '../../../protocol/viewer-limits.ts';
+import type { LivePage } from '../../adapters/page/live.ts';
 import { HttpError } from './http-error.ts';
 import type { Viewer } from './viewer.ts';
 
@@ -66,6 +67,12 @@ export async function sendDownload(viewer: Viewer, id: string, response: ServerR
   const bytes = await browser.readDownload(id);
   writeAttachmentHead(response, download.name);
   await pipeline(bytes, response);
+}
+
+export async function sendPrinted(page: LivePage, frame: string | undefined, response: ServerResponse): Promise<void> {
+  const bytes = await page.print(frame);
+  writeAttachmentHead(response, 'page.pdf');
+  response.end(bytes);
 }
 
 /** A download is always saved as an attachment, and never rendered on the gateway's origin. */

@@ -40,6 +40,7 @@ export interface ViewerDeps {
   runs: Pick<Runs, 'boardOf' | 'changes'>;
   /** Whether the panel is that of the `porthole open` app, as against a host app's. */
   isInApp: boolean;
+  devToolsOrigin: string;
 }
 
 /** One connected panel. Sends the person's actions to the charts, and the state of the charts and pages to the panel. */
@@ -95,12 +96,16 @@ export class Viewer {
     peer.heartbeat(timings.viewerMs / 3, () => this.#report());
     peer.listen((text) => this.#receive(viewerMessage.parse(JSON.parse(text))));
 
-    this.#send({ type: 'welcome', key: this.key });
+    this.#send({ type: 'welcome', key: this.key, devToolsOrigin: deps.devToolsOrigin });
     this.#refresh();
   }
 
   get browser(): LiveBrowser | undefined {
     return this.#tabs.browser;
+  }
+
+  get devToolsOrigin(): string {
+    return this.deps.devToolsOrigin;
   }
 
   /** A signal that aborts when DevTools closes, or undefined if it is not open. */
@@ -210,7 +215,7 @@ export class Viewer {
   async #handle(message: Exclude<ViewerMessage, { type: 'painted' | 'input' }>): Promise<void> {
     const { workspace } = this;
     if (
-      ['answer', 'drop', 'go', 'navigate', 'tab.touch', 'note.begin'].includes(message.type) &&
+      ['answer', 'site.answer', 'drop', 'go', 'navigate', 'tab.touch', 'note.begin'].includes(message.type) &&
       'tab' in message &&
       message.tab
     )
@@ -254,8 +259,14 @@ export class Viewer {
         return workspace.tabStrip.move(message.tab, message.index);
       case 'tab.touch':
         return;
+      case 'site.answer':
+        return this.page(message.tab).answerSite(message.answer);
+      case 'site.reset':
       case 'site.ask':
+        if ('name' in message) await this.page(message.tab).resetPermission(message.name);
         return this.#send({ type: 'site', tab: message.tab, site: await this.page(message.tab).site() });
+      case 'download.cancel':
+        return this.browser?.cancelDownload(message.download);
       case 'devtools':
         if (!message.open) this.#devTools?.abort();
         this.#devTools = message.open ? (this.#devTools ?? new AbortController()) : undefined;

@@ -1,5 +1,6 @@
 import { html, nothing } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
+import { DEVTOOLS_CLOSE } from '../../../protocol/devtools.ts';
 import type { Shell } from '../common/shell.ts';
 import { clamp, resizeHandle } from './resize-handle.ts';
 
@@ -20,6 +21,14 @@ export class DevTools {
     void this.shell.redraw();
   }
 
+  /** Keys that are pressed in the frame do not reach the panel, so the frame posts F12. */
+  readonly closeOnRequest = ({ source, data }: MessageEvent): void => {
+    const frame = this.shell.find('.devtools iframe');
+    if (!(frame instanceof HTMLIFrameElement) || source !== frame.contentWindow || data !== DEVTOOLS_CLOSE) return;
+    this.shell.focusPage();
+    this.toggle();
+  };
+
   report(): void {
     this.shell.gateway.send({ type: 'devtools', open: this.isOpen });
   }
@@ -29,7 +38,7 @@ export class DevTools {
     const { gateway } = this.shell;
     const { tab } = gateway;
     if (!this.isOpen || !tab || !gateway.isConnected) return nothing;
-    const source = gateway.urlOf('devtools/devtools_app.html');
+    const source = new URL(gateway.urlOf('devtools/devtools_app.html').pathname, gateway.devToolsOrigin);
     const bridge = gateway.urlOf(`inspect/${tab.id}`);
     source.search = `ws=${bridge.host}${bridge.pathname}`;
     const frame = html`<iframe

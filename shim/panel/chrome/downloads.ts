@@ -1,46 +1,48 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { repeat } from 'lit/directives/repeat.js';
 import type { DownloadState } from '../../../protocol/panel-state.ts';
 import { icon } from '../common/icons.ts';
 import type { Shell } from '../common/shell.ts';
-import { errorMessageOf, sizeOf } from '../common/format.ts';
+import { sizeOf } from '../common/format.ts';
+import { saveFile } from '../common/save-file.ts';
 
-/** The object URL must stay valid until the browser has begun to save the file. */
-const SAVING_MS = 60_000;
+const ICONS = { completed: 'file', failed: 'warning', cancelled: 'close' } as const;
+
+function statusOf({ state, bytes, totalBytes, reason = '' }: DownloadState): string {
+  if (state === 'failed') return `Failed. ${reason}`;
+  if (state === 'cancelled') return 'Cancelled';
+  if (state === 'completed') return sizeOf(bytes);
+  return `${sizeOf(bytes)} ${totalBytes ? `of ${sizeOf(totalBytes)}` : 'so far'}`;
+}
 
 export function downloadList(shell: Shell, downloads: DownloadState[]): TemplateResult {
   const row = (download: DownloadState) => {
-    const { name, bytes, state } = download;
-    const saver = html`<button class="button small" aria-label="Save ${name}" @click=${() => save(shell, download)}>
-      Save
-    </button>`;
+    const { id, name, state } = download;
+    const button = (label: string, act: () => unknown) =>
+      html`<button class="button small" aria-label="${label} ${name}" @click=${act}>${label}</button>`;
+    const cancel = () => shell.gateway.send({ type: 'download.cancel', download: id });
     return html`<div class="row">
-      ${state === 'in_progress' ? html`<span class="spinner"></span>` : icon(state === 'failed' ? 'warning' : 'file')}
+      ${state === 'in_progress' ? html`<span class="spinner"></span>` : icon(ICONS[state])}
       <div>
         <strong class="one-line" title=${name}>${name}</strong>
-        <small>${state === 'failed' ? 'Failed' : sizeOf(bytes)}${state === 'in_progress' ? ' so far' : ''}</small>
+        <small>${statusOf(download)}</small>
       </div>
-      ${state === 'completed' ? saver : nothing}
+      ${state === 'in_progress' ? button('Cancel', cancel) : nothing}
+      ${state === 'completed' ? button('Save', () => save(shell, download)) : nothing}
     </div>`;
   };
   return html`<h2>Downloads</h2>
-    ${downloads.toReversed().map(row)}
+    ${repeat(downloads.toReversed(), ({ id }) => id, row)}
     <small class="aside">They go when the browser does. Save what you want to keep.</small>`;
 }
 
-/** Offers a download that has just finished. Nothing reaches the person's own disk until they ask. */
+/** Offers a download that has just finished, or says why it failed. Nothing reaches the person's own disk until they ask. */
 export function announceDownloads(shell: Shell, before: DownloadState[], now: DownloadState[]): void {
-  const finished = new Set(before.filter(({ state }) => state === 'completed').map(({ id }) => id));
-  const fresh = now.findLast(({ id, state }) => state === 'completed' && !finished.has(id));
-  if (fresh) shell.notices.show(`Downloaded ${fresh.name}`, { label: 'Save', run: () => void save(shell, fresh) });
+  const changed = now.filter(({ id, state }) => before.find((each) => each.id === id)?.state !== state);
+  const failed = changed.findLast(({ state }) => state === 'failed');
+  const done = changed.findLast(({ state }) => state === 'completed');
+  if (failed) shell.notices.show(`Could not download ${failed.name}. ${failed.reason ?? ''}`);
+  else if (done) shell.notices.show(`Downloaded ${done.name}`, { label: 'Save', run: () => void save(shell, done) });
 }
 
-/** Following a link to another origin would count as leaving the host app, so the file is fetched. */
-async function save({ gateway, notices }: Shell, { id, name }: DownloadState): Promise<void> {
-  try {
-    const href = URL.createObjectURL(await (await gateway.fetch(`download/${id}`)).blob());
-    Object.assign(document.createElement('a'), { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
-  } catch (error) {
-    notices.show(errorMessageOf(error));
-  }
-}
+const save = (shell: Shell, { id, name }: DownloadState) => saveFile(shell, `download/${id}`, name);

@@ -32,6 +32,13 @@ function commands(shell: Shell, state: PanelState): Command[] {
       disabled: !state.canReopenTab,
       run: () => shell.perform('reopenTab'),
     },
+    {
+      label: 'Print to PDF',
+      icon: 'print',
+      keys: KEYS.print,
+      disabled: shell.gateway.tab?.blank ?? true,
+      run: () => shell.perform('print'),
+    },
     { label: 'Share link', icon: 'share', disabled: !canShare(shell), run: () => void share(shell) },
   ];
 }

@@ -102,6 +102,9 @@ export class Popovers {
       gateway.site = undefined;
       gateway.send({ type: 'site.ask', tab: tab.id });
     }
-    return siteInformation(gateway.site?.tab === tab?.id ? gateway.site?.site : undefined);
+    return siteInformation(
+      gateway.site?.tab === tab?.id ? gateway.site?.site : undefined,
+      (name) => tab && gateway.send({ type: 'site.reset', tab: tab.id, name }),
+    );
   }
 }

@@ -20,6 +20,7 @@ export class GatewayConnection {
   site: { tab: string; site: SiteInformation } | undefined;
   /** The attempts that have failed since the last connection. */
   failures = 0;
+  devToolsOrigin = '';
   readonly icons = new Map<string, string | undefined>();
   #src = '';
   #socket: Socket | undefined;
@@ -81,6 +82,7 @@ export class GatewayConnection {
         return this.listener.notice(message.text);
       case 'welcome':
         [this.#key, this.failures] = [message.key, 0];
+        this.devToolsOrigin = message.devToolsOrigin;
         this.icons.clear();
         this.listener.welcomed();
         break;

@@ -14,6 +14,7 @@ export type Shortcut =
   | 'reloadAfresh'
   | 'stop'
   | 'address'
+  | 'print'
   | 'devTools';
 
 const [MAIN, SPARE] = isMac ? ['Meta', 'Control'] : ['Control', 'Alt'];
@@ -41,6 +42,7 @@ const SHORTCUTS: Record<string, Shortcut> = {
   [`${MAIN}+r`]: 'reload',
   [`${MAIN}+Shift+r`]: 'reloadAfresh',
   [`${MAIN}+l`]: 'address',
+  [`${MAIN}+p`]: 'print',
   F5: 'reload',
   F6: 'address',
   F12: 'devTools',
@@ -81,6 +83,7 @@ export const KEYS = isMac
       back: '⌘[',
       forward: '⌘]',
       reload: '⌘R',
+      print: '⌘P',
       paste: '⌘V',
     }
   : {
@@ -91,5 +94,6 @@ export const KEYS = isMac
       back: 'Ctrl+[',
       forward: 'Ctrl+]',
       reload: 'Ctrl+R',
+      print: 'Ctrl+P',
       paste: 'Ctrl+V',
     };

@@ -14,6 +14,8 @@ export interface Card {
     danger?: boolean;
     disabled?: boolean;
     isAside?: boolean;
+    /** Takes the focus in place of the last choice. */
+    hasFocus?: boolean;
   }[];
   /** What Escape does. */
   dismiss: () => void;
@@ -44,6 +46,7 @@ export function card({ title, text, fields, choices, dismiss }: Card): TemplateR
             html`<button
               type=${choice === last ? 'submit' : 'button'}
               class="button ${choice.danger ? 'danger' : choice === last ? 'primary' : choice.isAside ? 'apart' : ''}"
+              ?data-first=${choice.hasFocus}
               ?disabled=${choice.disabled}
               @click=${chooser(choice)}
             >

@@ -7,6 +7,7 @@ import { clipboard, closing, dialog, resubmit, signIn, tampered, type Reply } fr
 import { contextMenu } from './context-menu.ts';
 import { FileCard } from './file-card.ts';
 import { controlPopUp, menuPopUp, suggestionsPopUp } from './pop-ups.ts';
+import { siteRequestCard } from './site-requests.ts';
 import type { PageView } from './view.ts';
 
 interface Asked {
@@ -76,6 +77,11 @@ export class Questions {
       const answer = (confirmed: boolean) => () => gateway.send({ type: 'keepSignedIn.answer', confirmed });
       return { key: 'keepSignedIn', content: card(signInsWarning(state.keepSignedIn.on, answer)) };
     }
+    if (tab?.request && !tab.question)
+      return {
+        key: `${tab.id} request ${tab.request.id}`,
+        content: card(siteRequestCard(this.shell, tab, tab.request)),
+      };
     if (!tab?.question) return undefined;
     const { question } = tab;
     const reply: Reply = (answer) =>
@@ -120,7 +126,7 @@ function signInsWarning(isOn: boolean, answer: (confirmed: boolean) => () => voi
     title: isOn ? 'Stop staying signed in?' : 'Stay signed in?',
     text: isOn
       ? `The cookies and site data that this workspace keeps are deleted.\n\n${restart}`
-      : `Cookies and site data, including the present ones, are kept on this machine, encrypted. Every agent in this workspace can then act as you on the sites that you sign in to.\n\n${restart}`,
+      : `Cookies and site data, including the present ones, are kept on this machine, encrypted. A named user’s are not. Every agent in this workspace can then act as you on the sites that you sign in to.\n\n${restart}`,
     choices: [
       { label: 'Cancel', choose: answer(false) },
       { label: isOn ? 'Sign out and restart' : 'Turn on and restart', danger: isOn, choose: answer(true) },

@@ -48,6 +48,15 @@ export const questionStyles = css`
     color: var(--text);
     font-size: 13px;
   }
+  .card .position {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) auto;
+    align-items: end;
+    gap: 8px;
+  }
+  .card .position input {
+    width: 100%;
+  }
   .card .actions {
     margin-top: 8px;
   }

@@ -119,13 +119,13 @@ test('staying signed in and forgetting each warn first, and restart the browser'
   const { person, agent, host, site, button, sees } = await atPanel({ '/': 'Page' });
   const toggle = person.getByRole('switch', { name: 'Stay signed in' });
   const cookies = () => agent.goto(site.url).then(() => agent.evaluate('document.cookie'));
+  await agent.evaluate('document.cookie = "who=ada; max-age=600"');
   await button('Settings').click();
   await toggle.click();
   await sees('can then act as you');
   await button('Turn on and restart').click();
   await sees('The browser was restarted for a change to its sign-ins');
-  await cookies();
-  await agent.evaluate('document.cookie = "who=ada; max-age=600"');
+  expect(await cookies()).toBe('who=ada');
   await agent.call('window', { action: 'close' });
   expect(await cookies()).toBe('who=ada');
 

@@ -102,6 +102,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
 
   readonly fetch: BrowserOwner['fetch'] = (url, options) => this.owner.fetch(url, options);
   readonly maskSecrets: BrowserOwner['maskSecrets'] = (text) => this.owner.maskSecrets(text);
+  readonly serverTls: BrowserServices['serverTls'] = (url) => this.owner.serverTls?.(url);
 
   tabIdOf(frameId: string): string | undefined {
     return this.tabOf(frameId)?.id;
@@ -160,7 +161,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
 
   live(): Promise<LiveBrowser> {
     return (this.#live ??= import('./live-browser.ts').then(
-      ({ CdpLiveBrowser }) => new CdpLiveBrowser(this, this.#downloads.all),
+      ({ CdpLiveBrowser }) => new CdpLiveBrowser(this, this.#downloads),
     ));
   }
 

@@ -101,6 +101,7 @@ export class CdpPage implements Page {
     const { needs, startsWatch } = traitsOf(request);
     const reader = context.reader && this.#news.readerFor(context.reader);
     if (this.dialog && needs === 'page') throw this.#errorFor('dialog.opened');
+    if (startsWatch || request.tool === 'evaluate' || request.tool === 'audit') tab.requests.isAgentDriving = true;
     if (context.mayDownload) this.heldDownloads.setPolicy(tab, context.mayDownload);
     if (context.onLate) this.aftermath.follow(context.onLate);
     const endsOn: PageChange[] = needs === 'log' ? ['closed'] : ['closed', 'crashed', 'dialog.opened'];

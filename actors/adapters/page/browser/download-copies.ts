@@ -14,7 +14,7 @@ const REMOVED = 'Its copy was moved or deleted. The browser still has the file: 
 
 export interface Listing {
   path: string | null;
-  state: 'in_progress' | 'completed' | 'failed' | 'removed';
+  state: 'in_progress' | 'completed' | 'failed' | 'cancelled' | 'removed';
   error?: string;
 }
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { invalidArgument } from '../../../../protocol/errors.ts';
+import type { DownloadState } from '../../../../protocol/panel-state.ts';
 import { clip, quote } from '../../../../protocol/quote.ts';
 import { json, type Block } from '../../../../protocol/result.ts';
 import { Condition } from '../cdp/waiting.ts';
@@ -13,14 +14,24 @@ const MAX_NAME_CHARS = 200;
 /** A disk that has less than this to spare, beyond a download's size, counts as full. */
 const MIN_FREE_BYTES = 2 ** 20;
 
+const CANCELLED = 'The person cancelled it in the panel.';
+
+/** Why a download failed, worded for each reader. */
+interface Failure {
+  forAgent: string;
+  forPerson: string;
+}
+
 interface Download {
   name: string;
   url: string;
   browserContextId: string | undefined;
   bytes: number;
-  state: 'in_progress' | 'completed' | 'failed';
-  /** Why it failed, or is being cancelled. */
-  error?: string;
+  totalBytes: number;
+  state: DownloadState['state'];
+  /** Also set while Porthole is stopping it. */
+  failure?: Failure;
+  isCancelledByPerson?: boolean;
   copies: Copies;
   /** An agent has been told how the download ended. */
   isReported?: boolean;
@@ -78,7 +89,7 @@ export class Downloads {
       const { path, state, error }: Listing =
         reached === 'completed'
           ? await download.copies.collect({ name, open: () => this.browser.files.readDownload(guid) }, context)
-          : { path: null, state: reached, error: download.error };
+          : { path: null, state: reached, error: reached === 'cancelled' ? CANCELLED : download.failure?.forAgent };
       download.isReported = reached !== 'in_progress';
       listed.push({ name, path, bytes, state, error });
     }
@@ -88,7 +99,16 @@ export class Downloads {
   /** The names of the downloads, finished or not, of which this session has no copy. */
   uncollected(session: string): string[] {
     const all = [...this.#all.values()];
-    return all.filter(({ state, copies }) => state !== 'failed' && !copies.has(session)).map(({ name }) => name);
+    const kept = all.filter(({ state }) => state === 'in_progress' || state === 'completed');
+    return kept.filter(({ copies }) => !copies.has(session)).map(({ name }) => name);
+  }
+
+  /** The state changes when Chromium reports it, so a download that finishes first is still `completed`. */
+  cancel(guid: string): void {
+    const download = this.#all.get(guid);
+    if (download?.state !== 'in_progress') return;
+    download.isCancelledByPerson = true;
+    this.browser.session.sendMayFail('Browser.cancelDownload', { guid, browserContextId: download.browserContextId });
   }
 
   #began(guid: string, frameId: string, name: string, url: string): void {
@@ -100,7 +120,15 @@ export class Downloads {
       if (!oldest) return browser.session.sendMayFail('Browser.cancelDownload', { guid, browserContextId });
       this.#all.delete(oldest);
     }
-    this.#all.set(guid, { name, url, browserContextId, bytes: 0, state: 'in_progress', copies: new Copies() });
+    this.#all.set(guid, {
+      name,
+      url,
+      browserContextId,
+      bytes: 0,
+      totalBytes: 0,
+      state: 'in_progress',
+      copies: new Copies(),
+    });
     browser.owner.downloadChanged(guid, 'began');
     // A link that opens in a new tab downloads from there, and that tab closes at once.
     for (const source of [tab, browser.tabOf(tab?.target.openerId ?? '')]) source?.observe({ kind: 'download', name });
@@ -109,35 +137,48 @@ export class Downloads {
   #progressed({ guid, receivedBytes: bytes, totalBytes, state }: Progress): void {
     const download = this.#all.get(guid);
     if (download?.state !== 'in_progress') return;
-    if (state === 'canceled')
-      download.error ??= this.#whyInterrupted(download.url, Math.max(bytes, download.bytes), totalBytes);
+    if (state === 'canceled' && !download.isCancelledByPerson)
+      download.failure ??= this.#whyInterrupted(download.url, Math.max(bytes, download.bytes), totalBytes);
     this.#totalBytes += bytes - download.bytes;
     download.bytes = bytes;
+    download.totalBytes = totalBytes;
     const { maxDownloadBytes = Infinity } = this.browser.files;
     if (this.#totalBytes > maxDownloadBytes) {
       const advice = 'Close the browser with browser_window, or ask the person to raise the setting maxFilesMb.';
-      download.error = `LIMIT_REACHED: One browser's downloads may come to ${maxDownloadBytes / 2 ** 20} MB. ${advice}`;
+      const limit = `One browser's downloads may come to ${maxDownloadBytes / 2 ** 20} MB.`;
+      download.failure = {
+        forAgent: `LIMIT_REACHED: ${limit} ${advice}`,
+        forPerson: `${limit} The setting maxFilesMb raises that.`,
+      };
     }
-    if (state === 'completed') download.state = download.error ? 'failed' : 'completed';
+    if (state === 'completed') download.state = download.failure ? 'failed' : 'completed';
     else if (state === 'canceled') {
-      download.state = 'failed';
+      download.state = download.failure ? 'failed' : 'cancelled';
       this.#totalBytes -= bytes;
-    } else if (download.error)
+    } else if (download.failure)
       this.browser.session.sendMayFail('Browser.cancelDownload', { guid, browserContextId: download.browserContextId });
     this.browser.owner.downloadChanged(guid, state === 'inProgress' ? 'progressed' : 'ended');
     this.#changes.notify();
   }
 
   /** CDP reports every interruption as `canceled`, with no reason, so the reason is sought on the disk and in the proxy. */
-  #whyInterrupted(url: string, receivedBytes: number, totalBytes: number): string {
+  #whyInterrupted(url: string, receivedBytes: number, totalBytes: number): Failure {
     const { files, owner } = this.browser;
     const stopped = `It stopped after ${receivedBytes}${totalBytes ? ` of ${totalBytes}` : ''} bytes`;
     const freeBytes = files.freeBytes?.() ?? Infinity;
     if (freeBytes < Math.max(receivedBytes, totalBytes) + MIN_FREE_BYTES)
-      return `${stopped}: the disk of the browser's temporary folder has no room for it. Ask the person to make room there.`;
+      return {
+        forAgent: `${stopped}: the disk of the browser's temporary folder has no room for it. Ask the person to make room there.`,
+        forPerson: "The disk of the browser's temporary folder has no room for it.",
+      };
     const cause = owner.explainFailure(url);
-    if (cause) return `${stopped}: ${cause}`;
-    return `${stopped}: the server refused it, the connection broke, or the browser could not write the file.`;
+    if (cause) return { forAgent: `${stopped}: ${cause}`, forPerson: `The connection failed (${cause}).` };
+    return {
+      forAgent: `${stopped}: the server refused it, the connection broke, or the browser could not write the file.`,
+      forPerson: receivedBytes
+        ? 'The connection broke before the whole file had come.'
+        : 'The server refused it, or the connection broke.',
+    };
   }
 }
 

@@ -6,6 +6,7 @@ import { CdpPage } from './cdp-page.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Page } from '../driver.ts';
 import { openDevToolsOrigin, readDevToolsFile } from './devtools-files.ts';
+import type { Downloads } from './downloads.ts';
 import { Display } from '../view/display.ts';
 import { CdpLivePage } from '../view/live-page.ts';
 import { PersonSteps } from '../view/person-steps.ts';
@@ -19,7 +20,7 @@ export class CdpLiveBrowser implements LiveBrowser {
 
   constructor(
     private readonly browser: CdpBrowser,
-    private readonly downloaded: ReadonlyMap<string, Omit<DownloadState, 'id'>>,
+    private readonly downloaded: Pick<Downloads, 'all' | 'cancel'>,
   ) {
     this.#display = new Display(browser);
   }
@@ -38,7 +39,18 @@ export class CdpLiveBrowser implements LiveBrowser {
   }
 
   downloads(): DownloadState[] {
-    return [...this.downloaded].map(([id, { name, bytes, state }]) => ({ id, name, bytes, state }));
+    return [...this.downloaded.all].map(([id, { name, bytes, totalBytes, state, failure }]) => ({
+      id,
+      name,
+      bytes,
+      totalBytes,
+      state,
+      reason: failure?.forPerson,
+    }));
+  }
+
+  cancelDownload(id: string): void {
+    this.downloaded.cancel(id);
   }
 
   watchDownloads(changed: () => void): () => void {

@@ -2,19 +2,28 @@
 import { isAppLink, type Prompt } from '../../../../protocol/prompts.ts';
 import { tapEvents } from './event-tap.ts';
 
-/** `channel` names both the host's binding and the event that page-world/refuse-prompts.ts dispatches. */
+/** `channel` names both the host's binding and the event that page-world/prompt-channel.ts dispatches. */
 export function watchPrompts(channel: string): void {
-  const report = (prompt: Prompt | Record<'feature', unknown>) => {
+  const relay = (json: unknown) => {
     const binding: unknown = Reflect.get(globalThis, channel);
-    if (typeof binding === 'function') Reflect.apply(binding, undefined, [JSON.stringify(prompt)]);
+    if (typeof binding === 'function') Reflect.apply(binding, undefined, [json]);
+    return typeof binding === 'function';
   };
+  const report = (prompt: Prompt) => relay(JSON.stringify(prompt));
   const refuse = (event: Event, url: string) => {
     if (event.defaultPrevented || !event.cancelable || !isAppLink(url)) return;
     event.preventDefault();
     report({ feature: 'appLink', url });
   };
   tapEvents();
-  addEventListener(channel, (event) => event instanceof CustomEvent && report({ feature: event.detail }));
+  addEventListener(channel, (event) => event instanceof CustomEvent && relay(event.detail) && event.preventDefault());
+  // The PDF viewer's printer icon would open a print preview, which crashes the viewer in a headless browser.
+  const onPrint = (event: Event) => {
+    if (!event.composedPath().some((step) => step instanceof Element && step.id === 'print')) return;
+    event.stopImmediatePropagation();
+    report({ feature: 'print' });
+  };
+  if (location.protocol === 'chrome-extension:') addEventListener('click', onPrint, true);
   navigation.addEventListener('navigate', (event) => refuse(event, event.destination.url));
   // A link into a cross-origin frame, such as `target="_top"`, fires no `navigate` event there.
   const onClick = (click: Event) => {

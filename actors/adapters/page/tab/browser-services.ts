@@ -27,6 +27,7 @@ export interface BrowserServices {
   readonly ended: AbortSignal;
   readonly fetch: BrowserOwner['fetch'];
   readonly maskSecrets: BrowserOwner['maskSecrets'];
+  readonly serverTls: NonNullable<BrowserOwner['serverTls']>;
   /** The id of the tab that holds a frame. */
   tabIdOf(frameId: string): string | undefined;
 }

@@ -67,6 +67,11 @@ export class Pdfs {
     return pdf?.loaderId === frame.loaderId ? pdf : undefined;
   }
 
+  /** The PDF that this frame shows, or whose viewer it is part of. */
+  around(frame: Frame): ShownPdf | undefined {
+    return (frame.parent && this.around(frame.parent)) ?? this.in(frame);
+  }
+
   /** Keeps the body of a response that a frame is about to show, and that cannot be fetched again. */
   keep(frameId: string, base64: string): void {
     this.#kept = { frameId, base64 };

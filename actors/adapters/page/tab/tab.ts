@@ -20,6 +20,7 @@ import { Dialogs } from './dialogs.ts';
 import { followEmulatedPermissions } from './emulated-permissions.ts';
 import { Emulation } from './emulation.ts';
 import { HttpAuth } from './http-auth.ts';
+import { PageRequests } from './page-requests.ts';
 import { Pdfs } from './pdfs.ts';
 import { Privacy } from './privacy.ts';
 import { notePrompt, refusePrompts } from './prompts.ts';
@@ -65,6 +66,7 @@ export class Tab {
   readonly httpAuth: HttpAuth;
   readonly submissions: Submissions;
   readonly pdfs: Pdfs;
+  readonly requests: PageRequests;
   readonly network: NetworkRecorder;
   readonly console: ConsoleRecorder;
   readonly sourceMaps: SourceMaps;
@@ -95,6 +97,7 @@ export class Tab {
     this.frames = new Frames(target.targetId, session, this.changes.notify);
     this.dialogs = new Dialogs(this, (change) => this.#emit(change));
     this.pdfs = new Pdfs(this.frames);
+    this.requests = new PageRequests(this, (prompt) => notePrompt(this, prompt));
     this.httpAuth = new HttpAuth(this);
     this.submissions = new Submissions(this);
     this.privacy = new Privacy(this, () => host.tabs);
@@ -112,6 +115,7 @@ export class Tab {
     );
     if (opener) this.emulation.inherit(opener.emulation, session);
     if (!browser.isOwnBrowser) followEmulatedPermissions(this);
+    this.requests.isAgentDriving = opener?.requests.isAgentDriving ?? false;
     this.routing.inherited = opener?.routing.rules;
     this.routing.refresh();
     this.attach(session, target);

@@ -25,6 +25,7 @@ export function formatPrompt({ feature, url = '' }: Prompt): string {
   if (feature === 'appLink') return `Refused: the page tried to open another app, with ${address}.`;
   if (feature === 'httpAuth')
     return `Refused: ${address} asked a frame or request for a user name and a password. ${HTTP_AUTH_ADVICE}`;
+  if (url) return `Refused: the page asked for ${ASKED_FOR[feature]}, which the person has blocked for ${address}.`;
   const refusal = `Refused: the page asked for ${ASKED_FOR[feature]}. To the page, the prompt was dismissed.`;
   if (feature === 'geolocation') return `${refusal} To allow it, give browser_emulate a geolocation.`;
   return feature === 'notifications' ? `${refusal} To allow it, give browser_emulate permissions.` : refusal;

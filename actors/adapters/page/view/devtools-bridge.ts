@@ -1,7 +1,10 @@
+import type { Protocol } from 'devtools-protocol';
 import { z } from 'zod';
 import { messageOf } from '../../../../protocol/errors.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../tab/tab.ts';
+import { originOfFrame } from '../frames/origins.ts';
+import { chainOf, correctResponse, correctSecurityState } from './certificates.ts';
 import { permitted } from './devtools-policy.ts';
 import type { Inspection, LivePage } from '../live.ts';
 
@@ -24,9 +27,12 @@ export async function inspect(
   const { session: root, detach } = await tab.openSession();
   const say = (message: object) => listener.message(JSON.stringify(message));
   const senders = new Map<string | undefined, ReturnType<Session['relay']>>();
+  const isOwnOrigin = (origin: string) => tab.frames.main.family().some((frame) => originOfFrame(frame) === origin);
   let unanswered = 0;
 
   function follow(session: Session, sessionId?: string): void {
+    // A session emits each event to its typed listeners before it relays the event.
+    correctCertificates(tab, session);
     senders.set(
       sessionId,
       session.relay((method, params) => say({ method, params, sessionId })),
@@ -36,12 +42,14 @@ export async function inspect(
   }
 
   async function run({ method, params, sessionId }: z.infer<typeof command>): Promise<unknown> {
-    const [send, allowed] = [senders.get(sessionId), permitted(method, params)];
+    const [send, allowed] = [senders.get(sessionId), permitted(method, params, isOwnOrigin)];
     if (!send) throw new Error('That session is not one of this tab');
     if (!allowed) throw new Error(`Porthole refuses ${method}: DevTools is confined to this tab, and reaches no files`);
     if (method === 'Page.reload' && tab.submissions.isFormResult)
       return askToResubmit(params.ignoreCache === true).then(() => ({}));
     if (unanswered >= MAX_UNANSWERED) throw new Error('The page has too many commands to answer');
+    const tls = method === 'Network.getCertificate' && tab.browser.serverTls(String(params.origin));
+    if (tls) return { tableNames: chainOf(tls) };
     unanswered += 1;
     return send(method, allowed).finally(() => (unanswered -= 1));
   }
@@ -59,4 +67,16 @@ export async function inspect(
       );
     },
   };
+}
+
+/** Edits, in place, the events that describe a connection's certificate. */
+function correctCertificates({ browser, frames }: Tab, session: Session): void {
+  const correct = (response: Protocol.Network.Response | undefined) => {
+    if (response?.securityDetails) Object.assign(response, correctResponse(response, browser.serverTls(response.url)));
+  };
+  session.on('Network.responseReceived', ({ response }) => correct(response));
+  session.on('Network.requestWillBeSent', ({ redirectResponse }) => correct(redirectResponse));
+  session.on('Security.visibleSecurityStateChanged', (event) => {
+    event.visibleSecurityState = correctSecurityState(event.visibleSecurityState, browser.serverTls(frames.main.url));
+  });
 }

@@ -1,8 +1,9 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
 import type { MenuImage, PageState, SiteInformation } from '../../../../protocol/panel-state.ts';
+import type { AskedPermission } from '../../../../protocol/prompts.ts';
 import { maskAddresses } from '../../../../protocol/redaction/addresses.ts';
 import { formatRoute } from '../../../../protocol/routes.ts';
-import type { Answer, Move, PageInput, Room } from '../../../../protocol/viewer.ts';
+import type { Answer, Move, PageInput, Room, SiteAnswer } from '../../../../protocol/viewer.ts';
 import { optional } from '../cdp/session.ts';
 import { tryWithin, within } from '../cdp/waiting.ts';
 import type { Frame } from '../frames/frames.ts';
@@ -17,9 +18,11 @@ import { InputForwarder } from './input-forwarder.ts';
 import type { ScreencastClient, Inspection, LivePage } from '../live.ts';
 import { readImage } from './menu-image.ts';
 import { PageFacts } from './page-facts.ts';
+import { printForPerson } from './person-print.ts';
 import { Questions, siteNameOf } from './questions.ts';
 import { Screencast } from './screencast.ts';
 import type { PersonSteps } from './person-steps.ts';
+import { SiteRequests } from './site-requests.ts';
 import { siteOf } from './site.ts';
 import { Suggestions } from './suggestions.ts';
 import { areaOf } from './hit-test.ts';
@@ -34,6 +37,7 @@ export class CdpLivePage implements LivePage {
   readonly #screencast: Screencast;
   readonly #questions: Questions;
   readonly #suggestions: Suggestions;
+  readonly #requests: SiteRequests;
   readonly #input: InputForwarder;
   readonly #entered: EnteredAddress;
   #room: Room | undefined;
@@ -50,6 +54,7 @@ export class CdpLivePage implements LivePage {
     this.#screencast = new Screencast(tab);
     this.#questions = new Questions(tab, this.#screencast, this.#facts.announce);
     this.#suggestions = new Suggestions(tab, this.#screencast, this.#questions, this.#facts.announce);
+    this.#requests = new SiteRequests(tab, this.#facts.announce);
     this.#input = new InputForwarder(tab, this.#screencast, this.#questions, this.#suggestions, steps);
     tab.session.on('Page.frameNavigated', ({ frame }) => {
       if (!frame.parentId) tab.pointer = undefined;
@@ -63,6 +68,7 @@ export class CdpLivePage implements LivePage {
     return {
       ...this.#facts.current,
       enteredUrl: this.#entered.url,
+      ...this.#requests.state,
       crashed,
       isExpired: this.tab.submissions.isExpired,
       pinned: emulation.current.pinned ?? false,
@@ -78,7 +84,8 @@ export class CdpLivePage implements LivePage {
   }
 
   watch(changed: () => void): () => void {
-    return this.#facts.watch(changed);
+    const stops = [this.#facts.watch(changed), this.#requests.addWatcher()];
+    return () => stops.forEach((stop) => stop());
   }
 
   show(client: ScreencastClient): () => void {
@@ -97,6 +104,7 @@ export class CdpLivePage implements LivePage {
   input(input: PageInput, from: ScreencastClient): void {
     const isLooking = input.type === 'wheel' || (input.type === 'mouse' && input.action === 'move');
     this.tab.user.isUsedByPerson ||= !isLooking;
+    if (!isLooking && !('action' in input && input.action === 'up')) this.#requests.notePerson();
     this.#input.take(input, from);
     for (const observer of this.tab.observers) observer.personActed(input);
     // The page moves from under the agent's pointer.
@@ -107,6 +115,7 @@ export class CdpLivePage implements LivePage {
 
   async answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void> {
     this.tab.user.isUsedByPerson = true;
+    this.#requests.notePerson();
     if (answer.question === this.#suggestions.current?.id) {
       if (answer.text !== undefined) await this.steps.beforeEdit();
       return this.#suggestions.answer(answer.question, answer.text);
@@ -170,6 +179,18 @@ export class CdpLivePage implements LivePage {
     return siteOf(this.tab);
   }
 
+  answerSite(answer: SiteAnswer): void {
+    this.#requests.answer(answer);
+  }
+
+  resetPermission(name: AskedPermission): Promise<void> {
+    return this.tab.browser.permissions.reset(this.tab.requests.site, name);
+  }
+
+  print(frame?: string): Promise<Uint8Array> {
+    return printForPerson(this.tab, frame, (text) => this.#requests.notify(text));
+  }
+
   inspect(listener: Parameters<LivePage['inspect']>[0]): Promise<Inspection> {
     return inspect(this.tab, listener, (ignoreCache) => this.#reload(ignoreCache));
   }
@@ -207,6 +228,7 @@ export class CdpLivePage implements LivePage {
 
   /** A dialog, a stalled navigation or a stuck script would each keep the page from being left. */
   async #prepareToLeave(): Promise<void> {
+    this.#requests.notePerson();
     const { session, dialogs, frames, crashed } = this.tab;
     this.#questions.notePerson();
     await dialogs.cutOff();

@@ -24,11 +24,11 @@ async function viewerOf(workspace) {
   const url = await workspace.panelUrl({ origin: ORIGIN });
   const socket = new WebSocket(url, { origin: ORIGIN });
   onTestFinished(() => socket.terminate());
-  const heard = { pictures: 0, key: '', state: undefined, notices: [] };
+  const heard = { pictures: 0, key: '', devToolsOrigin: '', state: undefined, notices: [] };
   socket.on('message', (data, isPicture) => {
     if (isPicture) return void (heard.pictures += 1);
-    const { type, key, state, text } = JSON.parse(data.toString());
-    if (type === 'welcome') heard.key = key;
+    const { type, key, devToolsOrigin, state, text } = JSON.parse(data.toString());
+    if (type === 'welcome') Object.assign(heard, { key, devToolsOrigin });
     if (type === 'state') heard.state = state;
     if (type === 'notice') heard.notices.push(text);
   });
@@ -76,6 +76,13 @@ describe('the gateway', () => {
 
   test("cannot be reached from the agent's browser", async () => {
     await expect(agent.goto(await workspace.appUrl())).rejects.toThrow("that port is Porthole's own");
+  });
+
+  test("gives an embedded panel's DevTools an origin that can use no token, and that no page reaches", async () => {
+    const { heard } = await viewerOf(workspace);
+    await expect.poll(() => heard.devToolsOrigin).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
+    expect(await statusOf(url, { origin: heard.devToolsOrigin })).toBe(403);
+    await expect(agent.goto(heard.devToolsOrigin)).rejects.toThrow("that port is Porthole's own");
   });
 
   test('disconnects a viewer that sends an invalid message', async () => {
@@ -134,6 +141,8 @@ test('a panel and its DevTools reach only their own tab, and no files', async ()
   for (const method of ['Target.getTargets', 'Browser.getVersion', 'DOM.setFileInputFiles', 'Page.setDownloadBehavior'])
     expect(await ask(method)).toContain('Porthole refuses');
   expect(await ask('Page.navigate', { url: `file://${project.folder}` })).toContain('Porthole refuses');
+  for (const named of [{ origin: site.other }, { origin: site.url, storageKey: `${site.other}/` }, {}])
+    expect(await ask('Storage.clearDataForOrigin', { ...named, storageTypes: 'all' })).toContain('Porthole refuses');
   expect(await ask('Runtime.evaluate', { expression: '1' }, 'another')).toContain('not one of this tab');
   say({ type: 'panel', open: false });
   await once(bridge, 'close');
