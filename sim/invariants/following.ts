@@ -206,7 +206,7 @@ export const panelsObeyAgents = inEachWorkspace(
           only.tool !== 'release' || !only.answer || !acting,
           () => `${only.agent} is shown to be working after a release`,
         );
-        const hasBegun = only.sentAt === world.now && only.works.length > 0;
+        const hasBegun = only.works.length > 0 && facts.some((fact) => fact.type === 'call.sent' && fact.call === only);
         must(!hasBegun || acting, () => `${only.agent} works, and its panel does not show that`);
       },
     };
