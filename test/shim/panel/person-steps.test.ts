@@ -91,7 +91,9 @@ test('so do their double clicks, drags, answers to dialogs and navigations', asy
     await button('Back').click();
     await recorded('Went back');
   });
-  expect(source).toMatch(/dblclick\([^]*'Card'[^]*Binned[^]*accept\([^]*Removed[^]*goto\('\/next'\)[^]*goBack\(\)/);
+  expect(source).toMatch(
+    /dblclick\([^]*'Card'[^]*Binned[^]*answerDialogs\(page, true\)[^]*Removed[^]*goto\('\/next'\)[^]*goBack\(\)/,
+  );
 });
 
 test('nothing is recorded while the person has control', async () => {
