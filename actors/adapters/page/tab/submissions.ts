@@ -19,6 +19,7 @@ export class Submissions {
   readonly #posts = new BoundedMap<string, true>(MAX_REMEMBERED);
   /** For each address that last came from a POST, whether the cache may keep the response. */
   readonly #isStored = new BoundedMap<string, boolean>(MAX_REMEMBERED);
+  readonly #uncachedInspectors = new Set<Session>();
 
   constructor(private readonly tab: Pick<Tab, 'session' | 'frames' | 'network' | 'routing'>) {
     tab.session.on('Page.frameNavigated', ({ frame }) => {
@@ -47,14 +48,23 @@ export class Submissions {
   /** Whether a history entry is known to be a form's result that only a new POST can show. */
   needsResubmitting({ url, transitionType }: Protocol.Page.NavigationEntry): boolean {
     const isStored = this.#isStored.get(withoutFragment(url));
-    return (
-      transitionType === 'form_submit' && isStored !== undefined && (!isStored || this.tab.routing.isCacheDisabled)
-    );
+    return transitionType === 'form_submit' && isStored !== undefined && (!isStored || this.#isCacheDisabled);
   }
 
   /** Chromium takes a POST in the history from the cache alone, unless the cache is disabled. Then it sends it. */
   wouldRepeatPost(loaderId: string): boolean {
-    return this.tab.routing.isCacheDisabled && this.#traversals.has(loaderId);
+    return this.#isCacheDisabled && this.#traversals.has(loaderId);
+  }
+
+  /** Call when DevTools, on a session of its own, sets "Disable cache". */
+  noteCacheSetting(inspector: Session, isDisabled: boolean): void {
+    for (const each of this.#uncachedInspectors)
+      if (each.closed || each === inspector) this.#uncachedInspectors.delete(each);
+    if (isDisabled) this.#uncachedInspectors.add(inspector);
+  }
+
+  get #isCacheDisabled(): boolean {
+    return this.tab.routing.isCacheDisabled || [...this.#uncachedInspectors].some(({ closed }) => !closed);
   }
 
   #committed({ loaderId, url, unreachableUrl }: Protocol.Page.Frame): void {

@@ -45,6 +45,7 @@ export async function inspect(
     const [send, allowed] = [senders.get(sessionId), permitted(method, params, isOwnOrigin)];
     if (!send) throw new Error('That session is not one of this tab');
     if (!allowed) throw new Error(`Porthole refuses ${method}: DevTools is confined to this tab, and reaches no files`);
+    if (method === 'Network.setCacheDisabled') tab.submissions.noteCacheSetting(root, params.cacheDisabled === true);
     if (method === 'Page.reload' && tab.submissions.isFormResult)
       return askToResubmit(params.ignoreCache === true).then(() => ({}));
     if (unanswered >= MAX_UNANSWERED) throw new Error('The page has too many commands to answer');

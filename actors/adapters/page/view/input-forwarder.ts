@@ -43,7 +43,6 @@ export class InputForwarder {
   readonly #calls: PersonCalls;
   #queue: Promise<unknown> = Promise.resolve();
   #unhandled = 0;
-  /** Settles when the page has handled all the keys and presses sent so far. */
   #allHandled: Promise<unknown> = Promise.resolve();
   readonly #pickGuard = new PickGuard();
   #pointer: { point: Point; of: ScreencastClient } | undefined;
@@ -58,6 +57,11 @@ export class InputForwarder {
   ) {
     this.#mouse = new Mouse(tab);
     this.#calls = new PersonCalls(tab, questions);
+  }
+
+  /** Settles when the page has handled all the keys and presses sent so far. */
+  get allHandled(): Promise<unknown> {
+    return this.#allHandled;
   }
 
   take(input: PageInput, from: ScreencastClient): void {

@@ -166,7 +166,11 @@ export class CdpLivePage implements LivePage {
     const { dialogs, frames, crashed } = this.tab;
     if (crashed) return true;
     await dialogs.cutOff();
-    const objects = async (frame: Frame) => (await frame.world()).call('objectsToUnload');
+    // The last keys may be what makes the page object.
+    const objects = async (frame: Frame) => {
+      await this.#input.allHandled;
+      return (await frame.world()).call('objectsToUnload');
+    };
     const objections = await Promise.all(
       frames.main.family().map((frame) => tryWithin(UNLOAD_TIMEOUT_MS, objects(frame))),
     );

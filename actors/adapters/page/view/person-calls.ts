@@ -70,7 +70,9 @@ export class PersonCalls {
     const call = await invoke('next', ACTIVATION_MS);
     if (!call) return;
     const { id, ...asked } = call;
-    const settle = async (outcome: Outcome) => void (await invoke('settle', id, outcome));
+    const settle = async (outcome: Outcome) => {
+      await invoke('settle', id, outcome);
+    };
     // An agent's action has followed the person's press.
     if (this.tab.watch) return settle({ kind: 'proceed' });
     switch (asked.kind) {

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { useBrowser } from '../../../support/page.ts';
+import { drive, useBrowser } from '../../../support/page.ts';
 import { personAt } from './typist.ts';
 
 const browser = useBrowser();
@@ -65,7 +65,9 @@ describe('an agent', () => {
 
   test('cannot reload a form’s result in a pop-up either', async () => {
     const { orders } = await afterOrder({ home: form('target="_blank"') });
-    await expect.poll(() => [...browser.tabs].at(-1).tab.submissions.isFormResult).toBe(true);
+    const popUp = () => [...browser.tabs].at(-1);
+    await expect.poll(() => popUp().tab.frames.main.url).toContain('/order');
+    await expect(drive(popUp()).run('reload')).rejects.toThrow('pass resubmit: true');
     expect(orders).toHaveLength(1);
   });
 });
@@ -89,6 +91,21 @@ describe('the person', () => {
     const { routing } = tab.page.tab;
     routing.inherited = { inForce: [{ route: { url: '/unused' } }], find: () => undefined };
     routing.refresh();
+    await live.go('back');
+    await expect.poll(() => live.state.isExpired).toBe(true);
+    expect(tab.orders).toHaveLength(1);
+  });
+
+  test('sends nothing again from DevTools, by its reload or with its cache disabled', async () => {
+    const tab = await afterOrder();
+    const { live, asked } = await personAt(browser, tab);
+    const replies = [];
+    const devTools = await live.inspect({ message: (json) => replies.push(JSON.parse(json).id), closed() {} });
+    const commands = [['Network.enable'], ['Network.setCacheDisabled', { cacheDisabled: true }], ['Page.reload']];
+    commands.forEach(([method, params], id) => devTools.send(JSON.stringify({ id, method, params })));
+    await asked('resubmit');
+    await expect.poll(() => replies).toContain(1);
+    await tab.leave();
     await live.go('back');
     await expect.poll(() => live.state.isExpired).toBe(true);
     expect(tab.orders).toHaveLength(1);
@@ -181,6 +198,15 @@ describe('the person', () => {
       }
     },
   );
+
+  test('is asked before closing a tab that they have only just edited', async () => {
+    const tab = await browser.open(`<textarea ${WHOLE} oninput="onbeforeunload = () => true"></textarea>`);
+    const { live, click, type, asked } = await personAt(browser, tab);
+    click(9, 9);
+    type('a');
+    void live.mayClose(() => {});
+    expect(await asked('close')).toBeTruthy();
+  });
 
   test('closes a page that is stuck in its beforeunload handler', async () => {
     const tab = await browser.open('<button>Edit</button><script>onbeforeunload = () => { for (;;); }</script>');
