@@ -10,12 +10,16 @@ const SAVING_MS = 60_000;
  */
 export async function saveFile({ gateway, notices }: Shell, path: string, name: string): Promise<boolean> {
   try {
-    const href = URL.createObjectURL(await (await gateway.fetch(path)).blob());
-    Object.assign(document.createElement('a'), { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
+    saveAs(await (await gateway.fetch(path)).blob(), name);
     return true;
   } catch (error) {
     notices.show(errorMessageOf(error));
     return false;
   }
+}
+
+export function saveAs(content: Blob, name: string): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
 }

@@ -2,7 +2,7 @@
 import type { MenuImage } from '../../../protocol/panel-state.ts';
 import { errorMessageOf } from '../common/format.ts';
 import type { GatewayConnection } from '../common/gateway-connection.ts';
-import { saveAs } from '../common/save.ts';
+import { saveAs } from '../common/save-file.ts';
 import type { Shell } from '../common/shell.ts';
 
 const imageOf = async (gateway: GatewayConnection, tab: string) =>
