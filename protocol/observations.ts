@@ -165,9 +165,22 @@ export interface NewsItem {
   isEarlier: boolean;
 }
 
+/** What the person's panel has changed about a tab. Only what has changed is set, beside the viewport as it is now. */
+export interface ViewChange {
+  /** Null if the person ended the emulation of a device or size. */
+  device?: string | null;
+  zoom?: number;
+  /** Whether the page takes a dark colour scheme from the panel. */
+  isDark?: boolean;
+  width: number;
+  height: number;
+  hasTouch: boolean;
+}
+
 /** What happened in a tab that a session has not been told. */
 export interface News {
   pageUrl: string;
+  view?: ViewChange;
   items: NewsItem[];
   /** How many more there were. */
   omitted: number;

@@ -80,6 +80,27 @@ export type SiteRequest = { id: number; origin: string } & (
   { feature: AskedPermission } | { feature: 'print'; frame: string; scope: 'page' | 'frame' | 'pdf' }
 );
 
+/** The fixed size of a tab. */
+export interface EmulatedDevice {
+  /** Undefined if an agent gave only a size. */
+  name?: string;
+  /** The choice of the device switch that has this screen, if one has. */
+  choice?: string;
+  width: number;
+  height: number;
+  hasTouch: boolean;
+  isSizedByPerson: boolean;
+}
+
+/** The result of Find. `current` counts from 0, and only the matches that are on screen have highlights. */
+export interface Found {
+  count: number;
+  /** There are more matches than were counted. */
+  hasMore: boolean;
+  current: number;
+  highlights: (Area & { isCurrent: boolean; isField: boolean })[];
+}
+
 export interface PageState {
   title: string;
   url: string;
@@ -95,8 +116,11 @@ export interface PageState {
   failure?: string;
   /** The page was a form's result, which the cache no longer has. */
   isExpired?: boolean;
-  /** The agent chose the viewport's size. */
+  /** The viewport has a fixed size, which `device` describes. */
   pinned: boolean;
+  device?: EmulatedDevice;
+  /** 1 is 100%. */
+  zoom: number;
   /** Undefined for the default user. */
   user?: string;
   /** The agent's `browser_route` rules for this tab, if it has any. They pause while the person signs in or has control. */
@@ -250,6 +274,8 @@ export type GatewayMessage =
   | { type: 'picture'; tab: string; width: number; height: number }
   | { type: 'icon'; tab: string; dataUrl?: string }
   | { type: 'hover'; hover: Hover }
+  | { type: 'found'; found?: Found }
+  | { type: 'find.offered'; isKept: boolean }
   | { type: 'copied'; text: string }
   | { type: 'site'; tab: string; site: SiteInformation }
   | { type: 'notice'; text: string };

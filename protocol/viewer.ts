@@ -9,6 +9,7 @@ import {
   MAX_NOTE_CHARS,
   MAX_PASTE_CHARS,
   MAX_PASTED_IMAGE_BYTES,
+  MAX_QUERY_CHARS,
   MAX_ROOM_PIXELS,
   MAX_WORDS_CHARS,
 } from './viewer-limits.ts';
@@ -53,6 +54,18 @@ const editingCommand = z.enum([
 ]);
 export type EditingCommand = z.infer<typeof editingCommand>;
 
+const keyInput = message('key', {
+  action: z.enum(['down', 'up']),
+  key: z.string().max(40),
+  code: z.string().max(40),
+  keyCode: z.int().min(0).max(255),
+  location: z.int().min(0).max(3),
+  repeat: z.boolean(),
+  modifiers,
+  text: z.string().max(3).optional(),
+  command: editingCommand.optional(),
+});
+
 export const pageInput = z.discriminatedUnion('type', [
   message('mouse', {
     ...pointer,
@@ -62,17 +75,7 @@ export const pageInput = z.discriminatedUnion('type', [
     clicks: z.int().min(0).max(3),
   }),
   message('wheel', { ...pointer, deltaX: distance, deltaY: distance }),
-  message('key', {
-    action: z.enum(['down', 'up']),
-    key: z.string().max(40),
-    code: z.string().max(40),
-    keyCode: z.int().min(0).max(255),
-    location: z.int().min(0).max(3),
-    repeat: z.boolean(),
-    modifiers,
-    text: z.string().max(3).optional(),
-    command: editingCommand.optional(),
-  }),
+  keyInput,
   /** Text that came without key events, which also ends an IME composition. */
   message('text', { text: words }),
   /** The text of an IME composition in progress. */
@@ -113,8 +116,16 @@ export const room = z.object({
   height: z.int().min(1).max(MAX_ROOM_PIXELS),
   /** Pixels of the person's screen to one CSS pixel. */
   density: z.number().min(0.1).max(16),
+  colorScheme: z.enum(['light', 'dark']).optional(),
 });
 export type Room = z.infer<typeof room>;
+
+const zoomStep = z.enum(['in', 'out', 'reset']);
+export type ZoomStep = z.infer<typeof zoomStep>;
+
+/** With `panel`, no device is emulated and the page fits the panel. */
+const deviceChoice = z.enum(['panel', 'phone', 'tablet', 'desktop']);
+export type DeviceChoice = z.infer<typeof deviceChoice>;
 
 const tab = id;
 
@@ -144,6 +155,12 @@ export const viewerMessage = z.discriminatedUnion('type', [
   message('tab.move', { tab, index: z.int().min(0) }),
   /** The person is typing this tab's next address. */
   message('tab.touch', { tab }),
+  message('zoom', { tab, step: zoomStep }),
+  message('device', { tab, device: deviceChoice }),
+  /** An empty query ends the search. `step` moves to the next or the previous match. */
+  message('find', { tab, query: z.string().max(MAX_QUERY_CHARS), step: z.int().min(-1).max(1) }),
+  /** Gives the page the Find shortcut, which it may keep. */
+  message('find.offer', { tab, key: keyInput }),
   message('site.ask', { tab }),
   message('site.answer', { tab, answer: siteAnswer }),
   message('site.reset', { tab, name: z.enum(ASKED_PERMISSIONS) }),

@@ -1,10 +1,19 @@
-import { html, LitElement, nothing, type CSSResultGroup, type PropertyDeclarations, type TemplateResult } from 'lit';
+import {
+  html,
+  LitElement,
+  nothing,
+  type CSSResultGroup,
+  type PropertyDeclarations,
+  type PropertyValues,
+  type TemplateResult,
+} from 'lit';
 import type { PanelState } from '../../protocol/panel-state.ts';
 import { Address } from './chrome/address.ts';
 import { bar } from './chrome/bar.ts';
 import { Composer } from './chrome/composer.ts';
 import { DevTools } from './chrome/devtools.ts';
 import { announceDownloads } from './chrome/downloads.ts';
+import { FindBar } from './chrome/find-bar.ts';
 import { footer } from './chrome/footer.ts';
 import { announceNotes } from './chrome/notes.ts';
 import { clamp, resizeHandle } from './chrome/resize-handle.ts';
@@ -27,6 +36,7 @@ import { panelStyles } from './styles/panel.ts';
 import { errorMessageOf } from './common/format.ts';
 
 const WIDTH = { min: 380, usual: 640, max: 1400 };
+const ZOOM_STEPS = { zoomIn: 'in', zoomOut: 'out', zoomReset: 'reset' } as const;
 /** A drag that aims for the minimum may overshoot by this much without closing the panel. */
 const OVERSHOOT_PIXELS = 8;
 /** A panel that has never connected opens after this many attempts, to show the error. */
@@ -53,6 +63,7 @@ export class PortholePanel extends LitElement {
         this.#view.report({ afresh: true });
         this.#devTools.report();
       },
+      findOffered: (isKept) => this.#findBar.offerAnswered(isKept),
       changed: () => this.#follow(),
       picture: (jpeg, of) => this.#view.draw(jpeg, of),
       copied: (text) => void this.#shell.notices.copy(text),
@@ -67,6 +78,7 @@ export class PortholePanel extends LitElement {
   };
   readonly #view: PageView = new PageView(this.#shell);
   readonly #focusKeeper = new FocusKeeper(this.#shell);
+  readonly #findBar: FindBar = new FindBar(this.#shell, this.#view);
   readonly #address = new Address(this.#shell);
   readonly #devTools: DevTools = new DevTools(this.#shell);
   readonly #composer = new Composer(this.#shell);
@@ -164,8 +176,8 @@ export class PortholePanel extends LitElement {
       ${bar(shell, { address: this.#address, popovers })}
       <div class="page-area">
         ${view.element} ${placeholder(shell.gateway) ?? nothing}
-        ${state && tab && isConnected ? overlays(shell, view, state, tab) : nothing} ${this.#questions.render()}
-        ${shell.notices.render()}
+        ${state && tab && isConnected ? overlays(shell, view, state, tab) : nothing} ${this.#findBar.render()}
+        ${this.#questions.render()} ${shell.notices.render()}
       </div>
       ${this.#composer.render()} ${devTools.render(this.open && !document.hidden)} ${tasks(shell.gateway)}
       ${footer(shell, { view, devTools, popovers, composer: this.#composer })} ${popovers.render()}
@@ -180,8 +192,9 @@ export class PortholePanel extends LitElement {
     </section>`;
   }
 
-  protected override updated(): void {
+  protected override updated(changed: PropertyValues): void {
     const shell = this.#shell;
+    if (changed.has('theme')) this.#view.report();
     this.#view.arrange();
     this.#questions.settleFocus();
     this.#composer.settleFocus();
@@ -235,7 +248,7 @@ export class PortholePanel extends LitElement {
     if (!shortcut) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!event.repeat) this.#perform(shortcut);
+    if (!event.repeat) this.#perform(shortcut, event);
   }
 
   /** Escape stops an address that the person entered, unless it has something nearer to cancel. */
@@ -244,7 +257,7 @@ export class PortholePanel extends LitElement {
     return this.#shell.focused()?.matches('.panel, .bar *, .view *') ?? false;
   }
 
-  #perform(shortcut: Shortcut): void {
+  #perform(shortcut: Shortcut, key?: KeyboardEvent): void {
     const { gateway } = this.#shell;
     const { tab, state } = gateway;
     if (shortcut === 'address') return this.#address.focus();
@@ -270,6 +283,12 @@ export class PortholePanel extends LitElement {
       }
       case 'print':
         return void print(this.#shell, tab);
+      case 'find':
+        return this.#findBar.open(key);
+      case 'zoomIn':
+      case 'zoomOut':
+      case 'zoomReset':
+        return gateway.send({ type: 'zoom', tab: tab.id, step: ZOOM_STEPS[shortcut] });
       case 'devTools':
         return this.#devTools.toggle();
       default:

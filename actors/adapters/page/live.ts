@@ -1,10 +1,17 @@
 // A browser as the person sees and drives it. Nothing here queues behind an agent's calls.
 import type { Readable } from 'node:stream';
 import type { Bytes } from '../../../protocol/agent-files.ts';
-import type { DownloadState, Hover, MenuImage, PageState, SiteInformation } from '../../../protocol/panel-state.ts';
+import type {
+  DownloadState,
+  Found,
+  Hover,
+  MenuImage,
+  PageState,
+  SiteInformation,
+} from '../../../protocol/panel-state.ts';
 import type { AskedPermission } from '../../../protocol/prompts.ts';
 import type { LateObservation, Step } from '../../../protocol/steps.ts';
-import type { Answer, Move, PageInput, Room, SiteAnswer } from '../../../protocol/viewer.ts';
+import type { Answer, DeviceChoice, Move, PageInput, Room, SiteAnswer, ZoomStep } from '../../../protocol/viewer.ts';
 import type { Page } from './driver.ts';
 
 /** Where the person's steps go. */
@@ -62,8 +69,15 @@ export interface LivePage {
   /** `watch` and `show` each return a function that unsubscribes. */
   watch(changed: () => void): () => void;
   show(client: ScreencastClient): () => void;
-  /** Resizes the viewport, unless an agent pinned its size. `undefined` restores the default size. */
+  /** Resizes the viewport, unless its size is fixed. `undefined` restores the default size. */
   fit(room: Room | undefined): void;
+  /** Throws if the size is fixed. */
+  zoom(step: ZoomStep): void;
+  setDevice(choice: DeviceChoice): Promise<void>;
+  /** Begins Find in page. `report` gets undefined when there is no longer a result, as after a navigation. */
+  search(report: (found: Found | undefined) => void): Search;
+  /** Calls `press`, which sends a key, and resolves with whether the page prevented its default action. */
+  keepsShortcut(press: () => void): Promise<boolean>;
   input(input: PageInput, from: ScreencastClient): void;
   /** An answer to a question that has gone is dropped. */
   answer(answer: Omit<Answer, 'uploads'>, files: string[]): Promise<void>;
@@ -86,6 +100,12 @@ export interface LivePage {
   print(frame?: string): Promise<Uint8Array>;
   /** Opens a CDP session for DevTools, confined to this tab. */
   inspect(listener: { message(json: string): void; closed(): void }): Promise<Inspection>;
+}
+
+export interface Search {
+  /** `step` is how many matches to move on by, if the query is the same as before. */
+  find(query: string, step: number): void;
+  end(): void;
 }
 
 export interface Inspection {

@@ -1,6 +1,6 @@
 import type { GatewayMessage, Hover } from '../../../protocol/panel-state.ts';
 import type { Room } from '../../../protocol/viewer.ts';
-import type { ScreencastClient, LivePage, Picture } from '../../adapters/page/live.ts';
+import type { ScreencastClient, LivePage, Picture, Search } from '../../adapters/page/live.ts';
 
 /** One frame is being painted while the next is in flight. More would only add latency. */
 const MAX_UNPAINTED = 2;
@@ -15,6 +15,8 @@ export class Screen implements ScreencastClient {
   #showing: { page: LivePage; over: AbortController; stop: () => void } | undefined;
   /** The pages whose viewports were resized to fit this viewer. */
   readonly #fitted = new Set<LivePage>();
+  #search: Search | undefined;
+  #lastFound = '';
   #waiting: Picture | undefined;
   #unpainted = 0;
   #announced = '';
@@ -33,6 +35,7 @@ export class Screen implements ScreencastClient {
 
   show(page: LivePage | undefined, room: Room | undefined): void {
     if (page === this.page) return;
+    this.#endSearch();
     this.#showing?.stop();
     this.#showing?.over.abort();
     this.#showing = this.#waiting = undefined;
@@ -50,6 +53,17 @@ export class Screen implements ScreencastClient {
   /** Restores the agents' usual viewport on the pages that match `which`. */
   unfit(which: (page: LivePage) => boolean = () => true): void {
     for (const page of this.#fitted) if (which(page) && this.#fitted.delete(page)) page.fit(undefined);
+  }
+
+  /** Finds text in the page that is shown. An empty query ends the search. */
+  find(tab: string, query: string, step: number): void {
+    const { page } = this;
+    if (!query || page?.id !== tab) return this.#endSearch();
+    this.#search ??= page.search((found) => {
+      if (this.#lastFound !== (this.#lastFound = JSON.stringify(found ?? null)))
+        this.output.send({ type: 'found', found });
+    });
+    this.#search.find(query, step);
   }
 
   picture(picture: Picture): void {
@@ -72,6 +86,11 @@ export class Screen implements ScreencastClient {
 
   notice(text: string): void {
     this.output.send({ type: 'notice', text });
+  }
+
+  #endSearch(): void {
+    this.#search?.end();
+    this.#search = undefined;
   }
 
   #fit(page: LivePage, room: Room | undefined): void {

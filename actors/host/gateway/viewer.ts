@@ -3,7 +3,13 @@ import { BoundedMap } from '../../../protocol/bounded-map.ts';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
 import type { Loss } from '../../../protocol/events.ts';
 import type { GatewayMessage } from '../../../protocol/panel-state.ts';
-import { viewerMessage, type PageInput, type Room, type ViewerMessage } from '../../../protocol/viewer.ts';
+import {
+  viewerMessage,
+  type InputOf,
+  type PageInput,
+  type Room,
+  type ViewerMessage,
+} from '../../../protocol/viewer.ts';
 import { MAX_FILES } from '../../../protocol/viewer-limits.ts';
 import type { LiveBrowser, LivePage } from '../../adapters/page/live.ts';
 import type { Runs } from '../../run/runs.ts';
@@ -31,6 +37,20 @@ const LOSS_NOTICES: Partial<Record<Loss, string>> = {
   hung: 'The browser stopped answering, so it was replaced with a fresh one.',
   outOfMemory: 'The browser took more memory than the setting maxMemoryMb allows, so it was replaced with a fresh one.',
 };
+
+/** The commands that count as the person's using the tab that they name. */
+const USES_TAB = new Set<ViewerMessage['type']>([
+  'answer',
+  'site.answer',
+  'drop',
+  'go',
+  'navigate',
+  'tab.touch',
+  'note.begin',
+  'zoom',
+  'device',
+  'find',
+]);
 
 const MISDIRECTED = 'You did not choose this tab, so it does not get your keys. Click the page to type in it.';
 
@@ -214,12 +234,7 @@ export class Viewer {
 
   async #handle(message: Exclude<ViewerMessage, { type: 'painted' | 'input' }>): Promise<void> {
     const { workspace } = this;
-    if (
-      ['answer', 'site.answer', 'drop', 'go', 'navigate', 'tab.touch', 'note.begin'].includes(message.type) &&
-      'tab' in message &&
-      message.tab
-    )
-      this.#router.touch(this.page(message.tab).id);
+    if (USES_TAB.has(message.type) && 'tab' in message && message.tab) this.#router.touch(this.page(message.tab).id);
     switch (message.type) {
       case 'view': {
         const hasChanged =
@@ -259,6 +274,14 @@ export class Viewer {
         return workspace.tabStrip.move(message.tab, message.index);
       case 'tab.touch':
         return;
+      case 'zoom':
+        return this.page(message.tab).zoom(message.step);
+      case 'device':
+        return this.page(message.tab).setDevice(message.device);
+      case 'find':
+        return this.#screen.find(message.tab, message.query, message.step);
+      case 'find.offer':
+        return this.#send({ type: 'find.offered', isKept: await this.#offerKey(message.tab, message.key) });
       case 'site.answer':
         return this.page(message.tab).answerSite(message.answer);
       case 'site.reset':
@@ -290,6 +313,12 @@ export class Viewer {
 
   #pathsOf(uploads: string[] = []): string[] {
     return uploads.flatMap((upload) => this.#uploads.get(upload) ?? []);
+  }
+
+  /** Resolves with whether the page keeps a shortcut for itself. A tab that the person did not choose gets no keys. */
+  async #offerKey(tab: string, key: InputOf<'key'>): Promise<boolean> {
+    const press = () => [key, { ...key, action: 'up' as const }].forEach((input) => this.#input(tab, input));
+    return this.workspace.attention.takesKeys(tab) && this.page(tab).keepsShortcut(press);
   }
 
   #setPanel(open: boolean): void {

@@ -10,6 +10,7 @@ import type { DevTools } from './devtools.ts';
 import type { Popovers } from './popovers.ts';
 import { iconButton } from './icon-button.ts';
 import { NOTES_LABEL } from './notes.ts';
+import { deviceBadge } from './viewport-controls.ts';
 import { waitingStrip } from './waiting.ts';
 
 interface FooterParts {
@@ -31,8 +32,6 @@ export function footer(shell: Shell, { view, devTools, popovers, composer }: Foo
     disabled: !state,
     click: () => popovers.toggle(name),
   });
-  const size = tab?.pinned ? view.pageSize : undefined;
-  const percent = Math.round(100 * (view.placement?.scale ?? 1));
   const notice = state?.handoff ? handoffCard(state.handoff) : state?.controlLapsed ? lapseNotice(shell) : undefined;
   // The strip of waiting requests replaces the status, unless that says that the person has control.
   const isQueued = state !== undefined && state.waiting.length > 0 && state.control !== 'taken';
@@ -46,13 +45,7 @@ export function footer(shell: Shell, { view, devTools, popovers, composer }: Foo
       <span class="dot ${tone}"></span>
       <span class="status" role="status">${text}</span>
       ${waitingStrip(shell, state, list)} ${tab?.routes ? routesBadge(tab.routes) : nothing}
-      ${
-        size
-          ? html`<span class="size" title="The agent chose this size">
-              ${size.width} × ${size.height}${percent < 100 ? ` · ${percent}%` : ''}
-            </span>`
-          : nothing
-      }
+      ${tab?.device ? deviceBadge(tab.device, view.placement?.scale ?? 1, () => popovers.toggle('more')) : nothing}
       ${
         state?.fallbackReason
           ? html`<button class="button small" @click=${() => popovers.toggle('settings')}>Reduced isolation</button>`

@@ -7,6 +7,7 @@ import type { Shell } from '../common/shell.ts';
 import { KEYS } from '../common/shortcuts.ts';
 import { canShare, share } from './share.ts';
 import { favicon, userBadge } from './tab-strip.ts';
+import { deviceSwitch, zoomRow } from './viewport-controls.ts';
 
 export const MENU_LABEL = 'More';
 
@@ -25,6 +26,13 @@ interface Command {
 
 function commands(shell: Shell, state: PanelState): Command[] {
   return [
+    {
+      label: 'Find in page',
+      icon: 'search',
+      keys: KEYS.find,
+      disabled: !shell.gateway.tab,
+      run: () => shell.perform('find'),
+    },
     {
       label: 'Reopen closed tab',
       icon: 'reopen',
@@ -49,7 +57,9 @@ export function menu(shell: Shell, state: PanelState, done: () => void): Templat
     html`<button class="entry" aria-label=${label} ?disabled=${disabled} @click=${() => (done(), run())}>
       ${icon(rest.icon)}<span class="one-line">${label}</span>${keys ? html`<kbd>${keys}</kbd>` : nothing}
     </button>`;
+  const { tab } = shell.gateway;
   return html`${commands(shell, state).map(item)}
+  ${tab ? [zoomRow(shell, tab), deviceSwitch(shell, tab, done)] : nothing}
   ${state.tabs.length >= LIST_TABS_FROM ? tabList(shell, state, done) : nothing}`;
 }
 

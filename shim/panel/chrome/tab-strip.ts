@@ -8,6 +8,7 @@ import { listOf, titleOf } from '../common/format.ts';
 import type { Address } from './address.ts';
 import { iconButton } from './icon-button.ts';
 import { followDrag } from './tab-drag.ts';
+import { zoomBadge } from './viewport-controls.ts';
 
 export interface BarParts {
   address: Address;
@@ -94,7 +95,7 @@ function activePill(shell: Shell, { address, popovers }: BarParts) {
     >
       ${favicon(shell, tab)}
     </button>
-    ${userBadge(tab)} ${address.render()}
+    ${userBadge(tab)} ${address.render()} ${zoomBadge(shell, tab)}
     ${tab?.loading ? html`<span class="stop">${iconButton({ label: 'Stop', icon: 'close', click: () => shell.perform('stop') })}</span>` : nothing}
     ${iconButton({ label: 'Reload', icon: 'reload', keys: KEYS.reload, disabled: !tab, click: () => shell.perform('reload') })}
     ${

@@ -1,4 +1,11 @@
-import type { GatewayMessage, Hover, PanelState, SiteInformation, TabState } from '../../../protocol/panel-state.ts';
+import type {
+  Found,
+  GatewayMessage,
+  Hover,
+  PanelState,
+  SiteInformation,
+  TabState,
+} from '../../../protocol/panel-state.ts';
 import type { ViewerMessage } from '../../../protocol/viewer.ts';
 import { Socket } from './socket.ts';
 
@@ -10,6 +17,7 @@ interface Listener {
   changed(): void;
   picture(jpeg: Blob, of: PictureHeader): void;
   copied(text: string): void;
+  findOffered(isKept: boolean): void;
   notice(text: string): void;
 }
 
@@ -17,6 +25,7 @@ interface Listener {
 export class GatewayConnection {
   state: PanelState | undefined;
   hover: Hover = { cursor: 'default' };
+  found: Found | undefined;
   site: { tab: string; site: SiteInformation } | undefined;
   /** The attempts that have failed since the last connection. */
   failures = 0;
@@ -80,10 +89,16 @@ export class GatewayConnection {
         return this.listener.copied(message.text);
       case 'notice':
         return this.listener.notice(message.text);
+      case 'find.offered':
+        return this.listener.findOffered(message.isKept);
+      case 'found':
+        this.found = message.found;
+        break;
       case 'welcome':
         [this.#key, this.failures] = [message.key, 0];
         this.devToolsOrigin = message.devToolsOrigin;
         this.icons.clear();
+        this.found = undefined;
         this.listener.welcomed();
         break;
       case 'state':

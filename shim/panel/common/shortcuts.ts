@@ -13,6 +13,10 @@ export type Shortcut =
   | 'reload'
   | 'reloadAfresh'
   | 'stop'
+  | 'find'
+  | 'zoomIn'
+  | 'zoomOut'
+  | 'zoomReset'
   | 'address'
   | 'print'
   | 'devTools';
@@ -43,6 +47,15 @@ const SHORTCUTS: Record<string, Shortcut> = {
   [`${MAIN}+Shift+r`]: 'reloadAfresh',
   [`${MAIN}+l`]: 'address',
   [`${MAIN}+p`]: 'print',
+  [`${MAIN}+f`]: 'find',
+  [`${MAIN}+=`]: 'zoomIn',
+  [`${MAIN}++`]: 'zoomIn',
+  [`${MAIN}+-`]: 'zoomOut',
+  [`${MAIN}+0`]: 'zoomReset',
+  // Some layouts need Shift for these characters.
+  [`${MAIN}+Shift+=`]: 'zoomIn',
+  [`${MAIN}+Shift++`]: 'zoomIn',
+  [`${MAIN}+Shift+0`]: 'zoomReset',
   F5: 'reload',
   F6: 'address',
   F12: 'devTools',
@@ -53,7 +66,7 @@ const SHORTCUTS: Record<string, Shortcut> = {
  */
 export const LOCKED_KEYS = ['KeyT', 'KeyW'];
 
-const BRACKETS: Record<string, string> = { BracketLeft: '[', BracketRight: ']' };
+const POSITIONS: Record<string, string> = { BracketLeft: '[', BracketRight: ']', Digit0: '0' };
 
 /**
  * Names a key combination, as in `Control+Shift+r`. On a layout without Latin letters, the key's physical position is
@@ -64,7 +77,7 @@ export function chordOf(event: KeyboardEvent): string {
   // AltGr is reported as Control and Alt, but it types.
   if (!isMac && event.getModifierState('AltGraph')) return key;
   const isLatin = /^[ -~]+$/.test(key);
-  const name = isLatin ? key : (BRACKETS[code] ?? /^Key(.)$/.exec(code)?.[1] ?? key);
+  const name = isLatin ? key : (POSITIONS[code] ?? /^Key(.)$/.exec(code)?.[1] ?? key);
   const held = ['Control', 'Alt', 'Meta', 'Shift'].filter((modifier) => event.getModifierState(modifier));
   return [...held, name.length === 1 ? name.toLowerCase() : name].join('+');
 }
@@ -80,6 +93,10 @@ export const KEYS = isMac
       newTab: '⌃T',
       closeTab: '⌃W',
       reopenTab: '⌃⇧T',
+      find: '⌘F',
+      zoomIn: '⌘+',
+      zoomOut: '⌘-',
+      zoomReset: '⌘0',
       back: '⌘[',
       forward: '⌘]',
       reload: '⌘R',
@@ -91,6 +108,10 @@ export const KEYS = isMac
       newTab: 'Alt+T',
       closeTab: 'Alt+W',
       reopenTab: 'Alt+Shift+T',
+      find: 'Ctrl+F',
+      zoomIn: 'Ctrl++',
+      zoomOut: 'Ctrl+-',
+      zoomReset: 'Ctrl+0',
       back: 'Ctrl+[',
       forward: 'Ctrl+]',
       reload: 'Ctrl+R',

@@ -9,8 +9,11 @@ import { followPointer, type Point } from './pointer.ts';
 
 /** Each resize makes the page lay out again, so resizes are throttled to this interval during a drag. */
 const RESIZE_EVERY_MS = 60;
-/** The margin around a page whose viewport size an agent chose. */
+/** The margin around a page whose viewport has a fixed size. */
 const PINNED_MARGIN = 12;
+const PREFERS_DARK = '(prefers-color-scheme: dark)';
+const FINGER = `<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24"><circle cx="12" cy="12" r="10" fill="#0005" stroke="#fffc" stroke-width="2"/></svg>`;
+const FINGER_CURSOR = `url("data:image/svg+xml,${encodeURIComponent(FINGER)}") 12 12, pointer`;
 
 function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes: Record<string, string> = {}) {
   const made = document.createElement(tag);
@@ -68,10 +71,11 @@ export class PageView {
   get placement(): (Area & { scale: number }) | undefined {
     const [drawn, room, { tab }] = [this.#drawn, this.#room, this.shell.gateway];
     if (!drawn || !room || drawn.tab !== tab?.id) return undefined;
-    const margins = tab.pinned ? 2 * PINNED_MARGIN : 0;
+    // A zoomed viewport is rounded up to whole pixels, so it may overhang by one.
+    const margins = tab.pinned ? 2 * PINNED_MARGIN : tab.zoom === 1 ? 0 : -tab.zoom;
     const scale = Math.max(
       0.01,
-      Math.min(1, (room.width - margins) / drawn.width, (room.height - margins) / drawn.height),
+      Math.min(tab.zoom, (room.width - margins) / drawn.width, (room.height - margins) / drawn.height),
     );
     const [width, height] = [drawn.width * scale, drawn.height * scale];
     const centre = (spare: number) => (tab.pinned ? Math.round(spare / 2) : 0);
@@ -88,7 +92,7 @@ export class PageView {
     return { x: left + x * scale, y: top + y * scale, width: width * scale, height: height * scale };
   }
 
-  /** Follows the view's size, density and visibility until `signal` aborts. */
+  /** Follows the view's size, density, colour scheme and visibility until `signal` aborts. */
   watch(signal: AbortSignal): void {
     const sizes = new ResizeObserver(() => this.#measure());
     const sight = new IntersectionObserver((entries) => {
@@ -100,6 +104,7 @@ export class PageView {
       signal.addEventListener('abort', () => observer.disconnect());
     }
     document.addEventListener('visibilitychange', () => this.report(), { signal });
+    matchMedia(PREFERS_DARK).addEventListener('change', () => this.report(), { signal });
     const followDensity = () => {
       this.#measure();
       matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', followDensity, {
@@ -112,7 +117,8 @@ export class PageView {
 
   /** `afresh` sends the report even if it has not changed, for a new connection. */
   report({ afresh = false } = {}): void {
-    const view = { type: 'view', visible: !document.hidden && this.#isOnScreen, room: this.#room } as const;
+    const room = this.#room && { ...this.#room, colorScheme: this.#colorScheme };
+    const view = { type: 'view', visible: !document.hidden && this.#isOnScreen, room } as const;
     if (this.#reported !== (this.#reported = JSON.stringify(view)) || afresh) this.shell.gateway.send(view);
   }
 
@@ -139,7 +145,8 @@ export class PageView {
     const { tab, hover, state } = this.shell.gateway;
     this.#canvas.style.cssText = placement ? boxStyle(placement) : 'display: none';
     this.element.classList.toggle('pinned', tab?.pinned === true);
-    this.element.style.cursor = tab && (state?.pick ?? state?.draft)?.tab === tab.id ? 'crosshair' : hover.cursor;
+    const cursor = tab?.device?.hasTouch ? FINGER_CURSOR : hover.cursor;
+    this.element.style.cursor = tab && (state?.pick ?? state?.draft)?.tab === tab.id ? 'crosshair' : cursor;
     this.element.title = hover.tooltip ?? '';
     this.#describeSuggestions(tab?.question?.kind === 'suggestions' ? tab.question.active : undefined);
   }
@@ -153,6 +160,13 @@ export class PageView {
     for (const [name, value] of Object.entries(attributes))
       if (value) this.#keys.setAttribute(name, value);
       else this.#keys.removeAttribute(name);
+  }
+
+  /** The panel's `theme`, or else the system's. */
+  get #colorScheme(): 'light' | 'dark' {
+    const { colorScheme } = getComputedStyle(this.element);
+    const isDark = colorScheme.includes('dark') && (!colorScheme.includes('light') || matchMedia(PREFERS_DARK).matches);
+    return isDark ? 'dark' : 'light';
   }
 
   #measure(): void {

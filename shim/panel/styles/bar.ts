@@ -152,7 +152,19 @@ export const barStyles = css`
     transition: none;
     cursor: grabbing;
   }
-  .pill.active:has(.user) {
+  .pill .zoom {
+    flex: none;
+    height: 24px;
+    padding: 0 5px;
+    border-radius: calc(var(--radius) - 3px);
+    background: var(--tint);
+    font-size: 11px;
+    font-variant-numeric: tabular-nums;
+  }
+  .pill .zoom:hover {
+    background: var(--hover);
+  }
+  .pill.active:has(.user, .zoom) {
     min-width: 216px;
   }
   .pill.active .user {
@@ -169,6 +181,14 @@ export const barStyles = css`
     background: var(--accent);
     transform-origin: left;
     animation: load 8s cubic-bezier(0.05, 0.8, 0.2, 1) forwards;
+  }
+  @container panel (width >= 520px) {
+    .pills .pill.active {
+      min-width: 230px;
+    }
+    .pills .pill.active:has(.user, .zoom) {
+      min-width: 276px;
+    }
   }
   @container panel (width < 520px) {
     .bar > [aria-label='Share'] {

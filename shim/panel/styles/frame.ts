@@ -129,10 +129,19 @@ export const frameStyles = css`
     color: var(--muted);
   }
   .size {
+    display: flex;
     flex: none;
-    margin: 0 6px;
+    align-items: center;
+    gap: 4px;
+    height: 24px;
+    padding: 0 5px;
+    border-radius: calc(var(--radius) - 1px);
     color: var(--muted);
     font-variant-numeric: tabular-nums;
+  }
+  .size:hover {
+    background: var(--hover);
+    color: var(--text);
   }
   .rule {
     width: 1px;
@@ -176,7 +185,7 @@ export const frameStyles = css`
     font-size: 12px;
   }
   @container panel (width < 480px) {
-    .size {
+    .size span {
       display: none;
     }
   }

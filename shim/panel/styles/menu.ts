@@ -35,6 +35,40 @@ export const menuStyles = css`
   .more kbd {
     color: var(--muted);
   }
+  .more .stepper {
+    padding-right: 2px;
+  }
+  .more output {
+    width: 40px;
+    margin: 0 -7px;
+    font-variant-numeric: tabular-nums;
+    text-align: center;
+  }
+  .devices {
+    display: flex;
+    gap: 2px;
+  }
+  .devices button {
+    display: grid;
+    flex: 1;
+    justify-items: center;
+    gap: 2px;
+    padding: 7px 0 5px;
+    border-radius: calc(var(--radius) - 1px);
+    font-size: 12px;
+  }
+  .devices button:hover {
+    background: var(--hover);
+  }
+  .devices [aria-pressed='true'] {
+    background: color-mix(in srgb, var(--accent) 15%, transparent);
+    box-shadow: inset 0 0 0 1px var(--accent);
+    font-weight: 600;
+  }
+  .devices + small {
+    padding: 5px 9px 2px;
+    text-align: center;
+  }
   .more kbd {
     font: inherit;
     font-size: 12px;

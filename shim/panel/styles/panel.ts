@@ -1,5 +1,6 @@
 import { barStyles } from './bar.ts';
 import { controlStyles } from './controls.ts';
+import { findStyles } from './find.ts';
 import { frameStyles } from './frame.ts';
 import { noteStyles } from './notes.ts';
 import { menuStyles } from './menu.ts';
@@ -19,6 +20,7 @@ export const panelStyles = [
   menuStyles,
   pageAreaStyles,
   overlayStyles,
+  findStyles,
   questionStyles,
   waitingStyles,
   noteStyles,

@@ -18,10 +18,12 @@ export async function emulate(operation: PageOperation, args: PageArgs<'emulate'
   const device = args.device ? deviceNamed(args.device) : undefined;
   const permissions = new Set(args.permissions ?? base.permissions);
   if (args.geolocation) permissions.add('geolocation');
+  const isSized = [args.width, args.height, device].some(Boolean);
   const next: Emulated = {
     width: args.width ?? device?.width ?? base.width,
     height: args.height ?? device?.height ?? base.height,
-    pinned: base.pinned || [args.width, args.height, device].some(Boolean),
+    pinned: base.pinned || isSized,
+    isSizedByPerson: base.isSizedByPerson && !isSized,
     device: device ?? base.device,
     colorScheme: args.colorScheme ?? base.colorScheme,
     locale: args.locale ? checkedLocale(args.locale) : base.locale,
@@ -78,6 +80,6 @@ function checkedTimezone(asked: string): string {
   }
 }
 
-function settingsOf({ device, pinned: _, ...settings }: Emulated): EmulationSettings {
+function settingsOf({ device, pinned: _, isSizedByPerson: __, ...settings }: Emulated): EmulationSettings {
   return { ...settings, device: device && { name: device.name, hasTouch: Boolean(device.system) } };
 }

@@ -42,7 +42,7 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
   readonly permissions: SitePermissions;
   readonly secrets: BrowserServices['secrets'];
   readonly heldDownloads = new HeldDownloads();
-  readonly screen: Screen = { density: 1 };
+  readonly screen: Screen = { density: 1, pixelRatio: 1 };
   /** This is the person's own browser, reached through the extension. */
   isOwnBrowser = false;
   readonly #downloads: Downloads;

@@ -6,6 +6,7 @@ import { gistOf } from '../logs/repeats.ts';
 import type { Tab } from '../tab/tab.ts';
 import { Reader } from './reader.ts';
 import { SymptomCheck } from './symptom-check.ts';
+import { ViewNews } from './view-news.ts';
 
 /** How many different things of each kind are told. The rest are counted. */
 const MAX_PER_KIND = 3;
@@ -31,11 +32,13 @@ export class TabNews {
   /** Weak, so that a cursor goes with its session or task. */
   readonly #readers = new WeakMap<object, Reader>();
   readonly #symptoms: SymptomCheck;
+  readonly #view: ViewNews;
   /** The `seq` of the present document's navigation. */
   #documentSeq = 0;
 
   constructor(private readonly tab: Tab) {
     this.#symptoms = new SymptomCheck(tab);
+    this.#view = new ViewNews(tab.emulation);
     tab.log.onAppend((observation) => {
       if (observation.kind === 'navigation' && !observation.isSameDocument) this.#documentSeq = observation.seq;
     });
@@ -58,13 +61,14 @@ export class TabNews {
     const told = ITEM_KINDS.flatMap((kind) =>
       groups.filter(({ observation }) => observation.kind === kind).slice(0, MAX_PER_KIND),
     );
-    if (!told.length) return undefined;
+    const view = this.#view.take(key);
+    if (!told.length && !view) return undefined;
     const items = await Promise.all(
       told.map(async (item) => ({ ...item, observation: await copyToShow(tab, item.observation) })),
     );
     const omitted = groups.filter((group) => !told.includes(group)).reduce((sum, { times }) => sum + times, 0);
     items.sort((one, other) => one.observation.seq - other.observation.seq);
-    return { pageUrl: tab.frames.main.url, items, omitted };
+    return { pageUrl: tab.frames.main.url, view, items, omitted };
   }
 
   /** What an action that is still in progress has caused is left for that action's report. */

@@ -16,8 +16,10 @@ export interface Device {
 export interface Emulated extends Conditions {
   width: number;
   height: number;
-  /** An agent chose the size, so it does not follow a panel. */
+  /** The size is fixed, so it does not follow a panel. */
   pinned?: boolean;
+  /** The panel's device switch, and not an agent, last decided the size. */
+  isSizedByPerson?: boolean;
   device?: Device;
 }
 
@@ -25,7 +27,10 @@ export const NOTHING_EMULATED: Emulated = { width: 1280, height: 720 };
 
 /** The screen that all of a browser's tabs are drawn on. */
 export interface Screen {
+  /** The pixels that are drawn for one CSS pixel. A zoomed tab needs more than `pixelRatio`, to stay sharp. */
   density: number;
+  /** The `devicePixelRatio` of a page that is neither zoomed nor on an emulated device. */
+  pixelRatio: number;
   /** Set while the density changes. Tabs have no viewport override meanwhile, so calls wait. */
   change?: Promise<void>;
 }
@@ -34,16 +39,32 @@ export interface Screen {
 export class Emulation {
   #asked = NOTHING_EMULATED;
   #room: Room | undefined;
+  #zoom = 1;
   readonly #sessions = new Map<Session, string>();
 
   constructor(
     private readonly screen: () => Screen,
     private readonly ownUserAgent: () => UserAgent | undefined,
+    private readonly isOwnBrowser: () => boolean,
   ) {}
 
   get current(): Emulated {
     const { width, height } = this.#asked.pinned ? this.#asked : (this.#room ?? NOTHING_EMULATED);
-    return { ...this.#asked, width, height };
+    return { ...this.#asked, width: Math.ceil(width / this.zoom), height: Math.ceil(height / this.zoom) };
+  }
+
+  /** As in a browser, zooming makes the viewport smaller and the pixel ratio larger. Only a tab that fits a panel is zoomed. */
+  get zoom(): number {
+    return this.#room && !this.#asked.pinned ? this.#zoom : 1;
+  }
+
+  get followsDarkPanel(): boolean {
+    return !this.#asked.colorScheme && this.#room?.colorScheme === 'dark';
+  }
+
+  /** Without a panel or an agent's choice, pages are light, whatever the desktop prefers. */
+  get #inForce(): Emulated {
+    return { ...this.#asked, colorScheme: this.#asked.colorScheme ?? this.#room?.colorScheme ?? 'light' };
   }
 
   get hasTouch(): boolean {
@@ -65,13 +86,16 @@ export class Emulation {
 
   /** The page's `devicePixelRatio`. */
   get pixelRatio(): number {
-    return this.#asked.device?.scale ?? this.screen().density;
+    return this.#asked.device?.scale ?? this.screen().pixelRatio * this.zoom;
   }
 
-  /** Follows the size of the panel that shows the tab. */
-  fit(room: Room | undefined): void {
-    this.#room = room;
+  /** Follows the size and the colour scheme of the panel that shows the tab. */
+  fit(room: Room | undefined, zoom: number): void {
+    const wasDark = this.followsDarkPanel;
+    [this.#room, this.#zoom] = [room, zoom];
     this.resize();
+    if (this.followsDarkPanel === wasDark) return;
+    for (const [session, targetType] of this.#sessions) this.#setMedia(session, targetType);
   }
 
   resize(): void {
@@ -83,8 +107,9 @@ export class Emulation {
     session.onClose(() => this.#sessions.delete(session));
     if (targetType === 'page') void optional(this.#resize(session));
     const own = this.ownUserAgent();
-    if (this.#asked !== NOTHING_EMULATED) void optional(apply(session, targetType, this.#asked, own));
-    else if (own) session.sendMayFail('Emulation.setUserAgentOverride', own);
+    if (this.#asked !== NOTHING_EMULATED) return void optional(apply(session, targetType, this.#inForce, own));
+    if (own) session.sendMayFail('Emulation.setUserAgentOverride', own);
+    if (!this.isOwnBrowser()) this.#setMedia(session, targetType);
   }
 
   /** Resolves once the main frame has applied the settings. A stuck frame or worker applies them when it can. */
@@ -93,11 +118,16 @@ export class Emulation {
     const awaited = [...this.#sessions].map(([session, targetType]) => {
       const applied = Promise.all([
         targetType === 'page' && this.#resize(session),
-        apply(session, targetType, next, this.ownUserAgent()),
+        apply(session, targetType, this.#inForce, this.ownUserAgent()),
       ]);
       return targetType === 'page' ? applied : Promise.resolve(void optional(applied));
     });
     await Promise.all(awaited);
+  }
+
+  #setMedia(session: Session, targetType: string): void {
+    if (targetType === 'page' || targetType === 'iframe')
+      session.sendMayFail('Emulation.setEmulatedMedia', mediaOf(this.#inForce));
   }
 
   async #resize(session: Session): Promise<void> {
@@ -113,20 +143,24 @@ export class Emulation {
   }
 }
 
+const mediaOf = ({ media, colorScheme, reducedMotion, forcedColors }: Emulated) => ({
+  media: media ?? '',
+  features: [
+    { name: 'prefers-color-scheme', value: colorScheme ?? '' },
+    { name: 'prefers-reduced-motion', value: reducedMotion ? 'reduce' : '' },
+    { name: 'forced-colors', value: forcedColors ? 'active' : '' },
+  ],
+});
+
 async function apply(
   session: Session,
   targetType: string,
   emulated: Emulated,
   own: UserAgent = { userAgent: '' },
 ): Promise<void> {
-  const { device, colorScheme = '', locale, timezone = '', offline = false, network, geolocation, cpu = 1 } = emulated;
+  const { device, locale, timezone = '', offline = false, network, geolocation, cpu = 1 } = emulated;
   const identity = device?.system ? mobileIdentity(device.system, device.name, own) : own;
   const unthrottled = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
-  const features = [
-    { name: 'prefers-color-scheme', value: colorScheme },
-    { name: 'prefers-reduced-motion', value: emulated.reducedMotion ? 'reduce' : '' },
-    { name: 'forced-colors', value: emulated.forcedColors ? 'active' : '' },
-  ];
   await Promise.all([
     session.send('Network.emulateNetworkConditions', { offline, ...(network ? NETWORKS[network] : unthrottled) }),
     session.send('Emulation.setCPUThrottlingRate', { rate: cpu }),
@@ -135,7 +169,7 @@ async function apply(
       session.send('Emulation.setGeolocationOverride', geolocation ? { accuracy: 10, ...geolocation } : {}),
     session.send('Emulation.setUserAgentOverride', { ...identity, acceptLanguage: locale }),
     session.send('Emulation.setTouchEmulationEnabled', { enabled: Boolean(device?.system) }),
-    session.send('Emulation.setEmulatedMedia', { media: emulated.media ?? '', features }),
+    session.send('Emulation.setEmulatedMedia', mediaOf(emulated)),
     // These two hold for a whole process, so Chromium refuses them where another session has set them already.
     optional(session.send('Emulation.setLocaleOverride', { locale })),
     optional(session.send('Emulation.setTimezoneOverride', { timezoneId: timezone })),

@@ -73,6 +73,7 @@ export class Tab {
   readonly emulation = new Emulation(
     () => this.browser.screen,
     () => this.browser.traits.userAgent,
+    () => this.browser.isOwnBrowser,
   );
   readonly lifecycleListeners = new Set<(change: PageChange) => void>();
   /** The sessions that hold documents: the tab's own, and one for each cross-site frame. */

@@ -1,4 +1,4 @@
-import type { News, NewsItem } from '../../../../protocol/observations.ts';
+import type { News, NewsItem, ViewChange } from '../../../../protocol/observations.ts';
 import { oneLine, quote } from '../../../../protocol/quote.ts';
 import { formatProblem, formatRequest, formatRequestTarget } from './observation-text.ts';
 import { formatPrompt } from './prompt-text.ts';
@@ -15,9 +15,11 @@ const SKIPPED = {
 const FRAME_BYTES = 130;
 
 /** `tab` names the tab, for a reply that is about several. What does not fit in `maxBytes` is counted. */
-export function formatNews({ pageUrl, items, omitted }: News, maxBytes: number, tab?: string): string {
+export function formatNews({ pageUrl, view, items, omitted }: News, maxBytes: number, tab?: string): string {
   let bytes = FRAME_BYTES;
-  const lines = items.map((item) => `  ${lineOf(item, pageUrl)}`);
+  const lines = [...(view ? viewLines(view) : []), ...items.map((item) => lineOf(item, pageUrl))].map(
+    (line) => `  ${line}`,
+  );
   const shown = lines.filter((line) => (bytes += Buffer.byteLength(line) + 1) <= maxBytes);
   const more = omitted + lines.length - shown.length;
   return [
@@ -25,6 +27,21 @@ export function formatNews({ pageUrl, items, omitted }: News, maxBytes: number, 
     ...shown,
     ...(more ? [`  And ${more} more: see browser_console and browser_network.`] : []),
   ].join('\n');
+}
+
+function viewLines({ device, zoom, isDark, width, height, hasTouch }: ViewChange): string[] {
+  const viewport = `The viewport is now ${width}x${height}${hasTouch ? ', with touch' : ''}, so earlier coordinates are stale.`;
+  const lines = [];
+  if (device)
+    lines.push(`The person switched this tab to the device ${quote(device)}. ${viewport} browser_emulate changes it.`);
+  else if (device === null) lines.push(`The person ended this tab's device and size emulation. ${viewport}`);
+  if (zoom !== undefined && zoom !== 1)
+    lines.push(`The person zoomed the page to ${Math.round(100 * zoom)}%. ${viewport}`);
+  else if (zoom === 1 && device === undefined) lines.push(`The page is no longer zoomed. ${viewport}`);
+  if (isDark)
+    lines.push("prefers-color-scheme is dark, as the person's panel is. browser_emulate's colorScheme overrides that.");
+  else if (isDark === false) lines.push('prefers-color-scheme is light again.');
+  return lines;
 }
 
 function lineOf({ observation, times, isEarlier }: NewsItem, pageUrl: string): string {

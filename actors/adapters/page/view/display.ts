@@ -5,15 +5,18 @@ import { tryWithin } from '../cdp/waiting.ts';
 
 /** A density between 1 and 2 is drawn at 2, so that a CSS pixel is always a whole number of the screen's. */
 const DENSE_FROM = 1.1;
+/** Every tab is drawn at the screen's density, so a zoom that would need more is enlarged by the panel. */
+const MAX_DENSITY = 4;
 /** How long a busy page may hold up the others. */
 const BUSY_PAGE_TIMEOUT_MS = 1_000;
 
 /**
  * A screencast has the pixels of the browser's screen, whatever a tab emulates. So while a dense panel shows any tab,
- * the headless screen itself is made dense. Scaling a tab into a larger window would misplace input to cross-site frames.
+ * or a zoomed one, the headless screen itself is made dense.
+ * Scaling a tab into a larger window would misplace input to cross-site frames.
  */
 export class Display {
-  readonly #wanting = new Set<Tab>();
+  readonly #wanting = new Map<Tab, { pixelRatio: number; zoom: number }>();
   /** The browser has real screens, or is too old to change its headless one. */
   #isFixed = false;
 
@@ -21,19 +24,24 @@ export class Display {
     private readonly browser: Pick<BrowserServices, 'screen' | 'isOwnBrowser'> & { session: Session; tabs: Tab[] },
   ) {}
 
-  /** Records the density at which a panel shows a tab. Pass none when no panel shows it. */
-  want(tab: Tab, density = 1): void {
-    if (density >= DENSE_FROM) this.#wanting.add(tab);
+  /** Records the density and the zoom at which a panel shows a tab. Pass neither when no panel shows it. */
+  want(tab: Tab, density = 1, zoom = 1): void {
+    if (density >= DENSE_FROM || zoom > 1) this.#wanting.set(tab, { pixelRatio: density >= DENSE_FROM ? 2 : 1, zoom });
     else this.#wanting.delete(tab);
     if (this.#needsChange) this.browser.screen.change ??= this.#change();
   }
 
-  get #wanted(): number {
-    return this.#wanting.size > 0 ? 2 : 1;
+  get #wanted(): { density: number; pixelRatio: number } {
+    const wanting = [...this.#wanting.values()];
+    const pixelRatio = Math.max(1, ...wanting.map((each) => each.pixelRatio));
+    const zoom = Math.max(1, ...wanting.map((each) => each.zoom));
+    return { density: Math.min(MAX_DENSITY, Math.ceil(pixelRatio * zoom)), pixelRatio };
   }
 
   get #needsChange(): boolean {
-    return !this.#isFixed && !this.browser.isOwnBrowser && this.#wanted !== this.browser.screen.density;
+    const { screen, isOwnBrowser } = this.browser;
+    const { density, pixelRatio } = this.#wanted;
+    return !this.#isFixed && !isOwnBrowser && (density !== screen.density || pixelRatio !== screen.pixelRatio);
   }
 
   /** Clears viewport overrides first: a tab that has one while the screen changes keeps a wrong pixel ratio. */
@@ -43,8 +51,9 @@ export class Display {
       optional(session.send('Emulation.clearDeviceMetricsOverride')),
     );
     await tryWithin(BUSY_PAGE_TIMEOUT_MS, Promise.all(cleared));
-    for (let density; (density = this.#wanted) !== screen.density && !this.#isFixed;) {
-      if (await optional(this.#setDensity(density))) screen.density = density;
+    while (this.#needsChange) {
+      const wanted = this.#wanted;
+      if (await optional(this.#setDensity(wanted.density))) Object.assign(screen, wanted);
       else this.#isFixed = true;
     }
     screen.change = undefined;

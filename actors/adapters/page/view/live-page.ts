@@ -1,21 +1,23 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
-import type { MenuImage, PageState, SiteInformation } from '../../../../protocol/panel-state.ts';
+import type { Found, MenuImage, PageState, SiteInformation } from '../../../../protocol/panel-state.ts';
 import type { AskedPermission } from '../../../../protocol/prompts.ts';
 import { maskAddresses } from '../../../../protocol/redaction/addresses.ts';
 import { formatRoute } from '../../../../protocol/routes.ts';
-import type { Answer, Move, PageInput, Room, SiteAnswer } from '../../../../protocol/viewer.ts';
+import type { Answer, DeviceChoice, Move, PageInput, Room, SiteAnswer, ZoomStep } from '../../../../protocol/viewer.ts';
 import { optional } from '../cdp/session.ts';
 import { tryWithin, within } from '../cdp/waiting.ts';
 import type { Frame } from '../frames/frames.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { unstick } from '../tab/unstick.ts';
 import type { Tab } from '../tab/tab.ts';
+import { CONTROL_BIT, keepsShortcut, META_BIT } from './default-action.ts';
 import { inspect } from './devtools-bridge.ts';
 import type { Display } from './display.ts';
 import { dropFiles } from './drop.ts';
 import { EnteredAddress } from './entered-address.ts';
+import { Finder } from './finder.ts';
 import { InputForwarder } from './input-forwarder.ts';
-import type { ScreencastClient, Inspection, LivePage } from '../live.ts';
+import type { ScreencastClient, Inspection, LivePage, Search } from '../live.ts';
 import { readImage } from './menu-image.ts';
 import { PageFacts } from './page-facts.ts';
 import { printForPerson } from './person-print.ts';
@@ -26,6 +28,7 @@ import { SiteRequests } from './site-requests.ts';
 import { siteOf } from './site.ts';
 import { Suggestions } from './suggestions.ts';
 import { areaOf } from './hit-test.ts';
+import { Viewport } from './viewport.ts';
 
 /** A page that takes longer over its `beforeunload` handlers is stuck, and closes without a question. */
 const UNLOAD_TIMEOUT_MS = 2_000;
@@ -40,18 +43,19 @@ export class CdpLivePage implements LivePage {
   readonly #requests: SiteRequests;
   readonly #input: InputForwarder;
   readonly #entered: EnteredAddress;
-  #room: Room | undefined;
+  readonly #viewport: Viewport;
   #pointed: { at: Tab['pointer']; point?: Point } = { at: undefined };
 
   constructor(
     private readonly tab: Tab,
     private readonly steps: PersonSteps,
-    private readonly display: Display,
+    display: Display,
   ) {
     this.id = tab.id;
     this.#facts = new PageFacts(tab);
     this.#entered = new EnteredAddress(tab, this.#facts.announce);
     this.#screencast = new Screencast(tab);
+    this.#viewport = new Viewport(tab, display, this.#screencast, this.#facts.announce);
     this.#questions = new Questions(tab, this.#screencast, this.#facts.announce);
     this.#suggestions = new Suggestions(tab, this.#screencast, this.#questions, this.#facts.announce);
     this.#requests = new SiteRequests(tab, this.#facts.announce);
@@ -62,7 +66,7 @@ export class CdpLivePage implements LivePage {
   }
 
   get state(): PageState {
-    const { emulation, crashed } = this.tab;
+    const { crashed } = this.tab;
     const pointer = this.#agentPointer();
     const { pageScale } = this.#screencast;
     return {
@@ -71,7 +75,7 @@ export class CdpLivePage implements LivePage {
       ...this.#requests.state,
       crashed,
       isExpired: this.tab.submissions.isExpired,
-      pinned: emulation.current.pinned ?? false,
+      ...this.#viewport.state,
       user: this.tab.user.name,
       routes: this.#routes(),
       question: this.#questions.current ?? this.#suggestions.current,
@@ -89,23 +93,40 @@ export class CdpLivePage implements LivePage {
   }
 
   show(client: ScreencastClient): () => void {
-    return this.#screencast.add(client);
+    this.#viewport.setShown(true);
+    const stop = this.#screencast.add(client);
+    return () => {
+      stop();
+      this.#viewport.setShown(this.#screencast.isShown);
+    };
   }
 
   fit(room: Room | undefined): void {
-    if (JSON.stringify(room) === JSON.stringify(this.#room)) return;
-    // The page is laid out again, so what an agent pointed at is no longer there.
-    if (!this.tab.emulation.current.pinned) this.tab.pointer = undefined;
-    this.display.want(this.tab, room?.density);
-    this.tab.emulation.fit((this.#room = room));
-    this.#facts.announce();
+    this.#viewport.fit(room);
+  }
+
+  zoom(step: ZoomStep): void {
+    this.#viewport.zoom(step);
+  }
+
+  setDevice(choice: DeviceChoice): Promise<void> {
+    return this.#viewport.setDevice(choice);
+  }
+
+  search(report: (found: Found | undefined) => void): Search {
+    return new Finder(this.tab, this.#screencast, report);
+  }
+
+  keepsShortcut(press: () => void): Promise<boolean> {
+    return keepsShortcut(this.tab.frames.main, press);
   }
 
   input(input: PageInput, from: ScreencastClient): void {
     const isLooking = input.type === 'wheel' || (input.type === 'mouse' && input.action === 'move');
     this.tab.user.isUsedByPerson ||= !isLooking;
     if (!isLooking && !('action' in input && input.action === 'up')) this.#requests.notePerson();
-    this.#input.take(input, from);
+    if (input.type === 'wheel' && input.modifiers & (CONTROL_BIT | META_BIT)) void this.#viewport.wheel(input);
+    else this.#input.take(input, from);
     for (const observer of this.tab.observers) observer.personActed(input);
     // The page moves from under the agent's pointer.
     if (input.type !== 'wheel' || !this.tab.pointer) return;

@@ -3,14 +3,17 @@ import type { InputOf } from '../../../../protocol/viewer.ts';
 import { optional } from '../cdp/session.ts';
 import type { Point } from '../in-page/geometry.ts';
 import type { Tab } from '../tab/tab.ts';
+import { Finger } from './finger.ts';
 
 const EVENT_TYPES = { move: 'mouseMoved', down: 'mousePressed', up: 'mouseReleased' } as const;
 
 /** The person's mouse. If a press starts an HTML drag, it is intercepted and continued with drag events. */
 export class Mouse {
+  readonly #finger: Finger;
   #gesture: { at: Point; released: boolean; data?: Protocol.Input.DragData } | undefined;
 
   constructor(private readonly tab: Tab) {
+    this.#finger = new Finger(tab);
     tab.session.on('Input.dragIntercepted', ({ data }) => {
       const gesture = this.#gesture;
       if (!gesture) return;
@@ -22,7 +25,11 @@ export class Mouse {
   }
 
   /** Resolves once the page has handled the event. */
-  async send({ action, button, buttons, clicks, modifiers }: InputOf<'mouse'>, at: Point): Promise<void> {
+  send(input: InputOf<'mouse'>, at: Point): Promise<void> {
+    return this.#finger.send(input, at, () => this.#sendAsMouse(input, at));
+  }
+
+  async #sendAsMouse({ action, button, buttons, clicks, modifiers }: InputOf<'mouse'>, at: Point): Promise<void> {
     const { session } = this.tab;
     if (action === 'down' && button === 'left') {
       this.#gesture = { at, released: false };

@@ -38,7 +38,7 @@ export class PageFacts {
     tab.session.onClose(() => clearInterval(this.#poll));
   }
 
-  get current(): Omit<PageState, 'crashed' | 'pinned'> {
+  get current(): Omit<PageState, 'crashed' | 'pinned' | 'zoom'> {
     const { url, pending, stage } = this.tab.frames.main;
     // As in any browser, the address changes only once the page does, so that one site cannot pass for another.
     const shown = url === 'about:blank' && pending && !this.tab.target.openerId ? pending.url : url;

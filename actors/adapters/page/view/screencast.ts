@@ -27,6 +27,10 @@ export class Screencast {
     tab.lifecycleListeners.add((change) => change === 'recovered' && this.restart());
   }
 
+  get isShown(): boolean {
+    return this.#clients.size > 0;
+  }
+
   add(client: ScreencastClient): () => void {
     this.#clients.add(client);
     if (this.#clients.size === 1) this.restart();
@@ -40,7 +44,7 @@ export class Screencast {
 
   /** While the page scrolls, a high-density screencast drops to a quarter of its pixels, for speed. */
   noteScrolling(): void {
-    if (this.#density === 1) return;
+    if (this.tab.browser.screen.pixelRatio === 1) return;
     if (this.#resting) return void this.#resting.refresh();
     this.#resting = setTimeout(() => {
       this.#resting = undefined;
@@ -53,9 +57,15 @@ export class Screencast {
   restart(): void {
     if (this.#clients.size === 0) return;
     const { session, browser, emulation } = this.tab;
-    const { width, height } = this.#resting ? emulation.current : { width: MAX_SIDE_PIXELS, height: MAX_SIDE_PIXELS };
+    const { current, zoom } = emulation;
+    const { pixelRatio } = browser.screen;
+    // A zoomed page may be drawn with more pixels than the panel has.
+    const scale = this.#resting ? zoom : zoom === 1 ? Infinity : zoom * pixelRatio;
+    const [width, height] = [current.width, current.height].map((side) =>
+      Math.min(MAX_SIDE_PIXELS, Math.round(side * scale)),
+    );
     this.#density = browser.screen.density;
-    const quality = this.#density > 1 ? QUALITY.dense : QUALITY.plain;
+    const quality = pixelRatio > 1 ? QUALITY.dense : QUALITY.plain;
     session.sendMayFail('Page.stopScreencast');
     session.sendMayFail('Page.startScreencast', {
       format: 'jpeg',
