@@ -113,8 +113,9 @@ export const notifiedOnce: Invariant = {
 
     function answered(call: CallRecord): void {
       const memory = memoryOf(call);
-      const last = call.answer?.content.at(-1);
-      const notified = last?.type === 'text' && last.text.includes('fresh browser');
+      const notified = call.answer?.content.some(
+        (block) => block.type === 'text' && block.text.includes('fresh browser'),
+      );
       must(
         !notified || (memory.notified += 1) <= losses,
         () => `${call.agent} was told of a fresh browser ${memory.notified} times, after ${losses} losses`,
