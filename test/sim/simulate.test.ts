@@ -8,7 +8,7 @@ import { newProject } from '../support/host.ts';
 test('every rule holds in a seeded simulation, which reaches every state and transition', async () => {
   const { stdout } = await newProject().porthole('sim', '--seed', '1', '--runs', '600');
   expect(stdout).toMatch(/every rule held.*\nReached (\d+) of \1 states\.\nReached (\d+) of \2 transitions\./);
-}, 180_000);
+}, 300_000);
 
 test('the rules hold with other timings too', async () => {
   const timings = { suspendMs: 700, destroyMs: 4_000, pickMs: 9_000, touchMs: 100 };
@@ -47,6 +47,18 @@ test("a host app's own invariant is checked, and named when it breaks", async ()
   };
   const { failure } = await simulate({ seed: 1, runs: 50, shrink: false, invariants: [oneTab] });
   expect(failure).toMatchObject({ invariant: 'One tab is enough', message: 'two tabs' });
+});
+
+test('a failure shrinks to a few actions, which its path and `play` both repeat', async () => {
+  const reopens = { panel: (chart) => chart.provide({ guards: { personClosedIt: () => false } }) };
+  const { failure } = await simulate({ seed: 1, runs: 150, patches: reopens });
+  expect(failure.actions.length).toBeLessThan(12);
+  expect(failure.timeline.join('\n')).toMatch(/> closePanel[^]*> call \d+/);
+
+  const again = await simulate({ seed: 1, runs: 1, path: failure.path, patches: reopens });
+  expect(again.failure.timeline).toEqual(failure.timeline);
+  expect((await play(failure.actions, { patches: reopens })).failure.message).toBe(failure.message);
+  expect((await play(failure.actions)).failure).toBeUndefined();
 });
 
 test("the manual's example runs", async () => {

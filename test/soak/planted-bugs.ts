@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { and, assign, stateIn } from 'xstate';
-import { play, simulate } from '../../sim/index.ts';
+import { simulate } from '../../sim/index.ts';
 
 const nothing = () => undefined;
 const NEVER_MS = 1e9;
@@ -187,15 +187,4 @@ test.each([
 ])('the simulator notices when %s', async (_, rule, patches, opening = []) => {
   const { failure } = await simulate({ seed: 1, runs: 150, shrink: false, patches, opening });
   expect(failure?.invariant).toMatch(rule);
-});
-
-test('a failure shrinks to a few actions, which its path and `play` both repeat', async () => {
-  const { failure } = await simulate({ seed: 1, runs: 150, patches: reopens });
-  expect(failure.actions.length).toBeLessThan(12);
-  expect(failure.timeline.join('\n')).toMatch(/> closePanel[^]*> call \d+/);
-
-  const again = await simulate({ seed: 1, runs: 1, path: failure.path, patches: reopens });
-  expect(again.failure.timeline).toEqual(failure.timeline);
-  expect((await play(failure.actions, { patches: reopens })).failure.message).toBe(failure.message);
-  expect((await play(failure.actions)).failure).toBeUndefined();
 });
