@@ -7,6 +7,8 @@ export type LocatorPart = (
   | { by: 'label' | 'placeholder' | 'text' | 'title' | 'testId' | 'css'; text: string }
 ) & {
   isExact?: boolean;
+  /** The text that `text` or `hasText` is a part of. A secret is recognised only whole, so this is what gets masked. */
+  cutFrom?: string;
   /** These narrow the matches, in this order. */
   hasText?: string;
   isVisible?: boolean;
@@ -52,7 +54,7 @@ export type Input =
   | { kind: 'answer'; isAccepted: boolean; value?: Entered; message: string }
   | { kind: 'unexportable'; reason: string };
 
-export type ElementCheck = { target: Locator; isNegated?: boolean } & (
+export type ElementCheck = { target: Locator; isNegated?: boolean; cutFrom?: string } & (
   | { kind: 'visible' | 'checked' | 'disabled' }
   /** `shows` is about the text as it is drawn, in any case. `contains` and `text` are about the DOM's. */
   | { kind: 'shows' | 'contains' | 'text' | 'value'; text: string }

@@ -1,4 +1,5 @@
 // The statements for a step's checks, without what would differ on another run.
+import { MASKED } from '../../../protocol/redaction/spans.ts';
 import type { Check, ElementCheck } from '../../../protocol/replay.ts';
 import { isRandomToken, steadyPart, steadyPieces } from '../../../protocol/volatile-text.ts';
 import { awaited } from './inputs.ts';
@@ -20,7 +21,7 @@ export function formatCheck(script: Script, page: string, check: Check, timeout?
     case 'urlPattern':
       return expectation(page, check.isNegated, ['toHaveURL', regExp(check.pattern)]);
     default: {
-      const matcher = isMasked(check.target) ? undefined : matcherOf(script, check);
+      const matcher = isMasked(check.target) || check.cutFrom?.includes(MASKED) ? undefined : matcherOf(script, check);
       const isOwnNegation = check.kind === 'visible' || check.kind === 'disabled';
       return matcher && expectation(formatLocator(page, check.target), check.isNegated && !isOwnNegation, matcher);
     }
@@ -67,7 +68,7 @@ export function steadyAddress({ known }: Script, address: string): string | Code
   const isKnown = (word: string) => known.some((text) => text.split(/[/?&=#\s]/).includes(word));
   const parts = address.split(/([/?&=#])/);
   const patterns = parts.map((part, index) => {
-    if (isKnown(part) && !part.includes('[masked]')) return undefined;
+    if (isKnown(part) && !part.includes(MASKED)) return undefined;
     if (/^\d+$/.test(part)) return parts[index - 1] === '/' || part.length > 3 ? '\\d+' : undefined;
     const isVolatile =
       isRandomToken(part.replace(/%[\dA-F]{2}/g, '-')) ||

@@ -15,7 +15,8 @@ const METHODS = {
 export const textsIn = (locator: Locator = []): string[] =>
   locator.flatMap(({ text, hasText }) => [text ?? [], hasText ?? []].flat());
 
-export const isMasked = (locator: Locator): boolean => textsIn(locator).some((text) => text.includes(MASKED));
+export const isMasked = (locator: Locator): boolean =>
+  [...textsIn(locator), ...locator.map(({ cutFrom }) => cutFrom)].some((text) => text?.includes(MASKED));
 
 /** As in `page.getByRole('button', { name: 'Save' })`. */
 export function formatLocator(page: string, locator: Locator | undefined): string {

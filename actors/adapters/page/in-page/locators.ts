@@ -1,4 +1,5 @@
 // Chooses the Playwright locator that a person would write for an element, and that matches nothing else.
+import { clip } from '../../../../protocol/quote.ts';
 import type { Locator, LocatorPart } from '../../../../protocol/replay.ts';
 import { isRandomToken, steadyPart } from '../../../../protocol/volatile-text.ts';
 import { doubtsAboutName, isHiddenForAria, isLocatorRole, labelTextsOf, normalized } from './playwright-aria.ts';
@@ -7,6 +8,7 @@ import { textOf } from './text.ts';
 import { attributeOf, matches, tagOf } from './tree.ts';
 
 const MAX_TEXT_CHARS = 80;
+export const MAX_SOURCE_CHARS = 2_000;
 const MAX_ANCESTORS = 12;
 const MAX_WRAPPERS = 4;
 const MAX_ITEM_TEXTS = 6;
@@ -59,14 +61,16 @@ export function uniqueAmong(element: Element, parts: LocatorPart[], query: Playw
 }
 
 /** The forms of a text to try in turn: its steady part, and then all of it exactly. */
-export function textForms(whole: string, mayBeExact = true): { text: string; isExact?: boolean }[] {
+export function textForms(whole: string, mayBeExact = true): { text: string; isExact?: boolean; cutFrom?: string }[] {
   const steady = steadyPart(whole, { isChosen: true });
   if (!steady) return [];
   const text =
     steady.length > MAX_TEXT_CHARS ? steady.slice(0, MAX_TEXT_CHARS).replace(/\s\S*$|[\ud800-\udbff]$/, '') : steady;
   const exact = mayBeExact && text === whole ? [{ text, isExact: true }] : [];
   // "Row 1" is unique only until "Row 10" is drawn.
-  return /\d$/.test(text) && exact.length ? exact : [{ text }, ...exact];
+  return /\d$/.test(text) && exact.length
+    ? exact
+    : [{ text, cutFrom: text === whole ? undefined : clip(whole, MAX_SOURCE_CHARS) }, ...exact];
 }
 
 function semanticParts(element: Element, query: PlaywrightQuery, { ignoresText }: Options): LocatorPart[] {
@@ -116,10 +120,11 @@ function anchorParts(ancestor: Element, inner: Element, query: PlaywrightQuery):
     (sibling) => sibling && tagOf(sibling) === tagOf(ancestor) && sibling.classList[0] === ancestor.classList[0],
   );
   const item = ITEM_ROLES.test(role) || isRepeated ? (kinds[0] ?? { by: 'css', text: kindOf(ancestor) }) : undefined;
+  const cutFrom = item && clip(textOf(ancestor), MAX_SOURCE_CHARS);
   const texts = item ? itemTexts(ancestor, inner) : [];
   return [
     ...(hasRole && isNamed ? namedParts(ancestor, role, query) : []),
-    ...texts.flatMap((hasText) => (item ? { ...item, hasText } : [])),
+    ...texts.flatMap((hasText) => (item ? { ...item, hasText, cutFrom } : [])),
     ...kinds,
     ...identifyingCss(ancestor).map((text) => ({ by: 'css', text }) as const),
   ];

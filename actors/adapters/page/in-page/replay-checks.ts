@@ -1,13 +1,14 @@
 // Turns what an action changed, or what a snapshot shows, into a few assertions for a test.
+import { clip } from '../../../../protocol/quote.ts';
 import type { ElementCheck, Locator } from '../../../../protocol/replay.ts';
 import { steadyPart } from '../../../../protocol/volatile-text.ts';
 import { isSpeck } from './decoration.ts';
 import type { Change } from './line-diff.ts';
-import { locatorOf, textForms, uniqueAmong } from './locators.ts';
+import { locatorOf, MAX_SOURCE_CHARS, textForms, uniqueAmong } from './locators.ts';
 import type { SourcedLine } from './outline.ts';
 import { isVisibleForPlaywright, normalized } from './playwright-aria.ts';
 import { PlaywrightQuery } from './playwright-query.ts';
-import { roleOf } from './roles.ts';
+import { NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { secretFields } from './secret-fields.ts';
 import { textOf } from './text.ts';
 import { attributeOf, lineageOf, matches, tagOf } from './tree.ts';
@@ -52,8 +53,8 @@ export function checksOfChanges(changes: Changed[], before: SourcedLine[], fille
   const signed = (sign: Change['sign']) => changes.filter((change) => change.sign === sign);
   const isNews = ({ sources: [source] }: Changed) => source !== undefined && liveRegionOf(source) !== undefined;
   const isPopup = (change: Changed) => POPUP.test(roleIn(change));
-  const tries = (lines: Changed[], check: (line: Changed) => ElementCheck | undefined, most = MAX_TRIES) =>
-    lines.slice(0, most).map((line) => () => check(line));
+  const tries = (lines: Changed[], check: (line: Changed) => ElementCheck | undefined) =>
+    lines.slice(0, MAX_TRIES).map((line) => () => fromLine(line, check(line)));
 
   const opened = signed('+').filter(isPopup);
   const closed = signed('-').filter(isPopup);
@@ -99,12 +100,26 @@ export function checkOfPage(lines: SourcedLine[], { needsHeading = false } = {})
     ...first((line) => roleIn(line) === 'heading'),
     ...(needsHeading ? [] : named.slice(0, MAX_SEARCHED_LINES).filter(hasWords).slice(0, MAX_TRIES)),
   ];
-  const [check] = firstOfEach([candidates.map((line) => () => textCheck(line, query, () => true))], 1);
+  const [check] = firstOfEach(
+    [
+      candidates.map(
+        (line) => () =>
+          fromLine(
+            line,
+            textCheck(line, query, () => true),
+          ),
+      ),
+    ],
+    1,
+  );
   if (check ?? needsHeading) return check;
   const control = named.find((line) => line.line.id && hasWords(line))?.sources[0];
   const target = control && isVisibleForPlaywright(control) && locatorOf(control, { isSemantic: true }, query);
   return target ? { kind: 'visible', target } : undefined;
 }
+
+const fromLine = ({ line }: SourcedLine, check: ElementCheck | undefined): ElementCheck | undefined =>
+  check && { ...check, cutFrom: clip(line.head + line.tail, MAX_SOURCE_CHARS) };
 
 function firstOfEach(kinds: (() => ElementCheck | undefined)[][], most: number): ElementCheck[] {
   const checks: ElementCheck[] = [];
@@ -158,7 +173,8 @@ function textCheck(
   const element = scope && query.all([{ by: 'text', text }], scope).find(isVisibleForPlaywright);
   if (!element || lineageOf(element).slice(0, 3).some(isClippedAway)) return undefined;
   const isSteady = steadyPart(text) === text;
-  const isNamed = line.line.head.startsWith('heading') || line.line.id !== undefined;
+  // A cell's name would also match while the text is still in the cell's editor.
+  const isNamed = NAMED_BY_CONTENT.has(roleIn(line));
   const byName = isSteady && isNamed && query.textOf(source) === text && locatorOf(source, { isSemantic: true }, query);
   if (byName && byName.at(-1)?.text === text) return { kind: 'visible', target: byName };
   const forms = textForms(steadyPart(text) ?? '').map((form) => ({ by: 'text', ...form }) as const);
@@ -276,5 +292,5 @@ export function checkOfHolder(holder: Element, text: string): ElementCheck | und
   const query = new PlaywrightQuery();
   const [piece] = piecesOf(text);
   const target = piece && query.textOf(holder).includes(piece) && locatorOf(holder, { ignoresText: true }, query);
-  return target ? { kind: 'contains', target, text: piece } : undefined;
+  return target ? { kind: 'contains', target, text: piece, cutFrom: clip(text, MAX_SOURCE_CHARS) } : undefined;
 }

@@ -12,6 +12,8 @@ const MAX_NAME_CHARS = 30;
 /** A label with one of these words names its variable. Any other secret is a `PASSWORD`. */
 const OTHER_SECRETS = /\b(pin|code|card|cv[vc]|t?otp|key|token|secret|expir\w+)\b/i;
 
+const PLAIN_WORD = /^[a-z]{1,10}$/i;
+
 /** Without this key, a secret's id cannot be used to guess it. */
 const ID_KEY = randomBytes(32);
 
@@ -46,10 +48,16 @@ export class ReplayRecorder {
     const { inputs, checks, device, tab } = this;
     const codeVersion = tab.log.since(0, 'hotUpdate').at(-1)?.seq;
     const secrets = [...(agentSecrets.get(tab.browser)?.keys() ?? [])];
-    const redactor = secrets.length ? new Redactor(secrets) : Redactor.withoutSecrets;
-    // The inputs are spared: with the password "password", no locator would find its field.
-    const seen = mapText({ checks, page: this.#page }, (text) => redactor.content(text));
-    return { inputs, ...seen, device, codeVersion };
+    return {
+      ...masked({ checks, page: this.#page }, secrets),
+      // With the password "admin", the test must still be able to go to /admin.
+      inputs: masked(
+        inputs,
+        secrets.filter((secret) => !PLAIN_WORD.test(secret)),
+      ),
+      device,
+      codeVersion,
+    };
   }
 }
 
@@ -61,4 +69,9 @@ export function variableFor(head: string): string {
   return words.join('_').length > MAX_NAME_CHARS
     ? (OTHER_SECRETS.exec(name)?.[0].toUpperCase() ?? 'SECRET')
     : words.join('_');
+}
+
+function masked<Data>(data: Data, secrets: string[]): Data {
+  const redactor = secrets.length ? new Redactor(secrets) : undefined;
+  return redactor ? mapText(data, (text) => redactor.content(text)) : data;
 }

@@ -99,10 +99,10 @@ async function matchOfRef(operation: PageOperation, ref: number, query: NameQuer
   const { world, id, head, visible } = await findRef(operation, ref);
   const [role = ''] = head.split(' ', 1);
   const plain: Match = { world, id, role, names: [], states: [], reach: visible ? 'usable' : 'hidden' };
-  if (query?.name === undefined) return plain;
+  if (!query) return plain;
   const all = await roleCandidates(operation, [{ world, reach: 'usable' }], query.role);
   const match = all.find((each) => each.world === world && each.id === id);
-  if (match ? fitsName(match, query) : !visible) return match ?? plain;
+  if (match ? fitsName(match, query) : !visible || query.name === undefined) return match ?? plain;
   throw new PortholeError(
     'STALE_REF',
     `@e${ref} is ${head} now. Give the ref alone if that is meant, or the name alone.`,

@@ -1,6 +1,7 @@
 // Porthole checks a locator by its own copy of Playwright's rules, so these tests hold that copy to the real thing.
 import { expect, test, vi } from 'vitest';
 import { replayTargetIn } from '../../../../actors/adapters/page/frames/locators.ts';
+import { exportSpec } from '../../../../actors/recording/spec/export-spec.ts';
 import { formatLocator } from '../../../../actors/recording/spec/locators.ts';
 import { useBrowser } from '../../../support/page.ts';
 import { newPerson } from '../../../support/person.ts';
@@ -57,17 +58,22 @@ test('each element gets the locator that a person would write, and Playwright fi
   }
 });
 
-test('a secret that the agent enters is in no part of what is kept to replay it, though the page shows it', async () => {
-  const tab = await browser.open(
-    `<input type="password" id="key" oninput="out.value = 'You chose ' + value"><output id="out"></output><input id="copy">`,
-  );
+test('no part of a secret that the agent enters is exported, though the page shows it', async () => {
+  const secret = 'harbour light 20310309';
+  const tab =
+    await browser.open(`<input type="password" id="key" oninput="out.textContent = use.textContent = 'Use ' + value">
+    <p id="out"></p><button id="use"></button><input id="copy">`);
   const outputs = [
-    await tab.output('fill', { selector: '#key', value: 'harbour-light' }),
-    await tab.output('type', { selector: '#copy', text: 'harbour-light' }),
+    await tab.output('fill', { selector: '#key', value: secret }),
+    await tab.output('click', { selector: '#use' }),
+    await tab.output('type', { selector: '#copy', text: secret }),
     await tab.output('press_key', { selector: '#key', key: 'z' }),
   ];
-  expect(JSON.stringify(outputs.map(({ replay }) => replay))).not.toMatch(/harbour|"z"/);
-  expect(outputs[1].replay.inputs[0].value).toEqual(outputs[0].replay.inputs[0].value);
+  const steps = outputs.map(({ replay }, n) => ({ n, tool: 'fill', tab: 't1', outcome: { status: 'done' }, replay }));
+  const { source, envNames } = exportSpec(steps, { title: 'Flow' });
+  expect(source).not.toMatch(/harbour|'z'/);
+  expect(source).toContain('pressSequentially(PASSWORD)');
+  expect(envNames).toEqual(['PASSWORD']);
 });
 
 test('a click sends no command for its locator or its assertions', async () => {
