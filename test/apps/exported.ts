@@ -53,7 +53,8 @@ export async function checkExported(source: string, app): Promise<void> {
   if (process.env.APPS_VERBOSE) console.log(source);
   const runs = [
     ...Array.from({ length: RUNS }, (_, run) => [`run-${run + 1}`, source]),
-    ['broken', impatient(withBrokenWidget(source), BROKEN_TIMEOUT_MS)],
+    // Files run in the order of their names, and a failure costs a new browser, so this one is last.
+    ['withFault', impatient(withBrokenWidget(source), BROKEN_TIMEOUT_MS)],
   ];
   const results = {};
   // The runs share one runner, unless each changes what the server holds.
@@ -61,7 +62,7 @@ export async function checkExported(source: string, app): Promise<void> {
     await app.undoSaves?.();
     Object.assign(results, await runSpecs(Object.fromEntries(batch)));
   }
-  const { broken, ...sound } = results;
+  const { withFault: broken, ...sound } = results;
   const failure = Object.entries(sound).find(([, result]) => result !== 'passed');
   if (failure) throw fail(`The exported test failed in ${failure.join(':\n')}`);
   if (broken === 'passed') throw fail('The exported test passes though its widget is broken.');

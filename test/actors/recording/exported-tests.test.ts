@@ -82,12 +82,11 @@ describe('an exported test', () => {
       await agent.result('click', { selector: 'button "Missing"', timeout: 0 });
       await agent.call('record', { action: 'save', path: name, title: HOSTILE });
       sources[name] = readFileSync(join(project.folder, name, 'flow.spec.ts'), 'utf8');
-      if (process.env.SHOW) console.log(sources[name]);
     }
     const elsewhere = await serve(pagesOf());
     site.server.close();
-    const onBroken = impatient(sources.join.replace('process.env.BASE_URL', JSON.stringify(broken.url)), 1000);
-    const results = await runSpecs({ ...sources, onBroken }, { files, env: { PASSWORD, BASE_URL: elsewhere.url } });
+    const whenBroken = impatient(sources.join.replace('process.env.BASE_URL', JSON.stringify(broken.url)), 1000);
+    const results = await runSpecs({ ...sources, whenBroken }, { files, env: { PASSWORD, BASE_URL: elsewhere.url } });
     return { sources, results };
   });
 
@@ -96,7 +95,7 @@ describe('an exported test', () => {
   );
 
   test('fails once the app says something else', () =>
-    expect(shared.results.onBroken).toMatch(/toContainText[^]*Welcome[^]*Hello/));
+    expect(shared.results.whenBroken).toMatch(/toContainText[^]*Welcome[^]*Hello/));
 
   test('has a name in place of a secret, and no failed attempt', () => {
     expect(shared.sources.join).toContain(`await page.getByLabel('Password').fill(PASSWORD);`);
