@@ -70,11 +70,11 @@ const FLOWS = {
 };
 
 describe('an exported test', () => {
-  const shared = sharedSetUp(async () => {
-    const [project, site, broken] = [newProject(), await serve(pagesOf()), await serve(pagesOf({ isBroken: true }))];
-    const files = { 'invoice.txt': 'Paid' };
+  const files = { 'invoice.txt': 'Paid' };
+  const sources = {};
+  sharedSetUp(async () => {
+    const [project, site] = [newProject(), await serve(pagesOf())];
     writeFileSync(join(project.folder, 'invoice.txt'), files['invoice.txt']);
-    const sources = {};
     for (const [name, flow] of Object.entries(FLOWS)) {
       const agent = await project.agent();
       await agent.call('new_tab');
@@ -83,30 +83,30 @@ describe('an exported test', () => {
       await agent.call('record', { action: 'save', path: name, title: HOSTILE });
       sources[name] = readFileSync(join(project.folder, name, 'flow.spec.ts'), 'utf8');
     }
-    const elsewhere = await serve(pagesOf());
     site.server.close();
+  });
+  const shared = sharedSetUp(async () => {
+    const [elsewhere, broken] = [await serve(pagesOf()), await serve(pagesOf({ isBroken: true }))];
     const whenBroken = impatient(sources.join.replace('process.env.BASE_URL', JSON.stringify(broken.url)), 1000);
     const results = await runSpecs({ ...sources, whenBroken }, { files, env: { PASSWORD, BASE_URL: elsewhere.url } });
-    return { sources, results };
+    return { results };
   });
 
   test.each(Object.keys(FLOWS))('passes on another run, at another address: %s', (name) =>
-    expect(shared.results[name], shared.sources[name]).toBe('passed'),
+    expect(shared.results[name], sources[name]).toBe('passed'),
   );
 
   test('fails once the app says something else', () =>
     expect(shared.results.whenBroken).toMatch(/toContainText[^]*Welcome[^]*Hello/));
 
   test('has a name in place of a secret, and no failed attempt', () => {
-    expect(shared.sources.join).toContain(`await page.getByLabel('Password').fill(PASSWORD);`);
-    expect(shared.sources.join).not.toMatch(/rope-ladder|Missing/);
+    expect(sources.join).toContain(`await page.getByLabel('Password').fill(PASSWORD);`);
+    expect(sources.join).not.toMatch(/rope-ladder|Missing/);
   });
 
   test('finds a twin by its row, and a field through its frame', () => {
     const row = `page.getByRole('row').filter({ hasText: 'Order 18' }).getByRole('button', { name: 'Refund' })`;
-    expect(shared.sources.desk).toContain(row);
-    expect(shared.sources.desk).toContain(
-      `page.getByTitle('Notes').contentFrame().getByRole('textbox', { name: 'Note' })`,
-    );
+    expect(sources.desk).toContain(row);
+    expect(sources.desk).toContain(`page.getByTitle('Notes').contentFrame().getByRole('textbox', { name: 'Note' })`);
   });
 });

@@ -61,13 +61,13 @@ test('each element gets the locator that a person would write, and Playwright fi
 test('no part of a secret that the agent enters is exported, though the page shows it', async () => {
   const secret = 'harbour light 20310309';
   const tab =
-    await browser.open(`<input type="password" id="key" oninput="out.textContent = use.textContent = 'Use ' + value">
+    await browser.open(`<input type="password" id="first" oninput="out.textContent = use.textContent = 'Use ' + value">
     <p id="out"></p><button id="use"></button><input id="copy">`);
   const outputs = [
-    await tab.output('fill', { selector: '#key', value: secret }),
+    await tab.output('fill', { selector: '#first', value: secret }),
     await tab.output('click', { selector: '#use' }),
     await tab.output('type', { selector: '#copy', text: secret }),
-    await tab.output('press_key', { selector: '#key', key: 'z' }),
+    await tab.output('press_key', { selector: '#first', key: 'z' }),
   ];
   const steps = outputs.map(({ replay }, n) => ({ n, tool: 'fill', tab: 't1', outcome: { status: 'done' }, replay }));
   const { source, envNames } = exportSpec(steps, { title: 'Flow' });
