@@ -106,7 +106,7 @@ function formatClick({ page, context }: TestTab, input: Extract<Input, { kind: '
   if (target ?? !position)
     return [awaited(call(`${formatLocator(page, target)}.${method}`, { ...options, modifiers, ...positionOf(input) }))];
   const held = (way: string) => modifiers?.map((key) => awaited(call(`${page}.keyboard.${way}`, key))) ?? [];
-  const click = call(`${page}.${isTap ? 'touchscreen' : 'mouse'}.${method}`, position?.x, position?.y, options);
+  const click = call(`${page}.${isTap ? 'touchscreen' : 'mouse'}.${method}`, position.x, position.y, options);
   return [...held('down'), awaited(click), ...held('up')];
 }
 
