@@ -212,6 +212,8 @@ export interface PanelState {
   /** The address at which the local network reaches a dev server on the host's machine. */
   lanAddress?: string;
   tabs: TabState[];
+  /** A recording films the tab on show, and takes what the person does there as steps. */
+  isRecorded?: boolean;
   shown?: string;
   canReopenTab: boolean;
   downloads: DownloadState[];

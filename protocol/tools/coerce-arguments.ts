@@ -35,6 +35,9 @@ export function coerceArguments(schema: z.core.$ZodType, value: unknown): unknow
   if (schema instanceof z.ZodArray) {
     const list = typeof value === 'string' && value.trimStart().startsWith('[') ? fromJson(value) : value;
     if (list === null || list === undefined) return list;
+    // No enum value has a comma, so one string can name several.
+    if (typeof list === 'string' && schema.element instanceof z.ZodEnum)
+      return list.split(',').map((word) => coerceArguments(schema.element, word));
     return (Array.isArray(list) ? list : [list]).map((item) => coerceArguments(schema.element, item));
   }
   if (schema instanceof z.ZodObject)

@@ -58,6 +58,7 @@ export function panelStateOf(workspace: Workspace, seen: Seen): PanelState {
     lanAddress: seen.lanAddress,
     tabs: seen.pages.map(({ id, state }) => ({ id, ...state, agents: agentsOn(workspace, id) })),
     shown: seen.shown,
+    isRecorded: seen.shown !== undefined && workspace.recordings.sessionRecording(seen.shown) !== undefined,
     canReopenTab: workspace.tabStrip.hasClosedTab,
     downloads: seen.browser?.downloads() ?? [],
     control: isTaken(control) ? 'taken' : isAskedHere ? 'requested' : 'shared',

@@ -108,6 +108,7 @@ export class Viewer {
       installation.watch(this.#changed),
       workspace.closedBrowsers.watch(this.#changed),
       workspace.notes.watch(this.#changed),
+      workspace.recordings.watch(this.#changed),
       workspace.tabStrip.watch(this.#changed),
       workspace.watchLoss(noteLoss),
       () => this.#leave(),

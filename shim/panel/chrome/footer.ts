@@ -45,6 +45,7 @@ export function footer(shell: Shell, { view, devTools, popovers, composer }: Foo
       <span class="dot ${tone}"></span>
       <span class="status" role="status">${text}</span>
       ${waitingStrip(shell, state, list)} ${tab?.routes ? routesBadge(tab.routes) : nothing}
+      ${state?.isRecorded ? recordingBadge(state.control !== 'shared') : nothing}
       ${tab?.device ? deviceBadge(tab.device, view.placement?.scale ?? 1, () => popovers.toggle('more')) : nothing}
       ${
         state?.fallbackReason
@@ -73,8 +74,17 @@ function routesBadge({ rules, isPaused }: NonNullable<TabState['routes']>): Temp
   const heading = isPaused
     ? "The agent's rules are paused here, to keep what you enter private:"
     : "The agent's rules change what this tab's requests get:";
-  return html`<span class="mocks ${isPaused ? 'paused' : ''}" role="note" title=${[heading, ...rules].join('\n')}>
+  return html`<span class="chip ${isPaused ? 'paused' : ''}" role="note" title=${[heading, ...rules].join('\n')}>
     ${count(rules.length, 'mock')}${isPaused ? ' paused' : ''}
+  </span>`;
+}
+
+function recordingBadge(isPaused: boolean): TemplateResult {
+  const title = isPaused
+    ? 'Nothing is recorded until you hand back.'
+    : 'This tab is being recorded, with your clicks and typing. Passwords are left out. Take control to pause it.';
+  return html`<span class="chip ${isPaused ? 'paused' : 'recording'}" role="note" title=${title}>
+    ${isPaused ? 'Recording paused' : 'Recorded'}
   </span>`;
 }
 

@@ -115,7 +115,7 @@ export const frameStyles = css`
   .dot:is(.acting, .asking, .yours) + .status {
     color: var(--text);
   }
-  .mocks {
+  .chip {
     flex: none;
     margin: 0 4px;
     padding: 0 8px;
@@ -124,7 +124,11 @@ export const frameStyles = css`
     color: light-dark(#6b4400, #ffd98a);
     line-height: 20px;
   }
-  .mocks.paused {
+  .chip.recording {
+    background: light-dark(#fde0dd, #55201c);
+    color: light-dark(#8c1d18, #ffc4bf);
+  }
+  .chip.paused {
     background: var(--tint);
     color: var(--muted);
   }

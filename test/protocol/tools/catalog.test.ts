@@ -40,3 +40,7 @@ test('any arguments are either taken, and then stay as they are, or refused brie
   });
   fc.assert(property, { seed: 1, numRuns: 2_000 });
 });
+
+test('one string can name several values of a list of choices', () => {
+  expect(parseCall('audit', { checks: 'accessibility, Layout' }).args).toEqual({ checks: ['accessibility', 'layout'] });
+});

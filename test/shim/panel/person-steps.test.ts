@@ -38,6 +38,7 @@ async function exported(work: () => Promise<unknown>): Promise<string> {
   const { agent, site, project } = shared;
   await agent.goto(site.url);
   await agent.call('record', { action: 'start' });
+  await shared.person.getByRole('note').filter({ hasText: 'Recorded' }).waitFor();
   await work();
   const path = `recording-${(saves += 1)}`;
   await agent.call('record', { action: 'stop' });
