@@ -205,33 +205,6 @@ test('site information tells a local site from one with a certificate that is no
   await expect.poll(() => information.textContent()).toMatch(/Certificate chain.*Issued by.*SHA-256/s);
 });
 
-test('DevTools has the page’s elements, a console that runs in it, and its requests', async () => {
-  const { person, agent, view, page, button } = await atPanel(
-    { '/': '<main id="needle">Page</main>', '/api/cart': '{}' },
-    { screen: { viewport: { width: 1200, height: 900 } } },
-  );
-  // It has hundreds of files to load.
-  person.setDefaultTimeout(60_000);
-  await view.press('F12');
-  const tools = person.frameLocator('iframe[title=DevTools]');
-  await tools.getByText('needle').first().waitFor();
-
-  await tools.getByRole('tab', { name: 'Console' }).click();
-  await tools.getByRole('textbox', { name: 'Console prompt' }).pressSequentially('window.answer = 42\n');
-  await page('window.answer').toBe(42);
-
-  await tools.getByRole('tab', { name: 'Network' }).click();
-  await tools.getByText('Currently recording').waitFor();
-  await agent.evaluate('fetch("/api/cart").then(() => 0)');
-  await tools
-    .getByRole('gridcell', { name: /cart/ })
-    .or(tools.locator('td.name-column', { hasText: 'cart' }))
-    .first()
-    .waitFor();
-  await button('DevTools').click();
-  await person.locator('iframe').waitFor({ state: 'detached' });
-}, 120_000);
-
 test("a user's tab is named, takes the person's input and picks, and shows its mocks", async () => {
   const { agent, site, person, sees, clickOn, page } = await atPanel({
     '/': `<title>Shop</title><button onclick="document.title = confirm('Sure?')">Buy</button>`,

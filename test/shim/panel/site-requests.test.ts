@@ -27,6 +27,7 @@ const PAGE = `<title>Shop</title>
 
 const PAGES = {
   '/': PAGE,
+  '/rewritten': `<button onclick="document.write('<title>Shop</title>Receipt'); document.close(); print()">Print</button>`,
   '/framed': `<button onclick="frames[0].print()">Print</button><iframe src="/invoice.pdf"></iframe>`,
   '/invoice.pdf': (_, response) => response.writeHead(200, { 'content-type': 'application/pdf' }).end(INVOICE),
 };
@@ -151,6 +152,12 @@ describe('printing', () => {
   test('by window.print() asks first', async () => {
     await shared.clickOn('#print');
     expect(await savedFromCard()).toEqual(PRINTED);
+  });
+
+  test('by a page that has rewritten itself asks too', async () => {
+    await shared.agent.goto(`${site.url}/rewritten`);
+    await shared.clickOn('button');
+    expect((await savedFromCard()).text).toEqual(PRINTED.text);
   });
 
   test('by a frame that shows a PDF saves that file', async () => {

@@ -19,6 +19,7 @@ const shared = sharedSetUp(() =>
   atPanel(
     {
       '/': '<main id="needle">Page</main>',
+      '/api/cart': '{}',
       '/endless': (_, response) => response.writeHead(200, attachment('film.bin')).write(Buffer.alloc(50_000)),
       '/broken': (_, response) =>
         response.writeHead(200, attachment('backup.bin')).write(Buffer.alloc(50_000), () => response.socket.end()),
@@ -90,6 +91,19 @@ describe('DevTools', { timeout: 120_000 }, () => {
     await tools().getByText('needle').first().waitFor();
     const { width, height } = await tools().locator('#elements-content').boundingBox();
     expect(Math.min(width, height)).toBeGreaterThan(200);
+  });
+
+  test('has a console that runs in the page', async () => {
+    await tools().getByRole('tab', { name: 'Console' }).click();
+    await tools().getByRole('textbox', { name: 'Console prompt' }).pressSequentially('window.answer = 42\n');
+    await shared.page('window.answer').toBe(42);
+  });
+
+  test("lists the page's requests", async () => {
+    await tools().getByRole('tab', { name: 'Network' }).click();
+    await tools().getByText('Currently recording').waitFor();
+    await shared.agent.evaluate('fetch("/api/cart").then(() => 0)');
+    await expect.poll(() => tools().locator('td.name-column', { hasText: 'cart' }).count()).toBe(1);
   });
 
   test('has an origin of its own, from which the app is not served', async () => {

@@ -16,7 +16,10 @@ export function watchPrompts(channel: string): void {
     report({ feature: 'appLink', url });
   };
   tapEvents();
-  addEventListener(channel, (event) => event instanceof CustomEvent && relay(event.detail) && event.preventDefault());
+  performance.addEventListener(
+    channel,
+    (event) => event instanceof CustomEvent && relay(event.detail) && event.preventDefault(),
+  );
   // The PDF viewer's printer icon would open a print preview, which crashes the viewer in a headless browser.
   const onPrint = (event: Event) => {
     if (!event.composedPath().some((step) => step instanceof Element && step.id === 'print')) return;

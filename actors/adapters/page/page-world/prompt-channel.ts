@@ -1,4 +1,5 @@
-// The main world's way to the host: DOM events that in-page/prompt-watch.ts relays.
+// The main world's way to the host: events that in-page/prompt-watch.ts relays. They are dispatched on
+// `performance`, because `document.open()` removes every listener from the window.
 import type { PromptFeature } from '../../../../protocol/prompts.ts';
 
 export interface PromptReport {
@@ -20,7 +21,11 @@ export interface PromptChannel {
 
 export function promptChannel(channel: string): PromptChannel {
   // Taken before the page's scripts run, which could otherwise replace them and learn the channel's name.
-  const [dispatch, listen, Report] = [dispatchEvent.bind(window), addEventListener.bind(window), CustomEvent];
+  const [dispatch, listen, Report] = [
+    performance.dispatchEvent.bind(performance),
+    performance.addEventListener.bind(performance),
+    CustomEvent,
+  ];
   const { stringify } = JSON;
   const asking = new Map<PromptFeature, Promise<boolean>>();
   /** The relay cancels the event, so false means that nothing listens. */

@@ -37,7 +37,7 @@ export function refusePrompts(tab: Tab, session: Session): void {
     if (!prompt) return;
     const frame = tab.frames.get(frameIds.get(contextId)) ?? tab.frames.main;
     void optional(tab.requests.settle(prompt, frame)).then((mayProceed = true) => {
-      const expression = `dispatchEvent(new CustomEvent('${CHANNEL} ${prompt.feature}', { detail: ${mayProceed} }))`;
+      const expression = `performance.dispatchEvent(new CustomEvent('${CHANNEL} ${prompt.feature}', { detail: ${mayProceed} }))`;
       if (prompt.isHeld) session.sendMayFail('Runtime.evaluate', { expression, contextId });
     });
   });

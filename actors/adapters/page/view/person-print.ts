@@ -3,6 +3,7 @@ import { Deadline } from '../../../../protocol/deadline.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { systemClock } from '../../../../protocol/transport/system-clock.ts';
 import { MAX_PDF_PAGES, printToPdf } from '../reading/print.ts';
+import { MAX_PDF_BYTES } from '../tab/pdfs.ts';
 import type { Tab } from '../tab/tab.ts';
 
 const TIMEOUT_MS = 60_000;
@@ -15,7 +16,11 @@ export async function printForPerson(
 ): Promise<Uint8Array> {
   const { frames, pdfs, dialogs } = tab;
   const shown = pdfs.around(frames.get(frameId) ?? frames.main);
-  if (shown) return shown.bytes();
+  if (shown)
+    return shown.bytes().catch((cause: unknown) => {
+      const why = `it is over ${MAX_PDF_BYTES / 2 ** 20} MB, or its address no longer gives the file`;
+      throw new PortholeError('NAVIGATION_FAILED', `The PDF cannot be saved: ${why}.`, { cause });
+    });
   if (dialogs.open) throw new PortholeError('DIALOG_OPEN', 'Answer the page’s dialog, then print.');
   const error = () => new PortholeError('TIMEOUT', 'The page took too long to print. Reload it, and try again.');
   const deadline = new Deadline(systemClock).child({ afterMs: TIMEOUT_MS, error });
