@@ -1,6 +1,7 @@
 // Keeps Chromium's own prompts from opening in a tab, and logs each that a page asked for and did not get.
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { BoundedMap } from '../../../../protocol/bounded-map.ts';
 import { isAppLink, PROMPT_FEATURES, type Prompt } from '../../../../protocol/prompts.ts';
 import { clip } from '../../../../protocol/quote.ts';
 import { optional, type Session } from '../cdp/session.ts';
@@ -11,6 +12,7 @@ import refuser from '../page-world/refuse-prompts.ts?script';
 import type { Tab } from './tab.ts';
 
 const MAX_LINK_CHARS = 500;
+const MAX_CONTEXTS = 2_000;
 
 /** Unguessable, so that a page can neither listen for the reports nor forge one. */
 const CHANNEL = `prompt${randomUUID().replaceAll('-', '')}`;
@@ -29,9 +31,7 @@ export const notePrompt = (tab: Pick<Tab, 'observe'>, { feature, url }: Prompt):
   tab.observe({ kind: 'prompt.refused', feature, url: url && clip(url, MAX_LINK_CHARS) });
 
 export function refusePrompts(tab: Tab, session: Session): void {
-  const frameIds = new Map<number, string>();
-  session.on('Runtime.executionContextDestroyed', ({ executionContextId }) => frameIds.delete(executionContextId));
-  session.on('Runtime.executionContextsCleared', () => frameIds.clear());
+  const frameIds = new BoundedMap<number, string>(MAX_CONTEXTS);
   session.on('Runtime.bindingCalled', ({ name, payload, executionContextId: contextId }) => {
     const prompt = name === CHANNEL && report.safeParse(JSON.parse(payload)).data;
     if (!prompt) return;
