@@ -1,6 +1,8 @@
 import { errorMessageOf } from './format.ts';
-import { saveAs } from './save.ts';
 import type { Shell } from './shell.ts';
+
+/** The object URL must stay valid until the browser has begun to save the file. */
+const SAVING_MS = 60_000;
 
 /**
  * Saves one of the viewer's HTTP resources on the person's machine, and returns whether it could. Following a link to
