@@ -10,7 +10,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/support/choose-isolation.ts'],
-    env: { PORTHOLE_NETWORK: 'loopback' },
+    env: { PORTHOLE_NETWORK: 'loopback', PORTHOLE_OPEN_WINDOW: 'never' },
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 25 } },

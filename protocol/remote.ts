@@ -17,7 +17,7 @@ export const helloVersion = z.object({ protocol: z.int(), version: z.string().ma
 
 /** Opens the remote agent's one channel, which then carries its RPC messages. The agent cannot choose settings, a browser or a model. */
 export const hello = helloVersion.extend({
-  ...joinRequest.omit({ settings: true, browser: true, model: true }).shape,
+  ...joinRequest.omit({ settings: true, browser: true, model: true, opensWindow: true }).shape,
   secret: z.string().max(200).optional(),
   /** The agent may ask for less network access than its workspace's settings allow, never more. */
   loopbackOnly: z.boolean(),

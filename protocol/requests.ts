@@ -38,6 +38,8 @@ export const joinRequest = z.object({
   browser: z.literal('mine').optional(),
   /** The model for this agent's tasks. Ignored unless the agent is on the host's machine. */
   model: modelSettings.optional(),
+  /** When this shim will open the app's window, if the host asks. Absent if it never does, or has no desktop. */
+  opensWindow: z.enum(['needed', 'always']).optional(),
   memo: resumeState.optional(),
 });
 export type JoinRequest = z.infer<typeof joinRequest>;
@@ -69,6 +71,10 @@ export type FileRequest = z.infer<typeof fileRequest>;
 /** The host asks the agent's client to prompt the person for a permission. A reply with no answer means that the client could not. */
 export const elicitation = z.object({ type: z.literal('elicit'), question: z.string() });
 export const elicited = z.object({ answer: verdict.optional() });
+
+/** The host asks the shim to open the app's window, as only the shim knows its person's desktop. */
+export const windowRequest = z.object({ type: z.literal('openWindow') });
+export const windowReply = z.object({ isStarted: z.boolean() });
 
 export const readReply = z.object({ path: z.string(), stream: z.int() });
 export const listReply = z.object({

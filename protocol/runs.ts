@@ -15,7 +15,7 @@ export type RunStatus = z.infer<typeof runStatus>;
 
 export const runStep = z.object({
   tool: z.string(),
-  /** The URL or selector that the step named. Never the text that it typed. */
+  /** The URL or selector that the step named, and for a ref its element if that was checked. Never the text that it typed. */
   target: z.string().optional(),
   /** An `interrupted` step may have happened. The steps of an earlier host's run are `unknown`. */
   outcome: z.enum(['running', 'done', 'refused', 'failed', 'interrupted', 'unknown']),

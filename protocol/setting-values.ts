@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { PortholeError } from './errors.ts';
-import { guardSettings, modelSettings, sessionSettings, settings, type Settings } from './settings.ts';
+import { guardSettings, modelSettings, sessionSettings, settings, windowSettings, type Settings } from './settings.ts';
 
 export type SettingKey = keyof Settings;
 
@@ -12,6 +12,7 @@ export const WORKSPACE_KEYS: readonly SettingKey[] = [
   ...sessionSettings.keyof().options,
   ...guardSettings.keyof().options,
   ...modelSettings.keyof().options,
+  ...windowSettings.keyof().options,
 ];
 
 /** The one of `choices` that `typed` most likely stands for. */

@@ -44,6 +44,10 @@ export const settings = z.object({
   denyHosts: hosts.default([]).describe('Hosts that a browser never reaches.'),
   keepSignedIn: z.boolean('true or false').default(false).describe('Whether cookies and storage outlive a browser.'),
   allowRemoteEvaluate: z.boolean('true or false').default(true).describe('Whether relayed agents may run scripts.'),
+  openWindow: z
+    .enum(['needed', 'always', 'never'])
+    .default('needed')
+    .describe('When the panel opens by itself: if the person is needed, at first use, or never.'),
   suspendMs: milliseconds.default(10_000).describe('How long after its last use a browser is frozen.'),
   destroyMs: milliseconds.default(300_000).describe('How long after its last use a browser is destroyed.'),
   pickMs: milliseconds.default(60_000).describe('How long the picker waits for a click.'),
@@ -88,6 +92,8 @@ export const modelSettings = settings.pick({
 });
 export type ModelSettings = z.infer<typeof modelSettings>;
 
+export const windowSettings = settings.pick({ openWindow: true });
+
 export type TaskSettings = Pick<Settings, 'lendModel' | 'agentApproves' | 'ownBrowserTools'>;
 
 /** What a call looks up in the settings file itself, rather than in its agent's environment. */
@@ -113,6 +119,7 @@ export const VARIABLES = {
   isolation: 'PORTHOLE_ISOLATION',
   network: 'PORTHOLE_NETWORK',
   searchUrl: 'PORTHOLE_SEARCH_URL',
+  openWindow: 'PORTHOLE_OPEN_WINDOW',
   suspendMs: 'PORTHOLE_SUSPEND_MS',
   destroyMs: 'PORTHOLE_DESTROY_MS',
   pickMs: 'PORTHOLE_PICK_MS',

@@ -27,6 +27,8 @@ export const hostStatus = z.object({
       tabs: z.int(),
       /** The number of connected sessions. */
       sessions: z.int(),
+      /** Only for the person's own browser, whose `state` is `running` just while a tab is lent. */
+      isExtensionConnected: z.boolean().optional(),
     }),
   ),
   spare: z.enum(['none', 'starting', 'ready']),

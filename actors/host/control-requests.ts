@@ -16,6 +16,8 @@ export interface Running {
   supervisor: Supervisor;
   gateway: LazyGateway;
   member: Member | undefined;
+  /** The host runs inside an app, which shows the panel itself. */
+  isEmbedded: boolean;
   /** Called after a command has changed the pairing key (or, below, the guests) in the home folder. */
   reviewPairingKey(): Promise<void>;
   reviewGuests(): Promise<void>;
@@ -37,7 +39,8 @@ export async function handleControlRequest(
           'HOST_UNAVAILABLE',
           "This home's host is in a fleet. Set PORTHOLE_NATS_URL for the agent too.",
         );
-      const { leave, ...admission } = supervisor.admitAgent(request.introduction);
+      const opensWindow = host.isEmbedded ? undefined : request.introduction.opensWindow;
+      const { leave, ...admission } = supervisor.admitAgent({ ...request.introduction, opensWindow });
       onAbort(connection.signal, leave);
       return {
         ...admission,

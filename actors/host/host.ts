@@ -211,6 +211,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       supervisor,
       gateway,
       member,
+      isEmbedded: kind === 'embedded',
       reviewPairingKey: () => ownBrowser.reviewKey(),
       reviewGuests() {
         remoteAgents.review();

@@ -17,6 +17,7 @@ export class RunRecord {
   result: unknown;
   error: string | undefined;
   truncated = false;
+  isStoppedByPerson = false;
   readonly steps: RunStep[] = [];
 
   constructor(

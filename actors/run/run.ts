@@ -16,6 +16,7 @@ import { takeNews } from '../calls/news.ts';
 import { runBrowserTool } from '../calls/pipeline.ts';
 import { authorOf, failedWith, parseOrRecord, targetOf } from '../calls/context/step.ts';
 import { askerOf, Permissions } from '../calls/context/permissions.ts';
+import { elicitOrBringWindow } from '../calls/context/window.ts';
 import { ASK_USER, askUserArgs, repairRequest } from './briefing.ts';
 import {
   ModelBusy,
@@ -127,7 +128,8 @@ export class Run {
   }
 
   /** Synchronous, as a step could overtake an event on the bus. */
-  abort(): void {
+  abort({ byPerson = false } = {}): void {
+    this.options.record.isStoppedByPerson = byPerson;
     this.#self.send({ type: 'run.aborted' });
   }
 
@@ -213,7 +215,7 @@ export class Run {
     this.#self.send({ type: 'step.began', tool: knownNameOf(call.tool) });
     await Promise.resolve();
 
-    const caller: Caller = { ...this.caller, pagesUsed: new Set() };
+    const caller: Caller = { ...this.caller, pagesUsed: new Set(), onElement: (label) => this.#nameElement(label) };
     let outcome: Outcome;
     let step: Partial<RunStep>;
     try {
@@ -250,6 +252,15 @@ export class Run {
     return [{ blocks: content }, { outcome: 'done', detail: activity.effect }];
   }
 
+  /** A ref alone means nothing to the person who is asked about the step. */
+  #nameElement(label: string): void {
+    const { record } = this.options;
+    const ref = record.steps.at(-1)?.target ?? '';
+    if (!/^@e\d+$/.test(ref)) return;
+    const named = `${label} ${ref}`;
+    record.amend({ target: this.caller.workspace.browser?.secrets.redactor.content(named) ?? named });
+  }
+
   /** The step has the question, and never the answer. */
   async #askUser(question: string): Promise<string> {
     const step = this.caller.workspace.steps.begin({ by: authorOf(this.caller), tool: ASK_USER, prompt: question });
@@ -277,7 +288,7 @@ export class Run {
       tab,
       text: words,
     };
-    const answered = questions.ask(question, this.caller.elicit, signal);
+    const answered = questions.ask(question, elicitOrBringWindow(this.caller), signal);
     this.#self.send({ type: 'question.asked', question: id });
     const answer = await answered;
     this.#self.send({ type: 'question.answered', question: id });

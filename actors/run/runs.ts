@@ -98,7 +98,8 @@ export class Runs {
       if (shown?.workspace !== workspace.id) return [];
       const { id, status, steps, result, error } = record;
       const endingText =
-        error ?? (typeof result === 'string' || result === undefined ? result : JSON.stringify(result));
+        (record.isStoppedByPerson ? 'You stopped this task.' : error) ??
+        (typeof result === 'string' || result === undefined ? result : JSON.stringify(result));
       const { asker, task, mode } = shown;
       const brief = (words: string) => clip(words, MAX_SHOWN_CHARS).toWellFormed();
       return [{ id, asker, task: brief(task), mode, status, steps, ending: endingText && brief(endingText) }];

@@ -69,6 +69,8 @@ const mayPermit = (run: Run, { project }: Caller): boolean =>
 
 function snapshotOf(record: RunRecord, run: Run | undefined, caller: Caller): RunSnapshot {
   const question = questionOf(run);
+  if (record.isStoppedByPerson)
+    return record.snapshot({ next: 'The person stopped this run. Do not start it again unless they ask.' });
   if (record.isOver) return record.snapshot();
   const going = run?.isPaused ? 'It is paused while the person has control.' : 'It goes on.';
   if (!run || !question) return record.snapshot({ next: `${going} Follow it with browser_status.` });

@@ -3,6 +3,8 @@ import type { SessionHandle, Workspace } from './workspace.ts';
 
 export const isOpen = ({ panel }: SessionHandle): boolean => panel.state.matches({ door: 'open' });
 export const isAsleep = ({ panel }: SessionHandle): boolean => panel.state.matches({ session: 'asleep' });
+export const isClosedByPerson = ({ panel }: SessionHandle): boolean =>
+  panel.state.matches({ door: { closed: 'byPerson' } });
 
 export const focusedOf = ({ presence }: Pick<Workspace, 'presence'>): string | null => presence.state.context.focused;
 
@@ -20,7 +22,7 @@ export function noteCall(workspace: Workspace, session: string): void {
   const focused = focusedOf(workspace) ?? session;
   const [own, shown] = [workspace.sessions.get(session), workspace.sessions.get(focused)];
   const isArriving = focused !== session && !isActing(workspace, session);
-  const wouldShow = own && !isAsleep(own) && !own.panel.state.matches({ door: { closed: 'byPerson' } });
+  const wouldShow = own && !isAsleep(own) && !isClosedByPerson(own);
   workspace.tellPanel(session, { type: 'agent.called' });
   if (isArriving && wouldShow && shown && isOpen(shown) && !hasAgent(workspace, focused))
     workspace.attention.send({ type: 'agent.arrived', session });

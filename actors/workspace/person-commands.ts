@@ -91,7 +91,7 @@ export function handlePersonCommand(workspace: Workspace, command: PersonCommand
     case 'question.answer':
       return workspace.questions.answerIfOpen(command.question, command.answer);
     case 'run.stop':
-      return workspace.runs.get(command.run)?.abort();
+      return workspace.runs.get(command.run)?.abort({ byPerson: true });
     case 'signIns.forget':
       return void forgetSignIns(workspace).catch((error: unknown) =>
         runtime.report('Sign-ins were not forgotten', error),

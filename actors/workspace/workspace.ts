@@ -13,6 +13,7 @@ import type { SignIns } from '../adapters/sign-ins/index.ts';
 import type { BrowserSource } from '../adapters/source/source.ts';
 import type { Attention } from '../control/attention.ts';
 import type { Handoffs } from '../control/handoffs.ts';
+import type { AppWindow } from '../panel/app-window.ts';
 import { panelId, spawnPanel } from '../panel/panel.ts';
 import { Notes } from '../picker/notes.ts';
 import type { Picker } from '../picker/picker.ts';
@@ -53,12 +54,14 @@ export interface SessionHandle {
   callOrder: Mutex;
   /** The last warning of each kind that the session was given, so that none is repeated. */
   warned: Map<string, string | undefined>;
+  /** Whether the app has shown this session or its request, or was launched for it. */
+  hasHadWindow: boolean;
 }
 
 interface LiveRun {
   readonly isPaused: boolean;
   readonly tabs: { reaches(tab: string): boolean };
-  abort(): void;
+  abort(how?: { byPerson: boolean }): void;
 }
 
 export interface WorkspaceOptions {
@@ -72,7 +75,7 @@ export interface WorkspaceOptions {
   /** The settings for a browser that the person starts. */
   settings: () => SessionSettings;
   isInstalling: () => boolean;
-  isAppOpen: () => boolean;
+  app: AppWindow;
   /** Called when one of its runs, questions or recordings has changed. */
   onTasksChanged: () => void;
 }
@@ -111,8 +114,8 @@ export class Workspace {
   readonly control: View<'control'>;
   readonly attention: Attention;
   readonly handoffs: Handoffs;
-  /** Whether the `porthole open` app is open, on this workspace or another. */
-  readonly isAppOpen: () => boolean;
+  /** The host's one window, which may show this workspace or another. */
+  readonly app: AppWindow;
   readonly profile: Profile;
   readonly recordings: Recordings;
   /** Calls its listener after each change of the model. */
@@ -139,7 +142,7 @@ export class Workspace {
     this.steps.watchAll(() => this.#tellHostOfTimeline());
     this.notes = new Notes(this.steps);
     this.closedBrowsers = new ClosedBrowsers(runtime.clock, this.steps);
-    this.isAppOpen = options.isAppOpen;
+    this.app = options.app;
     this.questions = new Questions(options.onTasksChanged, (tab) =>
       this.attention.send({ type: 'agent.switched', tab, isFollowed: true }),
     );
@@ -205,6 +208,7 @@ export class Workspace {
     });
     ({ presence: this.presence, attention: this.attention, control: this.control } = sharing);
     ({ handoffs: this.handoffs, picker: this.picker } = sharing);
+    this.presence.watch(() => this.#noteShownInApp());
     this.recordings = recordingsOf(this, browsers);
     this.personLogs = new PersonLogs(this.steps, this.recordings);
     this.recordings.watch(options.onTasksChanged);
@@ -262,6 +266,7 @@ export class Workspace {
         panel: this.#spawnPanel(session),
         callOrder: new Mutex(),
         warned: new Map(),
+        hasHadWindow: false,
       });
     if (memo && memo.refsReserved > this.model.refsReserved) {
       this.record({ type: 'refs.reserved', upTo: (this.#lastRef = memo.refsReserved) });
@@ -286,6 +291,12 @@ export class Workspace {
     this.closedBrowsers.clear();
     this.steps.clear();
     this.runtime.journal.purgeActivity(this.id);
+  }
+
+  #noteShownInApp(): void {
+    const { focused, viewers } = this.presence.state.context;
+    const shown = this.sessions.get(focused ?? '');
+    if (shown && this.app.isOpen && Object.keys(viewers).length > 0) shown.hasHadWindow = true;
   }
 
   #tellHostOfTimeline(): void {

@@ -5,7 +5,7 @@ import { checkCallDepth } from '../call-limits.ts';
 import type { Clock } from '../clock.ts';
 import { PortholeError, type ErrorCode } from '../errors.ts';
 import type { Verdict } from '../grants.ts';
-import { callReply, elicitation, type ResumeState } from '../requests.ts';
+import { callReply, elicitation, windowRequest, type ResumeState } from '../requests.ts';
 import { failure, text, type ToolResult } from '../result.ts';
 import { isReadOnly } from '../tools/read-only.ts';
 import { serveFileRequest } from '../transport/file-requests.ts';
@@ -35,6 +35,8 @@ export interface AgentSessionOptions {
   connect: (resumeState: ResumeState | undefined) => Promise<Connection>;
   files: AgentFiles;
   clock: Clock;
+  /** Opens the app's window on this session. Resolves with whether a program for it has started. */
+  openWindow?: (signal: AbortSignal) => Promise<boolean>;
   /** Whether to reconnect without waiting for a call, as the person's pages need this machine's `localhost` too. */
   staysConnected?: boolean;
 }
@@ -134,6 +136,8 @@ export class AgentSession {
       clock: this.options.clock,
       publish: (message) => bus.publish(subjects.calls('agent', workspace), message),
       serve: async (body, signal) => {
+        if (windowRequest.safeParse(body).success)
+          return { isStarted: (await this.options.openWindow?.(signal)) ?? false };
         const asked = elicitation.safeParse(body).data;
         return asked
           ? { answer: await this.elicit?.(asked.question, signal) }

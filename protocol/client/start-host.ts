@@ -1,9 +1,7 @@
-import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { basename, parse, resolve } from 'node:path';
 import { dialControlSocket } from './control-socket.ts';
 import type { Environment } from '../config/home.ts';
-import { ownScript } from '../config/own-command.ts';
+import { spawnOrphan } from './orphan.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const MAX_STDERR_CHARS = 2_000;
@@ -15,29 +13,9 @@ const MAX_STDERR_CHARS = 2_000;
 const shared: typeof globalThis & { portholeHostStarts?: Map<string, Promise<string>> } = globalThis;
 const starting = (shared.portholeHostStarts ??= new Map<string, Promise<string>>());
 
-const DETACH_ON_WINDOWS =
-  "require('child_process').spawn(process.execPath, process.argv.slice(1), { stdio: 'inherit', detached: true, windowsHide: true }).unref()";
-
-/**
- * The command that runs Node with `args` through a parent that exits at once. Some MCP clients end every descendant of a
- * server when they quit, and the host serves other clients too. A shell costs a millisecond, where a second Node costs forty.
- */
-const orphaned = (args: string[]): [string, string[]] =>
-  process.platform === 'win32'
-    ? [process.execPath, ['-e', DETACH_ON_WINDOWS, ...args]]
-    : ['/bin/sh', ['-c', '"$@" &', 'sh', process.execPath, ...args]];
-
 /** Resolves with the tail of the host's stderr, once the host is ready, has exited or has timed out. */
 function startHost(home: string, env: Environment): Promise<string> {
-  const host = spawn(...orphaned([ownScript(), 'host', '--exit-when-idle']), {
-    // The host outlives the agent, so it must not keep the project folder in use.
-    cwd: parse(home).root,
-    // Each agent sends its own model key, so the host and its children need not inherit this one.
-    env: { ...withAbsolutePaths(env), PORTHOLE_MODEL_KEY: undefined, PORTHOLE_HOME: home, ELECTRON_RUN_AS_NODE: '1' },
-    stdio: ['ignore', 'pipe', 'pipe'],
-    detached: true,
-    windowsHide: true,
-  });
+  const host = spawnOrphan(['host', '--exit-when-idle'], home, env);
   let stderrTail = '';
   host.stderr
     .setEncoding('utf8')
@@ -54,17 +32,6 @@ function startHost(home: string, env: Environment): Promise<string> {
     host.stdout.once('data', settle);
     host.once('close', settle).on('error', (error) => (stderrTail = error.message));
   });
-}
-
-function withAbsolutePaths(env: Environment): Environment {
-  const relative = ['PORTHOLE_CACHE', 'PORTHOLE_CHROMIUM', 'PORTHOLE_NATS_SERVER'].flatMap((name) => {
-    const path = env[name];
-    // A bare name of a program is looked for on PATH.
-    return path && !path.startsWith('~') && (name === 'PORTHOLE_CACHE' || basename(path) !== path)
-      ? [[name, resolve(path)] as const]
-      : [];
-  });
-  return { ...env, ...Object.fromEntries(relative) };
 }
 
 /**

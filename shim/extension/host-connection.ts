@@ -1,4 +1,5 @@
 import {
+  PAIRING_MS,
   parseMessage,
   PING_EVERY_MS,
   toExtension,
@@ -18,6 +19,18 @@ export interface ConnectionListeners {
   /** Called only once the host has proved that it holds the pairing key. */
   onMessage: (message: ToExtension) => void;
 }
+
+/** Chromium lists each refused WebSocket under the extension's Errors, and no failed fetch. So a fetch tries first. */
+const listensAt = (url: string): Promise<boolean> =>
+  fetch(url.replace(/^ws/, 'http'), {
+    method: 'HEAD',
+    mode: 'no-cors',
+    credentials: 'omit',
+    signal: AbortSignal.timeout(PAIRING_MS),
+  }).then(
+    () => true,
+    () => false,
+  );
 
 /** The WebSocket to the host. It keeps reconnecting, as the host listens only while an agent wants this browser. */
 export class HostConnection {
@@ -45,6 +58,21 @@ export class HostConnection {
   }
 
   async #dial(): Promise<void> {
+    const isListening = await listensAt(this.saved.url);
+    if (this.#isClosed) return;
+    this.#setStatus(isListening ? await this.#converse() : 'waiting');
+    this.#dialLater();
+  }
+
+  #dialLater(): void {
+    if (this.#isClosed) return;
+    // Any call to the browser keeps the service worker alive for the next try.
+    void chrome.runtime.getPlatformInfo();
+    this.#timer = setTimeout(() => void this.#dial(), RECONNECT_MS);
+  }
+
+  /** Resolves when the socket has closed, with the status that this leaves. */
+  async #converse(): Promise<ConnectionStatus> {
     const socket = (this.#socket = new WebSocket(this.saved.url));
     const closed = new Promise<number>((resolve) => socket.addEventListener('close', ({ code }) => resolve(code)));
     const early: string[] = [];
@@ -69,11 +97,7 @@ export class HostConnection {
     const code = await closed;
     clearInterval(pinging);
     this.#isPaired = false;
-    this.#setStatus(outcome && outcome !== 'connected' ? outcome : statusAfter(code));
-    if (this.#isClosed) return;
-    // Any call to the browser keeps the service worker alive for the next try.
-    void chrome.runtime.getPlatformInfo();
-    this.#timer = setTimeout(() => void this.#dial(), RECONNECT_MS);
+    return outcome && outcome !== 'connected' ? outcome : statusAfter(code);
   }
 
   #setStatus(status: ConnectionStatus): void {

@@ -2,10 +2,7 @@
 import { z } from 'zod';
 import { PAIRING_KEY } from '../../protocol/extension.ts';
 import { DEFAULT_BRIDGE } from '../../protocol/own-browser.ts';
-import { runBoard } from '../../protocol/runs.ts';
-
-// An extension's content security policy forbids the `new Function` that zod would try.
-z.config({ jitless: true });
+import { runBoard, type ShownRun } from '../../protocol/runs.ts';
 
 export const DEFAULT_URL = `ws://127.0.0.1:${DEFAULT_BRIDGE.port}${DEFAULT_BRIDGE.path}`;
 
@@ -38,5 +35,7 @@ export type ConnectionStatus = z.infer<typeof connectionStatus>;
 /** What the service worker tells each open page, whenever it changes. */
 export const report = z.object({ status: connectionStatus, board: runBoard });
 export type Report = z.infer<typeof report>;
+
+export const isLive = ({ status }: ShownRun): boolean => status === 'running' || status === 'needs_user_input';
 
 export const EMPTY_BOARD: Report['board'] = { runs: [], questions: [] };

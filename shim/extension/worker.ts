@@ -1,6 +1,7 @@
 // The service worker: it keeps the connection to the host, attaches to tabs for it, and reports to the extension's
 // pages.
-import { EMPTY_BOARD, loadSaved, type ConnectionStatus, type Report } from './state.ts';
+import './jitless.ts';
+import { EMPTY_BOARD, isLive, loadSaved, type ConnectionStatus, type Report } from './state.ts';
 import { z } from 'zod';
 import { ignore } from '../../protocol/abort.ts';
 import { cdpCommand, parseMessage, type ToExtension } from '../../protocol/extension.ts';
@@ -9,6 +10,7 @@ import { clip } from '../../protocol/quote.ts';
 import { runCommands } from '../../protocol/runs.ts';
 import { Downloads } from './downloads.ts';
 import { HostConnection } from './host-connection.ts';
+import { notifyOf, showQuestions } from './notifications.ts';
 import { AttachedTabs } from './attached-tabs.ts';
 
 const pages = new Set<chrome.runtime.Port>();
@@ -25,6 +27,7 @@ function show(change: Partial<Report>): void {
   const isBusy = runs.some(({ status }) => status === 'running');
   void chrome.action.setBadgeText({ text: questions.length ? '?' : isBusy ? '•' : '' });
   void chrome.action.setBadgeBackgroundColor({ color: questions.length ? '#b45309' : '#2563eb' });
+  notifyOf(questions);
 }
 
 /** Registered only while tabs are attached, as this listener takes part in naming every download. */
@@ -90,7 +93,13 @@ chrome.debugger.onEvent.addListener((source, method, params) => {
   if (cause) downloads.expect(cause, params);
   attached?.onEvent(source, method, params);
 });
-chrome.debugger.onDetach.addListener(({ tabId }) => attached?.onDetach(tabId));
+chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
+  // Cancel on the debugging banner detaches from every tab. The runs stop first, or they would fail for want of a tab.
+  if (reason === 'canceled_by_user')
+    for (const { id } of report.board.runs.filter(isLive)) connection?.send({ type: 'run.stop', run: id });
+  attached?.onDetach(tabId);
+});
+chrome.notifications.onClicked.addListener(showQuestions);
 chrome.webNavigation.onBeforeNavigate.addListener(({ tabId, frameId, url }) => {
   if (frameId === 0) attached?.onNavigation(tabId, url);
 });
@@ -98,7 +107,7 @@ chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId
   attached?.onPopUp(sourceTabId, tabId),
 );
 
-// Only this extension's own pages can connect: it has no content script, and is not externally connectable.
+// Only this extension's own pages can connect: it has no content script, and no listener for other extensions.
 chrome.runtime.onConnect.addListener((page) => {
   pages.add(page);
   page.onDisconnect.addListener(() => pages.delete(page));

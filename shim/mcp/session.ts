@@ -4,6 +4,7 @@ import { PortholeError } from '../../protocol/errors.ts';
 import type { JoinRequest } from '../../protocol/requests.ts';
 import { modelSettings, sessionSettings } from '../../protocol/settings.ts';
 import { AgentSession, type Connection } from '../../protocol/client/agent-session.ts';
+import { hasDesktop, runOpen } from '../../protocol/client/desktop.ts';
 import { connectAgent, connectEmbeddedAgent } from '../../protocol/client/find-host.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
 import { startFolder } from '../../protocol/config/project-folder.ts';
@@ -22,6 +23,8 @@ export interface SessionOptions {
   browser?: (typeof BROWSERS)[number];
   /** Joins only a host that runs inside an app, and starts none. */
   embedded?: boolean;
+  /** Set when the server listens for HTTP clients. A port can be forwarded, so their people may be anywhere. */
+  http?: string;
 }
 
 /** What is known of an agent's MCP client, once it has initialized. */
@@ -51,6 +54,7 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
       '--workspace, --folder or --session is empty. Fill it in, or leave it out.',
     );
 
+  const isOnDesktop = location === 'local' && !options.http && hasDesktop(env);
   const downloads = new DownloadStore(home).pruneRegularly();
   // The project is decided once, so that a session never changes browsers.
   let placed: { workspace: string; files: AgentFiles } | undefined;
@@ -67,6 +71,9 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
   return new AgentSession({
     clock: systemClock,
     staysConnected: location !== 'local',
+    openWindow: isOnDesktop
+      ? async (signal) => runOpen({ home, env, workspace: (await place()).workspace, session }, signal)
+      : undefined,
     files: {
       read: async (...args) => (await place()).files.read(...args),
       list: async (...args) => (await place()).files.list(...args),
@@ -88,6 +95,7 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
         browser: options.browser === 'mine' ? 'mine' : undefined,
         // The model's key is sent only to a host on this machine.
         model: location === 'local' ? modelSettings.parse(settings) : undefined,
+        opensWindow: isOnDesktop && settings.openWindow !== 'never' ? settings.openWindow : undefined,
         memo,
       });
     },

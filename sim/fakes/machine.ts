@@ -65,6 +65,10 @@ export class FakeMachine implements Sidecars, OwnBrowser, PageDriver {
     // A simulated extension is always paired.
   }
 
+  isConnected(): Promise<boolean> {
+    return Promise.resolve(true);
+  }
+
   check(): Promise<{ url: string; version: string }> {
     return Promise.resolve({ url: 'ws://127.0.0.1/extension', version: 'simulated' });
   }

@@ -15,6 +15,7 @@ export function newUser() {
       PORTHOLE_HOME: portholeHome,
       PORTHOLE_CACHE: cacheFolder(),
       PORTHOLE_NETWORK: 'loopback',
+      PORTHOLE_OPEN_WINDOW: 'never',
     };
     const options = { cwd: home, env: { ...env, ...variables }, encoding: 'utf8', timeout: 50_000 } as const;
     const { status, stdout, stderr } = spawnSync(process.execPath, [ownScript(), ...args], options);

@@ -57,6 +57,7 @@ export function newProject(variables = {}) {
     PORTHOLE_HOME: home,
     PORTHOLE_CACHE: cacheFolder(),
     PORTHOLE_NETWORK: 'loopback',
+    PORTHOLE_OPEN_WINDOW: 'never',
     ...variables,
   };
   const cleanUps = [];

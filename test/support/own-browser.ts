@@ -8,8 +8,8 @@ import { ownScript } from '../../protocol/config/own-command.ts';
 import { cleanUpLater } from './clean-up.ts';
 import { scratchFolder } from './files.ts';
 
-/** The person's own Chromium, with the built extension loaded. It reaches only this machine. */
-export async function personsBrowser() {
+/** The person's own Chromium, with the built extension loaded. It reaches only this machine, and is headless without a `display`. */
+export async function personsBrowser({ display } = {}) {
   const extension = join(dirname(ownScript()), 'extension');
   const folder = scratchFolder();
   const downloads = join(folder, 'downloads');
@@ -19,6 +19,7 @@ export async function personsBrowser() {
   const context = await chromium.launchPersistentContext(join(folder, 'profile'), {
     executablePath: requireProgram('chromium', { cache: cacheFolder(), chromium: process.env.PORTHOLE_CHROMIUM }),
     viewport: null,
+    ...(display && { headless: false, env: { PATH: process.env.PATH, HOME: folder, DISPLAY: display } }),
     ignoreDefaultArgs: ['--disable-extensions'],
     args: [
       `--load-extension=${extension}`,

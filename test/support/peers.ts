@@ -40,7 +40,12 @@ export const CONTENDERS = {
     script: ownScript,
     launch: (home) => ({
       args: ['mcp'],
-      env: { PORTHOLE_HOME: join(home, 'porthole'), PORTHOLE_CACHE: cacheFolder(), PORTHOLE_NETWORK: 'loopback' },
+      env: {
+        PORTHOLE_HOME: join(home, 'porthole'),
+        PORTHOLE_CACHE: cacheFolder(),
+        PORTHOLE_NETWORK: 'loopback',
+        PORTHOLE_OPEN_WINDOW: 'never',
+      },
     }),
     goto: (url) => ['browser_navigate', { url }],
     snapshot: () => ['browser_snapshot', {}],

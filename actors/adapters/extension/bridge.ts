@@ -54,6 +54,10 @@ export class Bridge {
     return `ws://127.0.0.1:${this.options.port}${this.options.path}`;
   }
 
+  get isConnected(): boolean {
+    return this.#extension !== undefined;
+  }
+
   /** Starts listening. If the port is taken, the next call tries again. */
   async open(): Promise<void> {
     if (this.#isClosed) throw unavailable('The host is ending. Call again.');

@@ -6,6 +6,8 @@ import type { Bridge, BridgeHooks, BridgeOptions } from './bridge.ts';
 export interface OwnBrowser {
   /** Starts to listen for the extension. Idempotent; a failure is reported to the first call instead. */
   listen(): void;
+  /** Whether an extension is paired now. */
+  isConnected(): Promise<boolean>;
   /** Rejects, and says how to fix it, unless an extension is paired now. */
   check(): Promise<{ url: string; version: string }>;
   /** Attaches to the browser, which the actors will know by this id. */
@@ -34,6 +36,7 @@ export function lazyOwnBrowser(options: BridgeOptions, hooks: () => Promise<Brid
       void bridge()
         .then((closed) => closed.open())
         .catch(ignore),
+    isConnected: async () => (await loaded)?.isConnected ?? false,
     check: async () => ({ url: (await bridge()).url, version: (await extension()).paired.version }),
     attach: async (id) => (await bridge()).attach(id),
     borrowSelected: async () => (await extension()).borrowSelected(),

@@ -101,6 +101,8 @@ export interface ActionTarget {
   origin: string;
   /** The element's role and name. */
   label?: string;
+  /** Whether the element is a password, card or one-time-code field. */
+  isSecret?: boolean;
   /** What the input would also trigger. */
   also?: 'submit' | 'download';
 }

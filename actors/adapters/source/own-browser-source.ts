@@ -18,6 +18,7 @@ export const ownBrowserSource = (browser: OwnBrowser): BrowserSource => ({
   specFor: () => Promise.resolve({ isolation: 'process', network: 'open' }),
   launch: ({ id }) => browser.attach(id),
   prepare: () => browser.listen(),
+  isConnected: () => browser.isConnected(),
   keepsProfile: () => true,
   async borrowSelectedTab(pages) {
     const page = await pages.tabOfTarget?.(await browser.borrowSelected());

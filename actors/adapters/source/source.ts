@@ -34,6 +34,8 @@ export interface BrowserSource {
   launch(launch: Launch): Promise<Sidecar>;
   /** Called when an agent joins, ahead of its first call. */
   prepare?(): void;
+  /** For a browser that is reached through the extension: whether that is connected now. */
+  isConnected?(): Promise<boolean>;
   /** Whether the named workspace starts with a profile that outlives its browsers. */
   keepsProfile(workspace: string): boolean;
   /** For a browser in which the person has tabs of their own: attaches to the one that they have selected. */

@@ -10,6 +10,7 @@ import { browserToolOf, type ToolCall } from '../../../protocol/tools/catalog.ts
 import { CALL_DEADLINE_MS } from '../../../protocol/tools/definition.ts';
 import type { EgressRules } from '../../adapters/egress/egress-policy.ts';
 import type { CallContext, Page } from '../../adapters/page/driver.ts';
+import type { LaunchWindow } from '../../panel/app-window.ts';
 import type { OpenStep } from '../../runtime/step-log.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Permissions } from './permissions.ts';
@@ -46,6 +47,10 @@ export interface Caller {
   restrict?: (request: ToolCall) => void;
   model?: ModelSettings;
   elicit?: Elicit;
+  /** Set for an agent on the person's desktop, unless its setting `openWindow` is `never`. */
+  window?: { opens: 'needed' | 'always'; launch: LaunchWindow };
+  /** Called with the role and name of each element for which a permission is checked. */
+  onElement?: (label: string) => void;
   /** Set for the steps of a task, and for any call in a browser that needs approval. */
   permissions?: Permissions;
   /** Set for the steps of a task. */

@@ -4,6 +4,7 @@ import { verdict, type BrowserKind, type Permission, type Verdict } from '../../
 import { clip } from '../../../protocol/quote.ts';
 import type { RunMode } from '../../../protocol/runs.ts';
 import type { Caller } from './call.ts';
+import { elicitOrBringWindow } from './window.ts';
 
 const MAX_PROJECT_CHARS = 200;
 
@@ -120,7 +121,9 @@ export async function askPerson(
     text,
   } as const;
   const limit = { afterMs: runtime.timings.handoffMs, error };
-  return verdict.parse(await deadline.within(limit, ({ signal }) => questions.ask(question, caller.elicit, signal)));
+  return verdict.parse(
+    await deadline.within(limit, ({ signal }) => questions.ask(question, elicitOrBringWindow(caller), signal)),
+  );
 }
 
 /** The permissions of one call that an agent makes itself. */

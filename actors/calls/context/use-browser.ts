@@ -6,6 +6,7 @@ import { startFailure } from '../../vm/browser.ts';
 import type { Lease } from '../../vm/vm.ts';
 import { noteCall } from '../../workspace/following.ts';
 import { mayHaveHappened, type Call } from './call.ts';
+import { bringWindow } from './window.ts';
 
 const MAX_LEASE_ATTEMPTS = 3;
 
@@ -27,6 +28,7 @@ export async function useBrowser<Result>(
   const { vm, source } = workspace;
   const asked = await source.specFor(call.settings, call.project.savedSettings().isolation);
   if (source.isShownInPanel) noteCall(workspace, session);
+  if (call.window?.opens === 'always') bringWindow(call);
   const isCurrent = ({ browser }: Lease) => workspace.model.browser?.id === browser.id;
 
   try {

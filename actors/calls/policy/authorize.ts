@@ -2,6 +2,7 @@
 import { resolveAddress } from '../../../protocol/address.ts';
 import { blockedByPolicy } from '../../../protocol/errors.ts';
 import { quote } from '../../../protocol/quote.ts';
+import { MASKED } from '../../../protocol/redaction/spans.ts';
 import type { RunMode } from '../../../protocol/runs.ts';
 import {
   addressOf,
@@ -55,8 +56,9 @@ export async function authorize(asked: ToolCall, call: Call, permissions: Permis
     }
     case 'frame': {
       const script = 'expression' in request.args ? quote(request.args.expression, MAX_SUBJECT_CHARS) : undefined;
-      call.checkTarget = ({ origin, label, also }) => {
-        permissions.require({ permission, origin, subject: script ?? label ?? name });
+      call.checkTarget = ({ origin, label, isSecret, also }) => {
+        if (label) call.onElement?.(label);
+        permissions.require({ permission, origin, subject: script ?? `${label ?? name}${inputOf(request, isSecret)}` });
         if (also) permissions.require({ permission: also, origin, subject: label });
       };
       break;
@@ -65,6 +67,14 @@ export async function authorize(asked: ToolCall, call: Call, permissions: Permis
       permissions.require({ permission, origin: await originOfTab(request, call), subject: name });
   }
   return request;
+}
+
+/** What the call would type, to follow the element's name in a question. */
+function inputOf({ tool, args }: ToolCall, isSecret = false): string {
+  const typed =
+    tool === 'fill' ? args.value : tool === 'type' ? args.text : tool === 'press_key' ? args.key : undefined;
+  if (typed === undefined) return '';
+  return `, with the ${tool === 'press_key' ? 'key' : 'text'} ${isSecret ? MASKED : quote(typed, MAX_SUBJECT_CHARS)}`;
 }
 
 function enforce(rule: Rule<ToolCall['args']>, { args }: ToolCall, ifRefused: string): void {

@@ -10,17 +10,23 @@ import { until } from '../../runtime/listeners.ts';
 import { personHasControl, tabNotFound } from '../../tab/refusals.ts';
 import type { Call } from '../context/call.ts';
 import { useTab } from '../context/use-tab.ts';
+import { bringWindow, hasViewer } from '../context/window.ts';
 
 /** Long enough for a viewer that is reconnecting, or being opened. */
 const VIEWER_WAIT_MS = 3_000;
 
-/** The app counts even while it shows another workspace, as it marks the one whose agent is waiting. */
-async function requireViewer({ workspace, deadline }: Call, code: ErrorCode): Promise<void> {
-  const { presence, runtime, isAppOpen } = workspace;
-  const hasViewer = () => isAppOpen() || Object.keys(presence.state.context.viewers).length > 0;
+/** Returns how long it waited for a window to open. */
+async function requireViewer(call: Call, code: ErrorCode): Promise<number> {
+  const { workspace, deadline } = call;
+  const { presence, app, runtime } = workspace;
+  const isWatched = () => hasViewer(workspace);
+  const beganAt = runtime.clock.now();
+  bringWindow(call);
+  if (app.opening && !isWatched()) await deadline.race(app.opening);
+  const windowMs = runtime.clock.now() - beganAt;
   const waitMs = Math.min(VIEWER_WAIT_MS, runtime.timings.pickMs);
-  if (!hasViewer()) await deadline.waitAtMost(waitMs, ({ signal }) => until(presence, hasViewer, signal));
-  if (hasViewer()) return;
+  if (!isWatched()) await deadline.waitAtMost(waitMs, ({ signal }) => until(presence, isWatched, signal));
+  if (isWatched()) return windowMs;
   throw new PortholeError(
     code,
     'Nobody has the panel open. Ask the person to run "porthole open" in the project folder, then call again.',
@@ -104,9 +110,12 @@ export function handOff(prompt: string | undefined, call: Call): Promise<{ resul
   const { handoffs, control, runtime } = workspace;
   return useTab(call, {}, async (page) => {
     call.letNextIn();
-    if (!handoffs.has(session) && control.state.matches('shared')) await requireViewer(call, 'CLIENT_DISCONNECTED');
+    const isNew = !handoffs.has(session) && control.state.matches('shared');
+    const windowMs = isNew ? await requireViewer(call, 'CLIENT_DISCONNECTED') : 0;
     if (!workspace.model.tabs.some(({ id }) => id === page.id)) throw tabNotFound(page.id, 'has just closed');
-    const outcome = await deadline.waitAtMost(runtime.timings.handoffMs, ({ signal }) =>
+    // Many clients give up on a call after a minute, so the wait for the window comes out of this one.
+    const { handoffMs } = runtime.timings;
+    const outcome = await deadline.waitAtMost(Math.max(handoffMs - windowMs, handoffMs / 2), ({ signal }) =>
       handoffs.wait(session, page.id, prompt, signal),
     );
     if (!outcome)

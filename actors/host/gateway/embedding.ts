@@ -26,14 +26,17 @@ export class Embedding {
   readonly #closed = new AbortController();
 
   constructor(private readonly deps: GatewayDeps) {
-    this.gateway = new Gateway(deps, this);
+    this.gateway = new Gateway(deps, {
+      ask: (request) => this.ask(request, { isOwnApp: true }),
+      listen: (deliver, signal) => this.listen(deliver, signal),
+    });
   }
 
   /** Resolves once the actors have handled the request, so that the next state that is read reflects it. */
-  async ask(unchecked: unknown): Promise<unknown> {
+  async ask(unchecked: unknown, { isOwnApp = false } = {}): Promise<unknown> {
     const { data: request, error } = hostRequest.safeParse(unchecked);
     if (!request) throw new PortholeError('INVALID_ARGUMENT', `${error.issues[0]?.message ?? 'Check the request'}.`);
-    const reply = await this.#serve(request);
+    const reply = await this.#serve(request, isOwnApp);
     await this.deps.supervisor.runtime.events.settle();
     return reply;
   }
@@ -52,7 +55,7 @@ export class Embedding {
     return this.gateway.close();
   }
 
-  async #serve(request: HostRequest): Promise<HostReplies[HostRequest['type']]> {
+  async #serve(request: HostRequest, isOwnApp: boolean): Promise<HostReplies[HostRequest['type']]> {
     const { supervisor } = this.deps;
     if (request.type === 'workspaces') return [...supervisor.workspaces.values()].map(workspaceStateOf);
     const workspace = supervisor.workspace(request.workspace);
@@ -65,7 +68,7 @@ export class Embedding {
         return this.gateway.appUrl(workspace, request.singleUse ?? false);
       case 'mcpConfig':
         ensureSession(workspace, request.session);
-        return mcpConfigFor(this.deps, request);
+        return mcpConfigFor(this.deps, request, isOwnApp);
       case 'blur':
         handlePersonCommand(workspace, { type: 'session.focus', session: null });
         return;

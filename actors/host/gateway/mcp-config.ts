@@ -7,6 +7,7 @@ import type { GatewayDeps } from './gateway-deps.ts';
 export function mcpConfigFor(
   { home, supervisor, isEmbedded }: GatewayDeps,
   { workspace, session }: { workspace: string; session: string },
+  isForOwnApp: boolean,
 ): McpConfig {
   const [usual, own] = [settingsSchema.parse({}), supervisor.workspace(workspace).settings];
   const differing = (['isolation', 'network', 'searchUrl'] as const).filter((key) => own[key] !== usual[key]);
@@ -22,6 +23,8 @@ export function mcpConfigFor(
     env: {
       PORTHOLE_HOME: home,
       ...Object.fromEntries(differing.map((key) => [VARIABLES[key], own[key]])),
+      // A host app shows the panel itself, even where it shares the person's host.
+      ...(!isForOwnApp && !isEmbedded && { [VARIABLES.openWindow]: 'never' }),
       ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: '1' }),
     },
   };

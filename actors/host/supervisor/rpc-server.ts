@@ -2,7 +2,7 @@ import { subjects, type Bus } from '../../../protocol/bus.ts';
 import { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { isRemote } from '../../../protocol/remote.ts';
-import { callRequest, elicited, type JoinRequest } from '../../../protocol/requests.ts';
+import { callRequest, elicited, windowReply, type JoinRequest } from '../../../protocol/requests.ts';
 import { filesOverRpc } from '../../../protocol/transport/file-requests.ts';
 import { decode } from '../../../protocol/transport/rpc-frames.ts';
 import { RpcPeer } from '../../../protocol/transport/rpc.ts';
@@ -67,8 +67,12 @@ export class RpcServer {
     const files = this.#savedFiles.guard(`${workspace.id} ${session}`, filesOverRpc(peer));
     const elicit: Caller['elicit'] = async (question, signal) =>
       elicited.parse(await peer.request({ type: 'elicit', question }, signal)).answer;
+    const window: Caller['window'] = request.opensWindow && {
+      opens: request.opensWindow,
+      launch: async (signal) => windowReply.parse(await peer.request({ type: 'openWindow' }, signal)).isStarted,
+    };
     // A remote shim could make up the person's answer, so it is never asked for one.
-    const byTrust = remote ? { restrict: remote.restrict } : { model: request.model, elicit };
+    const byTrust = remote ? { restrict: remote.restrict } : { model: request.model, elicit, window };
     const caller: Caller = { workspace, session, project, settings: request.settings, files, ...byTrust };
     this.#peers.set(key, peer);
     // A remote agent can read whatever its workspace's `file:` pages can, so those never come from this machine.

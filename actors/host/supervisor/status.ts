@@ -9,7 +9,8 @@ async function statusOfWorkspace({ name, id, vm, model, browserState, source }: 
   const { browser, spec } = vm.state.context;
   const sessions = Object.values(model.sessions).filter(({ connections }) => connections > 0).length;
   const { isolation } = browser ? spec : await source.specFor(settings);
-  return { name, id, state: browserState, isolation, tabs: model.tabs.length, sessions };
+  const isExtensionConnected = await source.isConnected?.();
+  return { name, id, state: browserState, isolation, tabs: model.tabs.length, sessions, isExtensionConnected };
 }
 
 export async function statusOf(

@@ -12,6 +12,7 @@ import { sidecarSource } from '../../adapters/source/sidecar-source.ts';
 import type { BrowserSource } from '../../adapters/source/source.ts';
 import type { Project } from '../../calls/context/call.ts';
 import type { AnsweredCall } from '../../calls/pipeline.ts';
+import { AppWindow } from '../../panel/app-window.ts';
 import { spawnPool } from '../../pool/pool.ts';
 import { Runs } from '../../run/runs.ts';
 import { runTaskTool } from '../../run/task-tools.ts';
@@ -41,7 +42,7 @@ export class Supervisor {
   readonly sidecars: BrowserSource;
   /** Fires for each call of an agent, once it has been answered. */
   readonly answers = new Listeners<[call: AnsweredCall]>();
-  #openApps = 0;
+  readonly #app: AppWindow;
   readonly #self: View<'host'>;
   readonly #rpcServer: RpcServer;
   readonly #watchdog: BusWatchdog | undefined;
@@ -69,6 +70,7 @@ export class Supervisor {
     recovered: Map<string, WorkspaceModel>,
   ) {
     for (const [id, model] of recovered) this.#remembered.set(id, model);
+    this.#app = new AppWindow(runtime.clock);
     this.browsers = new Browsers(deps, runtime.events, deps.sidecars.maxBrowsers);
     this.sidecars = sidecarSource(deps.sidecars, deps.keepsSignIns);
     const effects: Effects<'host'> = { delays: hostDelays(runtime.timings), actions: { offerToExit: deps.onUnneeded } };
@@ -120,7 +122,7 @@ export class Supervisor {
       signIns: deps.signIns,
       settings: () => deps.settingsFor(name),
       isInstalling: () => this.installation.state.stage === 'running',
-      isAppOpen: () => this.#openApps > 0,
+      app: this.#app,
       onTasksChanged: () => this.runs.changes.emit(id),
     });
     this.workspaces.set(name, workspace);
@@ -171,8 +173,7 @@ export class Supervisor {
 
   /** Notes that the `porthole open` app is open, so that any workspace can reach the person. Returns the function to call when it closes. */
   admitApp(): () => void {
-    this.#openApps += 1;
-    return () => void (this.#openApps -= 1);
+    return this.#app.admit();
   }
 
   /** Stops the actors first, so that the journal keeps what each session had, and the next host can tell it. */

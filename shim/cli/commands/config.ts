@@ -7,7 +7,13 @@ import {
   SETTING_KEYS,
   type SettingKey,
 } from '../../../protocol/setting-values.ts';
-import { guardSettings, modelSettings, sessionSettings, variableOf } from '../../../protocol/settings.ts';
+import {
+  guardSettings,
+  modelSettings,
+  sessionSettings,
+  variableOf,
+  windowSettings,
+} from '../../../protocol/settings.ts';
 import type { Value } from '../../../protocol/config/file-format.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
@@ -77,7 +83,7 @@ async function change(key: SettingKey, scope: Scope, path: string[], value: Valu
 
 function whenItApplies(key: SettingKey): string {
   if (key in guardSettings.shape) return 'It holds from now on, for browsers that are running too.';
-  if (key in modelSettings.shape) return 'Agents that start from now on use it.';
+  if (key in modelSettings.shape || key in windowSettings.shape) return 'Agents that start from now on use it.';
   const stop = ownCommand('stop');
   return key in sessionSettings.shape
     ? `Agents that start from now on use it. A running browser keeps what it has, until you run: ${stop}`

@@ -20,7 +20,7 @@ export function mcpCommand(program: Command): void {
       new Option('--http [port]', 'serve Streamable HTTP on loopback instead, with a bearer token').preset('17375'),
     )
     .option('--embedded', 'use only a host that runs inside an app, and never start one')
-    .action(async (options: SessionOptions & { tools?: string; http?: string }) => {
+    .action(async (options: SessionOptions & { tools?: string }) => {
       const sets = parseToolSets(options.tools ?? (options.browser === 'mine' ? 'tasks' : 'browser'));
       // An HTTP client may be confined elsewhere, so it cannot choose a project, with its files and sign-ins, by its roots.
       const server: ServerOptions = {

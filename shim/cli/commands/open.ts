@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { OPENED } from '../../../protocol/client/desktop.ts';
 import type { HostConnection, Session, Workspace } from '../../../protocol/embedding.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
@@ -9,6 +10,7 @@ import { showSession } from '../common/show-session.ts';
 interface OpenOptions {
   workspace?: string;
   folder?: string;
+  session?: string;
   print?: boolean;
 }
 
@@ -19,18 +21,18 @@ export function openCommand(program: Command): void {
     .argument('[url]', 'a URL or a search to open in a tab')
     .option('--workspace <name>', 'the workspace to show (default: the project folder)')
     .option(...FOLDER_OPTION)
+    .option('--session <id>', 'the session to show (default: the latest)')
     .option('--print', "print the app's URL instead of opening a window")
     .action(open);
 }
 
-/** Shows the app, on the workspace's latest session. */
 async function open(address: string | undefined, options: OpenOptions): Promise<void> {
   const { connectHost } = await import('../../../actors/host/connect.ts');
   const host = await connectHost();
   try {
     const workspace = host.workspace(options.workspace ?? (await projectWorkspace(host, options)));
     // A `file:` address is read through the focused session, so that session is chosen first.
-    await showSession(await latestSession(workspace));
+    await showSession(options.session ? workspace.session(options.session) : await latestSession(workspace));
     if (address !== undefined) await workspace.openTab(address);
     console.log(options.print ? await workspace.appUrl() : await showApp(workspace));
     if (!process.env.PORTHOLE_NATS_URL) return;
@@ -56,7 +58,7 @@ async function projectWorkspace(host: HostConnection, options: OpenOptions): Pro
 async function showApp(workspace: Workspace): Promise<string> {
   const { addressAdvice, openWindow } = await import('../common/window.ts');
   const opened = await openWindow(await workspace.appUrl({ singleUse: true }), homeFolder());
-  return opened ? `Opened the panel for ${workspace.name}.` : addressAdvice(await workspace.appUrl());
+  return opened ? `${OPENED} for ${workspace.name}.` : addressAdvice(await workspace.appUrl());
 }
 
 async function latestSession(workspace: Workspace): Promise<Session> {

@@ -52,7 +52,12 @@ async function showFleet(json: boolean): Promise<void> {
 
 /** A name may come from another machine, so control characters are replaced before it reaches the terminal. */
 function showWorkspaces({ workspaces }: HostStatus): void {
-  for (const { name, state, isolation, tabs, sessions } of workspaces) {
+  for (const { name, state, isolation, tabs, sessions, isExtensionConnected } of workspaces) {
+    if (isExtensionConnected !== undefined) {
+      const extension = `the extension is ${isExtensionConnected ? 'connected' : 'not connected'}`;
+      console.log(`Your own browser: ${extension}, with ${count(tabs, 'tab')} lent and ${count(sessions, 'agent')}.`);
+      continue;
+    }
     console.log(
       `${state.padEnd(10)} ${isolation.padEnd(8)} ${count(tabs, 'tab').padEnd(8)} ${count(sessions, 'agent').padEnd(9)} ${name.replace(/\p{Cc}/gu, '\ufffd')}`,
     );

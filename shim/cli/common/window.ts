@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { isSnap } from '../../../actors/adapters/programs/launchers.ts';
 import { findProgram } from '../../../actors/adapters/programs/programs.ts';
+import { hasDesktop } from '../../../protocol/client/desktop.ts';
 import { cacheFolder } from '../../../protocol/config/home.ts';
 import { loadSettings } from '../../../protocol/config/settings-file.ts';
 
@@ -25,8 +26,8 @@ type Command = [program: string, ...args: string[]];
 
 /** Tries a Chromium app window, then `$BROWSER`, then the default browser. Returns whether one of them opened. */
 export async function openWindow(url: string, home: string): Promise<boolean> {
-  const { BROWSER, DISPLAY, WAYLAND_DISPLAY, SSH_CONNECTION } = process.env;
-  const hasScreen = process.platform === 'linux' ? Boolean(DISPLAY || WAYLAND_DISPLAY) : !SSH_CONNECTION;
+  const { BROWSER } = process.env;
+  const hasScreen = hasDesktop(process.env);
   const commands: (Command | undefined)[] = [
     hasScreen ? appWindow(url, home) : undefined,
     // An editor's remote terminal sets this to a program that opens the address on the person's own machine.

@@ -43,6 +43,7 @@ export async function demo(options: DemoOptions): Promise<void> {
     ...process.env,
     PORTHOLE_HOME: home,
     [VARIABLES.network]: 'loopback',
+    [VARIABLES.openWindow]: 'never',
     [VARIABLES.isolation]: unconfined ? 'process' : settings.isolation,
     [VARIABLES.chromium]: chromium,
     [VARIABLES.natsServer]: natsServer,

@@ -23,6 +23,8 @@ export interface Client {
   envKey?: string;
   /** Whether the client is known to pass the shell's variables on to a server. */
   inheritsEnv?: boolean;
+  /** The key that lists the variables which the client is to pass on, if it has one. */
+  passedEnvKey?: string;
   timeouts: Record<string, number>;
 }
 
@@ -45,6 +47,7 @@ export const CLIENTS: Record<ClientName, Client> = {
     file: (env, home) => join(env.CODEX_HOME || join(home, '.codex'), 'config.toml'),
     servers: ['mcp_servers'],
     launch: plain,
+    passedEnvKey: 'env_vars',
     timeouts: { startup_timeout_sec: START_TIMEOUT_MS / 1000, tool_timeout_sec: TOOL_TIMEOUT_MS / 1000 },
   },
   cursor: {

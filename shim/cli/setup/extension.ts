@@ -12,7 +12,8 @@ export function setupExtension(): void {
      ${join(dirname(ownScript()), 'extension')}
 3. Its settings open. Check that the address is ws://127.0.0.1:${bridgePort}${bridgePath}, and paste the key from:
      ${ownCommand('pairing-key')}
-4. Give your MCP client this server, with PORTHOLE_MODEL and PORTHOLE_MODEL_URL set for it:
+4. Pin it: open the puzzle-piece menu beside the address bar, and press the pin next to Porthole.
+5. Give your MCP client this server, with PORTHOLE_MODEL and PORTHOLE_MODEL_URL set for it:
      ${ownCommand('mcp --browser mine')}
 
 Press the extension's button to open its side panel, where you see each step and answer its questions.`);

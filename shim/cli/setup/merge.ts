@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { DESKTOP_VARIABLES } from '../../../protocol/client/desktop.ts';
 import { isTable, valueAt } from '../../../protocol/config/file-format.ts';
 import type { Client } from './clients.ts';
 
@@ -14,7 +15,7 @@ export interface Launcher {
 
 /** Returns `text`, a client's configuration, with Porthole's entry added or updated. */
 export function withPorthole(text: string, client: Client, { node, script, home, isHomeNamed }: Launcher): string {
-  const { format, envKey = 'env' } = client;
+  const { format, envKey = 'env', passedEnvKey } = client;
   const path = [...client.servers, 'porthole'];
   const entry = entryAt(format.parse(text), path);
   if ('url' in entry) throw new Error(`${path.join('.')} is another server, with a url`);
@@ -25,12 +26,21 @@ export function withPorthole(text: string, client: Client, { node, script, home,
     ...Object.entries(client.timeouts).filter(([key, least]) => !(Number(entry[key]) >= least)),
   ];
   let merged = changes.reduce((edited, [key, value]) => format.set(edited, [...path, key], value), text);
+  const passed = passedEnvKey && withDesktopVariables(entry[passedEnvKey]);
+  if (passed) merged = format.set(merged, [...path, passedEnvKey], passed);
   const savedHome = entryAt(entry, [envKey]).PORTHOLE_HOME;
   if (savedHome !== home && (isHomeNamed || !savedHome))
     merged = format.set(merged, [...path, envKey, 'PORTHOLE_HOME'], home);
   // Check that the result parses: a broken file would disable the person's other servers too.
   format.parse(merged);
   return merged;
+}
+
+/** The window cannot open without these. Returns undefined if the list has them, or holds more than names. */
+function withDesktopVariables(listed: unknown = []): string[] | undefined {
+  if (!Array.isArray(listed) || !listed.every((name) => typeof name === 'string')) return undefined;
+  const missing = DESKTOP_VARIABLES.filter((name) => !listed.includes(name));
+  return missing.length > 0 ? [...listed, ...missing] : undefined;
 }
 
 function entryAt(document: unknown, path: string[]): Record<string, unknown> {

@@ -1,3 +1,4 @@
+import '../jitless.ts';
 import { DEFAULT_URL, isBridgeUrl, loadSaved, type ConnectionStatus } from '../state.ts';
 import { html, nothing, render } from 'lit';
 import { PAIRING_KEY } from '../../../protocol/extension.ts';
@@ -6,6 +7,21 @@ import { follow, statusView } from './status.ts';
 let saved = await loadSaved();
 let status: ConnectionStatus = 'waiting';
 let problem: string | undefined;
+let isPinned = true;
+
+/** Chrome tells of a change only from version 130, so this also runs whenever the page gets the focus back. */
+async function checkPin(): Promise<void> {
+  isPinned = (await chrome.action.getUserSettings()).isOnToolbar;
+  draw();
+}
+
+const PIN_ADVICE = html`<section class="card pin">
+  <h2>Pin Porthole to the toolbar</h2>
+  <p>
+    Open the puzzle-piece menu beside the address bar, and press the pin next to Porthole. Its button then shows when a
+    question waits for you.
+  </p>
+</section>`;
 
 async function save(change: Partial<typeof saved>): Promise<void> {
   await chrome.storage.local.set(change);
@@ -46,7 +62,7 @@ function draw(): void {
           />
         </label>
       </header>
-      ${statusView(status)}
+      ${statusView(status)} ${isPinned ? nothing : PIN_ADVICE}
       <form class="card" @submit=${submit}>
         <label for="key">Pairing key</label>
         <input id="key" name="key" type="password" autocomplete="off" aria-describedby="hint" .value=${saved.key} />
@@ -68,6 +84,10 @@ function draw(): void {
   `;
   render(page, document.body);
 }
+
+addEventListener('focus', () => void checkPin());
+if ('onUserSettingsChanged' in chrome.action) chrome.action.onUserSettingsChanged.addListener(() => void checkPin());
+void checkPin();
 
 follow((report) => {
   status = report.status;

@@ -1,4 +1,5 @@
-import type { Report } from '../state.ts';
+import '../jitless.ts';
+import { isLive, type Report } from '../state.ts';
 import { follow, statusView } from './status.ts';
 import { html, nothing, render, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
@@ -42,31 +43,34 @@ function questionView({ id, kind, asker, text }: ShownQuestion): TemplateResult 
   </section>`;
 }
 
+/** Error codes and refs are for agents. */
+const forPerson = (words: string) => words.replace(/^[A-Z_]+: /, '').replace(/(^| )@e\d+\b/g, '');
+
 function stepView({ tool, target, outcome, detail }: RunStep): TemplateResult {
   return html`<li class=${outcome}>
     <span class="tool">${tool.replace(/^browser_/, '').replaceAll('_', ' ')}</span>
     ${outcome === 'done' || outcome === 'running' ? nothing : html`<em>${outcome}</em>`}
-    <span class="hint">${detail?.replace(/^[A-Z_]+: /, '') ?? target}</span>
+    <span class="hint">${forPerson(detail ?? target ?? '')}</span>
   </li>`;
 }
 
-function runView({ id, asker, task, mode, status, steps, ending }: ShownRun): TemplateResult {
-  const isLive = status === 'running' || status === 'needs_user_input';
+function runView(run: ShownRun): TemplateResult {
+  const { id, asker, task, mode, status, steps, ending } = run;
   return html`<article class="card run" aria-label="Task">
     <div class="heading">
       <span class="badge ${status}">${STATUS[status]}</span>
       <span class="hint">${mode === 'ask' ? 'Reads only' : 'May act'}</span>
-      ${isLive ? html`<button class="stop" @click=${() => send({ type: 'run.stop', run: id })}>Stop</button>` : nothing}
+      ${isLive(run) ? html`<button class="stop" @click=${() => send({ type: 'run.stop', run: id })}>Stop</button>` : nothing}
     </div>
     <h2 class="words">${task}</h2>
     <p class="hint">${asker}</p>
-    <details ?open=${isLive} ?hidden=${steps.length === 0}>
+    <details ?open=${isLive(run)} ?hidden=${steps.length === 0}>
       <summary>${steps.length} step${steps.length === 1 ? '' : 's'}</summary>
       <ol>
         ${steps.map(stepView)}
       </ol>
     </details>
-    ${ending ? html`<p class="words ending">${ending}</p>` : nothing}
+    ${ending ? html`<p class="words ending">${status === 'failed' ? forPerson(ending) : ending}</p>` : nothing}
   </article>`;
 }
 

@@ -15,7 +15,7 @@ const SESSION = 'sid=cookie-of-the-person';
 
 const DASHBOARD = `<title>Payments</title><p>Payment 7 failed: 120 EUR</p>
   <button id="retry" onclick="fetch('/retry', {headers: {authorization: 'Bearer token-of-the-person'}})">Retry</button>
-  <form action="/refund" method="post"><input name="why" aria-label="Why"><button id="refund">Refund</button></form>
+  <form action="/refund" method="post"><input name="why" aria-label="Why"><input type="password" aria-label="PIN"><button id="refund">Refund</button></form>
   <a id="help" href="/help" target="_blank">Help</a> <a id="report" href="/report">Report</a>
   <iframe src="{{other}}/widget"></iframe>`;
 
@@ -111,6 +111,14 @@ describe('pairing', () => {
     });
   });
 
+  test('porthole status says that it is connected', async () => {
+    expect((await shared.project.porthole('status')).stdout).toContain('the extension is connected, with 0 tabs lent');
+  });
+
+  test('the settings say to pin the extension', async () => {
+    expect(await shared.person.settings.getByRole('heading', { name: /^Pin Porthole/ }).count()).toBe(1);
+  });
+
   test('a wrong key is reported to the person and to the agent', async () => {
     const { person, port, agent } = shared;
     await person.settings.bringToFront();
@@ -180,6 +188,27 @@ describe('a run that may act', () => {
     expect(await shared.person.attachedTabs()).toEqual([`${shared.site.url}/`]);
   });
 
+  test('has a notification for as long as its question waits', async () => {
+    const notifications = () => shared.panel.evaluate(() => globalThis.chrome.notifications.getAll());
+    const { clarify_id } = await run('act', retry, 'Done.');
+    await expect.poll(notifications).toEqual({ [clarify_id]: true });
+    await answer('click on', 'Deny');
+    await expect.poll(notifications).toEqual({});
+  });
+
+  test.each([
+    ['Why', '"Paid twice"'],
+    ['PIN', '[masked]'],
+  ])('asks to type in %s with the text as %s, and names the field in its step', async (field, shown) => {
+    const { model, panel } = shared;
+    const ref = () => new RegExp(`"${field}" (@e\\d+)`).exec(model.results()[0])[1];
+    const { question } = await run('act', calls('snapshot'), () =>
+      calls('fill', { selector: ref(), value: 'Paid twice' }),
+    );
+    expect(question).toContain(`textbox "${field}", with the text ${shown}`);
+    await expect.poll(() => panel.locator('li.running .hint').textContent()).toBe(`textbox "${field}"`);
+  });
+
   test('cannot be given permission by the agent', async () => {
     const { run_id, clarify_id } = await run('act', retry);
     await expect(shared.agent.call('respond', { run_id, clarify_id, answer: 'once' })).rejects.toThrow(
@@ -233,7 +262,7 @@ describe('a run that may act', () => {
   });
 
   test('saves the grant that the person always allows, and no other', async () => {
-    const started = await run('act', retry, calls('fill', { selector: 'input', value: 'Paid twice' }), 'Done.');
+    const started = await run('act', retry, calls('fill', { selector: '[name=why]', value: 'Paid twice' }), 'Done.');
     await answer('click on', 'Allow once');
     await answer('type on', 'Always allow');
     await ended(started);
@@ -289,7 +318,7 @@ describe('a run that is under way', () => {
   test('is aborted by Stop in the side panel', async () => {
     const started = await endlessRun();
     await press('Stop');
-    expect((await ended(started)).status).toBe('aborted');
+    expect(await ended(started)).toMatchObject({ status: 'aborted', next: expect.stringMatching(/person stopped/) });
   });
 
   test('fails when the person takes its tab to a file', async () => {
@@ -374,7 +403,7 @@ describe('a relayed agent', () => {
   });
 
   test("does not have another workspace's grants", async () => {
-    const fill = calls('fill', { selector: 'input', value: 'a' });
+    const fill = calls('fill', { selector: '[name=why]', value: 'a' });
     const local = await run('act', fill, 'Done.');
     await answer('type on', 'Always allow');
     await ended(local);
@@ -392,4 +421,30 @@ test("stopping the host during a run leaves the person's tab open", async () => 
   await endlessRun();
   await shared.project.porthole('stop');
   expect(await tab.title()).toBe('Payments');
+});
+
+test('the card in chrome://extensions has no errors, with no host running either', async () => {
+  const { person, project, agent } = shared;
+  const card = await person.open('chrome://extensions');
+  const id = new URL(person.settings.url()).host;
+  await card.evaluate(async (extensionId) => {
+    const { developerPrivate } = globalThis.chrome;
+    await developerPrivate.updateProfileConfiguration({ inDeveloperMode: true });
+    await developerPrivate.updateExtensionConfiguration({ extensionId, errorCollection: true });
+  }, id);
+  await Promise.all([person.settings.reload(), shared.panel.reload()]);
+  await project.porthole('stop');
+  await expect.poll(person.status).toMatch(/Waiting/);
+  // Any change of its storage makes the extension dial at once, which is now in vain.
+  const worker = person.context.serviceWorkers()[0];
+  await worker.evaluate(() => globalThis.chrome.storage.local.set({ redial: 1 }));
+  await agent.call('connection');
+  await expect.poll(person.status).toMatch(/Connected/);
+  const info = await card.evaluate((id) => globalThis.chrome.developerPrivate.getExtensionInfo(id), id);
+  expect(info).toMatchObject({
+    errorCollection: { isActive: true },
+    runtimeErrors: [],
+    manifestErrors: [],
+    installWarnings: [],
+  });
 });

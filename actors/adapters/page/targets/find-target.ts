@@ -27,11 +27,12 @@ export async function targetOfElement(
   { world, id, head }: Target,
   trigger?: Trigger,
 ): Promise<ActionTarget> {
-  const [origin, also] = await Promise.all([
+  const [origin, isSecret, also] = await Promise.all([
     originOf(operation, world),
+    operation.awaitReply(world.call('isSecretField', id)),
     trigger && operation.awaitReply(world.call('consequenceOf', id, trigger)),
   ]);
-  return { origin, label: oneLine(head), also: also ?? undefined };
+  return { origin, label: oneLine(head), isSecret, also: also ?? undefined };
 }
 
 export async function targetOfFocus(operation: PageOperation, trigger?: Trigger): Promise<ActionTarget> {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { DESKTOP_VARIABLES } from '../../../../protocol/client/desktop.ts';
 import { CLIENT_NAMES } from '../../../../shim/cli/setup/client-names.ts';
 import { CLIENTS } from '../../../../shim/cli/setup/clients.ts';
 import { withPorthole } from '../../../../shim/cli/setup/merge.ts';
@@ -9,7 +10,11 @@ const start = { command: '/bin/node', args: ['/p/porthole.js', 'mcp'], env };
 
 const EXPECTED = {
   claude: { mcpServers: { porthole: { type: 'stdio', ...start, timeout: 180_000 } } },
-  codex: { mcp_servers: { porthole: { ...start, startup_timeout_sec: 60, tool_timeout_sec: 180 } } },
+  codex: {
+    mcp_servers: {
+      porthole: { ...start, env_vars: DESKTOP_VARIABLES, startup_timeout_sec: 60, tool_timeout_sec: 180 },
+    },
+  },
   cursor: { mcpServers: { porthole: { type: 'stdio', ...start } } },
   opencode: {
     mcp: { porthole: { type: 'local', command: [start.command, ...start.args], environment: env, timeout: 180_000 } },
@@ -31,6 +36,7 @@ args = [${args}, "--workspace", "shop"]
 startup_timeout_sec = ${startSeconds}
 tool_timeout_sec = 900
 env = { PORTHOLE_ISOLATION = "sandbox", PORTHOLE_HOME = "/theirs" }
+env_vars = ${JSON.stringify(DESKTOP_VARIABLES)}
 `;
   expect(withPorthole(codex('porthole', '"mcp"', 10), CLIENTS.codex, launcher)).toBe(
     codex('/bin/node', '"/p/porthole.js", "mcp"', 60),

@@ -25,8 +25,18 @@ test('the entry names the home that XDG_DATA_HOME led to, since clients drop tha
 
 test('only variables that the client may drop are warned of', () => {
   const { porthole } = newUser();
-  expect(porthole(['setup', 'codex']).stderr).toContain('may not pass on PORTHOLE_CACHE, PORTHOLE_NETWORK from');
+  expect(porthole(['setup', 'codex']).stderr).toContain(
+    'may not pass on PORTHOLE_CACHE, PORTHOLE_NETWORK, PORTHOLE_OPEN_WINDOW from',
+  );
   expect(porthole(['setup', 'claude']).stderr).not.toContain('may not pass on');
+});
+
+test("Codex is told to pass on the desktop's variables, beside those that the person listed", () => {
+  const { porthole, home } = newUser();
+  const path = putFile(join(home, '.codex/config.toml'), '[mcp_servers.porthole]\nenv_vars = ["MINE"]\n');
+  porthole(['setup', 'codex', '--write']);
+  expect(readFileSync(path, 'utf8')).toMatch(/env_vars = \[ ?"MINE", "DISPLAY", .*"WAYLAND_DISPLAY"/);
+  expect(porthole(['setup', 'codex', '--write']).stderr).toContain('is up to date');
 });
 
 test("--write adds the entry once, among the person's own", () => {
