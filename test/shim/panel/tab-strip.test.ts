@@ -2,13 +2,15 @@ import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { sharedSetUp } from '../../support/clean-up.ts';
 import { atPanel } from '../../support/person.ts';
 
+let endSlowLoad: () => void;
+
 const shared = sharedSetUp(() =>
   atPanel({
     '*': (request, response) =>
       response
         .setHeader('content-type', 'text/html')
         .end(`<title>${request.url}</title><form method="post" action="/order"><button>Order</button></form>`),
-    '/slow': () => undefined,
+    '/slow': (_, response) => (endSlowLoad = () => response.end('Done')),
   }),
 );
 
@@ -71,7 +73,7 @@ describe('the focus', () => {
     await shared.button('Forward').click();
     await expect.poll(() => shared.button('Forward').isDisabled()).toBe(true);
     await press('Alt+t');
-    await expect.poll(shared.urls).toHaveLength(2);
+    await strip().toBe('next []');
   });
 
   test('goes to the page when the clicked button is removed', async () => {
@@ -95,7 +97,7 @@ describe('the focus', () => {
     await beginSlowLoad();
     await shared.button('Stop').focus();
     await shared.button('Browser').evaluate(move);
-    await shared.agent.goto(`${shared.site.url}/a`);
+    endSlowLoad();
     await shared.button('Stop').waitFor({ state: 'detached' });
     expect(await focused()).toBeUndefined();
   });
