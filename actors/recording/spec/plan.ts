@@ -63,7 +63,7 @@ function checksOf({ replay, effect }: Step): Check[] {
 
 /** Whether a snapshot is the agent's last look at its page, and so how it judged the outcome. */
 function isLastLook(later: Step[]): boolean {
-  const next = later.find((step) => usesPage(step) || (step.tool === 'snapshot' && step.replay?.checks.length));
+  const next = later.find((step) => usesPage(step) || step.tool === 'snapshot');
   return !next || isGoto(next) || next.tool === 'reload';
 }
 

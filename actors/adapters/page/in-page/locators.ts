@@ -47,16 +47,16 @@ export function locatorOf(element: Element, options: Options = {}, query = new P
 
 /** The first of `parts` that is unique in the page, or else inside an ancestor that has a good locator itself. */
 export function uniqueAmong(element: Element, parts: LocatorPart[], query: PlaywrightQuery): Locator | undefined {
-  const alone = parts.find((part) => query.isOnly(element, [part]));
+  const alone = parts.find((part) => query.isOnly(element, part));
   if (alone) return [alone];
   let fitting = parts;
   for (const ancestor of ancestorsOf(element).slice(0, MAX_ANCESTORS)) {
-    fitting = fitting.filter((part) => query.isOnly(element, [part], ancestor));
+    fitting = fitting.filter((part) => query.isOnly(element, part, ancestor));
     if (!fitting[0]) break;
-    const anchor = anchorParts(ancestor, element, query).find((part) => query.isOnly(ancestor, [part]));
+    const anchor = anchorParts(ancestor, element, query).find((part) => query.isOnly(ancestor, part));
     if (anchor) return [anchor, fitting[0]];
   }
-  const visible = parts.map((part) => ({ ...part, isVisible: true })).find((part) => query.isOnly(element, [part]));
+  const visible = parts.map((part) => ({ ...part, isVisible: true })).find((part) => query.isOnly(element, part));
   return visible && [visible];
 }
 

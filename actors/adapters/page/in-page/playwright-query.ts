@@ -11,7 +11,7 @@ import {
   plainTextOf,
   TAGS_BY_ROLE,
 } from './playwright-aria.ts';
-import { attributeOf } from './tree.ts';
+import { attributeOf, matches } from './tree.ts';
 
 type Scope = Document | Element;
 
@@ -20,6 +20,9 @@ const LABELLED = 'input, textarea, select, button, output, meter, progress, [ari
 /** These put words in a name that are in no text node. */
 const NAME_SOURCES =
   'input, select, slot, [aria-label], [aria-labelledby], [aria-owns], [title], [alt], :not(:defined)';
+
+/** Something other than their own text may name these. */
+const NOT_PLAIN = 'textarea, [id], [aria-label], [aria-labelledby], [aria-owns], [title], [label], label *';
 
 /** Valid only until the page next runs, as it caches what it reads. */
 export class PlaywrightQuery {
@@ -32,19 +35,21 @@ export class PlaywrightQuery {
     let scopes: Scope[] = [scope];
     let found: Element[] = [];
     for (const part of locator) {
-      const { hasText, isVisible, nth } = part;
-      found = [...new Set(scopes.flatMap((each) => this.#matching(part, each)))];
-      if (hasText) found = found.filter((each) => matcherOf(hasText)(this.textOf(each)));
-      if (isVisible) found = found.filter(isVisibleForPlaywright);
-      if (nth !== undefined) found = found.slice(nth, nth + 1);
+      found = [...new Set(scopes.flatMap((each) => [...this.#matching(part, each)]))];
+      if (part.nth !== undefined) found = found.slice(part.nth, part.nth + 1);
       scopes = found;
     }
     return found;
   }
 
-  isOnly(element: Element, locator: Locator, scope?: Scope): boolean {
-    const [first, second] = this.all(locator, scope);
-    return first === element && !second;
+  /** Stops at the first other match, since a long list may have thousands. */
+  isOnly(element: Element, part: LocatorPart, scope: Scope = document): boolean {
+    let isFound = false;
+    for (const each of this.#matching(part, scope)) {
+      if (each !== element) return false;
+      isFound = true;
+    }
+    return isFound;
   }
 
   textOf(element: Element): string {
@@ -62,36 +67,57 @@ export class PlaywrightQuery {
     return name;
   }
 
-  #matching(part: LocatorPart, scope: Scope): Element[] {
+  *#matching(part: LocatorPart, scope: Scope): Generator<Element> {
+    const { hasText, isVisible } = part;
+    const holds = matcherOf(hasText ?? '');
+    const [candidates, fits] = this.#candidates(part, scope);
+    for (const each of candidates)
+      if (
+        (!hasText || holds(this.textOf(each))) &&
+        (fits?.(each) ?? true) &&
+        (!isVisible || isVisibleForPlaywright(each))
+      )
+        yield each;
+  }
+
+  /** The elements that a part may match, and the slower test that they must pass. */
+  #candidates(part: LocatorPart, scope: Scope): [Iterable<Element>, ((element: Element) => boolean)?] {
     const { text = '', isExact } = part;
     const fits = matcherOf(text, isExact);
     switch (part.by) {
       case 'css':
-        return this.#select(text, scope);
+        return [this.#select(text, scope)];
       case 'testId':
-        return this.#select(`[data-testid="${CSS.escape(text)}"]`, scope);
+        return [this.#select(`[data-testid="${CSS.escape(text)}"]`, scope)];
       case 'placeholder':
       case 'title':
-        return this.#select(`[${part.by}]`, scope).filter((each) => fits(attributeOf(each, part.by) ?? ''));
+        return [this.#select(`[${part.by}]`, scope), (each) => fits(attributeOf(each, part.by) ?? '')];
       case 'label':
-        return this.#select(LABELLED, scope).filter((each) => labelTextsOf(each).some(fits));
+        return [this.#select(LABELLED, scope), (each) => labelTextsOf(each).some(fits)];
       case 'text': {
         const root = scope instanceof Element ? scope : scope.querySelector(':root');
-        return root ? this.#withText(root, matcherOf(text), fits) : [];
+        return [root ? this.#withText(root, matcherOf(text), fits) : []];
       }
       case 'role': {
         const { role } = part;
         const words = text.toLowerCase().split(' ');
-        return this.#select([TAGS_BY_ROLE.get(role) ?? [], `[role*="${CSS.escape(role)}" i]`].flat().join(), scope)
-          .filter((each) => !text || this.#mayBeNamed(each, words))
-          .filter((each) => this.roleOf(each) === role && (!text || fits(this.nameOf(each, role))))
-          .filter((each) => !isHiddenForAria(each));
+        const css = [TAGS_BY_ROLE.get(role) ?? [], `[role*="${CSS.escape(role)}" i]`].flat().join();
+        const hasRole = (each: Element) => this.roleOf(each) === role;
+        const isNamed = (each: Element) =>
+          this.#mayBeNamed(each, words) && hasRole(each) && fits(this.nameOf(each, role));
+        return [this.#select(css, scope), (each) => (text ? isNamed(each) : hasRole(each)) && !isHiddenForAria(each)];
       }
     }
   }
 
   /** Computing a name is slow, and most elements plainly lack the words. */
   #mayBeNamed(element: Element, words: string[]): boolean {
+    const plain =
+      element.childElementCount === 0 &&
+      !element.shadowRoot &&
+      !matches(element, NOT_PLAIN) &&
+      element.textContent.trim();
+    if (plain) return words.every((word) => normalized(plain).toLowerCase().includes(word));
     const own = ['aria-label', 'title', 'placeholder', 'alt', 'value', 'label'].map((name) =>
       attributeOf(element, name),
     );
@@ -104,12 +130,11 @@ export class PlaywrightQuery {
   }
 
   /** The smallest elements whose text fits. */
-  #withText(element: Element, holds: Matcher, fits: Matcher): Element[] {
-    if (!holds(this.textOf(element))) return [];
+  *#withText(element: Element, holds: Matcher, fits: Matcher): Generator<Element> {
+    if (!holds(this.textOf(element))) return;
     const children = [...element.querySelectorAll(':scope > *'), ...(element.shadowRoot?.children ?? [])];
-    const inner = children.flatMap((child) => this.#withText(child, holds, fits));
-    const isOwn = fits(this.textOf(element)) && !children.some((child) => fits(this.textOf(child)));
-    return isOwn ? [element, ...inner] : inner;
+    if (fits(this.textOf(element)) && !children.some((child) => fits(this.textOf(child)))) yield element;
+    for (const child of children) yield* this.#withText(child, holds, fits);
   }
 
   /** Playwright looks into open shadow roots, and not into closed ones. */

@@ -6,7 +6,7 @@ import { locatorOf, textForms } from './locators.ts';
 import { controlOf } from './options.ts';
 import { isVisibleForPlaywright, normalized } from './playwright-aria.ts';
 import { PlaywrightQuery } from './playwright-query.ts';
-import { checkOfHolder } from './replay-checks.ts';
+import { checkOfHolder } from './line-checks.ts';
 import { secretFields } from './secret-fields.ts';
 import { textOf } from './text.ts';
 import { lineageOf } from './tree.ts';
