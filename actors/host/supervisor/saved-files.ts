@@ -50,7 +50,7 @@ export class SavedFiles {
     };
     return {
       ...files,
-      checkSave: async (path) => void (await mayReplace(path)),
+      checkSave: (path) => mayReplace(path).then(ignore),
       save: async (path, bytes, { overwrite = false, isCredentials } = {}) => {
         const replaces = overwrite || (await mayReplace(path, isCredentials));
         const checksum = new Checksum();

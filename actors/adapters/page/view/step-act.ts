@@ -78,7 +78,9 @@ export class Act {
   /** Ends the act once the page rests, unless more input for it comes within `waitMs`. */
   endAfter(waitMs: number): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => (this.#ending ??= this.#end()), waitMs).unref();
+    this.#timer = setTimeout(() => {
+      this.#ending ??= this.#end();
+    }, waitMs).unref();
   }
 
   /** Ends the act with what it has caused so far. Idempotent, bounded, and never rejects. */
