@@ -230,10 +230,10 @@ async function isMoving(element: Element): Promise<boolean> {
   if (!own.length && !effects.some(ends) && !mayBeInMotion()) return false;
   const before = element.getBoundingClientRect();
   const isScripted = [...lineage].some((each) => isRestless(each) && attributeOf(each, 'style') !== null);
-  const watchUntil = performance.now() + (isScripted ? TIMER_MOTION_MS : 0);
+  // A timer of ours runs after the page's earlier ones, however busy the machine is. Frames can overtake them.
+  const timersRan = isScripted && scheduler.postTask(() => undefined, { delay: TIMER_MOTION_MS });
   await nextFrame();
-  do await nextFrame();
-  while (performance.now() < watchUntil);
+  await Promise.all([nextFrame(), timersRan]);
   const after = element.getBoundingClientRect();
   // Compare centres, so that a button with an endless pulse animation counts as stable.
   const driftX = Math.abs(after.x + after.width / 2 - before.x - before.width / 2);
