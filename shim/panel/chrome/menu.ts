@@ -54,8 +54,9 @@ function commands(shell: Shell, state: PanelState): Command[] {
 /** `done` closes the menu, and gives the focus to the page. */
 export function menu(shell: Shell, state: PanelState, done: () => void): TemplateResult {
   const item = ({ label, keys, disabled, run, ...rest }: Command) =>
-    html`<button class="entry" aria-label=${label} ?disabled=${disabled} @click=${() => (done(), run())}>
-      ${icon(rest.icon)}<span class="one-line">${label}</span>${keys ? html`<kbd>${keys}</kbd>` : nothing}
+    html`<button class="entry" ?disabled=${disabled} @click=${() => (done(), run())}>
+      ${icon(rest.icon)}<span class="one-line">${label}</span
+      >${keys ? html`<kbd aria-hidden="true">${keys}</kbd>` : nothing}
     </button>`;
   const { tab } = shell.gateway;
   return html`${commands(shell, state).map(item)}

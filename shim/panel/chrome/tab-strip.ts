@@ -109,7 +109,7 @@ function activePill(shell: Shell, { address, popovers }: BarParts) {
 function pill(shell: Shell, tab: TabState) {
   const { gateway } = shell;
   const title = titleOf(tab);
-  const label = tab.user === undefined ? title : `${title}, as ${tab.user}`;
+  const label = tab.user === undefined ? title : `${tab.user}: ${title}`;
   const close = () => gateway.send({ type: 'tab.close', tab: tab.id });
   const show = () => {
     gateway.send({ type: 'tab.show', tab: tab.id });

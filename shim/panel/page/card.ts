@@ -29,30 +29,31 @@ export function card({ title, text, fields, choices, dismiss }: Card): TemplateR
   };
   const last = choices.at(-1);
   return html`<div class="scrim" @keydown=${onEscape(dismiss)}>
-    <form
-      class="card"
-      role="alertdialog"
-      tabindex="-1"
-      aria-labelledby="card-title"
-      aria-describedby="card-text"
-      @submit=${chooser(last)}
-      ${inputProtection(title, text)}
-    >
-      <h2 id="card-title">${title}</h2>
-      ${text ? html`<p id="card-text">${text}</p>` : nothing} ${fields ?? nothing}
-      <div class="actions">
-        ${choices.map(
-          (choice) =>
-            html`<button
-              type=${choice === last ? 'submit' : 'button'}
-              class="button ${choice.danger ? 'danger' : choice === last ? 'primary' : choice.isAside ? 'apart' : ''}"
-              ?data-first=${choice.hasFocus}
-              ?disabled=${choice.disabled}
-              @click=${chooser(choice)}
-            >
-              ${choice.label}
-            </button>`,
-        )}
+    <form @submit=${chooser(last)}>
+      <div
+        class="card"
+        role="alertdialog"
+        tabindex="-1"
+        aria-labelledby="card-title"
+        aria-describedby="card-text"
+        ${inputProtection(title, text)}
+      >
+        <h2 id="card-title">${title}</h2>
+        ${text ? html`<p id="card-text">${text}</p>` : nothing} ${fields ?? nothing}
+        <div class="actions">
+          ${choices.map(
+            (choice) =>
+              html`<button
+                type=${choice === last ? 'submit' : 'button'}
+                class="button ${choice.danger ? 'danger' : choice === last ? 'primary' : choice.isAside ? 'apart' : ''}"
+                ?data-first=${choice.hasFocus}
+                ?disabled=${choice.disabled}
+                @click=${chooser(choice)}
+              >
+                ${choice.label}
+              </button>`,
+          )}
+        </div>
       </div>
     </form>
   </div>`;

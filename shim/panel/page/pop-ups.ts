@@ -181,18 +181,20 @@ function valuePicker(control: Extract<Control, { kind: 'value' }>, style: string
     if (field instanceof HTMLInputElement && CHOSEN_AT_ONCE.includes(inputType) && !field.hasAttribute('data-typed'))
       answer(field.value);
   };
-  return html`<form class="pop-up value" role="dialog" aria-label="Choose a value" .style=${style} @submit=${submit}>
-    <input
-      aria-label="Value"
-      data-picker
-      type=${inputType}
-      min=${min || nothing}
-      max=${max || nothing}
-      step=${step || nothing}
-      value=${value}
-      @keydown=${markTyped}
-      @change=${changed}
-    />
-    <button class="button primary">Done</button>
-  </form>`;
+  return html`<div class="pop-up value" role="dialog" aria-label="Choose a value" .style=${style}>
+    <form @submit=${submit}>
+      <input
+        aria-label="Value"
+        data-picker
+        type=${inputType}
+        min=${min || nothing}
+        max=${max || nothing}
+        step=${step || nothing}
+        value=${value}
+        @keydown=${markTyped}
+        @change=${changed}
+      />
+      <button class="button primary">Done</button>
+    </form>
+  </div>`;
 }

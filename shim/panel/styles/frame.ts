@@ -185,7 +185,7 @@ export const frameStyles = css`
     inset: 6px 6px auto auto;
   }
   .request small {
-    color: var(--muted);
+    color: color-mix(in srgb, var(--muted) 75%, var(--text));
     font-size: 12px;
   }
   @container panel (width < 480px) {

@@ -9,6 +9,10 @@ export const questionStyles = css`
     background: light-dark(#0000003d, #00000073);
     animation: appear 0.12s;
   }
+  .scrim > form,
+  .pop-up.value > form {
+    display: contents;
+  }
   .card {
     display: flex;
     flex-direction: column;
