@@ -15,6 +15,8 @@ import { serve } from '../support/site.ts';
 const KEYS = 40;
 const SCROLL_MS = 4_000;
 const IDLE_MS = 5_000;
+/** The goal for the median from a key to its painted frame, by the screen's density. */
+const GOAL_MS = { 1: 40, 2: 60 };
 
 const SECTION = `<h2>Section</h2><p>${'The quick brown fox jumps over the lazy dog, and then does it again. '.repeat(8)}</p>`;
 
@@ -26,15 +28,18 @@ const ARTICLE = `<body style="font: 16px/1.5 sans-serif; margin: 24px">
 
 /** Runs in the person's page. A picture counts as painted at the animation frame that follows its drawing. */
 function instrument() {
-  const measured = (window.measured = { latencies: [], frames: 0, messages: 0 });
-  const count = () => (measured.messages += 1);
+  const measured = (window.measured = { latencies: [], frames: 0, messages: 0, bytes: 0 });
+  const count = (data) => {
+    measured.messages += 1;
+    measured.bytes += data.byteLength ?? data.size ?? data.length;
+  };
   window.WebSocket = class extends WebSocket {
     constructor(url) {
       super(url);
-      this.addEventListener('message', count);
+      this.addEventListener('message', ({ data }) => count(data));
     }
     send(data) {
-      count();
+      count(data);
       super.send(data);
     }
   };
@@ -107,18 +112,20 @@ test.each([1, 2])('the panel on a screen of density %i', async (density) => {
   const load = loadavg()[0].toFixed(1);
 
   await sleep(2_000);
-  const before = await evaluate('measured.messages');
+  await evaluate('measured.messages = measured.bytes = 0');
   await sleep(IDLE_MS);
-  const whileIdle = (await evaluate('measured.messages')) - before;
+  const { messages, bytes } = await evaluate('measured');
 
   const at = (share: number) => `${latencies[Math.floor(share * KEYS)].toFixed(0)} ms`;
+  const goal = (words: string, isMet: boolean) => `(goal: ${words}, ${isMet ? 'met' : 'MISSED'})`;
+  const isFast = latencies[KEYS / 2] < GOAL_MS[density];
   const size = await evaluate('view.clientWidth + " × " + view.clientHeight');
   console.log(
     [
       `A page of ${size} at density ${density}, on ${cpus().length} × ${cpus()[0].model} with load ${load}`,
-      `  key to painted frame   median ${at(0.5)}, 90th percentile ${at(0.9)}`,
+      `  key to painted frame   median ${at(0.5)}, 90th percentile ${at(0.9)} ${goal(`a median under ${GOAL_MS[density]} ms`, isFast)}`,
       `  scrolling              ${((1000 * frames) / SCROLL_MS).toFixed(0)} frames a second`,
-      `  idle for ${IDLE_MS / 1000} s           ${whileIdle} messages`,
+      `  idle for ${IDLE_MS / 1000} s           ${messages} messages, ${bytes} bytes ${goal('none', messages === 0)}`,
     ].join('\n'),
   );
 });
