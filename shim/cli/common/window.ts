@@ -61,7 +61,9 @@ function defaultBrowser(url: string): Command {
 }
 
 function starts([program, ...args]: Command): Promise<boolean> {
-  const child = spawn(program, args, { detached: true, stdio: 'ignore' });
+  // Some MCP clients drop the locale, and Chromium's storage then crashes on a profile whose path is not ASCII.
+  const env = process.platform === 'linux' ? { LANG: 'C.UTF-8', ...process.env } : process.env;
+  const child = spawn(program, args, { env, detached: true, stdio: 'ignore' });
   child.unref();
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, STARTUP_GRACE_MS, true);
