@@ -19,7 +19,10 @@ export async function personsBrowser({ display } = {}) {
   const context = await chromium.launchPersistentContext(join(folder, 'profile'), {
     executablePath: requireProgram('chromium', { cache: cacheFolder(), chromium: process.env.PORTHOLE_CHROMIUM }),
     viewport: null,
-    ...(display && { headless: false, env: { PATH: process.env.PATH, HOME: folder, DISPLAY: display } }),
+    ...(display && {
+      headless: false,
+      env: { PATH: process.env.PATH, HOME: folder, LANG: 'C.UTF-8', DISPLAY: display },
+    }),
     ignoreDefaultArgs: ['--disable-extensions'],
     args: [
       `--load-extension=${extension}`,
