@@ -62,10 +62,10 @@ export class DropDown {
 
   async #recordChoice(labels: string[]): Promise<void> {
     const { world, id } = this.field;
-    const asked = Promise.all(labels.map((label) => optional(world.call('checkOfChoice', id, label))));
+    const asked = Promise.all(labels.map((label) => optional(world.call('checksOfChoice', id, label))));
     const checks = await this.operation.unlessNavigating(
       world.frame,
-      asked.then((all) => checksInTab(world.frame, all)),
+      asked.then((all) => checksInTab(world.frame, all.flat())),
     );
     this.operation.replay.checks.push(...(checks ?? []));
   }

@@ -47,13 +47,21 @@ export function checkOfValue(id: number): ElementCheck | undefined {
 }
 
 /** That a drop-down that the page draws shows a choice. */
-export function checkOfChoice(id: number, label: string): ElementCheck | undefined {
+export function checksOfChoice(id: number, label: string): (ElementCheck | undefined)[] {
   const field = elementOf(id);
-  if (field instanceof HTMLInputElement && field.value.includes(label)) return checkOfValue(id);
+  if (field instanceof HTMLInputElement && field.value.includes(label)) {
+    const value = checkOfValue(id);
+    // Typing the label to find it gives the field that value too, so the list must also have closed.
+    const isClosed = value && field.ariaExpanded === 'false';
+    return [
+      value,
+      isClosed ? { kind: 'attribute', target: value.target, name: 'aria-expanded', text: 'false' } : undefined,
+    ];
+  }
   const holder = lineageOf(field)
     .slice(0, MAX_WRAPPERS)
     .find((each) => textOf(each).includes(label));
-  return holder && checkOfHolder(holder, label);
+  return [holder && checkOfHolder(holder, label)];
 }
 
 export const checkOfDrop = (id: number, dragged: string): ElementCheck | undefined =>
