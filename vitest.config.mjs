@@ -1,7 +1,10 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { defineConfig } from 'vitest/config';
+import { configDefaults, defineConfig } from 'vitest/config';
 import { SCRIPT_SUFFIX, scriptModule } from './bundle-script.mjs';
+
+/** Each of these drives a second browser, as a person does, so they have a script of their own: `npm run test:panel`. */
+export const PANEL_TESTS = ['test/shim/panel/*.test.ts', 'test/shim/extension/own-browser.test.ts'];
 
 export default defineConfig({
   plugins: [{ name: 'scripts', enforce: 'pre', load: (id) => (SCRIPT_SUFFIX.test(id) ? scriptModule(id) : undefined) }],
@@ -9,6 +12,7 @@ export default defineConfig({
   resolve: { alias: { xstate: createRequire(import.meta.url).resolve('xstate') } },
   test: {
     include: ['test/**/*.test.ts'],
+    exclude: [...configDefaults.exclude, ...PANEL_TESTS],
     globalSetup: ['test/support/choose-isolation.ts'],
     env: { PORTHOLE_NETWORK: 'loopback', PORTHOLE_OPEN_WINDOW: 'never' },
     testTimeout: 60_000,
