@@ -213,6 +213,9 @@ test("a user's tab is named, takes the person's input and picks, and shows its m
   await agent.call('route', { url: '/api', status: 500 });
   await expect.poll(() => person.locator('.pill.active .user').textContent()).toBe('admin');
   await sees('1 mock');
+  await clickOn('button');
+  await person.getByRole('button', { name: 'OK', exact: true }).click();
+  await page('document.title').toBe('true');
   const picked = agent.call('pick_element');
   await sees('Click an element');
   await person
@@ -220,7 +223,4 @@ test("a user's tab is named, takes the person's input and picks, and shows its m
     .locator('canvas')
     .click({ position: { x: 20, y: 15 } });
   expect(await picked).toContain('Buy');
-  await clickOn('button');
-  await person.getByRole('button', { name: 'OK', exact: true }).click();
-  await page('document.title').toBe('true');
 });
