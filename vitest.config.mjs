@@ -3,8 +3,16 @@ import { availableParallelism } from 'node:os';
 import { configDefaults, defineConfig } from 'vitest/config';
 import { SCRIPT_SUFFIX, scriptModule } from './bundle-script.mjs';
 
-/** Each of these drives a second browser, as a person does, so they have a script of their own: `npm run test:panel`. */
-export const PANEL_TESTS = ['test/shim/panel/*.test.ts', 'test/shim/extension/own-browser.test.ts'];
+/** These start a second browser, or one browser or host after another. `npm run test:slow` runs them. */
+export const SLOW_TESTS = [
+  'test/shim/panel/*.test.ts',
+  'test/shim/extension/own-browser.test.ts',
+  'test/shim/relay/relay.test.ts',
+  'test/actors/host/recovery.test.ts',
+  'test/actors/host/fleet/fleet.test.ts',
+  'test/actors/adapters/sign-ins/{saving,browser}.test.ts',
+  'test/actors/recording/{record,exported-tests}.test.ts',
+];
 
 export default defineConfig({
   plugins: [{ name: 'scripts', enforce: 'pre', load: (id) => (SCRIPT_SUFFIX.test(id) ? scriptModule(id) : undefined) }],
@@ -12,7 +20,7 @@ export default defineConfig({
   resolve: { alias: { xstate: createRequire(import.meta.url).resolve('xstate') } },
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: [...configDefaults.exclude, ...PANEL_TESTS],
+    exclude: [...configDefaults.exclude, ...SLOW_TESTS],
     globalSetup: ['test/support/choose-isolation.ts'],
     env: { PORTHOLE_NETWORK: 'loopback', PORTHOLE_OPEN_WINDOW: 'never' },
     testTimeout: 60_000,
