@@ -76,7 +76,7 @@ async function personAt(url: string, density: number) {
   const child = spawn(CHROMIUM, [...flags, ...own], { stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'] });
   const browser = connectOverPipe(Duplex.from({ writable: child.stdio[3], readable: child.stdio[4] }));
   onTestFinished(async () => {
-    browser.tell('Browser.close');
+    browser.sendMayFail('Browser.close');
     await once(child, 'close');
   });
   const { targetId } = await browser.send('Target.createTarget', { url: 'about:blank' });

@@ -318,6 +318,7 @@ describe.each([
 
   test('once the person has closed the window, a handoff opens no other', async () => {
     await desk.press('alt+F4');
+    await expect.poll(desk.title).toBe('');
     await expect.poll(async () => (await desk.agent.json('window', { action: 'status' })).panel).toBe('not shown');
     await expect(desk.agent.call('window', { action: 'handoff' })).rejects.toThrow(/Nobody has the panel open/);
   });
