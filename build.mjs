@@ -44,7 +44,7 @@ const forNode = {
 };
 await Promise.all([
   // One file, so that an app's running host needs nothing more from dist/, which an upgrade replaces.
-  build({ ...forNode, entryPoints: ['actors/index.ts'], outfile: 'dist/index.js' }),
+  build({ ...forNode, entryPoints: ['shim/library/index.ts'], outfile: 'dist/index.js' }),
   build({
     ...forNode,
     entryPoints: {

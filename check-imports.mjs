@@ -25,7 +25,6 @@ const LAYERS = {
     'calls',
     'run',
     'host',
-    '.',
   ],
 };
 

@@ -50,6 +50,7 @@ export default defineConfig(
   layer('actors/**', ['shim', 'sim']),
   layer('shim/**', ['machines', 'actors', 'sim']),
   layer('shim/cli/**', ['machines']),
+  layer('shim/library/**', ['sim']),
   layer('sim/**', ['shim']),
   {
     files: ['machines/**'],

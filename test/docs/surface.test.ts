@@ -27,7 +27,7 @@ const exportsOf = (path) =>
     .sort();
 
 test('the public surface is as it was recorded', async () => {
-  const entries = { '.': 'actors/index.ts', './panel': 'shim/panel/index.ts', './sim': 'sim/index.ts' };
+  const entries = { '.': 'shim/library/index.ts', './panel': 'shim/panel/index.ts', './sim': 'sim/index.ts' };
   const sections = {
     Tools: listTools(['browser', 'tasks', 'web']).map(
       ({ name, inputSchema }) => `${name} ${JSON.stringify(inputSchema)}`,

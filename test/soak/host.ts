@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, onTestFinished, test } from 'vitest';
-import { createHost } from '../../actors/index.ts';
+import { createHost } from '../../shim/library/index.ts';
 import { newProject } from '../support/host.ts';
 import { descendantsOf } from '../support/processes.ts';
 import { serve } from '../support/site.ts';

@@ -6,7 +6,7 @@ import { createServer as createSecureServer } from 'node:https';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { WebSocketServer } from 'ws';
-import { createHost } from '../../actors/index.ts';
+import { createHost } from '../../shim/library/index.ts';
 import { certificateFor } from '../../actors/adapters/egress/certificate.ts';
 import { localDialer } from '../../protocol/transport/dialer.ts';
 import { newProject } from './host.ts';

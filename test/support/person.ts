@@ -2,7 +2,7 @@
 import { chromium, type Browser, type BrowserContextOptions, type Locator, type Page } from 'playwright-core';
 import { afterAll, expect } from 'vitest';
 import { requireProgram } from '../../actors/adapters/programs/programs.ts';
-import { createHost, type HostOptions } from '../../actors/index.ts';
+import { createHost, type HostOptions } from '../../shim/library/index.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { cleanUpLater } from './clean-up.ts';
 import { newProject } from './host.ts';

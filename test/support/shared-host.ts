@@ -1,6 +1,6 @@
 import { vi } from 'vitest';
 import { cdpDriver } from '../../actors/adapters/page/browser/cdp-driver.ts';
-import { createHost } from '../../actors/index.ts';
+import { createHost } from '../../shim/library/index.ts';
 import { personAt } from '../actors/adapters/page/typist.ts';
 import { cleanUpLater } from './clean-up.ts';
 import { newProject } from './host.ts';

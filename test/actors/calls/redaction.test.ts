@@ -7,7 +7,7 @@ import { Listeners } from '../../../actors/runtime/listeners.ts';
 import { EnteredSecrets } from '../../../protocol/redaction/entered-secrets.ts';
 import { textOf } from '../../../protocol/result.ts';
 import { publicName, toolNames } from '../../../protocol/tools/catalog.ts';
-import { createHost } from '../../../actors/index.ts';
+import { createHost } from '../../../shim/library/index.ts';
 import { cleanUpLater, sharedSetUp } from '../../support/clean-up.ts';
 import { newProject } from '../../support/host.ts';
 import { calls, scriptedModel } from '../../support/model.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { connectHost, createHost } from '../../../actors/index.ts';
+import { connectHost, createHost } from '../../../shim/library/index.ts';
 import { putFile } from '../../support/files.ts';
 import { connectClient, newProject } from '../../support/host.ts';
 import { serve } from '../../support/site.ts';

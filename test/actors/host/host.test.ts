@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startHost } from '../../../actors/host/host.ts';
-import { createHost } from '../../../actors/index.ts';
+import { createHost } from '../../../shim/library/index.ts';
 import { requireProgram } from '../../../actors/adapters/programs/programs.ts';
 import { subjects } from '../../../protocol/bus.ts';
 import { PROTOCOL } from '../../../protocol/control-messages.ts';

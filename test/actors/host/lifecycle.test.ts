@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { createHost, replayJournal } from '../../../actors/index.ts';
+import { createHost, replayJournal } from '../../../shim/library/index.ts';
 import { newProject } from '../../support/host.ts';
 import { chromiumsOf, commandOf, descendantsOf, isAlive, isFrozen } from '../../support/processes.ts';
 import { serve } from '../../support/site.ts';

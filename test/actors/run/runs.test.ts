@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { startHost } from '../../../actors/host/host.ts';
-import { connectHost } from '../../../actors/index.ts';
+import { connectHost } from '../../../shim/library/index.ts';
 import { RunRecord } from '../../../actors/run/record.ts';
 import { Runs } from '../../../actors/run/runs.ts';
 import { MAX_STEPS } from '../../../machines/run.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { afterEach, expect, onTestFinished, test } from 'vitest';
-import { connectHost } from '../../../actors/index.ts';
+import { connectHost } from '../../../shim/library/index.ts';
 import { cleanUpLater, sharedSetUp } from '../../support/clean-up.ts';
 import { putProgram } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { connectHost } from '../../../../actors/index.ts';
+import { connectHost } from '../../../../shim/library/index.ts';
 import { fleetSubjects } from '../../../../protocol/fleet.ts';
 import { textOf } from '../../../../protocol/result.ts';
 import { clusterOptions, connectCluster } from '../../../../protocol/transport/cluster.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { connectHost } from '../../../../actors/index.ts';
+import { connectHost } from '../../../../shim/library/index.ts';
 import { newWorkspace } from '../../../support/person.ts';
 import { sharedSetUp } from '../../../support/clean-up.ts';
 import { serve } from '../../../support/site.ts';
