@@ -21,6 +21,10 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: [...configDefaults.exclude, ...SLOW_TESTS],
+    tags: [
+      { name: 'linux', description: 'Needs /proc, bubblewrap or apt.', skip: process.platform !== 'linux' },
+      { name: 'posix', description: 'Needs sh, file modes or Unix sockets.', skip: process.platform === 'win32' },
+    ],
     globalSetup: ['test/support/choose-isolation.ts'],
     env: { PORTHOLE_NETWORK: 'loopback', PORTHOLE_OPEN_WINDOW: 'never' },
     testTimeout: 60_000,

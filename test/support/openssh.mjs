@@ -6,7 +6,8 @@ import { fileURLToPath } from 'node:url';
 
 const CACHE = fileURLToPath(new URL('../../node_modules/.cache', import.meta.url));
 const UNPACKED = join(CACHE, 'openssh');
-const PACKAGES = ['openssh-server', 'openssh-client', 'libwrap0', 'libnsl2', 'libtirpc3'];
+/** Debian 13 and Ubuntu 24.04 call the last one libtirpc3t64. */
+const PACKAGES = ['openssh-server', 'openssh-client', 'libwrap0', 'libnsl2', '?and(?name(^libtirpc3),?not(?virtual))'];
 
 function unpack() {
   mkdirSync(CACHE, { recursive: true });
@@ -53,4 +54,4 @@ export function openSsh() {
   };
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) openSsh();
+if (process.platform === 'linux' && process.argv[1] === fileURLToPath(import.meta.url)) openSsh();

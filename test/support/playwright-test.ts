@@ -29,7 +29,7 @@ export async function runSpecs(sources, { env = {}, files = {} } = {}) {
       reporter: [['json', { outputFile: 'results.json' }]],
       use: { actionTimeout: TIMEOUT_MS, launchOptions: { executablePath, args: [ONLY_LOOPBACK] } },
     };
-    symlinkSync(MODULES, join(cwd, 'node_modules'));
+    symlinkSync(MODULES, join(cwd, 'node_modules'), 'junction');
     const specs = Object.entries(sources).map(([name, source]) => [`${name}.spec.ts`, source]);
     const all = [
       ...specs,

@@ -35,7 +35,7 @@ describe('a download', () => {
     return listed(name, { wait: 20_000, ...args });
   }
 
-  test('is copied once, to a private folder in the home', async () => {
+  test('is copied once, to a private folder in the home', { tags: 'posix' }, async () => {
     const { path } = await download('first.csv');
     expect([path.startsWith(store), statSync(store).mode & 0o777]).toEqual([true, 0o700]);
     expect((await listed('first.csv')).path).toBe(path);

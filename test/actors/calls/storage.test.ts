@@ -102,7 +102,7 @@ describe('storage', () => {
     expect(await storage('list', { user: 'admin' })).toContain('"who"');
   });
 
-  test('goes to Playwright and back in a private file, with origins that no tab shows', async () => {
+  test('goes to Playwright and back in a private file, with origins that no tab shows', { tags: 'posix' }, async () => {
     await openAs('buyer', '/in?cy');
     await agent.evaluate('localStorage.theme = "sepia"');
     await agent.goto('about:blank');

@@ -63,7 +63,7 @@ test('a very long home with spaces and accents works', async () => {
   expect(await project.porthole('call', 'evaluate', '1 + 1')).toMatchObject({ status: 0, stdout: '2\n' });
 });
 
-test('a host is no descendant of the shim that started it', async () => {
+test('a host is no descendant of the shim that started it', { tags: 'linux' }, async () => {
   const project = newProject();
   const agent = await project.agent();
   await agent.state();
@@ -97,13 +97,13 @@ function onSmallDisk(megabytes: number, script: string): string {
 
 const FILL_DISK = 'cat /dev/zero > "$PORTHOLE_HOME/ballast" 2> /dev/null';
 
-test('a host starts on a full disk that has a journal', () => {
+test('a host starts on a full disk that has a journal', { tags: 'linux' }, () => {
   const before = '"$@" call window status > /dev/null; "$@" stop > /dev/null';
   const output = onSmallDisk(24, `${before}; ${FILL_DISK}; "$@" call window status; "$@" journal`);
   expect(output).toMatch(/"state":"absent"[^]*session\.joined[^]*has stopped/);
 });
 
-test('a disk that fills under a running host loses no call and no page, and status says so', () => {
+test('a disk that fills under a running host loses no call and no page, and status says so', { tags: 'linux' }, () => {
   const counting = 'for n in 1 2 3 4 5 6; do "$@" call evaluate ++window.count; done';
   const output = onSmallDisk(24, `"$@" call evaluate window.count=0; ${FILL_DISK}; ${counting}; "$@" status`);
   expect(output).toMatch(/^0\n1\n2\n3\n4\n5\n6\n[^]*The journal is kept in memory/);

@@ -8,31 +8,35 @@ import { serve } from '../../support/site.ts';
 
 const PAGE = '<title>Secret title</title><input><button onclick="confirm(`Secret question`)">Ask</button>';
 
-test('a browser starts when needed, is frozen and woken with its page, and then leaves nothing', async () => {
-  const site = await serve({ '/': PAGE });
-  const project = newProject({ PORTHOLE_SUSPEND_MS: '100' });
-  const agent = await project.agent();
-  expect(await agent.state()).toBe('absent');
-  const { pid } = await project.status();
-  expect(chromiumsOf(pid)).toEqual([]);
+test(
+  'a browser starts when needed, is frozen and woken with its page, and then leaves nothing',
+  { tags: 'linux' },
+  async () => {
+    const site = await serve({ '/': PAGE });
+    const project = newProject({ PORTHOLE_SUSPEND_MS: '100' });
+    const agent = await project.agent();
+    expect(await agent.state()).toBe('absent');
+    const { pid } = await project.status();
+    expect(chromiumsOf(pid)).toEqual([]);
 
-  await agent.goto(site.url);
-  await agent.evaluate('window.kept = 7');
-  // Chromium's crash reporters leave its process group, and only ever wait for a crash.
-  const running = () =>
-    chromiumsOf(pid).filter((each) => !isFrozen(each) && !commandOf(each).includes('crashpad_handler'));
-  await expect.poll(() => running().map(commandOf)).toEqual([]);
-  expect(await agent.state()).toBe('suspended');
-  expect(await agent.evaluate('window.kept')).toBe(7);
+    await agent.goto(site.url);
+    await agent.evaluate('window.kept = 7');
+    // Chromium's crash reporters leave its process group, and only ever wait for a crash.
+    const running = () =>
+      chromiumsOf(pid).filter((each) => !isFrozen(each) && !commandOf(each).includes('crashpad_handler'));
+    await expect.poll(() => running().map(commandOf)).toEqual([]);
+    expect(await agent.state()).toBe('suspended');
+    expect(await agent.evaluate('window.kept')).toBe(7);
 
-  const family = descendantsOf(pid);
-  const folders = family.flatMap((member) => /janitor \d+ (.*)$/.exec(commandOf(member))?.[1] ?? []);
-  expect((await project.porthole('stop')).status).toBe(0);
-  expect([pid, ...family].filter(isAlive).map(commandOf)).toEqual([]);
-  expect(folders.filter(existsSync)).toEqual([]);
-});
+    const family = descendantsOf(pid);
+    const folders = family.flatMap((member) => /janitor \d+ (.*)$/.exec(commandOf(member))?.[1] ?? []);
+    expect((await project.porthole('stop')).status).toBe(0);
+    expect([pid, ...family].filter(isAlive).map(commandOf)).toEqual([]);
+    expect(folders.filter(existsSync)).toEqual([]);
+  },
+);
 
-test('an idle browser is destroyed, and its session is told once', async () => {
+test('an idle browser is destroyed, and its session is told once', { tags: 'linux' }, async () => {
   const site = await serve({ '/': PAGE });
   const project = newProject({ PORTHOLE_SUSPEND_MS: '100', PORTHOLE_DESTROY_MS: '300' });
   const agent = await project.agent();

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { remoteAgent, newGuest } from '../../support/guest.ts';
 import { newProject } from '../../support/host.ts';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { execSync } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';

@@ -6,15 +6,19 @@ import { putFile, scratchFolder } from '../../support/files.ts';
 
 const rewrite = (path: string) => writeTextFile({ ...readTextFile(path), text: 'new' });
 
-test.each(['utf8', 'utf16le'] as const)('a %s file keeps its BOM, its mode and the link to it', (encoding) => {
-  const folder = scratchFolder();
-  const target = putFile(join(folder, 'target'), Buffer.from('\uFEFFold', encoding), 0o640);
-  symlinkSync('target', join(folder, 'link'));
-  rewrite(join(folder, 'link'));
-  expect(readFileSync(target, encoding)).toBe('\uFEFFnew');
-  expect(statSync(target).mode & 0o777).toBe(0o640);
-  expect(readdirSync(folder)).toEqual(['link', 'target']);
-});
+test.each(['utf8', 'utf16le'] as const)(
+  'a %s file keeps its BOM, its mode and the link to it',
+  { tags: 'posix' },
+  (encoding) => {
+    const folder = scratchFolder();
+    const target = putFile(join(folder, 'target'), Buffer.from('\uFEFFold', encoding), 0o640);
+    symlinkSync('target', join(folder, 'link'));
+    rewrite(join(folder, 'link'));
+    expect(readFileSync(target, encoding)).toBe('\uFEFFnew');
+    expect(statSync(target).mode & 0o777).toBe(0o640);
+    expect(readdirSync(folder)).toEqual(['link', 'target']);
+  },
+);
 
 test('a link to a file that does not exist yet stays a link', () => {
   const link = join(scratchFolder(), 'link');

@@ -14,7 +14,7 @@ function run(source, cacheFile) {
   return { value, wasCached };
 }
 
-test('a second run uses the private cache of the first', () => {
+test('a second run uses the private cache of the first', { tags: 'posix' }, () => {
   const cacheFile = join(scratchFolder(), 'code', 'one');
   expect(run('"café"', cacheFile)).toEqual({ value: 'café', wasCached: false });
   expect(run('"café"', cacheFile)).toEqual({ value: 'café', wasCached: true });

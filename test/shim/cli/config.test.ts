@@ -5,7 +5,7 @@ import { loadSettings, settingsPath } from '../../../protocol/config/settings-fi
 import { newUser } from '../../support/command.ts';
 import { putFile } from '../../support/files.ts';
 
-test('a value is saved privately with the format version, and read back alone', () => {
+test('a value is saved privately with the format version, and read back alone', { tags: 'posix' }, () => {
   const { porthole, portholeHome } = newUser();
   const path = settingsPath(portholeHome);
   expect(porthole(['config', 'set', 'pickMs', '5000', '--yes']).stderr).toMatch(/until you run: .* stop/);

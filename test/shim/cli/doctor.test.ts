@@ -1,3 +1,4 @@
+// @module-tag linux
 import { expect, test } from 'vitest';
 import type { Machine } from '../../../actors/adapters/programs/machine.ts';
 import { diagnose } from '../../../shim/cli/doctor/doctor.ts';

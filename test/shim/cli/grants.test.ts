@@ -45,13 +45,17 @@ test.each([
   expect(readFileSync(grantsPath(home), 'utf8')).toBe(text);
 });
 
-test('the pairing key is private and stays the same, and the extension is where setup says', async () => {
-  const { home, porthole } = newProject();
-  const { stdout } = await porthole('pairing-key');
-  expect(stdout).toMatch(/^[\da-f]{64}\n$/);
-  expect((await porthole('pairing-key')).stdout).toBe(stdout);
-  expect(statSync(join(home, 'pairing-key')).mode & 0o777).toBe(0o600);
+test(
+  'the pairing key is private and stays the same, and the extension is where setup says',
+  { tags: 'posix' },
+  async () => {
+    const { home, porthole } = newProject();
+    const { stdout } = await porthole('pairing-key');
+    expect(stdout).toMatch(/^[\da-f]{64}\n$/);
+    expect((await porthole('pairing-key')).stdout).toBe(stdout);
+    expect(statSync(join(home, 'pairing-key')).mode & 0o777).toBe(0o600);
 
-  const [, folder] = /folder:\n +(.*)/.exec((await porthole('setup', 'extension')).stdout);
-  expect(JSON.parse(readFileSync(join(folder, 'manifest.json'), 'utf8')).manifest_version).toBe(3);
-});
+    const [, folder] = /folder:\n +(.*)/.exec((await porthole('setup', 'extension')).stdout);
+    expect(JSON.parse(readFileSync(join(folder, 'manifest.json'), 'utf8')).manifest_version).toBe(3);
+  },
+);

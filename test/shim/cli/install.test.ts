@@ -1,3 +1,4 @@
+// @module-tag linux
 import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { install } from '../../../shim/cli/install/install.ts';

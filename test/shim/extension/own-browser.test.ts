@@ -383,7 +383,7 @@ describe('browser tools that an agent calls directly', () => {
   });
 });
 
-describe('a relayed agent', () => {
+describe('a relayed agent', { tags: 'posix' }, () => {
   const relayed = sharedSetUp(async () => {
     const remote = newRemote();
     await startRelay(shared.project, '--lend', 'mine', '--exec', `${portholeOn(remote)} relay --stdio`);

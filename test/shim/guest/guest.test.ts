@@ -1,3 +1,4 @@
+// @module-tag posix
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -93,23 +94,27 @@ test("a guest's localhost is its own and never the host's, and so are its file: 
   expect(hosts.requests).toEqual([]);
 });
 
-test('a credential opens one workspace, sets nothing, and stops working when it is revoked', async () => {
-  const project = await withHost(newProject());
-  const [guest, other] = [await newGuest(project), await newGuest(project, 'other')];
-  const status = (hello) => remoteAgent(guest.dial, hello).call('window', { action: 'status' });
-  for (const wrong of [{ workspace: 'guest:other' }, { workspace: project.folder }, { secret: undefined }])
-    expect(await status({ ...guest.credential, ...wrong })).toMatch(/^BLOCKED_BY_POLICY/);
-  const settings = { network: 'open', isolation: 'process' };
-  const told = JSON.parse(await status({ ...other.credential, loopbackOnly: false, settings }));
-  expect(told).toMatchObject({ network: 'loopback', isolation: 'sandbox' });
+test(
+  'a credential opens one workspace, sets nothing, and stops working when it is revoked',
+  { tags: 'linux' },
+  async () => {
+    const project = await withHost(newProject());
+    const [guest, other] = [await newGuest(project), await newGuest(project, 'other')];
+    const status = (hello) => remoteAgent(guest.dial, hello).call('window', { action: 'status' });
+    for (const wrong of [{ workspace: 'guest:other' }, { workspace: project.folder }, { secret: undefined }])
+      expect(await status({ ...guest.credential, ...wrong })).toMatch(/^BLOCKED_BY_POLICY/);
+    const settings = { network: 'open', isolation: 'process' };
+    const told = JSON.parse(await status({ ...other.credential, loopbackOnly: false, settings }));
+    expect(told).toMatchObject({ network: 'loopback', isolation: 'sandbox' });
 
-  const remote = remoteAgent(guest.dial, guest.credential);
-  await remote.call('window', { action: 'status' });
-  await project.porthole('setup', 'guest', guest.mount, '--remove');
-  expect((await project.status()).workspaces).toMatchObject([{ sessions: 1 }, { name: 'guest:box', sessions: 0 }]);
-  const tunnelled = () => tunnelToHost(project.home, project.env);
-  expect(await remoteAgent(tunnelled, guest.credential).call('list_tabs')).toMatch(/^BLOCKED_BY_POLICY/);
-});
+    const remote = remoteAgent(guest.dial, guest.credential);
+    await remote.call('window', { action: 'status' });
+    await project.porthole('setup', 'guest', guest.mount, '--remove');
+    expect((await project.status()).workspaces).toMatchObject([{ sessions: 1 }, { name: 'guest:box', sessions: 0 }]);
+    const tunnelled = () => tunnelToHost(project.home, project.env);
+    expect(await remoteAgent(tunnelled, guest.credential).call('list_tabs')).toMatch(/^BLOCKED_BY_POLICY/);
+  },
+);
 
 test("a remote agent's stream cannot make control requests, and one that is vouched for gets only remote workspaces", async () => {
   const project = await withHost(newProject());

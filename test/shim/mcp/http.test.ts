@@ -34,7 +34,7 @@ test('each HTTP client has a session of its own, which ends with it', async () =
   await expect.poll(async () => (await project.status()).workspaces).toMatchObject([{ sessions: 1 }]);
 });
 
-test('a request needs the token, and a local host and origin', async () => {
+test('a request needs the token, and a local host and origin', { tags: 'posix' }, async () => {
   const { tokenFile, headers, url } = await overHttp();
   const statusWith = (headers) =>
     new Promise((resolve) =>

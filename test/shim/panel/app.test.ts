@@ -70,29 +70,33 @@ describe('the app', () => {
   });
 });
 
-test('porthole open shows a URL, with an address that works once, and says what to do where there is no screen', async () => {
-  const project = newProject();
-  const [site, person] = await Promise.all([serve({ '/': '<body style="background: red">' }), newPerson()]);
-  expect((await project.porthole('open')).stdout).toMatch(/Open this address.*http:\/\/127\.0\.0\.1:\d+\/#.*ssh -L/s);
+test(
+  'porthole open shows a URL, with an address that works once, and says what to do where there is no screen',
+  { tags: 'posix' },
+  async () => {
+    const project = newProject();
+    const [site, person] = await Promise.all([serve({ '/': '<body style="background: red">' }), newPerson()]);
+    expect((await project.porthole('open')).stdout).toMatch(/Open this address.*http:\/\/127\.0\.0\.1:\d+\/#.*ssh -L/s);
 
-  const opened = fakeBrowser(project);
-  expect((await project.porthole('open', site.url)).stdout).toContain('Opened the panel');
-  await person.goto(await opened());
-  await expect.poll(controlsOf(person).colourAt).toBe('100');
-  expect(person.url()).not.toContain('#');
-  await person.reload();
-  await expect.poll(controlsOf(person).colourAt).toBe('100');
+    const opened = fakeBrowser(project);
+    expect((await project.porthole('open', site.url)).stdout).toContain('Opened the panel');
+    await person.goto(await opened());
+    await expect.poll(controlsOf(person).colourAt).toBe('100');
+    expect(person.url()).not.toContain('#');
+    await person.reload();
+    await expect.poll(controlsOf(person).colourAt).toBe('100');
 
-  const latecomer = await newPerson();
-  await latecomer.goto(await opened());
-  await latecomer.getByText('This address opens nothing').waitFor();
+    const latecomer = await newPerson();
+    await latecomer.goto(await opened());
+    await latecomer.getByText('This address opens nothing').waitFor();
 
-  Object.assign(project.env, { DISPLAY: ':99', PORTHOLE_CHROMIUM: project.env.BROWSER });
-  await project.porthole('open');
-  expect(await opened()).toMatch(/^--app=http:\/\/127\.0\.0\.1:\d+\/#./);
-});
+    Object.assign(project.env, { DISPLAY: ':99', PORTHOLE_CHROMIUM: project.env.BROWSER });
+    await project.porthole('open');
+    expect(await opened()).toMatch(/^--app=http:\/\/127\.0\.0\.1:\d+\/#./);
+  },
+);
 
-test('the demo plays in the app, opens its report, and stays until it is interrupted', async () => {
+test('the demo plays in the app, opens its report, and stays until it is interrupted', { tags: 'posix' }, async () => {
   const project = newProject();
   const opened = fakeBrowser(project);
   const { child, output } = project.start('demo', '--open');

@@ -32,7 +32,7 @@ async function withoutBrowser() {
   return { ...controlsOf(person), agent, fake };
 }
 
-test('a missing browser is offered once', async () => {
+test('a missing browser is offered once', { tags: 'linux' }, async () => {
   const { person, button, sees } = await withoutBrowser();
   await sees('Install the browser?');
   await sees('200 MB');
@@ -43,29 +43,33 @@ test('a missing browser is offered once', async () => {
   await sees('The browser is not installed');
 });
 
-test('Settings downloads a missing browser with progress, and can retry a failed download', async () => {
-  const { person, button, sees, agent, fake } = await withoutBrowser();
-  const script = Buffer.from(`#!/bin/sh\n${START_CHROMIUM}\n`);
-  const zip = zipSync({ 'chrome-linux64/chrome': [script, { os: 3, attrs: 0o100755 * 2 ** 16 }] });
-  const half = Math.ceil(zip.length / 2);
-  let finish: () => void;
-  await button('Not now').click();
-  await button('Settings').click();
-  await button('Download now').click();
-  await sees('HTTP 404');
-  fake.files[CHROME_ZIP] = (response) => {
-    response.writeHead(200, { 'content-length': zip.length }).write(zip.subarray(0, half));
-    finish = () => response.end(zip.subarray(half));
-  };
-  await button('Try again').click();
-  await expect.poll(() => person.getByRole('progressbar').getAttribute('aria-valuenow')).toBe('50');
-  expect(await agent.state()).toBe('installing');
-  finish();
-  await sees('Start browsing');
-  expect(await agent.state()).toBe('running');
-});
+test(
+  'Settings downloads a missing browser with progress, and can retry a failed download',
+  { tags: 'linux' },
+  async () => {
+    const { person, button, sees, agent, fake } = await withoutBrowser();
+    const script = Buffer.from(`#!/bin/sh\n${START_CHROMIUM}\n`);
+    const zip = zipSync({ 'chrome-linux64/chrome': [script, { os: 3, attrs: 0o100755 * 2 ** 16 }] });
+    const half = Math.ceil(zip.length / 2);
+    let finish: () => void;
+    await button('Not now').click();
+    await button('Settings').click();
+    await button('Download now').click();
+    await sees('HTTP 404');
+    fake.files[CHROME_ZIP] = (response) => {
+      response.writeHead(200, { 'content-length': zip.length }).write(zip.subarray(0, half));
+      finish = () => response.end(zip.subarray(half));
+    };
+    await button('Try again').click();
+    await expect.poll(() => person.getByRole('progressbar').getAttribute('aria-valuenow')).toBe('50');
+    expect(await agent.state()).toBe('installing');
+    finish();
+    await sees('Start browsing');
+    expect(await agent.state()).toBe('running');
+  },
+);
 
-test('a browser that does not start says why, and starts when it is tried again', async () => {
+test('a browser that does not start says why, and starts when it is tried again', { tags: 'linux' }, async () => {
   const folder = scratchFolder();
   const program = putProgram(
     `${folder}/browser`,
@@ -86,34 +90,38 @@ test('a browser that does not start says why, and starts when it is tried again'
   expect(await agent.json('list_tabs')).toHaveLength(1);
 });
 
-test('an address that fails, a crashed page, a crashed browser and a host that has gone each say so', async () => {
-  const { person, host, site, address, button, sees, colourAt } = await atPanel({
-    '/': '<body style="background: red">',
-    '/drop': (request) => request.destroy(),
-  });
-  const crash = (kind: RegExp) => {
-    const agents = descendantsOf(process.pid).filter((pid) => commandOf(pid).includes('--proxy-server'));
-    const own = new Set(agents.flatMap(chromiumsOf).concat(agents));
-    for (const pid of own)
-      if (/^\S*chrom/i.test(commandOf(pid)) && kind.test(commandOf(pid))) process.kill(pid, 'SIGKILL');
-  };
-  await address.fill(`${site.url}/drop`);
-  await address.press('Enter');
-  await sees('Cannot open 127.0.0.1');
-  await button('Back').click();
-  await expect.poll(colourAt).toBe('100');
+test(
+  'an address that fails, a crashed page, a crashed browser and a host that has gone each say so',
+  { tags: 'linux' },
+  async () => {
+    const { person, host, site, address, button, sees, colourAt } = await atPanel({
+      '/': '<body style="background: red">',
+      '/drop': (request) => request.destroy(),
+    });
+    const crash = (kind: RegExp) => {
+      const agents = descendantsOf(process.pid).filter((pid) => commandOf(pid).includes('--proxy-server'));
+      const own = new Set(agents.flatMap(chromiumsOf).concat(agents));
+      for (const pid of own)
+        if (/^\S*chrom/i.test(commandOf(pid)) && kind.test(commandOf(pid))) process.kill(pid, 'SIGKILL');
+    };
+    await address.fill(`${site.url}/drop`);
+    await address.press('Enter');
+    await sees('Cannot open 127.0.0.1');
+    await button('Back').click();
+    await expect.poll(colourAt).toBe('100');
 
-  crash(/--type=renderer/);
-  await sees('This page crashed');
-  await button('Try again').click();
-  await person.getByText('This page crashed').waitFor({ state: 'detached' });
+    crash(/--type=renderer/);
+    await sees('This page crashed');
+    await button('Try again').click();
+    await person.getByText('This page crashed').waitFor({ state: 'detached' });
 
-  crash(/^(?!.*--type=)/);
-  await sees('The browser crashed');
-  await sees('Reopen the page');
-  await host.close();
-  await sees('Reconnecting…');
-});
+    crash(/^(?!.*--type=)/);
+    await sees('The browser crashed');
+    await sees('Reopen the page');
+    await host.close();
+    await sees('Reconnecting…');
+  },
+);
 
 test('staying signed in and forgetting each warn first, and restart the browser', async () => {
   const { person, agent, host, site, button, sees } = await atPanel({ '/': 'Page' });

@@ -1,3 +1,4 @@
+// @module-tag linux
 // The window that opens itself. A script stands in for Chromium, and test/desktop has the real one.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { execFileSync, spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -104,28 +105,32 @@ test('with remote scripts off, every route to one is refused, and all else works
   expect(await local.evaluate('1 + 1')).toBe(2);
 });
 
-test('a closed or hung connection fails calls clearly, and each agent has its own tab again afterwards', async () => {
-  const site = await serve({ '/hang': () => {}, '*': 'Page' });
-  const { relay, agent } = await relayedPair();
-  const agents = await Promise.all([agent(), agent()]);
-  for (const [n, each] of agents.entries()) await each.goto(`${site.url}/${n}`);
-  const paths = () => Promise.all(agents.map((each) => each.evaluate('location.pathname').catch(String)));
+test(
+  'a closed or hung connection fails calls clearly, and each agent has its own tab again afterwards',
+  { tags: 'linux' },
+  async () => {
+    const site = await serve({ '/hang': () => {}, '*': 'Page' });
+    const { relay, agent } = await relayedPair();
+    const agents = await Promise.all([agent(), agent()]);
+    for (const [n, each] of agents.entries()) await each.goto(`${site.url}/${n}`);
+    const paths = () => Promise.all(agents.map((each) => each.evaluate('location.pathname').catch(String)));
 
-  const running = agents[0].call('evaluate', ENDLESS).catch(String);
-  await expect.poll(() => site.requests).toContain('GET /hang');
-  process.kill(
-    descendantsOf(relay.child.pid).findLast((pid) => commandOf(pid).endsWith('--stdio')),
-    'SIGKILL',
-  );
-  expect(await running).toMatch(/CLIENT_DISCONNECTED: .*may have happened/);
-  await expect.poll(paths).toEqual(['/0', '/1']);
+    const running = agents[0].call('evaluate', ENDLESS).catch(String);
+    await expect.poll(() => site.requests).toContain('GET /hang');
+    process.kill(
+      descendantsOf(relay.child.pid).findLast((pid) => commandOf(pid).endsWith('--stdio')),
+      'SIGKILL',
+    );
+    expect(await running).toMatch(/CLIENT_DISCONNECTED: .*may have happened/);
+    await expect.poll(paths).toEqual(['/0', '/1']);
 
-  relay.child.kill('SIGSTOP');
-  await expect(agents[1].call('snapshot').finally(() => relay.child.kill('SIGCONT'))).rejects.toThrow(
-    /^CLIENT_DISCONNECTED/,
-  );
-  await expect.poll(paths).toEqual(['/0', '/1']);
-});
+    relay.child.kill('SIGSTOP');
+    await expect(agents[1].call('snapshot').finally(() => relay.child.kill('SIGCONT'))).rejects.toThrow(
+      /^CLIENT_DISCONNECTED/,
+    );
+    await expect.poll(paths).toEqual(['/0', '/1']);
+  },
+);
 
 test('with no desktop, tools are listed and a call says what the person should run', async () => {
   const agent = await newRemote().agent(['--browser', 'desktop']);
@@ -133,30 +138,36 @@ test('with no desktop, tools are listed and a call says what the person should r
   await expect(agent.call('snapshot')).rejects.toThrow(/^CLIENT_DISCONNECTED: .*nothing was done.*porthole relay/);
 });
 
-test("localhost is a dev server in the remote's own network, hot reload included, and never the desktop's", async () => {
-  const desktopsOwn = await serve({ '*': "The desktop's" });
-  const { remote } = await relayedPair();
-  const server = putFile(
-    join(remote.folder, 'dev.cjs'),
-    `const { WebSocketServer } = require(${JSON.stringify(createRequire(import.meta.url).resolve('ws'))});
+test(
+  "localhost is a dev server in the remote's own network, hot reload included, and never the desktop's",
+  { tags: 'linux' },
+  async () => {
+    const desktopsOwn = await serve({ '*': "The desktop's" });
+    const { remote } = await relayedPair();
+    const server = putFile(
+      join(remote.folder, 'dev.cjs'),
+      `const { WebSocketServer } = require(${JSON.stringify(createRequire(import.meta.url).resolve('ws'))});
      const page = '<body><script>new WebSocket("ws://localhost:3000").onmessage = ({ data }) => document.body.append(data)</script>';
      const server = require('http').createServer((_, response) => response.setHeader('content-type', 'text/html').end(page));
      new WebSocketServer({ server }).on('connection', (socket) => socket.send('Reloaded'));
      server.listen(3000, '127.0.0.1', () =>
        require('child_process').spawn(process.execPath, process.argv.slice(2), { stdio: 'inherit' }).on('exit', process.exit));`,
-  );
-  const apart = ['--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'];
-  const args = [...apart, process.execPath, server, ownScript(), 'mcp', '--browser', 'desktop'];
-  const client = new Client({ name: 'test', version: '1' });
-  await client.connect(new StdioClientTransport({ command: bubblewrap(), args, env: remote.env, cwd: remote.folder }));
-  onTestFinished(() => client.close());
-  const call = async (tool, args) => textOf(await client.callTool({ name: `browser_${tool}`, arguments: args }));
+    );
+    const apart = ['--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'];
+    const args = [...apart, process.execPath, server, ownScript(), 'mcp', '--browser', 'desktop'];
+    const client = new Client({ name: 'test', version: '1' });
+    await client.connect(
+      new StdioClientTransport({ command: bubblewrap(), args, env: remote.env, cwd: remote.folder }),
+    );
+    onTestFinished(() => client.close());
+    const call = async (tool, args) => textOf(await client.callTool({ name: `browser_${tool}`, arguments: args }));
 
-  expect(await call('navigate', { url: 'localhost:3000' })).toContain('Status: 200');
-  await expect.poll(() => call('get_text', {})).toContain('Reloaded');
-  expect(await call('navigate', { url: desktopsOwn.url })).toMatch(/^NAVIGATION_FAILED/);
-  expect(desktopsOwn.requests).toEqual([]);
-});
+    expect(await call('navigate', { url: 'localhost:3000' })).toContain('Status: 200');
+    await expect.poll(() => call('get_text', {})).toContain('Reloaded');
+    expect(await call('navigate', { url: desktopsOwn.url })).toMatch(/^NAVIGATION_FAILED/);
+    expect(desktopsOwn.requests).toEqual([]);
+  },
+);
 
 /** An sshd on loopback, for a user who exists only inside its namespace. Returns a folder with an `ssh` that may sign in. */
 async function startSshd() {
@@ -193,7 +204,7 @@ async function startSshd() {
   return { port, bin: at('bin') };
 }
 
-test('a relay works over a real sshd, whose shell prints something first', async () => {
+test('a relay works over a real sshd, whose shell prints something first', { tags: 'linux' }, async () => {
   const [site, { port, bin }] = await Promise.all([serve({ '/': '<title>Over ssh</title>' }), startSshd()]);
   const [desktop, remote] = [newProject({ PATH: `${bin}:${process.env.PATH}` }), newRemote()];
   await startRelay(desktop, `ssh://dev@127.0.0.1:${port}`, '--remote-command', `echo Welcome; ${portholeOn(remote)}`);

@@ -8,43 +8,41 @@ import { Mux, splice } from '../../../../protocol/transport/mux.ts';
 import { sharedSetUp } from '../../../support/clean-up.ts';
 import { newProject } from '../../../support/host.ts';
 import { agentOn, newInternet, PUBLIC } from '../../../support/internet.ts';
+import { ISOLATIONS } from '../../../support/platform.ts';
 import { serve } from '../../../support/site.ts';
 
 /** Neither a length nor chunks: the body ends when the connection does. */
 const EXPORT =
   'HTTP/1.0 200 OK\r\ncontent-type: text/csv\r\ncontent-disposition: attachment\r\n\r\n' + 'a'.repeat(4_096);
 
-test.each(['sandbox', 'process'])(
-  'in %s isolation, a download whose connection breaks has failed',
-  async (isolation) => {
-    const internet = newInternet();
-    const { dial } = internet.dialer;
-    const dialled = [];
-    internet.dialer.dial = async (...where) => dialled[dialled.push(await dial(...where)) - 1];
-    const served = [];
-    const pages = {
-      '/': '<a href="/export">Export</a>',
-      '/export': ({ socket }) => served.push(socket) && socket.write(EXPORT),
-    };
-    await internet.serve('127.0.0.1:80', pages);
-    await internet.serve('127.0.0.1:443', pages, { secure: true });
-    await internet.serve(`${PUBLIC}:80`, pages);
-    const agent = await agentOn(internet, { PORTHOLE_ISOLATION: isolation });
+test.each(ISOLATIONS)('in %s isolation, a download whose connection breaks has failed', async (isolation) => {
+  const internet = newInternet();
+  const { dial } = internet.dialer;
+  const dialled = [];
+  internet.dialer.dial = async (...where) => dialled[dialled.push(await dial(...where)) - 1];
+  const served = [];
+  const pages = {
+    '/': '<a href="/export">Export</a>',
+    '/export': ({ socket }) => served.push(socket) && socket.write(EXPORT),
+  };
+  await internet.serve('127.0.0.1:80', pages);
+  await internet.serve('127.0.0.1:443', pages, { secure: true });
+  await internet.serve(`${PUBLIC}:80`, pages);
+  const agent = await agentOn(internet, { PORTHOLE_ISOLATION: isolation });
 
-    const states = [];
-    const endings = [() => served.at(-1).end(), () => dialled.forEach((socket) => socket.destroy(new Error('broken')))];
-    for (const url of ['http://localhost', 'https://localhost', `http://${PUBLIC}`]) {
-      for (const end of endings) {
-        await agent.goto(url);
-        await agent.call('click', { selector: 'a' });
-        await expect.poll(() => agent.json('downloads')).toHaveLength(states.length + 1);
-        end();
-        states.push((await agent.json('downloads', { wait: 20_000 })).at(-1).state);
-      }
+  const states = [];
+  const endings = [() => served.at(-1).end(), () => dialled.forEach((socket) => socket.destroy(new Error('broken')))];
+  for (const url of ['http://localhost', 'https://localhost', `http://${PUBLIC}`]) {
+    for (const end of endings) {
+      await agent.goto(url);
+      await agent.call('click', { selector: 'a' });
+      await expect.poll(() => agent.json('downloads')).toHaveLength(states.length + 1);
+      end();
+      states.push((await agent.json('downloads', { wait: 20_000 })).at(-1).state);
     }
-    expect(states).toEqual(['completed', 'failed', 'completed', 'failed', 'completed', 'failed']);
-  },
-);
+  }
+  expect(states).toEqual(['completed', 'failed', 'completed', 'failed', 'completed', 'failed']);
+});
 
 test("a reset crosses a VM's channel", async () => {
   const [hostEnd, vmEnd] = duplexPair();

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { readdirSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { planInstall, runInstall, type RunOptions } from '../../../../actors/adapters/installer/install.ts';

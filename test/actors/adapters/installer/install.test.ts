@@ -1,3 +1,4 @@
+// @module-tag linux
 import { describe, expect, test } from 'vitest';
 import { planInstall, runInstall, type Plan } from '../../../../actors/adapters/installer/install.ts';
 import type { Machine } from '../../../../actors/adapters/programs/machine.ts';

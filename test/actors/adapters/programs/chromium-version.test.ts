@@ -1,3 +1,4 @@
+// @module-tag posix
 import { readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag linux
 import { expect, test } from 'vitest';
 import { NOTHING_IN_REACH, reachFromInside } from '../../../support/isolation-probe.ts';
 

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { Vault } from '../../../../actors/adapters/sign-ins/vault.ts';
 import { idOf } from '../../../../protocol/config/ids.ts';
 import { newProject } from '../../../support/host.ts';
+import { ISOLATIONS } from '../../../support/platform.ts';
 import { SIGN_IN, SIGNED_IN, SIGNED_OUT, signInSite, WHO_AM_I } from '../../../support/sign-ins.ts';
 
 async function keepingProject(variables = {}) {
@@ -16,7 +17,7 @@ async function keepingProject(variables = {}) {
   return { ...project, site, agent, whoAmI, signIn, id, kept: join(project.home, 'sign-ins', id) };
 }
 
-test.each(['sandbox', 'process'])(
+test.each(ISOLATIONS)(
   'in %s isolation, cookies and storage outlive a browser and a host, sealed, and only for their workspace',
   async (PORTHOLE_ISOLATION) => {
     const project = await keepingProject({ PORTHOLE_ISOLATION });

@@ -5,10 +5,9 @@ import { idOf } from '../../../../protocol/config/ids.ts';
 import { settingsPath } from '../../../../protocol/config/settings-file.ts';
 import { putFile } from '../../../support/files.ts';
 import { newProject } from '../../../support/host.ts';
+import { ISOLATIONS } from '../../../support/platform.ts';
 import { chromiumsOf, descendantsOf, isAlive, isFrozen } from '../../../support/processes.ts';
 import { CLEAR_STORAGE, SIGN_IN, SIGNED_IN, SIGNED_OUT, signInSite, WHO_AM_I } from '../../../support/sign-ins.ts';
-
-const ISOLATIONS = ['sandbox', 'process'];
 
 async function signedIn(keepSignedIn: boolean, variables = {}) {
   const project = newProject(variables);
@@ -23,29 +22,37 @@ async function signedIn(keepSignedIn: boolean, variables = {}) {
   return { ...project, agent, edit, whoAmI, hostPid, kept: join(project.home, 'sign-ins', idOf('w', project.folder)) };
 }
 
-test.each(ISOLATIONS)('in %s isolation, suspension saves storage, so a deleted token stays deleted', async (name) => {
-  const { agent, whoAmI, hostPid } = await signedIn(true, { PORTHOLE_ISOLATION: name, PORTHOLE_SUSPEND_MS: '1' });
-  async function killOnceFrozen() {
-    const host = await hostPid();
-    await expect.poll(() => chromiumsOf(host).some(isFrozen)).toBe(true);
-    process.kill(host, 'SIGKILL');
-    await expect.poll(hostPid).toBeNull();
-  }
-  await killOnceFrozen();
-  expect(await whoAmI()).toEqual(SIGNED_IN);
-  await agent.evaluate(CLEAR_STORAGE);
-  await killOnceFrozen();
-  expect(await whoAmI()).toEqual({ ...SIGNED_IN, local: null, indexed: null });
-});
+test.each(ISOLATIONS)(
+  'in %s isolation, suspension saves storage, so a deleted token stays deleted',
+  { tags: 'linux' },
+  async (name) => {
+    const { agent, whoAmI, hostPid } = await signedIn(true, { PORTHOLE_ISOLATION: name, PORTHOLE_SUSPEND_MS: '1' });
+    async function killOnceFrozen() {
+      const host = await hostPid();
+      await expect.poll(() => chromiumsOf(host).some(isFrozen)).toBe(true);
+      process.kill(host, 'SIGKILL');
+      await expect.poll(hostPid).toBeNull();
+    }
+    await killOnceFrozen();
+    expect(await whoAmI()).toEqual(SIGNED_IN);
+    await agent.evaluate(CLEAR_STORAGE);
+    await killOnceFrozen();
+    expect(await whoAmI()).toEqual({ ...SIGNED_IN, local: null, indexed: null });
+  },
+);
 
-test.each(ISOLATIONS)('in %s isolation, SIGTERM to the host and all its processes saves storage', async (name) => {
-  const { whoAmI, hostPid, kept } = await signedIn(true, { PORTHOLE_ISOLATION: name, PORTHOLE_SUSPEND_MS: '600000' });
-  const host = await hostPid();
-  await expect.poll(() => existsSync(join(kept, 'cookies'))).toBe(true);
-  for (const pid of [host, ...descendantsOf(host)]) if (isAlive(pid)) process.kill(pid, 'SIGTERM');
-  await expect.poll(hostPid).toBeNull();
-  expect(await whoAmI()).toEqual(SIGNED_IN);
-});
+test.each(ISOLATIONS)(
+  'in %s isolation, SIGTERM to the host and all its processes saves storage',
+  { tags: 'linux' },
+  async (name) => {
+    const { whoAmI, hostPid, kept } = await signedIn(true, { PORTHOLE_ISOLATION: name, PORTHOLE_SUSPEND_MS: '600000' });
+    const host = await hostPid();
+    await expect.poll(() => existsSync(join(kept, 'cookies'))).toBe(true);
+    for (const pid of [host, ...descendantsOf(host)]) if (isAlive(pid)) process.kill(pid, 'SIGTERM');
+    await expect.poll(hostPid).toBeNull();
+    expect(await whoAmI()).toEqual(SIGNED_IN);
+  },
+);
 
 test.each(ISOLATIONS)('in %s isolation, turning it on in the file keeps the present sign-in', async (name) => {
   const { edit, whoAmI, kept } = await signedIn(false, { PORTHOLE_ISOLATION: name });

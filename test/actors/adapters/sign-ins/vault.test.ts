@@ -42,20 +42,24 @@ test('a sealed file opens as it was, and not at all with any bit changed or any 
   );
 });
 
-test('without a keychain the key is in a private file, and a wrong or missing key is reported and deletes nothing', async () => {
-  const [{ home, reopen }, other] = [await homeWithCookies(), await homeWithCookies()];
-  const [key, cookies] = [readFileSync(keyPath(home)), join(home, 'sign-ins/w1/cookies')];
-  expect([keyPath(home), cookies].map((path) => statSync(path).mode & 0o777)).toEqual([0o600, 0o600]);
+test(
+  'without a keychain the key is in a private file, and a wrong or missing key is reported and deletes nothing',
+  { tags: 'posix' },
+  async () => {
+    const [{ home, reopen }, other] = [await homeWithCookies(), await homeWithCookies()];
+    const [key, cookies] = [readFileSync(keyPath(home)), join(home, 'sign-ins/w1/cookies')];
+    expect([keyPath(home), cookies].map((path) => statSync(path).mode & 0o777)).toEqual([0o600, 0o600]);
 
-  cpSync(keyPath(other.home), keyPath(home));
-  await expect(reopen()).rejects.toThrow('sealed with another key');
-  putFile(keyPath(home), '{');
-  await expect(reopen()).rejects.toThrow('sign-ins.key is damaged');
-  rmSync(keyPath(home));
-  await expect(reopen()).rejects.toThrow('sign-ins.key, is missing');
-  putFile(keyPath(home), key);
-  expect(await reopen()).toBe('secret');
-});
+    cpSync(keyPath(other.home), keyPath(home));
+    await expect(reopen()).rejects.toThrow('sealed with another key');
+    putFile(keyPath(home), '{');
+    await expect(reopen()).rejects.toThrow('sign-ins.key is damaged');
+    rmSync(keyPath(home));
+    await expect(reopen()).rejects.toThrow('sign-ins.key, is missing');
+    putFile(keyPath(home), key);
+    expect(await reopen()).toBe('secret');
+  },
+);
 
 test("one workspace's file does not open as another's", async () => {
   const { home, reopen } = await homeWithCookies();
@@ -82,21 +86,25 @@ test.each([
   ['linux', 'secret-tool', 'if [ "$1" = store ]; then cat >"$0.item"; else cat "$0.item"; fi'],
   ['darwin', 'security', `if [ "$1" = -i ]; then sed 's/.* -w //' >"$0.item"; else cat "$0.item"; fi`],
   ['win32', 'powershell.exe', 'case "$4" in ConvertFrom*) cat >"$0.item"; echo wrapped ;; *) cat "$0.item" ;; esac'],
-])('on %s the key goes to %s, and a locked keychain is an error, not a new key', async (platform, name, script) => {
-  const PATH = scratchFolder();
-  const program = putProgram(join(PATH, name), `[ -e "$0.locked" ] && exit 1; echo "$@" >>"$0.args"; ${script}`);
-  const { home, reopen } = await homeWithCookies(systemKeychain(platform, { PATH }));
-  const key = readFileSync(`${program}.item`, 'utf8').trim();
-  expect(key).toMatch(/^[\da-f]{64}$/);
-  for (const file of [keyPath(home), `${program}.args`]) expect(readFileSync(file, 'utf8')).not.toContain(key);
+])(
+  'on %s the key goes to %s, and a locked keychain is an error, not a new key',
+  { tags: 'posix' },
+  async (platform, name, script) => {
+    const PATH = scratchFolder();
+    const program = putProgram(join(PATH, name), `[ -e "$0.locked" ] && exit 1; echo "$@" >>"$0.args"; ${script}`);
+    const { home, reopen } = await homeWithCookies(systemKeychain(platform, { PATH }));
+    const key = readFileSync(`${program}.item`, 'utf8').trim();
+    expect(key).toMatch(/^[\da-f]{64}$/);
+    for (const file of [keyPath(home), `${program}.args`]) expect(readFileSync(file, 'utf8')).not.toContain(key);
 
-  putFile(`${program}.locked`, '');
-  await expect(reopen()).rejects.toThrow('the keychain does not give their key');
-  rmSync(`${program}.locked`);
-  expect(await reopen()).toBe('secret');
-});
+    putFile(`${program}.locked`, '');
+    await expect(reopen()).rejects.toThrow('the keychain does not give their key');
+    rmSync(`${program}.locked`);
+    expect(await reopen()).toBe('secret');
+  },
+);
 
-test('a keychain that does not keep the key is not relied on', async () => {
+test('a keychain that does not keep the key is not relied on', { tags: 'posix' }, async () => {
   const PATH = scratchFolder();
   putProgram(join(PATH, 'secret-tool'), 'exit 0');
   expect(await (await homeWithCookies(systemKeychain('linux', { PATH }))).reopen()).toBe('secret');

@@ -38,41 +38,45 @@ function keepBusy(agent, site, name) {
   return { outcomes, goesOn, stop: () => ((stopped = true), done) };
 }
 
-test('under load, a NATS node and then a host are killed, and every call is answered and none is repeated', async () => {
-  const [site, cluster] = await Promise.all([serve({ '*': PAGE }), startCluster(3)]);
-  const hosts = await Promise.all([cluster.startHost(), cluster.startHost()]);
-  const machine = cluster.machine('agent');
-  const names = ['shop', 'blog'];
-  const agents = await Promise.all(names.map((name) => machine.agent(['--workspace', name])));
-  const loads = agents.map((agent, n) => keepBusy(agent, site, names[n]));
-  await Promise.all(loads.map((load) => load.goesOn()));
+test(
+  'under load, a NATS node and then a host are killed, and every call is answered and none is repeated',
+  { tags: 'linux', timeout: 240_000 },
+  async () => {
+    const [site, cluster] = await Promise.all([serve({ '*': PAGE }), startCluster(3)]);
+    const hosts = await Promise.all([cluster.startHost(), cluster.startHost()]);
+    const machine = cluster.machine('agent');
+    const names = ['shop', 'blog'];
+    const agents = await Promise.all(names.map((name) => machine.agent(['--workspace', name])));
+    const loads = agents.map((agent, n) => keepBusy(agent, site, names[n]));
+    await Promise.all(loads.map((load) => load.goesOn()));
 
-  const nats = await connectCluster(cluster.envFor('host'));
-  onTestFinished(() => nats.close());
-  const { streams } = await nats.jetstreamManager({ timeout: 1_000, checkAPI: false });
-  const leases = () => streams.info('KV_porthole-leases');
-  const { config, cluster: placed } = await leases();
-  expect(config.num_replicas).toBe(3);
-  cluster.nodes.find(({ name }) => name === placed.leader).process.kill('SIGKILL');
-  await expect.poll(async () => (await leases()).cluster.leader ?? placed.leader, LONG_POLL).not.toBe(placed.leader);
-  await Promise.all(loads.map((load) => load.goesOn()));
+    const nats = await connectCluster(cluster.envFor('host'));
+    onTestFinished(() => nats.close());
+    const { streams } = await nats.jetstreamManager({ timeout: 1_000, checkAPI: false });
+    const leases = () => streams.info('KV_porthole-leases');
+    const { config, cluster: placed } = await leases();
+    expect(config.num_replicas).toBe(3);
+    cluster.nodes.find(({ name }) => name === placed.leader).process.kill('SIGKILL');
+    await expect.poll(async () => (await leases()).cluster.leader ?? placed.leader, LONG_POLL).not.toBe(placed.leader);
+    await Promise.all(loads.map((load) => load.goesOn()));
 
-  await expect.poll(() => hostOf(cluster, hosts, 'shop'), LONG_POLL).toBeDefined();
-  const doomed = await hostOf(cluster, hosts, 'shop');
-  const [browser, before] = [chromiumsOf(doomed.child.pid), loads[0].outcomes.length];
-  doomed.child.kill('SIGKILL');
-  await Promise.all(loads.map((load) => load.goesOn()));
-  await Promise.all(loads.map((load) => load.stop()));
+    await expect.poll(() => hostOf(cluster, hosts, 'shop'), LONG_POLL).toBeDefined();
+    const doomed = await hostOf(cluster, hosts, 'shop');
+    const [browser, before] = [chromiumsOf(doomed.child.pid), loads[0].outcomes.length];
+    doomed.child.kill('SIGKILL');
+    await Promise.all(loads.map((load) => load.goesOn()));
+    await Promise.all(loads.map((load) => load.stop()));
 
-  expect(loads[0].outcomes.slice(before)).toContain('fresh');
-  expect(
-    loads.flatMap(({ outcomes }) => outcomes).filter((each) => !/^(ok|fresh|HOST_UNAVAILABLE)$/.test(each)),
-  ).toEqual([]);
-  const visits = site.requests.filter((request) => /\/(shop|blog)\//.test(request));
-  expect(new Set(visits).size).toBe(visits.length);
-  expect(browser.filter(isAlive)).toEqual([]);
-  expect((await cluster.status()).fleet).toMatchObject([{ state: 'serving', placed: 2 }]);
-}, 240_000);
+    expect(loads[0].outcomes.slice(before)).toContain('fresh');
+    expect(
+      loads.flatMap(({ outcomes }) => outcomes).filter((each) => !/^(ok|fresh|HOST_UNAVAILABLE)$/.test(each)),
+    ).toEqual([]);
+    const visits = site.requests.filter((request) => /\/(shop|blog)\//.test(request));
+    expect(new Set(visits).size).toBe(visits.length);
+    expect(browser.filter(isAlive)).toEqual([]);
+    expect((await cluster.status()).fleet).toMatchObject([{ state: 'serving', placed: 2 }]);
+  },
+);
 
 describe('a fleet of one host with room for one workspace', () => {
   let site, cluster, machine, first, shop, withNoHost;
