@@ -1,4 +1,4 @@
-// The embedding API: what a host app sees of a host, wherever that runs.
+// What a host app sees of a host, wherever that runs. The library (`shim/library/`) adds what needs the app's own machine.
 import type { ErrorCode } from './errors.ts';
 import type { ActorState } from './journal.ts';
 import type { BrowserState, HostStatus } from './status.ts';

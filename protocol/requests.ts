@@ -5,6 +5,7 @@ import { MAX_FOLDER_FILES } from './agent-files.ts';
 import { verdict } from './grants.ts';
 import { toolResult } from './result.ts';
 import { modelSettings, sessionSettings } from './settings.ts';
+import type { CallDetails } from './steps.ts';
 
 /**
  * The state that a session needs after losing its connection, or its host and journal. The shim keeps it and sends it back, under the wire
@@ -44,8 +45,17 @@ export const joinRequest = z.object({
 });
 export type JoinRequest = z.infer<typeof joinRequest>;
 
-export const callRequest = z.object({ tool: z.string(), args: z.unknown().optional() });
-export const callReply = z.object({ result: toolResult, memo: resumeState });
+export const callRequest = z.object({
+  tool: z.string(),
+  args: z.unknown().optional(),
+  wantsDetails: z.boolean().optional(),
+});
+export type CallRequest = z.infer<typeof callRequest>;
+export const callReply = z.object({
+  result: toolResult,
+  memo: resumeState,
+  details: z.custom<CallDetails>().optional(),
+});
 
 /** `stream` names bytes that the other end offers. */
 export const fileRequest = z.discriminatedUnion('type', [

@@ -220,3 +220,12 @@ export interface Step {
   replay?: Replay;
   late?: LateObservation[];
 }
+
+/** A step as the code that made its call sees it. */
+export type CallStep = Omit<Step, 'by' | 'replay' | 'late'>;
+
+/** What came of one call, as data. A batch has several steps, and a call that never reached a host has none. */
+export interface CallDetails {
+  steps: CallStep[];
+  error?: { code: ErrorCode; message: string };
+}

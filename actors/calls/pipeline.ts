@@ -66,10 +66,11 @@ export async function handleToolCall(
     if (caller.workspace.profile.followSetting()) await caller.workspace.runtime.events.flush();
     result = { content: await route(request, caller, deadline, hooks) };
   } catch (error) {
-    const { code, cause } = toPortholeError(error);
+    const { code, message, cause } = toPortholeError(error);
     if (code === 'INTERNAL_ERROR') report('A call failed in a way that was not foreseen', cause ?? error);
     result = failure(error);
     errorCode = code;
+    if (caller.details) caller.details.error = { code, message };
   }
   hooks.onAnswered({ tookMs: clock.now() - beganAt, error: errorCode });
   // Nobody reads the reply to a cancelled call, so notices, news and notes are kept for the next.

@@ -3,10 +3,11 @@ import type { AgentFiles } from '../agent-files.ts';
 import { subjects, type Bus } from '../bus.ts';
 import { checkCallDepth } from '../call-limits.ts';
 import type { Clock } from '../clock.ts';
-import { PortholeError, type ErrorCode } from '../errors.ts';
+import { PortholeError, problemOf, type ErrorCode } from '../errors.ts';
 import type { Verdict } from '../grants.ts';
-import { callReply, elicitation, windowRequest, type ResumeState } from '../requests.ts';
+import { callReply, elicitation, windowRequest, type CallRequest, type ResumeState } from '../requests.ts';
 import { failure, text, type ToolResult } from '../result.ts';
+import type { CallDetails } from '../steps.ts';
 import { isReadOnly } from '../tools/read-only.ts';
 import { serveFileRequest } from '../transport/file-requests.ts';
 import { decode } from '../transport/rpc-frames.ts';
@@ -75,18 +76,25 @@ export class AgentSession {
 
   /** Never rejects: a failure is a result too. */
   async call(tool: string, args: unknown, signal?: AbortSignal): Promise<ToolResult> {
+    return (await this.send({ tool, args }, signal)).result;
+  }
+
+  /** As `call`. `details` are there if the request wants them and the host has them, or if no host answered. */
+  async send(request: CallRequest, signal?: AbortSignal): Promise<{ result: ToolResult; details?: CallDetails }> {
+    const { tool, args } = request;
     try {
       checkCallDepth(args);
-      const { result, memo } = callReply.parse(await untilAborted(this.#request({ tool, args }, signal), signal));
+      const { result, memo, details } = callReply.parse(await untilAborted(this.#request(request, signal), signal));
       this.#resumeState = memo;
       const notice = this.#notice;
       this.#notice = undefined;
-      return notice ? { ...result, content: [...result.content, text(notice)] } : result;
+      return { result: notice ? { ...result, content: [...result.content, text(notice)] } : result, details };
     } catch (error) {
       const reason = signal?.aborted
         ? new UnansweredError('CANCELLED', 'The call was cancelled before it was answered')
         : error;
-      return failure(reason instanceof UnansweredError && isReadOnly(tool, args) ? reason.forReadOnlyCall() : reason);
+      const problem = reason instanceof UnansweredError && isReadOnly(tool, args) ? reason.forReadOnlyCall() : reason;
+      return { result: failure(problem), details: { steps: [], error: problemOf(problem) } };
     }
   }
 
@@ -102,7 +110,7 @@ export class AgentSession {
   }
 
   /** Pings first, so that a host which has just died is detected before the call is sent, and the next host can take the call. */
-  async #request(body: { tool: string; args: unknown }, signal: AbortSignal | undefined): Promise<unknown> {
+  async #request(body: CallRequest, signal: AbortSignal | undefined): Promise<unknown> {
     const { connection, peer } = await this.#connect();
     if (await connection.isAlive()) return peer.request(body, signal);
     await connection.closed;

@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import type { JoinRequest } from '../../protocol/requests.ts';
-import { modelSettings, sessionSettings } from '../../protocol/settings.ts';
+import { modelSettings, sessionSettings, type Settings } from '../../protocol/settings.ts';
 import { AgentSession, type Connection } from '../../protocol/client/agent-session.ts';
 import { hasDesktop, runOpen } from '../../protocol/client/desktop.ts';
 import { connectAgent, connectEmbeddedAgent } from '../../protocol/client/find-host.ts';
-import { homeFolder } from '../../protocol/config/home.ts';
+import { homeFolder, type Environment } from '../../protocol/config/home.ts';
 import { startFolder } from '../../protocol/config/project-folder.ts';
 import { loadSettings, readSavedSettings } from '../../protocol/config/settings-file.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
@@ -34,19 +34,27 @@ export interface ClientInfo {
   roots?: () => Promise<string[]>;
 }
 
+/** Where a session runs: in a command of its own, or inside a host app. */
+export interface SessionContext {
+  home: string;
+  env: Environment;
+  /** Overrides for the environment and the settings file. */
+  settings?: Partial<Settings>;
+  /** The session's workspace and files. Gives the same each time, so that a session never changes browsers. */
+  place: () => Promise<{ workspace: string; files: AgentFiles }>;
+}
+
 const CONNECTORS = {
-  local: (home, joinRequest) => connectAgent(home, process.env, joinRequest),
-  embedded: connectEmbeddedAgent,
-  desktop: async (home, joinRequest) => (await import('../relay/session.ts')).connectDesktop(home, joinRequest),
-  fleet: async (_, joinRequest) =>
-    (await import('../../protocol/client/find-in-fleet.ts')).connectFleetAgent(process.env, joinRequest),
-} satisfies Record<string, (home: string, joinRequest: JoinRequest) => Promise<Connection>>;
+  local: ({ home, env }, joinRequest) => connectAgent(home, env, joinRequest),
+  embedded: ({ home }, joinRequest) => connectEmbeddedAgent(home, joinRequest),
+  desktop: async ({ home }, joinRequest) => (await import('../relay/session.ts')).connectDesktop(home, joinRequest),
+  fleet: async ({ env }, joinRequest) =>
+    (await import('../../protocol/client/find-in-fleet.ts')).connectFleetAgent(env, joinRequest),
+} satisfies Record<string, (context: SessionContext, joinRequest: JoinRequest) => Promise<Connection>>;
 
 /** Creates an agent's session, for the current home and project. */
 export function openSession(options: SessionOptions, client: ClientInfo): AgentSession {
   const [home, start, env] = [homeFolder(), startFolder(), process.env];
-  const location = hostLocationOf(options.browser);
-  const connect = CONNECTORS[location === 'local' && options.embedded ? 'embedded' : location];
   const { folder, session = randomUUID() } = options;
   if ([options.workspace, folder, session].includes(''))
     throw new PortholeError(
@@ -54,9 +62,7 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
       '--workspace, --folder or --session is empty. Fill it in, or leave it out.',
     );
 
-  const isOnDesktop = location === 'local' && !options.http && hasDesktop(env);
   const downloads = new DownloadStore(home).pruneRegularly();
-  // The project is decided once, so that a session never changes browsers.
   let placed: { workspace: string; files: AgentFiles } | undefined;
   async function place() {
     if (placed) return placed;
@@ -67,6 +73,21 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
     const { workspace, ...folders } = placeAgent({ home, env, start, folder, roots }, label, options.workspace);
     return (placed = { workspace, files: workspaceFiles({ ...folders, home }, downloads) });
   }
+
+  return sessionIn({ home, env, place }, session, options, client);
+}
+
+/** Creates the session with this name. It connects on its first call. */
+export function sessionIn(
+  context: SessionContext,
+  session: string,
+  options: SessionOptions,
+  client: ClientInfo,
+): AgentSession {
+  const { home, env, place } = context;
+  const location = hostLocationOf(options.browser, env);
+  const connect = CONNECTORS[location === 'local' && options.embedded ? 'embedded' : location];
+  const isOnDesktop = location === 'local' && !options.http && hasDesktop(env);
 
   return new AgentSession({
     clock: systemClock,
@@ -85,8 +106,8 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
     // restart.
     connect: async (memo) => {
       const { workspace } = await place();
-      const settings = loadSettings(home, env, workspace);
-      return connect(home, {
+      const settings = { ...loadSettings(home, env, workspace), ...context.settings };
+      return connect(context, {
         workspace,
         session,
         durable: options.session !== undefined,

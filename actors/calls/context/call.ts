@@ -5,6 +5,7 @@ import type { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { Grant } from '../../../protocol/grants.ts';
 import type { ModelSettings, SavedForWorkspace, SessionSettings } from '../../../protocol/settings.ts';
+import type { CallDetails } from '../../../protocol/steps.ts';
 import type { Timings } from '../../../protocol/timings.ts';
 import { browserToolOf, type ToolCall } from '../../../protocol/tools/catalog.ts';
 import { CALL_DEADLINE_MS } from '../../../protocol/tools/definition.ts';
@@ -61,6 +62,8 @@ export interface Caller {
   step?: OpenStep;
   /** Collects the tabs that one reply is about, which ends with their news. */
   pagesUsed?: Set<Page>;
+  /** Collects what came of one call, for a client that asked for it as data. */
+  details?: CallDetails;
 }
 
 /** Whose cursor in a tab's log a call moves: a task has its own. */

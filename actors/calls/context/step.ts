@@ -50,6 +50,14 @@ function tabOf(request: AnyCall, caller: Caller): string | undefined {
 
 const promptOf = ({ args }: AnyCall) => ('task' in args ? args.task : 'prompt' in args ? args.prompt : undefined);
 
+/** A task's steps are left out, as they go on after its call has been answered. */
+function addToDetails({ details, run, workspace }: Caller, n: number): void {
+  const step = details && !run && workspace.steps.get(n);
+  if (!step) return;
+  const { by, replay, late, ...shown } = step;
+  details.steps.push(shown);
+}
+
 /** Runs `work` as a step. It is given a caller that has the step. */
 export async function asStep<Output extends ToolOutput>(
   request: AnyCall,
@@ -81,6 +89,7 @@ export async function asStep<Output extends ToolOutput>(
     step.end(failedWith(error, typed));
     throw error;
   } finally {
+    addToDetails(caller, step.n);
     // The next call would change the page before its picture is taken.
     const recording = caller.workspace.recordings.of(caller.session);
     if (recording) await recording.pictureTaken;
@@ -93,7 +102,9 @@ export function parseOrRecord<Parsed>(caller: Caller, given: string, parse: () =
     return parse();
   } catch (error) {
     const tool = toolNames.find((name) => given === name || given === publicName(name)) ?? 'unknown';
-    caller.workspace.steps.begin({ by: authorOf(caller), tool }).end(failedWith(error));
+    const step = caller.workspace.steps.begin({ by: authorOf(caller), tool });
+    step.end(failedWith(error));
+    addToDetails(caller, step.n);
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { subjects, type Bus } from '../../../protocol/bus.ts';
 import { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
-import { isRemote } from '../../../protocol/remote.ts';
+import { isRelayed, isRemote } from '../../../protocol/remote.ts';
 import { callRequest, elicited, windowReply, type JoinRequest } from '../../../protocol/requests.ts';
 import { filesOverRpc } from '../../../protocol/transport/file-requests.ts';
 import { decode } from '../../../protocol/transport/rpc-frames.ts';
@@ -59,9 +59,12 @@ export class RpcServer {
       publish: remote?.deliver ?? ((message) => this.bus.publish(inbox, message)),
       silence: gone,
       serve: async (body, signal) => {
-        const call = handleToolCall(callRequest.parse(body), caller, new Deadline(clock, signal), this.hooks);
+        const asked = callRequest.parse(body);
+        // A step holds more of a page than its reply, and a relayed agent may read only what its tools give it.
+        const details = asked.wantsDetails && !(remote && isRelayed(request.workspace)) ? { steps: [] } : undefined;
+        const call = handleToolCall(asked, { ...caller, details }, new Deadline(clock, signal), this.hooks);
         const result = await (remote ? call : this.#checkingBus(call));
-        return { result, memo: resumeStateOf(workspace.model, session) };
+        return { result, memo: resumeStateOf(workspace.model, session), details };
       },
     });
     const files = this.#savedFiles.guard(`${workspace.id} ${session}`, filesOverRpc(peer));
