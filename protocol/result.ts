@@ -13,8 +13,8 @@ export type Block = z.infer<typeof block>;
 export const toolResult = z.object({ content: z.array(block), isError: z.boolean().optional() });
 export type ToolResult = z.infer<typeof toolResult>;
 
-/** Tools page their text at this length, and then say how to get the rest. */
-export const MAX_TEXT_CHARS = 40_000;
+/** The default of the setting `maxResultBytes`. Codex passes on 10,000 tokens, which it counts as four bytes each. */
+export const DEFAULT_RESULT_BYTES = 40_000;
 
 /** A lone surrogate makes some model APIs reject the whole conversation, so every text block is made well-formed here. */
 export const text = (value: string): Block => ({ type: 'text', text: value.toWellFormed() });

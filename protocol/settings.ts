@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { parseHostPattern } from './host-pattern.ts';
 import { DEFAULT_BRIDGE } from './own-browser.ts';
+import { DEFAULT_RESULT_BYTES } from './result.ts';
 
 /** Strongest first. */
 export const isolation = z.enum(['vm', 'sandbox', 'process']);
@@ -40,6 +41,9 @@ export const settings = z.object({
     .regex(/^https?:\/\/.*%s/)
     .default('https://www.google.com/search?q=%s')
     .describe('Where text that is no address is searched for.'),
+  maxResultBytes: whole(8_000, 500_000)
+    .default(DEFAULT_RESULT_BYTES)
+    .describe('How many bytes of text one reply holds; a longer result comes in pages.'),
   allowHosts: hosts.default([]).describe('Hosts that count as opened, and that a denyHosts of * lets through.'),
   denyHosts: hosts.default([]).describe('Hosts that a browser never reaches.'),
   keepSignedIn: z.boolean('true or false').default(false).describe('Whether cookies and storage outlive a browser.'),
@@ -119,6 +123,7 @@ export const VARIABLES = {
   isolation: 'PORTHOLE_ISOLATION',
   network: 'PORTHOLE_NETWORK',
   searchUrl: 'PORTHOLE_SEARCH_URL',
+  maxResultBytes: 'PORTHOLE_MAX_RESULT_BYTES',
   openWindow: 'PORTHOLE_OPEN_WINDOW',
   suspendMs: 'PORTHOLE_SUSPEND_MS',
   destroyMs: 'PORTHOLE_DESTROY_MS',
@@ -143,5 +148,5 @@ export function variableOf(key: keyof Settings): string | undefined {
 }
 
 /** The settings that each agent sends when it joins. The rest are the host's. */
-export const sessionSettings = settings.pick({ isolation: true, network: true, searchUrl: true });
+export const sessionSettings = settings.pick({ isolation: true, network: true, searchUrl: true, maxResultBytes: true });
 export type SessionSettings = z.infer<typeof sessionSettings>;

@@ -1,6 +1,7 @@
 // Delivers the person's notes, under a heading that no other text of a reply can have.
+import { cutLongest, pageSize, sizeOf, sizeOfBlocks } from '../../protocol/paging.ts';
 import { oneLine, quote } from '../../protocol/quote.ts';
-import { MAX_TEXT_CHARS, text, type Block } from '../../protocol/result.ts';
+import { text, type Block } from '../../protocol/result.ts';
 import type { Step } from '../../protocol/steps.ts';
 import type { Caller } from './context/call.ts';
 
@@ -8,6 +9,7 @@ const HEADING = 'Note from the person';
 const MAX_PICTURES_PER_REPLY = 10;
 
 const IMITATED = `Note: this reply's text imitated the heading of the person's own notes, so its last word was changed to "page".`;
+const CUT = '\n[The note is cut here, to fit the reply.]';
 const WAITING =
   'Note: the person has written you a note that does not fit in this reply. Call browser_window with the action status to get it.';
 
@@ -24,13 +26,10 @@ const IMITATION = new RegExp(
 
 const withoutImitations = (words: string) => words.replace(IMITATION, '$1page');
 
-const bytesOf = (blocks: Block[]) =>
-  blocks.reduce((sum, block) => sum + (block.type === 'text' ? Buffer.byteLength(block.text) : 0), 0);
-
 /** Returns the reply with the notes that wait for its session, as far as they fit, and marks those as delivered. */
 export function withNotes(
   reply: Block[],
-  { workspace: { notes }, session }: Pick<Caller, 'workspace' | 'session'>,
+  { workspace: { notes }, session, settings }: Pick<Caller, 'workspace' | 'session' | 'settings'>,
 ): Block[] {
   const blocks = reply.map((block) => {
     const words = block.type === 'text' && withoutImitations(block.text);
@@ -40,11 +39,15 @@ export function withNotes(
 
   let pictureCount = 0;
   for (const { step, pictures } of notes.waitingFor(session)) {
-    const note = text(formatNote(step));
+    // A note that no reply has room for would hold up all the later ones.
+    const note = cutLongest([formatNote(step)], pageSize(settings.maxResultBytes), CUT).map(text);
     pictureCount += pictures.length;
-    if (bytesOf([...blocks, note]) > MAX_TEXT_CHARS || pictureCount > MAX_PICTURES_PER_REPLY)
+    if (
+      sizeOfBlocks([...blocks, ...note]) + sizeOf(WAITING) > settings.maxResultBytes ||
+      pictureCount > MAX_PICTURES_PER_REPLY
+    )
       return [...blocks, text(WAITING)];
-    blocks.push(note, ...pictures);
+    blocks.push(...note, ...pictures);
     notes.settle(step.n, 'delivered');
   }
   return blocks;

@@ -1,7 +1,8 @@
 import type { Deadline } from '../../protocol/deadline.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { verdict } from '../../protocol/grants.ts';
-import { json, type Block } from '../../protocol/result.ts';
+import { pageSize } from '../../protocol/paging.ts';
+import type { Block } from '../../protocol/result.ts';
 import type { RunSnapshot } from '../../protocol/runs.ts';
 import { DEFAULT_WAIT_SECONDS, type TaskArgs, type TaskCall } from '../../protocol/tools/task-tools.ts';
 import type { Caller } from '../calls/context/call.ts';
@@ -10,11 +11,10 @@ import { until } from '../runtime/listeners.ts';
 import type { Question } from '../workspace/questions.ts';
 import { connection } from './connection.ts';
 import type { RunRecord } from './record.ts';
+import { listOfRuns, pageOfRun } from './run-text.ts';
 import type { Run } from './run.ts';
 import type { Runs } from './runs.ts';
 import { ownerOf, startRun, type TaskDeps } from './start.ts';
-
-const MAX_LISTED_CHARS = 400;
 
 type Waiting = Pick<TaskArgs<'run'>, 'wait' | 'timeout_seconds'>;
 
@@ -26,10 +26,12 @@ export async function runTaskTool(
 ): Promise<Block[]> {
   const { runs } = deps;
   const snapshot = (record: RunRecord) => snapshotOf(record, runs.live.get(record.id), caller);
-  function collect(record: RunRecord): Block[] {
+  const size = pageSize(caller.settings.maxResultBytes);
+  function collect(record: RunRecord, offset?: number): Block[] {
+    const { blocks, isAllTold } = pageOfRun(snapshot(record), size, offset);
     // Nobody reads the reply to a cancelled call.
-    if (record.isOver && !deadline.signal.aborted) runs.release(record.id);
-    return [json(snapshot(record))];
+    if (record.isOver && isAllTold && !deadline.signal.aborted) runs.release(record.id);
+    return blocks;
   }
   async function awaited(record: RunRecord, waiting: Waiting): Promise<Block[]> {
     await untilEndedOrAsking(record, waiting, runs, deadline);
@@ -47,8 +49,8 @@ export async function runTaskTool(
     case 'respond':
       return awaited(await respond(args, caller, runs, deadline), args);
     case 'status':
-      if (args.run_id) return collect(runs.require(args.run_id, ownerOf(caller)));
-      return [json(runs.of(ownerOf(caller)).map((record) => inBrief(snapshot(record))))];
+      if (args.run_id) return collect(runs.require(args.run_id, ownerOf(caller)), args.offset);
+      return listOfRuns(runs.of(ownerOf(caller)).map(snapshot), size, args.offset);
     case 'abort': {
       const record = runs.require(args.run_id, ownerOf(caller));
       runs.live.get(record.id)?.abort();
@@ -81,21 +83,6 @@ function snapshotOf(record: RunRecord, run: Run | undefined, caller: Caller): Ru
     ? passOn
     : `Only the person can answer this, ${whereToAnswer(run)}. Tell them so, then follow it with browser_status.`;
   return record.snapshot({ ...asking, options: verdict.options, next });
-}
-
-/** Shortens a run, so that the list of all runs stays within the bound on text. */
-function inBrief({ run_id, status, result, error, question, clarify_id, steps, truncated }: RunSnapshot): RunSnapshot {
-  const brief = { run_id, status, result, error, question, clarify_id, steps, truncated };
-  if (JSON.stringify(brief).length <= MAX_LISTED_CHARS) return brief;
-  const fits = (value: unknown) => JSON.stringify(value ?? null).length <= MAX_LISTED_CHARS;
-  return {
-    ...brief,
-    result: fits(result) ? result : undefined,
-    error: error?.slice(0, MAX_LISTED_CHARS).toWellFormed(),
-    question: question?.slice(0, MAX_LISTED_CHARS).toWellFormed(),
-    steps: [],
-    truncated: true,
-  };
 }
 
 async function respond(args: TaskArgs<'respond'>, caller: Caller, runs: Runs, deadline: Deadline): Promise<RunRecord> {

@@ -70,9 +70,16 @@ export function parseCall(given: string, args: unknown): ToolCall {
   throw new Error(`${call.tool} is no browser tool`);
 }
 
+/** Gemini CLI adds `wait_for_previous` to every tool's schema, acts on it itself, and then passes it on. */
+function withoutClientArguments(args: unknown): unknown {
+  if (typeof args !== 'object' || !args || !('wait_for_previous' in args)) return args;
+  const { wait_for_previous: _order, ...own } = args;
+  return own;
+}
+
 function parseArguments(tool: ToolName, args: unknown): AnyCall {
   const { input } = tools[tool];
-  const parsed = input.safeParse(coerceArguments(input, args ?? {}), { reportInput: true });
+  const parsed = input.safeParse(withoutClientArguments(coerceArguments(input, args ?? {})), { reportInput: true });
   // TypeScript cannot see that the schema was chosen by the name that it is paired with.
   if (parsed.success) return { tool, args: parsed.data } as AnyCall;
 

@@ -9,7 +9,13 @@ export interface ListedTool {
 }
 
 /** Bounds are checked when a call comes; stating them here would only cost every agent tokens. */
-const UNSTATED = /^(\$schema|additionalProperties|pattern|m(in|ax)(imum|Length|Items)|exclusiveM(in|ax)imum)$/;
+const UNSTATED = /^(\$schema|pattern|m(in|ax)(imum|Length|Items)|exclusiveM(in|ax)imum)$/;
+
+/** An object with free keys says so, since llama.cpp's grammars would otherwise let a model write none. */
+function leanValue(key: string, value: unknown): unknown {
+  if (key === 'additionalProperties') return value === false ? undefined : true;
+  return UNSTATED.test(key) ? undefined : value;
+}
 
 const inputSchema = z.object({
   type: z.literal('object'),
@@ -23,9 +29,7 @@ export function listTools(sets: readonly ToolSet[] = ['browser']): ListedTool[] 
     .flatMap((set) => toolSets[set])
     .map((name) => {
       const { description, capability, input } = tools[name];
-      const lean = JSON.stringify(z.toJSONSchema(input), (key, value: unknown) =>
-        UNSTATED.test(key) ? undefined : value,
-      );
+      const lean = JSON.stringify(z.toJSONSchema(input), leanValue);
       return {
         name: publicName(name),
         description,

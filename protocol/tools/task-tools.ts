@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MAX_ANSWER_CHARS, runMode } from '../runs.ts';
-import { MAX_TIMEOUT_MS, tab, tool } from './definition.ts';
+import { MAX_TIMEOUT_MS, offset, tab, tool } from './definition.ts';
 
 export const DEFAULT_WAIT_SECONDS = 50;
 
@@ -34,7 +34,7 @@ export const taskTools = {
     description: 'One run with its steps, or without run_id the recent ones.',
     capability: 'read',
     output: 'content',
-    input: { run_id: id.optional() },
+    input: { run_id: id.optional(), offset },
   }),
   respond: tool({
     description:

@@ -6,8 +6,9 @@ import { DEFAULT_TIMINGS } from '../../protocol/timings.ts';
 const answer = {
   type: 'string' as const,
   title: 'Permission',
+  description: 'once: allow it this time. always: allow it from now on. deny: refuse.',
+  // A plain list is the one form that every revision of MCP has.
   enum: verdict.options,
-  enumNames: ['Allow once', 'Always allow', 'Deny'],
 };
 
 /** The field is required and has no default, so a client that accepts forms by itself grants nothing. */

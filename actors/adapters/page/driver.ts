@@ -59,6 +59,8 @@ export interface CallContext {
   /** When this ends, stop, start nothing more, and reject with its signal's reason. */
   deadline: Deadline;
   files: AgentFiles;
+  /** The agent's setting of that name, which decides where a long result is cut. */
+  maxResultBytes?: number;
   /** Identifies the session or task that gets the reply. What the reply shows is not news to it afterwards. */
   reader?: object;
   /** Called with what goes wrong in the tab after this call has been answered, until another action follows it. */

@@ -132,6 +132,7 @@ export function queuePageTool(request: PageCall, tab: string, call: Call): Promi
         mayDownload,
         onLate,
         reader: readerOf(call),
+        maxResultBytes: call.settings.maxResultBytes,
       });
     },
   });

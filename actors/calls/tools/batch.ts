@@ -1,5 +1,6 @@
 import { PortholeError, toPortholeError } from '../../../protocol/errors.ts';
-import { MAX_TEXT_CHARS, text, type Block } from '../../../protocol/result.ts';
+import { cutLongest, pageSize } from '../../../protocol/paging.ts';
+import { text, type Block } from '../../../protocol/result.ts';
 import { parseCall, publicName, type ToolCall } from '../../../protocol/tools/catalog.ts';
 import type { WorkspaceArgs } from '../../../protocol/tools/workspace-tools.ts';
 import type { Caller } from '../context/call.ts';
@@ -14,6 +15,7 @@ export async function runBatch(
   caller: Caller,
   run: (step: ToolCall) => Promise<Block[]>,
 ): Promise<Block[]> {
+  const { maxResultBytes } = caller.settings;
   const reports: string[] = [];
   const images: Block[] = [];
   for (const [index, step] of steps.entries()) {
@@ -26,7 +28,7 @@ export async function runBatch(
     } catch (error) {
       const { code, message } = toPortholeError(error);
       const ran = reports.length
-        ? `These steps ran:\n${fit(reports, MAX_TEXT_CHARS - message.length - 200)}`
+        ? `These steps ran:\n${fit(reports, pageSize(maxResultBytes, [text(message)]))}`
         : 'No step ran.';
       throw new PortholeError(
         code,
@@ -34,7 +36,7 @@ export async function runBatch(
       );
     }
   }
-  return [text(fit(reports, MAX_TEXT_CHARS)), ...images];
+  return [text(fit(reports, pageSize(maxResultBytes))), ...images];
 }
 
 function parseStep(tool: string, args: unknown): ToolCall {
@@ -48,21 +50,4 @@ function keep(image: Block, images: Block[]): string {
   return `[Image ${images.push(image)}]`;
 }
 
-/** Cuts only the longest reports, and only as far as it must. */
-function fit(reports: string[], maxChars: number): string {
-  let room = maxChars - reports.length;
-  let share = Infinity;
-  for (const [index, length] of reports
-    .map((report) => report.length)
-    .sort((a, b) => a - b)
-    .entries()) {
-    if (length * (reports.length - index) > room) {
-      share = Math.max(Math.floor(room / (reports.length - index)), 2 * CUT.length);
-      break;
-    }
-    room -= length;
-  }
-  return reports
-    .map((report) => (report.length > share ? report.slice(0, share - CUT.length) + CUT : report))
-    .join('\n');
-}
+const fit = (reports: string[], size: number): string => cutLongest(reports, size, CUT).join('\n');

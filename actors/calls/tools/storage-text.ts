@@ -1,5 +1,5 @@
 // What `browser_storage` lists. No cookie's value is shown, and other values lose their credentials.
-import { fitting } from '../../../protocol/paging.ts';
+import { fitting, sizeOf } from '../../../protocol/paging.ts';
 import { oneLine, quote } from '../../../protocol/quote.ts';
 import { maskPayload } from '../../../protocol/redaction/http.ts';
 import { secrecyOf } from '../../../protocol/redaction/names.ts';
@@ -41,6 +41,7 @@ export function formatStorage(
   cookies: Cookie[],
   areas: StorageArea[],
   maskSecrets: (text: string) => string,
+  size: number,
 ): Block[] {
   const total = areas.flatMap(({ items }) => items).length;
   const maxChars = total === 1 ? MAX_VALUE_CHARS.one : MAX_VALUE_CHARS.many;
@@ -53,7 +54,7 @@ export function formatStorage(
     ...(cookies.length ? ['Cookies:', ...cookies.map(formatCookie)] : []),
     ...areas.flatMap(({ title, items }) => (items.length ? [`${title}:`, ...items.map(formatItem)] : [])),
   ];
-  const shown = fitting(lines, (line) => Buffer.byteLength(line));
+  const shown = fitting(lines, size, sizeOf);
   const cut = `Cut at ${shown.length} of ${lines.length} lines. Give url, kind or name for the rest.`;
   return [
     text([heading, ...(lines.length ? shown : ['Nothing.'])].join('\n')),

@@ -15,6 +15,7 @@ import type { Call } from '../context/call.ts';
 import { useBrowser } from '../context/use-browser.ts';
 import { currentTabOf } from '../context/use-tab.ts';
 import { FORGOTTEN_ORIGINS, load, readState, requireExportable, requirePath, save } from './storage-file.ts';
+import { pageSize } from '../../../protocol/paging.ts';
 import { formatStorage, maskItem, type StorageArea } from './storage-text.ts';
 import { userNamed } from './tab-tools.ts';
 
@@ -83,8 +84,10 @@ export async function storage(args: Args, call: Call): Promise<ToolOutput> {
     const { cookies, areas, notes } = await visit(args, scope);
     const redactor = new Redactor(browser.secrets.values);
     const heading = `Stored for ${formatUser(user)}${url ? `, at ${url.origin}` : ''}:`;
+    const after = notes.map(text);
+    const size = pageSize(call.settings.maxResultBytes, after);
     return {
-      content: [...formatStorage(heading, cookies, areas, (value) => redactor.content(value)), ...notes.map(text)],
+      content: [...formatStorage(heading, cookies, areas, (value) => redactor.content(value), size), ...after],
     };
   });
 }

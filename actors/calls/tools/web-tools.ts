@@ -3,7 +3,7 @@ import type { Deadline } from '../../../protocol/deadline.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { text, type Block } from '../../../protocol/result.ts';
 import type { WebCall } from '../../../protocol/tools/web-tools.ts';
-import { pageOfText } from '../../../protocol/paging.ts';
+import { pageOfText, pageSize } from '../../../protocol/paging.ts';
 import { oneLine } from '../../../protocol/quote.ts';
 import type { Redactor } from '../../../protocol/redaction/redactor.ts';
 import type { Caller } from '../context/call.ts';
@@ -35,6 +35,7 @@ export async function runWebTool(
       readUrl(url, tool === 'fetch_url' ? 'text' : 'article', route, signal),
     )
     .finally(() => count(-1));
+  const size = pageSize(settings.maxResultBytes, [text(notes)]);
   // Masked before it is paged, so that no offset splits a secret.
-  return [...pageOfText(redactor().content(body) || '(The page has no text.)', args.offset), text(notes)];
+  return [...pageOfText(redactor().content(body) || '(The page has no text.)', size, args.offset, ''), text(notes)];
 }

@@ -83,7 +83,8 @@ async function change(key: SettingKey, scope: Scope, path: string[], value: Valu
 
 function whenItApplies(key: SettingKey): string {
   if (key in guardSettings.shape) return 'It holds from now on, for browsers that are running too.';
-  if (key in modelSettings.shape || key in windowSettings.shape) return 'Agents that start from now on use it.';
+  if (key in modelSettings.shape || key in windowSettings.shape || key === 'maxResultBytes')
+    return 'Agents that start from now on use it.';
   const stop = ownCommand('stop');
   return key in sessionSettings.shape
     ? `Agents that start from now on use it. A running browser keeps what it has, until you run: ${stop}`

@@ -1,11 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseCall, tools, toolSets } from '../../../protocol/tools/catalog.ts';
+import { listTools } from '../../../protocol/tools/listing.ts';
 
 test.each([
   ['click', { selector: ' #pay ', count: '2', button: 'Right' }, { selector: '#pay', count: 2, button: 'right' }],
   ['browser_reload', { ignoreCache: 'true', tab: null }, { ignoreCache: true }],
   ['reload', null, {}],
+  ['snapshot', { wait_for_previous: true, query: 'Pay' }, { query: 'Pay' }],
   ['console', { level: 'warn', limit: '' }, { level: 'warning' }],
   ['fill', { selector: 'input', value: 42 }, { selector: 'input', value: '42' }],
   ['fill', { selector: 'input', value: '' }, { selector: 'input', value: '' }],
@@ -39,6 +41,12 @@ test('any arguments are either taken, and then stay as they are, or refused brie
     expect(parseCall(tool, taken.args)).toEqual(taken);
   });
   fc.assert(property, { seed: 1, numRuns: 2_000 });
+});
+
+test('only the objects that take any key say so', () => {
+  const { inputSchema } = listTools().find(({ name }) => name === 'browser_batch');
+  expect(inputSchema.properties.steps.items.properties.args.additionalProperties).toBe(true);
+  expect(JSON.stringify(listTools())).not.toMatch(/"additionalProperties":(?!true)/);
 });
 
 test('one string can name several values of a list of choices', () => {

@@ -8,7 +8,7 @@ import { Watch } from '../effects/watch.ts';
 import { replayTargetIn } from '../frames/locators.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { labelOf, matchNote, NotActionable, reading, targetOf, withElement } from '../tab/locate.ts';
-import { pageOfText } from '../../../../protocol/paging.ts';
+import { headOf } from '../../../../protocol/paging.ts';
 import { count, quote } from '../../../../protocol/quote.ts';
 import {
   checkEditable,
@@ -196,7 +196,7 @@ export async function clipboard(operation: PageOperation, args: PageArgs<'clipbo
     const held = await operation.awaitReply(own.read());
     return {
       content: held
-        ? pageOfText(operation.tab.browser.maskSecrets(held)).slice(0, 1)
+        ? [text(headOf(operation.tab.browser.maskSecrets(held), operation.pageSize()))]
         : [text('The clipboard holds no text.')],
     };
   }

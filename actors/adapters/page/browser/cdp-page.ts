@@ -107,7 +107,7 @@ export class CdpPage implements Page {
     const endsOn: PageChange[] = needs === 'log' ? ['closed'] : ['closed', 'crashed', 'dialog.opened'];
     try {
       return await this.#interruptible(context.deadline, endsOn, async (deadline) => {
-        const operation = new PageOperation(tab, deadline, context.files, timeoutOf(request));
+        const operation = new PageOperation(tab, deadline, context.files, timeoutOf(request), context.maxResultBytes);
         try {
           if (tab.browser.screen.change) await operation.wait(tab.browser.screen.change);
           if (tab.browser.clipboard.concealing) await operation.wait(tab.browser.clipboard.concealing);

@@ -60,21 +60,29 @@ function standIn(value: object): unknown {
 
 const isIterable = (value: object): value is Iterable<unknown> => Symbol.iterator in value;
 
-/** `runsGetters` is false for a logged value, where serializing must have no side effects. */
-export function serialize(root: unknown, maxChars: number, runsGetters: boolean): Serialized {
+/**
+ * `runsGetters` is false for a logged value, where serializing must have no side effects. `lengthOf` measures text in
+ * the unit of `maxLength`.
+ */
+export function serialize(
+  root: unknown,
+  maxLength: number,
+  runsGetters: boolean,
+  lengthOf = (json: string) => json.length,
+): Serialized {
   const ancestors: unknown[] = [];
-  let room = maxChars - RESERVE_CHARS;
+  let room = maxLength - RESERVE_CHARS;
   let cut = false;
 
   function string(text: string): string {
     let kept = text.slice(0, Math.max(room, 20));
-    while (kept.length > 20 && jsonString(kept).length > room) kept = kept.slice(0, Math.floor(kept.length * 0.9));
+    while (kept.length > 20 && lengthOf(jsonString(kept)) > room) kept = kept.slice(0, Math.floor(kept.length * 0.9));
     cut ||= kept.length < text.length;
     return spend(jsonString(kept.length < text.length ? `${kept}…` : text));
   }
 
   function spend(json: string): string {
-    room -= json.length + 1;
+    room -= lengthOf(json) + 1;
     return json;
   }
 

@@ -3,7 +3,7 @@ import { intersection, type Box } from '../in-page/geometry.ts';
 import { pageLines, renderLine, type PageLine } from '../snapshot/lines.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { World } from '../frames/world.ts';
-import { fitting } from '../../../../protocol/paging.ts';
+import { fitting, sizeOf } from '../../../../protocol/paging.ts';
 import { inTabViewport } from './boxes.ts';
 import type { Shot } from './shots.ts';
 import { moved } from './sweep.ts';
@@ -29,7 +29,7 @@ export class Annotator {
   get legend(): string[] {
     const { refs } = this.operation.tab.browser;
     const legend = [...this.#pictured].map((line) => renderLine(refs, line.world, line));
-    return fitting(legend, (line) => line.length);
+    return fitting(legend, this.operation.pageSize(), sizeOf);
   }
 
   /** `area` and the marks are in page coordinates. */

@@ -5,7 +5,7 @@ import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import { optional } from '../cdp/session.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { tryWithin } from '../cdp/waiting.ts';
-import { fitting } from '../../../../protocol/paging.ts';
+import { fitting, sizeOf } from '../../../../protocol/paging.ts';
 import { foldRepeats } from '../logs/repeats.ts';
 import { count, oneLine } from '../../../../protocol/quote.ts';
 
@@ -61,9 +61,11 @@ export async function consoleMessages(operation: PageOperation, args: PageArgs<'
     })),
   );
   let roomForMarks = marks.length;
-  const shown = fitting(lines, ({ line }) => line.length + ((roomForMarks -= 1) >= 0 ? MAX_MARK_CHARS : 0)).sort(
-    (one, other) => one.seq - other.seq,
-  );
+  const shown = fitting(
+    lines,
+    operation.pageSize(),
+    ({ line }) => sizeOf(line) + ((roomForMarks -= 1) >= 0 ? MAX_MARK_CHARS : 0),
+  ).sort((one, other) => one.seq - other.seq);
   const shownSeqs = new Set(shown.map(({ seq }) => seq));
   operation.shown.push(...(shown.length === matches.length ? wanted : wanted.filter(({ seq }) => shownSeqs.has(seq))));
   const parts = [

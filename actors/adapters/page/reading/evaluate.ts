@@ -16,7 +16,6 @@ import type { PageOperation } from '../tab/operation.ts';
 import type { Frame } from '../frames/frames.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
 import { asGone, Gone, type PageElement } from '../frames/world.ts';
-import { PAGE_CHARS } from '../../../../protocol/paging.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
 import { isJson } from '../../../../protocol/redaction/redactor.ts';
 import { saveText } from './save-text.ts';
@@ -63,7 +62,9 @@ export async function evaluate(
     operation.replay.inputs = [
       { kind: 'unexportable', reason: 'A script was run. If it changed the page, add it by hand' },
     ];
-  const script = { code: expression, elementKey: exposed?.key, maxChars: path ? MAX_SAVED_CHARS : PAGE_CHARS };
+  const after = matchBlocks(exposed?.element);
+  const maxBytes = operation.pageSize(after);
+  const script = { code: expression, elementKey: exposed?.key, maxChars: path ? MAX_SAVED_CHARS : maxBytes };
   const running = valueOf(exposed?.element.world.frame ?? operation.tab.frames.main, script);
   const value = await operation.awaitReply(running, operation.remainingMs).catch(async (error: unknown) => {
     throw error instanceof PortholeError && error.code === 'TIMEOUT' && !operation.deadline.signal.aborted
@@ -71,9 +72,16 @@ export async function evaluate(
       : error;
   });
   if ('exceptionDetails' in value) throw await thrown(operation, value.exceptionDetails);
-  if (path) return [await saveValue(operation, value, { path, overwrite }), ...matchBlocks(exposed?.element)];
-  const note = `The value was cut at ${PAGE_CHARS} characters, where it shows "…". Return a part of it, or pass path to save it whole.`;
-  return [text(value.json), ...(value.cut ? [text(note)] : []), ...matchBlocks(exposed?.element)];
+  if (path) return [await saveValue(operation, value, { path, overwrite }), ...after];
+  const { json, cut } = withinBytes(value, maxBytes);
+  const note = `The value was cut at ${maxBytes} bytes, where it shows "…". Return a part of it, or pass path to save it whole.`;
+  return [text(json), ...(cut ? [text(note)] : []), ...after];
+}
+
+/** The page cuts a value by its characters, and one can take three bytes. */
+function withinBytes(value: Serialized, maxBytes: number): Serialized {
+  if (Buffer.byteLength(value.json) <= maxBytes || !isJson(value.json)) return value;
+  return serialize(JSON.parse(value.json), maxBytes, false, (json) => Buffer.byteLength(json));
 }
 
 /** A string is saved as it is, such as CSV or SVG, unless the file is JSON and the string is not. */

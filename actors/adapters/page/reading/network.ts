@@ -6,7 +6,7 @@ import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
 import { tryWithin } from '../cdp/waiting.ts';
-import { fitting } from '../../../../protocol/paging.ts';
+import { fitting, sizeOf } from '../../../../protocol/paging.ts';
 import { matchesPattern } from '../text/pattern.ts';
 import { clip, count, oneLine } from '../../../../protocol/quote.ts';
 import { maskAddresses } from '../../../../protocol/redaction/addresses.ts';
@@ -43,7 +43,7 @@ export async function network(operation: PageOperation, args: PageArgs<'network'
     format === 'full'
       ? await Promise.all(latest.map((each) => inFull(tab, each, Boolean(args.urlPattern))))
       : latest.map(summaryOf);
-  const shown = fitting(entries.reverse(), (entry) => entry.length).reverse();
+  const shown = fitting(entries.reverse(), operation.pageSize(), sizeOf).reverse();
   noteShown(operation, new Set(latest.slice(-shown.length)), format === 'full');
   const notes = [
     shown.length < matches.length && `These are the last ${shown.length} of ${matches.length}. Filter, or raise limit.`,

@@ -92,11 +92,14 @@ export function getText(
     const read = await (all ? allText : drawnText)(operation, world, element?.id, format);
     const whole = read.text.trim();
     const none = element?.visible === false ? 'The element is hidden.' : 'There is no visible text.';
+    const after = [...read.notes.slice(0, MAX_NOTES).map((note) => text(note)), ...matchBlocks(element)];
     const content = async () => {
       if (!whole) return [text(path ? `${none} Nothing was saved.` : none)];
-      return path ? [await saveText(operation, `${whole}\n`, { path, overwrite })] : pageOfText(whole, offset);
+      return path
+        ? [await saveText(operation, `${whole}\n`, { path, overwrite })]
+        : pageOfText(whole, operation.pageSize(after), offset);
     };
-    return [...(await content()), ...read.notes.slice(0, MAX_NOTES).map((note) => text(note)), ...matchBlocks(element)];
+    return [...(await content()), ...after];
   });
 }
 
@@ -125,6 +128,7 @@ export function getLinks(operation: PageOperation, { selector, offset }: PageArg
     const links = await operation.wait(
       withFrames(world, await operation.work(world, () => world.call('readLinks', element?.id))),
     );
-    return [...pageOfItems(links, offset), ...matchBlocks(element)];
+    const after = matchBlocks(element);
+    return [...pageOfItems(links, operation.pageSize(after), offset), ...after];
   });
 }

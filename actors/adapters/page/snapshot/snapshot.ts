@@ -3,7 +3,7 @@ import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import type { Line } from '../in-page/outline.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { matchBlocks, reading } from '../tab/locate.ts';
-import { checkOffset, fitting } from '../../../../protocol/paging.ts';
+import { checkOffset, fitting, MIN_LINE_BYTES } from '../../../../protocol/paging.ts';
 import { count, quote } from '../../../../protocol/quote.ts';
 import { interactive, isPartial, matching, type Matches } from './filter.ts';
 import { pageLines, renderLine, statesOf, type PageLine } from './lines.ts';
@@ -15,6 +15,12 @@ const MAX_NOTES = 3;
 
 /** Offsets leave refs out, so that they hold however the refs come to be numbered. */
 const charsOf = (line: Line) => 2 * line.depth + line.head.length + statesOf(line).length + 1;
+
+const sizeOfLine = (line: Line) =>
+  Math.max(
+    2 * line.depth + Buffer.byteLength(line.head + statesOf(line)) + 1 + (line.id ? REF_CHARS : 0),
+    MIN_LINE_BYTES,
+  );
 
 const totalChars = (lines: Line[]) => lines.reduce((sum, line) => sum + charsOf(line), 0);
 
@@ -33,12 +39,11 @@ export function snapshot(operation: PageOperation, args: PageArgs<'snapshot'>): 
           `Only what is drawn was searched in ${renderLine(operation.tab.browser.refs, line.world, line)}. Scroll it for more.`,
       ),
     ];
-    return [
-      ...(lines.length && found.partial ? [text(partialMatchNote(query, found.partial))] : []),
-      ...(lines.length ? pageOfLines(operation, lines, args.offset) : [text(whyEmpty(operation, args, found.lines))]),
-      ...notes.flatMap((note) => (note ? text(note) : [])),
-      ...matchBlocks(element),
-    ];
+    const after = [...notes.flatMap((note) => (note ? text(note) : [])), ...matchBlocks(element)];
+    if (!lines.length) return [text(whyEmpty(operation, args, found.lines)), ...after];
+    const before = found.partial ? [text(partialMatchNote(query, found.partial))] : [];
+    const size = operation.pageSize([...before, ...after]);
+    return [...before, ...pageOfLines(operation, lines, size, args.offset), ...after];
   });
 }
 
@@ -48,12 +53,12 @@ function partialMatchNote(query: string, { missing, omitted }: NonNullable<Match
   return `No line matches all of ${quote(query, 200)}${absent}. These match only in part${rest}:`;
 }
 
-function pageOfLines({ tab }: PageOperation, lines: PageLine[], offset = 0): Block[] {
+function pageOfLines({ tab }: PageOperation, lines: PageLine[], size: number, offset = 0): Block[] {
   const total = totalChars(lines);
   checkOffset(offset, total);
   let reached = 0;
   const first = lines.findIndex((line) => (reached += charsOf(line)) > offset);
-  const page = fitting(lines.slice(first), (line) => charsOf(line) + (line.id ? REF_CHARS : 0));
+  const page = fitting(lines.slice(first), size, sizeOfLine);
   const shown = text(
     page.map((line) => '  '.repeat(line.depth) + renderLine(tab.browser.refs, line.world, line)).join('\n'),
   );

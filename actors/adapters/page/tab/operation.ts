@@ -3,7 +3,9 @@ import type { AgentFiles } from '../../../../protocol/agent-files.ts';
 import type { Deadline } from '../../../../protocol/deadline.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import type { Observation } from '../../../../protocol/observations.ts';
+import { pageSize } from '../../../../protocol/paging.ts';
 import { oneLine } from '../../../../protocol/quote.ts';
+import { DEFAULT_RESULT_BYTES, type Block } from '../../../../protocol/result.ts';
 import type { Action } from '../../../../protocol/steps.ts';
 import type { Frame } from '../frames/frames.ts';
 import type { World } from '../frames/world.ts';
@@ -49,6 +51,7 @@ export class PageOperation {
     readonly deadline: Deadline,
     readonly files: AgentFiles,
     readonly timeoutMs: number,
+    private readonly maxResultBytes = DEFAULT_RESULT_BYTES,
   ) {
     this.replay = new ReplayRecorder(tab);
     this.#timeout = deadline.child({ afterMs: timeoutMs });
@@ -56,6 +59,11 @@ export class PageOperation {
 
   get remainingMs(): number {
     return this.#timeout.remainingMs;
+  }
+
+  /** The size of one page of this call's result. `beside` is the rest of that result. */
+  pageSize(beside?: Block[]): number {
+    return pageSize(this.maxResultBytes, beside);
   }
 
   wait<Value>(work: Promise<Value>): Promise<Value> {
