@@ -14,6 +14,7 @@ import {
 } from '../../protocol/tools/catalog.ts';
 import type { TaskCall } from '../../protocol/tools/task-tools.ts';
 import { formatChange } from '../adapters/page/text/effect-text.ts';
+import { withinBound } from './bound.ts';
 import { withCall, type Call, type Caller } from './context/call.ts';
 import { PermissionNeeded, permissionsForCall } from './context/permissions.ts';
 import { currentTabOf, queuePageTool, useTab } from './context/use-tab.ts';
@@ -77,7 +78,7 @@ export async function handleToolCall(
   const isCancelled = () => deadline.signal.aborted;
   if (isCancelled()) return result;
   const notices = request ? takeNotices(request, caller) : [];
-  const content = [...result.content, ...notices.map((notice) => text(notice))];
+  const content = withinBound([...result.content, ...notices.map(text)], caller.settings.maxResultBytes);
   content.push(...(await takeNews(caller, content)));
   return isCancelled() ? result : { ...result, content: withNotes(content, caller) };
 }

@@ -1,6 +1,6 @@
 import { ownScript } from '../../../protocol/config/own-command.ts';
 import type { McpConfig } from '../../../protocol/embedding.ts';
-import { settings as settingsSchema, VARIABLES } from '../../../protocol/settings.ts';
+import { sessionSettings, settings as settingsSchema, VARIABLES } from '../../../protocol/settings.ts';
 import type { GatewayDeps } from './gateway-deps.ts';
 
 /** An agent brings its own settings, so it is given those in which this host differs from the defaults. */
@@ -10,7 +10,7 @@ export function mcpConfigFor(
   isForOwnApp: boolean,
 ): McpConfig {
   const [usual, own] = [settingsSchema.parse({}), supervisor.workspace(workspace).settings];
-  const differing = (['isolation', 'network', 'searchUrl'] as const).filter((key) => own[key] !== usual[key]);
+  const differing = sessionSettings.keyof().options.filter((key) => own[key] !== usual[key]);
   return {
     command: process.execPath,
     args: [
@@ -22,7 +22,7 @@ export function mcpConfigFor(
     ],
     env: {
       PORTHOLE_HOME: home,
-      ...Object.fromEntries(differing.map((key) => [VARIABLES[key], own[key]])),
+      ...Object.fromEntries(differing.map((key) => [VARIABLES[key], String(own[key])])),
       // A host app shows the panel itself, even where it shares the person's host.
       ...(!isForOwnApp && !isEmbedded && { [VARIABLES.openWindow]: 'never' }),
       ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: '1' }),

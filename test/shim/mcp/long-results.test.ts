@@ -31,4 +31,6 @@ test("every reply keeps within the agent's maxResultBytes, and offsets skip noth
   expect((await reply('console', { limit: 300 })).at(-1)).toMatch(/These are \d+ of 300/);
   const [batch] = await reply('batch', { steps: [{ tool: 'get_text' }, { tool: 'snapshot' }] });
   expect(batch.match(/Cut to fit the batch/g)).toHaveLength(2);
+  await agent.evaluate(`console.clear(), console.log('注'.repeat(3_900))`);
+  expect((await reply('console', { limit: 1 }))[0]).toMatch(/注\n\[Cut to fit the reply/);
 });
