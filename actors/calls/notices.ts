@@ -1,7 +1,9 @@
 import { isRemote } from '../../protocol/remote.ts';
-import { isBrowserCall, type AnyCall } from '../../protocol/tools/catalog.ts';
+import { isBrowserCall, type AnyCall, type ToolName } from '../../protocol/tools/catalog.ts';
 import { fallbackWarning } from '../adapters/sidecar/machine/auto-isolation.ts';
 import type { Caller } from './context/call.ts';
+
+const READING_TOOLS: ToolName[] = ['snapshot', 'screenshot', 'get_text', 'get_html', 'get_links'];
 
 /** Returns what the session has yet to be told, and marks it as told. */
 export const takeNotices = (request: AnyCall, caller: Caller): string[] =>
@@ -10,6 +12,7 @@ export const takeNotices = (request: AnyCall, caller: Caller): string[] =>
     caller.workspace.lostDownloads.takeNotice(caller.session),
     caller.workspace.recordings.of(caller.session)?.takeNotice(),
     takeSettingsNotice(caller),
+    takeBlankTabNotice(request, caller),
     takeFallbackNotice(request, caller),
   ].filter((notice) => notice !== undefined);
 
@@ -18,6 +21,20 @@ function takeSettingsNotice(caller: Caller): string | undefined {
   // The problem quotes the file, which an agent on another machine may not read.
   const problem = isRemote(project.name) ? undefined : project.settingsProblem();
   return unlessRepeated(caller, 'settings', problem && `Note: the last good settings stay in force. ${problem}`);
+}
+
+/** A session that reads before it has opened a page most likely meant another agent's. */
+function takeBlankTabNotice({ tool, args }: AnyCall, caller: Caller): string | undefined {
+  if (!READING_TOOLS.includes(tool) || ('tab' in args && args.tab)) return undefined;
+  const { model, browser } = caller.workspace;
+  const isBlank = (tab: string) => browser?.tabs.get(tab)?.url === 'about:blank';
+  const own = model.sessions[caller.session]?.tab;
+  if (!own || !isBlank(own)) return undefined;
+  const others = Object.values(model.sessions).flatMap(({ tab }) => (tab && !isBlank(tab) ? [tab] : []));
+  const other = others.at(-1);
+  if (!other) return undefined;
+  const notice = `Note: each session has a tab of its own, and yours is blank. Another session has a page in tab ${other}. To read that, pass it as tab.`;
+  return unlessRepeated(caller, 'blankTab', notice);
 }
 
 function takeFallbackNotice(request: AnyCall, caller: Caller): string | undefined {
