@@ -25,6 +25,7 @@ interface Session {
 
 function refuse(response: ServerResponse, status: number, message: string): void {
   if (response.headersSent) return void response.destroy();
+  if (status === 401) response.setHeader('www-authenticate', 'Bearer realm="porthole"');
   response.writeHead(status, { 'content-type': 'application/json', connection: 'close' });
   response.end(JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32_000, message } }));
 }
@@ -70,7 +71,10 @@ class Sessions {
     });
     const abandoned = setTimeout(() => void (session.openRequests === 0 && transport.close()), ABANDONED_MS);
     const session = { transport, openRequests: 0, abandoned };
-    const { closed } = await serveTools(transport, this.options);
+    const { closed } = await serveTools(transport, {
+      ...this.options,
+      onCancelled: (call) => transport.closeSSEStream(call),
+    });
     void closed.then(() => {
       clearTimeout(abandoned);
       this.#all.delete(id);

@@ -10,6 +10,7 @@ import {
   ListToolsRequestSchema,
   McpError,
   ReadResourceRequestSchema,
+  type RequestId,
 } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../package.json' with { type: 'json' };
 import { ignore } from '../../protocol/abort.ts';
@@ -33,6 +34,8 @@ const guide = {
 export interface ServerOptions {
   openSession: (client: Required<ClientInfo>) => AgentSession;
   sets: readonly ToolSet[];
+  /** Called for a call that its client has cancelled, and that will so get no response. */
+  onCancelled?: (id: RequestId) => void;
 }
 
 /** Returns none for a client that does not declare roots, or that fails to list them in time. */
@@ -47,16 +50,22 @@ async function rootsOf(server: Server): Promise<string[]> {
 /** Serves one agent until its transport closes. The tool list is local, so it works without a host. */
 export async function serveTools(
   transport: Transport,
-  { openSession, sets }: ServerOptions,
+  { openSession, sets, onCancelled }: ServerOptions,
 ): Promise<{ closed: Promise<void> }> {
   const server = new Server(
     { name: 'porthole', title: 'Porthole', version: manifest.version },
     { capabilities: { tools: {}, resources: {} }, instructions: instructionsFor(sets) },
   );
   const session = openSession({ name: () => server.getClientVersion()?.name, roots: () => rootsOf(server) });
+  const openCalls = new Set<RequestId>();
+  // Over HTTP, a client may listen on no stream but those of its open calls.
   session.elicit = async (question, signal) =>
     server.getClientCapabilities()?.elicitation &&
-    askPermission((form, options) => server.elicitInput(form, options), question, signal);
+    askPermission(
+      (form, options) => server.elicitInput(form, { ...options, relatedRequestId: [...openCalls].at(-1) }),
+      question,
+      signal,
+    );
   server.oninitialized = () => session.warmUp();
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools(sets) }));
@@ -70,7 +79,7 @@ export async function serveTools(
   // The SDK validates every tools/call and rejects a malformed one as InvalidParams, but only after parsing it with the
   // schema given here, whose failure would be an InternalError. So this schema matches just the method.
   const anyToolCall = CallToolRequestSchema.pick({ method: true }).loose();
-  server.setRequestHandler(anyToolCall, async (request, { signal, sendNotification }) => {
+  server.setRequestHandler(anyToolCall, async (request, { signal, sendNotification, requestId }) => {
     const { params } = CallToolRequestSchema.parse(request);
     const progressToken = params._meta?.progressToken;
     let seconds = 0;
@@ -82,7 +91,12 @@ export async function serveTools(
             const progress = { progressToken, progress: seconds, message: `Waited ${seconds} s` };
             sendNotification({ method: 'notifications/progress', params: progress }).catch(ignore);
           }, PROGRESS_EVERY_MS);
-    return session.call(params.name, params.arguments, signal).finally(() => clearInterval(ticker));
+    openCalls.add(requestId);
+    return session.call(params.name, params.arguments, signal).finally(() => {
+      clearInterval(ticker);
+      openCalls.delete(requestId);
+      if (signal.aborted) onCancelled?.(requestId);
+    });
   });
 
   const closed = new Promise<void>((resolve) => (server.onclose = resolve)).then(() => session.close());

@@ -43,6 +43,7 @@ test('a request needs the token, and a local host and origin', { tags: 'posix' }
 
   expect(statSync(tokenFile).mode & 0o777).toBe(0o600);
   expect(await statusWith({})).toBe(401);
+  expect((await fetch(url, { method: 'POST' })).headers.get('www-authenticate')).toMatch(/^Bearer /);
   expect(await statusWith({ ...headers, host: 'rebound.test' })).toBe(403);
   expect(await statusWith({ ...headers, origin: 'https://page.test' })).toBe(403);
   expect(await statusWith({ ...headers, 'mcp-session-id': 'unknown' })).toBe(404);
@@ -57,4 +58,20 @@ test('a request that is too large gets LIMIT_REACHED', async () => {
     413,
     expect.stringMatching(/^LIMIT_REACHED/),
   ]);
+});
+
+test("a cancelled call's stream ends", async () => {
+  const { headers, url } = await overHttp();
+  Object.assign(headers, { 'content-type': 'application/json', accept: 'application/json, text/event-stream' });
+  const post = (message) =>
+    fetch(url, { method: 'POST', headers, body: JSON.stringify({ jsonrpc: '2.0', ...message }) });
+  const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+  headers['mcp-session-id'] = (await post({ id: 1, method: 'initialize', params: hello })).headers.get(
+    'mcp-session-id',
+  );
+
+  const params = { name: 'browser_wait_for', arguments: { text: 'never', timeout: 600_000 } };
+  const waiting = await post({ id: 2, method: 'tools/call', params });
+  await post({ method: 'notifications/cancelled', params: { requestId: 2 } });
+  expect(await waiting.text()).not.toContain('"result"');
 });
