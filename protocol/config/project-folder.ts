@@ -25,7 +25,7 @@ export interface ProjectFolder {
   isShared: boolean;
 }
 
-export const startFolder = (): string => realpathSync(process.cwd());
+export const startFolder = (): string => realpathSync.native(process.cwd());
 
 export function isWithin(folder: string, path: string): boolean {
   const subpath = relative(folder, path);
@@ -36,7 +36,7 @@ export function isWithin(folder: string, path: string): boolean {
 export const isHomeOrRoot = (folder: string): boolean => folder === dirname(folder) || folder === realFolder(homedir());
 
 const realFolder = (path: string): string | undefined =>
-  existsSync(path) && statSync(path).isDirectory() ? realpathSync(path) : undefined;
+  existsSync(path) && statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
 
 export function findProject(hints: ProjectHints): ProjectFolder {
   const saved = savedWorkspaces(hints.home);

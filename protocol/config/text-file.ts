@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { messageOf, PortholeError } from '../errors.ts';
+import { removeFile } from './remove-file.ts';
 
 const BOM = '\uFEFF';
 const MAX_BYTES = 128 * 1024 * 1024;
@@ -53,7 +54,7 @@ function replace(path: string, bytes: Buffer, mode: number | undefined): void {
     fs.chmodSync(draft, mode ?? old?.mode ?? 0o600);
     fs.renameSync(draft, path);
   } finally {
-    fs.rmSync(draft, { force: true });
+    removeFile(draft);
   }
 }
 

@@ -1,9 +1,10 @@
 // Saves V8's bytecode for a script, so that the next run skips compiling. Node does this itself only from version 22.
 import { isAscii } from 'node:buffer';
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
+import { removeFile } from '../../protocol/config/remove-file.ts';
 
 const CHECKSUM_BYTES = 4;
 
@@ -59,7 +60,7 @@ function replace(path: string, bytes: Buffer): boolean {
       writeFileSync(draft, bytes, { mode: 0o600 });
       renameSync(draft, path);
     } finally {
-      rmSync(draft, { force: true });
+      removeFile(draft);
     }
     return true;
   } catch {

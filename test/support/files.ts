@@ -1,12 +1,13 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { cleanUpLater } from './clean-up.ts';
 
 /** A folder that goes when the test ends. Its name has a space and an accent, as people's folders do. */
 export function scratchFolder(): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'porthole café-')));
-  cleanUpLater(() => rmSync(folder, { recursive: true, force: true }));
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'porthole café-')));
+  cleanUpLater(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
 

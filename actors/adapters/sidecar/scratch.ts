@@ -21,8 +21,9 @@ export function makeScratch(id: string): string {
   return folder;
 }
 
+/** Retries for about 4 s, as Windows keeps a file locked for a while after its process has ended. */
 export const removeScratch = (id: string): Promise<void> =>
-  rm(scratchPath(id), { recursive: true, force: true, maxRetries: 5, retryDelay: 20 });
+  rm(scratchPath(id), { recursive: true, force: true, maxRetries: 20, retryDelay: 20 });
 
 /** The files in a scratch folder, which Chromium sees at `seenAs`. */
 export function scratchFiles(folder: string, seenAs: string): SidecarFiles {

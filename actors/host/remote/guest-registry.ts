@@ -1,11 +1,12 @@
 // The guests that a home admits: one file each, with the hash of its secret.
 import { createHash, timingSafeEqual } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { Hello } from '../../../protocol/remote.ts';
 import { writeTextFile } from '../../../protocol/config/text-file.ts';
+import { removeFile } from '../../../protocol/config/remove-file.ts';
 
 const guest = z.object({
   version: z.literal(1),
@@ -44,7 +45,7 @@ export function addGuest(home: string, folder: string, workspace: string, secret
 /** Returns whether the guest existed. */
 export function removeGuest(home: string, folder: string): boolean {
   const existed = existsSync(pathOf(home, folder));
-  rmSync(pathOf(home, folder), { force: true });
+  removeFile(pathOf(home, folder));
   return existed;
 }
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { removeFile } from '../../../protocol/config/remove-file.ts';
 import { GUEST_FILES } from '../../../protocol/remote.ts';
 import type { Report } from '../../../protocol/errors.ts';
 import { readGuests } from './guest-registry.ts';
@@ -38,7 +38,7 @@ export class GuestSockets {
   }
 
   async #listen(path: string): Promise<void> {
-    rmSync(path, { force: true });
+    removeFile(path);
     const server = createServer(this.accept);
     server.maxConnections = MAX_CONNECTIONS;
     this.#servers.push(server);

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { addGuest, removeGuest } from '../../../actors/host/remote/guest-registry.ts';
 import { guestSocketIn } from '../../../actors/host/remote/guest-sockets.ts';
@@ -7,6 +7,7 @@ import { PortholeError } from '../../../protocol/errors.ts';
 import { GUEST_FILES } from '../../../protocol/remote.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand, ownScript, shellLine } from '../../../protocol/config/own-command.ts';
+import { removeFile } from '../../../protocol/config/remove-file.ts';
 import { askRunningHost } from '../common/running-host.ts';
 
 const MOUNT = '/mnt/porthole';
@@ -51,7 +52,7 @@ async function revoke(home: string, folder: string): Promise<void> {
     throw new PortholeError('INVALID_ARGUMENT', `${folder} is no guest's folder. Name the one that was set up.`);
   }
   await askRunningHost(home, { type: 'guests' });
-  for (const name of Object.values(GUEST_FILES)) rmSync(join(folder, name), { force: true });
+  for (const name of Object.values(GUEST_FILES)) removeFile(join(folder, name));
   console.error(`The credential in ${folder} no longer works, and its files are gone.`);
 }
 
