@@ -1,4 +1,5 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import type { NatsConnection } from 'nats';
 import { untilAborted } from '../../../protocol/abort.ts';
 import { runFolder } from '../../../protocol/client/control-socket.ts';
@@ -28,6 +29,7 @@ interface BrokerOptions {
   report: Report;
   home: string;
   program: string;
+  platform?: NodeJS.Platform;
   /** Called when the server has died and cannot be restarted. */
   onLost: () => void;
   /** Called when the records of living actors may have been lost, to a repair or a move into memory. */
@@ -53,18 +55,19 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
   const inMemory = await start(options, undefined);
   if (!existsSync(journal)) return inMemory;
   await inMemory.stop();
-  rmSync(damagedJournalFolder(home), { recursive: true, force: true });
+  await rm(damagedJournalFolder(home), { recursive: true, force: true });
   renameSync(journal, damagedJournalFolder(home));
   return start(options, journal).catch(() => start(options, undefined));
 }
 
 async function start(
-  { home, program, report, onLost, onRecordsLost }: BrokerOptions,
+  { home, program, platform = process.platform, report, onLost, onRecordsLost }: BrokerOptions,
   storeFolder: string | undefined,
 ): Promise<Broker> {
   let nats: NatsConnection | undefined;
   const server = new NatsServer({
     program,
+    platform,
     storeFolder,
     runFolder: runFolder(home),
     onRestart(error) {

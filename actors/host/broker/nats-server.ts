@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -9,6 +10,7 @@ import { subjects, type Role } from '../../../protocol/bus.ts';
 import { hasRoom } from '../../../protocol/config/journal-folder.ts';
 import type { Credential } from '../../../protocol/control-messages.ts';
 import { startChild, type Child } from '../../runtime/child-process.ts';
+import { SystemAccount } from './system-account.ts';
 
 const LOG_TIMEOUT_MS = 10_000;
 const STOP_TIMEOUT_MS = 2_000;
@@ -25,6 +27,7 @@ interface User {
 
 export interface NatsOptions {
   program: string;
+  platform: NodeJS.Platform;
   /** Where JetStream keeps its files. If undefined, they are deleted when the server stops. */
   storeFolder: string | undefined;
   /** Where the configuration file is written. No other running server may use this folder. */
@@ -34,6 +37,7 @@ export interface NatsOptions {
 }
 
 const newPassword = () => randomBytes(24).toString('hex');
+const removeFolder = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 5 });
 
 /** The embedded nats-server: on a random loopback port, with generated credentials. It exits with the host. */
 export class NatsServer {
@@ -50,9 +54,12 @@ export class NatsServer {
   readonly #mutex = pLimit(1);
   #stopping = false;
   #storeFolder: string | undefined;
+  /** Windows has no SIGHUP, so there the server is asked to reload. */
+  readonly #system: SystemAccount | undefined;
 
   constructor(private readonly options: NatsOptions) {
     this.#storeFolder = options.storeFolder;
+    if (options.platform === 'win32') this.#system = new SystemAccount(newPassword());
   }
 
   /** Whether JetStream's files outlive the server. */
@@ -68,8 +75,9 @@ export class NatsServer {
   async start(): Promise<Credential> {
     const { runFolder } = this.options;
     for (const left of readdirSync(runFolder).filter((name) => name.startsWith(FOLDER_PREFIX))) {
-      rmSync(join(runFolder, left), { recursive: true, force: true });
+      await removeFolder(join(runFolder, left));
     }
+    await this.#system?.checkVersion(this.options.program);
     await this.#mutex(() => this.#run());
     return this.#credential(HOST_USER);
   }
@@ -122,7 +130,7 @@ export class NatsServer {
   }
 
   async #run(): Promise<void> {
-    this.#makeFolder();
+    await this.#makeFolder();
     const args = ['--config', this.#configPath];
     const child = startChild(this.options.program, args, { folder: this.#folder, stdio: ['ignore', 'ignore', 'pipe'] });
     this.#child = child;
@@ -148,11 +156,11 @@ export class NatsServer {
 
   async #reload(): Promise<void> {
     const child = this.#child;
-    // Windows has no SIGHUP, so the server is restarted. Clients reconnect, as they do after a crash.
-    if (!child || process.platform === 'win32') return this.#restart().then(() => this.options.onRestart());
+    if (!child) return this.#restart().then(() => this.options.onRestart());
     this.#writeConfig();
     const reloaded = this.#waitForLog(child, /Reloaded server configuration/);
-    child.signal('SIGHUP');
+    if (this.#system) this.#system.requestReload(this.#port).catch(ignore);
+    else child.signal('SIGHUP');
     // A server that ends meanwhile is restarted, and then reads the same users.
     await Promise.race([child.exited, reloaded]);
   }
@@ -164,7 +172,7 @@ export class NatsServer {
     const timer = setTimeout(() => child?.signal('SIGKILL'), STOP_TIMEOUT_MS);
     await child?.exited;
     clearTimeout(timer);
-    if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
+    if (this.#folder) await removeFolder(this.#folder);
   }
 
   #waitForLog(child: Child, pattern: RegExp): Promise<RegExpExecArray> {
@@ -185,7 +193,7 @@ export class NatsServer {
   }
 
   /** Uses the first folder that has room, because a full disk must not keep the host from starting. */
-  #makeFolder(): void {
+  async #makeFolder(): Promise<void> {
     let failure: unknown;
     const parents = [this.options.runFolder, tmpdir(), '/dev/shm'];
     for (const parent of [...parents.filter(hasRoom), ...parents]) {
@@ -195,7 +203,7 @@ export class NatsServer {
         return this.#writeConfig();
       } catch (error) {
         failure ??= error;
-        if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
+        if (this.#folder) await removeFolder(this.#folder);
       }
     }
     throw failure;
@@ -212,6 +220,7 @@ export class NatsServer {
         max_memory_store: 2 ** 30,
       },
       authorization: { users: [...this.#users.values()], timeout: 10 },
+      ...this.#system?.config,
     };
     writeFileSync(this.#configPath, JSON.stringify(config, null, 1), { mode: 0o600 });
   }
