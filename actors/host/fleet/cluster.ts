@@ -17,7 +17,9 @@ const MAX_KV_STORE_BYTES = 64 * 2 ** 20;
 const WRITE_TIMEOUT_MS = 1_500;
 /** A cluster that has just started, or lost a node, needs some seconds to elect its leaders. */
 const JOIN_TIMEOUT_MS = 30_000;
-const [WRONG_LAST_SEQUENCE, NOT_FOUND] = [10_071, 10_059];
+const NOT_FOUND = 10_059;
+/** From 2.11, a cluster gives the second code to a write that meets another in flight. */
+const WRONG_LAST_SEQUENCE = [10_071, 10_164];
 
 export interface Cluster {
   nats: NatsConnection;
@@ -74,7 +76,7 @@ export const kvStoreIn = (bucket: KV): KvStore => ({
   },
   compareAndSet: (key, value, revision) =>
     bucket.put(key, value, { previousSeq: revision }).catch((error: unknown) => {
-      if (apiCodeOf(error) === WRONG_LAST_SEQUENCE) return undefined;
+      if (WRONG_LAST_SEQUENCE.includes(apiCodeOf(error) ?? 0)) return undefined;
       throw error;
     }),
 });
