@@ -18,9 +18,12 @@ export function systemKeychain(platform: NodeJS.Platform, env: Environment): Key
   const name = platform === 'darwin' ? 'security' : platform === 'win32' ? 'powershell.exe' : 'secret-tool';
   const program = findOnPath(name, env);
   if (!program) return undefined;
+  // With PowerShell 7's module path, which its children inherit, Windows PowerShell cannot load ConvertTo-SecureString.
+  const variables = Object.fromEntries(Object.entries(env).filter(([key]) => key.toLowerCase() !== 'psmodulepath'));
+  const options = { env: variables, timeout: TIMEOUT_MS, windowsHide: true };
   const run = (args: string[], input = '') =>
     new Promise<string>((resolve, reject) => {
-      const child = execFile(program, args, { env, timeout: TIMEOUT_MS, windowsHide: true }, (error, stdout) =>
+      const child = execFile(program, args, options, (error, stdout) =>
         error ? reject(new Error(`${name} failed`, { cause: error })) : resolve(stdout.trim()),
       );
       child.stdin?.on('error', () => child.stdin?.destroy()).end(input);
