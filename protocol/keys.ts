@@ -94,19 +94,21 @@ export function namedKey(name: string): Key {
   throw new PortholeError('INVALID_ARGUMENT', `${quote(name, 60)} is not a key. ${advice}`);
 }
 
-export function parseModifier(name: string): Modifier {
+/** `ControlOrMeta` and `mod` are Meta in a browser that `isMac`. */
+export function parseModifier(name: string, isMac = false): Modifier {
+  if (isMac && /^(controlormeta|mod)$/i.test(name.trim())) return 'Meta';
   const key = BY_NAME.get(name.trim().toLowerCase())?.key ?? '';
   if (isModifier(key)) return key;
   throw new PortholeError('INVALID_ARGUMENT', `${quote(name, 60)} is not a modifier. Use Control, Shift, Alt or Meta.`);
 }
 
 /** Reads `Enter`, `ctrl+a`, `Cmd+Shift+P` or `Control++`. */
-export function parseChord(written: string): Chord {
+export function parseChord(written: string, isMac = false): Chord {
   const modifiers = new Set<Modifier>();
   let rest = written.trim() || written;
   for (let match; (match = /^([a-z]+)\s*[+-]\s*(.+)$/is.exec(rest)); rest = match[2] ?? '') {
     if (BY_NAME.has(rest.toLowerCase().replace('-', ''))) break;
-    modifiers.add(parseModifier(match[1] ?? ''));
+    modifiers.add(parseModifier(match[1] ?? '', isMac));
   }
   // The K of "Control+K" names the key, and asks for no Shift.
   const key = namedKey(modifiers.size && /^[A-Z]$/.test(rest) ? rest.toLowerCase() : rest);

@@ -15,6 +15,10 @@ const PLATFORMS: Partial<Record<NodeJS.Platform, typeof LINUX>> = {
   win32: { text: 'Windows NT 10.0; Win64; x64', hint: 'Windows' },
 };
 
+/** A VM's browser is a Linux one on any machine. A browser whose user agent is unknown runs on this machine. */
+export const isMacBrowser = ({ userAgent }: { userAgent?: UserAgent }): boolean =>
+  userAgent ? userAgent.userAgent.includes('Macintosh') : process.platform === 'darwin';
+
 /** The user agent that this browser has when it is not headless. */
 export function ordinaryUserAgent(browser: ChromiumVersion, platform: NodeJS.Platform): UserAgent {
   const { text, hint } = PLATFORMS[platform] ?? LINUX;

@@ -9,7 +9,7 @@ import type { TestTab } from './tabs.ts';
 const DRAG_STEPS = 10;
 
 /** Shortcuts that a Mac has on Command. */
-const EDITING_CHORD = /^Control\+(?=(Shift\+)?[acvxyz]$)/i;
+const EDITING_CHORD = /^(Control|Meta)\+(?=(Shift\+)?[acvxyz]$)/i;
 
 export function formatInput(script: Script, tab: TestTab, input: Input): string[] {
   const { page } = tab;

@@ -8,6 +8,7 @@ import type { PageOperation } from '../tab/operation.ts';
 import { matchNote, targetOf, withElement, type Located } from '../tab/locate.ts';
 import { fieldOf } from './fields.ts';
 import { parseModifier } from '../../../../protocol/keys.ts';
+import { isMacBrowser } from '../../sidecar/user-agent.ts';
 import { clickAction, clickAt, moveTo, type Press } from './mouse.ts';
 import { hoverOn, pressOn, actionablePoint } from './actionability.ts';
 import { atPoint, noTarget, pointOf, spotAt } from './points.ts';
@@ -16,7 +17,8 @@ import { isTap, tapAt } from './touch.ts';
 
 export async function click(operation: PageOperation, args: PageArgs<'click'>): Promise<ToolOutput> {
   const { selector, button = 'left', count = 1 } = args;
-  const press = { button, count, modifiers: (args.modifiers ?? []).map(parseModifier) };
+  const isMac = isMacBrowser(operation.tab.browser.traits);
+  const press = { button, count, modifiers: (args.modifiers ?? []).map((name) => parseModifier(name, isMac)) };
   const at = pointOf(args);
   if (at) return clickPoint(operation, at, press);
   if (!selector) throw noTarget();

@@ -24,6 +24,7 @@ import {
 import { clearEditor, moveToEnd, typeCode } from './editor.ts';
 import { press, pressNamed, typeText } from './keyboard.ts';
 import { parseChord, type Chord } from '../../../../protocol/keys.ts';
+import { isMacBrowser } from '../../sidecar/user-agent.ts';
 import { clickAction, PLAIN_CLICK } from './mouse.ts';
 import { pressOn, actionablePoint } from './actionability.ts';
 
@@ -146,7 +147,7 @@ function typedInputs(
 const chordName = ({ modifiers, key }: Chord) => [...modifiers, key.key === ' ' ? 'Space' : key.key].join('+');
 
 export function pressKey(operation: PageOperation, { key, selector }: PageArgs<'press_key'>): Promise<ToolOutput> {
-  const chord = parseChord(key);
+  const chord = parseChord(key, isMacBrowser(operation.tab.browser.traits));
   const action = { verb: 'press', key: chordName(chord) } as const;
   if (!selector) return pressOnFocused(operation, chord, action);
   return withElement(operation, selector, async (element) => {
