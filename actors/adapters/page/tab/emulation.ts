@@ -1,3 +1,4 @@
+import type { Protocol } from 'devtools-protocol';
 import { NETWORKS, type Conditions } from '../../../../protocol/steps.ts';
 import type { Room } from '../../../../protocol/viewer.ts';
 import type { UserAgent } from '../../sidecar/user-agent.ts';
@@ -152,6 +153,17 @@ const mediaOf = ({ media, colorScheme, reducedMotion, forcedColors }: Emulated) 
   ],
 });
 
+/** Chromium has split the deprecated `emulateNetworkConditions` into two commands, which older versions lack. */
+async function emulateNetwork(session: Session, state: Protocol.Network.OverrideNetworkStateRequest): Promise<void> {
+  const { offline, latency } = state;
+  const matchedNetworkConditions = offline || latency > 0 ? [{ urlPattern: '', ...state }] : [];
+  const rules = { offline, emulateOfflineServiceWorker: offline, matchedNetworkConditions };
+  await Promise.all([
+    session.send('Network.emulateNetworkConditionsByRule', rules),
+    session.send('Network.overrideNetworkState', state),
+  ]).catch(() => session.send('Network.emulateNetworkConditions', state));
+}
+
 async function apply(
   session: Session,
   targetType: string,
@@ -162,7 +174,7 @@ async function apply(
   const identity = device?.system ? mobileIdentity(device.system, device.name, own) : own;
   const unthrottled = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
   await Promise.all([
-    session.send('Network.emulateNetworkConditions', { offline, ...(network ? NETWORKS[network] : unthrottled) }),
+    emulateNetwork(session, { offline, ...(network ? NETWORKS[network] : unthrottled) }),
     session.send('Emulation.setCPUThrottlingRate', { rate: cpu }),
     // Without coordinates, this makes the position unavailable. It holds for all of a tab's frames.
     targetType === 'page' &&
