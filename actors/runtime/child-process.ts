@@ -1,11 +1,12 @@
-import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
+import { execFile, spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
+import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { ignore } from '../../protocol/abort.ts';
 import { systemCodeOf } from '../../protocol/errors.ts';
 
 const MAX_STDERR_TAIL_CHARS = 4_000;
 const STDERR_TIMEOUT_MS = 200;
-const HAS_PROCESS_GROUPS = process.platform !== 'win32';
+const TASKKILL_TIMEOUT_MS = 10_000;
 
 /** A shell script that waits for EOF on stdin (the host has exited), then kills process group $1 and removes $2. */
 const JANITOR = 'read _; kill -s KILL -- "-$1"; for _ in 1 2 3; do rm -rf -- "$2"; sleep 0.1; done';
@@ -14,19 +15,27 @@ export interface Child {
   readonly process: ChildProcess;
   /** Resolves once the program has exited, with how it ended and the tail of its stderr. */
   readonly exited: Promise<{ ending: string; stderr: string }>;
-  /** Signals the program's whole process group. */
+  /** Signals the program's whole process group. On Windows, SIGKILL ends its process tree. */
   signal(signal: NodeJS.Signals): void;
+  /** The tail of stderr so far. */
+  stderr(): string;
 }
 
 /**
  * Starts a program that cannot outlive the host or leave `folder` behind, even if the host gets SIGKILL while the
  * program is stopped. (On Windows, Node's job object ends the children.) The program's stderr must be a pipe.
  */
-export function startChild(command: string, args: string[], options: SpawnOptions & { folder: string }): Child {
-  const child = spawn(command, args, { ...options, detached: HAS_PROCESS_GROUPS, windowsHide: true });
+export function startChild(
+  command: string,
+  args: string[],
+  options: SpawnOptions & { folder: string },
+  { platform, env }: Pick<NodeJS.Process, 'platform' | 'env'> = process,
+): Child {
+  const hasGroups = platform !== 'win32';
+  const child = spawn(command, args, { ...options, detached: hasGroups, windowsHide: true });
   const { pid } = child;
   const janitor =
-    HAS_PROCESS_GROUPS && pid
+    hasGroups && pid
       ? spawn('/bin/sh', ['-c', JANITOR, 'janitor', String(pid), options.folder], {
           stdio: ['pipe', 'ignore', 'ignore'],
           detached: true,
@@ -40,8 +49,9 @@ export function startChild(command: string, args: string[], options: SpawnOption
 
   function signal(name: NodeJS.Signals): void {
     if (gone || !pid) return;
+    if (!hasGroups && name === 'SIGKILL') return killTree(child, env);
     try {
-      process.kill(HAS_PROCESS_GROUPS ? -pid : pid, name);
+      process.kill(hasGroups ? -pid : pid, name);
     } catch (error) {
       // macOS answers EPERM for a group that holds only zombies.
       if (!['ESRCH', 'EPERM'].includes(systemCodeOf(error) ?? '')) throw error;
@@ -52,13 +62,20 @@ export function startChild(command: string, args: string[], options: SpawnOption
   const exited = (async () => {
     const ending = await ended;
     // Kill the rest of the process group. The group's id may then be reused, so it must never be signalled again.
-    signal('SIGKILL');
+    if (hasGroups) signal('SIGKILL');
     gone = true;
     janitor?.kill('SIGKILL');
     await Promise.all([janitor && endOf(janitor), drainStderr(child)]);
     return { ending, stderr };
   })();
-  return { process: child, exited, signal };
+  return { process: child, exited, signal, stderr: () => stderr };
+}
+
+/** On Windows, a program's children outlive it and keep its files locked. They can be found only while it runs. */
+function killTree(child: ChildProcess, env: NodeJS.ProcessEnv): void {
+  const taskkill = join(env.SYSTEMROOT ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+  const options = { timeout: TASKKILL_TIMEOUT_MS, windowsHide: true };
+  execFile(taskkill, ['/pid', String(child.pid), '/T', '/F'], options, () => child.kill('SIGKILL'));
 }
 
 function endOf(child: ChildProcess): Promise<string> {

@@ -4,12 +4,18 @@ const UNUSED_FEATURES = [
   // Delays a page's timers after each key or click, until the next frame.
   'DeferRendererTasksAfterInput',
   'InitialWebUI',
+  // Clones the whole app on macOS at each start, and removes the clone only at an orderly exit.
+  'MacAppCodeSignClone',
   'MediaRouter',
+  // Edge would sign the profile in to the Windows account.
+  'msForceBrowserSignIn',
   'NetworkTimeServiceQuerying',
   'OptimizationHints',
   // Builds a new frame and compositor for each page of one site.
   'RenderDocument',
   'SpareRendererForSitePerProcess',
+  // Causes a sporadic ERR_NO_BUFFER_SPACE.
+  'TcpPortRandomizationWin',
   'Translate',
   'WebUIOmniboxAimPopup',
   'WebUIOmniboxPopup',
@@ -37,6 +43,12 @@ export function chromiumFlags({ profile, proxyPort }: { profile: string; proxyPo
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
     '--disable-quic',
     '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+
+    // On Windows, an elevated Chrome, or an Edge with a compatibility layer, would start itself again without the pipes.
+    '--do-not-de-elevate',
+    '--edge-skip-compat-layer-relaunch',
+    // Chrome for Testing runs this profiler, which can crash it on Windows.
+    '--disable-stack-profiler',
 
     '--no-first-run',
     '--no-default-browser-check',
