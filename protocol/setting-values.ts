@@ -50,7 +50,7 @@ export function checkValue(key: SettingKey, value: unknown, source: string): Set
   const isEntry = Array.isArray(value) && typeof index === 'number';
   const wrong = isEntry
     ? `${key} cannot hold ${show(value[index])}.`
-    : `${key} cannot be ${key === 'modelKey' ? 'that' : show(value)}.`;
+    : `${key} cannot be ${key === 'modelKey' || key === 'proxy' ? 'that' : show(value)}.`;
   if (!(schema instanceof z.ZodEnum)) throw settingError(source, `${wrong} Give ${error.issues[0]?.message ?? ''}.`);
   const guess = typeof value === 'string' ? ` Did you mean "${nearest(value, schema.options)}"?` : '';
   throw settingError(source, `${wrong} Give one of ${schema.options.join(', ')}.${guess}`);

@@ -29,6 +29,12 @@ const flag = z.boolean('true or false').default(false);
 const MODEL_URL = 'an http or https URL with no user name, such as http://localhost:1234/v1';
 const isModelUrl = (url: string) => /^https?:\/\/[^/@]+(\/|$)/.test(url) && URL.canParse(url);
 
+const PROXY = 'an http, https or socks5 URL, such as http://proxy.example:3128';
+function isProxyUrl(text: string): boolean {
+  const url = text.includes('://') ? text : `http://${text}`;
+  return /^(https?|socks(5h?)?):\/\/[^/]+\/?$/i.test(url) && URL.canParse(url);
+}
+
 const HOSTS = 'a list of at most 1000 hosts, such as example.com, *.example.com, localhost:5432 or 10.0.0.0/8';
 const hosts = z.array(z.string(HOSTS).refine(parseHostPattern, HOSTS), HOSTS).max(1_000, HOSTS);
 
@@ -82,6 +88,9 @@ export const settings = z.object({
     .regex(/^\/[\w./-]*$/)
     .default(DEFAULT_BRIDGE.path)
     .describe('The path that it asks for there.'),
+  proxy: z.string(PROXY).refine(isProxyUrl, PROXY).optional().describe('The proxy for pages, downloads and models.'),
+  noProxy: z.string('hosts with commas between them').min(1).optional().describe('Hosts that are reached without it.'),
+  extraCaCerts: z.string('the path of a PEM file').min(1).optional().describe('More certificate authorities to trust.'),
   chromium: program.optional().describe('The browser to run, instead of the one found or installed.'),
   natsServer: program.optional().describe('The nats-server to run, instead of the one found or installed.'),
 });
@@ -95,6 +104,8 @@ export const modelSettings = settings.pick({
   modelContext: true,
 });
 export type ModelSettings = z.infer<typeof modelSettings>;
+
+export type OutboundSettings = Pick<Settings, 'proxy' | 'noProxy' | 'extraCaCerts'>;
 
 export const windowSettings = settings.pick({ openWindow: true });
 
@@ -138,6 +149,9 @@ export const VARIABLES = {
   modelContext: 'PORTHOLE_MODEL_CONTEXT',
   bridgePort: 'PORTHOLE_BRIDGE_PORT',
   bridgePath: 'PORTHOLE_BRIDGE_PATH',
+  proxy: 'PORTHOLE_PROXY',
+  noProxy: 'PORTHOLE_NO_PROXY',
+  extraCaCerts: 'PORTHOLE_EXTRA_CA_CERTS',
   chromium: 'PORTHOLE_CHROMIUM',
   natsServer: 'PORTHOLE_NATS_SERVER',
 } as const satisfies Record<Exclude<keyof Settings, keyof GuardSettings>, string>;

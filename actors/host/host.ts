@@ -25,7 +25,7 @@ import type { GatewayDeps } from './gateway/gateway-deps.ts';
 import { requireProgram } from '../adapters/programs/programs.ts';
 import { machineDelegation } from '../adapters/model/machine-delegation.ts';
 import { localDialer } from '../../protocol/transport/dialer.ts';
-import { upstreamsIn } from '../adapters/egress/upstream.ts';
+import { outboundOf } from '../adapters/egress/outbound.ts';
 import { machineSidecars } from '../adapters/sidecar/machine/machine-sidecars.ts';
 import { isProxyPort } from '../adapters/sidecar/process.ts';
 import { withKeptSignIns } from '../adapters/sign-ins/index.ts';
@@ -79,7 +79,8 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
   const settingsFor = (workspace: string) => ({ ...saved.read(env, workspace), ...options.settings });
   const places = { ...settings, cache: cacheFolder(env) };
   const program = env.PORTHOLE_NATS_URL ? undefined : requireProgram('nats-server', places);
-  const { sidecars, signIns } = withKeptSignIns(machineSidecars(places), { home, env, report });
+  const outbound = outboundOf(env, settings);
+  const { sidecars, signIns } = withKeptSignIns(machineSidecars(places, outbound.extraRoots), { home, env, report });
   const bridge = { home, port: settings.bridgePort, path: settings.bridgePath };
   const ownBrowser = lazyOwnBrowser(bridge, async () => bridgeHooks((await started).supervisor));
   const remoteAgents = new RemoteAgents(settingsFor);
@@ -127,12 +128,13 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
         connect: async (...given) =>
           (await import('../adapters/page/browser/cdp-driver.ts')).cdpDriver.connect(...given),
       },
-      delegation: machineDelegation(home, saved),
+      delegation: machineDelegation(home, saved, outbound),
       ownBrowser,
       networkRulesFor: (workspace) => ({
         dialer: remoteAgents.dialerFor(workspace, dialer(workspace)),
         lists: () => settingsFor(workspace),
-        upstreamFor: upstreamsIn(env),
+        upstreamFor: outbound.upstreamFor,
+        extraRoots: outbound.extraRoots,
         isOwnPort: (port) =>
           isProxyPort(port) || [broker.server?.port, ...gateway.ports, monitoring?.port, bridge.port].includes(port),
       }),

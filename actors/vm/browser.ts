@@ -39,6 +39,8 @@ export class Browser {
   readonly started: Promise<Pages>;
   /** Called when a started browser ends by itself. */
   onExit: () => void = ignore;
+  /** The last lines that Chromium has printed. */
+  lastOutput: Sidecar['lastOutput'];
 
   readonly #proxy = new EgressProxy();
   readonly #ending = new AbortController();
@@ -141,6 +143,7 @@ export class Browser {
 
   async #connect(): Promise<Pages> {
     const sidecar = await this.#sidecar;
+    this.lastOutput = sidecar.lastOutput;
     const { signal } = this.#ending;
     signal.throwIfAborted();
     const noteExit = () => {

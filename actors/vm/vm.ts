@@ -54,6 +54,7 @@ export function spawnVm(runtime: Runtime, options: VmOptions): Vm {
   const { events, timings } = runtime;
   const leases = new PendingReplies<undefined, Lease | undefined>(events);
   let lease: Lease | undefined;
+  let starting: Browser | undefined;
   let failure: PortholeError | undefined;
   let downloads = new Map<string, string>();
   let usedAt = 0;
@@ -64,11 +65,15 @@ export function spawnVm(runtime: Runtime, options: VmOptions): Vm {
     if (self.state.context.browser === browser.id) self.send(event);
   };
   const bootMs = () => timings.bootMs * timeoutFactor(self.state.context.spec.isolation, timings);
-  const lastFailure = () => failure ?? startFailure(`It was not ready after ${bootMs() / 1000} s`);
+  const lastFailure = () =>
+    failure ??
+    startFailure([`It was not ready after ${bootMs() / 1000} s`, starting?.lastOutput?.()].filter(Boolean).join(': '));
 
   async function awaitStart(browser: Browser): Promise<void> {
+    starting = browser;
     try {
       const pages = await browser.started;
+      if (starting === browser) starting = undefined;
       await browser.thaw();
       if (self.state.context.browser !== browser.id) return;
       lease = { browser, pages };

@@ -33,10 +33,11 @@ export const spawnOrphan = (
   });
 
 function withAbsolutePaths(env: Environment): Environment {
-  const relative = ['PORTHOLE_CACHE', 'PORTHOLE_CHROMIUM', 'PORTHOLE_NATS_SERVER'].flatMap((name) => {
+  const programs = ['PORTHOLE_CHROMIUM', 'PORTHOLE_NATS_SERVER'];
+  const relative = [...programs, 'PORTHOLE_CACHE', 'PORTHOLE_EXTRA_CA_CERTS'].flatMap((name) => {
     const path = env[name];
     // A bare name of a program is looked for on PATH.
-    return path && !path.startsWith('~') && (name === 'PORTHOLE_CACHE' || basename(path) !== path)
+    return path && !path.startsWith('~') && (!programs.includes(name) || basename(path) !== path)
       ? [[name, resolve(path)] as const]
       : [];
   });

@@ -1,3 +1,4 @@
+import type { X509Certificate } from 'node:crypto';
 import type { Network } from '../../../protocol/settings.ts';
 import type { Dialer } from '../../../protocol/transport/dialer.ts';
 import { hostOf, isLocalhost, isOwnAddress, literalOf, addressScopeOf, type AddressScope } from './addresses.ts';
@@ -21,6 +22,8 @@ export interface EgressRules {
   lists?: () => HostLists;
   /** The upstream proxy (such as `HTTPS_PROXY`) for public traffic to this destination, if there is one. */
   upstreamFor?: (destination: Destination) => URL | undefined;
+  /** Authorities to trust besides Node's own. */
+  extraRoots?: X509Certificate[];
 }
 
 /** The egress policy blocked a connection or request. The message is the reason shown in the network log. */
@@ -46,6 +49,9 @@ const LOOPBACK = ['127.0.0.1', '::1'];
 const CHROMIUM_SERVICES =
   /^((android\.clients|clients2|mtalk)\.google\.com|(update|safebrowsing|content-autofill|optimizationguide-pa)\.googleapis\.com)$/;
 
+/** A new browser asks for this, to show that it uses the proxy. It is refused with no lookup. */
+export const PROXY_CHECK_HOST = 'proxy-check.invalid';
+
 /** Names that public DNS does not serve, so an outside attacker cannot point them at this network. */
 export const isPrivateName = (name: string): boolean => /^[^.]+$|\.(local|test|internal|home\.arpa)$/.test(name);
 
@@ -60,6 +66,7 @@ export function checkBeforeLookup(destination: Destination, rules: EgressRules):
   if (rules.network === 'loopback' && !known.some((address) => addressScopeOf(address) === 'loopback')) {
     throw new EgressBlocked('PORTHOLE_NETWORK is loopback, so the browser reaches only this machine');
   }
+  if (host === PROXY_CHECK_HOST) throw new EgressBlocked('Porthole keeps that name for a check of its own');
   if (CHROMIUM_SERVICES.test(host)) throw new EgressBlocked("it is one of Chromium's background services");
   checkDenied(known, destination, rules);
   checkOwnPort(known, port, rules);

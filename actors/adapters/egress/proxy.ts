@@ -148,17 +148,18 @@ export class EgressProxy {
 
   /** Uses TLS if `alpn` is given. */
   async #dial(checked: CheckedDestination, signal: AbortSignal, alpn?: HttpVersion[]): Promise<Duplex> {
-    const { dialer, upstreamFor } = this.#route;
+    const { dialer, upstreamFor, extraRoots = [] } = this.#route;
     const upstream = checked.scope === 'public' ? upstreamFor?.(checked) : undefined;
+    const way = { dialer: dialer.hostsOwn ?? dialer, extraRoots };
     const socket = upstream
-      ? await (await import('./upstream-tunnel.ts')).tunnelThrough(upstream, checked, dialer.hostsOwn ?? dialer, signal)
+      ? await (await import('./upstream-tunnel.ts')).tunnelThrough(upstream, checked, way, signal)
       : await dialer.dial(checked.addresses, checked.port, signal);
     if (!alpn) return socket;
     const { secure, mustVerify } = await import('./tls.ts');
     const secured = await secure(
       socket.on('error', () => socket.destroy()),
       checked.host,
-      { verify: mustVerify(checked), alpn },
+      { verify: mustVerify(checked), alpn, extraRoots },
       signal,
     );
     if (checked.scope !== 'public') this.#serverTls.set(authorityOf(checked), serverTlsOf(secured));

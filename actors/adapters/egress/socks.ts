@@ -4,10 +4,10 @@ import type { Duplex } from 'node:stream';
 import { ignore } from '../../../protocol/abort.ts';
 import { hostOf } from './addresses.ts';
 
-const VERSION = 5;
-const NO_AUTHENTICATION = 0;
-const CONNECT = 1;
-const BY_NAME = 3;
+export const VERSION = 5;
+export const NO_AUTHENTICATION = 0;
+export const CONNECT = 1;
+export const BY_NAME = 3;
 
 const reply = (status: number) => Uint8Array.of(VERSION, status, 0, 1, 0, 0, 0, 0, 0, 0);
 export const CONNECTED = reply(0);
@@ -27,27 +27,37 @@ export function destinationOf(url: URL): Destination {
 export const authorityOf = ({ host, port }: Destination): string =>
   `${host.includes(':') ? `[${host}]` : host}:${port}`;
 
-export async function readRequest(socket: Duplex, signal: AbortSignal): Promise<Destination> {
-  // A stream that holds part of a field emits `readable` at once for its first listener, which would loop for ever.
-  socket.on('readable', ignore);
-  try {
-    return await negotiate(socket, signal);
-  } finally {
-    socket.off('readable', ignore);
-  }
-}
+type Take = (count: number) => Promise<Buffer>;
 
-async function negotiate(socket: Duplex, signal: AbortSignal): Promise<Destination> {
+/** Runs `read` with a function that takes exactly so many bytes from the socket. */
+export async function readingFields<Result>(
+  socket: Duplex,
+  signal: AbortSignal,
+  read: (take: Take) => Promise<Result>,
+): Promise<Result> {
   async function take(count: number): Promise<Buffer> {
     if (count === 0) throw new Error('A SOCKS field is empty');
     for (;;) {
       const bytes: unknown = socket.read(count);
       if (Buffer.isBuffer(bytes) && bytes.length === count) return bytes;
-      if (bytes || socket.destroyed || socket.readableEnded) throw new Error('The SOCKS request was cut short');
+      if (bytes || socket.destroyed || socket.readableEnded) throw new Error('The SOCKS message was cut short');
       await once(socket, 'readable', { signal });
     }
   }
 
+  // A stream that holds part of a field emits `readable` at once for its first listener, which would loop for ever.
+  socket.on('readable', ignore);
+  try {
+    return await read(take);
+  } finally {
+    socket.off('readable', ignore);
+  }
+}
+
+export const readRequest = (socket: Duplex, signal: AbortSignal): Promise<Destination> =>
+  readingFields(socket, signal, (take) => negotiate(socket, take));
+
+async function negotiate(socket: Duplex, take: Take): Promise<Destination> {
   const greeting = await take(2);
   if (greeting[0] !== VERSION || !(await take(greeting.readUInt8(1))).includes(NO_AUTHENTICATION)) {
     throw new Error('This is not a SOCKS5 greeting');

@@ -1,8 +1,8 @@
-import type { KeyPairKeyObjectResult } from 'node:crypto';
+import type { KeyPairKeyObjectResult, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import { connect, createServer, type TLSSocket } from 'node:tls';
+import { connect, createServer, rootCertificates, type TLSSocket } from 'node:tls';
 import { isOwnAddress, literalOf } from './addresses.ts';
 import { certificateFor } from './certificate.ts';
 import { isPrivateName, type CheckedDestination } from './egress-policy.ts';
@@ -60,7 +60,7 @@ export function mustVerify({ scope, host, addresses, isAllowListed }: CheckedDes
 export async function secure(
   socket: Duplex,
   host: string,
-  { verify, alpn }: { verify: boolean; alpn?: HttpVersion[] },
+  { verify, alpn, extraRoots = [] }: { verify: boolean; alpn?: HttpVersion[]; extraRoots?: X509Certificate[] },
   signal: AbortSignal,
 ): Promise<TLSSocket> {
   const secured = connect({
@@ -68,6 +68,7 @@ export async function secure(
     host,
     servername: literalOf(host) ? '' : host,
     rejectUnauthorized: verify,
+    ca: extraRoots.length > 0 ? [...rootCertificates, ...extraRoots.map(String)] : undefined,
     ALPNProtocols: alpn,
   });
   // Closing the stream underneath may report one more error.

@@ -3,23 +3,36 @@ import { IncomingMessage, request } from 'node:http';
 import { Duplex, pipeline, Transform } from 'node:stream';
 import { ignore } from '../../../protocol/abort.ts';
 import { messageOf, systemCodeOf } from '../../../protocol/errors.ts';
-import type { Dialer } from '../../../protocol/transport/dialer.ts';
 import { literalOf } from './addresses.ts';
+import type { Outbound } from './outbound.ts';
 import { requestReader } from './request-reader.ts';
 import { authorityOf, destinationOf, type Destination } from './socks.ts';
 import { secure } from './tls.ts';
+import { socksConnect } from './upstream-socks.ts';
 
 /** The statuses with which proxies refuse CONNECT to a port that they do not tunnel. */
 const NO_TUNNEL = [403, 405];
+const SOCKS_PORT = 1080;
 
-/** Connects to `destination` through an upstream HTTP proxy. */
+type Way = Pick<Outbound, 'dialer' | 'extraRoots'>;
+
+const isSocks = ({ protocol }: URL) => protocol.startsWith('socks');
+
+/** Connects to `destination` through an upstream HTTP or SOCKS5 proxy. */
 export async function tunnelThrough(
   proxy: URL,
   destination: Destination,
-  dialer: Dialer,
+  way: Way,
   signal: AbortSignal,
 ): Promise<Duplex> {
-  const socket = await dialProxy(proxy, dialer, signal);
+  const socket = await dialProxy(proxy, way, signal);
+  if (isSocks(proxy)) {
+    await socksConnect(socket.on('error', ignore), proxy, destination, signal).catch((error: unknown) => {
+      socket.destroy();
+      throw error;
+    });
+    return socket;
+  }
   const authority = authorityOf(destination);
   const headers = { host: authority, ...credentialOf(proxy) };
   const asked = request({ method: 'CONNECT', path: authority, headers, createConnection: () => socket, signal });
@@ -32,14 +45,14 @@ export async function tunnelThrough(
   }
   socket.destroy();
   if (destination.port !== 80 || !NO_TUNNEL.includes(status)) throw new Error(`the machine's proxy answered ${status}`);
-  return withWholeUrls(await dialProxy(proxy, dialer, signal), authority, proxy);
+  return withWholeUrls(await dialProxy(proxy, way, signal), authority, proxy);
 }
 
-async function dialProxy(proxy: URL, dialer: Dialer, signal: AbortSignal): Promise<Duplex> {
-  const { host, port } = destinationOf(proxy);
+async function dialProxy(proxy: URL, { dialer, extraRoots }: Way, signal: AbortSignal): Promise<Duplex> {
+  const { host, port } = { ...destinationOf(proxy), ...(isSocks(proxy) && !proxy.port && { port: SOCKS_PORT }) };
   try {
     const socket = await dialer.dial(literalOf(host) ? [host] : await dialer.resolve(host), port, signal);
-    return proxy.protocol === 'https:' ? await secure(socket, host, { verify: true }, signal) : socket;
+    return proxy.protocol === 'https:' ? await secure(socket, host, { verify: true, extraRoots }, signal) : socket;
   } catch (cause) {
     throw new Error(`the machine's proxy cannot be reached (${systemCodeOf(cause) ?? messageOf(cause)})`, { cause });
   }

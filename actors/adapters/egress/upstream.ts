@@ -2,7 +2,7 @@ import type { Environment } from '../../../protocol/config/home.ts';
 import { matchingPattern } from './host-list.ts';
 import type { Destination } from './socks.ts';
 
-/** Picks a destination's upstream proxy from the environment: `HTTP_PROXY` for port 80 if set, else `HTTPS_PROXY`. */
+/** Picks a destination's upstream proxy from the environment: `HTTP_PROXY` for port 80, `HTTPS_PROXY`, `ALL_PROXY`. */
 export function upstreamsIn(env: Environment): (destination: Destination) => URL | undefined {
   const variable = (name: string) => (env[name.toLowerCase()] || env[name])?.trim();
   // As in curl, an entry covers its subdomains, with or without a leading dot.
@@ -11,12 +11,12 @@ export function upstreamsIn(env: Environment): (destination: Destination) => URL
     .flatMap((entry) => [entry, entry.replace(/^\*?\.?/, '*.')]);
 
   return (destination) => {
-    const name = destination.port === 80 && variable('HTTP_PROXY') ? 'HTTP_PROXY' : 'HTTPS_PROXY';
-    const value = variable(name);
+    const name = [...(destination.port === 80 ? ['HTTP_PROXY'] : []), 'HTTPS_PROXY', 'ALL_PROXY'].find(variable);
+    const value = name && variable(name);
     if (!value || matchingPattern(exempt, destination)) return undefined;
     const url = value.includes('://') ? value : `http://${value}`;
-    if (/^https?:/i.test(url) && URL.canParse(url)) return new URL(url);
+    if (/^(https?|socks(5h?)?):/i.test(url) && URL.canParse(url)) return new URL(url);
     // Fail rather than bypass the proxy. The value is left out of the message, as it may hold a password.
-    throw new Error(`${name} is not the address of an http or https proxy`);
+    throw new Error(`${name} is not the address of an http, https or socks5 proxy`);
   };
 }

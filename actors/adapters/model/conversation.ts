@@ -3,24 +3,30 @@ import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { APICallError, generateText, jsonSchema, type LanguageModel, type ToolSet } from 'ai';
 import { PortholeError } from '../../../protocol/errors.ts';
 import type { ModelSettings } from '../../../protocol/settings.ts';
+import type { Outbound } from '../egress/outbound.ts';
 import { ModelBusy, type Briefing, type Conversation, type ModelCall, type Outcome, type Reply } from './delegation.ts';
 import { describeServerError, endpointOf, modelFetch, rootCauseOf, type Endpoint } from './endpoint.ts';
+import { reasoningOf } from './reasoning.ts';
 import { Transcript } from './transcript.ts';
 
 /** Pages are denser than prose, and the reply needs room too. */
 const CHARS_PER_TOKEN = 2.5;
 const MAX_RETRY_AFTER_MS = 60_000;
 
-/** Anthropic's API requires `max_tokens`, and rejects a large value without streaming. */
-const ANTHROPIC_OUTPUT_TOKENS = 8_192;
+/** Anthropic's API requires `max_tokens`, and rejects a large value without streaming. Thinking counts toward it. */
+const ANTHROPIC_OUTPUT_TOKENS = { plain: 8_192, thinking: 16_384 };
+
+/** A thinking block is bound to the history before it, so by default Anthropic refuses one that follows an edit. */
+const DROP_STALE_THINKING = { anthropic: { thinking: { blockBinding: { prefixMismatchBehavior: 'drop_block' } } } };
 
 // The AI SDK would print warnings, but the host's output belongs to the app that embeds it.
 globalThis.AI_SDK_LOG_WARNINGS ??= false;
 
-function modelAt({ api, model, url, key }: Endpoint): LanguageModel {
+function modelAt({ api, model, url, key }: Endpoint, outbound: Outbound): LanguageModel {
+  const fetch = modelFetch(outbound);
   // Given no key, the provider would read one from the host's environment.
-  if (api === 'anthropic') return createAnthropic({ baseURL: url, apiKey: key ?? '', fetch: modelFetch })(model);
-  return createOpenAICompatible({ name: 'porthole', baseURL: url, apiKey: key, fetch: modelFetch })(model);
+  if (api === 'anthropic') return createAnthropic({ baseURL: url, apiKey: key ?? '', fetch })(model);
+  return createOpenAICompatible({ name: 'porthole', baseURL: url, apiKey: key, fetch })(model);
 }
 
 /** Requests one reply at a time and runs no tools itself. The run's state chart decides what follows each reply. */
@@ -34,9 +40,10 @@ export class ModelConversation implements Conversation {
   constructor(
     settings: ModelSettings,
     private readonly briefing: Briefing,
+    outbound: Outbound,
   ) {
     this.#endpoint = endpointOf(settings);
-    this.#model = modelAt(this.#endpoint);
+    this.#model = modelAt(this.#endpoint, outbound);
     this.#tools = Object.fromEntries(
       briefing.tools.map(({ name, description, inputSchema }) => [
         name,
@@ -50,18 +57,23 @@ export class ModelConversation implements Conversation {
 
   async next(signal: AbortSignal): Promise<Reply> {
     try {
-      const { text, toolCalls, finishReason } = await generateText({
+      const messages = this.#transcript.messages();
+      const { hasThinking, isEdited } = this.#transcript;
+      const result = await generateText({
         model: this.#model,
         system: this.briefing.instructions,
-        messages: this.#transcript.messages(),
+        messages,
         tools: this.#tools,
-        maxOutputTokens: this.#endpoint.api === 'anthropic' ? ANTHROPIC_OUTPUT_TOKENS : undefined,
+        maxOutputTokens:
+          this.#endpoint.api === 'anthropic' ? ANTHROPIC_OUTPUT_TOKENS[hasThinking ? 'thinking' : 'plain'] : undefined,
+        providerOptions: hasThinking && isEdited ? DROP_STALE_THINKING : undefined,
         maxRetries: 0,
         abortSignal: signal,
       });
+      const { text, toolCalls, finishReason } = result;
       const reply = { text: withoutReasoning(text), calls: toolCalls.map((call) => this.#callOf(call)) };
       if (reply.calls.length === 0 && (finishReason === 'length' || !reply.text)) throw unfinished(finishReason);
-      this.#transcript.addReply(reply);
+      this.#transcript.addReply(reply, reasoningOf(result));
       return reply;
     } catch (error) {
       if (error instanceof PortholeError || signal.aborted) throw error;

@@ -1,7 +1,10 @@
 // Where a model is served, and what to tell the person when that server fails.
+import { fetch as fetchWith } from 'undici';
 import { messageOf, PortholeError, systemCodeOf } from '../../../protocol/errors.ts';
 import { quote, squash } from '../../../protocol/quote.ts';
 import type { ModelSettings } from '../../../protocol/settings.ts';
+import { outboundAgent } from '../egress/outbound-agent.ts';
+import type { Outbound } from '../egress/outbound.ts';
 
 const ANTHROPIC_URL = 'https://api.anthropic.com/v1';
 const ANTHROPIC_VERSION = '2023-06-01';
@@ -28,17 +31,34 @@ export function endpointOf({ model = '', modelUrl, modelApi, modelKey }: ModelSe
 }
 
 /** Refuses redirects, which would send the key and page content to a server that the person never configured. */
-export const modelFetch: typeof fetch = async (input, init) => {
-  const response = await fetch(input, { ...init, redirect: 'error' });
-  let bytes = 0;
-  const bounded = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, next) {
+export const modelFetch =
+  (outbound: Outbound): typeof fetch =>
+  async (input, { method, headers, body, signal } = {}) => {
+    const dispatcher = outboundAgent(outbound);
+    const request = {
+      method,
+      headers: [...new Headers(headers)],
+      body: typeof body === 'string' ? body : null,
+      signal,
+    };
+    const url = input instanceof Request ? input.url : input;
+    const response = await fetchWith(url, { ...request, dispatcher, redirect: 'error' }).finally(
+      () => void dispatcher.close(),
+    );
+    const chunks: AsyncIterable<Uint8Array> | Uint8Array[] = response.body ?? [];
+    const parts: Uint8Array[] = [];
+    let bytes = 0;
+    for await (const chunk of chunks) {
       if ((bytes += chunk.length) > MAX_RESPONSE_BYTES) throw new Error('its reply is larger than 8 MB');
-      next.enqueue(chunk);
-    },
-  });
-  return new Response(response.body?.pipeThrough(bounded) ?? null, response);
-};
+      parts.push(chunk);
+    }
+    const { status, statusText } = response;
+    return new Response(bytes > 0 ? Buffer.concat(parts) : null, {
+      status,
+      statusText,
+      headers: [...response.headers],
+    });
+  };
 
 function adviceFor(status: number | undefined, message: string): string {
   if (status === undefined) return 'Check that it runs, and PORTHOLE_MODEL_URL.';
@@ -63,16 +83,16 @@ export function rootCauseOf(error: unknown): string {
 }
 
 /** Checks the server and key by listing models, which is free. A server without that list may still work. */
-export async function checkEndpoint(settings: ModelSettings): Promise<void> {
+export async function checkEndpoint(settings: ModelSettings, outbound: Outbound): Promise<void> {
   const endpoint = endpointOf(settings);
   const { api, url, key } = endpoint;
   const headers: Record<string, string> = api === 'anthropic' ? { 'anthropic-version': ANTHROPIC_VERSION } : {};
   if (key) Object.assign(headers, api === 'anthropic' ? { 'x-api-key': key } : { authorization: `Bearer ${key}` });
   const failed = (status: number | undefined, message: string) =>
     new PortholeError('MODEL_FAILED', describeServerError(endpoint, status, message));
-  const response = await modelFetch(`${url}/models`, { headers, signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) }).catch(
-    (error: unknown) => Promise.reject(failed(undefined, rootCauseOf(error))),
-  );
-  await response.body?.cancel();
+  const response = await modelFetch(outbound)(`${url}/models`, {
+    headers,
+    signal: AbortSignal.timeout(CHECK_TIMEOUT_MS),
+  }).catch((error: unknown) => Promise.reject(failed(undefined, rootCauseOf(error))));
   if (response.status === 401 || response.status === 403) throw failed(response.status, response.statusText);
 }

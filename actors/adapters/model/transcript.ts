@@ -2,6 +2,7 @@ import type { AssistantContent, ModelMessage } from 'ai';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { textOf, type Block } from '../../../protocol/result.ts';
 import type { ModelCall, Outcome, Reply } from './delegation.ts';
+import { charsOf, shortened, type Reasoning } from './reasoning.ts';
 
 /** The share of the context that one image uses, in characters of text. */
 const IMAGE_CHARS = 5_000;
@@ -12,30 +13,41 @@ type Image = Extract<Block, { type: 'image' }>;
 
 type Entry =
   | { from: 'user'; text: string }
-  | ({ from: 'model' } & Reply)
+  | ({ from: 'model'; reasoning: Reasoning } & Reply)
   | { from: 'tool'; call: ModelCall; text: string; isError?: boolean; isVerbatim?: boolean };
 
 const sizeOf = (entry: Entry) =>
-  entry.text.length + (entry.from === 'model' ? JSON.stringify(entry.calls).length : 0) + 50;
+  entry.text.length + (entry.from === 'model' ? JSON.stringify(entry.calls).length + charsOf(entry.reasoning) : 0) + 50;
 
 /**
- * A run's message history. To fit the context, the oldest tool results are dropped, but never the task or the person's
- * answers.
+ * A run's message history. To fit the context, the oldest tool results and reasoning are dropped, but never the task or
+ * the person's answers.
  */
 export class Transcript {
   readonly #entries: Entry[] = [];
   /** Only the images from the latest tool calls. Earlier ones show a page that has since changed. */
   #images: Image[] = [];
 
+  #isEdited = false;
+
   constructor(private readonly maxChars: number) {}
+
+  /** Whether a message has been shortened or removed. */
+  get isEdited(): boolean {
+    return this.#isEdited;
+  }
+
+  get hasThinking(): boolean {
+    return this.#entries.some((entry) => entry.from === 'model' && entry.reasoning.blocks.length > 0);
+  }
 
   addUserText(text: string): void {
     this.#entries.push({ from: 'user', text });
   }
 
-  addReply(reply: Reply): void {
-    this.#images = [];
-    this.#entries.push({ from: 'model', ...reply });
+  addReply(reply: Reply, reasoning: Reasoning): void {
+    if (this.#images.splice(0).length > 0) this.#isEdited = true;
+    this.#entries.push({ from: 'model', ...reply, reasoning });
   }
 
   addToolResult(call: ModelCall, { blocks, ...flags }: Outcome): void {
@@ -68,8 +80,16 @@ export class Transcript {
   #fit(): void {
     const used = this.#entries.reduce((sum, entry) => sum + sizeOf(entry), this.#images.length * IMAGE_CHARS);
     let excess = used - this.maxChars;
+    const latestReply = this.#entries.findLast(({ from }) => from === 'model');
     for (const entry of this.#entries) {
       if (excess <= 0) return;
+      this.#isEdited = true;
+      // Anthropic requires the thinking of the reply whose tool calls are being answered.
+      if (entry.from === 'model' && !(entry === latestReply && entry.reasoning.blocks.length > 0)) {
+        excess -= charsOf(entry.reasoning);
+        entry.reasoning = shortened(entry.reasoning);
+        excess += charsOf(entry.reasoning);
+      }
       if (entry.from !== 'tool' || entry.isVerbatim || entry.text.length <= CUT.length) continue;
       const kept = entry.text.length - excess - CUT.length;
       const shorter = kept > 0 ? entry.text.slice(0, kept).toWellFormed() + CUT : LEFT_OUT;
@@ -91,12 +111,14 @@ function messageOf(entry: Entry): ModelMessage {
     const { id: toolCallId, tool: toolName } = entry.call;
     return { role: 'tool', content: [{ type: 'tool-result', toolCallId, toolName, output }] };
   }
-  const content: AssistantContent = entry.calls.map(({ id, tool, args }) => ({
+  const { blocks, ofMessage, ofCalls } = entry.reasoning;
+  const content: AssistantContent = entry.calls.map(({ id, tool, args }, index) => ({
     type: 'tool-call',
     toolCallId: id,
     toolName: tool,
     input: args,
+    providerOptions: { openaiCompatible: ofCalls[index] ?? {} },
   }));
   if (entry.text.trim() || content.length === 0) content.unshift({ type: 'text', text: entry.text.trim() || '…' });
-  return { role: 'assistant', content };
+  return { role: 'assistant', content: [...blocks, ...content], providerOptions: { openaiCompatible: ofMessage } };
 }

@@ -11,6 +11,16 @@ export const CHROMIUM_STDIO = ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] as co
 const NOISE = /dbus|:(INFO|WARNING|VERBOSE\d):|^#\d+ |^\s*$/i;
 const MAX_REASON_LINES = 4;
 
+export const DEBUGGING_DISALLOWED = /remote debugging is disallowed/;
+/** What to say instead of Chromium's own words, which here give no advice, or advise `--no-sandbox`. */
+const KNOWN_FAILURES: [RegExp, string][] = [
+  [
+    DEBUGGING_DISALLOWED,
+    'An administrator has set the policy RemoteDebuggingAllowed to false. Name a browser that is not managed, such as Chrome for Testing, in the setting chromium',
+  ],
+  [/No usable sandbox/, 'Chromium cannot make its own sandbox, because this system denies it user namespaces'],
+];
+
 /** Wraps a child process that is, or starts, Chromium. `release` frees the sidecar's other resources. */
 export function childSidecar(id: string, child: Child, files: SidecarFiles, release: () => void): Sidecar {
   const [commands, replies] = [pipeOf(child.process.stdio[3]), pipeOf(child.process.stdio[4])];
@@ -30,6 +40,7 @@ export function childSidecar(id: string, child: Child, files: SidecarFiles, rele
     files,
     pid: child.process.pid,
     exited,
+    lastOutput: () => reasonLines(child.stderr()).join(': '),
     suspend: () => signal('SIGSTOP'),
     resume: () => signal('SIGCONT'),
     async destroy() {
@@ -58,9 +69,15 @@ function joined(outgoing: Duplex, incoming: Duplex): Duplex {
 }
 
 export function describeExit(program: string, { ending, stderr }: Awaited<Child['exited']>): string {
-  const tail = stderr.split(/\r?\n/).filter((line) => !NOISE.test(line));
-  return [`${program} ${ending}`, ...tail.slice(-MAX_REASON_LINES)].join(': ');
+  const known = KNOWN_FAILURES.find(([pattern]) => pattern.test(stderr));
+  return known?.[1] ?? [`${program} ${ending}`, ...reasonLines(stderr)].join(': ');
 }
+
+const reasonLines = (stderr: string) =>
+  stderr
+    .split(/\r?\n/)
+    .filter((line) => !NOISE.test(line))
+    .slice(-MAX_REASON_LINES);
 
 export function pipeOf(stream: Stream | null | undefined): Duplex {
   if (stream instanceof Duplex) return stream;

@@ -5,7 +5,7 @@ import { BROWSER_SCHEMES } from '../../../protocol/prompts.ts';
 export const PREFERENCES_FILE = 'Default/Preferences';
 
 /** Settings that have no flag. What is turned off runs on every page or key press, to show UI or to call Google. */
-export const PREFERENCES = JSON.stringify({
+const PREFERENCES = {
   alternate_error_pages: { enabled: false },
   autofill: { profile_enabled: false, credit_card_enabled: false },
   browser: { enable_spellchecking: false },
@@ -20,10 +20,10 @@ export const PREFERENCES = JSON.stringify({
   },
   safebrowsing: { enabled: false },
   translate: { enabled: false },
-});
+};
 
-export function writePreferences(profile: string): void {
+export function writePreferences(profile: string, extraRoots: string[] = []): void {
   const file = join(profile, PREFERENCES_FILE);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(file, PREFERENCES);
+  writeFileSync(file, JSON.stringify({ ...PREFERENCES, certificates: { ca_certificates: extraRoots } }));
 }

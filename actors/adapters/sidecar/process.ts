@@ -8,7 +8,7 @@ import { startChild } from '../../runtime/child-process.ts';
 import { fontVariables } from '../programs/fonts.ts';
 import { chromiumEnvironment } from '../programs/environment.ts';
 import type { Launch, Sidecar } from './sidecar.ts';
-import { childSidecar, CHROMIUM_STDIO } from './child-sidecar.ts';
+import { childSidecar, CHROMIUM_STDIO, DEBUGGING_DISALLOWED } from './child-sidecar.ts';
 import { launchFlags } from './launch-flags.ts';
 import { writePreferences } from './preferences.ts';
 import { makeScratch, scratchFiles } from './scratch.ts';
@@ -27,7 +27,7 @@ export async function launchProcess(chromium: string, cache: string, launch: Lau
   const { id, onConnection, storage } = launch;
   const folder = makeScratch(id);
   const profile = join(folder, 'profile');
-  writePreferences(profile);
+  writePreferences(profile, launch.extraRoots);
   if (storage) unpackStorage(storage, profile);
   const proxy = createServer({ allowHalfOpen: true, noDelay: true }, onConnection).listen(0, '127.0.0.1');
   await once(proxy, 'listening');
@@ -50,6 +50,8 @@ export async function launchProcess(chromium: string, cache: string, launch: Lau
     XDG_DATA_HOME: folder,
   };
   const child = startChild(chromium, flags, { folder, env, stdio: [...CHROMIUM_STDIO] });
+  // Such a browser runs on, and never answers.
+  child.process.stderr?.on('data', () => DEBUGGING_DISALLOWED.test(child.stderr()) && child.signal('SIGKILL'));
   const sidecar = childSidecar(id, child, scratchFiles(folder, folder), () => proxy.close());
   return {
     ...sidecar,

@@ -14,6 +14,8 @@ export interface Sidecar {
   readonly pid?: number;
   /** Resolves once every process has exited, with the exit status and the tail of stderr. */
   readonly exited: Promise<string>;
+  /** The last lines that Chromium has printed, for when it does not answer. */
+  lastOutput?: () => string;
   /** Returns the packed storage as Chromium left it when it closed. Call this before `destroy`. */
   storageAtExit?: () => Promise<Buffer>;
   /** For a launch with `storage`: runs `snapshotStorage` on the live profile. One at a time, and not while suspended. */
@@ -30,6 +32,8 @@ export interface Sidecar {
 export interface BrowserTraits {
   /** The user agent that Chromium was started with. Undefined if its version is unknown. */
   userAgent?: UserAgent;
+  /** It reads this machine's enterprise policies, which win over its flags. */
+  mayBeManaged?: boolean;
   /** The scripts that have no font, and the arguments of the `porthole` command that installs them. */
   fonts?: { missingScripts(): Promise<Script[]>; installArguments: string };
 }
@@ -65,6 +69,8 @@ export interface Launch {
   onOutOfMemory?: () => void;
   /** The SHA-256 of the one key whose certificates Chromium accepts for any name, in base64. */
   trustedKey?: string;
+  /** Certificate authorities to trust besides Chromium's own, as DER in base64. */
+  extraRoots?: string[];
   /** Replaces the headless user agent. */
   userAgent?: string;
   signal: AbortSignal;

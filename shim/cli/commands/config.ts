@@ -41,13 +41,16 @@ function getSetting(name: string | undefined, scope: Scope): void {
   const key = name === undefined ? undefined : checkKey(name, 'config get');
   const settings = loadSettings(homeFolder(), process.env, workspaceName(scope));
   settings.modelKey &&= '(set)';
+  settings.proxy &&= settings.proxy.replace(/[^/]*@/, '(password)@');
   if (key) console.log(String(settings[key] ?? ''));
   else for (const each of SETTING_KEYS) console.log(`${each.padEnd(15)}${String(settings[each] ?? '')}`.trimEnd());
 }
 
-function setSetting(name: string, typed: string, scope: Scope): Promise<void> {
+async function setSetting(name: string, typed: string, scope: Scope): Promise<void> {
   const { key, path } = locate(name, scope, 'config set');
-  const value = parseValue(key, isRelativeProgram(key, typed) ? resolve(typed) : typed, 'config set');
+  const value = parseValue(key, isRelativePath(key, typed) ? resolve(typed) : typed, 'config set');
+  if (key === 'extraCaCerts')
+    (await import('../../../actors/adapters/egress/outbound.ts')).readExtraRoots({ extraCaCerts: String(value) });
   return change(key, scope, path, value);
 }
 
@@ -64,8 +67,9 @@ function locate(name: string, scope: Scope, source: string): { key: SettingKey; 
 }
 
 /** A relative path is saved as an absolute one, because the host runs in another folder. */
-const isRelativeProgram = (key: SettingKey, typed: string): boolean =>
-  (key === 'chromium' || key === 'natsServer') && typed !== basename(typed) && !typed.startsWith('~');
+const isRelativePath = (key: SettingKey, typed: string): boolean =>
+  !typed.startsWith('~') &&
+  (key === 'extraCaCerts' || ((key === 'chromium' || key === 'natsServer') && typed !== basename(typed)));
 
 async function change(key: SettingKey, scope: Scope, path: string[], value: Value): Promise<void> {
   if (key === 'keepSignedIn') {

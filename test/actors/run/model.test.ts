@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { sidecarSource } from '../../../actors/adapters/source/sidecar-source.ts';
 import { briefingFor } from '../../../actors/run/briefing.ts';
+import { outboundOf } from '../../../actors/adapters/egress/outbound.ts';
 import { ModelBusy } from '../../../actors/adapters/model/delegation.ts';
 import { compileExtraction } from '../../../actors/adapters/model/extraction.ts';
 import { ModelConversation } from '../../../actors/adapters/model/conversation.ts';
@@ -13,7 +14,11 @@ const PICTURE = { type: 'image', data: 'iVBORw0KGgo=', mimeType: 'image/png' };
 async function conversing(settings = {}) {
   const model = await scriptedModel();
   const chosen = modelSettings.parse({ model: 'scripted', modelUrl: model.url, modelKey: model.key, ...settings });
-  const conversation = new ModelConversation(chosen, briefingFor({ task: 'The task', mode: 'ask' }, sidecarSource({})));
+  const conversation = new ModelConversation(
+    chosen,
+    briefingFor({ task: 'The task', mode: 'ask' }, sidecarSource({})),
+    outboundOf({}),
+  );
   const next = () => conversation.next(new AbortController().signal);
   const step = async (outcome) => conversation.report((await next()).calls[0], outcome);
   return { model, next, step };
@@ -32,6 +37,43 @@ test("speaks Anthropic's format, pictures included", async () => {
       { role: 'user', content: [{ type: 'tool_result', content: 'Scaled.' }, { type: 'text' }, { type: 'image' }] },
     ],
   });
+});
+
+test.each([
+  ['DeepSeek', { reasoning_content: 'First I look.' }, {}],
+  ['Gemini', {}, { extra_content: { google: { thought_signature: 'signed' } } }],
+  ['OpenRouter', { reasoning: 'Hm.', reasoning_details: [{ type: 'reasoning.encrypted', data: 'sealed' }] }, {}],
+  ['a model that does not reason', {}, {}],
+])('%s gets back the reasoning fields that it sent, and no others', async (_, ofMessage, ofCall) => {
+  const { model, next, step } = await conversing();
+  const call = { id: 'call', type: 'function', function: { name: 'browser_snapshot', arguments: '{}' }, ...ofCall };
+  const message = { role: 'assistant', content: null, tool_calls: [call], ...ofMessage };
+  model.play({ body: JSON.stringify({ choices: [{ finish_reason: 'tool_calls', message }] }) }, 'Done.');
+  await step({ blocks: [text('A page')] });
+  await next();
+  expect({ ...model.requests[1].messages[2], content: null }).toEqual(message);
+});
+
+test('Anthropic gets back its thinking, and is told to drop what an edit of the history has made stale', async () => {
+  const { model, next, step } = await conversing({ modelApi: 'anthropic', modelContext: 8_192 });
+  const turn = (id) => [
+    { type: 'thinking', thinking: 'First I look.', signature: `signed ${id}` },
+    { type: 'redacted_thinking', data: 'sealed' },
+    { type: 'tool_use', id, name: 'browser_snapshot', input: {} },
+  ];
+  const usage = { input_tokens: 1, output_tokens: 1 };
+  const reply = (content) => ({ body: JSON.stringify({ type: 'message', content, stop_reason: 'tool_use', usage }) });
+  model.play(reply(turn('a')), reply(turn('b')), reply(turn('c')), 'Done.');
+  await step({ blocks: [text('A page')] });
+  await step({ blocks: [text('B'.repeat(30_000))] });
+  await step({ blocks: [text('A page')] });
+  await next();
+  expect(model.requests[1].messages[1].content).toEqual(turn('a'));
+  expect(model.requests[1].thinking).toBeUndefined();
+  // The reply that a tool result answers must keep its thinking, however full the context is.
+  expect(model.requests[2].messages.at(-2).content).toEqual(turn('b'));
+  expect(model.requests[3].messages.at(-2).content).toEqual(turn('c'));
+  expect(JSON.stringify(model.requests[3].thinking)).toContain('drop_block');
 });
 
 test("never takes a key from the host's environment", async () => {

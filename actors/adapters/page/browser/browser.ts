@@ -24,6 +24,7 @@ import { Router } from '../routes/router.ts';
 import { Clipboard } from './clipboard.ts';
 import { Downloads } from './downloads.ts';
 import { interceptRequests } from './interception.ts';
+import { checkProxy } from './proxy-check.ts';
 import { Users } from './users.ts';
 
 export const MAX_TABS = 100;
@@ -96,7 +97,8 @@ export class CdpBrowser implements Pages, BrowserServices, TabHost {
       this.#downloads.start(),
       this.clipboard.allowIn(),
     ]);
-    await this.#ready(() => [...this.#pages.values()][0]);
+    const { tab } = await this.#ready(() => [...this.#pages.values()][0]);
+    if (this.traits.mayBeManaged) await checkProxy(tab, this.owner);
     if (!this.isOwnBrowser) interceptRequests(session, (frameId) => this.tabOf(frameId), this.#router);
   }
 

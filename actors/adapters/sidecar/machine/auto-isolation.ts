@@ -6,7 +6,7 @@ import { PortholeError } from '../../../../protocol/errors.ts';
 import { isSnap } from '../../programs/launchers.ts';
 import { thisMachine, type Machine } from '../../programs/machine.ts';
 import { findProgram, type Places } from '../../programs/programs.ts';
-import { probeArguments } from '../sandbox/sandbox.ts';
+import { NODE_FAILED_STATUS, probeArguments } from '../sandbox/sandbox.ts';
 
 const PROBE_TIMEOUT_MS = 5_000;
 /** How long any answer but `works` is cached. */
@@ -17,6 +17,8 @@ const REFUSAL = /operation not permitted|permission denied|no permissions? to|no
 
 /** Only `unavailable` means that this machine has no sandbox. A probe that is `slow` or has `failed` proves nothing. */
 export type SandboxProbe = { outcome: 'works' | 'slow' } | { outcome: 'unavailable' | 'failed'; reason: string };
+
+export const NODE_PROBLEM = 'this Node does not run in the sandbox';
 
 export const CHOOSE_PROCESS = 'config set isolation process';
 
@@ -30,8 +32,9 @@ export const noSandboxProblem = (reason: string): string =>
   `No sandbox is available, because ${reason}, and Chromium's own sandbox does not run as root. ` +
   'A hostile page could take over this machine or container, so no browser starts.';
 
+const unavailable = (reason: string) => ({ outcome: 'unavailable', reason }) as const;
+
 export async function probeSandbox(places: Places, machine: Machine = thisMachine()): Promise<SandboxProbe> {
-  const unavailable = (reason: string) => ({ outcome: 'unavailable', reason }) as const;
   if (machine.platform !== 'linux') return unavailable('the bubblewrap sandbox exists only on Linux');
   const bubblewrap = findProgram('bubblewrap', places, machine);
   if (!bubblewrap) return unavailable('bubblewrap is not installed');
@@ -41,13 +44,19 @@ export async function probeSandbox(places: Places, machine: Machine = thisMachin
     .catch(ignore);
   // A snap runs only through snapd, which is outside the sandbox.
   if (chromium && isSnap(chromium)) return unavailable('this Chromium is a snap');
+  return probeBubblewrap(bubblewrap);
+}
 
+export function probeBubblewrap(bubblewrap: string, node = process.execPath): Promise<SandboxProbe> {
   const options = { env: { PATH: '/usr/bin:/bin', LC_ALL: 'C' }, timeout: PROBE_TIMEOUT_MS };
   return new Promise((resolve) => {
-    execFile(bubblewrap, probeArguments(), options, (error, _, stderr) => {
+    execFile(bubblewrap, probeArguments(node), options, (error, _, stderr) => {
       if (!error || error.killed) return resolve({ outcome: error ? 'slow' : 'works' });
       const said = stderr.trim().split('\n').at(-1)?.replace(/\.$/, '').slice(0, 200);
       const reason = said?.length ? said : `bubblewrap ended with ${String(error.code ?? error.signal)}`;
+      // The shell's "not found" means that Node's loader or one of its libraries is out of the sandbox's sight.
+      if (error.code === NODE_FAILED_STATUS && /not found|no such file/i.test(stderr))
+        return resolve(unavailable(`${NODE_PROBLEM} (${reason})`));
       resolve(
         REFUSAL.test(stderr)
           ? unavailable(`bubblewrap was denied its namespaces (${reason})`)

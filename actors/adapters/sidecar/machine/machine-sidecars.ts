@@ -1,3 +1,4 @@
+import type { X509Certificate } from 'node:crypto';
 import { ignore } from '../../../../protocol/abort.ts';
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { limits, type Limits } from '../../../../protocol/settings.ts';
@@ -19,7 +20,7 @@ import { ordinaryUserAgent } from '../user-agent.ts';
 const RECHECK_VM_MS = 5_000;
 
 /** Launches sidecars on this machine. Programs are looked up at each launch, as they may have been installed since. */
-export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
+export function machineSidecars(places: Places & Partial<Limits>, extraRoots: X509Certificate[] = []): Sidecars {
   const { maxBrowsers, maxMemoryMb, maxFilesMb } = limits.parse(places);
   let vm = { isFast: false, checkedAt: -Infinity };
   const machine = thisMachine();
@@ -35,7 +36,7 @@ export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
     const userAgent = version && ordinaryUserAgent(version, process.platform);
     const fonts = { missingScripts: cachedScriptsWithoutFont(places.cache), installArguments: 'install' };
     const sidecar = await startHere(chromium, { ...launch, userAgent: userAgent?.userAgent });
-    return { ...sidecar, traits: { userAgent, fonts } };
+    return { ...sidecar, traits: { userAgent, fonts, mayBeManaged: launch.isolation === 'process' } };
   }
 
   async function startHere(chromium: string, launch: Launch): Promise<Sidecar> {
@@ -61,7 +62,7 @@ export function machineSidecars(places: Places & Partial<Limits>): Sidecars {
     fallbackReason: () => auto.fallbackReason,
 
     async launch(launch) {
-      const sidecar = await start(launch);
+      const sidecar = await start({ ...launch, extraRoots: extraRoots.map(({ raw }) => raw.toString('base64')) });
       return withMemoryLimit(
         { ...sidecar, files: boundedFiles(sidecar.files, maxFilesMb) },
         {

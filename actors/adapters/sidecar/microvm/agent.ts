@@ -30,7 +30,7 @@ async function runChromium(request: Extract<VmRequest, { type: 'run' }>, channel
     channel.on('data', (chunk: Buffer) => chunks.push(chunk)),
     'end',
   );
-  writePreferences(PROFILE);
+  writePreferences(PROFILE, request.extraRoots);
   unpackStorage(Buffer.concat(chunks), PROFILE);
   await run('/busybox', ['chown', '-R', `${USER}:${USER}`, PROFILE]);
   fs.mkdirSync(DOWNLOADS, { recursive: true });

@@ -95,7 +95,8 @@ export async function launchVm({ qemu, image }: Hypervisor, launch: Launch, memo
 function runChromium(open: OpenChannel, launch: Launch) {
   const flags = [...VM_FLAGS, ...launchFlags(launch, { profile: PROFILE, proxyPort: PROXY_PORT })];
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-  const channel = open({ type: 'run', flags, timeZone, keepsStorage: launch.storage !== undefined });
+  const { extraRoots } = launch;
+  const channel = open({ type: 'run', flags, timeZone, keepsStorage: launch.storage !== undefined, extraRoots });
   channel.end(launch.storage ?? '');
   const ended = channel.answer.then((answer) => exit.parse(answer));
   const storage = ended.then(async () => Buffer.from(await collect(channel, MAX_STORAGE_BYTES + 4)));

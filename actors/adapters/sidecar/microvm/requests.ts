@@ -8,7 +8,7 @@ export const UPLOADS = '/files/uploads';
 
 export type VmRequest =
   /** The host sends the kept storage, if any. The reply comes when Chromium exits, followed by the updated storage. */
-  | { type: 'run'; flags: string[]; timeZone: string; keepsStorage: boolean }
+  | { type: 'run'; flags: string[]; timeZone: string; keepsStorage: boolean; extraRoots?: string[] }
   /** The reply is followed by a snapshot of the running browser's storage. */
   | { type: 'snapshotStorage'; knownStamp: string }
   | { type: 'setClock'; nowMs: number }

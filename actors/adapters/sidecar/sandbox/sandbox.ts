@@ -9,7 +9,7 @@ import { fontFolder, fontVariables } from '../../programs/fonts.ts';
 import type { Launch, Sidecar } from '../sidecar.ts';
 import { childSidecar, CHROMIUM_STDIO } from '../child-sidecar.ts';
 import { launchFlags } from '../launch-flags.ts';
-import { PREFERENCES, PREFERENCES_FILE } from '../preferences.ts';
+import { PREFERENCES_FILE, writePreferences } from '../preferences.ts';
 import storageScript from '../storage-script.ts?script';
 import { exchangeStorage, storageStdio } from './storage-pipes.ts';
 import listenerScript from './listener-script.ts?script';
@@ -37,10 +37,11 @@ const PROFILE = '/tmp/profile';
 
 /**
  * Starts the listener script with the IPC channel to the host (descriptor 5), which Chromium does not inherit, and
- * writes the profile's preferences.
+ * copies the profile's preferences. If the listener fails, the sandbox ends.
  */
-const PREPARE = `node=$1 storageScript=$3; NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$node" -e "$2" ${PROXY_PORT} 3<&- 4>&- &
-  printf %s "$4" >${PROFILE}/${PREFERENCES_FILE}; shift 4; exec 5<&-; unset NODE_CHANNEL_FD
+const PREPARE = `node=$1 storageScript=$3
+  (exec 3<&- 4>&-; NODE_CHANNEL_FD=5 ELECTRON_RUN_AS_NODE=1 "$node" -e "$2" ${PROXY_PORT} || kill -s KILL $$) &
+  cat ${FILES}/preferences >${PROFILE}/${PREFERENCES_FILE}; shift 3; exec 5<&-; unset NODE_CHANNEL_FD
   storage() { ELECTRON_RUN_AS_NODE=1 "$node" -e "$storageScript" "$1" ${PROFILE} "$2"; }`;
 
 /** A disposable browser exits cleanly only when it is asked to, because its workspace now keeps its sign-ins. */
@@ -71,20 +72,36 @@ function isolationFlags(): string[] {
   ];
 }
 
-/** Mounts Chromium's folder, this Node and Node's shared libraries, wherever they are installed. */
-function programs(chromium: string): string[] {
-  const libraries = readFileSync('/proc/self/maps', 'utf8').match(/\/.*\.so[.\d]*$/gm) ?? [];
-  const holdsHome = (folder: string) => join(homedir(), '/').startsWith(join(folder, '/'));
-  const paths = [chromium, ...libraries].map((file) => (holdsHome(dirname(file)) ? file : dirname(file)));
-  return [...new Set([process.execPath, ...paths])]
-    .filter((path) => !SYSTEM.some((folder) => path.startsWith(`${folder}/`)))
-    .flatMap((path) => ['--ro-bind', path, path]);
+/** Homebrew's programs name their loader and libraries through the links in `lib` and `opt`, which lead into `Cellar`. */
+function homebrewFolders(program: string): string[] {
+  const prefix = /^(.*)\/Cellar\//.exec(program)?.[1];
+  return prefix ? ['Cellar', 'lib', 'opt'].map((name) => join(prefix, name)) : [];
 }
 
-/** The arguments of a bubblewrap that only tries the namespaces, and a nested one for Chromium's own sandbox. */
-export const probeArguments = (): string[] => [
+/** Mounts the folders of `others`, and Node with its shared libraries, wherever they are installed. */
+function programs(node: string, others: string[]): string[] {
+  const libraries = readFileSync('/proc/self/maps', 'utf8').match(/\/.*\.so[.\d]*$/gm) ?? [];
+  const holdsHome = (folder: string) => join(homedir(), '/').startsWith(join(folder, '/'));
+  const paths = [...others, ...libraries].map((file) => (holdsHome(dirname(file)) ? file : dirname(file)));
+  return [...new Set([node, ...paths, ...homebrewFolders(node)])]
+    .filter((path) => !SYSTEM.some((folder) => path.startsWith(`${folder}/`)))
+    .flatMap((path) => ['--ro-bind-try', path, path]);
+}
+
+export const NODE_FAILED_STATUS = 77;
+
+/**
+ * The arguments of a bubblewrap that only tries the namespaces, Node, and a nested namespace for Chromium's own sandbox.
+ * That needs its id maps too, which Ubuntu's profile for bubblewrap denies.
+ */
+export const probeArguments = (node: string): string[] => [
   ...isolationFlags(),
-  ...['/bin/sh', '-c', 'if command -v unshare >/dev/null; then unshare --user true; fi'],
+  ...programs(node, []),
+  '/bin/sh',
+  '-c',
+  `ELECTRON_RUN_AS_NODE=1 "$0" --version || exit ${NODE_FAILED_STATUS}
+   if command -v unshare >/dev/null; then unshare --user --map-root-user true; fi`,
+  node,
 ];
 
 /** Chromium under bubblewrap: its own users, processes, files and network, with the profile in memory. */
@@ -95,7 +112,9 @@ export async function launchSandbox(
   launch: Launch,
 ): Promise<Sidecar> {
   const folder = makeScratch(launch.id);
+  writePreferences(folder, launch.extraRoots);
   const files = [
+    ...['--ro-bind', join(folder, PREFERENCES_FILE), `${FILES}/preferences`],
     ...['--dir', dirname(`${PROFILE}/${PREFERENCES_FILE}`)],
     ...['--bind', join(folder, 'downloads'), `${FILES}/downloads`],
     ...['--ro-bind', join(folder, 'uploads'), `${FILES}/uploads`],
@@ -110,11 +129,10 @@ export async function launchSandbox(
     process.execPath,
     listenerScript,
     storageScript,
-    PREFERENCES,
     chromium,
     ...flags,
   ];
-  const sandbox = [bubblewrap, ...isolationFlags(), ...programs(chromium), ...files, ...command];
+  const sandbox = [bubblewrap, ...isolationFlags(), ...programs(process.execPath, [chromium]), ...files, ...command];
   const child = startChild('/bin/sh', [...IGNORING_SHUTDOWN, ...sandbox], {
     folder,
     env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: timeZone(), ...fontVariables(cache) },

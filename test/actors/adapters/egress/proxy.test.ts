@@ -59,7 +59,8 @@ test('a proxy that will not tunnel to port 80 gets absolute-form requests, and o
 
 test.each([
   [`${LAN}:3128`, "the machine's proxy cannot be reached (ECONNREFUSED)"],
-  [`socks5://${LAN}:1080`, 'HTTPS_PROXY is not the address of an http or https proxy'],
+  [`socks5://${LAN}`, "the machine's proxy cannot be reached (ECONNREFUSED)"],
+  [`socks4://${LAN}:1080`, 'HTTPS_PROXY is not the address of an http, https or socks5 proxy'],
 ])('with the proxy %s unusable, nothing bypasses it', async (HTTPS_PROXY, reason) => {
   const net = newProxy({ HTTPS_PROXY });
   const site = await net.serve(`${PUBLIC}:80`);
