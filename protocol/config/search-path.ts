@@ -14,8 +14,8 @@ export function isExecutable(path: string): boolean {
 /** Relative entries are left out: they would let a project folder supply the programs that we run. */
 export const pathFolders = (env: Environment): string[] => (env.PATH ?? '').split(delimiter).filter(isAbsolute);
 
-export function findOnPath(name: string, env: Environment): string | undefined {
+export function findOnPath(name: string, env: Environment, isProgram = isExecutable): string | undefined {
   return pathFolders(env)
     .map((folder) => join(folder, name))
-    .find(isExecutable);
+    .find((path) => isProgram(path));
 }

@@ -1,5 +1,7 @@
 import { basename } from 'node:path';
 import { shellLine } from '../../../protocol/config/own-command.ts';
+import type { OutboundSettings } from '../../../protocol/settings.ts';
+import { proxyVariables } from '../egress/outbound.ts';
 import type { Machine } from '../programs/machine.ts';
 import { linesOf, runProgram, type CommandLine } from './run-program.ts';
 
@@ -13,6 +15,7 @@ export type Progress =
 export interface InstallContext {
   machine: Machine;
   cache: string;
+  settings: OutboundSettings;
   signal: AbortSignal;
   report: (progress: Progress) => void;
 }
@@ -29,13 +32,13 @@ export interface InstallMethod {
 /** Runs one command of an installation, and reports its output as progress. */
 export async function runCommand(
   command: CommandLine,
-  { machine, signal, report }: InstallContext,
+  { machine, settings, signal, report }: InstallContext,
   cwd?: string,
 ): Promise<void> {
   const [program, ...args] = command;
   report({ kind: 'note', text: `Running ${shellLine([basename(program), ...args])}` });
   await runProgram(command, {
-    env: { ...machine.env, DEBIAN_FRONTEND: 'noninteractive' },
+    env: { ...machine.env, ...proxyVariables(settings), DEBIAN_FRONTEND: 'noninteractive' },
     timeoutMs: COMMAND_TIMEOUT_MS,
     cwd,
     signal,

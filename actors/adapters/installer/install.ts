@@ -1,10 +1,12 @@
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
+import { appArmorMethod } from './apparmor.ts';
 import { chromeDownload, natsDownload } from './downloads.ts';
 import { thisMachine, type Machine } from '../programs/machine.ts';
 import { checkRequirement, requirementsOf, type Deficiency, type Requirement } from './requirements.ts';
 import { packageMethods } from './package-managers.ts';
 import { rootPrivileges, type Privileges } from './privileges.ts';
-import type { Places } from '../programs/programs.ts';
+import { isSnap } from '../programs/launchers.ts';
+import { findProgram, type Places } from '../programs/programs.ts';
 import type { InstallContext, Progress, InstallMethod } from './install-method.ts';
 
 /** Rough sizes to download, so that making a plan takes no network. */
@@ -13,6 +15,7 @@ const ABOUT_MEGABYTES: Record<Requirement, number> = {
   libraries: 80,
   'nats-server': 7,
   bubblewrap: 1,
+  apparmor: 0,
   fonts: 15,
 };
 
@@ -55,9 +58,7 @@ export async function planInstall(places: Places, options: PlanOptions): Promise
 
   const steps: InstallStep[] = [];
   for (const requirement of requirementsOf(machine)) {
-    // The libraries that a downloaded Chrome is missing are known only after the download.
-    const mayBeUnmet = requirement === 'libraries' && steps.some((step) => step.methods[0].source === 'download');
-    if (!unmet.includes(requirement) && !mayBeUnmet) continue;
+    if (!unmet.includes(requirement) && !mayBecomeUnmet(requirement, steps, { places, machine })) continue;
     const [first, ...others] = methodsFor(requirement, machine, root).filter(
       (method) => canAskPassword || !method.needsPassword,
     );
@@ -66,7 +67,16 @@ export async function planInstall(places: Places, options: PlanOptions): Promise
   return { places, machine, steps };
 }
 
+function mayBecomeUnmet(requirement: Requirement, earlier: InstallStep[], { places, machine }: Omit<Plan, 'steps'>) {
+  // The libraries that a downloaded Chrome is missing are known only after the download.
+  if (requirement === 'libraries') return earlier.some(({ methods }) => methods[0].source === 'download');
+  // A snap is kept only for as long as no other browser could start.
+  if (requirement !== 'chromium' || !earlier.some((step) => step.requirement === 'apparmor')) return false;
+  return !places.chromium && isSnap(findProgram('chromium', places, machine) ?? '');
+}
+
 function methodsFor(requirement: Requirement, machine: Machine, root: Privileges | undefined): InstallMethod[] {
+  if (requirement === 'apparmor') return root ? [appArmorMethod(machine, root)] : [];
   return [...packageMethods(requirement, machine, root), DOWNLOADS[requirement]?.(machine)].filter(
     (method) => method !== undefined,
   );
@@ -84,7 +94,8 @@ export async function runInstall(plan: Plan, options: RunOptions = {}): Promise<
   const failures = new Map<Requirement, string[]>();
   for (const step of plan.steps) {
     const report = (progress: Progress) => onProgress?.({ ...progress, requirement: step.requirement });
-    failures.set(step.requirement, await runStep(step, places, { machine, cache: places.cache, signal, report }));
+    const context = { machine, cache: places.cache, settings: places, signal, report };
+    failures.set(step.requirement, await runStep(step, places, context));
   }
   return (await findUnmet(places, machine)).map((deficiency) => ({
     ...deficiency,

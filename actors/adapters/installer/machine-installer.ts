@@ -15,6 +15,7 @@ const NAMES: Record<string, string> = {
   chromium: 'the browser',
   libraries: 'its libraries',
   bubblewrap: 'the sandbox',
+  apparmor: 'the sandbox',
 };
 
 /** Installs on this machine, by those methods that need no password. */

@@ -1,4 +1,5 @@
-import { findOnPath } from '../../../protocol/config/search-path.ts';
+import { lstatSync } from 'node:fs';
+import { findOnPath, isExecutable } from '../../../protocol/config/search-path.ts';
 import { aptMethods } from './apt.ts';
 import { LANGUAGE_OF } from '../programs/fonts.ts';
 import type { Machine } from '../programs/machine.ts';
@@ -59,7 +60,7 @@ const MANAGERS: PackageManager[] = [
     program: 'brew',
     platform: 'darwin',
     install: ['install'],
-    packages: { chromium: 'google-chrome', 'nats-server': 'nats-server', qemu: 'qemu' },
+    packages: { 'nats-server': 'nats-server', qemu: 'qemu' },
     privileges: AS_CURRENT_USER,
   },
   {
@@ -71,12 +72,23 @@ const MANAGERS: PackageManager[] = [
   },
 ];
 
+/** winget is an app execution alias, a kind of link that `stat` is denied. */
+function isAliasOrProgram(path: string): boolean {
+  try {
+    return !lstatSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
 /** The install methods of the system's package manager. `root` is undefined if this user cannot become root. */
 export function packageMethods(requirement: Package, machine: Machine, root: Privileges | undefined): InstallMethod[] {
   const apt = machine.platform === 'linux' && findOnPath('apt-get', machine.env);
   if (apt) return aptMethods(apt, requirement, machine, root);
   for (const { program, platform, install, packages, privileges = root } of MANAGERS) {
-    const path = platform === machine.platform && findOnPath(program, machine.env);
+    const path =
+      platform === machine.platform &&
+      findOnPath(program, machine.env, platform === 'win32' ? isAliasOrProgram : isExecutable);
     if (!path) continue;
     const name = packages[requirement];
     if (!name || !privileges) return [];

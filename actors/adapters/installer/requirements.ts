@@ -4,18 +4,24 @@ import { findOnPath } from '../../../protocol/config/search-path.ts';
 import { findScriptsWithoutFont, type Script } from '../programs/fonts.ts';
 import { isSnap } from '../programs/launchers.ts';
 import type { Machine } from '../programs/machine.ts';
-import { findProgram, type Places, type Program } from '../programs/programs.ts';
+import { findProgram, isPersonsMacBrowser, type Places, type Program } from '../programs/programs.ts';
+import { probeBubblewrap } from '../sidecar/machine/auto-isolation.ts';
+import { isRestrictedByAppArmor } from './apparmor.ts';
 import { runProgram } from './run-program.ts';
 
 /** `libraries` are the shared libraries of a downloaded Chrome. A packaged browser depends on its own. */
-export type Requirement = Program | 'libraries' | 'fonts';
+export type Requirement = Program | 'libraries' | 'fonts' | 'apparmor';
 
 /** The last two are only for the VM. */
-export type Package = Requirement | 'qemu' | 'e2fsprogs';
+export type Package = Exclude<Requirement, 'apparmor'> | 'qemu' | 'e2fsprogs';
 
-/** In install order, since a browser's package often pulls in fonts. */
-export const requirementsOf = ({ platform }: Machine): Requirement[] =>
-  platform === 'linux' ? ['chromium', 'libraries', 'nats-server', 'bubblewrap', 'fonts'] : ['chromium', 'nats-server'];
+/** In install order, since a browser's package often pulls in fonts, and AppArmor decides which browsers can start. */
+export function requirementsOf(machine: Machine): Requirement[] {
+  if (machine.platform !== 'linux') return ['chromium', 'nats-server'];
+  return isRestrictedByAppArmor(machine)
+    ? ['bubblewrap', 'apparmor', 'chromium', 'libraries', 'nats-server', 'fonts']
+    : ['chromium', 'libraries', 'nats-server', 'bubblewrap', 'fonts'];
+}
 
 export interface Deficiency {
   /** Whether no browser can start until this is fixed. */
@@ -53,6 +59,8 @@ export const fontProblem = (scripts: Script[] | undefined): string =>
     : "Which scripts have a font is unknown, as fontconfig's fc-list does not run.";
 
 export const SNAP_PROBLEM = 'This Chromium is a snap, which cannot run in the sandbox.';
+export const MAC_BROWSER_PROBLEM =
+  'This is your own browser: while an agent uses it, its Dock icon may open nothing, and links that you click may open where the agent is.';
 
 export async function checkRequirement(
   requirement: Requirement,
@@ -61,10 +69,26 @@ export async function checkRequirement(
 ): Promise<Deficiency | undefined> {
   if (requirement === 'fonts') return checkFonts(places, machine);
   if (requirement === 'libraries') return checkLibraries(places, machine);
+  if (requirement === 'apparmor') return checkAppArmor(places, machine);
   const path = findProgram(requirement, places, machine);
   if (!path) return MISSING[requirement];
-  const isUnwantedSnap = requirement === 'chromium' && isSnap(path) && !places.chromium;
+  if (requirement !== 'chromium' || places.chromium) return undefined;
+  if (isPersonsMacBrowser(path, machine))
+    return { fatal: false, problem: MAC_BROWSER_PROBLEM, manualFix: 'Name a Chrome for Testing in PORTHOLE_CHROMIUM.' };
+  // A downloaded Chrome would be preferred to the snap, and AppArmor would not let it start.
+  const isUnwantedSnap = isSnap(path) && !(await checkAppArmor(places, machine));
   return isUnwantedSnap ? { ...MISSING.chromium, fatal: false, problem: SNAP_PROBLEM } : undefined;
+}
+
+async function checkAppArmor(places: Places, machine: Machine): Promise<Deficiency | undefined> {
+  if (!isRestrictedByAppArmor(machine)) return undefined;
+  const bubblewrap = findProgram('bubblewrap', places, machine);
+  if (bubblewrap && (await probeBubblewrap(bubblewrap)).outcome !== 'unavailable') return undefined;
+  return {
+    fatal: false,
+    problem: 'AppArmor restricts user namespaces, so there is no sandbox, and a downloaded Chrome cannot start.',
+    manualFix: "Run this again in a terminal where you may use sudo. Or have Google Chrome's own package installed.",
+  };
 }
 
 async function checkFonts({ cache }: Places, machine: Machine): Promise<Deficiency | undefined> {

@@ -2,8 +2,10 @@ import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { EnvHttpProxyAgent, fetch, type Headers, type Response } from 'undici';
+import { fetch, type Headers, type Response } from 'undici';
 import { messageOf } from '../../../protocol/errors.ts';
+import { outboundAgent } from '../egress/outbound-agent.ts';
+import { outboundOf } from '../egress/outbound.ts';
 import type { InstallContext } from './install-method.ts';
 
 const STALL_MS = 30_000;
@@ -33,14 +35,10 @@ export async function verify(file: string, algorithm: 'sha256' | 'md5', expected
 
 async function get<T>(
   url: string,
-  { machine, signal }: InstallContext,
+  { machine, settings, signal }: InstallContext,
   read: (response: Response) => Promise<T>,
 ): Promise<T> {
-  const variable = (name: string) => machine.env[name] ?? machine.env[name.toUpperCase()] ?? '';
-  const dispatcher = new EnvHttpProxyAgent({
-    httpProxy: variable('http_proxy'),
-    httpsProxy: variable('https_proxy'),
-    noProxy: variable('no_proxy'),
+  const dispatcher = outboundAgent(outboundOf(machine.env, settings), {
     headersTimeout: STALL_MS,
     bodyTimeout: STALL_MS,
   });

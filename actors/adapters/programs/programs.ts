@@ -1,6 +1,6 @@
 import { basename, join, resolve } from 'node:path';
 import { PortholeError } from '../../../protocol/errors.ts';
-import { VARIABLES, type Settings } from '../../../protocol/settings.ts';
+import { VARIABLES, type OutboundSettings, type Settings } from '../../../protocol/settings.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
 import { findOnPath } from '../../../protocol/config/search-path.ts';
 import { behindLauncher, isSnap } from './launchers.ts';
@@ -9,8 +9,8 @@ import { cachedFile, usualPlaces } from './usual-places.ts';
 
 export type Program = 'chromium' | 'nats-server' | 'bubblewrap';
 
-/** Where to look besides the usual places. */
-export interface Places extends Pick<Settings, 'chromium' | 'natsServer'> {
+/** Where to look besides the usual places, and how to reach the places that programs are downloaded from. */
+export interface Places extends Pick<Settings, 'chromium' | 'natsServer'>, OutboundSettings {
   cache: string;
 }
 
@@ -26,14 +26,23 @@ export function findProgram(program: Program, places: Places, machine = thisMach
   const named = key && places[key];
   if (named) return findNamed(key, named, machine);
 
+  const [usual, cached] = [usualPlaces(program, machine), join(places.cache, program, cachedFile(program, machine))];
+  const prefersCache = program === 'chromium' && machine.platform === 'darwin';
   let snap: string | undefined;
-  for (const place of [...usualPlaces(program, machine), join(places.cache, program, cachedFile(program, machine))]) {
+  for (const place of prefersCache ? [cached, ...usual] : [...usual, cached]) {
     const path = behindLauncher(place, machine);
     if (path && !isSnap(path)) return path;
     snap ??= path;
   }
   return snap;
 }
+
+/**
+ * macOS tells apps apart by bundle id, so while the person's own browser runs as a sidecar, that takes their Dock icon and
+ * the links that they open. Chrome for Testing has an id of its own.
+ */
+export const isPersonsMacBrowser = (path: string, { platform }: Pick<Machine, 'platform'>): boolean =>
+  platform === 'darwin' && !path.includes('for Testing.app/');
 
 export function requireProgram(program: Program, places: Places, machine = thisMachine()): string {
   const path = findProgram(program, places, machine);

@@ -36,12 +36,17 @@ const WINDOWS_BROWSERS = [
 const macApp = (name: string) => `${name}.app/Contents/MacOS/${name}`;
 const executable = (name: string, { platform }: Machine) => (platform === 'win32' ? `${name}.exe` : name);
 
+/** Where `install` puts the copy of bubblewrap that AppArmor lets this user's group make sandboxes with. */
+export const ownBubblewrap = ({ root }: Machine): string =>
+  join(root, 'usr/local/lib/porthole', `bwrap-${process.getgid?.() ?? 0}`);
+
 /** The paths at which `program` may be installed, most likely first. */
 export function usualPlaces(program: Program, machine: Machine): string[] {
   const system = machine.platform === 'win32' ? [] : SYSTEM_FOLDERS.map((folder) => join(machine.root, folder));
   const folders = [...pathFolders(machine.env), ...system];
   const commands = COMMANDS[program].flatMap((name) => folders.map((at) => join(at, executable(name, machine))));
-  return program === 'chromium' ? [...browserPlaces(machine), ...commands] : commands;
+  if (program === 'chromium') return [...browserPlaces(machine), ...commands];
+  return program === 'bubblewrap' ? [ownBubblewrap(machine), ...commands] : commands;
 }
 
 function browserPlaces({ platform, env, root, userHome }: Machine): string[] {
@@ -49,7 +54,9 @@ function browserPlaces({ platform, env, root, userHome }: Machine): string[] {
     case 'darwin':
       return MAC_BROWSERS.flatMap((name) => [root, userHome].map((at) => join(at, 'Applications', macApp(name))));
     case 'win32': {
-      const folders = [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA];
+      // Edge is in the second of these, whose variable the MCP SDK does not pass on.
+      const x86 = env['PROGRAMFILES(X86)'] ?? (env.SYSTEMDRIVE && `${env.SYSTEMDRIVE}/Program Files (x86)`);
+      const folders = [env.PROGRAMFILES, x86, env.LOCALAPPDATA];
       return WINDOWS_BROWSERS.flatMap((path) => folders.flatMap((at) => (at ? [join(at, path)] : [])));
     }
     default:

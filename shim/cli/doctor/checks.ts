@@ -1,9 +1,14 @@
 import { isSnap } from '../../../actors/adapters/programs/launchers.ts';
-import { fontProblem, problemWithout, SNAP_PROBLEM } from '../../../actors/adapters/installer/requirements.ts';
+import {
+  fontProblem,
+  MAC_BROWSER_PROBLEM,
+  problemWithout,
+  SNAP_PROBLEM,
+} from '../../../actors/adapters/installer/requirements.ts';
 import { SCRIPTS } from '../../../actors/adapters/programs/fonts.ts';
-import { noSandboxProblem } from '../../../actors/adapters/sidecar/machine/auto-isolation.ts';
+import { NODE_PROBLEM, noSandboxProblem } from '../../../actors/adapters/sidecar/machine/auto-isolation.ts';
 import { scriptsMissingFrom } from '../../../actors/adapters/sidecar/microvm/image.ts';
-import type { Program } from '../../../actors/adapters/programs/programs.ts';
+import { isPersonsMacBrowser, type Program } from '../../../actors/adapters/programs/programs.ts';
 import manifest from '../../../package.json' with { type: 'json' };
 import { journalProblems } from '../common/journal-problems.ts';
 import type { Facts } from './facts.ts';
@@ -69,6 +74,8 @@ function home({ home: { path, error } }: Facts): Finding {
 
 function chromium(facts: Facts): Finding {
   const program = facts.programs.chromium;
+  if (program.state === 'found' && !facts.settings.values.chromium && isPersonsMacBrowser(program.path, facts))
+    return warning(MAC_BROWSER_PROBLEM, `Get Chrome for Testing with: ${facts.installCommand}`);
   if (program.state !== 'found' || !isSnap(program.path)) return programRuns('chromium', facts, failure);
   const first = facts.settings.values.chromium ? 'Unset the setting chromium (PORTHOLE_CHROMIUM), then get' : 'Get';
   return withoutSandbox(facts)(SNAP_PROBLEM, `${first} another with: ${facts.installCommand}`);
@@ -97,7 +104,12 @@ function namespaces(facts: Facts): Finding | undefined {
   if (!('reason' in sandbox))
     return warning('bubblewrap took too long to make a sandbox.', 'Run this again when the machine is less busy.');
   if (programs.chromium.state === 'found' && isSnap(programs.chromium.path)) return undefined;
-  const { cause, mend } = namespaceCause(facts.kernel, bwrap.path);
+  if (sandbox.reason.startsWith(NODE_PROBLEM))
+    return withoutSandbox(facts)(
+      `No sandbox can be made: ${sandbox.reason}.`,
+      "Run Porthole with your system's Node, or a build from nodejs.org.",
+    );
+  const { cause, mend } = namespaceCause(facts.kernel, facts.installCommand);
   return withoutSandbox(facts)(`No sandbox can be made: ${cause}; ${sandbox.reason}.`, mend);
 }
 

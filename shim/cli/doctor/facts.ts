@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { readSystemFile, type Machine } from '../../../actors/adapters/programs/machine.ts';
+import { dirname } from 'node:path';
+import { kernelFacts, type Kernel } from '../../../actors/adapters/programs/kernel.ts';
+import type { Machine } from '../../../actors/adapters/programs/machine.ts';
 import { missingLibraries } from '../../../actors/adapters/installer/requirements.ts';
 import { findScriptsWithoutFont, type Script } from '../../../actors/adapters/programs/fonts.ts';
 import { findProgram, type Places, type Program } from '../../../actors/adapters/programs/programs.ts';
@@ -31,15 +32,6 @@ export type ProgramFacts =
   | { state: 'misnamed'; message: string }
   | { state: 'broken'; path: string; reason: string; missingLibraries: string[] }
   | { state: 'found'; path: string; version?: string };
-
-export interface Kernel {
-  release: string;
-  inContainer: boolean;
-  /** The sysctl values. Each is undefined on a kernel that lacks it. */
-  unprivilegedUsernsClone?: string;
-  maxUserNamespaces?: string;
-  apparmorRestrictsUserns?: string;
-}
 
 /** The checks' only input. They do no I/O themselves, so a test can describe any machine. */
 export interface Facts {
@@ -124,18 +116,6 @@ async function programFacts(program: Program, places: Places, machine: Machine):
     if (!path) return { state: 'misnamed', message: messageOf(error) };
     return { state: 'broken', path, reason: messageOf(error), missingLibraries: await missingLibraries(path, machine) };
   }
-}
-
-function kernelFacts(machine: Machine): Kernel {
-  const sysctl = (name: string) => readSystemFile(machine, `/proc/sys/${name}`);
-  const hasMarker = ['.dockerenv', 'run/.containerenv'].some((file) => existsSync(join(machine.root, file)));
-  return {
-    release: sysctl('kernel/osrelease') ?? '',
-    inContainer: hasMarker || Boolean(machine.env.container ?? machine.env.KUBERNETES_SERVICE_HOST),
-    unprivilegedUsernsClone: sysctl('kernel/unprivileged_userns_clone'),
-    maxUserNamespaces: sysctl('user/max_user_namespaces'),
-    apparmorRestrictsUserns: sysctl('kernel/apparmor_restrict_unprivileged_userns'),
-  };
 }
 
 /** A folder that does not exist yet is fine, if it can be made. */

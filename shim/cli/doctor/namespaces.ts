@@ -1,10 +1,10 @@
-import type { Kernel } from './facts.ts';
+import type { Kernel } from '../../../actors/adapters/programs/kernel.ts';
 
 const switchOn = (assignment: string) =>
   `Run "sudo sysctl -w ${assignment}", and put that assignment in a file in /etc/sysctl.d to keep it.`;
 
-/** The likeliest reason why bubblewrap, at the path `bwrap`, failed on this kernel. */
-export function namespaceCause(kernel: Kernel, bwrap: string): { cause: string; mend: string } {
+/** The likeliest reason why bubblewrap failed on this kernel. */
+export function namespaceCause(kernel: Kernel, installCommand: string): { cause: string; mend: string } {
   // WSL 2 runs a real kernel, whose release has "microsoft" in lower case.
   if (kernel.release.includes('Microsoft')) {
     return { cause: 'WSL 1 has no user namespaces', mend: 'In Windows, run "wsl --set-version DISTRIBUTION 2".' };
@@ -27,13 +27,11 @@ export function namespaceCause(kernel: Kernel, bwrap: string): { cause: string; 
   if (kernel.apparmorRestrictsUserns === '1') {
     return {
       cause: 'AppArmor restricts user namespaces, as it does on Ubuntu 24.04 and later',
-      mend:
-        `Save "abi <abi/4.0>, profile porthole-bwrap ${bwrap} flags=(unconfined) { userns, }" as ` +
-        '/etc/apparmor.d/porthole-bwrap, then run "sudo systemctl reload apparmor".',
+      mend: `Run this in a terminal, where sudo can add a profile for bubblewrap: ${installCommand}`,
     };
   }
   return {
     cause: 'the system refused',
-    mend: "Look for the refusal in the kernel's log (sudo dmesg), or change the setting isolation to process.",
+    mend: "Look for the refusal in the kernel's log (sudo dmesg).",
   };
 }

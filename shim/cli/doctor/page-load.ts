@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { createHost } from '../../../actors/host/host.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { textOf } from '../../../protocol/result.ts';
-import { sessionSettings, type Settings } from '../../../protocol/settings.ts';
+import { sessionSettings, settings as settingsSchema, type Settings } from '../../../protocol/settings.ts';
 import { AgentSession } from '../../../protocol/client/agent-session.ts';
 import { connectAgent } from '../../../protocol/client/find-host.ts';
 import { portOf } from '../../../protocol/transport/port.ts';
@@ -31,17 +31,19 @@ export async function loadPage(values: Settings): Promise<Finding> {
     return {
       status: 'failure',
       detail: `No page loads. ${messageOf(error).replace(/ Run "porthole doctor".*/, '')}`,
-      mend: 'Fix the problem that it names. To tell whether the isolation is at fault, try with PORTHOLE_ISOLATION=process.',
+      mend: 'Fix the problem that it names, and any warning above.',
     };
   } finally {
     site.close().closeAllConnections();
-    await rm(home, { recursive: true, force: true });
+    await rm(home, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 
 async function visit(url: string, home: string, values: Settings) {
-  const settings = { ...values, network: 'loopback' } as const;
-  const host = await createHost({ home, settings });
+  const settings = settingsSchema.parse({ ...values, network: 'loopback', denyHosts: [], openWindow: 'never' });
+  // This host must not join a fleet, which would give it workspaces.
+  const env = { ...process.env, PATH: process.env.PATH, PORTHOLE_NATS_URL: undefined };
+  const host = await createHost({ home, settings, env });
   const joinRequest = {
     workspace: 'doctor',
     session: 'doctor',
@@ -51,7 +53,7 @@ async function visit(url: string, home: string, values: Settings) {
   const session = new AgentSession({
     clock: systemClock,
     files: workspaceFiles({ folder: home, home }),
-    connect: () => connectAgent(home, process.env, joinRequest),
+    connect: () => connectAgent(home, env, joinRequest),
   });
   try {
     const answer = textOf(await session.call('browser_navigate', { url }));

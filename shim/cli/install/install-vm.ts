@@ -4,7 +4,8 @@ import { removeImage } from '../../../actors/adapters/installer/vm/image-store.t
 import { planVm, runVmPlan } from '../../../actors/adapters/installer/vm/install-vm.ts';
 import { requireHypervisor } from '../../../actors/adapters/sidecar/microvm/available.ts';
 import { installedImage } from '../../../actors/adapters/sidecar/microvm/image.ts';
-import { cacheFolder } from '../../../protocol/config/home.ts';
+import { cacheFolder, homeFolder } from '../../../protocol/config/home.ts';
+import { loadSettings } from '../../../protocol/config/settings-file.ts';
 import { confirmInstall, interruptibly, isAtTerminal } from './install.ts';
 
 export interface VmOptions {
@@ -24,6 +25,7 @@ export async function installVm(options: VmOptions, machine = thisMachine()): Pr
     return true;
   }
 
+  const settings = loadSettings(homeFolder(machine.env), machine.env);
   const needsImage = refresh || source !== undefined || !installedImage(cache);
   const steps = await planVm(machine, { needsImage, source, canAskPassword: isAtTerminal() });
   if (steps.length > 0) {
@@ -31,10 +33,11 @@ export async function installVm(options: VmOptions, machine = thisMachine()): Pr
     console.log(['To install:', ...lines, `The image goes into ${cache}`].join('\n'));
     if (!(await confirmInstall(yes, 'add --yes.'))) return false;
   }
-  await interruptibly((signal, report) => runVmPlan(steps, { machine, cache, signal, report }));
+  await interruptibly((signal, report) => runVmPlan(steps, { machine, cache, settings, signal, report }));
 
   const { image } = requireHypervisor(cache);
-  if (file) await interruptibly((signal, report) => exportImage(image, file, { machine, cache, signal, report }));
+  if (file)
+    await interruptibly((signal, report) => exportImage(image, file, { machine, cache, settings, signal, report }));
   console.log(`The VM is ready, with Chromium ${image.chromium}, built on ${image.builtAt.slice(0, 10)}.`);
   console.log(
     image.accelerator === 'tcg'

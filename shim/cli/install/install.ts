@@ -14,13 +14,18 @@ import { ownCommand } from '../../../protocol/config/own-command.ts';
 import { saveSetting } from '../../../protocol/config/settings-edit.ts';
 import { loadSettings } from '../../../protocol/config/settings-file.ts';
 import { whyUnconfined } from '../common/no-sandbox.ts';
+import { loadPage } from '../doctor/page-load.ts';
 import { megabytes, progressPrinter } from './progress.ts';
 
 const NO_INSTALL_METHOD =
   '  Installing it takes a known package manager, and root or sudo (with a terminal, for a password).';
 
-/** Returns whether the programs that a browser needs are there afterwards. */
-export async function install({ yes }: { yes: boolean }, machine = thisMachine()): Promise<boolean> {
+/** Returns whether a browser starts afterwards. */
+export async function install(
+  { yes }: { yes: boolean },
+  machine = thisMachine(),
+  tryBrowser = loadPage,
+): Promise<boolean> {
   const places = { ...loadSettings(homeFolder(machine.env), machine.env), cache: cacheFolder(machine.env) };
   const plan = await planInstall(places, { canAskPassword: isAtTerminal(), machine });
 
@@ -33,21 +38,28 @@ export async function install({ yes }: { yes: boolean }, machine = thisMachine()
   for (const shortfall of shortfalls) console.error(describeUnmet(shortfall));
   if (shortfalls.some(({ fatal }) => fatal)) return false;
   const unconfined = await whyUnconfined(places, machine);
-  if (unconfined) await offerProcessIsolation(unconfined, !yes && isAtTerminal(), machine);
+  // The trial loads only its own page, so it may do without a sandbox.
+  const trial = await tryBrowser(unconfined ? { ...places, isolation: 'process' } : places);
+  if (trial.status !== 'ok') {
+    console.error(`${trial.detail}\n  Run "${ownCommand('doctor', machine.env)}" to see what to fix.`);
+    return false;
+  }
+  const isReady = !unconfined || (await offerProcessIsolation(unconfined, !yes && isAtTerminal(), machine));
   const programs = (['chromium', 'nats-server', 'bubblewrap'] as const).map((name) =>
     findProgram(name, places, machine),
   );
-  console.log(`Ready, with ${programs.filter(Boolean).join(', ')}`);
+  console.log(`${isReady ? 'Ready' : 'Installed'}, with ${programs.filter(Boolean).join(', ')}`);
   return true;
 }
 
 /** `--yes` never accepts this. Nor does declining fail: an image is often built with fewer privileges than it runs with. */
-async function offerProcessIsolation(reason: string, canAsk: boolean, { env }: Machine): Promise<void> {
+async function offerProcessIsolation(reason: string, canAsk: boolean, { env }: Machine): Promise<boolean> {
   console.error(`Warning: ${noSandboxProblem(reason)}`);
   const message = 'Run browsers with no sandbox (isolation "process")?';
-  if (canAsk && (await confirm({ message, initialValue: false })) === true)
-    saveSetting(homeFolder(env), ['isolation'], 'process');
+  const isChosen = canAsk && (await confirm({ message, initialValue: false })) === true;
+  if (isChosen) saveSetting(homeFolder(env), ['isolation'], 'process');
   else console.error(`  If this container is boundary enough, run: ${ownCommand(CHOOSE_PROCESS, env)}`);
+  return isChosen;
 }
 
 export const isAtTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
@@ -61,7 +73,7 @@ export async function confirmInstall(yes: boolean, how: string): Promise<boolean
 
 function describePlan({ steps, places }: Plan): string {
   const lines = steps.flatMap(({ requirement, aboutBytes, methods }) => [
-    `  ${requirement} (about ${megabytes(aboutBytes)})`,
+    `  ${requirement}${aboutBytes > 0 ? ` (about ${megabytes(aboutBytes)})` : ''}`,
     ...methods.map(({ description, needsPassword }, index) => {
       return `    ${index > 0 ? 'or else: ' : ''}${description}${needsPassword ? ' (asks for your password)' : ''}`;
     }),

@@ -1,4 +1,5 @@
 // @module-tag linux
+import { rm } from 'node:fs/promises';
 import { expect, test } from 'vitest';
 import type { Machine } from '../../../actors/adapters/programs/machine.ts';
 import { diagnose } from '../../../shim/cli/doctor/doctor.ts';
@@ -7,11 +8,13 @@ import { newUser } from '../../support/command.ts';
 import { fakeMachine, FC_LIST } from '../../support/fake-machine.ts';
 import { putFile, putProgram } from '../../support/files.ts';
 
+const MAC_CHROME = 'cache/chromium/Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing';
 const REFUSING_BWRAP = '[ "$1" = --version ] || { echo "bwrap: Operation not permitted" >&2; exit 1; }';
 
 async function healthyMachine(traits: Partial<Machine> = {}) {
   const fake = await fakeMachine({ isSuperuser: false, ...traits });
   fake.command('chromium', 'echo Chromium 150.0.1.2');
+  putProgram(fake.at(MAC_CHROME), 'echo Google Chrome for Testing 150.0.1.2');
   fake.command('nats-server', 'echo nats-server: v2.10.1');
   fake.command('bwrap', 'echo bubblewrap 0.8.0');
   fake.command('fc-list', FC_LIST);
@@ -68,6 +71,25 @@ test('a snap Chromium is a warning', async () => {
   expect(await problems()).toEqual(only(/^warning chromium: .*snap.*Unset the setting/));
 });
 
+test("on macOS, having only the person's own browser is a warning", async () => {
+  const { problems, at } = await healthyMachine({ platform: 'darwin' });
+  await rm(at(MAC_CHROME));
+  expect(await problems()).toEqual(only(/^warning chromium: .*Dock icon.*Chrome for Testing.* install$/));
+});
+
+test.each([
+  ['cannot run Node', 'echo "sh: 1: /brew/bin/node: not found" >&2; exit 77', /this Node does not run.*nodejs\.org/],
+  [
+    'may nest a namespace but not write its id maps',
+    'case "$*" in *--map-root-user*) echo "unshare: write failed /proc/self/uid_map: Operation not permitted" >&2; exit 1;; esac',
+    /^warning namespaces: .*uid_map/,
+  ],
+])('a sandbox that %s counts as none', async (_, script, diagnosis) => {
+  const { problems, command } = await healthyMachine();
+  command('bwrap', `[ "$1" = --version ] && exit; ${script}`);
+  expect(await problems()).toEqual(only(diagnosis));
+});
+
 test('an old nats-server is a warning', async () => {
   const { problems, command } = await healthyMachine();
   command('nats-server', 'echo nats-server: v2.1.9');
@@ -77,7 +99,7 @@ test('an old nats-server is a warning', async () => {
 test.each([
   ['proc/sys/user/max_user_namespaces', '0', /sysctl -w user\.max_user_namespaces=/],
   ['proc/sys/kernel/unprivileged_userns_clone', '0', /sysctl -w kernel\.unprivileged_userns_clone=1/],
-  ['proc/sys/kernel/apparmor_restrict_unprivileged_userns', '1', /AppArmor.*usr\/bin\/bwrap.*userns/],
+  ['proc/sys/kernel/apparmor_restrict_unprivileged_userns', '1', /AppArmor.*sudo can add a profile.* install$/],
   ['proc/sys/kernel/osrelease', '4.4.0-19041-Microsoft', /wsl --set-version/],
   ['proc/sys/kernel/osrelease', '6.6.87.2-microsoft-standard-WSL2', /Operation not permitted.*dmesg/],
   ['.dockerenv', '', /container.*--security-opt/],

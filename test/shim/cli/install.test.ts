@@ -1,9 +1,13 @@
 // @module-tag linux
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { install } from '../../../shim/cli/install/install.ts';
 import { newUser } from '../../support/command.ts';
 import { fakeMachine, NATS_SUMS } from '../../support/fake-machine.ts';
+import { putProgram } from '../../support/files.ts';
+
+const pageLoads = () => Promise.resolve({ status: 'ok', detail: 'loaded' } as const);
 
 function captureOutput(): () => string {
   const lines: unknown[] = [];
@@ -24,17 +28,18 @@ test('with no terminal and no --yes, it prints the plan, does nothing and fails'
 });
 
 test('with --yes it goes ahead, and a missing bubblewrap is only a warning', async () => {
-  const { machine } = await fakeMachine();
+  const { machine } = await fakeMachine({ isSuperuser: false });
   const output = captureOutput();
-  expect(await install({ yes: true }, machine)).toBe(true);
+  expect(await install({ yes: true }, machine, pageLoads)).toBe(true);
   expect(output()).toMatch(/Downloading.*Warning: bubblewrap is not installed.*Ready/s);
 });
 
 test('for root with no sandbox it offers process isolation, which --yes does not choose', async () => {
   const { machine, at } = await fakeMachine({ isSuperuser: true });
   const output = captureOutput();
-  expect(await install({ yes: true }, machine)).toBe(true);
+  expect(await install({ yes: true }, machine, pageLoads)).toBe(true);
   expect(output()).toMatch(/no browser starts.*config set isolation process/s);
+  expect(output()).not.toContain('Ready');
   expect(existsSync(at('home/settings.json'))).toBe(false);
 });
 
@@ -47,7 +52,19 @@ test('a program that cannot be had is a failure that says what was tried and wha
 });
 
 test('with nothing to do it says so in one line, without asking', () => {
-  expect(newUser().porthole(['install'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Ready.*\n$/) });
+  const result = newUser().porthole(['install'], { PORTHOLE_ISOLATION: process.env.PORTHOLE_ISOLATION ?? '' });
+  expect(result).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Ready.*\n$/) });
+});
+
+test('it fails, and never says "Ready", if the browser does not start', () => {
+  const { home, porthole } = newUser();
+  const dying = '[ "$1" = --version ] && echo Chromium 150.0.1.2 && exit; echo "FATAL: No usable sandbox!" >&2; exit 1';
+  const PORTHOLE_CHROMIUM = putProgram(join(home, 'chrome'), dying);
+  expect(porthole(['install'], { PORTHOLE_CHROMIUM, PORTHOLE_ISOLATION: 'process' })).toEqual({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^No page loads.*denies it user namespaces.*doctor/s),
+  });
 });
 
 test('a setting that names no program is not installed around', () => {

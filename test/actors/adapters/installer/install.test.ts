@@ -1,4 +1,6 @@
 // @module-tag linux
+import { readFileSync, statSync, symlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { planInstall, runInstall, type Plan } from '../../../../actors/adapters/installer/install.ts';
 import type { Machine } from '../../../../actors/adapters/programs/machine.ts';
@@ -139,12 +141,62 @@ describe('with apt', () => {
   });
 });
 
+describe('where AppArmor restricts user namespaces', () => {
+  /** Only the copy of bubblewrap works, and only once its profile is loaded. */
+  async function ubuntu() {
+    const fake = await debian({ isSuperuser: false });
+    putFile(fake.at('etc/os-release'), 'ID=ubuntu\nID_LIKE=debian\n');
+    putFile(fake.at('proc/sys/kernel/apparmor_restrict_unprivileged_userns'), '1\n');
+    putProgram(fake.at('snap/bin/chromium'));
+    fake.command('apparmor_parser', 'provide loaded');
+    fake.command(
+      'bwrap',
+      `case "$0" in */porthole/bwrap-*) [ -e "$ROOT/loaded" ] && exit;; esac
+       echo "bwrap: setting up uid map: Permission denied" >&2; exit 1`,
+    );
+    return fake;
+  }
+
+  test('with sudo, a copy of bubblewrap gets a profile, and a download replaces the snap', async () => {
+    const { plan, at, command, places, machine } = await ubuntu();
+    command('sudo', 'shift; PATH="$ROOT/usr/bin:$PATH"; exec "$@"');
+    expect(await runInstall(await plan())).toEqual([]);
+    const copy = findProgram('bubblewrap', places, machine);
+    expect([dirname(copy), statSync(copy).mode & 0o777]).toEqual([at('usr/local/lib/porthole'), 0o750]);
+    expect(readFileSync(at('etc/apparmor.d/porthole-bwrap'), 'utf8')).toContain(`"${dirname(copy)}/bwrap-*"`);
+    expect(findProgram('chromium', places, machine)).toBe(at('cache/chromium/chrome'));
+    expect((await plan()).steps).toEqual([]);
+  });
+
+  test('without sudo, the snap is kept, since a download could not start', async () => {
+    const { plan, at, places, machine } = await ubuntu();
+    expect(await runInstall(await plan())).toMatchObject([{ requirement: 'apparmor', fatal: false }]);
+    expect(findProgram('chromium', places, machine)).toBe(at('snap/bin/chromium'));
+  });
+});
+
+test("on macOS, Chrome for Testing is downloaded even beside the person's Chrome", async () => {
+  const { machine, places, at, command } = await fakeMachine({ platform: 'darwin' });
+  command('brew');
+  putProgram(at('Applications/Google Chrome.app/Contents/MacOS/Google Chrome'));
+  expect(firstMethods(await planInstall(places, { canAskPassword: true, machine }))).toEqual({
+    chromium: expect.stringContaining('download Chrome for Testing'),
+    'nats-server': 'brew install nats-server',
+  });
+});
+
+test('winget is found though it is an alias, which `stat` cannot follow', async () => {
+  const { machine, places, at, command } = await fakeMachine({ platform: 'win32' });
+  command('other');
+  symlinkSync(at('out of reach'), at('usr/bin/winget.exe'));
+  expect(firstMethods(await planInstall(places, { canAskPassword: true, machine })).chromium).toContain('winget');
+});
+
 test.each([
   ['linux', 'dnf', 'install --assumeyes chromium'],
   ['linux', 'pacman', '--sync --needed --noconfirm chromium'],
   ['linux', 'apk', 'add --no-cache chromium'],
   ['linux', 'zypper', '--non-interactive install chromium'],
-  ['darwin', 'brew', 'install google-chrome'],
   ['win32', 'winget.exe', 'install --accept-package-agreements --accept-source-agreements --exact --id Google.Chrome'],
 ] as const)('on %s, %s installs the browser', async (platform, manager, args) => {
   const { machine, places, command, commandsRun } = await fakeMachine({ platform });

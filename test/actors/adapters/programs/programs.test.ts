@@ -29,6 +29,21 @@ describe('with no setting', () => {
     expect(findProgram('nats-server', places, machine)).toBe(system);
   });
 
+  test("on macOS, Chrome for Testing is preferred to the person's own browser", async () => {
+    const { machine, places, at } = await fakeMachine({ platform: 'darwin' });
+    const app = (folder, name) => putProgram(at(`${folder}/${name}.app/Contents/MacOS/${name}`));
+    app('Applications', 'Google Chrome');
+    const downloaded = app('cache/chromium', 'Google Chrome for Testing');
+    expect(findProgram('chromium', places, machine)).toBe(downloaded);
+  });
+
+  test('Edge is found with only the variables that an MCP client passes on', async () => {
+    const { machine, places, at } = await fakeMachine({ platform: 'win32' });
+    machine.env.SYSTEMDRIVE = at('C:');
+    const edge = putProgram(at('C:/Program Files (x86)/Microsoft/Edge/Application/msedge.exe'));
+    expect(findProgram('chromium', places, machine)).toBe(edge);
+  });
+
   test('a snap is the last resort, and is given by the link that starts it', async () => {
     const { machine, places, at } = await fakeMachine();
     putProgram(at('usr/bin/chromium-browser'), 'exec /snap/bin/chromium "$@"');
