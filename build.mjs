@@ -60,11 +60,15 @@ await Promise.all([
     outdir: 'dist',
     splitting: true,
   }),
+  // With `require`, the launcher loads one of Node's modules only when the part that uses it runs.
   build({
     ...forNode,
     entryPoints: ['shim/cli/launch.ts'],
     outfile: 'dist/porthole.js',
-    banner: {},
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    define: { ...forNode.define, 'import.meta.url': '__url' },
+    banner: { js: '#!/usr/bin/env node\nconst require = process.getBuiltinModule, __url = import.meta.url;' },
   }),
   // The command is one function in a classic script, because Node 20 has a code cache for scripts but not for modules.
   // With the cache (shim/cli/code-cache.ts), launch to first page takes about a fifth less time.

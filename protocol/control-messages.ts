@@ -2,7 +2,7 @@
 // detect that the other has gone. Its messages are JSON Lines.
 import { z } from 'zod';
 import { errorCode } from './errors.ts';
-import { joinRequest } from './requests.ts';
+import { joinRequest, type CallRequest } from './requests.ts';
 
 /** Incremented on an incompatible change between shim and host. `greeting` and `stop` never change. */
 export const PROTOCOL = 1;
@@ -41,6 +41,29 @@ export const controlRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('journal'), stream: z.enum(['lifecycle', 'activity']), follow: z.boolean() }),
 ]);
 export type ControlRequest = z.infer<typeof controlRequest>;
+
+/**
+ * As a connection's first line, from `porthole call`. A host that takes it answers with a `ShellAdmission`, and the socket
+ * then carries the session's RPC messages. Any other answer, or none, means that nothing was done.
+ */
+export const shellCall = z.object({
+  type: z.literal('shellCall'),
+  version: z.string(),
+  /** The command line, after `call`. */
+  words: z.array(z.string()),
+  /** The real path of the command's folder, and how the command sees it (`config/folder-view.ts`). */
+  start: z.string(),
+  view: z.string(),
+  env: z.record(z.string(), z.string().optional()),
+  hasDesktop: z.boolean(),
+});
+export type ShellCall = z.infer<typeof shellCall>;
+
+export interface ShellAdmission {
+  workspace: string;
+  client: string;
+  request: CallRequest;
+}
 
 export const problemReply = z.object({ problem: z.object({ code: errorCode, message: z.string() }) });
 export const stopReply = z.object({ stopping: z.boolean() });

@@ -1,6 +1,7 @@
 import { createServer, type Socket } from 'node:net';
+import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
-import { controlRequest, PROTOCOL, type ControlRequest, type Greeting } from '../../protocol/control-messages.ts';
+import { controlRequest, PROTOCOL, shellCall, type ControlRequest, type Greeting, type ShellCall } from '../../protocol/control-messages.ts';
 import { PortholeError, problemOf } from '../../protocol/errors.ts';
 import { tunnelRequest, type TunnelRequest } from '../../protocol/remote.ts';
 import { claimControlSocket } from '../../protocol/client/control-socket.ts';
@@ -8,6 +9,9 @@ import { takeFirstLine, jsonLines, writeJsonLine } from '../../protocol/transpor
 import { notePid } from '../../protocol/client/host-pid.ts';
 
 const MAX_CLIENTS = 4_096;
+
+/** A first line after which the socket carries something else than requests. */
+const takeover = z.discriminatedUnion('type', [tunnelRequest, shellCall]);
 
 /** One client's connection, as the request handler sees it. */
 export interface ControlConnection {
@@ -26,7 +30,7 @@ export async function openControlServer(
   home: string,
   embedded: boolean,
   answer: (request: ControlRequest, connection: ControlConnection) => Promise<object>,
-  tunnel: (request: TunnelRequest, stream: Socket) => void,
+  takeOver: (request: TunnelRequest | ShellCall, stream: Socket) => void,
 ): Promise<ControlServer | undefined> {
   const clients = new Set<Socket>();
   const hello: Greeting = { protocol: PROTOCOL, version: manifest.version, pid: process.pid, embedded };
@@ -40,8 +44,8 @@ export async function openControlServer(
     });
     const connection = { signal: gone.signal, send: (value: object) => writeJsonLine(socket, value) };
     await connection.send(hello);
-    const tunnelled = await takeFirstLine(socket, (line) => tunnelRequest.safeParse(line).data);
-    if (tunnelled) return tunnel(tunnelled, socket);
+    const first = await takeFirstLine(socket, (line) => takeover.safeParse(line).data);
+    if (first) return takeOver(first, socket);
     for await (const line of jsonLines(socket)) {
       try {
         const request = controlRequest.safeParse(line).data;

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { stateOf } from '../../machines/replay.ts';
 import { ignore } from '../../protocol/abort.ts';
-import type { ControlRequest } from '../../protocol/control-messages.ts';
+import type { ControlRequest, ShellCall } from '../../protocol/control-messages.ts';
 import type { Host } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
 import { hostApi } from '../../protocol/host-api.ts';
@@ -42,6 +42,7 @@ import { relayed } from './remote/relayed.ts';
 import { checkHostOptions, type HostOptions } from './host-options.ts';
 import { reporter } from './log.ts';
 import type { Monitoring } from './monitoring.ts';
+import { serveShellCall } from './shell-calls.ts';
 import { statusOf } from './supervisor/status.ts';
 
 /** `embedded` is in a host app; `foreground` is `porthole host`; `onDemand` was started by a shim, and goes when idle. */
@@ -195,6 +196,17 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     );
   }
 
+  function takeOver(request: TunnelRequest | ShellCall, stream: Duplex): void {
+    if (request.type === 'carry') return tunnel(request, stream);
+    started
+      .then(({ broker, supervisor }) =>
+        closing || !broker.server
+          ? stream.destroy()
+          : serveShellCall(request, stream, { home, supervisor, bus: natsBus(broker.nats), isEmbedded: kind === 'embedded' }),
+      )
+      .catch(() => stream.destroy());
+  }
+
   async function answer(request: ControlRequest, connection: ControlConnection): Promise<object> {
     if (request.type === 'ping') {
       started.then(({ supervisor }) => supervisor.checkBus(), ignore);
@@ -222,7 +234,7 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
     });
   }
 
-  const opening = openControlServer(home, kind === 'embedded', answer, tunnel);
+  const opening = openControlServer(home, kind === 'embedded', answer, takeOver);
   const started = opening.then((opened) => (opened ? start() : Promise.reject(homeIsTaken(home))));
   started.catch(ignore);
   const control = await opening;

@@ -17,9 +17,6 @@ export const DESKTOP_VARIABLES = [
 /** How the output of `porthole open` starts when it has opened a window. */
 export const OPENED = 'Opened the panel';
 
-export const hasDesktop = ({ DISPLAY, WAYLAND_DISPLAY, SSH_CONNECTION }: Environment): boolean =>
-  process.platform === 'linux' ? Boolean(DISPLAY || WAYLAND_DISPLAY) : !SSH_CONNECTION;
-
 /** Runs `porthole open` on a session, and returns whether that opened a window. `signal` ends only the wait. */
 export async function runOpen(
   { home, env, workspace, session }: { home: string; env: Environment; workspace: string; session: string },

@@ -1,7 +1,8 @@
 // Splits a byte stream into messages: as JSON Lines on the control socket, and by length prefixes for RPC.
 import type { Duplex } from 'node:stream';
-import { CHUNK_BYTES } from './streams.ts';
 
+/** The size of a stream's chunks, well under the 1 MB that a NATS server takes by default. */
+export const CHUNK_BYTES = 256 * 1024;
 const MAX_LINE_CHARS = 16 * 1024 * 1024;
 const MAX_FIRST_LINE_BYTES = 64 * 1024;
 const MAX_MESSAGE_BYTES = 2 * CHUNK_BYTES + 1_024;

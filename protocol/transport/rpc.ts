@@ -1,8 +1,9 @@
 import { ignore, onAbort } from '../abort.ts';
 import type { Clock } from '../clock.ts';
 import { PortholeError, problemOf } from '../errors.ts';
+import { CHUNK_BYTES } from './framing.ts';
 import { decode, encode, type Frame, type Message } from './rpc-frames.ts';
-import { CHUNK_BYTES, collect, Streams } from './streams.ts';
+import { collect, Streams } from './streams.ts';
 
 const POLL_MS = 1_000;
 const MAX_SILENT_POLLS = 10;

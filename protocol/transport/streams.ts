@@ -1,10 +1,9 @@
 import type { Bytes } from '../agent-files.ts';
 import type { Clock } from '../clock.ts';
 import { PortholeError, problemOf } from '../errors.ts';
+import { CHUNK_BYTES } from './framing.ts';
 import type { Frame } from './rpc-frames.ts';
 
-/** Well under the 1 MB that a NATS server takes by default. */
-export const CHUNK_BYTES = 256 * 1024;
 const WINDOW_CHUNKS = 8;
 const STALL_MS = 30_000;
 

@@ -1,12 +1,12 @@
 import { parseArgs } from 'node:util';
 import { dialOrStart } from '../../protocol/client/start-host.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
-import { hostLocationOf } from '../mcp/browsers.ts';
+import { hostLocationOf } from '../../protocol/client/browsers.ts';
 import { parseToolSets } from '../mcp/tool-sets.ts';
 
 /** False for invalid arguments, and for any other option: those may end the command at once, or use another host. */
-function usesLocalHost([command, ...args]: string[]): boolean {
-  if (command !== 'mcp' || hostLocationOf(undefined) !== 'local') return false;
+function usesLocalHost(args: string[]): boolean {
+  if (hostLocationOf(undefined) !== 'local') return false;
   try {
     const text = { type: 'string' } as const;
     const { values } = parseArgs({ args, options: { workspace: text, folder: text, session: text, tools: text } });
@@ -18,8 +18,8 @@ function usesLocalHost([command, ...args]: string[]): boolean {
 }
 
 /** Starts the host for `porthole mcp` while this process is still loading. The first call reports any failure. */
-export async function startHostAhead(argv: string[]): Promise<void> {
-  if (!usesLocalHost(argv)) return;
+export async function startHostAhead(args: string[]): Promise<void> {
+  if (!usesLocalHost(args)) return;
   dialOrStart(homeFolder(), process.env).then(
     (control) => typeof control === 'string' || control.destroy(),
     () => undefined,

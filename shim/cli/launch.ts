@@ -1,32 +1,17 @@
-#!/usr/bin/env node
-// The entry point, built as `dist/porthole.js`. It runs the bundle of `main.ts` with V8's code cache from earlier runs.
-import { createRequire } from 'node:module';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { cacheFolder } from '../../protocol/config/home.ts';
-import { compileCached } from './code-cache.ts';
-import { startHostAhead } from './head-start.ts';
+// The entry point, built as `dist/porthole.js`. It loads no more than the command line needs.
+import manifest from '../../package.json' with { type: 'json' };
 
-/** By this time a server has usually compiled what its first calls need, and V8 has not yet discarded that bytecode. */
-const SAVE_AFTER_MS = 10_000;
+const [command, ...words] = process.argv.slice(2);
 
-/** A shorter run adds little to an existing cache, and serializing one would slow it noticeably. */
-const MIN_UPTIME_S = 1;
-
-await startHostAhead(process.argv.slice(2));
-
-const bundle = fileURLToPath(new URL('./command.js', import.meta.url));
-const role = ['mcp', 'host'].find((command) => command === process.argv[2]) ?? 'other';
-const cacheFile = join(cacheFolder(), 'code', `${role}-node${parseInt(process.versions.node)}`);
-const { script, wasCached, save } = compileCached(readFileSync(bundle), bundle, cacheFile);
-
-function saveOnce(): void {
-  process.off('exit', saveOnce);
-  if (!wasCached || process.uptime() > MIN_UPTIME_S) save();
+async function launch(): Promise<void> {
+  if (command === 'call' && (await (await import('./call/quick-call.ts')).quickCall(words))) return;
+  if (command === 'mcp') await (await import('./head-start.ts')).startHostAhead(words);
+  (await import('./run-command.ts')).runCommand(command);
 }
-process.on('exit', saveOnce);
-setTimeout(saveOnce, SAVE_AFTER_MS).unref();
 
-const run = script.runInThisContext() as (require: NodeJS.Require, url: string) => void;
-run(createRequire(import.meta.url), import.meta.url);
+// That is how the bundle loads Node's modules.
+if (Object.hasOwn(process, 'getBuiltinModule')) void launch();
+else {
+  console.error(`Porthole needs Node ${manifest.engines.node}. Upgrade Node, and run it again.`);
+  process.exitCode = 1;
+}

@@ -1,31 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import type { AgentFiles } from '../../protocol/agent-files.ts';
-import { PortholeError } from '../../protocol/errors.ts';
 import type { JoinRequest } from '../../protocol/requests.ts';
-import { modelSettings, sessionSettings, type Settings } from '../../protocol/settings.ts';
+import type { Settings } from '../../protocol/settings.ts';
 import { AgentSession, type Connection } from '../../protocol/client/agent-session.ts';
-import { hasDesktop, runOpen } from '../../protocol/client/desktop.ts';
+import { hostLocationOf } from '../../protocol/client/browsers.ts';
+import { runOpen } from '../../protocol/client/desktop.ts';
 import { connectAgent, connectEmbeddedAgent } from '../../protocol/client/find-host.ts';
+import { placeAgent } from '../../protocol/client/placement.ts';
+import { checkSessionOptions, joinRequestOf, type SessionOptions } from '../../protocol/client/session-options.ts';
+import { hasDesktop } from '../../protocol/config/has-desktop.ts';
 import { homeFolder, type Environment } from '../../protocol/config/home.ts';
 import { startFolder } from '../../protocol/config/project-folder.ts';
 import { loadSettings, readSavedSettings } from '../../protocol/config/settings-file.ts';
 import { systemClock } from '../../protocol/transport/system-clock.ts';
-import { hostLocationOf, type BROWSERS } from './browsers.ts';
 import { DownloadStore } from './download-store.ts';
-import { placeAgent } from './placement.ts';
 import { workspaceFiles } from './workspace-files.ts';
-
-export interface SessionOptions {
-  workspace?: string;
-  folder?: string;
-  /** A named session keeps its tab between connections. */
-  session?: string;
-  browser?: (typeof BROWSERS)[number];
-  /** Joins only a host that runs inside an app, and starts none. */
-  embedded?: boolean;
-  /** Set when the server listens for HTTP clients. A port can be forwarded, so their people may be anywhere. */
-  http?: string;
-}
 
 /** What is known of an agent's MCP client, once it has initialized. */
 export interface ClientInfo {
@@ -42,6 +31,8 @@ export interface SessionContext {
   settings?: Partial<Settings>;
   /** The session's workspace and files. Gives the same each time, so that a session never changes browsers. */
   place: () => Promise<{ workspace: string; files: AgentFiles }>;
+  /** A connection that was made for this session beforehand. */
+  admitted?: Connection;
 }
 
 const CONNECTORS = {
@@ -53,14 +44,10 @@ const CONNECTORS = {
 } satisfies Record<string, (context: SessionContext, joinRequest: JoinRequest) => Promise<Connection>>;
 
 /** Creates an agent's session, for the current home and project. */
-export function openSession(options: SessionOptions, client: ClientInfo): AgentSession {
+export function openSession(options: SessionOptions, client: ClientInfo, admitted?: Connection): AgentSession {
   const [home, start, env] = [homeFolder(), startFolder(), process.env];
   const { folder, session = randomUUID() } = options;
-  if ([options.workspace, folder, session].includes(''))
-    throw new PortholeError(
-      'INVALID_ARGUMENT',
-      '--workspace, --folder or --session is empty. Fill it in, or leave it out.',
-    );
+  checkSessionOptions(options);
 
   const downloads = new DownloadStore(home).pruneRegularly();
   let placed: { workspace: string; files: AgentFiles } | undefined;
@@ -74,7 +61,7 @@ export function openSession(options: SessionOptions, client: ClientInfo): AgentS
     return (placed = { workspace, files: workspaceFiles({ ...folders, home }, downloads) });
   }
 
-  return sessionIn({ home, env, place }, session, options, client);
+  return sessionIn({ home, env, place, admitted }, session, options, client);
 }
 
 /** Creates the session with this name. It connects on its first call. */
@@ -105,20 +92,11 @@ export function sessionIn(
     // Settings are read on connecting, so that an invalid one is reported as a call's error, and fixing it needs no
     // restart.
     connect: async (memo) => {
+      if (context.admitted) return context.admitted;
       const { workspace } = await place();
       const settings = { ...loadSettings(home, env, workspace), ...context.settings };
-      return connect(context, {
-        workspace,
-        session,
-        durable: options.session !== undefined,
-        agent: client.name()?.slice(0, 100),
-        settings: sessionSettings.parse(settings),
-        browser: options.browser === 'mine' ? 'mine' : undefined,
-        // The model's key is sent only to a host on this machine.
-        model: location === 'local' ? modelSettings.parse(settings) : undefined,
-        opensWindow: isOnDesktop && settings.openWindow !== 'never' ? settings.openWindow : undefined,
-        memo,
-      });
+      const agent = client.name();
+      return connect(context, joinRequestOf(options, { workspace, session, agent, memo, env, settings, isOnDesktop }));
     },
   });
 }

@@ -3,6 +3,7 @@ import { mkdir, open, opendir } from 'node:fs/promises';
 import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { fileExists, MAX_FOLDER_FILES, type AgentFiles, type FolderListing } from '../../protocol/agent-files.ts';
+import type { FileFolders } from '../../protocol/client/placement.ts';
 import { isHomeOrRoot, isWithin } from '../../protocol/config/project-folder.ts';
 import { messageOf, PortholeError, systemCodeOf } from '../../protocol/errors.ts';
 import { DownloadStore } from './download-store.ts';
@@ -15,13 +16,6 @@ const blocked = (path: string, why: string, advice: string) =>
 function realPathOf(path: string): string {
   if (existsSync(path)) return realpathSync.native(path);
   return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
-}
-
-export interface FileFolders {
-  /** The workspace folder. */
-  folder: string;
-  /** Where relative paths start, if not at `folder`. Files under it can be opened too. */
-  start?: string;
 }
 
 /** The only code that opens a path that an agent names. */

@@ -1,12 +1,18 @@
 // The same work on Porthole and its peers. They take turns, each from a cold start, and a figure is the median of all rounds.
 import { readdirSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
+import { installApps } from '../apps/install.mjs';
+import { bundle, PAGES as WIDGETS, startWidgets } from '../apps/servers/widgets.mjs';
 import { median, memoryMiB, rounded, timed } from '../support/measure.ts';
 import { CONTENDERS, startContender } from '../support/peers.ts';
 import { isAlive } from '../support/processes.ts';
 import { serve } from '../support/site.ts';
 
 const [ROUNDS, REPEATS] = [5, 5];
+
+/** Time for a widget to draw itself, so that every server reads the same page. A model takes longer to make its next call. */
+const RENDER_MS = 500;
 
 const many = (count, render) => Array.from({ length: count }, (_, n) => render(n)).join('');
 const NAV = `<nav>${many(12, (n) => `<a href="/section/${n}">Section ${n}</a> `)}</nav>`;
@@ -25,7 +31,18 @@ const PAGES = {
 
 const livingPids = () => readdirSync('/proc').map(Number).filter(isAlive);
 
-async function playRound(contender, { url }, record) {
+async function readWidgets({ run }, widgets, record) {
+  let [time, bytes] = [0, 0];
+  for (const page of WIDGETS) {
+    await run('goto', `${widgets.url}/${page}`);
+    await sleep(RENDER_MS);
+    time += await timed(async () => (bytes += Buffer.byteLength(await run('snapshot'))));
+  }
+  record(`first snapshots of ${WIDGETS.length} widget pages (ms)`, time);
+  record(`first snapshots of ${WIDGETS.length} widget pages (bytes)`, bytes);
+}
+
+async function playRound(contender, { url }, widgets, record) {
   const once = async (work, run) => record(`${work} (ms)`, await timed(run));
   const repeat = async (work, run) => {
     for (let n = 0; n < REPEATS; n += 1) await once(work, () => run(n));
@@ -76,6 +93,7 @@ async function playRound(contender, { url }, record) {
     await once('snapshot, 200 rows', async () => (orders = await run('snapshot')));
     for (const fact of ['#1199', 'Customer 199', '1393.50 EUR', 'Refund 199']) expect(orders).toContain(fact);
     record('snapshot, 200 rows (bytes)', Buffer.byteLength(orders));
+    await readWidgets(agent, widgets, record);
     record('tool list (bytes)', JSON.stringify(await agent.client.listTools()).length);
   } finally {
     await agent?.close();
@@ -84,11 +102,15 @@ async function playRound(contender, { url }, record) {
 
 test('beside Playwright MCP, Chrome DevTools MCP and agent-browser', async () => {
   const site = await serve(PAGES);
+  installApps();
+  for (const page of WIDGETS) await bundle(page);
+  const widgets = await startWidgets();
+  onTestFinished(widgets.close);
   for (const contender of Object.values(CONTENDERS)) contender.script();
   const samples = {};
   for (let round = 0; round < ROUNDS; round += 1) {
     for (const [name, contender] of Object.entries(CONTENDERS)) {
-      await playRound(contender, site, (work, value) => ((samples[work] ??= {})[name] ??= []).push(value));
+      await playRound(contender, site, widgets, (work, value) => ((samples[work] ??= {})[name] ??= []).push(value));
     }
   }
 

@@ -1,12 +1,11 @@
-import { mkdtempSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Command } from 'commander';
-import type { Block } from '../../../protocol/result.ts';
+import { asksForHelp, parseCallArguments, SHELL_AGENT } from '../../../protocol/client/call-arguments.ts';
+import type { SessionOptions } from '../../../protocol/client/session-options.ts';
 import { toolNamed, toolNames, tools } from '../../../protocol/tools/catalog.ts';
 import { argumentsOf } from '../../../protocol/tools/listing.ts';
-import { openSession, type SessionOptions } from '../../mcp/session.ts';
-import { parseCallArguments } from '../call/arguments.ts';
+import { openSession } from '../../mcp/session.ts';
+import { printResult } from '../call/print-result.ts';
+import { sentCall } from '../call/sent-call.ts';
 import { BROWSER_OPTION, FOLDER_OPTION, WORKSPACE_OPTION } from '../common/options.ts';
 
 export function callCommand(program: Command): void {
@@ -20,47 +19,28 @@ export function callCommand(program: Command): void {
     .option('--session <id>', 'the session to use; each has its own tab (default: cli)')
     .addOption(BROWSER_OPTION)
     .passThroughOptions()
-    .action(async (tool: string | undefined, words: string[], options: SessionOptions) => {
-      if (!(await call(tool, words, options))) process.exitCode = 1;
-    });
+    .action(call);
 }
 
-/** Runs one tool and prints its result. Returns whether it succeeded. */
-async function call(name: string | undefined, words: string[], options: SessionOptions): Promise<boolean> {
+/** The launcher has tried the short way (`call/quick-call.ts`), and may have sent the call already. */
+async function call(name: string | undefined, words: string[], options: SessionOptions): Promise<void> {
   if (!name) {
     for (const tool of toolNames) console.log(`${tool.padEnd(16)} ${tools[tool].description}`);
-    return true;
+    return;
   }
   const tool = toolNamed(name);
-  if (words.length === 1 && /^(-h|--help)$/.test(words.join())) {
+  if (asksForHelp(words)) {
     const flags = argumentsOf(tool).map(
       ({ name, type, required }) => `  --${name.padEnd(14)} ${type}${required ? ' (required)' : ''}`,
     );
     console.log([tools[tool].description, '', ...flags].join('\n'));
-    return true;
+    return;
   }
 
-  const {
-    args,
-    browser = options.browser,
-    workspace = options.workspace,
-    folder = options.folder,
-    session: id = options.session ?? 'cli',
-  } = parseCallArguments(tool, words);
-  const session = openSession({ browser, workspace, folder, session: id }, { name: () => 'porthole call' });
-  const { content, isError = false } = await session.call(tool, args);
+  const leading = Object.entries(options).map(([option, value]) => `--${option}=${String(value)}`);
+  const { args, ...chosen } = parseCallArguments(tool, [...leading, ...words]);
+  const session = openSession(chosen, { name: () => SHELL_AGENT }, sentCall());
+  const result = await session.call(tool, args);
   await session.close();
-  (isError ? console.error : console.log)(content.map(printable).join('\n'));
-  return !isError;
-}
-
-/**
- * Saves an image to a file, and replaces control characters, so that a page cannot send escape sequences to the
- * terminal.
- */
-function printable(block: Block): string {
-  if (block.type === 'text') return block.text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
-  const path = join(mkdtempSync(join(tmpdir(), 'porthole-image-')), block.mimeType.replace('image/', 'screenshot.'));
-  writeFileSync(path, block.data, 'base64');
-  return `Image saved to ${path}`;
+  printResult(result);
 }

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { ServerOptions } from '../../mcp/server.ts';
-import { openSession, type SessionOptions } from '../../mcp/session.ts';
+import type { SessionOptions } from '../../../protocol/client/session-options.ts';
+import { openSession } from '../../mcp/session.ts';
 import { parseToolSets } from '../../mcp/tool-sets.ts';
 import { BROWSER_OPTION, FOLDER_OPTION, WORKSPACE_OPTION } from '../common/options.ts';
 

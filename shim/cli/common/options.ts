@@ -3,7 +3,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { findProject, startFolder, type ProjectFolder } from '../../../protocol/config/project-folder.ts';
 import { settingError } from '../../../protocol/setting-values.ts';
-import { BROWSERS } from '../../mcp/browsers.ts';
+import { BROWSERS } from '../../../protocol/client/browsers.ts';
 
 export const YES_OPTION = ['-y, --yes', 'do not ask for confirmation'] as const;
 

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { isSnap } from '../../../actors/adapters/programs/launchers.ts';
 import { findProgram } from '../../../actors/adapters/programs/programs.ts';
-import { hasDesktop } from '../../../protocol/client/desktop.ts';
+import { hasDesktop } from '../../../protocol/config/has-desktop.ts';
 import { cacheFolder } from '../../../protocol/config/home.ts';
 import { loadSettings } from '../../../protocol/config/settings-file.ts';
 

@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { PortholeError } from '../../../protocol/errors.ts';
 import { decode, encode } from '../../../protocol/transport/rpc-frames.ts';
 import { RpcPeer } from '../../../protocol/transport/rpc.ts';
-import { CHUNK_BYTES, collect } from '../../../protocol/transport/streams.ts';
+import { CHUNK_BYTES } from '../../../protocol/transport/framing.ts';
+import { collect } from '../../../protocol/transport/streams.ts';
 import { virtualNetwork } from '../../support/virtual.ts';
 
 /** Two RPC peers on a virtual bus. */

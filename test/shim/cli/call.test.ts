@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseCallArguments } from '../../../shim/cli/call/arguments.ts';
+import { parseCallArguments } from '../../../protocol/client/call-arguments.ts';
 import { newProject } from '../../support/host.ts';
 import { serve } from '../../support/site.ts';
 

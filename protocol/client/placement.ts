@@ -1,6 +1,12 @@
-import { privateWorkspace } from '../../protocol/config/private-workspace.ts';
-import { findProject, isHomeOrRoot, isWithin, type ProjectHints } from '../../protocol/config/project-folder.ts';
-import type { FileFolders } from './workspace-files.ts';
+import { privateWorkspace } from '../config/private-workspace.ts';
+import { findProject, isHomeOrRoot, isWithin, type ProjectHints } from '../config/project-folder.ts';
+
+export interface FileFolders {
+  /** The workspace folder. */
+  folder: string;
+  /** Where relative paths start, if not at `folder`. Files under it can be opened too. */
+  start?: string;
+}
 
 /** An agent's workspace, and where its files are. */
 export interface Placement extends FileFolders {

@@ -1,15 +1,31 @@
 import { z } from 'zod';
-import { PortholeError } from '../../../protocol/errors.ts';
-import { tools, type ToolName } from '../../../protocol/tools/catalog.ts';
-import { BROWSERS } from '../../mcp/browsers.ts';
-import type { SessionOptions } from '../../mcp/session.ts';
+import { PortholeError } from '../errors.ts';
+import { tools, type ToolName } from '../tools/catalog.ts';
+import { BROWSERS } from './browsers.ts';
+import type { SessionOptions } from './session-options.ts';
+
+/** How the person sees an agent that calls from a shell. */
+export const SHELL_AGENT = 'porthole call';
 
 export interface CallArguments extends SessionOptions {
+  session: string;
   args: Record<string, unknown>;
 }
 
 const unwrap = (field: z.ZodType | undefined) => (field instanceof z.ZodOptional ? field.unwrap() : field);
 const camelCase = (flag: string) => flag.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+
+/** Finds the tool's name among the words after `call`. Options that come before it are put first among the rest. */
+export function splitCallCommand(words: string[]): { name: string; words: string[] } {
+  let at = 0;
+  for (let option; (option = /^--(?:workspace|folder|session|browser)(=|$)/.exec(words[at] ?? ''));)
+    at += option[1] ? 1 : 2;
+  const [name, ...rest] = words.slice(at);
+  if (!name || asksForHelp(rest)) fail('No tool is called.');
+  return { name, words: [...words.slice(0, at), ...rest] };
+}
+
+export const asksForHelp = (words: string[]): boolean => words.length === 1 && /^(-h|--help)$/.test(words.join());
 
 /**
  * Parses a tool's arguments from the command line: `--name value` or `--name=value`, a boolean flag by itself, a list
@@ -42,7 +58,8 @@ export function parseCallArguments(tool: ToolName, words: string[]): CallArgumen
     add(name, word);
   }
 
-  const { workspace, folder, session, browser: [which] = [], ...named } = Object.fromEntries(given);
+  const { workspace, folder, session, browser: browsers, ...named } = Object.fromEntries(given);
+  const which = browsers?.at(-1);
   const args = Object.entries(named).map(([name, values]) => [name, values.length === 1 ? values[0] : values] as const);
   const browser = BROWSERS.find((known) => known === which);
   if (which !== browser) fail(`There is no such --browser. Give one of ${BROWSERS.join(', ')}.`);
@@ -51,7 +68,7 @@ export function parseCallArguments(tool: ToolName, words: string[]): CallArgumen
     args: Object.fromEntries(args),
     workspace: workspace?.at(-1),
     folder: folder?.at(-1),
-    session: session?.at(-1),
+    session: session?.at(-1) ?? 'cli',
   };
 }
 
