@@ -1,7 +1,14 @@
 import { createServer, type Socket } from 'node:net';
 import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
-import { controlRequest, PROTOCOL, shellCall, type ControlRequest, type Greeting, type ShellCall } from '../../protocol/control-messages.ts';
+import {
+  controlRequest,
+  PROTOCOL,
+  shellCall,
+  type ControlRequest,
+  type Greeting,
+  type ShellCall,
+} from '../../protocol/control-messages.ts';
 import { PortholeError, problemOf } from '../../protocol/errors.ts';
 import { tunnelRequest, type TunnelRequest } from '../../protocol/remote.ts';
 import { claimControlSocket } from '../../protocol/client/control-socket.ts';

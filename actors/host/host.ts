@@ -202,7 +202,12 @@ export async function startHost(options: HostOptions, kind: HostKind): Promise<H
       .then(({ broker, supervisor }) =>
         closing || !broker.server
           ? stream.destroy()
-          : serveShellCall(request, stream, { home, supervisor, bus: natsBus(broker.nats), isEmbedded: kind === 'embedded' }),
+          : serveShellCall(request, stream, {
+              home,
+              supervisor,
+              bus: natsBus(broker.nats),
+              isEmbedded: kind === 'embedded',
+            }),
       )
       .catch(() => stream.destroy());
   }

@@ -41,7 +41,14 @@ export function serveShellCall(call: ShellCall, stream: Duplex, { home, supervis
   const { workspace: placed } = placeAgent({ home, env, start, folder }, session, options.workspace);
   const settings = effectiveSettings(saved, env, placed);
   const isOnDesktop = call.hasDesktop && !isEmbedded;
-  const joining = joinRequestOf(options, { workspace: placed, session, agent: SHELL_AGENT, env, settings, isOnDesktop });
+  const joining = joinRequestOf(options, {
+    workspace: placed,
+    session,
+    agent: SHELL_AGENT,
+    env,
+    settings,
+    isOnDesktop,
+  });
 
   const { workspace, client, leave } = supervisor.admitAgent(joinRequest.parse(joining));
   const unsubscribe = bus.subscribe(subjects.inbox('agent', workspace, client), (message) =>

@@ -23,9 +23,11 @@ test('a snapshot from a shell', async () => {
     async (...words) =>
       (await promisify(execFile)(program, [...first, ...words], { cwd: folder, env: variables })).stdout;
   const [porthole, agentBrowser] = [command(process.execPath, [ownScript(), 'call']), command(native, [], peerEnv)];
-  onTestFinished(() => agentBrowser('close'));
+  // Its npm command makes the native program executable.
+  const fromNpm = command(process.execPath, [peer.script()], peerEnv);
+  onTestFinished(() => fromNpm('close'));
   await porthole('navigate', site.url);
-  await agentBrowser('open', site.url);
+  await fromNpm('open', site.url);
 
   const reads = (run) => async () => expect(await run('snapshot')).toContain('Create account');
   const works = {
