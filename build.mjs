@@ -1,24 +1,39 @@
-// Bundles the command and the library into dist/. `--types` adds the declaration files.
-import { execFileSync } from 'node:child_process';
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { basename, resolve } from 'node:path';
+// Bundles the command and the library into dist/. `--types` adds the declaration files, and `--maps` source maps.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { cp, rm } from 'node:fs/promises';
+import { basename, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import * as esbuild from 'esbuild';
+import { buildLicenses } from './build-licenses.mjs';
 import { SCRIPT_SUFFIX, scriptModule } from './bundle-script.mjs';
 
 process.chdir(fileURLToPath(new URL('.', import.meta.url)));
-rmSync('dist', { recursive: true, force: true });
+await rm('dist', { recursive: true, force: true });
+
+/**
+ * The paths of all that goes into dist/.
+ * @type {string[]}
+ */
+const inputs = [];
+
+/** @param {import('esbuild').BuildOptions} options */
+async function build(options) {
+  const { metafile } = await esbuild.build({ ...options, metafile: true });
+  inputs.push(...Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs)));
+}
 
 /** @type {import('esbuild').Plugin} */
 const scripts = {
   name: 'scripts',
   setup(bundler) {
     bundler.onResolve({ filter: SCRIPT_SUFFIX }, ({ path, resolveDir }) => ({
-      path: resolve(resolveDir, path),
+      // The name appears in the bundle, which must not depend on where it was built.
+      path: relative('.', resolve(resolveDir, path)),
       namespace: 'script',
     }));
-    bundler.onLoad({ filter: /./, namespace: 'script' }, async ({ path }) => ({ contents: await scriptModule(path) }));
+    bundler.onLoad({ filter: /./, namespace: 'script' }, async ({ path }) => ({
+      contents: await scriptModule(resolve(path), inputs),
+    }));
   },
 };
 
@@ -32,7 +47,7 @@ const forNode = {
   mainFields: ['module', 'main'],
   minifyWhitespace: true,
   minifySyntax: true,
-  sourcemap: 'linked',
+  sourcemap: process.argv.includes('--maps'),
   sourcesContent: false,
   define: { 'process.env.NODE_ENV': '"production"' },
   external: ['bufferutil', 'utf-8-validate'],
@@ -43,8 +58,7 @@ const forNode = {
   logLevel: 'warning',
 };
 await Promise.all([
-  // One file, so that an app's running host needs nothing more from dist/, which an upgrade replaces.
-  build({ ...forNode, entryPoints: ['shim/library/index.ts'], outfile: 'dist/index.js' }),
+  build({ ...forNode, entryPoints: ['shim/library/load.ts'], outfile: 'dist/index.js', banner: {} }),
   build({
     ...forNode,
     entryPoints: {
@@ -72,16 +86,20 @@ await Promise.all([
   }),
   // The command is one function in a classic script, because Node 20 has a code cache for scripts but not for modules.
   // With the cache (shim/cli/code-cache.ts), launch to first page takes about a fifth less time.
+  // The library is in it too, so that the package holds the host once. Only the part that is asked for runs.
   build({
     ...forNode,
-    entryPoints: ['shim/cli/main.ts'],
+    stdin: {
+      contents: "__exports = __isLibrary ? require('./shim/library/index.ts') : require('./shim/cli/main.ts');",
+      resolveDir: '.',
+    },
     outfile: 'dist/command.js',
     format: 'cjs',
     supported: { 'dynamic-import': false },
     define: { ...forNode.define, 'import.meta.url': '__url' },
     legalComments: 'linked',
-    banner: { js: "(function (require, __url) { 'use strict';" },
-    footer: { js: '})' },
+    banner: { js: "(function (require, __url, __isLibrary) { 'use strict'; let __exports;" },
+    footer: { js: 'return __exports; })' },
   }),
   // One self-contained file, which `porthole setup guest` copies into a VM or container.
   build({ ...forNode, entryPoints: ['shim/guest/main.ts'], outfile: 'dist/porthole-guest.mjs', sourcemap: false }),
@@ -122,18 +140,17 @@ const [extension, { version }] = ['shim/extension/manifest.json', 'package.json'
   JSON.parse(readFileSync(path, 'utf8')),
 );
 writeFileSync('dist/extension/manifest.json', JSON.stringify({ ...extension, version }, undefined, 2));
-cpSync('shim/extension/icon-128.png', 'dist/extension/icon-128.png');
+await cp('shim/extension/icon-128.png', 'dist/extension/icon-128.png');
 
 // An audit reads these scripts when it needs them. axe-core is under the MPL, so it stays an unchanged file of its own.
 for (const [name, ...files] of [
   ['axe-core', 'axe.min.js', 'LICENSE', 'LICENSE-3RD-PARTY.txt'],
   ['web-vitals', 'dist/web-vitals.iife.js', 'LICENSE'],
-  ['pixelmatch', 'LICENSE'],
-  ['pngjs', 'LICENSE'],
 ])
-  for (const file of files) cpSync(`node_modules/${name}/${file}`, `dist/vendor/${name}/${basename(file)}`);
+  for (const file of files) await cp(`node_modules/${name}/${file}`, `dist/vendor/${name}/${basename(file)}`);
 
 if (process.argv.includes('--types')) {
-  const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-  execFileSync(process.execPath, [tsc, '--project', 'tsconfig.types.json'], { stdio: 'inherit' });
+  const { buildTypes } = await import('./build-types.mjs');
+  inputs.push(...(await buildTypes(['shim/library/index.ts', 'shim/panel/index.ts', 'sim/index.ts'])));
 }
+buildLicenses(inputs);
