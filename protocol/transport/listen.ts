@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Server } from 'node:net';
-import { messageOf, PortholeError } from '../errors.ts';
+import { messageOf, PortholeError, systemCodeOf } from '../errors.ts';
 import { portOf } from './port.ts';
 
 export interface ListenAddress {
@@ -31,3 +31,23 @@ export async function listenAt<Listener extends Server>(
 /** Returns the server's `HOST:PORT`, as written in a URL. */
 export const authorityOfListener = (server: Server, { host }: ListenAddress): string =>
   `${host.includes(':') ? `[${host}]` : host}:${portOf(server)}`;
+
+const MAX_LOCALHOST_TRIES = 10;
+
+/**
+ * Listens on one free port of both `127.0.0.1` and `::1`, and returns it. A browser tries `::1` first for `localhost`, so
+ * another program could otherwise answer in this one's place. Without IPv6, `ipv6` stays closed.
+ */
+export async function listenOnLocalhost(ipv4: Server, ipv6: Server): Promise<number> {
+  for (let tries = 1; ; tries += 1) {
+    const port = portOf(await listenAt(ipv4, { host: '127.0.0.1', port: 0 }));
+    try {
+      await once(ipv6.listen(port, '::1'), 'listening');
+      return port;
+    } catch (error) {
+      if (systemCodeOf(error) !== 'EADDRINUSE') return port;
+      await once(ipv4.close(), 'close');
+      if (tries === MAX_LOCALHOST_TRIES) throw error;
+    }
+  }
+}

@@ -12,10 +12,9 @@ import type { HostRequest } from '../../../protocol/host-requests.ts';
 import { fleetStatus, streamToWorkspace } from '../../../protocol/client/find-in-fleet.ts';
 import type { Environment } from '../../../protocol/config/home.ts';
 import { jsonLines } from '../../../protocol/transport/framing.ts';
-import { listenAt } from '../../../protocol/transport/listen.ts';
+import { listenOnLocalhost } from '../../../protocol/transport/listen.ts';
 import { Mux, splice } from '../../../protocol/transport/mux.ts';
 import { ownScript } from '../../../protocol/config/own-command.ts';
-import { portOf } from '../../../protocol/transport/port.ts';
 
 const MAX_CONNECTIONS = 512;
 
@@ -35,12 +34,15 @@ async function ask(mux: Mux, request: ViewerRequest): Promise<unknown> {
 async function connectWorkspace(env: Environment, name: string): Promise<Mux> {
   const stream = await streamToWorkspace(env, 'person', name);
   const mux = new Mux(stream, { heartbeat: true, onChannel: (_, channel) => channel.destroy() });
-  const forwarder = createServer({ noDelay: true }, (socket) => splice(socket, mux.open({ type: 'connection' })));
-  forwarder.maxConnections = MAX_CONNECTIONS;
-  void mux.closed.then(() => forwarder.close());
+  const newForwarder = () => {
+    const forwarder = createServer({ noDelay: true }, (socket) => splice(socket, mux.open({ type: 'connection' })));
+    forwarder.maxConnections = MAX_CONNECTIONS;
+    void mux.closed.then(() => forwarder.close());
+    return forwarder;
+  };
   try {
-    await listenAt(forwarder, { host: '127.0.0.1', port: 0 });
-    await ask(mux, { type: 'visit', protocol: PROTOCOL, port: portOf(forwarder) });
+    const port = await listenOnLocalhost(newForwarder(), newForwarder());
+    await ask(mux, { type: 'visit', protocol: PROTOCOL, port });
     return mux;
   } catch (error) {
     mux.close();

@@ -1,7 +1,6 @@
 // DevTools shows what a page says, so it gets an origin that never serves the app, and so never holds the app's token.
-import { once } from 'node:events';
 import type { Server } from 'node:http';
-import { systemCodeOf } from '../../../protocol/errors.ts';
+import { listenAt, listenOnLocalhost } from '../../../protocol/transport/listen.ts';
 import { portOf } from '../../../protocol/transport/port.ts';
 
 /** The gateway's HTTP servers, which share their handlers. */
@@ -23,17 +22,11 @@ export async function listen(newServer: () => Server, forwardedPort: number | un
     return { servers: [main], ports: [forwardedPort], devToolsHosts: { app: host, embedded: host } };
   }
   const [second, ipv6] = [newServer(), newServer()];
-  await Promise.all([main, second].map((server) => once(server.listen(0, '127.0.0.1'), 'listening')));
-  const port = portOf(main);
-  // A browser tries `::1` first for `localhost`, so that name is used only if no other program can answer there.
-  const ownsLocalhost = await once(ipv6.listen(port, '::1'), 'listening').then(
-    () => true,
-    (error: unknown) => systemCodeOf(error) !== 'EADDRINUSE',
-  );
+  const [port] = await Promise.all([listenOnLocalhost(main, ipv6), listenAt(second, { host: '127.0.0.1', port: 0 })]);
   const embedded = `127.0.0.1:${portOf(second)}`;
   return {
     servers: [main, second, ipv6],
     ports: [port, portOf(second)],
-    devToolsHosts: { app: ownsLocalhost ? `localhost:${port}` : embedded, embedded },
+    devToolsHosts: { app: `localhost:${port}`, embedded },
   };
 }
