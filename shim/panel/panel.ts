@@ -16,10 +16,10 @@ import { announceDownloads } from './chrome/downloads.ts';
 import { FindBar } from './chrome/find-bar.ts';
 import { footer } from './chrome/footer.ts';
 import { announceNotes } from './chrome/notes.ts';
-import { clamp, resizeHandle } from './chrome/resize-handle.ts';
+import { PanelWidth, WIDTH } from './chrome/panel-width.ts';
 import { Notices } from './common/notices.ts';
 import { Popovers } from './chrome/popovers.ts';
-import { moveTab, revealActivePill } from './chrome/tab-strip.ts';
+import { revealActivePill } from './chrome/tab-strip.ts';
 import { tasks, taskStyles } from './chrome/tasks.ts';
 import { toggleFullScreen } from './full-screen.ts';
 import { FocusKeeper } from './common/focus-keeper.ts';
@@ -29,16 +29,11 @@ import { overlays } from './page/overlays.ts';
 import { Questions } from './page/questions.ts';
 import { announceSiteNotices } from './page/site-requests.ts';
 import { PageView } from './page/view.ts';
-import { print } from './common/print.ts';
 import type { Shell } from './common/shell.ts';
-import { isToggle, shortcutOf, type Shortcut } from './common/shortcuts.ts';
+import { KeyCommands } from './key-commands.ts';
 import { panelStyles } from './styles/panel.ts';
 import { errorMessageOf } from './common/format.ts';
 
-const WIDTH = { min: 380, usual: 640, max: 1400 };
-const ZOOM_STEPS = { zoomIn: 'in', zoomOut: 'out', zoomReset: 'reset' } as const;
-/** A drag that aims for the minimum may overshoot by this much without closing the panel. */
-const OVERSHOOT_PIXELS = 8;
 /** A panel that has never connected opens after this many attempts, to show the error. */
 const FAILURES_BEFORE_SHOWING = 3;
 
@@ -74,7 +69,7 @@ export class PortholePanel extends LitElement {
     find: (selector) => this.shadowRoot?.querySelector(selector) ?? null,
     focused: () => this.shadowRoot?.activeElement ?? null,
     focusPage: () => this.#view.element.focus(),
-    perform: (shortcut) => this.#perform(shortcut),
+    perform: (shortcut) => this.#keys.perform(shortcut),
   };
   readonly #view: PageView = new PageView(this.#shell);
   readonly #focusKeeper = new FocusKeeper(this.#shell);
@@ -88,6 +83,15 @@ export class PortholePanel extends LitElement {
     toggleFullScreen: () =>
       void toggleFullScreen(this).catch((error: unknown) => this.#shell.notices.show(errorMessageOf(error))),
   });
+  readonly #keys: KeyCommands = new KeyCommands(this.#shell, {
+    panel: this,
+    address: this.#address,
+    composer: this.#composer,
+    devTools: this.#devTools,
+    findBar: this.#findBar,
+    focusKeeper: this.#focusKeeper,
+  });
+  readonly #width: PanelWidth = new PanelWidth(this);
   #attached: AbortController | undefined;
   #told: { state?: PanelState; open: boolean } = { open: false };
   /** Whether the person wants the panel open, while the host is unreachable. */
@@ -96,12 +100,11 @@ export class PortholePanel extends LitElement {
   #focusedBefore: Element | null = null;
   #wantsFocus = false;
   #revealed = '';
-  #dragged: number | undefined;
 
   constructor() {
     super();
     this.width = WIDTH.usual;
-    this.addEventListener('keydown', (event) => this.#pressed(event), { capture: true });
+    this.addEventListener('keydown', (event) => this.#keys.pressed(event), { capture: true });
     this.#view.element.addEventListener('mouseup', () => {
       if (this.state?.draft?.tab === this.state?.shown) this.#composer.focus();
     });
@@ -133,7 +136,7 @@ export class PortholePanel extends LitElement {
     super.connectedCallback();
     const { signal } = (this.#attached = new AbortController());
     const options = { signal, capture: true };
-    addEventListener('keydown', (event) => this.#pressedAnywhere(event), options);
+    addEventListener('keydown', (event) => this.#keys.pressedAnywhere(event), options);
     addEventListener('pointerdown', this.#popovers.closeUnlessWithin, options);
     this.renderRoot.addEventListener('focusin', this.#popovers.closeUnlessWithin, options);
     addEventListener('message', this.#devTools.closeOnRequest, options);
@@ -153,7 +156,7 @@ export class PortholePanel extends LitElement {
     this.#shell.gateway.connect((this.isConnected && this.src) || '');
     const { open, state } = this;
     this.toggleAttribute('open', open);
-    this.style.setProperty('--width', `${this.#boundedWidth}px`);
+    this.style.setProperty('--width', `${this.#width.pixels}px`);
     if (!open && this.matches(':fullscreen')) void document.exitFullscreen();
     const before = this.#told;
     if (before.state === state && before.open === open) return;
@@ -169,7 +172,7 @@ export class PortholePanel extends LitElement {
     const [shell, view, popovers, devTools] = [this.#shell, this.#view, this.#popovers, this.#devTools];
     const { state, tab, isConnected } = shell.gateway;
     return html`<section
-      class="panel ${isPastMinimum(this.#dragged) ? 'closing' : ''}"
+      class="panel ${this.#width.isClosing ? 'closing' : ''}"
       aria-label="Shared browser"
       tabindex="-1"
     >
@@ -181,14 +184,7 @@ export class PortholePanel extends LitElement {
       </div>
       ${this.#composer.render()} ${devTools.render(this.open && !document.hidden)} ${tasks(shell.gateway)}
       ${footer(shell, { view, devTools, popovers, composer: this.#composer })} ${popovers.render()}
-      ${resizeHandle({
-        label: 'Panel width',
-        orientation: 'vertical',
-        ...WIDTH,
-        value: this.#boundedWidth,
-        measure: () => this.offsetWidth,
-        resize: (size, phase) => this.#resize(size, phase),
-      })}
+      ${this.#width.render()}
     </section>`;
   }
 
@@ -207,10 +203,6 @@ export class PortholePanel extends LitElement {
     else this.#address.focus();
   }
 
-  get #boundedWidth(): number {
-    return clamp(this.#dragged ?? (this.width || WIDTH.usual), WIDTH.min, WIDTH.max);
-  }
-
   #follow(): void {
     const { gateway } = this.#shell;
     if (gateway.isConnected && this.#openWhileAway !== undefined) {
@@ -219,82 +211,4 @@ export class PortholePanel extends LitElement {
     }
     this.requestUpdate();
   }
-
-  #resize(size: number, phase: 'dragging' | 'dropped' | 'stepped'): void {
-    this.#dragged = phase === 'dragging' ? size : undefined;
-    this.requestUpdate();
-    if (phase === 'dragging') return;
-    if (phase === 'dropped' && isPastMinimum(size) && size < this.offsetWidth) return this.toggle(false);
-    this.width = clamp(size, WIDTH.min, WIDTH.max);
-    this.dispatchEvent(new Event('porthole-resize', { bubbles: true }));
-  }
-
-  #pressedAnywhere(event: KeyboardEvent): void {
-    const { gateway } = this.#shell;
-    // A style rule can hide the focused control, with no event and no change to the DOM.
-    if (event.target === document.body && this.#focusKeeper.recover()) this.#pressed(event);
-    const isEscape = event.key === 'Escape' && this.open && !event.isComposing;
-    if (isEscape && gateway.state?.pick) gateway.send({ type: 'pick.escape' });
-    else if (isEscape && gateway.state?.draft && this.#shell.focused()?.closest('.composer, .view'))
-      this.#composer.cancel();
-    else if (!isToggle(event)) return;
-    else if (!event.repeat) this.toggle();
-    event.preventDefault();
-    event.stopPropagation();
-  }
-
-  #pressed(event: KeyboardEvent): void {
-    const shortcut = this.#stopsLoading(event) ? 'stop' : shortcutOf(event);
-    if (!shortcut) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (!event.repeat) this.#perform(shortcut, event);
-  }
-
-  /** Escape stops an address that the person entered, unless it has something nearer to cancel. */
-  #stopsLoading({ key, isComposing }: KeyboardEvent): boolean {
-    if (key !== 'Escape' || isComposing || !this.#shell.gateway.tab?.enteredUrl || this.#address.hasDraft) return false;
-    return this.#shell.focused()?.matches('.panel, .bar *, .view *') ?? false;
-  }
-
-  #perform(shortcut: Shortcut, key?: KeyboardEvent): void {
-    const { gateway } = this.#shell;
-    const { tab, state } = gateway;
-    if (shortcut === 'address') return this.#address.focus();
-    if (shortcut === 'newTab') {
-      gateway.send({ type: 'tab.new' });
-      return this.#address.beginNewTab();
-    }
-    if (!tab || !state) return;
-    switch (shortcut) {
-      case 'closeTab':
-        gateway.send({ type: 'tab.close', tab: tab.id });
-        return this.#shell.focusPage();
-      case 'reopenTab':
-        gateway.send({ type: 'tab.reopen' });
-        return this.#shell.focusPage();
-      case 'moveTabLeft':
-      case 'moveTabRight':
-        return moveTab(this.#shell, tab.id, state.tabs.indexOf(tab) + (shortcut === 'moveTabRight' ? 1 : -1));
-      case 'nextTab':
-      case 'previousTab': {
-        const next = state.tabs.at((state.tabs.indexOf(tab) + (shortcut === 'nextTab' ? 1 : -1)) % state.tabs.length);
-        return next && gateway.send({ type: 'tab.show', tab: next.id });
-      }
-      case 'print':
-        return void print(this.#shell, tab);
-      case 'find':
-        return this.#findBar.open(key);
-      case 'zoomIn':
-      case 'zoomOut':
-      case 'zoomReset':
-        return gateway.send({ type: 'zoom', tab: tab.id, step: ZOOM_STEPS[shortcut] });
-      case 'devTools':
-        return this.#devTools.toggle();
-      default:
-        return gateway.send({ type: 'go', tab: tab.id, move: shortcut });
-    }
-  }
 }
-
-const isPastMinimum = (width: number | undefined) => width !== undefined && width < WIDTH.min - OVERSHOOT_PIXELS;

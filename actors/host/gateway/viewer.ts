@@ -1,7 +1,6 @@
 import { ignore, onAbort } from '../../../protocol/abort.ts';
 import { BoundedMap } from '../../../protocol/bounded-map.ts';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
-import type { Loss } from '../../../protocol/events.ts';
 import type { GatewayMessage } from '../../../protocol/panel-state.ts';
 import {
   viewerMessage,
@@ -12,31 +11,18 @@ import {
 } from '../../../protocol/viewer.ts';
 import { MAX_FILES } from '../../../protocol/viewer-limits.ts';
 import type { LiveBrowser, LivePage } from '../../adapters/page/live.ts';
-import type { Runs } from '../../run/runs.ts';
-import { lanAddress } from '../../adapters/egress/addresses.ts';
 import { handlePersonCommand, sendNote } from '../../workspace/person-commands.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { allowAddress } from './address-bar.ts';
-import { newSecret } from './tokens.ts';
-import type { Installation } from '../../vm/installation.ts';
-import { isPanelOpen, panelStateOf } from './panel-state.ts';
+import { InputRouter } from './input-router.ts';
+import { isPanelOpen } from './panel-state.ts';
 import type { Peer } from './peer.ts';
 import { Screen } from './screen.ts';
+import { StateFeed, type StateSources } from './state-feed.ts';
 import { TabCommands } from './tab-commands.ts';
-import { Tabs } from './tabs.ts';
-import { InputRouter } from './input-router.ts';
-import { PanelGrants } from './panel-grants.ts';
-import { workspaceIdIn } from './workspace-state.ts';
+import { newSecret } from './tokens.ts';
 
-/** Changes come in bursts, as when a call runs or a page loads, so they are batched into one state message. */
-const BATCH_MS = 10;
 const MAX_OPEN_COMMANDS = 64;
-
-const LOSS_NOTICES: Partial<Record<Loss, string>> = {
-  crashed: 'The browser crashed, so its tabs are gone. This is a fresh one.',
-  hung: 'The browser stopped answering, so it was replaced with a fresh one.',
-  outOfMemory: 'The browser took more memory than the setting maxMemoryMb allows, so it was replaced with a fresh one.',
-};
 
 /** The commands that count as the person's using the tab that they name. */
 const USES_TAB = new Set<ViewerMessage['type']>([
@@ -54,75 +40,53 @@ const USES_TAB = new Set<ViewerMessage['type']>([
 
 const MISDIRECTED = 'You did not choose this tab, so it does not get your keys. Click the page to type in it.';
 
-export interface ViewerDeps {
-  home: string;
-  installation: Installation;
-  runs: Pick<Runs, 'boardOf' | 'changes'>;
+export interface ViewerDeps extends StateSources {
   /** Whether the panel is that of the `porthole open` app, as against a host app's. */
   isInApp: boolean;
   devToolsOrigin: string;
 }
 
-/** One connected panel. Sends the person's actions to the charts, and the state of the charts and pages to the panel. */
+/** One connected panel. Passes the person's input and commands to the pages and the charts. */
 export class Viewer {
   readonly key = newSecret();
   readonly #id: string;
-  readonly #tabs: Tabs;
+  readonly #feed: StateFeed;
   readonly #tabCommands: TabCommands;
   readonly #screen: Screen;
   readonly #router: InputRouter;
-  readonly #grants: PanelGrants;
   readonly #uploads = new BoundedMap<string, string>(MAX_FILES);
-  #icons = new Map<string, string | undefined>();
   #view: { visible: boolean; room?: Room } = { visible: false };
   #devTools: AbortController | undefined;
-  #cancelUpdate: (() => void) | undefined;
   #openCommands = 0;
-  #lastSentState = '';
-  #lanAddress: string | undefined;
 
   constructor(
     private readonly peer: Peer,
     private readonly workspace: Workspace,
     private readonly deps: ViewerDeps,
   ) {
-    const { newId, system, timings } = workspace.runtime;
-    const { installation, runs } = deps;
+    const { newId, timings } = workspace.runtime;
+    const send = (message: GatewayMessage) => this.#send(message);
     this.#id = newId('v', 10);
-    this.#tabs = new Tabs(workspace, this.#changed);
-    this.#tabCommands = new TabCommands(workspace, () => this.#tabs.pages);
-    this.#screen = new Screen({ send: (message) => this.#send(message), sendPicture: (jpeg) => void peer.send(jpeg) });
+    this.#feed = new StateFeed(workspace, deps, {
+      signal: peer.signal,
+      isVisible: () => this.#view.visible,
+      send,
+      show: (page) => this.#show(page),
+    });
+    this.#tabCommands = new TabCommands(workspace, () => this.#feed.tabs.pages);
+    this.#screen = new Screen({ send, sendPicture: (jpeg) => void peer.send(jpeg) });
     this.#router = new InputRouter(workspace, this.#id);
-    this.#grants = new PanelGrants(deps.home, workspace.name);
 
-    const noteTasks = (changed: string) => {
-      this.#grants.invalidate();
-      if (changed === workspace.id) this.#changed();
-    };
-    const noteLoss = (loss: Loss) => {
-      if (LOSS_NOTICES[loss] && isPanelOpen(workspace)) this.notify(LOSS_NOTICES[loss]);
-    };
-    const stops = [
-      system.watch((actor) => workspaceIdIn(actor) === workspace.id && this.#changed()),
-      runs.changes.watch(noteTasks),
-      installation.watch(this.#changed),
-      workspace.closedBrowsers.watch(this.#changed),
-      workspace.notes.watch(this.#changed),
-      workspace.recordings.watch(this.#changed),
-      workspace.tabStrip.watch(this.#changed),
-      workspace.watchLoss(noteLoss),
-      () => this.#leave(),
-    ];
-    onAbort(peer.signal, () => stops.forEach((stop) => stop()));
+    onAbort(peer.signal, () => this.#leave());
     peer.heartbeat(timings.viewerMs / 3, () => this.#report());
     peer.listen((text) => this.#receive(viewerMessage.parse(JSON.parse(text))));
 
     this.#send({ type: 'welcome', key: this.key, devToolsOrigin: deps.devToolsOrigin });
-    this.#refresh();
+    this.#feed.refresh();
   }
 
   get browser(): LiveBrowser | undefined {
-    return this.#tabs.browser;
+    return this.#feed.tabs.browser;
   }
 
   get devToolsOrigin(): string {
@@ -140,7 +104,7 @@ export class Viewer {
 
   /** Only this workspace's tabs can be named. */
   page(tab: string): LivePage {
-    const page = this.#tabs.pages.find(({ id }) => id === tab);
+    const page = this.#feed.tabs.pages.find(({ id }) => id === tab);
     if (!page) throw new PortholeError('TAB_NOT_FOUND', 'That tab has closed.');
     return page;
   }
@@ -160,13 +124,6 @@ export class Viewer {
     void this.peer.send(JSON.stringify(message));
   }
 
-  /** The LAN address, the grants and the installation change outside the panel, so they are refreshed whenever the person returns to it. */
-  #refresh(): void {
-    this.#lanAddress = lanAddress() ?? undefined;
-    this.#grants.invalidate();
-    this.deps.installation.refresh().then(this.#changed, (error: unknown) => this.notify(error));
-  }
-
   #report(): void {
     handlePersonCommand(this.workspace, {
       type: 'viewer.report',
@@ -176,41 +133,17 @@ export class Viewer {
     });
   }
 
-  readonly #changed = (): void => {
-    if (!this.peer.signal.aborted) this.#cancelUpdate ??= this.workspace.runtime.clock.after(BATCH_MS, this.#update);
-  };
-
-  readonly #update = (): void => {
-    this.#cancelUpdate = undefined;
-    const { workspace } = this;
-    const isOpen = isPanelOpen(workspace);
-    const isSeen = isOpen && this.#view.visible;
-    this.#tabs.follow(isSeen);
-    const { browser, pages } = this.#tabs;
-    const shown = workspace.model.onShow ?? workspace.model.tabs.at(-1)?.id;
-    const state = panelStateOf(workspace, {
-      ...{ browser, pages, shown, lanAddress: this.#lanAddress },
-      install: browser ? { stage: 'installed' } : this.deps.installation.state,
-      board: this.deps.runs.boardOf(workspace),
-      grants: this.#grants.list(),
-    });
-    if (this.#lastSentState !== (this.#lastSentState = JSON.stringify(state))) this.#send({ type: 'state', state });
-
-    for (const { id, icon } of pages)
-      if (this.#icons.get(id) !== icon) this.#send({ type: 'icon', tab: id, dataUrl: icon });
-    this.#icons = new Map(pages.map(({ id, icon }) => [id, icon]));
+  #show(page: LivePage | undefined): void {
     const { room } = this.#view;
-    this.#screen.show(isSeen && room ? pages.find(({ id }) => id === shown) : undefined, room);
-    this.#screen.unfit((page) => !isOpen || !pages.includes(page));
-  };
+    this.#screen.show(room && page, room);
+    this.#screen.unfit((fitted) => !isPanelOpen(this.workspace) || !this.#feed.tabs.pages.includes(fitted));
+  }
 
   #leave(): void {
-    this.#cancelUpdate?.();
     this.#router.stop();
     this.#devTools?.abort();
     this.#screen.show(undefined, undefined);
     this.#screen.unfit();
-    this.#tabs.close();
     handlePersonCommand(this.workspace, { type: 'viewer.leave', viewer: this.#id });
   }
 
@@ -225,7 +158,7 @@ export class Viewer {
   }
 
   #input(tab: string, input: PageInput): void {
-    const page = this.#screen.page && this.#tabs.pages.find(({ id }) => id === tab);
+    const page = this.#screen.page && this.#feed.tabs.pages.find(({ id }) => id === tab);
     const routing = page ? this.#router.route(tab, input) : 'drop';
     if (routing === 'misdirected') this.notify(MISDIRECTED);
     // Of two panels on one page, the one in use decides its size.
@@ -242,9 +175,9 @@ export class Viewer {
           message.visible !== this.#view.visible || !(this.#id in workspace.presence.state.context.viewers);
         this.#view = message;
         if (hasChanged) this.#report();
-        if (hasChanged && message.visible) this.#refresh();
+        if (hasChanged && message.visible) this.#feed.refresh();
         this.#screen.fit(message.room);
-        return this.#changed();
+        return this.#feed.changed();
       }
       case 'panel':
         return this.#setPanel(message.open);
@@ -301,8 +234,8 @@ export class Viewer {
       case 'note.send':
         return sendNote(workspace, message.session, message.text);
       case 'grant.revoke':
-        this.#grants.revoke(message.grant);
-        return this.#changed();
+        this.#feed.grants.revoke(message.grant);
+        return this.#feed.changed();
       case 'install':
         if (!message.agreed) return this.deps.installation.decline();
         await this.deps.installation.run();
