@@ -70,15 +70,22 @@ export type Check =
   | { kind: 'urlPattern'; pattern: string; isNegated?: boolean }
   | { kind: 'networkIdle' };
 
+export interface ReplayDevice {
+  name: string;
+  hasTouch: boolean;
+  scale: number;
+  userAgent?: string;
+}
+
 /** Navigations, emulation, mocks and storage are replayed from the step's `Action`. */
 export interface Replay {
   inputs: Input[];
   /** What held afterwards: what a wait waited for, what an action caused, or something that a snapshot showed. */
   checks: Check[];
-  /** The tab as the step found it, for a test that begins in the middle of a session. */
-  page?: { url: string; user?: string; width: number; height: number };
+  /** The tab as the step found it. A test may begin in the middle of a session, and the person resizes, zooms and switches devices. */
+  page?: { url: string; user?: string; width: number; height: number; device?: ReplayDevice };
   /** Changes whenever a dev server sends the tab new code. */
   codeVersion?: number;
-  /** The device that the tab emulates. */
-  device?: { scale: number; userAgent?: string };
+  /** The device that the tab emulates after a `browser_emulate`. */
+  device?: ReplayDevice;
 }

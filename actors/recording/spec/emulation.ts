@@ -6,10 +6,25 @@ import type { Script } from './script.ts';
 import { call, Code, comment, literal, type Value } from './syntax.ts';
 import type { Tabs, TestTab } from './tabs.ts';
 
-export const DEFAULT_VIEWPORT = { width: 1280, height: 720 };
-
 const NO_THROTTLING = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
 const NONE = new Code('null');
+
+/** Gives a page the size and the device that its step found, which the person may have chosen in the panel. */
+export function followScreen(script: Script, tabs: Tabs, tab: TestTab, found: NonNullable<Replay['page']>): void {
+  const { width, height } = found;
+  const before = settingsOf(tab);
+  const device = found.device && { name: found.device.name, hasTouch: found.device.hasTouch };
+  const isSameDevice = before.device?.name === device?.name;
+  if (isSameDevice && before.width === width && before.height === height) return;
+  if (isSameDevice && tab.isBlank && isUnused(tab))
+    tab.context.options.viewport = tab.context.viewport = { width, height };
+  else emulate(script, tabs, tab, { ...before, width, height, device }, found.device);
+}
+
+const settingsOf = (tab: TestTab): EmulationSettings => tab.emulation ?? tab.context.viewport;
+
+/** Whether the options of the tab's context can still be chosen. */
+const isUnused = ({ context, emulation }: TestTab) => !context.hasInput && context.pages === 1 && !emulation;
 
 export function emulate(
   script: Script,
@@ -18,7 +33,7 @@ export function emulate(
   settings: EmulationSettings,
   device: Replay['device'],
 ): void {
-  let before: Partial<EmulationSettings> = tab.emulation ?? DEFAULT_VIEWPORT;
+  let before: Partial<EmulationSettings> = settingsOf(tab);
   const { width, height, locale, timezone } = settings;
   const differs = (...keys: (keyof EmulationSettings)[]) =>
     keys.some((key) => JSON.stringify(before[key] ?? false) !== JSON.stringify(settings[key] ?? false));
@@ -34,15 +49,14 @@ export function emulate(
       locale,
       timezoneId: timezone,
     };
-    const isUnused = !tab.context.hasInput && tab.context.pages === 1 && !tab.emulation;
-    if (isUnused) Object.assign(tab.context.options, options);
+    if (isUnused(tab)) Object.assign(tab.context.options, options);
     else {
       script.add(
         comment('Playwright sets a device, a locale or a time zone only for a new context, so the page loads afresh.'),
       );
       tabs.reopen(tab, settings.device?.name.toLowerCase() ?? 'emulated', options);
     }
-    before = { width, height };
+    before = tab.context.viewport = { width, height };
   }
   tab.emulation = settings;
 

@@ -2,7 +2,7 @@
 import type { Action, Step } from '../../../protocol/steps.ts';
 import { formatAction } from '../../adapters/page/text/action-text.ts';
 import { formatCheck } from './assertions.ts';
-import { DEFAULT_VIEWPORT, emulate } from './emulation.ts';
+import { emulate, followScreen } from './emulation.ts';
 import { listeningFor } from './events.ts';
 import { awaited, formatInput } from './inputs.ts';
 import { plan, usesPage, type Planned } from './plan.ts';
@@ -93,9 +93,9 @@ function pageFor(script: Script, tabs: Tabs, { tab: id = '', effect, replay }: S
   const isNew = !tabs.has(id);
   if (isNew) script.endParagraph();
   const tab = tabs.get(id, effect?.action.verb === 'openTab' ? effect.action.user : replay?.page?.user);
-  const { url, width, height } = replay?.page ?? { url: 'about:blank', ...DEFAULT_VIEWPORT };
-  const isOwnSize = width !== DEFAULT_VIEWPORT.width || height !== DEFAULT_VIEWPORT.height;
-  if (tab.isBlank && !tab.emulation && isOwnSize) tab.context.options.viewport ??= { width, height };
+  const url = replay?.page?.url ?? 'about:blank';
+  // An emulation sets all of this itself.
+  if (replay?.page && effect?.action.verb !== 'emulate') followScreen(script, tabs, tab, replay.page);
   if (tab.isBlank && url !== 'about:blank' && replay?.inputs[0]?.kind !== 'goto') {
     script.add(comment('The steps begin on a page that was already open, so what led to it is not here.'));
     script.add(...formatInput(script, tab, { kind: 'goto', url }));

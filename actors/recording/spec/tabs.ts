@@ -5,10 +5,14 @@ import { formatRoute, formatUnroute } from './routes.ts';
 import type { Script } from './script.ts';
 import { callWithOptions, Code, type Value } from './syntax.ts';
 
+const DEFAULT_VIEWPORT = { width: 1280, height: 720 };
+
 export interface TestContext {
   name: string;
   /** What the context is created with. These can change until one of its pages has had input. */
   options: Record<string, Value>;
+  /** The size at which its pages open. */
+  viewport: { width: number; height: number };
   pages: number;
   hasInput: boolean;
 }
@@ -134,12 +138,24 @@ export class Tabs {
   }
 
   #takeFixture(): TestContext {
-    this.#fixture = { name: 'context', options: this.script.options, pages: 0, hasInput: false };
+    this.#fixture = {
+      name: 'context',
+      options: this.script.options,
+      viewport: DEFAULT_VIEWPORT,
+      pages: 0,
+      hasInput: false,
+    };
     return this.#withRoutes(this.#fixture);
   }
 
   #create(words: string, options: Record<string, Value>): TestContext {
-    const context = { name: this.script.variable(`${words} context`), options, pages: 0, hasInput: false };
+    const context = {
+      name: this.script.variable(`${words} context`),
+      options,
+      viewport: DEFAULT_VIEWPORT,
+      pages: 0,
+      hasInput: false,
+    };
     this.script.fixtures.add('browser');
     this.script.add(() => {
       // A new context has the options of `test.use`, unless it unsets them.

@@ -33,6 +33,7 @@ const pagesOf = ({ isBroken = false } = {}) => ({
   '/me': `<meta name="viewport" content="width=device-width"><h1 id="out"></h1><button onclick="document.cookie = 'who=ann'; show()">Sign in</button>
     <script>const show = async () => (out.textContent = [document.cookie || 'nobody', await (await fetch('/stock')).text(),
       navigator.maxTouchPoints ? 'by touch' : 'by mouse', matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light'].join(' ')); show()</script>`,
+  '/stored': `<h1 id="out"></h1><script>out.textContent = ['Has', document.cookie || 'no cookie', localStorage.theme ?? 'no theme', sessionStorage.draft ?? 'no draft'].join(' ')</script>`,
   '/stock': (_, response) => response.end('plenty'),
 });
 
@@ -54,6 +55,22 @@ const FLOWS = {
     ['upload', { selector: 'button "Attach"', paths: ['invoice.txt'] }],
     ['drag', { from: 'text=Card', to: 'region "Done"' }],
     ['click', { selector: 'link "Help"' }],
+  ],
+  storage: (url) => [
+    ['navigate', { url: `${url}/stored` }],
+    ['storage', { action: 'set', kind: 'cookie', name: 'cart', value: 'tea' }],
+    ['storage', { action: 'set', kind: 'local', name: 'theme', value: 'dark' }],
+    ['storage', { action: 'set', kind: 'session', name: 'draft', value: 'memo' }],
+    ['reload', {}],
+    ['wait_for', { text: 'Has cart=tea dark memo' }],
+    ['storage', { action: 'save', path: 'state.json' }],
+    ['storage', { action: 'clear' }],
+    ['reload', {}],
+    ['wait_for', { text: 'Has no cookie no theme no draft' }],
+    ['storage', { action: 'load', path: 'state.json' }],
+    ['reload', {}],
+    ['wait_for', { text: 'Has cart=tea dark no draft' }],
+    ['storage', { action: 'clear' }],
   ],
   users: (url) => [
     ['route', { url: '**/stock', body: 'none left' }],

@@ -14,7 +14,7 @@ function step(tool, action, { inputs = [], checks = [], observations = [], ...mo
   const replay = {
     inputs,
     checks,
-    page: { url: `${SITE}/cart`, width: 1280, height: 720 },
+    page: { url: `${SITE}/cart`, width: 1280, height: 720, ...more.page },
     codeVersion: more.codeVersion,
   };
   return { tool, tab: 't1', tookMs: 10, outcome: { status: 'done' }, effect, replay };
@@ -166,7 +166,12 @@ describe('an exported test', () => {
 
   test('moves to a new context for a device that comes after input', () => {
     const settings = { width: 393, height: 852, device: { name: 'iPhone 15', hasTouch: true } };
-    const { source } = exported([goto(), click('Add'), step('emulate', { verb: 'emulate', settings }), click('Menu')]);
+    const { source } = exported([
+      goto(),
+      click('Add'),
+      step('emulate', { verb: 'emulate', settings }),
+      click('Menu', { page: settings }),
+    ]);
     expect(source).toMatch(
       /'Add' }\)\.click\(\)[^]*newContext\([^]*hasTouch: true[^]*storageState[^]*'Menu' }\)\.tap\(\)/,
     );

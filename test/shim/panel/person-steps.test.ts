@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sharedSetUp } from '../../support/clean-up.ts';
 import { atPanel } from '../../support/person.ts';
+import { runSpecs } from '../../support/playwright-test.ts';
 
 const SECRET = 'tide-Table-5f3a';
 const NAMES = ['name', 'pw', 'size', 'icon', 'remove', 'card', 'bin'] as const;
@@ -17,6 +18,8 @@ const shared = sharedSetUp(async () => {
       <p id="card" draggable="true">Card</p><p id="bin" ondragover="return false" ondrop="out.textContent = 'Binned'">Bin</p>
       <p id="out" role="status"></p>`,
     '/saved': 'Saved',
+    '/screen': `<meta name="viewport" content="width=device-width"><h1 id="out"></h1>
+      <button style="position: fixed; inset: 0; width: 100%; height: 100%" onclick="out.textContent = 'Width ' + innerWidth + (navigator.maxTouchPoints ? ' by touch' : ' by mouse')">Measure</button>`,
     '/next': '<h1>Next</h1>',
   });
   const points = {};
@@ -31,7 +34,7 @@ const timeline = () => shared.person.getByRole('log').innerText();
 const recorded = (title: string) =>
   shared.person.getByRole('article').last().filter({ hasText: title }).getByRole('img', { name: 'Done' }).waitFor();
 
-let saves = 0;
+const sources: string[] = [];
 
 /** Records `work` on a fresh page, and returns the statements of the exported test. */
 async function exported(work: () => Promise<unknown>): Promise<string> {
@@ -40,10 +43,11 @@ async function exported(work: () => Promise<unknown>): Promise<string> {
   await agent.call('record', { action: 'start' });
   await shared.person.getByRole('note').filter({ hasText: 'Recorded' }).waitFor();
   await work();
-  const path = `recording-${(saves += 1)}`;
+  const path = `recording-${sources.length}`;
   await agent.call('record', { action: 'stop' });
   await agent.call('record', { action: 'save', path });
-  return readFileSync(join(project.folder, path, 'flow.spec.ts'), 'utf8');
+  sources.push(readFileSync(join(project.folder, path, 'flow.spec.ts'), 'utf8'));
+  return sources.at(-1);
 }
 
 test("the person's typing, selects, keys and clicks become a test, with a secret only as a name", async () => {
@@ -72,6 +76,7 @@ test("the person's typing, selects, keys and clicks become a test, with a secret
   ]);
   expect(source).toMatch(/getByRole\('button', \{ name: '✓ Save' }\)\.click\(\)[^]*Order saved/);
   expect(source).not.toContain(SECRET);
+  expect(source.match(/await expect.*/g)).toEqual([expect.stringContaining('Order saved')]);
   expect(await timeline()).not.toContain('Ann');
 });
 
@@ -95,6 +100,38 @@ test('so do their double clicks, drags, answers to dialogs and navigations', asy
   expect(source).toMatch(
     /dblclick\([^]*'Card'[^]*Binned[^]*answerDialogs\(page, true\)[^]*Removed[^]*goto\('\/next'\)[^]*goBack\(\)/,
   );
+});
+
+test('the zoom and the device that they choose are in the test', async () => {
+  const { person, agent, site, view, button, page } = shared;
+  const measure = async (width: number) => {
+    await page('innerWidth').toBe(width);
+    await view.click();
+    await page('out.textContent').toContain(`Width ${width}`);
+  };
+  const chooseDevice = async (name: string) => {
+    await button('More').click();
+    await person.getByText(name, { exact: true }).click();
+    await person.keyboard.press('Escape');
+  };
+  const source = await exported(async () => {
+    await agent.goto(`${site.url}/screen`);
+    await measure(640);
+    await person.keyboard.press('Control+=');
+    await measure(582);
+    await person.keyboard.press('Control+0');
+    await chooseDevice('Phone');
+    await measure(393);
+  });
+  await chooseDevice('Panel');
+  expect(source).toMatch(
+    /Width 640 by mouse[^]*setViewportSize\(\{ width: 582[^]*hasTouch: true[^]*Width 393 by touch/,
+  );
+});
+
+test('those tests pass under the Playwright runner', async () => {
+  const results = await runSpecs({ ...sources }, { env: { PASSWORD: SECRET } });
+  expect(results, sources.join('\n')).toEqual({ 0: 'passed', 1: 'passed', 2: 'passed' });
 });
 
 test('nothing is recorded while the person has control', async () => {

@@ -5,7 +5,7 @@ import type { PageArgs } from '../../../../protocol/tools/page-tools.ts';
 import type { PageOperation } from '../tab/operation.ts';
 import { NOTHING_EMULATED, type Emulated } from '../tab/emulation.ts';
 import { grantEmulatedPermissions } from '../tab/emulated-permissions.ts';
-import { mobileIdentity } from '../tab/mobile-identity.ts';
+import { replayDeviceOf } from '../tab/replay-recorder.ts';
 import { reading } from '../tab/locate.ts';
 import { quote } from '../../../../protocol/quote.ts';
 import { outputOf } from '../text/effect-text.ts';
@@ -40,9 +40,7 @@ export async function emulate(operation: PageOperation, args: PageArgs<'emulate'
   await operation.awaitReply(Promise.all([emulation.change(next), grantEmulatedPermissions(operation.tab)]));
   // The page gets its resize and media query events with the next animation frame.
   await reading(operation, undefined, (world) => operation.awaitReply(world.call('nextFrame')));
-  const { system, name = '', scale } = next.device ?? {};
-  if (scale)
-    operation.replay.device = { scale, userAgent: system && mobileIdentity(system, name, { userAgent: '' }).userAgent };
+  operation.replay.device = replayDeviceOf(next.device);
   const isReadAtLoad = next.device?.system !== before.device?.system || next.locale !== before.locale;
   return outputOf({
     action: { verb: 'emulate', settings: settingsOf(emulation.current) },

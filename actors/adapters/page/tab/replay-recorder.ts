@@ -2,8 +2,10 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { mapText } from '../../../../protocol/map-text.ts';
 import { Redactor } from '../../../../protocol/redaction/redactor.ts';
-import type { Check, Entered, Input, Replay } from '../../../../protocol/replay.ts';
+import type { Check, Entered, Input, Replay, ReplayDevice } from '../../../../protocol/replay.ts';
 import type { BrowserServices } from './browser-services.ts';
+import type { Device } from './emulation.ts';
+import { mobileIdentity } from './mobile-identity.ts';
 import type { Tab } from './tab.ts';
 
 const MAX_SECRETS = 32;
@@ -28,8 +30,8 @@ export class ReplayRecorder {
   readonly #page: Replay['page'];
 
   constructor(private readonly tab: Tab) {
-    const { width, height } = tab.emulation.current;
-    this.#page = { url: tab.frames.main.url, user: tab.user.name, width, height };
+    const { width, height, device } = tab.emulation.current;
+    this.#page = { url: tab.frames.main.url, user: tab.user.name, width, height, device: replayDeviceOf(device) };
   }
 
   /** What a test enters for `text`. `head` is the field's role and name. */
@@ -59,6 +61,13 @@ export class ReplayRecorder {
       codeVersion,
     };
   }
+}
+
+export function replayDeviceOf(device: Device | undefined): ReplayDevice | undefined {
+  if (!device) return undefined;
+  const { name, system, scale } = device;
+  const userAgent = system && mobileIdentity(system, name, { userAgent: '' }).userAgent;
+  return { name, hasTouch: Boolean(system), scale, userAgent };
 }
 
 /** The name of the environment variable for a secret field. */
