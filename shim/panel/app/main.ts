@@ -55,11 +55,11 @@ class PortholeApp extends LitElement {
         ${workspace && session && recordButton(model.sessionApi(workspace, session), session, this.#complain)}
         <porthole-globe></porthole-globe>
       </header>
-      <div class="split">
+      <main>
         <div class="desk">
           <div>
             ${sidebar(model)}
-            <main>${this.#main(model)} ${this.#notices.render()}</main>
+            <div class="activity">${this.#activity(model)} ${this.#notices.render()}</div>
           </div>
         </div>
         <porthole-panel
@@ -67,7 +67,7 @@ class PortholeApp extends LitElement {
           width=${this.#width ?? nothing}
           @porthole-resize=${keepWidth}
         ></porthole-panel>
-      </div>
+      </main>
     `;
   }
 
@@ -79,7 +79,7 @@ class PortholeApp extends LitElement {
     this.renderRoot.querySelector<HTMLElement>(asksToClear ? '.toolbar .cancel' : '.toolbar')?.focus();
   }
 
-  #main(model: Model): unknown {
+  #activity(model: Model): unknown {
     const { workspace, session, failures } = model;
     if (failures >= FAILURES_BEFORE_ADVICE)
       return screen('warning', 'Porthole does not answer', 'If it was stopped, run “porthole open” again.');

@@ -40,7 +40,7 @@ export const appStyles = css`
     color: var(--bad);
   }
 
-  .split {
+  main {
     position: relative;
     display: flex;
     flex: 1;
@@ -56,7 +56,7 @@ export const appStyles = css`
     display: flex;
     height: 100%;
   }
-  main {
+  .activity {
     position: relative;
     display: flex;
     flex: 1;

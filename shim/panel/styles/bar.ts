@@ -218,9 +218,6 @@ export const barStyles = css`
     background: none;
     text-overflow: ellipsis;
   }
-  .address::placeholder {
-    color: var(--muted);
-  }
   @keyframes load {
     from {
       scale: 0.05 1;

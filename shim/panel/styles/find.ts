@@ -31,7 +31,6 @@ export const findStyles = css`
     outline: 0;
     background: none;
   }
-  .find input::placeholder,
   .find .count {
     color: var(--muted);
   }

@@ -20,9 +20,6 @@ export const noteStyles = css`
     font: inherit;
     resize: none;
   }
-  .composer textarea::placeholder {
-    color: var(--muted);
-  }
   .marks,
   .marks :is(ul, li),
   .ends,

@@ -49,6 +49,9 @@ export const theme = css`
   strong {
     font-weight: 600;
   }
+  ::placeholder {
+    color: var(--muted);
+  }
   @media (prefers-reduced-motion: reduce) {
     *,
     ::before,

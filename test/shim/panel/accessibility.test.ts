@@ -24,6 +24,8 @@ const shared = sharedSetUp(async () => {
   for (const selector of ['button', 'a']) await agent.call('click', { selector });
   await agent.result('click', { selector: '#absent', timeout: 1 });
   await auditor.goto(await workspace.appUrl());
+  // An entry that is still fading in has less contrast than it ends with.
+  await auditor.call('emulate', { reducedMotion: true });
   return { model, agent, auditor };
 });
 
@@ -70,4 +72,9 @@ test.each([
   }
   await close();
   for (const report of reports) expect(report).toMatch(/^No problems found/);
+});
+
+test.each([380, 900])('the app has no accessibility fault in a window of %i px', async (width) => {
+  await shared.auditor.call('emulate', { width, height: 700 });
+  expect(await shared.auditor.call('audit', { checks: ['accessibility'] })).toMatch(/^No problems found/);
 });
