@@ -1,10 +1,13 @@
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:https';
+import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { sharedSetUp } from '../../support/clean-up.ts';
+import { putFile, scratchFolder } from '../../support/files.ts';
+import { newProject } from '../../support/host.ts';
 import { selfSigned } from '../../support/internet.ts';
-import { atPanel } from '../../support/person.ts';
+import { atPanel, controlsOf, newPerson } from '../../support/person.ts';
 
 const attachment = (name: string) => ({ 'content-disposition': `attachment; filename=${name}`, 'content-length': 9e6 });
 
@@ -46,6 +49,22 @@ test("site information shows a local server's own certificate, as not verified",
   expect(text).toContain(certificate.fingerprint256.replaceAll(':', ' '));
   expect(text).not.toMatch(/is secure|stands in/);
   await person.keyboard.press('Escape');
+});
+
+test('site information calls it verified if a trusted authority has signed it, for its own name only', async () => {
+  const [{ url, certificate }, person] = await Promise.all([serveHttps(), newPerson()]);
+  const project = newProject({ NODE_EXTRA_CA_CERTS: putFile(join(scratchFolder(), 'ca.pem'), certificate.toString()) });
+  const [agent, { button, sees }] = [await project.agent(), controlsOf(person)];
+  await agent.goto(url.replace('localhost', 'dev.localhost'));
+  await person.goto((await project.porthole('open', '--print')).stdout.trim());
+  await button('Site information').click();
+  await sees('The connection is secure');
+  const text = await person.getByRole('dialog', { name: 'Site information' }).textContent();
+  expect(text).toContain(certificate.fingerprint256.replaceAll(':', ' '));
+  await person.keyboard.press('Escape');
+  await agent.goto(url);
+  await button('Site information').click();
+  await sees('The certificate is not verified');
 });
 
 describe('a download', () => {

@@ -7,11 +7,14 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { afterEach, expect, onTestFinished, test } from 'vitest';
 import { connectHost } from '../../../shim/library/index.ts';
 import { cleanUpLater, sharedSetUp } from '../../support/clean-up.ts';
+import { startCluster } from '../../support/cluster.ts';
 import { putProgram } from '../../support/files.ts';
+import { newGuest, remoteAgent } from '../../support/guest.ts';
 import { newProject } from '../../support/host.ts';
 import { abortRuns, calls, scriptedModel } from '../../support/model.ts';
 import { controlsOf, newPerson, newWorkspace } from '../../support/person.ts';
 import { commandOf, descendantsOf } from '../../support/processes.ts';
+import { newRemote, portholeOn, startRelay } from '../../support/relay.ts';
 import { serve } from '../../support/site.ts';
 
 const NOBODY = /Nobody has the panel open/;
@@ -51,6 +54,12 @@ const handoff = (agent) => agent.json('window', { action: 'handoff', prompt: 'Si
 const pick = (agent) => agent.call('pick_element').catch(({ message }) => message);
 /** Polls, as the host may not yet have seen the last window close. */
 const isRefused = (agent) => expect.poll(() => pick(agent)).toMatch(NOBODY);
+
+async function opensNone(agent) {
+  await agent.goto(shared.site.url);
+  await isRefused(agent);
+  expect(windows()).toEqual([]);
+}
 
 /** Resolves once the host has seen the app close. */
 async function close(person, agent) {
@@ -135,6 +144,30 @@ test("a host app's agent opens none, on the person's host or the app's own", asy
   const { project } = await newWorkspace({ timings: { pickMs: 200 } });
   await isRefused(await project.agent([], shared.desktop));
   expect(windows()).toEqual([]);
+});
+
+test('a relayed agent opens none, on either machine', async () => {
+  const everywhere = { ...shared.desktop, PORTHOLE_OPEN_WINDOW: 'always' };
+  const [desktop, remote] = [newProject({ PORTHOLE_PICK_MS: '200' }), newRemote()];
+  // The host starts first, with the real Chromium.
+  await (await desktop.agent()).state();
+  Object.assign(desktop.env, everywhere);
+  await startRelay(desktop, '--exec', `${portholeOn(remote)} relay --stdio`);
+  await opensNone(await remote.agent(['--browser=desktop', '--tools=all'], everywhere));
+});
+
+test('a guest opens none, even if it asks for one', async () => {
+  const guest = await newGuest(shared.project);
+  const { call } = remoteAgent(guest.dial, { ...guest.credential, opensWindow: 'always' });
+  await call('navigate', { url: shared.site.url });
+  expect([await call('pick_element'), windows()]).toEqual([expect.stringMatching(NOBODY), []]);
+});
+
+test("a fleet's agent opens none", async () => {
+  const cluster = await startCluster(1);
+  await cluster.startHost([], { PORTHOLE_PICK_MS: '200' });
+  const machine = cluster.machine('agent', { ...shared.desktop, PORTHOLE_OPEN_WINDOW: 'always' });
+  await opensNone(await machine.agent(['--workspace=shop', '--tools=all']));
 });
 
 test('an HTTP client opens none', async () => {

@@ -25,6 +25,12 @@ async function afterOrder({ headers = {}, body = 'Thanks', status = 200, home = 
 }
 const NO_STORE = { headers: { 'cache-control': 'no-store' } };
 
+test("a page's own reload sends its form again without a question, as in Chromium", async () => {
+  const { click, orders } = await afterOrder({ body: '<button onclick="location.reload()">Refresh</button>' });
+  await click('button');
+  await expect.poll(() => orders).toEqual(['item=tea', 'item=tea']);
+});
+
 describe('an agent', () => {
   test('reloads a form’s result only with resubmit, also after a change of fragment', async () => {
     const { run, click, orders } = await afterOrder({ body: '<a href="#receipt">Receipt</a>' });
