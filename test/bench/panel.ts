@@ -13,6 +13,7 @@ import { CHROMIUM, OFFLINE } from '../support/person.ts';
 import { serve } from '../support/site.ts';
 
 const KEYS = 40;
+const LONE_KEYS = 9;
 const SCROLL_MS = 4_000;
 const IDLE_MS = 5_000;
 /** The goal for the median from a key to its painted frame, by the screen's density. */
@@ -49,6 +50,7 @@ function instrument() {
   const { transferFromImageBitmap } = ImageBitmapRenderingContext.prototype;
   ImageBitmapRenderingContext.prototype.transferFromImageBitmap = function (bitmap) {
     measured.frames += 1;
+    measured.width = bitmap.width;
     window.view = this.canvas.parentElement;
     if (pressedAt !== undefined) {
       probe.drawImage(bitmap, 4, 4, 1, 1, 0, 0, 1, 1);
@@ -102,12 +104,19 @@ test.each([1, 2])('the panel on a screen of density %i', async (density) => {
   await expect.poll(() => evaluate('window.view?.focus(), window.measured?.frames')).toBeGreaterThan(0);
   await sleep(3_000);
 
-  for (let key = 1; key <= KEYS; key += 1) {
-    await press();
-    await sleep(250);
-    await expect.poll(() => evaluate('measured.latencies.length')).toBe(key);
+  async function latenciesOf(keys: number, apartMs: number): Promise<number[]> {
+    for (let key = 1; key <= keys; key += 1) {
+      await press();
+      await sleep(apartMs);
+      await expect.poll(() => evaluate('measured.latencies.length')).toBe(key);
+    }
+    return (await evaluate('measured.latencies.splice(0)')).sort((one, other) => one - other);
   }
-  const latencies = (await evaluate('measured.latencies')).sort((one, other) => one - other);
+  const restingDensity = () => evaluate('measured.width / view.clientWidth');
+  // A key after a pause always gets a sharp frame, where typing may get drafts.
+  const lone = await latenciesOf(LONE_KEYS, 1_000);
+  const latencies = await latenciesOf(KEYS, 250);
+  await expect.poll(restingDensity).toBe(density);
   const frames = await evaluate(`(${scroll})(${SCROLL_MS})`);
   const load = loadavg()[0].toFixed(1);
 
@@ -115,6 +124,7 @@ test.each([1, 2])('the panel on a screen of density %i', async (density) => {
   await evaluate('measured.messages = measured.bytes = 0');
   await sleep(IDLE_MS);
   const { messages, bytes } = await evaluate('measured');
+  expect(await restingDensity()).toBe(density);
 
   const at = (share: number) => `${latencies[Math.floor(share * KEYS)].toFixed(0)} ms`;
   const goal = (words: string, isMet: boolean) => `(goal: ${words}, ${isMet ? 'met' : 'MISSED'})`;
@@ -124,6 +134,7 @@ test.each([1, 2])('the panel on a screen of density %i', async (density) => {
     [
       `A page of ${size} at density ${density}, on ${cpus().length} × ${cpus()[0].model} with load ${load}`,
       `  key to painted frame   median ${at(0.5)}, 90th percentile ${at(0.9)} ${goal(`a median under ${GOAL_MS[density]} ms`, isFast)}`,
+      `  a key after a pause    median ${lone[(LONE_KEYS - 1) / 2].toFixed(0)} ms`,
       `  scrolling              ${((1000 * frames) / SCROLL_MS).toFixed(0)} frames a second`,
       `  idle for ${IDLE_MS / 1000} s           ${messages} messages, ${bytes} bytes ${goal('none', messages === 0)}`,
     ].join('\n'),

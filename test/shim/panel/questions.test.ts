@@ -127,3 +127,12 @@ test('a right click offers to copy or open a link', async () => {
   await choose('Open link in new tab');
   await expect.poll(urls).toEqual(['/', '/terms']);
 });
+
+test('a right click opens the menu on a page over which the pointer has not moved', async () => {
+  const { person, agent, site, onScreen } = await atPanel({ '*': 'Page' });
+  await person.mouse.move(...(await onScreen(300, 300)));
+  await agent.goto(`${site.url}/next`);
+  await person.mouse.down({ button: 'right' });
+  await person.mouse.up({ button: 'right' });
+  await expect.poll(() => person.getByRole('menuitem').allInnerTexts()).toEqual(['Back', 'Forward', 'Reload']);
+});

@@ -15,6 +15,7 @@ import { collectReports, isGated, isTyping, mayPass } from './secret-gate.ts';
 import type { Questions } from './questions.ts';
 import { isStepInput, type PersonSteps } from './person-steps.ts';
 import type { Screencast } from './screencast.ts';
+import { isModifier } from './step-keys.ts';
 import type { Suggestions } from './suggestions.ts';
 import { areaOf, elementAt, focusedElement } from './hit-test.ts';
 
@@ -25,7 +26,7 @@ const MAX_UNHANDLED_MOVES = 30;
 const PAGE_TIMEOUT_MS = 5_000;
 /** A page's copy button may fetch what it copies, so this matches the browser's transient user activation. */
 const COPY_TIMEOUT_MS = 5_000;
-/** How long a press waits for a busy page to begin listening for what it copies. */
+/** How long a press waits for a busy page to begin listening for what it causes. */
 const LISTENING_TIMEOUT_MS = 500;
 
 const OPENS_CONTROLS = /^( |Enter|ArrowDown|ArrowUp|F4)$/;
@@ -74,6 +75,9 @@ export class InputForwarder {
     const turn = this.#queue.then(async () => {
       if (this.suggestions.mayTake(input) && (await this.suggestions.take(input))) return { handled: undefined };
       if (mayCopy(input)) await tryWithin(LISTENING_TIMEOUT_MS, this.#listen(input, from));
+      // The lookup makes the document listen for its `contextmenu` event, as hovering may not have done yet.
+      if (input.type === 'mouse' && input.action === 'down' && input.button === 'right')
+        await tryWithin(LISTENING_TIMEOUT_MS, elementAt(tab.frames.main, this.#inPage(input)));
       if (isGated(tab, input)) {
         await earlier;
         if (!(await mayPass(tab, this.questions, input))) return { handled: undefined };
@@ -98,7 +102,7 @@ export class InputForwarder {
       case 'mouse':
         return this.#point(input, from);
       case 'wheel':
-        this.screencast.noteScrolling();
+        this.screencast.noteInput('wheel');
         await this.#mouse.wheel(input, this.#inPage(input));
         return this.#look(this.#inPage(input), from);
       case 'key':
@@ -166,6 +170,7 @@ export class InputForwarder {
       return;
     }
     this.questions.notePerson();
+    if (isDown && !isModifier(key)) this.screencast.noteInput('key');
     await tab.session.send('Input.dispatchKeyEvent', {
       type: isDown ? (text ? 'keyDown' : 'rawKeyDown') : 'keyUp',
       key,

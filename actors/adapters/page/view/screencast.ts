@@ -1,12 +1,12 @@
 import type { Protocol } from 'devtools-protocol';
+import { systemClock } from '../../../../protocol/transport/system-clock.ts';
 import type { Tab } from '../tab/tab.ts';
 import type { ScreencastClient, Picture } from '../live.ts';
+import { DraftMode } from './draft-mode.ts';
 
 /** Fine detail hides the losses of compression, and has four times the pixels to compress. */
 const QUALITY = { plain: 85, dense: 70 };
 const MAX_SIDE_PIXELS = 4_096;
-/** How long after the last wheel event a high-density screencast returns to full resolution. */
-const REST_MS = 200;
 /** How long after a resize a frame is asked for, and how often if none of the new size comes. */
 const RESIZED_MS = 250;
 const MAX_RESIZE_RETRIES = 8;
@@ -16,8 +16,8 @@ export class Screencast {
   /** Below 1 where a phone shrinks a wide page. */
   pageScale = 1;
   readonly #clients = new Set<ScreencastClient>();
+  readonly #draft = new DraftMode(systemClock, () => this.restart());
   #density = 1;
-  #resting: NodeJS.Timeout | undefined;
   #resized: NodeJS.Timeout | undefined;
   #latest: Picture | undefined;
 
@@ -42,15 +42,8 @@ export class Screencast {
     };
   }
 
-  /** While the page scrolls, a high-density screencast drops to a quarter of its pixels, for speed. */
-  noteScrolling(): void {
-    if (this.tab.browser.screen.pixelRatio === 1) return;
-    if (this.#resting) return void this.#resting.refresh();
-    this.#resting = setTimeout(() => {
-      this.#resting = undefined;
-      this.restart();
-    }, REST_MS).unref();
-    this.restart();
+  noteInput(kind: 'wheel' | 'key'): void {
+    if (this.tab.browser.screen.pixelRatio > 1) this.#draft.noteInput(kind);
   }
 
   /** A restart always sends a frame, even if nothing has changed. */
@@ -60,12 +53,12 @@ export class Screencast {
     const { current, zoom } = emulation;
     const { pixelRatio } = browser.screen;
     // A zoomed page may be drawn with more pixels than the panel has.
-    const scale = this.#resting ? zoom : zoom === 1 ? Infinity : zoom * pixelRatio;
+    const scale = this.#draft.isOn ? zoom : zoom === 1 ? Infinity : zoom * pixelRatio;
     const [width, height] = [current.width, current.height].map((side) =>
       Math.min(MAX_SIDE_PIXELS, Math.round(side * scale)),
     );
     this.#density = browser.screen.density;
-    const quality = pixelRatio > 1 ? QUALITY.dense : QUALITY.plain;
+    const quality = pixelRatio > 1 && !this.#draft.isOn ? QUALITY.dense : QUALITY.plain;
     session.sendMayFail('Page.stopScreencast');
     session.sendMayFail('Page.startScreencast', {
       format: 'jpeg',
@@ -101,5 +94,6 @@ export class Screencast {
     this.pageScale = metadata.pageScaleFactor || 1;
     this.#latest = { jpeg: Buffer.from(data, 'base64'), width, height };
     for (const client of this.#clients) client.picture(this.#latest);
+    this.#draft.noteFrame();
   }
 }
