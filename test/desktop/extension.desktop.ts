@@ -23,7 +23,21 @@ const shared = sharedSetUp(async () => {
   await person.open(site.url);
   model.play(calls('fill', { selector: 'input', value: 'Paid twice' }), 'Done.');
   const { run_id } = await agent.json('run', { task: 'Refund it', mode: 'act' });
-  return { screen, agent, run_id };
+  return { screen, person, agent, run_id };
+});
+
+test("a click on a waiting question's notification opens the side panel", async () => {
+  const { screen, person } = shared;
+  const panels = () =>
+    person.settings.evaluate(() => globalThis.chrome.runtime.getContexts({ contextTypes: ['SIDE_PANEL'] }));
+  // With no notification service, Chromium draws its own in the screen's lower right corner, beside its window.
+  const windowAt = async (x: number, y: number) =>
+    (await screen.xdotool('mousemove', x, y, 'getmouselocation')).split('window:')[1];
+  const background = await windowAt(1430, 10);
+  await expect.poll(() => windowAt(1250, 910)).not.toBe(background);
+  expect(await panels()).toEqual([]);
+  await screen.clickAt([1250, 910]);
+  await expect.poll(panels).toMatchObject([{ documentUrl: expect.stringMatching(/side-panel/) }]);
 });
 
 test('Cancel on the debugging banner stops the run', async () => {

@@ -3,9 +3,10 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sharedSetUp } from '../support/clean-up.ts';
+import { putFile } from '../support/files.ts';
 import { reply } from '../support/page.ts';
 import { atDesk, type Desk } from './desk.ts';
-import { chromium, firefox } from './viewers.ts';
+import { chromium, firefox, runningIn } from './viewers.ts';
 
 const RIGHT = 3;
 const WHEEL_UP = 4;
@@ -252,6 +253,20 @@ const FEATURES: Pass[] = [
     },
   ],
   [
+    "a file is chosen in the desktop's own chooser",
+    '<input id="it" type="file" onchange="files[0].text().then((text) => note(files[0].name + text))">',
+    async (desk) => {
+      const path = putFile(join(desk.folder, 'chosen', 'cv.txt'), ' of Ann');
+      await desk.clickPage();
+      await expect.poll(desk.title).toBe('Open File');
+      await desk.type(path);
+      // Enter is Cancel in Chromium's chooser.
+      await desk.press('alt+o');
+      await desk.noted('cv.txt of Ann');
+      await expect.poll(desk.title).toMatch(/Porthole/);
+    },
+  ],
+  [
     'a download is cancelled',
     '<a id="it" href="/film.bin" download>Film</a>',
     async (desk) => {
@@ -311,14 +326,14 @@ describe.each([
   });
 
   test.each(passes)('%s', async (name, _page, steps) => {
-    await desk.clickPage();
     await desk.visit(pathOf(name));
     await steps(desk);
   });
 
   test('once the person has closed the window, a handoff opens no other', async () => {
     await desk.press('alt+F4');
-    await expect.poll(desk.title).toBe('');
+    // The window leaves the screen some time before its page is closed.
+    await expect.poll(() => runningIn(desk.folder)).toBeUndefined();
     await expect.poll(async () => (await desk.agent.json('window', { action: 'status' })).panel).toBe('not shown');
     await expect(desk.agent.call('window', { action: 'handoff' })).rejects.toThrow(/Nobody has the panel open/);
   });

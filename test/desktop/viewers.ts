@@ -19,15 +19,20 @@ export interface Viewer {
 
 const contentOf = (path: string) => until(() => existsSync(path) && readFileSync(path, 'utf8'));
 
+/** The process id of the browser that Porthole has started from this folder, for as long as it runs. */
+export function runningIn(folder: string): number | undefined {
+  const pid = existsSync(join(folder, 'pid')) && Number(readFileSync(join(folder, 'pid'), 'utf8'));
+  return pid && isAlive(pid) ? pid : undefined;
+}
+
 /** A script that runs `command`, and whose process is ended with the suite. */
 function launcher(folder: string, command: string): string {
-  const pidFile = join(folder, 'pid');
   cleanUpLater(async () => {
-    const pid = existsSync(pidFile) ? Number(readFileSync(pidFile, 'utf8')) : undefined;
-    if (pid && isAlive(pid)) process.kill(pid);
-    await until(() => !pid || !isAlive(pid));
+    const pid = runningIn(folder);
+    if (pid) process.kill(pid);
+    await until(() => !runningIn(folder));
   });
-  return putProgram(join(folder, 'viewer'), `echo $$ > '${pidFile}'; exec ${command} "$@"`);
+  return putProgram(join(folder, 'viewer'), `echo $$ > '${join(folder, 'pid')}'; exec ${command} "$@"`);
 }
 
 /** CDP and WebDriver BiDi frame their commands alike. */
