@@ -6,7 +6,7 @@ import { SCRIPT_SUFFIX, scriptModule } from './bundle-script.mjs';
 /** These start a second browser, or one browser or host after another. `npm run test:slow` runs them. */
 export const SLOW_TESTS = [
   'test/shim/panel/*.test.ts',
-  'test/shim/extension/own-browser.test.ts',
+  'test/shim/extension/{own-browser,stand-ins}.test.ts',
   'test/shim/relay/relay.test.ts',
   'test/actors/host/recovery.test.ts',
   'test/actors/host/fleet/fleet.test.ts',

@@ -10,6 +10,7 @@ export interface Causes {
   model?: PortholeError;
   misfit?: string;
   loss?: Loss;
+  lostTab?: string;
 }
 
 const span = (ms: number) => (ms >= 120_000 ? `${Math.round(ms / 60_000)} minutes` : `${ms / 1000} s`);
@@ -48,6 +49,7 @@ export function errorFor(
         `After ${MAX_REPAIRS} repairs the model's reply still misses output_schema: ${causes.misfit ?? ''}. Loosen the schema, or check that the page has the data.`,
       );
     case 'tabGone':
+      if (causes.lostTab) return new PortholeError('EXTENSION_UNAVAILABLE', `${causes.lostTab} ${CHECK_THE_PAGE}`);
       return new PortholeError('TAB_NOT_FOUND', `${messages.runLostTab} ${CHECK_THE_PAGE}`);
     case 'browserGone':
       return messages.runLostBrowser(causes.loss ?? 'closed');

@@ -1,3 +1,4 @@
+import type { Page } from '../adapters/page/driver.ts';
 import type { TaskTabs } from '../calls/context/call.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -5,21 +6,28 @@ import type { Workspace } from '../workspace/workspace.ts';
 export class RunTabs implements TaskTabs {
   readonly #own = new Set<string>();
   #current: string;
+  #page: Page | undefined;
 
   constructor(
     private readonly workspace: Workspace,
     readonly first: string,
     private readonly isHeldByAnyRun: (tab: string) => boolean,
   ) {
-    this.#own.add((this.#current = first));
+    this.moveTo((this.#current = first));
   }
 
   get current(): string {
     return this.#current;
   }
 
+  /** Why the current tab has gone, unless it simply closed. */
+  get lossCause(): string | undefined {
+    return this.#page?.lossCause;
+  }
+
   moveTo(tab: string): void {
     this.#own.add((this.#current = tab));
+    this.#page = this.workspace.browser?.tabs.get(tab);
   }
 
   /** Whether the run has used this tab. If so, no other run may start there. */
@@ -39,7 +47,7 @@ export class RunTabs implements TaskTabs {
     const { tabs } = this.workspace.model;
     for (const tab of this.#own) if (!tabs.some(({ id }) => id === tab)) this.#own.delete(tab);
     const next = this.#own.has(this.#current) ? this.#current : [...this.#own].at(-1);
-    if (next) this.#current = next;
+    if (next) this.moveTo(next);
     return next !== undefined;
   }
 }

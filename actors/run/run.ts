@@ -157,7 +157,9 @@ export class Run {
   };
 
   readonly #onModelChange = (): void => {
-    if (!this.tabs.prune()) this.#self.send({ type: 'tab.lost' });
+    if (this.tabs.prune()) return;
+    this.#causes.lostTab = this.tabs.lossCause;
+    this.#self.send({ type: 'tab.lost' });
   };
 
   readonly #onControlChange = (): void => {

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { ignore } from '../../protocol/abort.ts';
 import type { CdpCommand } from '../../protocol/extension.ts';
-import { BORROWED } from '../../protocol/own-browser.ts';
+import { BORROWED, FOREIGN_FRAME, FOREIGN_FRAME_ADVICE } from '../../protocol/own-browser.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { clip } from '../../protocol/quote.ts';
 import { forHost, isWebAddress, refusalOf } from './policy.ts';
@@ -13,6 +13,10 @@ const MAX_ATTACHED_TABS = 30;
 const ATTRIBUTION_MS = 10_000;
 
 const ACTING = /^(Input\.(dispatch|insert)|Page\.(navigate|reload))/;
+
+/** How `chrome.debugger` refuses a tab that holds another extension's frame, and fails a command that a detach cuts off. */
+const HAS_FOREIGN_FRAME = /URL of different extension/;
+const IS_DETACHED = /^(Detached while handling|Debugger is not attached)/;
 
 const childEvent = z.object({ sessionId: z.string() });
 
@@ -55,6 +59,7 @@ export class AttachedTabs {
       );
     }
     const attached = await this.#attach(tab.id, { isOurs: false }).catch((error: unknown) => {
+      if (HAS_FOREIGN_FRAME.test(messageOf(error))) throw new Error(FOREIGN_FRAME_ADVICE, { cause: error });
       const problem = `The browser does not lend the selected tab: ${clip(messageOf(error), 200).replace(/\.$/, '')}`;
       throw new Error(`${problem}. Ask the person to select another, and call again.`, { cause: error });
     });
@@ -65,6 +70,11 @@ export class AttachedTabs {
   actedOn(tabId: number | undefined): AttachedTab | undefined {
     const tab = this.#tabs.get(tabId ?? -1);
     return tab && Date.now() - tab.actedAt < ATTRIBUTION_MS ? tab : undefined;
+  }
+
+  /** The tabs that the host has just acted on. */
+  get justActedOn(): AttachedTab[] {
+    return [...this.#tabs.keys()].flatMap((tabId) => this.actedOn(tabId) ?? []);
   }
 
   onPopUp(sourceTabId: number, tabId: number): void {
@@ -89,7 +99,18 @@ export class AttachedTabs {
     chrome.debugger.detach({ tabId }).catch(ignore);
   }
 
-  /** Called when the tab closes, or the person cancels debugging. */
+  /** Chromium gives one reason, `target_closed`, for a tab that has closed and for one that it withholds. */
+  async onWithdrawn(tabId: number): Promise<void> {
+    const now = await chrome.tabs.get(tabId).catch(ignore);
+    const tab = this.#tabs.get(tabId);
+    if (!tab) return;
+    if (now && isWebAddress(now.pendingUrl ?? now.url))
+      this.send({ method: 'Inspector.detached', params: { reason: FOREIGN_FRAME }, sessionId: tab.session });
+    this.onDetach(tabId);
+    await chrome.debugger.detach({ tabId }).catch(ignore);
+  }
+
+  /** Tells the host that the tab is no longer lent. */
   onDetach(tabId: number | undefined): void {
     const tab = this.#tabs.get(tabId ?? -1);
     if (!tab) return;
@@ -124,7 +145,14 @@ export class AttachedTabs {
     if (refusal) throw new Error(refusal);
     if (ACTING.test(method) || params?.userGesture === true) tab.actedAt = Date.now();
     const target = { tabId: tab.tabId, sessionId: session === tab.session ? undefined : session };
-    return chrome.debugger.sendCommand(target, method, params);
+    try {
+      return await chrome.debugger.sendCommand(target, method, params);
+    } catch (error) {
+      // The host learns why the tab has gone before it sees the command fail.
+      const isWithdrawn = [HAS_FOREIGN_FRAME, IS_DETACHED].some((words) => words.test(messageOf(error)));
+      if (isWithdrawn && !target.sessionId) await this.onWithdrawn(tab.tabId);
+      throw error;
+    }
   }
 
   async #inBrowser(method: string, params: Record<string, unknown> = {}): Promise<unknown> {

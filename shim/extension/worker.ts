@@ -32,7 +32,7 @@ function show(change: Partial<Report>): void {
 
 /** Registered only while tabs are attached, as this listener takes part in naming every download. */
 function holdDownload(item: chrome.downloads.DownloadItem, proceed: () => void): true {
-  void downloads.authorize(item).finally(() => proceed());
+  void downloads.authorize(item, attached?.justActedOn ?? []).finally(() => proceed());
   return true;
 }
 
@@ -93,10 +93,10 @@ chrome.debugger.onEvent.addListener((source, method, params) => {
   if (cause) downloads.expect(cause, params);
   attached?.onEvent(source, method, params);
 });
-chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
+chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
+  if (reason !== 'canceled_by_user') return void attached?.onWithdrawn(tabId);
   // Cancel on the debugging banner detaches from every tab. The runs stop first, or they would fail for want of a tab.
-  if (reason === 'canceled_by_user')
-    for (const { id } of report.board.runs.filter(isLive)) connection?.send({ type: 'run.stop', run: id });
+  for (const { id } of report.board.runs.filter(isLive)) connection?.send({ type: 'run.stop', run: id });
   attached?.onDetach(tabId);
 });
 chrome.notifications.onClicked.addListener(showQuestions);

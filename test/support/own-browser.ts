@@ -8,9 +8,10 @@ import { ownScript } from '../../protocol/config/own-command.ts';
 import { cleanUpLater } from './clean-up.ts';
 import { scratchFolder } from './files.ts';
 
+export const BUILT_EXTENSION = join(dirname(ownScript()), 'extension');
+
 /** The person's own Chromium, with the built extension loaded. It reaches only this machine, and is headless without a `display`. */
-export async function personsBrowser({ display } = {}) {
-  const extension = join(dirname(ownScript()), 'extension');
+export async function personsBrowser({ display, extensions = [BUILT_EXTENSION] } = {}) {
   const folder = scratchFolder();
   const downloads = join(folder, 'downloads');
   for (const made of [downloads, join(folder, 'profile', 'Default')]) mkdirSync(made, { recursive: true });
@@ -25,7 +26,7 @@ export async function personsBrowser({ display } = {}) {
     }),
     ignoreDefaultArgs: ['--disable-extensions'],
     args: [
-      `--load-extension=${extension}`,
+      `--load-extension=${extensions.join()}`,
       '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
     ],
   });

@@ -184,6 +184,8 @@ export interface Page {
   readonly id: string;
   /** The person had this tab open in their own browser, so Porthole must not close it. */
   readonly isBorrowed?: boolean;
+  /** Why the person's own browser has taken the tab away although it is still open, and what to do. */
+  readonly lossCause?: string;
   /** Undefined for the default user. */
   readonly user?: string;
   readonly routeRules?: RouteRules;

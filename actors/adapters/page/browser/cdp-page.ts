@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Deadline } from '../../../../protocol/deadline.ts';
 import { PortholeError, type ErrorCode } from '../../../../protocol/errors.ts';
 import type { News } from '../../../../protocol/observations.ts';
-import { BORROWED } from '../../../../protocol/own-browser.ts';
+import { BORROWED, FOREIGN_FRAME, FOREIGN_FRAME_ADVICE } from '../../../../protocol/own-browser.ts';
 import type { ToolOutput } from '../../../../protocol/result.ts';
 import type { Effect } from '../../../../protocol/steps.ts';
 import type { PageCall } from '../../../../protocol/tools/page-tools.ts';
@@ -50,6 +50,7 @@ class Interrupted extends PortholeError {
 export class CdpPage implements Page {
   readonly id: string;
   readonly aftermath: Aftermath;
+  lossCause: string | undefined;
   readonly #news: TabNews;
 
   constructor(
@@ -61,6 +62,9 @@ export class CdpPage implements Page {
     this.id = tab.id;
     this.#news = new TabNews(tab);
     this.aftermath = new Aftermath(tab, this.#news);
+    tab.session.on('Inspector.detached', ({ reason }) => {
+      if (reason === FOREIGN_FRAME) this.lossCause = FOREIGN_FRAME_ADVICE;
+    });
     tab.lifecycleListeners.add((change) => {
       if (!tab.browser.ended.aborted) owner.tabChanged(this, change);
     });
@@ -201,6 +205,7 @@ export class CdpPage implements Page {
     const { ended } = this.tab.browser;
     if (ended.reason instanceof PortholeError) return ended.reason;
     if (change === 'crashed') return new PortholeError('PAGE_CRASHED', 'The page crashed. Use browser_reload.');
+    if (change === 'closed' && this.lossCause) return new PortholeError('EXTENSION_UNAVAILABLE', this.lossCause);
     if (change === 'closed') {
       const message = `Tab ${this.id} has closed. See browser_list_tabs for the others.`;
       return new Interrupted('TAB_NOT_FOUND', message, { by: 'close' });
