@@ -82,6 +82,8 @@ export async function atDesk(browser: (folder: string, home: string) => Viewer, 
       await expect.poll(() => texts('.pill input:focus')).toHaveLength(1);
       await screen.type(`${site.url}${path}\n`);
       await noted(`shown ${path}`);
+      // The page before may have sent a last note meanwhile.
+      notes.splice(0, notes.indexOf(`shown ${path}`));
       await find('Reload');
     },
   };
