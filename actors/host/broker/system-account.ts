@@ -6,7 +6,7 @@ import { connectNats } from '../../../protocol/transport/nats-bus.ts';
 const USER = 'system';
 const TIMEOUT_MS = 10_000;
 /** The request is in 2.10. Before 2.10.2, a server with only a system account also admits clients that give no password. */
-const OLDEST_VERSION = '2.10.2';
+export const OLDEST_NATS_ON_WINDOWS = '2.10.2';
 
 /** A user of nats-server's system account, which can make the server reload its configuration without a signal. */
 export class SystemAccount {
@@ -19,10 +19,10 @@ export class SystemAccount {
   async checkVersion(program: string): Promise<void> {
     const { stdout } = await promisify(execFile)(program, ['--version'], { timeout: TIMEOUT_MS, windowsHide: true });
     const version = /\d+\.\d+\.\d+/.exec(stdout)?.[0] ?? '0';
-    if (version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) >= 0) return;
+    if (version.localeCompare(OLDEST_NATS_ON_WINDOWS, 'en', { numeric: true }) >= 0) return;
     throw new PortholeError(
       'BROWSER_NOT_INSTALLED',
-      `${program} is version ${version}, and Windows needs ${OLDEST_VERSION} or later. Upgrade it, or name a newer one in PORTHOLE_NATS_SERVER.`,
+      `${program} is version ${version}, and Windows needs ${OLDEST_NATS_ON_WINDOWS} or later. Upgrade it, or name a newer one in PORTHOLE_NATS_SERVER.`,
     );
   }
 

@@ -9,6 +9,7 @@ import { SCRIPTS } from '../../../actors/adapters/programs/fonts.ts';
 import { NODE_PROBLEM, noSandboxProblem } from '../../../actors/adapters/sidecar/machine/auto-isolation.ts';
 import { scriptsMissingFrom } from '../../../actors/adapters/sidecar/microvm/image.ts';
 import { isPersonsMacBrowser, type Program } from '../../../actors/adapters/programs/programs.ts';
+import { OLDEST_NATS_ON_WINDOWS } from '../../../actors/host/broker/system-account.ts';
 import manifest from '../../../package.json' with { type: 'json' };
 import { journalProblems } from '../common/journal-problems.ts';
 import type { Facts } from './facts.ts';
@@ -26,7 +27,11 @@ export interface Check {
   run(facts: Facts): Finding | undefined | Promise<Finding | undefined>;
 }
 
-const OLDEST_NODE = manifest.engines.node.replace('>=', '');
+/** Each is `^VERSION` or `>=VERSION`. */
+const NODE_RANGES = manifest.engines.node.split(' || ').map((range) => ({
+  oldest: range.replace(/^\D+/, ''),
+  isOpen: range.startsWith('>='),
+}));
 const OLDEST_NATS = '2.9';
 const STALE_IMAGE_DAYS = 60;
 
@@ -53,8 +58,9 @@ export const CHECKS: Check[] = [
 ];
 
 function node({ nodeVersion }: Facts): Finding {
-  if (!isOlder(nodeVersion, OLDEST_NODE)) return ok(nodeVersion);
-  return failure(`Node ${nodeVersion} is too old.`, `Install Node ${OLDEST_NODE} or later.`);
+  const range = NODE_RANGES.find(({ oldest, isOpen }) => isOpen || parseInt(nodeVersion) <= parseInt(oldest));
+  if (!range || !isOlder(nodeVersion, range.oldest)) return ok(nodeVersion);
+  return failure(`Node ${nodeVersion} is too old.`, `Install Node ${range.oldest} or later.`);
 }
 
 function settings({ settings: { path, error } }: Facts): Finding {
@@ -83,8 +89,9 @@ function chromium(facts: Facts): Finding {
 
 function natsServer(facts: Facts): Finding {
   const program = facts.programs['nats-server'];
-  if (program.state === 'found' && program.version && isOlder(program.version, OLDEST_NATS)) {
-    const detail = `${program.path} is version ${program.version}; Porthole is made for ${OLDEST_NATS} and later.`;
+  const oldest = facts.platform === 'win32' ? OLDEST_NATS_ON_WINDOWS : OLDEST_NATS;
+  if (program.state === 'found' && program.version && isOlder(program.version, oldest)) {
+    const detail = `${program.path} is version ${program.version}; Porthole is made for ${oldest} and later.`;
     return warning(detail, 'Upgrade it, or name a newer one in PORTHOLE_NATS_SERVER.');
   }
   return programRuns('nats-server', facts, failure);

@@ -35,6 +35,9 @@ test.each(['linux', 'darwin'] as const)('a healthy %s machine has no problems', 
 test('an old Node fails, and missing fonts are a warning', async () => {
   const { problems } = await healthyMachine();
   expect(await problems({ nodeVersion: '20.9.0' })).toEqual(only(/^failure node: .*Install Node 20\.19/));
+  for (const nodeVersion of ['21.7.3', '22.2.0'])
+    expect(await problems({ nodeVersion })).toEqual(only(/^failure node: .*Install Node 22\.12/));
+  for (const nodeVersion of ['20.19.0', '22.12.0', '24.0.0']) expect(await problems({ nodeVersion })).toEqual([]);
   expect(await problems({ scriptsWithoutFont: ['Han', 'Thai'] })).toEqual(
     only(/^warning fonts: .*for Han, Thai, .* install$/),
   );
