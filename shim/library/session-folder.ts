@@ -8,7 +8,7 @@ import { workspaceFiles } from '../mcp/workspace-files.ts';
 
 function projectFolderAt(path: string): string | undefined {
   try {
-    const real = realpathSync(path);
+    const real = realpathSync.native(path);
     return statSync(path).isDirectory() && !isHomeOrRoot(real) ? real : undefined;
   } catch {
     return undefined;

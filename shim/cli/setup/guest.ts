@@ -22,11 +22,11 @@ export async function setupGuest(named: string | undefined, { workspace: name, r
   if (!named) throw new PortholeError('INVALID_ARGUMENT', 'Name the folder that the guest mounts: setup guest DIR');
   if (name === '') throw new PortholeError('INVALID_ARGUMENT', '--workspace is empty. Give a name, or leave it out.');
   const home = homeFolder();
-  if (remove) return revoke(home, existsSync(named) ? realpathSync(named) : resolve(named));
+  if (remove) return revoke(home, existsSync(named) ? realpathSync.native(named) : resolve(named));
 
   mkdirSync(named, { recursive: true, mode: 0o700 });
-  const folder = realpathSync(named);
-  if (join(existsSync(home) ? realpathSync(home) : home, sep).startsWith(join(folder, sep))) {
+  const folder = realpathSync.native(named);
+  if (join(existsSync(home) ? realpathSync.native(home) : home, sep).startsWith(join(folder, sep))) {
     throw new PortholeError('INVALID_ARGUMENT', `${folder} holds Porthole's home, with its keys. Name a new folder.`);
   }
   const workspace = `guest:${(name ?? folder).replace(/^guest:/, '')}`;

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { writeGrants } from '../../../protocol/config/grants-file.ts';
@@ -14,7 +14,7 @@ function newPerson() {
   for (const path of ['.git', 'shop/.git', 'shop/web/src', 'shop/lib/src', 'notes/old', 'porthole'])
     mkdirSync(at(path), { recursive: true });
   putFile(at('shop/lib/.git'), 'gitdir: ../.git/modules/lib');
-  vi.stubEnv('HOME', top);
+  for (const name of ['HOME', 'USERPROFILE']) vi.stubEnv(name, top);
   onTestFinished(() => void vi.unstubAllEnvs());
   const home = at('porthole');
   const find = (start: string, hints: Partial<ProjectHints> = {}) =>
@@ -71,4 +71,13 @@ test('the home folder and the root are shared only once the person keeps sign-in
   expect([find('.').isShared, find('.', { start: '/' }).isShared]).toEqual([false, false]);
   saveSetting(home, ['workspaces', at('.'), 'keepSignedIn'], true);
   expect(find('.').isShared).toBe(true);
+});
+
+test('two spellings of one folder, as c: and C: on Windows, are one workspace', () => {
+  const { at, find } = newPerson();
+  mkdirSync(at('SHOP'), { recursive: true });
+  // Only the system's own realpath knows which spelling is on the disk.
+  const native = vi.spyOn(realpathSync, 'native').mockImplementation((path) => String(path).replace(/SHOP$/, 'shop'));
+  onTestFinished(() => native.mockRestore());
+  expect(find('notes', { folder: at('SHOP') }).workspace).toBe(at('shop'));
 });
