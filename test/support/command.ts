@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { cacheFolder } from '../../protocol/config/home.ts';
 import { ownScript } from '../../protocol/config/own-command.ts';
 import { scratchFolder } from './files.ts';
+import { environmentAt } from './platform.ts';
 
 /** Someone with an empty home folder, who runs the built command there. */
 export function newUser() {
@@ -10,8 +11,7 @@ export function newUser() {
   const portholeHome = join(home, 'porthole');
   const porthole = (args: string[], variables: Record<string, string> = {}) => {
     const env = {
-      PATH: process.env.PATH,
-      HOME: home,
+      ...environmentAt(home),
       PORTHOLE_HOME: portholeHome,
       PORTHOLE_CACHE: cacheFolder(),
       PORTHOLE_NETWORK: 'loopback',

@@ -9,6 +9,7 @@ import { cacheFolder } from '../../protocol/config/home.ts';
 import { ownScript } from '../../protocol/config/own-command.ts';
 import { cleanUpLater } from './clean-up.ts';
 import { scratchFolder } from './files.ts';
+import { environmentAt } from './platform.ts';
 
 /** A real MCP client on a real shim. With `elicit`, it can put a server's forms to its person; `roots` lists its roots. */
 export async function connectClient({ env, folder, elicit, roots }, flags = []) {
@@ -50,10 +51,10 @@ export function newProject(variables = {}) {
   const root = scratchFolder();
   const [folder, home] = [join(root, 'project'), variables.PORTHOLE_HOME ?? join(root, 'home')];
   mkdirSync(folder);
-  const inherited = Object.entries(process.env).filter(([name]) => /^(PATH|PORTHOLE_.*)$/.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => name.startsWith('PORTHOLE_'));
   const env = {
     ...Object.fromEntries(inherited),
-    HOME: root,
+    ...environmentAt(root),
     PORTHOLE_HOME: home,
     PORTHOLE_CACHE: cacheFolder(),
     PORTHOLE_NETWORK: 'loopback',

@@ -7,6 +7,7 @@ import { script } from '../../../support/page.ts';
 import { ISOLATIONS } from '../../../support/platform.ts';
 import { serve } from '../../../support/site.ts';
 
+const PLATFORM_HINT = { darwin: 'macOS', win32: 'Windows' }[process.platform] ?? 'Linux';
 const html = (response) => response.setHeader('content-type', 'text/html');
 
 describe.each([...ISOLATIONS.map((isolation) => [isolation, 'false']), [ISOLATIONS[0], 'true']])(
@@ -71,7 +72,7 @@ describe.each([...ISOLATIONS.map((isolation) => [isolation, 'false']), [ISOLATIO
       };
       const own = await identity();
       const majors = own.fullVersionList.map(({ brand, version }) => ({ brand, version: version.split('.')[0] }));
-      expect(own).toMatchObject({ brands: majors, platform: 'Linux', bitness: '64', mobile: false });
+      expect(own).toMatchObject({ brands: majors, platform: PLATFORM_HINT, bitness: '64', mobile: false });
       expect(own.userAgent).toContain(` Chrome/${parseInt(own.uaFullVersion)}.`);
       expect(own.header).toContain(`"Chromium";v="${own.uaFullVersion}"`);
       expect(JSON.stringify(own)).not.toContain('Headless');
