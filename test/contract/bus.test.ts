@@ -1,4 +1,5 @@
 // One suite for the simulator's bus, journal store and KV store, and for the real ones, so that the fakes cannot drift.
+import { NatsError } from 'nats';
 import { describe, expect, test } from 'vitest';
 import { openBucket, kvStoreIn } from '../../actors/host/fleet/cluster.ts';
 import { natsBus } from '../../protocol/transport/nats-bus.ts';
@@ -86,4 +87,9 @@ describe.each([
     expect(await store.history('vm.a')).toEqual(['checkpoint']);
     expect(await store.latest()).toEqual(['b1', 'checkpoint']);
   });
+});
+
+test('a write that meets another in flight in a cluster has lost the race, and is no error', async () => {
+  const refusal = Object.assign(new NatsError('wrong last sequence', '400'), { api_error: { err_code: 10_164 } });
+  expect(await kvStoreIn({ put: () => Promise.reject(refusal) }).compareAndSet('a', 'late', 1)).toBeUndefined();
 });

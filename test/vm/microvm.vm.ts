@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { textOf } from '../../protocol/result.ts';
 import { cacheFolder } from '../../protocol/config/home.ts';
+import { company } from '../support/company.ts';
 import { putFile } from '../support/files.ts';
 import { newProject } from '../support/host.ts';
+import { agentOn } from '../support/internet.ts';
 import { controlsOf, newPerson } from '../support/person.ts';
 import { commandOf, cpuTicksOf, descendantsOf, isAlive } from '../support/processes.ts';
 import { SIGN_IN, SIGNED_IN, signInSite, WHO_AM_I } from '../support/sign-ins.ts';
@@ -97,6 +99,13 @@ test('a spare VM is a boot of its own, and killing the host ends every VM', asyn
   const scratches = vms.map(scratchOf);
   process.kill((await project.status()).pid, 'SIGKILL');
   await expect.poll(() => [...vms.filter(isAlive), ...scratches.filter(existsSync)]).toEqual([]);
+});
+
+test("a VM trusts the company's authority", async () => {
+  const { internet, authority, proxy } = await company();
+  const variables = { PORTHOLE_ISOLATION: 'vm', PORTHOLE_PROXY: proxy, PORTHOLE_EXTRA_CA_CERTS: authority };
+  const agent = await agentOn(internet, variables);
+  expect(textOf(await agent.result('navigate', { url: 'https://shop.example' }, PATIENT))).toContain('Shop');
 });
 
 test('sign-ins outlive a VM', async () => {

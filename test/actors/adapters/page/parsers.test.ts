@@ -1,6 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { isMacBrowser, ordinaryUserAgent } from '../../../../actors/adapters/sidecar/user-agent.ts';
 import { parseChord } from '../../../../protocol/keys.ts';
 import { messageReader, TOO_LARGE } from '../../../../protocol/transport/cdp-framing.ts';
 import { serialize } from '../../../../actors/adapters/page/page-world/serialize.ts';
@@ -60,6 +61,15 @@ describe('keys', () => {
       }
       expect(['string', 'INVALID_ARGUMENT']).toContain(outcome);
     });
+  });
+
+  test.each([
+    ['darwin', 'Meta'],
+    ['linux', 'Control'],
+  ])('in a browser on %s, ControlOrMeta and mod are %s', (platform, modifier) => {
+    const isMac = isMacBrowser({ userAgent: ordinaryUserAgent({ version: '150.0.1.2' }, platform) });
+    const held = ['ControlOrMeta+k', 'mod+k', 'Control+k'].flatMap((written) => parseChord(written, isMac).modifiers);
+    expect(held).toEqual([modifier, modifier, 'Control']);
   });
 
   test('Shift gives the shifted character', () => {

@@ -104,6 +104,12 @@ test.each([
   },
 );
 
+test("Windows PowerShell does not get PowerShell 7's module path", { tags: 'posix' }, async () => {
+  const PATH = scratchFolder();
+  putProgram(join(PATH, 'powershell.exe'), '[ -z "$PSModulePath" ] && echo wrapped');
+  expect(await systemKeychain('win32', { PATH, PSModulePath: 'C:/PowerShell/7/Modules' }).store('key')).toBe('wrapped');
+});
+
 test('a keychain that does not keep the key is not relied on', { tags: 'posix' }, async () => {
   const PATH = scratchFolder();
   putProgram(join(PATH, 'secret-tool'), 'exit 0');
