@@ -82,7 +82,7 @@ await Promise.all([
     format: 'cjs',
     supported: { 'dynamic-import': false },
     define: { ...forNode.define, 'import.meta.url': '__url' },
-    banner: { js: '#!/usr/bin/env node\nconst require = process.getBuiltinModule, __url = import.meta.url;' },
+    banner: { js: 'const require = process.getBuiltinModule, __url = import.meta.url;' },
   }),
   // The command is one function in a classic script, because Node 20 has a code cache for scripts but not for modules.
   // With the cache (shim/cli/code-cache.ts), launch to first page takes about a fifth less time.

@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 // The entry point, built as `dist/porthole.js`. It loads no more than the command line needs.
 import manifest from '../../package.json' with { type: 'json' };
 
