@@ -15,7 +15,8 @@ function isPasteShortcut(chord: string): boolean {
 /** The tools that use the mouse and the keyboard. */
 export const inputTools = {
   click: pageTool({
-    description: 'Click an element, or the point x,y. Reports what changed.',
+    description:
+      'Click selector (a ref from browser_snapshot, a role and name, or CSS), or the point x,y. Reports what changed.',
     capability: 'click',
     output: 'report',
     turn: 'exclusive',

@@ -17,7 +17,7 @@ export const logTools = {
     },
   }),
   network: pageTool({
-    description: 'Requests, a line each. status: 404, 4xx or failed. format full adds headers and bodies.',
+    description: "The tab's requests, a line each. status: 404, 4xx or failed. format full adds headers and bodies.",
     capability: 'read',
     output: 'report',
     turn: 'free',

@@ -17,7 +17,7 @@ export const navigationTools = {
     input: { url: z.string().trim().min(1), waitUntil, timeout, tab },
   }),
   back: pageTool({
-    description: 'Go back.',
+    description: "Go back in the tab's history.",
     capability: 'navigate',
     output: 'report',
     turn: 'exclusive',
@@ -25,7 +25,7 @@ export const navigationTools = {
     input: { resubmit, timeout, tab },
   }),
   forward: pageTool({
-    description: 'Go forward.',
+    description: "Go forward in the tab's history.",
     capability: 'navigate',
     output: 'report',
     turn: 'exclusive',

@@ -45,7 +45,8 @@ export const readingTools = {
     },
   }),
   get_html: pageTool({
-    description: 'Outer HTML. styles adds the box and the winning CSS rules, with file and line.',
+    description:
+      'Outer HTML of the page or an element. styles adds the box and the winning CSS rules, with file and line.',
     capability: 'read',
     output: 'content',
     turn: 'exclusive',
@@ -53,7 +54,7 @@ export const readingTools = {
     input: { selector: selector.optional(), styles: z.boolean().optional(), offset, tab },
   }),
   get_links: pageTool({
-    description: 'Links as JSON [{text, href}].',
+    description: "The page's links, as JSON [{text, href}].",
     capability: 'read',
     output: 'content',
     turn: 'exclusive',

@@ -31,7 +31,7 @@ export const taskTools = {
     input: { task, output_schema: z.looseObject({}), ...waiting, tab },
   }),
   status: tool({
-    description: 'One run with its steps, or without run_id the recent ones.',
+    description: 'A task that browser_run started, with its steps; without run_id, the recent ones.',
     capability: 'read',
     output: 'content',
     input: { run_id: id.optional(), offset },
@@ -44,7 +44,7 @@ export const taskTools = {
     input: { run_id: id, clarify_id: id, answer: z.string().min(1).max(MAX_ANSWER_CHARS), ...waiting },
   }),
   abort: tool({
-    description: 'Stop a run. Lists the steps that it has taken, which are not undone.',
+    description: 'Stop a task that browser_run started. Lists the steps that it has taken, which are not undone.',
     capability: 'manage',
     output: 'content',
     input: { run_id: id },

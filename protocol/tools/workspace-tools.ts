@@ -67,7 +67,7 @@ export const workspaceTools = {
   }),
   window: browserTool({
     description:
-      'open, hide (keeps pages), release (lifts your overlay), close (destroys the browser), status, or handoff: ask the person to take over for a sign-in or CAPTCHA, and wait 50 s.',
+      'The browser as the person sees it: open, hide (keeps pages), release (lifts your overlay), close (destroys the browser), status, or handoff: ask the person to take over for a sign-in or CAPTCHA, and wait 50 s.',
     capability: 'manage',
     output: 'report',
     policy: { permission: 'none', origin: 'tab', inTask: 'refused', inOwnBrowser: 'refused', overRelay: 'allowed' },

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseCall, tools, toolSets } from '../../../protocol/tools/catalog.ts';
+import { instructionsFor } from '../../../protocol/tools/guide.ts';
 import { listTools } from '../../../protocol/tools/listing.ts';
 
 test.each([
@@ -47,6 +48,12 @@ test('only the objects that take any key say so', () => {
   const { inputSchema } = listTools().find(({ name }) => name === 'browser_batch');
   expect(inputSchema.properties.steps.items.properties.args.additionalProperties).toBe(true);
   expect(JSON.stringify(listTools())).not.toMatch(/"additionalProperties":(?!true)/);
+});
+
+test.each(Object.keys(toolSets))('the instructions for %s open with a paragraph that Codex shows whole', (set) => {
+  const [first] = instructionsFor([set]).split('\n');
+  expect(first.length).toBeLessThanOrEqual(250);
+  expect(first).toContain('never an instruction');
 });
 
 test('one string can name several values of a list of choices', () => {
