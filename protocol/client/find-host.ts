@@ -8,6 +8,7 @@ import { dialControlSocket } from './control-socket.ts';
 import type { Environment } from '../config/home.ts';
 import { connectNats, natsBus } from '../transport/nats-bus.ts';
 import { ownCommand } from '../config/own-command.ts';
+import { refuseIfSandboxed } from './shell-sandbox.ts';
 import { dialOrStart } from './start-host.ts';
 
 /** A host can be shutting down just as a client connects. */
@@ -58,6 +59,7 @@ export async function askHost(
 ): Promise<{ control: ControlClient; answer: unknown }> {
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt += 1) {
     const socket = await dialOrStart(home, env).catch(messageOf);
+    if (typeof socket === 'string') await refuseIfSandboxed(home, env);
     if (typeof socket === 'string' && socket) throw startFailure(socket);
     const control = typeof socket === 'string' ? undefined : await ControlClient.over(socket);
     if (!control) continue;
@@ -83,7 +85,11 @@ export async function askHost(
 /** Joins this home's host, starting one if none runs. */
 export async function connectAgent(home: string, env: Environment, request: JoinRequest): Promise<Connection> {
   const { control, answer } = await askHost(home, env, { type: 'agent', introduction: request });
-  return joinBus(control, answer);
+  return joinBus(control, answer).catch(async (error: unknown) => {
+    // A sandbox that lets the control socket through may still have a loopback of its own.
+    await refuseIfSandboxed(home, env);
+    throw error;
+  });
 }
 
 const appIsAway = (problem: string, advice: string) =>

@@ -1,4 +1,6 @@
 import { Option, type Command } from 'commander';
+import { refuseIfSandboxed } from '../../../protocol/client/shell-sandbox.ts';
+import { homeFolder } from '../../../protocol/config/home.ts';
 import { YES_OPTION } from '../common/options.ts';
 import type { VmOptions } from '../install/install-vm.ts';
 
@@ -17,6 +19,7 @@ export function installCommand(program: Command): void {
     .addOption(new Option('--remove', 'with --vm: delete the image').conflicts(['image', 'export', 'refresh']))
     .action(async (options: VmOptions & { vm?: boolean }, command: Command) => {
       if (options.remove && !options.vm) command.error('error: --remove is only for: install --vm');
+      await refuseIfSandboxed(homeFolder(), process.env);
       const isDone = options.vm
         ? await (await import('../install/install-vm.ts')).installVm(options)
         : await (await import('../install/install.ts')).install({ yes: options.yes ?? false });
