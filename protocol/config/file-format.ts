@@ -5,6 +5,7 @@ export interface Format {
   parse(text: string): unknown;
   /** Creates any tables that are missing along `path`. */
   set(text: string, path: readonly string[], value: Value): string;
+  remove(text: string, path: readonly string[]): string;
 }
 
 export const isTable = (value: unknown): value is Record<string, unknown> =>

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { delimiter } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Environment } from './home.ts';
 import { findOnPath, pathFolders } from './search-path.ts';
@@ -11,15 +11,30 @@ export function ownScript(): string {
   return fileURLToPath(new URL(relative, import.meta.url));
 }
 
+/** npm adds its own folders to PATH only while it runs a script. */
+const shellFolders = (env: Environment) => pathFolders(env).filter((folder) => !folder.includes('node_modules'));
+const findInShell = (name: string, env: Environment) => findOnPath(name, { PATH: shellFolders(env).join(delimiter) });
+
+/** Whether `porthole` in the person's shell is this copy. */
+export const isOnPath = (env: Environment = process.env): boolean =>
+  isSameFile(findInShell('porthole', env), ownScript());
+
 /** Returns a command that runs this copy of Porthole with `args`, for a person to paste into a shell. */
 export function ownCommand(args: string, env: Environment = process.env): string {
-  // npm adds its own folders to PATH only while it runs a script.
-  const permanent = pathFolders(env).filter((folder) => !folder.includes('node_modules'));
-  const find = (name: string) => findOnPath(name, { PATH: permanent.join(delimiter) });
-  if (isSameFile(find('porthole'), ownScript())) return `porthole ${args}`;
-  const node = isSameFile(find('node'), process.execPath) ? 'node' : process.execPath;
+  if (isOnPath(env)) return `porthole ${args}`;
+  const node = isSameFile(findInShell('node', env), process.execPath) ? 'node' : process.execPath;
   return `${shellLine([node, ownScript()])} ${args}`;
 }
+
+/**
+ * The path of this Node to save in a file. `execPath` has its links resolved, which under Homebrew leads to a folder
+ * that the next upgrade deletes, so a link on PATH is better. fnm's links are not: each lasts for one shell.
+ */
+export const lastingNode = (env: Environment = process.env): string =>
+  shellFolders(env)
+    .filter((folder) => !folder.includes('fnm_multishells'))
+    .map((folder) => join(folder, basename(process.execPath)))
+    .find((path) => existsSync(path) && isSameFile(path, process.execPath)) ?? process.execPath;
 
 export const shellLine = (words: readonly string[]): string => words.map(quote).join(' ');
 

@@ -7,19 +7,21 @@ import { BROWSERS } from '../../../protocol/client/browsers.ts';
 
 export const YES_OPTION = ['-y, --yes', 'do not ask for confirmation'] as const;
 
-export const WORKSPACE_OPTION = [
-  '--workspace <name>',
-  'the workspace to use; each has its own browser (default: the project folder)',
-] as const;
+export const WORKSPACE_OPTION = ['--workspace <name>', 'the workspace to use (default: the project folder)'] as const;
 
 export const FOLDER_OPTION = [
   '--folder <path>',
   "the project folder (default: the one that the client names, or else this folder's repository)",
 ] as const;
 
+export const TOOLS_OPTION = [
+  '--tools <sets>',
+  'tool sets, comma-separated: browser (act on pages), tasks (hand a goal to your own model), web (fetch without a browser) or all (default: browser; tasks with --browser mine)',
+] as const;
+
 export const BROWSER_OPTION = new Option(
   '--browser <which>',
-  "sidecar is the workspace's isolated Chromium (the default); mine is your own browser; desktop is one shared by porthole relay",
+  "sidecar is Porthole's isolated Chromium (the default); mine is the browser that you use, through the extension; desktop is one on another machine, shared by porthole relay",
 ).choices(BROWSERS);
 
 export const wholeNumber = (least: number) => (value: string) => {

@@ -13,8 +13,11 @@ export function setupExtension(): void {
 3. Its settings open. Check that the address is ws://127.0.0.1:${bridgePort}${bridgePath}, and paste the key from:
      ${ownCommand('pairing-key')}
 4. Pin it: open the puzzle-piece menu beside the address bar, and press the pin next to Porthole.
-5. Give your MCP client this server, with PORTHOLE_MODEL and PORTHOLE_MODEL_URL set for it:
-     ${ownCommand('mcp --browser mine')}
+5. Name the model that is to carry out the tasks:
+     ${ownCommand('config set model NAME')}
+     ${ownCommand('config set modelUrl URL')}
+6. Give your agents this browser, as a second server:
+     ${ownCommand('setup --browser mine --name my-browser')}
 
 Press the extension's button to open its side panel, where you see each step and answer its questions.`);
 }

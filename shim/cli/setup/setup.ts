@@ -1,53 +1,76 @@
+// `porthole setup CLIENT`. Only the configuration goes to stdout, so that it can be piped.
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
-import { homeFolder } from '../../../protocol/config/home.ts';
-import { ownCommand, ownScript } from '../../../protocol/config/own-command.ts';
+import { isHomeOrRoot } from '../../../protocol/config/project-folder.ts';
 import { readTextFile, writeTextFile } from '../../../protocol/config/text-file.ts';
-import type { ClientName } from './client-names.ts';
-import { CLIENTS, type Client } from './clients.ts';
-import { withPorthole, type Launcher } from './merge.ts';
+import { projectOf } from '../common/options.ts';
+import type { Account } from './client-files.ts';
+import type { Client } from './clients.ts';
+import { entryFor, hasOwnPaths, type EntryOptions } from './entry.ts';
+import { withoutPorthole, withPorthole, type Entry } from './merge.ts';
 
-/** Only the configuration goes to stdout, so that it can be piped. */
-export function setup(name: ClientName, { write }: { write: boolean }): void {
-  const client = CLIENTS[name];
-  const path = resolve(client.file(process.env, homedir()));
-  const launcher = {
-    node: process.execPath,
-    script: ownScript(),
-    home: homeFolder(),
-    isHomeNamed: Boolean(process.env.PORTHOLE_HOME),
-  };
-  if (write) {
-    const changed = mergeInto(path, client, launcher);
-    console.error(changed ? `Saved in ${path}. Restart ${client.title} to use it.` : `${path} is up to date.`);
-  } else {
-    process.stdout.write(withPorthole('', client, launcher));
-    console.error(`This belongs in ${path}. To merge it in, run: ${ownCommand(`setup ${name} --write`)}`);
-  }
-  for (const caveat of caveats(client)) console.error(caveat);
+export interface SetupOptions extends EntryOptions {
+  write?: boolean;
+  remove?: boolean;
 }
 
-function mergeInto(path: string, client: Client, launcher: Launcher): boolean {
+export const thisAccount = (): Account => ({ env: process.env, home: homedir(), platform: process.platform });
+
+export function projectFolder({ folder }: SetupOptions): string {
+  const project = projectOf({ folder }).folder;
+  if (!isHomeOrRoot(project)) return project;
+  throw new PortholeError('INVALID_ARGUMENT', `${project} is no project. Run this in one, or name it with --folder.`);
+}
+
+export function fileOf(client: Client, options: SetupOptions): string {
+  if (!options.project) return resolve(client.file(thisAccount()));
+  if (client.projectFile) return client.projectFile(projectFolder(options));
+  const advice = 'Leave out --project, and tie it to one with --folder PATH.';
+  throw new PortholeError('INVALID_ARGUMENT', `${client.title} reads no file of a project's. ${advice}`);
+}
+
+export function setup(client: Client, options: SetupOptions): void {
+  const path = fileOf(client, options);
+  const entry = entryFor(client, options);
+  if (options.remove) {
+    const { isChanged } = edit(path, (text) => ({ text: withoutPorthole(text, client, entry.name) }));
+    return console.error(isChanged ? `Removed from ${path}.` : `${path} has no server named ${entry.name}.`);
+  }
+  if (options.write) {
+    const { isChanged, wrapper } = edit(path, (text) => withPorthole(text, client, entry));
+    console.error(isChanged ? `Saved in ${path}. Restart ${client.title} to use it.` : `${path} is up to date.`);
+    if (wrapper !== undefined)
+      console.error(`Its command is your own, ${wrapper}, and was kept. To replace it, run this with --remove first.`);
+  } else {
+    process.stdout.write(withPorthole('', client, entry).text);
+    console.error(`This belongs in ${path}. To merge it in, add --write.`);
+  }
+  for (const note of notes(client, entry, options)) console.error(note);
+}
+
+function edit<Result extends { text: string }>(path: string, change: (text: string) => Result) {
   const file = readTextFile(path);
-  let text: string;
+  let result: Result;
   try {
-    text = withPorthole(file.text, client, launcher);
+    result = change(file.text);
   } catch (cause) {
     const problem = `${path} was left as it is: ${messageOf(cause)}.`;
-    const advice = 'Fix that and try again, or leave out --write and add the entry yourself.';
-    throw new PortholeError('INVALID_ARGUMENT', `${problem} ${advice}`, { cause });
+    throw new PortholeError('INVALID_ARGUMENT', `${problem} Fix that and try again, or edit it yourself.`, { cause });
   }
-  if (text !== file.text) writeTextFile({ ...file, text });
-  return text !== file.text;
+  const isChanged = result.text !== file.text;
+  if (isChanged) writeTextFile({ ...file, text: result.text });
+  return { ...result, isChanged };
 }
 
-function* caveats({ title, timeouts, inheritsEnv }: Client): Generator<string> {
-  if (Object.keys(timeouts).length === 0) {
-    yield `${title} has no setting for a tool's timeout. If it gives up on a pick, lower the setting pickMs.`;
-  }
-  const variables = Object.keys(process.env).filter((name) => /^PORTHOLE_(?!HOME$)/.test(name));
-  if (!inheritsEnv && variables.length > 0) {
+function* notes(client: Client, entry: Entry, { project, folder }: SetupOptions): Generator<string> {
+  const { title, inheritsEnv, projectNote } = client;
+  yield* client.notes ?? [];
+  if (project && projectNote) yield projectNote;
+  if (project && hasOwnPaths(entry)) yield 'The entry has paths of this machine, so keep it out of version control.';
+  if (!client.projectFile && folder === undefined)
+    yield `If ${title} names no project, its agent can neither upload nor save files. To name one, add --folder PATH.`;
+  const variables = Object.keys(process.env).filter((name) => /^PORTHOLE_(?!(HOME|CACHE)$)/.test(name));
+  if (!inheritsEnv && variables.length > 0)
     yield `${title} may not pass on ${variables.join(', ')} from this shell. Add what you need to the entry's environment.`;
-  }
 }

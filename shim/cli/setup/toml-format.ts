@@ -39,7 +39,29 @@ export const toml: Format = {
     const lineEnd = from + text.slice(from).search(/\r?\n|$/);
     return splice(text, lineEnd, lineEnd, eol + pair);
   },
+
+  remove(text, path) {
+    // A table can be spread over several headers and dotted keys. Each cut moves the rest, so the text is read again.
+    for (const { path: at, node, pairs } of holdersIn(read(text).body[0], [])) {
+      const found = startsWith(at, path) ? node : pairs.find((pair) => startsWith(pair.path, path))?.node;
+      if (found) return toml.remove(cut(text, found), path);
+    }
+    return text;
+  },
 };
+
+/** Cuts a table or a pair with its lines, or from an inline table with its comma. */
+function cut(text: string, { range: [start, end], parent, type }: Holder['node'] | AST.TOMLKeyValue): string {
+  const [head, tail] = [text.slice(0, start), text.slice(end)];
+  if (parent.type === 'TOMLInlineTable') {
+    const comma = /^\s*,[ \t]*/;
+    return comma.test(tail) ? head + tail.replace(comma, '') : head.replace(/,[ \t]*$/, '') + tail;
+  }
+  const rest = tail.replace(/^.*(\r?\n)?/, '');
+  const kept = head.replace(/[ \t]*$/, '');
+  // The empty line above a table goes too, unless it now parts two others.
+  return (type === 'TOMLTable' && /^(\r?\n|$)/.test(rest) ? kept.replace(/(?<=\n)\r?\n$/, '') : kept) + rest;
+}
 
 function read(text: string): AST.TOMLProgram {
   try {

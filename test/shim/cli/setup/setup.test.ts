@@ -1,33 +1,38 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ownScript } from '../../../../protocol/config/own-command.ts';
-import { CLIENTS } from '../../../../shim/cli/setup/clients.ts';
+import { lastingNode, ownScript } from '../../../../protocol/config/own-command.ts';
 import { newUser } from '../../../support/command.ts';
-import { putFile, scratchFolder } from '../../../support/files.ts';
+import { putFile, putProgram } from '../../../support/files.ts';
 
 test('stdout holds only the configuration, and no file is touched', () => {
   const { porthole, home } = newUser();
   const { stdout, stderr } = porthole(['setup', 'claude']);
   expect(JSON.parse(stdout).mcpServers.porthole).toMatchObject({
-    command: process.execPath,
+    command: lastingNode(),
     args: [ownScript(), 'mcp'],
   });
-  expect(stderr).toContain('setup claude --write');
+  expect(stderr).toContain('add --write');
   expect(readdirSync(home)).toEqual([]);
 });
 
-test('the entry names the home that XDG_DATA_HOME led to, since clients drop that variable', () => {
+test('the entry names the folders that XDG variables led to, since clients drop those', { tags: 'linux' }, () => {
   const { porthole, home } = newUser();
-  const { stdout } = porthole(['setup', 'cursor'], { PORTHOLE_HOME: '', XDG_DATA_HOME: join(home, 'data') });
-  expect(JSON.parse(stdout).mcpServers.porthole.env).toEqual({ PORTHOLE_HOME: join(home, 'data', 'porthole') });
+  const { stdout } = porthole(['setup', 'cursor'], {
+    PORTHOLE_HOME: '',
+    PORTHOLE_CACHE: '',
+    XDG_DATA_HOME: join(home, 'data'),
+    XDG_CACHE_HOME: join(home, 'cache'),
+  });
+  expect(JSON.parse(stdout).mcpServers.porthole.env).toEqual({
+    PORTHOLE_HOME: join(home, 'data', 'porthole'),
+    PORTHOLE_CACHE: join(home, 'cache', 'porthole'),
+  });
 });
 
 test('only variables that the client may drop are warned of', () => {
   const { porthole } = newUser();
-  expect(porthole(['setup', 'codex']).stderr).toContain(
-    'may not pass on PORTHOLE_CACHE, PORTHOLE_NETWORK, PORTHOLE_OPEN_WINDOW from',
-  );
+  expect(porthole(['setup', 'codex']).stderr).toContain('may not pass on PORTHOLE_NETWORK, PORTHOLE_OPEN_WINDOW from');
   expect(porthole(['setup', 'claude']).stderr).not.toContain('may not pass on');
 });
 
@@ -64,19 +69,75 @@ test('an unknown client is answered with the known ones', () => {
   expect(newUser().porthole(['setup', 'emacs'])).toMatchObject({ status: 1, stderr: expect.stringContaining('codex') });
 });
 
-test.each([
-  ['claude', { CLAUDE_CONFIG_DIR: '/own' }, '/own/.claude.json'],
-  ['codex', { CODEX_HOME: '/own' }, '/own/config.toml'],
-  ['codex', { CODEX_HOME: '' }, '/home/.codex/config.toml'],
-  ['opencode', { XDG_CONFIG_HOME: '/own' }, '/own/opencode/opencode.json'],
-  ['openclaw', { OPENCLAW_STATE_DIR: '/own' }, '/own/openclaw.json'],
-  ['lmstudio', {}, '/home/.lmstudio/mcp.json'],
-] as const)('%s with %j keeps its servers in %s', (name, env, path) => {
-  expect(CLIENTS[name].file(env, '/home')).toBe(path);
+test('with no name, the installed clients are listed, set up, and removed again', { tags: 'posix' }, () => {
+  const { porthole, home } = newUser();
+  const env = { PATH: join(home, 'bin') };
+  expect(porthole(['setup'], env)).toMatchObject({ status: 1, stderr: expect.stringContaining('No client was found') });
+
+  putProgram(join(home, 'bin/gemini'));
+  const theirs = '# mine\nmodel = "x"\n';
+  const codex = putFile(join(home, '.codex/config.toml'), theirs);
+  const broken = putFile(join(home, '.claude.json'), '{');
+  expect(porthole(['setup'], env).stdout.match(/^\S+/gm)).toEqual(['claude', 'codex', 'gemini']);
+  expect(readFileSync(codex, 'utf8')).toBe(theirs);
+
+  const written = porthole(['setup', '--write', '--tools', 'all'], env);
+  expect(written).toMatchObject({ status: 1, stderr: expect.stringContaining(`${broken} was left as it is`) });
+  for (const path of [codex, join(home, '.gemini/settings.json')])
+    expect(readFileSync(path, 'utf8')).toMatch(/"mcp",\s+"--tools",\s+"all"/);
+
+  porthole(['setup', '--remove', '--write'], env);
+  expect(readFileSync(codex, 'utf8')).toBe(theirs);
+  expect(readFileSync(join(home, '.gemini/settings.json'), 'utf8')).not.toContain('porthole');
 });
 
-test("OpenCode's .jsonc file is used where there is one", () => {
-  const home = scratchFolder();
-  const path = putFile(join(home, '.config/opencode/opencode.jsonc'), '{}');
-  expect(CLIENTS.opencode.file({}, home)).toBe(path);
+test("a project's entry has no path of this machine, where none is needed", { tags: 'posix' }, () => {
+  const { porthole, home } = newUser();
+  for (const folder of ['bin', 'shop']) mkdirSync(join(home, folder));
+  symlinkSync(ownScript(), join(home, 'bin/porthole'));
+  const args = ['setup', 'cursor', '--project', '--folder', 'shop'];
+  const { stderr } = porthole([...args, '--write'], { PATH: join(home, 'bin'), PORTHOLE_HOME: '', PORTHOLE_CACHE: '' });
+  expect(JSON.parse(readFileSync(join(home, 'shop/.cursor/mcp.json'), 'utf8')).mcpServers).toEqual({
+    porthole: { type: 'stdio', command: 'porthole', args: ['mcp', '--folder', '${workspaceFolder}'] },
+  });
+  expect(stderr).not.toContain('version control');
+  expect(porthole(args).stderr).toContain('keep it out of version control');
+});
+
+test.each([
+  ['claude --project', 'is no project'],
+  ['windsurf --project', '--folder PATH'],
+  ['claude --tools nope', '--tools cannot be'],
+  ['claude --folder nowhere', 'is not a folder'],
+  ['codex --name a.b', '--name takes only'],
+  ['skill --browser mine', 'takes no --browser'],
+])('setup %s is refused, and writes nothing', (words, reason) => {
+  const { porthole, home } = newUser();
+  const refusal = porthole(['setup', ...words.split(' '), '--write']);
+  expect(refusal).toMatchObject({ status: 1, stderr: expect.stringContaining(reason) });
+  expect(readdirSync(home)).toEqual([]);
+});
+
+test("the entry takes Node's link on PATH, unless that lasts only for one shell", { tags: 'posix' }, () => {
+  const { home } = newUser();
+  const [passing, lasting] = ['fnm_multishells/1/bin', 'brew/bin'].map((folder) => {
+    mkdirSync(join(home, folder), { recursive: true });
+    symlinkSync(process.execPath, join(home, folder, 'node'));
+    return join(home, folder);
+  });
+  putProgram(join(home, 'other/node'));
+  expect(lastingNode({ PATH: `${passing}:${home}/other:${lasting}` })).toBe(join(lasting, 'node'));
+  expect(lastingNode({ PATH: passing })).toBe(process.execPath);
+});
+
+test("the skill goes where the clients look, and the person's edits of it are kept", () => {
+  const { porthole, home } = newUser();
+  putFile(join(home, '.claude.json'), '{}');
+  const paths = ['.agents', '.claude'].map((folder) => join(home, folder, 'skills/porthole/SKILL.md'));
+  putFile(paths[1], 'mine');
+  porthole(['setup', 'skill', '--write']);
+  for (const path of paths) expect(readFileSync(path, 'utf8')).toMatch(/^---\r?\nname: porthole\r?\ndescription: /);
+  porthole(['setup', 'skill', '--remove']);
+  expect(paths.filter(existsSync)).toEqual([]);
+  expect(readFileSync(`${paths[1]}.old`, 'utf8')).toBe('mine');
 });

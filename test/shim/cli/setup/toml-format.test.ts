@@ -23,3 +23,14 @@ test('another parser reads back paths with backslashes, quotes and accents', () 
   const args = ['C:\\Users\\Zoë "Z"\\porthole.js', 'mcp'];
   expect(parse(toml.set('', ['s', 'args'], args))).toEqual({ s: { args } });
 });
+
+test.each([
+  ['[s.p]\nk = 1 # why\n\n# theirs\n[s.q]\n\n[s."p".env]\nA = 1\n', '\n# theirs\n[s.q]\n'],
+  ['a = 1\n\n[s.p]\nk = 1\n\n[t]\n', 'a = 1\n\n[t]\n'],
+  ['[s]\np = { a = 1 }\npp = 2\n', '[s]\npp = 2\n'],
+  ['s.p.a = 1\ns.q.a = 1\n  s.p.b = 1', 's.q.a = 1\n'],
+  ['s = { p.a = 1, q = 2, p.b = 3 }\n', 's = { q = 2 }\n'],
+  ['a = """\n[s.p]\n"""\n', 'a = """\n[s.p]\n"""\n'],
+])('removing a table from %j leaves %j', (before, after) => {
+  expect(toml.remove(before, ['s', 'p'])).toBe(after);
+});
