@@ -13,10 +13,11 @@ const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), '
 async function commandsFrom(porthole, words) {
   const { status, stdout } = await porthole(...words, '--help');
   expect([words, status]).toEqual([words, 0]);
-  const [own, under = ''] = stdout.split('\nCommands:\n');
+  const [own] = stdout.split('\nWords:\n');
+  const under = own.split(/\n\n/).filter((section) => /^(?!Arguments|Options).*:\n {2}\w/.test(section));
   const flags = [...own.matchAll(/^ {2}(-\S+(?: \S+)*)/gm)].map(([, flag]) => `  ${flag}`);
   const lines = [own.split('\n')[0], ...flags.filter((flag) => !flag.includes('--help'))];
-  for (const [, name] of under.matchAll(/^ {2}(?!help)([\w-]+)/gm))
+  for (const [, name] of under.join('\n').matchAll(/^ {2}(?!help)([\w-]+)/gm))
     lines.push(...(await commandsFrom(porthole, [...words, name])));
   return lines;
 }

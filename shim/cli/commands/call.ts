@@ -11,6 +11,7 @@ import { BROWSER_OPTION, FOLDER_OPTION, WORKSPACE_OPTION } from '../common/optio
 export function callCommand(program: Command): void {
   program
     .command('call')
+    .summary('Run one tool from a shell, as in: call click "#pay"')
     .description('Run one tool, as in: porthole call click --selector "#pay". Without a tool, list the tools.')
     .argument('[tool]', 'its name, with or without browser_; add --help for its arguments')
     .argument('[arguments...]', '--NAME VALUE; required arguments may also be given by position')

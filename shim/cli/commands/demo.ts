@@ -4,7 +4,7 @@ import type { DemoOptions } from '../demo/demo.ts';
 export function demoCommand(program: Command): void {
   program
     .command('demo')
-    .description('Watch an MCP client sign up on a bundled page, and find the request that fails.')
+    .description('Watch a scripted agent find a bug in a sample site.')
     .option('--screenshot <file>', 'where to save the screenshot', 'porthole-demo.png')
     .option('--report <folder>', 'where to save the report, the video and the test', 'porthole-demo')
     .option('--open', 'show the demo in the panel, open its report, and stay open (the default in a terminal)')

@@ -9,7 +9,7 @@ import { homeFolder } from '../../../protocol/config/home.ts';
 import { fleetIdOf } from '../../../protocol/config/ids.ts';
 
 export function fleetCommand(program: Command): void {
-  const fleet = program.command('fleet').description('Manage several hosts that share a NATS cluster.');
+  const fleet = program.command('fleet').description('Manage a fleet.');
   fleet
     .command('permissions')
     .description('Print the NATS subject permissions that each kind of user needs.')

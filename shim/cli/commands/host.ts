@@ -11,9 +11,8 @@ interface HostFlags extends Pick<HostOptions, 'capacity' | 'metrics'> {
 export function hostCommand(program: Command): void {
   program
     .command('host')
-    .description(
-      'Run the host, the process that owns the browsers, in the foreground. With PORTHOLE_NATS_URL, join that fleet.',
-    )
+    .summary('Run the host in the foreground, as a service does.')
+    .description('Run the host in the foreground. With PORTHOLE_NATS_URL, join that fleet.')
     .option('--exit-when-idle', 'exit after 30 s with no client and no browser')
     .option('--metrics <address>', 'serve /healthz and /metrics at PORT (on loopback) or HOST:PORT')
     .option('--capacity <n>', 'in a fleet: the most workspaces to hold (default: maxBrowsers)', wholeNumber(1))

@@ -10,7 +10,7 @@ const LINE_TIMEOUT_MS = 15_000;
 export function journalCommand(program: Command): void {
   program
     .command('journal')
-    .description('Print the journal of lifecycle events, as JSON Lines.')
+    .description('Print the journal, as JSON Lines.')
     .option('-f, --follow', 'keep printing new events')
     .option('--activity', 'print the tool calls made in running browsers instead')
     .action(exportJournal);

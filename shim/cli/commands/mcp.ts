@@ -3,20 +3,18 @@ import type { ServerOptions } from '../../mcp/server.ts';
 import type { SessionOptions } from '../../../protocol/client/session-options.ts';
 import { openSession } from '../../mcp/session.ts';
 import { parseToolSets } from '../../mcp/tool-sets.ts';
-import { BROWSER_OPTION, FOLDER_OPTION, WORKSPACE_OPTION } from '../common/options.ts';
+import { BROWSER_OPTION, FOLDER_OPTION, TOOLS_OPTION, WORKSPACE_OPTION } from '../common/options.ts';
 
 export function mcpCommand(program: Command): void {
   program
     .command('mcp')
+    .summary("Run the MCP server. An agent's client starts this.")
     .description('Run the MCP server for one agent, on standard input and output.')
     .option(...WORKSPACE_OPTION)
     .option(...FOLDER_OPTION)
     .option('--session <id>', 'name the session, so that it keeps its tab from one run to the next')
     .addOption(BROWSER_OPTION)
-    .option(
-      '--tools <sets>',
-      'tool sets, comma-separated: browser, tasks, web or all (default: browser; tasks with --browser mine)',
-    )
+    .option(...TOOLS_OPTION)
     .addOption(
       new Option('--http [port]', 'serve Streamable HTTP on loopback instead, with a bearer token').preset('17375'),
     )

@@ -17,12 +17,12 @@ interface OpenOptions {
 export function openCommand(program: Command): void {
   program
     .command('open')
-    .description("Open the panel: watch and use the workspace's browser, beside a timeline of its agents' calls.")
+    .description("Watch and use this project's browser, beside a list of what agents did.")
     .argument('[url]', 'a URL or a search to open in a tab')
     .option('--workspace <name>', 'the workspace to show (default: the project folder)')
     .option(...FOLDER_OPTION)
     .option('--session <id>', 'the session to show (default: the latest)')
-    .option('--print', "print the app's URL instead of opening a window")
+    .option('--print', "print the window's URL instead of opening a window")
     .action(open);
 }
 

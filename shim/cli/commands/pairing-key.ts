@@ -6,7 +6,7 @@ import { askRunningHost } from '../common/running-host.ts';
 export function pairingKeyCommand(program: Command): void {
   program
     .command('pairing-key')
-    .description('Print the key that pairs the extension in your own browser with Porthole.')
+    .description("Print the key that Porthole's extension in your own browser asks for.")
     .option('--rotate', 'replace the key, and disconnect the extension that has the old one')
     .action(({ rotate = false }: { rotate?: boolean }) => printPairingKey(rotate));
 }

@@ -7,7 +7,7 @@ import type { StateValue } from '../../../protocol/journal.ts';
 export function replayCommand(program: Command): void {
   program
     .command('replay')
-    .description("Print each actor's state from a journal file. Starts no host or browser.")
+    .description('Print the state of each browser and tab at the end of a journal file.')
     .argument('<file>', 'the output of "porthole journal", or - for standard input')
     .option('--json', 'print each state with its context, as JSON')
     .action(replay);

@@ -13,7 +13,7 @@ interface SimOptions {
 export function simCommand(program: Command): void {
   program
     .command('sim')
-    .description('Test the lifecycle rules on random scenarios, with the real actors on a virtual clock.')
+    .description("Test Porthole's own logic on random scenarios, with a simulated browser and clock.")
     .option('--seed <n>', 'the same seed repeats the same run (default: random)', wholeNumber(-Infinity))
     .option('--runs <n>', 'the number of scenarios', wholeNumber(1), 200)
     .option('--path <path>', 'rerun a failed scenario, by the path that its failure printed')

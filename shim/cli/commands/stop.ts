@@ -13,7 +13,7 @@ const EXIT_TIMEOUT_MS = 2_000;
 const POLL_MS = 10;
 
 export function stopCommand(program: Command): void {
-  program.command('stop').description('Stop the host, its browsers and its nats-server.').action(stop);
+  program.command('stop').description("Close all of Porthole's browsers, and stop the host.").action(stop);
 }
 
 /** Ends the host and all that it started, and returns when they have gone. */

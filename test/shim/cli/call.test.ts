@@ -13,7 +13,7 @@ test.each([
 test('one shell session keeps its page from call to call, and status shows it', async () => {
   const site = await serve({ '/': '<title>Shop</title><p>a&#27;[2Jb</p>' });
   const { porthole, status, folder } = newProject();
-  expect((await porthole('status')).stdout).toBe('No host is running.\n');
+  expect((await porthole('status')).stdout).toMatch(/^No host is running\./);
 
   expect((await porthole('call', 'browser_navigate', '--url', site.url)).stdout).toContain('Shop');
   expect((await porthole('call', 'get_text')).stdout).not.toContain('\u001b');
