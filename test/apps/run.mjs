@@ -1,6 +1,7 @@
 // `npm run test:apps -- [peers|exported] [PATTERN]` runs the flows whose app and title match PATTERN, or all of them.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { offline } from '../support/offline.mjs';
 import { installApps } from './install.mjs';
 
 const ROOT = join(import.meta.dirname, '../..');
@@ -8,12 +9,6 @@ const words = process.argv.slice(2);
 const hasPeers = words[0] === 'peers';
 const isExporting = words[0] === 'exported';
 const pattern = words.slice(hasPeers || isExporting ? 1 : 0).join(' ');
-
-/** The peers call their makers as they start, so they get a network with only a loopback. */
-function offline(command) {
-  const asRoot = process.getuid() === 0 ? [] : ['--map-root-user'];
-  return ['unshare', '--net', ...asRoot, 'sh', '-c', 'ip link set lo up && exec "$@"', 'offline', ...command];
-}
 
 installApps();
 if (hasPeers) {

@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+import base from '../../vitest.config.mjs';
+
+export default defineConfig({
+  ...base,
+  test: {
+    ...base.test,
+    include: ['test/clients/suite.ts'],
+    testTimeout: 300_000,
+    reporters: 'verbose',
+    hideSkippedTests: true,
+  },
+});
