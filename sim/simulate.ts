@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import type { Action } from './world/actions.ts';
 import { checkActions } from './world/check-actions.ts';
+import { checkRunOptions } from './check-options.ts';
 import { Coverage, type CoverageReport } from './coverage.ts';
 import { Run, type RunOptions } from './run.ts';
 import { scenarios } from './scenarios/scenarios.ts';
@@ -25,7 +26,7 @@ export interface Outcome {
 /** Plays one scenario on the production actors, and then lets everything settle. */
 export async function play(actions: Action[], options: RunOptions = {}): Promise<Outcome> {
   checkActions(actions);
-  const run = new Run(options);
+  const run = new Run(checkRunOptions(options, 'play'));
   const violation = await run.play(actions);
   const timeline = timelineOf(run.world.facts);
   const failure = violation && { invariant: violation.invariant, message: violation.message, actions, timeline };
@@ -62,7 +63,17 @@ export const joinDigests = (one: string, other: string): string =>
 
 /** Plays random scenarios until one breaks an invariant, which it then shrinks. */
 export async function simulate(options: SimulationOptions): Promise<Simulation> {
-  const { seed, runs, path, shrink = true, opening = [], share = { index: 0, of: 1 }, onRun, ...runOptions } = options;
+  const { seed, runs, path, shrink = true, opening = [], share = { index: 0, of: 1 }, onRun } = options;
+  const runOptions = checkRunOptions(options, 'simulate', [
+    'seed',
+    'runs',
+    'path',
+    'shrink',
+    'opening',
+    'share',
+    'onRun',
+  ]);
+  checkActions(opening);
   const coverage = new Coverage();
   let [drawn, done, steps, digest] = [0, 0, 0, '0'];
   let smallest: Failure | undefined;
@@ -80,7 +91,7 @@ export async function simulate(options: SimulationOptions): Promise<Simulation> 
     smallest = outcome.failure ?? smallest;
     return !outcome.failure;
   };
-  const property = fc.asyncProperty(scenarios({ ...SIMULATED_TIMINGS, ...options.timings }), holds);
+  const property = fc.asyncProperty(scenarios({ ...SIMULATED_TIMINGS, ...runOptions.timings }), holds);
   const result = await fc.check(property, {
     seed,
     numRuns: runs,

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ignore, onAbort } from '../../protocol/abort.ts';
+import { checkNames } from '../../protocol/check-options.ts';
 import { journalReply, type ControlRequest, valueReply } from '../../protocol/control-messages.ts';
 import type { HostConnection, HostEvent } from '../../protocol/embedding.ts';
 import { PortholeError } from '../../protocol/errors.ts';
@@ -10,7 +11,7 @@ import { ControlClient } from '../../protocol/client/control-client.ts';
 import { dialControlSocket } from '../../protocol/client/control-socket.ts';
 import { askHost } from '../../protocol/client/find-host.ts';
 import { homeFolder } from '../../protocol/config/home.ts';
-import { checkNames, type HostOptions } from './host-options.ts';
+import type { HostOptions } from './host-options.ts';
 
 const eventReply = z.object({ event: z.custom<HostEvent>().optional() });
 

@@ -1,9 +1,9 @@
 import { callTooLarge, checkCallDepth, MAX_CALL_BYTES } from '../../protocol/call-limits.ts';
+import { checkNames } from '../../protocol/check-options.ts';
 import type { AgentSession } from '../../protocol/client/agent-session.ts';
 import { ownCommand } from '../../protocol/config/own-command.ts';
 import { invalidArgument, messageOf, PortholeError, toPortholeError } from '../../protocol/errors.ts';
 import { textOf, type ToolResult } from '../../protocol/result.ts';
-import { checkNames } from '../../actors/host/host-options.ts';
 import type { CallOptions, CallResult } from './api.ts';
 import { ToolError } from './tool-error.ts';
 

@@ -1,5 +1,5 @@
-import { checkNames } from '../../actors/host/host-options.ts';
 import { ignore } from '../../protocol/abort.ts';
+import { checkNames } from '../../protocol/check-options.ts';
 import type { AgentSession } from '../../protocol/client/agent-session.ts';
 import type * as base from '../../protocol/embedding.ts';
 import { invalidArgument, PortholeError } from '../../protocol/errors.ts';

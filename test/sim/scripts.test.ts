@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { OWN_BROWSER } from '../../protocol/own-browser.ts';
 import { textOf } from '../../protocol/result.ts';
-import { play, type World } from '../../sim/index.ts';
+import { play, simulate, type World } from '../../sim/index.ts';
 
 const wait = (ms) => ({ do: 'wait', ms });
 const call = (agent, tool, more = {}) => [{ do: 'call', workspace: 'shop', agent, tool, ...more }, wait(500)];
@@ -132,6 +132,17 @@ test.each([
   ['wait', /not an object/],
 ])('a script with %j is refused', async (action, error) => {
   await expect(play([wait(1), action])).rejects.toThrow(error);
+});
+
+test.each([
+  [{ invariant: [] }, /"invariant" is not an option. Did you mean "invariants"/],
+  [{ timings: { suspendMS: 1 } }, /Did you mean "suspendMs"/],
+  [{ timings: { suspendMs: '2s' } }, /suspendMs cannot be 2s/],
+  [{ patches: { pannel: (chart) => chart } }, /Did you mean "panel"/],
+  [{ invariants: [{ name: 'Mine', watch: () => ({ onfact() {} }) }] }, /"Mine": .* Did you mean "onFact"/],
+])('the options %j are refused', async (options, error) => {
+  await expect(play([wait(1)], options)).rejects.toThrow(error);
+  await expect(simulate({ seed: 1, runs: 1, ...options })).rejects.toThrow(error);
 });
 
 test('a pick that waited for the person names its tab, when the closing of that tab is what frees them', async () => {
