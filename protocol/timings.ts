@@ -12,6 +12,7 @@ export const DEFAULT_TIMINGS = {
   vmPatience: 5,
   /** The backoff after a failed start, which doubles with each further failure, up to `maxBackoffMs`. */
   backoffMs: 1_000,
+  /** The longest backoff. */
   maxBackoffMs: 30_000,
   /** How long a waking browser may spend on what queued up. */
   wakeMs: 3_000,
