@@ -5,7 +5,7 @@ import { PortholeError } from '../../../protocol/errors.ts';
 import { parseToolSets } from '../../mcp/tool-sets.ts';
 import { projectOf, workspaceName } from '../common/options.ts';
 import type { Client } from './clients.ts';
-import type { Entry } from './merge.ts';
+import { DEFAULT_NAME, type Entry } from './merge.ts';
 
 export interface EntryOptions {
   name?: string;
@@ -28,7 +28,7 @@ const FOLDERS = [
  */
 export function entryFor(client: Client, options: EntryOptions): Entry {
   const { env, platform } = process;
-  const { name = 'porthole', project } = options;
+  const { name = DEFAULT_NAME, project } = options;
   if (!/^[\w-]+$/.test(name))
     throw new PortholeError('INVALID_ARGUMENT', '--name takes only letters, digits, - and _. Choose another.');
   const variables = (folders: typeof FOLDERS) => Object.fromEntries(folders.map(({ name, find }) => [name, find()]));

@@ -1,12 +1,11 @@
 // `porthole setup` with no name: offers each client that is installed, or with `--remove` each that has Porthole.
 import { confirm, isCancel } from '@clack/prompts';
-import { valueAt } from '../../../protocol/config/file-format.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
 import { readTextFile } from '../../../protocol/config/text-file.ts';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
 import { CLIENT_NAMES } from './client-names.ts';
 import { CLIENTS, isInstalled, type Client } from './clients.ts';
-import { entryFor } from './entry.ts';
+import { withoutPorthole } from './merge.ts';
 import { fileOf, setup, thisAccount, type SetupOptions } from './setup.ts';
 
 /** Returns false if a file could not be changed. That stops none of the others. */
@@ -46,9 +45,9 @@ export async function setupInstalled(options: SetupOptions): Promise<boolean> {
 
 /** A file that cannot be read counts, so that the person is told of it. */
 function mayHaveEntry(client: Client, options: SetupOptions): boolean {
-  const [path, { name }] = [fileOf(client, options), entryFor(client, options)];
+  const path = fileOf(client, options);
   try {
-    return valueAt(client.format.parse(readTextFile(path).text), [...client.servers, name]) !== undefined;
+    return withoutPorthole(readTextFile(path).text, client, options.name).removed.length > 0;
   } catch {
     return true;
   }

@@ -25,7 +25,11 @@ export interface Merged {
   text: string;
   /** The program of the person's own that starts the server, which was kept. */
   wrapper?: string;
+  /** The words that started Porthole before, if they were others. */
+  replaced?: string[];
 }
+
+export const DEFAULT_NAME = 'porthole';
 
 const URL_KEYS = ['url', 'httpUrl', 'serverUrl'];
 
@@ -34,7 +38,7 @@ export function withPorthole(text: string, client: Client, entry: Entry): Merged
   const { format, envKey = 'env', passedEnvKey } = client;
   const path = [...client.servers, entry.name];
   const saved = savedEntry(text, client, entry.name);
-  const { words, wrapper } = commandFor(saved, entry);
+  const { words, wrapper, replaced } = commandFor(saved, entry);
   const [command = '', ...args] = words;
   const env = tableAt(saved, [envKey]);
   const passed = passedEnvKey && withDesktopVariables(saved[passedEnvKey]);
@@ -53,15 +57,21 @@ export function withPorthole(text: string, client: Client, entry: Entry): Merged
   const merged = changes.reduce((edited, [key, value]) => format.set(edited, [...path, ...key], value), text);
   // Check that the result parses: a broken file would disable the person's other servers too.
   format.parse(merged);
-  return { text: merged, wrapper };
+  return { text: merged, wrapper, replaced };
 }
 
-/** Returns `text` without the entry of this name. */
-export function withoutPorthole(text: string, client: Client, name: string): string {
-  savedEntry(text, client, name);
-  const rest = client.format.remove(text, [...client.servers, name]);
-  client.format.parse(rest);
-  return rest;
+/** Returns `text` without the entry of this name or, with no name, without any that needs this machine's Porthole. */
+export function withoutPorthole(text: string, client: Client, name?: string): { text: string; removed: string[] } {
+  const { format, servers } = client;
+  const isOurs = ([key, saved]: [string, unknown]) =>
+    name === undefined ? key === DEFAULT_NAME || (isTable(saved) && isPlain(commandOf(saved).head)) : key === name;
+  const removed = Object.entries(tableAt(format.parse(text), servers))
+    .filter(isOurs)
+    .map(([key]) => key);
+  for (const key of removed) savedEntry(text, client, key);
+  const rest = removed.reduce((edited, key) => format.remove(edited, [...servers, key]), text);
+  format.parse(rest);
+  return { text: rest, removed };
 }
 
 function savedEntry(text: string, { format, servers }: Client, name: string): Table {
@@ -98,20 +108,29 @@ const wordsOf = ({ command, args }: Table): string[] =>
 /** `win32.basename` takes either kind of slash. */
 const programOf = (word = '') => win32.basename(word).replace(/\.(js|exe|cmd)$/i, '');
 
+/** Parts a saved command at the `mcp` of `porthole mcp`. One that has none is all head. */
+function commandOf(saved: Table): { head: string[]; tail?: string[] } {
+  const words = wordsOf(saved);
+  const at = words.findIndex((word, index) => word === 'mcp' && programOf(words[index - 1]).startsWith('porthole'));
+  return at < 0 ? { head: words } : { head: words.slice(0, at), tail: words.slice(at + 1) };
+}
+
+const isPlain = (head: string[]) => /^(node(js)? )?porthole$/.test(head.map(programOf).join(' '));
+
 /**
  * A plain `porthole` or `node porthole.js` is replaced by this copy. Anything else, such as `env A=1 porthole` or
  * `ssh box porthole`, stays as it is: our paths may mean nothing where it leads.
  */
-function commandFor(saved: Table, { start, options }: Entry): { words: string[]; wrapper?: string } {
-  const words = wordsOf(saved);
-  const at = words.findIndex((word, index) => word === 'mcp' && programOf(words[index - 1]).startsWith('porthole'));
-  const [head, tail] = at < 0 ? [words, []] : [words.slice(0, at), words.slice(at + 1)];
-  const serve = ['mcp', ...withOptions(tail, options)];
-  if (/^((node(js)? )?porthole)?$/.test(head.map(programOf).join(' '))) return { words: [...start, ...serve] };
-  if (at >= 0) return { words: [...head, ...serve], wrapper: head[0] };
+function commandFor(saved: Table, { start, options }: Entry): { words: string[] } & Omit<Merged, 'text'> {
+  const { head, tail } = commandOf(saved);
+  const [wrapper] = head;
+  const serve = ['mcp', ...withOptions(tail ?? [], options)];
+  if (!wrapper || isDeepStrictEqual(head, start)) return { words: [...start, ...serve] };
+  if (isPlain(head)) return { words: [...start, ...serve], replaced: head };
+  if (tail) return { words: [...head, ...serve], wrapper };
   const flags = Object.keys(options).join(' and ');
-  if (flags) throw new Error(`its command is your own, ${head[0] ?? ''}, and has no "porthole mcp" to add ${flags} to`);
-  return { words, wrapper: head[0] };
+  if (flags) throw new Error(`its command is your own, ${wrapper}, and has no "porthole mcp" to add ${flags} to`);
+  return { words: head, wrapper };
 }
 
 function withOptions(saved: string[], options: Entry['options']): string[] {

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { messageOf, PortholeError } from '../../../protocol/errors.ts';
+import { shellLine } from '../../../protocol/config/own-command.ts';
 import { isHomeOrRoot } from '../../../protocol/config/project-folder.ts';
 import { readTextFile, writeTextFile } from '../../../protocol/config/text-file.ts';
 import { projectOf } from '../common/options.ts';
@@ -32,15 +33,16 @@ export function fileOf(client: Client, options: SetupOptions): string {
 
 export function setup(client: Client, options: SetupOptions): void {
   const path = fileOf(client, options);
-  const entry = entryFor(client, options);
   if (options.remove) {
-    const { isChanged } = edit(path, (text) => ({ text: withoutPorthole(text, client, entry.name) }));
-    return console.error(isChanged ? `Removed from ${path}.` : `${path} has no server named ${entry.name}.`);
+    const names = edit(path, (text) => withoutPorthole(text, client, options.name)).removed.join(' and ');
+    return console.error(names ? `Removed ${names} from ${path}.` : `${path} has no such server.`);
   }
+  const entry = entryFor(client, options);
   if (options.write) {
-    const { isChanged, wrapper } = edit(path, (text) => withPorthole(text, client, entry));
+    const { isChanged, wrapper, replaced } = edit(path, (text) => withPorthole(text, client, entry));
     console.error(isChanged ? `Saved in ${path}. Restart ${client.title} to use it.` : `${path} is up to date.`);
-    if (wrapper !== undefined)
+    if (replaced) console.error(`It now runs ${shellLine(entry.start)}, in place of ${shellLine(replaced)}`);
+    if (wrapper)
       console.error(`Its command is your own, ${wrapper}, and was kept. To replace it, run this with --remove first.`);
   } else {
     process.stdout.write(withPorthole('', client, entry).text);

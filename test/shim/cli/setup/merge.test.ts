@@ -109,5 +109,17 @@ test.each([
   ['vscode', '{\r\n\t// mine\r\n\t"servers": {\r\n\t\t"docs": {} // why\r\n\t},\r\n\t"inputs": [],\r\n}\r\n'],
   ['codex', '# mine\r\n[mcp_servers.docs]\r\ncommand = "x" # why\r\n'],
 ] as const)("removing the entry gives back %s's file %j", (name, text) => {
-  expect(withoutPorthole(withPorthole(text, CLIENTS[name], entry).text, CLIENTS[name], 'porthole')).toBe(text);
+  expect(withoutPorthole(withPorthole(text, CLIENTS[name], entry).text, CLIENTS[name]).text).toBe(text);
+});
+
+test('with no name, every entry that would break without Porthole is removed', () => {
+  const mcpServers = {
+    mine: start,
+    far: { command: 'ssh', args: ['box', 'porthole', 'mcp'] },
+    docs: { command: 'node', args: ['docs.js', 'mcp'] },
+    porthole: { command: 'browser.sh' },
+  };
+  const text = JSON.stringify({ mcpServers });
+  expect(withoutPorthole(text, CLIENTS.claude, 'far').removed).toEqual(['far']);
+  expect(Object.keys(JSON.parse(withoutPorthole(text, CLIENTS.claude).text).mcpServers)).toEqual(['far', 'docs']);
 });

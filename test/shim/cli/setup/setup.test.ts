@@ -141,3 +141,9 @@ test("the skill goes where the clients look, and the person's edits of it are ke
   expect(paths.filter(existsSync)).toEqual([]);
   expect(readFileSync(`${paths[1]}.old`, 'utf8')).toBe('mine');
 });
+
+test('a command that is replaced is named, as it may be a script of the same name', () => {
+  const { porthole, home } = newUser();
+  putFile(join(home, '.claude.json'), '{"mcpServers": {"porthole": {"command": "/own/porthole", "args": ["mcp"]}}}');
+  expect(porthole(['setup', 'claude', '--write']).stderr).toContain('in place of /own/porthole');
+});
