@@ -49,6 +49,14 @@ function checkLimits(chosen: Chosen[]): void {
   if (large) throw new Error(`${large.file.name} has more than ${MAX_UPLOAD_MEGABYTES} MB. Choose a smaller file.`);
 }
 
+/** A file that is missing or unreadable has the size 0, and would be sent as an empty one. */
+async function requireReadable(file: File): Promise<void> {
+  if (file.size > 0) return;
+  await file.arrayBuffer().catch((cause: unknown) => {
+    throw new Error(`${file.name} could not be read. Choose it again.`, { cause });
+  });
+}
+
 /** Returns the upload id of each file or folder. `onProgress` gets a label for the file that is being sent. */
 export async function upload(
   gateway: GatewayConnection,
@@ -56,6 +64,7 @@ export async function upload(
   { signal, onProgress }: { signal: AbortSignal; onProgress: (label: string) => void },
 ): Promise<string[]> {
   checkLimits(chosen);
+  for (const { file } of chosen) await requireReadable(file);
   const batch = crypto.getRandomValues(new Uint32Array(4)).join('_');
   const uploads = new Set<string>();
   for (const [index, { file, path }] of chosen.entries()) {

@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { scratchFolder } from '../../support/files.ts';
 import { atPanel } from '../../support/person.ts';
 
 test('a select’s menu and a date picker are drawn in the panel, and the page hears what is chosen', async () => {
@@ -113,6 +115,18 @@ test('files go from the person to the page, and downloads from the page to the p
   await button('Downloads').click();
   const [download] = await Promise.all([person.waitForEvent('download'), button('Save report.csv').click()]);
   expect([download.suggestedFilename(), readFileSync(await download.path(), 'utf8')]).toEqual(['report.csv', 'a,b']);
+});
+
+test('a chosen file that cannot be read is not sent as an empty one', async () => {
+  const { person, agent, clickOn, sees } = await atPanel({ '/': '<input id="cv" type="file">' });
+  await Promise.all([person.waitForEvent('filechooser'), clickOn('input')]);
+  // Playwright refuses a path that does not exist.
+  const cdp = await person.context().newCDPSession(person);
+  await person.locator('[type=file]').evaluate((field) => void (globalThis.field = field));
+  const { objectId } = (await cdp.send('Runtime.evaluate', { expression: 'field' })).result;
+  await cdp.send('DOM.setFileInputFiles', { objectId, files: [join(scratchFolder(), 'missing.txt')] });
+  await sees('missing.txt could not be read');
+  expect(await agent.evaluate('cv.files.length')).toBe(0);
 });
 
 test('a right click offers to copy or open a link', async () => {
