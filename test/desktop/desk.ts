@@ -72,6 +72,7 @@ export async function atDesk(browser: (folder: string, home: string) => Viewer, 
   return {
     ...screen,
     ...{ agent, project, site, folder, handoff, notes, noted, find, texts, clickPage },
+    copy: (text: string) => inApp((words) => void navigator.clipboard.writeText(words), text),
     colour: () => inApp(colour),
     click: async (name: string) => screen.clickAt(await find(name)),
     sees: (text: string) => expect.poll(async () => (await texts('.panel')).join()).toContain(text),

@@ -256,14 +256,14 @@ const FEATURES: Pass[] = [
     "a file is chosen in the desktop's own chooser",
     '<input id="it" type="file" onchange="files[0].text().then((text) => note(files[0].name + text))">',
     async (desk) => {
-      const path = putFile(join(desk.folder, 'chosen', 'cv.txt'), ' of Ann');
+      // The chooser's completion garbles a path that is typed quickly.
+      await desk.copy(putFile(join(desk.folder, 'cv.txt'), ' of Ann'));
       await desk.clickPage();
       await expect.poll(desk.title).toBe('Open File');
-      await desk.type(path);
-      // Enter is Cancel in Chromium's chooser.
-      await desk.press('alt+o');
+      await desk.press('ctrl+l', 'ctrl+v');
+      // Enter is Cancel in Chromium's chooser, and Open does nothing until the paste has arrived.
+      await expect.poll(() => desk.press('alt+o').then(desk.title), { interval: 250 }).toMatch(/Porthole/);
       await desk.noted('cv.txt of Ann');
-      await expect.poll(desk.title).toMatch(/Porthole/);
     },
   ],
   [

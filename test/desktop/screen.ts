@@ -10,7 +10,8 @@ export const until = <Value>(condition: () => Value | Promise<Value>) =>
   vi.waitUntil(condition, { timeout: 20_000, interval: 50 });
 
 export async function newScreen() {
-  const server = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '1440x960x24', '-nolisten', 'tcp']);
+  // An X server resets whenever its last client has left, which would cut off a window manager that is just starting.
+  const server = spawn('Xvfb', ['-displayfd', '1', '-noreset', '-screen', '0', '1440x960x24', '-nolisten', 'tcp']);
   cleanUpLater(() => server.kill());
   const DISPLAY = `:${String(await once(server.stdout, 'data')).trim()}`;
   const env = { PATH: process.env.PATH, HOME: scratchFolder(), LANG: 'C.UTF-8', DISPLAY };
