@@ -114,10 +114,6 @@ export class ActorSystem {
     };
   }
 
-  stateOf(actor: string): AnyMachineSnapshot | undefined {
-    return this.#living.get(actor)?.actor.getSnapshot() as AnyMachineSnapshot | undefined;
-  }
-
   /** The state of every living actor, by its name in the journal. */
   *states(): Generator<[string, AnyMachineSnapshot]> {
     for (const [name, { actor }] of this.#living) yield [name, actor.getSnapshot() as AnyMachineSnapshot];
