@@ -14,7 +14,7 @@ export interface ControlContext {
   asked: boolean;
 }
 
-export type HandoffEnding = 'handedBack' | 'lapsed';
+type HandoffEnding = 'handedBack' | 'lapsed';
 
 export const controlDelays = (timings: Timings) => ({
   requestLapses: 2 * timings.handoffMs,

@@ -5,7 +5,7 @@ import { effect, effectWith, theEvent } from './effects.ts';
 
 export const MAX_STEPS = 60;
 export const MAX_REPAIRS = 2;
-export const MAX_RETRIES = 4;
+const MAX_RETRIES = 4;
 
 export type RunFailure =
   | 'overdue'

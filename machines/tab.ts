@@ -3,7 +3,7 @@ import type { EventOf } from '../protocol/events.ts';
 import { DEFAULT_TIMINGS, type Timings } from '../protocol/timings.ts';
 import { effect, effectWith, theEvent } from './effects.ts';
 
-export type QueuedCall = Omit<Extract<EventOf<'tab'>, { type: 'call.queued' }>, 'type'>;
+type QueuedCall = Omit<Extract<EventOf<'tab'>, { type: 'call.queued' }>, 'type'>;
 
 export interface TabContext {
   waiting: QueuedCall[];

@@ -5,7 +5,7 @@ import type { Clock } from './clock.ts';
 export const MAX_DELAY_MS = 2 ** 31 - 1;
 
 /** A time limit, and the error to abort with when it is reached. */
-export interface Limit {
+interface Limit {
   afterMs: number;
   error?: () => Error;
 }

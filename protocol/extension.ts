@@ -21,7 +21,7 @@ export const challenge = z.object({ type: z.literal('challenge'), protocol: z.in
 export const extensionProof = z.object({ type: z.literal('proof'), nonce: hex, mac: hex, version: z.string().max(40) });
 export const hostProof = z.object({ type: z.literal('proof'), mac: hex });
 
-export interface Pairing {
+interface Pairing {
   port: number;
   hostNonce: string;
   extensionNonce: string;

@@ -1,5 +1,5 @@
 /** One entry of a list of hosts. */
-export interface HostPattern {
+interface HostPattern {
   /** `*`, `*.name` (that name and all under it), a name, or an address without brackets. */
   host: string;
   prefixBits?: number;

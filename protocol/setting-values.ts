@@ -8,7 +8,7 @@ export type SettingKey = keyof Settings;
 export const SETTING_KEYS: readonly SettingKey[] = settings.keyof().options;
 
 /** The settings that one workspace may have its own value of. */
-export const WORKSPACE_KEYS: readonly SettingKey[] = [
+const WORKSPACE_KEYS: readonly SettingKey[] = [
   ...sessionSettings.keyof().options,
   ...guardSettings.keyof().options,
   ...modelSettings.keyof().options,

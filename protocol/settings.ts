@@ -124,7 +124,7 @@ export const guardSettings = settings.pick({
   agentApproves: true,
   ownBrowserTools: true,
 });
-export type GuardSettings = z.infer<typeof guardSettings>;
+type GuardSettings = z.infer<typeof guardSettings>;
 
 export const limits = settings.pick({ maxBrowsers: true, maxMemoryMb: true, maxFilesMb: true });
 export type Limits = z.infer<typeof limits>;

@@ -41,7 +41,7 @@ export function isRandomToken(word: string): boolean {
   );
 }
 
-export interface Steadiness {
+interface Steadiness {
   /** Dates and serial numbers count as steady, as in the name of something that was there to be chosen. */
   isChosen?: boolean;
   /** Texts that the test itself enters or names, which are steady whatever they look like. */

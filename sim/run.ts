@@ -19,7 +19,7 @@ export interface RunOptions extends Instruments {
   invariants?: Invariant[];
 }
 
-export class Violation extends Error {
+class Violation extends Error {
   constructor(
     readonly invariant: string,
     message: string,

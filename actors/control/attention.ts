@@ -18,7 +18,7 @@ export interface PersonRequest extends QueuedRequest {
   finish(ending: RequestEnding): void;
 }
 
-export interface AttentionHooks {
+interface AttentionHooks {
   show(tab: string): void;
   focusSession(session: string): void;
   hasCaret(tab: string): Promise<boolean> | undefined;

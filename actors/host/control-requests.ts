@@ -11,7 +11,7 @@ import type { ControlConnection } from './control-server.ts';
 import { statusOf } from './supervisor/status.ts';
 
 /** A host that has started. */
-export interface Running {
+interface Running {
   broker: Broker;
   supervisor: Supervisor;
   gateway: LazyGateway;

@@ -27,7 +27,7 @@ export interface ControlConnection {
   send(answer: object): Promise<void>;
 }
 
-export interface ControlServer {
+interface ControlServer {
   /** Releases the home's control socket, and then disconnects every client. */
   close(): void;
 }

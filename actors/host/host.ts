@@ -46,7 +46,7 @@ import { serveShellCall } from './shell-calls.ts';
 import { statusOf } from './supervisor/status.ts';
 
 /** `embedded` is in a host app; `foreground` is `porthole host`; `onDemand` was started by a shim, and goes when idle. */
-export type HostKind = 'embedded' | 'foreground' | 'onDemand';
+type HostKind = 'embedded' | 'foreground' | 'onDemand';
 
 const newId = (prefix: string, length: number) =>
   prefix + Array.from({ length }, () => randomInt(36).toString(36)).join('');

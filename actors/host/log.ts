@@ -5,7 +5,7 @@ import { systemCodeOf } from '../../protocol/errors.ts';
 
 const MAX_LOG_BYTES = 2 ** 20;
 
-export const logPath = (home: string): string => join(home, 'host.log');
+const logPath = (home: string): string => join(home, 'host.log');
 
 /**
  * Logs to `host.log` the failures that reach no caller. An error's message can quote a page, so only its name, code and stack are written.

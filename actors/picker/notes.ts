@@ -8,11 +8,11 @@ import type { Mark } from '../adapters/page/driver.ts';
 import { Listeners } from '../runtime/listeners.ts';
 import type { OpenStep, StepLog } from '../runtime/step-log.ts';
 
-export const MAX_WAITING_NOTES = 10;
+const MAX_WAITING_NOTES = 10;
 const MAX_LISTED_NOTES = 20;
 
 /** A note that the person is writing. Its text stays in their panel until they send it. */
-export interface Draft {
+interface Draft {
   marks: Mark[];
   /** The session whose pick the note answers, or adds to. */
   asker?: string;
@@ -21,7 +21,7 @@ export interface Draft {
 }
 
 /** A note that waits for its session's next call. Its words are in its step, where they are masked. */
-export interface WaitingNote {
+interface WaitingNote {
   step: Step;
   /** One for each mark that has a picture. */
   pictures: Block[];

@@ -15,7 +15,7 @@ const ENCODING_WAIT_MS = 30_000;
 const MAX_SLUG_CHARS = 40;
 const TEST_FILE = 'flow.spec.ts';
 
-export interface ExportOptions {
+interface ExportOptions {
   session: string;
   agent: string | undefined;
   title?: string;

@@ -11,7 +11,7 @@ import type { Recording, RecordingDeps } from './recording.ts';
 /** Bounds a workspace's memory, together with each recording's own limits. */
 export const MAX_RECORDINGS = 4;
 
-export interface RecordingsDeps extends RecordingDeps {
+interface RecordingsDeps extends RecordingDeps {
   /** The sessions that a tab belongs to: those that hold it, or else the one whose panel shows it. */
   sessionsOf(tab: string): string[];
   redactor(): Redactor;

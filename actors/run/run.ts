@@ -45,7 +45,7 @@ function questionIn(args: unknown): string {
   throw new PortholeError('INVALID_ARGUMENT', `${ASK_USER} takes a question. Call it again.`);
 }
 
-export interface RunOptions {
+interface RunOptions {
   /** The agent that started the run. Its steps are that agent's calls, under that agent's limits and the run's own. */
   caller: Caller;
   record: RunRecord;

@@ -11,7 +11,7 @@ import { RunRecord } from './record.ts';
 import type { Run } from './run.ts';
 
 /** How many ended runs are kept for each project, and for the whole host. */
-export const MAX_KEPT_RUNS = 50;
+const MAX_KEPT_RUNS = 50;
 const MAX_KEPT_RUNS_IN_ALL = 1_000;
 const MAX_SHOWN_ENDED_RUNS = 5;
 const MAX_SHOWN_CHARS = 2_000;

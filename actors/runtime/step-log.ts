@@ -17,7 +17,7 @@ const MAX_LATE_PER_STEP = 10;
 /** The fields of an observation in which a page words an error, and may repeat what was typed into it. */
 const PAGE_ERROR_FIELDS = /\b(message\.text|responseExcerpt|bodyError\.message)$/;
 
-export type StepStart = Pick<Step, 'by' | 'tool' | 'tab' | 'target' | 'prompt' | 'condition' | 'effect' | 'result'>;
+type StepStart = Pick<Step, 'by' | 'tool' | 'tab' | 'target' | 'prompt' | 'condition' | 'effect' | 'result'>;
 export type StepDetails = Partial<Omit<Step, 'n' | 'by' | 'beganAt' | 'tookMs' | 'outcome'>>;
 
 /** `amended`: the step has found its tab, or has gained a late failure. */

@@ -36,7 +36,7 @@ export interface Vm extends View<'vm'> {
   startFailure(): string | undefined;
 }
 
-export interface VmOptions extends Pick<BrowserClient, 'nextRef' | 'routesOf'> {
+interface VmOptions extends Pick<BrowserClient, 'nextRef' | 'routesOf'> {
   /** The workspace's id, which is the vm's too. */
   id: string;
   source: Pick<BrowserSource, 'launch' | 'isPooled'>;

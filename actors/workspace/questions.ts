@@ -4,7 +4,7 @@ import { invalidArgument } from '../../protocol/errors.ts';
 import { verdict } from '../../protocol/grants.ts';
 import type { ShownQuestion } from '../../protocol/runs.ts';
 
-export interface AskedQuestion extends ShownQuestion {
+interface AskedQuestion extends ShownQuestion {
   session: string;
   /** The tab that it is about, over which the panel shows it. */
   tab: string | undefined;

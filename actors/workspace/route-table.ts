@@ -5,7 +5,7 @@ import type { Route } from '../../protocol/routes.ts';
 import type { RouteRule, RouteRules } from '../adapters/page/driver.ts';
 
 const MAX_RULES = 50;
-export const MAX_MOCK_BYTES = 32 * 1024 ** 2;
+const MAX_MOCK_BYTES = 32 * 1024 ** 2;
 const MATCH_TIMEOUT_MS = 250;
 
 let matcher: { script: Script; context: Context } | undefined;

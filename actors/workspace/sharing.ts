@@ -10,7 +10,7 @@ import { spawnPicker, type Picker } from '../picker/picker.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { View } from '../runtime/system.ts';
 
-export interface SharingOptions {
+interface SharingOptions {
   workspace: string;
   /** The workspace's name, which by default is its project's folder. */
   root: string;
@@ -21,7 +21,7 @@ export interface SharingOptions {
 }
 
 /** The actors through which the person and the agents share a workspace's browser. */
-export interface Sharing {
+interface Sharing {
   presence: View<'stage'>;
   attention: Attention;
   control: View<'control'>;

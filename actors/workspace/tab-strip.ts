@@ -3,7 +3,7 @@ import { Listeners } from '../runtime/listeners.ts';
 const MAX_CLOSED_TABS = 25;
 
 /** Enough to open a tab's address again. Its history and its form data are not kept. */
-export interface ClosedTab {
+interface ClosedTab {
   url: string;
   user: string | undefined;
   index: number;

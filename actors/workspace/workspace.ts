@@ -64,7 +64,7 @@ interface LiveRun {
   abort(how?: { byPerson: boolean }): void;
 }
 
-export interface WorkspaceOptions {
+interface WorkspaceOptions {
   name: string;
   source: BrowserSource;
   /** What an earlier host left of this workspace. */

@@ -32,7 +32,7 @@ export interface Connection {
 /** Asks the person for a permission, by MCP elicitation. Returns undefined if they were not asked, or did not answer. */
 export type Elicit = (question: string, signal: AbortSignal) => Promise<Verdict | undefined>;
 
-export interface AgentSessionOptions {
+interface AgentSessionOptions {
   connect: (resumeState: ResumeState | undefined) => Promise<Connection>;
   files: AgentFiles;
   clock: Clock;

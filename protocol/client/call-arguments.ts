@@ -7,7 +7,7 @@ import type { SessionOptions } from './session-options.ts';
 /** How the person sees an agent that calls from a shell. */
 export const SHELL_AGENT = 'porthole call';
 
-export interface CallArguments extends SessionOptions {
+interface CallArguments extends SessionOptions {
   session: string;
   args: Record<string, unknown>;
 }

@@ -9,7 +9,7 @@ export interface FileFolders {
 }
 
 /** An agent's workspace, and where its files are. */
-export interface Placement extends FileFolders {
+interface Placement extends FileFolders {
   workspace: string;
 }
 

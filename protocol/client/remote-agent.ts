@@ -10,7 +10,7 @@ import { onMessage, sendMessage } from '../transport/framing.ts';
 import { localDialer, type Dialer } from '../transport/dialer.ts';
 import { Mux, splice, type Channel } from '../transport/mux.ts';
 
-export interface RemoteAgentOptions {
+interface RemoteAgentOptions {
   hello: Omit<Hello, 'protocol' | 'version'>;
   /** The error for a stream that ends before the host has answered. */
   unreachable: (reason: string) => PortholeError;

@@ -4,7 +4,7 @@ import { PortholeError } from '../errors.ts';
 import { grant, isSameGrant, type Grant } from '../grants.ts';
 import { readTextFile, writeTextFile } from './text-file.ts';
 
-export const GRANTS_VERSION = 1;
+const GRANTS_VERSION = 1;
 
 /** Beyond this many, the oldest grants are dropped, and the person is asked for them again. */
 const MAX_GRANTS = 5_000;

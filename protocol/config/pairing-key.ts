@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { PAIRING_KEY } from '../extension.ts';
 import { readTextFile, writeTextFile } from './text-file.ts';
 
-export const pairingKeyPath = (home: string): string => join(home, 'pairing-key');
+const pairingKeyPath = (home: string): string => join(home, 'pairing-key');
 
 /** Returns undefined if the file is missing or does not hold a valid key. */
 export function readPairingKey(home: string): string | undefined {

@@ -7,7 +7,7 @@ import { idOf } from './ids.ts';
 import { settingsPath } from './settings-file.ts';
 import { readTextFile } from './text-file.ts';
 
-export interface SavedWorkspaces {
+interface SavedWorkspaces {
   /** Whether there are settings, grants or kept sign-ins under this name. */
   has(workspace: string): boolean;
   keepsSignIns(workspace: string): boolean;

@@ -96,7 +96,7 @@ export class Channel extends Duplex {
   }
 }
 
-export interface MuxOptions {
+interface MuxOptions {
   /** Called when the peer opens a channel. Destroy an unwanted one. Throwing closes the whole connection. */
   onChannel: (purpose: unknown, channel: Channel) => void;
   /** Closes the connection after 8 to 10 s of silence. Both peers must enable it. */

@@ -11,7 +11,7 @@ const MAX_OPEN_REQUESTS = 256;
 const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 const MAX_LARGE_ARRIVALS = 8;
 
-export interface RpcPeerOptions {
+interface RpcPeerOptions {
   /** Both peers use the same id. */
   id: string;
   clock: Clock;

@@ -14,7 +14,7 @@ const RECONNECT_MS = 2_000;
 /** An unauthenticated peer that sends more messages than this is disconnected. */
 const MAX_EARLY_MESSAGES = 16;
 
-export interface ConnectionListeners {
+interface ConnectionListeners {
   onStatus: (status: ConnectionStatus) => void;
   /** Called only once the host has proved that it holds the pairing key. */
   onMessage: (message: ToExtension) => void;

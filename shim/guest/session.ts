@@ -14,7 +14,7 @@ import { systemClock } from '../../protocol/transport/system-clock.ts';
 import { DownloadStore } from '../mcp/download-store.ts';
 import { workspaceFiles } from '../mcp/workspace-files.ts';
 
-export interface GuestOptions {
+interface GuestOptions {
   socket?: string;
   dial?: string;
   session?: string;

@@ -7,7 +7,7 @@ import { Person } from './person.ts';
 /** Covers the few milliseconds that a simulated browser takes to wake, open a tab or go. */
 export const PROMPT_MS = 100;
 
-export interface CalmWatcher extends Pick<Watcher, 'onTime' | 'onFact' | 'afterStep'> {
+interface CalmWatcher extends Pick<Watcher, 'onTime' | 'onFact' | 'afterStep'> {
   /** `facts` are all that has happened since the world was last at rest, which was at this same instant or before. */
   atRest?(facts: Fact[]): void;
 }

@@ -10,7 +10,7 @@ import { watchingMutants, type Mutant } from './mutants.ts';
 /** Replay uses the unchanged charts, so it would notice every mutant without showing that any rule does. */
 const RULES_OF_FACT = RULES.filter((rule) => rule !== journalReplays);
 
-export interface Played {
+interface Played {
   actions: Action[];
   steps: number;
   /** The names of the mutants that would behave differently in this scenario. */

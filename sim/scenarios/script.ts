@@ -16,7 +16,7 @@ export const joined = (...phrases: Phrase[]): Phrase => fc.tuple(...phrases).map
 
 export const wait = (ms: number): Action => ({ do: 'wait', ms });
 
-export interface Cast {
+interface Cast {
   workspace: string;
   agent: string;
   viewer: string;

@@ -9,10 +9,10 @@ import { MemoryStore } from '../fakes/store.ts';
 import type { World } from './world.ts';
 import type { ConnectionState } from '../fakes/kv-store.ts';
 
-export const CAPACITY = 3;
+const CAPACITY = 3;
 
 /** A workspace on a simulated member, which has an agent's connection but no browser. */
-export interface FakeHostedWorkspace extends HostedWorkspace {
+interface FakeHostedWorkspace extends HostedWorkspace {
   revision: number;
   isHeld(): boolean;
   isConnected: boolean;

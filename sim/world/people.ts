@@ -9,7 +9,7 @@ import type { PersonAction } from './actions.ts';
 import { MARK } from './facts.ts';
 import type { World } from './world.ts';
 
-export interface Viewer {
+interface Viewer {
   workspace: string;
   name: string;
   visible: boolean;

@@ -72,7 +72,7 @@ export const clickOnArrival = (root: Locator, text: string, label: string) =>
     [text, label],
   );
 
-export interface Scene extends Pick<HostOptions, 'timings' | 'dialer'> {
+interface Scene extends Pick<HostOptions, 'timings' | 'dialer'> {
   screen?: BrowserContextOptions;
   variables?: Record<string, string>;
   /** Called with the site, before anything asks for it. */

@@ -29,7 +29,7 @@ const DOCUMENT_DESTINATIONS = ['document', 'iframe', 'frame', 'embed', 'object']
 export type Scope = { folder: string } | { file: string };
 
 /** A request's `Sec-Fetch-Dest` and `Sec-Fetch-Site`, which a page cannot forge. Only the host's own requests have none. */
-export interface FetchMetadata {
+interface FetchMetadata {
   destination: string | undefined;
   site: string | undefined;
 }
@@ -38,7 +38,7 @@ export interface FetchMetadata {
  * `redirect` sends a document to the origin of its own scope, where the page that asked for it cannot read it.
  * `inspect` serves a file unless `holdsCredentials` says so of its start.
  */
-export type Decision = { action: 'serve' | 'inspect' | 'redirect' } | { action: 'refuse'; reason: string };
+type Decision = { action: 'serve' | 'inspect' | 'redirect' } | { action: 'refuse'; reason: string };
 
 export const scopeOf = (path: string): Scope => (PAGE.test(path) ? { folder: posix.dirname(path) } : { file: path });
 

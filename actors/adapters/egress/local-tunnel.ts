@@ -8,7 +8,7 @@ import type { SocketCloses } from './socket-closes.ts';
 
 const TLS_HANDSHAKE = 0x16;
 
-export interface RequestInspector {
+interface RequestInspector {
   key: KeyPairKeyObjectResult;
   authority: string;
   protocols: ServerProtocols;

@@ -5,7 +5,7 @@ import { EgressBlocked, type CheckedDestination } from './egress-policy.ts';
 import type { RequestHead } from './request-reader.ts';
 import type { InitiatorLog, RequestInitiator } from './initiator-log.ts';
 
-export interface RequestContext {
+interface RequestContext {
   checked: CheckedDestination;
   /** The agent or the person opened this origin, or it is on the allow list. */
   isOpened: boolean;

@@ -20,13 +20,13 @@ export const unavailable = (message: string): PortholeError => new PortholeError
 
 const wentAway = () => unavailable('The extension went away. Call browser_connection to see how to bring it back.');
 
-export interface HeldDownload {
+interface HeldDownload {
   target: string;
   frame: string;
   name: string;
 }
 
-export interface ExtensionListeners {
+interface ExtensionListeners {
   onCommand: (command: RunCommand) => void;
   mayDownload: (download: HeldDownload) => Promise<boolean>;
   onGone: () => void;

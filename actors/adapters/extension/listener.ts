@@ -13,7 +13,7 @@ const MAX_UNPAIRED_BYTES = 4_096;
 /** A browser sets this header itself, so no web page can give an extension's. */
 const EXTENSION_ORIGIN = /^chrome-extension:\/\/[a-p]{32}$/;
 
-export interface ListenerOptions extends PairingTerms {
+interface ListenerOptions extends PairingTerms {
   path: string;
   /** Whether an extension is paired now. A newcomer never displaces it. */
   isTaken: () => boolean;

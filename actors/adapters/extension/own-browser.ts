@@ -16,7 +16,7 @@ export interface OwnBrowser {
   borrowSelected(): Promise<string>;
 }
 
-export interface LazyOwnBrowser extends OwnBrowser {
+interface LazyOwnBrowser extends OwnBrowser {
   /** Disconnects an extension whose pairing key has been replaced. */
   reviewKey(): Promise<void>;
   close(): Promise<void>;

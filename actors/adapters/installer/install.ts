@@ -44,7 +44,7 @@ export interface UnmetRequirement extends Deficiency {
   failures: string[];
 }
 
-export interface PlanOptions {
+interface PlanOptions {
   /** Whether someone is at a terminal to type a password. If not, methods that need one are left out. */
   canAskPassword: boolean;
   machine?: Machine;

@@ -14,7 +14,7 @@ const MAX_WORKER_MB = 512;
 
 const pageContent = z.object({ title: z.string(), body: z.string(), needsBrowser: z.string().optional() });
 
-export interface UrlText {
+interface UrlText {
   /** All of the page's text, or its main article as Markdown. Empty if it has none. */
   body: string;
   /** Lines for the agent: the final URL, the status, the title and any warnings. */

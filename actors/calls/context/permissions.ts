@@ -9,7 +9,7 @@ import { elicitOrBringWindow } from './window.ts';
 const MAX_PROJECT_CHARS = 200;
 
 /** One thing that a call is about to do, and needs permission for. */
-export interface PermissionRequest {
+interface PermissionRequest {
   permission: Permission;
   origin: string;
   /** The element, address or script, in a page's or a model's words. */

@@ -25,7 +25,7 @@ interface User {
   permissions?: { publish: string[]; subscribe: string[] };
 }
 
-export interface NatsOptions {
+interface NatsOptions {
   program: string;
   platform: NodeJS.Platform;
   /** Where JetStream keeps its files. If undefined, they are deleted when the server stops. */

@@ -31,7 +31,7 @@ const FULL: PlaceReply = {
   },
 };
 
-export interface MemberOptions extends Omit<FleetDeps, 'nats'> {
+interface MemberOptions extends Omit<FleetDeps, 'nats'> {
   cluster: Cluster;
   capacity: number;
   onDrained(): void;

@@ -15,7 +15,7 @@ export interface HostedWorkspace {
   end(): void;
 }
 
-export interface PlacementHooks extends Pick<LeaseHolder, 'announce' | 'leave'> {
+interface PlacementHooks extends Pick<LeaseHolder, 'announce' | 'leave'> {
   capacity: number;
   /** `isHeld` says whether this host may serve the workspace now, under this revision. */
   open(name: string, revision: number, isHeld: () => boolean): HostedWorkspace;

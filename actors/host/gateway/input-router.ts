@@ -15,7 +15,7 @@ function isTouch(input: PageInput): boolean {
 }
 
 /** `touch` is input that counts as using the page, and `misdirected` is typing into a tab that the person did not choose. */
-export type Routing = 'deliver' | 'touch' | 'drop' | 'misdirected';
+type Routing = 'deliver' | 'touch' | 'drop' | 'misdirected';
 
 /** Decides, by the attention chart, whether one viewer's input goes to its page, and tells the charts of it. */
 export class InputRouter {

@@ -40,7 +40,7 @@ const USES_TAB = new Set<ViewerMessage['type']>([
 
 const MISDIRECTED = 'You did not choose this tab, so it does not get your keys. Click the page to type in it.';
 
-export interface ViewerDeps extends StateSources {
+interface ViewerDeps extends StateSources {
   /** Whether the panel is that of the `porthole open` app, as against a host app's. */
   isInApp: boolean;
   devToolsOrigin: string;

@@ -15,7 +15,7 @@ const guest = z.object({
   folder: z.string(),
   secretHash: z.string().regex(/^[\da-f]{64}$/),
 });
-export type Guest = z.infer<typeof guest>;
+type Guest = z.infer<typeof guest>;
 
 const hashOf = (text: string) => createHash('sha256').update(text).digest('hex');
 const registryFolder = (home: string) => join(home, 'guests');

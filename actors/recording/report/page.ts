@@ -11,7 +11,7 @@ import type { Verdict } from './verdict.ts';
 
 const MAX_LINKED_STEPS = 12;
 
-export interface Attachments {
+interface Attachments {
   video?: Uint8Array;
   test?: { name: string; source: string; notes: string[] };
 }

@@ -36,8 +36,7 @@ export interface Selection {
   notes: string[];
 }
 
-export const durationOf = ({ packets }: EncodedClip): number =>
-  packets.reduce((sum, { durationMs }) => sum + durationMs, 0);
+const durationOf = ({ packets }: EncodedClip): number => packets.reduce((sum, { durationMs }) => sum + durationMs, 0);
 
 export function reportOf(
   { listed, all, notes }: Selection,

@@ -14,7 +14,7 @@ import { call, Code, comment, escapeRegExp, regExp } from './syntax.ts';
 import type { Tabs, TestTab } from './tabs.ts';
 
 /** The statements that go before an action, and after it. */
-export interface Listening {
+interface Listening {
   before: string[];
   after: string[];
 }

@@ -20,7 +20,7 @@ const SLACK = 3;
 
 const TRAVERSALS = { reload: 'reload', back: 'goBack', forward: 'goForward' };
 
-export interface ExportedSpec {
+interface ExportedSpec {
   source: string;
   /** The steps that the test lacks, by `Step.n`. Failed attempts and reads are not among them. */
   unexported: { step: number; reason: string }[];

@@ -1,7 +1,7 @@
 import { ownCommand } from '../../../protocol/config/own-command.ts';
 import type { JournalStatus } from '../../../protocol/status.ts';
 
-export interface Problem {
+interface Problem {
   detail: string;
   fix: string;
 }

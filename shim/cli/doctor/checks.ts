@@ -21,7 +21,7 @@ import { namespaceCause } from './namespaces.ts';
 export type Finding =
   { status: 'ok'; detail: string } | { status: 'warning' | 'failure'; detail: string; mend: string };
 
-export interface Check {
+interface Check {
   name: string;
   /** Returns undefined if the check does not apply. */
   run(facts: Facts): Finding | undefined | Promise<Finding | undefined>;

@@ -5,7 +5,7 @@ import { CHECKS, type Finding } from './checks.ts';
 import { gatherFacts, type Facts } from './facts.ts';
 import { loadPage } from './page-load.ts';
 
-export type NamedFinding = { name: string } & Finding;
+type NamedFinding = { name: string } & Finding;
 
 export async function diagnose(facts: Facts): Promise<NamedFinding[]> {
   const findings: NamedFinding[] = [];

@@ -12,7 +12,7 @@ import { askRunningHost } from '../common/running-host.ts';
 
 const MOUNT = '/mnt/porthole';
 
-export interface GuestSetup {
+interface GuestSetup {
   workspace?: string;
   remove?: boolean;
 }

@@ -21,7 +21,7 @@ export interface Entry {
   namedVariables: Record<string, string>;
 }
 
-export interface Merged {
+interface Merged {
   text: string;
   /** The program of the person's own that starts the server, which was kept. */
   wrapper?: string;

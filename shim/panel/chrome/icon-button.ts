@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { icon, type IconName } from '../common/icons.ts';
 
-export interface IconButton {
+interface IconButton {
   label: string;
   icon: IconName;
   click: () => void;

@@ -11,7 +11,7 @@ const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 10,
 /** The input types whose pickers report a value only once it is complete. */
 const CHOSEN_AT_ONCE = ['date', 'month', 'week'];
 
-export interface PopUp {
+interface PopUp {
   /** The control's rectangle, in the view's coordinates. */
   anchor: Area;
   room: { width: number; height: number };

@@ -12,12 +12,12 @@ import { importImage } from './image-archive.ts';
 import { replaceImage } from './image-store.ts';
 import { trialBoot } from './trial-boot.ts';
 
-export interface VmStep extends Pick<InstallMethod, 'run'> {
+interface VmStep extends Pick<InstallMethod, 'run'> {
   /** The step and its size, shown to the person, who must agree to it. */
   description: string;
 }
 
-export interface VmPlanOptions {
+interface VmPlanOptions {
   /** Whether to install an image too, or only QEMU. */
   needsImage: boolean;
   /** A file or URL to take the image from, instead of building it. */

@@ -20,7 +20,7 @@ export interface Scope {
   id?: number;
 }
 
-export interface Documents {
+interface Documents {
   /** The scope itself comes first. */
   scopes: Scope[];
   notes: string[];

@@ -8,7 +8,7 @@ import { SEVERITIES, type Finding } from './finding.ts';
 const MAX_BYTES = 3_600;
 const FIRST_PLACES = 3;
 
-export interface Audit {
+interface Audit {
   checks: { check: Check; findings: Finding[] }[];
   /** What was audited, as in "at 1280x720". */
   subject: string;

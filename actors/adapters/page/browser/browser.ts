@@ -27,7 +27,7 @@ import { interceptRequests } from './interception.ts';
 import { checkProxy } from './proxy-check.ts';
 import { Users } from './users.ts';
 
-export const MAX_TABS = 100;
+const MAX_TABS = 100;
 
 /** Lower than the limit on tabs, so that a page which opens pop-ups in a loop leaves room for the agent's own. */
 const MAX_POPUPS = 20;

@@ -4,7 +4,7 @@ import { quote } from '../../../../protocol/quote.ts';
 import type { Session } from '../cdp/session.ts';
 import { User } from '../tab/user.ts';
 
-export const MAX_USERS = 10;
+const MAX_USERS = 10;
 
 /**
  * A browser's users. Each named one is a browser context, which inherits the browser's proxy and is held in memory, so

@@ -42,7 +42,7 @@ export interface Hindrance {
   by?: { id: number; head: string };
 }
 
-export type Aim = Point | Hindrance;
+type Aim = Point | Hindrance;
 
 /** Scroll alignments to try in turn, since a fixed bar can cover the element at any one of them. */
 const ALIGNMENTS = ['center', 'end', 'start'] as const;

@@ -22,7 +22,7 @@ const POPUPS = '[role=menu], [role=listbox], [role=tree], :popover-open';
 const GUARD_MS = 10_000;
 
 /** `slipped` means that the element got the press, but another element got the release, and nothing opened. */
-export type Landing = 'hit' | 'slipped' | 'missed' | 'unseen';
+type Landing = 'hit' | 'slipped' | 'missed' | 'unseen';
 
 interface Guard {
   stop: AbortController;

@@ -4,7 +4,7 @@ import { headOf } from './names.ts';
 import { CONTROLS, roleOf } from './roles.ts';
 import { lineageOf, matches } from './tree.ts';
 
-export interface Pressed {
+interface Pressed {
   id: number;
   head: string;
   /** Where on it the press lands may matter, as on a canvas or a slider. */

@@ -9,7 +9,7 @@ import { VirtualLists, type VirtualList } from './virtual-lists.ts';
 import { renderedChildrenOf } from './visibility.ts';
 
 /** A virtualised list, with the rows that scrolling through it brought. */
-export interface WholeList {
+interface WholeList {
   list: VirtualList;
   rows: RowContent[];
 }

@@ -15,7 +15,7 @@ const COVERED_SHARE = 0.75;
 const ERROR_WORD = /(?:error|exception)\b|\bfailed\b|\bwith problems\b/i;
 const SOURCE_POSITION = /\w\.[a-z]{1,6}(?::\d+:\d+| \(\d+:\d+\)| \d+:\d+)/;
 
-export interface Symptoms {
+interface Symptoms {
   /** The start of an error overlay's text. */
   overlay?: string;
   /** The page removed all that it showed, with no action in progress. */

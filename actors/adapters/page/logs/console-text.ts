@@ -10,7 +10,7 @@ const MAX_OBJECT_CHARS = 2_000;
 const SERIALIZE = `function () { ${serializer}; return script.serialize(this, ${MAX_OBJECT_CHARS}, false).json }`;
 
 /** An error's description is its message followed by its stack. */
-export const withoutStack = (description: string): string => description.split(/\n\s+at /, 1).join();
+const withoutStack = (description: string): string => description.split(/\n\s+at /, 1).join();
 
 export function previewOf(value: Remote): string {
   if (value.subtype === 'error') return withoutStack(value.description ?? 'Error');

@@ -1,6 +1,6 @@
 // Vue records a component's file, but not where in it an element is written. The element is looked up in its template.
 
-export interface ElementFacts {
+interface ElementFacts {
   tag: string;
   attributes: Partial<Record<string, string>>;
   text: string;

@@ -33,7 +33,7 @@ const difference: z.ZodType<Difference> = z.object({
 });
 
 /** A new picture, and where in the page its parts come from. */
-export interface Taken {
+interface Taken {
   png: Buffer;
   shot: Shot;
   pieces: Piece[];

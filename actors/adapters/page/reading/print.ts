@@ -22,7 +22,7 @@ const UNMASK_TIMEOUT_MS = 2_000;
 /** Chromium writes each page's dictionary uncompressed. */
 const PAGE_MARK = '<</Type /Page\n';
 
-export interface PrintedPdf {
+interface PrintedPdf {
   /** Can be read once, until the deadline ends. It throws `LIMIT_REACHED` if the file is too large. */
   bytes: AsyncIterable<Uint8Array>;
   /** Counts the pages that `bytes` has yielded. At `MAX_PDF_PAGES` the document may have been cut. */

@@ -33,7 +33,7 @@ function around(whole: Box, hole: Box): Box[] {
 }
 
 /** A part of the subject that is now in view. */
-export interface Screen {
+interface Screen {
   /** Relative to the subject. */
   part: Box;
   /** The same area, in the tab's viewport. */

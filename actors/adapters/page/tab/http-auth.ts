@@ -16,7 +16,7 @@ export interface Credentials {
   password: string;
 }
 
-export interface Challenge {
+interface Challenge {
   url: string;
   realm: string;
 }

@@ -18,14 +18,14 @@ const maskedTexts = z.array(z.tuple([z.array(z.string()), z.array(z.string())]))
 export type Match = Candidate & { world: World };
 
 /** Where to look: inside some elements of a document, or in all of it. */
-export interface Scope {
+interface Scope {
   world: World;
   ids?: number[];
   /** That of the frames around the document. */
   reach: Reach;
 }
 
-export interface SearchResult {
+interface SearchResult {
   /** Equally good, and so all of one reach. */
   matches: Match[];
   /** The part that matched nothing, and where it was looked for. */

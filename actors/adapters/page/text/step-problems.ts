@@ -6,7 +6,7 @@ import type { Destination, Step } from '../../../../protocol/steps.ts';
 import { formatProblem } from './observation-text.ts';
 
 /** Something that went wrong in the page, during a step or after it. */
-export interface Problem {
+interface Problem {
   text: string;
   isLate: boolean;
 }

@@ -19,7 +19,7 @@ export const ACTIVATION_MS = 5_000;
 type Reply = Omit<Answer, 'uploads'>;
 
 /** An answer, with the paths of the files that were uploaded for it. */
-export type Answered = Reply & { files: string[] };
+type Answered = Reply & { files: string[] };
 
 interface Open {
   question: Question;

@@ -8,7 +8,7 @@ const POLL_INTERVAL_MS = 2_000;
 /** In a sandbox these folders are tmpfs, so their files count as memory. */
 const SANDBOX_FOLDERS = ['/', '/tmp', '/dev'];
 
-export interface MemoryLimit {
+interface MemoryLimit {
   maxBytes: number;
   isSandbox: boolean;
   onExceeded: () => void;

@@ -30,7 +30,7 @@ const CAROUSEL = /carousel|slider|slides|swiper|marquee|ticker/i;
 const SELF_SCROLLING = '[role=grid], [role=treegrid], [role=code], [role=tablist]';
 const CELL = 'td, th, [role=gridcell], [role=columnheader], [role=tab]';
 
-export interface Clipping {
+interface Clipping {
   item: Item;
   /** Undefined if the edge of the viewport cuts the item. */
   by: Element | undefined;

@@ -93,7 +93,7 @@ export const isFixed = (element: Element): boolean =>
   styleOf(containersOf(element).at(-1) ?? element).position === 'fixed';
 
 /** The root's `overflow` applies to the viewport, and so does the body's unless the root has one. */
-export function viewportOverflowSource(): Element {
+function viewportOverflowSource(): Element {
   const root = document.documentElement;
   return styleOf(root).overflow === 'visible' ? (document.querySelector('html > body') ?? root) : root;
 }
