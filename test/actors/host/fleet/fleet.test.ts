@@ -105,7 +105,9 @@ describe('a fleet of one host with room for one workspace', () => {
   });
 
   test('shows the placement in status', async () => {
-    expect((await cluster.monitor.porthole('status')).stdout).toMatch(/serving, 1 of 1 workspace\..*\n.* fleet:shop/);
+    expect((await cluster.monitor.porthole('status')).stdout).toMatch(
+      /serving, 1 of 1 workspace\..*\nBROWSER .*\n.* fleet:shop/,
+    );
   });
 
   test("journals the host's lease and its browser", async () => {
