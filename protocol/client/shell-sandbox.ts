@@ -44,10 +44,10 @@ export async function sandboxProblem(
 ): Promise<{ detail: string; mend: string } | undefined> {
   const limit = (await areSocketsForbidden())
     ? 'forbids local sockets'
-    : AGENT_SHELL.some((name) => env[name]) && isReadOnly(home) && `makes ${home} read-only`;
+    : AGENT_SHELL.some((name) => env[name]) && isReadOnly(home) && `forbids writing to ${home}`;
   if (!limit) return undefined;
   return {
-    detail: `This shell is sandboxed: it ${limit}, so Porthole cannot work from here, whatever its settings.`,
+    detail: `This shell is sandboxed: it ${limit}, which Porthole needs, and none of its settings changes that.`,
     mend: `Use its MCP tools, such as browser_navigate, which run outside the sandbox. If you have none, ask the person to run this in their own terminal, and then to restart you: ${ownCommand('setup', env)}`,
   };
 }

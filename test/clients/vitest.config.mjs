@@ -5,7 +5,7 @@ export default defineConfig({
   ...base,
   test: {
     ...base.test,
-    include: ['test/clients/suite.ts'],
+    include: ['test/clients/{suite,read-only-shell}.ts'],
     testTimeout: 300_000,
     reporters: 'verbose',
     hideSkippedTests: true,
