@@ -26,18 +26,22 @@ export async function personsBrowser({ display, extensions = [BUILT_EXTENSION] }
     }),
     ignoreDefaultArgs: ['--disable-extensions'],
     args: [
-      `--load-extension=${extensions.join()}`,
+      '--enable-unsafe-extension-debugging',
       '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
     ],
   });
   cleanUpLater(() => context.close());
   context.setDefaultTimeout(20_000);
 
+  // Google's own builds ignore --load-extension.
+  const devtools = await context.browser().newBrowserCDPSession();
+  for (const path of extensions) await devtools.send('Extensions.loadUnpacked', { path });
+
   // The extension opens its settings when it is installed.
   const isSettings = (page) => page.url().endsWith('/settings.html');
   const settings = await vi.waitUntil(() => context.pages().find(isSettings), { timeout: 20_000 });
   // Playwright has taken downloads over, and a person's browser handles its own.
-  await (await context.browser().newBrowserCDPSession()).send('Browser.setDownloadBehavior', { behavior: 'default' });
+  await devtools.send('Browser.setDownloadBehavior', { behavior: 'default' });
   const open = async (url) => {
     const page = await context.newPage();
     await page.goto(url);
