@@ -9,7 +9,7 @@ import { Session, type Transport } from './session.ts';
 /** chrome-remote-interface with a pipe in place of its WebSocket, so that Chromium needs no debugging port. */
 class PipeClient extends Chrome implements Transport {
   constructor(pipe: Duplex) {
-    super({ target: 'ws://pipe', protocol: { domains: [] } }, new EventEmitter());
+    super({}, new EventEmitter());
     this._ws = {
       send(message, sent) {
         sent();
@@ -29,7 +29,8 @@ class PipeClient extends Chrome implements Transport {
     });
   }
 
-  protected override _connectToWebSocket(): Promise<void> {
+  /** The pipe is open already. The original calls `url.parse`, of which Node 24 warns. */
+  protected override _start(): Promise<void> {
     return Promise.resolve();
   }
 
