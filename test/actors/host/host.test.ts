@@ -114,7 +114,8 @@ async function otherHost(project, { protocol, idle }) {
   const server = createServer(async (socket) => {
     socket.on('error', () => socket.destroy());
     await writeJsonLine(socket, { protocol, version: '0.0.1', pid: 4242, embedded: false });
-    for await (const { ifIdle } of jsonLines(socket)) {
+    for await (const { type, ifIdle } of jsonLines(socket)) {
+      if (type !== 'stop') return socket.end();
       const stopping = idle || !ifIdle;
       await writeJsonLine(socket, { stopping });
       if (!stopping) continue;

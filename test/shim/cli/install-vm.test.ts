@@ -94,7 +94,13 @@ test.each([
   command(QEMU, bootsWith(accelerator));
   command('tar', 'exec tar "$@"');
   const steps = await planVm(machine, { needsImage: true, source: imageFile(), canAskPassword: false });
-  await runVmPlan(steps, { ...places, machine, signal: new AbortController().signal, report: () => undefined });
+  await runVmPlan(steps, {
+    ...places,
+    machine,
+    settings: {},
+    signal: new AbortController().signal,
+    report: () => undefined,
+  });
   expect(hasFastVm(places.cache, machine.env)).toBe(isTaken);
 });
 

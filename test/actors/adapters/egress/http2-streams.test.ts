@@ -84,7 +84,9 @@ test.each([
   { ':scheme': 'http' },
 ])("a request with %o is not sent to the connection's server", async (headers) => {
   const { paths, statusOf } = await sessionTo();
-  expect([await statusOf({ ':path': '/own' }), await statusOf(headers), paths]).toEqual([200, 421, ['/own']]);
+  // Node 24 itself resets a stream whose authority has a user name.
+  const refused = expect.toBeOneOf(headers[':authority']?.includes('@') ? [421, 'reset'] : [421]);
+  expect([await statusOf({ ':path': '/own' }), await statusOf(headers), paths]).toEqual([200, refused, ['/own']]);
 });
 
 test('bodies stream both ways at once, and end with their trailers', async () => {

@@ -180,7 +180,8 @@ test("a workspace's deny list holds at once, and only for that workspace", async
   );
 });
 
-// Process isolation has the machine's network, so only Chromium's flags prevent this.
+// Process isolation has the machine's network, so only Chromium's flags prevent this. WebRTC needs an interface besides
+// loopback, or it never finishes gathering.
 test('WebRTC sends no packet around the proxy', async () => {
   const stun = createSocket('udp4');
   const packets = [];
