@@ -112,7 +112,6 @@ test('the zoom and the device that they choose are in the test', async () => {
   const chooseDevice = async (name: string) => {
     await button('More').click();
     await person.getByText(name, { exact: true }).click();
-    await person.keyboard.press('Escape');
   };
   const source = await exported(async () => {
     await agent.goto(`${site.url}/screen`);

@@ -152,7 +152,7 @@ export class TabFilm implements Filming, TabObserver {
     const before = await this.#measure();
     if (!before) return false;
     const options = { format: 'jpeg', quality: QUALITY, optimizeForSpeed: true } as const;
-    const shot = await optional(this.tab.session.send('Page.captureScreenshot', options));
+    const shot = await optional(this.tab.emulation.screenshot(this.tab.session, options));
     const takenAt = performance.now();
     const after = shot && (await this.#measure());
     if (after?.key !== before.key || !shot) return false;

@@ -45,7 +45,7 @@ export class Camera {
     const scale = shot.scale / ratio;
     // A clip makes Chromium lay the page out again, which the plain viewport has no need of.
     const isViewport = scale === 1 && shot.width === emulation.current.width && shot.height === viewport.height;
-    const taking = session.send('Page.captureScreenshot', {
+    const taking = emulation.screenshot(session, {
       format,
       quality: format === 'png' ? undefined : 80,
       clip: isViewport ? undefined : { ...shot, scale },

@@ -41,6 +41,7 @@ export class Emulation {
   #asked = NOTHING_EMULATED;
   #room: Room | undefined;
   #zoom = 1;
+  #resizes = 0;
   readonly #sessions = new Map<Session, string>();
 
   constructor(
@@ -103,6 +104,16 @@ export class Emulation {
     for (const [session, targetType] of this.#sessions) if (targetType === 'page') void optional(this.#resize(session));
   }
 
+  /** Chromium ends a screenshot by restoring the viewport that it began with, which undoes any resize made meanwhile. */
+  async screenshot(session: Session, options: Protocol.Page.CaptureScreenshotRequest): Promise<{ data: string }> {
+    const before = this.#resizes;
+    try {
+      return await session.send('Page.captureScreenshot', options);
+    } finally {
+      if (this.#resizes !== before) this.resize();
+    }
+  }
+
   follow(session: Session, targetType: string): void {
     this.#sessions.set(session, targetType);
     session.onClose(() => this.#sessions.delete(session));
@@ -133,6 +144,7 @@ export class Emulation {
 
   async #resize(session: Session): Promise<void> {
     if (this.screen().change) return;
+    this.#resizes += 1;
     const { width, height, device } = this.current;
     const screen = { screenWidth: width, screenHeight: height, deviceScaleFactor: this.pixelRatio };
     await session.send('Emulation.setDeviceMetricsOverride', {

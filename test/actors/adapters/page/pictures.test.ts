@@ -179,3 +179,16 @@ test("the panel's picture gets its new size even if the frames of a resize are l
   live.fit({ width: 700, height: 500, density: 1 });
   await expect.poll(() => width).toBe(700);
 });
+
+test('a screenshot does not undo a resize that the panel makes meanwhile', async () => {
+  const { page, run, evaluate } = await browser.open('Page');
+  const { session, emulation } = page.tab;
+  const send = session.send.bind(session);
+  vi.spyOn(session, 'send').mockImplementation((method, params) => {
+    const reply = send(method, params);
+    if (method === 'Page.captureScreenshot') emulation.fit({ width: 700, height: 500, density: 1 }, 1);
+    return reply;
+  });
+  await run('screenshot');
+  await expect.poll(() => evaluate('innerWidth')).toBe(700);
+});
