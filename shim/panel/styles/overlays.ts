@@ -86,7 +86,7 @@ export const overlayStyles = css`
     text-overflow: ellipsis;
     white-space: nowrap;
   }
-  .view:hover ~ .overlays:not(:has(~ .find.low)) .link {
+  .view:hover ~ .overlays:not(:has(~ .find.low, ~ .notices .notice)) .link {
     display: block;
   }
 
