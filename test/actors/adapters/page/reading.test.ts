@@ -31,7 +31,7 @@ describe('get_text', () => {
   });
 
   test('is paged without splitting a character', async () => {
-    const whole = `a${'🎉'.repeat(30_000)}`;
+    const whole = `a${'🎉'.repeat(15_000)}`;
     const tab = await browser.open(`<p style="font-size: 0">${whole}`);
     const [first, note] = await tab.blocks('get_text');
     const [second] = await tab.blocks('get_text', { offset: Number(/offset=(\d+)/.exec(note.text)[1]) });
