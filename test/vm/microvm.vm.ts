@@ -56,6 +56,7 @@ test('a VM shows a dev server, moves files both ways, sleeps, wakes on time, and
   });
   const agent = await project.agent();
   expect(await agent.goto(site.other)).toContain('Dev');
+  expect(await agent.evaluate('navigator.onLine')).toBe(true);
   expect(Buffer.from(await agent.call('screenshot'), 'base64').toString('latin1', 1, 4)).toBe('PNG');
 
   putFile(join(project.folder, 'résumé.bin'), bytes);

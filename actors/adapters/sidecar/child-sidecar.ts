@@ -8,7 +8,7 @@ import { removeScratch } from './scratch.ts';
 export const CHROMIUM_STDIO = ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] as const;
 
 /** Lines that a healthy headless Chromium also prints to stderr. */
-const NOISE = /dbus|:(INFO|WARNING|VERBOSE\d):|^#\d+ |^\s*$/i;
+const NOISE = /dbus|netlink|:(INFO|WARNING|VERBOSE\d):|^#\d+ |^\s*$/i;
 const MAX_REASON_LINES = 4;
 
 export const DEBUGGING_DISALLOWED = /remote debugging is disallowed/;

@@ -121,7 +121,9 @@ export class Emulation {
     const own = this.ownUserAgent();
     if (this.#asked !== NOTHING_EMULATED) return void optional(apply(session, targetType, this.#inForce, own));
     if (own) session.sendMayFail('Emulation.setUserAgentOverride', own);
-    if (!this.isOwnBrowser()) this.#setMedia(session, targetType);
+    if (this.isOwnBrowser()) return;
+    this.#setMedia(session, targetType);
+    session.sendMayFail('Network.overrideNetworkState', ONLINE);
   }
 
   /** Resolves once the main frame has applied the settings. A stuck frame or worker applies them when it can. */
@@ -165,14 +167,21 @@ const mediaOf = ({ media, colorScheme, reducedMotion, forcedColors }: Emulated) 
   ],
 });
 
+/**
+ * What pages are told of an unthrottled network. The VM has only a loopback, so Chromium would report
+ * `navigator.onLine` as false, and apps would hold their requests back. An override with no rate is taken for none.
+ */
+const ONLINE = { offline: false, latency: 0, downloadThroughput: 1_250_000, uploadThroughput: 1_250_000 };
+
 /** Chromium has split the deprecated `emulateNetworkConditions` into two commands, which older versions lack. */
 async function emulateNetwork(session: Session, state: Protocol.Network.OverrideNetworkStateRequest): Promise<void> {
   const { offline, latency } = state;
-  const matchedNetworkConditions = offline || latency > 0 ? [{ urlPattern: '', ...state }] : [];
+  const isImpaired = offline || latency > 0;
+  const matchedNetworkConditions = isImpaired ? [{ urlPattern: '', ...state }] : [];
   const rules = { offline, emulateOfflineServiceWorker: offline, matchedNetworkConditions };
   await Promise.all([
     session.send('Network.emulateNetworkConditionsByRule', rules),
-    session.send('Network.overrideNetworkState', state),
+    session.send('Network.overrideNetworkState', isImpaired ? state : ONLINE),
   ]).catch(() => session.send('Network.emulateNetworkConditions', state));
 }
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
+import { lstatSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { Server, type Socket } from 'node:net';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -11,6 +11,7 @@ import { childSidecar, CHROMIUM_STDIO } from '../child-sidecar.ts';
 import { launchFlags } from '../launch-flags.ts';
 import { PREFERENCES_FILE, writePreferences } from '../preferences.ts';
 import storageScript from '../storage-script.ts?script';
+import { netlinkFilter } from './netlink-filter.ts';
 import { exchangeStorage, storageStdio } from './storage-pipes.ts';
 import listenerScript from './listener-script.ts?script';
 import { makeScratch, scratchFiles } from '../scratch.ts';
@@ -56,7 +57,10 @@ const START_WITH_STORAGE = `${PREPARE}; storage unpack <&7 || exit
  * A logout or shutdown signals every process. Bubblewrap and the shell inherit this trap, so they live to hand over the
  * storage. Chromium sets its own handlers, and the host ends a sandbox with SIGKILL.
  */
-const IGNORING_SHUTDOWN = ['-c', 'trap "" TERM HUP INT; exec "$@"', 'sandbox'];
+const IGNORING_SHUTDOWN = 'trap "" TERM HUP INT';
+
+/** Runs bubblewrap, which reads its seccomp program from descriptor 9. The script's `$0` is that file. */
+const LAUNCH = `${IGNORING_SHUTDOWN}; bwrap=$1; shift; exec "$bwrap" --seccomp 9 "$@" 9<"$0"`;
 
 /** There is no --new-session: the host starts bubblewrap in a session of its own, so that one signal freezes it all. */
 function isolationFlags(): string[] {
@@ -133,7 +137,9 @@ export async function launchSandbox(
     ...flags,
   ];
   const sandbox = [bubblewrap, ...isolationFlags(), ...programs(process.execPath, [chromium]), ...files, ...command];
-  const child = startChild('/bin/sh', [...IGNORING_SHUTDOWN, ...sandbox], {
+  const filter = join(folder, 'seccomp');
+  writeFileSync(filter, netlinkFilter());
+  const child = startChild('/bin/sh', ['-c', LAUNCH, filter, ...sandbox], {
     folder,
     env: { HOME: '/tmp', PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: timeZone(), ...fontVariables(cache) },
     stdio: [...CHROMIUM_STDIO, 'ipc', ...storageStdio(launch.storage)],

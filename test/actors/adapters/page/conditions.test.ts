@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { parseCall } from '../../../../protocol/tools/catalog.ts';
 import { useBrowser } from '../../../support/page.ts';
 
@@ -68,4 +68,24 @@ test("Playwright's words and a pair of coordinates are understood, and the camer
     geolocation: PARIS,
   });
   expect(() => parseCall('emulate', { permissions: 'camera' })).toThrow(/must be one of geolocation, notifications/);
+});
+
+test.each([
+  ['a newer Chromium lacks the deprecated command', /Network\.emulateNetworkConditions"/, true],
+  [
+    'an older one lacks its successors',
+    /Network\.(emulateNetworkConditionsByRule|overrideNetworkState)"/,
+    expect.any(Boolean),
+  ],
+])('going offline and back works where %s', async (_, missing, isOnline) => {
+  const tab = await browser.open('App');
+  const { cdp } = browser.sidecar;
+  const write = cdp.write.bind(cdp);
+  const spy = vi.spyOn(cdp, 'write').mockImplementation((message) => write(message.replace(missing, 'Network.gone"')));
+  onTestFinished(() => spy.mockRestore());
+  const connection = () => tab.evaluate(`[navigator.onLine, await fetch('/').then(() => true, () => false)]`);
+  await tab.run('emulate', { offline: true });
+  expect(await connection()).toEqual([false, false]);
+  await tab.run('emulate', { reset: true });
+  expect(await connection()).toEqual([isOnline, true]);
 });

@@ -60,6 +60,26 @@ describe.each([...ISOLATIONS.map((isolation) => [isolation, 'false']), [ISOLATIO
       expect(await agent.evaluate('navigator.webdriver')).toBe(true);
     });
 
+    test('pages, frames and workers are online from their first script, and stay so when a pop-up closes', async () => {
+      const site = await serve({
+        '/': `<script>first = navigator.onLine; heard = (port) => new Promise((done) => (port.onmessage = ({ data }) => done(data)));
+          framed = heard(window)</script><iframe src="{{other}}/frame"></iframe>`,
+        '/frame': '<script>parent.postMessage(navigator.onLine, "*")</script>',
+        '/worker.js': script('onconnect = ({ ports }) => ports[0].postMessage(navigator.onLine)'),
+      });
+      for (const url of [site.other, site.url]) {
+        await agent.goto(url);
+        const seen = await agent.evaluate(`[first, await framed, await heard(new SharedWorker('/worker.js').port)]`);
+        expect(seen).toEqual([true, true, true]);
+      }
+      const [{ id }] = await agent.json('list_tabs');
+      await agent.evaluate(`void open('/frame')`);
+      await expect.poll(() => agent.json('list_tabs')).toHaveLength(2);
+      const popUp = (await agent.json('list_tabs')).find((tab) => tab.id !== id);
+      await agent.call('close_tab', { id: popUp.id });
+      expect(await agent.evaluate('[location.pathname, navigator.onLine]')).toEqual(['/', true]);
+    });
+
     test('client hints have the real version, also after a device has been emulated and reset', async () => {
       const site = await serve({
         '/': (_, response) => html(response).setHeader('accept-ch', 'sec-ch-ua-full-version-list').end('App'),
