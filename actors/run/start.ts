@@ -37,7 +37,7 @@ export function modelOf({ project, model }: Pick<Caller, 'project' | 'model'>): 
     'MODEL_NOT_CONFIGURED',
     saved
       ? `An agent on another machine can use only a model that the person lends it. On the browser's machine, they save model and modelUrl with "porthole config set", and run: porthole config set lendModel true --workspace ${JSON.stringify(project.name)}`
-      : 'Task tools need a model. Ask the person to set PORTHOLE_MODEL, PORTHOLE_MODEL_URL (such as http://localhost:1234/v1; none for a Claude model) and, if it needs one, PORTHOLE_MODEL_KEY for this MCP server, and to start it again.',
+      : 'Task tools need a model. Ask the person to save model, modelUrl (such as http://localhost:1234/v1; none for a Claude model) and any modelKey with "porthole config set", or to set PORTHOLE_MODEL, PORTHOLE_MODEL_URL and PORTHOLE_MODEL_KEY. An MCP server reads them as it starts, so restart it.',
   );
 }
 

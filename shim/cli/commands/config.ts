@@ -42,8 +42,9 @@ function getSetting(name: string | undefined, scope: Scope): void {
   const settings = loadSettings(homeFolder(), process.env, workspaceName(scope));
   settings.modelKey &&= '(set)';
   settings.proxy &&= settings.proxy.replace(/[^/]*@/, '(password)@');
-  if (key) console.log(String(settings[key] ?? ''));
-  else for (const each of SETTING_KEYS) console.log(`${each.padEnd(15)}${String(settings[each] ?? '')}`.trimEnd());
+  if (key) return console.log(String(settings[key] ?? ''));
+  const width = Math.max(...SETTING_KEYS.map((each) => each.length));
+  for (const each of SETTING_KEYS) console.log(`${each.padEnd(width)}  ${String(settings[each] ?? '')}`.trimEnd());
 }
 
 async function setSetting(name: string, typed: string, scope: Scope): Promise<void> {

@@ -4,6 +4,7 @@ import type { BrowserKind, Grant } from '../../../protocol/grants.ts';
 import { readGrants, writeGrants } from '../../../protocol/config/grants-file.ts';
 import { homeFolder } from '../../../protocol/config/home.ts';
 import { ownCommand } from '../../../protocol/config/own-command.ts';
+import { count } from '../../../protocol/quote.ts';
 
 const BROWSERS: Record<BrowserKind, string> = {
   mine: 'your own browser',
@@ -35,7 +36,7 @@ export function grantsCommand(program: Command): void {
 function listGrants(asJson: boolean): void {
   const grants = readGrants(homeFolder());
   if (asJson) console.log(JSON.stringify(grants));
-  else if (grants.length === 0) console.error('Nothing is permitted for always.');
+  else if (grants.length === 0) console.error('You have given no permission with "Always allow".');
   else console.log(grants.map(lineOf).join('\n'));
 }
 
@@ -56,11 +57,11 @@ function revokeGrants(typed: string, power: string | undefined): void {
   if (revoked.length === 0 && (named !== 'all' || power))
     throw new PortholeError(
       'INVALID_ARGUMENT',
-      `No such permission is kept. See those that are: ${ownCommand('grants')}`,
+      `You have given no such permission. To list yours, run: ${ownCommand('grants')}`,
     );
   writeGrants(
     home,
     grants.filter((grant) => !isNamed(grant)),
   );
-  console.error([`Revoked ${revoked.length}.`, ...revoked.map(lineOf)].join('\n'));
+  console.error([`Revoked ${count(revoked.length, 'permission')}.`, ...revoked.map(lineOf)].join('\n'));
 }

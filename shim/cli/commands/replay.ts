@@ -16,7 +16,7 @@ export function replayCommand(program: Command): void {
 /** Formats a state as `running.idle.suspended`, with parallel regions in parentheses. */
 function describe(value: StateValue | undefined = ''): string {
   if (typeof value === 'string') return value;
-  const regions = Object.entries(value).map(([name, inner]) => `${name}.${describe(inner)}`);
+  const regions = Object.entries(value).map(([name, inner]) => [name, describe(inner)].filter(Boolean).join('.'));
   return regions.length > 1 ? `(${regions.join(', ')})` : regions.join();
 }
 

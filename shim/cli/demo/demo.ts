@@ -71,7 +71,7 @@ export async function demo(options: DemoOptions): Promise<void> {
     console.log(`\n${bold(`The page said that all went well, but ${failed} failed.`)}`);
     console.log(`The report, with its video, is at ${report}`);
     await show?.openReport(report);
-    console.log(`\nTo give Claude Code this browser, run: ${ownCommand('setup claude --write')}`);
+    console.log(`\nTo give your agent this browser, run: ${ownCommand('setup')}`);
     await show?.stay();
   } catch (error) {
     if (!interrupted.signal.aborted) throw error;

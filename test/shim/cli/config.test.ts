@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { SETTING_KEYS } from '../../../protocol/setting-values.ts';
 import { loadSettings, settingsPath } from '../../../protocol/config/settings-file.ts';
 import { newUser } from '../../support/command.ts';
 import { putFile } from '../../support/files.ts';
@@ -12,7 +13,9 @@ test('a value is saved privately with the format version, and read back alone', 
   expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual({ version: 1, pickMs: 5000 });
   expect([portholeHome, path].map((each) => statSync(each).mode & 0o777)).toEqual([0o700, 0o600]);
   expect(porthole(['config', 'get', 'pickMs']).stdout).toBe('5000\n');
-  expect(porthole(['config', 'get']).stdout).toMatch(/^isolation +auto\n.*^pickMs +5000$/ms);
+  const all = porthole(['config', 'get']).stdout;
+  expect(all).toMatch(/^isolation +auto\n.*^pickMs +5000$/ms);
+  expect(all.match(/^\S+/gm)).toEqual(SETTING_KEYS);
 });
 
 test('a wrong value in the file can be fixed or removed, and the comments stay', () => {
