@@ -105,6 +105,11 @@ await Promise.all([
   build({ ...forNode, entryPoints: ['shim/guest/main.ts'], outfile: 'dist/porthole-guest.mjs', sourcemap: false }),
 ]);
 
+// One other character would double the memory that the command's text takes in every process.
+const command = readFileSync('dist/command.js', 'utf8');
+const strayAt = command.search(/\P{ASCII}/u);
+if (strayAt >= 0) throw new Error(`Write the last character as an escape: ${command.slice(strayAt - 60, strayAt + 1)}`);
+
 // These run in the person's browser: the panel for any host app, and the app of `porthole open`.
 await build({
   entryPoints: {

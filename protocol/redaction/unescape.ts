@@ -7,7 +7,7 @@ const ESCAPES = [
   // UTF-8 in a URL.
   /%[0-7][\da-f]|%[cd][\da-f]%[89ab][\da-f]|%e[\da-f](?:%[89ab][\da-f]){2}|%f[0-4](?:%[89ab][\da-f]){3}/,
   // Latin-1 in a URL, unless the byte starts a UTF-8 sequence that a clip has cut.
-  /%[\da-f]{2}(?!(?:%[\da-f]{0,2}){0,3}…)/,
+  /%[\da-f]{2}(?!(?:%[\da-f]{0,2}){0,3}\u2026)/,
   // JSON, JavaScript and Markdown.
   /\\u[\da-f]{4}|\\x[\da-f]{2}|\\["'\\/nrt*_`[\]]/,
   /&#x[\da-f]{1,5};|&#\d{1,6};|&(?:amp|lt|gt|quot|apos|nbsp);/,

@@ -1,5 +1,4 @@
 // Saves V8's bytecode for a script, so that the next run skips compiling. Node does this itself only from version 22.
-import { isAscii } from 'node:buffer';
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Script } from 'node:vm';
@@ -18,12 +17,13 @@ export interface CachedScript {
   save: () => void;
 }
 
+/** `source` must be ASCII. */
 export function compileCached(source: Buffer, filename: string, cacheFile: string): CachedScript {
   // V8 checks only the source's length, so the checksum covers both the source and the cached code.
   const sourceChecksum = crc32(source);
   const cachedData = read(cacheFile, sourceChecksum);
   // Node keeps a large Latin-1 string outside the heap, and need not decode it.
-  const script = new Script(source.toString(isAscii(source) ? 'latin1' : 'utf8'), { filename, cachedData });
+  const script = new Script(source.toString('latin1'), { filename, cachedData });
   const keptBytes = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
   return { script, wasCached: keptBytes > 0, save: saver(script, cacheFile, sourceChecksum, keptBytes) };
 }

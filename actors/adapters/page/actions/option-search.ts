@@ -20,7 +20,9 @@ const TYPE_AFTER_MS = 250;
 /** A list that is still yielding new rows is searched for this long, even past the call's `timeout`. */
 const MAX_SEARCH_MS = 15_000;
 
-const { compare } = new Intl.Collator('en', { numeric: true });
+/** The first collator takes 10 ms to make, which a host need not spend as it starts. */
+let collator: Intl.Collator | undefined;
+const compare = (one: string, other: string) => (collator ??= new Intl.Collator('en', { numeric: true })).compare(one, other);
 
 /** 1 if the labels ascend, -1 if they descend, and otherwise 0. */
 function orderOf(labels: string[]): number {

@@ -12,6 +12,9 @@ type Sent<Args> = { [Index in keyof Args]: Args[Index] extends Node ? Handle : A
 
 export const WORLD_NAME = 'porthole';
 
+/** A symbol, as an element's name or id could stand in for any other property. */
+const PRELOADED = "globalThis[Symbol.for('helpers')]";
+
 // One JSON string crosses the protocol several times faster than the same value as an object.
 const INVOKE = 'async function (name, ...args) { return JSON.stringify([await this[name](...args)]) }';
 
@@ -28,6 +31,17 @@ export function asGone(error: unknown): unknown {
   const message = messageOf(error);
   const isLost = message === SESSION_CLOSED || message.includes(ELEMENT_GONE) || LOST.test(message);
   return isLost ? new Gone(message, { cause: error }) : error;
+}
+
+/**
+ * Puts the helpers in each new document, as a function that has not run. V8 shares the compiled code of such a script between
+ * a process's documents, which it does not for an evaluated one. The person's own browser allows no such script.
+ */
+export function preloadHelpers(session: Session): void {
+  session.sendMayFail('Page.addScriptToEvaluateOnNewDocument', {
+    source: `${PRELOADED} = () => { ${source}; return script }`,
+    worldName: WORLD_NAME,
+  });
 }
 
 /** A remote object, to pass as an argument. */
@@ -60,10 +74,9 @@ export class World {
       frameId: frame.id,
       worldName: WORLD_NAME,
     });
-    const { result, exceptionDetails } = await session.send('Runtime.evaluate', {
-      expression: `${source};script`,
-      contextId,
-    });
+    const evaluate = (expression: string) => session.send('Runtime.evaluate', { expression, contextId });
+    const preloaded = await evaluate(`${PRELOADED}?.()`);
+    const { result, exceptionDetails } = preloaded.result.objectId ? preloaded : await evaluate(`${source};script`);
     if (exceptionDetails || !result.objectId) throw new Error(`The page helpers failed: ${result.description ?? ''}`);
     return new World(frame, session, contextId, result.objectId);
   }

@@ -26,7 +26,7 @@ export interface SelectorPart {
   query?: NameQuery;
 }
 
-const STRING = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|“[^”]*”`;
+const STRING = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\u201c[^\u201d]*\u201d`;
 const REGEXP = String.raw`/(?:\\.|[^/\\])+/[imsu]*`;
 const REF = String.raw`@e\d+|\[ref=@?e\d+\]`;
 const FLAGS = `checked mixed pressed selected expanded collapsed current ascending descending required invalid busy readonly

@@ -8,7 +8,7 @@ import { Condition } from '../cdp/waiting.ts';
 import type { BrowserOwner, PageChange } from '../driver.ts';
 import { Frames, type Frame } from '../frames/frames.ts';
 import { originOfFrame, siteOf } from '../frames/origins.ts';
-import type { PageElement } from '../frames/world.ts';
+import { preloadHelpers, type PageElement } from '../frames/world.ts';
 import type { Point } from '../in-page/geometry.ts';
 import { ConsoleRecorder } from '../logs/console-recorder.ts';
 import { NetworkRecorder } from '../logs/network-recorder.ts';
@@ -264,7 +264,10 @@ export class Tab {
         this.user.noteOrigin(originOfFrame(frame));
     });
     followSecretEntry(this, session);
-    if (!this.browser.isOwnBrowser) refusePrompts(this, session);
+    if (!this.browser.isOwnBrowser) {
+      refusePrompts(this, session);
+      preloadHelpers(session);
+    }
     const popupRequested = (url: string) => this.observe({ kind: 'popup.requested', url: clip(url, MAX_URL_CHARS) });
     session.on('Page.windowOpen', ({ url }) => popupRequested(url));
     session.on('Page.frameRequestedNavigation', ({ disposition, url }) => {
