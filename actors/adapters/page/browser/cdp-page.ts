@@ -21,6 +21,7 @@ import type {
 import { Aftermath } from '../news/aftermath.ts';
 import { TabNews } from '../news/tab-news.ts';
 import { mark, pick } from '../picker/pick.ts';
+import { WarmUp } from '../snapshot/warm-up.ts';
 import { failIfInputLost } from '../tab/lost-input.ts';
 import { PageOperation } from '../tab/operation.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -52,6 +53,7 @@ export class CdpPage implements Page {
   readonly aftermath: Aftermath;
   lossCause: string | undefined;
   readonly #news: TabNews;
+  readonly #warmUp: WarmUp;
 
   constructor(
     readonly tab: Tab,
@@ -61,6 +63,7 @@ export class CdpPage implements Page {
   ) {
     this.id = tab.id;
     this.#news = new TabNews(tab);
+    this.#warmUp = new WarmUp(tab);
     this.aftermath = new Aftermath(tab, this.#news);
     tab.session.on('Inspector.detached', ({ reason }) => {
       if (reason === FOREIGN_FRAME) this.lossCause = FOREIGN_FRAME_ADVICE;
@@ -103,6 +106,7 @@ export class CdpPage implements Page {
   async run(request: PageCall, context: CallContext): Promise<ToolOutput> {
     const { tab } = this;
     const { needs, startsWatch } = traitsOf(request);
+    this.#warmUp.cancel();
     const reader = context.reader && this.#news.readerFor(context.reader);
     if (this.dialog && needs === 'page') throw this.#errorFor('dialog.opened');
     if (startsWatch || request.tool === 'evaluate' || request.tool === 'audit') tab.requests.isAgentDriving = true;
@@ -120,6 +124,7 @@ export class CdpPage implements Page {
           );
           reader?.noteDiff(output.effect?.diff);
           if (output.effect) this.aftermath.noteShown(operation.shown);
+          if (output.effect?.destination?.kind === 'loaded') this.#warmUp.schedule();
           return { ...output, replay: operation.replay.finish() };
         } catch (error) {
           // Once input has been sent, a dialog or the tab's closing is the action's effect, and not a failure.

@@ -11,7 +11,7 @@ const HOVER_EVENTS = /^(mouse|pointer)(enter|over)$/;
 /** A framework's root listens for everything, on behalf of whatever is inside it. */
 const MAX_EVENT_TYPES = 25;
 
-/** Each newly found element costs a few commands, so a page with more is learnt over several calls. */
+/** Each newly found element costs a command, so a page with more is learnt over several calls. */
 const MAX_NEW_ELEMENTS = 3_000;
 
 const DELEGATED = `function (hasRoot) { ${delegated}; return script.delegatedHandlers(hasRoot) }`;
@@ -41,6 +41,8 @@ function knownOf(world: World): Known {
   known.set(world, own);
   return own;
 }
+
+export const hasLearntListeners = (world: World): boolean => knownOf(world).isLearnt;
 
 /** Runs a read that depends on the page's listeners. Once known they seldom change, so it need not wait for them. */
 export async function withListeners<Value>(
@@ -93,12 +95,17 @@ async function tellWorld(world: World, own: Known, listeners: Listed): Promise<v
     if (ids.length) void optional(world.call('forgetListeners', ids));
   }
   const news = [...now].filter(([node, kind]) => before.get(node)?.kind !== kind).slice(0, MAX_NEW_ELEMENTS);
-  const note = ([node, kind]: [number, Listening]) =>
-    world.withNode(node, (handle) => {
-      own.reportedCount += 1;
-      before.set(node, { kind, id: optional(world.call('noteListener', handle, kind)) });
-    });
-  await Promise.all(news.map(note));
+  if (!news.length) return;
+  await world.withNodes(
+    news.map(([node]) => node),
+    (handles) => {
+      const found = news.flatMap(([node, kind], index) => (handles[index] ? { node, kind, handle: handles[index] } : []));
+      const kinds = found.map(({ kind }) => kind);
+      const ids = optional(world.call('noteListeners', kinds, ...found.map(({ handle }) => handle)));
+      own.reportedCount += found.length;
+      found.forEach(({ node, kind }, index) => before.set(node, { kind, id: ids.then((all) => all?.[index]) }));
+    },
+  );
 }
 
 async function kindsOf(world: World, own: Known, listeners: Listed): Promise<Map<number, Listening>> {

@@ -60,6 +60,7 @@ export class World {
   /** The ref of each element that has been shown to an agent. */
   readonly refs = new Map<number, number>();
   readonly ended = new AbortController();
+  #groups = 0;
 
   private constructor(
     readonly frame: Frame,
@@ -137,15 +138,23 @@ export class World {
   }
 
   /** Calls `use` with a handle to a CDP backend node. Returns undefined if the node has gone. */
-  async withNode<Value>(
-    backendNodeId: number,
-    use: (handle: Handle) => Value | Promise<Value>,
-  ): Promise<Value | undefined> {
-    const params = { backendNodeId, executionContextId: this.contextId };
-    const objectId = (await optional(this.session.send('DOM.resolveNode', params)))?.object.objectId;
-    if (!objectId) return undefined;
-    const value = use(new Handle(objectId));
-    this.session.sendMayFail('Runtime.releaseObject', { objectId });
+  withNode<Value>(backendNodeId: number, use: (handle: Handle) => Promise<Value>): Promise<Value | undefined> {
+    return this.withNodes([backendNodeId], ([handle]) => handle && use(handle));
+  }
+
+  /** The handles are released behind the commands that `use` sends at once. A node that has gone has none. */
+  async withNodes<Value>(
+    backendNodeIds: number[],
+    use: (handles: (Handle | undefined)[]) => Value | Promise<Value>,
+  ): Promise<Value> {
+    const objectGroup = `nodes ${this.contextId} ${(this.#groups += 1)}`;
+    const resolve = async (backendNodeId: number) => {
+      const params = { backendNodeId, executionContextId: this.contextId, objectGroup };
+      const objectId = (await optional(this.session.send('DOM.resolveNode', params)))?.object.objectId;
+      return objectId ? new Handle(objectId) : undefined;
+    };
+    const value = use(await Promise.all(backendNodeIds.map(resolve)));
+    this.session.sendMayFail('Runtime.releaseObjectGroup', { objectGroup });
     return value;
   }
 

@@ -18,11 +18,14 @@ const DECLARED_USES = '[tabindex], :is([data-action], [data-toggle], [data-bs-to
 
 const DRAG_CURSORS = /^(grab|grabbing|move|all-scroll|.+-resize)$/;
 
-/** Records a listener. Returns the element's id, or null if the node is not an element of this document. */
-export function noteListener(node: Node, kind: Listening): number | null {
-  if (!(node instanceof Element) || node.ownerDocument !== document) return null;
-  listening.set(node, kind);
-  return idOf(node);
+/** Records each node's kind of listener. Returns their ids, with null for a node that is not an element of this document. */
+export function noteListeners(kinds: Listening[], ...nodes: Node[]): (number | null)[] {
+  return kinds.map((kind, index) => {
+    const node = nodes[index];
+    if (!(node instanceof Element) || node.ownerDocument !== document) return null;
+    listening.set(node, kind);
+    return idOf(node);
+  });
 }
 
 export function forgetListeners(ids: number[]): void {

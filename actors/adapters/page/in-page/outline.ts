@@ -13,6 +13,7 @@ import { focusedElement } from './tree.ts';
 const MAX_LINE_CHARS = 2_000;
 
 const MAX_INDENT = 40;
+const MAX_REHEARSED_ELEMENTS = 3_000;
 
 const PLACED_ROLES = new Set(['shape', 'clickable', 'draggable', 'dropzone']);
 
@@ -82,6 +83,13 @@ export function outline(scope: number | undefined): Line[] {
     if (line.id && element === focused) line.tail += ' focused';
     return line;
   });
+}
+
+/** Outlines the page for nobody, unless that would hold it up noticeably. Returns whether it did. */
+export function rehearseOutline(): boolean {
+  if (document.getElementsByTagName('*')[MAX_REHEARSED_ELEMENTS]) return false;
+  outline(undefined);
+  return true;
 }
 
 /** The position is left out inside a frame, because tools take coordinates in the tab's viewport. */

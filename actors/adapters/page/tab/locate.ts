@@ -72,6 +72,7 @@ export async function find(
   if (second && first.reach !== 'hidden' && ifSeveral === 'refuse')
     throw new PortholeError('INVALID_ARGUMENT', await describeTwins(operation, selector, matches));
   const described = await operation.awaitReply(first.world.call('describe', first.id));
+  operation.markResponsive(first.world);
   return { world: first.world, ...described, matches: matches.length };
 }
 
