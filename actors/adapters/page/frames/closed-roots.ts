@@ -3,8 +3,9 @@ import type { World } from './world.ts';
 
 const MAX_NESTING = 6;
 
+/** Most suspects have no root, and a parse that fails is slow. */
 const host = z.object({
-  value: z.object({ shadowRoot: z.object({ value: z.object({ backendNodeId: z.number() }) }) }),
+  value: z.object({ shadowRoot: z.object({ value: z.object({ backendNodeId: z.number() }) }).nullish() }),
 });
 
 /** Runs a read that must see into closed shadow roots. Few pages have any, so it is repeated only if one turns up. */
@@ -27,7 +28,7 @@ export async function learnAllClosedRoots(world: World): Promise<void> {
 
 async function learnClosedRoots(world: World): Promise<boolean> {
   const roots = (await world.describeNodes('suspectedHosts')).flatMap(
-    (suspect) => host.safeParse(suspect).data?.value.shadowRoot.value.backendNodeId ?? [],
+    (suspect) => host.safeParse(suspect).data?.value.shadowRoot?.value.backendNodeId ?? [],
   );
   await Promise.all(roots.map((root) => world.withNode(root, (handle) => world.call('noteClosedRoot', handle))));
   return roots.length > 0;

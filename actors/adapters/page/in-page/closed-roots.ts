@@ -1,18 +1,20 @@
 import { descendantsOf, matches, shadowOf, tagOf } from './tree.ts';
 
 const MAX_SUSPECTS = 1_000;
+/** A grid has hundreds of thinner empty elements: its borders and resize handles. */
+const MIN_HOST_PX = 8;
 const PLAIN_HOSTS = new Set(['div', 'span', 'section', 'aside']);
 
 const reported = new WeakSet<Element>();
 let suspects: Element[] = [];
 
-/** True for a custom element, or for an element that has height but no children. */
+/** True for a custom element, or for an element that has room for content but no children. */
 function mayHideRoot(element: Element): boolean {
   const tag = tagOf(element);
   if (tag.includes('-')) return matches(element, ':defined') && !shadowOf(element);
-  return (
-    PLAIN_HOSTS.has(tag) && !element.firstChild && !shadowOf(element) && element.getBoundingClientRect().height > 0
-  );
+  if (!PLAIN_HOSTS.has(tag) || element.firstChild || shadowOf(element)) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return Math.min(width, height) >= MIN_HOST_PX;
 }
 
 /** Finds elements that may have a closed shadow root. Returns whether any has not yet been sent to the host. */
