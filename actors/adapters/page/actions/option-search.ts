@@ -22,7 +22,8 @@ const MAX_SEARCH_MS = 15_000;
 
 /** The first collator takes 10 ms to make, which a host need not spend as it starts. */
 let collator: Intl.Collator | undefined;
-const compare = (one: string, other: string) => (collator ??= new Intl.Collator('en', { numeric: true })).compare(one, other);
+const compare = (one: string, other: string) =>
+  (collator ??= new Intl.Collator('en', { numeric: true })).compare(one, other);
 
 /** 1 if the labels ascend, -1 if they descend, and otherwise 0. */
 function orderOf(labels: string[]): number {

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { optional, type Session } from '../cdp/session.ts';
 import { tryWithin } from '../cdp/waiting.ts';
-import { asGone, Gone, World, type PageElement } from './world.ts';
+import { asGone, Gone, World, WORLD_NAME, type PageElement } from './world.ts';
 
 /** How long a frame inside the page may hold up a call that is about the whole page. */
 const FRAME_TIMEOUT_MS = 2_000;
@@ -23,6 +23,8 @@ export class Frame {
   unreachableUrl: string | undefined;
   /** The execution context of the main world, where the page's own scripts run. */
   contextId: string | undefined;
+  /** The execution context of the isolated world, if Chromium has made one with the document. It is tried only once. */
+  isolatedContextId: number | undefined;
   #world: Promise<World> | undefined;
   #owner: Promise<PageElement> | undefined;
   #unresponsiveSince: number | undefined;
@@ -70,7 +72,7 @@ export class Frame {
 
   endDocument(): void {
     if (this.#world) void optional(this.#world).then((world) => world?.ended.abort());
-    this.#world = this.#unresponsiveSince = undefined;
+    this.#world = this.#unresponsiveSince = this.isolatedContextId = undefined;
   }
 
   async #findOwner(): Promise<PageElement> {
@@ -161,6 +163,7 @@ export class Frames {
       const about = context.auxData as { frameId?: string; isDefault?: boolean } | undefined;
       const frame = this.get(about?.frameId);
       if (frame && about?.isDefault) frame.contextId = context.uniqueId;
+      if (frame && context.name === WORLD_NAME) frame.isolatedContextId = context.id;
     });
   }
 

@@ -42,7 +42,7 @@ function knownOf(world: World): Known {
   return own;
 }
 
-export const hasLearntListeners = (world: World): boolean => knownOf(world).isLearnt;
+export const hasAskedForListeners = (world: World): boolean => knownOf(world).first !== undefined;
 
 /** Runs a read that depends on the page's listeners. Once known they seldom change, so it need not wait for them. */
 export async function withListeners<Value>(
@@ -83,6 +83,10 @@ export async function learnListeners(world: World, listed = listListeners(world)
   own.isLearnt = true;
 }
 
+export async function learnListenersOnce(world: World): Promise<void> {
+  if (!hasAskedForListeners(world)) await learnListeners(world);
+}
+
 async function tellWorld(world: World, own: Known, listeners: Listed): Promise<void> {
   const before = own.elements;
   const now = await kindsOf(world, own, listeners);
@@ -99,7 +103,9 @@ async function tellWorld(world: World, own: Known, listeners: Listed): Promise<v
   await world.withNodes(
     news.map(([node]) => node),
     (handles) => {
-      const found = news.flatMap(([node, kind], index) => (handles[index] ? { node, kind, handle: handles[index] } : []));
+      const found = news.flatMap(([node, kind], index) =>
+        handles[index] ? { node, kind, handle: handles[index] } : [],
+      );
       const kinds = found.map(({ kind }) => kind);
       const ids = optional(world.call('noteListeners', kinds, ...found.map(({ handle }) => handle)));
       own.reportedCount += found.length;

@@ -70,11 +70,11 @@ export class World {
   ) {}
 
   static async create(frame: Frame): Promise<World> {
-    const { session } = frame;
-    const { executionContextId: contextId } = await session.send('Page.createIsolatedWorld', {
-      frameId: frame.id,
-      worldName: WORLD_NAME,
-    });
+    const { session, isolatedContextId } = frame;
+    frame.isolatedContextId = undefined;
+    const contextId =
+      isolatedContextId ??
+      (await session.send('Page.createIsolatedWorld', { frameId: frame.id, worldName: WORLD_NAME })).executionContextId;
     const evaluate = (expression: string) => session.send('Runtime.evaluate', { expression, contextId });
     const preloaded = await evaluate(`${PRELOADED}?.()`);
     const { result, exceptionDetails } = preloaded.result.objectId ? preloaded : await evaluate(`${source};script`);

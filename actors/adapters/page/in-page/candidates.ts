@@ -1,6 +1,7 @@
 // Lists the elements that a selector could mean, with the names that snapshots and replies have for them.
 import { getRole } from 'dom-accessibility-api';
 import { quote } from '../../../../protocol/quote.ts';
+import { describe, type Described } from './elements.ts';
 import { captionOf, hintOf } from './hints.ts';
 import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { openModal } from './modal.ts';
@@ -33,6 +34,8 @@ export interface Candidate {
   reach: Reach;
   /** The ids of the candidates around it. */
   ancestors?: number[];
+  /** Only on the first that has the very name that was asked for. It saves the host a round trip, if it is the match. */
+  described?: Described;
 }
 
 export interface Candidates {
@@ -42,7 +45,7 @@ export interface Candidates {
 }
 
 /** The elements of a role or a tag, in the document or inside `scopeIds`. For `text`, all that have words. */
-export function candidatesByRole(role: string, scopeIds?: number[]): Candidates {
+export function candidatesByRole(role: string, scopeIds?: number[], wanted?: string): Candidates {
   const root = document.querySelector(':root');
   const found = new Map<Element, Omit<Candidate, 'id'>>();
   const visit = (node: OutlineNode): void => {
@@ -70,11 +73,13 @@ export function candidatesByRole(role: string, scopeIds?: number[]): Candidates 
   }
 
   const isInScope = scopeTest(scopeIds, role === 'text');
-  const candidates = [...found].flatMap(([element, candidate]) => {
+  const candidates = [...found].flatMap(([element, candidate]): Candidate | [] => {
     if (!isInScope(element)) return [];
     const ancestors = lineageOf(element).filter((each) => each !== element && found.has(each));
     return { ...candidate, id: idOf(element), ancestors: ancestors.map(idOf) };
   });
+  const likely = candidates.find(({ names, reach }) => wanted && reach === 'usable' && names[0] === wanted);
+  if (likely) likely.described = describe(likely.id);
   return { candidates, frames: framesAmong(elements.filter((each) => isFrame(each)).filter(isInScope), reachOf) };
 }
 

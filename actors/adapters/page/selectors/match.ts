@@ -25,7 +25,11 @@ const MIN_LIKENESS = 0.5;
 
 export const REACH_ORDER = ['usable', 'inert', 'hidden'] as const;
 
-const fold = (text: string) => squash(text.normalize('NFKC')).toLowerCase().replace(/[\u2018\u2019]/g, "'").replace(/[\u201c\u201d]/g, '"');
+const fold = (text: string) =>
+  squash(text.normalize('NFKC'))
+    .toLowerCase()
+    .replace(/[\u2018\u2019]/g, "'")
+    .replace(/[\u201c\u201d]/g, '"');
 
 /** The candidates that fit best. A whole name wins over a part, and then a usable element over its twins. */
 export function bestMatches<Each extends Candidate>(candidates: Each[], query: NameQuery): Each[] {

@@ -1,7 +1,7 @@
 // A document's first snapshot takes several times as long as its next: its listeners are not known, and its helpers have
 // never run. So that work is done while the agent thinks about the page that it has opened.
 import { optional } from '../cdp/session.ts';
-import { hasLearntListeners, learnListeners } from '../frames/listeners.ts';
+import { hasAskedForListeners, learnListeners } from '../frames/listeners.ts';
 import type { Tab } from '../tab/tab.ts';
 
 /** The next step of a batch or a script comes sooner than this, and must not wait behind the warm-up. */
@@ -28,7 +28,7 @@ export class WarmUp {
     const { frames, dialogs, crashed, privacy } = this.tab;
     if (crashed || dialogs.open || privacy.isPrivate || frames.main.pending) return;
     const world = await frames.main.world();
-    if (hasLearntListeners(world)) return;
+    if (hasAskedForListeners(world)) return;
     if ((await world.call('rehearseOutline')) && isWanted()) await learnListeners(world);
   }
 }

@@ -1,6 +1,7 @@
 import { PortholeError } from '../../../../protocol/errors.ts';
 import { text, type Block } from '../../../../protocol/result.ts';
 import type { ElementTarget } from '../../../../protocol/steps.ts';
+import { optional } from '../cdp/session.ts';
 import { formatTarget } from '../text/action-text.ts';
 import type { Field } from '../in-page/fields.ts';
 import type { PageOperation } from './operation.ts';
@@ -8,6 +9,7 @@ import { describeNearest, describeTwins, quoteSelector } from './search-text.ts'
 import { findRef, invalidSelector, search } from './search.ts';
 import { parseSelector, type SelectorPart } from '../selectors/parse.ts';
 import { frameIn, type Frame } from '../frames/frames.ts';
+import { learnListenersOnce } from '../frames/listeners.ts';
 import { parseRef } from '../frames/refs.ts';
 import { Gone, type PageElement, type World } from '../frames/world.ts';
 
@@ -71,7 +73,7 @@ export async function find(
   if (!first || agreesWithCss || (byCss && first.reach === 'hidden')) return byCss;
   if (second && first.reach !== 'hidden' && ifSeveral === 'refuse')
     throw new PortholeError('INVALID_ARGUMENT', await describeTwins(operation, selector, matches));
-  const described = await operation.awaitReply(first.world.call('describe', first.id));
+  const described = first.described ?? (await operation.awaitReply(first.world.call('describe', first.id)));
   operation.markResponsive(first.world);
   return { world: first.world, ...described, matches: matches.length };
 }
@@ -87,6 +89,8 @@ export async function withElement<Value>(
   purpose: 'act' | 'read' = 'act',
 ): Promise<Value> {
   const giveUpAt = performance.now() + (purpose === 'read' ? READ_TIMEOUT_MS : Infinity);
+  // The action's watch will need them, and a first lookup takes several round trips.
+  if (purpose === 'act') void optional(operation.tab.frames.main.world().then(learnListenersOnce));
   for (let tries = 0; ; tries += 1) {
     let failure: PortholeError | undefined;
     try {

@@ -54,7 +54,7 @@ export async function search(
     if (ref !== undefined) matches = [await matchOfRef(operation, ref, query)];
     else if (!query || byCss.some(({ reach }) => reach !== 'hidden')) matches = byCss;
     else {
-      const best = bestMatches(adjusted(await roleCandidates(operation, scopes, query.role)), query);
+      const best = bestMatches(adjusted(await roleCandidates(operation, scopes, query.role, query.name)), query);
       matches = query.name === undefined ? best : innermost(best);
     }
     if (!matches.length) return { matches, missed: { part, scopes } };
@@ -63,9 +63,14 @@ export async function search(
 }
 
 /** The elements of a role, with secrets masked in their names and states as they are in a snapshot. */
-export async function roleCandidates(operation: PageOperation, scopes: Scope[], role: string): Promise<Match[]> {
+export async function roleCandidates(
+  operation: PageOperation,
+  scopes: Scope[],
+  role: string,
+  name?: NameQuery['name'],
+): Promise<Match[]> {
   const all = await gather(operation, scopes, (world, ids) => {
-    const read = () => world.call('candidatesByRole', role, ids);
+    const read = () => world.call('candidatesByRole', role, ids, typeof name === 'string' ? name : undefined);
     // A control's line is the same whatever listeners the page has, and looking those up is slow.
     return withClosedRoots(world, () => (CONTROLS.has(role) ? read() : withListeners(world, read)));
   });
