@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { optional } from '../cdp/session.ts';
 import type { Listening } from '../in-page/affordances.ts';
 import delegated from '../page-world/delegated.ts?script';
+import type { Frame } from './frames.ts';
 import { asGone, NODES_IN_LIST, type World } from './world.ts';
 
 const PRESS_EVENTS = /^(click|dblclick|contextmenu|touchstart|(mouse|pointer)(down|up))$/;
@@ -100,10 +101,13 @@ async function tellWorld(world: World, own: Known, listeners: Listed): Promise<v
   }
   const news = [...now].filter(([node, kind]) => before.get(node)?.kind !== kind).slice(0, MAX_NEW_ELEMENTS);
   if (!news.length) return;
+  const foreign = await nodesInFrames(world.frame);
+  for (const [node, kind] of news) if (foreign.has(node)) before.set(node, { kind, id: Promise.resolve(null) });
+  const ownNews = news.filter(([node]) => !foreign.has(node));
   await world.withNodes(
-    news.map(([node]) => node),
+    ownNews.map(([node]) => node),
     (handles) => {
-      const found = news.flatMap(([node, kind], index) =>
+      const found = ownNews.flatMap(([node, kind], index) =>
         handles[index] ? { node, kind, handle: handles[index] } : [],
       );
       const kinds = found.map(({ kind }) => kind);
@@ -112,6 +116,23 @@ async function tellWorld(world: World, own: Known, listeners: Listed): Promise<v
       found.forEach(({ node, kind }, index) => before.set(node, { kind, id: ids.then((all) => all?.[index]) }));
     },
   );
+}
+
+/**
+ * The nodes with listeners in a frame's children, which the protocol lists with the frame's own. A node has one object in
+ * the isolated world, made by the first document to ask for it. Made by the parent, it is no `Element` to its own helpers.
+ */
+async function nodesInFrames({ session, children }: Frame): Promise<Set<number>> {
+  const inFrame = async ({ id: frameId }: Frame) => {
+    const { backendNodeId: owner } = await session.send('DOM.getFrameOwner', { frameId });
+    const { objectId = '' } = (await session.send('DOM.resolveNode', { backendNodeId: owner })).object;
+    const listing = session.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true });
+    session.sendMayFail('Runtime.releaseObject', { objectId });
+    return [...typesOf((await listing).listeners).keys()].filter((node) => node !== owner);
+  };
+  const inProcess = [...children].filter((child) => child.session === session);
+  const lists = await Promise.all(inProcess.map((child) => optional(inFrame(child))));
+  return new Set(lists.flatMap((nodes) => nodes ?? []));
 }
 
 async function kindsOf(world: World, own: Known, listeners: Listed): Promise<Map<number, Listening>> {

@@ -1,5 +1,5 @@
 // Actionability checks, as in Playwright: whether an element can take input now, and at which point.
-import { isRestless, mayBeInMotion } from './activity.ts';
+import { mayBeInMotion, mayBeStepped } from './activity.ts';
 import { isScrollable } from './affordances.ts';
 import { outOfFrame } from './frame-geometry.ts';
 import { intersection, viewportBox, type Box, type Point } from './geometry.ts';
@@ -229,7 +229,7 @@ async function isMoving(element: Element): Promise<boolean> {
   if (own.some(ends)) return true;
   if (!own.length && !effects.some(ends) && !mayBeInMotion()) return false;
   const before = element.getBoundingClientRect();
-  const isScripted = [...lineage].some((each) => isRestless(each) && attributeOf(each, 'style') !== null);
+  const isScripted = [...lineage].some((each) => mayBeStepped(each) && attributeOf(each, 'style') !== null);
   // A timer of ours runs after the page's earlier ones, however busy the machine is. Frames can overtake them.
   const timersRan = isScripted && scheduler.postTask(() => undefined, { delay: TIMER_MOTION_MS });
   await nextFrame();

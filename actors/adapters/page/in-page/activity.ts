@@ -14,6 +14,9 @@ const LATE_MS = 250;
 /** A scripted animation updates its element at least this often. */
 const MOTION_GAP_MS = 120;
 
+/** By this time after the helpers have started, most scripted animations have been seen to take a step. */
+const FIRST_STEP_MS = 40;
+
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true };
 
 const bursts = new WeakMap<Node, { count: number; lastAt: number; gapMs: number }>();
@@ -21,11 +24,13 @@ const observedRoots = new WeakSet<Node>();
 let observer: MutationObserver | undefined;
 let listener: ((records: MutationRecord[]) => void) | undefined;
 let movedAt = 0;
+let observedAt = 0;
 const background = { lastAt: -Infinity, hasRemoved: false };
 
 export function observeActivity(): void {
   observer = new MutationObserver(handle);
   observer.observe(document, OBSERVED);
+  observedAt = performance.now();
   // Earlier motion was not observed, so assume some, unless the page has never requested a timer or a frame.
   const { timers, frames } = scheduledSoFar();
   if (timers || frames || location.hash) noteMotion();
@@ -62,6 +67,16 @@ export function noteOwnChange(node: Node): void {
 export function isRestless(node: Node): boolean {
   const known = bursts.get(node);
   return known !== undefined && known.count > 2 && performance.now() - known.lastAt < 3 * known.gapMs + LATE_MS;
+}
+
+/** Whether a script may be stepping the node's style: it has just changed by itself, or nothing has been observed for long enough to tell. */
+export function mayBeStepped(node: Node): boolean {
+  const now = performance.now();
+  return (
+    isRestless(node) ||
+    now - (bursts.get(node)?.lastAt ?? -Infinity) < MOTION_GAP_MS ||
+    now - observedAt < FIRST_STEP_MS
+  );
 }
 
 /** If false, no script is scrolling or moving anything, so the stability check need not wait for frames. */

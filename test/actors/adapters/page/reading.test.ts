@@ -33,9 +33,14 @@ describe('get_text', () => {
   test('is paged without splitting a character', async () => {
     const whole = `a${'🎉'.repeat(15_000)}`;
     const tab = await browser.open(`<p style="font-size: 0">${whole}`);
-    const [first, note] = await tab.blocks('get_text');
-    const [second] = await tab.blocks('get_text', { offset: Number(/offset=(\d+)/.exec(note.text)[1]) });
-    expect(first.text + second.text === whole).toBe(true);
+    const pages = [];
+    for (let offset = 0; !Number.isNaN(offset);) {
+      const [page, note] = await tab.blocks('get_text', { offset });
+      pages.push(page.text);
+      offset = Number(/offset=(\d+)/.exec(note?.text)?.[1]);
+    }
+    expect(pages.length).toBeGreaterThan(1);
+    expect(pages.join('') === whole).toBe(true);
     await expect(tab.run('get_text', { offset: 99_999 })).rejects.toThrow(
       /^INVALID_ARGUMENT: offset 99999 is past the end/,
     );

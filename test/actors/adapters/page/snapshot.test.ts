@@ -218,3 +218,13 @@ test('a page can neither see nor break the helpers', async () => {
   expect(await tab.click(await tab.ref('Go'))).toContain('~ button "Done"');
   expect(await tab.evaluate('[seen, Object.keys(window).length - globals]')).toEqual([[], 0]);
 });
+
+test("a frame's elements are in the first snapshot, whatever listens to them", async () => {
+  const outline = await outlineOf({
+    '/': '<iframe src="/frame" onclick=""></iframe><div onclick="void 0">Help</div>',
+    '/frame': `<div><button onclick="void 0">Pay</button></div><div onclick="void 0">More</div>
+      <iframe srcdoc="<p><button onclick='void 0'>Deep</button>"></iframe>`,
+  });
+  for (const line of ['button "Pay" @', 'clickable "More" @', 'button "Deep" @', 'clickable "Help" @'])
+    expect(outline).toContain(line);
+});
