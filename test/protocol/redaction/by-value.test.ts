@@ -53,6 +53,11 @@ describe('an entered secret', () => {
     expect(new Redactor(['correct-horse-battery']).content("'correct…attery'")).toBe("'[masked]…[masked]'");
   });
 
+  test('has a piece masked only beside a cut and from four characters on, whoever wrote the piece', () => {
+    const pieces = 'tide-t, tid…, tide-x…, tide-t…, …5f3a';
+    expect(new Redactor(['tide-table-5f3a']).content(pieces)).toBe('tide-t, tid…, tide-x…, [masked]…, …[masked]');
+  });
+
   test('leaves no piece where masking by name has taken its start', () => {
     expect(new Redactor(['tide&table']).report(maskPayload('password=tide&table'))).not.toContain('table');
   });
