@@ -1,6 +1,6 @@
 // Serves `porthole call` without its loading the schemas, the settings' parser or a client for the bus. The host reads
 // the command line, admits the session, and then passes its messages between the control socket and the bus.
-import { resolve } from 'node:path';
+import { isAbsolute, sep } from 'node:path';
 import type { Duplex } from 'node:stream';
 import manifest from '../../package.json' with { type: 'json' };
 import { subjects, type Bus } from '../../protocol/bus.ts';
@@ -24,9 +24,13 @@ interface ServingHost {
   isEmbedded: boolean;
 }
 
+/** A path as the command would open it. It is not normalized, as `..` after a symbolic link goes up from its target. */
+const pathFrom = (start: string, path: string | undefined) => (!path || isAbsolute(path) ? path : start + sep + path);
+
 /** Throws if the call is faulty, or the command might read it otherwise. The command then goes the long way, and says why. */
 export function serveShellCall(call: ShellCall, stream: Duplex, { home, supervisor, bus, isEmbedded }: ServingHost) {
-  const { start, env } = call;
+  const { start } = call;
+  const env = { ...call.env, CLAUDE_PROJECT_DIR: pathFrom(start, call.env.CLAUDE_PROJECT_DIR) };
   if (stream.destroyed || call.version !== manifest.version || call.view !== viewOfFolder(start))
     throw new Error('The command is not like this host');
   const { name, words } = splitCallCommand(call.words);
@@ -37,7 +41,7 @@ export function serveShellCall(call: ShellCall, stream: Duplex, { home, supervis
 
   const saved = readSavedSettings(home);
   const { session } = options;
-  const folder = options.folder && resolve(start, options.folder);
+  const folder = pathFrom(start, options.folder);
   const { workspace: placed } = placeAgent({ home, env, start, folder }, session, options.workspace);
   const settings = effectiveSettings(saved, env, placed);
   const isOnDesktop = call.hasDesktop && !isEmbedded;

@@ -59,18 +59,18 @@ export function parseCallArguments(tool: ToolName, words: string[]): CallArgumen
   }
 
   const { workspace, folder, session, browser: browsers, ...named } = Object.fromEntries(given);
-  const which = browsers?.at(-1);
   const args = Object.entries(named).map(([name, values]) => [name, values.length === 1 ? values[0] : values] as const);
-  const browser = BROWSERS.find((known) => known === which);
-  if (which !== browser) fail(`There is no such --browser. Give one of ${BROWSERS.join(', ')}.`);
   return {
-    browser,
+    browser: browsers?.map(browserNamed).at(-1),
     args: Object.fromEntries(args),
     workspace: workspace?.at(-1),
     folder: folder?.at(-1),
     session: session?.at(-1) ?? 'cli',
   };
 }
+
+const browserNamed = (name: string) =>
+  BROWSERS.find((known) => known === name) ?? fail(`There is no such --browser. Give one of ${BROWSERS.join(', ')}.`);
 
 function fail(message: string): never {
   throw new PortholeError('INVALID_ARGUMENT', message);

@@ -44,7 +44,7 @@ async function askAdmission(socket: Socket, words: string[]): Promise<ShellAdmis
     words,
     start,
     view: viewOfFolder(start),
-    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => HOSTS_VARIABLES.test(name))),
+    env: hostsVariables(),
     hasDesktop: hasDesktop(process.env),
   };
   socket.write(`${JSON.stringify(call)}\n`);
@@ -53,6 +53,14 @@ async function askAdmission(socket: Socket, words: string[]): Promise<ShellAdmis
   const answer = (await nextLine()) && (await nextLine());
   clearTimeout(timer);
   return answer?.client ? (answer as ShellAdmission) : undefined;
+}
+
+/** On Windows, a variable is found however its name is capitalized. */
+function hostsVariables(): ShellCall['env'] {
+  const names = Object.keys(process.env).map((name) => (process.platform === 'win32' ? name.toUpperCase() : name));
+  return Object.fromEntries(
+    names.filter((name) => HOSTS_VARIABLES.test(name)).map((name) => [name, process.env[name]]),
+  );
 }
 
 /** Resolves with the result if that is the first thing to happen. Otherwise, hands the connection over. */

@@ -15,12 +15,15 @@ export function handOver(
   admission: Pick<Connection, 'workspace' | 'client'>,
   unread: Uint8Array[],
 ): (message: Uint8Array) => void {
+  // If the command fails before its session subscribes, nothing closes the socket.
+  socket.unref();
   let deliver = (message: Uint8Array): void => void unread.push(message);
   shared.portholeSentCall = {
     ...admission,
     bus: {
       publish: (_subject, message) => sendMessage(socket, message),
       subscribe(subject, receive) {
+        socket.ref();
         deliver = (message) => receive(message, subject);
         // By then the session has made its request, and expects an answer.
         setImmediate(() => unread.forEach(deliver));

@@ -1,6 +1,6 @@
 // `porthole call` when a host is running already.
 import { execFile } from 'node:child_process';
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -37,6 +37,13 @@ test('the launcher alone makes a call, with the options, project and settings of
   expect(await call(title)).toBe('"Shop"\n');
   expect(await call(title, { cwd: deep })).toBe('"Shop"\n');
   expect(await call([...title, '--folder', 'project'], { cwd: join(folder, '..') })).toBe('"Shop"\n');
+  expect(await call(title, { cwd: join(folder, '..'), CLAUDE_PROJECT_DIR: 'project' })).toBe('"Shop"\n');
+  // Windows takes `..` out of a path before it follows a link.
+  if (process.platform !== 'win32') {
+    const elsewhere = scratchFolder();
+    symlinkSync(join(folder, 'src'), join(elsewhere, 'link'));
+    expect(await call([...title, '--folder', 'link/..'], { cwd: elsewhere })).toBe('"Shop"\n');
+  }
   expect(await call(['--session', 'other', ...title])).toBe('""\n');
   expect(await call(['--session=other', ...title, '--session', 'cli'])).toBe('"Shop"\n');
   expect(await call(['evaluate', 'missing'])).toMatch(/^1: EVALUATION_FAILED/);
@@ -66,6 +73,16 @@ test('a call whose host dies is not repeated, and says that it may have happened
   expect(visits).toBe(1);
 });
 
+test('the process ends if the whole command fails before it takes over a call', async () => {
+  const { env, folder } = await onPage();
+  const broken = scratchFolder();
+  copyFileSync(ownScript(), join(broken, 'porthole.mjs'));
+  writeFileSync(join(broken, 'command.js'), '() => { process.exitCode = 3; }');
+  const words = [join(broken, 'porthole.mjs'), 'call', 'upload', '#file', 'note.txt'];
+  const options = { cwd: folder, env: { ...env, PORTHOLE_CACHE: broken }, timeout: 20_000 };
+  await expect(promisify(execFile)(process.execPath, words, options)).rejects.toMatchObject({ code: 3 });
+});
+
 test('a host leaves to the command a call that it might read otherwise', async () => {
   const { porthole, home, folder, env } = await onPage();
   const view = viewOfFolder(folder).replace(/^(\d+ \d+) .*/, `$1 ${env.HOME}`);
@@ -80,6 +97,7 @@ test('a host leaves to the command a call that it might read otherwise', async (
   expect(await isAdmitted({ version: '0.0.1' })).toBe(false);
   expect(await isAdmitted({ view: `1 2 ${env.HOME}` })).toBe(false);
   expect(await isAdmitted({ words: ['snapshot', '--browser', 'desktop'] })).toBe(false);
+  expect(await isAdmitted({ words: ['--browser', 'mien', 'snapshot', '--browser', 'sidecar'] })).toBe(false);
   expect(await isAdmitted({ env: { PORTHOLE_NATS_URL: 'nats://127.0.0.1:1' } })).toBe(false);
   expect(await isAdmitted({ env: { PORTHOLE_NETWROK: 'loopback' } })).toBe(false);
 
