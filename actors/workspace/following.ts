@@ -1,5 +1,6 @@
 // Tells the attention chart what agents do, with the facts about their sessions by which it decides whether to follow.
-import type { SessionHandle, Workspace } from './workspace.ts';
+import type { SessionHandle } from './roster.ts';
+import type { Workspace } from './workspace.ts';
 
 export const isOpen = ({ panel }: SessionHandle): boolean => panel.state.matches({ door: 'open' });
 export const isAsleep = ({ panel }: SessionHandle): boolean => panel.state.matches({ session: 'asleep' });

@@ -1,9 +1,7 @@
 import { browserStateOf } from '../../machines/projections/browser-state.ts';
 import type { WorkspaceModel } from '../../machines/projections/workspace-model.ts';
-import { BoundedMap } from '../../protocol/bounded-map.ts';
 import { idOf } from '../../protocol/config/ids.ts';
 import type { EventOf, Loss } from '../../protocol/events.ts';
-import type { JoinRequest } from '../../protocol/requests.ts';
 import type { SessionSettings } from '../../protocol/settings.ts';
 import type { BrowserState } from '../../protocol/status.ts';
 import type { EgressRules } from '../adapters/egress/egress-policy.ts';
@@ -14,14 +12,14 @@ import type { BrowserSource } from '../adapters/source/source.ts';
 import type { Attention } from '../control/attention.ts';
 import type { Handoffs } from '../control/handoffs.ts';
 import type { AppWindow } from '../panel/app-window.ts';
-import { panelId, spawnPanel } from '../panel/panel.ts';
+import { panelId } from '../panel/panel.ts';
 import { Notes } from '../picker/notes.ts';
 import type { Picker } from '../picker/picker.ts';
 import type { Recordings } from '../recording/recordings.ts';
 import { Listeners, type Watch } from '../runtime/listeners.ts';
 import { Mutex } from '../runtime/mutex.ts';
 import { SINGLETON, type Runtime } from '../runtime/runtime.ts';
-import type { Effects, Self, Supervised, View } from '../runtime/system.ts';
+import type { Effects, Self, View } from '../runtime/system.ts';
 import { Jobs } from '../tab/jobs.ts';
 import type { Browser } from '../vm/browser.ts';
 import type { Browsers } from '../vm/browsers.ts';
@@ -33,30 +31,12 @@ import { PersonLogs } from './person-log.ts';
 import { spawnProfile, type Profile } from './profile.ts';
 import { Questions } from './questions.ts';
 import { recordingsOf } from './recordings.ts';
-import { joiningEvents } from './resuming.ts';
+import { RefCounter } from './ref-counter.ts';
+import { Roster } from './roster.ts';
 import { Routes } from './routes.ts';
 import { spawnSharing } from './sharing.ts';
 import { TabStrip } from './tab-strip.ts';
 import { StepLog } from '../runtime/step-log.ts';
-
-/** Refs are reserved in the journal this many at a time, so that a later host starts above all that were given out. */
-const REFS_PER_RESERVATION = 500;
-/** Sessions that are not connected are forgotten, oldest first, beyond this many. */
-const MAX_ABSENT_SESSIONS = 32;
-const MAX_REMEMBERED_LOSSES = 100;
-
-/** The part of a session that cannot be in the journaled model: its names, and its live objects. */
-export interface SessionHandle {
-  name: string;
-  agent: string | undefined;
-  panel: Supervised<'panel'>;
-  /** Keeps the session's calls in order until each has reached its tab. */
-  callOrder: Mutex;
-  /** The last warning of each kind that the session was given, so that none is repeated. */
-  warned: Map<string, string | undefined>;
-  /** Whether the app has shown this session or its request, or was launched for it. */
-  hasHadWindow: boolean;
-}
 
 interface LiveRun {
   readonly isPaused: boolean;
@@ -86,7 +66,9 @@ export class Workspace {
   readonly name: string;
   readonly source: BrowserSource;
   readonly signIns: SignIns | undefined;
-  readonly sessions = new Map<string, SessionHandle>();
+  readonly roster: Roster = new Roster(this);
+  readonly sessions = this.roster.sessions;
+  readonly refs: RefCounter;
   readonly jobs: Jobs;
   readonly questions: Questions;
   readonly steps: StepLog;
@@ -124,9 +106,6 @@ export class Workspace {
   /** Calls its listener when the browser has gone. */
   readonly watchLoss = this.#losses.watch;
   readonly #self: Self<'workspace'>;
-  /** Why each earlier browser went, for a session that was forgotten and comes back. */
-  readonly #pastLosses = new BoundedMap<string, Loss>(MAX_REMEMBERED_LOSSES);
-  #lastRef: number;
   #hasTimeline = false;
 
   constructor(
@@ -147,14 +126,14 @@ export class Workspace {
       this.attention.send({ type: 'agent.switched', tab, isFollowed: true }),
     );
     this.fileSite = new FileSite(runtime.newId('f', 32));
-    this.#lastRef = remembered.refsReserved;
+    this.refs = new RefCounter(this, remembered.refsReserved);
 
     const effects: Effects<'workspace'> = {
       actions: {
         tellPool: (_, demand) =>
           runtime.events.send('pool', SINGLETON, { type: 'workspace.changed', workspace: id, ...demand }),
         spreadTabEvent: ({ context, event }) => {
-          if (event.type === 'browser.gone' && context.browser) this.#pastLosses.set(context.browser.id, event.loss);
+          if (event.type === 'browser.gone' && context.browser) this.roster.noteLoss(context.browser.id, event.loss);
           sharing.onTabEvent(event, context);
         },
         detachIfIdle: () => runtime.events.send('vm', id, { type: 'detach.requested' }),
@@ -177,7 +156,6 @@ export class Workspace {
       ownSite: this.fileSite.connect,
       ownRefusal: this.fileSite.refusalOf,
     };
-    const nextRef = () => this.#nextRef();
     const onLosing = (lease: Lease, loss: Loss) => {
       this.picker.forgetMarks();
       this.closedBrowsers.record(lease.browser, loss, this.model);
@@ -194,7 +172,7 @@ export class Workspace {
       jobs: this.jobs,
       keepsProfile,
       route,
-      nextRef,
+      nextRef: () => this.refs.next(),
       onLosing,
       routesOf: this.routes.ofTab,
     });
@@ -254,38 +232,6 @@ export class Workspace {
     this.runtime.events.send('panel', panelId(this.id, session), event);
   }
 
-  /** Returns the session's id. */
-  join({ session: name, durable, agent, memo }: Omit<JoinRequest, 'workspace' | 'settings'>): string {
-    const session = idOf('s', name);
-    const known = this.sessions.get(session);
-    if (known) known.agent = agent ?? known.agent;
-    else
-      this.sessions.set(session, {
-        name,
-        agent,
-        panel: this.#spawnPanel(session),
-        callOrder: new Mutex(),
-        warned: new Map(),
-        hasHadWindow: false,
-      });
-    if (memo && memo.refsReserved > this.model.refsReserved) {
-      this.record({ type: 'refs.reserved', upTo: (this.#lastRef = memo.refsReserved) });
-    }
-    const lossOf = (browser: string) => this.#pastLosses.get(browser);
-    for (const event of joiningEvents(this.model, { session, durable, memo }, lossOf)) this.record(event);
-    return session;
-  }
-
-  leave(session: string): void {
-    this.#release({ type: 'session.left', session });
-    const { connections, durable } = this.model.sessions[session] ?? {};
-    if (!connections && !durable) this.#abandonRequests(session);
-    // Forgetting the focused session would hide its panel.
-    const inUse = this.attention.isBusy ? this.presence.state.context.focused : null;
-    const absent = Object.entries(this.model.sessions).filter(([id, each]) => each.connections === 0 && id !== inUse);
-    for (const [oldest] of absent.slice(0, -MAX_ABSENT_SESSIONS)) this.#forget(oldest);
-  }
-
   /** Forgets all that was done here, but for the steps that are running. */
   clearTimeline(): void {
     this.closedBrowsers.clear();
@@ -303,45 +249,6 @@ export class Workspace {
     if (this.#hasTimeline !== this.steps.isEmpty) return;
     this.#hasTimeline = !this.steps.isEmpty;
     this.runtime.events.send('host', SINGLETON, { type: 'timeline.changed', isEmpty: !this.#hasTimeline });
-  }
-
-  #spawnPanel(session: string): Supervised<'panel'> {
-    const { id, source, vm } = this;
-    const specToShow = async () => (source.isShownInPanel ? source.specFor(this.settings) : undefined);
-    return spawnPanel(this.runtime, { workspace: id, session, vm, specToShow });
-  }
-
-  /** Ends what was waiting between the person and a session that will not call again. */
-  #abandonRequests(session: string): void {
-    this.handoffs.withdraw(session);
-    for (const { step } of this.notes.waitingFor(session)) this.notes.settle(step.n, 'undeliverable');
-  }
-
-  #forget(session: string): void {
-    const { events } = this.runtime;
-    this.#abandonRequests(session);
-    this.#release({ type: 'session.forgotten', session });
-    events.send('stage', this.id, { type: 'session.forgotten', session });
-    this.sessions.get(session)?.panel.end();
-    this.sessions.delete(session);
-    this.routes.forget(session);
-  }
-
-  /** Records an event by which a session may give up its tabs. The person's tabs never count as abandoned. */
-  #release(event: Extract<EventOf<'workspace'>, { type: 'session.left' | 'session.forgotten' }>): void {
-    const owned = this.model.tabs.filter(({ owner, isClaimed }) => owner === event.session && !isClaimed);
-    this.record(event);
-    if (this.source.keepsPagesOpen) return;
-    for (const { id, owner } of this.model.tabs)
-      if (!owner && owned.some((tab) => tab.id === id)) this.record({ type: 'tab.abandoned', tab: id });
-  }
-
-  #nextRef(): number {
-    this.#lastRef += 1;
-    if (this.#lastRef > this.model.refsReserved) {
-      this.record({ type: 'refs.reserved', upTo: this.#lastRef + REFS_PER_RESERVATION - 1 });
-    }
-    return this.#lastRef;
   }
 
   #broadcastLoss(gone: Extract<EventOf<'workspace'>, { type: 'browser.gone' }>): void {

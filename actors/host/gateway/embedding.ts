@@ -98,6 +98,6 @@ export class Embedding {
 /** Returns the id of the session with this name, creating it if no agent has. */
 function ensureSession(workspace: Workspace, name: string): string {
   const session = idOf('s', name);
-  if (!workspace.sessions.has(session)) workspace.leave(workspace.join({ session: name, durable: true }));
+  if (!workspace.sessions.has(session)) workspace.roster.leave(workspace.roster.join({ session: name, durable: true }));
   return session;
 }

@@ -1,7 +1,8 @@
 import type { WorkspaceState } from '../../../protocol/embedding.ts';
 import { isTaken } from '../../control/control.ts';
 import { isActing, isAsleep, isOpen } from '../../workspace/following.ts';
-import type { SessionHandle, Workspace } from '../../workspace/workspace.ts';
+import type { SessionHandle } from '../../workspace/roster.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 export const agentName = ({ sessions }: Workspace, session: string): string =>
   sessions.get(session)?.agent ?? 'An agent';

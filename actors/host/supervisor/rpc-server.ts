@@ -51,7 +51,7 @@ export class RpcServer {
     const client = newId('k', 16);
     const key = `${subjects.calls('agent', workspace.id)} ${client}`;
     const inbox = subjects.inbox('agent', workspace.id, client);
-    const session = workspace.join(request);
+    const session = workspace.roster.join(request);
 
     const peer: RpcPeer = new RpcPeer({
       id: client,
@@ -86,7 +86,7 @@ export class RpcServer {
       if (!this.#peers.delete(key)) return;
       peer.close(gone());
       removeFiles?.();
-      workspace.leave(session);
+      workspace.roster.leave(session);
       events.send('host', SINGLETON, { type: 'client.left' });
     };
     const receive = (bytes: Uint8Array) => {
