@@ -1,33 +1,24 @@
 import type { Protocol } from 'devtools-protocol';
 import { BoundedMap } from '../../../../protocol/bounded-map.ts';
-import {
-  hasFailed,
-  headerOf,
-  isApiOrStream,
-  type NetworkRequest,
-  type RefusedCookie,
-} from '../../../../protocol/observations.ts';
+import { hasFailed, type NetworkRequest } from '../../../../protocol/observations.ts';
 import { clip } from '../../../../protocol/quote.ts';
-import { maskPayload } from '../../../../protocol/redaction/http.ts';
 import type { Session } from '../cdp/session.ts';
 import { BackgroundActivity } from './background-activity.ts';
 import { initiatorOf } from './initiator.ts';
 import { MAX_REQUESTS } from './observation-log.ts';
-import { NOT_RECORDED, type RecorderContext } from './recorder-context.ts';
+import type { RecorderContext } from './recorder-context.ts';
+import { RefusedCookies } from './refused-cookies.ts';
+import { bodyOf, causeOf, isStream, recordResponse } from './request-fields.ts';
 import { RequestLeases } from './request-leases.ts';
-import { ResponseBodies, MAX_BODY_CHARS, decode } from './response-bodies.ts';
+import { ResponseBodies } from './response-bodies.ts';
 import { SocketRecorder } from './socket-recorder.ts';
 
 const MAX_URL_CHARS = 2_000;
 const MAX_EARLY_HEADERS = 100;
-const MAX_REFUSED_COOKIES = 10;
-const MAX_NAME_CHARS = 100;
 
 const BUFFERS = { maxTotalBufferSize: 32 * 1024 ** 2, maxResourceBufferSize: 8 * 1024 ** 2, maxPostDataSize: 65_536 };
 
 const ABORTED_BY_RULE = 'aborted by browser_route';
-
-const PROXY_FAILURE = /ERR_(SOCKS|PROXY)_/;
 
 /** The parts of a request that are not plain data, and so are kept beside the log. */
 interface Internals {
@@ -50,10 +41,10 @@ export class NetworkRecorder {
   readonly #latest = new Map<string, NetworkRequest>();
   readonly #open = new Set<NetworkRequest>();
   readonly #earlyHeaders = new BoundedMap<string, Protocol.Network.Headers>(MAX_EARLY_HEADERS);
-  readonly #earlyRefusals = new BoundedMap<string, RefusedCookie[]>(MAX_EARLY_HEADERS);
   readonly #earlyMocks = new BoundedMap<string, string>(MAX_REQUESTS);
   readonly #background = new BackgroundActivity();
   readonly #sockets: SocketRecorder;
+  readonly #refusedCookies: RefusedCookies;
   readonly leases: RequestLeases;
   readonly bodies = new ResponseBodies({
     sessionOf: (request) => (this.find(request.id) === request ? this.#internals.get(request)?.session : undefined),
@@ -62,6 +53,7 @@ export class NetworkRecorder {
 
   constructor(private readonly context: RecorderContext) {
     this.#sockets = new SocketRecorder(context);
+    this.#refusedCookies = new RefusedCookies(context.log);
     this.leases = new RequestLeases(context.proxy);
     context.log.onEvict((evicted) => {
       if (evicted.kind !== 'request.began') return;
@@ -146,13 +138,9 @@ export class NetworkRecorder {
       const cookies: Partial<typeof rest> = rest;
       const blockedCookies = cookies.blockedCookies ?? [];
       const request = this.find(requestId);
-      if (!request)
-        return void this.#earlyRefusals.set(requestId, [
-          ...(this.#earlyRefusals.get(requestId) ?? []),
-          ...refusedIn(blockedCookies),
-        ]);
+      if (!request) return this.#refusedCookies.hold(requestId, blockedCookies);
       if (statusCode < 300 || statusCode > 399) request.responseHeaders = headers;
-      if (blockedCookies.length) this.#noteRefused(this.#hopWith(statusCode, request), refusedIn(blockedCookies));
+      this.#refusedCookies.record(request, statusCode, blockedCookies);
     });
     session.on('Network.responseReceived', ({ requestId, response }) =>
       this.#update(requestId, (request) => {
@@ -182,7 +170,8 @@ export class NetworkRecorder {
       this.#update(event.requestId, (request) => {
         if (event.canceled) request.cancelled = request.status === undefined;
         else if (request.isMocked && event.errorText.includes('BLOCKED_BY_CLIENT')) request.failure = ABORTED_BY_RULE;
-        else if (!event.errorText.includes('HTTP_RESPONSE_CODE')) request.failure = this.#causeOf(event, request.url);
+        else if (!event.errorText.includes('HTTP_RESPONSE_CODE'))
+          request.failure = causeOf(event, request.url, this.context.proxy);
         this.#end(request);
         if (request.bytes) this.bodies.finished(request);
       }),
@@ -205,7 +194,7 @@ export class NetworkRecorder {
       this.#update(requestId, (request) => recordResponse(request, { ...response, mimeType: 'socket' })),
     );
     session.on('Network.webSocketFrameError', ({ requestId, errorMessage: errorText }) =>
-      this.#update(requestId, (request) => (request.failure = this.#causeOf({ errorText }, request.url))),
+      this.#update(requestId, (request) => (request.failure = causeOf({ errorText }, request.url, this.context.proxy))),
     );
     session.on('Network.webSocketClosed', ({ requestId }) =>
       this.#update(requestId, (socket) => {
@@ -228,7 +217,7 @@ export class NetworkRecorder {
 
   #began(session: Session, event: Protocol.Network.RequestWillBeSentEvent): void {
     const { requestId: id, redirectResponse, loaderId, frameId, type = 'Other', initiator } = event;
-    const { method, url, postDataEntries = [], hasPostData, headers } = event.request;
+    const { method, url, headers } = event.request;
     if (/^https?:/.test(url)) this.context.proxy.requestSeen?.(initiatorOf(event, this.context.frames.get(frameId)));
     // The browser asks for an icon by itself, and most dev servers have none.
     if (!/^https?:/.test(url) || (type === 'Other' && url.endsWith('/favicon.ico'))) return;
@@ -240,10 +229,7 @@ export class NetworkRecorder {
     const stack = initiator.stack?.callFrames.map((at) => `${at.scriptId}:${at.lineNumber}:${at.columnNumber}`).join();
     const kind = `${method} ${url.split('?', 1).join()} ${stack ?? ''}`;
     const isBackground = type === 'Document' ? undefined : this.#background.note(kind, this.context.currentAction());
-    const sent = postDataEntries.map(({ bytes = '' }) => decode(bytes)).join('');
-    const body = sent || (hasPostData ? '[a file, or too large to keep]' : undefined);
-    const requestBody =
-      body && (this.context.privacy.isPrivate ? NOT_RECORDED : maskPayload(clip(body, MAX_BODY_CHARS)));
+    const requestBody = bodyOf(event.request, this.context.privacy.isPrivate);
     const requestHeaders = this.#earlyHeaders.get(id) ?? headers;
     this.#earlyHeaders.delete(id);
     this.#add({ id, method, url, type, loaderId, frameId, requestHeaders, requestBody }, { session, isBackground });
@@ -258,8 +244,7 @@ export class NetworkRecorder {
     this.#latest.set(request.id, request);
     this.#open.add(request);
     this.context.log.append({ kind: 'request.began', request });
-    this.#noteRefused(request, this.#earlyRefusals.get(request.id) ?? []);
-    this.#earlyRefusals.delete(request.id);
+    this.#refusedCookies.began(request);
     this.context.notify();
   }
 
@@ -287,20 +272,6 @@ export class NetworkRecorder {
     this.context.log.append({ kind: 'request.failed', request });
   }
 
-  /** A redirect's extra information may come after the next hop has begun. */
-  #hopWith(status: number, latest: NetworkRequest): NetworkRequest {
-    if (status < 300 || status > 399) return latest;
-    const hops = this.context.log.since(0, 'request.began').map(({ request }) => request);
-    return hops.findLast((hop) => hop.id === latest.id && hop.status === status) ?? latest;
-  }
-
-  #noteRefused(request: NetworkRequest, cookies: RefusedCookie[]): void {
-    for (const cookie of cookies) {
-      (request.refusedCookies ??= []).push(cookie);
-      this.context.log.append({ kind: 'cookie.refused', request, cookie });
-    }
-  }
-
   /** Ends the requests of a document that has gone, since Chromium sends no more events for them. */
   #abandon(isLost: (request: NetworkRequest) => boolean): void {
     for (const request of this.open.filter(isLost)) {
@@ -308,43 +279,4 @@ export class NetworkRecorder {
       this.#end(request);
     }
   }
-
-  #causeOf(
-    event: Pick<Protocol.Network.LoadingFailedEvent, 'errorText' | 'blockedReason' | 'corsErrorStatus'>,
-    url: string,
-  ) {
-    const { errorText, blockedReason, corsErrorStatus } = event;
-    if (corsErrorStatus) return `blocked by CORS (${corsErrorStatus.corsError})`;
-    if (blockedReason) return `blocked (${blockedReason})`;
-    const fallback = PROXY_FAILURE.test(errorText) ? 'the connection failed' : errorText;
-    return this.context.proxy.explainFailure(url) ?? fallback;
-  }
-}
-
-/**
- * Whether an open response is still being sent. Chromium never finishes a `no-store` response that the page does not
- * read, so one of those counts only if it looks like a stream.
- */
-function isStream(request: NetworkRequest): boolean {
-  const { mimeType, responseHeaders: headers } = request;
-  if (!isApiOrStream(request)) return false;
-  const isDocument = mimeType === 'application/json' || headerOf(headers, 'content-length') !== undefined;
-  return !(isDocument && headerOf(headers, 'cache-control')?.includes('no-store'));
-}
-
-/** A cookie without an `=` is all value, and so has no name to show. */
-const refusedIn = (blocked: Protocol.Network.BlockedSetCookieWithReason[]): RefusedCookie[] =>
-  blocked.slice(0, MAX_REFUSED_COOKIES).map(({ cookieLine, blockedReasons }) => ({
-    name: clip(/^([^=;]*)=/.exec(cookieLine)?.[1]?.trim() ?? '', MAX_NAME_CHARS),
-    reasons: blockedReasons,
-  }));
-
-function recordResponse(
-  request: NetworkRequest,
-  response: Pick<Protocol.Network.Response, 'status' | 'mimeType' | 'headers'>,
-) {
-  request.status = response.status;
-  request.mimeType = response.mimeType;
-  request.responseHeaders ??= response.headers;
-  request.lastDataAt = performance.now();
 }
