@@ -17,6 +17,8 @@ const textOrJson = z
 const path = z.string().min(1).optional();
 const headers = z.looseObject({}).optional();
 
+const TEST_SET_UP = { permission: 'script', origin: 'tab', inTask: 'refused', inOwnBrowser: 'refused' } as const;
+
 /** The tools that set up the conditions of a test: what the network answers, and who is signed in. */
 export const testingTools = {
   route: browserTool({
@@ -25,10 +27,7 @@ export const testingTools = {
     capability: 'script',
     output: 'report',
     policy: {
-      permission: 'script',
-      origin: 'tab',
-      inTask: 'refused',
-      inOwnBrowser: 'refused',
+      ...TEST_SET_UP,
       // A mock can serve a script.
       overRelay: { ruleFor: ({ action = 'add' }) => (action === 'add' ? 'asScript' : 'allowed') },
     },
@@ -52,10 +51,7 @@ export const testingTools = {
     capability: 'script',
     output: 'report',
     policy: {
-      permission: 'script',
-      origin: 'tab',
-      inTask: 'refused',
-      inOwnBrowser: 'refused',
+      ...TEST_SET_UP,
       overRelay: { ruleFor: ({ action }) => (action === 'save' ? 'asSignInExport' : 'asScript') },
     },
     waitMs: ({ handoffMs }) => handoffMs,

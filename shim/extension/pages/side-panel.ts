@@ -4,6 +4,7 @@ import { follow, statusView } from './status.ts';
 import { html, nothing, render, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import type { RunStatus, RunStep, ShownQuestion, ShownRun } from '../../../protocol/runs.ts';
+import { onTypedAnswer } from '../../panel/common/answer-form.ts';
 import { inputProtection } from '../../panel/common/input-protection.ts';
 
 const STATUS: Record<RunStatus, string> = {
@@ -18,11 +19,6 @@ const send = follow(draw);
 
 function questionView({ id, kind, asker, text }: ShownQuestion): TemplateResult {
   const answer = (text: string) => send({ type: 'question.answer', question: id, answer: text });
-  const submit = (event: SubmitEvent) => {
-    event.preventDefault();
-    const typed = event.target instanceof HTMLFormElement && new FormData(event.target).get('answer');
-    if (typeof typed === 'string' && typed) answer(typed);
-  };
   const controls =
     kind === 'permission'
       ? html`<div class="choices">
@@ -30,7 +26,7 @@ function questionView({ id, kind, asker, text }: ShownQuestion): TemplateResult 
           <button @click=${() => answer('always')}>Always allow</button>
           <button @click=${() => answer('deny')}>Deny</button>
         </div>`
-      : html`<form class="choices" @submit=${submit}>
+      : html`<form class="choices" @submit=${onTypedAnswer(answer)}>
           <input name="answer" aria-label="Your answer" autocomplete="off" maxlength="10000" required />
           <button class="primary">Send</button>
         </form>`;

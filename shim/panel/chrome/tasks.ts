@@ -1,6 +1,7 @@
 import { css, html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import type { ShownQuestion } from '../../../protocol/runs.ts';
+import { onTypedAnswer } from '../common/answer-form.ts';
 import type { GatewayConnection } from '../common/gateway-connection.ts';
 import { inputProtection } from '../common/input-protection.ts';
 
@@ -54,11 +55,6 @@ export function tasks(gateway: GatewayConnection): TemplateResult {
 
 function request(gateway: GatewayConnection, { id, kind, asker, text }: ShownQuestion): TemplateResult {
   const answer = (text: string) => gateway.send({ type: 'question.answer', question: id, answer: text });
-  const submit = (event: SubmitEvent) => {
-    event.preventDefault();
-    const typed = event.target instanceof HTMLFormElement && new FormData(event.target).get('answer');
-    if (typeof typed === 'string' && typed) answer(typed);
-  };
   return html`<div class="request" role="alert" ${inputProtection(id, text)}>
     <strong>${kind === 'permission' ? 'Permission' : 'The model asks'}</strong>
     <p>${text}</p>
@@ -70,7 +66,7 @@ function request(gateway: GatewayConnection, { id, kind, asker, text }: ShownQue
             <button class="button small" @click=${() => answer('always')}>Always allow</button>
             <button class="button small" @click=${() => answer('deny')}>Deny</button>
           </div>`
-        : html`<form class="answers" @submit=${submit}>
+        : html`<form class="answers" @submit=${onTypedAnswer(answer)}>
             <input name="answer" aria-label="Your answer" autocomplete="off" maxlength="10000" required />
             <button class="button primary">Send</button>
           </form>`
