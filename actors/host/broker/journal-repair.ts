@@ -40,6 +40,7 @@ export class JournalRepair {
     if (!this.store.isDurable || (await this.#scan(ignore))) return;
     this.hooks.report('The journal is damaged, and is set aside', undefined);
     await this.store.rewrite(async () => {
+      // Only this scan holds appends back. The first may have missed later lines, which the rewrite would delete.
       const readable: StoredLine[] = [];
       await this.#scan((stored) => readable.push(stored));
       await rm(damagedJournalFolder(this.home), { recursive: true, force: true });
