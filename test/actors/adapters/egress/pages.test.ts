@@ -180,8 +180,8 @@ test("a workspace's deny list holds at once, and only for that workspace", async
   );
 });
 
-// Process isolation has the machine's network, so only Chromium's flags prevent this. WebRTC needs an interface besides
-// loopback, or it never finishes gathering.
+// Process isolation has the machine's network, so only Chromium's flags prevent this. On a machine with only a loopback,
+// WebRTC never says that it has finished gathering.
 test('WebRTC sends no packet around the proxy', async () => {
   const stun = createSocket('udp4');
   const packets = [];
@@ -196,6 +196,7 @@ test('WebRTC sends no packet around the proxy', async () => {
     peer.onicecandidate = ({ candidate }) => (candidate ? found.push(candidate.candidate) : done(found));
     peer.createDataChannel('x');
     await peer.setLocalDescription();
+    setTimeout(() => done(found), 5000);
   })`);
   expect([candidates, packets]).toEqual([[], []]);
 });
