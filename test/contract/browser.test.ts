@@ -42,7 +42,7 @@ describe.each([
       tabOpened: (page) => events.push(`${tabs[tabs.push(page) - 1].id} opened`),
       tabChanged: (page, change) => events.push(`${page.id} ${change}`),
       downloadChanged() {},
-      explainFailure() {},
+      explainFailure: () => 'the proxy refuses everything',
       maskSecrets: (text) => text,
     });
     onTestFinished(() => (pages.disconnect(), sidecar.destroy()));

@@ -117,9 +117,11 @@ describe('storage', () => {
     await page.context().storageState({ path: inProject(path) });
     await expect(storage('save', { path })).rejects.toThrow('pass overwrite: true');
 
-    const requests = site.requests.length;
+    // Playwright's browser may still be asking for the icon.
+    const visits = () => site.requests.filter((request) => !request.endsWith('/favicon.ico'));
+    const before = visits();
     await storage('load', { path, user: 'copy' });
-    expect(site.requests).toHaveLength(requests);
+    expect(visits()).toEqual(before);
     await openAs('copy');
     expect(await agent.evaluate(WHO)).toEqual(['di', 'sepia']);
   });

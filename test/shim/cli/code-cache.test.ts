@@ -16,8 +16,8 @@ function run(source, cacheFile) {
 
 test('a second run uses the private cache of the first', { tags: 'posix' }, () => {
   const cacheFile = join(scratchFolder(), 'code', 'one');
-  expect(run('"café"', cacheFile)).toEqual({ value: 'café', wasCached: false });
-  expect(run('"café"', cacheFile)).toEqual({ value: 'café', wasCached: true });
+  expect(run('"one"', cacheFile)).toEqual({ value: 'one', wasCached: false });
+  expect(run('"one"', cacheFile)).toEqual({ value: 'one', wasCached: true });
   expect(statSync(cacheFile).mode & 0o777).toBe(0o600);
 });
 

@@ -126,6 +126,12 @@ export class Emulation {
     session.sendMayFail('Network.overrideNetworkState', ONLINE);
   }
 
+  /** What pages are told of the network holds for a whole process, and is forgotten when any of its tabs closes. */
+  restoreNetwork(): void {
+    if (this.#asked === NOTHING_EMULATED && this.isOwnBrowser()) return;
+    for (const session of this.#sessions.keys()) void optional(emulateNetwork(session, this.#asked));
+  }
+
   /** Resolves once the main frame has applied the settings. A stuck frame or worker applies them when it can. */
   async change(next: Emulated): Promise<void> {
     this.#asked = next;
@@ -173,10 +179,12 @@ const mediaOf = ({ media, colorScheme, reducedMotion, forcedColors }: Emulated) 
  */
 const ONLINE = { offline: false, latency: 0, downloadThroughput: 1_250_000, uploadThroughput: 1_250_000 };
 
+const UNTHROTTLED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+
 /** Chromium has split the deprecated `emulateNetworkConditions` into two commands, which older versions lack. */
-async function emulateNetwork(session: Session, state: Protocol.Network.OverrideNetworkStateRequest): Promise<void> {
-  const { offline, latency } = state;
-  const isImpaired = offline || latency > 0;
+async function emulateNetwork(session: Session, { offline = false, network }: Emulated): Promise<void> {
+  const state = { offline, ...(network ? NETWORKS[network] : UNTHROTTLED) };
+  const isImpaired = offline || state.latency > 0;
   const matchedNetworkConditions = isImpaired ? [{ urlPattern: '', ...state }] : [];
   const rules = { offline, emulateOfflineServiceWorker: offline, matchedNetworkConditions };
   await Promise.all([
@@ -191,11 +199,10 @@ async function apply(
   emulated: Emulated,
   own: UserAgent = { userAgent: '' },
 ): Promise<void> {
-  const { device, locale, timezone = '', offline = false, network, geolocation, cpu = 1 } = emulated;
+  const { device, locale, timezone = '', geolocation, cpu = 1 } = emulated;
   const identity = device?.system ? mobileIdentity(device.system, device.name, own) : own;
-  const unthrottled = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
   await Promise.all([
-    emulateNetwork(session, { offline, ...(network ? NETWORKS[network] : unthrottled) }),
+    emulateNetwork(session, emulated),
     session.send('Emulation.setCPUThrottlingRate', { rate: cpu }),
     // Without coordinates, this makes the position unavailable. It holds for all of a tab's frames.
     targetType === 'page' &&

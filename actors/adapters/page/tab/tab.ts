@@ -233,6 +233,7 @@ export class Tab {
     });
     session.onClose(() => {
       this.watch?.end();
+      for (const other of this.host.tabs) other.emulation.restoreNetwork();
       this.#emit('closed');
     });
   }

@@ -73,11 +73,17 @@ describe.each([...ISOLATIONS.map((isolation) => [isolation, 'false']), [ISOLATIO
         expect(seen).toEqual([true, true, true]);
       }
       const [{ id }] = await agent.json('list_tabs');
-      await agent.evaluate(`void open('/frame')`);
-      await expect.poll(() => agent.json('list_tabs')).toHaveLength(2);
-      const popUp = (await agent.json('list_tabs')).find((tab) => tab.id !== id);
-      await agent.call('close_tab', { id: popUp.id });
-      expect(await agent.evaluate('[location.pathname, navigator.onLine]')).toEqual(['/', true]);
+      async function afterPopUp() {
+        await agent.evaluate(`void open('/frame')`);
+        await expect.poll(() => agent.json('list_tabs')).toHaveLength(2);
+        const popUp = (await agent.json('list_tabs')).find((tab) => tab.id !== id);
+        await agent.call('close_tab', { id: popUp.id });
+        return agent.evaluate('[location.pathname, navigator.onLine]');
+      }
+      expect(await afterPopUp()).toEqual(['/', true]);
+      await agent.call('emulate', { offline: true });
+      expect(await afterPopUp()).toEqual(['/', false]);
+      await agent.call('emulate', { offline: false });
     });
 
     test('client hints have the real version, also after a device has been emulated and reset', async () => {
