@@ -4,7 +4,9 @@ import { parseJson } from './response-errors.ts';
 
 const HOT_RELOAD_NAME = /(?:^|[^a-z])(?:hmr|hot-?reload|live-?reload)(?:$|[^a-z])|\w-ping$/i;
 const HOT_RELOAD_GREETING = /^(?:hot|live-?reload|still-ok)$/i;
-const HOT_UPDATE = /^(?:update|hash|\w*changes?|\w+-message)$/i;
+const HOT_UPDATE = /^(?:update|\w*changes?)$/i;
+const BUILD_STATE = /^(?:hash|\w+-message)$/i;
+const REBUILD = /^(?:building|invalid)$/i;
 
 /** The digits and the letter are the whole of a ping or a pong in Engine.IO and SockJS. */
 const HEARTBEAT = /^(?:ping|pong|heart-?beat|keep-?alive|ka|[23h]|)$/i;
@@ -25,6 +27,12 @@ export const namesHotReload = (name: string): boolean => HOT_RELOAD_NAME.test(na
 
 export const isHotReloadGreeting = (text: string): boolean => HOT_RELOAD_GREETING.test(typeOf(text) ?? '');
 
-export const isHotUpdate = (text: string): boolean => HOT_UPDATE.test(typeOf(text) ?? '');
+/** A server sends the `state` of its build when that has changed, but also to each new socket. */
+export function hotReloadKindOf(text: string): 'update' | 'state' | 'rebuild' | undefined {
+  const type = typeOf(text) ?? '';
+  if (HOT_UPDATE.test(type)) return 'update';
+  if (BUILD_STATE.test(type)) return 'state';
+  return REBUILD.test(type) ? 'rebuild' : undefined;
+}
 
 export const isHeartbeat = (text: string): boolean => HEARTBEAT.test(typeOf(text) ?? text.slice(0, 20).trim());

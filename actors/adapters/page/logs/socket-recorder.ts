@@ -4,7 +4,7 @@ import { clip } from '../../../../protocol/quote.ts';
 import { maskPayload } from '../../../../protocol/redaction/http.ts';
 import { BackgroundActivity } from './background-activity.ts';
 import { detached, NOT_RECORDED, type RecorderContext } from './recorder-context.ts';
-import { isHeartbeat, isHotReloadGreeting, isHotUpdate, namesHotReload } from './socket-chatter.ts';
+import { hotReloadKindOf, isHeartbeat, isHotReloadGreeting, namesHotReload } from './socket-chatter.ts';
 
 const MAX_MESSAGE_CHARS = 2_000;
 const MAX_CHATTER_CHARS = 300;
@@ -20,6 +20,8 @@ const SAME_UPDATE_MS = 500;
 /** Records the messages and the closing of a tab's WebSockets. */
 export class SocketRecorder {
   readonly #hotReload = new WeakSet<NetworkRequest>();
+  /** The hot-reload sockets whose server has announced a new build. */
+  readonly #rebuilt = new WeakSet<NetworkRequest>();
   readonly #background = new BackgroundActivity();
   #updatedAt = -Infinity;
 
@@ -42,7 +44,7 @@ export class SocketRecorder {
     const whole = opcode === TEXT_OPCODE ? payloadData : `[binary, ${Buffer.byteLength(payloadData, 'base64')} bytes]`;
     socket.messages = (socket.messages ?? 0) + 1;
     if (socket.messages <= GREETING_MESSAGES && isHotReloadGreeting(whole)) this.#hotReload.add(socket);
-    if (this.isHotReload(socket) && direction === 'received' && isHotUpdate(whole)) this.#noteUpdate(socket);
+    if (this.isHotReload(socket) && direction === 'received') this.#noteHotReload(socket, whole);
     const isChatter = this.isHotReload(socket) || isHeartbeat(whole);
     const text = privacy.isPrivate
       ? NOT_RECORDED
@@ -64,9 +66,12 @@ export class SocketRecorder {
       log.append({ kind: 'socket.closed', request: socket });
   }
 
-  #noteUpdate({ lastDataAt: openedAt = 0 }: NetworkRequest): void {
-    const now = performance.now();
-    if (now - openedAt < GREETING_MS || now - this.#updatedAt < SAME_UPDATE_MS) return;
+  #noteHotReload(socket: NetworkRequest, text: string): void {
+    const [kind, now] = [hotReloadKindOf(text), performance.now()];
+    if (kind === 'rebuild') this.#rebuilt.add(socket);
+    const isGreeting = now - (socket.lastDataAt ?? 0) < GREETING_MS && !this.#rebuilt.has(socket);
+    const isUpdate = kind === 'update' || (kind === 'state' && !isGreeting);
+    if (!isUpdate || now - this.#updatedAt < SAME_UPDATE_MS) return;
     this.#updatedAt = now;
     this.context.log.append({ kind: 'hotUpdate' });
   }
