@@ -105,6 +105,8 @@ describe('zoom', () => {
 
     const { x, y } = await view.boundingBox();
     await person.mouse.click(x + 210 * 1.5, y + 160 * 1.5);
+    // A click of the person's that arrives during the agent's would stop it.
+    await page('seen').toEqual(['mouse']);
     await agent.call('click', { x: 210, y: 160 });
     await page('seen').toEqual(['mouse', 'mouse']);
     const size = await agent.evaluate('innerWidth + "x" + innerHeight');
