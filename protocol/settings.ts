@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { parseHostPattern } from './host-pattern.ts';
 import { DEFAULT_BRIDGE } from './own-browser.ts';
 import { DEFAULT_RESULT_BYTES } from './result.ts';
+import { withProxyScheme } from './proxy-address.ts';
 
 /** Strongest first. */
 export const isolation = z.enum(['vm', 'sandbox', 'process']);
@@ -31,7 +32,7 @@ const isModelUrl = (url: string) => /^https?:\/\/[^/@]+(\/|$)/.test(url) && URL.
 
 const PROXY = 'an http, https or socks5 URL, such as http://proxy.example:3128';
 function isProxyUrl(text: string): boolean {
-  const url = text.includes('://') ? text : `http://${text}`;
+  const url = withProxyScheme(text);
   return /^(https?|socks(5h?)?):\/\/[^/]+\/?$/i.test(url) && URL.canParse(url);
 }
 

@@ -5,12 +5,10 @@ import { connect } from 'node:net';
 import { dirname } from 'node:path';
 import type { Environment } from '../config/home.ts';
 import { ownCommand } from '../config/own-command.ts';
-import { PortholeError } from '../errors.ts';
+import { PortholeError, systemCodeOf } from '../errors.ts';
 
 /** Variables that a client sets in its agent's shell, be it sandboxed or not. */
 const AGENT_SHELL = ['CODEX_THREAD_ID', 'CODEX_SANDBOX', 'CLAUDECODE', 'SANDBOX_RUNTIME', 'GEMINI_CLI', 'CURSOR_AGENT'];
-
-const codeOf = (error: unknown) => (error instanceof Error && 'code' in error ? error.code : undefined);
 
 /** The path is no socket, so outside a sandbox the attempt fails in another way. */
 async function areSocketsForbidden(): Promise<boolean> {
@@ -18,7 +16,7 @@ async function areSocketsForbidden(): Promise<boolean> {
   const socket = connect('/dev/null');
   return (
     (await once(socket, 'connect')
-      .catch(codeOf)
+      .catch(systemCodeOf)
       .finally(() => socket.destroy())) === 'EPERM'
   );
 }
@@ -30,7 +28,7 @@ function isReadOnly(folder: string): boolean {
     accessSync(folder, constants.W_OK);
     return false;
   } catch (error) {
-    return codeOf(error) === 'EROFS' || codeOf(error) === 'EPERM';
+    return systemCodeOf(error) === 'EROFS' || systemCodeOf(error) === 'EPERM';
   }
 }
 

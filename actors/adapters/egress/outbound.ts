@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Environment } from '../../../protocol/config/home.ts';
 import { PortholeError } from '../../../protocol/errors.ts';
+import { withProxyScheme } from '../../../protocol/proxy-address.ts';
 import type { OutboundSettings } from '../../../protocol/settings.ts';
 import { localDialer, type Dialer } from '../../../protocol/transport/dialer.ts';
 import type { Destination } from './socks.ts';
@@ -24,11 +25,9 @@ export const outboundOf = (env: Environment, settings: OutboundSettings = {}): O
 
 /** The settings as the variables that other programs read. These win over the ones in upper case. */
 export const proxyVariables = ({ proxy, noProxy }: OutboundSettings): Environment => ({
-  ...(proxy && { http_proxy: withScheme(proxy), https_proxy: withScheme(proxy) }),
+  ...(proxy && { http_proxy: withProxyScheme(proxy), https_proxy: withProxyScheme(proxy) }),
   ...(noProxy && { no_proxy: noProxy }),
 });
-
-const withScheme = (proxy: string) => (proxy.includes('://') ? proxy : `http://${proxy}`);
 
 /** Reads a PEM bundle, or the single DER certificate that Windows and macOS export. */
 export function readExtraRoots({ extraCaCerts }: OutboundSettings): X509Certificate[] {

@@ -1,4 +1,5 @@
 import type { Environment } from '../../../protocol/config/home.ts';
+import { withProxyScheme } from '../../../protocol/proxy-address.ts';
 import { matchingPattern } from './host-list.ts';
 import type { Destination } from './socks.ts';
 
@@ -14,7 +15,7 @@ export function upstreamsIn(env: Environment): (destination: Destination) => URL
     const name = [...(destination.port === 80 ? ['HTTP_PROXY'] : []), 'HTTPS_PROXY', 'ALL_PROXY'].find(variable);
     const value = name && variable(name);
     if (!value || matchingPattern(exempt, destination)) return undefined;
-    const url = value.includes('://') ? value : `http://${value}`;
+    const url = withProxyScheme(value);
     if (/^(https?|socks(5h?)?):/i.test(url) && URL.canParse(url)) return new URL(url);
     // Fail rather than bypass the proxy. The value is left out of the message, as it may hold a password.
     throw new Error(`${name} is not the address of an http, https or socks5 proxy`);

@@ -1,7 +1,8 @@
 // `porthole setup skill`: the Agent Skill, which teaches an agent to use Porthole from its shell.
-import { existsSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isOnPath, ownCommand, ownScript } from '../../../protocol/config/own-command.ts';
+import { removeFile } from '../../../protocol/config/remove-file.ts';
 import { readTextFile, writeTextFile } from '../../../protocol/config/text-file.ts';
 import { CLIENTS, isInstalled } from './clients.ts';
 import { projectFolder, thisAccount, type SetupOptions } from './setup.ts';
@@ -39,7 +40,7 @@ function save(path: string, text: string): void {
 
 function remove(path: string): void {
   if (!existsSync(path)) return console.error(`There is no ${path}.`);
-  rmSync(path);
+  removeFile(path);
   if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
   console.error(`Removed ${path}.`);
 }

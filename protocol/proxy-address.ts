@@ -1,0 +1,2 @@
+/** As in curl, a proxy that is named without a scheme speaks HTTP. */
+export const withProxyScheme = (proxy: string): string => (proxy.includes('://') ? proxy : `http://${proxy}`);
