@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createHost, replayJournal } from '../../../shim/library/index.ts';
 import { newProject } from '../../support/host.ts';
 import { chromiumsOf, commandOf, descendantsOf, isAlive, isFrozen } from '../../support/processes.ts';
@@ -76,7 +76,8 @@ test("a real run's journal replays to the live states, and holds no page data", 
 
   const living = (states) => Object.entries(states).filter(([, { ended }]) => !ended);
   const replayed = async () => Object.fromEntries(living(await replayJournal(host.journal())));
-  await expect.poll(replayed).toMatchObject(host.states());
+  // The bus's watchdog moves on by itself, so each try compares with the states as they are then.
+  await vi.waitFor(async () => expect(await replayed()).toMatchObject(host.states()), { timeout: 20_000 });
   expect(Object.keys(await replayed()).sort()).toEqual(Object.keys(host.states()).sort());
 
   const { stdout } = await project.porthole('journal');
