@@ -1,24 +1,25 @@
 // Tells the person that a question waits, since neither the badge nor the side panel need be on their screen.
 import type { ShownQuestion } from '../../protocol/runs.ts';
 
-/** The ids of the questions that have had a notification, which are the notifications' ids too. */
-const notified = new Set<string>();
+/** The ids of the questions that wait, which are their notifications' ids too. */
+let waiting = new Set<string>();
 
 /** The side panel opens only within the click itself, so its window must be known before. */
 let windowId: number | undefined;
 
 /** Raises one notification for each new question, and clears those whose question has gone. */
 export function notifyOf(questions: ShownQuestion[]): void {
-  for (const id of notified) {
-    if (questions.some((question) => question.id === id)) continue;
-    notified.delete(id);
-    void chrome.notifications.clear(id);
-  }
-  for (const question of questions) {
-    if (notified.has(question.id)) continue;
-    notified.add(question.id);
-    void raise(question);
-  }
+  const added = questions.filter(({ id }) => !waiting.has(id));
+  waiting = new Set(questions.map(({ id }) => id));
+  void clearStale();
+  // Making a notification takes a while, and clearing it has no effect until then.
+  for (const question of added) void raise(question).then(clearStale);
+}
+
+/** Asks the browser which are shown, as a notification outlives the worker that raised it. */
+async function clearStale(): Promise<void> {
+  const shown = Object.keys(await chrome.notifications.getAll());
+  await Promise.all(shown.filter((id) => !waiting.has(id)).map((id) => chrome.notifications.clear(id)));
 }
 
 async function raise({ id, kind, asker }: ShownQuestion): Promise<void> {
@@ -29,7 +30,7 @@ async function raise({ id, kind, asker }: ShownQuestion): Promise<void> {
   const [tab] = await chrome.tabs.query({ active: true, lastFocusedWindow: true, windowType: 'normal' });
   windowId = tab?.windowId ?? windows[0]?.id;
   const isInView = panels.length > 0 && windows.length === 1 && windows[0]?.focused;
-  if (isInView || !notified.has(id)) return;
+  if (isInView || !waiting.has(id)) return;
   await chrome.notifications.create(id, {
     type: 'basic',
     iconUrl: 'icon-128.png',
