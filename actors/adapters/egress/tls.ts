@@ -1,8 +1,16 @@
 import type { KeyPairKeyObjectResult, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import { connect, createServer, rootCertificates, type TLSSocket } from 'node:tls';
+import {
+  connect,
+  createSecureContext,
+  createServer,
+  rootCertificates,
+  type SecureContext,
+  type TLSSocket,
+} from 'node:tls';
 import { isOwnAddress, literalOf } from './addresses.ts';
 import { certificateFor } from './certificate.ts';
 import { isPrivateName, type CheckedDestination } from './egress-policy.ts';
@@ -11,6 +19,7 @@ import type { HttpVersion } from './server-protocols.ts';
 const HANDSHAKE_TIMEOUT_MS = 10 * 60_000;
 
 const credentials = new WeakMap<KeyPairKeyObjectResult, { key: string | Buffer; cert: string }>();
+const contexts = new WeakMap<X509Certificate[], SecureContext>();
 
 /**
  * Keeps TLS from taking over a socket's native handle. Node's HTTP/2 ignores a failed write on such a handle, and then
@@ -57,6 +66,17 @@ export function mustVerify({ scope, host, addresses, isAllowListed }: CheckedDes
   return !(isAllowListed || literalOf(host) || isPrivateName(host) || addresses.every(isOwnAddress));
 }
 
+/** A list of authorities replaces all of Node's own, so those are listed too. Parsing them is slow. */
+function trustingAlso(extraRoots: X509Certificate[]): SecureContext {
+  const known = contexts.get(extraRoots);
+  if (known) return known;
+  const { NODE_EXTRA_CA_CERTS: path = '' } = process.env;
+  const nodes = [...rootCertificates, ...(existsSync(path) ? [readFileSync(path)] : [])];
+  const context = createSecureContext({ ca: [...nodes, ...extraRoots.map(String)] });
+  contexts.set(extraRoots, context);
+  return context;
+}
+
 export async function secure(
   socket: Duplex,
   host: string,
@@ -68,7 +88,7 @@ export async function secure(
     host,
     servername: literalOf(host) ? '' : host,
     rejectUnauthorized: verify,
-    ca: extraRoots.length > 0 ? [...rootCertificates, ...extraRoots.map(String)] : undefined,
+    secureContext: extraRoots.length > 0 ? trustingAlso(extraRoots) : undefined,
     ALPNProtocols: alpn,
   });
   // Closing the stream underneath may report one more error.

@@ -1,7 +1,7 @@
 // A company's network: its proxy and its certificate authority, for pages and for Porthole's own requests.
 import { X509Certificate } from 'node:crypto';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { outboundOf, readExtraRoots } from '../../../../actors/adapters/egress/outbound.ts';
 import { modelFetch } from '../../../../actors/adapters/model/endpoint.ts';
 import { company } from '../../../support/company.ts';
@@ -34,6 +34,14 @@ test("a model's server is reached in the same way, and a local one directly", as
   expect(await get('https://shop.example', { proxy })).toMatch(/unable to verify/);
   expect(await get('https://shop.example', { proxy: `socks5://ada:no@${LAN}` })).toMatch(/refused the password/);
   expect(await get('https://shop.example', { proxy: `socks5://${LAN}` })).toMatch(/needs a user name/);
+});
+
+test('extraCaCerts adds to the authorities of NODE_EXTRA_CA_CERTS', async () => {
+  const [{ internet, authority, proxy }, other] = [await company(), await company()];
+  vi.stubEnv('NODE_EXTRA_CA_CERTS', authority);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const outbound = { ...outboundOf({}, { proxy, extraCaCerts: other.authority }), dialer: internet.dialer };
+  expect(await (await modelFetch(outbound)('https://shop.example')).text()).toContain('Shop');
 });
 
 test('the settings win over the variables', () => {
