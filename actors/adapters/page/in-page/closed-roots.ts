@@ -5,7 +5,10 @@ const MAX_SUSPECTS = 1_000;
 const MIN_HOST_PX = 8;
 const PLAIN_HOSTS = new Set(['div', 'span', 'section', 'aside']);
 
-const reported = new WeakSet<Element>();
+/** An element can be given a root at any time, and nothing shows that. Asking at every read would slow a page's waits. */
+const ASK_AGAIN_MS = 500;
+
+const reportedAt = new WeakMap<Element, number>();
 let suspects: Element[] = [];
 
 /** True for a custom element, or for an element that has room for content but no children. */
@@ -17,24 +20,29 @@ function mayHideRoot(element: Element): boolean {
   return Math.min(width, height) >= MIN_HOST_PX;
 }
 
-/** Finds elements that may have a closed shadow root. Returns whether any has not yet been sent to the host. */
+const timeOfReport = (element: Element) => reportedAt.get(element) ?? -ASK_AGAIN_MS;
+
+const isDue = (element: Element) => performance.now() - timeOfReport(element) >= ASK_AGAIN_MS;
+
+/** Finds elements that may have a closed shadow root. Returns whether any is due to be sent to the host. */
 export function findSuspects(): boolean {
   suspects = descendantsOf(document)
-    .filter((element) => mayHideRoot(element) && !reported.has(element))
+    .filter((element) => mayHideRoot(element) && isDue(element))
+    .sort((one, other) => timeOfReport(one) - timeOfReport(other))
     .slice(0, MAX_SUSPECTS);
   return suspects.length > 0;
 }
 
 /** As `findSuspects`, for one element. */
 export function suspect(element: Element): boolean {
-  const isSuspect = !shadowOf(element) && !reported.has(element);
+  const isSuspect = !shadowOf(element) && isDue(element);
   if (isSuspect) suspects.push(element);
   return isSuspect;
 }
 
-/** Returns what `findSuspects` found. Each element is returned only once. */
+/** Returns what `findSuspects` found. */
 export function suspectedHosts(): Element[] {
-  for (const element of suspects) reported.add(element);
+  for (const element of suspects) reportedAt.set(element, performance.now());
   return suspects.splice(0);
 }
 

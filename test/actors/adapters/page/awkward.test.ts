@@ -27,6 +27,14 @@ describe('a closed shadow root', () => {
   test('is in the text', async () => {
     expect(await (await browser.open(page)).run('get_text')).toContain('Deep');
   });
+
+  test('is found on an element that had none at an earlier look', async () => {
+    const tab = await browser.open('<p>Pay</p><div id="slot" style="height: 60px"></div>');
+    expect(await tab.outline()).toBe('text "Pay"');
+    await tab.run('evaluate', { expression: `void (slot.attachShadow({ mode: 'closed' }).innerHTML = 'Verified')` });
+    await tab.run('wait_for', { text: 'Verified' });
+    expect(await tab.outline()).toBe('text "Pay"\ntext "Verified"');
+  });
 });
 
 describe('a button that does not stay under the press', () => {
