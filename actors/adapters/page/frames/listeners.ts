@@ -25,6 +25,8 @@ interface Known {
   document?: string;
   /** The listener count when the document was found to have no framework. A framework that starts later raises it. */
   plainWith?: number;
+  /** Set while the document has a framework, whose handlers are then asked for together with the listeners. */
+  framework?: { hasRoot: boolean };
   elements: Map<number, { id: Promise<number | null | undefined>; kind: Listening }>;
   /** How many listeners have been reported to the isolated world. */
   reportedCount: number;
@@ -33,7 +35,11 @@ interface Known {
   isLearnt: boolean;
 }
 
-export type Listed = Protocol.DOMDebugger.EventListener[];
+export interface Listed {
+  listeners: Protocol.DOMDebugger.EventListener[];
+  /** The framework's handlers, as they are if it still has, or lacks, a root. */
+  delegated?: { hasRoot: boolean; kinds: ReturnType<typeof delegatedKinds> };
+}
 
 const known = new WeakMap<World, Known>();
 
@@ -66,8 +72,10 @@ export async function listListeners(world: World): Promise<Listed> {
     own.document ??= (
       await session.send('Runtime.evaluate', { expression: 'document', uniqueContextId })
     ).result.objectId;
-    const everywhere = { objectId: own.document ?? '', depth: -1, pierce: true };
-    return (await session.send('DOMDebugger.getEventListeners', everywhere)).listeners;
+    const { document: objectId = '', framework } = own;
+    const listing = session.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true });
+    const delegated = framework && { ...framework, kinds: delegatedKinds(world, objectId, framework.hasRoot) };
+    return { listeners: (await listing).listeners, delegated };
   } catch (error) {
     throw asGone(error);
   }
@@ -78,7 +86,7 @@ export async function learnListeners(world: World, listed = listListeners(world)
   const own = knownOf(world);
   const { first } = own;
   // The first lookup is the slow one, so concurrent callers share it.
-  const learning = Promise.all([listed, first]).then(([listeners]) => tellWorld(world, own, listeners));
+  const learning = Promise.all([listed, first]).then(([found]) => tellWorld(world, own, found));
   own.first ??= optional(learning);
   await learning;
   own.isLearnt = true;
@@ -88,9 +96,9 @@ export async function learnListenersOnce(world: World): Promise<void> {
   if (!hasAskedForListeners(world)) await learnListeners(world);
 }
 
-async function tellWorld(world: World, own: Known, listeners: Listed): Promise<void> {
+async function tellWorld(world: World, own: Known, listed: Listed): Promise<void> {
   const before = own.elements;
-  const now = await kindsOf(world, own, listeners);
+  const now = await kindsOf(world, own, listed);
   const gone = [...before].filter(([node]) => !now.has(node));
   if (gone.length) {
     for (const [node] of gone) before.delete(node);
@@ -104,6 +112,7 @@ async function tellWorld(world: World, own: Known, listeners: Listed): Promise<v
   const foreign = await nodesInFrames(world.frame);
   for (const [node, kind] of news) if (foreign.has(node)) before.set(node, { kind, id: Promise.resolve(null) });
   const ownNews = news.filter(([node]) => !foreign.has(node));
+  if (!ownNews.length) return;
   await world.withNodes(
     ownNews.map(([node]) => node),
     (handles) => {
@@ -135,7 +144,7 @@ async function nodesInFrames({ session, children }: Frame): Promise<Set<number>>
   return new Set(lists.flatMap((nodes) => nodes ?? []));
 }
 
-async function kindsOf(world: World, own: Known, listeners: Listed): Promise<Map<number, Listening>> {
+async function kindsOf(world: World, own: Known, { listeners, delegated }: Listed): Promise<Map<number, Listening>> {
   const typesByNode = typesOf(listeners);
   const kinds = new Map<number, Listening>();
   for (const [node, types] of typesByNode) {
@@ -143,15 +152,19 @@ async function kindsOf(world: World, own: Known, listeners: Listed): Promise<Map
     if (kind) kinds.set(node, kind);
   }
   const hasRoot = [...typesByNode.values()].some((types) => types.size > MAX_EVENT_TYPES);
+  own.framework = undefined;
   if ((!hasRoot && !kinds.size) || own.plainWith === listeners.length) return kinds;
-  const inFramework = await delegatedKinds(world, own.document ?? '', hasRoot);
-  if (!inFramework) own.plainWith = listeners.length;
+  const inFramework = await (delegated?.hasRoot === hasRoot
+    ? delegated.kinds
+    : delegatedKinds(world, own.document ?? '', hasRoot));
+  if (inFramework) own.framework = { hasRoot };
+  else own.plainWith = listeners.length;
   for (const [node, kind] of inFramework?.reverse() ?? [])
     if (kind !== 'hover' || !kinds.has(node)) kinds.set(node, kind);
   return kinds;
 }
 
-function typesOf(listeners: Listed): Map<number, Set<string>> {
+function typesOf(listeners: Listed['listeners']): Map<number, Set<string>> {
   const typesByNode = new Map<number, Set<string>>();
   for (const { backendNodeId, type } of listeners)
     if (backendNodeId) typesByNode.set(backendNodeId, (typesByNode.get(backendNodeId) ?? new Set<string>()).add(type));

@@ -28,3 +28,12 @@ test('the page sees nothing of the helpers that wait in it', async () => {
   });
   expect(seen.result.value).toBe('undefinedundefined');
 });
+
+test("a framework's handlers are looked up again for each snapshot", async () => {
+  const tab = await warmedUp(`<div id="root"><div id="was">Was</div><div id="now">Now</div></div><script>
+    for (let n = 0; n < 30; n += 1) root.addEventListener('type' + n, () => {});
+    was.__reactProps$x = { onClick() {} }</script>`);
+  expect(await tab.outline()).toBe('clickable "Was" @\ntext "Now"');
+  await tab.run('evaluate', { expression: 'now.__reactProps$x = was.__reactProps$x, was.__reactProps$x = {}' });
+  expect(await tab.outline()).toBe('text "Was"\nclickable "Now" @');
+});
