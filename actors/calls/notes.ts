@@ -24,7 +24,10 @@ const IMITATION = new RegExp(
   'giu',
 );
 
-const withoutImitations = (words: string) => words.replace(IMITATION, '$1page');
+/** `IMITATION` takes milliseconds to compile, and few texts have even its last word. */
+const mayImitate = (words: string) => /person/i.test(words.normalize('NFKD').replace(/[\p{Cf}\p{M}]/gu, ''));
+
+const withoutImitations = (words: string) => (mayImitate(words) ? words.replace(IMITATION, '$1page') : words);
 
 /** Returns the reply with the notes that wait for its session, as far as they fit, and marks those as delivered. */
 export function withNotes(
