@@ -35,6 +35,8 @@ export interface ToolOutput {
   /** What an action did and caused, as data, from which `content` is formatted. Undefined for tools that only read. */
   effect?: Effect;
   replay?: Replay;
+  /** Takes the place of `replay`, with what the page worked out after the reply. Never rejects. */
+  fullReplay?: Promise<Replay>;
   /** For the timeline, what came of a call that is no action on a page. */
   result?: StepResult;
 }

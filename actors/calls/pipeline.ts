@@ -33,6 +33,9 @@ import { windowAction, windowStatus } from './tools/window-tool.ts';
 /** Bounds the questions for a page that keeps moving the target of a call to another origin. */
 const MAX_QUESTIONS_PER_CALL = 6;
 
+/** These read the steps, or can close a page that is still working out one's details. */
+const NEED_WHOLE_STEPS: ToolCall['tool'][] = ['record', 'window', 'close_tab'];
+
 /** A browser tool's output, and the activity stream's record of it. `content` and `activity` are redacted. */
 interface Performed extends ToolOutput {
   activity: Activity;
@@ -162,11 +165,12 @@ async function attempt(
   }
 }
 
-function dispatch(request: ToolCall, call: Call): Promise<ToolOutput> {
+async function dispatch(request: ToolCall, call: Call): Promise<ToolOutput> {
   if (isPageCall(request)) {
     const which = { tab: request.args.tab, opensPage: request.tool === 'navigate' };
     return useTab(call, which, (page) => queuePageTool(request, page.id, call));
   }
+  if (NEED_WHOLE_STEPS.includes(request.tool)) await call.deadline.race(call.workspace.steps.amended());
   switch (request.tool) {
     case 'new_tab':
       return newTab(request.args, call);

@@ -53,6 +53,7 @@ export class StepLog {
   readonly #changes = new Listeners<[change: StepChange, n: number]>();
   readonly #sessionsWithDrops = new BoundedMap<string, true>(MAX_STEPS);
   readonly #anyChanges = new Listeners();
+  readonly #amendments = new Set<Promise<void>>();
   /** What agents have typed into the present browser. */
   #typed = new EnteredSecrets();
   #lastNumber = 0;
@@ -143,6 +144,20 @@ export class StepLog {
   amend(n: number, details: StepDetails): void {
     const entry = this.#entries.get(n);
     if (entry && !entry.isSealed) this.#update(entry, details, 'amended');
+  }
+
+  /** `details` must settle soon, and never reject. */
+  amendLater(n: number, details: Promise<StepDetails>): void {
+    const amendment = details.then((known) => {
+      this.#amendments.delete(amendment);
+      this.amend(n, known);
+    });
+    this.#amendments.add(amendment);
+  }
+
+  /** Resolves once the steps that have ended so far have all their details. */
+  async amended(): Promise<void> {
+    await Promise.all(this.#amendments);
   }
 
   addLate(n: number, found: LateObservation[]): void {

@@ -77,13 +77,18 @@ export async function asStep<Output extends ToolOutput>(
   if (typed) steps.noteTyped(step.n, typed);
   try {
     const output = await work({ ...caller, step });
-    const { replay, effect, result } = output;
+    const { replay, fullReplay, effect, result } = output;
     if (typed && replay?.inputs.some((input) => 'value' in input && input.value && 'secret' in input.value))
       caller.workspace.recordings.noteAgentSecret(step.n, typed);
     step.end(
       { status: 'done' },
       { replay, effect, result, ...(effect?.action.verb === 'openTab' && { tab: effect.action.tab }) },
     );
+    if (fullReplay)
+      steps.amendLater(
+        step.n,
+        fullReplay.then((replay) => ({ replay })),
+      );
     return output;
   } catch (error) {
     step.end(failedWith(error, typed));

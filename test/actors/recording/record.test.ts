@@ -37,6 +37,13 @@ describe('a recording', () => {
     expect(await shared.reader.getByRole('region', { name: 'Verdict' }).innerText()).toContain('no errors seen');
   });
 
+  test('asserts what the last snapshot showed, though the save follows it at once', async () => {
+    await startAt('/blue');
+    await shared.agent.call('snapshot');
+    await record('save', { path: 'last-look' });
+    expect(readFileSync(join(folder('last-look'), 'flow.spec.ts'), 'utf8')).toMatch(/expect\(.*'Done'.*toBeVisible/);
+  });
+
   test('is a page that requests nothing, shows page text as text, and plays the step that is chosen', async () => {
     const { agent, reader } = shared;
     await startAt('/');

@@ -38,6 +38,15 @@ test("a session's steps include its tasks' and the person's", () => {
   expect(log.of('ann', 2).map(({ n }) => n)).toEqual([3, 4]);
 });
 
+test('details that come after a step has ended can be waited for', async () => {
+  const { log, add } = setUp();
+  add();
+  log.amendLater(1, new Promise((resolve) => setImmediate(resolve, { target: '#late' })));
+  expect(log.get(1).target).toBeUndefined();
+  await log.amended();
+  expect(log.get(1).target).toBe('#late');
+});
+
 test('a step that was handed over is ended only by its new handle', () => {
   const { log } = setUp();
   const call = log.begin({ by: ANN, tool: 'run' });

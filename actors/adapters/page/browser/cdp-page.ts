@@ -107,6 +107,7 @@ export class CdpPage implements Page {
     const { tab } = this;
     const { needs, startsWatch } = traitsOf(request);
     this.#warmUp.cancel();
+    if (request.tool !== 'snapshot') tab.lateCheck.flush();
     const reader = context.reader && this.#news.readerFor(context.reader);
     if (this.dialog && needs === 'page') throw this.#errorFor('dialog.opened');
     if (startsWatch || request.tool === 'evaluate' || request.tool === 'audit') tab.requests.isAgentDriving = true;
@@ -125,13 +126,13 @@ export class CdpPage implements Page {
           reader?.noteDiff(output.effect?.diff);
           if (output.effect) this.aftermath.noteShown(operation.shown);
           if (output.effect?.destination?.kind === 'loaded') this.#warmUp.schedule();
-          return { ...output, replay: operation.replay.finish() };
+          return { ...output, ...operation.replay.finish() };
         } catch (error) {
           // Once input has been sent, a dialog or the tab's closing is the action's effect, and not a failure.
           const { action } = operation;
           if (!action || !(error instanceof Interrupted)) throw error;
           const output = outputOf({ action, observations: [], interruption: error.interruption });
-          return { ...output, replay: operation.replay.finish() };
+          return { ...output, ...operation.replay.finish() };
         } finally {
           reader?.noteShown(operation.shown);
         }

@@ -35,7 +35,7 @@ export { useTurndown } from './markdown.ts';
 export { scriptsDrawnAsBoxes } from './missing-glyphs.ts';
 export { beginOpening, choicesAt, choicesOf, chooseNative, dropDownOf, labelOfOption, listAround } from './options.ts';
 export { pressedBy } from './person-target.ts';
-export { rehearseOutline } from './outline.ts';
+export { checkOfOutline, rehearseOutline } from './outline.ts';
 export { readOwnFile } from './own-file.ts';
 export { overflowCause, pageMetrics, pinchZoom, scrollingPanels } from './page-metrics.ts';
 export { paste } from './paste.ts';

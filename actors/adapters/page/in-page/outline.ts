@@ -32,8 +32,6 @@ export interface Line {
   isLazy?: boolean;
   /** The element takes no input. The host adds the state, since a frame's lines inherit it. */
   isInert?: boolean;
-  /** The main document's first line has an assertion about what the page shows, for an exported test. */
-  check?: ElementCheck;
 }
 
 export interface SourcedLine {
@@ -72,12 +70,17 @@ function flatten(nodes: OutlineNode[]): SourcedLine[] {
 
 const PIECE = new RegExp(`.{1,${MAX_LINE_CHARS}}(?:\\s|$)|.{1,${MAX_LINE_CHARS}}`, 'gsu');
 
-/** The snapshot's lines. It adds the layers, the focus, colours and positions, which would only be noise in a diff. */
-export function outline(scope: number | undefined): Line[] {
+let toCheck: SourcedLine[] = [];
+
+/**
+ * The snapshot's lines. It adds the layers, the focus, colours and positions, which would only be noise in a diff.
+ * With `isChecked`, they are kept for `checkOfOutline`.
+ */
+export function outline(scope: number | undefined, isChecked: boolean): Line[] {
   const focused = document.hasFocus() && focusedElement();
   const root = scopeOf(scope);
   const lines = flatten(root ? inLayers(outlineTree(root), root) : []);
-  if (lines[0] && window === top) lines[0].line.check = bestEffort(() => checkOfPage(lines));
+  if (isChecked) toCheck = lines;
   return lines.map(({ line, sources: [element], isPlaced }) => {
     if (line.id && element && isPlaced) line.tail += looksOf(element);
     if (line.id && element === focused) line.tail += ' focused';
@@ -85,10 +88,17 @@ export function outline(scope: number | undefined): Line[] {
   });
 }
 
+/** An assertion about what the latest outline showed, for an exported test. */
+export function checkOfOutline(): ElementCheck | undefined {
+  const lines = toCheck;
+  toCheck = [];
+  return lines.length ? bestEffort(() => checkOfPage(lines)) : undefined;
+}
+
 /** Outlines the page for nobody, unless that would hold it up noticeably. Returns whether it did. */
 export function rehearseOutline(): boolean {
   if (document.getElementsByTagName('*')[MAX_REHEARSED_ELEMENTS]) return false;
-  outline(undefined);
+  outline(undefined, false);
   return true;
 }
 

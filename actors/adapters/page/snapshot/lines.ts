@@ -15,15 +15,21 @@ export const renderLine = (refs: Refs, world: World, line: Line): string =>
 
 export const statesOf = ({ tail, isInert }: Line): string => (isInert ? `${tail} inert` : tail);
 
-/** The outline of a document or of an element, with each frame's lines under its `iframe`. */
-export async function pageLines(operation: PageOperation, world: World, scope?: number): Promise<PageLine[]> {
-  const listed = listListeners(world);
-  return operation.wait(withFrames(world, await operation.work(world, () => ownLines(world, scope, listed), listed)));
+interface Options {
+  scope?: number;
+  /** The caller will ask the world for `checkOfOutline`. */
+  isChecked?: boolean;
 }
 
-function ownLines(world: World, scope?: number, listed?: Promise<Listed>): Promise<Line[]> {
+/** The outline of a document or of an element, with each frame's lines under its `iframe`. */
+export async function pageLines(operation: PageOperation, world: World, options?: Options): Promise<PageLine[]> {
+  const listed = listListeners(world);
+  return operation.wait(withFrames(world, await operation.work(world, () => ownLines(world, options, listed), listed)));
+}
+
+function ownLines(world: World, { scope, isChecked = false }: Options = {}, listed?: Promise<Listed>): Promise<Line[]> {
   const fresh = [listed];
-  return withClosedRoots(world, () => withListeners(world, () => world.call('outline', scope), fresh.pop()));
+  return withClosedRoots(world, () => withListeners(world, () => world.call('outline', scope, isChecked), fresh.pop()));
 }
 
 async function withFrames(world: World, lines: Line[]): Promise<PageLine[]> {

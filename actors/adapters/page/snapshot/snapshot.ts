@@ -26,8 +26,9 @@ const totalChars = (lines: Line[]) => lines.reduce((sum, line) => sum + charsOf(
 
 export function snapshot(operation: PageOperation, args: PageArgs<'snapshot'>): Promise<Block[]> {
   return reading(operation, args.selector, async (world, element) => {
-    const all = await pageLines(operation, world, element?.id);
-    if (all[0]?.check) operation.replay.checks.push(all[0].check);
+    const isChecked = !world.frame.parent;
+    const all = await pageLines(operation, world, { scope: element?.id, isChecked });
+    if (isChecked) operation.replay.lateCheck = operation.tab.lateCheck.schedule(world);
     const query = args.query?.trim() ?? '';
     const found: Matches<PageLine> = query ? matching(all, query) : { lines: all };
     const lines = args.interactive ? interactive(found.lines) : found.lines;

@@ -3,6 +3,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { mapText } from '../../../../protocol/map-text.ts';
 import { Redactor } from '../../../../protocol/redaction/redactor.ts';
 import type { Check, Entered, Input, Replay, ReplayDevice } from '../../../../protocol/replay.ts';
+import type { ToolOutput } from '../../../../protocol/result.ts';
 import type { BrowserServices } from './browser-services.ts';
 import type { Device } from './emulation.ts';
 import { mobileIdentity } from './mobile-identity.ts';
@@ -26,6 +27,8 @@ export class ReplayRecorder {
   /** Set before the input is sent, since a dialog may end the call at any moment after that. */
   inputs: Input[] = [];
   readonly checks: Check[] = [];
+  /** A check that the reply does not wait for. */
+  lateCheck: Promise<Check | undefined> | undefined;
   device: Replay['device'];
   readonly #page: Replay['page'];
 
@@ -46,9 +49,17 @@ export class ReplayRecorder {
     return secret;
   }
 
-  finish(): Replay {
-    const { inputs, checks, device, tab } = this;
-    const codeVersion = tab.log.since(0, 'hotUpdate').at(-1)?.seq;
+  finish(): Pick<ToolOutput, 'replay' | 'fullReplay'> {
+    const codeVersion = this.tab.log.since(0, 'hotUpdate').at(-1)?.seq;
+    const replayWith = (checks: Check[]) => ({ ...this.#masked(checks), device: this.device, codeVersion });
+    return {
+      replay: replayWith(this.checks),
+      fullReplay: this.lateCheck?.then((late) => replayWith([...this.checks, ...(late ? [late] : [])])),
+    };
+  }
+
+  #masked(checks: Check[]): Pick<Replay, 'checks' | 'page' | 'inputs'> {
+    const { inputs, tab } = this;
     const secrets = [...(agentSecrets.get(tab.browser)?.keys() ?? [])];
     return {
       ...masked({ checks, page: this.#page }, secrets),
@@ -57,8 +68,6 @@ export class ReplayRecorder {
         inputs,
         secrets.filter((secret) => !PLAIN_WORD.test(secret)),
       ),
-      device,
-      codeVersion,
     };
   }
 }

@@ -20,6 +20,7 @@ import { Dialogs } from './dialogs.ts';
 import { followEmulatedPermissions } from './emulated-permissions.ts';
 import { Emulation } from './emulation.ts';
 import { HttpAuth } from './http-auth.ts';
+import { LateCheck } from './late-check.ts';
 import { PageRequests } from './page-requests.ts';
 import { Pdfs } from './pdfs.ts';
 import { Privacy } from './privacy.ts';
@@ -58,6 +59,7 @@ export interface TabObserver {
 export class Tab {
   readonly changes = new Condition();
   readonly log = new ObservationLog();
+  readonly lateCheck = new LateCheck();
   readonly frames: Frames;
   readonly dialogs: Dialogs;
   readonly privacy: Privacy;

@@ -110,7 +110,7 @@ export class Act {
       (await tryWithin(REPORT_TIMEOUT_MS, reportEffect(operation, watch, undefined, { hasSettled: true })));
     if (output) this.aftermath.noteShown(operation.shown);
     const bare = action && { action, observations: [], interruption: this.#interruption };
-    this.#step?.end({ effect: output ? output.effect : bare, replay: operation.replay.finish() });
+    this.#step?.end({ effect: output ? output.effect : bare, replay: operation.replay.finish().replay });
 
     tab.lifecycleListeners.delete(this.#onChange);
     operation.deadline.abort(OVER);
