@@ -8,8 +8,8 @@ import type { OpenSignIns } from './vault.ts';
 
 /** Cookies are polled, because CDP has no event for a cookie that a script sets. */
 const COOKIE_POLL_MS = 2_000;
-/** Chromium commits localStorage 1 s after a change (see `launchFlags`), and CDP cannot make it do so sooner. */
-const STORAGE_COMMIT_MS = 1_300;
+/** Chromium commits localStorage 1 s after a change (see `launchFlags`), or later if it is busy. CDP cannot hurry it. */
+const STORAGE_COMMIT_MS = 2_000;
 
 /** Launches a sidecar with a workspace's sign-ins, and saves them while it runs, on suspension and when it is destroyed. */
 export async function launchSignedIn(
