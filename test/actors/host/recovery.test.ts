@@ -193,13 +193,14 @@ test('a journal with damaged bytes is set aside, its readable records are kept, 
   await project.porthole('stop');
   const block = join(project.home, 'journal/jetstream/$G/streams/lifecycle/msgs/1.blk');
   const bytes = readFileSync(block);
-  bytes[bytes.indexOf('boot.succeeded')] ^= 0x55;
+  const records = bytes.toString('latin1').match(/\{"v":1,"at":\d+,"actor":"vm\.\w+","n":\d+,"type":"\w+"/g);
+  const [before, damaged, after] = records.slice(-3);
+  bytes[bytes.indexOf(damaged) + '{"v":1,"at":1'.length] ^= 0x01;
   writeFileSync(block, bytes);
 
   await agent.call('window', { action: 'status' });
   const { stdout: journal } = await project.porthole('journal');
-  expect(journal).toContain('use.ended');
-  expect(journal).not.toContain('boot.succeeded');
+  expect([before, damaged, after].map((record) => journal.includes(record))).toEqual([true, false, true]);
   for (const command of ['status', 'doctor'])
     expect((await project.porthole(command)).stdout).toMatch(/damaged journal was set aside as .*journal\.damaged/);
   expect(await agent.goto(site.url)).toContain('Status: 200');

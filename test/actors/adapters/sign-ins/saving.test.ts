@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { idOf } from '../../../../protocol/config/ids.ts';
@@ -6,7 +6,7 @@ import { settingsPath } from '../../../../protocol/config/settings-file.ts';
 import { putFile } from '../../../support/files.ts';
 import { newProject } from '../../../support/host.ts';
 import { ISOLATIONS } from '../../../support/platform.ts';
-import { chromiumsOf, descendantsOf, isAlive, isFrozen } from '../../../support/processes.ts';
+import { chromiumsOf, commandOf, descendantsOf, isAlive, isFrozen } from '../../../support/processes.ts';
 import { CLEAR_STORAGE, SIGN_IN, SIGNED_IN, SIGNED_OUT, signInSite, WHO_AM_I } from '../../../support/sign-ins.ts';
 
 async function signedIn(keepSignedIn: boolean, variables = {}) {
@@ -20,6 +20,18 @@ async function signedIn(keepSignedIn: boolean, variables = {}) {
   const whoAmI = () => agent.goto(site.url).then(() => agent.evaluate(WHO_AM_I));
   const hostPid = async (): Promise<number | null> => (await project.status()).pid;
   return { ...project, agent, edit, whoAmI, hostPid, kept: join(project.home, 'sign-ins', idOf('w', project.folder)) };
+}
+
+/** What the host's Chromium has written to its profile, which in a sandbox is on a file system of its own. */
+function localStorageOnDisk(host: number): string {
+  const [pid] = chromiumsOf(host).filter((each) => commandOf(each).includes('--remote-debugging-pipe'));
+  const [, profile] = /--user-data-dir=(.*?) --/.exec(commandOf(pid));
+  const entries = readdirSync(`/proc/${pid}/root${profile}/Default`, { recursive: true, withFileTypes: true });
+  const paths = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+  return paths
+    .filter((path) => /Local ?Storage/.test(path))
+    .map((path) => readFileSync(path, 'latin1'))
+    .join();
 }
 
 test.each(ISOLATIONS)(
@@ -47,7 +59,9 @@ test.each(ISOLATIONS)(
   async (name) => {
     const { whoAmI, hostPid, kept } = await signedIn(true, { PORTHOLE_ISOLATION: name, PORTHOLE_SUSPEND_MS: '600000' });
     const host = await hostPid();
+    // The last 2 s of cookies, and the last second of localStorage, may be lost.
     await expect.poll(() => existsSync(join(kept, 'cookies'))).toBe(true);
+    await expect.poll(() => localStorageOnDisk(host)).toContain(SIGNED_IN.local);
     for (const pid of [host, ...descendantsOf(host)]) if (isAlive(pid)) process.kill(pid, 'SIGTERM');
     await expect.poll(hostPid).toBeNull();
     expect(await whoAmI()).toEqual(SIGNED_IN);
