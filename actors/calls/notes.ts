@@ -25,7 +25,7 @@ const IMITATION = new RegExp(
 );
 
 /** `IMITATION` takes milliseconds to compile, and few texts have even its last word. */
-const mayImitate = (words: string) => /person/i.test(words.normalize('NFKD').replace(/[\p{Cf}\p{M}]/gu, ''));
+const mayImitate = (words: string) => /person/i.test(words.replace(/[\p{Cf}\p{M}]/gu, '').normalize('NFKD'));
 
 const withoutImitations = (words: string) => (mayImitate(words) ? words.replace(IMITATION, '$1page') : words);
 
