@@ -30,3 +30,6 @@ export function descendantsOf(root: number): number[] {
 
 /** Chromium's own processes among them, without bubblewrap, which only names it. */
 export const chromiumsOf = (root: number) => descendantsOf(root).filter((pid) => /^\S*chrom/i.test(commandOf(pid)));
+
+/** Chromium's main process. */
+export const browserProcess = (root: number) => chromiumsOf(root).find((pid) => !commandOf(pid).includes('--type='));

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { putProgram } from '../../support/files.ts';
 import { newProject } from '../../support/host.ts';
-import { chromiumsOf, commandOf, descendantsOf, isAlive, isFrozen } from '../../support/processes.ts';
+import { browserProcess, chromiumsOf, commandOf, descendantsOf, isAlive, isFrozen } from '../../support/processes.ts';
 import { serve } from '../../support/site.ts';
 
 /** An agent on a page with a button. `/hang` is never answered. */
@@ -28,7 +28,6 @@ async function startLongCall({ agent, site }) {
 }
 
 const kill = (pids) => pids.forEach((pid) => process.kill(pid, 'SIGKILL'));
-const browserProcess = (host) => chromiumsOf(host).filter((pid) => !commandOf(pid).includes('--type='))[0];
 const allEnd = (pids) => expect.poll(() => pids.filter(isAlive).map(commandOf)).toEqual([]);
 
 describe('after kill -9', () => {

@@ -6,7 +6,14 @@ import { settingsPath } from '../../../../protocol/config/settings-file.ts';
 import { putFile } from '../../../support/files.ts';
 import { newProject } from '../../../support/host.ts';
 import { ISOLATIONS } from '../../../support/platform.ts';
-import { chromiumsOf, commandOf, descendantsOf, isAlive, isFrozen } from '../../../support/processes.ts';
+import {
+  browserProcess,
+  chromiumsOf,
+  commandOf,
+  descendantsOf,
+  isAlive,
+  isFrozen,
+} from '../../../support/processes.ts';
 import { CLEAR_STORAGE, SIGN_IN, SIGNED_IN, SIGNED_OUT, signInSite, WHO_AM_I } from '../../../support/sign-ins.ts';
 
 async function signedIn(keepSignedIn: boolean, variables = {}) {
@@ -24,7 +31,7 @@ async function signedIn(keepSignedIn: boolean, variables = {}) {
 
 /** What the host's Chromium has written to its profile, which in a sandbox is on a file system of its own. */
 function localStorageOnDisk(host: number): string {
-  const [pid] = chromiumsOf(host).filter((each) => commandOf(each).includes('--remote-debugging-pipe'));
+  const pid = browserProcess(host);
   const [, profile] = /--user-data-dir=(.*?) --/.exec(commandOf(pid));
   const entries = readdirSync(`/proc/${pid}/root${profile}/Default`, { recursive: true, withFileTypes: true });
   const paths = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
