@@ -1,7 +1,5 @@
-import { mkdtempSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Block, ToolResult } from '../../../protocol/result.ts';
+import { saveImage } from './image-files.ts';
 
 /** An error goes to stderr, and fails the command. */
 export function printResult({ content, isError }: ToolResult): void {
@@ -15,7 +13,5 @@ export function printResult({ content, isError }: ToolResult): void {
  */
 function printable(block: Block): string {
   if (block.type === 'text') return block.text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
-  const path = join(mkdtempSync(join(tmpdir(), 'porthole-image-')), block.mimeType.replace('image/', 'screenshot.'));
-  writeFileSync(path, block.data, 'base64');
-  return `Image saved to ${path}`;
+  return `Image saved to ${saveImage(block)}`;
 }
