@@ -13,7 +13,8 @@ const COMMANDS: Record<string, string> = {
   Page: `captureScreenshot createIsolatedWorld enable getFrameTree getLayoutMetrics getNavigationHistory
     handleJavaScriptDialog navigate navigateToHistoryEntry reload setInterceptFileChooserDialog
     setLifecycleEventsEnabled stopLoading`,
-  Runtime: 'callFunctionOn enable evaluate releaseObject releaseObjectGroup runIfWaitingForDebugger terminateExecution',
+  Runtime: `addBinding callFunctionOn enable evaluate releaseObject releaseObjectGroup runIfWaitingForDebugger
+    terminateExecution`,
   Target: 'setAutoAttach',
 };
 

@@ -19,6 +19,10 @@ const DASHBOARD = `<title>Payments</title><p>Payment 7 failed: 120 EUR</p>
   <a id="help" href="/help" target="_blank">Help</a> <a id="report" href="/report">Report</a>
   <iframe src="{{other}}/widget"></iframe>`;
 
+const LOGIN = `<form action="/echo"><input type="password" name="a" aria-label="Password" id="field"><button id="go">Go</button></form>
+  <button id="manager" onclick="field.value = 'Kept-by-manager'; field.dispatchEvent(new Event('change')); field.form.submit()">Fill</button>
+  <select autocomplete="cc-exp-year" aria-label="Expiry"><option>2031</select><p>Until 2031</p><p id="shown"></p><script>field.oninput = () => (document.title = shown.textContent = 'Typed: ' + field.value)</script>`;
+
 const until = (condition) => vi.waitUntil(condition, { timeout: 20_000 });
 
 /** A person who is signed in to a site, with the extension installed and an agent connected. */
@@ -32,6 +36,9 @@ const shared = sharedSetUp(async () => {
     '/report': (_, response) =>
       response.writeHead(200, { 'content-disposition': 'attachment; filename=r.csv' }).end('1'),
     '/widget': '<button id="chat" onclick="fetch(`/chat`)">Chat</button>',
+    '/login': LOGIN,
+    '/echo': ({ url }, response) =>
+      response.writeHead(200, { 'content-type': 'text/html' }).end(`Wrong: ${url.split('=')[1]} is not it`),
     '*': '<title>Other</title>Thanks',
   });
   const [model, port, person] = await Promise.all([scriptedModel(), freePort(), personsBrowser()]);
@@ -380,6 +387,58 @@ describe('browser tools that an agent calls directly', () => {
     await agent.call('get_text');
     const [{ id }] = await agent.json('list_tabs');
     await expect(agent.call('close_tab', { id })).rejects.toThrow(/the person's/);
+  });
+});
+
+describe('a secret that the page repeats', () => {
+  async function agentAtLogin() {
+    saveSettings({ ownBrowserTools: true });
+    await tab.goto(`${shared.site.url}/login`);
+    return otherAgent();
+  }
+
+  test('is masked if it was entered before Porthole attached', async () => {
+    const agent = await agentAtLogin();
+    await tab.fill('#field', 'Entered-earlier');
+    expect(await agent.call('get_text')).toContain('Typed: [masked]');
+  });
+
+  test('is masked if the person entered and sent it between two calls', async () => {
+    const agent = await agentAtLogin();
+    await agent.call('get_text');
+    await tab.locator('#field').pressSequentially('Entered-meanwhile');
+    await Promise.all([tab.waitForURL(/echo/), tab.keyboard.press('Enter')]);
+    expect(await agent.call('get_text')).toContain('Wrong: [masked] is not it');
+    expect(await agent.call('network', { format: 'full' })).not.toContain('meanwhile');
+  });
+
+  test('is masked in the title of a new document that no tool has read', async () => {
+    const agent = await agentAtLogin();
+    await agent.call('get_text');
+    await tab.reload();
+    await tab.fill('#field', 'Entered-after-reload');
+    await expect.poll(() => agent.json('list_tabs')).toMatchObject([{ title: 'Typed: [masked]' }]);
+  });
+
+  test("is masked if it was filled in at the agent's click", async () => {
+    const agent = await agentAtLogin();
+    const clicked = agent.call('click', { selector: '#manager' });
+    await answer('click on', 'Allow once');
+    expect(await clicked).not.toContain('Kept-by-manager');
+    await tab.waitForURL(/echo/);
+    expect(await agent.call('get_text')).toContain('Wrong: [masked] is not it');
+  });
+
+  test('is not the first choice of a list', async () => {
+    expect(await (await agentAtLogin()).call('get_text')).toContain('Until 2031');
+  });
+
+  test('is not masked if the agent typed it', async () => {
+    const agent = await agentAtLogin();
+    const typed = agent.call('type', { selector: '#field', text: 'Typed-by-agent' });
+    await answer('type', 'Allow once');
+    await typed;
+    expect(await agent.call('get_text')).toContain('Typed: Typed-by-agent');
   });
 });
 

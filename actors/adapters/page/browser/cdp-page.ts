@@ -24,6 +24,7 @@ import { mark, pick } from '../picker/pick.ts';
 import { WarmUp } from '../snapshot/warm-up.ts';
 import { failIfInputLost } from '../tab/lost-input.ts';
 import { PageOperation } from '../tab/operation.ts';
+import { learnHeldSecrets } from '../tab/secret-entry.ts';
 import type { Tab } from '../tab/tab.ts';
 import { dialogNotice, outputOf } from '../text/effect-text.ts';
 import type { Filming, FilmListener } from '../video.ts';
@@ -120,6 +121,7 @@ export class CdpPage implements Page {
         try {
           if (tab.browser.screen.change) await operation.wait(tab.browser.screen.change);
           if (tab.browser.clipboard.concealing) await operation.wait(tab.browser.clipboard.concealing);
+          if (tab.browser.isOwnBrowser) await operation.wait(learnHeldSecrets(tab));
           const output = await operation.wait(
             failIfInputLost(operation, runTool(operation, request, context.checkTarget)),
           );

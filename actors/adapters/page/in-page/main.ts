@@ -43,7 +43,7 @@ export { replayTargetOf } from './replay-target.ts';
 export * from './replay-waits.ts';
 export { animationsEnd, nextFrame, nextLull, nextTask } from './scheduling.ts';
 export { beginWheel, endWheel, reveal, scroll, scrollerKind } from './scrolling.ts';
-export { isSecretField, noteAgentText, noteClosedRoot, reportSecretChange } from './secrets.ts';
+export { isSecretField, noteAgentText, noteClosedRoot, reportHeldSecrets, reportSecretChange } from './secrets.ts';
 export { stitch } from './stitching.ts';
 export { suggestionsChange, suggestionsFor } from './suggestions.ts';
 export * from './sweep.ts';

@@ -19,6 +19,8 @@ const partsOf = (field: Element): Element[] => boxesWith(field) ?? [field];
 const firstPartOf = (field: Element) => partsOf(field)[0] ?? field;
 const wholeValueOf = (field: Element) => partsOf(field).map(textIn).join('');
 
+const bare = (text: string) => text.replace(/[\s/-]/g, '');
+
 /** What the field will hold if the page lets this text in. */
 function valueAfter(field: Element, text: string): string {
   const boxes = boxesWith(field);
@@ -74,7 +76,6 @@ class SecretFields {
   }
 
   holdsAgentText(field: Element): boolean {
-    const bare = (text: string) => text.replace(/[\s/-]/g, '');
     const typed = this.#agentValues.get(firstPartOf(field));
     return typed !== undefined && bare(typed) === bare(wholeValueOf(field));
   }
@@ -101,12 +102,36 @@ class SecretFields {
     if (field && !matches(field, 'select, [readonly]')) this.#report(field, valueAfter(field, text));
   }
 
+  /** Reports what the secret fields hold now, and from then on each change. A password manager fills them with no key. */
+  reportHeld(): void {
+    for (const type of ['input', 'change']) addEventListener(type, this.#handleFill, { capture: true, passive: true });
+    for (const element of descendantsOf(document)) this.#reportIfHeld(element);
+  }
+
+  readonly #handleFill = (event: Event): void => {
+    const [target] = event.composedPath();
+    if (target instanceof Element) this.#reportIfHeld(target);
+  };
+
+  #reportIfHeld(field: Element): void {
+    // A list of expiry years holds one before anybody has chosen it.
+    if (!this.isSecret(field) || matches(field, 'select, [type=hidden]')) return;
+    const value = wholeValueOf(field);
+    const typed = this.#agentValues.get(firstPartOf(field));
+    const isAgents = typed !== undefined && bare(typed).startsWith(bare(value));
+    if (!isAgents) send({ kind: 'held', field: this.#nameOf(field), value });
+  }
+
   #report(field: Element, value: string): void {
+    this.#active = { field, value };
+    send({ kind: 'entered', field: this.#nameOf(field), value });
+  }
+
+  #nameOf(field: Element): string {
     const first = firstPartOf(field);
     const name = this.#names.get(first) ?? crypto.getRandomValues(new Uint32Array(2)).join('-');
     this.#names.set(first, name);
-    this.#active = { field, value };
-    send({ kind: 'entered', field: name, value });
+    return name;
   }
 
   /** Returns the focused field, if it is secret. */

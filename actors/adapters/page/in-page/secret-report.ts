@@ -7,7 +7,9 @@ export const MASK = '••••••••';
 /** A shorter value would be found all over a page by chance. */
 export const MIN_RECOGNISED_CHARS = 4;
 
-export type SecretReport = { kind: 'entered'; field: string; value: string } | { kind: 'copied'; value: string };
+/** `entered` follows every key in a secret field. `held` is a field's value that no agent typed, however it got there. */
+export type SecretReport =
+  { kind: 'entered' | 'held'; field: string; value: string } | { kind: 'copied'; value: string };
 
 /** Pages regroup a card number or a code with spaces and dashes, so values are compared without them. */
 export const ungrouped = (text: string): string => text.replace(/[\s-]/g, '');

@@ -20,6 +20,8 @@ export const noteAgentText = (id: number, text: string): void => secretFields.no
 
 export const reportSecretChange = (): void => secretFields.reportChange();
 
+export const reportHeldSecrets = (): void => secretFields.reportHeld();
+
 export function formState(): { hasSecretField: boolean; hasDraft: boolean } {
   const elements = descendantsOf(document);
   const isChanged = (field: Element) =>
