@@ -26,7 +26,7 @@ const argumentsFor = (url: string, tab: string) => ({
   fill: [{ selector: '#word', value: '', timeout: 100 }],
   type: [{ selector: '#word', text: '1', timeout: 100 }],
   press_key: [{ key: 'Shift' }],
-  select: [{ selector: '#word', values: ['a'], timeout: 100 }],
+  select: [{ selector: '#word', values: ['1'], timeout: 100 }],
   hover: [{ selector: '#word', timeout: 100 }],
   scroll: [{ direction: 'down' }],
   drag: [{ from: '#word', to: 'body', timeout: 100 }],
