@@ -194,7 +194,7 @@ function aroundField(box: Element, query: PlaywrightQuery): Locator | undefined 
 /** The last resort: the element's place among its like. */
 function byPosition(element: Element, own: LocatorPart[], query: PlaywrightQuery): Locator | undefined {
   for (const part of [...own, { by: 'css', text: kindOf(element) } as const]) {
-    const nth = query.all([part]).indexOf(element);
+    const nth = query.indexOf(element, part);
     if (nth >= 0) return [{ ...part, nth }];
   }
   return undefined;

@@ -10,6 +10,7 @@ import { attributeOf, lineageOf, matches, tagOf } from './tree.ts';
 const MAX_NAMED_DESCENDANTS = 200;
 
 const NAMED = '[aria-label], [aria-labelledby], [title]';
+const TEXTLESS = 'script, noscript, style, head';
 const BUTTON_INPUT = 'input:is([type=button], [type=submit], [type=reset])';
 
 /** Selects at least the elements that have a role without the attribute. Only these roles are put in locators. */
@@ -151,17 +152,17 @@ export function labelTextsOf(element: Element): string[] {
   return (referenced.length ? referenced : labelsOf(element)).map((label) => normalized(plainTextOf(label)));
 }
 
-/** The text that `getByText`, `hasText` and `toContainText` match: every text node, hidden or not, with no gaps added. */
-export function plainTextOf(node: Node, cache?: Map<Node, string>): string {
+/** The elements whose text for Playwright is not their `textContent`, apart from the hosts of shadow roots. */
+export const SPECIAL_TEXT = `${TEXTLESS}, ${BUTTON_INPUT}`;
+
+/**
+ * The text that `getByText`, `hasText` and `toContainText` match: every text node, hidden or not, with no gaps added.
+ * `innerTextOf` gives that of a child.
+ */
+export function plainTextOf(node: Node, innerTextOf: (inner: Node) => string = plainTextOf): string {
   if (node instanceof Text) return node.data;
-  const known = cache?.get(node);
-  if (known !== undefined) return known;
+  if (node instanceof Element && matches(node, SPECIAL_TEXT)) return node instanceof HTMLInputElement ? node.value : '';
   let text = '';
-  if (node instanceof HTMLInputElement) text = matches(node, BUTTON_INPUT) ? node.value : '';
-  else if (!(node instanceof Element && /^(script|noscript|style|head)$/.test(tagOf(node)))) {
-    for (let child = node.firstChild; child; child = child.nextSibling) text += plainTextOf(child, cache);
-    if (node instanceof Element && node.shadowRoot) text += plainTextOf(node.shadowRoot, cache);
-  }
-  cache?.set(node, text);
-  return text;
+  for (let child = node.firstChild; child; child = child.nextSibling) text += innerTextOf(child);
+  return node instanceof Element && node.shadowRoot ? text + innerTextOf(node.shadowRoot) : text;
 }

@@ -9,9 +9,10 @@ import {
   labelTextsOf,
   normalized,
   plainTextOf,
+  SPECIAL_TEXT,
   TAGS_BY_ROLE,
 } from './playwright-aria.ts';
-import { attributeOf, matches } from './tree.ts';
+import { attributeOf, childElementsOf, matches, parentElementOf } from './tree.ts';
 
 type Scope = Document | Element;
 
@@ -26,10 +27,13 @@ const NOT_PLAIN = 'textarea, [id], [aria-label], [aria-labelledby], [aria-owns],
 
 /** Valid only until the page next runs, as it caches what it reads. */
 export class PlaywrightQuery {
-  readonly #texts = new Map<Node, string>();
+  readonly #plainTexts = new Map<Node, string>();
+  readonly #texts = new Map<Element, string>();
   readonly #names = new Map<Element, string>();
   readonly #roles = new Map<Element, string | undefined>();
   readonly #openRoots = new Map<Scope | ShadowRoot, ShadowRoot[]>();
+  /** The document's elements that have, or have inside them, text that differs from `textContent`. */
+  #special: Set<Element> | undefined;
 
   all(locator: Locator, scope: Scope = document): Element[] {
     let scopes: Scope[] = [scope];
@@ -52,8 +56,20 @@ export class PlaywrightQuery {
     return isFound;
   }
 
+  /** The element's place among a part's matches, or -1. It looks at none that come later. */
+  indexOf(element: Element, part: LocatorPart): number {
+    let index = 0;
+    for (const each of this.#matching(part, document)) {
+      if (each === element) return index;
+      index += 1;
+    }
+    return -1;
+  }
+
   textOf(element: Element): string {
-    return normalized(plainTextOf(element, this.#texts));
+    const text = this.#texts.get(element) ?? normalized(this.#plainTextOf(element));
+    this.#texts.set(element, text);
+    return text;
   }
 
   roleOf(element: Element): string | undefined {
@@ -65,6 +81,26 @@ export class PlaywrightQuery {
     const name = this.#names.get(element) ?? ariaNameOf(element, role);
     this.#names.set(element, name);
     return name;
+  }
+
+  /** On a large page, `textContent` is many times faster than a walk. */
+  readonly #plainTextOf = (node: Node): string => {
+    this.#special ??= this.#findSpecial();
+    if (node instanceof Element && !this.#special.has(node) && document.contains(node)) return node.textContent;
+    const text = this.#plainTexts.get(node) ?? plainTextOf(node, this.#plainTextOf);
+    this.#plainTexts.set(node, text);
+    return text;
+  };
+
+  #findSpecial(): Set<Element> {
+    const special = new Set<Element>();
+    for (const inner of [
+      ...document.querySelectorAll(SPECIAL_TEXT),
+      ...this.#rootsIn(document).map(({ host }) => host),
+    ])
+      for (let each: Element | null = inner; each && !special.has(each); each = parentElementOf(each))
+        special.add(each);
+    return special;
   }
 
   *#matching(part: LocatorPart, scope: Scope): Generator<Element> {
@@ -132,7 +168,7 @@ export class PlaywrightQuery {
   /** The smallest elements whose text fits. */
   *#withText(element: Element, holds: Matcher, fits: Matcher): Generator<Element> {
     if (!holds(this.textOf(element))) return;
-    const children = [...element.querySelectorAll(':scope > *'), ...(element.shadowRoot?.children ?? [])];
+    const children = [...childElementsOf(element), ...(element.shadowRoot?.children ?? [])];
     if (fits(this.textOf(element)) && !children.some((child) => fits(this.textOf(child)))) yield element;
     for (const child of children) yield* this.#withText(child, holds, fits);
   }

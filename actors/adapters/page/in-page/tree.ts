@@ -9,10 +9,10 @@ function reader<Owner extends Node, Key extends keyof Owner>(prototype: Owner, k
 const firstChildOf = reader(Node.prototype, 'firstChild');
 const nextSiblingOf = reader(Node.prototype, 'nextSibling');
 const parentNodeOf = reader(Node.prototype, 'parentNode');
-const parentElementOf = reader(Node.prototype, 'parentElement');
 const openShadowOf = reader(Element.prototype, 'shadowRoot');
 const assignedSlotOf = reader(Element.prototype, 'assignedSlot');
 
+export const parentElementOf = reader(Node.prototype, 'parentElement');
 export const tagOf = reader(Element.prototype, 'localName');
 
 export const attributeOf = (element: Element, name: string): string | null =>
@@ -58,6 +58,14 @@ export function childrenOf(element: Element): Node[] {
   const children: Node[] = [];
   for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextSiblingOf(child))
     children.push(child);
+  return children;
+}
+
+/** In the DOM's own tree, where a slot or a shadow root changes nothing. */
+export function childElementsOf(element: Element): Element[] {
+  const children: Element[] = [];
+  for (let child = firstChildOf(element); child; child = nextSiblingOf(child))
+    if (child instanceof Element) children.push(child);
   return children;
 }
 

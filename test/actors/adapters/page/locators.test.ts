@@ -27,6 +27,10 @@ const EXPECTED = {
   unread: `getByText('Quiet')`,
   nameless: `locator('.icon-trash')`,
   twin: `getByRole('button', { name: 'Same' }).nth(1)`,
+  besideStyle: `getByText('Halfway', { exact: true })`,
+  besideValue: `getByText('Carry', { exact: true })`,
+  besideShadow: `getByText('Deep', { exact: true })`,
+  besideScript: `getByText('Unspoken')`,
 };
 
 const PAGE = `<style>.print::before { content: '\\f02f' } .needed::after { content: '*' }</style>
@@ -41,7 +45,11 @@ const PAGE = `<style>.print::before { content: '\\f02f' } .needed::after { conte
   <fieldset><legend>Billing</legend><input lang="grouped" placeholder="City"></fieldset>
   <table><tr><th lang="header">Total<td>7</table><p><template shadowrootmode="open"><button lang="shadowed">Inside</button></template></p>
   <div aria-hidden="true"><button lang="unread">Quiet</button></div><b lang="nameless" id="r-4821" class="icon-trash css-1x9k2"></b>
-  <button>Same</button><button lang="twin">Same</button>`;
+  <button>Same</button><button lang="twin">Same</button>
+  <div><p>Half<style>q {}</style>way there</p></div><p lang="besideStyle">Halfway</p>
+  <div><p><input type="button" value="Carry on"></p></div><p lang="besideValue">Carry</p>
+  <div><p><template shadowrootmode="open"><i>Deep down</i></template></p></div><p lang="besideShadow">Deep</p>
+  <div><p><script>// Unspoken words</script></p></div><p lang="besideScript">Unspoken</p>`;
 
 test('each element gets the locator that a person would write, and Playwright finds just it', async () => {
   const [tab, page] = await Promise.all([browser.open(PAGE), newPerson()]);
