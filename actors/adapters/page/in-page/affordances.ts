@@ -1,7 +1,7 @@
 // Detects elements that are clickable, draggable or scrollable but have no role that says so.
 import { elementIfPresent, elementOf, idOf } from './ids.ts';
 import { isEditingHost } from './roles.ts';
-import { attributeOf, hasAttributes, matches, tagOf } from './tree.ts';
+import { attributeOf, childElementsOf, hasAttributes, matches, tagOf } from './tree.ts';
 
 /**
  * The kind of event listener that the page has on an element. Only CDP can see listeners, so the host reports them.
@@ -80,5 +80,5 @@ function hasLikeItems(element: Element): boolean {
   const kindOf = (item: Element) => item.classList[0] ?? item.getAttributeNames().find((name) => /^data-/.test(name));
   const kind = kindOf(first);
   const isLikeFirst = (item: Element) => tagOf(item) === tagOf(first) && kindOf(item) === kind;
-  return kind !== undefined && [...element.querySelectorAll(':scope > *')].every(isLikeFirst);
+  return kind !== undefined && childElementsOf(element).every(isLikeFirst);
 }

@@ -7,7 +7,16 @@ import { secretFields } from './secret-fields.ts';
 import { checkedOf, isKeyCatcher, isReadOnly, valueOf } from './states.ts';
 import { isHiddenInput } from './surfaces.ts';
 import { textOf } from './text.ts';
-import { descendantsOf, focusedElement, hasEditContext, isFrame, isWithin, lineageOf, matches } from './tree.ts';
+import {
+  childElementsOf,
+  descendantsOf,
+  focusedElement,
+  hasEditContext,
+  isFrame,
+  isWithin,
+  lineageOf,
+  matches,
+} from './tree.ts';
 import { isVisible } from './visibility.ts';
 
 /** Input types whose value is picked, not typed, each with an example of its format. */
@@ -84,7 +93,7 @@ function fieldElementOf(element: Element): Element {
 const editorAround = (element: Element) =>
   lineageOf(element)
     .slice(1, MAX_EDITOR_DEPTH)
-    .flatMap((box) => (matches(box, 'html, body') ? [] : [...box.querySelectorAll(':scope > *')]))
+    .flatMap((box) => (matches(box, 'html, body') ? [] : childElementsOf(box)))
     .find((each) => hasEditContext(each) && isHiddenInput(each));
 
 /** The combobox that a script has drawn next to a select, after hiding the select itself. */

@@ -1,6 +1,6 @@
 // Finds text and controls that are cut off where no scrolling shows them.
 import { clientBoxOf, rootScroller } from '../../in-page/page-metrics.ts';
-import { attributeOf, lineageOf, matches, parentOf } from '../../in-page/tree.ts';
+import { attributeOf, childElementsOf, lineageOf, matches, parentOf } from '../../in-page/tree.ts';
 import {
   areAlike,
   containersOf,
@@ -129,7 +129,7 @@ function hasExpander(element: Element): boolean {
   const next = element.nextElementSibling;
   const { id } = element;
   return (
-    (next !== null && [next, ...next.querySelectorAll(':scope > *')].some(isExpander)) ||
+    (next !== null && [next, ...childElementsOf(next)].some(isExpander)) ||
     Boolean(id && parentOf(element)?.querySelector(`[aria-controls="${CSS.escape(id)}"]`))
   );
 }
